@@ -1,0 +1,24 @@
+# Gives one of Mayfly's own targets the language level and the warnings. Neither the warnings nor -Werror reach users.
+function(mayfly_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${MAYFLY_WARNINGS_AS_ERRORS}>:-Werror>)
+  endif()
+endfunction()
+
+# Adds the static library mayfly_<name>, known as mayfly::<name> both in this build and once installed.
+function(mayfly_add_library name)
+  add_library(mayfly_${name} STATIC ${ARGN})
+  add_library(mayfly::${name} ALIAS mayfly_${name})
+  set_target_properties(mayfly_${name} PROPERTIES EXPORT_NAME ${name})
+  mayfly_configure_target(mayfly_${name})
+  target_include_directories(mayfly_${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src")
+  install(TARGETS mayfly_${name} EXPORT MayflyTargets)
+endfunction()
+
+# Makes the headers under <directory> the public ones of a library.
+function(mayfly_publish_headers name directory)
+  target_include_directories(mayfly_${name} PUBLIC
+    "$<BUILD_INTERFACE:${directory}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  install(DIRECTORY "${directory}/" TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+endfunction()

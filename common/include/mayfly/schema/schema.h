@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace mayfly {
+namespace detail {
+
+class Channel;
+class Registry;
+class SchemaModel;
+
+enum class TypeKind : std::uint8_t { Component, Event, Command };
+
+/// Ties an id in the descriptors to the C++ type that was generated for it.
+struct TypeGlue {
+  TypeKind kind{};
+  std::uint32_t component_id{};
+  /// Of the event or command; 0 for a component.
+  std::uint32_t id{};
+  std::unique_ptr<Channel> (*open)(Registry&){};
+};
+
+struct SchemaAccess;
+
+}  // namespace detail
+
+/// A game's components, events and commands. Generated code provides it as `<package>::schema()`. Copies are cheap.
+class Schema {
+ public:
+  /// For generated code. `descriptors` is a serialised FileDescriptorSet, as SchemaModel::parse takes it.
+  Schema(std::string_view descriptors, std::vector<detail::TypeGlue> glue);
+
+ private:
+  friend detail::SchemaAccess;
+
+  std::shared_ptr<const detail::SchemaModel> model_;
+  std::shared_ptr<const std::vector<detail::TypeGlue>> glue_;
+};
+
+namespace detail {
+
+struct SchemaAccess {
+  static const std::shared_ptr<const SchemaModel>& model(const Schema& schema) { return schema.model_; }
+  static const std::vector<TypeGlue>& glue(const Schema& schema) { return *schema.glue_; }
+};
+
+}  // namespace detail
+}  // namespace mayfly

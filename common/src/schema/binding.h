@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+
+#include "mayfly/core/result.h"
+#include "mayfly/schema/reflect.h"
+#include "schema/model.h"
+#include "schema/row.h"
+
+namespace mayfly::detail {
+
+/// Converts between a generated struct and a row. The row's layout is the server's, which may come from another,
+/// compatible version of the schema: leaves that the struct lacks are left alone.
+class Binding {
+ public:
+  /// `layout` must outlive the binding.
+  Binding(const ComponentType& layout, const MessageTable& table);
+
+  /// The struct's direct members; a oneof is one.
+  [[nodiscard]] std::size_t member_count() const;
+
+  /// Replaces `change` with the leaves in which `value`, once quantised, differs from `base`. A blob that nests past
+  /// the limit is left out and reported; the rest of `change` still holds.
+  Result<> compare(const void* value, RowView base, RowChange& change) const;
+
+  /// Copies these leaves into `value`, and sets the flag in `changed_members` of each member that they belong to.
+  /// False means that a blob is malformed.
+  [[nodiscard]] bool load(RowView row, Leaves leaves, void* value, bool* changed_members) const;
+  [[nodiscard]] bool load_all(RowView row, void* value) const;
+
+  /// Whether one of these leaves is a map that is a direct member, whose update needs the value from before.
+  [[nodiscard]] bool touches_map(Leaves leaves) const;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "schema/model.h"
+
+namespace mayfly::detail {
+
+/// One sentence for each number that the two schemas use in different ways, naming the type and the field.
+/// None means that they can talk to each other.
+std::vector<std::string> find_conflicts(const SchemaModel& server, const SchemaModel& client);
+
+}  // namespace mayfly::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mayfly/core/result.h"
+#include "mayfly/schema/value_type.h"
+
+namespace mayfly::detail {
+
+struct MessageType;
+
+/// A scalar of a component, or of a message that is flattened into it. A row holds it as one integer.
+struct Column {
+  /// Field numbers from the component down to the scalar.
+  std::vector<std::uint32_t> path;
+  ValueType type{};
+  /// 0 means exact.
+  double precision = 0;
+  /// An angle, which is brought into [-pi, pi] when it is quantised.
+  bool wraps = false;
+};
+
+/// Any other member: a string, a list, a map, an optional, a whole oneof or a boxed message. A row holds it as the
+/// Protobuf bytes, tags included, that it has in its parent message; a default value is no bytes.
+struct Blob {
+  /// Field numbers from the component down to the parent message.
+  std::vector<std::uint32_t> parent_path;
+  const MessageType* parent = nullptr;
+  /// One number, or each case of a oneof.
+  std::vector<std::uint32_t> numbers;
+  bool is_map = false;
+};
+
+struct EventType {
+  std::uint32_t id = 0;
+  std::string name;
+  const MessageType* payload = nullptr;
+};
+
+struct CommandType {
+  std::uint32_t id = 0;
+  std::string name;
+  const MessageType* request = nullptr;
+  const MessageType* response = nullptr;
+};
+
+struct ComponentType {
+  std::uint32_t id = 0;
+  /// Its place in SchemaModel::components().
+  std::uint32_t index = 0;
+  std::string name;
+  const MessageType* message = nullptr;
+  std::vector<Column> columns;
+  std::vector<Blob> blobs;
+  std::vector<EventType> events;
+  std::vector<CommandType> commands;
+};
+
+/// What Protobuf descriptors say about a game, with none of its code. Immutable.
+class SchemaModel {
+ public:
+  /// `descriptors` is a serialised FileDescriptorSet, which may come from a stranger.
+  static Result<std::shared_ptr<const SchemaModel>> parse(std::string_view descriptors);
+
+  /// The same schema, with the columns of mayfly.Position at this precision.
+  [[nodiscard]] std::shared_ptr<const SchemaModel> with_position_precision(double precision) const;
+
+  [[nodiscard]] const std::string& descriptors() const;
+  /// By ascending id.
+  [[nodiscard]] std::span<const ComponentType> components() const;
+
+  [[nodiscard]] const ComponentType* find_component(std::uint32_t id) const;
+  [[nodiscard]] const EventType* find_event(std::uint32_t component_id, std::uint32_t id) const;
+  /// Component 0 holds the commands that go to the server.
+  [[nodiscard]] const CommandType* find_command(std::uint32_t component_id, std::uint32_t id) const;
+};
+
+}  // namespace mayfly::detail
