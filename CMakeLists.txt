@@ -15,7 +15,14 @@ include(GNUInstallDirs)
 include(cmake/MayflyDependencies.cmake)
 include(cmake/MayflyTargets.cmake)
 
+set(MAYFLY_PROTO_DIR "${PROJECT_SOURCE_DIR}/proto" CACHE INTERNAL "Where mayfly/options.proto is")
+include(cmake/MayflySchema.cmake)
+
+add_subdirectory(common/src/schema)
+add_subdirectory(tools/protoc-gen-mayfly)
 add_subdirectory(common)
+add_subdirectory(client)
+add_subdirectory(server)
 
 if(MAYFLY_BUILD_TESTS)
   enable_testing()

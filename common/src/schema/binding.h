@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "mayfly/core/result.h"
 #include "mayfly/schema/reflect.h"
+#include "schema/blob_binding.h"
 #include "schema/model.h"
+#include "schema/quantiser.h"
 #include "schema/row.h"
 
 namespace mayfly::detail {
@@ -30,6 +34,29 @@ class Binding {
 
   /// Whether one of these leaves is a map that is a direct member, whose update needs the value from before.
   [[nodiscard]] bool touches_map(Leaves leaves) const;
+
+ private:
+  /// All that the hot loops need to know of a column.
+  struct ColumnBinding {
+    enum class Kind : std::uint8_t { Missing, Bool, Signed32, Unsigned32, Bits64, QuantisedFloat, QuantisedDouble };
+
+    ColumnBinding(const Column& column, const MessageTable& table);
+
+    [[nodiscard]] std::int64_t read(const void* value) const;
+    void write(std::int64_t column, void* value) const;
+
+    Kind kind = Kind::Missing;
+    std::uint32_t member = 0;
+    std::size_t offset = 0;
+    Quantiser quantiser;
+  };
+
+  Result<> compare_blobs(const void* value, RowView base, RowChange& change) const;
+
+  std::size_t member_count_;
+  /// Both are indexed like the row.
+  std::vector<ColumnBinding> columns_;
+  std::vector<BlobBinding> blobs_;
 };
 
 }  // namespace mayfly::detail

@@ -13,6 +13,7 @@
 namespace mayfly::detail {
 
 struct MessageType;
+class MessageTypes;
 
 /// A scalar of a component, or of a message that is flattened into it. A row holds it as one integer.
 struct Column {
@@ -31,7 +32,7 @@ struct Blob {
   /// Field numbers from the component down to the parent message.
   std::vector<std::uint32_t> parent_path;
   const MessageType* parent = nullptr;
-  /// One number, or each case of a oneof.
+  /// One number, or each case of a oneof in ascending order.
   std::vector<std::uint32_t> numbers;
   bool is_map = false;
 };
@@ -67,7 +68,10 @@ class SchemaModel {
   /// `descriptors` is a serialised FileDescriptorSet, which may come from a stranger.
   static Result<std::shared_ptr<const SchemaModel>> parse(std::string_view descriptors);
 
-  /// The same schema, with the columns of mayfly.Position at this precision.
+  /// Throws a SchemaError where parse returns an error. It tells the plugin which declaration is at fault.
+  explicit SchemaModel(std::string_view descriptors);
+
+  /// The same schema, with the columns of mayfly.Position at this precision; 0 makes them exact.
   [[nodiscard]] std::shared_ptr<const SchemaModel> with_position_precision(double precision) const;
 
   [[nodiscard]] const std::string& descriptors() const;
@@ -78,6 +82,17 @@ class SchemaModel {
   [[nodiscard]] const EventType* find_event(std::uint32_t component_id, std::uint32_t id) const;
   /// Component 0 holds the commands that go to the server.
   [[nodiscard]] const CommandType* find_command(std::uint32_t component_id, std::uint32_t id) const;
+
+  /// By ascending id, as are the events and commands of a component.
+  [[nodiscard]] std::span<const CommandType> server_commands() const;
+  /// `name` includes the package.
+  [[nodiscard]] const MessageType* find_message(std::string_view name) const;
+
+ private:
+  std::string descriptors_;
+  std::shared_ptr<const MessageTypes> messages_;
+  std::vector<ComponentType> components_;
+  std::vector<CommandType> server_commands_;
 };
 
 }  // namespace mayfly::detail

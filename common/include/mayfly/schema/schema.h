@@ -9,7 +9,7 @@ namespace mayfly {
 namespace detail {
 
 class Channel;
-class Registry;
+class PostOffice;
 class SchemaModel;
 
 enum class TypeKind : std::uint8_t { Component, Event, Command };
@@ -20,7 +20,7 @@ struct TypeGlue {
   std::uint32_t component_id{};
   /// Of the event or command; 0 for a component.
   std::uint32_t id{};
-  std::unique_ptr<Channel> (*open)(Registry&){};
+  std::unique_ptr<Channel> (*open)(PostOffice&){};
 };
 
 struct SchemaAccess;

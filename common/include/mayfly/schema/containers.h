@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <variant>
+
+#include "mayfly/schema/box.h"
+#include "mayfly/schema/table.h"
+
+// The Container of each kind of member. Only generated source files include this.
+namespace mayfly::detail {
+
+template <class Access>
+inline constexpr Container container{&Access::each, &Access::add, &Access::clear};
+
+/// For a std::optional or a Box.
+template <class Member>
+struct OptionalAccess {
+  static bool each(const void* member, Container::Visitor visit, void* context) {
+    const auto& optional = *static_cast<const Member*>(member);
+    return !optional.has_value() || visit(context, nullptr, &*optional);
+  }
+  static void* add(void* member, const void* /*key*/) {
+    auto& optional = *static_cast<Member*>(member);
+    return optional.has_value() ? &*optional : &optional.emplace();
+  }
+  static void clear(void* member) { static_cast<Member*>(member)->reset(); }
+};
+
+template <class Member>
+struct RepeatedAccess {
+  using Value = typename Member::value_type;
+
+  static bool each(const void* member, Container::Visitor visit, void* context) {
+    for (const Value& value : *static_cast<const Member*>(member)) {
+      if (!visit(context, nullptr, &value)) return false;
+    }
+    return true;
+  }
+  static void* add([[maybe_unused]] void* member, const void* /*key*/) {
+    if constexpr (std::is_same_v<Value, bool>) {
+      return nullptr;  // An element of std::vector<bool> has no address, so the decoder appends it by itself.
+    } else {
+      return &static_cast<Member*>(member)->emplace_back();
+    }
+  }
+  static void clear(void* member) { static_cast<Member*>(member)->clear(); }
+};
+
+template <class Member>
+struct MapAccess {
+  static bool each(const void* member, Container::Visitor visit, void* context) {
+    for (const auto& [key, value] : *static_cast<const Member*>(member)) {
+      if (!visit(context, &key, &value)) return false;
+    }
+    return true;
+  }
+  static void* add(void* member, const void* key) {
+    auto& value = (*static_cast<Member*>(member))[*static_cast<const typename Member::key_type*>(key)];
+    value = typename Member::mapped_type{};
+    return &value;
+  }
+  static void clear(void* member) { static_cast<Member*>(member)->clear(); }
+};
+
+/// For the alternative of a oneof's std::variant at `Index`.
+template <class Member, std::size_t Index>
+struct OneofAccess {
+  static bool each(const void* member, Container::Visitor visit, void* context) {
+    const auto* active = std::get_if<Index>(static_cast<const Member*>(member));
+    return active == nullptr || visit(context, nullptr, unbox(active->value));
+  }
+  static void* add(void* member, const void* /*key*/) {
+    auto* variant = static_cast<Member*>(member);
+    if (variant->index() != Index) variant->template emplace<Index>();
+    return fill(std::get_if<Index>(variant)->value);
+  }
+  static void clear(void* member) { static_cast<Member*>(member)->template emplace<0>(); }
+
+ private:
+  template <class T>
+  static const T* unbox(const T& value) {
+    return &value;
+  }
+  /// The case is chosen even when its box is empty, and the wire can say that only with a default message.
+  template <class T>
+  static const T* unbox(const Box<T>& box) {
+    static const T empty{};
+    return box ? &*box : &empty;
+  }
+
+  template <class T>
+  static T* fill(T& value) {
+    return &value;
+  }
+  template <class T>
+  static T* fill(Box<T>& box) {
+    return box ? &*box : &box.emplace();
+  }
+};
+
+}  // namespace mayfly::detail

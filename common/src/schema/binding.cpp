@@ -1,0 +1,144 @@
+#include "schema/binding.h"
+
+#include <algorithm>
+
+#include "schema/fields.h"
+#include "schema/placement.h"
+#include "schema/scalar.h"
+
+namespace mayfly::detail {
+
+Binding::ColumnBinding::ColumnBinding(const Column& column, const MessageTable& table) {
+  const std::span path(column.path);
+  const std::optional<FieldTable> field = place_field(table, path.first(path.size() - 1), path.back());
+  if (!field || field->shape != Shape::Plain || field->type != column.type) return;
+
+  member = field->member;
+  offset = field->offset;
+  if (column.precision != 0) {
+    kind = column.type == ValueType::Float ? Kind::QuantisedFloat : Kind::QuantisedDouble;
+    quantiser = Quantiser(column);
+    return;
+  }
+  switch (storage_of(column.type)) {
+    case Storage::Bool:
+      kind = Kind::Bool;
+      break;
+    case Storage::Signed32:
+      kind = Kind::Signed32;
+      break;
+    case Storage::Unsigned32:
+      kind = Kind::Unsigned32;
+      break;
+    case Storage::Bits64:
+      kind = Kind::Bits64;
+      break;
+  }
+}
+
+inline std::int64_t Binding::ColumnBinding::read(const void* value) const {
+  const void* address = at_offset(value, offset);
+  switch (kind) {
+    case Kind::Bool:
+      return load_scalar(Storage::Bool, address);
+    case Kind::Signed32:
+      return load_scalar(Storage::Signed32, address);
+    case Kind::Unsigned32:
+      return load_scalar(Storage::Unsigned32, address);
+    case Kind::Bits64:
+      return load_scalar(Storage::Bits64, address);
+    default:
+      return quantiser.quantise(kind == Kind::QuantisedFloat ? read_as<float>(address) : read_as<double>(address));
+  }
+}
+
+inline void Binding::ColumnBinding::write(std::int64_t column, void* value) const {
+  void* address = at_offset(value, offset);
+  switch (kind) {
+    case Kind::Bool:
+      return store_scalar(Storage::Bool, address, column);
+    case Kind::Signed32:
+    case Kind::Unsigned32:
+      return store_scalar(Storage::Unsigned32, address, column);
+    case Kind::Bits64:
+      return store_scalar(Storage::Bits64, address, column);
+    case Kind::QuantisedFloat:
+      return write_as(address, quantiser.dequantise<float>(column));
+    case Kind::QuantisedDouble:
+      return write_as(address, quantiser.dequantise<double>(column));
+    case Kind::Missing:
+      return;
+  }
+}
+
+Binding::Binding(const ComponentType& layout, const MessageTable& table) : member_count_(table.member_count) {
+  for (const Column& column : layout.columns) columns_.emplace_back(column, table);
+  for (const Blob& blob : layout.blobs) blobs_.emplace_back(blob, table);
+}
+
+std::size_t Binding::member_count() const { return member_count_; }
+
+Result<> Binding::compare(const void* value, RowView base, RowChange& change) const {
+  change.columns.clear();
+  change.blobs.clear();
+  // It only grows, so a change that serves several components in turn keeps its strings warm.
+  if (change.values.columns.size() < columns_.size()) change.values.columns.resize(columns_.size());
+
+  std::int64_t* const values = change.values.columns.data();
+  std::uint32_t index = 0;
+  for (const ColumnBinding& column : columns_) {
+    if (column.kind != ColumnBinding::Kind::Missing) {
+      values[index] = column.read(value);
+      if (values[index] != base.columns[index]) change.columns.push_back(index);
+    }
+    ++index;
+  }
+  if (blobs_.empty()) return {};
+  return compare_blobs(value, base, change);
+}
+
+Result<> Binding::compare_blobs(const void* value, RowView base, RowChange& change) const {
+  if (change.values.blobs.size() < blobs_.size()) change.values.blobs.resize(blobs_.size());
+  bool too_deep = false;
+  for (std::uint32_t index = 0; index < blobs_.size(); ++index) {
+    if (!blobs_[index].is_bound()) continue;
+    const auto comparison = blobs_[index].compare(value, base.blobs[index], change.values.blobs[index]);
+    if (comparison == BlobBinding::Comparison::Changed) change.blobs.push_back(index);
+    if (comparison == BlobBinding::Comparison::TooDeep) too_deep = true;
+  }
+  if (too_deep) return too_deep_error();
+  return {};
+}
+
+bool Binding::load(RowView row, Leaves leaves, void* value, bool* changed_members) const {
+  for (const std::uint32_t index : leaves.columns) {
+    const ColumnBinding& column = columns_[index];
+    if (column.kind == ColumnBinding::Kind::Missing) continue;
+    column.write(row.columns[index], value);
+    changed_members[column.member] = true;
+  }
+  bool well_formed = true;
+  for (const std::uint32_t index : leaves.blobs) {
+    const BlobBinding& blob = blobs_[index];
+    if (!blob.is_bound()) continue;
+    if (!blob.load(row.blobs[index], value)) well_formed = false;
+    changed_members[blob.member()] = true;
+  }
+  return well_formed;
+}
+
+bool Binding::load_all(RowView row, void* value) const {
+  for (std::size_t index = 0; index < columns_.size(); ++index) columns_[index].write(row.columns[index], value);
+  bool well_formed = true;
+  for (std::size_t index = 0; index < blobs_.size(); ++index) {
+    if (blobs_[index].is_bound() && !blobs_[index].load(row.blobs[index], value)) well_formed = false;
+  }
+  return well_formed;
+}
+
+bool Binding::touches_map(Leaves leaves) const {
+  return std::ranges::any_of(
+      leaves.blobs, [&](std::uint32_t index) { return blobs_[index].is_bound() && blobs_[index].is_direct_map(); });
+}
+
+}  // namespace mayfly::detail

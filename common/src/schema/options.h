@@ -1,0 +1,31 @@
+#pragma once
+
+#include <google/protobuf/descriptor.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+// What proto/mayfly/options.proto declares. It is read from the bytes of the options, since a protoc class for that
+// file would abort any game that links one of its own.
+namespace mayfly::detail {
+
+inline constexpr std::uint32_t namespace_extension = 62930;
+inline constexpr std::uint32_t component_extension = 62930;
+inline constexpr std::uint32_t event_extension = 62931;
+inline constexpr std::uint32_t command_extension = 62930;
+inline constexpr std::uint32_t field_extension = 62930;
+
+/// Any of (mayfly.component), (mayfly.event) and (mayfly.command).
+struct Role {
+  std::uint32_t id = 0;
+  std::string of;
+};
+
+std::optional<Role> component_option(const google::protobuf::Descriptor& message);
+std::optional<Role> event_option(const google::protobuf::Descriptor& message);
+std::optional<Role> command_option(const google::protobuf::MethodDescriptor& method);
+std::optional<double> precision_option(const google::protobuf::FieldDescriptor& field);
+std::optional<std::string> namespace_option(const google::protobuf::FileDescriptor& file);
+
+}  // namespace mayfly::detail

@@ -1,0 +1,22 @@
+add_executable(protoc-gen-mayfly
+  diagnostics.cpp
+  header_writer.cpp
+  main.cpp
+  name_check.cpp
+  names.cpp
+  reserved_words.cpp
+  schema_writer.cpp
+  source_writer.cpp
+  structs.cpp
+  text.cpp)
+add_executable(mayfly::protoc-gen-mayfly ALIAS protoc-gen-mayfly)
+mayfly_configure_target(protoc-gen-mayfly)
+target_include_directories(protoc-gen-mayfly PRIVATE "${Mayfly_SOURCE_DIR}/common/src")
+target_link_libraries(protoc-gen-mayfly PRIVATE mayfly::schema protobuf::libprotoc protobuf::libprotobuf)
+# All generated code waits for this program to compile, and it runs for milliseconds.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options(protoc-gen-mayfly PRIVATE -O0)
+endif()
+install(TARGETS protoc-gen-mayfly EXPORT MayflyTargets)
+
+include(BuiltinTypes.cmake)

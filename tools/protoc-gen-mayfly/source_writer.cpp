@@ -1,0 +1,104 @@
+#include <array>
+#include <map>
+
+#include "schema/descriptor_set.h"
+#include "schema/options.h"
+#include "structs.h"
+#include "text.h"
+#include "writers.h"
+
+namespace mayfly::generator {
+namespace {
+
+using detail::Shape;
+
+std::string spell(detail::ValueType type) {
+  constexpr std::array names{"Bool",   "Enum",   "Int32",   "Int64",   "UInt32",   "UInt64",
+                             "SInt32", "SInt64", "Fixed32", "Fixed64", "SFixed32", "SFixed64",
+                             "Float",  "Double", "String",  "Bytes",   "Message"};
+  return std::string("ValueType::") + names.at(static_cast<std::size_t>(type));
+}
+
+std::string spell(Shape shape) {
+  constexpr std::array names{"Plain", "Optional", "Repeated", "Map", "Oneof"};
+  return names.at(static_cast<std::size_t>(shape));
+}
+
+std::string table_entry(const FieldDescriptor& field, const detail::FieldType& type, std::size_t member) {
+  const std::string sample = "sample." + member_name(field);
+  std::string entry = "{.number = " + std::to_string(type.number) + ", .type = " + spell(type.type);
+  if (type.shape != Shape::Plain) entry += ", .shape = Shape::" + spell(type.shape);
+  if (type.shape == Shape::Map) entry += ", .key_type = " + spell(type.key_type);
+  if (field.is_packed()) entry += ", .packed = true";
+  entry += ", .member = " + std::to_string(member) + ", .offset = offset_in(&sample, &" + sample + ")";
+  if (type.shape != Shape::Plain) {
+    const std::string index = type.shape == Shape::Oneof ? ", " + std::to_string(field.index_in_oneof() + 1) : "";
+    entry +=
+        ",\n       .container = &container<" + spell(type.shape) + "Access<decltype(" + sample + ")" + index + ">>";
+  }
+  if (type.message != nullptr) entry += ", .message = &Reflect<" + value_type(field) + ">::table";
+  return entry + "}";
+}
+
+void write_table(const detail::SchemaModel& model, const Descriptor& message, Text& text) {
+  const std::vector<const FieldDescriptor*> members = members_of(message);
+  std::map<int, std::string> entries;
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    const OneofDescriptor* oneof = members[member]->real_containing_oneof();
+    for (int index = 0; index < (oneof != nullptr ? oneof->field_count() : 1); ++index) {
+      const FieldDescriptor& field = oneof != nullptr ? *oneof->field(index) : *members[member];
+      entries[field.number()] = table_entry(field, model_of(model, field), member);
+    }
+  }
+
+  const std::string name = qualified_name(message);
+  text.line("\nconst MessageTable& Reflect<", name, ">::table() {");
+  if (!entries.empty()) {
+    text.line("  static const ", name, " sample{};");
+    text.line("  static const FieldTable fields[]{");
+    for (const auto& entry : entries) text.line("      ", entry.second, ",");
+    text.line("  };");
+  }
+  text.line("  static constexpr MessageTable table{", entries.empty() ? "{}" : "fields", ", ", members.size(), ", ",
+            detail::component_option(message) ? "&with_scratch<" + name + ">" : "nullptr", "};");
+  text.line("  return table;\n}");
+}
+
+void write_describe(const Descriptor& message, Text& text) {
+  const std::string name = qualified_name(message);
+  text.line("\nvoid Reflect<", name, ">::describe(");
+  text.line("    [[maybe_unused]] const ", name, "& before, [[maybe_unused]] const ", name, "& after,");
+  text.line("    [[maybe_unused]] const bool* changed, [[maybe_unused]] Update<", name, ">& update) {");
+  std::size_t index = 0;
+  for (const FieldDescriptor* field : members_of(message)) {
+    const std::string member = member_name(*field);
+    if (field->is_map()) {
+      text.line("  if (changed[", index, "]) describe_map(before.", member, ", after.", member, ", update.", member,
+                ");");
+    } else {
+      // Assigning an empty optional would empty the update, where it has to say that the field was unset.
+      text.line("  if (changed[", index, "]) update.", member, ".emplace(after.", member, ");");
+    }
+    ++index;
+  }
+  text.line("}");
+}
+
+}  // namespace
+
+std::string write_source(const detail::SchemaModel& model, const Files& files) {
+  Text text(files.size() == 1 ? std::string(files.front()->name()) : "the built-in files");
+  for (const FileDescriptor* file : files) text.line("#include <", output_stem(*file), ".h>");
+  text.line("\n#include <mayfly/schema/containers.h>\n#include <mayfly/schema/describe_map.h>");
+  text.line("\nnamespace mayfly::detail {");
+  for (const FileDescriptor* file : files) {
+    for (const Descriptor* message : detail::messages_of(*file)) {
+      write_table(model, *message, text);
+      if (detail::component_option(*message)) write_describe(*message, text);
+    }
+  }
+  text.line("\n}  // namespace mayfly::detail");
+  return text.str();
+}
+
+}  // namespace mayfly::generator
