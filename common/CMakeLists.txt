@@ -1,3 +1,51 @@
 mayfly_add_library(core src/core/usage_error.cpp)
 mayfly_publish_headers(core "${CMAKE_CURRENT_SOURCE_DIR}/include")
 target_link_libraries(mayfly_core PUBLIC tl::expected)
+
+# Protobuf's own classes for the envelope. Their header is a system one, so that its warnings are not ours.
+set(wire_dir "${CMAKE_CURRENT_BINARY_DIR}/wire")
+file(MAKE_DIRECTORY "${wire_dir}")
+add_custom_command(
+  OUTPUT "${wire_dir}/mayfly/wire.pb.cc" "${wire_dir}/mayfly/wire.pb.h"
+  COMMAND protobuf::protoc "--proto_path=${MAYFLY_PROTO_DIR}" "--cpp_out=${wire_dir}" mayfly/wire.proto
+  DEPENDS protobuf::protoc "${MAYFLY_PROTO_DIR}/mayfly/wire.proto"
+  VERBATIM)
+mayfly_add_library(wire "${wire_dir}/mayfly/wire.pb.cc")
+target_include_directories(mayfly_wire SYSTEM PUBLIC "$<BUILD_INTERFACE:${wire_dir}>")
+target_link_libraries(mayfly_wire PUBLIC protobuf::libprotobuf)
+
+mayfly_add_library(common
+  src/core/logger.cpp
+  src/core/printable.cpp
+  src/ecs/pool.cpp
+  src/ecs/registry.cpp
+  src/frame/clean_reactive_components_system.cpp
+  src/frame/loop.cpp
+  src/frame/scene.cpp
+  src/frame/schedule.cpp
+  src/reactive/calls.cpp
+  src/reactive/channels.cpp
+  src/reactive/identity.cpp
+  src/reactive/mailbox.cpp
+  src/reactive/names.cpp
+  src/reactive/outbox.cpp
+  src/reactive/projection.cpp
+  src/reactive/replicator.cpp
+  src/reactive/world.cpp
+  src/reactive/write_groups.cpp
+  src/replica/block.cpp
+  src/replica/journal.cpp
+  src/replica/replica.cpp
+  src/replica/tick_decoder.cpp
+  src/replica/tick_encoder.cpp)
+mayfly_generate_builtin_types(mayfly_common)
+target_link_libraries(mayfly_common PUBLIC mayfly::core mayfly::schema spdlog::spdlog PRIVATE mayfly::wire)
+
+mayfly_add_library(transport
+  src/transport/message_stream.cpp
+  src/transport/socket_network.cpp
+  src/transport/tcp_link.cpp
+  src/transport/url.cpp)
+target_include_directories(mayfly_transport SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")
+target_compile_definitions(mayfly_transport PRIVATE ASIO_NO_DEPRECATED)
+target_link_libraries(mayfly_transport PUBLIC mayfly::common PRIVATE mayfly::wire Threads::Threads)

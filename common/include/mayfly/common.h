@@ -1,0 +1,10 @@
+#pragma once
+
+// All that a system needs, whichever peer runs it.
+
+#include "mayfly/core/result.h"
+#include "mayfly/frame/scene.h"
+#include "mayfly/frame/system.h"
+#include "mayfly/reactive/world.h"
+#include "mayfly/schema/codec.h"
+#include "mayfly/schema/schema.h"

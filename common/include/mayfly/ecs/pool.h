@@ -1,0 +1,135 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "mayfly/ecs/entity.h"
+#include "mayfly/ecs/type_info.h"
+
+namespace mayfly::detail {
+
+class Pool;
+
+/// The replicated values that game code has asked to write since they were last sent.
+struct WriteLog {
+  struct Entry {
+    Pool* pool;
+    Entity entity;
+  };
+
+  std::vector<Entry> entries;
+  /// A value is logged once for each stamp.
+  std::uint64_t stamp = 1;
+  /// Set while a group is open, which must be able to undo its writes.
+  std::function<void(Entry)> before_write;
+};
+
+/// What a tracked pool keeps beside each value.
+struct SlotState {
+  std::uint64_t written_stamp = 0;
+  /// Its row in the replica.
+  std::uint32_t place = 0;
+  Authority authority = Authority::Authoritative;
+  /// False for a schema type on a local entity.
+  bool replicated = false;
+  /// Systems have been told of it.
+  bool announced = false;
+  bool handover_delayed = false;
+};
+
+/// A sparse set of one type's values.
+///
+/// Swapping the last value into a removed one's slot would make a running query skip it, and growing one array would
+/// leave references dangling. So values live in pages, a removal leaves a hole, and holes are closed only by tidy(),
+/// between frames.
+class Pool {
+ public:
+  /// `untidy` is where the pool lists itself when it has work for tidy().
+  Pool(const TypeInfo& type, std::vector<Pool*>& untidy) : type_(type), untidy_(untidy) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  [[nodiscard]] const TypeInfo& type() const { return type_; }
+
+  static constexpr bool is_slot(std::uint32_t slot) { return slot < hole_flag; }
+
+  /// Check the result with is_slot().
+  [[nodiscard]] std::uint32_t slot_of(Entity entity) const {
+    const std::size_t page = entity.index / sparse_page_size;
+    if (page >= sparse_.size() || !sparse_[page]) return absent;
+    return (*sparse_[page])[entity.index % sparse_page_size];
+  }
+  [[nodiscard]] bool contains(Entity entity) const { return is_slot(slot_of(entity)); }
+
+  /// Holes included.
+  [[nodiscard]] std::uint32_t slot_count() const { return static_cast<std::uint32_t>(entities_.size()); }
+  /// Null for a hole.
+  [[nodiscard]] Entity entity_at(std::uint32_t slot) const { return entities_[slot]; }
+
+  template <class T>
+  [[nodiscard]] T& at(std::uint32_t slot) const {
+    return *std::launder(reinterpret_cast<T*>(pages_[slot / page_size]) + slot % page_size);
+  }
+  [[nodiscard]] void* address(std::uint32_t slot) const {
+    return pages_[slot / page_size] + slot % page_size * type_.size;
+  }
+
+  /// Gives a slot to an entity that has none. The caller constructs the value at its address.
+  std::uint32_t claim(Entity entity);
+  void erase(Entity entity);
+  /// Closes the holes, or empties the pool of a temporary type.
+  void tidy();
+
+  /// Starts keeping a SlotState for each value. `tag` is the tracker's own.
+  void track(WriteLog& log, std::uint32_t tag);
+  [[nodiscard]] bool tracked() const { return log_ != nullptr; }
+  [[nodiscard]] std::uint32_t tag() const { return tag_; }
+  [[nodiscard]] SlotState& state(std::uint32_t slot) { return states_[slot]; }
+
+  [[nodiscard]] Authority authority(std::uint32_t slot) const {
+    return tracked() ? states_[slot].authority : Authority::Authoritative;
+  }
+  void note_write(std::uint32_t slot) {
+    if (tracked() && states_[slot].written_stamp != log_->stamp) log_write(slot);
+  }
+
+  /// Whether anything attaches this reactive type.
+  [[nodiscard]] bool fed() const { return fed_; }
+  void set_fed(bool fed) { fed_ = fed; }
+
+ private:
+  static constexpr std::uint32_t page_size = 64;
+  static constexpr std::uint32_t sparse_page_size = 1024;
+  /// Marks the slot that an entity had until earlier in this frame.
+  static constexpr std::uint32_t hole_flag = 1U << 31U;
+  static constexpr std::uint32_t absent = ~0U;
+
+  using SparsePage = std::array<std::uint32_t, sparse_page_size>;
+
+  std::uint32_t& sparse_entry(Entity entity);
+  void log_write(std::uint32_t slot);
+  void mark_untidy();
+  void destroy_value(std::uint32_t slot);
+  void pop_slot();
+  void close_holes();
+  void clear();
+
+  const TypeInfo& type_;
+  std::vector<std::unique_ptr<SparsePage>> sparse_;
+  std::vector<Entity> entities_;
+  std::vector<std::byte*> pages_;
+  std::vector<SlotState> states_;
+  std::vector<Entity> erased_;
+  std::vector<Pool*>& untidy_;
+  WriteLog* log_ = nullptr;
+  std::uint32_t tag_ = 0;
+  bool listed_untidy_ = false;
+  bool fed_ = false;
+};
+
+}  // namespace mayfly::detail

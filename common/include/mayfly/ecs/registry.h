@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "mayfly/ecs/entity.h"
+#include "mayfly/ecs/pool.h"
+#include "mayfly/ecs/type_info.h"
+
+namespace mayfly::detail {
+
+enum class EntityState : std::uint8_t {
+  Gone,
+  /// Removed, but still readable while systems are told so.
+  Retired,
+  Alive,
+};
+
+/// Entities and their pools. It knows nothing of replication, and leaves checking arguments to World.
+class Registry {
+ public:
+  Registry();
+  Registry(const Registry&) = delete;
+  Registry& operator=(const Registry&) = delete;
+  ~Registry();
+
+  Entity create();
+  void retire(Entity entity) { records_[entity.index].state = EntityState::Retired; }
+  /// The handle is stale at once. The values stay in place until tidy().
+  void destroy(Entity entity);
+
+  [[nodiscard]] EntityState state(Entity entity) const {
+    if (entity.index >= records_.size()) return EntityState::Gone;
+    const Record& record = records_[entity.index];
+    return record.generation == entity.generation ? record.state : EntityState::Gone;
+  }
+
+  template <class T>
+  Pool& pool() {
+    const TypeInfo& type = type_info<T>;
+    for (std::size_t bucket = home_bucket(type);; bucket = (bucket + 1) & (buckets_.size() - 1)) {
+      if (buckets_[bucket].type == &type) return *buckets_[bucket].pool;
+      if (buckets_[bucket].type == nullptr) return create_pool(type);
+    }
+  }
+
+  /// The entity must not be in the pool yet. The caller constructs the value in the slot that is returned.
+  std::uint32_t attach(Pool& pool, Entity entity);
+  void detach(Pool& pool, Entity entity);
+
+  template <class T>
+  std::uint32_t insert(Pool& pool, Entity entity, T value) {
+    const std::uint32_t slot = attach(pool, entity);
+    ::new (pool.address(slot)) T(std::move(value));
+    return slot;
+  }
+
+  /// Ends a frame: removes temporary components, closes holes and frees indices. It costs what the frame touched.
+  void tidy();
+
+ private:
+  static constexpr std::uint32_t no_link = ~0U;
+
+  struct Record {
+    std::uint32_t generation = 1;
+    std::uint32_t first_link = no_link;
+    EntityState state = EntityState::Gone;
+  };
+
+  /// Each entity lists its lasting pools, so that destroying it does not visit every type.
+  struct Link {
+    Pool* pool;
+    std::uint32_t next;
+  };
+
+  struct Bucket {
+    const TypeInfo* type = nullptr;
+    Pool* pool = nullptr;
+  };
+
+  [[nodiscard]] std::size_t home_bucket(const TypeInfo& type) const {
+    const std::uint64_t mixed = std::uint64_t{reinterpret_cast<std::uintptr_t>(&type)} * 0x9E3779B97F4A7C15U;
+    return static_cast<std::size_t>(mixed >> 40U) & (buckets_.size() - 1);
+  }
+  Pool& create_pool(const TypeInfo& type);
+  void index_pool(Pool& pool);
+  void unlink(std::uint32_t& link);
+
+  std::vector<Record> records_;
+  std::vector<std::uint32_t> free_indices_;
+  std::vector<std::uint32_t> destroyed_indices_;
+  std::vector<Link> links_;
+  std::uint32_t first_free_link_ = no_link;
+  std::vector<Bucket> buckets_;
+  std::vector<Pool*> untidy_pools_;
+  std::vector<std::unique_ptr<Pool>> pools_;
+};
+
+}  // namespace mayfly::detail

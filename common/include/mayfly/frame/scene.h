@@ -1,0 +1,107 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "mayfly/frame/clean_reactive_components_system.h"
+#include "mayfly/frame/loop.h"
+#include "mayfly/frame/subscription.h"
+#include "mayfly/frame/system.h"
+#include "mayfly/reactive/world.h"
+
+namespace mayfly {
+
+/// Sent in each frame, after receiving and before the Update systems.
+struct UpdateFrame : Frame {};
+/// Sent once in each step, after its frames and before the Draw systems.
+struct RenderScene : Frame {};
+
+template <class T>
+concept LoopEvent = std::same_as<T, UpdateFrame> || std::same_as<T, RenderScene>;
+
+namespace detail {
+
+/// What a Client or a Server pins around the frames of its scene.
+class FrameHooks {
+ public:
+  virtual ~FrameHooks() = default;
+
+  /// In each step, even one with no frame.
+  virtual void keep_alive() = 0;
+  virtual void receive() = 0;
+  virtual void send() = 0;
+};
+
+}  // namespace detail
+
+/// A world, its systems, and the loop that runs them.
+class Scene {
+ public:
+  /// A scene with no network. A Client and a Server each have their own.
+  explicit Scene(LoopOptions options = {}) : Scene(std::move(options), nullptr) {}
+  Scene(LoopOptions options, detail::FrameHooks* hooks);
+  Scene(const Scene&) = delete;
+  Scene& operator=(const Scene&) = delete;
+  ~Scene();
+
+  [[nodiscard]] World& world() { return world_; }
+  [[nodiscard]] const World& world() const { return world_; }
+  [[nodiscard]] Loop& loop() { return loop_; }
+
+  template <std::derived_from<System> S, class... Arguments>
+  S& add_system(Arguments&&... arguments) {
+    auto system = std::make_unique<S>(std::forward<Arguments>(arguments)...);
+    S& added = *system;
+    add_system(std::move(system));
+    return added;
+  }
+  void add_system(std::unique_ptr<System> system);
+  /// Tears the system down and destroys it: at once, or when the pass that is running ends.
+  void remove_system(System& system);
+  /// Does the same for every system, last first.
+  void remove_all_systems();
+
+  template <LoopEvent E>
+  Subscription on(std::function<void(const E&)> callback) {
+    return subscribe(std::nullopt, std::move(callback));
+  }
+
+  /// Subscribes for as long as `owner` is alive.
+  template <LoopEvent E>
+  void on(Entity owner, std::function<void(const E&)> callback) {
+    subscribe(owner, std::move(callback)).detach();
+  }
+
+  /// Runs the frames that are due, then draws. If game code throws, the frame is still sent and cleaned.
+  void step() { step(loop_.now()); }
+  void step(TimePoint now);
+
+  /// For an engine with its own loop. begin_frame() receives, and end_frame() sends and cleans; neither runs a system.
+  void begin_frame();
+  void end_frame();
+  [[nodiscard]] bool in_frame() const { return phase_ == Phase::Frame; }
+
+ private:
+  enum class Phase : std::uint8_t { Idle, Frame, Draw };
+  struct Parts;
+
+  Subscription subscribe(std::optional<Entity> owner, std::function<void(const UpdateFrame&)> callback);
+  Subscription subscribe(std::optional<Entity> owner, std::function<void(const RenderScene&)> callback);
+  void require_idle() const;
+  void update(Seconds dt);
+  void draw(Seconds dt, double alpha);
+
+  World world_;
+  Loop loop_;
+  detail::FrameHooks* hooks_;
+  std::unique_ptr<Parts> parts_;
+  CleanReactiveComponentsSystem clean_up_;
+  Frame frame_;
+  Seconds undrawn_time_{};
+  Phase phase_ = Phase::Idle;
+};
+
+}  // namespace mayfly

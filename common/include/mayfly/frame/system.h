@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "mayfly/core/time.h"
+#include "mayfly/reactive/world.h"
+
+namespace mayfly {
+
+struct Frame {
+  /// Counts Update passes from 0. In a Draw pass it is the number of the next one.
+  std::uint64_t number{};
+  /// In a Draw pass, the time since the last one.
+  Seconds dt{};
+  /// The sum of dt over the Update passes so far.
+  Seconds time{};
+  /// In a Draw pass, how far to blend from the state before the latest frame to the state after it.
+  double alpha{1};
+};
+
+enum class SystemType : std::uint8_t { Update, Draw };
+
+/// Lower numbers run first, and any number will do. Ties run in the order added.
+namespace priority {
+inline constexpr double highest = -std::numeric_limits<double>::infinity();
+inline constexpr double higher = -5;
+inline constexpr double average = 0;
+inline constexpr double lower = 5;
+inline constexpr double lowest = std::numeric_limits<double>::infinity();
+}  // namespace priority
+
+struct SystemOptions {
+  SystemType type{SystemType::Update};
+  double priority{priority::average};
+};
+
+/// In each pass every system's preupdate runs, then every update, then every postupdate. Who takes part is settled
+/// when the pass begins: adding, removing, enabling or disabling a system counts from the next pass.
+class System {
+ public:
+  System() = default;
+  explicit System(SystemOptions options) : options_(options) {}
+  System(const System&) = delete;
+  System& operator=(const System&) = delete;
+  virtual ~System() = default;
+
+  /// Runs once: before the scene's first pass, or on being added to a scene that has started.
+  virtual void initialize(World& /*world*/) {}
+  virtual void preupdate(World& /*world*/, const Frame& /*frame*/) {}
+  virtual void update(World& /*world*/, const Frame& /*frame*/) {}
+  virtual void postupdate(World& /*world*/, const Frame& /*frame*/) {}
+  /// Runs once if initialize() did: on removal, or when the scene is destroyed.
+  virtual void teardown(World& /*world*/) {}
+
+  [[nodiscard]] const SystemOptions& options() const { return options_; }
+
+  /// A disabled system misses the reactive components of the frames that it sits out.
+  void set_enabled(bool enabled) { enabled_ = enabled; }
+  [[nodiscard]] bool enabled() const { return enabled_; }
+
+ private:
+  SystemOptions options_;
+  bool enabled_ = true;
+};
+
+}  // namespace mayfly

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "mayfly/core/time.h"
+#include "mayfly/ecs/entity.h"
+#include "mayfly/reactive/connection.h"
+#include "mayfly/reactive/list.h"
+#include "mayfly/schema/reflect.h"
+
+namespace mayfly {
+
+/// These numbers are also the wire's. After Timeout, AuthorityLost, InternalError and Disconnected the handler may or
+/// may not have run.
+enum class CommandStatus : std::uint8_t {
+  Success = 0,
+  Timeout = 1,
+  NotFound = 2,
+  AuthorityLost = 3,
+  PermissionDenied = 4,
+  /// The handler called fail().
+  ApplicationError = 5,
+  InternalError = 6,
+  /// The caller has too many requests pending.
+  Overloaded = 7,
+  Disconnected = 8,
+};
+
+std::string_view to_string(CommandStatus status);
+
+/// Unique among the requests of one World.
+enum class RequestId : std::uint64_t {};
+
+/// Any value that a caller wants back with its response. It never leaves the process.
+class RequestContext {
+ public:
+  RequestContext() = default;
+
+  template <class T>
+    requires(!std::same_as<T, RequestContext>)
+  RequestContext(T value) : type_(&detail::type_key<T>), value_(std::make_shared<T>(std::move(value))) {}
+
+  /// Null unless it holds a `T`.
+  template <class T>
+  [[nodiscard]] const T* get() const {
+    return type_ == &detail::type_key<T> ? static_cast<const T*>(value_.get()) : nullptr;
+  }
+
+ private:
+  const detail::TypeKey* type_ = nullptr;
+  std::shared_ptr<const void> value_;
+};
+
+struct RequestOptions {
+  /// Where the response appears. If it is null or gone by then, that is World::connection().
+  Entity from{};
+  /// In real time, whatever the loop's time scale.
+  Duration timeout{std::chrono::seconds{5}};
+  RequestContext context{};
+};
+
+namespace detail {
+
+class Outbox;
+
+/// The part of a request that does not depend on its command.
+class IncomingRequest {
+ public:
+  IncomingRequest() = default;
+  IncomingRequest(std::weak_ptr<Outbox> outbox, std::uint64_t route, std::shared_ptr<const Identity> caller,
+                  Entity connection)
+      : outbox_(std::move(outbox)), route_(route), caller_(std::move(caller)), connection_(connection) {}
+
+  [[nodiscard]] const Identity& caller() const { return *caller_; }
+  /// The caller's connection entity. It is null on a client, which has none for other peers.
+  [[nodiscard]] Entity caller_connection() const { return connection_; }
+
+  /// Answers ApplicationError.
+  void fail(std::string_view message) const;
+
+ protected:
+  void succeed(const MessageTable& table, const void* response) const;
+
+ private:
+  std::weak_ptr<Outbox> outbox_;
+  std::uint64_t route_ = 0;
+  std::shared_ptr<const Identity> caller_;
+  Entity connection_;
+};
+
+/// The part of a response that does not depend on its command.
+struct Outcome {
+  RequestId id{};
+  CommandStatus status{};
+  /// Why it failed.
+  std::string message{};
+  RequestContext context{};
+
+  [[nodiscard]] bool ok() const { return status == CommandStatus::Success; }
+};
+
+}  // namespace detail
+
+/// Copy it to answer in a later frame. Only the first answer counts, and a late one is dropped.
+template <Command C>
+struct CommandRequest : detail::IncomingRequest {
+  typename C::Request payload{};
+
+  void respond(const typename C::Response& response) const {
+    succeed(detail::Reflect<typename C::Response>::table(), &response);
+  }
+};
+
+template <Command C>
+struct CommandResponse : detail::Outcome {
+  /// Default unless ok().
+  typename C::Response response{};
+  typename C::Request request{};
+};
+
+/// On the target, at the peer with authority. A command without a target appears on its caller's connection entity.
+template <Command C>
+struct CommandRequests : detail::List<CommandRequest<C>> {};
+
+template <Command C>
+struct CommandResponses : detail::List<CommandResponse<C>> {};
+
+}  // namespace mayfly

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mayfly/ecs/entity.h"
+#include "mayfly/reactive/list.h"
+#include "mayfly/schema/reflect.h"
+
+// What happened to entities since the last frame. Commands and connections have headers of their own.
+namespace mayfly {
+
+/// One Update for each tick in which another peer changed `T`, which already holds the final value.
+template <Component T>
+struct ReceivedUpdates : detail::List<Update<T>> {};
+
+template <Event E>
+struct ReceivedEvents : detail::List<E> {};
+
+/// Each state that this peer's authority over `T` has entered.
+template <Component T>
+struct AuthorityChanges : detail::List<Authority> {};
+
+template <Component T>
+struct ComponentAdded {
+  using lifetime = detail::Reactive;
+};
+
+template <Component T>
+struct ComponentRemoved {
+  using lifetime = detail::Reactive;
+  T last_value{};
+};
+
+struct EntityAdded {
+  using lifetime = detail::Reactive;
+};
+
+enum class RemovalReason : std::uint8_t {
+  Deleted,
+  /// This client's connection ended; the entity may well live on.
+  Disconnected,
+};
+
+/// The entity's values stay readable for this frame, and only queries with a reactive term match it.
+struct EntityRemoved {
+  using lifetime = detail::Reactive;
+  RemovalReason reason{};
+};
+
+}  // namespace mayfly

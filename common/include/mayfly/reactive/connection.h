@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mayfly/ecs/type_info.h"
+
+namespace mayfly {
+
+/// Who a peer is, as the server's authenticator decided.
+struct Identity {
+  std::string name{};
+  /// The server adds "identity:<name>", so that an event can be addressed to one player.
+  std::vector<std::string> attributes{};
+
+  [[nodiscard]] bool has(std::string_view attribute) const;
+  bool operator==(const Identity&) const = default;
+};
+
+/// On a connection entity: a client's own while it is connected, and on the server one for each client.
+struct Connection {
+  Identity identity{};
+  /// What the client gave to connect with. It is the client's claim, and unchecked.
+  std::string join_payload{};
+  /// Of the other end.
+  std::string address{};
+};
+
+struct Connected {
+  using lifetime = detail::Reactive;
+  Identity identity{};
+};
+
+/// These numbers are also the wire's.
+enum class DisconnectReason : std::uint8_t {
+  /// The socket closed with no goodbye.
+  LinkLost = 0,
+  ClientLeft = 1,
+  ServerShutDown = 2,
+  ConnectFailed = 3,
+  /// Nothing was heard from the other end for the whole timeout.
+  TimedOut = 4,
+  /// By the server's authenticator.
+  Refused = 5,
+  VersionMismatch = 6,
+  SchemaMismatch = 7,
+  ProtocolError = 8,
+  /// A message, or the bytes waiting for a slow reader, passed a limit.
+  LimitExceeded = 9,
+};
+
+std::string_view to_string(DisconnectReason reason);
+
+/// With Connected in the same frame, it is the later of the two.
+struct Disconnected {
+  using lifetime = detail::Reactive;
+  DisconnectReason reason{};
+  /// For people, and safe to print.
+  std::string message{};
+};
+
+/// Bytes include framing and heartbeats, but not TCP/IP's own.
+struct Traffic {
+  std::uint64_t bytes_sent{};
+  std::uint64_t bytes_received{};
+};
+
+}  // namespace mayfly

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "mayfly/reactive/channel.h"
+#include "mayfly/reactive/commands.h"
+#include "mayfly/reactive/components.h"
+#include "mayfly/reactive/mailbox.h"
+#include "mayfly/schema/codec.h"
+#include "mayfly/schema/schema.h"
+
+// Only the generated definition of a game's schema() includes this.
+namespace mayfly::detail {
+
+template <Component T>
+class ComponentChannelOf final : public ComponentChannel {
+ public:
+  explicit ComponentChannelOf(PostOffice& office)
+      : ComponentChannel(office.registry().pool<T>(), Reflect<T>::table()),
+        added_(office),
+        removed_(office),
+        authority_(office),
+        updates_(office) {}
+
+  void construct(void* address) const override { ::new (address) T{}; }
+  [[nodiscard]] std::shared_ptr<void> copy(const void* value) const override {
+    return value != nullptr ? std::make_shared<T>(typed(value)) : std::make_shared<T>();
+  }
+  void assign(void* to, const void* from) const override { *static_cast<T*>(to) = typed(from); }
+
+  void post_added(Entity entity) override { added_.post(entity, {}); }
+  void post_removed(Entity entity, const void* last_value) override { removed_.post(entity, {typed(last_value)}); }
+  void post_authority(Entity entity, Authority authority) override { authority_.post(entity) = authority; }
+  void post_update(Entity entity, const void* before, const void* after, const bool* changed_members,
+                   std::uint64_t tick) override {
+    Update<T>& update = updates_.post(entity);
+    update.server_tick = tick;
+    Reflect<T>::describe(typed(before), typed(after), changed_members, update);
+  }
+  Mailbox& updates() override { return updates_; }
+
+ private:
+  static const T& typed(const void* value) { return *static_cast<const T*>(value); }
+
+  ValueMailbox<ComponentAdded<T>> added_;
+  ValueMailbox<ComponentRemoved<T>> removed_;
+  ListMailbox<AuthorityChanges<T>> authority_;
+  ListMailbox<ReceivedUpdates<T>> updates_;
+};
+
+template <Event E>
+class EventChannelOf final : public EventChannel {
+ public:
+  explicit EventChannelOf(PostOffice& office) : EventChannel(type_key<ReceivedEvents<E>>), events_(office) {}
+
+  bool post(Entity entity, std::string_view payload) override {
+    Result<E> event = mayfly::decode<E>(payload);
+    if (event) events_.post(entity) = std::move(*event);
+    return event.has_value();
+  }
+
+ private:
+  ListMailbox<ReceivedEvents<E>> events_;
+};
+
+template <Command C>
+class CommandChannelOf final : public CommandChannel {
+  using Request = typename C::Request;
+  using Response = typename C::Response;
+
+ public:
+  explicit CommandChannelOf(PostOffice& office) : CommandChannel(type_key<C>), requests_(office), responses_(office) {}
+
+  bool post_request(Entity target, const IncomingRequest& request, std::string_view payload) override {
+    Result<Request> decoded = mayfly::decode<Request>(payload);
+    if (decoded) requests_.post(target) = {request, std::move(*decoded)};
+    return decoded.has_value();
+  }
+
+  bool post_response(Entity sender, const Outcome& outcome, std::string_view payload, void* request) override {
+    Result<Response> decoded = mayfly::decode<Response>(payload);
+    if (decoded) responses_.post(sender) = {outcome, std::move(*decoded), std::move(*static_cast<Request*>(request))};
+    return decoded.has_value();
+  }
+
+ private:
+  ListMailbox<CommandRequests<C>> requests_;
+  ListMailbox<CommandResponses<C>> responses_;
+};
+
+template <class ChannelType>
+std::unique_ptr<Channel> open_channel(PostOffice& office) {
+  return std::make_unique<ChannelType>(office);
+}
+
+template <class T>
+TypeGlue glue() {
+  if constexpr (Component<T>) {
+    return {TypeKind::Component, Reflect<T>::component_id, 0, open_channel<ComponentChannelOf<T>>};
+  } else if constexpr (Event<T>) {
+    return {TypeKind::Event, Reflect<typename Reflect<T>::Of>::component_id, Reflect<T>::event_id,
+            open_channel<EventChannelOf<T>>};
+  } else if constexpr (ServerCommand<T>) {
+    return {TypeKind::Command, 0, Reflect<T>::command_id, open_channel<CommandChannelOf<T>>};
+  } else {
+    return {TypeKind::Command, Reflect<typename Reflect<T>::Of>::component_id, Reflect<T>::command_id,
+            open_channel<CommandChannelOf<T>>};
+  }
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "mayfly/ecs/type_info.h"
+
+namespace mayfly::detail {
+
+template <class ListType>
+class ListMailbox;
+
+/// A view of this frame's items, oldest first. It is never empty.
+template <class Item>
+class List {
+ public:
+  using lifetime = Reactive;
+  using value_type = Item;
+  using const_iterator = const Item*;
+
+  List() = default;
+  List(const List&) = delete;  // A list does not outlive its frame: take a reference, or copy its items.
+  List& operator=(const List&) = delete;
+
+  [[nodiscard]] const Item* begin() const { return items_; }
+  [[nodiscard]] const Item* end() const { return items_ + size_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Item& front() const { return items_[0]; }
+  [[nodiscard]] const Item& back() const { return items_[size_ - 1]; }
+  const Item& operator[](std::size_t index) const { return items_[index]; }
+
+ private:
+  template <class ListType>
+  friend class ListMailbox;
+
+  const Item* items_ = nullptr;
+  std::uint32_t size_ = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "mayfly/ecs/registry.h"
+
+namespace mayfly::detail {
+
+class PostOffice;
+
+/// Collects one type of reactive component for the next frame.
+///
+/// News can arise at any time: from the network before a frame, or from the server's own systems in the middle of one.
+/// Attaching it only when a frame begins is what lets every system see each item exactly once.
+class Mailbox {
+ public:
+  Mailbox(PostOffice& office, Pool& pool) : office_(office), pool_(pool) { pool.set_fed(true); }
+  Mailbox(const Mailbox&) = delete;
+  Mailbox& operator=(const Mailbox&) = delete;
+  virtual ~Mailbox() = default;
+
+  [[nodiscard]] Pool& pool() const { return pool_; }
+  /// Withdraws what was posted to these entities.
+  void withdraw_if(const std::function<bool(Entity)>& withdrawn);
+
+  virtual void publish() = 0;
+  virtual void clear() {}
+
+ protected:
+  void address_to(Entity entity) {
+    if (owners_.empty()) schedule();
+    owners_.push_back(entity);
+  }
+
+  struct Grouping {
+    /// How many items each slot of the pool has.
+    std::vector<std::uint32_t> counts;
+    /// The items by slot, when they were not posted that way.
+    std::vector<std::uint32_t> order;
+    bool in_order = true;
+  };
+
+  /// Claims a slot for each entity that was posted to, and forgets the addresses. The result is shared scratch.
+  const Grouping& group_by_entity();
+
+ private:
+  friend PostOffice;
+
+  void schedule();
+
+  PostOffice& office_;
+  Pool& pool_;
+  std::vector<Entity> owners_;
+};
+
+/// Knows which mailboxes have anything, so that idle types cost nothing.
+class PostOffice {
+ public:
+  explicit PostOffice(Registry& registry) : registry_(registry) {}
+
+  [[nodiscard]] Registry& registry() const { return registry_; }
+  void publish();
+  void clear();
+
+ private:
+  friend Mailbox;
+
+  Registry& registry_;
+  std::vector<Mailbox*> scheduled_;
+  std::vector<Mailbox*> published_;
+  Mailbox::Grouping grouping_;
+};
+
+/// Keeps the items of all entities in one array, which the lists are views of.
+template <class ListType>
+class ListMailbox final : public Mailbox {
+ public:
+  using Item = typename ListType::value_type;
+
+  explicit ListMailbox(PostOffice& office) : Mailbox(office, office.registry().pool<ListType>()) {}
+
+  Item& post(Entity entity) {
+    address_to(entity);
+    return posted_.emplace_back();
+  }
+
+  void publish() override {
+    const Grouping& grouping = group_by_entity();
+    if (grouping.in_order) {
+      published_.swap(posted_);
+    } else {
+      for (const std::uint32_t item : grouping.order) published_.push_back(std::move(posted_[item]));
+    }
+    posted_.clear();
+
+    const Item* items = published_.data();
+    for (std::uint32_t slot = 0; slot < grouping.counts.size(); ++slot) {
+      auto* list = ::new (pool().address(slot)) ListType;
+      list->items_ = items;
+      list->size_ = grouping.counts[slot];
+      items += grouping.counts[slot];
+    }
+  }
+
+  void clear() override {
+    published_.clear();
+    // Posting into the array that has already grown means that one frame is enough to warm up.
+    if (posted_.empty() && posted_.capacity() < published_.capacity()) posted_.swap(published_);
+  }
+
+ private:
+  std::vector<Item> posted_;
+  std::vector<Item> published_;
+};
+
+/// For a reactive component that is a single value. An entity gets the first that was posted to it.
+template <class T>
+class ValueMailbox final : public Mailbox {
+ public:
+  explicit ValueMailbox(PostOffice& office) : Mailbox(office, office.registry().pool<T>()) {}
+
+  void post(Entity entity, T value) {
+    address_to(entity);
+    posted_.push_back(std::move(value));
+  }
+
+  void publish() override {
+    const Grouping& grouping = group_by_entity();
+    std::uint32_t first = 0;
+    for (std::uint32_t slot = 0; slot < grouping.counts.size(); first += grouping.counts[slot++]) {
+      ::new (pool().address(slot)) T(std::move(posted_[grouping.in_order ? first : grouping.order[first]]));
+    }
+    posted_.clear();
+  }
+
+ private:
+  std::vector<T> posted_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,283 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "mayfly/core/usage_error.h"
+#include "mayfly/ecs/entity.h"
+#include "mayfly/ecs/query.h"
+#include "mayfly/ecs/registry.h"
+#include "mayfly/reactive/commands.h"
+#include "mayfly/reactive/components.h"
+#include "mayfly/reactive/connection.h"
+#include "mayfly/schema/reflect.h"
+#include "mayfly/standard.mayfly.h"
+
+namespace mayfly {
+
+namespace detail {
+class Replicator;
+struct WorldAccess;
+}  // namespace detail
+
+struct EmitOptions {
+  /// Only clients with one of these attributes get the event; empty means all. The server always gets it.
+  std::vector<std::string> audience{};
+  /// Whether the sender gets it too.
+  bool echo{};
+};
+
+/// One peer's entities and components. The same calls work on the server and on a client, as far as authority allows.
+///
+/// A type from the schema is replicated when it is on a replicated entity. Any other movable type is a local
+/// component. A reference to a component is valid to the end of the frame, whatever is added or removed meanwhile.
+/// A call whose stated condition does not hold throws UsageError and changes nothing.
+class World {
+ public:
+  /// Unless it is a Client's or a Server's, a world has local entities only.
+  World();
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  /// An entity that no other peer knows of.
+  template <class... Components>
+  Entity create_local(Components... components) {
+    const Entity entity = registry_.create();
+    (add(entity, std::move(components)), ...);
+    return entity;
+  }
+
+  /// A replicated entity, with authority here. Server only. Systems are told of it in the next frame.
+  template <class... Components>
+  Entity spawn(Components... components) {
+    (require_in_schema<Components>(), ...);
+    const Entity entity = spawn_empty();
+    (add(entity, std::move(components)), ...);
+    return entity;
+  }
+
+  /// A local entity is gone at once. A replicated one, which only the server may destroy, is removed at once and
+  /// stays readable through the next frame. Destroying an entity again does nothing.
+  void destroy(Entity entity);
+
+  /// False once the entity has been removed.
+  [[nodiscard]] bool alive(Entity entity) const { return registry_.state(entity) == detail::EntityState::Alive; }
+  /// Also true while a removed entity can still be read. False means that the handle is stale.
+  [[nodiscard]] bool exists(Entity entity) const { return registry_.state(entity) != detail::EntityState::Gone; }
+
+  /// The same on every peer and never reused; 0 for a local entity.
+  [[nodiscard]] EntityId id_of(Entity entity) const;
+  /// Null if this peer has no such entity.
+  [[nodiscard]] Entity entity_with(EntityId id) const;
+
+  /// Where this peer's own Connected, Disconnected and unaddressed responses appear. It lasts as long as the world.
+  [[nodiscard]] Entity connection() const { return connection_; }
+
+  /// If the entity has a `T` already, this writes it. Only the server adds to what is replicated.
+  template <class T>
+  T& add(Entity entity, T value = {}) {
+    static_assert(!detail::ReactiveType<T>, "only Mayfly attaches reactive components");
+    detail::Pool& pool = registry_.pool<T>();
+    if (!exists(entity)) refuse_access(entity, pool);
+    if (pool.contains(entity)) {
+      T* existing = &pool.at<T>(writable_slot(entity, pool));
+      std::destroy_at(existing);
+      return *std::construct_at(existing, std::move(value));
+    }
+    const bool replicated = Component<T> && check_restructure(entity, pool);
+    const std::uint32_t slot = registry_.insert(pool, entity, std::move(value));
+    if (replicated) replicate(entity, pool);
+    return pool.at<T>(slot);
+  }
+
+  /// Does nothing if there is no `T`. Only the server removes what is replicated.
+  template <class T>
+  void remove(Entity entity) {
+    static_assert(!detail::ReactiveType<T>, "reactive components are removed at the end of the frame");
+    remove(entity, registry_.pool<T>());
+  }
+
+  /// Null if the entity has no `T`, or is gone.
+  template <class T>
+  [[nodiscard]] const T* find(Entity entity) const {
+    const detail::Pool& pool = readable_pool<T>();
+    const std::uint32_t slot = pool.slot_of(entity);
+    return exists(entity) && detail::Pool::is_slot(slot) ? &pool.at<T>(slot) : nullptr;
+  }
+
+  template <class T>
+  [[nodiscard]] bool has(Entity entity) const {
+    return find<T>(entity) != nullptr;
+  }
+
+  /// The entity must have a `T`.
+  template <class T>
+  [[nodiscard]] const T& get(Entity entity) const {
+    const T* value = find<T>(entity);
+    if (value == nullptr) refuse_access(entity, registry_.pool<T>());
+    return *value;
+  }
+
+  /// The entity must have a `T`, and this peer authority over it. What differs at the end of the frame is sent.
+  template <class T>
+  T& write(Entity entity) {
+    static_assert(!detail::ReactiveType<T>, "reactive components are read-only");
+    detail::Pool& pool = readable_pool<T>();
+    return pool.at<T>(writable_slot(entity, pool));
+  }
+
+  template <class... Terms>
+  [[nodiscard]] Query<Terms...> query() {
+    return {registry_, {&readable_pool<typename detail::Term<Terms>::Type>()...}};
+  }
+
+  template <class... Terms>
+  [[nodiscard]] Query<Terms...> query() const {
+    static_assert(!(... || detail::Term<Terms>::writes), "Write<T> needs a World that is not const");
+    return {registry_, {&readable_pool<typename detail::Term<Terms>::Type>()...}};
+  }
+
+  /// Stops making ReceivedUpdates<T>, for a type whose current value is all that the game reads.
+  template <Component T>
+  void poll_only() {
+    registry_.pool<ReceivedUpdates<T>>().set_fed(false);
+  }
+
+  /// NotAuthoritative if the entity has no `T`. It changes only between frames, or when the server removes things.
+  template <Component T>
+  [[nodiscard]] Authority authority(Entity entity) const {
+    const detail::Pool& pool = registry_.pool<T>();
+    return has<T>(entity) ? pool.authority(pool.slot_of(entity)) : Authority::NotAuthoritative;
+  }
+
+  /// Whether this peer may write `T` and emit its events.
+  template <Component T>
+  [[nodiscard]] bool has_authority(Entity entity) const {
+    return authority<T>(entity) != Authority::NotAuthoritative;
+  }
+
+  /// Hands these components over to the peer of a connection entity; connection() takes them back. Server only.
+  /// What was added in this frame passes directly, so the client gets it together with the authority.
+  template <Component... Ts>
+  void assign_authority(Entity entity, Entity connection) {
+    static_assert(sizeof...(Ts) > 0, "name the components: assign_authority<Position>(entity, connection)");
+    assign_authority(entity, connection, {&registry_.pool<Ts>()...});
+  }
+
+  /// The connection entity of the peer that may write `T` now. Server only.
+  template <Component T>
+  [[nodiscard]] Entity authority_holder(Entity entity) const {
+    return authority_holder(entity, registry_.pool<T>());
+  }
+
+  /// While loss is imminent, keeps authority past this frame: until release_authority(), or the server's time limit.
+  template <Component T>
+  void delay_handover(Entity entity) {
+    set_handover_delayed(entity, registry_.pool<T>(), true);
+  }
+
+  /// Lets a delayed handover finish at the end of this frame.
+  template <Component T>
+  void release_authority(Entity entity) {
+    set_handover_delayed(entity, registry_.pool<T>(), false);
+  }
+
+  /// Destroys a replicated entity when a client's connection ends. Server only.
+  void tie(Entity entity, Entity connection);
+
+  /// This peer must have authority over the component that the event is of.
+  template <Event E>
+  void emit(Entity entity, const E& event, const EmitOptions& options = {}) {
+    using Reflection = detail::Reflect<E>;
+    emit(entity, registry_.pool<typename Reflection::Of>(), detail::type_key<ReceivedEvents<E>>, Reflection::table(),
+         &event, options);
+  }
+
+  /// Sends a command to whoever has authority over its component. Exactly one CommandResponse<C> follows.
+  template <Command C>
+    requires(!ServerCommand<C>)
+  RequestId request(Entity target, typename C::Request payload, const RequestOptions& options = {}) {
+    return request<C>(target_id(target), std::move(payload), options);
+  }
+
+  template <Command C>
+    requires(!ServerCommand<C>)
+  RequestId request(EntityId target, typename C::Request payload, const RequestOptions& options = {}) {
+    return send_request<C>(target, std::move(payload), options);
+  }
+
+  /// Sends a command that has no `of` to the server.
+  template <ServerCommand C>
+  RequestId request(typename C::Request payload, const RequestOptions& options = {}) {
+    return send_request<C>({}, std::move(payload), options);
+  }
+
+  /// The server applies all the writes, events and answers that `changes` makes, or none. A component is sent once a
+  /// frame, so its other writes in this frame share that fate. If `changes` throws, they are undone here and now.
+  void atomically(const std::function<void()>& changes);
+
+ private:
+  friend detail::WorldAccess;
+
+  template <class T>
+  [[nodiscard]] detail::Pool& readable_pool() const {
+    detail::Pool& pool = registry_.pool<T>();
+    if constexpr (detail::TemporaryType<T>) {
+      if (drawing_ || (detail::ReactiveType<T> && !pool.fed())) refuse_temporary(pool);
+    }
+    return pool;
+  }
+
+  template <class T>
+  void require_in_schema() {
+    if constexpr (Component<T>) require_in_schema(registry_.pool<T>());
+  }
+
+  std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
+    const std::uint32_t slot = pool.slot_of(entity);
+    if (!exists(entity) || !detail::Pool::is_slot(slot) || pool.authority(slot) == Authority::NotAuthoritative) {
+      refuse_access(entity, pool);
+    }
+    pool.note_write(slot);
+    return slot;
+  }
+
+  template <Command C>
+  RequestId send_request(EntityId target, typename C::Request payload, const RequestOptions& options) {
+    using Request = typename C::Request;
+    return send_request(target, detail::type_key<C>, detail::Reflect<Request>::table(),
+                        std::make_shared<Request>(std::move(payload)), options);
+  }
+
+  [[noreturn]] void refuse_access(Entity entity, const detail::Pool& pool) const;
+  [[noreturn]] void refuse_temporary(const detail::Pool& pool) const;
+  static void require_in_schema(const detail::Pool& pool);
+  void require_replicated(Entity entity, std::string_view action) const;
+  [[nodiscard]] EntityId target_id(Entity target) const;
+  /// Whether adding this component would be replicated. Throws if this peer may not do that.
+  [[nodiscard]] bool check_restructure(Entity entity, const detail::Pool& pool) const;
+
+  Entity spawn_empty();
+  void replicate(Entity entity, detail::Pool& pool);
+  void remove(Entity entity, detail::Pool& pool);
+  void assign_authority(Entity entity, Entity connection, std::initializer_list<detail::Pool*> pools);
+  [[nodiscard]] Entity authority_holder(Entity entity, detail::Pool& pool) const;
+  void set_handover_delayed(Entity entity, detail::Pool& pool, bool delayed);
+  void emit(Entity entity, detail::Pool& pool, const detail::TypeKey& type, const detail::MessageTable& table,
+            const void* event, const EmitOptions& options);
+  RequestId send_request(EntityId target, const detail::TypeKey& type, const detail::MessageTable& table,
+                         std::shared_ptr<void> payload, const RequestOptions& options);
+
+  /// Pools are made on first use, reading included.
+  mutable detail::Registry registry_;
+  Entity connection_;
+  std::unique_ptr<detail::Replicator> replicator_;
+  bool drawing_ = false;
+};
+
+}  // namespace mayfly

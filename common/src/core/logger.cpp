@@ -1,0 +1,12 @@
+#include "core/logger.h"
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+
+namespace mayfly::detail {
+
+std::shared_ptr<spdlog::logger> logger_or_default(std::shared_ptr<spdlog::logger> logger) {
+  if (logger) return logger;
+  return std::make_shared<spdlog::logger>("mayfly", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,14 @@
+#include "core/printable.h"
+
+#include <spdlog/fmt/fmt.h>
+
+namespace mayfly::detail {
+
+std::string printable(std::string_view text) {
+  constexpr std::size_t max_length = 1000;
+  // fmt's debug format escapes control characters and invalid UTF-8, and adds quotes.
+  const std::string quoted = fmt::format("{:?}", text.substr(0, max_length));
+  return quoted.substr(1, quoted.size() - 2) + (text.size() > max_length ? "..." : "");
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace mayfly::detail {
+
+/// Another peer's text as one short line that cannot forge a log entry or drive a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace mayfly::detail

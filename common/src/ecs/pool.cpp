@@ -1,0 +1,123 @@
+#include "mayfly/ecs/pool.h"
+
+#include <cassert>
+#include <new>
+#include <utility>
+
+namespace mayfly::detail {
+
+Pool::~Pool() {
+  for (std::uint32_t slot = 0; slot < slot_count(); ++slot) destroy_value(slot);
+  for (std::byte* page : pages_) ::operator delete(page, std::align_val_t{type_.alignment});
+}
+
+std::uint32_t Pool::claim(Entity entity) {
+  std::uint32_t& entry = sparse_entry(entity);
+  assert(!is_slot(entry));
+  if (entry != absent) {
+    // Taking its old slot back keeps the entity within reach of a query that has not come to it yet.
+    entry &= ~hole_flag;
+    destroy_value(entry);
+    entities_[entry] = entity;
+    if (tracked()) states_[entry] = {};
+    return entry;
+  }
+  if (entities_.size() == pages_.size() * page_size) {
+    pages_.push_back(
+        static_cast<std::byte*>(::operator new(page_size * type_.size, std::align_val_t{type_.alignment})));
+  }
+  if (type_.temporary) mark_untidy();
+  entry = slot_count();
+  entities_.push_back(entity);
+  if (tracked()) states_.emplace_back();
+  return entry;
+}
+
+void Pool::erase(Entity entity) {
+  std::uint32_t& entry = sparse_entry(entity);
+  assert(is_slot(entry));
+  entities_[entry] = {};
+  entry |= hole_flag;
+  erased_.push_back(entity);
+  mark_untidy();
+}
+
+void Pool::tidy() {
+  listed_untidy_ = false;
+  if (type_.temporary) {
+    clear();
+  } else {
+    close_holes();
+  }
+  erased_.clear();
+}
+
+void Pool::track(WriteLog& log, std::uint32_t tag) {
+  assert(entities_.empty());
+  log_ = &log;
+  tag_ = tag;
+}
+
+std::uint32_t& Pool::sparse_entry(Entity entity) {
+  const std::size_t page = entity.index / sparse_page_size;
+  if (page >= sparse_.size()) sparse_.resize(page + 1);
+  if (!sparse_[page]) {
+    sparse_[page] = std::make_unique<SparsePage>();
+    sparse_[page]->fill(absent);
+  }
+  return (*sparse_[page])[entity.index % sparse_page_size];
+}
+
+void Pool::log_write(std::uint32_t slot) {
+  SlotState& state = states_[slot];
+  state.written_stamp = log_->stamp;
+  if (!state.replicated) return;
+  log_->entries.push_back({this, entities_[slot]});
+  if (log_->before_write) log_->before_write(log_->entries.back());
+}
+
+void Pool::mark_untidy() {
+  if (!std::exchange(listed_untidy_, true)) untidy_.push_back(this);
+}
+
+void Pool::destroy_value(std::uint32_t slot) {
+  if (type_.destroy != nullptr) type_.destroy(address(slot));
+}
+
+void Pool::pop_slot() {
+  destroy_value(slot_count() - 1);
+  entities_.pop_back();
+  if (tracked()) states_.pop_back();
+}
+
+void Pool::close_holes() {
+  for (const Entity entity : erased_) {
+    std::uint32_t& entry = sparse_entry(entity);
+    if (is_slot(entry) || entry == absent) continue;
+    const std::uint32_t hole = std::exchange(entry, absent) & ~hole_flag;
+
+    while (!entities_.empty() && !entities_.back()) pop_slot();
+    if (hole >= slot_count()) continue;
+
+    const std::uint32_t last = slot_count() - 1;
+    destroy_value(hole);
+    type_.move_construct(address(hole), address(last));
+    entities_[hole] = entities_[last];
+    if (tracked()) states_[hole] = states_[last];
+    sparse_entry(entities_[hole]) = hole;
+    pop_slot();
+  }
+}
+
+void Pool::clear() {
+  if (type_.destroy != nullptr) {
+    for (std::uint32_t slot = 0; slot < slot_count(); ++slot) destroy_value(slot);
+  }
+  for (const Entity entity : entities_) {
+    if (entity) (*sparse_[entity.index / sparse_page_size])[entity.index % sparse_page_size] = absent;
+  }
+  for (const Entity entity : erased_) sparse_entry(entity) = absent;
+  entities_.clear();
+}
+
+}  // namespace mayfly::detail

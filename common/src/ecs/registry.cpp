@@ -1,0 +1,91 @@
+#include "mayfly/ecs/registry.h"
+
+#include <cassert>
+
+namespace mayfly::detail {
+namespace {
+
+/// A sparse table keeps nearly every look-up of a pool to one probe.
+constexpr std::size_t buckets_per_pool = 4;
+constexpr std::size_t first_bucket_count = 64;
+
+}  // namespace
+
+Registry::Registry() : buckets_(first_bucket_count) {}
+
+Registry::~Registry() = default;
+
+Entity Registry::create() {
+  if (free_indices_.empty()) {
+    free_indices_.push_back(static_cast<std::uint32_t>(records_.size()));
+    records_.emplace_back();
+  }
+  const std::uint32_t index = free_indices_.back();
+  free_indices_.pop_back();
+  records_[index].state = EntityState::Alive;
+  return {index, records_[index].generation};
+}
+
+void Registry::destroy(Entity entity) {
+  assert(state(entity) != EntityState::Gone);
+  Record& record = records_[entity.index];
+  while (record.first_link != no_link) {
+    links_[record.first_link].pool->erase(entity);
+    unlink(record.first_link);
+  }
+  record.state = EntityState::Gone;
+  // An index whose generations have run out is never used again, so no old handle can come back to life.
+  if (++record.generation != 0) destroyed_indices_.push_back(entity.index);
+}
+
+std::uint32_t Registry::attach(Pool& pool, Entity entity) {
+  if (!pool.type().temporary) {
+    if (first_free_link_ == no_link) {
+      first_free_link_ = static_cast<std::uint32_t>(links_.size());
+      links_.push_back({nullptr, no_link});
+    }
+    const std::uint32_t link = std::exchange(first_free_link_, links_[first_free_link_].next);
+    links_[link] = {&pool, std::exchange(records_[entity.index].first_link, link)};
+  }
+  return pool.claim(entity);
+}
+
+void Registry::detach(Pool& pool, Entity entity) {
+  pool.erase(entity);
+  if (pool.type().temporary) return;
+  std::uint32_t* link = &records_[entity.index].first_link;
+  while (links_[*link].pool != &pool) link = &links_[*link].next;
+  unlink(*link);
+}
+
+void Registry::tidy() {
+  for (Pool* pool : untidy_pools_) pool->tidy();
+  untidy_pools_.clear();
+  // Pools compare indices alone, so an index is reused only now that none of them mentions it.
+  free_indices_.insert(free_indices_.end(), destroyed_indices_.rbegin(), destroyed_indices_.rend());
+  destroyed_indices_.clear();
+}
+
+Pool& Registry::create_pool(const TypeInfo& type) {
+  pools_.push_back(std::make_unique<Pool>(type, untidy_pools_));
+  if (pools_.size() * buckets_per_pool > buckets_.size()) {
+    buckets_.assign(buckets_.size() * 2, {});
+    for (const auto& pool : pools_) index_pool(*pool);
+  } else {
+    index_pool(*pools_.back());
+  }
+  return *pools_.back();
+}
+
+void Registry::index_pool(Pool& pool) {
+  std::size_t bucket = home_bucket(pool.type());
+  while (buckets_[bucket].type != nullptr) bucket = (bucket + 1) & (buckets_.size() - 1);
+  buckets_[bucket] = {&pool.type(), &pool};
+}
+
+void Registry::unlink(std::uint32_t& link) {
+  const std::uint32_t freed = std::exchange(link, links_[link].next);
+  links_[freed].next = std::exchange(first_free_link_, freed);
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,107 @@
+#include "mayfly/frame/scene.h"
+
+#include "core/then.h"
+#include "frame/schedule.h"
+#include "frame/subscribers.h"
+#include "reactive/replicator.h"
+
+namespace mayfly {
+
+using detail::run_then;
+using detail::WorldAccess;
+
+struct Scene::Parts {
+  explicit Parts(World& world) : schedule(world) {}
+
+  detail::Schedule schedule;
+  detail::Subscribers<UpdateFrame> update_subscribers;
+  detail::Subscribers<RenderScene> render_subscribers;
+};
+
+Scene::Scene(LoopOptions options, detail::FrameHooks* hooks)
+    : loop_(std::move(options)), hooks_(hooks), parts_(std::make_unique<Parts>(world_)) {}
+
+Scene::~Scene() { remove_all_systems(); }
+
+void Scene::add_system(std::unique_ptr<System> system) {
+  if (!system) detail::misuse({"add_system() was given a null system"});
+  parts_->schedule.add(std::move(system));
+}
+
+void Scene::remove_system(System& system) { parts_->schedule.remove(system); }
+
+void Scene::remove_all_systems() { parts_->schedule.clear(); }
+
+void Scene::step(TimePoint now) {
+  require_idle();
+  parts_->schedule.start();
+  const Loop::Step step = loop_.advance(now);
+  if (step.frames == 0 && hooks_ != nullptr) hooks_->keep_alive();
+  for (int frame = 0; frame < step.frames && !loop_.paused(); ++frame) update(step.dt);
+
+  undrawn_time_ += step.elapsed;
+  if (step.frames > 0 || !loop_.options().render_only_after_update) draw(std::exchange(undrawn_time_, {}), step.alpha);
+}
+
+void Scene::begin_frame() {
+  require_idle();
+  if (hooks_ != nullptr) hooks_->receive();
+  WorldAccess::replicator(world_).publish();
+  phase_ = Phase::Frame;
+}
+
+void Scene::end_frame() {
+  if (phase_ != Phase::Frame) detail::misuse({"end_frame() needs a begin_frame() before it"});
+  phase_ = Phase::Idle;
+  run_then(
+      [this] {
+        if (hooks_ != nullptr) hooks_->send();
+      },
+      [this] {
+        clean_up_.update(world_, frame_);
+        ++frame_.number;
+      });
+}
+
+Subscription Scene::subscribe(std::optional<Entity> owner, std::function<void(const UpdateFrame&)> callback) {
+  return parts_->update_subscribers.add(owner, std::move(callback));
+}
+
+Subscription Scene::subscribe(std::optional<Entity> owner, std::function<void(const RenderScene&)> callback) {
+  return parts_->render_subscribers.add(owner, std::move(callback));
+}
+
+void Scene::require_idle() const {
+  if (phase_ != Phase::Idle) detail::misuse({"a frame or a Draw pass is already running: let it end first"});
+}
+
+void Scene::update(Seconds dt) {
+  frame_.dt = dt;
+  begin_frame();
+  run_then(
+      [this] {
+        parts_->update_subscribers.call(world_, {frame_});
+        parts_->schedule.run_pass(SystemType::Update, frame_);
+      },
+      [this] {
+        frame_.time += frame_.dt;
+        end_frame();
+      });
+}
+
+void Scene::draw(Seconds dt, double alpha) {
+  const Frame frame{frame_.number, dt, frame_.time, alpha};
+  phase_ = Phase::Draw;
+  WorldAccess::set_drawing(world_, true);
+  run_then(
+      [&] {
+        parts_->render_subscribers.call(world_, {frame});
+        parts_->schedule.run_pass(SystemType::Draw, frame);
+      },
+      [this] {
+        WorldAccess::set_drawing(world_, false);
+        phase_ = Phase::Idle;
+      });
+}
+
+}  // namespace mayfly

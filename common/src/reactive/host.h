@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mayfly/ecs/entity.h"
+#include "replica/replica.h"
+
+namespace mayfly::detail {
+
+/// The powers that only the server's world has.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual std::uint64_t create_entity() = 0;
+  virtual void delete_entity(std::uint64_t entity) = 0;
+  virtual RowRef add_row(std::uint64_t entity, std::uint32_t table) = 0;
+  virtual void remove_row(RowRef row) = 0;
+  virtual void assign_authority(RowRef row, Entity connection) = 0;
+  virtual Entity holder_of(RowRef row) = 0;
+  virtual void tie(std::uint64_t entity, Entity connection) = 0;
+};
+
+}  // namespace mayfly::detail

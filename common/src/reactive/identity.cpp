@@ -1,0 +1,20 @@
+#include "reactive/identity.h"
+
+#include <algorithm>
+
+namespace mayfly {
+
+bool Identity::has(std::string_view attribute) const {
+  return std::ranges::find(attributes, attribute) != attributes.end();
+}
+
+void detail::to_wire(const Identity& identity, wire::Identity& message) {
+  message.set_name(identity.name);
+  message.mutable_attributes()->Assign(identity.attributes.begin(), identity.attributes.end());
+}
+
+Identity detail::from_wire(const wire::Identity& message) {
+  return {message.name(), {message.attributes().begin(), message.attributes().end()}};
+}
+
+}  // namespace mayfly

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "mayfly/reactive/commands.h"
+#include "mayfly/wire.pb.h"
+
+namespace mayfly::detail {
+
+/// What game code has said in this frame. A client has a new one for each connection, so that a request kept from an
+/// earlier connection cannot be answered on this one.
+class Outbox {
+ public:
+  void answer(std::uint64_t route, CommandStatus status, std::string payload) {
+    wire::Response& answer = *frame.add_answers();
+    answer.set_id(route);
+    answer.set_status(static_cast<std::uint32_t>(status));
+    answer.set_payload(std::move(payload));
+    answer.set_group(open_group);
+  }
+
+  [[nodiscard]] bool empty() const {
+    return frame.writes().empty() && frame.emissions().empty() && frame.answers().empty() && frame.releases().empty() &&
+           frame.requests().empty();
+  }
+
+  wire::PeerFrame frame;
+  /// 0 outside World::atomically().
+  std::uint32_t open_group = 0;
+};
+
+/// Throws UsageError for a value that cannot be encoded.
+std::string encode_payload(const MessageTable& table, const void* payload);
+
+}  // namespace mayfly::detail

@@ -1,0 +1,197 @@
+#include "reactive/projection.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mayfly::detail {
+
+Projection::Projection(PostOffice& office, const Channels& channels)
+    : registry_(office.registry()), channels_(channels), entities_added_(office), entities_removed_(office) {}
+
+void Projection::bind(Replica& replica, bool is_source) {
+  replica_ = &replica;
+  is_source_ = is_source;
+  for (const ComponentType& type : replica.model().components()) {
+    BoundTable& table = tables_.emplace_back();
+    table.channel = channels_.component(type.id);
+    if (table.channel == nullptr) continue;
+    table.member_count = table.binding.emplace(type, table.channel->table()).member_count();
+    table.changed_members = std::make_unique<bool[]>(table.member_count);  // NOLINT(modernize-avoid-c-arrays)
+    table.updates = &table.channel->updates().pool();
+  }
+}
+
+void Projection::unbind() {
+  replica_ = nullptr;
+  tables_.clear();
+}
+
+Entity Projection::entity_with(std::uint64_t id) const {
+  const auto found = entities_.find(id);
+  return found == entities_.end() ? Entity{} : found->second;
+}
+
+RowRef Projection::row_of(Pool& pool, std::uint32_t slot) const { return {table_of(pool), pool.state(slot).place}; }
+
+std::uint32_t Projection::table_of(const Pool& pool) const {
+  return replica_->model().find_component(pool.tag())->index;
+}
+
+SlotState* Projection::state_of(RowRef row) const {
+  const BoundTable& table = tables_[row.table];
+  if (table.channel == nullptr) return nullptr;
+  Pool& pool = table.channel->pool();
+  return &pool.state(pool.slot_of(table.entities[row.place]));
+}
+
+Entity Projection::add_entity(std::uint64_t id) {
+  const Entity entity = registry_.create();
+  entities_[id] = entity;
+  if (entity.index >= ids_.size()) ids_.resize(entity.index + 1);
+  ids_[entity.index] = id;
+  entities_added_.post(entity, {});
+  return entity;
+}
+
+void Projection::remove_entity(std::uint64_t id, std::span<const RowRef> rows, RemovalReason reason) {
+  for (const RowRef row : rows) post_removal(row);
+  const Entity entity = entity_with(id);
+  entities_removed_.post(entity, {reason});
+  retire(entity);
+}
+
+void Projection::retire(Entity entity) {
+  if (registry_.state(entity) != EntityState::Alive) return;
+  registry_.retire(entity);
+  retiring_.push_back(entity);
+}
+
+bool Projection::add_row(RowRef row) {
+  const BoundTable& table = tables_[row.table];
+  if (table.channel == nullptr) return true;
+  Pool& pool = table.channel->pool();
+  const Entity entity = entity_with(replica_->info(row).entity);
+  void* value = pool.address(registry_.attach(pool, entity));
+  table.channel->construct(value);
+  adopt_row(row, entity);
+  return binding(row.table).load_all(replica_->view(row), value);
+}
+
+void Projection::adopt_row(RowRef row, Entity entity) {
+  BoundTable& table = tables_[row.table];
+  if (row.place >= table.entities.size()) table.entities.resize(row.place + 1);
+  table.entities[row.place] = entity;
+  *state_of(row) = {.place = row.place,
+                    .authority = is_source_ ? Authority::Authoritative : Authority::NotAuthoritative,
+                    .replicated = true};
+  arrivals_.push_back({table.channel, entity});
+}
+
+void Projection::remove_row(RowRef row) {
+  const BoundTable& table = tables_[row.table];
+  if (table.channel == nullptr) return;
+  post_removal(row);
+  registry_.detach(table.channel->pool(), table.entities[row.place]);
+  if (std::ranges::find(channels_with_removals_, table.channel) == channels_with_removals_.end()) {
+    channels_with_removals_.push_back(table.channel);
+  }
+}
+
+bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {
+  const BoundTable& table = tables_[row.table];
+  if (!table.binding) return true;
+  Pool& pool = table.channel->pool();
+  const Entity entity = table.entities[row.place];
+  const std::uint32_t slot = pool.slot_of(entity);
+  void* value = pool.address(slot);
+  // A component that systems have yet to hear of arrives with its final value instead.
+  const bool listed = pool.state(slot).announced && table.updates->fed();
+
+  std::shared_ptr<void> before;
+  if (listed && !leaves.blobs.empty() && table.binding->touches_map(leaves)) before = table.channel->copy(value);
+
+  const std::span changed(table.changed_members.get(), table.member_count);
+  const bool loaded = table.binding->load(values, leaves, value, changed.data());
+  if (listed && std::ranges::find(changed, true) != changed.end()) {
+    table.channel->post_update(entity, before ? before.get() : value, value, changed.data(), tick_);
+  }
+  std::ranges::fill(changed, false);
+  return loaded;
+}
+
+Result<> Projection::compare(RowRef row, RowView base, RowChange& change) const {
+  return binding(row.table).compare(value_of(row), base, change);
+}
+
+bool Projection::converge(RowRef row, RowView values) {
+  if (!tables_[row.table].binding) return true;
+  if (!compare(row, values, difference_)) {
+    // A value that cannot be encoded was never sent, so there is no telling what it differs in.
+    if (!binding(row.table).load_all(values, value_of(row))) return false;
+  }
+  return update_row(row, values, difference_.leaves());
+}
+
+bool Projection::surrender(RowRef row) {
+  if (!tables_[row.table].binding) return true;
+  const RowView values = replica_->view(row);
+  return converge(row, values) && binding(row.table).load_all(values, value_of(row));
+}
+
+void Projection::set_authority(RowRef row, Authority authority) {
+  SlotState* state = state_of(row);
+  if (state == nullptr || std::exchange(state->authority, authority) == authority) return;
+  state->handover_delayed = false;
+  // On the server, announce() tells of the state in which a new component ends up.
+  if (is_source_ && !state->announced) return;
+  const BoundTable& table = tables_[row.table];
+  table.channel->post_authority(table.entities[row.place], authority);
+}
+
+void Projection::announce() {
+  for (ComponentChannel* channel : channels_with_removals_) {
+    // Updates describe the instance that is there now.
+    channel->updates().withdraw_if([&pool = channel->pool()](Entity entity) {
+      return !pool.contains(entity) || !pool.state(pool.slot_of(entity)).announced;
+    });
+  }
+  channels_with_removals_.clear();
+
+  for (const auto [channel, entity] : arrivals_) {
+    const std::uint32_t slot = channel->pool().slot_of(entity);
+    if (!Pool::is_slot(slot) || registry_.state(entity) != EntityState::Alive) continue;
+    SlotState& state = channel->pool().state(slot);
+    if (std::exchange(state.announced, true)) continue;
+    channel->post_added(entity);
+    if (is_source_ && state.authority != Authority::NotAuthoritative) channel->post_authority(entity, state.authority);
+  }
+  arrivals_.clear();
+  retired_.swap(retiring_);
+}
+
+void Projection::bury() {
+  for (const Entity entity : retired_) {
+    if (const std::uint64_t id = id_of(entity); id != 0) {
+      ids_[entity.index] = 0;
+      if (entity_with(id) == entity) entities_.erase(id);
+    }
+    registry_.destroy(entity);
+  }
+  retired_.clear();
+}
+
+void* Projection::value_of(RowRef row) const {
+  const BoundTable& table = tables_[row.table];
+  const Pool& pool = table.channel->pool();
+  return pool.address(pool.slot_of(table.entities[row.place]));
+}
+
+void Projection::post_removal(RowRef row) {
+  const SlotState* state = state_of(row);
+  if (state == nullptr) return;
+  set_authority(row, Authority::NotAuthoritative);
+  const BoundTable& table = tables_[row.table];
+  if (state->announced) table.channel->post_removed(table.entities[row.place], value_of(row));
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "mayfly/ecs/registry.h"
+#include "mayfly/reactive/components.h"
+#include "mayfly/reactive/mailbox.h"
+#include "reactive/channels.h"
+#include "replica/replica.h"
+#include "schema/binding.h"
+
+namespace mayfly::detail {
+
+/// Keeps a world's typed entities in step with a replica's rows, and posts the reactive components that say so.
+///
+/// Values change at once; the notices wait for the next frame. Rows of a component that this build's schema lacks are
+/// ignored. A function that returns false met a value that does not decode.
+class Projection {
+ public:
+  Projection(PostOffice& office, const Channels& channels);
+
+  /// `is_source` is true on the server, where the world makes the rows and starts with authority over them.
+  void bind(Replica& replica, bool is_source);
+  void unbind();
+  [[nodiscard]] Replica* replica() const { return replica_; }
+
+  void set_tick(std::uint64_t tick) { tick_ = tick; }
+
+  [[nodiscard]] std::uint64_t id_of(Entity entity) const { return entity.index < ids_.size() ? ids_[entity.index] : 0; }
+  [[nodiscard]] Entity entity_with(std::uint64_t id) const;
+  /// The row behind a replicated slot.
+  [[nodiscard]] RowRef row_of(Pool& pool, std::uint32_t slot) const;
+  [[nodiscard]] std::uint32_t table_of(const Pool& pool) const;
+  /// Null for a component that this build lacks.
+  [[nodiscard]] SlotState* state_of(RowRef row) const;
+  [[nodiscard]] const Binding& binding(std::uint32_t table) const { return *tables_[table].binding; }
+
+  Entity add_entity(std::uint64_t id);
+  void remove_entity(std::uint64_t id, std::span<const RowRef> rows, RemovalReason reason);
+  /// Leaves an entity readable for the next frame, and destroys it at the end of that.
+  void retire(Entity entity);
+
+  [[nodiscard]] bool add_row(RowRef row);
+  /// Ties a new row to the value that game code has just added.
+  void adopt_row(RowRef row, Entity entity);
+  void remove_row(RowRef row);
+  [[nodiscard]] bool update_row(RowRef row, RowView values, Leaves leaves);
+
+  /// What the world's value of a row differs in from `base`.
+  Result<> compare(RowRef row, RowView base, RowChange& change) const;
+  /// Updates the leaves in which the world's value differs from `values`, and keeps the others unrounded.
+  [[nodiscard]] bool converge(RowRef row, RowView values);
+  /// Makes the world's value exactly the replica's, for a peer that no longer writes it.
+  [[nodiscard]] bool surrender(RowRef row);
+  void set_authority(RowRef row, Authority authority);
+
+  /// Posts ComponentAdded for what is still there. Call it just before the post is published.
+  void announce();
+  /// Destroys the entities whose removal this frame has shown.
+  void bury();
+
+ private:
+  struct BoundTable {
+    ComponentChannel* channel = nullptr;
+    std::optional<Binding> binding;
+    /// By place.
+    std::vector<Entity> entities;
+    std::unique_ptr<bool[]> changed_members;  // NOLINT(modernize-avoid-c-arrays): vector<bool> has no data()
+    std::size_t member_count = 0;
+    const Pool* updates = nullptr;
+  };
+
+  struct Arrival {
+    ComponentChannel* channel;
+    Entity entity;
+  };
+
+  [[nodiscard]] void* value_of(RowRef row) const;
+  void post_removal(RowRef row);
+
+  Registry& registry_;
+  const Channels& channels_;
+  Replica* replica_ = nullptr;
+  bool is_source_ = false;
+  std::uint64_t tick_ = 0;
+
+  std::vector<BoundTable> tables_;
+  std::unordered_map<std::uint64_t, Entity> entities_;
+  /// By entity index.
+  std::vector<std::uint64_t> ids_;
+
+  ValueMailbox<EntityAdded> entities_added_;
+  ValueMailbox<EntityRemoved> entities_removed_;
+  std::vector<Arrival> arrivals_;
+  std::vector<ComponentChannel*> channels_with_removals_;
+  std::vector<Entity> retiring_;
+  std::vector<Entity> retired_;
+  RowChange difference_;
+};
+
+}  // namespace mayfly::detail

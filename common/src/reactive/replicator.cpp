@@ -1,0 +1,151 @@
+#include "reactive/replicator.h"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+
+namespace mayfly::detail {
+
+Replicator::Replicator(Registry& registry, Entity connection)
+    : registry_(registry),
+      connection_(connection),
+      office_(registry),
+      projection_(office_, channels_),
+      groups_(log_, channels_),
+      outbox_(std::make_shared<Outbox>()),
+      connected_(office_),
+      disconnected_(office_) {}
+
+void Replicator::open(const Schema& schema, std::function<TimePoint()> now, Host* host) {
+  channels_.open(schema, office_, log_);
+  now_ = std::move(now);
+  host_ = host;
+}
+
+void Replicator::receive_authority(RowRef row, Authority authority) {
+  projection_.set_authority(row, authority);
+  if (authority == Authority::LossImminent) handovers_.push_back({row, projection_.replica()->info(row).epoch, false});
+}
+
+bool Replicator::receive_event(const wire::Event& event) {
+  const Entity entity = projection_.entity_with(event.entity());
+  EventChannel* channel = channels_.event(event.component(), event.event());
+  return entity && (channel == nullptr || channel->post(entity, event.payload()));
+}
+
+void Replicator::receive_request(const wire::Request& request, std::shared_ptr<const Identity> caller,
+                                 Entity connection) {
+  requests_.push_back({request, std::move(caller), connection});
+}
+
+void Replicator::emit(RowRef row, const TypeKey& type, std::string payload, const EmitOptions& options) {
+  const Channels::Entry& entry = channels_.of(type);
+  const RowInfo& info = projection_.replica()->info(row);
+  wire::Emission& emission = *outbox_->frame.add_emissions();
+  emission.set_epoch(info.epoch);
+  emission.set_group(outbox_->open_group);
+  emission.set_echo(options.echo);
+  for (const std::string& attribute : options.audience) emission.add_audience(attribute);
+
+  wire::Event& event = *emission.mutable_event();
+  event.set_entity(info.entity);
+  event.set_component(entry.component_id);
+  event.set_event(entry.id);
+  event.set_payload(std::move(payload));
+}
+
+RequestId Replicator::request(EntityId target, const TypeKey& type, const MessageTable& table,
+                              std::shared_ptr<void> payload, const RequestOptions& options) {
+  using std::chrono::milliseconds;
+  constexpr Duration longest_timeout = milliseconds{std::numeric_limits<std::uint32_t>::max()};
+  if (options.timeout <= Duration::zero()) misuse({"a request's timeout must be positive"});
+  const Duration timeout = std::min(options.timeout, longest_timeout);
+
+  const Channels::Entry& entry = channels_.of(type);
+  std::string bytes = encode_payload(table, payload.get());
+  auto& channel = static_cast<CommandChannel&>(*entry.channel);
+  const RequestId id = calls_.open(channel, std::move(payload), options, now_() + timeout);
+
+  wire::Request& request = *outbox_->frame.add_requests();
+  request.set_id(static_cast<std::uint64_t>(id));
+  request.set_entity(target.value);
+  request.set_component(entry.component_id);
+  request.set_command(entry.id);
+  request.set_payload(std::move(bytes));
+  request.set_timeout_ms(static_cast<std::uint32_t>(std::chrono::ceil<milliseconds>(timeout).count()));
+  return id;
+}
+
+void Replicator::atomically(const std::function<void()>& changes) { groups_.run(*outbox_, changes); }
+
+void Replicator::reset() {
+  refuse_inside_group();
+  projection_.unbind();
+  outbox_ = std::make_shared<Outbox>();
+  requests_.clear();
+  handovers_.clear();
+}
+
+void Replicator::publish() {
+  if (now_) calls_.expire(now_());
+  calls_.post_responses(registry_, connection_);
+  for (WaitingRequest& waiting : requests_) post_request(waiting);
+  requests_.clear();
+  for (Handover& handover : handovers_) handover.seen = true;
+  projection_.announce();
+  office_.publish();
+}
+
+void Replicator::clean() {
+  projection_.bury();
+  registry_.tidy();
+  office_.clear();
+}
+
+void Replicator::refuse_inside_group() const {
+  if (outbox_->open_group != 0) misuse({"do not run a frame or disconnect inside World::atomically()"});
+}
+
+void Replicator::finish_frame() {
+  log_.entries.clear();
+  ++log_.stamp;
+  groups_.finish(outbox_->frame);
+  std::erase_if(handovers_, [this](const Handover& handover) { return try_release(handover); });
+}
+
+bool Replicator::try_release(const Handover& handover) {
+  Replica& replica = *projection_.replica();
+  const RowInfo& info = replica.info(handover.row);
+  const std::uint32_t component_id = replica.type(handover.row).id;
+  if (info.epoch != handover.epoch || replica.find(info.entity, component_id) != handover.row) return true;
+  const SlotState* state = projection_.state_of(handover.row);
+  if (!handover.seen || (state != nullptr && state->handover_delayed)) return false;
+
+  wire::Release& release = *outbox_->frame.add_releases();
+  release.set_entity(info.entity);
+  release.set_component(component_id);
+  release.set_epoch(handover.epoch);
+  projection_.set_authority(handover.row, Authority::NotAuthoritative);
+  return true;
+}
+
+void Replicator::post_request(WaitingRequest& waiting) {
+  const wire::Request& request = waiting.request;
+  Entity target = waiting.connection;
+  if (request.component() != 0) {
+    // If the grant that it came under has ended since, the server has already answered AuthorityLost.
+    const auto row = projection_.replica()->find(request.entity(), request.component());
+    if (!row || projection_.replica()->info(*row).epoch != request.epoch()) return;
+    target = projection_.entity_with(request.entity());
+  }
+
+  CommandChannel* channel = channels_.command(request.component(), request.command());
+  const IncomingRequest incoming(outbox_, request.id(), std::move(waiting.caller), waiting.connection);
+  if (channel == nullptr) {
+    outbox_->answer(request.id(), CommandStatus::NotFound, "the handler's version of the schema has no such command");
+  } else if (!channel->post_request(target, incoming, request.payload())) {
+    outbox_->answer(request.id(), CommandStatus::InternalError, "the request could not be decoded");
+  }
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "mayfly/reactive/connection.h"
+#include "mayfly/reactive/mailbox.h"
+#include "mayfly/reactive/world.h"
+#include "reactive/calls.h"
+#include "reactive/channels.h"
+#include "reactive/host.h"
+#include "reactive/outbox.h"
+#include "reactive/projection.h"
+#include "reactive/write_groups.h"
+
+namespace mayfly::detail {
+
+/// A world's side of replication, which is the same on the server and on a client: it turns news into reactive
+/// components, and what game code did into a PeerFrame.
+class Replicator {
+ public:
+  Replicator(Registry& registry, Entity connection);
+
+  /// `now` is the time by which requests expire. `host` is null on a client.
+  void open(const Schema& schema, std::function<TimePoint()> now, Host* host);
+
+  [[nodiscard]] Host* host() const { return host_; }
+  [[nodiscard]] const Channels& channels() const { return channels_; }
+  [[nodiscard]] Projection& projection() { return projection_; }
+  [[nodiscard]] Calls& calls() { return calls_; }
+  [[nodiscard]] Outbox& outbox() { return *outbox_; }
+
+  // News for the next frame.
+  void receive_authority(RowRef row, Authority authority);
+  /// False if the entity is unknown or the payload does not decode.
+  [[nodiscard]] bool receive_event(const wire::Event& event);
+  void receive_request(const wire::Request& request, std::shared_ptr<const Identity> caller, Entity connection);
+  void post(Entity connection, Connected connected) { connected_.post(connection, std::move(connected)); }
+  void post(Entity connection, Disconnected disconnected) { disconnected_.post(connection, std::move(disconnected)); }
+
+  // What game code does.
+  void emit(RowRef row, const TypeKey& type, std::string payload, const EmitOptions& options);
+  RequestId request(EntityId target, const TypeKey& type, const MessageTable& table, std::shared_ptr<void> payload,
+                    const RequestOptions& options);
+  void atomically(const std::function<void()>& changes);
+
+  /// Calls `on_write(row, group)` for each value that game code may have changed, and completes the outbox's frame.
+  /// The caller sends that frame, and clears it.
+  template <class OnWrite>
+  void collect(OnWrite on_write) {
+    refuse_inside_group();
+    const Pool* last_pool = nullptr;
+    std::uint32_t table = 0;
+    for (const WriteLog::Entry write : log_.entries) {
+      Pool& pool = *write.pool;
+      const std::uint32_t slot = pool.slot_of(write.entity);
+      if (!Pool::is_slot(slot) || pool.authority(slot) == Authority::NotAuthoritative) continue;
+      if (std::exchange(last_pool, &pool) != &pool) table = projection_.table_of(pool);
+      on_write(RowRef{table, pool.state(slot).place}, groups_.group_of(write));
+    }
+    finish_frame();
+  }
+
+  /// Forgets what belonged to a client's connection, which has ended.
+  void reset();
+
+  /// Attaches the news as reactive components. It begins a frame.
+  void publish();
+  /// Removes them, with all else that lasts one frame.
+  void clean();
+
+ private:
+  struct WaitingRequest {
+    wire::Request request;
+    std::shared_ptr<const Identity> caller;
+    Entity connection;
+  };
+
+  struct Handover {
+    RowRef row;
+    std::uint64_t epoch;
+    /// Systems get one frame to react before it is acknowledged.
+    bool seen;
+  };
+
+  void refuse_inside_group() const;
+  void finish_frame();
+  /// Whether the handover is over for this peer.
+  bool try_release(const Handover& handover);
+  void post_request(WaitingRequest& waiting);
+
+  Registry& registry_;
+  Entity connection_;
+  std::function<TimePoint()> now_;
+  Host* host_ = nullptr;
+
+  PostOffice office_;
+  WriteLog log_;
+  Channels channels_;
+  Projection projection_;
+  WriteGroups groups_;
+  Calls calls_;
+  std::shared_ptr<Outbox> outbox_;
+  ValueMailbox<Connected> connected_;
+  ValueMailbox<Disconnected> disconnected_;
+  std::vector<WaitingRequest> requests_;
+  std::vector<Handover> handovers_;
+};
+
+/// What the rest of Mayfly needs of a World, and game code must not have.
+struct WorldAccess {
+  static Replicator& replicator(World& world) { return *world.replicator_; }
+  static void set_drawing(World& world, bool drawing) { world.drawing_ = drawing; }
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+namespace mayfly::detail {
+
+/// 0 means exact. The rest is the range that a schema allows for any field.
+constexpr bool is_position_precision(double precision) {
+  return precision == 0 || (precision >= 1e-9 && precision <= 1e9);
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "mayfly/wire.pb.h"
+#include "replica/block.h"
+#include "replica/replica.h"
+
+namespace mayfly::detail {
+
+/// Hears of each change just after an addition or update, and just before a removal. Returning false rejects the tick.
+class ReplicaObserver {
+ public:
+  virtual ~ReplicaObserver() = default;
+
+  virtual void entity_added(std::uint64_t entity) = 0;
+  [[nodiscard]] virtual bool row_added(RowRef row) = 0;
+  [[nodiscard]] virtual bool row_changed(RowRef row, Leaves leaves) = 0;
+  virtual void row_removed(RowRef row) = 0;
+  virtual void entity_removed(std::uint64_t entity, std::span<const RowRef> rows) = 0;
+};
+
+/// Applies a Tick's state to a client's replica. False means that the tick is malformed, and the chain is then broken.
+class TickDecoder {
+ public:
+  TickDecoder(Replica& replica, ReplicaObserver& observer) : replica_(replica), observer_(observer) {}
+
+  /// Everything but the removal of entities, which comes last so that their events can still be delivered.
+  [[nodiscard]] bool apply_changes(const wire::Tick& tick);
+  [[nodiscard]] bool apply_entity_removals(const wire::Tick& tick);
+
+ private:
+  [[nodiscard]] bool apply_block(Table& table, const wire::ComponentChanges& changes);
+  [[nodiscard]] bool apply_removals(Table& table, const wire::ComponentChanges& changes);
+  [[nodiscard]] bool apply_additions(Table& table, const wire::ComponentChanges& changes);
+
+  Replica& replica_;
+  ReplicaObserver& observer_;
+  BlockDecoder block_decoder_;
+  std::vector<std::uint32_t> changed_blobs_;
+};
+
+}  // namespace mayfly::detail

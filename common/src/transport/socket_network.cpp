@@ -1,0 +1,133 @@
+#include <asio/executor_work_guard.hpp>
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "transport/network.h"
+#include "transport/tcp_link.h"
+
+namespace mayfly::detail {
+namespace {
+
+using asio::ip::tcp;
+using namespace std::chrono_literals;
+
+/// How long a peer that is being destroyed waits for its goodbyes to be taken.
+constexpr Duration longest_farewell = 250ms;
+
+class TcpListener : public std::enable_shared_from_this<TcpListener> {
+ public:
+  TcpListener(asio::io_context& io, LinkCounters counters, Network::OnAccept on_accept)
+      : io_(io), acceptor_(io), retry_(io), counters_(counters), on_accept_(std::move(on_accept)) {}
+
+  /// Returns the port, and throws std::system_error.
+  std::uint16_t open(const Url& url) {
+    const tcp::endpoint endpoint = *tcp::resolver(io_).resolve(url.host, std::to_string(url.port)).begin();
+    acceptor_ = tcp::acceptor(io_, endpoint, /*reuse_addr=*/true);
+    accept();
+    return acceptor_.local_endpoint().port();
+  }
+
+ private:
+  void accept() {
+    auto link = std::make_shared<TcpLink>(io_, counters_);
+    acceptor_.async_accept(link->socket(), [weak = weak_from_this(), link](std::error_code error) {
+      const auto self = weak.lock();
+      if (!self) return;
+      if (error) {
+        self->accept_later();
+        return;
+      }
+      link->start();
+      self->on_accept_(link);
+      self->accept();
+    });
+  }
+
+  /// Trying again at once would spin while the process is out of descriptors.
+  void accept_later() {
+    retry_.expires_after(100ms);
+    retry_.async_wait([weak = weak_from_this()](std::error_code /*error*/) {
+      if (const auto self = weak.lock()) self->accept();
+    });
+  }
+
+  asio::io_context& io_;
+  tcp::acceptor acceptor_;
+  asio::steady_timer retry_;
+  LinkCounters counters_;
+  Network::OnAccept on_accept_;
+};
+
+class SocketNetwork final : public Network {
+ public:
+  SocketNetwork() = default;
+  SocketNetwork(const SocketNetwork&) = delete;
+  SocketNetwork& operator=(const SocketNetwork&) = delete;
+  ~SocketNetwork() override {
+    const TimePoint deadline = std::chrono::steady_clock::now() + longest_farewell;
+    while (closing_links_ > 0 && io_.run_one_until(deadline) > 0) {
+    }
+  }
+
+  [[nodiscard]] TimePoint now() const override { return std::chrono::steady_clock::now(); }
+
+  Result<Listener> listen(const Url& url, OnAccept on_accept) override {
+    const auto listener = std::make_shared<TcpListener>(io_, counters(), std::move(on_accept));
+    try {
+      return Listener{{url.scheme, url.host, listener->open(url)}, listener};
+    } catch (const std::system_error& error) {
+      return Error{ErrorCode::AddressUnavailable,
+                   "cannot listen on " + url.to_string() + ": " + error.code().message()};
+    }
+  }
+
+  std::shared_ptr<Link> connect(const Url& url) override {
+    auto link = std::make_shared<TcpLink>(io_, counters());
+    link->connect(url);
+    return link;
+  }
+
+  void poll() override { io_.poll(); }
+
+  void poll_until(TimePoint deadline) override {
+    if (io_.run_one_until(deadline) > 0) io_.poll();
+  }
+
+  Registration watch_signals(std::function<void()> on_signal) override {
+    auto signals = std::make_shared<asio::signal_set>(io_, SIGINT, SIGTERM);
+    signals->async_wait([on_signal = std::move(on_signal)](std::error_code error, int /*signal*/) {
+      if (!error) on_signal();
+    });
+    return signals;
+  }
+
+  Registration repeat(Duration period, std::function<void()> work) override {
+    return std::make_shared<std::jthread>([period, work = std::move(work)](const std::stop_token& stop) {
+      std::mutex mutex;
+      std::condition_variable_any stopped;
+      std::unique_lock lock(mutex);
+      while (!stopped.wait_for(lock, stop, period, [&stop] { return stop.stop_requested(); })) work();
+    });
+  }
+
+ private:
+  LinkCounters counters() { return {&traffic, &closing_links_}; }
+
+  int closing_links_ = 0;
+  asio::io_context io_{1};
+  /// Makes poll_until() sleep when there is no socket.
+  asio::executor_work_guard<asio::io_context::executor_type> work_{io_.get_executor()};
+};
+
+}  // namespace
+
+std::unique_ptr<Network> make_socket_network() { return std::make_unique<SocketNetwork>(); }
+
+}  // namespace mayfly::detail

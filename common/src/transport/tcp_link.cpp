@@ -1,0 +1,112 @@
+#include "transport/tcp_link.h"
+
+#include <asio/connect.hpp>
+#include <utility>
+
+namespace mayfly::detail {
+namespace {
+
+using asio::ip::tcp;
+
+/// Closing a socket with unread input resets it, which can discard the goodbye that says why. So a closing link goes
+/// on reading until the other end has closed too, for this long at most.
+constexpr Duration longest_linger = std::chrono::seconds{5};
+
+}  // namespace
+
+TcpLink::TcpLink(asio::io_context& io, LinkCounters counters) : socket_(io), linger_(io), counters_(counters) {}
+
+void TcpLink::connect(const Url& url) {
+  address = url.to_string();
+  const auto on_connected = [self = shared_from_this()](std::error_code error, const tcp::endpoint& /*endpoint*/) {
+    error || self->end ? self->finish(error) : self->start();
+  };
+  const auto resolver = std::make_shared<tcp::resolver>(socket_.get_executor());
+  resolver->async_resolve(url.host, std::to_string(url.port),
+                          [self = shared_from_this(), resolver, on_connected](
+                              std::error_code error, const tcp::resolver::results_type& endpoints) {
+                            error || self->end ? self->finish(error)
+                                               : asio::async_connect(self->socket_, endpoints, on_connected);
+                          });
+}
+
+void TcpLink::start() {
+  std::error_code error;
+  const tcp::endpoint remote = socket_.remote_endpoint(error);
+  if (address.empty()) address = Url{"tcp", remote.address().to_string(), remote.port()}.to_string();
+  // A tick is written whole and once, so holding it back to fill a packet would only add latency.
+  if (!error) socket_.set_option(tcp::no_delay(true), error);
+  if (!error) socket_.non_blocking(true, error);
+  if (error) {
+    finish(error);
+    return;
+  }
+  established = true;
+  last_heard = std::chrono::steady_clock::now();
+  resume_reading();
+  flush();
+}
+
+void TcpLink::flush() {
+  if (!established || waiting_to_write_) return;
+  std::error_code error;
+  while (!output.empty() && !error) {
+    const std::size_t sent = socket_.write_some(asio::buffer(output.view()), error);
+    output.consume(sent);
+    counters_.traffic->bytes_sent += sent;
+  }
+  if (error == asio::error::would_block) {
+    waiting_to_write_ = true;
+    socket_.async_wait(tcp::socket::wait_write, [self = shared_from_this()](std::error_code /*error*/) {
+      self->waiting_to_write_ = false;
+      self->flush();
+    });
+    return;
+  }
+  // Reading reports a broken link, once it has delivered what arrived before the break.
+  output.consume(output.size());
+  if (closing_) socket_.shutdown(tcp::socket::shutdown_send, error);
+}
+
+void TcpLink::resume_reading() {
+  if (!established || end || reading_ || (input_full() && !closing_)) return;
+  reading_ = true;
+  socket_.async_read_some(
+      asio::buffer(read_buffer_),
+      [self = shared_from_this()](std::error_code error, std::size_t size) { self->on_read(error, size); });
+}
+
+void TcpLink::close() {
+  if (end || closing_) return;
+  if (!established) {
+    finish(asio::error::operation_aborted);
+    return;
+  }
+  closing_ = true;
+  ++*counters_.closing_links;
+  linger_.expires_after(longest_linger);
+  linger_.async_wait([self = shared_from_this()](std::error_code /*error*/) { self->finish(asio::error::timed_out); });
+  flush();
+  resume_reading();
+}
+
+void TcpLink::on_read(std::error_code error, std::size_t size) {
+  reading_ = false;
+  if (error) {
+    finish(error);
+    return;
+  }
+  counters_.traffic->bytes_received += size;
+  last_heard = std::chrono::steady_clock::now();
+  if (!closing_) input.append({read_buffer_.data(), size});
+  resume_reading();
+}
+
+void TcpLink::finish(std::error_code error) {
+  if (!end) end = error == asio::error::eof ? "the other end closed it" : error.message();
+  if (std::exchange(closing_, false)) --*counters_.closing_links;
+  linger_.cancel();
+  socket_.close(error);
+}
+
+}  // namespace mayfly::detail
