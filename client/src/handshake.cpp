@@ -1,0 +1,54 @@
+#include "handshake.h"
+
+#include <vector>
+
+#include "core/printable.h"
+#include "mayfly/wire.pb.h"
+#include "reactive/identity.h"
+#include "replica/precision.h"
+#include "schema/compatibility.h"
+
+namespace mayfly::detail {
+namespace {
+
+Result<std::shared_ptr<const SchemaModel>> agree_on_schema(const std::string& descriptors,
+                                                           const std::shared_ptr<const SchemaModel>& own_model) {
+  if (descriptors == own_model->descriptors()) return own_model;
+  auto model = SchemaModel::parse(descriptors);
+  if (!model) return Error{ErrorCode::InvalidSchema, "the server's schema is not valid: " + model.error().message};
+
+  const std::vector<std::string> conflicts = find_conflicts(**model, *own_model);
+  if (conflicts.empty()) return model;
+  const std::string more = conflicts.size() > 1 ? " (and " + std::to_string(conflicts.size() - 1) + " more)" : "";
+  return Error{ErrorCode::SchemaMismatch, "the schemas do not match: " + conflicts.front() + more};
+}
+
+}  // namespace
+
+void send_hello(MessageStream& stream, const std::string& join_payload) {
+  wire::Hello hello;
+  hello.set_protocol_version(protocol_version);
+  hello.set_timeout_ms(stream.timeout_ms());
+  hello.set_join_payload(join_payload);
+  stream.send(MessageKind::Hello, {hello.SerializeAsString()});
+}
+
+std::optional<Admission> receive_welcome(MessageStream& stream, const std::shared_ptr<const SchemaModel>& own_model) {
+  const std::optional<WireMessage> message = stream.receive();
+  if (!message) return std::nullopt;
+  wire::Welcome welcome;
+  if (!message->parse(MessageKind::Welcome, welcome) || !is_position_precision(welcome.position_precision())) {
+    stream.close(DisconnectReason::ProtocolError, "the server's welcome is malformed");
+    return std::nullopt;
+  }
+  const auto model = agree_on_schema(welcome.descriptors(), own_model);
+  if (!model) {
+    stream.close(DisconnectReason::SchemaMismatch, printable(model.error().message));
+    return std::nullopt;
+  }
+  stream.set_remote_timeout(welcome.timeout_ms());
+  stream.send(MessageKind::Ready, {});
+  return Admission{(*model)->with_position_precision(welcome.position_precision()), from_wire(welcome.identity())};
+}
+
+}  // namespace mayfly::detail
