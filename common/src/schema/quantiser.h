@@ -25,7 +25,8 @@ class Quantiser {
 
   /// The nearest step, with halves away from zero. NaN gives 0, and the count stops at max_steps.
   [[nodiscard]] std::int64_t quantise(double value) const {
-    if (wraps_ && std::abs(value) > half_turn) value = wrap(value);
+    // Back to a float, or a fine precision would give a count that no angle has, which is_valid() refuses.
+    if (wraps_ && std::abs(value) > half_turn) value = static_cast<float>(wrap(value));
     const double steps = value / precision_;
     if (std::abs(steps) < static_cast<double>(max_steps)) [[likely]] {
       return nearest(steps);
