@@ -1,12 +1,28 @@
 #include "schema/binding.h"
 
 #include <algorithm>
+#include <map>
 
 #include "schema/fields.h"
 #include "schema/placement.h"
 #include "schema/scalar.h"
 
 namespace mayfly::detail {
+namespace {
+
+/// Keyed by offset, which only the cases of a oneof share.
+void collect_leaves(const MessageTable& table, std::size_t offset, std::map<std::size_t, FieldTable>& leaves) {
+  for (FieldTable field : table.fields) {
+    field.offset += offset;
+    if (field.shape == Shape::Plain && field.type == ValueType::Message) {
+      collect_leaves(field.message(), field.offset, leaves);
+    } else {
+      leaves.emplace(field.offset, field);
+    }
+  }
+}
+
+}  // namespace
 
 Binding::ColumnBinding::ColumnBinding(const Column& column, const MessageTable& table) {
   const std::span path(column.path);
@@ -72,8 +88,17 @@ inline void Binding::ColumnBinding::write(std::int64_t column, void* value) cons
 }
 
 Binding::Binding(const ComponentType& layout, const MessageTable& table) : member_count_(table.member_count) {
-  for (const Column& column : layout.columns) columns_.emplace_back(column, table);
-  for (const Blob& blob : layout.blobs) blobs_.emplace_back(blob, table);
+  std::map<std::size_t, FieldTable> leaves;
+  collect_leaves(table, 0, leaves);
+  for (const Column& column : layout.columns) {
+    const ColumnBinding& binding = columns_.emplace_back(column, table);
+    if (binding.kind != ColumnBinding::Kind::Missing) leaves.erase(binding.offset);
+  }
+  for (const Blob& blob : layout.blobs) {
+    const BlobBinding& binding = blobs_.emplace_back(blob, table);
+    if (binding.is_bound()) leaves.erase(binding.offset());
+  }
+  for (const auto& leaf : leaves) unshared_.push_back(leaf.second);
 }
 
 std::size_t Binding::member_count() const { return member_count_; }
@@ -128,6 +153,7 @@ bool Binding::load(RowView row, Leaves leaves, void* value, bool* changed_member
 }
 
 bool Binding::load_all(RowView row, void* value) const {
+  for (const FieldTable& field : unshared_) reset_field(field, value);
   for (std::size_t index = 0; index < columns_.size(); ++index) columns_[index].write(row.columns[index], value);
   bool well_formed = true;
   for (std::size_t index = 0; index < blobs_.size(); ++index) {

@@ -30,6 +30,7 @@ class Binding {
   /// Copies these leaves into `value`, and sets the flag in `changed_members` of each member that they belong to.
   /// False means that a blob is malformed.
   [[nodiscard]] bool load(RowView row, Leaves leaves, void* value, bool* changed_members) const;
+  /// Overwrites all of `value`: what the row lacks gets its default.
   [[nodiscard]] bool load_all(RowView row, void* value) const;
 
   /// Whether one of these leaves is a map that is a direct member, whose update needs the value from before.
@@ -57,6 +58,8 @@ class Binding {
   /// Both are indexed like the row.
   std::vector<ColumnBinding> columns_;
   std::vector<BlobBinding> blobs_;
+  /// The leaves that the struct has and the row lacks, placed within the whole struct.
+  std::vector<FieldTable> unshared_;
 };
 
 }  // namespace mayfly::detail

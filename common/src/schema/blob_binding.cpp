@@ -53,13 +53,7 @@ bool BlobBinding::rewrite(std::string_view base, std::string& out) const {
 }
 
 bool BlobBinding::load(std::string_view bytes, void* value) const {
-  const FieldTable& field = fields_.front();
-  void* member = at_offset(value, field.offset);
-  if (field.shape == Shape::Plain) {
-    static_cast<std::string*>(member)->clear();
-  } else {
-    field.container->clear(member);
-  }
+  reset_field(fields_.front(), value);
   return decode_fields(fields_, bytes, depth(), value);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@ class BlobBinding {
   /// Whether the struct has such a part. Nothing else may be called if not.
   [[nodiscard]] bool is_bound() const { return !fields_.empty(); }
   [[nodiscard]] std::uint32_t member() const { return fields_.front().member; }
+  [[nodiscard]] std::size_t offset() const { return fields_.front().offset; }
   [[nodiscard]] bool is_direct_map() const { return blob_->is_map && blob_->parent_path.empty(); }
 
   /// After Changed, `bytes` is the new blob.

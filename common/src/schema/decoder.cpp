@@ -68,6 +68,17 @@ bool decode_fields(std::span<const FieldTable> fields, std::string_view bytes, i
   });
 }
 
+void reset_field(const FieldTable& field, void* message) {
+  void* member = at_offset(message, field.offset);
+  if (field.shape != Shape::Plain) {
+    field.container->clear(member);
+  } else if (is_scalar(field.type)) {
+    store_scalar(storage_of(field.type), member, 0);
+  } else {
+    static_cast<std::string*>(member)->clear();
+  }
+}
+
 Result<> decode(const MessageTable& table, std::string_view bytes, void* message) {
   if (decode_fields(table.fields, bytes, 0, message)) return {};
   return Error{ErrorCode::Malformed, "the bytes are not a well-formed message with UTF-8 strings and at most " +

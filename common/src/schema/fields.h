@@ -20,6 +20,9 @@ namespace mayfly::detail {
 /// Skips the fields that are not among `fields`.
 [[nodiscard]] bool decode_fields(std::span<const FieldTable> fields, std::string_view bytes, int depth, void* message);
 
+/// Gives the member its default value. `field` is not a plain message.
+void reset_field(const FieldTable& field, void* message);
+
 Error too_deep_error();
 
 inline const void* at_offset(const void* object, std::size_t offset) {
