@@ -20,15 +20,12 @@ bool is_valid_payload(ValueType type, const MessageType* message, std::string_vi
 }
 
 bool is_valid_entry(const FieldType& field, std::string_view entry, int depth) {
-  return depth < max_nesting && each_field(
-                                    entry,
-                                    [&](const WireField& wire) {
-                                      if (wire.type != WireType::Delimited) return true;
-                                      if (wire.number == map_key_number)
-                                        return is_valid_payload(field.key_type, nullptr, wire.payload, depth + 1);
-                                      return wire.number != map_value_number ||
-                                             is_valid_payload(field.type, field.message, wire.payload, depth + 1);
-                                    });
+  const auto is_valid_half = [&](const WireField& wire) {
+    if (wire.type != WireType::Delimited) return true;
+    if (wire.number == map_key_number) return is_valid_payload(field.key_type, nullptr, wire.payload, depth + 1);
+    return wire.number != map_value_number || is_valid_payload(field.type, field.message, wire.payload, depth + 1);
+  };
+  return depth < max_nesting && each_field(entry, is_valid_half);
 }
 
 bool is_valid_field(const FieldType& field, const WireField& wire, int depth) {

@@ -13,6 +13,12 @@ constexpr unsigned wire_type_bits = 3;
 constexpr unsigned wire_type_mask = (1U << wire_type_bits) - 1;
 constexpr std::size_t max_stream_size = std::numeric_limits<int>::max();
 
+// What a server accepts from one client it passes on, so Protobuf's own parsers must accept it too. They take a tag or
+// a length of up to 5 bytes, and count groups and messages together against a limit of 100.
+constexpr std::size_t longest_prefix = 5;
+constexpr int max_group_nesting = 32;
+static_assert(max_nesting + max_group_nesting < 100);
+
 class EncodedScalar {
  public:
   EncodedScalar(WireType type, std::uint64_t scalar) : size_(offset(write(type, scalar))) {}
@@ -57,9 +63,14 @@ bool WireReader::read_scalar(WireType type, std::uint64_t& scalar) {
   return true;
 }
 
+bool WireReader::read_prefix(std::uint64_t& prefix) {
+  const std::size_t start = position();
+  return stream_.ReadVarint64(&prefix) && position() - start <= longest_prefix;
+}
+
 bool WireReader::read_tag(WireField& field) {
   std::uint64_t tag = 0;
-  if (!stream_.ReadVarint64(&tag) || tag > std::numeric_limits<std::uint32_t>::max()) return false;
+  if (!read_prefix(tag) || tag > std::numeric_limits<std::uint32_t>::max()) return false;
   field.number = static_cast<std::uint32_t>(tag >> wire_type_bits);
   field.type = static_cast<WireType>(tag & wire_type_mask);
   return field.number != 0;
@@ -73,12 +84,12 @@ bool WireReader::read_content(WireField& field, int group_depth) {
       return read_scalar(field.type, field.scalar);
     case WireType::Delimited: {
       std::uint64_t size = 0;
-      if (!stream_.ReadVarint64(&size) || size > max_stream_size) return false;
+      if (!read_prefix(size) || size > max_stream_size) return false;
       field.payload = bytes_.substr(position(), static_cast<std::size_t>(size));
       return stream_.Skip(static_cast<int>(size));
     }
     case WireType::StartGroup:
-      return group_depth < max_nesting && skip_group(field.number, group_depth + 1);
+      return group_depth < max_group_nesting && skip_group(field.number, group_depth + 1);
     default:
       return false;
   }

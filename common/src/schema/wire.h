@@ -63,6 +63,7 @@ class WireReader {
 
  private:
   [[nodiscard]] std::size_t position() const { return static_cast<std::size_t>(stream_.CurrentPosition()); }
+  bool read_prefix(std::uint64_t& prefix);
   bool read_tag(WireField& field);
   bool read_content(WireField& field, int group_depth);
   bool skip_group(std::uint32_t number, int group_depth);
