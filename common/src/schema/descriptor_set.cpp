@@ -20,21 +20,29 @@ constexpr std::size_t max_name_size = 1024;
 
 class FirstError : public protobuf::DescriptorPool::ErrorCollector {
  public:
+  [[nodiscard]] const std::string& element() const { return element_; }
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
 #if GOOGLE_PROTOBUF_VERSION >= 4022000
   void RecordError(absl::string_view /*file*/, absl::string_view element, const protobuf::Message* /*descriptor*/,
                    ErrorLocation /*location*/, absl::string_view message) override {
-    if (text_.empty()) text_ = std::string(element) + ": " + std::string(message);
+    record(std::string(element), std::string(message));
   }
 #else
   void AddError(const std::string& /*file*/, const std::string& element, const protobuf::Message* /*descriptor*/,
                 ErrorLocation /*location*/, const std::string& message) override {
-    if (text_.empty()) text_ = element + ": " + message;
+    record(element, message);
   }
 #endif
 
+  void record(const std::string& element, const std::string& message) {
+    if (!text_.empty()) return;
+    element_ = element;
+    text_ = element + ": " + message;
+  }
+
+  std::string element_;
   std::string text_;
 };
 
@@ -62,6 +70,17 @@ void check_cost(const protobuf::Message& declaration, std::size_t name_size) {
     for (int index = 0; index < reflection.FieldSize(declaration, field); ++index) {
       check_cost(reflection.GetRepeatedMessage(declaration, field, index), name_size);
     }
+  }
+}
+
+/// The pool compares every range of numbers with every other. Reserved ones matter only to protoc.
+template <class Scope>
+void drop_ranges(Scope& scope, protobuf::RepeatedPtrField<protobuf::DescriptorProto>& messages) {
+  for (protobuf::EnumDescriptorProto& enumeration : *scope.mutable_enum_type()) enumeration.clear_reserved_range();
+  for (protobuf::DescriptorProto& message : messages) {
+    if (message.extension_range_size() != 0) throw SchemaError(message.name() + " has an extension range");
+    message.clear_reserved_range();
+    drop_ranges(message, *message.mutable_nested_type());
   }
 }
 
@@ -105,18 +124,19 @@ void collect_files(const protobuf::FileDescriptor& file, std::set<const protobuf
 }  // namespace
 
 DescriptorSet::DescriptorSet(std::string_view bytes) {
-  const protobuf::FileDescriptorSet set = parse_set(bytes);
+  protobuf::FileDescriptorSet set = parse_set(bytes);
   pool_.EnforceWeakDependencies(true);
   add_options_files(pool_);
-  for (const protobuf::FileDescriptorProto& proto : set.file()) {
+  for (protobuf::FileDescriptorProto& proto : *set.mutable_file()) {
     if (is_options_file(proto.name())) continue;
     if (proto.syntax() != "proto3") {
       throw SchemaError(proto.name(), "", "a schema's files must say syntax = \"proto3\"");
     }
     if (pool_.FindFileByName(proto.name()) != nullptr) throw SchemaError(proto.name(), "", "the file appears twice");
+    drop_ranges(proto, *proto.mutable_message_type());
     FirstError error;
     const protobuf::FileDescriptor* file = pool_.BuildFileCollectingErrors(proto, &error);
-    if (file == nullptr) throw SchemaError(proto.name(), "", error.text());
+    if (file == nullptr) throw SchemaError(proto.name(), error.element(), error.text());
     files_.push_back(file);
   }
 }
