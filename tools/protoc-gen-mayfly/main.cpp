@@ -83,7 +83,7 @@ void generate(Files files, const Settings& settings, GeneratorContext& context) 
   roots.insert(roots.end(), files.begin(), files.end());
   const Files all_files = detail::with_imports(roots);
   const detail::SchemaModel model(serialise(all_files));
-  check_names(all_files);
+  check_names(all_files, settings.target);
 
   if (settings.builtin) {
     for (const FileDescriptor* file : files) save(context, output_stem(*file) + ".h", write_header(model, *file, ""));
@@ -117,7 +117,8 @@ class Generator : public google::protobuf::compiler::CodeGenerator {
       generate(files, parse_settings(parameter), *context);
       return true;
     } catch (const SchemaError& refusal) {
-      *error = explain(refusal, *files.front()->pool());
+      // protoc puts "--mayfly_out: " in front, and editors look for a position at the start of a line.
+      *error = "the schema was refused\n" + explain(refusal, *files.front()->pool());
       return false;
     }
   }

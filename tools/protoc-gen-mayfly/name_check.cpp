@@ -3,8 +3,10 @@
 #include <google/protobuf/descriptor.pb.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
+#include <optional>
 
 #include "diagnostics.h"
 #include "reserved_words.h"
@@ -13,6 +15,7 @@
 #include "schema/schema_error.h"
 #include "structs.h"
 #include "text.h"
+#include "writers.h"
 
 namespace mayfly::generator {
 namespace {
@@ -25,9 +28,16 @@ bool is_identifier(const std::string& name) {
          std::ranges::all_of(name, is_allowed);
 }
 
+/// A game may have a namespace of its own inside `mayfly`, but not inside the others.
+bool belongs_to_a_library(const std::string& name) {
+  constexpr std::array closed{"std::", "mayfly::detail::", "mayfly::protobuf::", "google::protobuf::"};
+  return name == "mayfly" ||
+         std::ranges::any_of(closed, [&](const char* prefix) { return (name + "::").starts_with(prefix); });
+}
+
 class NameCheck {
  public:
-  void check_namespace(const FileDescriptor& file) {
+  void check_namespace(const FileDescriptor& file, std::string_view target) {
     const std::string name = namespace_of(file);
     const auto refuse_namespace = [&](const std::string& cause) {
       const std::vector<int> option{FileDescriptorProto::kOptionsFieldNumber, detail::namespace_extension};
@@ -36,18 +46,17 @@ class NameCheck {
                                 "the C++ namespace \"" + name + "\" " + cause +
                                 "; choose another with (mayfly.cpp_namespace)");
     };
-    for (const std::string_view taken : {"std", "mayfly", "mayfly::detail", "mayfly::protobuf", "google::protobuf"}) {
-      if (name == taken) refuse_namespace("belongs to a library");
-    }
+    if (belongs_to_a_library(name)) refuse_namespace("belongs to a library");
     std::string path;
     for (const std::string& part : split(name, "::")) {
-      if (!is_identifier(part) || is_reserved(part)) refuse_namespace("is not a valid name");
+      if (!is_identifier(part) || is_reserved(part) || part == inline_namespace)
+        refuse_namespace("is not a valid name");
       path += "::" + part;
-      const auto owner = owners_.emplace(path, a_namespace).first;
-      if (owner->second != a_namespace) refuse_namespace("hides " + owner->second);
+      const std::optional<std::string> rival = take(path, a_namespace);
+      if (rival && *rival != a_namespace) refuse_namespace("hides " + *rival);
     }
-    const auto owner = owners_.emplace(path + "::schema", the_function).first;
-    if (owner->second != the_function) refuse_namespace("holds a namespace called schema");
+    take(path + "::" + target_namespace(target), a_namespace);
+    if (take(path + "::schema", the_function) == a_namespace) refuse_namespace("holds a namespace called schema");
   }
 
   void check_declarations(const FileDescriptor& file) {
@@ -60,11 +69,18 @@ class NameCheck {
   static constexpr const char* a_namespace = "a namespace";
   static constexpr const char* the_function = "the function schema()";
 
+  /// Gives `name`, which starts with "::", to `owner`, or returns who has it already.
+  std::optional<std::string> take(const std::string& name, std::string_view owner) {
+    if (is_global_name(name.substr(2))) return "the global name " + name.substr(2);
+    const auto [entry, is_new] = owners_.emplace(name, owner);
+    return is_new ? std::nullopt : std::optional(entry->second);
+  }
+
   template <class Declaration>
   void claim(const std::string& name, const Declaration& declaration) {
-    const auto [owner, is_new] = owners_.emplace(name, declaration.full_name());
-    if (!is_new)
-      detail::refuse(declaration, "and " + owner->second + " would both be " + name.substr(2) + " in C++; rename one");
+    if (const std::optional<std::string> rival = take(name, declaration.full_name())) {
+      detail::refuse(declaration, "and " + *rival + " would both be " + name.substr(2) + " in C++; rename one");
+    }
   }
 
   template <class Declaration>
@@ -99,10 +115,10 @@ class NameCheck {
 
 }  // namespace
 
-void check_names(const Files& files) {
+void check_names(const Files& files, std::string_view target) {
   NameCheck check;
   for (const FileDescriptor* file : files) {
-    if (!is_builtin(*file)) check.check_namespace(*file);
+    if (!is_builtin(*file)) check.check_namespace(*file, target);
   }
   for (const FileDescriptor* file : files) check.check_declarations(*file);
 }

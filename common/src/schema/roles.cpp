@@ -47,11 +47,11 @@ class RoleReader {
   }
 
   void read_command(const MethodDescriptor& method) {
+    const std::optional<Role> role = command_option(method);
+    if (!role) return;
     if (method.client_streaming() || method.server_streaming()) {
       refuse(method, "streams, but a command has one request and one response");
     }
-    const std::optional<Role> role = command_option(method);
-    if (!role) return;
     ComponentType* component = role->of.empty() ? nullptr : &component_of(method, role->of);
     claim(method, "command", component != nullptr ? component->id : 0, role->id);
     CommandType command{role->id, std::string(method.full_name()), types_.find(method.input_type()->full_name()),
