@@ -25,6 +25,7 @@ mayfly_add_library(common
   src/frame/schedule.cpp
   src/reactive/calls.cpp
   src/reactive/channels.cpp
+  src/reactive/checksum.cpp
   src/reactive/identity.cpp
   src/reactive/mailbox.cpp
   src/reactive/names.cpp

@@ -1,6 +1,7 @@
 #include "reactive/projection.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace mayfly::detail {
@@ -121,6 +122,15 @@ bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {
 
 Result<> Projection::compare(RowRef row, RowView base, RowChange& change) const {
   return binding(row.table).compare(value_of(row), base, change);
+}
+
+void Projection::read(RowRef row, Row& values) const {
+  values.assign(replica_->view(row));
+  if (!tables_[row.table].binding) return;
+  RowChange change;
+  std::ignore = compare(row, values.view(), change);
+  for (const std::uint32_t column : change.columns) values.columns[column] = change.values.columns[column];
+  for (const std::uint32_t blob : change.blobs) values.blobs[blob] = change.values.blobs[blob];
 }
 
 bool Projection::converge(RowRef row, RowView values) {

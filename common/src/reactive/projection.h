@@ -53,6 +53,8 @@ class Projection {
 
   /// What the world's value of a row differs in from `base`.
   Result<> compare(RowRef row, RowView base, RowChange& change) const;
+  /// The world's value of a row, rounded. What this build lacks or cannot encode is as the replica has it.
+  void read(RowRef row, Row& values) const;
   /// Updates the leaves in which the world's value differs from `values`, and keeps the others unrounded.
   [[nodiscard]] bool converge(RowRef row, RowView values);
   /// Makes the world's value exactly the replica's, for a peer that no longer writes it.

@@ -221,6 +221,10 @@ class World {
   /// frame, so its other writes in this frame share that fate. If `changes` throws, they are undone here and now.
   void atomically(const std::function<void()>& changes);
 
+  /// A hash of every replicated entity and its rounded values. Peers with one version of the schema agree on it exactly
+  /// when they hold the same state. It reads the whole world.
+  [[nodiscard]] std::uint64_t checksum() const;
+
  private:
   friend detail::WorldAccess;
 

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mayfly/client.h"
+#include "mayfly/server.h"
+
+namespace mayfly {
+namespace detail {
+class VirtualHost;
+}
+
+namespace testing {
+
+enum class Direction : std::uint8_t { ToServer = 1, ToClient = 2, Both = 3 };
+
+/// The line between one client and the server. Its settings last across that client's connections.
+class Line {
+ public:
+  /// Each way.
+  void set_latency(Duration latency);
+  /// Nothing arrives until release(), and nothing is lost. Held for long enough, it is a dead link.
+  void hold(Direction direction = Direction::Both);
+  void release();
+  /// Breaks the connection with no goodbye. What was sent before still arrives.
+  void cut();
+
+ private:
+  friend class Rig;
+
+  explicit Line(detail::VirtualHost& host) : host_(&host) {}
+
+  detail::VirtualHost* host_;
+};
+
+/// A server and its clients in one process, on virtual time. They run the code that real sockets would drive, and the
+/// same calls always give the same result. Peers without a logger log only warnings and errors.
+class Rig {
+ public:
+  /// The server is listening at once, on no real socket.
+  explicit Rig(const Schema& schema, ServerOptions options = {});
+  Rig(const Rig&) = delete;
+  Rig& operator=(const Rig&) = delete;
+  ~Rig();
+
+  [[nodiscard]] Server& server();
+  [[nodiscard]] TimePoint now() const;
+
+  /// A client that has started to connect, and to which systems can be added before its first frame.
+  Client& add_client(ClientOptions options = {});
+  /// With another version of the schema.
+  Client& add_client(const Schema& schema, ClientOptions options = {});
+  /// Adds a client and ticks until it has the world. Throws UsageError if it does not get in.
+  Client& join(ClientOptions options = {});
+  /// Destroys it, as when a player quits.
+  void remove_client(Client& client);
+
+  /// The entity that stands for a client in the server's world; null if it has none.
+  [[nodiscard]] Entity connection_of(Client& client);
+  [[nodiscard]] Line line(Client& client);
+
+  /// For each tick, moves time on by one server frame, and steps the server and then every client.
+  void tick(int count = 1);
+  void run_for(Duration duration);
+  /// Ticks until `done`. False if `limit` passed first.
+  [[nodiscard]] bool run_until(const std::function<bool()>& done, Duration limit = std::chrono::seconds{30});
+  /// Moves time on and steps nobody. Clients still keep their connections alive.
+  void advance(Duration duration);
+
+  /// Runs one frame of one peer, with `body` in place of its systems. No time passes.
+  static void frame(Peer& peer, const std::function<void(World&)>& body = {});
+
+  /// One line for each way in which a client's world differs from the server's, in rounded values.
+  [[nodiscard]] std::vector<std::string> differences(Client& client);
+
+  /// For tests of the protocol itself: another machine on the virtual network.
+  [[nodiscard]] std::unique_ptr<detail::Network> add_machine();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace testing
+}  // namespace mayfly

@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <utility>
+
+#include "core/logger.h"
+#include "core/then.h"
+#include "differences.h"
+#include "mayfly/testing.h"
+#include "virtual_network.h"
+
+namespace mayfly::testing {
+namespace {
+
+using detail::misuse;
+using detail::VirtualHost;
+
+class VirtualClock final : public Clock {
+ public:
+  explicit VirtualClock(const detail::VirtualNetwork& network) : network_(network) {}
+  [[nodiscard]] TimePoint now() const override { return network_.now(); }
+
+ private:
+  const detail::VirtualNetwork& network_;
+};
+
+template <class Options>
+Options for_rig(Options options, const detail::VirtualNetwork& network) {
+  if (!options.loop.clock) options.loop.clock = std::make_shared<VirtualClock>(network);
+  if (!options.logger) {
+    options.logger = detail::logger_or_default(nullptr);
+    options.logger->set_level(spdlog::level::warn);
+  }
+  return options;
+}
+
+void require(const Result<>& result) {
+  if (!result) misuse({result.error().message});
+}
+
+}  // namespace
+
+void Line::set_latency(Duration latency) { host_->outgoing().latency = host_->incoming().latency = latency; }
+
+void Line::hold(Direction direction) {
+  if (direction != Direction::ToClient) host_->outgoing().held = true;
+  if (direction != Direction::ToServer) host_->incoming().held = true;
+}
+
+void Line::release() { host_->outgoing().held = host_->incoming().held = false; }
+
+void Line::cut() { host_->cut(); }
+
+struct Rig::Parts {
+  struct Seat {
+    VirtualHost* host;
+    std::unique_ptr<Client> client;
+  };
+
+  Parts(const Schema& schema, ServerOptions options)
+      : schema(schema), server(schema, for_rig(std::move(options), network), std::make_unique<VirtualHost>(network)) {}
+
+  std::vector<Seat>::iterator seat_of(const Client& client) {
+    const auto found = std::ranges::find(seats, &client, [](const Seat& seat) { return seat.client.get(); });
+    if (found == seats.end()) misuse({"that client is not this rig's"});
+    return found;
+  }
+
+  Schema schema;
+  detail::VirtualNetwork network;
+  Server server;
+  std::vector<Seat> seats;
+};
+
+Rig::Rig(const Schema& schema, ServerOptions options) : parts_(std::make_unique<Parts>(schema, std::move(options))) {
+  require(server().listen());
+}
+
+Rig::~Rig() = default;
+
+Server& Rig::server() { return parts_->server; }
+
+TimePoint Rig::now() const { return parts_->network.now(); }
+
+Client& Rig::add_client(ClientOptions options) { return add_client(parts_->schema, std::move(options)); }
+
+Client& Rig::add_client(const Schema& schema, ClientOptions options) {
+  options.url = server().url();
+  auto host = std::make_unique<VirtualHost>(parts_->network);
+  Parts::Seat seat{host.get(), nullptr};
+  seat.client = std::make_unique<Client>(schema, for_rig(std::move(options), parts_->network), std::move(host));
+  require(seat.client->connect());
+  return *parts_->seats.emplace_back(std::move(seat)).client;
+}
+
+Client& Rig::join(ClientOptions options) {
+  Client& client = add_client(std::move(options));
+  std::string why = "it took too long";
+  const Subscription watch = client.scene().on<UpdateFrame>([&](const UpdateFrame& /*frame*/) {
+    for (const auto& [connection, disconnected] : client.world().query<Disconnected>()) why = disconnected.message;
+  });
+  if (!run_until([&] { return client.state() != ClientState::Connecting; }) ||
+      client.state() != ClientState::Connected) {
+    misuse({"the client did not get in: ", why});
+  }
+  return client;
+}
+
+void Rig::remove_client(Client& client) { parts_->seats.erase(parts_->seat_of(client)); }
+
+Entity Rig::connection_of(Client& client) {
+  const std::string& address = parts_->seat_of(client)->host->address();
+  for (const auto& [entity, connection] : server().world().query<Connection>()) {
+    if (connection.address == address) return entity;
+  }
+  return {};
+}
+
+Line Rig::line(Client& client) { return Line(*parts_->seat_of(client)->host); }
+
+void Rig::tick(int count) {
+  // Rounded down, since a step that is a nanosecond late would run two frames.
+  const auto period = std::chrono::floor<Duration>(server().scene().loop().frame_duration());
+  for (int tick = 0; tick < count; ++tick) {
+    advance(period);
+    server().step();
+    // NOLINTNEXTLINE(modernize-loop-convert): a system may add a client
+    for (std::size_t seat = 0; seat < parts_->seats.size(); ++seat) parts_->seats[seat].client->step();
+  }
+}
+
+void Rig::run_for(Duration duration) {
+  for (const TimePoint end = now() + duration; now() < end;) tick();
+}
+
+bool Rig::run_until(const std::function<bool()>& done, Duration limit) {
+  for (const TimePoint end = now() + limit; !done(); tick()) {
+    if (now() >= end) return false;
+  }
+  return true;
+}
+
+void Rig::advance(Duration duration) { parts_->network.advance_to(now() + duration); }
+
+void Rig::frame(Peer& peer, const std::function<void(World&)>& body) {
+  peer.begin_frame();
+  detail::run_then(
+      [&] {
+        if (body) body(peer.world());
+      },
+      [&] { peer.end_frame(); });
+}
+
+std::vector<std::string> Rig::differences(Client& client) {
+  return detail::find_differences(server().world(), client.world());
+}
+
+std::unique_ptr<detail::Network> Rig::add_machine() { return std::make_unique<VirtualHost>(parts_->network); }
+
+}  // namespace mayfly::testing
