@@ -2,7 +2,8 @@
 function(mayfly_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-    target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${MAYFLY_WARNINGS_AS_ERRORS}>:-Werror>)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -fno-semantic-interposition
+      $<$<BOOL:${MAYFLY_WARNINGS_AS_ERRORS}>:-Werror>)
   endif()
 endfunction()
 
@@ -21,4 +22,15 @@ function(mayfly_publish_headers name directory)
   target_include_directories(mayfly_${name} PUBLIC
     "$<BUILD_INTERFACE:${directory}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   install(DIRECTORY "${directory}/" TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+endfunction()
+
+# Adds a program with a command line. CLI11 is slow to optimise and runs once, so MAIN is compiled without.
+function(mayfly_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MAIN" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_MAIN} ${arg_SOURCES})
+  mayfly_configure_target(${name})
+  target_link_libraries(${name} PRIVATE CLI11::CLI11 ${arg_LIBRARIES})
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    set_source_files_properties(${arg_MAIN} PROPERTIES COMPILE_OPTIONS -O0)
+  endif()
 endfunction()

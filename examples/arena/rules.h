@@ -1,0 +1,38 @@
+#pragma once
+
+#include <mayfly/common.h>
+
+#include <cmath>
+
+#include "arena.mayfly.h"
+
+// What the server and the clients agree on. Distances are in metres, on the x-z plane.
+namespace arena {
+
+inline constexpr double half_width = 25;
+inline constexpr double run_speed = 8;
+inline constexpr double reach = 2;
+inline constexpr double weapon_range = 12;
+inline constexpr int full_health = 100;
+inline constexpr int shot_damage = 20;
+inline constexpr mayfly::Seconds reload_time{0.5};
+inline constexpr mayfly::Seconds respawn_time{1.5};
+inline constexpr mayfly::Seconds tracer_time{0.1};
+/// How long a new carrier is safe from having the flag snatched.
+inline constexpr mayfly::Seconds grip_time{1};
+
+inline double distance(const mayfly::Position& from, const mayfly::Position& to) {
+  return std::hypot(to.x - from.x, to.z - from.z);
+}
+
+inline Match::Phase phase_of(const mayfly::World& world) {
+  const auto matches = world.query<Match>();
+  return matches.empty() ? Match::Phase::WAITING : std::get<1>(*matches.begin()).phase;
+}
+
+/// Null unless the entity is a player who is up.
+inline const mayfly::Position* standing_at(const mayfly::World& world, mayfly::Entity player) {
+  return world.alive(player) && world.has<Health>(player) ? world.find<mayfly::Position>(player) : nullptr;
+}
+
+}  // namespace arena

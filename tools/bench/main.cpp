@@ -1,0 +1,31 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <map>
+
+#include "replication.h"
+
+int main(int argc, char** argv) {
+  const std::map<std::string, bench::Scenario> scenarios{
+      {"broadcast", {.name = "broadcast", .entities = 1'000, .stride = 1, .clients = 100}},
+      {"sparse", {.name = "sparse", .entities = 100'000, .stride = 100, .clients = 10}},
+  };
+  std::string name;
+  int ticks = 200;
+  bool exact = false;
+
+  CLI::App app{"Runs a workload over loopback sockets, with the clients in a second process, and prints JSON"};
+  app.add_option("scenario", name, "The workload")->required()->check(CLI::IsMember(scenarios));
+  app.add_option("--ticks", ticks, "How many to measure")->capture_default_str()->check(CLI::Range(1, 100'000));
+  app.add_flag("--exact", exact, "Send positions to the bit, not to 1 cm");
+  CLI11_PARSE(app, argc, argv);
+
+  bench::Scenario scenario = scenarios.at(name);
+  scenario.ticks = ticks;
+  scenario.exact = exact;
+  try {
+    return bench::run_server(scenario) ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

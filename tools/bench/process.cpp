@@ -1,0 +1,78 @@
+#include "process.h"
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <ctime>
+#include <fstream>
+#include <iostream>
+#include <system_error>
+
+namespace bench {
+namespace {
+
+double read_clock_ms(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+template <class T>
+T checked(T result, const char* call) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
+  return result;
+}
+
+}  // namespace
+
+double process_cpu_ms() { return read_clock_ms(CLOCK_PROCESS_CPUTIME_ID); }
+
+double thread_cpu_ms() { return read_clock_ms(CLOCK_THREAD_CPUTIME_ID); }
+
+double resident_mib() {
+  double all_pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
+  return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 0x1p20;
+}
+
+void Channel::send_bytes(const void* bytes, std::size_t size) const {
+  checked(::send(socket_, bytes, size, MSG_NOSIGNAL), "the other process stopped early");
+}
+
+bool Channel::poll_bytes(void* bytes, std::size_t size) const {
+  const ssize_t received = recv(socket_, bytes, size, MSG_DONTWAIT);
+  if (received < 0 && errno == EAGAIN) return false;
+  if (received != static_cast<ssize_t>(size)) throw std::runtime_error("the other process stopped early");
+  return true;
+}
+
+ChildProcess::ChildProcess(const std::function<void(const Channel&)>& work) {
+  std::array<int, 2> sockets{};
+  checked(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, sockets.data()), "socketpair");
+  id_ = checked(fork(), "fork");
+  socket_ = sockets[id_ == 0 ? 1 : 0];
+  close(sockets[id_ == 0 ? 0 : 1]);
+  if (id_ != 0) return;
+
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  try {
+    work(channel());
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+  }
+  _exit(0);
+}
+
+ChildProcess::~ChildProcess() {
+  kill(id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+  close(socket_);
+}
+
+}  // namespace bench
