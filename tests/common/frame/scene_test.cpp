@@ -1,0 +1,154 @@
+#include "mayfly/frame/scene.h"
+
+#include <gtest/gtest.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "support/misuse.h"
+
+namespace mayfly {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Spark {
+  using lifetime = Temporary;
+};
+
+struct Hooks final : System {
+  explicit Hooks(SystemOptions options = {}) : System(options) {}
+  void update(World&, const Frame&) override { on_update(); }
+  void teardown(World&) override { on_teardown(); }
+
+  std::function<void()> on_update = [] {};
+  std::function<void()> on_teardown = [] {};
+};
+
+class Scenes : public ::testing::Test {
+ protected:
+  void step_after(Duration duration) {
+    clock->advance(duration);
+    scene.step();
+  }
+
+  std::shared_ptr<ManualClock> clock = std::make_shared<ManualClock>();
+  Scene scene{{.clock = clock}};
+  World& world = scene.world();
+  int updates = 0;
+  std::vector<double> alphas;
+  Subscription counting = scene.on<UpdateFrame>([this](const UpdateFrame&) { ++updates; });
+  Subscription drawing = scene.on<RenderScene>([this](const RenderScene& frame) { alphas.push_back(frame.alpha); });
+};
+
+TEST_F(Scenes, EveryStepRendersWithItsAlpha) {
+  for (const Duration gap : {0ms, 5ms, 5ms, 10ms}) step_after(gap);
+  EXPECT_EQ(updates, 2);
+  EXPECT_EQ(alphas, (std::vector{1.0, 0.25, 0.5, 1.0}));
+}
+
+TEST_F(Scenes, APauseRunsNoFramesAndIsNotCaughtUp) {
+  step_after(0ms);
+  scene.loop().pause();
+  step_after(200ms);
+  scene.loop().resume();
+  step_after(20ms);
+  EXPECT_EQ(updates, 2);
+  EXPECT_EQ(alphas.size(), 3U);
+}
+
+TEST_F(Scenes, TheTimeScaleChangesHowOftenFramesCome) {
+  step_after(0ms);
+  scene.loop().set_time_scale(0.25);
+  for (int step = 0; step < 40; ++step) step_after(20ms);
+  EXPECT_EQ(updates, 11);
+  EXPECT_MISUSE(scene.loop().set_time_scale(0), "pause()");
+}
+
+TEST_F(Scenes, ASubscriptionEndsWithItsHandleOrItsEntity) {
+  int scoped = 0;
+  int bound = 0;
+  const Entity owner = world.create_local();
+  scene.on<UpdateFrame>(owner, [&](const UpdateFrame&) { ++bound; });
+  {
+    const Subscription subscription = scene.on<UpdateFrame>([&](const UpdateFrame&) { ++scoped; });
+    step_after(0ms);
+  }
+  step_after(20ms);
+  world.destroy(owner);
+  step_after(20ms);
+  EXPECT_EQ(scoped, 1);
+  EXPECT_EQ(bound, 2);
+}
+
+TEST_F(Scenes, CallbacksMayCancelAndSubscribe) {
+  std::string calls;
+  Subscription first;
+  Subscription second;
+  first = scene.on<UpdateFrame>([&](const UpdateFrame&) {
+    first.cancel();
+    second = scene.on<UpdateFrame>([&](const UpdateFrame&) { calls += 'c'; });
+    calls += 'a';
+  });
+  second = scene.on<UpdateFrame>([&](const UpdateFrame&) { calls += 'b'; });
+  step_after(0ms);
+  EXPECT_EQ(calls, "a");
+  step_after(20ms);
+  EXPECT_EQ(calls, "ac");
+}
+
+TEST_F(Scenes, ASystemCanBeDisabledAndRemoveItself) {
+  std::string calls;
+  Hooks& system = scene.add_system<Hooks>();
+  system.on_update = [&] {
+    scene.remove_system(system);
+    calls += "update ";
+  };
+  system.on_teardown = [&] { calls += "teardown"; };
+  system.set_enabled(false);
+  step_after(0ms);
+  EXPECT_EQ(calls, "");
+  system.set_enabled(true);
+  step_after(40ms);
+  EXPECT_EQ(calls, "update teardown");
+}
+
+TEST_F(Scenes, CleanUpComesAfterTheLowestPriority) {
+  bool seen = false;
+  scene.add_system<Hooks>(SystemOptions{.priority = priority::lowest}).on_update = [&] {
+    seen = !world.query<Spark>().empty();
+  };
+  scene.add_system<Hooks>().on_update = [&] { world.create_local(Spark{}); };
+  step_after(0ms);
+  EXPECT_TRUE(seen);
+  EXPECT_TRUE(world.query<Spark>().empty());
+}
+
+TEST_F(Scenes, CleanUpRunsWhenASystemThrows) {
+  Hooks& system = scene.add_system<Hooks>();
+  system.on_update = [&] {
+    world.create_local(Spark{});
+    throw std::runtime_error("bug");
+  };
+  EXPECT_THROW(step_after(0ms), std::runtime_error);
+  EXPECT_TRUE(world.query<Spark>().empty());
+  scene.remove_system(system);
+  step_after(20ms);
+  EXPECT_EQ(updates, 2);
+}
+
+TEST_F(Scenes, ADrawSystemIsToldWhyItSeesNoReactiveComponent) {
+  scene.add_system<Hooks>(SystemOptions{.type = SystemType::Draw}).on_update = [&] {
+    (void)world.query<EntityAdded>();
+  };
+  EXPECT_MISUSE(step_after(0ms), "read it in an Update system");
+}
+
+TEST_F(Scenes, FramesDoNotNest) {
+  EXPECT_MISUSE(scene.end_frame(), "needs a begin_frame()");
+  scene.begin_frame();
+  EXPECT_MISUSE(scene.step(), "already running");
+}
+
+}  // namespace
+}  // namespace mayfly

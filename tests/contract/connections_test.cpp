@@ -1,0 +1,98 @@
+#include "support/story.h"
+
+namespace mayfly {
+namespace {
+
+class Connections : public Story {
+ protected:
+  static std::vector<DisconnectReason> reasons(const Tape<Disconnected>& tape) {
+    std::vector<DisconnectReason> result;
+    for (const Disconnected& disconnected : tape.seen) result.push_back(disconnected.reason);
+    return result;
+  }
+
+  const EntityId id = spawn(Health{});
+  Tape<Disconnected> at_server{server};
+  Tape<Disconnected> at_ann{ann};
+};
+
+TEST_F(Connections, Rule26_ADeadLinkIsNoticedOnBothSidesWithinTheTimeout) {
+  rig.line(ann).hold();
+  rig.run_for(7s);
+  EXPECT_EQ(ann.state(), ClientState::Connected);
+  rig.run_for(3s);
+  EXPECT_THAT(reasons(at_server), ElementsAre(DisconnectReason::TimedOut));
+  EXPECT_THAT(reasons(at_ann), ElementsAre(DisconnectReason::TimedOut));
+
+  rig.line(ann).release();
+  rig.run_for(20s);
+  EXPECT_EQ(at_server.seen.size() + at_ann.seen.size(), 2U);
+  EXPECT_EQ(bob.state(), ClientState::Connected);
+}
+
+TEST_F(Connections, Rule26_WhatArrivedBeforeTheEndIsDelivered) {
+  const EntityId own = spawn(Health{});
+  give<Health>(own, ann);
+  frame(ann, [&](World& view) { view.emit(in(ann, own), Damaged{1}); });
+  rig.line(ann).hold(Direction::ToServer);
+  frame(server, [&](World&) { world.emit(in(server, id), Damaged{2}); });
+  rig.line(ann).cut();
+  rig.line(ann).release();
+
+  frame(ann, [&](World& view) {
+    EXPECT_EQ(view.get<Disconnected>(view.connection()).reason, DisconnectReason::LinkLost);
+    EXPECT_THAT(items<ReceivedEvents<Damaged>>(view, in(ann, id)), ElementsAre(Damaged{2}));
+    EXPECT_EQ(view.get<EntityRemoved>(in(ann, id)).reason, RemovalReason::Disconnected);
+  });
+  frame(server, [&](World&) {
+    EXPECT_EQ(world.query<Disconnected>().count(), 1U);
+    EXPECT_THAT(items<ReceivedEvents<Damaged>>(world, in(server, own)), ElementsAre(Damaged{1}));
+  });
+}
+
+TEST_F(Connections, Rule26_BothSidesGetTheRealReason) {
+  Tape<Disconnected> at_bob(bob);
+  ann.disconnect();
+  rig.tick();
+  server.close();
+  rig.tick(2);
+  EXPECT_THAT(reasons(at_ann), ElementsAre(DisconnectReason::ClientLeft));
+  EXPECT_THAT(reasons(at_bob), ElementsAre(DisconnectReason::ServerShutDown));
+  EXPECT_THAT(reasons(at_server), ElementsAre(DisconnectReason::ClientLeft, DisconnectReason::ServerShutDown));
+}
+
+TEST_F(Connections, AClientThatStopsSteppingStaysConnected) {
+  for (int second = 1; second <= 60; ++second) {
+    rig.advance(1s);
+    frame(server, [&](World&) { write<Health>(server, id).current = second; });
+  }
+  rig.tick();
+  EXPECT_THAT(at_server.seen, IsEmpty());
+  EXPECT_EQ(read<Health>(ann, id).current, 60);
+}
+
+TEST_F(Connections, APausedServerKeepsItsClients) {
+  server.scene().loop().pause();
+  rig.run_for(30s);
+  EXPECT_THAT(at_ann.seen, IsEmpty());
+}
+
+TEST_F(Connections, AClientConnectsAgainWithANewPayload) {
+  Tape<Connected> connected(ann);
+  const Entity old_handle = in(ann, id);
+  frame(ann, [&](World&) {
+    ann.disconnect();
+    ASSERT_TRUE(ann.connect(server.url(), "anna"));
+  });
+  rig.tick(4);
+
+  ASSERT_EQ(connected.seen.size(), 1U);
+  EXPECT_EQ(connected.seen[0].identity, (Identity{"anna", {"identity:anna"}}));
+  EXPECT_EQ(at_ann.seen.size(), 1U);
+  EXPECT_FALSE(ann.world().exists(old_handle));
+  expect_all_in_step();
+  EXPECT_MISUSE(ann.connect(), "call disconnect() first");
+}
+
+}  // namespace
+}  // namespace mayfly

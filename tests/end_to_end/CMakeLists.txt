@@ -1,0 +1,30 @@
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+set(bin "$<TARGET_FILE_DIR:arena-server>")
+
+add_executable(other_game_client other_game_client.cpp)
+target_link_libraries(other_game_client PRIVATE other_game_schema mayfly::client)
+set_target_properties(other_game_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
+function(add_end_to_end_test name seconds)
+  add_test(NAME EndToEnd.${name} COMMAND ${ARGN})
+  set_tests_properties(EndToEnd.${name} PROPERTIES TIMEOUT ${seconds} LABELS end_to_end)
+endfunction()
+
+foreach(case PortInUse AbsentServer BadUrl MismatchedSchema GarbageClosesOnlyItsConnection SignalsShutDownCleanly
+    AKilledServerIsAnError)
+  add_end_to_end_test(${case} 60 "${here}/programs_test.sh" ${case} "${bin}" $<TARGET_FILE:other_game_client>)
+endforeach()
+
+add_end_to_end_test(Demo 90 "${PROJECT_SOURCE_DIR}/scripts/demo" "${bin}")
+
+set(bench "${here}/bench_test.sh" $<TARGET_FILE:mayfly-bench>)
+add_end_to_end_test(BenchBroadcast 300 ${bench} broadcast 981280.472 1.5)
+add_end_to_end_test(BenchBroadcastExact 300 ${bench} broadcast 981280.472 6.5 --exact)
+add_end_to_end_test(BenchSparse 300 ${bench} sparse 99942559.714 3.0)
+
+# A user's build would not link against instrumented libraries.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  foreach(way Installed Fetched)
+    add_end_to_end_test(Package${way} 1200 "${here}/package_test.sh" ${way} "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+  endforeach()
+endif()
