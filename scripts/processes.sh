@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# For scripts that run servers and clients. It gives them a scratch folder, and ends what they leave running.
+
+scratch=$(mktemp -d)
+trap 'jobs -pr | xargs -r kill -KILL 2>/dev/null; rm -rf "$scratch"' EXIT
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# Usage: await_text FILE PATTERN. Prints the first match, once there is one.
+await_text() {
+  for _ in {1..400}; do
+    grep -som1 -- "$2" "$1" && return
+    sleep 0.05
+  done
+  fail "'$2' did not appear in: $(cat "$1")"
+}
+
+# Usage: start_server COMMAND... Runs it on a free port, and sets $server and $url.
+# shellcheck disable=SC2034
+start_server() {
+  : >"$scratch/server.log"
+  "$@" --listen tcp://127.0.0.1:0 >"$scratch/server.out" 2>"$scratch/server.log" &
+  server=$!
+  url=$(await_text "$scratch/server.log" 'tcp://.*')
+}
