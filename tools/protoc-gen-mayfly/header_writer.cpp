@@ -191,7 +191,7 @@ class HeaderWriter {
 
   template <class Declaration>
   void write_role(const Declaration& declaration, std::string_view kind, const detail::Role& role) {
-    const std::string scope(declaration.full_name());
+    const auto scope = std::string(declaration.full_name());
     text_.line("  using Of = ",
                role.of.empty() ? "void" : qualified_name(*detail::resolve_message(file_, scope, role.of)), ";");
     text_.line("  static constexpr ::std::uint32_t ", kind, "_id = ", role.id, ";");

@@ -130,12 +130,15 @@ std::vector<Definition> definition_order(const detail::SchemaModel& model, const
   std::size_t rank = 0;
   for (const std::size_t node : detail::post_order(holds)) rank_of_cycle[cycles[node]] = rank++;
 
-  std::vector<Definition> order;
+  std::multimap<std::size_t, Definition> by_cycle;
   for (const std::size_t node : detail::post_order(holds_by_value)) {
     const auto is_in_cycle = [&cycles, node](std::size_t held) { return cycles[held] == cycles[node]; };
-    order.push_back({messages[node], rank_of_cycle[cycles[node]], std::ranges::any_of(holds[node], is_in_cycle)});
+    const std::size_t cycle = rank_of_cycle[cycles[node]];
+    by_cycle.emplace(cycle, Definition{messages[node], cycle, std::ranges::any_of(holds[node], is_in_cycle)});
   }
-  std::ranges::stable_sort(order, {}, &Definition::cycle);
+  std::vector<Definition> order;
+  order.reserve(by_cycle.size());
+  for (const auto& entry : by_cycle) order.push_back(entry.second);
   return order;
 }
 

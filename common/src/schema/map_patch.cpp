@@ -70,8 +70,9 @@ std::vector<Entry> read_entries(const Blob& blob, std::string_view bytes) {
     return true;
   });
   if (std::ranges::adjacent_find(entries, std::greater_equal{}, &Entry::key) == entries.end()) return entries;
-  std::ranges::reverse(entries);
-  std::ranges::stable_sort(entries, {}, &Entry::key);
+  std::ranges::sort(entries, [](const Entry& left, const Entry& right) {
+    return left.key != right.key ? left.key < right.key : left.bytes.data() > right.bytes.data();
+  });
   entries.erase(std::ranges::unique(entries, {}, &Entry::key).begin(), entries.end());
   return entries;
 }

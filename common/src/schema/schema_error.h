@@ -26,7 +26,7 @@ class SchemaError : public std::runtime_error {
 /// `cause` continues a sentence that starts with the declaration's name.
 template <class Descriptor>
 [[noreturn]] void refuse(const Descriptor& declaration, const std::string& cause) {
-  const std::string name(declaration.full_name());
+  const auto name = std::string(declaration.full_name());
   throw SchemaError(std::string(declaration.file()->name()), name, name + " " + cause);
 }
 

@@ -375,6 +375,16 @@ TEST(Maps, APatchHoldsOnlyTheKeysThatChangedAndABadOneChangesNothing) {
   EXPECT_EQ(map, before);
 }
 
+TEST(Maps, OfTwoEntriesWithOneKeyTheLastCounts) {
+  const Replicated<Player> replicated;
+  const auto entry = [](int key, std::uint32_t count) { return encode(Player{.slots = {{key, {count, 0}}}}).value(); };
+  std::string map;
+
+  ASSERT_TRUE(patch_map(replicated.layout.blobs[2], map, entry(2, 1) + entry(1, 2) + entry(2, 3), ""));
+
+  EXPECT_EQ(map, entry(1, 2) + entry(2, 3));
+}
+
 constexpr std::string_view older_server = R"(
     message Speed { float x = 1; }
     message Hero {
