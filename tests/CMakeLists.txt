@@ -15,11 +15,8 @@ function(mayfly_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
 
-foreach(folder common/schema tools/protoc-gen-mayfly)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(common/schema)
+add_subdirectory(tools/protoc-gen-mayfly)
 
 mayfly_add_schema(game_schema FILES support/game.proto)
 mayfly_add_schema(next_game_schema FILES support/next_game.proto)

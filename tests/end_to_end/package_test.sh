@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: package_test.sh Installed|Fetched SOURCE_FOLDER BUILD_FOLDER. Builds a copy of examples/minimal as a user would.
 set -euo pipefail
+# shellcheck source=scripts/processes.sh
 source "$(dirname "$0")/../../scripts/processes.sh"
 
 if [[ $1 == Installed ]]; then

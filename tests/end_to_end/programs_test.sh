@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: programs_test.sh CASE BIN_FOLDER OTHER_GAME_CLIENT. Runs the arena's programs on real loopback sockets.
 set -euo pipefail
+# shellcheck source=scripts/processes.sh
 source "$(dirname "$0")/../../scripts/processes.sh"
 bin=$2
 other_game_client=$3
