@@ -43,6 +43,9 @@ struct EventType {
   const MessageType* payload = nullptr;
 };
 
+/// The server commands from here up are those of standard.proto.
+inline constexpr std::uint32_t first_world_command_id = 1'000'000;
+
 struct CommandType {
   std::uint32_t id = 0;
   std::string name;

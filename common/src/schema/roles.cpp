@@ -54,6 +54,9 @@ class RoleReader {
     }
     ComponentType* component = role->of.empty() ? nullptr : &component_of(method, role->of);
     claim(method, "command", component != nullptr ? component->id : 0, role->id);
+    if (component == nullptr && role->id >= first_world_command_id && method.file()->name() != standard_file) {
+      refuse(method, "has command id " + std::to_string(role->id) + ", but ids from 1000000 are reserved for Mayfly");
+    }
     CommandType command{role->id, std::string(method.full_name()), types_.find(method.input_type()->full_name()),
                         types_.find(method.output_type()->full_name())};
     if (command.request == nullptr || command.response == nullptr) {
