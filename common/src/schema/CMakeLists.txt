@@ -1,6 +1,7 @@
 mayfly_add_library(schema
   binding.cpp
   blob_binding.cpp
+  canonical.cpp
   compatibility.cpp
   decoder.cpp
   descriptor_set.cpp
@@ -13,6 +14,7 @@ mayfly_add_library(schema
   options.cpp
   quantiser.cpp
   roles.cpp
+  row_codec.cpp
   schema.cpp
   utf8.cpp
   validate.cpp

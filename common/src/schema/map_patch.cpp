@@ -35,11 +35,6 @@ Half read_half(ValueType type, const WireField& wire) {
   return {.scalar = static_cast<std::uint64_t>(from_wire(type, wire.scalar)), .payload = {}};
 }
 
-bool is_signed(ValueType type) {
-  return storage_of(type) == Storage::Signed32 || type == ValueType::Int64 || type == ValueType::SInt64 ||
-         type == ValueType::SFixed64;
-}
-
 Entry read_entry(const FieldType& field, const WireField& whole) {
   Entry entry;
   entry.bytes = whole.bytes;
@@ -56,8 +51,7 @@ Entry read_entry(const FieldType& field, const WireField& whole) {
   });
   // A message that comes in pieces is all of them merged, so the last piece does not stand for it.
   if (value_count > 1 && field.type == ValueType::Message) entry.value = {.scalar = 1, .payload = whole.payload};
-  constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
-  if (is_signed(field.key_type)) entry.key.scalar ^= sign_bit;
+  entry.key.scalar = key_rank(field.key_type, static_cast<std::int64_t>(entry.key.scalar));
   return entry;
 }
 

@@ -19,6 +19,7 @@ struct FieldType {
   ValueType type{};
   Shape shape{};
   ValueType key_type{};
+  bool packed = false;
   /// Which of its message's oneofs, when the shape is Oneof.
   int oneof = 0;
   /// The message would otherwise contain itself by value.

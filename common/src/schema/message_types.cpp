@@ -40,6 +40,7 @@ FieldType read_field(const FieldDescriptor& descriptor, const MessageTypes& type
   field.number = static_cast<std::uint32_t>(descriptor.number());
   field.name = descriptor.name();
   field.shape = shape_of(descriptor);
+  field.packed = descriptor.is_packed();
   if (field.shape == Shape::Oneof) field.oneof = descriptor.containing_oneof()->index();
   if (field.shape == Shape::Map) field.key_type = value_type_of(*descriptor.message_type()->map_key());
 

@@ -79,6 +79,13 @@ constexpr std::int64_t narrow(Storage storage, std::int64_t value) {
   }
 }
 
+/// Orders the keys of a map as a std::map of their own type would.
+constexpr std::uint64_t key_rank(ValueType type, std::int64_t key) {
+  const bool is_signed = storage_of(type) == Storage::Signed32 || type == ValueType::Int64 ||
+                         type == ValueType::SInt64 || type == ValueType::SFixed64;
+  return static_cast<std::uint64_t>(key) ^ (is_signed ? std::uint64_t{1} << 63U : 0);
+}
+
 constexpr bool is_zigzag(ValueType type) { return type == ValueType::SInt32 || type == ValueType::SInt64; }
 
 constexpr std::uint64_t to_wire(ValueType type, std::int64_t value) {

@@ -6,7 +6,7 @@ foreach(schema test_imported_schema test_everything_schema)
 endforeach()
 
 mayfly_add_test(schema_test
-  SOURCES binding_test.cpp codec_test.cpp model_test.cpp random_input.cpp schema_text.cpp
+  SOURCES binding_test.cpp codec_test.cpp model_test.cpp random_input.cpp row_codec_test.cpp schema_text.cpp
   LIBRARIES test_everything_schema protobuf::libprotobuf)
 target_compile_definitions(schema_test PRIVATE
   MAYFLY_PROTO_DIR="${MAYFLY_PROTO_DIR}" PROTOBUF_PROTO_DIR="${Protobuf_INCLUDE_DIR}")

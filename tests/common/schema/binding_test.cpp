@@ -15,6 +15,7 @@
 #include "schema/validate.h"
 #include "schema/wire.h"
 #include "schema_text.h"
+#include "support/seeds.h"
 
 namespace mayfly::test {
 namespace {
@@ -98,17 +99,17 @@ Player full_player() {
 }
 
 TEST(Binding, AnySequenceOfValuesReachesTheReader) {
-  Random random;
   Replicated<Everything> replicated;
   ASSERT_GT(replicated.layout.columns.size() + replicated.layout.blobs.size(), 64U);
   Everything previous;
-  for (int round = 0; round < 200; ++round) {
+  for (const std::uint32_t seed : seeds(200)) {
+    Random random(seed);
     const std::string bytes = random_everything(random);
     const Everything value = decode<Everything>(bytes).value();
 
-    ASSERT_EQ(encode(replicated.seen_after(value)).value(), bytes) << "round " << round;
-    ASSERT_EQ(encode(replicated.load_over(previous)).value(), bytes) << "round " << round;
-    ASSERT_FALSE(replicated.changes(value)) << "round " << round;
+    ASSERT_EQ(encode(replicated.seen_after(value)).value(), bytes);
+    ASSERT_EQ(encode(replicated.load_over(previous)).value(), bytes);
+    ASSERT_FALSE(replicated.changes(value));
     previous = value;
   }
 }
@@ -164,21 +165,21 @@ TEST(Binding, AValueThatNestsTooDeepIsReportedAndTheRestIsSent) {
 }
 
 TEST(Binding, AMutatedBlobThatIsValidLoads) {
-  Random random;
   Replicated<Everything> replicated;
   int refused = 0;
-  for (int round = 0; round < 50; ++round) {
+  for (const std::uint32_t seed : seeds(50)) {
+    Random random(seed);
     replicated.write(decode<Everything>(random_everything(random)).value());
     for (const std::uint32_t index : replicated.change.blobs) {
       Row row = replicated.row;
       row.blobs[index] = random.mutate(row.blobs[index]);
       Everything value;
       const bool loaded = replicated.binding.load_all(row.view(), &value);
-      ASSERT_TRUE(loaded || !is_valid(replicated.layout.blobs[index], row.blobs[index])) << "round " << round;
+      ASSERT_TRUE(loaded || !is_valid(replicated.layout.blobs[index], row.blobs[index]));
       refused += loaded ? 0 : 1;
     }
   }
-  EXPECT_GT(refused, 100);
+  EXPECT_GT(refused, 2 * std::ssize(seeds(50)));
 }
 
 TEST(Validate, ABlobMayNotHoldAnotherFieldNorAColumnAWiderValue) {
@@ -306,13 +307,15 @@ void expect_stable(const detail::Column& column, Real value) {
 
 // Otherwise a peer that gains authority would send changes that nobody made, and errors would add up.
 TEST(Precision, ARoundedValueIsNearAndRoundsToItself) {
-  Random random;
-  for (const double precision : {1e-320, 1e-40, 1e-9, 1e-5, 0.001, 0.01, 0.03, 0.25, 1.0 / 3, 1.0, 2.0, 7.0, 1e9}) {
-    for (int round = 0; round < 20'000 && !HasFailure(); ++round) {
-      const double fraction = static_cast<double>(static_cast<std::int64_t>(random.bits())) / 0x1p63;
-      const double value = std::ldexp(fraction, static_cast<int>(random.below(56))) * precision;
-      expect_stable({{}, detail::ValueType::Double, precision, false}, value);
-      expect_stable({{}, detail::ValueType::Float, precision, round % 2 == 0}, static_cast<float>(value));
+  for (const std::uint32_t seed : seeds(200)) {
+    Random random(seed);
+    for (const double precision : {1e-320, 1e-40, 1e-9, 1e-5, 0.001, 0.01, 0.03, 0.25, 1.0 / 3, 1.0, 2.0, 7.0, 1e9}) {
+      for (int round = 0; round < 100 && !HasFailure(); ++round) {
+        const double fraction = static_cast<double>(static_cast<std::int64_t>(random.bits())) / 0x1p63;
+        const double value = std::ldexp(fraction, static_cast<int>(random.below(56))) * precision;
+        expect_stable({{}, detail::ValueType::Double, precision, false}, value);
+        expect_stable({{}, detail::ValueType::Float, precision, round % 2 == 0}, static_cast<float>(value));
+      }
     }
   }
 }
@@ -338,9 +341,9 @@ TEST(Maps, AnUpdateListsWhatWasSetAndErased) {
 }
 
 TEST(Maps, APatchGivesTheVeryBytesOfTheWriter) {
-  Random random;
   Replicated<Everything> replicated;
-  for (int round = 0; round < 200; ++round) {
+  for (const std::uint32_t seed : seeds(200)) {
+    Random random(seed);
     Row patched = replicated.row;
     replicated.write(decode<Everything>(random_everything(random)).value());
     for (const std::uint32_t index : replicated.change.blobs) {
@@ -351,7 +354,7 @@ TEST(Maps, APatchGivesTheVeryBytesOfTheWriter) {
       diff_map(blob, patched.blobs[index], replicated.row.blobs[index], set, erased);
 
       ASSERT_TRUE(patch_map(blob, patched.blobs[index], set, erased));
-      ASSERT_EQ(patched.blobs[index], replicated.row.blobs[index]) << "round " << round;
+      ASSERT_EQ(patched.blobs[index], replicated.row.blobs[index]);
     }
   }
 }
@@ -414,9 +417,9 @@ TEST(Versions, LoadAllAlsoResetsTheFieldsThatTheServerLacks) {
 }
 
 TEST(Versions, LoadAllOfARowWithNoLeavesGivesADefaultValue) {
-  Random random;
   const Replicated<Everything> replicated(model_of("message Bare { option (mayfly.component).id = 1000; }"));
-  for (int round = 0; round < 20; ++round) {
+  for (const std::uint32_t seed : seeds(20)) {
+    Random random(seed);
     ASSERT_EQ(encode(replicated.load_over(decode<Everything>(random_everything(random)).value())).value(), "");
   }
 }

@@ -10,6 +10,7 @@
 #include "random_input.h"
 #include "schema/validate.h"
 #include "schema/wire.h"
+#include "support/seeds.h"
 
 namespace mayfly::test {
 namespace {
@@ -87,37 +88,36 @@ TEST(Codec, ADefaultValueIsNoBytes) {
 }
 
 TEST(Codec, ReadsWhatDynamicMessageWritesAndTheReverse) {
-  Random random;
-  for (int round = 0; round < 300; ++round) {
+  for (const std::uint32_t seed : seeds(300)) {
+    Random random(seed);
     const std::string theirs = random_everything(random);
-    ASSERT_TRUE(is_valid("Everything", theirs)) << "round " << round;
+    ASSERT_TRUE(is_valid("Everything", theirs));
 
     const std::string ours = encode(decode<Everything>(theirs).value()).value();
 
-    ASSERT_EQ(ours, theirs) << "round " << round;
-    ASSERT_TRUE(protobuf_reads("Everything", ours)) << "round " << round;
+    ASSERT_EQ(ours, theirs);
+    ASSERT_TRUE(protobuf_reads("Everything", ours));
   }
 }
 
 TEST(Codec, JoinedMessagesMergeAsInProtobuf) {
-  Random random;
-  for (int round = 0; round < 100; ++round) {
+  for (const std::uint32_t seed : seeds(100)) {
+    Random random(seed);
     std::string joined = random_everything(random);
     joined += random_everything(random);
     const auto merged = dynamic_message("Everything");
     ASSERT_TRUE(merged->ParseFromString(joined));
 
     ASSERT_EQ(encode(decode<Everything>(joined).value()).value(),
-              encode(decode<Everything>(merged->SerializeAsString()).value()).value())
-        << "round " << round;
+              encode(decode<Everything>(merged->SerializeAsString()).value()).value());
   }
 }
 
 TEST(Codec, MutatedBytesAreRefusedOrReadAsProtobufReadsThem) {
-  Random random;
   int accepted = 0;
   int refused = 0;
-  for (int round = 0; round < 100; ++round) {
+  for (const std::uint32_t seed : seeds(100)) {
+    Random random(seed);
     const std::string original = random_everything(random);
     for (int mutation = 0; mutation < 40; ++mutation) {
       const std::string bytes = random.mutate(original);
@@ -132,8 +132,8 @@ TEST(Codec, MutatedBytesAreRefusedOrReadAsProtobufReadsThem) {
       ASSERT_EQ(encode(*decoded).value(), encode(decode<Everything>(theirs->SerializeAsString()).value()).value());
     }
   }
-  EXPECT_GT(accepted, 400);
-  EXPECT_GT(refused, 400);
+  EXPECT_GT(accepted, 4 * std::ssize(seeds(100)));
+  EXPECT_GT(refused, 4 * std::ssize(seeds(100)));
 }
 
 TEST(Codec, RefusesBrokenFraming) {

@@ -9,6 +9,7 @@
 #include "random_input.h"
 #include "schema/compatibility.h"
 #include "schema_text.h"
+#include "support/seeds.h"
 
 namespace mayfly::test {
 namespace {
@@ -91,6 +92,19 @@ TEST(Model, PlainScalarsAreColumnsAndTheRestAreBlobs) {
   ASSERT_EQ(health.blobs.size(), 2U);
   EXPECT_EQ(health.blobs[0].numbers, (std::vector{2U, 5U}));
   EXPECT_EQ(health.blobs[1].numbers, std::vector{4U});
+}
+
+TEST(Model, ServerCommandIdsFromAMillionAreReserved) {
+  const auto with = [](const std::string& option) {
+    return refusal(descriptors_of(component("") + "service S { rpc Go(Health) returns (Health) {" +
+                                  " option (mayfly.command) = { " + option + " }; } }"));
+  };
+
+  EXPECT_EQ(with("id: 999999"), "accepted");
+  EXPECT_EQ(with("id: 1000000, of: 'Health'"), "accepted");
+  EXPECT_EQ(with("id: 1000000"),
+            "game.proto: game.S.Go has command id 1000000, but ids from 1000000 are reserved for Mayfly");
+  EXPECT_EQ(model_of("")->find_command(0, 1'000'001)->name, "mayfly.WorldCommands.CreateEntity");
 }
 
 TEST(Model, MisuseThrows) {
@@ -240,21 +254,21 @@ TEST(HostileDescriptors, RangesOfNumbersDoNotTakeQuadraticTime) {
 }
 
 TEST(HostileDescriptors, MutatedOnesGiveAnErrorOrAModelThatAgreesWithItself) {
-  Random random;
   const SchemaModel& original = *detail::SchemaAccess::model(game::schema());
   int accepted = 0;
-  for (int round = 0; round < 1000; ++round) {
+  for (const std::uint32_t seed : seeds(1000)) {
+    Random random(seed);
     const auto model = SchemaModel::parse(random.mutate(original.descriptors()));
     if (!model) {
       ASSERT_EQ(model.error().code, ErrorCode::InvalidSchema);
       continue;
     }
     ++accepted;
-    ASSERT_EQ(find_conflicts(**model, **model), Sentences{}) << "round " << round;
+    ASSERT_EQ(find_conflicts(**model, **model), Sentences{});
     ASSERT_EQ(find_conflicts(**model, original).empty(), find_conflicts(original, **model).empty());
   }
-  EXPECT_GT(accepted, 10);
-  EXPECT_LT(accepted, 500);
+  EXPECT_GT(accepted, std::ssize(seeds(1000)) / 100);
+  EXPECT_LT(accepted, std::ssize(seeds(1000)) / 2);
 }
 
 }  // namespace

@@ -7,8 +7,6 @@
 
 #include <array>
 #include <bit>
-#include <cstdlib>
-#include <iostream>
 #include <set>
 
 #include "schema/descriptor_set.h"
@@ -22,6 +20,13 @@ namespace protobuf = google::protobuf;
 using protobuf::FieldDescriptor;
 
 const detail::SchemaModel& model() { return *detail::SchemaAccess::model(everything::schema()); }
+
+std::unique_ptr<protobuf::Message> make_message(const std::string& name) {
+  static const detail::DescriptorSet set(model().descriptors());
+  static protobuf::DynamicMessageFactory factory;
+  const protobuf::Descriptor* type = set.files().front()->pool()->FindMessageTypeByName(name);
+  return std::unique_ptr<protobuf::Message>(factory.GetPrototype(type)->New());
+}
 
 class Filler {
  public:
@@ -125,13 +130,6 @@ class Filler {
 
 }  // namespace
 
-Random::Random() {
-  const char* chosen = std::getenv("MAYFLY_TEST_SEED");
-  const std::uint64_t seed = chosen != nullptr ? std::stoull(chosen) : 1;
-  std::cout << "MAYFLY_TEST_SEED=" << seed << std::endl;  // Flushed, so that a crash does not lose it.
-  engine_.seed(seed);
-}
-
 std::string Random::mutate(std::string bytes) {
   for (auto count = 1 + below(3); count != 0 && !bytes.empty(); --count) {
     const std::size_t place = below(bytes.size());
@@ -151,10 +149,7 @@ std::string Random::mutate(std::string bytes) {
 }
 
 std::unique_ptr<protobuf::Message> dynamic_message(const std::string& name) {
-  static const detail::DescriptorSet set(model().descriptors());
-  static protobuf::DynamicMessageFactory factory;
-  const protobuf::Descriptor* type = set.files().front()->pool()->FindMessageTypeByName("everything." + name);
-  return std::unique_ptr<protobuf::Message>(factory.GetPrototype(type)->New());
+  return make_message("everything." + name);
 }
 
 std::string serialise(const protobuf::Message& message) {
@@ -168,8 +163,8 @@ std::string serialise(const protobuf::Message& message) {
   return bytes;
 }
 
-std::string random_everything(Random& random) {
-  const auto message = dynamic_message("Everything");
+std::string random_message(const std::string& name, Random& random) {
+  const auto message = make_message(name);
   Filler(random).fill(*message, 0);
   return serialise(*message);
 }

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <cstdint>
 #include <memory>
-#include <random>
 #include <string>
+
+#include "support/seeds.h"
 
 namespace google::protobuf {
 class Message;
@@ -11,19 +14,20 @@ class Message;
 
 namespace mayfly::test {
 
-/// The same on every run, unless MAYFLY_TEST_SEED is set. It prints its seed.
+/// While it lives, a failure names its seed.
 class Random {
  public:
-  Random();
+  explicit Random(std::uint32_t seed) : dice_(seed), trace_(__FILE__, __LINE__, "seed " + std::to_string(seed)) {}
 
-  std::uint64_t bits() { return engine_(); }
-  std::uint64_t below(std::uint64_t limit) { return engine_() % limit; }
+  std::uint64_t bits() { return dice_.bits(); }
+  std::uint64_t below(std::uint64_t limit) { return bits() % limit; }
 
   /// `bytes` after a few small accidents.
   std::string mutate(std::string bytes);
 
  private:
-  std::mt19937_64 engine_;
+  Dice dice_;
+  ::testing::ScopedTrace trace_;
 };
 
 /// An empty DynamicMessage of a type in everything.proto.
@@ -32,7 +36,9 @@ std::unique_ptr<google::protobuf::Message> dynamic_message(const std::string& na
 /// With maps in the order of their keys, as Mayfly writes them.
 std::string serialise(const google::protobuf::Message& message);
 
-/// An everything.Everything, as Protobuf itself encodes it.
-std::string random_everything(Random& random);
+/// As Protobuf itself encodes it. `name` includes the package.
+std::string random_message(const std::string& name, Random& random);
+
+inline std::string random_everything(Random& random) { return random_message("everything.Everything", random); }
 
 }  // namespace mayfly::test

@@ -4,6 +4,7 @@
 #include <moved.pb.h>
 #include <twice.mayfly.h>
 
+#include <algorithm>
 #include <type_traits>
 
 #include "mayfly/common.h"
@@ -55,8 +56,12 @@ TEST(Generated, EachPackageOfATargetHasTheOneSchemaWithAllItsTypes) {
   EXPECT_EQ(&moved::net::schema(), &twice::target_test_generated_schema::schema());
 
   const detail::SchemaModel& model = *detail::SchemaAccess::model(twice::schema());
-  std::size_t types = model.server_commands().size();
-  for (const detail::ComponentType& type : model.components()) types += 1 + type.events.size() + type.commands.size();
+  // The library has the glue for the standard types.
+  const auto is_own = [](const auto& type) { return !type.name.starts_with("mayfly."); };
+  std::size_t types = std::ranges::count_if(model.server_commands(), is_own);
+  for (const detail::ComponentType& type : model.components()) {
+    types += (is_own(type) ? 1 : 0) + type.events.size() + type.commands.size();
+  }
   EXPECT_EQ(detail::SchemaAccess::glue(twice::schema()).size(), types);
   EXPECT_EQ(model.find_component(4294967295)->name, "awkward.new.class");
 }
