@@ -27,3 +27,5 @@ set_property(SOURCE refusal_test.cpp PROPERTY COMPILE_DEFINITIONS
   MAYFLY_PROTO_DIR="${MAYFLY_PROTO_DIR}" PROTOBUF_PROTO_DIR="${Protobuf_INCLUDE_DIR}"
   SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/scratch")
 mayfly_configure_target(generator_test)
+# A struct and a protoc class of one name can share a program, but not a source file.
+set_target_properties(generator_test PROPERTIES UNITY_BUILD OFF)
