@@ -40,6 +40,8 @@ class OneofPairs {
 
 class Comparison {
  public:
+  explicit Comparison(const Sides& sides) : sides_(sides) {}
+
   void add(const MessageType* server, const MessageType* client) {
     if (seen_.emplace(server, client).second) pending_.emplace_back(server, client);
   }
@@ -70,14 +72,14 @@ class Comparison {
       const FieldType* there = server.find(here.number);
       if (there == nullptr) continue;
       if (there->type != here.type || there->shape != here.shape || there->key_type != here.key_type) {
-        conflicts_.push_back(name_field(client, here) + " is " + describe(*there) + " on the server but " +
-                             describe(here) + " here");
+        conflicts_.push_back(name_field(client, here) + " is " + describe(*there) + " " + sides_.server + " but " +
+                             describe(here) + " " + sides_.client);
         continue;
       }
       if (const FieldType* other = here.shape == Shape::Oneof ? oneofs.add(*there, here) : nullptr) {
-        conflicts_.push_back(
-            name_field(client, here) + " shares a oneof with " + other->name +
-            (other->oneof == here.oneof ? " here but not on the server" : " on the server but not here"));
+        conflicts_.push_back(name_field(client, here) + " shares a oneof with " + other->name + " " +
+                             (other->oneof == here.oneof ? sides_.client + " but not " + sides_.server
+                                                         : sides_.server + " but not " + sides_.client));
       }
       if (here.message != nullptr) add(there->message, here.message);
     }
@@ -85,6 +87,7 @@ class Comparison {
 
   using Pair = std::pair<const MessageType*, const MessageType*>;
 
+  const Sides& sides_;
   std::set<Pair> seen_;
   std::deque<Pair> pending_;
   std::vector<std::string> conflicts_;
@@ -92,8 +95,8 @@ class Comparison {
 
 }  // namespace
 
-std::vector<std::string> find_conflicts(const SchemaModel& server, const SchemaModel& client) {
-  Comparison comparison;
+std::vector<std::string> find_conflicts(const SchemaModel& server, const SchemaModel& client, const Sides& sides) {
+  Comparison comparison(sides);
   for (const ComponentType& component : client.components()) {
     const ComponentType* counterpart = server.find_component(component.id);
     if (counterpart == nullptr) continue;

@@ -22,6 +22,7 @@ class DescriptorSet {
   explicit DescriptorSet(std::string_view bytes);
 
   [[nodiscard]] const std::vector<const google::protobuf::FileDescriptor*>& files() const { return files_; }
+  [[nodiscard]] const google::protobuf::DescriptorPool& pool() const { return pool_; }
 
  private:
   google::protobuf::DescriptorPool pool_;

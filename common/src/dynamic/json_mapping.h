@@ -1,0 +1,39 @@
+#pragma once
+
+#include <google/protobuf/util/type_resolver.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "mayfly/core/result.h"
+#include "schema/descriptor_set.h"
+
+namespace mayfly::detail {
+
+/// Protobuf's own JSON mapping, for the messages of one schema.
+class JsonMapping {
+ public:
+  using Descriptor = google::protobuf::Descriptor;
+
+  /// `descriptors` are those of a SchemaModel.
+  explicit JsonMapping(std::string_view descriptors);
+
+  /// The schema must have it.
+  [[nodiscard]] const Descriptor& message(const std::string& name) const;
+
+  [[nodiscard]] Result<std::string> to_bytes(const Descriptor& type, const std::string& json) const;
+  /// With the names of the .proto file, and with defaults.
+  [[nodiscard]] Result<std::string> to_json(const Descriptor& type, const std::string& bytes) const;
+
+ private:
+  DescriptorSet set_;
+  std::unique_ptr<google::protobuf::util::TypeResolver> resolver_;
+};
+
+/// Whether the mapping gives the message a form of its own, such as a string for a time.
+bool has_own_form(const google::protobuf::Descriptor& type);
+
+inline constexpr std::string_view template_message = "mayfly.EntityTemplate";
+
+}  // namespace mayfly::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace mayfly::detail {
+
+/// The names of the reactive components, which are the kinds of line that a TickPrinter gives.
+inline constexpr auto line_kinds = std::to_array<std::string_view>(
+    {"Connected", "Synchronized", "Disconnected", "EntityAdded", "EntityRemoved", "ComponentAdded", "ComponentRemoved",
+     "ReceivedUpdates", "ReceivedEvents", "AuthorityChanges", "CommandRequests", "CommandResponses"});
+
+}  // namespace mayfly::detail

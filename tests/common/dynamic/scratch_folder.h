@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace mayfly::test {
+
+/// An empty folder, which is the current one while this lives, so that messages have short paths.
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    std::string name = (std::filesystem::temp_directory_path() / "mayfly-XXXXXX").string();
+    folder_ = mkdtemp(name.data());
+    std::filesystem::current_path(folder_);
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::filesystem::current_path(previous_);
+    std::filesystem::remove_all(folder_);
+  }
+
+  /// Returns `name`.
+  std::string write(const std::string& name, const std::string& bytes) const {
+    std::filesystem::create_directories((folder_ / name).parent_path());
+    std::ofstream(folder_ / name, std::ios::binary) << bytes;
+    return name;
+  }
+
+  /// `declarations` start on line 2, in the package `game` and with Mayfly's options imported.
+  std::string write_proto(const std::string& name, const std::string& declarations) const {
+    return write(name, "syntax = 'proto3'; package game; import 'mayfly/options.proto';\n" + declarations);
+  }
+
+ private:
+  std::filesystem::path previous_ = std::filesystem::current_path();
+  std::filesystem::path folder_;
+};
+
+}  // namespace mayfly::test
