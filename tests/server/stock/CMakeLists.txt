@@ -1,0 +1,2 @@
+mayfly_add_test(stock_test SOURCES stock_server_test.cpp LIBRARIES mayfly_stock test_support)
+target_compile_definitions(stock_test PRIVATE GAME_PROTO="${Mayfly_SOURCE_DIR}/tests/support/game.proto")

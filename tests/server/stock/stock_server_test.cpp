@@ -1,0 +1,105 @@
+#include "stock_server.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "common/dynamic/scratch_folder.h"
+#include "game.mayfly.h"
+#include "mayfly/testing.h"
+
+namespace mayfly {
+namespace {
+
+using game::Health;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+/// The server knows the game only from its .proto file, and the clients are compiled.
+class StockServer : public ::testing::Test {
+ protected:
+  std::string load(const std::string& text) {
+    const Result<> loaded = stock::load_world(folder.write("w.json", text), schema, 0.01, rig.server().world());
+    return loaded ? "" : loaded.error().message;
+  }
+
+  World& join(const std::string& payload) {
+    Client& client = rig.add_client(game::schema(), {.join_payload = payload});
+    EXPECT_TRUE(rig.run_until([&] { return client.synchronized(); }));
+    return client.world();
+  }
+
+  test::ScratchFolder folder;
+  Schema schema = stock::schema_from({{GAME_PROTO}}).value();
+  testing::Rig rig{schema, stock::checked_options({}, /*dev=*/true).value()};
+};
+
+TEST_F(StockServer, ACompiledClientSeesTheWorldFile) {
+  ASSERT_EQ(load(R"({"entities": [
+      {"components": {"game.Bag": {"items": {"rope": 2}, "person": "Ada"}}},
+      {"id": 9007199254740993, "components": {"game.Health": {"current": 5}, "mayfly.Position": {"x": 1.234}}}]})"),
+            "");
+
+  const World& world = join("");
+
+  EXPECT_EQ(world.get<Health>(world.entity_with({9007199254740993})).current, 5);
+  EXPECT_EQ(world.get<Position>(world.entity_with({9007199254740993})).x, 1.23);
+  EXPECT_TRUE(world.get<game::Bag>(world.entity_with({9007199254740994})) ==
+              (game::Bag{.items = {{"rope", 2}}, .owner = game::Bag::PersonCase{"Ada"}}));
+}
+
+TEST_F(StockServer, TheFilesRulesGiveAWorkerAuthorityAndHideWhatTheySay) {
+  ASSERT_EQ(load(R"({"entities": [{"id": 1, "components": {"game.Health": {}, "game.Bag": {}, "mayfly.Access":
+      {"components": {"game.Health": {"write": {"any_of": ["worker"]},
+                                      "commands": {"game.Heal": {"any_of": ["medic"]}}},
+                      "game.Bag": {"read": {"any_of": ["worker"]}}}}}}]})"),
+            "");
+  World& worker = join("w worker");
+  World& player = join("p");
+  const Entity entity = worker.entity_with({1});
+  ASSERT_TRUE(rig.run_until([&] { return worker.has_authority<Health>(entity); }));
+
+  worker.write<Health>(entity).current = 9;
+
+  EXPECT_TRUE(rig.run_until([&] { return player.get<Health>(player.entity_with({1})).current == 9; }));
+  EXPECT_NE(worker.find<game::Bag>(entity), nullptr);
+  EXPECT_EQ(player.find<game::Bag>(player.entity_with({1})), nullptr);
+}
+
+TEST_F(StockServer, WhatOnlyTheSchemaOrTheServerKnowsIsPlacedInTheFile) {
+  EXPECT_EQ(load(R"({"entities": [{"components": {"game.Damaged": {}}}]})"),
+            "w.json:1:31: entities[0]: the schema has no component 'game.Damaged', only the event");
+  EXPECT_THAT(load(R"({"entities": [{"components": {"mayfly.Access":
+                      {"components": {"game.Bag": {"commands": {"game.Heal": {}}}}}}}]})"),
+              HasSubstr("mayfly.Access.components[game.Bag].commands[game.Heal]: it is not a command of this"));
+  EXPECT_THAT(load(R"({"entities": [{"id": 18446744073709551615}]})"),
+              StartsWith("w.json:1:22: entity 18446744073709551615: "));
+  EXPECT_EQ(stock::load_world("absent.json", schema, 0, rig.server().world()).error().message,
+            "absent.json: No such file or directory");
+}
+
+// Options are only checked here; nothing listens.
+TEST(StockOptions, DevIsRefusedOffLoopback) {
+  const auto with = [](const std::string& host, bool dev) {
+    return stock::checked_options({.url = "tcp://" + host + ":7777"}, dev);
+  };
+  for (const char* host : {"127.0.0.1", "127.8.9.1", "[::1]", "localhost"}) {
+    EXPECT_TRUE(with(host, true).value().authenticate) << host;
+  }
+  for (const char* host : {"0.0.0.0", "[::]", "0", "192.0.2.1", "127.0.0.1.example", "localhost.example"}) {
+    ASSERT_FALSE(with(host, true)) << host;
+    EXPECT_THAT(with(host, true).error().message, HasSubstr("is not a loopback address"));
+    EXPECT_FALSE(with(host, false).value().authenticate) << host;
+  }
+}
+
+TEST(StockOptions, RatesAndPrecisionsOutOfRangeAreRefused) {
+  for (const double bad : {-1.0, 1e10, std::nan("")}) {
+    EXPECT_FALSE(stock::checked_options({.loop = {.frames_per_second = bad}}, false)) << bad;
+    EXPECT_FALSE(stock::checked_options({.position_precision = bad}, false)) << bad;
+  }
+}
+
+}  // namespace
+}  // namespace mayfly

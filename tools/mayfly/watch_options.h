@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace mayfly::tool {
+
+struct WatchOptions {
+  std::string url{};
+  std::string join_payload{};
+  /// Those that the payload asks for, so that one which is not granted can be pointed out.
+  std::vector<std::string> attributes{};
+  /// Leave after this many of the server's ticks, from the one that completes the world; 0 is never.
+  std::uint64_t ticks = 0;
+
+  // A line is printed if it is in each of these that is not empty.
+  std::vector<std::uint64_t> entities{};
+  std::vector<std::string> types{};
+  std::vector<std::string> kinds{};
+};
+
+}  // namespace mayfly::tool
