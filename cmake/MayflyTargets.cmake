@@ -7,6 +7,11 @@ function(mayfly_configure_target target)
   endif()
 endfunction()
 
+# Most of the time that a file takes to compile or lint goes on its headers, which a batch reads once.
+function(mayfly_compile_in_batches target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+endfunction()
+
 # Adds the static library mayfly_<name>, known as mayfly::<name> both in this build and once installed.
 function(mayfly_add_library name)
   add_library(mayfly_${name} STATIC ${ARGN})
@@ -14,6 +19,7 @@ function(mayfly_add_library name)
   set_target_properties(mayfly_${name} PROPERTIES EXPORT_NAME ${name})
   mayfly_configure_target(mayfly_${name})
   target_include_directories(mayfly_${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src")
+  mayfly_compile_in_batches(mayfly_${name})
   install(TARGETS mayfly_${name} EXPORT MayflyTargets)
 endfunction()
 

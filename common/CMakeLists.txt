@@ -11,8 +11,11 @@ add_custom_command(
   DEPENDS protobuf::protoc "${MAYFLY_PROTO_DIR}/mayfly/wire.proto"
   VERBATIM)
 mayfly_add_library(wire "${wire_dir}/mayfly/wire.pb.cc")
+set_target_properties(mayfly_wire PROPERTIES UNITY_BUILD OFF)
 target_include_directories(mayfly_wire SYSTEM PUBLIC "$<BUILD_INTERFACE:${wire_dir}>")
 target_link_libraries(mayfly_wire PUBLIC protobuf::libprotobuf)
+# Whatever handles the wire also sees the replica's headers. Being only headers, it is not needed once installed.
+target_link_libraries(mayfly_wire PUBLIC "$<BUILD_INTERFACE:tsl::robin_map>")
 
 mayfly_add_library(common
   src/core/logger.cpp
@@ -32,11 +35,13 @@ mayfly_add_library(common
   src/reactive/outbox.cpp
   src/reactive/projection.cpp
   src/reactive/replicator.cpp
+  src/reactive/standard.cpp
   src/reactive/world.cpp
   src/reactive/write_groups.cpp
   src/replica/block.cpp
   src/replica/journal.cpp
   src/replica/replica.cpp
+  src/replica/tick_changes.cpp
   src/replica/tick_decoder.cpp
   src/replica/tick_encoder.cpp)
 mayfly_generate_builtin_types(mayfly_common)
@@ -48,5 +53,7 @@ mayfly_add_library(transport
   src/transport/tcp_link.cpp
   src/transport/url.cpp)
 target_include_directories(mayfly_transport SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")
-target_compile_definitions(mayfly_transport PRIVATE ASIO_NO_DEPRECATED)
+# Asio picks its allocator by which headers came before it, and its inline functions would be merged with those of a
+# game's own Asio. So ours has one configuration, in a namespace of its own.
+target_compile_definitions(mayfly_transport PRIVATE ASIO_NO_DEPRECATED ASIO_DISABLE_STD_ALIGNED_ALLOC asio=mayfly_asio)
 target_link_libraries(mayfly_transport PUBLIC mayfly::common PRIVATE mayfly::wire Threads::Threads)

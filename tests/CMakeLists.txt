@@ -9,6 +9,7 @@ function(mayfly_add_test name)
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src" "${Mayfly_SOURCE_DIR}/tests")
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${arg_LIBRARIES})
+  mayfly_compile_in_batches(${name})
   # Tests spend their time compiling, not running.
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
@@ -41,16 +42,26 @@ target_compile_definitions(common_tests PRIVATE MAYFLY_TEST_DATA="${CMAKE_CURREN
 mayfly_add_test(replication_tests
   SOURCES
     client/evolution_test.cpp
+    contract/access_test.cpp
     contract/authority_test.cpp
     contract/coming_and_going_test.cpp
     contract/commands_test.cpp
     contract/connections_test.cpp
+    contract/flow_test.cpp
+    contract/interest_test.cpp
     contract/soak_test.cpp
     contract/state_test.cpp
+    contract/view_property_test.cpp
+    contract/workers_test.cpp
     server/bad_input_test.cpp
+    server/players_test.cpp
+    server/world_commands_test.cpp
   LIBRARIES test_support next_game_schema other_game_schema)
 
 # It replaces operator new, so it is a program of its own.
 mayfly_add_test(allocation_tests SOURCES client/allocation_test.cpp LIBRARIES test_support)
 
+add_subdirectory(common/dynamic)
+add_subdirectory(server/stock)
+add_subdirectory(tools/mayfly)
 add_subdirectory(end_to_end)

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/logger.h"
+#include "core/then.h"
 #include "dialer.h"
 #include "mirror.h"
 #include "reactive/replicator.h"
@@ -53,6 +54,7 @@ class Client::Impl final : public FrameHooks {
   Result<> connect(std::string url_text, std::string join_payload) {
     if (state() != ClientState::Disconnected && !leaving_)
       misuse({"this client is connected: call disconnect() first"});
+    if (stopping_) return Error{ErrorCode::ConnectionFailed, "this client has been told to stop"};
     Result<Url> url = Url::parse(url_text);
     if (!url) return url.error();
     if (join_payload.size() > max_join_payload_bytes) {
@@ -67,10 +69,19 @@ class Client::Impl final : public FrameHooks {
 
   void disconnect() {
     if (state() == ClientState::Disconnected) return;
-    next_url_.reset();
-    leaving_ = true;
+    start_leaving();
     if (!scene_.in_frame()) send();
   }
+
+  void drain() {
+    if (!mirror_) {
+      disconnect();
+      return;
+    }
+    replicator_.outbox().frame.set_drain(true);
+  }
+
+  [[nodiscard]] bool synchronized() const { return mirror_ && mirror_->synchronized(); }
 
   [[nodiscard]] ClientState state() const {
     if (mirror_) return ClientState::Connected;
@@ -86,14 +97,8 @@ class Client::Impl final : public FrameHooks {
     if (state() == ClientState::Disconnected) {
       if (Result<> started = connect(options_.url, options_.join_payload); !started) return started;
     }
-    Loop& loop = scene_.loop();
-    while (true) {
-      if (stop_requested_.exchange(false)) disconnect();
-      scene_.step();
-      // Systems get one more frame, to see Disconnected and perhaps to connect again.
-      if (state() == ClientState::Disconnected && (!end_unseen_ || loop.paused())) return outcome_;
-      wait(loop.time_to_next_step(loop.now()));
-    }
+    run_then([this] { step_until_disconnected(); }, [this] { stop_requested_ = stopping_ = false; });
+    return outcome_;
   }
 
   void stop() { stop_requested_ = true; }
@@ -130,13 +135,21 @@ class Client::Impl final : public FrameHooks {
     const auto lock = dialer_.lock();
     MessageStream* stream = dialer_.stream();
     if (stream == nullptr) {
-      replicator_.outbox().frame.Clear();
+      replicator_.discard_frame();
       replicator_.calls().resolve_all(CommandStatus::Disconnected, "this client is not connected");
       return;
     }
+    if (leaving_) {
+      // Later ones were not meant for this server. They are answered Disconnected.
+      auto& requests = *replicator_.outbox().frame.mutable_requests();
+      requests.erase(requests.begin() + requests_before_leaving_, requests.end());
+    }
     if (mirror_) {
-      if (const std::string_view frame = mirror_->take_frame(*logger_); !frame.empty()) {
-        stream->send(MessageKind::PeerFrame, {frame});
+      const std::string_view frame = mirror_->take_frame(*logger_);
+      const TimePoint now = dialer_.network().now();
+      if (!frame.empty() || (now >= next_pulse_ && is_worker())) {
+        stream->send(frame.empty() ? MessageKind::Pulse : MessageKind::PeerFrame, {frame});
+        next_pulse_ = now + pulse_period;
       }
       if (mirror_->unacknowledged_bytes() > options_.max_unacknowledged_bytes) {
         stream->close(DisconnectReason::LimitExceeded, "the server is not keeping up with what this client sends");
@@ -153,8 +166,7 @@ class Client::Impl final : public FrameHooks {
   /// Systems may still use the world and the connection as they are torn down.
   void shut_down() {
     scene_.remove_all_systems();
-    next_url_.reset();
-    leaving_ = true;
+    start_leaving();
     send();
   }
 
@@ -167,6 +179,39 @@ class Client::Impl final : public FrameHooks {
   }
 
  private:
+  void step_until_disconnected() {
+    Loop& loop = scene_.loop();
+    while (true) {
+      if (stop_requested_.exchange(false)) {
+        const bool is_first_stop = !std::exchange(stopping_, true);
+        const bool drains = is_first_stop && is_worker() && !loop.paused();
+        drains ? drain() : disconnect();
+      }
+      // Systems get one more frame, to see Disconnected and perhaps to connect again.
+      if (end_unseen_) loop.hurry();
+      scene_.step();
+      if (loop.paused() && is_link_broken()) receive();
+      if (state() == ClientState::Disconnected && (!end_unseen_ || loop.paused())) return;
+      if (!end_unseen_ || loop.paused()) wait(loop.time_to_next_step(loop.now()));
+    }
+  }
+
+  [[nodiscard]] bool is_link_broken() const {
+    const auto lock = dialer_.lock();
+    return dialer_.stream() != nullptr && dialer_.stream()->is_broken();
+  }
+
+  [[nodiscard]] bool is_worker() const {
+    const World& world = scene_.world();
+    const auto* connection = world.find<Connection>(world.connection());
+    return connection != nullptr && connection->identity.has(worker_attribute);
+  }
+
+  void start_leaving() {
+    next_url_.reset();
+    if (!std::exchange(leaving_, true)) requests_before_leaving_ = replicator_.outbox().frame.requests_size();
+  }
+
   void dial() {
     if (!next_url_) return;
     const auto lock = dialer_.lock();
@@ -178,7 +223,7 @@ class Client::Impl final : public FrameHooks {
     while (const std::optional<WireMessage> message = stream.receive()) {
       if (!mirror_) {
         World& world = scene_.world();
-        mirror_ = std::make_unique<Mirror>(admission.model, replicator_);
+        mirror_ = std::make_unique<Mirror>(admission.model, world);
         world.add(world.connection(), Connection{admission.identity, options_.join_payload, stream.address()});
         replicator_.post(world.connection(), Connected{admission.identity});
         logger_->debug("connected to {}", stream.address());
@@ -223,6 +268,11 @@ class Client::Impl final : public FrameHooks {
   /// Where to go once the present connection has been left.
   std::optional<Url> next_url_;
   bool leaving_ = false;
+  /// While leaving, how many of this frame's requests were made before that.
+  int requests_before_leaving_ = 0;
+  /// run() has been told to stop.
+  bool stopping_ = false;
+  TimePoint next_pulse_{};
   /// Disconnected is waiting for a frame.
   bool end_unseen_ = false;
   std::uint64_t server_tick_ = 0;
@@ -244,6 +294,10 @@ Result<> Client::connect(std::string url, std::string join_payload) {
 }
 
 void Client::disconnect() { impl_->disconnect(); }
+
+void Client::drain() { impl_->drain(); }
+
+bool Client::synchronized() const { return impl_->synchronized(); }
 
 ClientState Client::state() const { return impl_->state(); }
 

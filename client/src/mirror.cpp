@@ -15,9 +15,10 @@ constexpr PeerId this_client{1};
 
 }  // namespace
 
-Mirror::Mirror(std::shared_ptr<const SchemaModel> model, Replicator& replicator)
-    : replicator_(replicator),
-      projection_(replicator.projection()),
+Mirror::Mirror(std::shared_ptr<const SchemaModel> model, World& world)
+    : world_(world),
+      replicator_(WorldAccess::replicator(world)),
+      projection_(replicator_.projection()),
       replica_(std::move(model)),
       decoder_(replica_, *this),
       held_rows_(replica_, projection_) {
@@ -26,16 +27,26 @@ Mirror::Mirror(std::shared_ptr<const SchemaModel> model, Replicator& replicator)
 
 bool Mirror::apply(std::string_view tick) {
   if (!tick_.ParseFromArray(tick.data(), static_cast<int>(tick.size())) || tick_.number() <= tick_number_) return false;
-  const bool is_first = std::exchange(tick_number_, tick_.number()) == 0;
+  tick_number_ = tick_.number();
   projection_.set_tick(tick_number_);
 
   const bool applied =
       decoder_.apply_changes(tick_) &&
       std::ranges::all_of(tick_.authority_changes(), [this](const auto& change) { return apply_authority(change); }) &&
       held_rows_.settle(tick_) && deliver_messages() && decoder_.apply_entity_removals(tick_);
-  // A reused message keeps its memory, and the first one was the size of the world.
-  if (is_first) wire::Tick().Swap(&tick_);
+  if (applied) update_connection();
   return applied;
+}
+
+void Mirror::update_connection() {
+  for (const wire::Identity& identity : tick_.identity()) {
+    world_.write<Connection>(world_.connection()).identity = from_wire(identity);
+  }
+  if (!tick_.synchronized()) return;
+  synchronized_ = true;
+  replicator_.post(world_.connection(), Synchronized{});
+  // A reused message keeps its memory, and this one has carried the whole world.
+  wire::Tick().Swap(&tick_);
 }
 
 std::string_view Mirror::take_frame(spdlog::logger& logger) {
@@ -55,10 +66,10 @@ std::string_view Mirror::take_frame(spdlog::logger& logger) {
 void Mirror::clear_world() {
   // In the order of their ids, since the order of a hash table differs between platforms.
   std::vector<std::uint64_t> entities;
-  for (const auto& [entity, rows] : replica_.entities()) entities.push_back(entity);
+  for (const auto& [entity, slot] : replica_.entities()) entities.push_back(entity);
   std::ranges::sort(entities);
   for (const std::uint64_t entity : entities) {
-    projection_.remove_entity(entity, replica_.entities().at(entity), RemovalReason::Disconnected);
+    projection_.remove_entity(entity, replica_.rows_of(entity), RemovalReason::Disconnected);
   }
 }
 
@@ -76,9 +87,9 @@ void Mirror::row_removed(RowRef row) {
   projection_.remove_row(row);
 }
 
-void Mirror::entity_removed(std::uint64_t entity, std::span<const RowRef> rows) {
+void Mirror::entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) {
   for (const RowRef row : rows) held_rows_.lose(row);
-  projection_.remove_entity(entity, rows, RemovalReason::Deleted);
+  projection_.remove_entity(entity, rows, departed ? RemovalReason::OutOfView : RemovalReason::Deleted);
 }
 
 bool Mirror::apply_authority(const wire::AuthorityChange& change) {
@@ -89,10 +100,12 @@ bool Mirror::apply_authority(const wire::AuthorityChange& change) {
   if ((info.writer == this_client) == (authority == Authority::Authoritative)) return false;
 
   if (authority == Authority::Authoritative) {
-    info = {info.entity, this_client, change.epoch()};
+    info.writer = this_client;
+    info.epoch = change.epoch();
     held_rows_.gain(*row);
   } else if (authority == Authority::NotAuthoritative) {
-    info = {info.entity};
+    info.writer = PeerId::Server;
+    info.epoch = 0;
     held_rows_.lose(*row);
     if (!projection_.surrender(*row)) return false;
   }

@@ -18,7 +18,7 @@ namespace mayfly::detail {
 /// A client's copy of the server's world, for one connection. It takes ticks and gives frames, and does no I/O.
 class Mirror final : private ReplicaObserver {
  public:
-  Mirror(std::shared_ptr<const SchemaModel> model, Replicator& replicator);
+  Mirror(std::shared_ptr<const SchemaModel> model, World& world);
   Mirror(const Mirror&) = delete;
   Mirror& operator=(const Mirror&) = delete;
   ~Mirror() override = default;
@@ -31,6 +31,7 @@ class Mirror final : private ReplicaObserver {
   void clear_world();
 
   [[nodiscard]] std::uint64_t tick() const { return tick_number_; }
+  [[nodiscard]] bool synchronized() const { return synchronized_; }
   [[nodiscard]] std::size_t unacknowledged_bytes() const { return held_rows_.unacknowledged_bytes(); }
 
  private:
@@ -38,11 +39,13 @@ class Mirror final : private ReplicaObserver {
   bool row_added(RowRef row) override;
   bool row_changed(RowRef row, Leaves leaves) override;
   void row_removed(RowRef row) override;
-  void entity_removed(std::uint64_t entity, std::span<const RowRef> rows) override;
+  void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) override;
 
   [[nodiscard]] bool apply_authority(const wire::AuthorityChange& change);
   [[nodiscard]] bool deliver_messages();
+  void update_connection();
 
+  World& world_;
   Replicator& replicator_;
   Projection& projection_;
   Replica replica_;
@@ -50,6 +53,7 @@ class Mirror final : private ReplicaObserver {
   HeldRows held_rows_;
   wire::Tick tick_;
   std::uint64_t tick_number_ = 0;
+  bool synchronized_ = false;
   std::string frame_;
 };
 

@@ -1,10 +1,13 @@
 #include "game_server.h"
 
+#include <mayfly/players.h>
+
 #include <algorithm>
 #include <random>
 #include <string>
 
 #include "flag_system.h"
+#include "npc_system.h"
 #include "rules.h"
 
 namespace arena {
@@ -31,17 +34,26 @@ struct Expiry {
   Seconds time;
 };
 
+Entity spawn_player(World& world, Entity connection, const mayfly::Identity& identity) {
+  if (phase_of(world) > Match::Phase::PLAYING) return {};
+  const Entity player = world.spawn(Player{.name = identity.name}, Position{}, Steering{}, Seat{connection});
+  world.assign_authority<Steering>(player, connection);
+  return player;
+}
+
 class Spawning final : public System {
  public:
-  explicit Spawning(std::uint32_t seed) : random_(seed) {}
+  explicit Spawning(const MatchOptions& options) : random_(options.seed), npc_count_(options.npcs) {}
+
+  void initialize(World& world) override {
+    mayfly::Access access;
+    mayfly::set_writers<Npc, Position>(access, {.any_of = {"worker"}});
+    for (int npc = 0; npc < npc_count_; ++npc)
+      world.spawn(Npc{}, Position{.x = anywhere_(random_), .z = anywhere_(random_)}, access);
+  }
 
   void update(World& world, const Frame& frame) override {
     if (phase_of(world) > Match::Phase::PLAYING) return;
-    for (auto [connection, joined] : world.query<mayfly::Connected>()) {
-      const Entity player = world.spawn(Player{.name = joined.identity.name}, Position{}, Steering{}, Seat{connection});
-      world.assign_authority<Steering>(player, connection);
-      world.tie(player, connection);
-    }
     for (auto [player, seat, position] : world.query<Seat, Write<Position>, Without<Health>>()) {
       if (frame.time < seat.respawn_at) continue;
       position = {.x = anywhere_(random_), .z = anywhere_(random_)};
@@ -51,6 +63,7 @@ class Spawning final : public System {
 
  private:
   std::mt19937 random_;
+  int npc_count_;
   std::uniform_real_distribution<double> anywhere_{-half_width, half_width};
 };
 
@@ -136,7 +149,7 @@ class Referee final : public System {
 
   void initialize(World& world) override {
     match_ = world.spawn(Match{});
-    flag_ = world.spawn(Flag{}, Position{});
+    world.spawn(Flag{}, Position{});
   }
 
   void update(World& world, const Frame& frame) override {
@@ -152,25 +165,34 @@ class Referee final : public System {
         world.assign_authority<Steering>(player, world.connection());
         world.tie(player, world.connection());
       }
+      for (auto [npc, details] : world.query<Npc>()) world.assign_authority<Npc, Position>(npc, world.connection());
     } else if (phase == Match::Phase::ENDING && is_still(world)) {
       phase = Match::Phase::OVER;
       commentary_ << "the match is over\nstate " << std::hex << world.checksum() << std::dec << '\n';
-    } else if (phase == Match::Phase::OVER && world.query<mayfly::Connection>().empty()) {
+    } else if (phase == Match::Phase::OVER && !has_audience(world)) {
       server_.close();
     }
   }
 
  private:
-  [[nodiscard]] bool is_still(const World& world) const {
-    return world.has_authority<Flag>(flag_) && world.query<Tracer>().empty() &&
-           world.query<mayfly::Authoritative<Steering>>().count() == world.query<Steering>().count();
+  template <class T>
+  static bool writes_every(const World& world) {
+    return world.query<mayfly::Authoritative<T>>().count() == world.query<T>().count();
+  }
+
+  static bool is_still(const World& world) {
+    return writes_every<Position>(world) && writes_every<Steering>(world) && world.query<Tracer>().empty();
+  }
+
+  static bool has_audience(const World& world) {
+    return std::ranges::any_of(world.query<mayfly::Avatar>(),
+                               [](const auto& match) { return bool(std::get<1>(match).player); });
   }
 
   mayfly::Server& server_;
   MatchOptions options_;
   std::ostream& commentary_;
   Entity match_;
-  Entity flag_;
   Seconds started_at_{};
 };
 
@@ -185,16 +207,24 @@ mayfly::Result<mayfly::Identity> check_name(const mayfly::JoinRequest& request) 
   return mayfly::Identity{name};
 }
 
+mayfly::Result<mayfly::Identity> check_name_and_trust(const mayfly::JoinRequest& request) {
+  mayfly::Result<mayfly::Identity> asked = mayfly::grant_what_is_asked(request);
+  const mayfly::Result<mayfly::Identity> named = check_name({asked->name});
+  return named ? asked : named;
+}
+
 void host_arena(mayfly::Server& server, const MatchOptions& options, std::ostream& commentary) {
   mayfly::Scene& scene = server.scene();
-  scene.add_system<Spawning>(options.seed);
+  scene.add_system<mayfly::Players>(spawn_player);
+  scene.add_system<Spawning>(options);
+  scene.add_system<NpcSystem>();
   scene.add_system<Running>();
   scene.add_system<Shooting>(commentary);
   scene.add_system<FlagSystem>();
   scene.add_system<FlagCustody>(commentary);
   scene.add_system<Referee>(server, options, commentary);
 
-  // The flag's is the only Position that a client writes.
+  // Of the flag, and of the NPCs that workers move.
   server.validate<Position>([](const mayfly::WriteAttempt<Position>& attempt) {
     return std::max(std::abs(attempt.after.x), std::abs(attempt.after.z)) <= half_width;
   });

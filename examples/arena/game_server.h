@@ -14,10 +14,13 @@ struct MatchOptions {
   /// Zero plays for ever.
   mayfly::Seconds length{};
   std::uint32_t seed{1};
+  int npcs{6};
 };
 
 /// A client joins with its player's name.
 mayfly::Result<mayfly::Identity> check_name(const mayfly::JoinRequest& request);
+/// The same, but the client may also ask for attributes, as a worker does.
+mayfly::Result<mayfly::Identity> check_name_and_trust(const mayfly::JoinRequest& request);
 
 /// Gives a server the arena's world, systems and validators. It tells `commentary` what happens.
 void host_arena(mayfly::Server& server, const MatchOptions& options, std::ostream& commentary);

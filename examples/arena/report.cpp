@@ -14,7 +14,7 @@ std::size_t count(const mayfly::World& world) {
 
 template <template <class> class Reactive>
 std::size_t count_for_components(const mayfly::World& world) {
-  return count<Reactive, mayfly::Position, Health, Player, Steering, Flag, Tracer, Match>(world);
+  return count<Reactive, mayfly::Position, Health, Player, Steering, Flag, Tracer, Npc, Match>(world);
 }
 
 }  // namespace

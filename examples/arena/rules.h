@@ -11,6 +11,7 @@ namespace arena {
 
 inline constexpr double half_width = 25;
 inline constexpr double run_speed = 8;
+inline constexpr double npc_speed = 2;
 inline constexpr double reach = 2;
 inline constexpr double weapon_range = 12;
 inline constexpr int full_health = 100;

@@ -15,6 +15,10 @@ int main(int argc, char** argv) {
   app.add_option("--seconds", seconds, "End the match after this long, and exit once all have left")
       ->check(CLI::PositiveNumber);
   app.add_option("--seed", match.seed, "For where players spawn")->capture_default_str();
+  app.add_option("--npcs", match.npcs, "How many wander about")->capture_default_str()->check(CLI::Range(0, 100'000));
+  app.add_flag_callback(
+      "--dev", [&] { options.authenticate = arena::check_name_and_trust; },
+      "Let any client be a worker; only for a machine or a network that you trust");
   CLI11_PARSE(app, argc, argv);
   match.length = mayfly::Seconds{seconds};
 

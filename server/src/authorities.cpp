@@ -7,29 +7,48 @@ bool Authorities::holds(PeerId peer, RowRef row, std::uint64_t epoch) const {
   return info.writer == peer && info.epoch == epoch;
 }
 
-void Authorities::hand_over(RowRef row, PeerId next, TimePoint now) {
+PeerId Authorities::goal_of(RowRef row) const {
+  const auto handover = handovers_.find(row);
+  return handover != handovers_.end() ? handover->second.next : replica_.info(row).writer;
+}
+
+std::vector<RowRef> Authorities::rows_of(PeerId client) const {
+  std::vector<RowRef> rows;
+  for (auto held = held_by_clients_.lower_bound({client, {}}); held != held_by_clients_.end() && held->first == client;
+       ++held) {
+    rows.push_back(held->second);
+  }
+  return rows;
+}
+
+void Authorities::assign(RowRef row, PeerId next, TimePoint now) {
   if (const auto under_way = handovers_.find(row); under_way != handovers_.end()) {
     under_way->second.next = next;
     return;
   }
   const PeerId writer = replica_.info(row).writer;
   if (writer == next) return;
+  if (writer == PeerId::Server && !hooks_.is_announced(row)) {
+    transfer(row, next);
+    return;
+  }
   handovers_[row] = {next, now + handover_timeout_};
   deadlines_.emplace(now + handover_timeout_, row);
   tell(writer, row, Authority::LossImminent);
 }
 
 void Authorities::transfer(RowRef row, PeerId next) {
-  if (!roster_.contains(next)) next = PeerId::Server;
+  if (!roster_.contains(next) || !roster_.at(next)->available()) next = PeerId::Server;
   forget_row(row);
   if (next != PeerId::Server) held_by_clients_.emplace(next, row);
 
   RowInfo& info = replica_.info(row);
   const PeerId previous = std::exchange(info.writer, next);
   info.epoch = ++last_epoch_;
+  journal_.touch(info.slot);
   tell(previous, row, Authority::NotAuthoritative);
   tell(next, row, Authority::Authoritative);
-  on_transfer_(row);
+  hooks_.on_transfer(row);
 }
 
 void Authorities::release(PeerId peer, const wire::Release& release) {
@@ -49,12 +68,8 @@ void Authorities::forget_row(RowRef row) {
   if (const auto handover = handovers_.extract(row)) deadlines_.erase({handover.mapped().deadline, row});
 }
 
-void Authorities::forget_peer(PeerId peer) {
-  const auto first_held = [&] { return held_by_clients_.lower_bound({peer, {}}); };
-  for (auto held = first_held(); held != held_by_clients_.end() && held->first == peer; held = first_held()) {
-    const RowRef row = held->second;
-    transfer(row, handing_over(row) ? handovers_.at(row).next : PeerId::Server);
-  }
+void Authorities::revoke_all(PeerId client) {
+  for (const RowRef row : rows_of(client)) transfer(row, goal_of(row));
 }
 
 void Authorities::tell(PeerId peer, RowRef row, Authority authority) const {

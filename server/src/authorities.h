@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "mayfly/core/time.h"
 #include "member.h"
@@ -15,25 +16,42 @@ namespace mayfly::detail {
 /// Decides who writes each row, and runs the handovers.
 class Authorities {
  public:
-  /// `on_transfer` is called once a row has its new writer.
-  Authorities(Replica& replica, const Roster& roster, Duration handover_timeout,
-              std::function<void(RowRef)> on_transfer)
-      : replica_(replica), roster_(roster), handover_timeout_(handover_timeout), on_transfer_(std::move(on_transfer)) {}
+  struct Hooks {
+    /// Whether the server's systems have been told that they hold a row.
+    std::function<bool(RowRef)> is_announced;
+    /// Called once a row has its new writer.
+    std::function<void(RowRef)> on_transfer;
+  };
+
+  Authorities(Journal& journal, const Roster& roster, Duration handover_timeout, Hooks hooks)
+      : journal_(journal),
+        replica_(journal.replica()),
+        roster_(roster),
+        handover_timeout_(handover_timeout),
+        hooks_(std::move(hooks)) {}
 
   /// Whether `peer` writes the row under the grant that `epoch` names.
   [[nodiscard]] bool holds(PeerId peer, RowRef row, std::uint64_t epoch) const;
   [[nodiscard]] bool handing_over(RowRef row) const { return handovers_.contains(row); }
+  /// Who writes the row once any handover has ended.
+  [[nodiscard]] PeerId goal_of(RowRef row) const;
+  [[nodiscard]] std::vector<RowRef> rows_of(PeerId client) const;
 
-  /// Starts a handover, or gives the one under way a new goal.
-  void hand_over(RowRef row, PeerId next, TimePoint now);
-  /// Moves authority with no handover, to the server if `next` has left.
+  [[nodiscard]] bool holds_any(PeerId client) const {
+    const auto first = held_by_clients_.lower_bound({client, {}});
+    return first != held_by_clients_.end() && first->first == client;
+  }
+
+  /// Starts a handover, or gives the one under way a new goal. A row that nobody knows of holding needs none.
+  void assign(RowRef row, PeerId next, TimePoint now);
+  /// Moves authority with no handover, to the server if `next` has left or is unavailable.
   void transfer(RowRef row, PeerId next);
   void release(PeerId peer, const wire::Release& release);
   void expire(TimePoint now);
 
   void forget_row(RowRef row);
-  /// Call it once the peer is off the roster.
-  void forget_peer(PeerId peer);
+  /// Takes all that a client holds, with no handover. Call it once the client has left or is unavailable.
+  void revoke_all(PeerId client);
 
  private:
   struct Handover {
@@ -43,10 +61,11 @@ class Authorities {
 
   void tell(PeerId peer, RowRef row, Authority authority) const;
 
+  Journal& journal_;
   Replica& replica_;
   const Roster& roster_;
   Duration handover_timeout_;
-  std::function<void(RowRef)> on_transfer_;
+  Hooks hooks_;
   std::map<RowRef, Handover> handovers_;
   std::set<std::pair<TimePoint, RowRef>> deadlines_;
   std::set<std::pair<PeerId, RowRef>> held_by_clients_;

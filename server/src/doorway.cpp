@@ -2,7 +2,6 @@
 
 #include <spdlog/logger.h>
 
-#include <exception>
 #include <string>
 
 #include "core/printable.h"
@@ -10,6 +9,12 @@
 #include "reactive/identity.h"
 
 namespace mayfly::detail {
+
+Identity with_own_attribute(Identity identity) {
+  std::string own = only(identity).any_of.front();
+  if (!identity.has(own)) identity.attributes.push_back(std::move(own));
+  return identity;
+}
 
 Result<Url> Doorway::open(const Url& url) {
   Result<Network::Listener> listener = network_.listen(url, [this](std::shared_ptr<Link> link) {
@@ -53,7 +58,8 @@ std::vector<Doorway::Guest> Doorway::take_ready_guests() {
 void Doorway::advance(Guest& guest, TimePoint now) {
   MessageStream& stream = *guest.stream;
   stream.keep_alive(now);
-  while (!guest.ready) {
+  // One that is ready waits for a frame, which a paused server may not run for long.
+  while (!guest.ready || stream.is_broken()) {
     const std::optional<WireMessage> message = stream.receive();
     if (!message) break;
     if (!guest.connection) {
@@ -82,12 +88,13 @@ void Doorway::welcome(Guest& guest, const WireMessage& message) {
     return;
   }
   guest.id = PeerId{++last_id_};
-  Result<Identity> identity = authenticate(guest.id, {hello.join_payload(), stream.address()});
+  Result<Identity> identity = authenticate({hello.join_payload(), stream.address()});
   if (!identity) {
     stream.close(DisconnectReason::Refused, printable(identity.error().message));
     return;
   }
-  identity->attributes.push_back("identity:" + identity->name);
+  if (identity->name.empty()) identity->name = "client-" + std::to_string(static_cast<std::uint64_t>(guest.id));
+  identity = with_own_attribute(std::move(*identity));
 
   wire::Welcome welcome;
   welcome.set_timeout_ms(stream.timeout_ms());
@@ -99,13 +106,13 @@ void Doorway::welcome(Guest& guest, const WireMessage& message) {
   guest.connection = Connection{std::move(*identity), hello.join_payload(), stream.address()};
 }
 
-Result<Identity> Doorway::authenticate(PeerId id, const JoinRequest& request) {
-  if (!options_.authenticate) return Identity{"client-" + std::to_string(static_cast<std::uint64_t>(id))};
+Result<Identity> Doorway::authenticate(const JoinRequest& request) {
+  if (!options_.authenticate) return Identity{};
   try {
     return options_.authenticate(request);
-  } catch (const std::exception& error) {
+  } catch (...) {
     // A stranger chooses the payload, and must not be able to stop the server with it.
-    logger_.error("the authenticator threw: {}", printable(error.what()));
+    logger_.error("the authenticator threw: {}", describe_exception());
     return Error{ErrorCode::PermissionDenied, "the server could not check who you are"};
   }
 }

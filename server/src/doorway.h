@@ -14,6 +14,9 @@
 
 namespace mayfly::detail {
 
+/// Adds the attribute that picks this one identity.
+Identity with_own_attribute(Identity identity);
+
 /// Listens and shakes hands. The game hears of a client only once it has agreed to the schema.
 class Doorway {
  public:
@@ -41,7 +44,7 @@ class Doorway {
  private:
   void advance(Guest& guest, TimePoint now);
   void welcome(Guest& guest, const WireMessage& message);
-  Result<Identity> authenticate(PeerId id, const JoinRequest& request);
+  Result<Identity> authenticate(const JoinRequest& request);
 
   Network& network_;
   const ServerOptions& options_;

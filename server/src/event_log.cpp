@@ -16,34 +16,35 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
 
   const std::size_t begin = encoded_.size();
   envelope_.AppendToString(&encoded_);
-  if (!emission.audience().empty() || (sender != PeerId::Server && !emission.echo())) {
-    std::vector<std::string> audience(emission.audience().begin(), emission.audience().end());
-    std::ranges::sort(audience);
-    restricted_.push_back({begin, encoded_.size(), sender, emission.echo(), std::move(audience)});
-  }
+  std::vector<std::string> audience(emission.audience().begin(), emission.audience().end());
+  std::ranges::sort(audience);
+  has_restricted_ = has_restricted_ || !audience.empty() || (sender != PeerId::Server && !emission.echo());
+  entries_.push_back({begin, encoded_.size(), journal_.slot_of(event.entity()).value(), event.component(), sender,
+                      emission.echo(), std::move(audience)});
   if (sender != PeerId::Server || emission.echo()) {
     [[maybe_unused]] const bool posted = own_world_.receive_event(event);
     assert(posted);
   }
 }
 
-std::string_view EventLog::gather(const Member& client) {
+std::string_view EventLog::gather(const Member& client, const Reveal& reveal) {
+  if (!reveal && !has_restricted_) return encoded_;
   gathered_.clear();
-  std::size_t next = 0;
-  for (const Restricted& event : restricted_) {
-    if (reaches(event, client)) continue;
-    gathered_.append(encoded_, next, event.begin - next);
-    next = event.end;
+  for (const Entry& event : entries_) {
+    if (reaches(event, client) && (!reveal || reveal(event.slot, event.component))) {
+      gathered_.append(encoded_, event.begin, event.end - event.begin);
+    }
   }
-  return next == 0 ? encoded_ : gathered_.append(encoded_, next);
+  return gathered_;
 }
 
 void EventLog::clear() {
   encoded_.clear();
-  restricted_.clear();
+  entries_.clear();
+  has_restricted_ = false;
 }
 
-bool EventLog::reaches(const Restricted& event, const Member& client) {
+bool EventLog::reaches(const Entry& event, const Member& client) {
   if (client.id() == event.sender) return event.echo;
   return event.audience.empty() ||
          std::ranges::any_of(client.identity()->attributes, [&](const std::string& attribute) {

@@ -14,30 +14,35 @@ namespace mayfly::detail {
 /// This tick's events, each encoded once, in the order in which they were accepted.
 class EventLog {
  public:
-  explicit EventLog(Replicator& own_world) : own_world_(own_world) {}
+  EventLog(const Journal& journal, Replicator& own_world) : journal_(journal), own_world_(own_world) {}
 
   /// Also posts the event to the server's own world.
   void add(PeerId sender, const wire::Emission& emission);
-  /// The events for one client, as part of a Tick. The view is valid until the next call.
-  std::string_view gather(const Member& client);
+  /// The events for one client, as part of a Tick. `reveal` is empty for one that sees everything. The result is
+  /// valid until the next call.
+  std::string_view gather(const Member& client, const Reveal& reveal);
   void clear();
 
  private:
-  /// An event that not every client gets.
-  struct Restricted {
+  struct Entry {
     std::size_t begin;
     std::size_t end;
+    std::uint32_t slot;
+    std::uint32_t component;
     PeerId sender;
     bool echo;
     std::vector<std::string> audience;
   };
 
-  [[nodiscard]] static bool reaches(const Restricted& event, const Member& client);
+  [[nodiscard]] static bool reaches(const Entry& event, const Member& client);
 
+  const Journal& journal_;
   Replicator& own_world_;
   wire::Tick envelope_;
   std::string encoded_;
-  std::vector<Restricted> restricted_;
+  std::vector<Entry> entries_;
+  /// Whether some event is not for every client that sees it.
+  bool has_restricted_ = false;
   std::string gathered_;
 };
 

@@ -4,20 +4,22 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "authorities.h"
+#include "dispatch.h"
 #include "doorway.h"
 #include "event_log.h"
 #include "intake.h"
 #include "mayfly/server.h"
 #include "own_member.h"
 #include "replica/journal.h"
-#include "replica/tick_encoder.h"
 #include "router.h"
 #include "session.h"
 #include "validators.h"
+#include "world_commands.h"
 #include "world_host.h"
 
 namespace mayfly::detail {
@@ -30,20 +32,38 @@ class Hub {
   [[nodiscard]] Host& host() { return host_; }
   [[nodiscard]] Replica& replica() { return replica_; }
   [[nodiscard]] Validators& validators() { return validators_; }
+  [[nodiscard]] Rulebook& rulebook() { return rulebook_; }
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
 
-  void admit(Doorway::Guest guest);
+  void admit(Doorway::Guest guest, TimePoint now);
   void keep_alive(TimePoint now);
   void disconnect_all(const Disconnected& why);
+
+  /// Null for a connection that has ended.
+  [[nodiscard]] Session* client_of(Entity connection);
+  void set_attributes(Session& client, std::vector<std::string> attributes);
+  void set_interest(const Session& client, std::vector<InterestQuery> queries, std::uint64_t anchor) {
+    survey_.interests.set(client.id(), std::move(queries), anchor);
+  }
 
   /// Begins a tick.
   void receive(TimePoint now);
   /// Ends it.
   void send(TimePoint now);
+  /// Sends what has been done since, as a tick of its own.
+  void send_last(TimePoint now) {
+    ++tick_;
+    send(now);
+  }
 
  private:
+  /// False means that the guest has been turned away.
+  [[nodiscard]] bool apply_login_policy(const Doorway::Guest& guest);
   void receive_frames(Session& client, TimePoint now);
-  void dismiss(const Session& client, const Disconnected& why);
+  void watch_for_stall(Session& client, TimePoint now);
+  void dismiss(const Session& client, const Disconnected& why, TimePoint now);
+  /// Moves authority as this tick's changes demand.
+  void review_authority(TimePoint now);
 
   World& world_;
   Replicator& replicator_;
@@ -54,18 +74,23 @@ class Hub {
   Journal journal_;
   OwnMember own_member_;
   Roster roster_;
+  Rulebook rulebook_;
   Authorities authorities_;
+  Allotment allotment_;
   Router router_;
   EventLog events_;
   Validators validators_;
   Intake intake_;
   WorldHost host_;
+  WorldCommands world_commands_;
+  Survey survey_;
+  Dispatch dispatch_;
   std::vector<std::unique_ptr<Session>> sessions_;
+  /// Those who have come, or whose attributes or availability have changed, since the last review.
+  std::set<PeerId> changed_peers_;
 
   std::uint64_t tick_ = 0;
   wire::PeerFrame frame_;
-  TickEncoder encoder_;
-  std::string changes_;
 };
 
 }  // namespace mayfly::detail

@@ -28,6 +28,8 @@ void Intake::project_writes(Projection& projection) {
   std::ranges::sort(written_rows_);
   written_rows_.erase(std::ranges::unique(written_rows_).begin(), written_rows_.end());
   for (const RowRef row : written_rows_) {
+    // A world command has removed it since, and shown its last value.
+    if (!journal_.is_there(row)) continue;
     [[maybe_unused]] const bool loaded = projection.converge(row, journal_.replica().view(row));
     assert(loaded);
   }

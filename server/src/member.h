@@ -1,15 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string_view>
 #include <utility>
 
 #include "mayfly/reactive/commands.h"
-#include "mayfly/reactive/connection.h"
+#include "mayfly/reactive/standard.h"
 #include "mayfly/wire.pb.h"
-#include "replica/replica.h"
+#include "replica/journal.h"
 
 namespace mayfly::detail {
 
@@ -27,16 +28,29 @@ class Member {
   /// In the server's world.
   [[nodiscard]] Entity connection() const { return connection_; }
 
+  [[nodiscard]] bool is_worker() const { return identity_->has(worker_attribute); }
+  /// Whether it can be given authority.
+  [[nodiscard]] virtual bool available() const { return true; }
+
   /// The row's RowInfo is already the new one.
   virtual void tell_authority(RowRef row, Authority authority) = 0;
   virtual void deliver_request(const wire::Request& request, const Member& caller) = 0;
   virtual void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
+
+  /// Makes sure that what a handler has changed since then arrives no later than its response.
+  virtual void show_changes_since(Journal::Stamp /*stamp*/) {}
+
+ protected:
+  void set_identity(Identity identity) { identity_ = std::make_shared<Identity>(std::move(identity)); }
 
  private:
   PeerId id_;
   std::shared_ptr<const Identity> identity_;
   Entity connection_;
 };
+
+/// Whether a client may hear of a component of the entity in a slot. Asking brings that entity up to date.
+using Reveal = std::function<bool(std::uint32_t slot, std::uint32_t component)>;
 
 /// Those who are present now.
 using Roster = std::map<PeerId, Member*>;

@@ -15,8 +15,16 @@ void Router::submit(Member& caller, const wire::Request& request, TimePoint now)
     refuse(CommandStatus::NotFound, "the server's version of the schema has no such command");
     return;
   }
-  if (request.component() != 0 && !row) {
+  if (request.component() != 0 && (!row || !rulebook_.may_read(caller, *row))) {
     refuse(CommandStatus::NotFound, "there is no such entity, or it lacks the command's component");
+    return;
+  }
+  if (!rulebook_.may_call(caller, row, request.command())) {
+    refuse(CommandStatus::PermissionDenied, "this client's attributes do not allow that command");
+    return;
+  }
+  if (!row && request.command() >= first_world_command_id) {
+    on_world_command_(caller, request, now);
     return;
   }
   if (caller.id() != PeerId::Server && pending.size() >= max_pending_) {
@@ -26,7 +34,7 @@ void Router::submit(Member& caller, const wire::Request& request, TimePoint now)
 
   const std::uint64_t id = ++last_id_;
   const TimePoint deadline = now + std::chrono::milliseconds{request.timeout_ms()};
-  Route& route = routes_[id] = {caller.id(), request.id(), type, row, deadline, std::nullopt, {}};
+  Route& route = routes_[id] = {caller.id(), request.id(), type, row, deadline, std::nullopt, {}, journal_.stamp()};
   // Field by field, so that nothing else of a client's making reaches the handler.
   route.request.set_id(id);
   route.request.set_entity(row ? request.entity() : 0);
@@ -46,7 +54,9 @@ const CommandType* Router::awaited_from(PeerId handler, std::uint64_t route) con
 }
 
 void Router::answer(PeerId handler, std::uint64_t route, CommandStatus status, std::string_view payload) {
-  if (awaited_from(handler, route) != nullptr) respond(route, status, payload);
+  if (awaited_from(handler, route) == nullptr) return;
+  roster_.at(routes_.at(route).caller)->show_changes_since(routes_.at(route).submitted);
+  respond(route, status, payload);
 }
 
 void Router::holder_changed(RowRef row) {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "access/rulebook.h"
 #include "authorities.h"
 #include "mayfly/core/time.h"
 #include "member.h"
@@ -19,8 +20,17 @@ namespace mayfly::detail {
 /// Carries each request to the peer with authority, at most once, and the first answer back.
 class Router {
  public:
-  Router(Replica& replica, const Roster& roster, const Authorities& authorities, std::size_t max_pending)
-      : replica_(replica), roster_(roster), authorities_(authorities), max_pending_(max_pending) {}
+  using WorldCommandHandler = std::function<void(Member& caller, const wire::Request& request, TimePoint now)>;
+
+  Router(Journal& journal, const Roster& roster, const Rulebook& rulebook, const Authorities& authorities,
+         std::size_t max_pending, WorldCommandHandler on_world_command)
+      : journal_(journal),
+        replica_(journal.replica()),
+        roster_(roster),
+        rulebook_(rulebook),
+        authorities_(authorities),
+        max_pending_(max_pending),
+        on_world_command_(std::move(on_world_command)) {}
 
   void submit(Member& caller, const wire::Request& request, TimePoint now);
 
@@ -45,6 +55,7 @@ class Router {
     /// None while the request waits for a handover to end.
     std::optional<PeerId> handler;
     wire::Request request;
+    Journal::Stamp submitted;
   };
 
   void deliver(Route& route);
@@ -52,10 +63,13 @@ class Router {
   void erase(std::uint64_t id);
   [[nodiscard]] std::vector<std::uint64_t> routes_to(RowRef row) const;
 
+  Journal& journal_;
   Replica& replica_;
   const Roster& roster_;
+  const Rulebook& rulebook_;
   const Authorities& authorities_;
   std::size_t max_pending_;
+  WorldCommandHandler on_world_command_;
 
   std::map<std::uint64_t, Route> routes_;
   std::set<std::pair<RowRef, std::uint64_t>> by_row_;

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <iterator>
+#include <sstream>
 #include <utility>
 
 #include "core/logger.h"
+#include "core/then.h"
 #include "doorway.h"
 #include "hub.h"
 #include "replica/precision.h"
+#include "server_access.h"
 
 namespace mayfly {
 
@@ -21,10 +25,21 @@ ServerOptions checked(ServerOptions options) {
   if (options.handover_timeout <= Duration::zero() || options.handover_timeout > longest_timeout) {
     misuse({"handover_timeout must be positive, and at most 24 hours"});
   }
+  if (options.worker_timeout < shortest_timeout) misuse({"worker_timeout must be at least 500 ms"});
+  if (!(options.interest_cell_size >= 1e-9 && options.interest_cell_size <= 1e9))
+    misuse({"interest_cell_size must be from 1e-9 to 1e9"});
   return options;
 }
 
 }  // namespace
+
+Result<Identity> grant_what_is_asked(const JoinRequest& request) {
+  std::istringstream words(request.payload);
+  Identity identity;
+  words >> identity.name;
+  identity.attributes.assign(std::istream_iterator<std::string>(words), {});
+  return identity;
+}
 
 class Server::Impl final : public FrameHooks {
  public:
@@ -53,7 +68,7 @@ class Server::Impl final : public FrameHooks {
 
   void close() {
     closing_ = true;
-    if (!scene_.in_frame()) finish_closing();
+    if (!scene_.in_frame() && !is_serving_) finish_closing();
   }
 
   Result<> run() {
@@ -66,9 +81,9 @@ class Server::Impl final : public FrameHooks {
       if (stop_requested_.exchange(false)) close();
     }
     // Systems get one more frame, to see their clients go.
-    for (const std::uint64_t last_tick = hub_.tick(); hub_.tick() == last_tick && !loop.paused(); scene_.step()) {
-      wait(loop.time_to_next_step(loop.now()));
-    }
+    loop.hurry();
+    scene_.step();
+    stop_requested_ = false;
     return {};
   }
 
@@ -81,22 +96,23 @@ class Server::Impl final : public FrameHooks {
       const TimePoint next_round = now + keep_alive_period;
       while ((now = network_->now()) < std::min(deadline, next_round)) {
         network_->poll_until(std::min(deadline, next_round));
-        doorway_.pump();
+        serve([this] { doorway_.pump(); });
       }
-      if (now < deadline) keep_alive();
+      if (now < deadline || closing_) keep_alive();
     }
   }
 
   void keep_alive() override {
-    network_->poll();
-    doorway_.pump();
-    hub_.keep_alive(network_->now());
+    serve([this] { pump(); });
+    if (closing_ && !scene_.in_frame()) finish_closing();
   }
 
   void receive() override {
-    keep_alive();
-    for (Doorway::Guest& guest : doorway_.take_ready_guests()) hub_.admit(std::move(guest));
-    hub_.receive(network_->now());
+    serve([this] {
+      pump();
+      for (Doorway::Guest& guest : doorway_.take_ready_guests()) hub_.admit(std::move(guest), network_->now());
+      hub_.receive(network_->now());
+    });
   }
 
   void send() override {
@@ -107,7 +123,8 @@ class Server::Impl final : public FrameHooks {
   /// Systems may still use the world as they are torn down.
   void shut_down() {
     scene_.remove_all_systems();
-    finish_closing();
+    // Nothing is received, since what validators refer to may be gone by now.
+    say_goodbye();
   }
 
   [[nodiscard]] const std::string& url() const { return options_.url; }
@@ -116,10 +133,35 @@ class Server::Impl final : public FrameHooks {
   [[nodiscard]] Traffic traffic() const { return network_->traffic; }
 
  private:
+  /// For work that calls the game's authenticator or validators, which may call close().
+  template <class Work>
+  void serve(Work work) {
+    is_serving_ = true;
+    run_then(work, [this] { is_serving_ = false; });
+  }
+
+  void pump() {
+    network_->poll();
+    doorway_.pump();
+    hub_.keep_alive(network_->now());
+  }
+
   void finish_closing() {
+    if (doorway_.is_open()) {
+      serve([this] {
+        network_->poll();
+        hub_.receive(network_->now());
+      });
+    }
     closing_ = false;
+    say_goodbye();
+  }
+
+  void say_goodbye() {
+    if (!doorway_.is_open()) return;
+    logger_->info("shutting down");
+    hub_.send_last(network_->now());
     const Disconnected why{DisconnectReason::ServerShutDown, "the server shut down"};
-    if (doorway_.is_open()) logger_->info("shutting down");
     doorway_.close(why);
     hub_.disconnect_all(why);
   }
@@ -133,6 +175,7 @@ class Server::Impl final : public FrameHooks {
   Doorway doorway_;
   Hub hub_;
   bool closing_ = false;
+  bool is_serving_ = false;
 };
 
 Server::Server(const Schema& schema, ServerOptions options)
@@ -160,6 +203,33 @@ void Server::wait(Duration duration) { impl_->wait(duration); }
 std::uint64_t Server::server_tick() const { return impl_->hub().tick(); }
 
 Traffic Server::traffic() const { return impl_->traffic(); }
+
+void Server::set_attributes(Entity connection, std::vector<std::string> attributes) {
+  if (Session* client = impl_->hub().client_of(connection)) impl_->hub().set_attributes(*client, std::move(attributes));
+}
+
+void Server::set_interest(Entity connection, std::vector<InterestQuery> queries, Entity anchor) {
+  if (world().alive(anchor) && world().id_of(anchor).value == 0) misuse({"an anchor must be a replicated entity"});
+  if (const Session* client = impl_->hub().client_of(connection)) {
+    impl_->hub().set_interest(*client, std::move(queries), world().id_of(anchor).value);
+  }
+}
+
+void Server::set_budget(Entity connection, std::size_t bytes_per_tick) {
+  if (Session* client = impl_->hub().client_of(connection)) client->view().set_budget(bytes_per_tick);
+}
+
+void Server::set_callers(std::uint32_t command, Rule rule) {
+  impl_->hub().rulebook().set_callers(command, std::move(rule));
+}
+
+bool ServerAccess::shows(Server& server, Entity connection, std::uint64_t entity, std::uint32_t component) {
+  Hub& hub = server.impl_->hub();
+  Session* client = connection ? hub.client_of(connection) : nullptr;
+  const std::optional<std::uint32_t> slot = hub.replica().slot_of(entity);
+  return client != nullptr && slot && client->view().shows(*slot, component) &&
+         (component == 0 || hub.replica().find_in_slot(*slot, component));
+}
 
 void Server::set_validator(const TypeKey& type, Validator validator) {
   impl_->hub().validators().set(type, std::move(validator));

@@ -10,6 +10,7 @@ namespace mayfly::detail {
 void Session::tell_authority(RowRef row, Authority authority) {
   const bool is_loss = authority == Authority::NotAuthoritative;
   authority_news_.push_back({row, authority, is_loss ? 0 : journal_.replica().info(row).epoch});
+  view_.reconsider(journal_.replica().info(row).slot);
 }
 
 void Session::deliver_request(const wire::Request& request, const Member& caller) {
@@ -24,6 +25,17 @@ void Session::deliver_response(std::uint64_t id, CommandStatus status, std::stri
   response.mutable_payload()->assign(payload);
 }
 
+void Session::show_changes_since(Journal::Stamp stamp) {
+  oldest_answered_ = std::min(oldest_answered_.value_or(stamp), stamp);
+}
+
+void Session::change_identity(Identity identity) {
+  news().clear_identity();
+  to_wire(identity, *news().add_identity());
+  set_identity(std::move(identity));
+  view_.look_afresh();
+}
+
 void Session::acknowledge_frame() { news().set_applied_frame(++frame_count_); }
 
 void Session::refuse(const wire::Write& write) {
@@ -33,18 +45,37 @@ void Session::refuse(const wire::Write& write) {
   refusal.set_component(write.component());
 }
 
-void Session::send_tick(SharedParts shared, std::size_t max_queued_bytes) {
-  encode_news();
-  if (has_world_ && shared.state.empty() && shared.events.empty() && encoded_news_.empty()) return;
+void Session::keep_news_that(const Reveal& reveal) {
+  Replica& replica = journal_.replica();
+  // A client that is no longer shown a component learns of its loss from the removal.
+  std::erase_if(authority_news_, [&](const AuthorityNews& item) {
+    return !reveal(replica.info(item.row).slot, replica.type(item.row).id);
+  });
+  const auto keep_revealed = [&](auto& items) {
+    const auto is_hidden = [&](const auto& item) {
+      return !reveal(journal_.slot_of(item.entity()).value(), item.component());
+    };
+    items.erase(std::remove_if(items.begin(), items.end(), is_hidden), items.end());
+  };
+  if (!has_news_) return;
+  keep_revealed(*news_.mutable_requests());
+  keep_revealed(*news_.mutable_refusals());
+}
 
-  excused_bytes_ = std::min(excused_bytes_, stream_->unsent_bytes());
-  if (stream_->unsent_bytes() - excused_bytes_ > max_queued_bytes) {
+void Session::send_tick(SharedParts shared, std::size_t max_queued_bytes) {
+  oldest_answered_.reset();
+  if (view_.is_synchronized() && !std::exchange(told_synchronized_, true)) news().set_synchronized(true);
+  encode_news();
+  const std::size_t size = shared.state.size() + shared.events.size() + encoded_news_.size();
+  if (std::exchange(has_had_tick_, true) && size == 0) return;
+
+  overdue_bytes_ = is_behind() ? std::min(overdue_bytes_, stream_->unsent_bytes()) + shared.number.size() + size : 0;
+  if (overdue_bytes_ > max_queued_bytes) {
     stream_->close(DisconnectReason::LimitExceeded,
                    "the client reads too slowly: over " + std::to_string(max_queued_bytes) + " bytes are waiting");
     return;
   }
   stream_->send(MessageKind::Tick, {shared.number, shared.state, shared.events, encoded_news_});
-  if (!std::exchange(has_world_, true)) excused_bytes_ = stream_->unsent_bytes();
 }
 
 wire::Tick& Session::news() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,37 +10,58 @@
 #include "member.h"
 #include "replica/journal.h"
 #include "transport/message_stream.h"
+#include "view/view.h"
 
 namespace mayfly::detail {
 
 /// A client that has been let in. It collects what is for this client alone, until the tick is sent.
 class Session final : public Member {
  public:
-  Session(PeerId id, Identity identity, Entity connection, std::unique_ptr<MessageStream> stream, Journal& journal)
-      : Member(id, std::move(identity), connection), stream_(std::move(stream)), journal_(journal) {}
+  Session(PeerId id, Identity identity, Entity connection, std::unique_ptr<MessageStream> stream, const Survey& survey)
+      : Member(id, std::move(identity), connection),
+        stream_(std::move(stream)),
+        journal_(survey.journal),
+        view_(survey, *this) {}
 
   [[nodiscard]] MessageStream& stream() const { return *stream_; }
-  [[nodiscard]] bool has_world() const { return has_world_; }
+  [[nodiscard]] View& view() { return view_; }
+  /// Whether so much is waiting for it that more state would only arrive stale.
+  [[nodiscard]] bool is_behind() const { return stream_->unsent_bytes() > behind_bytes; }
 
+  [[nodiscard]] bool available() const override { return !draining && !stalled; }
   void tell_authority(RowRef row, Authority authority) override;
   void deliver_request(const wire::Request& request, const Member& caller) override;
   void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) override;
+  void show_changes_since(Journal::Stamp stamp) override;
 
+  void change_identity(Identity identity);
   /// Counts a frame as dealt with. Refusals that follow are about it.
   void acknowledge_frame();
   void refuse(const wire::Write& write);
 
-  /// The parts of a Tick that are the same for other clients.
+  /// Drops the news of components that the client may not hear of.
+  void keep_news_that(const Reveal& reveal);
+  /// From before the oldest request that a handler has answered in this tick.
+  [[nodiscard]] std::optional<Journal::Stamp> oldest_answered() const { return oldest_answered_; }
+
+  /// The parts of a Tick that may be the same for other clients.
   struct SharedParts {
     std::string_view number;
-    /// The snapshot, for a client that does not have the world yet.
     std::string_view state;
     std::string_view events;
   };
   /// Sends nothing if there is nothing to say.
   void send_tick(SharedParts shared, std::size_t max_queued_bytes);
 
+  /// It has asked to hand everything over and leave.
+  bool draining = false;
+  /// It is a worker whose game has stopped stepping.
+  bool stalled = false;
+  TimePoint last_step{};
+
  private:
+  static constexpr std::size_t behind_bytes = std::size_t{256} * 1024;
+
   struct AuthorityNews {
     RowRef row;
     Authority authority;
@@ -51,14 +73,17 @@ class Session final : public Member {
 
   std::unique_ptr<MessageStream> stream_;
   Journal& journal_;
+  View view_;
   std::vector<AuthorityNews> authority_news_;
   wire::Tick news_;
   bool has_news_ = false;
   std::string encoded_news_;
+  std::optional<Journal::Stamp> oldest_answered_;
   std::uint64_t frame_count_ = 0;
-  bool has_world_ = false;
-  /// The snapshot's share of the queue, which the client had no way to avoid.
-  std::size_t excused_bytes_ = 0;
+  bool has_had_tick_ = false;
+  bool told_synchronized_ = false;
+  /// What has been queued although it was behind.
+  std::size_t overdue_bytes_ = 0;
 };
 
 }  // namespace mayfly::detail

@@ -2,7 +2,6 @@
 
 #include <spdlog/logger.h>
 
-#include <exception>
 #include <utility>
 
 #include "core/printable.h"
@@ -30,9 +29,9 @@ bool Validators::accept(RowRef row, const RowChange& change, Entity connection) 
 
   try {
     return validator(projection.entity_with(replica.info(row).entity), connection, before.get(), after.get());
-  } catch (const std::exception& error) {
+  } catch (...) {
     // A client chooses the value, and must not be able to stop the server with it.
-    logger_.error("the validator of {} threw: {}", replica.type(row).name, printable(error.what()));
+    logger_.error("the validator of {} threw: {}", replica.type(row).name, describe_exception());
     return false;
   }
 }

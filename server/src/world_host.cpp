@@ -2,21 +2,79 @@
 
 #include <spdlog/logger.h>
 
+#include <cassert>
+#include <numeric>
+
+#include "core/printable.h"
+#include "schema/row_codec.h"
+
 namespace mayfly::detail {
 
-WorldHost::WorldHost(World& world, Journal& journal, const Roster& roster, Authorities& authorities, Router& router,
-                     EventLog& events, spdlog::logger& logger)
+WorldHost::WorldHost(World& world, Journal& journal, const Roster& roster, Authorities& authorities,
+                     Allotment& allotment, Router& router, EventLog& events, spdlog::logger& logger)
     : world_(world),
       replicator_(WorldAccess::replicator(world)),
       journal_(journal),
       roster_(roster),
       authorities_(authorities),
+      allotment_(allotment),
       router_(router),
       events_(events),
       logger_(logger) {}
 
+std::uint64_t WorldHost::create_entity() {
+  const std::uint64_t id = journal_.take_ids(1);
+  journal_.create_entity(id);
+  return id;
+}
+
+Result<std::uint64_t> WorldHost::create_entity(const EntityTemplate& entity, std::uint64_t id) {
+  // Half of the ids stay free, so that they never run out.
+  if (id != 0 && (id <= journal_.last_id() || id >= std::uint64_t{1} << 63U)) {
+    return Error{ErrorCode::InvalidArgument,
+                 "a chosen id must be above " + std::to_string(journal_.last_id()) + " and below 2^63"};
+  }
+  Result<NewRows> rows = decode(entity);
+  if (!rows) return rows.error();
+  journal_.take_ids(id == 0 ? 1 : id - journal_.last_id());
+  create_with(journal_.last_id(), std::move(*rows));
+  return journal_.last_id();
+}
+
+Result<WorldHost::NewRows> WorldHost::decode(const EntityTemplate& entity) const {
+  NewRows rows;
+  for (const auto& [id, bytes] : entity.components) {
+    const ComponentType* type = journal_.replica().model().find_component(id);
+    if (type == nullptr)
+      return Error{ErrorCode::InvalidArgument, "the server's schema has no component " + std::to_string(id)};
+    RowChange& change = rows.emplace_back(type, RowChange{}).second;
+    if (!decode_row(*type, bytes, change.values))
+      return Error{ErrorCode::Malformed, "the bytes of " + type->name + " are malformed"};
+    change.columns.resize(type->columns.size());
+    change.blobs.resize(type->blobs.size());
+    std::iota(change.columns.begin(), change.columns.end(), 0U);
+    std::iota(change.blobs.begin(), change.blobs.end(), 0U);
+  }
+  return rows;
+}
+
+void WorldHost::create_with(std::uint64_t entity, NewRows rows) {
+  journal_.create_entity(entity);
+  replicator_.projection().add_entity(entity);
+  add_rows(entity, std::move(rows));
+}
+
+void WorldHost::add_rows(std::uint64_t entity, NewRows rows) {
+  for (auto& [type, change] : rows) {
+    const RowRef row = journal_.add_row(entity, type->index);
+    journal_.write(row, change);
+    [[maybe_unused]] const bool loaded = replicator_.projection().add_row(row);
+    assert(loaded);
+  }
+}
+
 void WorldHost::delete_entity(std::uint64_t entity) {
-  const std::vector<RowRef>& rows = journal_.replica().entities().at(entity);
+  const std::vector<RowRef>& rows = journal_.replica().rows_of(entity);
   for (const RowRef row : rows) drop(row);
   replicator_.projection().remove_entity(entity, rows, RemovalReason::Deleted);
   journal_.delete_entity(entity);
@@ -29,12 +87,15 @@ void WorldHost::remove_row(RowRef row) {
   journal_.remove_row(row);
 }
 
-void WorldHost::assign_authority(RowRef row, Entity connection) { assignments_[row] = peer_of(connection); }
+void WorldHost::assign_authority(RowRef row, Entity connection) {
+  // No peer has this id, so it stands for one that has left.
+  assignments_[row] = peer_of(connection).value_or(PeerId{~std::uint64_t{0}});
+}
 
 Entity WorldHost::holder_of(RowRef row) { return roster_.at(journal_.replica().info(row).writer)->connection(); }
 
 void WorldHost::tie(std::uint64_t entity, Entity connection) {
-  const PeerId peer = peer_of(connection);
+  const PeerId peer = peer_of(connection).value_or(PeerId::Server);
   untie(entity);
   if (connection == world_.connection()) return;
   // What is tied to a client that has gone is filed under the server and deleted at the flush, which lets the caller
@@ -68,12 +129,13 @@ void WorldHost::flush(TimePoint now) {
   frame.Clear();
 }
 
-PeerId WorldHost::peer_of(Entity connection) const {
+std::optional<PeerId> WorldHost::peer_of(Entity connection) const {
+  if (connection == world_.connection()) return PeerId::Server;
   if (const auto found = peers_.find(connection); found != peers_.end()) return found->second;
-  if (!connection || (world_.alive(connection) && connection != world_.connection())) {
+  if (!connection || world_.alive(connection)) {
     misuse({"that is not a connection entity: use one that has mayfly::Connection, or World::connection()"});
   }
-  return PeerId::Server;
+  return std::nullopt;
 }
 
 void WorldHost::store(RowRef row) {
@@ -85,8 +147,14 @@ void WorldHost::store(RowRef row) {
 }
 
 void WorldHost::drop(RowRef row) {
-  // Clients are sent its last value.
-  if (journal_.replica().info(row).writer == PeerId::Server) store(row);
+  // Both sides keep its last value, which so far only its writer's side may have.
+  Projection& projection = replicator_.projection();
+  if (journal_.replica().info(row).writer != PeerId::Server) {
+    [[maybe_unused]] const bool loaded = projection.converge(row, journal_.replica().view(row));
+    assert(loaded);
+  } else if (projection.state_of(row) != nullptr) {
+    store(row);
+  }
   authorities_.forget_row(row);
   assignments_.erase(row);
   dropped_rows_.push_back(row);
@@ -105,14 +173,10 @@ void WorldHost::delete_tied_entities(PeerId peer) {
 
 void WorldHost::apply_assignments(TimePoint now) {
   for (const auto& [row, next] : assignments_) {
-    const bool is_fresh =
-        journal_.replica().info(row).writer == PeerId::Server && !replicator_.projection().state_of(row)->announced;
-    if (is_fresh && next != PeerId::Server) {
-      // No system has been told that it holds this row, so none needs a warning.
-      authorities_.transfer(row, next);
-    } else {
-      authorities_.hand_over(row, next, now);
-    }
+    if (allotment_.assign(row, next, now)) continue;
+    logger_.warn("{} was not given {} of entity {}: its Access does not allow that",
+                 printable(roster_.at(next)->identity()->name), journal_.replica().type(row).name,
+                 journal_.replica().info(row).entity);
   }
   assignments_.clear();
 }

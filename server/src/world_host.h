@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "access/allotment.h"
 #include "authorities.h"
 #include "event_log.h"
 #include "reactive/host.h"
@@ -21,17 +22,29 @@ namespace mayfly::detail {
 /// Carries out what the server's own game code does. Nothing it does can be refused, so it skips Intake.
 class WorldHost final : public Host {
  public:
-  WorldHost(World& world, Journal& journal, const Roster& roster, Authorities& authorities, Router& router,
-            EventLog& events, spdlog::logger& logger);
+  WorldHost(World& world, Journal& journal, const Roster& roster, Authorities& authorities, Allotment& allotment,
+            Router& router, EventLog& events, spdlog::logger& logger);
 
-  std::uint64_t create_entity() override { return journal_.create_entity(); }
+  std::uint64_t create_entity() override;
+  Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) override;
   void delete_entity(std::uint64_t entity) override;
   RowRef add_row(std::uint64_t entity, std::uint32_t table) override { return journal_.add_row(entity, table); }
   void remove_row(RowRef row) override;
   void assign_authority(RowRef row, Entity connection) override;
   Entity holder_of(RowRef row) override;
   void tie(std::uint64_t entity, Entity connection) override;
+  [[nodiscard]] bool awaits_answer(std::uint64_t route) const override {
+    return router_.awaited_from(PeerId::Server, route) != nullptr;
+  }
 
+  // These make components from their bytes, in the replica and in the world.
+  using NewRows = std::vector<std::pair<const ComponentType*, RowChange>>;
+  [[nodiscard]] Result<NewRows> decode(const EntityTemplate& entity) const;
+  void create_with(std::uint64_t entity, NewRows rows);
+  void add_rows(std::uint64_t entity, NewRows rows);
+
+  /// None for a connection that has ended.
+  [[nodiscard]] std::optional<PeerId> peer_of(Entity connection) const;
   void client_joined(const Member& client) { peers_[client.connection()] = client.id(); }
   /// Deletes the entities that were tied to it.
   void client_left(const Member& client);
@@ -40,8 +53,6 @@ class WorldHost final : public Host {
   void flush(TimePoint now);
 
  private:
-  /// The server's, for a connection that has ended.
-  [[nodiscard]] PeerId peer_of(Entity connection) const;
   void store(RowRef row);
   void drop(RowRef row);
   void untie(std::uint64_t entity);
@@ -53,6 +64,7 @@ class WorldHost final : public Host {
   Journal& journal_;
   const Roster& roster_;
   Authorities& authorities_;
+  Allotment& allotment_;
   Router& router_;
   EventLog& events_;
   spdlog::logger& logger_;

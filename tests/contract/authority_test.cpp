@@ -241,8 +241,9 @@ TEST_F(Authorities, Rule20_AGroupAppliesWholeOrNotAtAll) {
   Tape<ReceivedEvents<Damaged>> events(bob);
   const Subscription trade = ann.scene().on<UpdateFrame>([&](const UpdateFrame&) {
     for (const auto& request : items<CommandRequests<Heal>>(ann.world(), in(ann, id))) {
-      ann.world().atomically([&] {
-        write<Health>(ann, id).current -= request.payload.value;
+      Health& health = write<Health>(ann, id);
+      ann.world().atomically({in(ann, id)}, [&] {
+        health.current -= request.payload.value;
         write<Bag>(ann, id).items["gem"] += 1;
         ann.world().emit(in(ann, id), Damaged{request.payload.value});
         request.respond({});
@@ -269,10 +270,38 @@ TEST_F(Authorities, Rule20_AGroupThatThrowsIsUndone) {
     world.emit(in(server, id), Damaged{});
     throw std::runtime_error("no");
   };
-  EXPECT_THROW(world.atomically(botched), std::runtime_error);
+  EXPECT_THROW(world.atomically({}, botched), std::runtime_error);
   rig.tick();
   EXPECT_EQ(read<Health>(bob, id), (Health{.current = 1, .maximum = 9}));
   EXPECT_THAT(events.seen, IsEmpty());
+}
+
+TEST_F(Authorities, Rule20_AnInnerGroupThatThrowsIsUndoneAlone) {
+  Health& health = write<Health>(server, id);
+  world.atomically({in(server, id)}, [&] {
+    health.current = 2;
+    EXPECT_ANY_THROW(world.atomically({in(server, id)}, [&] {
+      health.current = 3;
+      throw 0;
+    }));
+  });
+  EXPECT_EQ(health.current, 2);
+}
+
+TEST_F(Authorities, Rule20_AGroupWhoseAnswerIsLateAppliesNothing) {
+  for (Peer* handler : std::initializer_list<Peer*>{&server, &ann}) {
+    if (handler == &ann) give<Health>(id, ann);
+    Tape<CommandRequests<Heal>> requests(*handler);
+    bob.world().request<Heal>(id, {}, {.timeout = 100ms});
+    rig.run_for(300ms);
+    handler->world().atomically({}, [&] {
+      write<Health>(*handler, id).current = 7;
+      requests.seen.at(0).respond({});
+    });
+    rig.tick(3);
+    EXPECT_EQ(read<Health>(server, id).current, 1);
+    expect_all_in_step();
+  }
 }
 
 TEST_F(Authorities, Rule21_WritingAnOldValueAgainIsAChange) {
@@ -319,6 +348,11 @@ TEST_F(Authorities, AValidatorThatThrowsRefusesTheWrite) {
   rig.tick(3);
   EXPECT_EQ(read<Health>(ann, id).current, 1);
   EXPECT_THAT(log.text(), HasSubstr("the validator of game.Health threw: out of range"));
+
+  server.validate<Health>([](const auto&) -> bool { throw 1; });
+  write<Health>(ann, id).current = 2;
+  rig.tick(3);
+  EXPECT_EQ(read<Health>(ann, id).current, 1);
 }
 
 }  // namespace

@@ -61,6 +61,75 @@ TEST_F(Connections, Rule26_BothSidesGetTheRealReason) {
   EXPECT_THAT(reasons(at_server), ElementsAre(DisconnectReason::ClientLeft, DisconnectReason::ServerShutDown));
 }
 
+TEST_F(Connections, Rule26_ClosingTheServerLosesNothingInEitherDirection) {
+  const EntityId own = spawn(Health{});
+  give<Health>(own, ann);
+  Tape<ReceivedEvents<Damaged>> events_at_ann(ann);
+  Tape<ReceivedEvents<Damaged>> events_at_server(server);
+  frame(ann, [&](World& view) { view.emit(in(ann, own), Damaged{1}); });
+  world.emit(in(server, id), Damaged{2});
+  server.close();
+  rig.tick();
+  EXPECT_THAT(events_at_server.seen, ElementsAre(Damaged{1}));
+  EXPECT_THAT(events_at_ann.seen, ElementsAre(Damaged{2}));
+}
+
+TEST_F(Connections, TimePassingWithNobodySteppingEndsNothing) {
+  rig.advance(60s);
+  rig.tick();
+  EXPECT_EQ(at_server.seen.size() + at_ann.seen.size(), 0U);
+}
+
+TEST_F(Connections, StopEndsRunEvenIfTheGameReconnectsAndIsThenForgotten) {
+  int refused = 0;
+  const Subscription reconnecting = ann.scene().on<UpdateFrame>([&](const UpdateFrame&) {
+    server.step();
+    if (ann.state() == ClientState::Disconnected) refused += ann.connect() ? 0 : 1;
+    if (ann.state() != ClientState::Connecting) ann.stop();
+  });
+  Tape<Connected> joins(ann);
+  EXPECT_TRUE(ann.run());
+  EXPECT_TRUE(ann.run());
+  EXPECT_EQ(refused, 2);
+  EXPECT_EQ(joins.seen.size(), 1U);
+}
+
+TEST_F(Connections, APausedClientsRunEndsWithTheServer) {
+  ann.scene().loop().pause();
+  server.close();
+  EXPECT_TRUE(ann.run());
+}
+
+TEST_F(Connections, ASlowedServerStopsPromptly) {
+  server.scene().loop().set_time_scale(0.001);
+  const TimePoint asked = rig.now();
+  server.stop();
+  EXPECT_TRUE(server.run());
+  EXPECT_LT(rig.now() - asked, 100ms);
+  EXPECT_EQ(at_server.seen.size(), 2U);
+}
+
+TEST_F(Connections, ARequestAfterDisconnectDoesNotReachTheOldServer) {
+  Tape<CommandRequests<Ping>> requests(server);
+  frame(ann, [&](World& view) {
+    view.request<Ping>({1});
+    ann.disconnect();
+    view.request<Ping>({2});
+  });
+  rig.tick();
+  EXPECT_EQ(requests.seen.size(), 1U);
+}
+
+TEST(Closing, FromTheAuthenticatorIsSafe) {
+  Server* server = nullptr;
+  Rig rig(game::schema(), {.authenticate = [&](const JoinRequest&) -> Result<Identity> {
+            server->close();
+            return Identity{};
+          }});
+  server = &rig.server();
+  EXPECT_MISUSE(rig.join(), "the server shut down");
+}
+
 TEST_F(Connections, AClientThatStopsSteppingStaysConnected) {
   for (int second = 1; second <= 60; ++second) {
     rig.advance(1s);

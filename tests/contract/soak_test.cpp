@@ -52,7 +52,8 @@ class Player final : public System {
       if (dice_.one_in(4)) world.delay_handover<Health>(entity);
       if (dice_.one_in(4)) world.release_authority<Health>(entity);
       if (dice_.one_in(2)) continue;
-      dice_.one_in(4) ? world.atomically([&, target = entity] { change(world, target); }) : change(world, entity);
+      dice_.one_in(4) ? world.atomically({entity}, [&, target = entity] { change(world, target); })
+                      : change(world, entity);
     }
   }
 

@@ -15,11 +15,19 @@ foreach(case PortInUse AbsentServer BadUrl MismatchedSchema GarbageClosesOnlyIts
   add_end_to_end_test(${case} 60 "${here}/programs_test.sh" ${case} "${bin}" $<TARGET_FILE:other_game_client>)
 endforeach()
 
+add_executable(worker_failure worker_failure.cpp)
+target_link_libraries(worker_failure PRIVATE arena_game GTest::gtest_main)
+target_compile_definitions(worker_failure PRIVATE ARENA_WORKER="$<TARGET_FILE:arena-worker>")
+target_compile_options(worker_failure PRIVATE -O0)
+set_target_properties(worker_failure PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+add_end_to_end_test(WorkerFailure 120 worker_failure)
+
 add_end_to_end_test(Demo 90 "${PROJECT_SOURCE_DIR}/scripts/demo" "${bin}")
 
 set(bench "${here}/bench_test.sh" $<TARGET_FILE:mayfly-bench>)
 add_end_to_end_test(BenchBroadcast 300 ${bench} broadcast 981280.472 1.5)
 add_end_to_end_test(BenchBroadcastExact 300 ${bench} broadcast 981280.472 6.5 --exact)
+add_end_to_end_test(BenchInterest 300 ${bench} interest 9987901.366 1.5)
 add_end_to_end_test(BenchSparse 300 ${bench} sparse 99942559.714 3.0)
 
 # A user's build would not link against instrumented libraries.

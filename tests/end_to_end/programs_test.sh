@@ -52,6 +52,9 @@ GarbageClosesOnlyItsConnection() {
     timeout 5 cat <&3 >/dev/null || fail "the server kept the connection that sent $garbage"
     exec 3>&-
   done
+  local status=0
+  head --bytes=200M /dev/zero 2>/dev/null >"/dev/tcp/127.0.0.1/${url##*:}" || status=$?
+  ((status != 0)) || fail "the server went on reading a flood"
   wait "$bots"
   wait "$server"
   [[ $(grep -cx "$(grep '^state ' "$scratch/server.out")" "$scratch/bots.out") == 2 ]] || fail "the bots' state differs"

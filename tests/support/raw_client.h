@@ -54,6 +54,7 @@ class RawClient {
       machine_->poll();
       stream_.keep_alive(rig_.now());
       while (const auto message = stream_.receive()) {
+        if (message->kind == detail::MessageKind::Tick) tick_bytes += message->body;
         if (wire::Tick tick; message->parse(detail::MessageKind::Tick, tick)) ticks.push_back(tick);
       }
     }
@@ -71,6 +72,7 @@ class RawClient {
   [[nodiscard]] const std::optional<Disconnected>& end() const { return stream_.end(); }
 
   std::vector<wire::Tick> ticks;
+  std::string tick_bytes;
 
  private:
   testing::Rig& rig_;

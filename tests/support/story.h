@@ -140,7 +140,7 @@ class Story : public ::testing::Test {
   ServerOptions with_defaults(ServerOptions options) {
     options.logger = log.logger();
     if (options.authenticate) return options;
-    options.authenticate = [](const JoinRequest& request) -> Result<Identity> { return Identity{request.payload}; };
+    options.authenticate = grant_what_is_asked;
     return options;
   }
 };

@@ -21,7 +21,10 @@ constexpr std::size_t timed_client_count = 2;
 
 class Viewer {
  public:
-  explicit Viewer(const std::string& url) : client_(schema(), {.url = url}) { require(client_.connect()); }
+  Viewer(const std::string& url, std::size_t number)
+      : client_(schema(), {.url = url, .join_payload = std::to_string(number)}) {
+    require(client_.connect());
+  }
 
   [[nodiscard]] mayfly::Client& client() { return client_; }
 
@@ -70,44 +73,80 @@ Message await(const Channel& server) {
 }
 
 void finish_joining(Viewer& viewer) {
-  while (viewer.client().state() != mayfly::ClientState::Connected) {
+  while (!viewer.client().synchronized()) {
     viewer.client().wait(1ms);
     viewer.run_frame(~std::uint64_t{0});
   }
 }
 
-/// Compares a client's world with the workload, which this process has run on its own.
-bool holds_final_state(const mayfly::World& world, const Workload& truth, bool exact) {
-  const auto rounded = [exact](double value) { return exact ? value : std::round(value / 0.01) / 100; };
-  std::vector<bool> found(truth.walkers().size());
-  for (auto [entity, position, unit] : world.query<Position, Unit>()) {
-    const std::size_t index = std::stoul(unit.name.substr(1));
-    const Workload::Walker& walker = truth.walkers().at(index);
-    if (found[index] || unit != Unit{full_health, "e" + std::to_string(index)} ||
-        position != Position{.x = rounded(walker.x), .z = rounded(walker.z)}) {
-      return false;
+/// The workload as this process has run it on its own, at the precision of the wire.
+class Truth {
+ public:
+  explicit Truth(const Scenario& scenario) : scenario_(scenario), workload_(scenario), positions_(scenario.entities) {
+    for (int tick = 0; tick < warm_up_ticks + scenario.ticks; ++tick) {
+      workload_.step(tick);
+      if (tick < warm_up_ticks || scenario.radius == 0) continue;
+      round_positions();
+      for (int client = 0; client < scenario.clients; ++client) {
+        for (int entity = 0; entity < scenario.entities; ++entity) updates_ += sees(client, entity) ? 1 : 0;
+      }
     }
-    found[index] = true;
+    round_positions();
+    if (scenario.radius == 0)
+      updates_ = std::uint64_t{1} * scenario.entities / scenario.stride * scenario.ticks * scenario.clients;
   }
-  return std::ranges::find(found, false) == found.end();
-}
+
+  /// As the peers' harnesses count them: each moved entity that a client sees, even one that has just come into view.
+  [[nodiscard]] std::uint64_t updates() const { return updates_; }
+
+  [[nodiscard]] bool is_held_by(const mayfly::World& world, std::size_t client) const {
+    std::vector<bool> found(positions_.size());
+    for (auto [entity, position, unit] : world.query<Position, Unit>()) {
+      const std::size_t index = std::stoul(unit.name.substr(1));
+      if (position != positions_.at(index) || found[index] || unit != Unit{full_health, "e" + std::to_string(index)})
+        return false;
+      found[index] = true;
+    }
+    for (std::size_t entity = 0; entity < found.size(); ++entity) {
+      if (found[entity] != sees(client, entity)) return false;
+    }
+    return true;
+  }
+
+ private:
+  void round_positions() {
+    const auto rounded = [this](double value) { return scenario_.exact ? value : std::round(value / 0.01) / 100; };
+    std::ranges::transform(workload_.walkers(), positions_.begin(), [&](const Workload::Walker& walker) {
+      return Position{.x = rounded(walker.x), .z = rounded(walker.z)};
+    });
+  }
+
+  [[nodiscard]] bool sees(std::size_t client, std::size_t entity) const {
+    const double x = positions_[entity].x - positions_[client].x;
+    const double z = positions_[entity].z - positions_[client].z;
+    return scenario_.radius == 0 || x * x + z * z <= scenario_.radius * scenario_.radius;
+  }
+
+  const Scenario& scenario_;
+  Workload workload_;
+  std::vector<Position> positions_;
+  std::uint64_t updates_ = 0;
+};
 
 ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
-  Workload truth(scenario);
-  for (int tick = 0; tick < warm_up_ticks + scenario.ticks; ++tick) truth.step(tick);
-  const auto updates_due = static_cast<std::uint64_t>(scenario.entities / scenario.stride) * scenario.ticks;
-
-  ClientFigures figures{0, 0, 0, true};
+  const Truth truth(scenario);
+  ClientFigures figures{0, 0, truth.updates(), true};
+  std::uint64_t updates_seen = 0;
   double cpu_ms = 0;
   double timed_updates = 0;
   for (std::size_t index = 0; index < viewers.size(); ++index) {
     Viewer& viewer = viewers[index];
     mayfly::Client& client = viewer.client();
-    if (viewer.updates != updates_due || !holds_final_state(client.world(), truth, scenario.exact)) {
-      std::cerr << "client " << index << " does not hold the server's state, or missed an update\n";
+    if (!truth.is_held_by(client.world(), index)) {
+      std::cerr << "client " << index << " does not hold the server's state\n";
       figures.verified = false;
     }
-    figures.updates += viewer.updates;
+    updates_seen += viewer.updates;
     figures.bytes_per_client_per_tick +=
         static_cast<double>(client.traffic().bytes_received - viewer.unmeasured_bytes) /
         static_cast<double>(std::max<std::uint64_t>(1, client.server_tick() - viewer.unmeasured_tick)) /
@@ -115,6 +154,12 @@ ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
     if (index >= timed_client_count) continue;
     cpu_ms += viewer.cpu_ms;
     timed_updates += static_cast<double>(viewer.timed_updates);
+  }
+  // An entity that comes into view brings no update, nor do its later ticks in the same frame.
+  if (scenario.radius == 0 ? updates_seen != figures.updates
+                           : updates_seen > figures.updates || updates_seen < figures.updates * 97 / 100) {
+    std::cerr << "the clients saw " << updates_seen << " updates, and not " << figures.updates << '\n';
+    figures.verified = false;
   }
   figures.nanoseconds_per_update = cpu_ms * 1e6 / std::max(1.0, timed_updates);
   return figures;
@@ -126,10 +171,10 @@ void run_clients(const Scenario& scenario, const Channel& server) {
   const std::string url = await<Listening>(server).url.data();
   std::deque<Viewer> viewers;
   const steady_clock::time_point started = steady_clock::now();
-  finish_joining(viewers.emplace_back(url));
+  finish_joining(viewers.emplace_back(url, 0));
   const Joined joined{std::chrono::duration<double, std::milli>(steady_clock::now() - started).count(),
                       viewers[0].client().traffic().bytes_received};
-  while (std::ssize(viewers) < scenario.clients) viewers.emplace_back(url);
+  while (std::ssize(viewers) < scenario.clients) viewers.emplace_back(url, viewers.size());
   for (Viewer& viewer : viewers) finish_joining(viewer);
   server.send(joined);
 

@@ -7,6 +7,7 @@
 int main(int argc, char** argv) {
   const std::map<std::string, bench::Scenario> scenarios{
       {"broadcast", {.name = "broadcast", .entities = 1'000, .stride = 1, .clients = 100}},
+      {"interest", {.name = "interest", .entities = 10'000, .stride = 1, .clients = 200, .radius = 100}},
       {"sparse", {.name = "sparse", .entities = 100'000, .stride = 100, .clients = 10}},
   };
   std::string name;

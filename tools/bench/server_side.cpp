@@ -43,6 +43,15 @@ class Host {
     next_tick_ = steady_clock::now();
   }
 
+  /// A client's payload is its number.
+  void give_interest() {
+    for (auto [connection, joined, details] : world_.query<mayfly::Connected, mayfly::Connection>()) {
+      const mayfly::Sphere near{.radius = scenario_.radius, .relative = true};
+      server_.set_interest(connection, {{.constraint = {.sphere = near}}},
+                           entities_.at(std::stoul(details.join_payload)));
+    }
+  }
+
   [[nodiscard]] mayfly::Server& server() { return server_; }
 
   /// Ticks with nothing moving, until the client process has something to say.
@@ -51,6 +60,7 @@ class Host {
     while (true) {
       if (const std::optional<Message> message = clients.poll<Message>()) return *message;
       server_.begin_frame();
+      if (scenario_.radius != 0) give_interest();
       server_.end_frame();
       wait_for_next_tick();
     }
@@ -148,13 +158,14 @@ bool run_server(const Scenario& scenario) {
   add("entities", scenario.entities);
   add("stride", scenario.stride);
   add("clients", scenario.clients);
+  if (scenario.radius != 0) add("radius", scenario.radius);
   add("ticks", scenario.ticks);
   add("exact", scenario.exact);
   add("node", "null");
   add_figure("serverCpuMsPerTick", totals.cpu_ms / ticks, 3);
   add_figure("simulationMsPerTick", totals.simulation_ms / ticks, 3);
   add_figure("assignMsPerTick", totals.assign_ms / ticks, 3);
-  add("interestMsPerTick", 0);
+  add("interestMsPerTick", scenario.radius != 0 ? "null" : "0");
   add_figure("patchMsPerTick", totals.patch_ms / ticks, 3);
   add_figure("achievedHz", ticks / seconds.count(), 2);
   add("lateTicks", totals.late_ticks);

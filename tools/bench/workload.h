@@ -18,6 +18,8 @@ struct Scenario {
   /// One entity in this many moves in each tick.
   int stride;
   int clients;
+  /// Client c sees what is this near to entity c. With 0, all see everything.
+  double radius = 0;
   int ticks = 200;
   bool exact = false;
 };

@@ -12,6 +12,7 @@ function(mayfly_generate_builtin_types target)
 
   _mayfly_run_plugin(DIRECTORY "${output}" INPUTS ${inputs} OPTIONS builtin OUTPUTS ${generated}
     COMMENT "Generating Mayfly's built-in types")
+  set_source_files_properties(${generated} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${generated})
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${output}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

@@ -24,7 +24,9 @@ void write_descriptors(std::string_view descriptors, Text& text) {
 }
 
 /// Components come first, then events and commands, so that each follows the component that it is of.
-void write_glue(const Files& files, Text& text) {
+void write_glue(Files files, Text& text) {
+  // The library has the glue for these, which spares each game the time to compile it.
+  std::erase_if(files, [](const FileDescriptor* file) { return is_builtin(*file); });
   const auto write = [&](const auto& type) { text.line("          glue<", qualified_name(type), ">(),"); };
   for (const auto option : {&detail::component_option, &detail::event_option}) {
     for (const FileDescriptor* file : files) {

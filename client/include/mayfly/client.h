@@ -20,7 +20,7 @@ struct ClientOptions {
   LoopOptions loop{};
   /// Silence for this long ends the connection. From 500 ms to 24 hours.
   Duration timeout{std::chrono::seconds{10}};
-  /// The largest tick that this client accepts. The first holds the whole world.
+  /// The largest tick that this client accepts.
   std::size_t max_message_bytes{std::size_t{256} << 20U};
   /// While the game is not stepping, the client stops reading at this much.
   std::size_t max_unread_bytes{std::size_t{16} << 20U};
@@ -44,19 +44,24 @@ class Client final : public Peer {
   Client(const Schema& schema, ClientOptions options, std::unique_ptr<detail::Network> network);
   ~Client() override;
 
-  /// Starts connecting, and refuses only a bad URL or payload. Connected then appears on World::connection(), in the
-  /// frame that brings the world; or Disconnected does. The client must be disconnected, or about to be.
+  /// Starts connecting, and refuses only a bad URL or payload, or after stop(). Connected then appears on
+  /// World::connection(), in the frame that brings the world, or the first part of a large one; or Disconnected does.
+  /// The client must be disconnected, or about to be.
   Result<> connect();
   Result<> connect(std::string url, std::string join_payload = {});
   /// Sends what is pending and leaves: at once, or at the end of the frame that is running. The next frame has
   /// Disconnected, and removes every replicated entity.
   void disconnect();
+  /// Hands over all that it has authority over, and then leaves. Keep stepping until it is disconnected.
+  void drain();
   [[nodiscard]] ClientState state() const;
+  /// Whether Synchronized has come on this connection.
+  [[nodiscard]] bool synchronized() const;
 
   /// Connects if need be, and steps until the connection has ended. That is a success if this client left or the
   /// server shut down.
   Result<> run();
-  /// Makes run() disconnect and return. Any thread may call it.
+  /// Makes run() disconnect and return; a worker first drains, unless it is stopped again. Any thread may call it.
   void stop();
 
   [[nodiscard]] Scene& scene() override;

@@ -11,4 +11,14 @@ std::string printable(std::string_view text) {
   return quoted.substr(1, quoted.size() - 2) + (text.size() > max_length ? "..." : "");
 }
 
+std::string describe_exception() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return printable(error.what());
+  } catch (...) {
+    return "something other than a std::exception";
+  }
+}
+
 }  // namespace mayfly::detail

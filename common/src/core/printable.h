@@ -8,4 +8,7 @@ namespace mayfly::detail {
 /// Another peer's text as one short line that cannot forge a log entry or drive a terminal.
 std::string printable(std::string_view text);
 
+/// The same for the exception that is being handled, which may quote such text.
+std::string describe_exception();
+
 }  // namespace mayfly::detail

@@ -36,6 +36,10 @@ Loop::Step Loop::advance(TimePoint now) {
 
   // The first lag is one frame by definition; working it out could round it up to two.
   Milliseconds behind = std::exchange(last_step_, now) ? lag() : frame_duration_;
+  if (std::exchange(hurried_, false) && !paused_ && behind <= Milliseconds::zero()) {
+    given_up_ += behind - frame_duration_;
+    behind = frame_duration_;
+  }
   if (!paused_ && behind > Milliseconds::zero()) {
     if (behind > frame_duration_ * max_frames_behind) {
       given_up_ += behind - frame_duration_;
@@ -68,7 +72,8 @@ Duration Loop::time_to_next_step(TimePoint now) const {
   // A slowed game still draws at the full rate.
   Milliseconds period = frame_duration_;
   if (options_.step_type == StepType::Fixed && !paused_) period = std::min(period, -lag() / time_scale_);
-  return std::max(std::chrono::ceil<Duration>(period) - (now - *last_step_), Duration::zero());
+  // A frame is due only once the clock has passed game time.
+  return std::max(std::chrono::floor<Duration>(period) + Duration{1} - (now - *last_step_), Duration::zero());
 }
 
 void Loop::set_time_scale(double scale) {

@@ -5,7 +5,9 @@
 namespace mayfly::detail {
 
 void Channels::open(const Schema& schema, PostOffice& office, WriteLog& log) {
-  for (const TypeGlue& glue : SchemaAccess::glue(schema)) {
+  std::vector<TypeGlue> all_glue = standard_glue();
+  all_glue.insert(all_glue.end(), SchemaAccess::glue(schema).begin(), SchemaAccess::glue(schema).end());
+  for (const TypeGlue& glue : all_glue) {
     Entry& entry = by_id_[{glue.kind, glue.component_id, glue.id}];
     entry = {glue.component_id, glue.id, glue.open(office)};
     by_type_[&entry.channel->key()] = &entry;

@@ -39,6 +39,9 @@ class Channels {
   std::unordered_map<const TypeKey*, const Entry*> by_type_;
 };
 
+/// For the types of standard.proto, which every schema has.
+std::vector<TypeGlue> standard_glue();
+
 [[noreturn]] void refuse_foreign_type(const TypeKey& type);
 
 }  // namespace mayfly::detail

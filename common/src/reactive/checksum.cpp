@@ -33,11 +33,11 @@ std::uint64_t World::checksum() const {
   // A sum, since peers hold entities and components in different orders.
   std::uint64_t sum = 0;
   detail::Row values;
-  for (const auto& [entity, rows] : projection.replica()->entities()) {
+  for (const auto& [entity, slot] : projection.replica()->entities()) {
     Hash entity_hash;
     entity_hash.add(entity);
     sum += entity_hash.value();
-    for (const detail::RowRef row : rows) {
+    for (const detail::RowRef row : projection.replica()->record(slot).rows) {
       projection.read(row, values);
       Hash hash = entity_hash;
       hash.add(projection.replica()->type(row).id);

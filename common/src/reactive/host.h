@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "mayfly/ecs/entity.h"
+#include "mayfly/standard.mayfly.h"
 #include "replica/replica.h"
 
 namespace mayfly::detail {
@@ -13,12 +14,16 @@ class Host {
   virtual ~Host() = default;
 
   virtual std::uint64_t create_entity() = 0;
+  /// Also adds it to the world. An id of 0 takes a new one.
+  virtual Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) = 0;
   virtual void delete_entity(std::uint64_t entity) = 0;
   virtual RowRef add_row(std::uint64_t entity, std::uint32_t table) = 0;
   virtual void remove_row(RowRef row) = 0;
   virtual void assign_authority(RowRef row, Entity connection) = 0;
   virtual Entity holder_of(RowRef row) = 0;
   virtual void tie(std::uint64_t entity, Entity connection) = 0;
+  /// Whether an answer to this request would still reach its caller.
+  [[nodiscard]] virtual bool awaits_answer(std::uint64_t route) const = 0;
 };
 
 }  // namespace mayfly::detail

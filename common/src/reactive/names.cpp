@@ -12,8 +12,9 @@ std::string_view to_string(CommandStatus status) {
 }
 
 std::string_view to_string(DisconnectReason reason) {
-  constexpr std::array names{"LinkLost", "ClientLeft",      "ServerShutDown", "ConnectFailed", "TimedOut",
-                             "Refused",  "VersionMismatch", "SchemaMismatch", "ProtocolError", "LimitExceeded"};
+  constexpr std::array names{"LinkLost",      "ClientLeft",    "ServerShutDown",  "ConnectFailed",
+                             "TimedOut",      "Refused",       "VersionMismatch", "SchemaMismatch",
+                             "ProtocolError", "LimitExceeded", "Replaced"};
   return names.at(static_cast<std::size_t>(reason));
 }
 

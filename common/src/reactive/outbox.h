@@ -22,7 +22,7 @@ class Outbox {
 
   [[nodiscard]] bool empty() const {
     return frame.writes().empty() && frame.emissions().empty() && frame.answers().empty() && frame.releases().empty() &&
-           frame.requests().empty();
+           frame.requests().empty() && !frame.drain();
   }
 
   wire::PeerFrame frame;

@@ -120,6 +120,15 @@ bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {
   return loaded;
 }
 
+void Projection::note_writes(Entity entity) {
+  for (const RowRef row : replica_->rows_of(id_of(entity))) {
+    const SlotState* state = state_of(row);
+    if (state == nullptr || state->authority == Authority::NotAuthoritative) continue;
+    Pool& pool = tables_[row.table].channel->pool();
+    pool.note_write(pool.slot_of(entity));
+  }
+}
+
 Result<> Projection::compare(RowRef row, RowView base, RowChange& change) const {
   return binding(row.table).compare(value_of(row), base, change);
 }

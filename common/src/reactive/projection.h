@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "mayfly/ecs/registry.h"
@@ -51,6 +50,8 @@ class Projection {
   void remove_row(RowRef row);
   [[nodiscard]] bool update_row(RowRef row, RowView values, Leaves leaves);
 
+  /// Counts every component of a replicated entity that this peer may write as written.
+  void note_writes(Entity entity);
   /// What the world's value of a row differs in from `base`.
   Result<> compare(RowRef row, RowView base, RowChange& change) const;
   /// The world's value of a row, rounded. What this build lacks or cannot encode is as the replica has it.
@@ -92,7 +93,7 @@ class Projection {
   std::uint64_t tick_ = 0;
 
   std::vector<BoundTable> tables_;
-  std::unordered_map<std::uint64_t, Entity> entities_;
+  FlatMap<std::uint64_t, Entity> entities_;
   /// By entity index.
   std::vector<std::uint64_t> ids_;
 

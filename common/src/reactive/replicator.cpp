@@ -14,6 +14,7 @@ Replicator::Replicator(Registry& registry, Entity connection)
       groups_(log_, channels_),
       outbox_(std::make_shared<Outbox>()),
       connected_(office_),
+      synchronized_(office_),
       disconnected_(office_) {}
 
 void Replicator::open(const Schema& schema, std::function<TimePoint()> now, Host* host) {
@@ -76,7 +77,24 @@ RequestId Replicator::request(EntityId target, const TypeKey& type, const Messag
   return id;
 }
 
-void Replicator::atomically(const std::function<void()>& changes) { groups_.run(*outbox_, changes); }
+void Replicator::atomically(const std::function<void()>& changes) {
+  groups_.run(*outbox_, [&] {
+    const auto& answers = outbox_->frame.answers();
+    const int earlier_count = answers.size();
+    changes();
+    // A client's group is judged when it arrives. The server's own writes cannot be taken back by then.
+    for (auto answer = answers.begin() + earlier_count; host_ != nullptr && answer != answers.end(); ++answer) {
+      const auto is_same = [&](const wire::Response& other) { return other.id() == answer->id(); };
+      if (!host_->awaits_answer(answer->id()) || std::any_of(answers.begin(), answer, is_same)) return false;
+    }
+    return true;
+  });
+}
+
+void Replicator::discard_frame() {
+  groups_.finish(outbox_->frame);
+  outbox_->frame.Clear();
+}
 
 void Replicator::reset() {
   refuse_inside_group();
@@ -142,7 +160,7 @@ void Replicator::post_request(WaitingRequest& waiting) {
   CommandChannel* channel = channels_.command(request.component(), request.command());
   const IncomingRequest incoming(outbox_, request.id(), std::move(waiting.caller), waiting.connection);
   if (channel == nullptr) {
-    outbox_->answer(request.id(), CommandStatus::NotFound, "the handler's version of the schema has no such command");
+    outbox_->answer(request.id(), CommandStatus::NotFound, "the peer with authority has no code for this command");
   } else if (!channel->post_request(target, incoming, request.payload())) {
     outbox_->answer(request.id(), CommandStatus::InternalError, "the request could not be decoded");
   }

@@ -38,6 +38,7 @@ class Replicator {
   [[nodiscard]] bool receive_event(const wire::Event& event);
   void receive_request(const wire::Request& request, std::shared_ptr<const Identity> caller, Entity connection);
   void post(Entity connection, Connected connected) { connected_.post(connection, std::move(connected)); }
+  void post(Entity connection, Synchronized tag) { synchronized_.post(connection, tag); }
   void post(Entity connection, Disconnected disconnected) { disconnected_.post(connection, std::move(disconnected)); }
 
   // What game code does.
@@ -63,6 +64,8 @@ class Replicator {
     finish_frame();
   }
 
+  /// In place of collect(), for a client with no connection.
+  void discard_frame();
   /// Forgets what belonged to a client's connection, which has ended.
   void reset();
 
@@ -104,6 +107,7 @@ class Replicator {
   Calls calls_;
   std::shared_ptr<Outbox> outbox_;
   ValueMailbox<Connected> connected_;
+  ValueMailbox<Synchronized> synchronized_;
   ValueMailbox<Disconnected> disconnected_;
   std::vector<WaitingRequest> requests_;
   std::vector<Handover> handovers_;

@@ -39,6 +39,12 @@ void World::destroy(Entity entity) {
   }
 }
 
+Result<Entity> World::spawn_from(const EntityTemplate& entity, EntityId id) {
+  const Result<std::uint64_t> created = require_host(*replicator_, "spawn an entity").create_entity(entity, id.value);
+  if (!created) return created.error();
+  return entity_with({*created});
+}
+
 EntityId World::id_of(Entity entity) const { return {exists(entity) ? replicator_->projection().id_of(entity) : 0}; }
 
 Entity World::entity_with(EntityId id) const { return replicator_->projection().entity_with(id.value); }
@@ -49,7 +55,14 @@ void World::tie(Entity entity, Entity connection) {
   host.tie(id_of(entity).value, connection);
 }
 
-void World::atomically(const std::function<void()>& changes) { replicator_->atomically(changes); }
+void World::atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes) {
+  replicator_->atomically([&] {
+    for (const Entity entity : entities) {
+      if (alive(entity) && id_of(entity).value != 0) replicator_->projection().note_writes(entity);
+    }
+    changes();
+  });
+}
 
 void World::refuse_access(Entity entity, const detail::Pool& pool) const {
   const std::string_view type = pool.type().key->name;

@@ -1,59 +1,64 @@
 #include "reactive/write_groups.h"
 
 #include <algorithm>
-#include <memory>
+
+#include "core/then.h"
 
 namespace mayfly::detail {
 namespace {
-
-struct SavedValue {
-  WriteLog::Entry write;
-  std::shared_ptr<void> value;
-};
 
 template <class Field>
 void truncate(Field* field, int size) {
   field->DeleteSubrange(size, field->size() - size);
 }
 
+/// Null if the component has been removed since.
+void* value_of(WriteLog::Entry write) {
+  const std::uint32_t slot = write.pool->slot_of(write.entity);
+  return Pool::is_slot(slot) ? write.pool->address(slot) : nullptr;
+}
+
 }  // namespace
 
-void WriteGroups::run(Outbox& outbox, const std::function<void()>& changes) {
-  if (outbox.open_group != 0) {
-    changes();
-    return;
+void WriteGroups::run(Outbox& outbox, const std::function<bool()>& changes) {
+  const bool is_outermost = outbox.open_group == 0;
+  const Savepoint start{saved_.size(), outbox.frame.emissions_size(), outbox.frame.answers_size()};
+  if (is_outermost) {
+    outbox.open_group = static_cast<std::uint32_t>(parents_.size());
+    parents_.push_back(outbox.open_group);
+    log_.before_write = [this](WriteLog::Entry write) {
+      saved_.push_back({write, channel_of(write).copy(value_of(write))});
+    };
   }
-  const auto group = static_cast<std::uint32_t>(parents_.size());
-  parents_.push_back(group);
-  const int emission_count = outbox.frame.emissions_size();
-  const int answer_count = outbox.frame.answers_size();
-  std::vector<SavedValue> saved;
-
-  outbox.open_group = group;
   ++log_.stamp;
-  log_.before_write = [&](WriteLog::Entry write) {
-    const void* value = write.pool->address(write.pool->slot_of(write.entity));
-    saved.push_back({write, channels_.component(write.pool->tag())->copy(value)});
-  };
-  const auto close = [&] {
-    outbox.open_group = 0;
-    log_.before_write = nullptr;
-  };
 
-  try {
-    changes();
-  } catch (...) {
-    close();
-    for (const auto& [write, value] : saved) {
-      const std::uint32_t slot = write.pool->slot_of(write.entity);
-      if (Pool::is_slot(slot)) channels_.component(write.pool->tag())->assign(write.pool->address(slot), value.get());
-    }
-    truncate(outbox.frame.mutable_emissions(), emission_count);
-    truncate(outbox.frame.mutable_answers(), answer_count);
-    throw;
+  bool stands = false;
+  run_then([&] { stands = changes(); },
+           [&] {
+             if (!stands) undo(outbox, start);
+             if (is_outermost) close(outbox);
+           });
+}
+
+void WriteGroups::undo(Outbox& outbox, Savepoint start) {
+  for (; saved_.size() > start.saved; saved_.pop_back()) {
+    const auto& [write, before] = saved_.back();
+    if (void* value = value_of(write)) channel_of(write).assign(value, before.get());
   }
-  close();
-  for (const SavedValue& value : saved) join(value.write, group);
+  truncate(outbox.frame.mutable_emissions(), start.emissions);
+  truncate(outbox.frame.mutable_answers(), start.answers);
+  // An enclosing group must save these values again if it writes them.
+  ++log_.stamp;
+}
+
+void WriteGroups::close(Outbox& outbox) {
+  for (const auto& [write, before] : saved_) {
+    const void* value = value_of(write);
+    if (value != nullptr && !channel_of(write).equal(value, before.get())) join(write, outbox.open_group);
+  }
+  saved_.clear();
+  outbox.open_group = 0;
+  log_.before_write = nullptr;
 }
 
 std::uint32_t WriteGroups::group_of(WriteLog::Entry write) const {

@@ -73,6 +73,20 @@ class BitWriter {
     }
   }
 
+  /// Copies `count` bits from `bytes`, which has a spare word after them.
+  void copy(const char* bytes, std::size_t position, std::size_t count) {
+    while (count != 0) {
+      const auto part = static_cast<unsigned>(std::min<std::size_t>(count, max_bits_at_once));
+      std::uint64_t word = 0;
+      std::memcpy(&word, bytes + position / 8, sizeof word);
+      write(low_bits(word >> position % 8, part), part);
+      position += part;
+      count -= part;
+    }
+  }
+
+  [[nodiscard]] std::size_t position() const { return size_ * 8 + pending_count_; }
+
   void finish() { out_.resize(size_ + (pending_count_ != 0 ? 1 : 0)); }
 
  private:

@@ -50,16 +50,29 @@ struct ResidualSummary {
   [[nodiscard]] std::uint64_t cost() const { return total_width - nonzero_count * shift(); }
 };
 
-std::uint32_t gap_before(std::span<const ChangedRow> rows, std::size_t row) {
+std::uint32_t gap_before(std::span<const BlockRow> rows, std::size_t row) {
   return row == 0 ? rows[0].place : rows[row].place - rows[row - 1].place - 1;
 }
 
 }  // namespace
 
-void BlockEncoder::encode(Table& table, std::span<const ChangedRow> rows, std::string& block) {
+void BlockEncoder::code(Table& table, std::span<const ChangedRow> rows) {
   codes_.clear();
   for (std::uint32_t column = 0; column < table.type().columns.size(); ++column) code_column(table, rows, column);
 
+  BitWriter bits(row_bits_);
+  starts_.resize(rows.size() + 1);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t code = 0; code < codes_.size(); ++code) {
+      bits.write_number(numbers_[code * rows.size() + row], codes_[code].order);
+    }
+    starts_[row + 1] = bits.position();
+  }
+  bits.finish();
+  row_bits_.append(sizeof(std::uint64_t), '\0');
+}
+
+void BlockEncoder::write(std::span<const BlockRow> rows, std::string& block) const {
   OrderFitter gaps;
   for (std::size_t row = 0; row < rows.size(); ++row) gaps.add(gap_before(rows, row));
   const unsigned gap_order = gaps.best_order();
@@ -78,9 +91,7 @@ void BlockEncoder::encode(Table& table, std::span<const ChangedRow> rows, std::s
   }
   for (std::size_t row = 0; row < rows.size(); ++row) {
     bits.write_number(gap_before(rows, row), gap_order);
-    for (std::size_t code = 0; code < codes_.size(); ++code) {
-      bits.write_number(numbers_[code * rows.size() + row], codes_[code].order);
-    }
+    bits.copy(row_bits_.data(), starts_[rows[row].change], bit_count(rows[row].change));
   }
   bits.finish();
 }

@@ -33,17 +33,32 @@ struct ChangedRow {
   const std::int64_t* before = nullptr;
 };
 
+/// A row of one client's block.
+struct BlockRow {
+  /// The client's own.
+  std::uint32_t place = 0;
+  /// Which of the coded rows it is.
+  std::uint32_t change = 0;
+};
+
+/// Codes each row once. A client's block is then a matter of copying the bits of the rows that it knows.
 class BlockEncoder {
  public:
-  /// `rows` ascend by place. Advances their steps.
-  void encode(Table& table, std::span<const ChangedRow> rows, std::string& block);
+  /// Advances the rows' steps.
+  void code(Table& table, std::span<const ChangedRow> rows);
+  [[nodiscard]] std::size_t bit_count(std::uint32_t change) const { return starts_[change + 1] - starts_[change]; }
+  /// `rows` ascend by place.
+  void write(std::span<const BlockRow> rows, std::string& block) const;
 
  private:
   void code_column(Table& table, std::span<const ChangedRow> rows, std::uint32_t column);
 
   std::vector<ColumnCode> codes_;
-  /// The numbers to write: all rows of the first code, then all rows of the next.
+  /// All rows of the first code, then all rows of the next.
   std::vector<std::uint64_t> numbers_;
+  std::string row_bits_;
+  /// Where each row is in `row_bits_`, and where the last ends.
+  std::vector<std::size_t> starts_;
 };
 
 class BlockDecoder {

@@ -7,21 +7,25 @@
 
 namespace mayfly::detail {
 
-std::uint64_t Journal::create_entity() {
-  [[maybe_unused]] const bool added = replica_.add_entity(++last_entity_);
+void Journal::create_entity(std::uint64_t entity) {
+  [[maybe_unused]] const bool added = replica_.add_entity(entity);
   assert(added);
-  created_.push_back(last_entity_);
-  return last_entity_;
+  created_.push_back(entity);
+  stamps_.resize(replica_.slot_count());
+  const std::uint32_t slot = replica_.entities().at(entity);
+  touch(slot);
+  stamps_[slot].created = stamp_;
 }
 
 void Journal::delete_entity(std::uint64_t entity) {
-  const std::vector<RowRef> rows = replica_.detach_entity(entity);
-  dead_rows_.insert(dead_rows_.end(), rows.begin(), rows.end());
-  deleted_.push_back(entity);
+  const std::uint32_t slot = replica_.detach_entity(entity);
+  deleted_.push_back(slot);
+  deleted_slots_[entity] = slot;
+  touch(slot);
 }
 
 RowRef Journal::add_row(std::uint64_t entity, std::uint32_t table) {
-  TableJournal& journal = touch(table);
+  TableJournal& journal = open(table);
   if (journal.free_places.empty()) {
     if (journal.flags.size() == Table::max_places) {
       misuse({"a world holds at most ", std::to_string(Table::max_places), " of ", replica_.table(table).type().name});
@@ -35,22 +39,26 @@ RowRef Journal::add_row(std::uint64_t entity, std::uint32_t table) {
   journal.added.push_back(row.place);
   [[maybe_unused]] const bool added = replica_.add_row(entity, row);
   assert(added);
+  touch(replica_.info(row).slot);
   return row;
 }
 
 void Journal::remove_row(RowRef row) {
-  TableJournal& journal = touch(row.table);
+  TableJournal& journal = open(row.table);
   journal.flags[row.place] |= TableJournal::Removed;
   journal.removed.push_back(row.place);
   replica_.detach_row(row);
-  dead_rows_.push_back(row);
+  removed_rows_.emplace(replica_.info(row).slot, row);
+  touch(replica_.info(row).slot);
 }
 
 void Journal::write(RowRef row, RowChange& change) {
   if (change.leaves().empty()) return;
-  TableJournal& journal = touch(row.table);
+  TableJournal& journal = open(row.table);
   Table& table = replica_.table(row.table);
   const std::span<std::int64_t> columns = table.columns(row.place);
+
+  if (journal.watched) touch(table.info(row.place).slot);
 
   const bool is_new = journal.has(row.place, TableJournal::Added);
   if (!is_new && !journal.has(row.place, TableJournal::Written)) {
@@ -61,8 +69,18 @@ void Journal::write(RowRef row, RowChange& change) {
   for (const std::uint32_t column : change.columns) columns[column] = change.values.columns[column];
   for (const std::uint32_t blob : change.blobs) {
     std::string old = std::exchange(table.blobs(row.place)[blob], std::move(change.values.blobs[blob]));
-    if (!is_new) journal.old_blobs.push_back({row.place, blob, std::move(old)});
+    if (!is_new) journal.old_blobs.push_back({row.place, blob, journal.old_blobs.size(), std::move(old)});
   }
+}
+
+void Journal::touch(std::uint32_t slot) {
+  if (!is_touched(slot)) touched_.push_back(slot);
+  stamps_[slot].touched = ++stamp_;
+}
+
+std::optional<std::uint32_t> Journal::slot_of(std::uint64_t entity) const {
+  const auto deleted = deleted_slots_.find(entity);
+  return deleted != deleted_slots_.end() ? deleted->second : replica_.slot_of(entity);
 }
 
 void Journal::end_tick() {
@@ -78,17 +96,24 @@ void Journal::end_tick() {
     journal.old_blobs.clear();
     journal.listed = false;
   }
-  for (const RowRef row : dead_rows_) {
+  for (const auto& [slot, row] : removed_rows_) {
     replica_.vacate(row);
     tables_[row.table].free_places.push_back(row.place);
+  }
+  for (const std::uint32_t slot : deleted_) {
+    for (const RowRef row : replica_.record(slot).rows) tables_[row.table].free_places.push_back(row.place);
+    deleted_slots_.erase(replica_.record(slot).id);
+    replica_.vacate_slot(slot);
   }
   changed_tables_.clear();
   created_.clear();
   deleted_.clear();
-  dead_rows_.clear();
+  removed_rows_.clear();
+  touched_.clear();
+  tick_start_ = stamp_;
 }
 
-TableJournal& Journal::touch(std::uint32_t table) {
+TableJournal& Journal::open(std::uint32_t table) {
   if (!std::exchange(tables_[table].listed, true)) changed_tables_.push_back(table);
   return tables_[table];
 }

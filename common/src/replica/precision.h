@@ -2,7 +2,7 @@
 
 namespace mayfly::detail {
 
-/// 0 means exact. The rest is the range that a schema allows for any field.
+/// 0 means exact.
 constexpr bool is_position_precision(double precision) {
   return precision == 0 || (precision >= 1e-9 && precision <= 1e9);
 }

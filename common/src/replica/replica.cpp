@@ -5,17 +5,19 @@
 
 namespace mayfly::detail {
 
-void Table::occupy(std::uint32_t place, std::uint64_t entity) {
+void Table::occupy(std::uint32_t place, const RowInfo& info) {
   if (place >= infos_.size()) {
     infos_.resize(place + 1);
     cells_.resize(infos_.size() * column_count_ * 2);
     blobs_.resize(infos_.size() * blob_count_);
   }
-  infos_[place].entity = entity;
+  infos_[place] = info;
+  ++row_count_;
 }
 
 void Table::vacate(std::uint32_t place) {
   infos_[place] = {};
+  --row_count_;
   std::ranges::fill(columns(place), 0);
   std::ranges::fill(steps(place), 0);
   for (std::string& blob : blobs(place)) std::string().swap(blob);
@@ -25,10 +27,18 @@ Replica::Replica(std::shared_ptr<const SchemaModel> model) : model_(std::move(mo
   for (const ComponentType& type : model_->components()) tables_.emplace_back(type);
 }
 
-std::optional<RowRef> Replica::find(std::uint64_t entity, std::uint32_t component_id) const {
+std::optional<std::uint32_t> Replica::slot_of(std::uint64_t entity) const {
   const auto found = entities_.find(entity);
-  if (found == entities_.end()) return std::nullopt;
-  for (const RowRef row : found->second) {
+  return found == entities_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<RowRef> Replica::find(std::uint64_t entity, std::uint32_t component_id) const {
+  const std::optional<std::uint32_t> slot = slot_of(entity);
+  return slot ? find_in_slot(*slot, component_id) : std::nullopt;
+}
+
+std::optional<RowRef> Replica::find_in_slot(std::uint32_t slot, std::uint32_t component_id) const {
+  for (const RowRef row : records_[slot].rows) {
     if (type(row).id == component_id) return row;
   }
   return std::nullopt;
@@ -38,24 +48,46 @@ void Replica::reserve_entities(std::size_t more) {
   if (more > entities_.size()) entities_.reserve(entities_.size() + more);
 }
 
-bool Replica::add_entity(std::uint64_t entity) { return entity != 0 && entities_.try_emplace(entity).second; }
-
-bool Replica::add_row(std::uint64_t entity, RowRef row) {
-  constexpr std::size_t usual_row_count = 3;
-  const auto found = entities_.find(entity);
-  if (found == entities_.end() || tables_[row.table].occupied(row.place)) return false;
-  std::vector<RowRef>& rows = found->second;
-  if (std::ranges::find(rows, row.table, &RowRef::table) != rows.end()) return false;
-  rows.reserve(usual_row_count);
-  rows.push_back(row);
-  tables_[row.table].occupy(row.place, entity);
+bool Replica::add_entity(std::uint64_t entity) {
+  const std::uint32_t slot = free_slots_.empty() ? slot_count() : free_slots_.back();
+  if (entity == 0 || !entities_.try_emplace(entity, slot).second) return false;
+  if (free_slots_.empty()) {
+    records_.emplace_back();
+  } else {
+    free_slots_.pop_back();
+  }
+  records_[slot].id = entity;
   return true;
 }
 
-void Replica::detach_row(RowRef row) { std::erase(entities_.at(info(row).entity), row); }
+bool Replica::add_row(std::uint64_t entity, RowRef row) {
+  constexpr std::size_t usual_row_count = 3;
+  const std::optional<std::uint32_t> slot = slot_of(entity);
+  if (!slot || tables_[row.table].occupied(row.place)) return false;
+  std::vector<RowRef>& rows = records_[*slot].rows;
+  if (std::ranges::find(rows, row.table, &RowRef::table) != rows.end()) return false;
+  rows.reserve(usual_row_count);
+  rows.push_back(row);
+  tables_[row.table].occupy(row.place, {.entity = entity, .slot = *slot});
+  return true;
+}
 
-std::vector<RowRef> Replica::detach_entity(std::uint64_t entity) {
-  return std::move(entities_.extract(entity).mapped());
+void Replica::detach_row(RowRef row) { std::erase(records_[info(row).slot].rows, row); }
+
+std::uint32_t Replica::detach_entity(std::uint64_t entity) {
+  const std::uint32_t slot = entities_.at(entity);
+  entities_.erase(entity);
+  records_[slot].detached = true;
+  return slot;
+}
+
+void Replica::vacate_slot(std::uint32_t slot) {
+  EntityRecord& record = records_[slot];
+  for (const RowRef row : record.rows) vacate(row);
+  record.rows.clear();
+  record.id = 0;
+  record.detached = false;
+  free_slots_.push_back(slot);
 }
 
 }  // namespace mayfly::detail

@@ -6,9 +6,9 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "core/flat_map.h"
 #include "schema/model.h"
 #include "schema/row.h"
 
@@ -31,6 +31,17 @@ struct RowInfo {
   std::uint64_t entity = 0;
   PeerId writer = PeerId::Server;
   std::uint64_t epoch = 0;
+  /// Its entity's.
+  std::uint32_t slot = 0;
+};
+
+/// Entities are kept in slots, so that what is known of them elsewhere can be kept in arrays.
+struct EntityRecord {
+  /// 0 while the slot is vacant.
+  std::uint64_t id = 0;
+  std::vector<RowRef> rows;
+  /// Removed, but still readable.
+  bool detached = false;
 };
 
 /// The rows of one component. The server picks each row's place, and the packed block addresses rows by it.
@@ -44,10 +55,11 @@ class Table {
 
   [[nodiscard]] const ComponentType& type() const { return *type_; }
   [[nodiscard]] std::uint32_t place_count() const { return static_cast<std::uint32_t>(infos_.size()); }
+  [[nodiscard]] std::uint32_t row_count() const { return row_count_; }
   [[nodiscard]] bool occupied(std::uint64_t place) const { return place < infos_.size() && infos_[place].entity != 0; }
 
   /// The row starts with default values.
-  void occupy(std::uint32_t place, std::uint64_t entity);
+  void occupy(std::uint32_t place, const RowInfo& info);
   void vacate(std::uint32_t place);
 
   [[nodiscard]] RowInfo& info(std::uint32_t place) { return infos_[place]; }
@@ -76,6 +88,7 @@ class Table {
   std::vector<std::int64_t> cells_;
   std::vector<std::string> blobs_;
   std::vector<RowInfo> infos_;
+  std::uint32_t row_count_ = 0;
 };
 
 /// A world as rows, with no C++ game types: the truth on the server, and what it was last told on a client.
@@ -90,9 +103,18 @@ class Replica {
   [[nodiscard]] RowInfo& info(RowRef row) { return tables_[row.table].info(row.place); }
   [[nodiscard]] RowView view(RowRef row) const { return tables_[row.table].view(row.place); }
 
-  using Entities = std::unordered_map<std::uint64_t, std::vector<RowRef>>;
+  /// The slot of each id.
+  using Entities = FlatMap<std::uint64_t, std::uint32_t>;
   [[nodiscard]] const Entities& entities() const { return entities_; }
+  [[nodiscard]] std::uint32_t slot_count() const { return static_cast<std::uint32_t>(records_.size()); }
+  [[nodiscard]] const EntityRecord& record(std::uint32_t slot) const { return records_[slot]; }
+  [[nodiscard]] std::optional<std::uint32_t> slot_of(std::uint64_t entity) const;
+  /// The entity must be there.
+  [[nodiscard]] const std::vector<RowRef>& rows_of(std::uint64_t entity) const {
+    return records_[entities_.at(entity)].rows;
+  }
   [[nodiscard]] std::optional<RowRef> find(std::uint64_t entity, std::uint32_t component_id) const;
+  [[nodiscard]] std::optional<RowRef> find_in_slot(std::uint32_t slot, std::uint32_t component_id) const;
 
   void reserve_entities(std::size_t more);
   /// False if the id is 0 or taken.
@@ -100,16 +122,20 @@ class Replica {
   /// False if there is no such entity, it has the component already, or the place is taken.
   [[nodiscard]] bool add_row(std::uint64_t entity, RowRef row);
 
-  // These two make rows impossible to find but leave them readable, until the caller vacates their places.
+  // Detaching makes something impossible to find, but leaves it readable until it is vacated.
   void detach_row(RowRef row);
-  std::vector<RowRef> detach_entity(std::uint64_t entity);
-
+  /// Returns its slot.
+  std::uint32_t detach_entity(std::uint64_t entity);
   void vacate(RowRef row) { tables_[row.table].vacate(row.place); }
+  /// With its rows.
+  void vacate_slot(std::uint32_t slot);
 
  private:
   std::shared_ptr<const SchemaModel> model_;
   std::vector<Table> tables_;
   Entities entities_;
+  std::vector<EntityRecord> records_;
+  std::vector<std::uint32_t> free_slots_;
 };
 
 }  // namespace mayfly::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "replica/blob_change.h"
 
@@ -13,12 +14,56 @@ std::size_t size_of(const Field& field) {
   return static_cast<std::size_t>(field.size());
 }
 
-bool additions_are_whole(const ComponentType& type, const wire::ComponentChanges& changes) {
-  const std::size_t rows = size_of(changes.added_places());
-  return size_of(changes.added_entities()) == rows && size_of(changes.added_columns()) == rows * type.columns.size() &&
-         (changes.added_steps().empty() || changes.added_steps_size() == changes.added_columns_size()) &&
-         size_of(changes.added_blob_sizes()) == rows * type.blobs.size();
+bool are_whole(const ComponentType& type, const wire::Rows& rows, bool are_new) {
+  const std::size_t count = size_of(rows.places());
+  return size_of(rows.entities()) == (are_new ? count : 0) && size_of(rows.columns()) == count * type.columns.size() &&
+         (rows.steps().empty() || rows.steps_size() == rows.columns_size()) &&
+         size_of(rows.blob_sizes()) == count * type.blobs.size();
 }
+
+/// Reads whole rows one after another, and notes the leaves in which each differs from what it replaces.
+class RowReader {
+ public:
+  RowReader(const wire::Rows& rows, std::vector<std::uint32_t>& changed_columns,
+            std::vector<std::uint32_t>& changed_blobs)
+      : column_(rows.columns().data()),
+        step_(rows.steps().empty() ? nullptr : rows.steps().data()),
+        blob_size_(rows.blob_sizes().data()),
+        blobs_(rows.blobs()),
+        changed_columns_(changed_columns),
+        changed_blobs_(changed_blobs) {}
+
+  [[nodiscard]] bool read_into(Table& table, std::uint32_t place) {
+    changed_columns_.clear();
+    changed_blobs_.clear();
+    const std::span<std::int64_t> columns = table.columns(place);
+    for (std::uint32_t index = 0; index < columns.size(); ++index, ++column_) {
+      if (std::exchange(columns[index], *column_) != *column_) changed_columns_.push_back(index);
+    }
+    for (std::int64_t& step : table.steps(place)) step = step_ != nullptr ? *step_++ : 0;
+
+    const std::span<std::string> blobs = table.blobs(place);
+    for (std::uint32_t index = 0; index < blobs.size(); ++index, ++blob_size_) {
+      if (*blob_size_ == 0) continue;
+      const std::size_t size = *blob_size_ - 1;
+      if (size > blobs_.size()) return false;
+      if (blobs[index] != blobs_.substr(0, size)) changed_blobs_.push_back(index);
+      blobs[index] = blobs_.substr(0, size);
+      blobs_.remove_prefix(size);
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool at_end() const { return blobs_.empty(); }
+
+ private:
+  const std::int64_t* column_;
+  const std::int64_t* step_;
+  const std::uint32_t* blob_size_;
+  std::string_view blobs_;
+  std::vector<std::uint32_t>& changed_columns_;
+  std::vector<std::uint32_t>& changed_blobs_;
+};
 
 }  // namespace
 
@@ -34,18 +79,24 @@ bool TickDecoder::apply_changes(const wire::Tick& tick) {
     const ComponentType* type = replica_.model().find_component(changes.component());
     if (type == nullptr) return false;
     Table& table = replica_.table(type->index);
-    return apply_block(table, changes) && apply_removals(table, changes) && apply_additions(table, changes);
+    return apply_block(table, changes) &&
+           std::ranges::all_of(changes.refreshed(), [&](const auto& rows) { return apply_rows(table, rows, false); }) &&
+           apply_removals(table, changes) &&
+           std::ranges::all_of(changes.added(), [&](const auto& rows) { return apply_rows(table, rows, true); });
   });
 }
 
 bool TickDecoder::apply_entity_removals(const wire::Tick& tick) {
-  return std::ranges::all_of(tick.removed_entities(), [&](std::uint64_t entity) {
-    if (!replica_.entities().contains(entity)) return false;
-    const std::vector<RowRef> rows = replica_.detach_entity(entity);
-    observer_.entity_removed(entity, rows);
-    for (const RowRef row : rows) replica_.vacate(row);
-    return true;
-  });
+  return std::ranges::all_of(tick.deleted_entities(), [this](std::uint64_t id) { return remove_entity(id, false); }) &&
+         std::ranges::all_of(tick.departed_entities(), [this](std::uint64_t id) { return remove_entity(id, true); });
+}
+
+bool TickDecoder::remove_entity(std::uint64_t entity, bool departed) {
+  if (!replica_.entities().contains(entity)) return false;
+  const std::uint32_t slot = replica_.detach_entity(entity);
+  observer_.entity_removed(entity, replica_.record(slot).rows, departed);
+  replica_.vacate_slot(slot);
+  return true;
 }
 
 bool TickDecoder::apply_block(Table& table, const wire::ComponentChanges& changes) {
@@ -77,34 +128,26 @@ bool TickDecoder::apply_removals(Table& table, const wire::ComponentChanges& cha
   });
 }
 
-bool TickDecoder::apply_additions(Table& table, const wire::ComponentChanges& changes) {
-  const ComponentType& type = table.type();
-  if (!additions_are_whole(type, changes)) return false;
-
-  const std::int64_t* column = changes.added_columns().data();
-  const std::int64_t* step = changes.added_steps().data();
-  const std::uint32_t* blob_size = changes.added_blob_sizes().data();
-  std::string_view blobs = changes.added_blobs();
+bool TickDecoder::apply_rows(Table& table, const wire::Rows& rows, bool are_new) {
+  if (!are_whole(table.type(), rows, are_new)) return false;
+  RowReader reader(rows, changed_columns_, changed_blobs_);
   std::uint64_t place = 0;
   std::uint64_t entity = 0;
-  for (int added = 0; added < changes.added_places_size(); ++added) {
-    place += static_cast<std::uint64_t>(changes.added_places(added));
-    entity += static_cast<std::uint64_t>(changes.added_entities(added));
-    const RowRef row{type.index, static_cast<std::uint32_t>(place)};
-    if (place >= Table::max_places || !replica_.add_row(entity, row)) return false;
-
-    for (std::int64_t& value : table.columns(row.place)) value = *column++;
-    if (!changes.added_steps().empty()) {
-      for (std::int64_t& value : table.steps(row.place)) value = *step++;
+  for (int index = 0; index < rows.places_size(); ++index) {
+    place += static_cast<std::uint64_t>(rows.places(index));
+    if (place >= Table::max_places) return false;
+    const RowRef row{table.type().index, static_cast<std::uint32_t>(place)};
+    if (are_new) {
+      entity += static_cast<std::uint64_t>(rows.entities(index));
+      if (!replica_.add_row(entity, row) || !reader.read_into(table, row.place) || !observer_.row_added(row))
+        return false;
+    } else {
+      if (!table.occupied(place) || !reader.read_into(table, row.place)) return false;
+      const Leaves changed{changed_columns_, changed_blobs_};
+      if (!changed.empty() && !observer_.row_changed(row, changed)) return false;
     }
-    for (std::string& blob : table.blobs(row.place)) {
-      if (*blob_size > blobs.size()) return false;
-      blob = blobs.substr(0, *blob_size);
-      blobs.remove_prefix(*blob_size++);
-    }
-    if (!observer_.row_added(row)) return false;
   }
-  return blobs.empty();
+  return reader.at_end();
 }
 
 }  // namespace mayfly::detail

@@ -19,7 +19,8 @@ class ReplicaObserver {
   [[nodiscard]] virtual bool row_added(RowRef row) = 0;
   [[nodiscard]] virtual bool row_changed(RowRef row, Leaves leaves) = 0;
   virtual void row_removed(RowRef row) = 0;
-  virtual void entity_removed(std::uint64_t entity, std::span<const RowRef> rows) = 0;
+  /// One that has `departed` lives on, out of view.
+  virtual void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) = 0;
 };
 
 /// Applies a Tick's state to a client's replica. False means that the tick is malformed, and the chain is then broken.
@@ -34,11 +35,13 @@ class TickDecoder {
  private:
   [[nodiscard]] bool apply_block(Table& table, const wire::ComponentChanges& changes);
   [[nodiscard]] bool apply_removals(Table& table, const wire::ComponentChanges& changes);
-  [[nodiscard]] bool apply_additions(Table& table, const wire::ComponentChanges& changes);
+  [[nodiscard]] bool apply_rows(Table& table, const wire::Rows& rows, bool are_new);
+  [[nodiscard]] bool remove_entity(std::uint64_t entity, bool departed);
 
   Replica& replica_;
   ReplicaObserver& observer_;
   BlockDecoder block_decoder_;
+  std::vector<std::uint32_t> changed_columns_;
   std::vector<std::uint32_t> changed_blobs_;
 };
 

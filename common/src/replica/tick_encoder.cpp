@@ -1,134 +1,128 @@
 #include "replica/tick_encoder.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include <algorithm>
 #include <utility>
-
-#include "replica/blob_change.h"
 
 namespace mayfly::detail {
 namespace {
 
-/// Appends values as differences from the one before, which are small for ids and places.
-class DifferenceWriter {
- public:
-  explicit DifferenceWriter(google::protobuf::RepeatedField<std::int64_t>* field) : field_(field) {}
+using Numbers = google::protobuf::RepeatedField<std::int64_t>;
 
-  void add(std::uint64_t value) { field_->Add(static_cast<std::int64_t>(value - std::exchange(last_, value))); }
-
- private:
-  google::protobuf::RepeatedField<std::int64_t>* field_;
-  std::uint64_t last_ = 0;
-};
-
-void encode_additions(Table& table, const TableJournal& journal, std::span<const std::uint32_t> places,
-                      wire::ComponentChanges& changes) {
-  DifferenceWriter added_places(changes.mutable_added_places());
-  DifferenceWriter added_entities(changes.mutable_added_entities());
-  bool has_steps = false;
-  for (const std::uint32_t place : places) {
-    if (!table.occupied(place) || journal.has(place, TableJournal::Removed)) continue;
-    added_places.add(place);
-    added_entities.add(table.info(place).entity);
-    for (const std::int64_t column : table.columns(place)) changes.add_added_columns(column);
-    for (const std::int64_t step : table.steps(place)) {
-      changes.add_added_steps(step);
-      has_steps = has_steps || step != 0;
-    }
-    for (const std::string& blob : table.blobs(place)) {
-      changes.add_added_blob_sizes(static_cast<std::uint32_t>(blob.size()));
-      changes.mutable_added_blobs()->append(blob);
-    }
-  }
-  if (!has_steps) changes.clear_added_steps();
+std::size_t append(Numbers& numbers, std::int64_t number) {
+  numbers.Add(number);
+  return google::protobuf::io::CodedOutputStream::VarintSize64(zigzag(number));
 }
 
-void encode_blob_changes(Table& table, TableJournal& journal, wire::ComponentChanges& changes) {
-  const auto address = [](const TableJournal::OldBlob& old) { return std::pair(old.place, old.blob); };
-  // A blob that was written twice is compared with the first of its old values.
-  std::ranges::stable_sort(journal.old_blobs, {}, address);
-  const auto repeats = std::ranges::unique(journal.old_blobs, {}, address);
-  journal.old_blobs.erase(repeats.begin(), repeats.end());
-
-  for (const TableJournal::OldBlob& old : journal.old_blobs) {
-    wire::BlobChange& change = *changes.add_blob_changes();
-    change.set_place(old.place);
-    change.set_blob(old.blob);
-    if (!describe_change(table.type().blobs[old.blob], old.value, table.blobs(old.place)[old.blob], change)) {
-      changes.mutable_blob_changes()->RemoveLast();
-    }
-  }
-}
-
-void drop_if_empty(const wire::ComponentChanges& changes, wire::Tick& tick) {
-  if (changes.block().empty() && changes.removed_places().empty() && changes.added_places().empty()) {
-    tick.mutable_components()->RemoveLast();
-  }
+/// Differences are small for ids and places.
+std::size_t append_difference(Numbers& numbers, std::uint64_t number, std::uint64_t& last) {
+  return append(numbers, static_cast<std::int64_t>(number - std::exchange(last, number)));
 }
 
 }  // namespace
 
-void TickEncoder::encode_changes(Journal& journal, std::string& out) {
-  tick_.Clear();
-  DifferenceWriter added_entities(tick_.mutable_added_entities());
-  for (const std::uint64_t entity : journal.created()) added_entities.add(entity);
+std::size_t TickEncoder::add_entity(std::uint64_t entity) {
+  return append_difference(*tick_.mutable_added_entities(), entity, last_entity_);
+}
 
-  for (const std::uint32_t index : journal.changed_tables()) {
-    Table& table = journal.replica().table(index);
-    TableJournal& table_journal = journal.table(index);
-    wire::ComponentChanges& changes = *tick_.add_components();
-    changes.set_component(table.type().id);
-    encode_writes(table, table_journal, changes);
-    for (const std::uint32_t place : table_journal.removed) {
-      if (!table_journal.has(place, TableJournal::Added)) changes.add_removed_places(place);
+std::size_t TickEncoder::add_row(RowRef row, std::uint32_t place) {
+  TableDraft& table = draft(row.table);
+  RowsDraft& rows = table.added;
+  if (rows.message == nullptr) rows.message = table.message->add_added();
+  return append_difference(*rows.message->mutable_entities(), replica_.info(row).entity, rows.last_entity) +
+         write_row(rows, row, place, /*with_blobs=*/true);
+}
+
+std::size_t TickEncoder::refresh_row(RowRef row, std::uint32_t place, bool with_blobs) {
+  TableDraft& table = draft(row.table);
+  if (table.refreshed.message == nullptr) table.refreshed.message = table.message->add_refreshed();
+  return write_row(table.refreshed, row, place, with_blobs);
+}
+
+std::size_t TickEncoder::chained_size(std::uint32_t table, std::uint32_t change) const {
+  const TableChanges& changes = changes_.table(table);
+  std::size_t size = 1 + changes.block().bit_count(change) / 8;
+  for (const wire::BlobChange* blob : changes.blobs_of(change))
+    size += blob->value().size() + blob->erased().size() + 8;
+  return size;
+}
+
+void TickEncoder::add_everything() {
+  Journal& journal = changes_.journal();
+  for (const std::uint64_t entity : journal.created()) add_entity(entity);
+  for (const std::uint32_t table : journal.changed_tables()) {
+    const std::span<const ChangedRow> rows = changes_.table(table).rows();
+    for (std::uint32_t change = 0; change < rows.size(); ++change) chain(table).push_back({rows[change].place, change});
+    const TableJournal& happened = journal.table(table);
+    for (const std::uint32_t place : happened.removed) {
+      if (!happened.has(place, TableJournal::Added)) remove_row(table, place);
     }
-    encode_additions(table, table_journal, table_journal.added, changes);
-    drop_if_empty(changes, tick_);
+    for (const std::uint32_t place : happened.added) {
+      if (!happened.has(place, TableJournal::Removed)) add_row({table, place}, place);
+    }
   }
+  for (const std::uint32_t slot : journal.deleted()) delete_entity(replica_.record(slot).id);
+}
 
-  tick_.mutable_removed_entities()->Add(journal.deleted().begin(), journal.deleted().end());
+void TickEncoder::finish(std::string& out) {
+  for (const std::uint32_t table : open_tables_) finish_table(table);
+  open_tables_.clear();
+  last_entity_ = 0;
+
+  auto& tables = *tick_.mutable_components();
+  for (int index = tables.size() - 1; index >= 0; --index) {
+    const wire::ComponentChanges& table = tables[index];
+    if (table.block().empty() && table.refreshed().empty() && table.removed_places().empty() && table.added().empty()) {
+      tables.SwapElements(index, tables.size() - 1);
+      tables.RemoveLast();
+    }
+  }
   tick_.SerializeToString(&out);
+  tick_.Clear();
 }
 
-void TickEncoder::encode_snapshot(Journal& journal, std::string& out) {
-  Replica& replica = journal.replica();
-  wire::Tick tick;
-
-  // Entities deleted in this tick are included, because the client gets this tick's events too.
-  std::vector<std::uint64_t> entities(journal.deleted().begin(), journal.deleted().end());
-  for (const auto& [entity, rows] : replica.entities()) entities.push_back(entity);
-  std::ranges::sort(entities);
-  DifferenceWriter added_entities(tick.mutable_added_entities());
-  for (const std::uint64_t entity : entities) added_entities.add(entity);
-
-  std::vector<std::uint32_t> places;
-  for (Table& table : replica.tables()) {
-    while (places.size() < table.place_count()) places.push_back(static_cast<std::uint32_t>(places.size()));
-    wire::ComponentChanges& changes = *tick.add_components();
-    changes.set_component(table.type().id);
-    encode_additions(table, journal.table(table.type().index), std::span(places).first(table.place_count()), changes);
-    drop_if_empty(changes, tick);
-  }
-
-  tick.mutable_removed_entities()->Add(journal.deleted().begin(), journal.deleted().end());
-  tick.SerializeToString(&out);
+TickEncoder::TableDraft& TickEncoder::open(std::uint32_t table) {
+  open_tables_.push_back(table);
+  drafts_[table].message = tick_.add_components();
+  drafts_[table].message->set_component(replica_.table(table).type().id);
+  return drafts_[table];
 }
 
-void TickEncoder::encode_writes(Table& table, TableJournal& journal, wire::ComponentChanges& changes) {
-  encode_blob_changes(table, journal, changes);
-  if (!std::ranges::is_sorted(journal.written, {}, &TableJournal::WrittenRow::place)) {
-    std::ranges::sort(journal.written, {}, &TableJournal::WrittenRow::place);
+std::size_t TickEncoder::write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bool with_blobs) {
+  Table& table = replica_.table(row.table);
+  wire::Rows& message = *rows.message;
+  std::size_t size = append_difference(*message.mutable_places(), place, rows.last_place);
+  for (const std::int64_t column : table.columns(row.place)) size += append(*message.mutable_columns(), column);
+  for (const std::int64_t step : table.steps(row.place)) {
+    size += append(*message.mutable_steps(), step);
+    rows.has_steps = rows.has_steps || step != 0;
   }
+  for (const std::string& blob : table.blobs(row.place)) {
+    message.add_blob_sizes(with_blobs ? static_cast<std::uint32_t>(blob.size()) + 1 : 0);
+    if (with_blobs) message.mutable_blobs()->append(blob);
+    size += 1 + (with_blobs ? blob.size() : 0);
+  }
+  return size;
+}
 
-  changed_rows_.clear();
-  auto blob_change = changes.blob_changes().begin();
-  for (const auto [place, offset] : journal.written) {
-    const std::int64_t* before = journal.old_columns.data() + offset;
-    const std::span<const std::int64_t> columns = table.columns(place);
-    bool changed = std::mismatch(columns.begin(), columns.end(), before).first != columns.end();
-    for (; blob_change != changes.blob_changes().end() && blob_change->place() == place; ++blob_change) changed = true;
-    if (changed) changed_rows_.push_back({place, before});
+void TickEncoder::finish_table(std::uint32_t table) {
+  TableDraft& draft = drafts_[table];
+  const TableChanges& changes = changes_.table(table);
+  if (!std::ranges::is_sorted(draft.chain, {}, &BlockRow::place)) std::ranges::sort(draft.chain, {}, &BlockRow::place);
+  if (!draft.chain.empty()) changes.block().write(draft.chain, *draft.message->mutable_block());
+  if (changes.has_blobs()) {
+    for (const auto [place, change] : draft.chain) {
+      for (const wire::BlobChange* blob : changes.blobs_of(change))
+        (*draft.message->add_blob_changes() = *blob).set_place(place);
+    }
   }
-  if (!changed_rows_.empty()) block_encoder_.encode(table, changed_rows_, *changes.mutable_block());
+  for (RowsDraft* rows : {&draft.added, &draft.refreshed}) {
+    if (rows->message != nullptr && !rows->has_steps) rows->message->clear_steps();
+    *rows = {};
+  }
+  draft.chain.clear();
+  draft.message = nullptr;
 }
 
 }  // namespace mayfly::detail

@@ -1,31 +1,68 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mayfly/wire.pb.h"
-#include "replica/block.h"
-#include "replica/journal.h"
+#include "replica/tick_changes.h"
 
 namespace mayfly::detail {
 
-/// Writes the part of a Tick that all clients share. Protobuf merges concatenated messages, so what is particular to
-/// one client is simply sent after it.
+/// Puts together the state in a Tick, for one client or for all that see everything. Protobuf merges concatenated
+/// messages, so the rest of the Tick is simply sent after it.
+///
+/// A `place` here is the client's for the row. A size that is returned is about what the call added, in bytes.
 class TickEncoder {
  public:
-  /// The net change since the last tick, or nothing if there was none. Call it once in every tick, watched or not,
-  /// since it advances the chain.
-  void encode_changes(Journal& journal, std::string& out);
+  explicit TickEncoder(const TickChanges& changes)
+      : changes_(changes), replica_(changes.journal().replica()), drafts_(replica_.tables().size()) {}
 
-  /// Brings a client from nothing to the end of this tick. Call it after encode_changes().
-  static void encode_snapshot(Journal& journal, std::string& out);
+  std::size_t add_entity(std::uint64_t entity);
+  void delete_entity(std::uint64_t entity) { tick_.add_deleted_entities(entity); }
+  void depart_entity(std::uint64_t entity) { tick_.add_departed_entities(entity); }
+
+  std::size_t add_row(RowRef row, std::uint32_t place);
+  std::size_t refresh_row(RowRef row, std::uint32_t place, bool with_blobs);
+  void remove_row(std::uint32_t table, std::uint32_t place) { draft(table).message->add_removed_places(place); }
+  /// The changes to send on the chain, in any order.
+  [[nodiscard]] std::vector<BlockRow>& chain(std::uint32_t table) { return draft(table).chain; }
+  [[nodiscard]] std::size_t chained_size(std::uint32_t table, std::uint32_t change) const;
+
+  /// All that happened in the tick, at the server's own places.
+  void add_everything();
+
+  /// Replaces `out`, which is empty if nothing was added, and starts afresh.
+  void finish(std::string& out);
 
  private:
-  void encode_writes(Table& table, TableJournal& journal, wire::ComponentChanges& changes);
+  struct RowsDraft {
+    wire::Rows* message = nullptr;
+    std::uint64_t last_place = 0;
+    std::uint64_t last_entity = 0;
+    bool has_steps = false;
+  };
 
+  struct TableDraft {
+    wire::ComponentChanges* message = nullptr;
+    std::vector<BlockRow> chain;
+    RowsDraft added;
+    RowsDraft refreshed;
+  };
+
+  TableDraft& draft(std::uint32_t table) { return drafts_[table].message != nullptr ? drafts_[table] : open(table); }
+  TableDraft& open(std::uint32_t table);
+  std::size_t write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bool with_blobs);
+  void finish_table(std::uint32_t table);
+
+  const TickChanges& changes_;
+  Replica& replica_;
   wire::Tick tick_;
-  BlockEncoder block_encoder_;
-  std::vector<ChangedRow> changed_rows_;
+  std::uint64_t last_entity_ = 0;
+  std::vector<TableDraft> drafts_;
+  std::vector<std::uint32_t> open_tables_;
 };
 
 }  // namespace mayfly::detail

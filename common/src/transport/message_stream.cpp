@@ -122,8 +122,7 @@ std::optional<WireMessage> MessageStream::take_message() {
   std::uint64_t size = 0;
   const bool has_size = reader.ReadVarint64(&size);
 
-  if (kind < MessageKind::Heartbeat || kind > MessageKind::PeerFrame ||
-      (!has_size && input.size() >= max_header_bytes)) {
+  if (kind < MessageKind::Heartbeat || kind > MessageKind::Pulse || (!has_size && input.size() >= max_header_bytes)) {
     close(DisconnectReason::ProtocolError, "a message has a malformed header");
   } else if (has_size && size > max_message_bytes_) {
     close(DisconnectReason::LimitExceeded,
@@ -143,7 +142,7 @@ std::optional<WireMessage> MessageStream::take_message() {
 void MessageStream::hear_goodbye(const WireMessage& message) {
   wire::Goodbye goodbye;
   const bool understood = message.parse(MessageKind::Goodbye, goodbye) &&
-                          goodbye.reason() <= static_cast<std::uint32_t>(DisconnectReason::LimitExceeded);
+                          goodbye.reason() <= static_cast<std::uint32_t>(DisconnectReason::Replaced);
   end_ = {understood ? static_cast<DisconnectReason>(goodbye.reason()) : DisconnectReason::LinkLost,
           printable(goodbye.message())};
   link_->close();

@@ -20,13 +20,16 @@ inline constexpr Duration keep_alive_period = std::chrono::milliseconds{100};
 inline constexpr Duration shortest_timeout = 5 * keep_alive_period;
 inline constexpr Duration longest_timeout = std::chrono::hours{24};
 
+/// A worker shows this often that its game is stepping, which heartbeats do not.
+inline constexpr Duration pulse_period = std::chrono::milliseconds{200};
+
 /// The limit for Hello, and for all else that a client sends before it is let in.
 inline constexpr std::size_t max_handshake_bytes = std::size_t{64} * 1024;
 
 /// Throws UsageError for a timeout out of range.
 Duration checked_timeout(Duration timeout);
 
-enum class MessageKind : std::uint8_t { Heartbeat = 1, Hello, Welcome, Ready, Goodbye, Tick, PeerFrame };
+enum class MessageKind : std::uint8_t { Heartbeat = 1, Hello, Welcome, Ready, Goodbye, Tick, PeerFrame, Pulse };
 
 struct WireMessage {
   MessageKind kind;
@@ -63,6 +66,9 @@ class MessageStream {
   /// Tells the other end why, and ends the stream without reading what is left.
   void close(DisconnectReason reason, const std::string& message);
   [[nodiscard]] const std::optional<Disconnected>& end() const { return end_; }
+
+  /// Whether reading what is left will end the stream.
+  [[nodiscard]] bool is_broken() const { return end_ || timed_out_ || link_->end; }
 
   [[nodiscard]] std::size_t unsent_bytes() const { return link_->output.size(); }
   [[nodiscard]] const std::string& address() const { return link_->address; }

@@ -65,6 +65,16 @@ class TcpListener : public std::enable_shared_from_this<TcpListener> {
   Network::OnAccept on_accept_;
 };
 
+void await_signal(const std::shared_ptr<asio::signal_set>& signals, std::function<void()> on_signal) {
+  signals->async_wait(
+      [weak = std::weak_ptr(signals), on_signal = std::move(on_signal)](std::error_code error, int /*signal*/) {
+        const auto watched = weak.lock();
+        if (error || !watched) return;
+        on_signal();
+        await_signal(watched, on_signal);
+      });
+}
+
 class SocketNetwork final : public Network {
  public:
   SocketNetwork() = default;
@@ -102,9 +112,7 @@ class SocketNetwork final : public Network {
 
   Registration watch_signals(std::function<void()> on_signal) override {
     auto signals = std::make_shared<asio::signal_set>(io_, SIGINT, SIGTERM);
-    signals->async_wait([on_signal = std::move(on_signal)](std::error_code error, int /*signal*/) {
-      if (!error) on_signal();
-    });
+    await_signal(signals, std::move(on_signal));
     return signals;
   }
 

@@ -11,6 +11,8 @@ using asio::ip::tcp;
 /// Closing a socket with unread input resets it, which can discard the goodbye that says why. So a closing link goes
 /// on reading until the other end has closed too, for this long at most.
 constexpr Duration longest_linger = std::chrono::seconds{5};
+/// Or for this much, since a sender that never pauses would keep a poll from returning.
+constexpr std::size_t max_discarded_bytes = std::size_t{1} << 20U;
 
 }  // namespace
 
@@ -98,7 +100,11 @@ void TcpLink::on_read(std::error_code error, std::size_t size) {
   }
   counters_.traffic->bytes_received += size;
   last_heard = std::chrono::steady_clock::now();
-  if (!closing_) input.append({read_buffer_.data(), size});
+  if (!closing_) {
+    input.append({read_buffer_.data(), size});
+  } else if ((discarded_bytes_ += size) > max_discarded_bytes) {
+    finish(asio::error::connection_aborted);
+  }
   resume_reading();
 }
 

@@ -39,6 +39,7 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
   bool reading_ = false;
   bool waiting_to_write_ = false;
   bool closing_ = false;
+  std::size_t discarded_bytes_ = 0;
   std::array<char, std::size_t{16} * 1024> read_buffer_{};
 };
 

@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-struct Spark {
+struct Flash {
   using lifetime = Temporary;
 };
 
@@ -116,22 +116,22 @@ TEST_F(Scenes, ASystemCanBeDisabledAndRemoveItself) {
 TEST_F(Scenes, CleanUpComesAfterTheLowestPriority) {
   bool seen = false;
   scene.add_system<Hooks>(SystemOptions{.priority = priority::lowest}).on_update = [&] {
-    seen = !world.query<Spark>().empty();
+    seen = !world.query<Flash>().empty();
   };
-  scene.add_system<Hooks>().on_update = [&] { world.create_local(Spark{}); };
+  scene.add_system<Hooks>().on_update = [&] { world.create_local(Flash{}); };
   step_after(0ms);
   EXPECT_TRUE(seen);
-  EXPECT_TRUE(world.query<Spark>().empty());
+  EXPECT_TRUE(world.query<Flash>().empty());
 }
 
 TEST_F(Scenes, CleanUpRunsWhenASystemThrows) {
   Hooks& system = scene.add_system<Hooks>();
   system.on_update = [&] {
-    world.create_local(Spark{});
+    world.create_local(Flash{});
     throw std::runtime_error("bug");
   };
   EXPECT_THROW(step_after(0ms), std::runtime_error);
-  EXPECT_TRUE(world.query<Spark>().empty());
+  EXPECT_TRUE(world.query<Flash>().empty());
   scene.remove_system(system);
   step_after(20ms);
   EXPECT_EQ(updates, 2);

@@ -13,8 +13,8 @@ class Block : public ::testing::Test {
  protected:
   Block() {
     for (std::uint32_t place = 0; place < row_count; ++place) {
-      sender.occupy(place, place + 1);
-      receiver.occupy(place, place + 1);
+      sender.occupy(place, {.entity = place + 1});
+      receiver.occupy(place, {.entity = place + 1});
     }
   }
 
@@ -26,7 +26,10 @@ class Block : public ::testing::Test {
       if (change(place, sender.columns(place))) rows.push_back({place, before.columns(place).data()});
     }
     std::string block;
-    encoder.encode(sender, rows, block);
+    encoder.code(sender, rows);
+    std::vector<BlockRow> all;
+    for (std::uint32_t index = 0; index < rows.size(); ++index) all.push_back({rows[index].place, index});
+    encoder.write(all, block);
     return block;
   }
 

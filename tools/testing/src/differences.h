@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "mayfly/reactive/world.h"
+#include "mayfly/server.h"
 
 namespace mayfly::detail {
 
-/// Compares what game code would read in each world, once rounded. Components that the client's schema lacks are left
-/// out.
-std::vector<std::string> find_differences(World& server, World& client);
+/// Compares what game code would read in each world, once rounded. What the client should not see, and the
+/// values of components that its schema lacks, are left out.
+std::vector<std::string> find_differences(Server& server, Entity connection, World& client);
 
 }  // namespace mayfly::detail

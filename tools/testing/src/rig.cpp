@@ -97,8 +97,8 @@ Client& Rig::join(ClientOptions options) {
   const Subscription watch = client.scene().on<UpdateFrame>([&](const UpdateFrame& /*frame*/) {
     for (const auto& [connection, disconnected] : client.world().query<Disconnected>()) why = disconnected.message;
   });
-  if (!run_until([&] { return client.state() != ClientState::Connecting; }) ||
-      client.state() != ClientState::Connected) {
+  if (!run_until([&] { return client.synchronized() || client.state() == ClientState::Disconnected; }) ||
+      !client.synchronized()) {
     misuse({"the client did not get in: ", why});
   }
   return client;
@@ -120,7 +120,7 @@ void Rig::tick(int count) {
   // Rounded down, since a step that is a nanosecond late would run two frames.
   const auto period = std::chrono::floor<Duration>(server().scene().loop().frame_duration());
   for (int tick = 0; tick < count; ++tick) {
-    advance(period);
+    parts_->network.advance_to(now() + period);
     server().step();
     // NOLINTNEXTLINE(modernize-loop-convert): a system may add a client
     for (std::size_t seat = 0; seat < parts_->seats.size(); ++seat) parts_->seats[seat].client->step();
@@ -138,7 +138,7 @@ bool Rig::run_until(const std::function<bool()>& done, Duration limit) {
   return true;
 }
 
-void Rig::advance(Duration duration) { parts_->network.advance_to(now() + duration); }
+void Rig::advance(Duration duration) { server().wait(duration); }
 
 void Rig::frame(Peer& peer, const std::function<void(World&)>& body) {
   peer.begin_frame();
@@ -150,7 +150,7 @@ void Rig::frame(Peer& peer, const std::function<void(World&)>& body) {
 }
 
 std::vector<std::string> Rig::differences(Client& client) {
-  return detail::find_differences(server().world(), client.world());
+  return detail::find_differences(server(), connection_of(client), client.world());
 }
 
 std::unique_ptr<detail::Network> Rig::add_machine() { return std::make_unique<VirtualHost>(parts_->network); }

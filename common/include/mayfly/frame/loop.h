@@ -59,6 +59,9 @@ class Loop {
   /// How long a loop with nothing else to do can sleep.
   [[nodiscard]] Duration time_to_next_step(TimePoint now) const;
 
+  /// Has the next step run a frame, unless the loop is paused.
+  void hurry() { hurried_ = true; }
+
   /// A paused loop runs no frames, so it neither receives nor sends. It still draws, and connections stay open.
   void pause() { paused_ = true; }
   void resume() { paused_ = false; }
@@ -81,6 +84,7 @@ class Loop {
   Milliseconds given_up_{};
   double time_scale_ = 1;
   bool paused_ = false;
+  bool hurried_ = false;
 };
 
 }  // namespace mayfly

@@ -37,6 +37,7 @@ class ComponentChannel : public Channel {
   /// A default value when `value` is null.
   [[nodiscard]] virtual std::shared_ptr<void> copy(const void* value) const = 0;
   virtual void assign(void* to, const void* from) const = 0;
+  [[nodiscard]] virtual bool equal(const void* left, const void* right) const = 0;
 
   virtual void post_added(Entity entity) = 0;
   virtual void post_removed(Entity entity, const void* last_value) = 0;

@@ -37,6 +37,8 @@ struct EntityAdded {
 
 enum class RemovalReason : std::uint8_t {
   Deleted,
+  /// It lives on, but this client is no longer interested in it or allowed to see it.
+  OutOfView,
   /// This client's connection ended; the entity may well live on.
   Disconnected,
 };

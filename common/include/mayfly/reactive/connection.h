@@ -33,6 +33,11 @@ struct Connected {
   Identity identity{};
 };
 
+/// On a client's connection entity, once it has all that it could see on joining. A large world takes several ticks.
+struct Synchronized {
+  using lifetime = detail::Reactive;
+};
+
 /// These numbers are also the wire's.
 enum class DisconnectReason : std::uint8_t {
   /// The socket closed with no goodbye.
@@ -49,6 +54,8 @@ enum class DisconnectReason : std::uint8_t {
   ProtocolError = 8,
   /// A message, or the bytes waiting for a slow reader, passed a limit.
   LimitExceeded = 9,
+  /// The same identity has connected again.
+  Replaced = 10,
 };
 
 std::string_view to_string(DisconnectReason reason);

@@ -28,6 +28,7 @@ class ComponentChannelOf final : public ComponentChannel {
     return value != nullptr ? std::make_shared<T>(typed(value)) : std::make_shared<T>();
   }
   void assign(void* to, const void* from) const override { *static_cast<T*>(to) = typed(from); }
+  [[nodiscard]] bool equal(const void* left, const void* right) const override { return typed(left) == typed(right); }
 
   void post_added(Entity entity) override { added_.post(entity, {}); }
   void post_removed(Entity entity, const void* last_value) override { removed_.post(entity, {typed(last_value)}); }

@@ -14,8 +14,8 @@
 #include "mayfly/reactive/commands.h"
 #include "mayfly/reactive/components.h"
 #include "mayfly/reactive/connection.h"
+#include "mayfly/reactive/standard.h"
 #include "mayfly/schema/reflect.h"
-#include "mayfly/standard.mayfly.h"
 
 namespace mayfly {
 
@@ -60,6 +60,10 @@ class World {
     (add(entity, std::move(components)), ...);
     return entity;
   }
+
+  /// The same from Protobuf bytes, so also for components that have no C++ type here. A chosen id must be above every
+  /// id so far, and below 2^63.
+  Result<Entity> spawn_from(const EntityTemplate& entity, EntityId id = {});
 
   /// A local entity is gone at once. A replicated one, which only the server may destroy, is removed at once and
   /// stays readable through the next frame. Destroying an entity again does nothing.
@@ -162,7 +166,8 @@ class World {
   }
 
   /// Hands these components over to the peer of a connection entity; connection() takes them back. Server only.
-  /// What was added in this frame passes directly, so the client gets it together with the authority.
+  /// What was added in this frame passes directly, so the client gets it together with the authority. It is
+  /// ignored, with a warning, for a client that the entity's Access does not let read or write them.
   template <Component... Ts>
   void assign_authority(Entity entity, Entity connection) {
     static_assert(sizeof...(Ts) > 0, "name the components: assign_authority<Position>(entity, connection)");
@@ -217,9 +222,13 @@ class World {
     return send_request<C>({}, std::move(payload), options);
   }
 
-  /// The server applies all the writes, events and answers that `changes` makes, or none. A component is sent once a
-  /// frame, so its other writes in this frame share that fate. If `changes` throws, they are undone here and now.
-  void atomically(const std::function<void()>& changes);
+  /// The server applies all the writes, events and answers that `changes` makes, or none; and none if an answer comes
+  /// too late. Name every entity that it writes through a reference taken earlier, such as a query's, since such a
+  /// write cannot be seen otherwise.
+  ///
+  /// A component is sent once a frame, so its other writes in this frame share that fate. If `changes` throws, they are
+  /// undone here and now. Spawning, destroying, adding and removing are not part of a group.
+  void atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes);
 
   /// A hash of every replicated entity and its rounded values. Peers with one version of the schema agree on it exactly
   /// when they hold the same state. It reads the whole world.

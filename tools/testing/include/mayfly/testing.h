@@ -69,13 +69,14 @@ class Rig {
   void run_for(Duration duration);
   /// Ticks until `done`. False if `limit` passed first.
   [[nodiscard]] bool run_until(const std::function<bool()>& done, Duration limit = std::chrono::seconds{30});
-  /// Moves time on and steps nobody. Clients still keep their connections alive.
+  /// Moves time on and steps nobody. Connections are still kept alive.
   void advance(Duration duration);
 
   /// Runs one frame of one peer, with `body` in place of its systems. No time passes.
   static void frame(Peer& peer, const std::function<void(World&)>& body = {});
 
-  /// One line for each way in which a client's world differs from the server's, in rounded values.
+  /// One line for each way in which a client's world differs from what it should see of the server's, in rounded
+  /// values. Updates that a budget or a rate cap has put off count.
   [[nodiscard]] std::vector<std::string> differences(Client& client);
 
   /// For tests of the protocol itself: another machine on the virtual network.

@@ -1,0 +1,21 @@
+#include "mayfly/reactive/standard.h"
+
+#include <algorithm>
+
+#include "mayfly/reactive/glue.h"
+#include "reactive/channels.h"
+
+namespace mayfly {
+
+bool satisfies(const Identity& identity, const Rule& rule) {
+  const auto has = [&identity](const std::string& attribute) { return identity.has(attribute); };
+  return (rule.any_of.empty() || std::ranges::any_of(rule.any_of, has)) && std::ranges::all_of(rule.all_of, has);
+}
+
+std::vector<detail::TypeGlue> detail::standard_glue() {
+  return {glue<Position>(),      glue<Metadata>(),         glue<Access>(),         glue<Interest>(),
+          glue<CreateEntity>(),  glue<DeleteEntity>(),     glue<ReserveIds>(),     glue<QueryEntities>(),
+          glue<AddComponents>(), glue<RemoveComponents>(), glue<AssignAuthority>()};
+}
+
+}  // namespace mayfly

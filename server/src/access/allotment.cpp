@@ -1,0 +1,112 @@
+#include "access/allotment.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace mayfly::detail {
+
+bool Allotment::assign(RowRef row, PeerId peer, TimePoint now) {
+  const auto member = roster_.find(peer);
+  if (member != roster_.end() && !rulebook_.may_write(*member->second, row)) return false;
+
+  const std::uint32_t slot = journal_.replica().info(row).slot;
+  const ComponentAccess* rules = rulebook_.rules_for(slot, journal_.replica().type(row).id);
+  // First, so that the choice is not forgotten as one from before a change of Access.
+  review(slot, now);
+  if (rules == nullptr || !rules->write) {
+    authorities_.assign(row, can_hold(peer, row) ? peer : PeerId::Server, now);
+    return true;
+  }
+  Ruled& ruled = ruled_[slot];
+  ruled.access = rulebook_.access_of(slot);
+  ruled.chosen[row] = peer;
+  review(slot, now);
+  return true;
+}
+
+void Allotment::review_touched(TimePoint now) {
+  const Journal::Stamp since = std::exchange(reviewed_, journal_.stamp());
+  if (rulebook_.empty() && ruled_.empty()) return;
+  // A review touches only the entity under review, which is on the list already.
+  for (const std::uint32_t slot : journal_.touched()) {
+    if (journal_.stamp_of(slot) > since) review(slot, now);
+  }
+  reviewed_ = journal_.stamp();
+}
+
+void Allotment::review_peer(PeerId peer, TimePoint now) {
+  review_touched(now);
+  std::set<std::uint32_t> slots = pools_.reconsider(peer);
+  for (const RowRef row : authorities_.rows_of(peer)) slots.insert(journal_.replica().info(row).slot);
+  for (const std::uint32_t slot : slots) review(slot, now);
+}
+
+void Allotment::review(std::uint32_t slot, TimePoint now) {
+  const EntityRecord& record = journal_.replica().record(slot);
+  const std::shared_ptr<const Access>& access = rulebook_.access_of(slot);
+  if (access || ruled_.contains(slot)) {
+    Ruled& ruled = ruled_[slot];
+    if (std::exchange(ruled.access, access) != access) {
+      // Sharing out takes over from here, and prefers the writers that there are.
+      for (const auto& [row, peer] : std::exchange(ruled.chosen, {})) ruled.groups[{}].push_back(row);
+    }
+    std::erase_if(ruled.chosen, [this](const auto& choice) {
+      return !journal_.is_there(choice.first) || !can_hold(choice.second, choice.first);
+    });
+    regroup(slot, ruled, now);
+    for (const auto& [row, peer] : ruled.chosen) authorities_.assign(row, peer, now);
+    if (ruled.groups.empty() && ruled.chosen.empty()) ruled_.erase(slot);
+  }
+  if (record.detached) return;
+  for (const RowRef row : record.rows) enforce(row, now);
+}
+
+std::vector<Allotment::Group> Allotment::group_rows(std::uint32_t slot, const Ruled& ruled) const {
+  std::vector<Group> groups;
+  for (const RowRef row : journal_.replica().record(slot).rows) {
+    const ComponentAccess* rules = rulebook_.rules_for(slot, journal_.replica().type(row).id);
+    if (rules == nullptr || !rules->write || ruled.chosen.contains(row) || !journal_.is_there(row)) continue;
+    auto group = std::ranges::find(groups, *rules->write, [](const Group& other) { return other.rules.front(); });
+    if (group == groups.end()) group = groups.insert(group, {{*rules->write, ruled.access->read}, {}});
+    if (rules->read) group->rules.push_back(*rules->read);
+    group->rows.push_back(row);
+  }
+  return groups;
+}
+
+void Allotment::regroup(std::uint32_t slot, Ruled& ruled, TimePoint now) {
+  const auto old_groups = std::exchange(ruled.groups, {});
+  std::set<RowRef> ruled_rows;
+  for (Group& group : group_rows(slot, ruled)) {
+    const WorkerPools::Key key = WorkerPools::key_of(group.rules);
+    if (!old_groups.contains(key)) pools_.add(key, group.rules, slot, authorities_.goal_of(group.rows.front()));
+    for (const RowRef row : group.rows) authorities_.assign(row, pools_.owner(key, slot), now);
+    ruled_rows.insert(group.rows.begin(), group.rows.end());
+    ruled.groups[key] = std::move(group.rows);
+  }
+  for (const auto& [key, rows] : old_groups) {
+    if (!key.empty() && !ruled.groups.contains(key)) pools_.remove(key, slot);
+    for (const RowRef row : rows) {
+      // Its write rule has gone, and the authority that the rule gave goes with it.
+      const bool is_unruled = journal_.is_there(row) && !ruled_rows.contains(row) && !ruled.chosen.contains(row);
+      if (is_unruled) authorities_.assign(row, PeerId::Server, now);
+    }
+  }
+}
+
+void Allotment::enforce(RowRef row, TimePoint now) {
+  if (!can_hold(authorities_.goal_of(row), row)) authorities_.assign(row, PeerId::Server, now);
+  // A handover would go on showing the row to its holder.
+  const auto writer = roster_.find(journal_.replica().info(row).writer);
+  if (writer != roster_.end() && !rulebook_.may_read_as_writer(*writer->second, row)) {
+    authorities_.transfer(row, authorities_.goal_of(row));
+  }
+}
+
+bool Allotment::can_hold(PeerId peer, RowRef row) const {
+  const auto member = roster_.find(peer);
+  return member != roster_.end() && member->second->available() && rulebook_.may_write(*member->second, row);
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "access/rulebook.h"
+#include "access/worker_pools.h"
+#include "authorities.h"
+
+namespace mayfly::detail {
+
+/// Keeps authority where the Access rules and the game's own assignments say that it belongs.
+class Allotment {
+ public:
+  Allotment(Journal& journal, const Roster& roster, const Rulebook& rulebook, Authorities& authorities)
+      : journal_(journal), roster_(roster), rulebook_(rulebook), authorities_(authorities), pools_(roster) {}
+
+  /// The game's choice, which outranks sharing out until that peer goes or the entity's Access changes. False means
+  /// that the rules forbid it. A peer that has left or is unavailable is passed over.
+  [[nodiscard]] bool assign(RowRef row, PeerId peer, TimePoint now);
+
+  /// Deals with the entities that have been touched since the last call.
+  void review_touched(TimePoint now);
+  /// Call it when a peer has come, gone, changed its attributes or become unavailable.
+  void review_peer(PeerId peer, TimePoint now);
+
+ private:
+  /// An entity that has write rules.
+  struct Ruled {
+    std::shared_ptr<const Access> access;
+    /// Rows with the same write rule stay together. The empty key is for rows that are in no pool yet.
+    std::map<WorkerPools::Key, std::vector<RowRef>> groups;
+    std::map<RowRef, PeerId> chosen;
+  };
+
+  struct Group {
+    WorkerPools::Qualifications rules;
+    std::vector<RowRef> rows;
+  };
+
+  void review(std::uint32_t slot, TimePoint now);
+  [[nodiscard]] std::vector<Group> group_rows(std::uint32_t slot, const Ruled& ruled) const;
+  void regroup(std::uint32_t slot, Ruled& ruled, TimePoint now);
+  void enforce(RowRef row, TimePoint now);
+  [[nodiscard]] bool can_hold(PeerId peer, RowRef row) const;
+
+  Journal& journal_;
+  const Roster& roster_;
+  const Rulebook& rulebook_;
+  Authorities& authorities_;
+  WorkerPools pools_;
+  std::map<std::uint32_t, Ruled> ruled_;
+  Journal::Stamp reviewed_ = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "mayfly/standard.mayfly.h"
+#include "member.h"
+
+namespace mayfly::detail {
+
+/// Shares entities out evenly among the peers that qualify for them. Entities with the same qualifications form a
+/// pool. It decides, and leaves moving authority to its caller.
+class WorkerPools {
+ public:
+  /// A peer qualifies if it satisfies all of these, and is available.
+  using Qualifications = std::vector<Rule>;
+  using Key = std::string;
+  static Key key_of(const Qualifications& rules);
+
+  explicit WorkerPools(const Roster& roster) : roster_(roster) {}
+
+  /// Puts an entity in a pool, with `preferred` if that qualifies.
+  void add(const Key& key, const Qualifications& rules, std::uint32_t slot, PeerId preferred);
+  void remove(const Key& key, std::uint32_t slot);
+  /// The server, when nobody qualifies.
+  [[nodiscard]] PeerId owner(const Key& key, std::uint32_t slot) const { return pools_.at(key).owners.at(slot); }
+
+  /// Call it when a peer has come, gone or changed. Returns the entities that have a new owner.
+  std::set<std::uint32_t> reconsider(PeerId peer);
+
+ private:
+  struct Pool {
+    Qualifications rules;
+    /// It has an entry for exactly those who qualify.
+    std::map<PeerId, std::set<std::uint32_t>> shares;
+    std::map<std::uint32_t, PeerId> owners;
+  };
+
+  [[nodiscard]] bool qualifies(PeerId peer, const Pool& pool) const;
+  [[nodiscard]] std::pair<std::size_t, std::size_t> burden(const Pool& pool, PeerId peer) const;
+  [[nodiscard]] PeerId least_burdened(const Pool& pool) const;
+  void give(Pool& pool, std::uint32_t slot, PeerId peer);
+  void take_back(Pool& pool, std::uint32_t slot);
+  void even_out(Pool& pool, std::set<std::uint32_t>& moved);
+
+  const Roster& roster_;
+  std::map<Key, Pool> pools_;
+  /// Over all pools, which spreads out pools of one entity each.
+  std::map<PeerId, std::size_t> totals_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "mayfly/standard.mayfly.h"
+
+namespace mayfly::detail {
+
+/// No shape contains it, and a shape centred on it contains nothing.
+inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(), 0, 0};
+
+inline bool is_somewhere(const Point& point) {
+  return !std::isnan(point.x) && !std::isnan(point.y) && !std::isnan(point.z);
+}
+
+/// Any of a constraint's shapes, grown or shrunk by a margin.
+class Region {
+ public:
+  Region(const Sphere& sphere, double margin)
+      : Region(Kind::Sphere, sphere.center, sphere.relative, {sphere.radius, sphere.radius, sphere.radius}, margin) {}
+  Region(const Cylinder& cylinder, double margin)
+      : Region(Kind::Cylinder, cylinder.center, cylinder.relative,
+               {cylinder.radius, std::numeric_limits<double>::infinity(), cylinder.radius}, margin) {}
+  Region(const Cuboid& box, double margin)
+      : Region(Kind::Box, box.center, box.relative, {box.size.x / 2, box.size.y / 2, box.size.z / 2}, margin) {}
+
+  /// From the centre to the faces of its bounding box.
+  [[nodiscard]] const Point& reach() const { return reach_; }
+  [[nodiscard]] bool is_relative() const { return relative_; }
+
+  [[nodiscard]] Point center(const Point& anchor) const {
+    if (!(reach_.x >= 0 && reach_.y >= 0 && reach_.z >= 0)) return nowhere;
+    return relative_ ? Point{anchor.x + offset_.x, anchor.y + offset_.y, anchor.z + offset_.z} : offset_;
+  }
+
+  [[nodiscard]] bool contains(const Point& center, const Point& point) const {
+    const double x = point.x - center.x;
+    const double y = point.y - center.y;
+    const double z = point.z - center.z;
+    if (kind_ == Kind::Box) return std::abs(x) <= reach_.x && std::abs(y) <= reach_.y && std::abs(z) <= reach_.z;
+    return x * x + z * z + (kind_ == Kind::Sphere ? y * y : 0) <= reach_.x * reach_.x;
+  }
+
+ private:
+  enum class Kind : std::uint8_t { Sphere, Cylinder, Box };
+
+  Region(Kind kind, const Point& offset, bool relative, const Point& reach, double margin)
+      : kind_(kind),
+        relative_(relative),
+        offset_(offset),
+        reach_{reach.x + margin, reach.y + margin, reach.z + margin} {}
+
+  Kind kind_;
+  bool relative_;
+  Point offset_;
+  Point reach_;
+};
+
+}  // namespace mayfly::detail

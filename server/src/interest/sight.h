@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "access/rulebook.h"
+#include "interest/interests.h"
+#include "interest/locator.h"
+#include "interest/spatial_index.h"
+#include "mayfly/core/time.h"
+#include "member.h"
+
+namespace mayfly::detail {
+
+/// Says what one client should see, by its queries, its authority and the access rules.
+class Sight {
+ public:
+  /// What it should see of one entity. It is valid until the next look().
+  class Glimpse {
+   public:
+    /// The least time between the component's updates; none if the client should not see it.
+    [[nodiscard]] std::optional<Duration> period_of(std::uint32_t component) const;
+    [[nodiscard]] double weight() const;
+
+   private:
+    friend Sight;
+    Glimpse(const Sight& sight, std::uint32_t slot, bool whole) : sight_(&sight), slot_(slot), whole_(whole) {}
+
+    const Sight* sight_;
+    std::uint32_t slot_;
+    bool whole_;
+  };
+
+  Sight(const Journal& journal, const Rulebook& rulebook, const Locator& locator, const Member& client)
+      : journal_(journal), rulebook_(rulebook), locator_(locator), client_(client) {}
+
+  [[nodiscard]] const Member& client() const { return client_; }
+  void set_queries(std::vector<AnchoredQuery> queries);
+  [[nodiscard]] bool has_queries() const { return !lenses_.empty(); }
+  [[nodiscard]] bool has_shapes() const { return !edges_.empty(); }
+  /// Whether it sees only what is inside its shapes, and what it writes.
+  [[nodiscard]] bool is_local() const { return is_local_; }
+
+  /// Brings the shapes to where their anchors are now. Call it once in each tick.
+  void follow_anchors();
+  void find_crossings(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
+  void find_contents(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
+  [[nodiscard]] std::size_t count_near(const SpatialIndex& index) const;
+
+  /// None if the entity should be out of view. Margins apply to one that `is_in_view`.
+  [[nodiscard]] std::optional<Glimpse> look(std::uint32_t slot, bool is_in_view) const;
+  /// To the nearest anchor; 0 if there is none.
+  [[nodiscard]] double distance_to(std::uint32_t slot) const;
+
+ private:
+  struct Lens {
+    AnchoredQuery source;
+    double margin;
+    Duration period;
+    Point anchor = nowhere;
+  };
+
+  struct Edge {
+    Region shape;
+    std::size_t lens;
+    Point before = nowhere;
+    Point now = nowhere;
+  };
+
+  const Journal& journal_;
+  const Rulebook& rulebook_;
+  const Locator& locator_;
+  const Member& client_;
+  std::vector<Lens> lenses_;
+  std::vector<Edge> edges_;
+  bool is_local_ = false;
+  mutable std::vector<const Lens*> matches_;
+};
+
+}  // namespace mayfly::detail

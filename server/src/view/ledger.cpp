@@ -1,0 +1,257 @@
+#include "view/ledger.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mayfly::detail {
+
+void Ledger::assume_whole_world() {
+  const Journal& journal = survey_.journal;
+  entries_.reserve(replica_.slot_count());
+  for (std::uint32_t slot = 0; slot < replica_.slot_count(); ++slot) {
+    if (replica_.record(slot).id == 0 || journal.is_new(slot)) continue;
+    entries_[slot].sent = true;
+    journal.each_row(slot, [&](RowRef row) {
+      if (journal.added(row)) return;
+      seating(row.table).take(row.place);
+      configure(row, row.place, Duration::zero());
+    });
+  }
+}
+
+void Ledger::stop_mirroring() {
+  if (!std::exchange(mirrors_server_, false)) return;
+  for (auto& [table, seating] : seatings_) seating.stop_mirroring();
+}
+
+void Ledger::list_known(std::vector<std::uint32_t>& slots) const {
+  for (const auto& [slot, entry] : entries_) slots.push_back(slot);
+}
+
+void Ledger::consider(std::uint32_t slot, TickEncoder& encoder) {
+  auto known = entries_.find(slot);
+  const std::optional<Sight::Glimpse> glimpse = sight_.look(slot, known != entries_.end());
+  if (!glimpse) {
+    if (known != entries_.end()) drop(slot, /*departed=*/true, encoder);
+    return;
+  }
+  if (known == entries_.end()) {
+    known = entries_.try_emplace(slot, Entry{.counted = counting_}).first;
+    counted_arrivals_ += counting_ ? 1 : 0;
+  }
+  Entry& entry = known.value();
+  entry.weight = static_cast<float>(glimpse->weight());
+  if (entry.sent) survey_.journal.each_row(slot, [&](RowRef row) { consider_row(row, entry, *glimpse, encoder); });
+  if (!entry.sent || entry.lacks_rows) owe(slot, entry);
+  if (replica_.record(slot).detached) deleted_slots_.push_back(slot);
+}
+
+void Ledger::consider_row(RowRef row, Entry& entry, const Sight::Glimpse& glimpse, TickEncoder& encoder) {
+  const std::optional<Duration> period = glimpse.period_of(replica_.type(row).id);
+  Seating& seats = seating(row.table);
+  const std::uint32_t own_place = seats.find(row.place);
+  if (own_place == Seating::none) {
+    entry.lacks_rows = entry.lacks_rows || (period && !survey_.journal.removed(row));
+  } else if (!period) {
+    encoder.remove_row(row.table, own_place);
+    seats.release(own_place);
+    shrunk_seatings_.push_back(&seats);
+  } else if (survey_.journal.removed(row)) {
+    removed_rows_.push_back(row);
+  } else {
+    configure(row, own_place, *period);
+  }
+}
+
+void Ledger::configure(RowRef row, std::uint32_t own_place, Duration period) {
+  Seating& seats = seating(row.table);
+  Seat& seat = seats.seats()[own_place];
+  seat.held = replica_.info(row).writer == sight_.client().id();
+  const bool was_capped = std::exchange(seat.capped, period != Duration::zero());
+  if (!seat.capped) return;
+  Seating::Cap& cap = seats.cap(own_place);
+  cap = {period, (was_capped ? cap.due - cap.period : survey_.now) + period};
+}
+
+void Ledger::drop(std::uint32_t slot, bool departed, TickEncoder& encoder) {
+  const Entry entry = entries_.at(slot);
+  entries_.erase(slot);
+  counted_arrivals_ -= entry.counted ? 1 : 0;
+  if (!entry.sent) return;
+  survey_.journal.each_row(slot, [&](RowRef row) {
+    Seating& seats = seating(row.table);
+    if (const std::uint32_t own_place = seats.find(row.place); own_place != Seating::none) {
+      seats.release(own_place);
+      shrunk_seatings_.push_back(&seats);
+    }
+  });
+  departed ? encoder.depart_entity(replica_.record(slot).id) : encoder.delete_entity(replica_.record(slot).id);
+}
+
+void Ledger::take_changes(bool defer, TickEncoder& encoder) {
+  for (const std::uint32_t table : survey_.journal.changed_tables()) {
+    const TableChanges& changes = survey_.changes.table(table);
+    const auto found = seatings_.find(table);
+    if (changes.rows().empty() || found == seatings_.end()) continue;
+    Seating& seating = found->second;
+    const std::span<Seat> seats = seating.seats();
+    std::vector<BlockRow>& chain = encoder.chain(table);
+
+    const auto take = [&](std::uint32_t own_place, std::uint32_t change) {
+      Seat& seat = seats[own_place];
+      if (seat.missed == 0 && (seat.held || (!defer && !seat.capped))) [[likely]] {
+        chain.push_back({own_place, change});
+      } else {
+        miss({table, seat.place}, seat, change);
+      }
+    };
+    // Whichever is less work: a look-up by hash costs about as much as scanning this many seats.
+    constexpr std::size_t seats_per_lookup = 8;
+    if (seats.size() <= changes.rows().size() * (seating.mirrors_server() ? 1 : seats_per_lookup)) {
+      for (std::uint32_t own_place = 0; own_place < seats.size(); ++own_place) {
+        const std::uint32_t change = changes.change_at(seats[own_place].place);
+        if (change != TableChanges::unchanged) take(own_place, change);
+      }
+    } else {
+      for (std::uint32_t change = 0; change < changes.rows().size(); ++change) {
+        const std::uint32_t own_place = seating.find(changes.rows()[change].place);
+        if (own_place != Seating::none) take(own_place, change);
+      }
+    }
+  }
+}
+
+void Ledger::miss(RowRef row, Seat& seat, std::uint32_t change) {
+  seat.missed_blobs = seat.missed_blobs || !survey_.changes.table(row.table).blobs_of(change).empty();
+  if (std::exchange(seat.missed, seat.missed == 0 ? 1 : 2) != 0) return;
+  const std::uint32_t slot = replica_.info(row).slot;
+  owe(slot, entries_.at(slot));
+}
+
+void Ledger::owe(std::uint32_t slot, Entry& entry) {
+  if (entry.ticket == 0) backlog_.push_back({slot, entry.ticket = ++last_ticket_, 0});
+}
+
+Ledger::Entry* Ledger::entry_of(const Debt& debt) {
+  const auto found = entries_.find(debt.slot);
+  return found != entries_.end() && found->second.ticket == debt.ticket ? &found.value() : nullptr;
+}
+
+std::size_t Ledger::settle(std::uint32_t slot, TickEncoder& encoder) {
+  Entry& entry = entries_.at(slot);
+  return entry.ticket == 0 ? 0 : send(slot, entry, /*heed_caps=*/false, encoder).size;
+}
+
+std::size_t Ledger::settle_all(Journal::Stamp since, TickEncoder& encoder) {
+  std::size_t size = 0;
+  for (const Debt& debt : backlog_) {
+    Entry* entry = entry_of(debt);
+    if (entry == nullptr || (!entry->sent && survey_.journal.stamp_of(debt.slot) <= since)) continue;
+    size += send(debt.slot, *entry, /*heed_caps=*/false, encoder).size;
+  }
+  return size;
+}
+
+bool Ledger::pay(Limits limits, TickEncoder& encoder) {
+  const auto is_void = [this](const Debt& debt) { return entry_of(debt) == nullptr; };
+  if (limits.bytes <= 0) {
+    if (backlog_.size() > 2 * entries_.size()) std::erase_if(backlog_, is_void);
+    return backlog_.empty();
+  }
+  if (limits.by_priority) {
+    for (Debt& debt : backlog_) {
+      const Entry* entry = entry_of(debt);
+      if (entry != nullptr) debt.priority += entry->weight / (1 + sight_.distance_to(debt.slot) / survey_.cell_size);
+    }
+    std::ranges::sort(backlog_, {}, [](const Debt& debt) { return std::pair(-debt.priority, debt.ticket); });
+  }
+
+  auto kept = backlog_.begin();
+  auto next = backlog_.begin();
+  for (; next != backlog_.end() && limits.bytes > 0 && limits.entities > 0; ++next) {
+    Entry* entry = entry_of(*next);
+    if (entry == nullptr) continue;
+    const Payment payment = send(next->slot, *entry, /*heed_caps=*/true, encoder);
+    limits.bytes -= static_cast<std::int64_t>(payment.size);
+    limits.entities -= payment.size != 0 ? 1 : 0;
+    if (!payment.complete) *kept++ = {next->slot, next->ticket, payment.size != 0 ? 0 : next->priority};
+  }
+  const bool paid_all = next == backlog_.end();
+  backlog_.erase(kept, next);
+  return paid_all;
+}
+
+Ledger::Payment Ledger::send(std::uint32_t slot, Entry& entry, bool heed_caps, TickEncoder& encoder) {
+  Payment payment;
+  if (entry.sent) {
+    for (const RowRef row : replica_.record(slot).rows) {
+      Seating& seats = seating(row.table);
+      const std::uint32_t own_place = seats.find(row.place);
+      if (own_place == Seating::none || seats.seats()[own_place].missed == 0) continue;
+      if (heed_caps && seats.seats()[own_place].capped && survey_.now < seats.cap(own_place).due) {
+        payment.complete = false;
+      } else {
+        payment.size += send_update(row, seats, own_place, encoder);
+      }
+    }
+  }
+  if (!entry.sent || entry.lacks_rows) payment.size += send_additions(slot, entry, encoder);
+  if (payment.complete) entry.ticket = 0;
+  return payment;
+}
+
+std::size_t Ledger::send_additions(std::uint32_t slot, Entry& entry, TickEncoder& encoder) {
+  const EntityRecord& record = replica_.record(slot);
+  std::size_t size = std::exchange(entry.sent, true) ? 0 : encoder.add_entity(record.id);
+  counted_arrivals_ -= std::exchange(entry.counted, false) ? 1 : 0;
+  entry.lacks_rows = false;
+
+  const Sight::Glimpse glimpse = sight_.look(slot, /*is_in_view=*/true).value();
+  for (const RowRef row : record.rows) {
+    const std::optional<Duration> period = glimpse.period_of(replica_.type(row).id);
+    Seating& seats = seating(row.table);
+    if (!period || seats.find(row.place) != Seating::none) continue;
+    const std::uint32_t own_place = seats.take(row.place);
+    configure(row, own_place, *period);
+    size += encoder.add_row(row, own_place);
+  }
+  return size;
+}
+
+std::size_t Ledger::send_update(RowRef row, Seating& seating, std::uint32_t own_place, TickEncoder& encoder) {
+  Seat& seat = seating.seats()[own_place];
+  if (seat.capped) seating.cap(own_place).due = survey_.now + seating.cap(own_place).period;
+  const bool missed_blobs = std::exchange(seat.missed_blobs, false);
+  const std::uint32_t change = survey_.changes.table(row.table).change_at(row.place);
+  // If all that it has missed is this tick's change, it is still on the chain.
+  if (std::exchange(seat.missed, 0) != 1 || change == TableChanges::unchanged) {
+    return encoder.refresh_row(row, own_place, missed_blobs);
+  }
+  encoder.chain(row.table).push_back({own_place, change});
+  return encoder.chained_size(row.table, change);
+}
+
+std::size_t Ledger::end_tick(TickEncoder& encoder) {
+  std::size_t size = 0;
+  for (const RowRef row : removed_rows_) {
+    Seating& seats = seating(row.table);
+    const std::uint32_t own_place = seats.find(row.place);
+    if (own_place == Seating::none) continue;
+    if (seats.seats()[own_place].missed != 0) size += send_update(row, seats, own_place, encoder);
+    encoder.remove_row(row.table, own_place);
+    seats.release(own_place);
+    shrunk_seatings_.push_back(&seats);
+  }
+  for (const std::uint32_t slot : deleted_slots_) {
+    if (!knows(slot)) continue;
+    if (entries_.at(slot).sent) size += settle(slot, encoder);
+    drop(slot, /*departed=*/false, encoder);
+  }
+  for (Seating* seats : shrunk_seatings_) seats->end_tick();
+  removed_rows_.clear();
+  deleted_slots_.clear();
+  shrunk_seatings_.clear();
+  return size;
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "core/flat_map.h"
+#include "interest/sight.h"
+#include "replica/tick_encoder.h"
+#include "view/seating.h"
+#include "view/survey.h"
+
+namespace mayfly::detail {
+
+/// What one client has been sent, and what it is still owed.
+///
+/// Additions and updates can wait, and then cost no more however much happens meanwhile. Removals never wait: there
+/// are no more of them than the client has rows, and it lets the server reuse a slot or a place at once.
+class Ledger {
+ public:
+  /// How much of what is owed may be sent.
+  struct Limits {
+    std::int64_t bytes;
+    std::size_t entities;
+    /// Most important first, and not oldest first.
+    bool by_priority;
+  };
+
+  Ledger(const Survey& survey, const Sight& sight, bool mirrors_server)
+      : survey_(survey), replica_(survey.journal.replica()), sight_(sight), mirrors_server_(mirrors_server) {}
+
+  /// For a client that has had everything until this tick.
+  void assume_whole_world();
+  [[nodiscard]] bool mirrors_server() const { return mirrors_server_; }
+  void stop_mirroring();
+
+  [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.contains(slot); }
+  void list_known(std::vector<std::uint32_t>& slots) const;
+  [[nodiscard]] bool owes_nothing() const { return backlog_.empty(); }
+  /// Entities that come into view are counted until they have been sent, from when this is switched on until it is off.
+  void count_arrivals(bool counting) { counting_ = counting; }
+  [[nodiscard]] std::size_t counted_arrivals() const { return counted_arrivals_; }
+
+  // A tick calls these in this order.
+
+  /// Brings an entity into view or out of it, as the client's sight says.
+  void consider(std::uint32_t slot, TickEncoder& encoder);
+  /// Sends the changes to known rows, or notes them as owed. With `defer`, only those of held rows are sent.
+  void take_changes(bool defer, TickEncoder& encoder);
+  /// Sends all that is owed of a known entity, and returns its size.
+  std::size_t settle(std::uint32_t slot, TickEncoder& encoder);
+  /// The same for all that the client has out of date, and all that it lacks and was touched after `since`.
+  std::size_t settle_all(Journal::Stamp since, TickEncoder& encoder);
+  /// Returns whether the limits left nothing out.
+  bool pay(Limits limits, TickEncoder& encoder);
+  /// Removes what this tick removed from the world, after its last values. Returns their size.
+  std::size_t end_tick(TickEncoder& encoder);
+
+ private:
+  /// An entity that the client should see.
+  struct Entry {
+    /// Names its place in the backlog; 0 if it has none.
+    std::uint64_t ticket = 0;
+    float weight = 1;
+    bool sent = false;
+    bool lacks_rows = false;
+    bool counted = false;
+  };
+
+  struct Debt {
+    std::uint32_t slot;
+    std::uint64_t ticket;
+    double priority;
+  };
+
+  struct Payment {
+    std::size_t size = 0;
+    /// Nothing waits for a rate cap.
+    bool complete = true;
+  };
+
+  Seating& seating(std::uint32_t table) { return seatings_.try_emplace(table, mirrors_server_).first->second; }
+  void consider_row(RowRef row, Entry& entry, const Sight::Glimpse& glimpse, TickEncoder& encoder);
+  void configure(RowRef row, std::uint32_t own_place, Duration period);
+  void drop(std::uint32_t slot, bool departed, TickEncoder& encoder);
+  void miss(RowRef row, Seat& seat, std::uint32_t change);
+  void owe(std::uint32_t slot, Entry& entry);
+  [[nodiscard]] Entry* entry_of(const Debt& debt);
+  Payment send(std::uint32_t slot, Entry& entry, bool heed_caps, TickEncoder& encoder);
+  std::size_t send_additions(std::uint32_t slot, Entry& entry, TickEncoder& encoder);
+  std::size_t send_update(RowRef row, Seating& seating, std::uint32_t own_place, TickEncoder& encoder);
+
+  const Survey& survey_;
+  Replica& replica_;
+  const Sight& sight_;
+  bool mirrors_server_;
+  FlatMap<std::uint32_t, Entry> entries_;
+  /// By table, for those in use.
+  std::map<std::uint32_t, Seating> seatings_;
+  std::vector<Debt> backlog_;
+  std::uint64_t last_ticket_ = 0;
+  bool counting_ = false;
+  std::size_t counted_arrivals_ = 0;
+  std::vector<std::uint32_t> deleted_slots_;
+  std::vector<RowRef> removed_rows_;
+  std::vector<Seating*> shrunk_seatings_;
+};
+
+}  // namespace mayfly::detail

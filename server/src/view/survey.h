@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "access/rulebook.h"
+#include "interest/interests.h"
+#include "interest/locator.h"
+#include "interest/spatial_index.h"
+#include "mayfly/core/time.h"
+#include "replica/tick_changes.h"
+
+namespace mayfly::detail {
+
+/// What is worked out once in a tick, for every client's view to read.
+struct Survey {
+  Survey(Journal& journal, const Rulebook& rulebook, double cell_size)
+      : journal(journal),
+        rulebook(rulebook),
+        locator(journal.replica()),
+        interests(journal),
+        changes(journal),
+        cell_size(cell_size) {}
+
+  /// Whether a client with no queries sees every row.
+  [[nodiscard]] bool hides_nothing() const { return rulebook.empty() && interests.empty(); }
+
+  Journal& journal;
+  const Rulebook& rulebook;
+  Locator locator;
+  Interests interests;
+  TickChanges changes;
+  double cell_size;
+  /// Made when a query first has a shape.
+  std::optional<SpatialIndex> index;
+
+  TimePoint now;
+  /// How many entities each client that is catching up may take on in this tick.
+  std::size_t pace = 0;
+};
+
+}  // namespace mayfly::detail

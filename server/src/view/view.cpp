@@ -1,0 +1,105 @@
+#include "view/view.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace mayfly::detail {
+
+void View::set_queries(std::vector<AnchoredQuery> queries) {
+  sight_.set_queries(std::move(queries));
+  must_look_afresh_ = true;
+}
+
+bool View::shows(std::uint32_t slot, std::uint32_t component) const {
+  const std::optional<Sight::Glimpse> glimpse = sight_.look(slot, !ledger_ || ledger_->knows(slot));
+  return glimpse && (component == 0 || glimpse->period_of(component));
+}
+
+bool View::begin_tick(bool is_behind, TickEncoder& encoder) {
+  is_behind_ = is_behind;
+  is_catching_up_ = is_catching_up_ || is_behind;
+  if (is_behind) unshared_until_ = survey_.now + std::chrono::seconds{5};
+  if (is_synchronized_ && could_share()) {
+    ledger_.reset();
+    candidates_.clear();
+    must_look_afresh_ = false;
+    return false;
+  }
+
+  if (!ledger_) {
+    ledger_.emplace(survey_, sight_, /*mirrors_server=*/true);
+    is_synchronized_ ? ledger_->assume_whole_world() : ledger_->count_arrivals(true);
+  }
+  if (sight_.has_queries() || !survey_.hides_nothing()) ledger_->stop_mirroring();
+
+  sight_.follow_anchors();
+  std::exchange(must_look_afresh_, false) ? start_afresh() : find_candidates();
+  for (const std::uint32_t slot : candidates_) ledger_->consider(slot, encoder);
+  candidates_.clear();
+  if (!is_behind) sweep(encoder);
+  if (sweep_left_ == 0) ledger_->count_arrivals(false);
+  ledger_->take_changes(is_behind || budget_ != 0, encoder);
+  return true;
+}
+
+bool View::reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder) {
+  if (sweep_left_ != 0 && !ledger_->knows(slot)) ledger_->consider(slot, encoder);
+  if (!ledger_->knows(slot) || !shows(slot, component)) return false;
+  forced_bytes_ += ledger_->settle(slot, encoder);
+  return true;
+}
+
+void View::end_tick(TickEncoder& encoder, std::string& state) {
+  Ledger::Limits limits{std::numeric_limits<std::int64_t>::max(), std::numeric_limits<std::size_t>::max(),
+                        budget_ != 0};
+  if (is_catching_up_) {
+    limits.bytes = is_behind_ ? 0 : max_paced_bytes;
+    limits.entities = survey_.pace;
+  }
+  if (budget_ != 0) {
+    allowance_ = std::min(allowance_ + budget_, budget_);
+    limits.bytes = std::min(limits.bytes, allowance_);
+  }
+  if (ledger_->pay(limits, encoder) && sweep_left_ == 0 && !is_behind_) is_catching_up_ = false;
+  forced_bytes_ += ledger_->end_tick(encoder);
+  encoder.finish(state);
+
+  // What could not wait is not charged, or a stream of events would starve everything else.
+  const std::size_t charged = state.size() - std::min(state.size(), std::exchange(forced_bytes_, 0));
+  if (budget_ != 0) allowance_ -= static_cast<std::int64_t>(charged);
+  is_synchronized_ = is_synchronized_ || (sweep_left_ == 0 && ledger_->counted_arrivals() == 0);
+}
+
+bool View::could_share() const {
+  return budget_ == 0 && !is_catching_up_ && survey_.now >= unshared_until_ && !sight_.has_queries() &&
+         survey_.hides_nothing() && (!ledger_ || (ledger_->mirrors_server() && ledger_->owes_nothing()));
+}
+
+void View::find_candidates() {
+  if (sight_.has_shapes()) sight_.find_crossings(*survey_.index, candidates_);
+  const std::span<const std::uint32_t> touched = survey_.journal.touched();
+  if (!sight_.is_local()) candidates_.insert(candidates_.end(), touched.begin(), touched.end());
+}
+
+void View::start_afresh() {
+  is_catching_up_ = true;
+  ledger_->list_known(candidates_);
+  if (sight_.is_local() && sight_.count_near(*survey_.index) <= survey_.pace) {
+    sight_.find_contents(*survey_.index, candidates_);
+    sweep_left_ = 0;
+  } else {
+    sweep_left_ = sweep_size_ = survey_.journal.replica().slot_count();
+  }
+  // A hash table's order would show in the bytes, and make the differences between ids large.
+  std::ranges::sort(candidates_);
+}
+
+void View::sweep(TickEncoder& encoder) {
+  for (std::size_t count = 0; count < survey_.pace && sweep_left_ != 0; ++count, --sweep_left_) {
+    if (sweep_cursor_ >= sweep_size_) sweep_cursor_ = 0;
+    ledger_->consider(sweep_cursor_++, encoder);
+  }
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "interest/sight.h"
+#include "view/ledger.h"
+#include "view/survey.h"
+
+namespace mayfly::detail {
+
+/// Decides the state in one client's ticks: what comes into view and leaves it, and how much is sent now.
+///
+/// A client that sees everything and keeps up needs no ledger, and is sent the buffer that all such clients share.
+class View {
+ public:
+  View(const Survey& survey, const Member& client)
+      : survey_(survey), sight_(survey.journal, survey.rulebook, survey.locator, client) {}
+
+  [[nodiscard]] const Sight& sight() const { return sight_; }
+  void set_queries(std::vector<AnchoredQuery> queries);
+  /// Call it when the client's attributes have changed.
+  void look_afresh() { must_look_afresh_ = true; }
+  /// For an entity that the client writes or wrote, which may be outside its shapes.
+  void reconsider(std::uint32_t slot) { candidates_.push_back(slot); }
+  /// In bytes; 0 is none.
+  void set_budget(std::size_t budget) { budget_ = static_cast<std::int64_t>(std::min(budget, max_paced_bytes * 1024)); }
+
+  /// Whether it wants a share of the pace.
+  [[nodiscard]] bool is_catching_up() const { return is_catching_up_ || must_look_afresh_; }
+  [[nodiscard]] bool is_synchronized() const { return is_synchronized_; }
+  /// Whether the client should see an entity or, if `component` is not 0, that part of it.
+  [[nodiscard]] bool shows(std::uint32_t slot, std::uint32_t component) const;
+
+  /// Returns false if the client gets the shared buffer in this tick; then nothing below is needed. A client that
+  /// `is_behind` on reading is sent only what cannot wait.
+  [[nodiscard]] bool begin_tick(bool is_behind, TickEncoder& encoder);
+  /// Whether the client may hear of this component. If so, its entity is brought up to date.
+  [[nodiscard]] bool reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder);
+  /// Sends whatever a handler may have changed after `since`.
+  void settle_all(Journal::Stamp since, TickEncoder& encoder) { forced_bytes_ += ledger_->settle_all(since, encoder); }
+  void end_tick(TickEncoder& encoder, std::string& state);
+
+ private:
+  /// The most that a client is sent in a tick while it catches up.
+  static constexpr std::size_t max_paced_bytes = std::size_t{2} << 20U;
+
+  [[nodiscard]] bool could_share() const;
+  void find_candidates();
+  void start_afresh();
+  void sweep(TickEncoder& encoder);
+
+  const Survey& survey_;
+  Sight sight_;
+  std::optional<Ledger> ledger_;
+  std::vector<std::uint32_t> candidates_;
+
+  bool must_look_afresh_ = true;
+  bool is_catching_up_ = false;
+  bool is_behind_ = false;
+  bool is_synchronized_ = false;
+  /// Making a ledger costs the whole world, so a client that has fallen behind keeps its own for a while.
+  TimePoint unshared_until_{};
+
+  /// Looking at a whole large world is spread over ticks. It goes round, so starting again loses no ground.
+  std::uint32_t sweep_cursor_ = 0;
+  std::uint32_t sweep_size_ = 0;
+  std::uint32_t sweep_left_ = 0;
+
+  std::int64_t budget_ = 0;
+  /// Below 0 after an entity that did not fit, which later ticks make up for.
+  std::int64_t allowance_ = 0;
+  std::size_t forced_bytes_ = 0;
+};
+
+}  // namespace mayfly::detail

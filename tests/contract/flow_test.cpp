@@ -1,0 +1,197 @@
+// Budgets, slow clients and large joins.
+
+#include <map>
+
+#include "support/story.h"
+
+namespace mayfly {
+namespace {
+
+class Flow : public Story {
+ protected:
+  Flow() : Story({.max_queued_bytes = 100'000, .catch_up_rate = 5'000}) {}
+
+  void spawn_row(int count) {
+    for (int index = 0; index < count; ++index)
+      ids.push_back(world.id_of(world.spawn(Position{.x = 10.0 * index}, Health{}, Bag{})));
+  }
+
+  void stir(int label_size = 0) {
+    ++stirs;
+    for (auto [entity, health, bag] : world.query<Write<Health>, Write<Bag>>()) {
+      health.current = stirs;
+      bag.label.assign(label_size, static_cast<char>('a' + stirs % 26));
+    }
+  }
+
+  std::uint64_t bytes_in_next_tick(Client& client) {
+    const std::uint64_t before = client.traffic().bytes_received;
+    rig.tick();
+    return client.traffic().bytes_received - before;
+  }
+
+  /// Leaves Ann with an out-of-date copy of everything.
+  void starve_ann() {
+    spawn_row(100);
+    rig.tick(2);
+    server.set_budget(rig.connection_of(ann), 1);
+    stir(100);
+    rig.tick(2);
+    ASSERT_EQ(read<Health>(ann, ids.back()).current, 0);
+  }
+
+  std::vector<EntityId> ids;
+  int stirs = 0;
+};
+
+TEST_F(Flow, ABudgetHoldsFavoursTheNearAndStarvesNothing) {
+  spawn_row(100);
+  server.set_interest(rig.connection_of(ann), {{}}, in(server, ids[0]));
+  server.set_budget(rig.connection_of(ann), 200);
+  std::map<std::uint64_t, int> updates;
+  const Subscription counting = ann.scene().on<UpdateFrame>([&](const UpdateFrame&) {
+    for (auto [entity, list] : ann.world().query<ReceivedUpdates<Health>>()) ++updates[ann.world().id_of(entity).value];
+  });
+
+  std::uint64_t total = 0;
+  for (int tick = 0; tick < 300; ++tick) {
+    stir();
+    const std::uint64_t bytes = bytes_in_next_tick(ann);
+    EXPECT_LT(bytes, 300U) << "entities entering view count too";
+    total += bytes;
+  }
+  constexpr int envelope = 6;
+  EXPECT_LE(total, 300U * (200 + envelope));
+  EXPECT_GT(total, 300U * 190);
+  ASSERT_EQ(updates.size(), 100U);
+  EXPECT_GT(updates[ids[1].value], 5 * updates[ids[99].value]);
+  rig.tick(10);
+  expect_all_in_step();
+}
+
+TEST_F(Flow, AHeavierQueryGetsMoreOfABudget) {
+  spawn_row(40);
+  server.set_interest(rig.connection_of(ann), {{}, {.constraint = {.entities = {ids[30].value}}, .weight = 50}});
+  server.set_budget(rig.connection_of(ann), 60);
+  rig.tick(40);
+  for (int tick = 0; tick < 20; ++tick) {
+    stir(4);
+    rig.tick();
+    EXPECT_EQ(read<Health>(ann, ids[30]).current, stirs);
+  }
+  EXPECT_FALSE(rig.differences(ann).empty());
+}
+
+TEST_F(Flow, Rule01_NewsBringsItsEntityUpToDateOverBudget) {
+  starve_ann();
+  const Entity unseen = world.spawn(Health{.current = 9});
+  world.emit(unseen, Damaged{});
+  world.emit(in(server, ids[99]), Damaged{});
+  assign<Bag>(ids[98], ann);
+  rig.tick(2);
+  EXPECT_EQ(read<Health>(ann, world.id_of(unseen)).current, 9);
+  EXPECT_EQ(read<Bag>(ann, ids[99]).label.size(), 100U);
+  EXPECT_EQ(read<Health>(ann, ids[98]).current, 1);
+
+  write<Health>(server, ids[98]).current = 5;
+  world.request<Heal>(ids[97], {});
+  assign<Health>(ids[97], ann);
+  rig.tick(2);
+  EXPECT_EQ(read<Health>(ann, ids[97]).current, 1);
+  EXPECT_EQ(read<Health>(ann, ids[96]).current, 0);
+}
+
+TEST_F(Flow, Rule10_ADeletedEntityBringsItsLastValuesOverBudget) {
+  starve_ann();
+  Tape<ComponentRemoved<Health>> removed(ann);
+  world.destroy(in(server, ids[99]));
+  world.remove<Health>(in(server, ids[98]));
+  rig.tick();
+  ASSERT_EQ(removed.seen.size(), 2U);
+  for (const auto& health : removed.seen) EXPECT_EQ(health.last_value.current, 1);
+}
+
+TEST_F(Flow, Rule24_AResponseBringsItsHandlersChangesOverBudget) {
+  starve_ann();
+  EntityId reward;
+  frame(ann, [](World& view) { view.request<Ping>({}); });
+  frame(server, [&](World&) {
+    write<Health>(server, ids[99]).maximum = 7;
+    reward = world.id_of(world.spawn(Bag{}));
+    world.get<CommandRequests<Ping>>(rig.connection_of(ann)).front().respond({});
+  });
+  frame(ann, [&](World& view) {
+    ASSERT_TRUE(view.has<CommandResponses<Ping>>(view.connection()));
+    EXPECT_EQ(read<Health>(ann, ids[99]).maximum, 7);
+    EXPECT_TRUE(in(ann, reward));
+  });
+}
+
+TEST_F(Flow, Rule27_ASlowClientsUpdatesAreMergedAndItsEventsAreNot) {
+  spawn_row(100);
+  rig.tick(2);
+  Tape<ReceivedEvents<Damaged>> events(ann);
+  const std::uint64_t before = ann.traffic().bytes_received;
+  rig.line(ann).hold(Direction::ToClient);
+  for (int tick = 0; tick < 300; ++tick) {
+    stir(500);
+    if (tick % 10 == 0) world.emit(in(server, ids[0]), Damaged{tick / 10});
+    rig.tick();
+    ASSERT_EQ(read<Health>(bob, ids[99]).current, stirs);
+  }
+  rig.line(ann).release();
+  rig.tick(10);
+
+  EXPECT_LT(ann.traffic().bytes_received - before, 800'000U) << "of 15 MB of changes";
+  ASSERT_EQ(events.seen.size(), 30U);
+  for (int event = 0; event < 30; ++event) EXPECT_EQ(events.seen[event].amount, event);
+  expect_all_in_step();
+
+  rig.run_for(6s);
+  stir(3);
+  rig.tick();
+  expect_all_in_step();
+}
+
+TEST_F(Flow, Rule27_PastTheBoundItIsDisconnectedAndToldWhy) {
+  spawn_row(1);
+  rig.tick(2);
+  Tape<Disconnected> ends(ann);
+  Tape<ReceivedEvents<Damaged>> events(ann);
+  rig.line(ann).hold(Direction::ToClient);
+  for (int sent = 0; rig.connection_of(ann); rig.tick()) {
+    for (int event = 0; event < 1000; ++event) world.emit(in(server, ids[0]), Damaged{sent++});
+    ASSERT_LT(sent, 100'000);
+  }
+  rig.line(ann).release();
+  rig.tick(2);
+  ASSERT_EQ(ends.seen.size(), 1U);
+  EXPECT_EQ(ends.seen[0].reason, DisconnectReason::LimitExceeded);
+  EXPECT_THAT(ends.seen[0].message, HasSubstr("reads too slowly"));
+  EXPECT_EQ(events.seen.back().amount + 1U, events.seen.size());
+}
+
+TEST_F(Flow, Rule28_AHugeWorldArrivesPacedAndTheClientKnowsWhen) {
+  spawn_row(3000);
+  stir(1000);
+  ASSERT_TRUE(rig.run_until([&] { return rig.differences(bob).empty(); }));
+  Client& late = rig.add_client();
+  std::size_t most_in_a_frame = 0;
+  std::vector<std::size_t> sizes_when_told;
+  const Subscription watching = late.scene().on<UpdateFrame>([&](const UpdateFrame&) {
+    most_in_a_frame = std::max(most_in_a_frame, late.world().query<EntityAdded>().count());
+    if (!late.world().query<Synchronized>().empty()) sizes_when_told.push_back(late.world().query<Bag>().count());
+  });
+
+  for (int tick = 0; tick < 50; ++tick) {
+    for (const int index : {0, 2999}) write<Health>(server, ids[index]).maximum = tick;
+    rig.tick();
+    ASSERT_EQ(read<Health>(bob, ids[0]).maximum, tick);
+  }
+  EXPECT_EQ(most_in_a_frame, 100U);
+  EXPECT_THAT(sizes_when_told, ElementsAre(3000U));
+  EXPECT_THAT(rig.differences(late), IsEmpty());
+}
+
+}  // namespace
+}  // namespace mayfly
