@@ -144,14 +144,14 @@ class Client::Impl final : public FrameHooks {
       auto& requests = *replicator_.outbox().frame.mutable_requests();
       requests.erase(requests.begin() + requests_before_leaving_, requests.end());
     }
-    if (mirror_) {
-      const std::string_view frame = mirror_->take_frame(*logger_);
+    if (dialer_.admission()) {
+      const std::string_view frame = mirror_ ? mirror_->take_frame(*logger_) : std::string_view();
       const TimePoint now = dialer_.network().now();
       if (!frame.empty() || (now >= next_pulse_ && is_worker())) {
         stream->send(frame.empty() ? MessageKind::Pulse : MessageKind::PeerFrame, {frame});
         next_pulse_ = now + pulse_period;
       }
-      if (mirror_->unacknowledged_bytes() > options_.max_unacknowledged_bytes) {
+      if (mirror_ && mirror_->unacknowledged_bytes() > options_.max_unacknowledged_bytes) {
         stream->close(DisconnectReason::LimitExceeded, "the server is not keeping up with what this client sends");
       }
     }
@@ -204,7 +204,10 @@ class Client::Impl final : public FrameHooks {
   [[nodiscard]] bool is_worker() const {
     const World& world = scene_.world();
     const auto* connection = world.find<Connection>(world.connection());
-    return connection != nullptr && connection->identity.has(worker_attribute);
+    if (connection != nullptr) return connection->identity.has(worker_attribute);
+    // The server watches for a stall from the start, however long the first tick takes to arrive.
+    const auto lock = dialer_.lock();
+    return dialer_.admission() && dialer_.admission()->identity.has(worker_attribute);
   }
 
   void start_leaving() {

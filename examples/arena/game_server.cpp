@@ -35,7 +35,7 @@ struct Expiry {
 };
 
 Entity spawn_player(World& world, Entity connection, const mayfly::Identity& identity) {
-  if (phase_of(world) > Match::Phase::PLAYING) return {};
+  if (phase_of(world) > Match::Phase::PLAYING || identity.has("spectator")) return {};
   const Entity player = world.spawn(Player{.name = identity.name}, Position{}, Steering{}, Seat{connection});
   world.assign_authority<Steering>(player, connection);
   return player;
@@ -110,7 +110,8 @@ class Shooting final : public System {
  private:
   void hit(World& world, Entity shooter, Entity target, Seconds now) {
     world.emit(target, Damaged{.amount = shot_damage, .by = world.id_of(shooter)});
-    if ((world.write<Health>(target).current -= shot_damage) > 0) return;
+    world.write<Health>(target).current -= shot_damage;
+    if (world.get<Health>(target).current > 0) return;
     world.remove<Health>(target);
     world.write<Seat>(target).respawn_at = now + respawn_time;
     world.write<Player>(shooter).takedowns += 1;
@@ -209,6 +210,7 @@ mayfly::Result<mayfly::Identity> check_name(const mayfly::JoinRequest& request) 
 
 mayfly::Result<mayfly::Identity> check_name_and_trust(const mayfly::JoinRequest& request) {
   mayfly::Result<mayfly::Identity> asked = mayfly::grant_what_is_asked(request);
+  if (asked->name.empty()) return mayfly::Identity{.attributes = {"spectator"}};
   const mayfly::Result<mayfly::Identity> named = check_name({asked->name});
   return named ? asked : named;
 }

@@ -19,7 +19,7 @@ struct MatchOptions {
 
 /// A client joins with its player's name.
 mayfly::Result<mayfly::Identity> check_name(const mayfly::JoinRequest& request);
-/// The same, but the client may also ask for attributes, as a worker does.
+/// The same, but the client may also ask for attributes, as a worker does. One with no name only watches.
 mayfly::Result<mayfly::Identity> check_name_and_trust(const mayfly::JoinRequest& request);
 
 /// Gives a server the arena's world, systems and validators. It tells `commentary` what happens.

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
 
   CLI::App app{"Takes a share of the NPCs of an arena-server that runs with --dev. On a signal it hands them back."};
   app.add_option("url", url, "The server")->capture_default_str();
-  app.add_option("--name", name, "Each worker needs its own")->capture_default_str();
+  app.add_option("--name", name, "Each worker needs its own, or it replaces the other")->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
   mayfly::Client worker{arena::schema(), {.url = url, .join_payload = name + " worker"}};

@@ -21,6 +21,14 @@ std::vector<RowRef> Authorities::rows_of(PeerId client) const {
   return rows;
 }
 
+std::vector<RowRef> Authorities::rows_bound_for(PeerId client) const {
+  std::vector<RowRef> rows;
+  for (const auto& [row, handover] : handovers_) {
+    if (handover.next == client) rows.push_back(row);
+  }
+  return rows;
+}
+
 void Authorities::assign(RowRef row, PeerId next, TimePoint now) {
   if (const auto under_way = handovers_.find(row); under_way != handovers_.end()) {
     under_way->second.next = next;

@@ -37,6 +37,8 @@ class Authorities {
   [[nodiscard]] PeerId goal_of(RowRef row) const;
   [[nodiscard]] std::vector<RowRef> rows_of(PeerId client) const;
 
+  /// Those whose handover is to end with it.
+  [[nodiscard]] std::vector<RowRef> rows_bound_for(PeerId client) const;
   [[nodiscard]] bool holds_any(PeerId client) const {
     const auto first = held_by_clients_.lower_bound({client, {}});
     return first != held_by_clients_.end() && first->first == client;

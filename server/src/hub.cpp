@@ -152,6 +152,7 @@ void Hub::watch_for_stall(Session& client, TimePoint now) {
 void Hub::review_authority(TimePoint now) {
   for (const PeerId peer : std::exchange(changed_peers_, {})) allotment_.review_peer(peer, now);
   allotment_.review_touched(now);
+  allotment_.continue_sharing(now);
 }
 
 void Hub::dismiss(const Session& client, const Disconnected& why, TimePoint now) {

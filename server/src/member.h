@@ -29,6 +29,10 @@ class Member {
   [[nodiscard]] Entity connection() const { return connection_; }
 
   [[nodiscard]] bool is_worker() const { return identity_->has(worker_attribute); }
+  /// About how much it has yet to be sent.
+  [[nodiscard]] virtual std::size_t waiting_bytes() const { return 0; }
+  /// Whether so much is waiting for it that more state would only arrive stale.
+  [[nodiscard]] virtual bool is_behind() const { return false; }
   /// Whether it can be given authority.
   [[nodiscard]] virtual bool available() const { return true; }
 

@@ -26,8 +26,8 @@ ServerOptions checked(ServerOptions options) {
     misuse({"handover_timeout must be positive, and at most 24 hours"});
   }
   if (options.worker_timeout < shortest_timeout) misuse({"worker_timeout must be at least 500 ms"});
-  if (!(options.interest_cell_size >= 1e-9 && options.interest_cell_size <= 1e9))
-    misuse({"interest_cell_size must be from 1e-9 to 1e9"});
+  const bool is_cell_size_in_range = options.interest_cell_size >= 1e-9 && options.interest_cell_size <= 1e9;
+  if (!is_cell_size_in_range) misuse({"interest_cell_size must be from 1e-9 to 1e9"});
   return options;
 }
 

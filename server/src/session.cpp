@@ -23,6 +23,7 @@ void Session::deliver_response(std::uint64_t id, CommandStatus status, std::stri
   response.set_id(id);
   response.set_status(static_cast<std::uint32_t>(status));
   response.mutable_payload()->assign(payload);
+  response_bytes_ += payload.size();
 }
 
 void Session::show_changes_since(Journal::Stamp stamp) {
@@ -64,6 +65,7 @@ void Session::keep_news_that(const Reveal& reveal) {
 
 void Session::send_tick(SharedParts shared, std::size_t max_queued_bytes) {
   oldest_answered_.reset();
+  response_bytes_ = 0;
   if (view_.is_synchronized() && !std::exchange(told_synchronized_, true)) news().set_synchronized(true);
   encode_news();
   const std::size_t size = shared.state.size() + shared.events.size() + encoded_news_.size();

@@ -25,9 +25,9 @@ class Session final : public Member {
 
   [[nodiscard]] MessageStream& stream() const { return *stream_; }
   [[nodiscard]] View& view() { return view_; }
-  /// Whether so much is waiting for it that more state would only arrive stale.
-  [[nodiscard]] bool is_behind() const { return stream_->unsent_bytes() > behind_bytes; }
 
+  [[nodiscard]] std::size_t waiting_bytes() const override { return stream_->unsent_bytes() + response_bytes_; }
+  [[nodiscard]] bool is_behind() const override { return stream_->unsent_bytes() > behind_bytes; }
   [[nodiscard]] bool available() const override { return !draining && !stalled; }
   void tell_authority(RowRef row, Authority authority) override;
   void deliver_request(const wire::Request& request, const Member& caller) override;
@@ -79,6 +79,7 @@ class Session final : public Member {
   bool has_news_ = false;
   std::string encoded_news_;
   std::optional<Journal::Stamp> oldest_answered_;
+  std::size_t response_bytes_ = 0;
   std::uint64_t frame_count_ = 0;
   bool has_had_tick_ = false;
   bool told_synchronized_ = false;

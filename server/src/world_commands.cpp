@@ -83,6 +83,9 @@ auto WorldCommands::handle(const Member& caller, const QueryEntitiesRequest& req
   if (std::ranges::any_of(shapes, &Region::is_relative)) {
     return tl::unexpected(Failure{CommandStatus::ApplicationError, "a relative shape has nothing to follow here"});
   }
+  if (caller.waiting_bytes() > max_query_bytes) {
+    return tl::unexpected(Failure{CommandStatus::Overloaded, "the caller has yet to read earlier results"});
+  }
   const Replica& replica = journal_.replica();
   QueryEntitiesResponse response;
   std::size_t size = 0;

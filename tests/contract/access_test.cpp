@@ -191,6 +191,7 @@ TEST_F(AccessRules, AccessItselfIsSeenOnlyByItsWriter) {
   const EntityId id = spawn(Access{});
   give<Access>(id, ann);
   EXPECT_FALSE(bob.world().has<Access>(in(bob, id)));
+  EXPECT_EQ(bob.world().checksum(), world.checksum());
   write<Access>(ann, id).read = only({"ann"});
   rig.tick(3);
   EXPECT_FALSE(in(bob, id));

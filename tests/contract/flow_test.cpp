@@ -82,6 +82,43 @@ TEST_F(Flow, AHeavierQueryGetsMoreOfABudget) {
   EXPECT_FALSE(rig.differences(ann).empty());
 }
 
+TEST_F(Flow, OwnWritesAndRemovalsUseUpNoBudget) {
+  spawn_row(600);
+  for (int index = 1; index < 300; ++index) assign<Position>(ids[index], ann);
+  rig.tick(10);
+  server.set_budget(rig.connection_of(ann), 50);
+  for (int index = 300; index < 600; ++index) world.destroy(in(server, ids[index]));
+  for (int tick = 1; tick < 10; ++tick) {
+    for (auto [entity, position] : ann.world().query<Write<Position>>()) position.z = entity.index * tick * tick;
+    write<Health>(server, ids[0]).current = tick;
+    rig.tick();
+    EXPECT_EQ(read<Health>(ann, ids[0]).current, tick);
+  }
+}
+
+TEST(LargeFlow, ABacklogTooLongToRankAtOnceStillFavoursTheNearAndAllArrives) {
+  Rig rig(game::schema(), {.bytes_per_tick = 1000});
+  Client& client = rig.join();
+  World& world = rig.server().world();
+  Entity nearest;
+  for (int x = 10'000; x > 0; --x) nearest = world.spawn(Position{.x = 1.0 * x});
+  rig.server().set_interest(rig.connection_of(client), {{}}, nearest);
+  rig.tick(5);
+  EXPECT_TRUE(client.world().entity_with(world.id_of(nearest)));
+  rig.tick(150);
+  EXPECT_THAT(rig.differences(client), IsEmpty());
+}
+
+TEST_F(Flow, Rule28_QueriesThatKeepChangingDoNotPutOffSynchronized) {
+  spawn_row(500);
+  Client& late = rig.add_client();
+  for (int tick = 0; tick < 15; ++tick) {
+    if (const Entity connection = rig.connection_of(late)) server.set_interest(connection, {{.weight = 1.0 + tick}});
+    rig.tick();
+  }
+  EXPECT_TRUE(late.synchronized());
+}
+
 TEST_F(Flow, Rule01_NewsBringsItsEntityUpToDateOverBudget) {
   starve_ann();
   const Entity unseen = world.spawn(Health{.current = 9});

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "support/story.h"
 
 namespace mayfly {
@@ -91,6 +93,36 @@ TEST_F(Interests, AMarginStopsFlapping) {
   EXPECT_FALSE(seen_at(12.5));
   EXPECT_FALSE(seen_at(10.5));
   EXPECT_TRUE(seen_at(10));
+}
+
+TEST_F(Interests, AMarginHoldsWhileAnotherQueryKeepsTheEntityInView) {
+  InterestQuery near = within(10);
+  near.margin = 2;
+  set_interest({near, {.components = component_ids<Position>()}});
+  Tape<ComponentAdded<Health>> added(ann);
+  Tape<ComponentRemoved<Health>> removed(ann);
+  for (const double x : {11.9, 12.1, 11.9, 12.1, 11.9}) EXPECT_TRUE(seen_at(x));
+  EXPECT_EQ(added.seen.size(), 0U);
+  EXPECT_EQ(removed.seen.size(), 1U);
+}
+
+TEST(ExactInterest, APositionOrCentreWithAnyNanIsInNoShape) {
+  const double nan = std::nan("");
+  for (const Position lost : {Position{nan, 0, 0}, Position{0, nan, 0}, Position{0, 0, nan}}) {
+    Rig rig(game::schema(), {.position_precision = 0});
+    Client& client = rig.join();
+    World& world = rig.server().world();
+    const Entity anchor = world.spawn(Position{});
+    const Entity entity = world.spawn(Position{});
+    rig.server().set_interest(rig.connection_of(client), {{.constraint = {.cylinder = Cylinder{5, {}, true}}}}, anchor);
+    rig.tick();
+    for (const auto& [moved, left] : {std::pair{entity, 1U}, {anchor, 0U}}) {
+      world.write<Position>(moved) = lost;
+      rig.tick();
+      EXPECT_EQ(client.world().query<Position>().count(), left);
+      EXPECT_THAT(rig.differences(client), IsEmpty());
+    }
+  }
 }
 
 TEST_F(Interests, AQueryPicksItsComponents) {

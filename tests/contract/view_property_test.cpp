@@ -25,16 +25,18 @@ struct Viewer {
   std::vector<std::string> attributes{};
   std::vector<InterestQuery> queries{};
   Entity anchor{};
-  std::set<Entity> in_view{};
+  std::uint64_t anchor_id{};
+  /// Which query has hold of which entity. A query is known by its anchor and its place among that anchor's.
+  std::set<std::tuple<Entity, std::uint64_t, int>> grips{};
 };
 
 class Model {
  public:
   Model(World& world, Viewer& viewer) : world_(world), viewer_(viewer) {
-    for (const InterestQuery& query : viewer.queries) queries_.emplace_back(query, viewer.anchor);
+    for (const InterestQuery& query : viewer.queries) queries_.emplace_back(query, viewer.anchor, viewer.anchor_id);
     for (auto [entity, interest] : world.query<Interest>()) {
       for (const InterestQuery& query : interest.queries) {
-        if (holds(entity, query.for_writer_of)) queries_.emplace_back(query, entity);
+        if (holds(entity, query.for_writer_of)) queries_.emplace_back(query, entity, world.id_of(entity).value);
       }
     }
   }
@@ -42,7 +44,7 @@ class Model {
   /// The components of each entity that the viewer should have, by entity id.
   std::map<std::uint64_t, std::set<std::uint32_t>> view() {
     std::map<std::uint64_t, std::set<std::uint32_t>> expected;
-    const std::set<Entity> before = std::exchange(viewer_.in_view, {});
+    const auto gripped = std::exchange(viewer_.grips, {});
     for (auto [entity, metadata] : world_.query<Metadata>()) {
       const Access* access = world_.find<Access>(entity);
       if (access != nullptr && !passes(access->read)) continue;
@@ -50,14 +52,16 @@ class Model {
           queries_.empty() || std::ranges::any_of(kinds, [&, e = entity](auto kind) { return holds(e, kind); });
       bool wanted = whole;
       std::set<std::uint32_t> picked;
-      for (const auto& [query, anchor] : queries_) {
-        wanted = wanted || matches(query.constraint, entity, anchor, before.contains(entity) ? query.margin : 0);
-        if (!matches(query.constraint, entity, anchor, query.margin)) continue;
+      std::map<std::uint64_t, int> places;
+      for (const auto& [query, anchor, anchor_id] : queries_) {
+        const std::tuple grip{entity, anchor_id, places[anchor_id]++};
+        if (!matches(query.constraint, entity, anchor, gripped.contains(grip) ? query.margin : 0)) continue;
+        if (query.margin != 0) viewer_.grips.insert(grip);
+        wanted = true;
         picked.insert(query.components.begin(), query.components.end());
         if (query.components.empty()) picked.insert(std::begin(kinds), std::end(kinds));
       }
       if (!wanted) continue;
-      viewer_.in_view.insert(entity);
       std::set<std::uint32_t>& components = expected[world_.id_of(entity).value];
       for (const std::uint32_t kind : kinds) {
         if (reads(entity, kind) && (whole || picked.contains(kind))) components.insert(kind);
@@ -129,7 +133,7 @@ class Model {
 
   World& world_;
   Viewer& viewer_;
-  std::vector<std::pair<InterestQuery, Entity>> queries_;
+  std::vector<std::tuple<InterestQuery, Entity, std::uint64_t>> queries_;
 };
 
 /// Whole numbers only, so that entities often lie exactly on an edge.
@@ -239,7 +243,10 @@ class RandomGame {
 
   void change_viewer(Viewer& viewer) {
     Server& server = rig_.server();
-    if (dice_.one_in(25)) server.set_interest(viewer.connection, viewer.queries = queries(), viewer.anchor = newest_);
+    if (dice_.one_in(25)) {
+      server.set_interest(viewer.connection, viewer.queries = queries(), viewer.anchor = newest_);
+      viewer.anchor_id = world_.id_of(newest_).value;
+    }
     if (defers_ && dice_.one_in(20)) server.set_budget(viewer.connection, dice_.below(4) * 20);
     if (dice_.one_in(25)) {
       viewer.attributes = {colour()};

@@ -37,6 +37,35 @@ TEST_F(Workers, ShareAuthorityEvenlyAndMoveNoMoreThanTheyMust) {
                                         Authority::NotAuthoritative));
 }
 
+TEST_F(Workers, Rule28_ALargeShareMovesOverSeveralTicks) {
+  const Access access = read<Access>(server, npcs[0]);
+  for (int npc = 12; npc < 4000; ++npc) world.spawn(Health{}, Position{}, access);
+  rig.tick(2);
+  Client& worker = rig.add_client({.join_payload = "first worker"});
+  for (int tick = 0; tick < 10; ++tick) {
+    const std::size_t before = share_of(worker);
+    rig.tick();
+    EXPECT_LE(share_of(worker) - before, 1000U);
+  }
+  EXPECT_EQ(share_of(worker), 4000U);
+}
+
+TEST_F(Workers, AHandoverDoesNotEndAtAClientThatIsNoLongerEligible) {
+  Client& first = hire("first");
+  Client& second = hire("second");
+  give<Health>(npcs[0], first);
+  rig.line(first).hold();
+  assign<Health>(npcs[0], second);
+  rig.tick();
+  server.set_attributes(rig.connection_of(second), {});
+  rig.tick(10);
+  Tape<AuthorityChanges<Health>> changes(second);
+  rig.line(first).release();
+  rig.tick(5);
+  EXPECT_THAT(changes.seen, IsEmpty());
+  EXPECT_EQ(share_of(first), 12U);
+}
+
 TEST_F(Workers, EntitiesWithRulesOfTheirOwnAreSpreadToo) {
   Client& first = hire("first");
   for (int zone = 0; zone < 6; ++zone) {

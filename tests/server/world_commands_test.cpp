@@ -128,6 +128,16 @@ TEST_F(WorldCommands, SeeOnlyWhatTheCallerMayRead) {
   EXPECT_EQ(status_of<RemoveComponents>({open, component_ids<Bag>()}), CommandStatus::NotFound);
 }
 
+TEST_F(WorldCommands, Rule27_ResultsDoNotPileUp) {
+  world.spawn(Bag{.label = std::string(3'000'000, 'x')});
+  rig.tick(30);
+  Tape<CommandResponses<QueryEntities>> responses(worker);
+  for (int query = 0; query < 3; ++query) worker.world().request<QueryEntities>({});
+  rig.tick(50);
+  using enum CommandStatus;
+  EXPECT_THAT(statuses(responses.seen), ElementsAre(Success, Success, Overloaded));
+}
+
 TEST_F(WorldCommands, AChosenIdMustBeNew) {
   EXPECT_FALSE(world.spawn_from({}, id));
   EXPECT_FALSE(world.spawn_from({}, {std::uint64_t{1} << 63U}));

@@ -59,9 +59,11 @@ class Host {
   Message idle_until(const Channel& clients) {
     while (true) {
       if (const std::optional<Message> message = clients.poll<Message>()) return *message;
+      const double started = thread_cpu_ms();
       server_.begin_frame();
       if (scenario_.radius != 0) give_interest();
       server_.end_frame();
+      longest_idle_tick_ms_ = std::max(longest_idle_tick_ms_, thread_cpu_ms() - started);
       wait_for_next_tick();
     }
   }
@@ -100,6 +102,8 @@ class Host {
     return taken;
   }
 
+  [[nodiscard]] double longest_idle_tick_ms() const { return longest_idle_tick_ms_; }
+
   [[nodiscard]] double checksum() const {
     double sum = 0;
     for (const mayfly::Entity entity : entities_)
@@ -121,6 +125,7 @@ class Host {
   std::vector<mayfly::Entity> entities_;
   steady_clock::time_point next_tick_;
   Totals totals_;
+  double longest_idle_tick_ms_ = 0;
 };
 
 }  // namespace
@@ -177,6 +182,7 @@ bool run_server(const Scenario& scenario) {
   add_figure("serverRssMiB", memory, 1);
   add_figure("joinMs", joined.milliseconds, 1);
   add("joinBytes", joined.bytes);
+  add_figure("longestJoinTickMs", host.longest_idle_tick_ms(), 1);
   add_figure("worldChecksum", host.checksum(), 3);
   add("verified", seen.verified);
   std::cout << line << "}\n";

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <set>
 #include <utility>
 
@@ -127,6 +128,7 @@ class Reader {
       within(subscript(member.key), [&] {
         const std::optional<std::uint32_t> id = id_for(field, member.key, member.key_offset);
         const std::string key = id ? std::to_string(*id) : checked_key(*entry.map_key(), member);
+        check_component_id(field, number_in({Json::Kind::String, key}), member.key_offset);
         if (!keys.insert(key).second) throw JsonError(member.key_offset, "the key appears twice");
         const std::optional<std::uint32_t> outer = std::exchange(keyed_component_, id);
         checked.add(key, check_value(*entry.map_value(), member));
@@ -143,6 +145,7 @@ class Reader {
       if (const std::optional<std::uint32_t> id = id_for(field, value.text, value.offset)) return Json::number(*id);
     }
     Json checked = checked_scalar(field, value);
+    check_component_id(field, number_in(value), value.offset);
     check_precision(value);
     if (tries_each_scalar_) {
       Json alone =
@@ -150,6 +153,15 @@ class Reader {
       if (!mapping_.to_bytes(*field.containing_type(), to_text(alone))) mismatch(value, describe_values(field));
     }
     return checked;
+  }
+
+  /// A mistyped id in an Access would leave the component that was meant open to all.
+  void check_component_id(const FieldDescriptor& field, double number, std::size_t offset) const {
+    const bool could_be_id = number >= 1 && number <= std::numeric_limits<std::uint32_t>::max();
+    if (!could_be_id || std::ranges::find(component_id_fields, field.full_name()) == component_id_fields.end()) return;
+    const auto id = static_cast<std::uint32_t>(number);
+    if (codec_.model().find_component(id) == nullptr)
+      throw JsonError(offset, "the schema has no component " + std::to_string(id));
   }
 
   void check_precision(const Json& value) const {

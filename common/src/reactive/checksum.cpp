@@ -38,9 +38,11 @@ std::uint64_t World::checksum() const {
     entity_hash.add(entity);
     sum += entity_hash.value();
     for (const detail::RowRef row : projection.replica()->record(slot).rows) {
+      const std::uint32_t component = projection.replica()->type(row).id;
+      if (component == component_id<Access> || component == component_id<Interest>) continue;
       projection.read(row, values);
       Hash hash = entity_hash;
-      hash.add(projection.replica()->type(row).id);
+      hash.add(component);
       for (const std::int64_t column : values.columns) hash.add(static_cast<std::uint64_t>(column));
       for (const std::string& blob : values.blobs) hash.add(blob);
       sum += hash.value();

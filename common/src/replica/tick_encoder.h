@@ -31,6 +31,9 @@ class TickEncoder {
   [[nodiscard]] std::vector<BlockRow>& chain(std::uint32_t table) { return draft(table).chain; }
   [[nodiscard]] std::size_t chained_size(std::uint32_t table, std::uint32_t change) const;
 
+  /// What the tick so far may take beyond the sizes that were returned.
+  [[nodiscard]] std::size_t header_size() const { return 48 * open_tables_.size() + 4; }
+
   /// All that happened in the tick, at the server's own places.
   void add_everything();
 

@@ -100,11 +100,12 @@ void TcpLink::on_read(std::error_code error, std::size_t size) {
   }
   counters_.traffic->bytes_received += size;
   last_heard = std::chrono::steady_clock::now();
-  if (!closing_) {
+  if (closing_) {
+    discarded_bytes_ += size;
+  } else {
     input.append({read_buffer_.data(), size});
-  } else if ((discarded_bytes_ += size) > max_discarded_bytes) {
-    finish(asio::error::connection_aborted);
   }
+  if (discarded_bytes_ > max_discarded_bytes) finish(asio::error::connection_aborted);
   resume_reading();
 }
 

@@ -37,9 +37,25 @@ void Allotment::review_touched(TimePoint now) {
 
 void Allotment::review_peer(PeerId peer, TimePoint now) {
   review_touched(now);
-  std::set<std::uint32_t> slots = pools_.reconsider(peer);
+  to_move_[peer].merge(pools_.reconsider(peer));
+  std::set<std::uint32_t> slots;
+  if (!roster_.contains(peer) || !roster_.at(peer)->available()) slots = std::move(to_move_.extract(peer).mapped());
   for (const RowRef row : authorities_.rows_of(peer)) slots.insert(journal_.replica().info(row).slot);
+  for (const RowRef row : authorities_.rows_bound_for(peer)) slots.insert(journal_.replica().info(row).slot);
   for (const std::uint32_t slot : slots) review(slot, now);
+}
+
+// A grant forces its entity out to the client, so moving a large share at once would undo the pacing of a join.
+void Allotment::continue_sharing(TimePoint now) {
+  std::size_t moves_left = 500;
+  std::erase_if(to_move_, [](const auto& moves) { return moves.second.empty(); });
+  for (auto& [peer, slots] : to_move_) {
+    if (roster_.at(peer)->is_behind()) continue;
+    // Each gets at least one, so that a player does not wait for its avatar while a worker takes its share.
+    do {
+      review(slots.extract(slots.begin()).value(), now);
+    } while (!slots.empty() && moves_left != 0 && --moves_left != 0);
+  }
 }
 
 void Allotment::review(std::uint32_t slot, TimePoint now) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "access/rulebook.h"
@@ -25,6 +26,8 @@ class Allotment {
   void review_touched(TimePoint now);
   /// Call it when a peer has come, gone, changed its attributes or become unavailable.
   void review_peer(PeerId peer, TimePoint now);
+  /// Moves the next part of what is to go to peers that have become eligible.
+  void continue_sharing(TimePoint now);
 
  private:
   /// An entity that has write rules.
@@ -52,6 +55,8 @@ class Allotment {
   Authorities& authorities_;
   WorkerPools pools_;
   std::map<std::uint32_t, Ruled> ruled_;
+  /// Entities whose pools have given them new owners, by the peer whose arrival caused that.
+  std::map<PeerId, std::set<std::uint32_t>> to_move_;
   Journal::Stamp reviewed_ = 0;
 };
 

@@ -26,7 +26,7 @@ class Locator {
     const auto read = [this](std::int64_t column) {
       return quantiser_ ? quantiser_->dequantise<double>(column) : std::bit_cast<double>(column);
     };
-    return {read(columns[0]), read(columns[1]), read(columns[2])};
+    return or_nowhere({read(columns[0]), read(columns[1]), read(columns[2])});
   }
 
   /// Nowhere for an entity with no Position.

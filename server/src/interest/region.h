@@ -11,9 +11,10 @@ namespace mayfly::detail {
 /// No shape contains it, and a shape centred on it contains nothing.
 inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(), 0, 0};
 
-inline bool is_somewhere(const Point& point) {
-  return !std::isnan(point.x) && !std::isnan(point.y) && !std::isnan(point.z);
-}
+/// Every point goes through this, so that a cylinder, which ignores y, agrees with the index on what has a place.
+inline Point or_nowhere(const Point& point) { return std::isnan(point.y) || std::isnan(point.z) ? nowhere : point; }
+
+inline bool is_somewhere(const Point& point) { return !std::isnan(point.x); }
 
 /// Any of a constraint's shapes, grown or shrunk by a margin.
 class Region {
@@ -31,8 +32,9 @@ class Region {
   [[nodiscard]] bool is_relative() const { return relative_; }
 
   [[nodiscard]] Point center(const Point& anchor) const {
-    if (!(reach_.x >= 0 && reach_.y >= 0 && reach_.z >= 0)) return nowhere;
-    return relative_ ? Point{anchor.x + offset_.x, anchor.y + offset_.y, anchor.z + offset_.z} : offset_;
+    const bool has_size = reach_.x >= 0 && reach_.y >= 0 && reach_.z >= 0;
+    if (!has_size) return nowhere;
+    return or_nowhere(relative_ ? Point{anchor.x + offset_.x, anchor.y + offset_.y, anchor.z + offset_.z} : offset_);
   }
 
   [[nodiscard]] bool contains(const Point& center, const Point& point) const {

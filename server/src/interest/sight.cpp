@@ -32,7 +32,24 @@ double Sight::Glimpse::weight() const {
   return heaviest;
 }
 
+Sight::Grips Sight::Glimpse::grips() const {
+  Grips all = 0;
+  for (const Lens* lens : sight_->matches_) all |= lens->grip;
+  return all;
+}
+
 void Sight::set_queries(std::vector<AnchoredQuery> queries) {
+  const auto old_grips = std::exchange(grips_, {});
+  Grips taken = 0;
+  for (const auto& [key, grip] : old_grips) taken |= grip;
+  std::map<std::uint64_t, int> counts;
+  const auto grip_for = [&](std::pair<std::uint64_t, int> key) {
+    const auto old = old_grips.find(key);
+    const Grips grip = old != old_grips.end() ? old->second : std::max<Grips>(~taken & (taken + 1), 1);
+    taken |= grip;
+    return grips_[key] = grip;
+  };
+
   lenses_.clear();
   edges_.clear();
   is_local_ = !queries.empty();
@@ -45,7 +62,9 @@ void Sight::set_queries(std::vector<AnchoredQuery> queries) {
     if (margin != 0) collect_shapes(query.constraint, margin, shapes);
     for (const Region& shape : shapes) edges_.push_back({shape, lenses_.size()});
     is_local_ = is_local_ && detail::is_local(query.constraint);
-    lenses_.push_back({std::move(source), margin, std::chrono::floor<Duration>(period)});
+    const std::pair key{source.anchor, counts[source.anchor]++};
+    lenses_.push_back(
+        {std::move(source), margin, std::chrono::floor<Duration>(period), margin != 0 ? grip_for(key) : 0});
   }
 }
 
@@ -71,7 +90,7 @@ std::size_t Sight::count_near(const SpatialIndex& index) const {
   return count;
 }
 
-std::optional<Sight::Glimpse> Sight::look(std::uint32_t slot, bool is_in_view) const {
+std::optional<Sight::Glimpse> Sight::look(std::uint32_t slot, Grips grips) const {
   Replica& replica = journal_.replica();
   const EntityRecord& record = replica.record(slot);
   matches_.clear();
@@ -81,18 +100,16 @@ std::optional<Sight::Glimpse> Sight::look(std::uint32_t slot, bool is_in_view) c
   const bool is_written =
       std::ranges::any_of(record.rows, [&](RowRef row) { return replica.info(row).writer == client_.id(); });
   const Subject subject(replica, rulebook_, locator_, client_, slot);
-  bool is_wanted = is_written;
   for (const Lens& lens : lenses_) {
-    const Constraint& constraint = lens.source.query->constraint;
-    if (!subject.matches(constraint, lens.anchor, lens.margin)) continue;
-    matches_.push_back(&lens);
-    is_wanted = is_wanted || is_in_view || lens.margin == 0 || subject.matches(constraint, lens.anchor, 0);
+    const double margin = (grips & lens.grip) != 0 ? lens.margin : 0;
+    if (subject.matches(lens.source.query->constraint, lens.anchor, margin)) matches_.push_back(&lens);
   }
-  return is_wanted ? std::optional(Glimpse(*this, slot, is_written)) : std::nullopt;
+  return is_written || !matches_.empty() ? std::optional(Glimpse(*this, slot, is_written)) : std::nullopt;
 }
 
 double Sight::distance_to(std::uint32_t slot) const {
-  if (lenses_.empty()) return 0;
+  // The order of arrival must not give a hidden position away.
+  if (lenses_.empty() || !rulebook_.may_read(client_, slot, component_id<Position>)) return 0;
   const Point position = locator_.of_slot(slot);
   double nearest = std::numeric_limits<double>::quiet_NaN();
   for (const Lens& lens : lenses_) {

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "access/rulebook.h"
@@ -17,12 +19,17 @@ namespace mayfly::detail {
 /// Says what one client should see, by its queries, its authority and the access rules.
 class Sight {
  public:
+  /// A bit for each query with a margin that has hold of an entity. Past 32 such queries some share a bit, and so hold
+  /// on to each other's entities.
+  using Grips = std::uint32_t;
+
   /// What it should see of one entity. It is valid until the next look().
   class Glimpse {
    public:
     /// The least time between the component's updates; none if the client should not see it.
     [[nodiscard]] std::optional<Duration> period_of(std::uint32_t component) const;
     [[nodiscard]] double weight() const;
+    [[nodiscard]] Grips grips() const;
 
    private:
     friend Sight;
@@ -49,8 +56,8 @@ class Sight {
   void find_contents(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
   [[nodiscard]] std::size_t count_near(const SpatialIndex& index) const;
 
-  /// None if the entity should be out of view. Margins apply to one that `is_in_view`.
-  [[nodiscard]] std::optional<Glimpse> look(std::uint32_t slot, bool is_in_view) const;
+  /// None if the entity should be out of view. The margins of the queries in `grips` apply.
+  [[nodiscard]] std::optional<Glimpse> look(std::uint32_t slot, Grips grips) const;
   /// To the nearest anchor; 0 if there is none.
   [[nodiscard]] double distance_to(std::uint32_t slot) const;
 
@@ -59,6 +66,8 @@ class Sight {
     AnchoredQuery source;
     double margin;
     Duration period;
+    /// 0 if it has no margin.
+    Grips grip;
     Point anchor = nowhere;
   };
 
@@ -75,6 +84,8 @@ class Sight {
   const Member& client_;
   std::vector<Lens> lenses_;
   std::vector<Edge> edges_;
+  /// By anchor, and place among that anchor's queries, so that a query keeps its bit when others come and go.
+  std::map<std::pair<std::uint64_t, int>, Grips> grips_;
   bool is_local_ = false;
   mutable std::vector<const Lens*> matches_;
 };

@@ -1,6 +1,7 @@
 #include "view/ledger.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace mayfly::detail {
@@ -30,7 +31,7 @@ void Ledger::list_known(std::vector<std::uint32_t>& slots) const {
 
 void Ledger::consider(std::uint32_t slot, TickEncoder& encoder) {
   auto known = entries_.find(slot);
-  const std::optional<Sight::Glimpse> glimpse = sight_.look(slot, known != entries_.end());
+  const std::optional<Sight::Glimpse> glimpse = sight_.look(slot, known != entries_.end() ? known->second.grips : 0);
   if (!glimpse) {
     if (known != entries_.end()) drop(slot, /*departed=*/true, encoder);
     return;
@@ -41,6 +42,7 @@ void Ledger::consider(std::uint32_t slot, TickEncoder& encoder) {
   }
   Entry& entry = known.value();
   entry.weight = static_cast<float>(glimpse->weight());
+  entry.grips = glimpse->grips();
   if (entry.sent) survey_.journal.each_row(slot, [&](RowRef row) { consider_row(row, entry, *glimpse, encoder); });
   if (!entry.sent || entry.lacks_rows) owe(slot, entry);
   if (replica_.record(slot).detached) deleted_slots_.push_back(slot);
@@ -90,34 +92,35 @@ void Ledger::drop(std::uint32_t slot, bool departed, TickEncoder& encoder) {
 
 void Ledger::take_changes(bool defer, TickEncoder& encoder) {
   for (const std::uint32_t table : survey_.journal.changed_tables()) {
-    const TableChanges& changes = survey_.changes.table(table);
     const auto found = seatings_.find(table);
-    if (changes.rows().empty() || found == seatings_.end()) continue;
-    Seating& seating = found->second;
-    const std::span<Seat> seats = seating.seats();
-    std::vector<BlockRow>& chain = encoder.chain(table);
+    if (survey_.changes.table(table).rows().empty() || found == seatings_.end()) continue;
+    take_changes(table, found->second, defer, encoder.chain(table));
+  }
+}
 
-    const auto take = [&](std::uint32_t own_place, std::uint32_t change) {
-      Seat& seat = seats[own_place];
-      if (seat.missed == 0 && (seat.held || (!defer && !seat.capped))) [[likely]] {
-        chain.push_back({own_place, change});
-      } else {
-        miss({table, seat.place}, seat, change);
-      }
-    };
-    // Whichever is less work: a look-up by hash costs about as much as scanning this many seats.
-    constexpr std::size_t seats_per_lookup = 8;
-    if (seats.size() <= changes.rows().size() * (seating.mirrors_server() ? 1 : seats_per_lookup)) {
-      for (std::uint32_t own_place = 0; own_place < seats.size(); ++own_place) {
-        const std::uint32_t change = changes.change_at(seats[own_place].place);
-        if (change != TableChanges::unchanged) take(own_place, change);
-      }
+void Ledger::take_changes(std::uint32_t table, Seating& seating, bool defer, std::vector<BlockRow>& chain) {
+  const TableChanges& changes = survey_.changes.table(table);
+  const std::span<Seat> seats = seating.seats();
+  const auto take = [&](std::uint32_t own_place, std::uint32_t change) {
+    Seat& seat = seats[own_place];
+    if (seat.missed == 0 && (seat.held || (!defer && !seat.capped))) [[likely]] {
+      chain.push_back({own_place, change});
     } else {
-      for (std::uint32_t change = 0; change < changes.rows().size(); ++change) {
-        const std::uint32_t own_place = seating.find(changes.rows()[change].place);
-        if (own_place != Seating::none) take(own_place, change);
-      }
+      miss({table, seat.place}, seat, change);
     }
+  };
+  // Whichever is less work: a look-up by hash costs about as much as scanning this many seats.
+  constexpr std::size_t seats_per_lookup = 8;
+  if (seats.size() <= changes.rows().size() * (seating.mirrors_server() ? 1 : seats_per_lookup)) {
+    for (std::uint32_t own_place = 0; own_place < seats.size(); ++own_place) {
+      const std::uint32_t change = changes.change_at(seats[own_place].place);
+      if (change != TableChanges::unchanged) take(own_place, change);
+    }
+    return;
+  }
+  for (std::uint32_t change = 0; change < changes.rows().size(); ++change) {
+    const std::uint32_t own_place = seating.find(changes.rows()[change].place);
+    if (own_place != Seating::none) take(own_place, change);
   }
 }
 
@@ -129,7 +132,7 @@ void Ledger::miss(RowRef row, Seat& seat, std::uint32_t change) {
 }
 
 void Ledger::owe(std::uint32_t slot, Entry& entry) {
-  if (entry.ticket == 0) backlog_.push_back({slot, entry.ticket = ++last_ticket_, 0});
+  if (entry.ticket == 0) backlog_.push_back({slot, entry.ticket = ++last_ticket_, 0, round_});
 }
 
 Ledger::Entry* Ledger::entry_of(const Debt& debt) {
@@ -137,48 +140,62 @@ Ledger::Entry* Ledger::entry_of(const Debt& debt) {
   return found != entries_.end() && found->second.ticket == debt.ticket ? &found.value() : nullptr;
 }
 
-std::size_t Ledger::settle(std::uint32_t slot, TickEncoder& encoder) {
-  Entry& entry = entries_.at(slot);
-  return entry.ticket == 0 ? 0 : send(slot, entry, /*heed_caps=*/false, encoder).size;
+void Ledger::settle(std::uint32_t slot, TickEncoder& encoder) {
+  if (Entry& entry = entries_.at(slot); entry.ticket != 0) send(slot, entry, /*heed_caps=*/false, encoder);
 }
 
-std::size_t Ledger::settle_all(Journal::Stamp since, TickEncoder& encoder) {
-  std::size_t size = 0;
+void Ledger::settle_all(Journal::Stamp since, TickEncoder& encoder) {
   for (const Debt& debt : backlog_) {
     Entry* entry = entry_of(debt);
     if (entry == nullptr || (!entry->sent && survey_.journal.stamp_of(debt.slot) <= since)) continue;
-    size += send(debt.slot, *entry, /*heed_caps=*/false, encoder).size;
+    send(debt.slot, *entry, /*heed_caps=*/false, encoder);
   }
-  return size;
 }
 
-bool Ledger::pay(Limits limits, TickEncoder& encoder) {
+Ledger::Paid Ledger::pay(Limits limits, TickEncoder& encoder) {
   const auto is_void = [this](const Debt& debt) { return entry_of(debt) == nullptr; };
   if (limits.bytes <= 0) {
     if (backlog_.size() > 2 * entries_.size()) std::erase_if(backlog_, is_void);
-    return backlog_.empty();
+    return {0, backlog_.empty()};
   }
-  if (limits.by_priority) {
-    for (Debt& debt : backlog_) {
-      const Entry* entry = entry_of(debt);
-      if (entry != nullptr) debt.priority += entry->weight / (1 + sight_.distance_to(debt.slot) / survey_.cell_size);
-    }
-    std::ranges::sort(backlog_, {}, [](const Debt& debt) { return std::pair(-debt.priority, debt.ticket); });
-  }
+  if (limits.by_priority) rank_backlog();
 
+  Paid paid;
   auto kept = backlog_.begin();
   auto next = backlog_.begin();
-  for (; next != backlog_.end() && limits.bytes > 0 && limits.entities > 0; ++next) {
+  for (; next != backlog_.end() && std::cmp_less(paid.bytes, limits.bytes) && limits.entities > 0; ++next) {
     Entry* entry = entry_of(*next);
     if (entry == nullptr) continue;
     const Payment payment = send(next->slot, *entry, /*heed_caps=*/true, encoder);
-    limits.bytes -= static_cast<std::int64_t>(payment.size);
+    paid.bytes += payment.size;
     limits.entities -= payment.size != 0 ? 1 : 0;
-    if (!payment.complete) *kept++ = {next->slot, next->ticket, payment.size != 0 ? 0 : next->priority};
+    if (!payment.complete) *kept++ = {next->slot, next->ticket, payment.size != 0 ? 0 : next->priority, round_};
   }
-  const bool paid_all = next == backlog_.end();
+  paid.in_full = next == backlog_.end();
   backlog_.erase(kept, next);
-  return paid_all;
+  return paid;
+}
+
+// Ranking all of a huge backlog in each tick would make the tick late. So only its front is ranked, and the losing half
+// goes to the back to make room for others, who have gained priority while they waited.
+void Ledger::rank_backlog() {
+  constexpr std::ptrdiff_t most_ranked = 4096;
+  const auto end = backlog_.begin() + std::min(std::ssize(backlog_), most_ranked);
+  ++round_;
+  for (auto debt = backlog_.begin(); debt != end; ++debt) {
+    const auto rounds = static_cast<double>(round_ - std::exchange(debt->round, round_));
+    const Entry* entry = entry_of(*debt);
+    // One that is void goes first, which gets rid of it.
+    debt->priority += entry == nullptr
+                          ? std::numeric_limits<double>::infinity()
+                          : rounds * entry->weight / (1 + sight_.distance_to(debt->slot) / survey_.cell_size);
+  }
+  std::ranges::sort(backlog_.begin(), end, {}, [](const Debt& debt) { return std::pair(-debt.priority, debt.ticket); });
+  if (std::ssize(backlog_) <= most_ranked) return;
+
+  const std::vector<Debt> losers(end - most_ranked / 2, end);
+  backlog_.erase(end - most_ranked / 2, end);
+  backlog_.insert(backlog_.end(), losers.begin(), losers.end());
 }
 
 Ledger::Payment Ledger::send(std::uint32_t slot, Entry& entry, bool heed_caps, TickEncoder& encoder) {
@@ -206,7 +223,7 @@ std::size_t Ledger::send_additions(std::uint32_t slot, Entry& entry, TickEncoder
   counted_arrivals_ -= std::exchange(entry.counted, false) ? 1 : 0;
   entry.lacks_rows = false;
 
-  const Sight::Glimpse glimpse = sight_.look(slot, /*is_in_view=*/true).value();
+  const Sight::Glimpse glimpse = sight_.look(slot, entry.grips).value();
   for (const RowRef row : record.rows) {
     const std::optional<Duration> period = glimpse.period_of(replica_.type(row).id);
     Seating& seats = seating(row.table);
@@ -231,27 +248,25 @@ std::size_t Ledger::send_update(RowRef row, Seating& seating, std::uint32_t own_
   return encoder.chained_size(row.table, change);
 }
 
-std::size_t Ledger::end_tick(TickEncoder& encoder) {
-  std::size_t size = 0;
+void Ledger::end_tick(TickEncoder& encoder) {
   for (const RowRef row : removed_rows_) {
     Seating& seats = seating(row.table);
     const std::uint32_t own_place = seats.find(row.place);
     if (own_place == Seating::none) continue;
-    if (seats.seats()[own_place].missed != 0) size += send_update(row, seats, own_place, encoder);
+    if (seats.seats()[own_place].missed != 0) send_update(row, seats, own_place, encoder);
     encoder.remove_row(row.table, own_place);
     seats.release(own_place);
     shrunk_seatings_.push_back(&seats);
   }
   for (const std::uint32_t slot : deleted_slots_) {
     if (!knows(slot)) continue;
-    if (entries_.at(slot).sent) size += settle(slot, encoder);
+    if (entries_.at(slot).sent) settle(slot, encoder);
     drop(slot, /*departed=*/false, encoder);
   }
   for (Seating* seats : shrunk_seatings_) seats->end_tick();
   removed_rows_.clear();
   deleted_slots_.clear();
   shrunk_seatings_.clear();
-  return size;
 }
 
 }  // namespace mayfly::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <vector>
 
@@ -27,6 +28,13 @@ class Ledger {
     bool by_priority;
   };
 
+  struct Paid {
+    /// An estimate, without headers.
+    std::size_t bytes = 0;
+    /// The limits left nothing out.
+    bool in_full = false;
+  };
+
   Ledger(const Survey& survey, const Sight& sight, bool mirrors_server)
       : survey_(survey), replica_(survey.journal.replica()), sight_(sight), mirrors_server_(mirrors_server) {}
 
@@ -36,6 +44,7 @@ class Ledger {
   void stop_mirroring();
 
   [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.contains(slot); }
+  [[nodiscard]] Sight::Grips grips_on(std::uint32_t slot) const { return knows(slot) ? entries_.at(slot).grips : 0; }
   void list_known(std::vector<std::uint32_t>& slots) const;
   [[nodiscard]] bool owes_nothing() const { return backlog_.empty(); }
   /// Entities that come into view are counted until they have been sent, from when this is switched on until it is off.
@@ -48,14 +57,13 @@ class Ledger {
   void consider(std::uint32_t slot, TickEncoder& encoder);
   /// Sends the changes to known rows, or notes them as owed. With `defer`, only those of held rows are sent.
   void take_changes(bool defer, TickEncoder& encoder);
-  /// Sends all that is owed of a known entity, and returns its size.
-  std::size_t settle(std::uint32_t slot, TickEncoder& encoder);
+  /// Sends all that is owed of a known entity.
+  void settle(std::uint32_t slot, TickEncoder& encoder);
   /// The same for all that the client has out of date, and all that it lacks and was touched after `since`.
-  std::size_t settle_all(Journal::Stamp since, TickEncoder& encoder);
-  /// Returns whether the limits left nothing out.
-  bool pay(Limits limits, TickEncoder& encoder);
-  /// Removes what this tick removed from the world, after its last values. Returns their size.
-  std::size_t end_tick(TickEncoder& encoder);
+  void settle_all(Journal::Stamp since, TickEncoder& encoder);
+  Paid pay(Limits limits, TickEncoder& encoder);
+  /// Removes what this tick removed from the world, after its last values.
+  void end_tick(TickEncoder& encoder);
 
  private:
   /// An entity that the client should see.
@@ -63,6 +71,7 @@ class Ledger {
     /// Names its place in the backlog; 0 if it has none.
     std::uint64_t ticket = 0;
     float weight = 1;
+    Sight::Grips grips = 0;
     bool sent = false;
     bool lacks_rows = false;
     bool counted = false;
@@ -72,6 +81,8 @@ class Ledger {
     std::uint32_t slot;
     std::uint64_t ticket;
     double priority;
+    /// The last round of ranking that it took part in.
+    std::uint64_t round;
   };
 
   struct Payment {
@@ -84,6 +95,8 @@ class Ledger {
   void consider_row(RowRef row, Entry& entry, const Sight::Glimpse& glimpse, TickEncoder& encoder);
   void configure(RowRef row, std::uint32_t own_place, Duration period);
   void drop(std::uint32_t slot, bool departed, TickEncoder& encoder);
+  void take_changes(std::uint32_t table, Seating& seating, bool defer, std::vector<BlockRow>& chain);
+  void rank_backlog();
   void miss(RowRef row, Seat& seat, std::uint32_t change);
   void owe(std::uint32_t slot, Entry& entry);
   [[nodiscard]] Entry* entry_of(const Debt& debt);
@@ -98,7 +111,8 @@ class Ledger {
   FlatMap<std::uint32_t, Entry> entries_;
   /// By table, for those in use.
   std::map<std::uint32_t, Seating> seatings_;
-  std::vector<Debt> backlog_;
+  std::deque<Debt> backlog_;
+  std::uint64_t round_ = 0;
   std::uint64_t last_ticket_ = 0;
   bool counting_ = false;
   std::size_t counted_arrivals_ = 0;

@@ -12,7 +12,7 @@ void View::set_queries(std::vector<AnchoredQuery> queries) {
 }
 
 bool View::shows(std::uint32_t slot, std::uint32_t component) const {
-  const std::optional<Sight::Glimpse> glimpse = sight_.look(slot, !ledger_ || ledger_->knows(slot));
+  const std::optional<Sight::Glimpse> glimpse = sight_.look(slot, ledger_ ? ledger_->grips_on(slot) : 0);
   return glimpse && (component == 0 || glimpse->period_of(component));
 }
 
@@ -38,7 +38,7 @@ bool View::begin_tick(bool is_behind, TickEncoder& encoder) {
   for (const std::uint32_t slot : candidates_) ledger_->consider(slot, encoder);
   candidates_.clear();
   if (!is_behind) sweep(encoder);
-  if (sweep_left_ == 0) ledger_->count_arrivals(false);
+  if (first_sweep_left_ == 0) ledger_->count_arrivals(false);
   ledger_->take_changes(is_behind || budget_ != 0, encoder);
   return true;
 }
@@ -46,7 +46,7 @@ bool View::begin_tick(bool is_behind, TickEncoder& encoder) {
 bool View::reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder) {
   if (sweep_left_ != 0 && !ledger_->knows(slot)) ledger_->consider(slot, encoder);
   if (!ledger_->knows(slot) || !shows(slot, component)) return false;
-  forced_bytes_ += ledger_->settle(slot, encoder);
+  ledger_->settle(slot, encoder);
   return true;
 }
 
@@ -61,14 +61,16 @@ void View::end_tick(TickEncoder& encoder, std::string& state) {
     allowance_ = std::min(allowance_ + budget_, budget_);
     limits.bytes = std::min(limits.bytes, allowance_);
   }
-  if (ledger_->pay(limits, encoder) && sweep_left_ == 0 && !is_behind_) is_catching_up_ = false;
-  forced_bytes_ += ledger_->end_tick(encoder);
+  const Ledger::Paid paid = ledger_->pay(limits, encoder);
+  if (paid.in_full && sweep_left_ == 0 && !is_behind_) is_catching_up_ = false;
+  ledger_->end_tick(encoder);
+  const std::size_t headers = encoder.header_size();
   encoder.finish(state);
 
-  // What could not wait is not charged, or a stream of events would starve everything else.
-  const std::size_t charged = state.size() - std::min(state.size(), std::exchange(forced_bytes_, 0));
-  if (budget_ != 0) allowance_ -= static_cast<std::int64_t>(charged);
-  is_synchronized_ = is_synchronized_ || (sweep_left_ == 0 && ledger_->counted_arrivals() == 0);
+  // What could not wait is not charged, or a stream of it would starve everything else.
+  const bool is_all_paid = paid.bytes != 0 && state.size() <= paid.bytes + headers;
+  if (budget_ != 0) allowance_ -= static_cast<std::int64_t>(is_all_paid ? state.size() : paid.bytes);
+  is_synchronized_ = is_synchronized_ || (first_sweep_left_ == 0 && ledger_->counted_arrivals() == 0);
 }
 
 bool View::could_share() const {
@@ -91,6 +93,7 @@ void View::start_afresh() {
   } else {
     sweep_left_ = sweep_size_ = survey_.journal.replica().slot_count();
   }
+  first_sweep_left_ = std::min(first_sweep_left_, sweep_left_);
   // A hash table's order would show in the bytes, and make the differences between ids large.
   std::ranges::sort(candidates_);
 }
@@ -99,6 +102,7 @@ void View::sweep(TickEncoder& encoder) {
   for (std::size_t count = 0; count < survey_.pace && sweep_left_ != 0; ++count, --sweep_left_) {
     if (sweep_cursor_ >= sweep_size_) sweep_cursor_ = 0;
     ledger_->consider(sweep_cursor_++, encoder);
+    if (first_sweep_left_ != 0) --first_sweep_left_;
   }
 }
 

@@ -41,7 +41,7 @@ class View {
   /// Whether the client may hear of this component. If so, its entity is brought up to date.
   [[nodiscard]] bool reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder);
   /// Sends whatever a handler may have changed after `since`.
-  void settle_all(Journal::Stamp since, TickEncoder& encoder) { forced_bytes_ += ledger_->settle_all(since, encoder); }
+  void settle_all(Journal::Stamp since, TickEncoder& encoder) { ledger_->settle_all(since, encoder); }
   void end_tick(TickEncoder& encoder, std::string& state);
 
  private:
@@ -69,11 +69,12 @@ class View {
   std::uint32_t sweep_cursor_ = 0;
   std::uint32_t sweep_size_ = 0;
   std::uint32_t sweep_left_ = 0;
+  /// This one does not start again, or a client whose queries keep changing would never be synchronized.
+  std::uint32_t first_sweep_left_ = ~0U;
 
   std::int64_t budget_ = 0;
   /// Below 0 after an entity that did not fit, which later ticks make up for.
   std::int64_t allowance_ = 0;
-  std::size_t forced_bytes_ = 0;
 };
 
 }  // namespace mayfly::detail

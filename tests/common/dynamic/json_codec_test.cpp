@@ -197,6 +197,10 @@ TEST_F(JsonCodec, ANameStandsForAComponentsId) {
             encode(Access{.components = {{1001, {.write = Rule{}}}}}).value());
   EXPECT_EQ(mistake("mayfly.Constraint", R"({"components": ["player"]})").first,
             "components[0]: the schema has no component 'player'; did you mean game.Player?");
+  EXPECT_EQ(mistake("mayfly.Constraint", R"({"components": [1001, 4242]})").first,
+            "components[1]: the schema has no component 4242");
+  EXPECT_THAT(mistake("mayfly.Access", R"({"components": {"4242": {}}})").first,
+              ::testing::HasSubstr("no component 4242"));
 }
 
 TEST_F(JsonCodec, AComponentShowsItsPlainMessagesEvenWhenTheyAreDefault) {

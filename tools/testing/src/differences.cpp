@@ -1,6 +1,7 @@
 #include "differences.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "reactive/replicator.h"
 #include "server_access.h"
@@ -12,49 +13,55 @@ std::string describe(std::uint64_t entity, const std::string& type, std::string_
   return "entity " + std::to_string(entity) + (type.empty() ? "" : ", " + type) + ": " + std::string(fault);
 }
 
-}  // namespace
+using Shows = std::function<bool(std::uint64_t entity, std::uint32_t component)>;
 
-std::vector<std::string> find_differences(Server& server, Entity connection, World& client) {
-  const Projection& truth = WorldAccess::replicator(server.world()).projection();
-  const Projection& mirror = WorldAccess::replicator(client).projection();
-  if (mirror.replica() == nullptr) return {"the client is not connected"};
-
-  const auto shows = [&](std::uint64_t entity, std::uint32_t component) {
-    return ServerAccess::shows(server, connection, entity, component);
-  };
-  std::vector<std::string> lines;
+bool holds_same(const Projection& truth, RowRef row, const Projection& mirror, RowRef copy) {
+  if (mirror.state_of(copy) == nullptr) return true;
   Row expected;
   RowChange change;
+  truth.read(row, expected);
+  return mirror.compare(copy, expected.view(), change) && change.leaves().empty();
+}
+
+void find_lacking(const Projection& truth, const Projection& mirror, const Shows& shows,
+                  std::vector<std::string>& lines) {
   for (const auto& [entity, slot] : truth.replica()->entities()) {
     if (!shows(entity, 0)) continue;
-    if (!client.alive(client.entity_with({entity}))) {
+    if (!mirror.replica()->entities().contains(entity)) {
       lines.push_back(describe(entity, {}, "the client lacks it"));
       continue;
     }
     for (const RowRef row : truth.replica()->record(slot).rows) {
       const ComponentType& type = truth.replica()->type(row);
-      if (!shows(entity, type.id)) continue;
       const std::optional<RowRef> copy = mirror.replica()->find(entity, type.id);
-      if (!copy) {
-        lines.push_back(describe(entity, type.name, "the client lacks it"));
-      } else if (mirror.state_of(*copy) != nullptr) {
-        truth.read(row, expected);
-        if (!mirror.compare(*copy, expected.view(), change) || !change.leaves().empty()) {
-          lines.push_back(describe(entity, type.name, "the values differ"));
-        }
-      }
+      if (!shows(entity, type.id) || (copy && holds_same(truth, row, mirror, *copy))) continue;
+      lines.push_back(describe(entity, type.name, copy ? "the values differ" : "the client lacks it"));
     }
   }
-  for (const auto& [entity, slot] : mirror.replica()->entities()) {
+}
+
+void find_extra(const Replica& copy, const Shows& shows, std::vector<std::string>& lines) {
+  for (const auto& [entity, slot] : copy.entities()) {
     if (!shows(entity, 0)) {
       lines.push_back(describe(entity, {}, "only the client has it"));
       continue;
     }
-    for (const RowRef row : mirror.replica()->record(slot).rows) {
-      const ComponentType& type = mirror.replica()->type(row);
-      if (!shows(entity, type.id)) lines.push_back(describe(entity, type.name, "only the client has it"));
+    for (const RowRef row : copy.record(slot).rows) {
+      if (!shows(entity, copy.type(row).id))
+        lines.push_back(describe(entity, copy.type(row).name, "only the client has it"));
     }
   }
+}
+
+}  // namespace
+
+std::vector<std::string> find_differences(Server& server, Entity connection, World& client) {
+  const Projection& mirror = WorldAccess::replicator(client).projection();
+  if (mirror.replica() == nullptr) return {"the client is not connected"};
+  const Shows shows = std::bind_front(ServerAccess::shows, std::ref(server), connection);
+  std::vector<std::string> lines;
+  find_lacking(WorldAccess::replicator(server.world()).projection(), mirror, shows, lines);
+  find_extra(*mirror.replica(), shows, lines);
   std::ranges::sort(lines);
   return lines;
 }

@@ -230,8 +230,8 @@ class World {
   /// undone here and now. Spawning, destroying, adding and removing are not part of a group.
   void atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes);
 
-  /// A hash of every replicated entity and its rounded values. Peers with one version of the schema agree on it exactly
-  /// when they hold the same state. It reads the whole world.
+  /// A hash of every replicated entity and its rounded values. Peers with one version of the schema agree on it when
+  /// they see and hold the same. It leaves out Access and Interest, which are private, and reads all the rest.
   [[nodiscard]] std::uint64_t checksum() const;
 
  private:
