@@ -54,7 +54,8 @@ void Allotment::continue_sharing(TimePoint now) {
     // Each gets at least one, so that a player does not wait for its avatar while a worker takes its share.
     do {
       review(slots.extract(slots.begin()).value(), now);
-    } while (!slots.empty() && moves_left != 0 && --moves_left != 0);
+      moves_left -= moves_left != 0 ? 1 : 0;
+    } while (!slots.empty() && moves_left != 0);
   }
 }
 
