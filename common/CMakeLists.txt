@@ -2,15 +2,17 @@ mayfly_add_library(core src/core/usage_error.cpp)
 mayfly_publish_headers(core "${CMAKE_CURRENT_SOURCE_DIR}/include")
 target_link_libraries(mayfly_core PUBLIC tl::expected)
 
-# Protobuf's own classes for the envelope. Their header is a system one, so that its warnings are not ours.
+# Protobuf's own classes for the envelope and the records. Their headers are system ones, so their warnings are not ours.
 set(wire_dir "${CMAKE_CURRENT_BINARY_DIR}/wire")
 file(MAKE_DIRECTORY "${wire_dir}")
-add_custom_command(
-  OUTPUT "${wire_dir}/mayfly/wire.pb.cc" "${wire_dir}/mayfly/wire.pb.h"
-  COMMAND protobuf::protoc "--proto_path=${MAYFLY_PROTO_DIR}" "--cpp_out=${wire_dir}" mayfly/wire.proto
-  DEPENDS protobuf::protoc "${MAYFLY_PROTO_DIR}/mayfly/wire.proto"
-  VERBATIM)
-mayfly_add_library(wire "${wire_dir}/mayfly/wire.pb.cc")
+foreach(stem wire capture)
+  add_custom_command(
+    OUTPUT "${wire_dir}/mayfly/${stem}.pb.cc" "${wire_dir}/mayfly/${stem}.pb.h"
+    COMMAND protobuf::protoc "--proto_path=${MAYFLY_PROTO_DIR}" "--cpp_out=${wire_dir}" mayfly/${stem}.proto
+    DEPENDS protobuf::protoc "${MAYFLY_PROTO_DIR}/mayfly/${stem}.proto"
+    VERBATIM)
+endforeach()
+mayfly_add_library(wire "${wire_dir}/mayfly/wire.pb.cc" "${wire_dir}/mayfly/capture.pb.cc")
 set_target_properties(mayfly_wire PROPERTIES UNITY_BUILD OFF)
 target_include_directories(mayfly_wire SYSTEM PUBLIC "$<BUILD_INTERFACE:${wire_dir}>")
 target_link_libraries(mayfly_wire PUBLIC protobuf::libprotobuf)
@@ -39,13 +41,36 @@ mayfly_add_library(common
   src/reactive/world.cpp
   src/reactive/write_groups.cpp
   src/replica/block.cpp
+  src/replica/held_rows.cpp
   src/replica/journal.cpp
+  src/replica/morph.cpp
   src/replica/replica.cpp
   src/replica/tick_changes.cpp
   src/replica/tick_decoder.cpp
   src/replica/tick_encoder.cpp)
 mayfly_generate_builtin_types(mayfly_common)
 target_link_libraries(mayfly_common PUBLIC mayfly::core mayfly::schema spdlog::spdlog PRIVATE mayfly::wire)
+
+mayfly_add_library(capture
+  src/capture/capture_file.cpp
+  src/capture/capture_reader.cpp
+  src/capture/container.cpp
+  src/capture/indexer.cpp
+  src/capture/playback.cpp
+  src/capture/recorded.cpp
+  src/capture/recorded_client.cpp
+  src/capture/recorded_server.cpp
+  src/capture/recorder.cpp
+  src/capture/records.cpp
+  src/capture/scenery.cpp
+  src/capture/scribe.cpp
+  src/capture/scribe_thread.cpp
+  src/capture/tick_comparer.cpp
+  src/capture/value_comparer.cpp
+  src/capture/view_encoder.cpp
+  src/capture/viewpoint.cpp)
+target_link_libraries(mayfly_capture PUBLIC mayfly::common PRIVATE mayfly::wire Threads::Threads
+  $<IF:$<TARGET_EXISTS:zstd::libzstd_shared>,zstd::libzstd_shared,zstd::libzstd_static>)
 
 mayfly_add_library(transport
   src/transport/message_stream.cpp

@@ -16,6 +16,7 @@ mayfly_add_library(server
   src/players.cpp
   src/router.cpp
   src/server.cpp
+  src/server_recorder.cpp
   src/session.cpp
   src/validators.cpp
   src/view/ledger.cpp
@@ -25,4 +26,4 @@ mayfly_add_library(server
   src/world_host.cpp)
 target_include_directories(mayfly_server PRIVATE src)
 mayfly_publish_headers(server "${CMAKE_CURRENT_SOURCE_DIR}/include")
-target_link_libraries(mayfly_server PUBLIC mayfly::common PRIVATE mayfly::transport mayfly::wire)
+target_link_libraries(mayfly_server PUBLIC mayfly::common PRIVATE mayfly::capture mayfly::transport mayfly::wire)

@@ -5,11 +5,13 @@
 #include <optional>
 #include <utility>
 
+#include "client_recorder.h"
 #include "core/logger.h"
 #include "core/then.h"
 #include "dialer.h"
-#include "mirror.h"
+#include "presence.h"
 #include "reactive/replicator.h"
+#include "replayer.h"
 
 namespace mayfly {
 
@@ -20,6 +22,8 @@ namespace {
 /// Leaves room for the rest of Hello.
 constexpr std::size_t max_join_payload_bytes = std::size_t{60} * 1024;
 static_assert(max_join_payload_bytes < max_handshake_bytes);
+
+constexpr std::string_view replay_scheme = "replay://";
 
 ErrorCode error_code_of(DisconnectReason reason, bool was_connected) {
   switch (reason) {
@@ -41,9 +45,12 @@ class Client::Impl final : public FrameHooks {
   Impl(const Schema& schema, ClientOptions options, std::unique_ptr<Network> network)
       : options_(std::move(options)),
         logger_(logger_or_default(options_.logger)),
-        dialer_(std::move(network), SchemaAccess::model(schema)),
+        model_(SchemaAccess::model(schema)),
+        dialer_(std::move(network), model_),
         scene_(options_.loop, this),
-        replicator_(WorldAccess::replicator(scene_.world())) {
+        replicator_(WorldAccess::replicator(scene_.world())),
+        presence_(scene_.world()),
+        recorder_(options_, model_, scene_, presence_, dialer_.network(), *logger_) {
     checked_timeout(options_.timeout);
     replicator_.open(schema, [this] { return dialer_.network().now(); }, nullptr);
   }
@@ -52,47 +59,48 @@ class Client::Impl final : public FrameHooks {
   ~Impl() override = default;
 
   Result<> connect(std::string url_text, std::string join_payload) {
+    if (is_in_replayed_frame()) return {};
     if (state() != ClientState::Disconnected && !leaving_)
       misuse({"this client is connected: call disconnect() first"});
     if (stopping_) return Error{ErrorCode::ConnectionFailed, "this client has been told to stop"};
-    Result<Url> url = Url::parse(url_text);
-    if (!url) return url.error();
     if (join_payload.size() > max_join_payload_bytes) {
       return Error{ErrorCode::LimitExceeded, "a join payload may have at most 60 KiB"};
     }
+    if (Result<> ready = url_text.starts_with(replay_scheme) ? prepare_replay(url_text) : prepare_link(url_text);
+        !ready)
+      return ready;
     options_.url = std::move(url_text);
     options_.join_payload = std::move(join_payload);
-    next_url_ = std::move(*url);
-    if (!leaving_) dial();
+    if (!leaving_) set_out();
     return {};
   }
 
   void disconnect() {
-    if (state() == ClientState::Disconnected) return;
+    if (state() == ClientState::Disconnected || is_in_replayed_frame()) return;
     start_leaving();
-    if (!scene_.in_frame()) send();
+    if (!scene_.in_frame()) transmit();
   }
 
   void drain() {
-    if (!mirror_) {
+    if (mirror() == nullptr || replayer_) {
       disconnect();
       return;
     }
     replicator_.outbox().frame.set_drain(true);
   }
 
-  [[nodiscard]] bool synchronized() const { return mirror_ && mirror_->synchronized(); }
+  [[nodiscard]] bool synchronized() const { return mirror() != nullptr && mirror()->synchronized(); }
 
   [[nodiscard]] ClientState state() const {
-    if (mirror_) return ClientState::Connected;
-    return dialer_.stream() != nullptr ? ClientState::Connecting : ClientState::Disconnected;
+    if (mirror() != nullptr) return ClientState::Connected;
+    return dialer_.stream() != nullptr || replayer_ ? ClientState::Connecting : ClientState::Disconnected;
   }
 
   Result<> run() {
     Registration signals;
     if (options_.handle_signals) {
       const auto lock = dialer_.lock();
-      signals = dialer_.network().watch_signals([this] { stop(); });
+      signals = dialer_.network().watch_signals(stop_signals, [this] { stop(); });
     }
     if (state() == ClientState::Disconnected) {
       if (Result<> started = connect(options_.url, options_.join_payload); !started) return started;
@@ -116,69 +124,53 @@ class Client::Impl final : public FrameHooks {
   void keep_alive() override {
     const auto lock = dialer_.lock();
     dialer_.pump();
+    recorder_.poll();
   }
 
-  void receive() override {
+  void receive(Frame& frame) override {
     const auto lock = dialer_.lock();
-    // What was done between frames goes first, under the authority that it was done with.
-    send();
-    dialer_.pump();
-    // A frame never mixes two connections, so Connected beside Disconnected always means in that order.
-    if (MessageStream* stream = dialer_.stream(); stream != nullptr && !end_unseen_) {
-      if (dialer_.admission()) receive_ticks(*stream, *dialer_.admission());
-      if (const std::optional<Disconnected> end = stream->end()) hang_up(*end);
+    recorder_.poll();
+    if (pacer() != nullptr) {
+      replayer_->begin_frame(frame);
+      notice_end_of_replay();
+    } else {
+      take_input();
+      replicator_.calls().expire(dialer_.network().now());
     }
     end_unseen_ = false;
+    recorder_.frame_started(frame.dt);
   }
 
   void send() override {
-    const auto lock = dialer_.lock();
-    MessageStream* stream = dialer_.stream();
-    if (stream == nullptr) {
-      replicator_.discard_frame();
-      replicator_.calls().resolve_all(CommandStatus::Disconnected, "this client is not connected");
-      return;
-    }
-    if (leaving_) {
-      // Later ones were not meant for this server. They are answered Disconnected.
-      auto& requests = *replicator_.outbox().frame.mutable_requests();
-      requests.erase(requests.begin() + requests_before_leaving_, requests.end());
-    }
-    if (dialer_.admission()) {
-      const std::string_view frame = mirror_ ? mirror_->take_frame(*logger_) : std::string_view();
-      const TimePoint now = dialer_.network().now();
-      if (!frame.empty() || (now >= next_pulse_ && is_worker())) {
-        stream->send(frame.empty() ? MessageKind::Pulse : MessageKind::PeerFrame, {frame});
-        next_pulse_ = now + pulse_period;
-      }
-      if (mirror_ && mirror_->unacknowledged_bytes() > options_.max_unacknowledged_bytes) {
-        stream->close(DisconnectReason::LimitExceeded, "the server is not keeping up with what this client sends");
-      }
-    }
-    if (std::exchange(leaving_, false)) {
-      const Disconnected left{DisconnectReason::ClientLeft, "the client left"};
-      stream->close(left.reason, left.message);
-      hang_up(left);
-      dial();
-    }
+    transmit();
+    recorder_.frame_ended();
   }
+
+  [[nodiscard]] FramePacer* pacer() override { return end_unseen_ ? nullptr : replayer_.get(); }
 
   /// Systems may still use the world and the connection as they are torn down.
   void shut_down() {
     scene_.remove_all_systems();
     start_leaving();
-    send();
+    transmit();
+    const auto lock = dialer_.lock();
+    save_signal_.reset();
   }
 
   [[nodiscard]] const ClientOptions& options() const { return options_; }
   [[nodiscard]] Scene& scene() { return scene_; }
-  [[nodiscard]] std::uint64_t server_tick() const { return server_tick_; }
+  [[nodiscard]] std::uint64_t server_tick() const { return presence_.server_tick(); }
+  [[nodiscard]] Capture& capture() { return recorder_; }
+  [[nodiscard]] Replay* replay() { return replayer_.get(); }
   [[nodiscard]] Traffic traffic() const {
     const auto lock = dialer_.lock();
     return dialer_.network().traffic;
   }
 
  private:
+  [[nodiscard]] Mirror* mirror() const { return presence_.mirror(); }
+  [[nodiscard]] bool is_in_replayed_frame() const { return scene_.in_frame() && scene_.frame().replay && replayer_; }
+
   void step_until_disconnected() {
     Loop& loop = scene_.loop();
     while (true) {
@@ -190,7 +182,7 @@ class Client::Impl final : public FrameHooks {
       // Systems get one more frame, to see Disconnected and perhaps to connect again.
       if (end_unseen_) loop.hurry();
       scene_.step();
-      if (loop.paused() && is_link_broken()) receive();
+      if (loop.paused() && is_link_broken()) take_input();
       if (state() == ClientState::Disconnected && (!end_unseen_ || loop.paused())) return;
       if (!end_unseen_ || loop.paused()) wait(loop.time_to_next_step(loop.now()));
     }
@@ -212,34 +204,118 @@ class Client::Impl final : public FrameHooks {
 
   void start_leaving() {
     next_url_.reset();
+    next_replayer_.reset();
     if (!std::exchange(leaving_, true)) requests_before_leaving_ = replicator_.outbox().frame.requests_size();
   }
 
-  void dial() {
-    if (!next_url_) return;
+  Result<> prepare_link(const std::string& url_text) {
+    Result<Url> url = Url::parse(url_text);
+    if (!url) return url.error();
     const auto lock = dialer_.lock();
-    logger_->debug("connecting to {}", options_.url);
-    dialer_.dial(*std::exchange(next_url_, std::nullopt), options_);
+    if (const int signal = options_.capture.save_signal; signal != 0 && !save_signal_) {
+      save_signal_ = dialer_.network().watch_signals({&signal, 1}, [this] { recorder_.hear_save_signal(); });
+    }
+    if (Result<> capturing = recorder_.follow_options(); !capturing) return capturing;
+    next_replayer_.reset();
+    next_url_ = std::move(*url);
+    return {};
+  }
+
+  Result<> prepare_replay(const std::string& url_text) {
+    if (recorder_.running())
+      return Error{ErrorCode::InvalidArgument, "a replay cannot be captured: stop the capture first"};
+    try {
+      next_replayer_ = std::make_unique<Replayer>(url_text.substr(replay_scheme.size()), options_.replay_as,
+                                                  scene_.world(), presence_, model_);
+    } catch (const CaptureError& failure) {
+      return failure.error();
+    }
+    if (!next_replayer_->warning().empty()) logger_->warn("{}", next_replayer_->warning());
+    next_url_.reset();
+    return {};
+  }
+
+  void set_out() {
+    const auto lock = dialer_.lock();
+    if (next_replayer_) {
+      replicator_.calls().set_replaying(true);
+      recorder_.set_replaying(true);
+      presence_.expect_to_join();
+      replayer_ = std::move(next_replayer_);
+      replayer_->start();
+    } else if (next_url_) {
+      logger_->debug("connecting to {}", options_.url);
+      dialer_.dial(*std::exchange(next_url_, std::nullopt), options_);
+    }
+  }
+
+  void take_input() {
+    const auto lock = dialer_.lock();
+    // What was done between frames goes first, under the authority that it was done with.
+    transmit();
+    dialer_.pump();
+    // A frame never mixes two connections, so Connected beside Disconnected always means in that order.
+    MessageStream* stream = dialer_.stream();
+    if (stream == nullptr || end_unseen_) return;
+    if (dialer_.admission()) receive_ticks(*stream, *dialer_.admission());
+    if (const std::optional<Disconnected> end = stream->end()) hang_up(*end);
   }
 
   void receive_ticks(MessageStream& stream, const Admission& admission) {
     while (const std::optional<WireMessage> message = stream.receive()) {
-      if (!mirror_) {
-        World& world = scene_.world();
-        mirror_ = std::make_unique<Mirror>(admission.model, world);
-        world.add(world.connection(), Connection{admission.identity, options_.join_payload, stream.address()});
-        replicator_.post(world.connection(), Connected{admission.identity});
+      if (mirror() == nullptr) {
+        const Connection connection{admission.identity, options_.join_payload, stream.address()};
+        presence_.join(admission.model, connection, Mirror::Source::Server);
+        recorder_.joined(admission, connection);
         logger_->debug("connected to {}", stream.address());
       }
-      if (message->kind != MessageKind::Tick || !mirror_->apply(message->body)) {
+      if (message->kind == MessageKind::Tick && mirror()->apply(message->body)) {
+        recorder_.received(message->body);
+      } else {
         stream.close(DisconnectReason::ProtocolError, "the server sent a malformed tick");
       }
-      server_tick_ = mirror_->tick();
+    }
+  }
+
+  void transmit() {
+    const auto lock = dialer_.lock();
+    const Disconnected left{DisconnectReason::ClientLeft, "the client left"};
+    const bool is_leaving = std::exchange(leaving_, false);
+    if (replayer_) {
+      replayer_->end_frame();
+      is_leaving ? end_replay(left, {}) : notice_end_of_replay();
+    } else if (MessageStream* stream = dialer_.stream()) {
+      if (is_leaving) {
+        // Later ones were not meant for this server. They are answered Disconnected.
+        auto& requests = *replicator_.outbox().frame.mutable_requests();
+        requests.erase(requests.begin() + requests_before_leaving_, requests.end());
+      }
+      if (dialer_.admission()) send_frame(*stream);
+      if (!is_leaving) return;
+      stream->close(left.reason, left.message);
+      hang_up(left);
+    } else {
+      replicator_.discard_frame();
+      replicator_.calls().resolve_all(CommandStatus::Disconnected, "this client is not connected");
+    }
+    set_out();
+  }
+
+  void send_frame(MessageStream& stream) {
+    const std::string_view frame = mirror() != nullptr ? mirror()->take_frame(*logger_) : std::string_view();
+    if (!frame.empty()) recorder_.sent(frame);
+    const TimePoint now = dialer_.network().now();
+    if (!frame.empty() || (now >= next_pulse_ && is_worker())) {
+      stream.send(frame.empty() ? MessageKind::Pulse : MessageKind::PeerFrame, {frame});
+      next_pulse_ = now + pulse_period;
+    }
+    if (mirror() != nullptr && mirror()->unacknowledged_bytes() > options_.max_unacknowledged_bytes) {
+      stream.close(DisconnectReason::LimitExceeded, "the server is not keeping up with what this client sends");
     }
   }
 
   void hang_up(const Disconnected& end) {
-    const bool was_connected = mirror_ != nullptr;
+    const bool was_connected = mirror() != nullptr;
     const std::string summary = (was_connected ? "lost the connection to " : "cannot connect to ") +
                                 dialer_.stream()->address() + ": " + end.message;
     // The game is told through Disconnected and run(); logging it any louder would say it twice.
@@ -247,29 +323,44 @@ class Client::Impl final : public FrameHooks {
     const bool is_orderly =
         end.reason == DisconnectReason::ClientLeft || (was_connected && end.reason == DisconnectReason::ServerShutDown);
     outcome_ = is_orderly ? Result<>{} : Error{error_code_of(end.reason, was_connected), summary};
-
-    if (mirror_) mirror_->clear_world();
-    replicator_.reset();
-    replicator_.calls().resolve_all(CommandStatus::Disconnected, end.message);
-    mirror_.reset();
+    recorder_.left(end);
+    presence_.leave(end);
     dialer_.hang_up();
+    end_unseen_ = true;
+  }
 
-    World& world = scene_.world();
-    world.remove<Connection>(world.connection());
-    replicator_.post(world.connection(), end);
+  void notice_end_of_replay() {
+    const std::optional<Result<>> outcome = replayer_->outcome();
+    if (outcome)
+      end_replay({DisconnectReason::ReplayEnded, *outcome ? "the capture is over" : outcome->error().message},
+                 *outcome);
+  }
+
+  void end_replay(const Disconnected& end, const Result<>& outcome) {
+    // A capture that ends with its own Disconnected needs no second one.
+    if (!outcome || !presence_.has_left()) presence_.leave(end);
+    outcome_ = outcome;
+    replayer_.reset();
+    replicator_.calls().set_replaying(false);
+    recorder_.set_replaying(false);
     end_unseen_ = true;
   }
 
   ClientOptions options_;
   std::shared_ptr<spdlog::logger> logger_;
   std::atomic<bool> stop_requested_ = false;
+  std::shared_ptr<const SchemaModel> model_;
   Dialer dialer_;
   Scene scene_;
   Replicator& replicator_;
-  std::unique_ptr<Mirror> mirror_;
+  Presence presence_;
+  ClientRecorder recorder_;
+  Registration save_signal_;
+  std::unique_ptr<Replayer> replayer_;
 
   /// Where to go once the present connection has been left.
   std::optional<Url> next_url_;
+  std::unique_ptr<Replayer> next_replayer_;
   bool leaving_ = false;
   /// While leaving, how many of this frame's requests were made before that.
   int requests_before_leaving_ = 0;
@@ -278,7 +369,7 @@ class Client::Impl final : public FrameHooks {
   TimePoint next_pulse_{};
   /// Disconnected is waiting for a frame.
   bool end_unseen_ = false;
-  std::uint64_t server_tick_ = 0;
+
   Result<> outcome_;
 };
 
@@ -315,5 +406,7 @@ void Client::wait(Duration duration) { impl_->wait(duration); }
 std::uint64_t Client::server_tick() const { return impl_->server_tick(); }
 
 Traffic Client::traffic() const { return impl_->traffic(); }
+Capture& Client::capture() { return impl_->capture(); }
+Replay* Client::replay() { return impl_->replay(); }
 
 }  // namespace mayfly

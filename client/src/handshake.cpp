@@ -48,7 +48,8 @@ std::optional<Admission> receive_welcome(MessageStream& stream, const std::share
   }
   stream.set_remote_timeout(welcome.timeout_ms());
   stream.send(MessageKind::Ready, {});
-  return Admission{(*model)->with_position_precision(welcome.position_precision()), from_wire(welcome.identity())};
+  return Admission{(*model)->with_position_precision(welcome.position_precision()), from_wire(welcome.identity()),
+                   welcome.position_precision(), welcome.session_id(), welcome.client()};
 }
 
 }  // namespace mayfly::detail

@@ -15,6 +15,10 @@ struct Admission {
   /// The server's schema, which is the one on the wire.
   std::shared_ptr<const SchemaModel> model;
   Identity identity;
+  double position_precision;
+  std::string session_id;
+  /// The server's number for the connection.
+  std::uint64_t client;
 };
 
 void send_hello(MessageStream& stream, const std::string& join_payload);

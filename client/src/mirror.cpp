@@ -7,21 +7,18 @@
 #include <vector>
 
 #include "reactive/identity.h"
+#include "replica/morph.h"
 
 namespace mayfly::detail {
-namespace {
 
-constexpr PeerId this_client{1};
-
-}  // namespace
-
-Mirror::Mirror(std::shared_ptr<const SchemaModel> model, World& world)
+Mirror::Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source)
     : world_(world),
+      source_(source),
       replicator_(WorldAccess::replicator(world)),
       projection_(replicator_.projection()),
       replica_(std::move(model)),
       decoder_(replica_, *this),
-      held_rows_(replica_, projection_) {
+      held_rows_(replica_) {
   projection_.bind(replica_, /*is_source=*/false);
 }
 
@@ -30,10 +27,8 @@ bool Mirror::apply(std::string_view tick) {
   tick_number_ = tick_.number();
   projection_.set_tick(tick_number_);
 
-  const bool applied =
-      decoder_.apply_changes(tick_) &&
-      std::ranges::all_of(tick_.authority_changes(), [this](const auto& change) { return apply_authority(change); }) &&
-      held_rows_.settle(tick_) && deliver_messages() && decoder_.apply_entity_removals(tick_);
+  const bool applied = decoder_.apply_changes(tick_) && held_rows_.follow(tick_, *this) && deliver_messages() &&
+                       decoder_.apply_entity_removals(tick_);
   if (applied) update_connection();
   return applied;
 }
@@ -52,14 +47,15 @@ void Mirror::update_connection() {
 std::string_view Mirror::take_frame(spdlog::logger& logger) {
   Outbox& outbox = replicator_.outbox();
   replicator_.collect([&](RowRef row, std::uint32_t group) {
-    if (const Result<> written = held_rows_.write(row, group, outbox.frame); !written) {
-      logger.error("part of {} was not sent: {}", replica_.type(row).name, written.error().message);
+    if (const Result<> compared = projection_.compare(row, held_rows_.find(row)->sent.view(), change_); !compared) {
+      logger.error("part of {} was not sent: {}", replica_.type(row).name, compared.error().message);
     }
+    held_rows_.write(row, change_, group, outbox.frame);
   });
   if (outbox.empty()) return {};
   outbox.frame.SerializeToString(&frame_);
+  held_rows_.remember(outbox.frame, frame_);
   outbox.frame.Clear();
-  held_rows_.remember(frame_);
   return frame_;
 }
 
@@ -73,43 +69,64 @@ void Mirror::clear_world() {
   }
 }
 
+bool Mirror::undo_writes() {
+  bool undone = true;
+  replicator_.collect([&](RowRef row, std::uint32_t /*group*/) {
+    undone = projection_.overwrite(row, held_rows_.find(row)->sent.view()) && undone;
+  });
+  return undone;
+}
+
+bool Mirror::repeat_frame(std::string_view frame) {
+  wire::PeerFrame recorded;
+  if (!recorded.ParseFromArray(frame.data(), static_cast<int>(frame.size())) || !held_rows_.repeat(recorded, frame))
+    return false;
+  for (const wire::Release& release : recorded.releases()) {
+    const std::optional<RowRef> row = replica_.find(release.entity(), release.component());
+    if (row) projection_.set_authority(*row, Authority::NotAuthoritative);
+  }
+  return std::ranges::all_of(recorded.writes(), [this](const wire::Write& write) {
+    const RowRef row = *replica_.find(write.entity(), write.component());
+    return projection_.overwrite(row, held_rows_.find(row)->sent.view());
+  });
+}
+
+bool Mirror::jump(Replica& goal, const HeldRows& goals_held_rows, std::uint64_t tick, bool synchronized) {
+  projection_.set_tick(tick_number_ = tick);
+  if (!morph(replica_, goal, *this) || !held_rows_.restore(goals_held_rows.state())) return false;
+  for (const Table& table : replica_.tables()) {
+    for (RowRef row{table.type().index, 0}; row.place < table.place_count(); ++row.place) {
+      if (!table.occupied(row.place)) continue;
+      const HeldRows::Held* held = held_rows_.find(row);
+      if (!projection_.converge(row, held != nullptr ? held->sent.view() : replica_.view(row))) return false;
+      projection_.set_authority(row, held != nullptr ? held->authority : Authority::NotAuthoritative);
+    }
+  }
+  if (!std::exchange(synchronized_, synchronized) && synchronized)
+    replicator_.post(world_.connection(), Synchronized{});
+  return true;
+}
+
 void Mirror::entity_added(std::uint64_t entity) { projection_.add_entity(entity); }
 
 bool Mirror::row_added(RowRef row) { return projection_.add_row(row); }
 
 bool Mirror::row_changed(RowRef row, Leaves leaves) {
   // A writer's own changes come back only to keep its chain whole.
-  return replica_.info(row).writer == this_client || projection_.update_row(row, replica_.view(row), leaves);
+  return replica_.info(row).writer == HeldRows::this_client || projection_.update_row(row, replica_.view(row), leaves);
 }
 
-void Mirror::row_removed(RowRef row) {
-  held_rows_.lose(row);
-  projection_.remove_row(row);
-}
+void Mirror::row_removed(RowRef row) { projection_.remove_row(row); }
 
 void Mirror::entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) {
-  for (const RowRef row : rows) held_rows_.lose(row);
   projection_.remove_entity(entity, rows, departed ? RemovalReason::OutOfView : RemovalReason::Deleted);
 }
 
-bool Mirror::apply_authority(const wire::AuthorityChange& change) {
-  const auto row = replica_.find(change.entity(), change.component());
-  if (!row || change.state() > static_cast<std::uint32_t>(Authority::LossImminent)) return false;
-  const auto authority = static_cast<Authority>(change.state());
-  RowInfo& info = replica_.info(*row);
-  if ((info.writer == this_client) == (authority == Authority::Authoritative)) return false;
-
-  if (authority == Authority::Authoritative) {
-    info.writer = this_client;
-    info.epoch = change.epoch();
-    held_rows_.gain(*row);
-  } else if (authority == Authority::NotAuthoritative) {
-    info.writer = PeerId::Server;
-    info.epoch = 0;
-    held_rows_.lose(*row);
-    if (!projection_.surrender(*row)) return false;
-  }
-  replicator_.receive_authority(*row, authority);
+bool Mirror::authority_changed(RowRef row, Authority authority) {
+  if (authority == Authority::NotAuthoritative && !projection_.surrender(row)) return false;
+  // A replay acknowledges a handover when the recorded client did.
+  source_ == Source::Capture ? projection_.set_authority(row, authority)
+                             : replicator_.receive_authority(row, authority);
   return true;
 }
 

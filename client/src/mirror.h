@@ -7,18 +7,20 @@
 #include <string>
 #include <string_view>
 
-#include "held_rows.h"
 #include "mayfly/wire.pb.h"
 #include "reactive/replicator.h"
+#include "replica/held_rows.h"
 #include "replica/replica.h"
 #include "replica/tick_decoder.h"
 
 namespace mayfly::detail {
 
 /// A client's copy of the server's world, for one connection. It takes ticks and gives frames, and does no I/O.
-class Mirror final : private ReplicaObserver {
+class Mirror final : private ReplicaObserver, private HeldRows::Observer {
  public:
-  Mirror(std::shared_ptr<const SchemaModel> model, World& world);
+  enum class Source : std::uint8_t { Server, Capture };
+
+  Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source);
   Mirror(const Mirror&) = delete;
   Mirror& operator=(const Mirror&) = delete;
   ~Mirror() override = default;
@@ -29,6 +31,17 @@ class Mirror final : private ReplicaObserver {
   std::string_view take_frame(spdlog::logger& logger);
   /// Removes every replicated entity from the world.
   void clear_world();
+
+  // A replay calls these in place of take_frame(). False means that the capture is malformed.
+  /// Puts back each value that game code has written since the last call.
+  [[nodiscard]] bool undo_writes();
+  /// Makes the writes and releases of a recorded PeerFrame.
+  [[nodiscard]] bool repeat_frame(std::string_view frame);
+  /// Becomes the mirror that the recording client had at another tick, and tells systems of the differences.
+  [[nodiscard]] bool jump(Replica& goal, const HeldRows& goals_held_rows, std::uint64_t tick, bool synchronized);
+
+  [[nodiscard]] Replica& replica() { return replica_; }
+  [[nodiscard]] const HeldRows& held_rows() const { return held_rows_; }
 
   [[nodiscard]] std::uint64_t tick() const { return tick_number_; }
   [[nodiscard]] bool synchronized() const { return synchronized_; }
@@ -41,11 +54,14 @@ class Mirror final : private ReplicaObserver {
   void row_removed(RowRef row) override;
   void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) override;
 
-  [[nodiscard]] bool apply_authority(const wire::AuthorityChange& change);
+  bool authority_changed(RowRef row, Authority authority) override;
+  bool corrected(RowRef row, RowView values) override { return projection_.converge(row, values); }
+
   [[nodiscard]] bool deliver_messages();
   void update_connection();
 
   World& world_;
+  Source source_;
   Replicator& replicator_;
   Projection& projection_;
   Replica replica_;
@@ -55,6 +71,7 @@ class Mirror final : private ReplicaObserver {
   std::uint64_t tick_number_ = 0;
   bool synchronized_ = false;
   std::string frame_;
+  RowChange change_;
 };
 
 }  // namespace mayfly::detail

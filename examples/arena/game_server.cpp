@@ -43,7 +43,7 @@ Entity spawn_player(World& world, Entity connection, const mayfly::Identity& ide
 
 class Spawning final : public System {
  public:
-  explicit Spawning(const MatchOptions& options) : random_(options.seed), npc_count_(options.npcs) {}
+  Spawning(std::uint64_t seed, int npc_count) : random_(seed), npc_count_(npc_count) {}
 
   void initialize(World& world) override {
     mayfly::Access access;
@@ -62,7 +62,7 @@ class Spawning final : public System {
   }
 
  private:
-  std::mt19937 random_;
+  std::mt19937_64 random_;
   int npc_count_;
   std::uniform_real_distribution<double> anywhere_{-half_width, half_width};
 };
@@ -80,7 +80,7 @@ class Running final : public System {
 
 class Shooting final : public System {
  public:
-  explicit Shooting(std::ostream& commentary) : commentary_(commentary) {}
+  Shooting(int damage, std::ostream& commentary) : damage_(damage), commentary_(commentary) {}
 
   void update(World& world, const Frame& frame) override {
     for (auto [tracer, expiry] : world.query<Expiry>()) {
@@ -109,8 +109,8 @@ class Shooting final : public System {
 
  private:
   void hit(World& world, Entity shooter, Entity target, Seconds now) {
-    world.emit(target, Damaged{.amount = shot_damage, .by = world.id_of(shooter)});
-    world.write<Health>(target).current -= shot_damage;
+    world.emit(target, Damaged{.amount = damage_, .by = world.id_of(shooter)});
+    world.write<Health>(target).current -= damage_;
     if (world.get<Health>(target).current > 0) return;
     world.remove<Health>(target);
     world.write<Seat>(target).respawn_at = now + respawn_time;
@@ -118,6 +118,7 @@ class Shooting final : public System {
     commentary_ << world.get<Player>(shooter).name << " takes down " << world.get<Player>(target).name << '\n';
   }
 
+  int damage_;
   std::ostream& commentary_;
 };
 
@@ -218,10 +219,10 @@ mayfly::Result<mayfly::Identity> check_name_and_trust(const mayfly::JoinRequest&
 void host_arena(mayfly::Server& server, const MatchOptions& options, std::ostream& commentary) {
   mayfly::Scene& scene = server.scene();
   scene.add_system<mayfly::Players>(spawn_player);
-  scene.add_system<Spawning>(options);
+  scene.add_system<Spawning>(server.seed(), options.npcs);
   scene.add_system<NpcSystem>();
   scene.add_system<Running>();
-  scene.add_system<Shooting>(commentary);
+  scene.add_system<Shooting>(options.damage, commentary);
   scene.add_system<FlagSystem>();
   scene.add_system<FlagCustody>(commentary);
   scene.add_system<Referee>(server, options, commentary);

@@ -13,8 +13,8 @@ struct MatchOptions {
   std::size_t players{1};
   /// Zero plays for ever.
   mayfly::Seconds length{};
-  std::uint32_t seed{1};
   int npcs{6};
+  int damage{20};
 };
 
 /// A client joins with its player's name.

@@ -15,7 +15,7 @@ inline constexpr double npc_speed = 2;
 inline constexpr double reach = 2;
 inline constexpr double weapon_range = 12;
 inline constexpr int full_health = 100;
-inline constexpr int shot_damage = 20;
+
 inline constexpr mayfly::Seconds reload_time{0.5};
 inline constexpr mayfly::Seconds respawn_time{1.5};
 inline constexpr mayfly::Seconds tracer_time{0.1};

@@ -81,6 +81,7 @@ void Authorities::revoke_all(PeerId client) {
 }
 
 void Authorities::tell(PeerId peer, RowRef row, Authority authority) const {
+  hooks_.on_news(peer, row, authority);
   if (const auto member = roster_.find(peer); member != roster_.end()) member->second->tell_authority(row, authority);
 }
 

@@ -21,6 +21,8 @@ class Authorities {
     std::function<bool(RowRef)> is_announced;
     /// Called once a row has its new writer.
     std::function<void(RowRef)> on_transfer;
+    /// Called with all that a peer is told.
+    std::function<void(PeerId, RowRef, Authority)> on_news;
   };
 
   Authorities(Journal& journal, const Roster& roster, Duration handover_timeout, Hooks hooks)

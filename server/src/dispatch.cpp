@@ -14,6 +14,7 @@ void Dispatch::send(std::span<const std::unique_ptr<Session>> clients, std::uint
   prepare(clients);
 
   for (const auto& client : clients) send_to(*client);
+  if (recorder_.is_active()) recorder_.sent_all({number_, shared_state()}, events_, now);
 
   if (survey_.index) survey_.index->end_tick(survey_.journal);
   survey_.changes.clear();
@@ -54,12 +55,12 @@ void Dispatch::tell_writers_of_touches() {
 
 void Dispatch::send_to(Session& client) {
   View& view = client.view();
+  const bool is_recorded = recorder_.is_active();
+  view_changes_.clear();
+  encoder_.log_to(is_recorded ? &view_changes_ : nullptr);
   if (!view.begin_tick(client.is_behind(), encoder_)) {
-    if (!std::exchange(has_shared_state_, true)) {
-      encoder_.add_everything();
-      encoder_.finish(shared_state_);
-    }
-    client.send_tick({number_, shared_state_, events_.gather(client, {})}, options_.max_queued_bytes);
+    client.send_tick({number_, shared_state(), events_.gather(client, {})}, options_.max_queued_bytes);
+    recorder_.sent(client, nullptr, shared_sizes_, events_);
     return;
   }
   const Reveal reveal = [&](std::uint32_t slot, std::uint32_t component) {
@@ -68,8 +69,18 @@ void Dispatch::send_to(Session& client) {
   const std::string_view events = events_.gather(client, reveal);
   client.keep_news_that(reveal);
   if (const std::optional<Journal::Stamp> since = client.oldest_answered()) view.settle_all(*since, encoder_);
-  view.end_tick(encoder_, own_state_);
+  view.end_tick(encoder_, own_state_, is_recorded ? &own_sizes_ : nullptr);
   client.send_tick({number_, own_state_, events}, options_.max_queued_bytes);
+  recorder_.sent(client, &view_changes_, own_sizes_, events_);
+}
+
+const std::string& Dispatch::shared_state() {
+  if (!std::exchange(has_shared_state_, true)) {
+    encoder_.log_to(nullptr);
+    encoder_.add_everything();
+    encoder_.finish(shared_state_, recorder_.is_active() ? &shared_sizes_ : nullptr);
+  }
+  return shared_state_;
 }
 
 }  // namespace mayfly::detail

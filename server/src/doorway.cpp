@@ -100,6 +100,8 @@ void Doorway::welcome(Guest& guest, const WireMessage& message) {
   welcome.set_timeout_ms(stream.timeout_ms());
   welcome.set_descriptors(model_.descriptors());
   welcome.set_position_precision(options_.position_precision);
+  welcome.set_session_id(session_id_);
+  welcome.set_client(static_cast<std::uint64_t>(guest.id));
   to_wire(*identity, *welcome.mutable_identity());
   stream.set_remote_timeout(hello.timeout_ms());
   stream.send(MessageKind::Welcome, {welcome.SerializeAsString()});

@@ -29,8 +29,9 @@ class Doorway {
     bool ready = false;
   };
 
-  Doorway(Network& network, const ServerOptions& options, const SchemaModel& model, spdlog::logger& logger)
-      : network_(network), options_(options), model_(model), logger_(logger) {}
+  Doorway(Network& network, const ServerOptions& options, const SchemaModel& model, std::string session_id,
+          spdlog::logger& logger)
+      : network_(network), options_(options), model_(model), session_id_(std::move(session_id)), logger_(logger) {}
 
   /// Returns the URL with its real port.
   Result<Url> open(const Url& url);
@@ -49,6 +50,7 @@ class Doorway {
   Network& network_;
   const ServerOptions& options_;
   const SchemaModel& model_;
+  std::string session_id_;
   spdlog::logger& logger_;
   std::vector<Guest> guests_;
   std::uint64_t last_id_ = 0;

@@ -28,11 +28,14 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
 }
 
 std::string_view EventLog::gather(const Member& client, const Reveal& reveal) {
-  if (!reveal && !has_restricted_) return encoded_;
+  has_picked_ = reveal || has_restricted_;
+  if (!has_picked_) return encoded_;
+  picked_.clear();
   gathered_.clear();
   for (const Entry& event : entries_) {
     if (reaches(event, client) && (!reveal || reveal(event.slot, event.component))) {
       gathered_.append(encoded_, event.begin, event.end - event.begin);
+      picked_.push_back(static_cast<std::uint32_t>(&event - entries_.data()));
     }
   }
   return gathered_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,16 +15,6 @@ namespace mayfly::detail {
 /// This tick's events, each encoded once, in the order in which they were accepted.
 class EventLog {
  public:
-  EventLog(const Journal& journal, Replicator& own_world) : journal_(journal), own_world_(own_world) {}
-
-  /// Also posts the event to the server's own world.
-  void add(PeerId sender, const wire::Emission& emission);
-  /// The events for one client, as part of a Tick. `reveal` is empty for one that sees everything. The result is
-  /// valid until the next call.
-  std::string_view gather(const Member& client, const Reveal& reveal);
-  void clear();
-
- private:
   struct Entry {
     std::size_t begin;
     std::size_t end;
@@ -34,6 +25,22 @@ class EventLog {
     std::vector<std::string> audience;
   };
 
+  EventLog(const Journal& journal, Replicator& own_world) : journal_(journal), own_world_(own_world) {}
+
+  /// Also posts the event to the server's own world.
+  void add(PeerId sender, const wire::Emission& emission);
+  /// The events for one client, as part of a Tick. `reveal` is empty for one that sees everything. The result is
+  /// valid until the next call.
+  std::string_view gather(const Member& client, const Reveal& reveal);
+  void clear();
+
+  [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+  /// All of them, as part of a Tick.
+  [[nodiscard]] std::string_view encoded() const { return encoded_; }
+  /// Which entries the last gather() gave; null if it gave all without looking.
+  [[nodiscard]] const std::vector<std::uint32_t>* last_picked() const { return has_picked_ ? &picked_ : nullptr; }
+
+ private:
   [[nodiscard]] static bool reaches(const Entry& event, const Member& client);
 
   const Journal& journal_;
@@ -44,6 +51,8 @@ class EventLog {
   /// Whether some event is not for every client that sees it.
   bool has_restricted_ = false;
   std::string gathered_;
+  std::vector<std::uint32_t> picked_;
+  bool has_picked_ = false;
 };
 
 }  // namespace mayfly::detail

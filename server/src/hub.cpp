@@ -12,14 +12,15 @@
 
 namespace mayfly::detail {
 
-Hub::Hub(World& world, const Schema& schema, const ServerOptions& options, spdlog::logger& logger)
-    : world_(world),
-      replicator_(WorldAccess::replicator(world)),
+Hub::Hub(Scene& scene, const Network& network, const Schema& schema, const ServerOptions& options,
+         const std::string& session_id, spdlog::logger& logger)
+    : world_(scene.world()),
+      replicator_(WorldAccess::replicator(world_)),
       options_(options),
       logger_(logger),
       replica_(SchemaAccess::model(schema)->with_position_precision(options.position_precision)),
       journal_(replica_),
-      own_member_(world),
+      own_member_(world_),
       roster_{{PeerId::Server, &own_member_}},
       rulebook_(journal_),
       authorities_(journal_, roster_, options.handover_timeout,
@@ -28,17 +29,22 @@ Hub::Hub(World& world, const Schema& schema, const ServerOptions& options, spdlo
                           const SlotState* state = replicator_.projection().state_of(row);
                           return state != nullptr && state->announced;
                         },
-                    .on_transfer = [this](RowRef row) { router_.holder_changed(row); }}),
+                    .on_transfer = [this](RowRef row) { router_.holder_changed(row); },
+                    .on_news = std::bind_front(&ServerRecorder::authority_changed, &recorder_)}),
       allotment_(journal_, roster_, rulebook_, authorities_),
       router_(journal_, roster_, rulebook_, authorities_, options.max_pending_requests,
               std::bind_front(&WorldCommands::execute, &world_commands_)),
       events_(journal_, replicator_),
       validators_(replicator_, logger),
       intake_(journal_, authorities_, router_, events_, validators_),
-      host_(world, journal_, roster_, authorities_, allotment_, router_, events_, logger),
+      host_(world_, journal_, roster_, authorities_, allotment_, router_, events_, logger),
       world_commands_(journal_, roster_, rulebook_, host_, allotment_),
       survey_(journal_, rulebook_, options.interest_cell_size),
-      dispatch_(survey_, roster_, events_, options) {}
+      recorder_({options, session_id, scene, network, journal_, router_, sessions_}, SchemaAccess::model(schema),
+                logger),
+      dispatch_(survey_, roster_, events_, recorder_, options) {
+  router_.set_witness(recorder_);
+}
 
 void Hub::admit(Doorway::Guest guest, TimePoint now) {
   if (!apply_login_policy(guest)) return;
@@ -51,6 +57,7 @@ void Hub::admit(Doorway::Guest guest, TimePoint now) {
   changed_peers_.insert(client.id());
   roster_[client.id()] = &client;
   host_.client_joined(client);
+  recorder_.joined(client);
   replicator_.post(connection, Connected{identity});
   logger_.info("{} joined from {}", printable(identity.name), client.stream().address());
 }
@@ -77,8 +84,9 @@ void Hub::set_attributes(Session& client, std::vector<std::string> attributes) {
   changed_peers_.insert(client.id());
 }
 
-void Hub::receive(TimePoint now) {
+void Hub::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
   replicator_.projection().set_tick(++tick_);
+  recorder_.begin_tick(tick_, cause, dt, now);
   // What was done between frames goes first, under the authority that it was done with.
   host_.flush(now);
   for (const auto& client : sessions_) {
@@ -89,18 +97,22 @@ void Hub::receive(TimePoint now) {
 
   std::erase_if(sessions_, [&](const std::unique_ptr<Session>& client) {
     const std::optional<Disconnected>& end = client->stream().end();
-    if (end) dismiss(*client, *end, now);
-    return end.has_value();
+    if (!end) return false;
+    recorder_.left(*client, *end);
+    dismiss(*client, *end, now);
+    return true;
   });
   router_.expire(now);
   authorities_.expire(now);
   review_authority(now);
+  replicator_.calls().expire(now);
 }
 
 void Hub::send(TimePoint now) {
   host_.flush(now);
   review_authority(now);
   dispatch_.send(sessions_, tick_, now);
+  recorder_.end_tick();
   for (const auto& client : sessions_) {
     if (client->draining && !authorities_.holds_any(client->id())) {
       client->stream().close(DisconnectReason::ClientLeft, "the client has drained");
@@ -126,7 +138,9 @@ void Hub::receive_frames(Session& client, TimePoint now) {
   MessageStream& stream = client.stream();
   while (const std::optional<WireMessage> message = stream.receive()) {
     client.last_step = now;
+    ServerRecorder::stepped(client);
     if (message->kind == MessageKind::Pulse) continue;
+
     const std::string_view fault = message->parse(MessageKind::PeerFrame, frame_)
                                        ? find_fault(frame_, client.id(), replica_.model(), router_)
                                        : "a malformed message";
@@ -134,6 +148,7 @@ void Hub::receive_frames(Session& client, TimePoint now) {
       stream.close(DisconnectReason::ProtocolError, "the client sent " + std::string(fault));
       return;
     }
+    ServerRecorder::heard(client, message->body);
     intake_.apply(client, frame_, now);
     if (frame_.drain() && !std::exchange(client.draining, true)) changed_peers_.insert(client.id());
   }

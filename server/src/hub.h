@@ -17,6 +17,7 @@
 #include "own_member.h"
 #include "replica/journal.h"
 #include "router.h"
+#include "server_recorder.h"
 #include "session.h"
 #include "validators.h"
 #include "world_commands.h"
@@ -27,12 +28,14 @@ namespace mayfly::detail {
 /// The server's tick, from clients' frames in to their Ticks out. It is handed streams and the time.
 class Hub {
  public:
-  Hub(World& world, const Schema& schema, const ServerOptions& options, spdlog::logger& logger);
+  Hub(Scene& scene, const Network& network, const Schema& schema, const ServerOptions& options,
+      const std::string& session_id, spdlog::logger& logger);
 
   [[nodiscard]] Host& host() { return host_; }
   [[nodiscard]] Replica& replica() { return replica_; }
   [[nodiscard]] Validators& validators() { return validators_; }
   [[nodiscard]] Rulebook& rulebook() { return rulebook_; }
+  [[nodiscard]] ServerRecorder& recorder() { return recorder_; }
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
 
   void admit(Doorway::Guest guest, TimePoint now);
@@ -47,12 +50,12 @@ class Hub {
   }
 
   /// Begins a tick.
-  void receive(TimePoint now);
+  void receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
   /// Ends it.
   void send(TimePoint now);
   /// Sends what has been done since, as a tick of its own.
   void send_last(TimePoint now) {
-    ++tick_;
+    recorder_.begin_tick(++tick_, capture::ServerTick::TEARDOWN, {}, now);
     send(now);
   }
 
@@ -84,8 +87,9 @@ class Hub {
   WorldHost host_;
   WorldCommands world_commands_;
   Survey survey_;
-  Dispatch dispatch_;
   std::vector<std::unique_ptr<Session>> sessions_;
+  ServerRecorder recorder_;
+  Dispatch dispatch_;
   /// Those who have come, or whose attributes or availability have changed, since the last review.
   std::set<PeerId> changed_peers_;
 

@@ -4,31 +4,45 @@
 
 namespace mayfly::detail {
 
+void Router::each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const {
+  for (const auto& [id, route] : routes_) {
+    wire::Request request;
+    request.set_id(route.callers_id);
+    request.set_entity(route.row ? replica_.info(*route.row).entity : 0);
+    request.set_component(route.row ? replica_.type(*route.row).id : 0);
+    request.set_command(route.type->id);
+    visit(route.caller, request);
+  }
+}
+
 void Router::submit(Member& caller, const wire::Request& request, TimePoint now) {
-  const auto refuse = [&](CommandStatus status, std::string_view why) {
-    caller.deliver_response(request.id(), status, why);
+  witness_->called(caller.id(), request);
+  const auto reply = [&](CommandStatus status, std::string_view payload) {
+    witness_->answered(caller.id(), request.id(), status, payload);
+    caller.deliver_response(request.id(), status, payload);
   };
   const CommandType* type = replica_.model().find_command(request.component(), request.command());
   const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
   std::set<std::uint64_t>& pending = by_caller_[caller.id()];
   if (type == nullptr) {
-    refuse(CommandStatus::NotFound, "the server's version of the schema has no such command");
+    reply(CommandStatus::NotFound, "the server's version of the schema has no such command");
     return;
   }
   if (request.component() != 0 && (!row || !rulebook_.may_read(caller, *row))) {
-    refuse(CommandStatus::NotFound, "there is no such entity, or it lacks the command's component");
+    reply(CommandStatus::NotFound, "there is no such entity, or it lacks the command's component");
     return;
   }
   if (!rulebook_.may_call(caller, row, request.command())) {
-    refuse(CommandStatus::PermissionDenied, "this client's attributes do not allow that command");
+    reply(CommandStatus::PermissionDenied, "this client's attributes do not allow that command");
     return;
   }
   if (!row && request.command() >= first_world_command_id) {
-    on_world_command_(caller, request, now);
+    const auto [status, payload] = on_world_command_(caller, request, now);
+    reply(status, payload);
     return;
   }
   if (caller.id() != PeerId::Server && pending.size() >= max_pending_) {
-    refuse(CommandStatus::Overloaded, "this client has too many requests pending");
+    reply(CommandStatus::Overloaded, "this client has too many requests pending");
     return;
   }
 
@@ -78,12 +92,14 @@ void Router::forget_row(RowRef row) {
 
 void Router::forget_caller(PeerId caller) {
   const std::set<std::uint64_t>& pending = by_caller_[caller];
-  while (!pending.empty()) erase(*pending.begin());
+  while (!pending.empty()) finish(*pending.begin(), CommandStatus::Disconnected, "the caller has gone");
   by_caller_.erase(caller);
 }
 
 void Router::expire(TimePoint now) {
-  while (!by_deadline_.empty() && by_deadline_.begin()->first <= now) erase(by_deadline_.begin()->second);
+  while (!by_deadline_.empty() && by_deadline_.begin()->first <= now) {
+    finish(by_deadline_.begin()->second, CommandStatus::Timeout, "no answer came in time");
+  }
 }
 
 void Router::deliver(Route& route) {
@@ -97,10 +113,12 @@ void Router::deliver(Route& route) {
 void Router::respond(std::uint64_t id, CommandStatus status, std::string_view payload) {
   const Route& route = routes_.at(id);
   roster_.at(route.caller)->deliver_response(route.callers_id, status, payload);
-  erase(id);
+  finish(id, status, payload);
 }
 
-void Router::erase(std::uint64_t id) {
+void Router::finish(std::uint64_t id, CommandStatus status, std::string_view payload) {
+  witness_->answered(routes_.at(id).caller, routes_.at(id).callers_id, status, payload);
+
   const auto node = routes_.extract(id);
   const Route& route = node.mapped();
   by_caller_.at(route.caller).erase(id);

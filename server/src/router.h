@@ -20,7 +20,19 @@ namespace mayfly::detail {
 /// Carries each request to the peer with authority, at most once, and the first answer back.
 class Router {
  public:
-  using WorldCommandHandler = std::function<void(Member& caller, const wire::Request& request, TimePoint now)>;
+  struct Reply {
+    CommandStatus status;
+    std::string payload;
+  };
+  using WorldCommandHandler = std::function<Reply(Member& caller, const wire::Request& request, TimePoint now)>;
+
+  /// Hears of every request, and of how it ends, under its caller's id.
+  class Witness {
+   public:
+    virtual ~Witness() = default;
+    virtual void called(PeerId caller, const wire::Request& request) = 0;
+    virtual void answered(PeerId caller, std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
+  };
 
   Router(Journal& journal, const Roster& roster, const Rulebook& rulebook, const Authorities& authorities,
          std::size_t max_pending, WorldCommandHandler on_world_command)
@@ -31,6 +43,11 @@ class Router {
         authorities_(authorities),
         max_pending_(max_pending),
         on_world_command_(std::move(on_world_command)) {}
+
+  /// Call it before anything else.
+  void set_witness(Witness& witness) { witness_ = &witness; }
+  /// Each request is as its caller made it, less the payload.
+  void each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const;
 
   void submit(Member& caller, const wire::Request& request, TimePoint now);
 
@@ -60,7 +77,8 @@ class Router {
 
   void deliver(Route& route);
   void respond(std::uint64_t id, CommandStatus status, std::string_view payload);
-  void erase(std::uint64_t id);
+  /// Ends a route without telling its caller.
+  void finish(std::uint64_t id, CommandStatus status, std::string_view payload);
   [[nodiscard]] std::vector<std::uint64_t> routes_to(RowRef row) const;
 
   Journal& journal_;
@@ -70,6 +88,7 @@ class Router {
   const Authorities& authorities_;
   std::size_t max_pending_;
   WorldCommandHandler on_world_command_;
+  Witness* witness_ = nullptr;
 
   std::map<std::uint64_t, Route> routes_;
   std::set<std::pair<RowRef, std::uint64_t>> by_row_;

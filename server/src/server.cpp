@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/logger.h"
+#include "core/random_id.h"
 #include "core/then.h"
 #include "doorway.h"
 #include "hub.h"
@@ -28,6 +29,7 @@ ServerOptions checked(ServerOptions options) {
   if (options.worker_timeout < shortest_timeout) misuse({"worker_timeout must be at least 500 ms"});
   const bool is_cell_size_in_range = options.interest_cell_size >= 1e-9 && options.interest_cell_size <= 1e9;
   if (!is_cell_size_in_range) misuse({"interest_cell_size must be from 1e-9 to 1e9"});
+  if (!options.seed) options.seed = random_number();
   return options;
 }
 
@@ -49,10 +51,10 @@ class Server::Impl final : public FrameHooks {
         model_(SchemaAccess::model(schema)),
         network_(std::move(network)),
         scene_(options_.loop, this),
-        doorway_(*network_, options_, *model_, *logger_),
-        hub_(scene_.world(), schema, options_, *logger_) {
+        doorway_(*network_, options_, *model_, session_id_, *logger_),
+        hub_(scene_, *network_, schema, options_, session_id_, *logger_) {
     Replicator& replicator = WorldAccess::replicator(scene_.world());
-    replicator.open(schema, [this] { return network_->now(); }, &hub_.host());
+    replicator.open(schema, nullptr, &hub_.host());
     replicator.projection().bind(hub_.replica(), /*is_source=*/true);
   }
 
@@ -61,6 +63,10 @@ class Server::Impl final : public FrameHooks {
     Result<Url> url = Url::parse(options_.url);
     if (url) url = doorway_.open(*url);
     if (!url) return url.error();
+    if (Result<> capturing = start_capturing(); !capturing) {
+      doorway_.close({});
+      return capturing;
+    }
     options_.url = url->to_string();
     logger_->info("listening on {}", options_.url);
     return {};
@@ -72,7 +78,8 @@ class Server::Impl final : public FrameHooks {
   }
 
   Result<> run() {
-    const Registration signals = options_.handle_signals ? network_->watch_signals([this] { stop(); }) : nullptr;
+    const Registration signals =
+        options_.handle_signals ? network_->watch_signals(stop_signals, [this] { stop(); }) : nullptr;
     if (Result<> listening = listen(); !listening) return listening;
     Loop& loop = scene_.loop();
     while (doorway_.is_open()) {
@@ -107,27 +114,38 @@ class Server::Impl final : public FrameHooks {
     if (closing_ && !scene_.in_frame()) finish_closing();
   }
 
-  void receive() override {
-    serve([this] {
+  void receive(Frame& frame) override {
+    serve([&] {
       pump();
       for (Doorway::Guest& guest : doorway_.take_ready_guests()) hub_.admit(std::move(guest), network_->now());
-      hub_.receive(network_->now());
+      if (director_ != nullptr) frame.dt = director_->feed(hub_);
+      hub_.receive(capture::ServerTick::FRAME, frame.dt, network_->now());
     });
   }
 
   void send() override {
-    hub_.send(network_->now());
+    end_tick();
     if (closing_) finish_closing();
+  }
+
+  [[nodiscard]] FramePacer* pacer() override { return director_; }
+
+  void direct(Director& director) {
+    director_ = &director;
+    hub_.recorder().tap(std::bind_front(&Director::observe, &director));
   }
 
   /// Systems may still use the world as they are torn down.
   void shut_down() {
     scene_.remove_all_systems();
     // Nothing is received, since what validators refer to may be gone by now.
+    if (!doorway_.is_open()) return;
+    hub_.send_last(network_->now());
     say_goodbye();
   }
 
   [[nodiscard]] const std::string& url() const { return options_.url; }
+  [[nodiscard]] std::uint64_t seed() const { return *options_.seed; }
   [[nodiscard]] Scene& scene() { return scene_; }
   [[nodiscard]] Hub& hub() { return hub_; }
   [[nodiscard]] Traffic traffic() const { return network_->traffic; }
@@ -140,27 +158,41 @@ class Server::Impl final : public FrameHooks {
     run_then(work, [this] { is_serving_ = false; });
   }
 
+  Result<> start_capturing() {
+    if (const int signal = options_.capture.save_signal; signal != 0 && !save_signal_) {
+      save_signal_ = network_->watch_signals({&signal, 1}, [this] { hub_.recorder().hear_save_signal(); });
+    }
+    return hub_.recorder().follow_options();
+  }
+
   void pump() {
     network_->poll();
+    hub_.recorder().poll();
     doorway_.pump();
     hub_.keep_alive(network_->now());
   }
 
+  void end_tick() {
+    if (director_ != nullptr) director_->before_sending();
+    hub_.send(network_->now());
+  }
+
+  /// Clients' last input, and what has been done since the last frame, make a tick in which no system runs.
   void finish_closing() {
     if (doorway_.is_open()) {
       serve([this] {
         network_->poll();
-        hub_.receive(network_->now());
+        if (director_ != nullptr) director_->feed(hub_);
+        hub_.receive(capture::ServerTick::CLOSING, {}, network_->now());
       });
+      end_tick();
+      say_goodbye();
     }
     closing_ = false;
-    say_goodbye();
   }
 
   void say_goodbye() {
-    if (!doorway_.is_open()) return;
     logger_->info("shutting down");
-    hub_.send_last(network_->now());
     const Disconnected why{DisconnectReason::ServerShutDown, "the server shut down"};
     doorway_.close(why);
     hub_.disconnect_all(why);
@@ -171,9 +203,12 @@ class Server::Impl final : public FrameHooks {
   std::shared_ptr<const SchemaModel> model_;
   std::atomic<bool> stop_requested_ = false;
   std::unique_ptr<Network> network_;
+  std::string session_id_ = random_id();
   Scene scene_;
   Doorway doorway_;
   Hub hub_;
+  Registration save_signal_;
+  Director* director_ = nullptr;
   bool closing_ = false;
   bool is_serving_ = false;
 };
@@ -203,6 +238,8 @@ void Server::wait(Duration duration) { impl_->wait(duration); }
 std::uint64_t Server::server_tick() const { return impl_->hub().tick(); }
 
 Traffic Server::traffic() const { return impl_->traffic(); }
+Capture& Server::capture() { return impl_->hub().recorder(); }
+std::uint64_t Server::seed() const { return impl_->seed(); }
 
 void Server::set_attributes(Entity connection, std::vector<std::string> attributes) {
   if (Session* client = impl_->hub().client_of(connection)) impl_->hub().set_attributes(*client, std::move(attributes));
@@ -230,6 +267,8 @@ bool ServerAccess::shows(Server& server, Entity connection, std::uint64_t entity
   return client != nullptr && slot && client->view().shows(*slot, component) &&
          (component == 0 || hub.replica().find_in_slot(*slot, component));
 }
+
+void ServerAccess::direct(Server& server, Director& director) { server.impl_->direct(director); }
 
 void Server::set_validator(const TypeKey& type, Validator validator) {
   impl_->hub().validators().set(type, std::move(validator));

@@ -2,14 +2,28 @@
 
 #include <cstdint>
 
+#include "mayfly/capture.pb.h"
 #include "mayfly/server.h"
 
 namespace mayfly::detail {
+
+class Hub;
+
+/// Stands in for a server's clients and its loop, in a re-run.
+class Director : public FramePacer {
+ public:
+  /// Gives the hub the input of the tick that is about to begin, and returns its dt.
+  virtual Seconds feed(Hub& hub) = 0;
+  virtual void before_sending() = 0;
+  virtual void observe(const capture::ServerTick& tick) = 0;
+};
 
 /// What mayfly::testing needs of a Server, and game code must not have.
 struct ServerAccess {
   /// Whether a client should see an entity or, if `component` is not 0, that part of it.
   static bool shows(Server& server, Entity connection, std::uint64_t entity, std::uint32_t component);
+  /// Call it before the first tick. The director must outlive the server.
+  static void direct(Server& server, Director& director);
 };
 
 }  // namespace mayfly::detail

@@ -12,6 +12,10 @@
 #include "transport/message_stream.h"
 #include "view/view.h"
 
+namespace mayfly::capture {
+class ClientTick;
+}
+
 namespace mayfly::detail {
 
 /// A client that has been let in. It collects what is for this client alone, until the tick is sent.
@@ -58,6 +62,13 @@ class Session final : public Member {
   /// It is a worker whose game has stopped stepping.
   bool stalled = false;
   TimePoint last_step{};
+  /// What a capture has been told of it.
+  struct Recorded {
+    /// Null outside a tick that is being recorded.
+    capture::ClientTick* news = nullptr;
+    std::shared_ptr<const Identity> identity{};
+    Traffic traffic{};
+  } recorded;
 
  private:
   static constexpr std::size_t behind_bytes = std::size_t{256} * 1024;

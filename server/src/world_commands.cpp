@@ -14,22 +14,21 @@ constexpr std::size_t max_query_bytes = std::size_t{4} << 20U;
 
 }  // namespace
 
-void WorldCommands::execute(Member& caller, const wire::Request& request, TimePoint now) {
+Router::Reply WorldCommands::execute(Member& caller, const wire::Request& request, TimePoint now) {
   now_ = now;
   const Journal::Stamp before = journal_.stamp();
+  Router::Reply reply{CommandStatus::NotFound, "there is no such world command"};
   const auto execute_if = [&]<class C>(C /*command*/) {
     if (request.command() != Reflect<C>::command_id) return;
     const auto answer = handle(caller, mayfly::decode<typename C::Request>(request.payload()).value());
-    if (answer) {
-      caller.deliver_response(request.id(), CommandStatus::Success, mayfly::encode(*answer).value());
-    } else {
-      caller.deliver_response(request.id(), answer.error().status, answer.error().message);
-    }
+    reply = answer ? Router::Reply{CommandStatus::Success, mayfly::encode(*answer).value()}
+                   : Router::Reply{answer.error().status, answer.error().message};
   };
   std::apply([&](auto... commands) { (execute_if(commands), ...); },
              std::tuple<CreateEntity, DeleteEntity, ReserveIds, QueryEntities, AddComponents, RemoveComponents,
                         AssignAuthority>{});
   if (journal_.stamp() != before) caller.show_changes_since(before);
+  return reply;
 }
 
 auto WorldCommands::handle(const Member& caller, const CreateEntityRequest& request) -> Answer<EntityId> {

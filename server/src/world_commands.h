@@ -24,7 +24,7 @@ class WorldCommands {
         allotment_(allotment) {}
 
   /// The caller is allowed the command, and the payload is well formed.
-  void execute(Member& caller, const wire::Request& request, TimePoint now);
+  Router::Reply execute(Member& caller, const wire::Request& request, TimePoint now);
   void forget(PeerId peer) { reserved_.erase(peer); }
 
  private:

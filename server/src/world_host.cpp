@@ -125,6 +125,7 @@ void WorldHost::flush(TimePoint now) {
   // Before the requests, so that one sent together with an assignment goes to the new holder.
   apply_assignments(now);
   for (const wire::Release& release : frame.releases()) authorities_.release(PeerId::Server, release);
+  replicator_.calls().start_clocks(now);
   for (const wire::Request& request : frame.requests()) router_.submit(self, request, now);
   frame.Clear();
 }

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <exception>
 #include <iostream>
 #include <optional>
@@ -31,6 +32,7 @@ int serve(const mayfly::detail::SchemaFiles& files, const std::optional<std::str
   mayfly::Result<> outcome;
   if (world) outcome = mayfly::stock::load_world(*world, *schema, options.position_precision, server.world());
   if (outcome) outcome = server.run();
+  if (outcome) outcome = server.capture().stop();
   return outcome ? 0 : report(outcome.error().message);
 }
 
@@ -57,6 +59,20 @@ int main(int argc, char** argv) {
   app.add_option("--bytes-per-tick", options.bytes_per_tick, "Each client's budget")
       ->transform(CLI::Validator(to_size, ""))
       ->capture_default_str();
+  options.capture.build_id = "mayfly-server " MAYFLY_VERSION;
+  app.add_option("--capture", options.capture.file, "Record the session to this file");
+  CLI::Option* flight_recorder = app.add_option_function<std::size_t>(
+                                        "--flight-recorder",
+                                        [&](std::size_t seconds) {
+                                          options.capture.keep_last = std::chrono::seconds{seconds};
+                                          options.capture.save_signal = SIGUSR1;
+                                        },
+                                        "Keep this many seconds in memory, and save them as a capture on SIGUSR1")
+                                     ->transform(CLI::Validator(to_size, ""))
+                                     ->check(CLI::Range(1, 86'400));
+  app.add_option("--flight-folder", options.capture.save_folder, "Where those are saved, if not in the working folder")
+      ->check(CLI::ExistingDirectory)
+      ->needs(flight_recorder);
   try {
     app.parse(argc, argv);
     const mayfly::Result<mayfly::ServerOptions> checked = mayfly::stock::checked_options(options, dev);

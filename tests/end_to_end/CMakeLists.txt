@@ -22,7 +22,7 @@ target_compile_options(worker_failure PRIVATE -O0)
 set_target_properties(worker_failure PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 add_end_to_end_test(WorkerFailure 120 worker_failure)
 
-add_end_to_end_test(Demo 90 "${PROJECT_SOURCE_DIR}/scripts/demo" "${bin}")
+add_end_to_end_test(Demo 90 "${PROJECT_SOURCE_DIR}/scripts/demo" "${bin}" "${CMAKE_CURRENT_BINARY_DIR}/demo.mayfly")
 
 set(bench "${here}/bench_test.sh" $<TARGET_FILE:mayfly-bench>)
 add_end_to_end_test(BenchBroadcast 300 ${bench} broadcast 981280.472 1.5)

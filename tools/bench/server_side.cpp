@@ -2,6 +2,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include <filesystem>
 #include <iostream>
 
 #include "bench.mayfly.h"
@@ -26,7 +27,10 @@ struct Totals {
 mayfly::ServerOptions server_options(const Scenario& scenario) {
   auto logger = std::make_shared<spdlog::logger>("bench", std::make_shared<spdlog::sinks::stderr_sink_st>());
   logger->set_level(spdlog::level::warn);
-  return {.url = "tcp://127.0.0.1:0", .position_precision = scenario.exact ? 0 : 0.01, .logger = std::move(logger)};
+  return {.url = "tcp://127.0.0.1:0",
+          .position_precision = scenario.exact ? 0 : 0.01,
+          .logger = std::move(logger),
+          .capture = {.file = scenario.capture}};
 }
 
 class Host {
@@ -142,8 +146,11 @@ bool run_server(const Scenario& scenario) {
   clients.send(Starting{host.server().server_tick() + 1});
 
   for (int tick = 0; tick < warm_up_ticks; ++tick) host.run_tick(tick);
+  require(host.server().capture().flush());
   host.take_totals();
   for (int tick = 0; tick < scenario.ticks; ++tick) host.run_tick(warm_up_ticks + tick);
+  // What the capture's thread has yet to do counts too.
+  require(host.server().capture().flush());
   const Totals totals = host.take_totals();
   const std::chrono::duration<double> seconds = steady_clock::now() - totals.time;
   const double memory = resident_mib();
@@ -166,6 +173,7 @@ bool run_server(const Scenario& scenario) {
   if (scenario.radius != 0) add("radius", scenario.radius);
   add("ticks", scenario.ticks);
   add("exact", scenario.exact);
+  if (!scenario.capture.empty()) add("captureBytes", std::filesystem::file_size(scenario.capture));
   add("node", "null");
   add_figure("serverCpuMsPerTick", totals.cpu_ms / ticks, 3);
   add_figure("simulationMsPerTick", totals.simulation_ms / ticks, 3);

@@ -22,6 +22,8 @@ struct Scenario {
   double radius = 0;
   int ticks = 200;
   bool exact = false;
+  /// Where the server captures to; empty is nowhere.
+  std::string capture{};
 };
 
 class Workload {

@@ -25,25 +25,41 @@ std::string check_word(const std::string& text) {
   return text.empty() || text.find_first_of(" \t\n\v\f\r") != std::string::npos ? "expected one word" : "";
 }
 
+std::string check_speed(const std::string& text) {
+  const double speed = std::strtod(text.c_str(), nullptr);
+  return speed >= 0.001 && speed <= 1e6 ? "" : "expected a number from 0.001 to 1000000";
+}
+
+const CLI::Validator positive(to_positive, "");
+
+/// A list takes one argument each time, or it would swallow the URL or the file.
+template <class List>
+CLI::Option* add_list(CLI::App& command, const char* flag, List& list, const char* help) {
+  return command.add_option(flag, list, help)->allow_extra_args(false);
+}
+
+std::vector<CLI::Option*> add_line_choice(CLI::App& command, mayfly::tool::LineChoice& choice,
+                                          std::vector<std::string> kinds = {}) {
+  kinds.insert(kinds.begin(), mayfly::detail::line_kinds.begin(), mayfly::detail::line_kinds.end());
+  return {
+      add_list(command, "--entity", choice.entities, "Print only these entities")->delimiter(',')->transform(positive),
+      add_list(command, "--type", choice.types, "Print only these components, events and commands")->delimiter(','),
+      add_list(command, "--kind", choice.kinds, "Print only these kinds of line")
+          ->delimiter(',')
+          ->check(CLI::IsMember(kinds))};
+}
+
 CLI::App& add_client_command(CLI::App& app, const std::string& command_name, const std::string& description,
                              WatchOptions& options, std::string& name) {
-  const CLI::Validator positive(to_positive, "");
-  const std::vector<std::string> kinds(mayfly::detail::line_kinds.begin(), mayfly::detail::line_kinds.end());
   CLI::App& command = *app.add_subcommand(command_name, description);
-  // A list takes one argument each time, or it would swallow the URL.
-  const auto add_list = [&command](const char* flag, auto& list, const char* help) {
-    return command.add_option(flag, list, help)->allow_extra_args(false);
-  };
   command.add_option("URL", options.url, "The server, as in tcp://127.0.0.1:7777")->required();
   command.add_option("--ticks", options.ticks, "Leave after this many ticks; 1 prints the world as it is")
       ->transform(positive);
-  add_list("--entity", options.entities, "Print only these entities")->delimiter(',')->transform(positive);
-  add_list("--type", options.types, "Print only these components, events and commands")->delimiter(',');
-  add_list("--kind", options.kinds, "Print only these kinds of line")->delimiter(',')->check(CLI::IsMember(kinds));
+  add_line_choice(command, options.lines);
   CLI::Option* payload =
       command.add_option("--payload", options.join_payload, "What to give the server's authenticator");
   command.add_option("--name", name, "The name to ask a --dev server for")->check(check_word)->excludes(payload);
-  add_list("--attribute", options.attributes, "An attribute to ask a --dev server for, such as worker")
+  add_list(command, "--attribute", options.attributes, "An attribute to ask a --dev server for, such as worker")
       ->check(check_word)
       ->excludes(payload);
   command.callback([&options, &name, command_name] {
@@ -74,6 +90,87 @@ void add_schema_command(CLI::App& app, SchemaFiles& old_files, SchemaFiles& new_
       ->allow_extra_args(false);
 }
 
+/// The subcommands for captures, and what they were given.
+class CaptureCommands {
+ public:
+  explicit CaptureCommands(CLI::App& app) {
+    CLI::App& info = add(app, "info", "Describe a capture: its length, clients, marks and bytes",
+                         [this](const Terminal& terminal) { print_info(excerpt_.file, as_json_, terminal); });
+    info.add_flag("--json", as_json_, "Print one line of JSON");
+
+    CLI::App& replay = add(app, "replay", "Print a capture as watch would, or serve it to game clients",
+                           [this](const Terminal& terminal) {
+                             url_ ? serve(excerpt_, *url_, speed_, terminal) : print_lines(excerpt_, lines_, terminal);
+                           });
+    add_range(replay);
+    add_client(replay, "Show what this client saw");
+    CLI::Option* serving = add_optional(replay, "--serve", url_, "Play it to each client that connects to this URL");
+    replay.add_option("--speed", speed_, "1 is as recorded")->check(check_speed)->needs(serving);
+    for (CLI::Option* option : add_line_choice(replay, lines_, {"Mark"})) option->excludes(serving);
+
+    CLI::App& state = add(app, "state", "Print the world of a capture as a world file",
+                          [this](const Terminal& terminal) { print_state(excerpt_, terminal); });
+    add_optional(state, "--tick", excerpt_.to, "After this tick, and not after the last")->transform(positive);
+    add_client(state, "Only what this client had");
+
+    CLI::App& diff = add(
+        app, "diff", "Find where two captures first differ: exit 1 if they do, and 2 on an error",
+        [this](const Terminal& terminal) {
+          status_ = print_difference(excerpt_.file, other_file_, as_json_, terminal) ? 1 : 0;
+        },
+        mayfly::tool::usage_status);
+    diff.add_option("OTHER", other_file_, "Another capture")->required();
+    diff.add_flag("--json", as_json_, "Print one line of JSON");
+
+    CLI::App& cutting = add(app, "cut", "Copy some ticks, or all that is left of a capture, as a whole one",
+                            [this](const Terminal& terminal) { cut(excerpt_, other_file_, terminal); });
+    cutting.add_option("-o,--output", other_file_, "The file to write, which is replaced")->required();
+    add_range(cutting);
+    add_client(cutting, "Only the ticks of this connection");
+  }
+
+  /// Empty unless one of them was chosen.
+  std::function<int()> chosen;
+
+ private:
+  using Terminal = mayfly::tool::Terminal;
+
+  CLI::App& add(CLI::App& app, const std::string& name, const std::string& description,
+                const std::function<void(const Terminal&)>& work, int failure_status = 1) {
+    CLI::App& command = *app.add_subcommand(name, description);
+    command.add_option("FILE", excerpt_.file, "A capture")->required();
+    const auto work_for_status = [this, work](const Terminal& terminal) {
+      work(terminal);
+      return status_;
+    };
+    command.callback(
+        [=, this] { chosen = std::bind_front(mayfly::tool::run_on_captures, work_for_status, failure_status); });
+    return command;
+  }
+
+  template <class T>
+  static CLI::Option* add_optional(CLI::App& command, const char* flag, std::optional<T>& value, const char* help) {
+    return command.add_option_function<T>(flag, [&value](const T& given) { value = given; }, help);
+  }
+
+  void add_range(CLI::App& command) {
+    add_optional(command, "--from", excerpt_.from, "The first tick")->transform(positive);
+    add_optional(command, "--to", excerpt_.to, "The last tick")->transform(positive);
+  }
+
+  void add_client(CLI::App& command, const std::string& help) {
+    command.add_option("--client", excerpt_.client, help + ", by the name or number that info gives");
+  }
+
+  mayfly::tool::Excerpt excerpt_;
+  mayfly::tool::LineChoice lines_;
+  std::string other_file_;
+  std::optional<std::string> url_;
+  double speed_ = 1;
+  bool as_json_ = false;
+  int status_ = 0;
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -90,8 +187,10 @@ int main(int argc, char** argv) {
   const CLI::App& console =
       add_client_command(app, "console", "Watch, and carry out the lines of JSON on standard input", options, name);
   add_schema_command(app, old_files, new_files);
+  CaptureCommands captures(app);
   try {
     app.parse(argc, argv);
+    if (captures.chosen) return captures.chosen();
     if (watch.parsed()) return mayfly::tool::watch(options);
     if (console.parsed()) return mayfly::tool::console(options);
     return mayfly::tool::check_schemas(old_files, new_files, std::cout, std::cerr);

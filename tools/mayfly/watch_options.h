@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "line_choice.h"
+
 namespace mayfly::tool {
 
 struct WatchOptions {
@@ -14,10 +16,7 @@ struct WatchOptions {
   /// Leave after this many of the server's ticks, from the one that completes the world; 0 is never.
   std::uint64_t ticks = 0;
 
-  // A line is printed if it is in each of these that is not empty.
-  std::vector<std::uint64_t> entities{};
-  std::vector<std::string> types{};
-  std::vector<std::string> kinds{};
+  LineChoice lines{};
 };
 
 }  // namespace mayfly::tool

@@ -19,17 +19,6 @@ constexpr Duration question_period = std::chrono::milliseconds{20};
 const Disconnected left{DisconnectReason::ClientLeft, "the client left"};
 const Disconnected malformed{DisconnectReason::ProtocolError, "the server sent a malformed tick"};
 
-Result<detail::LineFilter> filter_of(const WatchOptions& options, const detail::TypeNames& names) {
-  detail::LineFilter filter{.entities = {options.entities.begin(), options.entities.end()},
-                            .kinds = {options.kinds.begin(), options.kinds.end()}};
-  for (const std::string& name : options.types) {
-    const Result<detail::NamedType> type = names.find(name);
-    if (!type) return Error{ErrorCode::InvalidArgument, "--type: " + type.error().message};
-    filter.types.emplace(type->name);
-  }
-  return filter;
-}
-
 }  // namespace
 
 // A schema with nothing in it is compatible with every other.
@@ -79,7 +68,7 @@ void Watcher::leave() { end(left); }
 
 void Watcher::watch_signals(std::function<void()> on_signal) {
   const auto lock = dialer_->lock();
-  signals_ = dialer_->network().watch_signals(std::move(on_signal));
+  signals_ = dialer_->network().watch_signals(detail::stop_signals, std::move(on_signal));
 }
 
 std::uint64_t Watcher::send(const wire::PeerFrame& frame) {
@@ -110,9 +99,9 @@ bool Watcher::receive(wire::Tick& tick) {
 }
 
 void Watcher::begin() {
-  const auto& [model, identity] = *dialer_->admission();
-  printer_ = std::make_unique<detail::TickPrinter>(model, identity, outlets_.print);
-  Result<detail::LineFilter> filter = filter_of(options_, printer_->codec().names());
+  const Identity& identity = dialer_->admission()->identity;
+  printer_ = std::make_unique<detail::TickPrinter>(dialer_->admission()->model, identity, outlets_.print);
+  Result<detail::LineFilter> filter = filter_of(options_.lines, printer_->codec().names());
   if (!filter) {
     dialer_->stream()->close(left.reason, left.message);
     outcome_ = filter.error();

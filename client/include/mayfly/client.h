@@ -10,10 +10,12 @@
 
 #include "mayfly/common.h"
 #include "mayfly/frame/peer.h"
+#include "mayfly/replay.h"
 
 namespace mayfly {
 
 struct ClientOptions {
+  /// A server, or replay://FILE to play a capture.
   std::string url{"tcp://127.0.0.1:7777"};
   /// Any bytes, up to 60 KiB, for the server's authenticator and systems.
   std::string join_payload{};
@@ -30,6 +32,9 @@ struct ClientOptions {
   bool handle_signals{true};
   /// Standard error, when null.
   std::shared_ptr<spdlog::logger> logger{};
+  CaptureOptions capture{};
+  /// The name or number of the client through whose eyes a server's capture is played. Empty shows the whole world.
+  std::string replay_as{};
 };
 
 enum class ClientState : std::uint8_t { Disconnected, Connecting, Connected };
@@ -44,7 +49,7 @@ class Client final : public Peer {
   Client(const Schema& schema, ClientOptions options, std::unique_ptr<detail::Network> network);
   ~Client() override;
 
-  /// Starts connecting, and refuses only a bad URL or payload, or after stop(). Connected then appears on
+  /// Starts connecting, and refuses only a bad URL, payload or file, or after stop(). Connected then appears on
   /// World::connection(), in the frame that brings the world, or the first part of a large one; or Disconnected does.
   /// The client must be disconnected, or about to be.
   Result<> connect();
@@ -57,9 +62,12 @@ class Client final : public Peer {
   [[nodiscard]] ClientState state() const;
   /// Whether Synchronized has come on this connection.
   [[nodiscard]] bool synchronized() const;
+  /// Null unless a capture is playing, and valid until that ends. Meanwhile connect(), disconnect() and drain() do
+  /// nothing inside a frame, since the capture holds what came of those calls.
+  [[nodiscard]] Replay* replay();
 
-  /// Connects if need be, and steps until the connection has ended. That is a success if this client left or the
-  /// server shut down.
+  /// Connects if need be, and steps until the connection has ended. That is a success if this client left, the
+  /// server shut down or a replay came to its end.
   Result<> run();
   /// Makes run() disconnect and return; a worker first drains, unless it is stopped again. Any thread may call it.
   void stop();
@@ -68,6 +76,7 @@ class Client final : public Peer {
   void wait(Duration duration) override;
   [[nodiscard]] std::uint64_t server_tick() const override;
   [[nodiscard]] Traffic traffic() const override;
+  [[nodiscard]] Capture& capture() override;
 
  private:
   class Impl;

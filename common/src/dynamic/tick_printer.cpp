@@ -50,25 +50,27 @@ Json changed_fields(const ComponentType& type, Leaves leaves, const Json& whole)
 
 }  // namespace
 
-TickPrinter::TickPrinter(const std::shared_ptr<const SchemaModel>& model, Identity identity, Print print)
+TickPrinter::TickPrinter(const std::shared_ptr<const SchemaModel>& model, std::optional<Identity> identity, Print print)
     : codec_(model),
       replica_(model),
       decoder_(replica_, *this),
       identity_(std::move(identity)),
       print_(std::move(print)) {}
 
-bool TickPrinter::apply(const wire::Tick& tick) {
+bool TickPrinter::apply(const wire::Tick& tick, const std::function<void()>& before_removals) {
   if (tick.number() <= tick_) return false;
-  if (std::exchange(tick_, tick.number()) == 0) print({"Connected"}, to_json(identity_));
+  if (std::exchange(tick_, tick.number()) == 0 && identity_) print_connected(*identity_, {});
   const auto each = [this](const auto& items, auto print_one) {
     return std::ranges::all_of(items, std::bind_front(print_one, this));
   };
-  const bool applied = decoder_.apply_changes(tick) && each(tick.authority_changes(), &TickPrinter::print_authority) &&
-                       each(tick.events(), &TickPrinter::print_event) &&
-                       each(tick.requests(), &TickPrinter::print_request) &&
-                       each(tick.responses(), &TickPrinter::print_response) && decoder_.apply_entity_removals(tick);
-  if (applied && tick.synchronized()) print({"Synchronized"});
-  return applied;
+  const bool applied =
+      decoder_.apply_changes(tick) && each(tick.authority_changes(), &TickPrinter::print_authority_change) &&
+      each(tick.events(), &TickPrinter::print_event) && each(tick.requests(), &TickPrinter::print_request) &&
+      each(tick.responses(), &TickPrinter::print_response);
+  if (applied && before_removals) before_removals();
+  if (!applied || !decoder_.apply_entity_removals(tick)) return false;
+  if (tick.synchronized()) print({"Synchronized"});
+  return true;
 }
 
 void TickPrinter::expect_response(const wire::Request& request) {
@@ -76,24 +78,39 @@ void TickPrinter::expect_response(const wire::Request& request) {
   if (command != nullptr) awaited_[request.id()] = {request.entity(), command};
 }
 
-void TickPrinter::respond(std::uint64_t request, CommandStatus status, std::string_view payload) {
+void TickPrinter::respond(std::uint64_t request, CommandStatus status, std::string_view payload, Json more) {
   const auto node = awaited_.extract(request);
   if (node.empty()) return;
   const auto [entity, command] = node.mapped();
   const Subject subject{"CommandResponses", entity, command->name};
   if (!wants(subject)) return;
-  Json more = Json::object().add("request", Json::number(request)).add("status", Json::string(to_string(status)));
-  if (status == CommandStatus::Success) {
-    print(subject, codec_.write(*command->response, payload), std::move(more));
-  } else {
-    print(subject, Json{}, std::move(more).add("message", Json::string(payload)));
-  }
+  Json outcome = Json::object().add("request", Json::number(request)).add("status", Json::string(to_string(status)));
+  if (status != CommandStatus::Success) outcome.add("message", Json::string(payload));
+  for (Json& member : more.items) outcome.items.push_back(std::move(member));
+  print(subject, status == CommandStatus::Success ? codec_.write(*command->response, payload) : Json{},
+        std::move(outcome));
 }
 
-void TickPrinter::disconnect(const Disconnected& end) {
+void TickPrinter::disconnect(const Disconnected& end, Json more) {
   while (!awaited_.empty()) respond(awaited_.begin()->first, CommandStatus::Disconnected, end.message);
   print({"Disconnected"},
-        Json::object().add("reason", Json::string(to_string(end.reason))).add("message", Json::string(end.message)));
+        Json::object().add("reason", Json::string(to_string(end.reason))).add("message", Json::string(end.message)),
+        std::move(more));
+}
+
+void TickPrinter::print_connected(const Identity& identity, Json more) {
+  print({"Connected"}, to_json(identity), std::move(more));
+}
+
+void TickPrinter::print_authority(std::uint64_t entity, std::uint32_t component, Authority authority, Json more) {
+  print({"AuthorityChanges", entity, codec_.model().find_component(component)->name},
+        Json::string(authority_names.at(static_cast<std::size_t>(authority))), std::move(more));
+}
+
+void TickPrinter::print_at(std::uint64_t tick, const Subject& subject, Json value) {
+  const std::uint64_t last_applied = std::exchange(tick_, tick);
+  print(subject, std::move(value));
+  tick_ = last_applied;
 }
 
 void TickPrinter::entity_added(std::uint64_t entity) { print({"EntityAdded", entity}); }
@@ -119,10 +136,10 @@ void TickPrinter::entity_removed(std::uint64_t entity, std::span<const RowRef> r
   print({"EntityRemoved", entity}, Json::object().add("reason", Json::string(departed ? "OutOfView" : "Deleted")));
 }
 
-bool TickPrinter::print_authority(const wire::AuthorityChange& change) {
+bool TickPrinter::print_authority_change(const wire::AuthorityChange& change) {
   const std::optional<RowRef> row = replica_.find(change.entity(), change.component());
   if (!row || change.state() >= authority_names.size()) return false;
-  print(subject_of("AuthorityChanges", *row), Json::string(authority_names.at(change.state())));
+  print_authority(change.entity(), change.component(), static_cast<Authority>(change.state()), {});
   return true;
 }
 
@@ -162,8 +179,8 @@ Result<Json> TickPrinter::value_of(RowRef row) const {
 
 bool TickPrinter::wants(const Subject& subject) const {
   const auto admits = [](const auto& set, const auto& item) { return set.empty() || set.contains(item); };
-  return admits(filter_.entities, subject.entity) && admits(filter_.types, subject.type) &&
-         admits(filter_.kinds, subject.kind);
+  return tick_ >= filter_.first_tick && tick_ <= filter_.last_tick && admits(filter_.entities, subject.entity) &&
+         admits(filter_.types, subject.type) && admits(filter_.kinds, subject.kind);
 }
 
 void TickPrinter::print(const Subject& subject, Result<Json> value, Json more) {

@@ -36,19 +36,14 @@ void Scene::step(TimePoint now) {
   require_idle();
   parts_->schedule.start();
   const Loop::Step step = loop_.advance(now);
-  if (step.frames == 0 && hooks_ != nullptr) hooks_->keep_alive();
-  for (int frame = 0; frame < step.frames && !loop_.paused(); ++frame) update(step.dt);
-
+  const int frames = run_frames(step);
+  if (frames == 0 && hooks_ != nullptr) hooks_->keep_alive();
   undrawn_time_ += step.elapsed;
-  if (step.frames > 0 || !loop_.options().render_only_after_update) draw(std::exchange(undrawn_time_, {}), step.alpha);
+  if (frames == 0 && loop_.options().render_only_after_update) return;
+  draw(std::exchange(undrawn_time_, {}), pacer() != nullptr ? pacer()->alpha() : step.alpha);
 }
 
-void Scene::begin_frame() {
-  require_idle();
-  if (hooks_ != nullptr) hooks_->receive();
-  WorldAccess::replicator(world_).publish();
-  phase_ = Phase::Frame;
-}
+void Scene::begin_frame() { open_frame({}); }
 
 void Scene::end_frame() {
   if (phase_ != Phase::Frame) detail::misuse({"end_frame() needs a begin_frame() before it"});
@@ -75,9 +70,29 @@ void Scene::require_idle() const {
   if (phase_ != Phase::Idle) detail::misuse({"a frame or a Draw pass is already running: let it end first"});
 }
 
-void Scene::update(Seconds dt) {
+int Scene::run_frames(const Loop::Step& step) {
+  const bool is_paced = pacer() != nullptr;
+  if (is_paced) pacer()->let_pass(step.elapsed);
+  int frames = 0;
+  // Any frame may start or end a replay.
+  for (; !loop_.paused() && is_paced == (pacer() != nullptr); ++frames) {
+    if (is_paced ? !pacer()->is_frame_due() : frames == step.frames) break;
+    update(step.dt);
+  }
+  return frames;
+}
+
+void Scene::open_frame(Seconds dt) {
+  require_idle();
   frame_.dt = dt;
-  begin_frame();
+  frame_.replay = false;
+  if (hooks_ != nullptr) hooks_->receive(frame_);
+  WorldAccess::replicator(world_).publish();
+  phase_ = Phase::Frame;
+}
+
+void Scene::update(Seconds dt) {
+  open_frame(dt);
   run_then(
       [this] {
         parts_->update_subscribers.call(world_, {frame_});
@@ -90,7 +105,7 @@ void Scene::update(Seconds dt) {
 }
 
 void Scene::draw(Seconds dt, double alpha) {
-  const Frame frame{frame_.number, dt, frame_.time, alpha};
+  const Frame frame{frame_.number, dt, frame_.time, alpha, frame_.replay};
   phase_ = Phase::Draw;
   WorldAccess::set_drawing(world_, true);
   run_then(

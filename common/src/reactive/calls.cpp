@@ -1,13 +1,24 @@
 #include "reactive/calls.h"
 
+#include <algorithm>
+
 namespace mayfly::detail {
 
-RequestId Calls::open(CommandChannel& channel, std::shared_ptr<void> request, const RequestOptions& options,
-                      TimePoint deadline) {
+RequestId Calls::open(CommandChannel& channel, std::shared_ptr<void> request, Target target,
+                      const RequestOptions& options, Duration timeout) {
   const RequestId id{++last_id_};
-  pending_[id] = {&channel, std::move(request), options.from, deadline, {.id = id, .context = options.context}, {}};
-  deadlines_.emplace(deadline, id);
+  highest_id_ = std::max(highest_id_, last_id_);
+  if (is_replaying_) return id;
+  const Call& call =
+      pending_[id] = {&channel, std::move(request), target, options.from, {.id = id, .context = options.context}};
+  unstarted_.emplace_back(id, timeout);
+  if (witness_ != nullptr) witness_->opened(call);
   return id;
+}
+
+void Calls::start_clocks(TimePoint now) {
+  for (const auto& [id, timeout] : unstarted_) deadlines_.emplace(pending_.at(id).deadline = now + timeout, id);
+  unstarted_.clear();
 }
 
 void Calls::resolve(RequestId id, CommandStatus status, std::string_view payload) {
@@ -20,12 +31,12 @@ void Calls::resolve(RequestId id, CommandStatus status, std::string_view payload
 }
 
 void Calls::resolve_all(CommandStatus status, std::string_view message) {
-  while (!pending_.empty()) resolve(pending_.begin()->first, status, message);
+  while (!pending_.empty()) give_up(pending_.begin()->first, status, message);
 }
 
 void Calls::expire(TimePoint now) {
   while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
-    resolve(deadlines_.begin()->second, CommandStatus::Timeout, "no answer came in time");
+    give_up(deadlines_.begin()->second, CommandStatus::Timeout, "no answer came in time");
   }
 }
 
@@ -39,6 +50,23 @@ void Calls::post_responses(const Registry& registry, Entity connection) {
     }
   }
   resolved_.clear();
+}
+
+void Calls::set_replaying(bool replaying) {
+  resolve_all(CommandStatus::Disconnected, "this client is not connected");
+  is_replaying_ = replaying;
+  last_id_ = highest_id_;
+}
+
+void Calls::reopen(RequestId id, CommandChannel& channel, std::shared_ptr<void> request, Entity from) {
+  last_id_ = static_cast<std::uint64_t>(id);
+  highest_id_ = std::max(highest_id_, last_id_);
+  pending_[id] = {&channel, std::move(request), {}, from, {.id = id}};
+}
+
+void Calls::give_up(RequestId id, CommandStatus status, std::string_view message) {
+  if (witness_ != nullptr) witness_->gave_up(id, status, message);
+  resolve(id, status, message);
 }
 
 }  // namespace mayfly::detail

@@ -18,9 +18,37 @@ namespace mayfly::detail {
 /// becomes of the server.
 class Calls {
  public:
-  RequestId open(CommandChannel& channel, std::shared_ptr<void> request, const RequestOptions& options,
-                 TimePoint deadline);
+  struct Target {
+    std::uint64_t entity = 0;
+    std::uint32_t component = 0;
+    std::uint32_t command = 0;
+  };
 
+  struct Call {
+    CommandChannel* channel;
+    std::shared_ptr<void> request;
+    Target target;
+    Entity from;
+    Outcome outcome;
+    TimePoint deadline = TimePoint::max();
+    std::string response{};
+  };
+
+  /// Hears of what no message from the server shows.
+  class Witness {
+   public:
+    virtual ~Witness() = default;
+    virtual void opened(const Call& call) = 0;
+    virtual void gave_up(RequestId id, CommandStatus status, std::string_view message) = 0;
+  };
+
+  void set_witness(Witness* witness) { witness_ = witness; }
+  [[nodiscard]] const std::map<RequestId, Call>& pending() const { return pending_; }
+
+  /// The timeout counts from the next start_clocks().
+  RequestId open(CommandChannel& channel, std::shared_ptr<void> request, Target target, const RequestOptions& options,
+                 Duration timeout);
+  void start_clocks(TimePoint now);
   /// Does nothing if the request has had its response.
   void resolve(RequestId id, CommandStatus status, std::string_view payload);
   void resolve_all(CommandStatus status, std::string_view message);
@@ -29,17 +57,20 @@ class Calls {
   /// The sender is looked up only now, since it may have gone since the response came.
   void post_responses(const Registry& registry, Entity connection);
 
- private:
-  struct Call {
-    CommandChannel* channel;
-    std::shared_ptr<void> request;
-    Entity from;
-    TimePoint deadline;
-    Outcome outcome;
-    std::string response;
-  };
+  // In a replay only recorded requests are pending, and only recorded responses end them.
+  void set_replaying(bool replaying);
+  void reopen(RequestId id, CommandChannel& channel, std::shared_ptr<void> request, Entity from);
+  void forget_pending() { pending_.clear(); }
 
+ private:
+  void give_up(RequestId id, CommandStatus status, std::string_view message);
+
+  Witness* witness_ = nullptr;
+  bool is_replaying_ = false;
+  /// It follows the recorded ids, so that a system which asks what it asked then gets the id that it got then.
   std::uint64_t last_id_ = 0;
+  std::uint64_t highest_id_ = 0;
+  std::vector<std::pair<RequestId, Duration>> unstarted_;
   std::map<RequestId, Call> pending_;
   std::set<std::pair<TimePoint, RequestId>> deadlines_;
   std::vector<Call> resolved_;

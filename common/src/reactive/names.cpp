@@ -14,7 +14,7 @@ std::string_view to_string(CommandStatus status) {
 std::string_view to_string(DisconnectReason reason) {
   constexpr std::array names{"LinkLost",      "ClientLeft",    "ServerShutDown",  "ConnectFailed",
                              "TimedOut",      "Refused",       "VersionMismatch", "SchemaMismatch",
-                             "ProtocolError", "LimitExceeded", "Replaced"};
+                             "ProtocolError", "LimitExceeded", "Replaced",        "ReplayEnded"};
   return names.at(static_cast<std::size_t>(reason));
 }
 

@@ -151,10 +151,12 @@ bool Projection::converge(RowRef row, RowView values) {
   return update_row(row, values, difference_.leaves());
 }
 
+bool Projection::overwrite(RowRef row, RowView values) {
+  return !tables_[row.table].binding || binding(row.table).load_all(values, value_of(row));
+}
+
 bool Projection::surrender(RowRef row) {
-  if (!tables_[row.table].binding) return true;
-  const RowView values = replica_->view(row);
-  return converge(row, values) && binding(row.table).load_all(values, value_of(row));
+  return converge(row, replica_->view(row)) && overwrite(row, replica_->view(row));
 }
 
 void Projection::set_authority(RowRef row, Authority authority) {

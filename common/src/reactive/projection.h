@@ -58,6 +58,8 @@ class Projection {
   void read(RowRef row, Row& values) const;
   /// Updates the leaves in which the world's value differs from `values`, and keeps the others unrounded.
   [[nodiscard]] bool converge(RowRef row, RowView values);
+  /// Replaces the world's value and tells no system, as this peer's own write does.
+  [[nodiscard]] bool overwrite(RowRef row, RowView values);
   /// Makes the world's value exactly the replica's, for a peer that no longer writes it.
   [[nodiscard]] bool surrender(RowRef row);
   void set_authority(RowRef row, Authority authority);

@@ -65,7 +65,9 @@ RequestId Replicator::request(EntityId target, const TypeKey& type, const Messag
   const Channels::Entry& entry = channels_.of(type);
   std::string bytes = encode_payload(table, payload.get());
   auto& channel = static_cast<CommandChannel&>(*entry.channel);
-  const RequestId id = calls_.open(channel, std::move(payload), options, now_() + timeout);
+  const RequestId id =
+      calls_.open(channel, std::move(payload), {target.value, entry.component_id, entry.id}, options, timeout);
+  if (now_) calls_.start_clocks(now_());
 
   wire::Request& request = *outbox_->frame.add_requests();
   request.set_id(static_cast<std::uint64_t>(id));
@@ -105,7 +107,6 @@ void Replicator::reset() {
 }
 
 void Replicator::publish() {
-  if (now_) calls_.expire(now_());
   calls_.post_responses(registry_, connection_);
   for (WaitingRequest& waiting : requests_) post_request(waiting);
   requests_.clear();

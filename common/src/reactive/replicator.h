@@ -23,7 +23,9 @@ class Replicator {
  public:
   Replicator(Registry& registry, Entity connection);
 
-  /// `now` is the time by which requests expire. `host` is null on a client.
+  /// A client gives `now`, from which timeouts count. A server gives `host`, and starts them when it takes the
+  /// requests,
+  /// since a re-run knows only the times of ticks.
   void open(const Schema& schema, std::function<TimePoint()> now, Host* host);
 
   [[nodiscard]] Host* host() const { return host_; }

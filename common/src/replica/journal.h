@@ -73,6 +73,8 @@ class Journal {
   void write(RowRef row, RowChange& change);
   void touch(std::uint32_t slot);
 
+  /// Whether the replica is as the last tick left it.
+  [[nodiscard]] bool is_blank() const { return touched_.empty() && changed_tables_.empty(); }
   [[nodiscard]] Replica& replica() const { return replica_; }
   /// Ids.
   [[nodiscard]] std::span<const std::uint64_t> created() const { return created_; }

@@ -73,7 +73,7 @@ bool TickDecoder::apply_changes(const wire::Tick& tick) {
   for (const std::int64_t difference : tick.added_entities()) {
     entity += static_cast<std::uint64_t>(difference);
     if (!replica_.add_entity(entity)) return false;
-    observer_.entity_added(entity);
+    observer_->entity_added(entity);
   }
   return std::ranges::all_of(tick.components(), [&](const wire::ComponentChanges& changes) {
     const ComponentType* type = replica_.model().find_component(changes.component());
@@ -94,7 +94,7 @@ bool TickDecoder::apply_entity_removals(const wire::Tick& tick) {
 bool TickDecoder::remove_entity(std::uint64_t entity, bool departed) {
   if (!replica_.entities().contains(entity)) return false;
   const std::uint32_t slot = replica_.detach_entity(entity);
-  observer_.entity_removed(entity, replica_.record(slot).rows, departed);
+  observer_->entity_removed(entity, replica_.record(slot).rows, departed);
   replica_.vacate_slot(slot);
   return true;
 }
@@ -112,7 +112,7 @@ bool TickDecoder::apply_block(Table& table, const wire::ComponentChanges& change
       if (blob >= type.blobs.size() || !apply_change(type.blobs[blob], *change, table.blobs(place)[blob])) return false;
       changed_blobs_.push_back(blob);
     }
-    return observer_.row_changed({type.index, place}, {changed_columns, changed_blobs_});
+    return observer_->row_changed({type.index, place}, {changed_columns, changed_blobs_});
   };
   return block_decoder_.decode(table, changes.block(), finish_row) && change == last_change;
 }
@@ -121,7 +121,7 @@ bool TickDecoder::apply_removals(Table& table, const wire::ComponentChanges& cha
   return std::ranges::all_of(changes.removed_places(), [&](std::uint32_t place) {
     if (!table.occupied(place)) return false;
     const RowRef row{table.type().index, place};
-    observer_.row_removed(row);
+    observer_->row_removed(row);
     replica_.detach_row(row);
     replica_.vacate(row);
     return true;
@@ -139,12 +139,12 @@ bool TickDecoder::apply_rows(Table& table, const wire::Rows& rows, bool are_new)
     const RowRef row{table.type().index, static_cast<std::uint32_t>(place)};
     if (are_new) {
       entity += static_cast<std::uint64_t>(rows.entities(index));
-      if (!replica_.add_row(entity, row) || !reader.read_into(table, row.place) || !observer_.row_added(row))
+      if (!replica_.add_row(entity, row) || !reader.read_into(table, row.place) || !observer_->row_added(row))
         return false;
     } else {
       if (!table.occupied(place) || !reader.read_into(table, row.place)) return false;
       const Leaves changed{changed_columns_, changed_blobs_};
-      if (!changed.empty() && !observer_.row_changed(row, changed)) return false;
+      if (!changed.empty() && !observer_->row_changed(row, changed)) return false;
     }
   }
   return reader.at_end();

@@ -26,7 +26,9 @@ class ReplicaObserver {
 /// Applies a Tick's state to a client's replica. False means that the tick is malformed, and the chain is then broken.
 class TickDecoder {
  public:
-  TickDecoder(Replica& replica, ReplicaObserver& observer) : replica_(replica), observer_(observer) {}
+  TickDecoder(Replica& replica, ReplicaObserver& observer) : replica_(replica), observer_(&observer) {}
+
+  void set_observer(ReplicaObserver& observer) { observer_ = &observer; }
 
   /// Everything but the removal of entities, which comes last so that their events can still be delivered.
   [[nodiscard]] bool apply_changes(const wire::Tick& tick);
@@ -39,7 +41,7 @@ class TickDecoder {
   [[nodiscard]] bool remove_entity(std::uint64_t entity, bool departed);
 
   Replica& replica_;
-  ReplicaObserver& observer_;
+  ReplicaObserver* observer_;
   BlockDecoder block_decoder_;
   std::vector<std::uint32_t> changed_columns_;
   std::vector<std::uint32_t> changed_blobs_;

@@ -22,11 +22,31 @@ std::size_t append_difference(Numbers& numbers, std::uint64_t number, std::uint6
 
 }  // namespace
 
+void TickEncoder::ViewChanges::clear() {
+  entered.clear();
+  departed.clear();
+  deleted.clear();
+  hidden.clear();
+  shown.clear();
+}
+
 std::size_t TickEncoder::add_entity(std::uint64_t entity) {
+  if (log_ != nullptr) log_->entered.push_back(entity);
   return append_difference(*tick_.mutable_added_entities(), entity, last_entity_);
 }
 
+void TickEncoder::delete_entity(std::uint64_t entity) {
+  if (log_ != nullptr) log_->deleted.push_back(entity);
+  tick_.add_deleted_entities(entity);
+}
+
+void TickEncoder::depart_entity(std::uint64_t entity) {
+  if (log_ != nullptr) log_->departed.push_back(entity);
+  tick_.add_departed_entities(entity);
+}
+
 std::size_t TickEncoder::add_row(RowRef row, std::uint32_t place) {
+  if (log_ != nullptr) log_->shown.push_back(row);
   TableDraft& table = draft(row.table);
   RowsDraft& rows = table.added;
   if (rows.message == nullptr) rows.message = table.message->add_added();
@@ -40,8 +60,13 @@ std::size_t TickEncoder::refresh_row(RowRef row, std::uint32_t place, bool with_
   return write_row(table.refreshed, row, place, with_blobs);
 }
 
+void TickEncoder::remove_row(RowRef row, std::uint32_t place) {
+  if (log_ != nullptr) log_->hidden.push_back(row);
+  draft(row.table).message->add_removed_places(place);
+}
+
 std::size_t TickEncoder::chained_size(std::uint32_t table, std::uint32_t change) const {
-  const TableChanges& changes = changes_.table(table);
+  const TableChanges& changes = changes_->table(table);
   std::size_t size = 1 + changes.block().bit_count(change) / 8;
   for (const wire::BlobChange* blob : changes.blobs_of(change))
     size += blob->value().size() + blob->erased().size() + 8;
@@ -49,14 +74,14 @@ std::size_t TickEncoder::chained_size(std::uint32_t table, std::uint32_t change)
 }
 
 void TickEncoder::add_everything() {
-  Journal& journal = changes_.journal();
+  Journal& journal = changes_->journal();
   for (const std::uint64_t entity : journal.created()) add_entity(entity);
   for (const std::uint32_t table : journal.changed_tables()) {
-    const std::span<const ChangedRow> rows = changes_.table(table).rows();
+    const std::span<const ChangedRow> rows = changes_->table(table).rows();
     for (std::uint32_t change = 0; change < rows.size(); ++change) chain(table).push_back({rows[change].place, change});
     const TableJournal& happened = journal.table(table);
     for (const std::uint32_t place : happened.removed) {
-      if (!happened.has(place, TableJournal::Added)) remove_row(table, place);
+      if (!happened.has(place, TableJournal::Added)) remove_row({table, place}, place);
     }
     for (const std::uint32_t place : happened.added) {
       if (!happened.has(place, TableJournal::Removed)) add_row({table, place}, place);
@@ -65,7 +90,7 @@ void TickEncoder::add_everything() {
   for (const std::uint32_t slot : journal.deleted()) delete_entity(replica_.record(slot).id);
 }
 
-void TickEncoder::finish(std::string& out) {
+void TickEncoder::finish(std::string& out, std::vector<TableSize>* sizes) {
   for (const std::uint32_t table : open_tables_) finish_table(table);
   open_tables_.clear();
   last_entity_ = 0;
@@ -79,6 +104,13 @@ void TickEncoder::finish(std::string& out) {
     }
   }
   tick_.SerializeToString(&out);
+  if (sizes != nullptr) {
+    sizes->clear();
+    for (const wire::ComponentChanges& table : tables) {
+      sizes->push_back(
+          {replica_.model().find_component(table.component())->index, static_cast<std::size_t>(table.GetCachedSize())});
+    }
+  }
   tick_.Clear();
 }
 
@@ -106,17 +138,21 @@ std::size_t TickEncoder::write_row(RowsDraft& rows, RowRef row, std::uint32_t pl
   return size;
 }
 
+void TickEncoder::finish_chain(std::uint32_t table) {
+  TableDraft& draft = drafts_[table];
+  const TableChanges& changes = changes_->table(table);
+  if (!std::ranges::is_sorted(draft.chain, {}, &BlockRow::place)) std::ranges::sort(draft.chain, {}, &BlockRow::place);
+  changes.block().write(draft.chain, *draft.message->mutable_block());
+  if (!changes.has_blobs()) return;
+  for (const auto [place, change] : draft.chain) {
+    for (const wire::BlobChange* blob : changes.blobs_of(change))
+      (*draft.message->add_blob_changes() = *blob).set_place(place);
+  }
+}
+
 void TickEncoder::finish_table(std::uint32_t table) {
   TableDraft& draft = drafts_[table];
-  const TableChanges& changes = changes_.table(table);
-  if (!std::ranges::is_sorted(draft.chain, {}, &BlockRow::place)) std::ranges::sort(draft.chain, {}, &BlockRow::place);
-  if (!draft.chain.empty()) changes.block().write(draft.chain, *draft.message->mutable_block());
-  if (changes.has_blobs()) {
-    for (const auto [place, change] : draft.chain) {
-      for (const wire::BlobChange* blob : changes.blobs_of(change))
-        (*draft.message->add_blob_changes() = *blob).set_place(place);
-    }
-  }
+  if (!draft.chain.empty()) finish_chain(table);
   for (RowsDraft* rows : {&draft.added, &draft.refreshed}) {
     if (rows->message != nullptr && !rows->has_steps) rows->message->clear_steps();
     *rows = {};

@@ -63,6 +63,7 @@ void MessageStream::send(MessageKind kind, std::initializer_list<std::string_vie
   const std::uint8_t* header_end = CodedOutputStream::WriteVarint64ToArray(size, &header[1]);
   link_->output.append({reinterpret_cast<const char*>(header.data()), reinterpret_cast<const char*>(header_end)});
   for (const std::string_view part : parts) link_->output.append(part);
+  traffic_.bytes_sent += static_cast<std::size_t>(header_end - header.data()) + size;
   link_->flush();
   last_sent_ = network_.now();
 }
@@ -136,6 +137,7 @@ std::optional<WireMessage> MessageStream::take_message() {
   link_->input_limit = std::max(max_unread_bytes_, complete ? 0 : total_size);
   if (!complete) return std::nullopt;
   link_->input.consume(total_size);
+  traffic_.bytes_received += total_size;
   return WireMessage{kind, input.substr(header_size, size)};
 }
 

@@ -70,7 +70,9 @@ class MessageStream {
   /// Whether reading what is left will end the stream.
   [[nodiscard]] bool is_broken() const { return end_ || timed_out_ || link_->end; }
 
-  [[nodiscard]] std::size_t unsent_bytes() const { return link_->output.size(); }
+  [[nodiscard]] std::size_t unsent_bytes() const { return link_->unsent_bytes(); }
+  /// Of the messages that have been queued and taken, with their framing.
+  [[nodiscard]] Traffic traffic() const { return traffic_; }
   [[nodiscard]] const std::string& address() const { return link_->address; }
 
  private:
@@ -84,6 +86,7 @@ class MessageStream {
   Duration timeout_;
   Duration heartbeat_period_;
   TimePoint last_sent_;
+  Traffic traffic_;
   std::size_t max_message_bytes_ = max_handshake_bytes;
   std::size_t max_unread_bytes_ = max_handshake_bytes;
   bool preamble_sent_ = false;

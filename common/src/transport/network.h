@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
+#include <csignal>
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,6 +29,7 @@ class Link {
   virtual void resume_reading() = 0;
   /// Sends what is left for a short while, and ends the stream.
   virtual void close() = 0;
+  [[nodiscard]] virtual std::size_t unsent_bytes() const { return output.size(); }
 
   [[nodiscard]] bool input_full() const { return input.size() >= input_limit; }
 
@@ -40,6 +44,8 @@ class Link {
   /// Why no more input will come.
   std::optional<std::string> end;
 };
+
+inline constexpr std::array stop_signals{SIGINT, SIGTERM};
 
 /// Ends something when it is destroyed.
 using Registration = std::shared_ptr<void>;
@@ -66,8 +72,8 @@ class Network {
   /// The same, but first waits for some, until `deadline` at the latest.
   virtual void poll_until(TimePoint deadline) = 0;
 
-  /// `on_signal` is called from a poll, for SIGINT and SIGTERM.
-  virtual Registration watch_signals(std::function<void()> on_signal) = 0;
+  /// `on_signal` is called from a poll.
+  virtual Registration watch_signals(std::span<const int> numbers, std::function<void()> on_signal) = 0;
   /// Calls `work` regularly, on another thread if need be, whether or not anybody polls.
   virtual Registration repeat(Duration period, std::function<void()> work) = 0;
 

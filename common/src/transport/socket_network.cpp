@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "mayfly/core/usage_error.h"
 #include "transport/network.h"
 #include "transport/tcp_link.h"
 
@@ -110,8 +111,13 @@ class SocketNetwork final : public Network {
     if (io_.run_one_until(deadline) > 0) io_.poll();
   }
 
-  Registration watch_signals(std::function<void()> on_signal) override {
-    auto signals = std::make_shared<asio::signal_set>(io_, SIGINT, SIGTERM);
+  Registration watch_signals(std::span<const int> numbers, std::function<void()> on_signal) override {
+    auto signals = std::make_shared<asio::signal_set>(io_);
+    for (const int number : numbers) {
+      std::error_code error;
+      signals->add(number, error);
+      if (error) misuse({"signal ", std::to_string(number), " cannot be handled"});
+    }
     await_signal(signals, std::move(on_signal));
     return signals;
   }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -68,6 +69,9 @@ struct ServerOptions {
   double interest_cell_size{50};
   /// Entities a second, shared by all clients that are joining or catching up. It bounds what they add to a tick.
   std::size_t catch_up_rate{1'000'000};
+  CaptureOptions capture{};
+  /// What Server::seed() gives; random when it is not set.
+  std::optional<std::uint64_t> seed{};
 };
 
 /// A client's write, before it is applied. Both values are as rounded as the wire has them.
@@ -97,6 +101,8 @@ class Server final : public Peer {
   Result<> listen();
   /// Where it listens, with the real port once it does.
   [[nodiscard]] const std::string& url() const;
+  /// For the game's random numbers. A capture holds it, so that a re-run can draw the same ones.
+  [[nodiscard]] std::uint64_t seed() const;
   /// Stops listening and says goodbye to every client: at once, or at the end of the frame that is running. The next
   /// frame has their Disconnected.
   void close();
@@ -137,6 +143,7 @@ class Server final : public Peer {
   void wait(Duration duration) override;
   [[nodiscard]] std::uint64_t server_tick() const override;
   [[nodiscard]] Traffic traffic() const override;
+  [[nodiscard]] Capture& capture() override;
 
  private:
   friend detail::ServerAccess;

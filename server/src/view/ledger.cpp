@@ -29,6 +29,19 @@ void Ledger::list_known(std::vector<std::uint32_t>& slots) const {
   for (const auto& [slot, entry] : entries_) slots.push_back(slot);
 }
 
+TickEncoder::ViewChanges Ledger::contents() const {
+  TickEncoder::ViewChanges contents;
+  for (const auto& [slot, entry] : entries_) {
+    if (entry.sent) contents.entered.push_back(replica_.record(slot).id);
+  }
+  for (const auto& [table, seating] : seatings_) {
+    for (const Seat& seat : seating.seats()) {
+      if (seat.place != Seat::vacant) contents.shown.push_back({table, seat.place});
+    }
+  }
+  return contents;
+}
+
 void Ledger::consider(std::uint32_t slot, TickEncoder& encoder) {
   auto known = entries_.find(slot);
   const std::optional<Sight::Glimpse> glimpse = sight_.look(slot, known != entries_.end() ? known->second.grips : 0);
@@ -55,7 +68,7 @@ void Ledger::consider_row(RowRef row, Entry& entry, const Sight::Glimpse& glimps
   if (own_place == Seating::none) {
     entry.lacks_rows = entry.lacks_rows || (period && !survey_.journal.removed(row));
   } else if (!period) {
-    encoder.remove_row(row.table, own_place);
+    encoder.remove_row(row, own_place);
     seats.release(own_place);
     shrunk_seatings_.push_back(&seats);
   } else if (survey_.journal.removed(row)) {
@@ -254,7 +267,7 @@ void Ledger::end_tick(TickEncoder& encoder) {
     const std::uint32_t own_place = seats.find(row.place);
     if (own_place == Seating::none) continue;
     if (seats.seats()[own_place].missed != 0) send_update(row, seats, own_place, encoder);
-    encoder.remove_row(row.table, own_place);
+    encoder.remove_row(row, own_place);
     seats.release(own_place);
     shrunk_seatings_.push_back(&seats);
   }

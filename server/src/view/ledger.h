@@ -46,6 +46,8 @@ class Ledger {
   [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.contains(slot); }
   [[nodiscard]] Sight::Grips grips_on(std::uint32_t slot) const { return knows(slot) ? entries_.at(slot).grips : 0; }
   void list_known(std::vector<std::uint32_t>& slots) const;
+  /// What has been sent, as if it all entered now.
+  [[nodiscard]] TickEncoder::ViewChanges contents() const;
   [[nodiscard]] bool owes_nothing() const { return backlog_.empty(); }
   /// Entities that come into view are counted until they have been sent, from when this is switched on until it is off.
   void count_arrivals(bool counting) { counting_ = counting; }

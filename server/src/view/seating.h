@@ -43,6 +43,7 @@ class Seating {
 
   /// By the client's place.
   [[nodiscard]] std::span<Seat> seats() { return seats_; }
+  [[nodiscard]] std::span<const Seat> seats() const { return seats_; }
   [[nodiscard]] Cap& cap(std::uint32_t own_place);
   /// The client's place for one of the server's.
   [[nodiscard]] std::uint32_t find(std::uint32_t place) const;

@@ -50,7 +50,7 @@ bool View::reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& enco
   return true;
 }
 
-void View::end_tick(TickEncoder& encoder, std::string& state) {
+void View::end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEncoder::TableSize>* sizes) {
   Ledger::Limits limits{std::numeric_limits<std::int64_t>::max(), std::numeric_limits<std::size_t>::max(),
                         budget_ != 0};
   if (is_catching_up_) {
@@ -65,7 +65,7 @@ void View::end_tick(TickEncoder& encoder, std::string& state) {
   if (paid.in_full && sweep_left_ == 0 && !is_behind_) is_catching_up_ = false;
   ledger_->end_tick(encoder);
   const std::size_t headers = encoder.header_size();
-  encoder.finish(state);
+  encoder.finish(state, sizes);
 
   // What could not wait is not charged, or a stream of it would starve everything else.
   const bool is_all_paid = paid.bytes != 0 && state.size() <= paid.bytes + headers;

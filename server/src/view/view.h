@@ -32,6 +32,12 @@ class View {
   /// Whether it wants a share of the pace.
   [[nodiscard]] bool is_catching_up() const { return is_catching_up_ || must_look_afresh_; }
   [[nodiscard]] bool is_synchronized() const { return is_synchronized_; }
+  /// Whether additions or updates have been put off.
+  [[nodiscard]] bool is_owed() const { return ledger_ && !ledger_->owes_nothing(); }
+  /// All that the client has, between ticks; none if that is the whole world.
+  [[nodiscard]] std::optional<TickEncoder::ViewChanges> contents() const {
+    return ledger_ ? std::optional(ledger_->contents()) : std::nullopt;
+  }
   /// Whether the client should see an entity or, if `component` is not 0, that part of it.
   [[nodiscard]] bool shows(std::uint32_t slot, std::uint32_t component) const;
 
@@ -42,7 +48,8 @@ class View {
   [[nodiscard]] bool reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder);
   /// Sends whatever a handler may have changed after `since`.
   void settle_all(Journal::Stamp since, TickEncoder& encoder) { ledger_->settle_all(since, encoder); }
-  void end_tick(TickEncoder& encoder, std::string& state);
+  /// The last two are as for TickEncoder::finish().
+  void end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEncoder::TableSize>* sizes);
 
  private:
   /// The most that a client is sent in a tick while it catches up.

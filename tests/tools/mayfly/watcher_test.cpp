@@ -21,7 +21,7 @@ TEST_F(Watch, PrintsTheWorldOnJoining) {
 TEST_F(Watch, AnUpdateHoldsOnlyTheFieldsThatChangedAlsoToTheirDefaults) {
   const EntityId id =
       spawn(Bag{.label = "a", .open = true, .slots = {1}, .items = {{"x", 1}}, .lock = 1}, game::Partner{{7}});
-  start({.kinds = {"ReceivedUpdates"}});
+  start({.lines = {.kinds = {"ReceivedUpdates"}}});
   const auto update = [&](const char* value) { return Lines{line(1, "ReceivedUpdates", "game.Bag", value)}; };
 
   write<Bag>(server, id).lock = 0;
@@ -57,7 +57,7 @@ TEST_F(Watch, ARemovalFollowsTheLastEventsAndGivesItsReason) {
 
 TEST_F(Watch, ALineMustPassEveryFilter) {
   for (int count = 0; count < 3; ++count) spawn(Health{}, game::Partner{});
-  start({.entities = {1, 3}, .types = {"game.Partner", "game.Heal"}, .kinds = {"ComponentAdded"}});
+  start({.lines = {.entities = {1, 3}, .types = {"game.Partner", "game.Heal"}, .kinds = {"ComponentAdded"}}});
 
   const std::string value = R"({"entity": {"value": "0"}})";
   EXPECT_EQ(news(), (Lines{line(1, "ComponentAdded", "game.Partner", value),
@@ -65,7 +65,7 @@ TEST_F(Watch, ALineMustPassEveryFilter) {
 }
 
 TEST_F(Watch, ATypeThatTheSchemaLacksIsAnErrorAndNotSilence) {
-  start({.types = {"Health"}});
+  start({.lines = {.types = {"Health"}}});
 
   ASSERT_TRUE(watcher->outcome());
   EXPECT_EQ(watcher->outcome()->error().message,
@@ -75,7 +75,7 @@ TEST_F(Watch, ATypeThatTheSchemaLacksIsAnErrorAndNotSilence) {
 
 TEST_F(Watch, AnotherPeersTextCannotDriveATerminal) {
   spawn(Metadata{.name = "\x1b[2J\n\x7f\u009b\u202e"});
-  start({.types = {"mayfly.Metadata"}});
+  start({.lines = {.types = {"mayfly.Metadata"}}});
 
   EXPECT_EQ(news(), Lines{line(1, "ComponentAdded", "mayfly.Metadata",
                                R"({"type": "", "name": "\u001b[2J\n\u007f\u009b\u202e"})")});
@@ -85,7 +85,7 @@ TEST_F(Watch, TicksCountsTheServersTicksInABusyWorld) {
   const EntityId id = spawn(Health{});
   const Subscription busy =
       server.scene().on<UpdateFrame>([&](const UpdateFrame&) { ++write<Health>(server, id).current; });
-  start({.ticks = 5, .kinds = {"ReceivedUpdates"}});
+  start({.ticks = 5, .lines = {.kinds = {"ReceivedUpdates"}}});
 
   ASSERT_TRUE(run_until([&] { return watcher->outcome().has_value(); }));
 
@@ -94,7 +94,7 @@ TEST_F(Watch, TicksCountsTheServersTicksInABusyWorld) {
 }
 
 TEST_F(Watch, TicksPassInAnIdleWorldToo) {
-  start({.ticks = 50, .kinds = {"Disconnected"}});
+  start({.ticks = 50, .lines = {.kinds = {"Disconnected"}}});
   tick(48);
   EXPECT_FALSE(watcher->outcome());
 
@@ -105,7 +105,7 @@ TEST_F(Watch, TicksPassInAnIdleWorldToo) {
 }
 
 TEST_F(Watch, AServerThatShutsDownIsASuccessAndASilentOneIsNot) {
-  start({.kinds = {"Disconnected"}});
+  start({.lines = {.kinds = {"Disconnected"}}});
   // Time passes for another machine, so the server sends no heartbeats.
   rig.add_machine()->poll_until(rig.now() + 11s);
   watcher->step();
@@ -113,7 +113,7 @@ TEST_F(Watch, AServerThatShutsDownIsASuccessAndASilentOneIsNot) {
   EXPECT_THAT(watcher->outcome()->error().message, StartsWith("lost the connection to " + server.url()));
   EXPECT_THAT(news(), ElementsAre(HasSubstr("TimedOut")));
 
-  start({.kinds = {"Disconnected"}});
+  start({.lines = {.kinds = {"Disconnected"}}});
   server.close();
   EXPECT_THAT(news(), ElementsAre(HasSubstr("ServerShutDown")));
   ASSERT_TRUE(watcher->outcome());

@@ -32,6 +32,11 @@ Options for_rig(Options options, const detail::VirtualNetwork& network) {
   return options;
 }
 
+ServerOptions with_seed(ServerOptions options) {
+  options.seed = options.seed.value_or(1);
+  return options;
+}
+
 void require(const Result<>& result) {
   if (!result) misuse({result.error().message});
 }
@@ -70,7 +75,8 @@ struct Rig::Parts {
   std::vector<Seat> seats;
 };
 
-Rig::Rig(const Schema& schema, ServerOptions options) : parts_(std::make_unique<Parts>(schema, std::move(options))) {
+Rig::Rig(const Schema& schema, ServerOptions options)
+    : parts_(std::make_unique<Parts>(schema, with_seed(std::move(options)))) {
   require(server().listen());
 }
 
@@ -83,7 +89,7 @@ TimePoint Rig::now() const { return parts_->network.now(); }
 Client& Rig::add_client(ClientOptions options) { return add_client(parts_->schema, std::move(options)); }
 
 Client& Rig::add_client(const Schema& schema, ClientOptions options) {
-  options.url = server().url();
+  if (!options.url.starts_with("replay://")) options.url = server().url();
   auto host = std::make_unique<VirtualHost>(parts_->network);
   Parts::Seat seat{host.get(), nullptr};
   seat.client = std::make_unique<Client>(schema, for_rig(std::move(options), parts_->network), std::move(host));

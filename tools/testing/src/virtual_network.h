@@ -53,7 +53,9 @@ class VirtualHost final : public Network {
   std::shared_ptr<Link> connect(const Url& url) override;
   void poll() override;
   void poll_until(TimePoint deadline) override;
-  Registration watch_signals(std::function<void()> /*on_signal*/) override { return nullptr; }
+  Registration watch_signals(std::span<const int> /*numbers*/, std::function<void()> /*on_signal*/) override {
+    return nullptr;
+  }
   Registration repeat(Duration period, std::function<void()> work) override;
 
   // These are about the connections that this machine makes.

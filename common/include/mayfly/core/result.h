@@ -19,6 +19,8 @@ enum class ErrorCode : std::uint8_t {
   Malformed,
   PermissionDenied,
   LimitExceeded,
+  /// A file could not be opened, read or written.
+  FileFailed,
 };
 
 struct Error {

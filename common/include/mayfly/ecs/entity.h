@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "mayfly/core/authority.h"
+
 namespace mayfly {
 
 /// A handle to an entity of one World. It means nothing to another peer: send an EntityId instead.
@@ -15,13 +17,6 @@ struct Entity {
 
   explicit operator bool() const { return generation != 0; }
   auto operator<=>(const Entity&) const = default;
-};
-
-enum class Authority : std::uint8_t {
-  NotAuthoritative,
-  Authoritative,
-  /// A handover has begun. The peer may still write.
-  LossImminent,
 };
 
 /// A type that declares `using lifetime = mayfly::Temporary;` is removed from every entity at the end of each frame.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mayfly/capture/capture.h"
 #include "mayfly/frame/scene.h"
 
 namespace mayfly {
@@ -31,6 +32,7 @@ class Peer {
   [[nodiscard]] virtual std::uint64_t server_tick() const = 0;
   /// Over all of its connections so far.
   [[nodiscard]] virtual Traffic traffic() const = 0;
+  [[nodiscard]] virtual Capture& capture() = 0;
 
  protected:
   Peer() = default;

@@ -24,6 +24,16 @@ concept LoopEvent = std::same_as<T, UpdateFrame> || std::same_as<T, RenderScene>
 
 namespace detail {
 
+/// Decides when frames run, in place of the loop.
+class FramePacer {
+ public:
+  virtual ~FramePacer() = default;
+  /// Once in each step, with the loop's scaled time.
+  virtual void let_pass(Seconds elapsed) = 0;
+  [[nodiscard]] virtual bool is_frame_due() = 0;
+  [[nodiscard]] virtual double alpha() const = 0;
+};
+
 /// What a Client or a Server pins around the frames of its scene.
 class FrameHooks {
  public:
@@ -31,8 +41,11 @@ class FrameHooks {
 
   /// In each step, even one with no frame.
   virtual void keep_alive() = 0;
-  virtual void receive() = 0;
+  /// A recorded frame brings its own dt.
+  virtual void receive(Frame& frame) = 0;
   virtual void send() = 0;
+  /// Null unless a capture drives the peer.
+  [[nodiscard]] virtual FramePacer* pacer() = 0;
 };
 
 }  // namespace detail
@@ -83,6 +96,8 @@ class Scene {
   void begin_frame();
   void end_frame();
   [[nodiscard]] bool in_frame() const { return phase_ == Phase::Frame; }
+  /// The frame that is running. After begin_frame() it has a dt only in a replay.
+  [[nodiscard]] const Frame& frame() const { return frame_; }
 
  private:
   enum class Phase : std::uint8_t { Idle, Frame, Draw };
@@ -91,6 +106,10 @@ class Scene {
   Subscription subscribe(std::optional<Entity> owner, std::function<void(const UpdateFrame&)> callback);
   Subscription subscribe(std::optional<Entity> owner, std::function<void(const RenderScene&)> callback);
   void require_idle() const;
+  [[nodiscard]] detail::FramePacer* pacer() const { return hooks_ != nullptr ? hooks_->pacer() : nullptr; }
+  /// Returns how many it ran.
+  int run_frames(const Loop::Step& step);
+  void open_frame(Seconds dt);
   void update(Seconds dt);
   void draw(Seconds dt, double alpha);
 

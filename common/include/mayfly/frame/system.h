@@ -17,6 +17,8 @@ struct Frame {
   Seconds time{};
   /// In a Draw pass, how far to blend from the state before the latest frame to the state after it.
   double alpha{1};
+  /// It comes from a capture. What systems write, emit and request in it is discarded.
+  bool replay{};
 };
 
 enum class SystemType : std::uint8_t { Update, Draw };

@@ -64,6 +64,9 @@ class CommandChannel : public Channel {
  public:
   using Channel::Channel;
 
+  [[nodiscard]] virtual const MessageTable& request_table() const = 0;
+  /// Null for a payload that does not decode.
+  [[nodiscard]] virtual std::shared_ptr<void> decode_request(std::string_view payload) const = 0;
   [[nodiscard]] virtual bool post_request(Entity target, const IncomingRequest& request, std::string_view payload) = 0;
   /// Moves from `request`, which is the command's Request.
   [[nodiscard]] virtual bool post_response(Entity sender, const Outcome& outcome, std::string_view payload,

@@ -38,7 +38,7 @@ struct Synchronized {
   using lifetime = detail::Reactive;
 };
 
-/// These numbers are also the wire's.
+/// These numbers are also the wire's, which never carries ReplayEnded.
 enum class DisconnectReason : std::uint8_t {
   /// The socket closed with no goodbye.
   LinkLost = 0,
@@ -56,6 +56,8 @@ enum class DisconnectReason : std::uint8_t {
   LimitExceeded = 9,
   /// The same identity has connected again.
   Replaced = 10,
+  /// The capture that this client was playing is over, or cannot be read any further.
+  ReplayEnded = 11,
 };
 
 std::string_view to_string(DisconnectReason reason);

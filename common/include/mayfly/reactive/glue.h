@@ -73,6 +73,12 @@ class CommandChannelOf final : public CommandChannel {
  public:
   explicit CommandChannelOf(PostOffice& office) : CommandChannel(type_key<C>), requests_(office), responses_(office) {}
 
+  [[nodiscard]] const MessageTable& request_table() const override { return Reflect<Request>::table(); }
+  [[nodiscard]] std::shared_ptr<void> decode_request(std::string_view payload) const override {
+    auto request = std::make_shared<Request>();
+    return detail::decode(request_table(), payload, request.get()) ? request : nullptr;
+  }
+
   bool post_request(Entity target, const IncomingRequest& request, std::string_view payload) override {
     Result<Request> decoded = mayfly::decode<Request>(payload);
     if (decoded) requests_.post(target) = {request, std::move(*decoded)};

@@ -51,7 +51,8 @@ class Rig {
   [[nodiscard]] Server& server();
   [[nodiscard]] TimePoint now() const;
 
-  /// A client that has started to connect, and to which systems can be added before its first frame.
+  /// A client that has started to connect, and to which systems can be added before its first frame. Its URL is the
+  /// server's, unless it is a replay's.
   Client& add_client(ClientOptions options = {});
   /// With another version of the schema.
   Client& add_client(const Schema& schema, ClientOptions options = {});

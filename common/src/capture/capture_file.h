@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "capture/container.h"
+#include "capture/indexer.h"
+
+namespace mayfly::detail {
+
+/// A capture that is being written. It throws CaptureError, after which the file is one that was cut short.
+class CaptureFile {
+ public:
+  /// Creates the file, or empties it.
+  explicit CaptureFile(const std::string& path);
+
+  void write_header(const capture::Header& header, FramePacker& packer);
+  /// For a record that the next frame will hold.
+  void note(const capture::Record& record) { indexer_.add(record, size_); }
+  /// The operating system has it when this returns, so it survives the process.
+  void write(std::string_view frame);
+  /// For a frame whose records have not been noted.
+  void note_and_write(std::string_view frame);
+  /// Writes the index, and closes the file.
+  void finish(FramePacker& packer);
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::uint64_t size_ = 0;
+  Indexer indexer_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,179 @@
+#include "capture/container.h"
+
+#include <google/protobuf/io/coded_stream.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "capture/capture_error.h"
+#include "core/printable.h"
+
+namespace mayfly::detail {
+namespace {
+
+constexpr std::uint32_t lead_magic = ZSTD_MAGIC_SKIPPABLE_START + 13;
+constexpr std::uint32_t index_magic = ZSTD_MAGIC_SKIPPABLE_START + 14;
+constexpr std::string_view capture_signature = "MFLYCAPT";
+constexpr std::size_t word_size = 4;
+constexpr std::size_t skippable_header_size = 2 * word_size;
+constexpr std::size_t max_frame_header_size = 18;
+
+/// No block takes fewer than four bytes, so a frame made of these keeps within max_expansion.
+constexpr std::size_t small_block_size = 4 * max_expansion;
+
+std::string to_word(std::size_t number) {
+  std::string word(word_size, '\0');
+  google::protobuf::io::CodedOutputStream::WriteLittleEndian32ToArray(static_cast<std::uint32_t>(number),
+                                                                      reinterpret_cast<std::uint8_t*>(word.data()));
+  return word;
+}
+
+std::uint32_t from_word(std::string_view word) {
+  std::uint32_t number = 0;
+  google::protobuf::io::CodedInputStream::ReadLittleEndian32FromArray(
+      reinterpret_cast<const std::uint8_t*>(word.data()), &number);
+  return number;
+}
+
+/// Also of the bit that zstd ignores, so that a flip of it is noticed.
+bool has_expected_flags(std::string_view header) {
+  constexpr unsigned has_checksum = 0x04;
+  constexpr unsigned unused = 0x10;
+  return (static_cast<unsigned char>(header[word_size]) & (has_checksum | unused)) == has_checksum;
+}
+
+}  // namespace
+
+std::string capture_lead() {
+  return to_word(lead_magic) + to_word(capture_signature.size() + word_size) + std::string(capture_signature) +
+         to_word(capture_version);
+}
+
+std::string wrap_index(std::string_view frame) {
+  const std::string size = to_word(frame.size() + word_size);
+  return to_word(index_magic) + size + std::string(frame) + size;
+}
+
+FramePacker::FramePacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  // Most of a capture is packed blocks, which no level makes smaller.
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
+}
+
+std::string FramePacker::pack(std::string_view content) {
+  if (content.size() > max_frame_content) {
+    throw CaptureError(ErrorCode::LimitExceeded, "a keyframe or a tick may have at most 256 MiB");
+  }
+  const std::string frame = pack_in_blocks(content, content.size());
+  return content.size() <= frame.size() * max_expansion ? frame : pack_in_blocks(content, small_block_size);
+}
+
+std::string FramePacker::pack_in_blocks(std::string_view content, std::size_t block_size) {
+  ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
+  ZSTD_CCtx_setPledgedSrcSize(context_.get(), content.size());
+  std::string frame(ZSTD_compressBound(content.size()) + content.size() / max_expansion, '\0');
+  ZSTD_outBuffer out{frame.data(), frame.size(), 0};
+  while (!content.empty()) {
+    ZSTD_inBuffer in{content.data(), std::min(block_size, content.size()), 0};
+    content.remove_prefix(in.size);
+    const std::size_t left =
+        ZSTD_compressStream2(context_.get(), &out, &in, content.empty() ? ZSTD_e_end : ZSTD_e_flush);
+    if (left != 0) throw CaptureError(ErrorCode::FileFailed, std::string("zstd failed: ") + ZSTD_getErrorName(left));
+  }
+  return frame.substr(0, out.pos);
+}
+
+std::string unpack(std::string_view frame) {
+  std::string content(ZSTD_getFrameContentSize(frame.data(), frame.size()), '\0');
+  ZSTD_decompress(content.data(), content.size(), frame.data(), frame.size());
+  return content;
+}
+
+FrameReader::FrameReader(const std::string& path) : name_(printable(path)), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  std::error_code error;
+  size_ = std::filesystem::file_size(path, error);
+  if (!error) file_.open(path, std::ios::binary);
+  if (!error && !file_) error.assign(errno, std::generic_category());
+  if (error) throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + ": " + error.message());
+
+  const std::string expected = capture_lead();
+  const std::string_view lead = bytes_at(0, expected.size());
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(lead, expected).in1 - lead.begin());
+  if (same == expected.size()) return;
+  if (lead.empty()) throw CaptureError(ErrorCode::Malformed, name_ + " is empty, and not a Mayfly capture");
+  if (same == lead.size()) throw CaptureError(ErrorCode::Malformed, name_ + " was cut short within its first bytes");
+  const std::size_t version_offset = expected.size() - word_size;
+  if (same < version_offset || lead.size() < expected.size()) {
+    throw CaptureError(ErrorCode::Malformed,
+                       name_ + " is not a Mayfly capture: the signature differs at byte " + std::to_string(same));
+  }
+  throw CaptureError(ErrorCode::Malformed, name_ + " has format version " +
+                                               std::to_string(from_word(lead.substr(version_offset))) + " (at byte " +
+                                               std::to_string(version_offset) + "), and this Mayfly reads version " +
+                                               std::to_string(capture_version) + ": use a newer Mayfly");
+}
+
+std::optional<std::uint64_t> FrameReader::read(std::uint64_t offset, std::uint64_t limit, std::string& content) {
+  if (offset >= limit) return std::nullopt;
+  const std::uint64_t room = limit - offset;
+  const std::string_view header = bytes_at(offset, std::min<std::uint64_t>(room, max_frame_header_size));
+  if (!to_word(ZSTD_MAGICNUMBER).starts_with(header.substr(0, word_size)))
+    refuse_damage(offset, "no frame starts there");
+  const std::uint64_t size = ZSTD_getFrameContentSize(header.data(), header.size());
+  if (size == ZSTD_CONTENTSIZE_ERROR && room < max_frame_header_size) return std::nullopt;
+  if (size >= ZSTD_CONTENTSIZE_ERROR || !has_expected_flags(header)) refuse_damage(offset, "its header is wrong");
+  if (size > max_frame_content) refuse_damage(offset, "it claims more than the limit of 256 MiB");
+
+  const std::uint64_t longest = ZSTD_compressBound(size) + size / max_expansion;
+  const std::string_view bytes = bytes_at(offset, std::min(room, longest));
+  const std::size_t packed_size = ZSTD_findFrameCompressedSize(bytes.data(), bytes.size());
+  if (ZSTD_getErrorCode(packed_size) == ZSTD_error_srcSize_wrong && room <= longest) return std::nullopt;
+  if (ZSTD_isError(packed_size) != 0) refuse_damage(offset, ZSTD_getErrorName(packed_size));
+  if (size > packed_size * max_expansion) {
+    refuse_damage(offset, "it would expand over the limit of " + std::to_string(max_expansion) + " times");
+  }
+  content.resize(size);
+  const std::size_t result = ZSTD_decompressDCtx(context_.get(), content.data(), size, bytes.data(), packed_size);
+  if (ZSTD_isError(result) != 0) refuse_damage(offset, ZSTD_getErrorName(result));
+  return offset + packed_size;
+}
+
+std::optional<std::uint64_t> FrameReader::read_index(std::string& content) {
+  const std::uint64_t length = from_word(bytes_at(size_ - word_size, word_size)) + std::uint64_t{skippable_header_size};
+  if (length > size_ || end_of_index_at(size_ - length) != size_) return std::nullopt;
+  try {
+    const std::uint64_t frame_end = size_ - word_size;
+    if (read(size_ - length + skippable_header_size, frame_end, content) != frame_end) return std::nullopt;
+  } catch (const CaptureError& /*damage*/) {
+    return std::nullopt;
+  }
+  return size_ - length;
+}
+
+std::optional<std::uint64_t> FrameReader::end_of_index_at(std::uint64_t offset) {
+  const std::string_view header = bytes_at(offset, skippable_header_size);
+  if (!to_word(index_magic).starts_with(header.substr(0, word_size))) return std::nullopt;
+  return offset + skippable_header_size +
+         (header.size() == skippable_header_size ? from_word(header.substr(word_size)) : 0);
+}
+
+void FrameReader::refuse_damage(std::uint64_t offset, std::string_view cause) const {
+  throw CaptureError(ErrorCode::Malformed,
+                     name_ + " is damaged in the frame at byte " + std::to_string(offset) + ": " + std::string(cause));
+}
+
+std::string_view FrameReader::bytes_at(std::uint64_t offset, std::uint64_t count) {
+  count = std::min(count, size_ - std::min(offset, size_));
+  if (count > buffer_.size()) buffer_.resize(count);
+  file_.seekg(static_cast<std::streamoff>(offset));
+  if (!file_.read(buffer_.data(), static_cast<std::streamsize>(count))) {
+    throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + " at byte " + std::to_string(offset));
+  }
+  return {buffer_.data(), count};
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <fstream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+struct ZSTD_CCtx_s;
+struct ZSTD_DCtx_s;
+
+// A capture is a lead, zstd frames, and an index; docs/capture-format.md gives the layout. All here throw CaptureError.
+namespace mayfly::detail {
+
+inline constexpr std::uint32_t capture_version = 1;
+
+inline constexpr std::size_t max_frame_content = std::size_t{256} << 20U;
+/// A frame holds at most this many times its own size, so a small file cannot ask for much memory or time.
+inline constexpr std::size_t max_expansion = 128;
+
+/// The bytes that a capture starts with.
+std::string capture_lead();
+/// Makes a frame into the skippable one that ends a capture.
+std::string wrap_index(std::string_view frame);
+
+class FramePacker {
+ public:
+  FramePacker();
+
+  std::string pack(std::string_view content);
+
+ private:
+  std::string pack_in_blocks(std::string_view content, std::size_t block_size);
+
+  std::shared_ptr<ZSTD_CCtx_s> context_;
+};
+
+/// For a frame that pack() has made.
+std::string unpack(std::string_view frame);
+
+class FrameReader {
+ public:
+  /// Refuses a file that does not start as a capture of a known version.
+  explicit FrameReader(const std::string& path);
+
+  /// Safe to print.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+  /// Replaces `content` with that of the frame at `offset`, and returns where it ends; none if that is past `limit`.
+  std::optional<std::uint64_t> read(std::uint64_t offset, std::uint64_t limit, std::string& content);
+
+  /// Reads the index that the file's last bytes point to, and returns where it starts; none if it is not whole.
+  std::optional<std::uint64_t> read_index(std::string& content);
+  /// Where the index that starts at `offset` claims to end; none if something else starts there.
+  std::optional<std::uint64_t> end_of_index_at(std::uint64_t offset);
+
+  [[noreturn]] void refuse_damage(std::uint64_t offset, std::string_view cause) const;
+
+ private:
+  /// Fewer at the end of the file. They are valid until the next call.
+  std::string_view bytes_at(std::uint64_t offset, std::uint64_t count);
+
+  std::string name_;
+  std::ifstream file_;
+  std::uint64_t size_ = 0;
+  std::string buffer_;
+  std::shared_ptr<ZSTD_DCtx_s> context_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,118 @@
+#include "capture/playback.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "capture/records.h"
+#include "core/printable.h"
+
+namespace mayfly::detail {
+
+Playback::Playback(const std::string& path, Progress progress) : reader_(path, std::move(progress)) {
+  const auto model = SchemaModel::parse(header().descriptors());
+  if (!model) {
+    throw CaptureError(ErrorCode::InvalidSchema,
+                       reader_.name() + " holds a schema that is not valid: " + printable(model.error().message));
+  }
+  model_ = *model;
+  load(index().keyframes(0));
+}
+
+TickRange Playback::ticks() const { return {std::min(start().tick() + 1, index().end().tick()), index().end().tick()}; }
+
+const capture::Index::Connection& Playback::connection(std::string_view name, std::uint64_t tick) const {
+  const capture::Index::Connection* found = nullptr;
+  for (const bool by_number : {false, true}) {
+    for (const capture::Index::Connection& connection : index().connections()) {
+      const bool matches =
+          name.empty() || name == (by_number ? std::to_string(connection.number()) : connection.name());
+      if (matches && (found == nullptr || found->last_tick() < tick)) found = &connection;
+    }
+    if (found != nullptr) return *found;
+  }
+  throw CaptureError(
+      ErrorCode::InvalidArgument,
+      reader_.name() + (name.empty() ? " is of a client that was never connected"
+                                     : " has no client '" + printable(name) + "': mayfly info lists them"));
+}
+
+const capture::Record* Playback::peek() {
+  while (!has_peeked_) {
+    const std::optional<std::string_view> bytes = reader_.next();
+    if (!bytes) return nullptr;
+    if (is_keyframe(*bytes)) continue;
+    if (!parse(*bytes, record_)) reader_.refuse("a record is malformed");
+    has_peeked_ = true;
+  }
+  return &record_;
+}
+
+const capture::Record* Playback::next(TickObserver* observer) {
+  if (peek() == nullptr) return nullptr;
+  has_peeked_ = false;
+  const bool is_tick = record_.has_server_tick() || record_.has_received();
+  if ((is_tick && !is_after(record_, moment_.tick())) || !state_->apply(record_, observer)) {
+    reader_.refuse("a record does not follow from those before it");
+  }
+  advance(moment_, record_);
+  if (!record_.has_mark()) is_between_frames_ = ends_frame(record_);
+  return &record_;
+}
+
+template <class IsBefore>
+void Playback::rewind(IsBefore is_before) {
+  const auto& keyframes = index().keyframes();
+  const auto after =
+      std::partition_point(keyframes.begin() + 1, keyframes.end(),
+                           [&](const capture::Index::Entry& entry) { return is_before(entry.moment()); });
+  const capture::Index::Entry& keyframe = *(after - 1);
+  if (!is_before(moment_) || moment_.frame() < keyframe.moment().frame()) load(keyframe);
+}
+
+void Playback::seek_tick(std::uint64_t tick, std::uint64_t connection) {
+  // A client may run many frames on one tick, so a keyframe that has the tick may be past the first of them.
+  const auto is_before = [&](const capture::Moment& moment) {
+    const std::pair here(moment.connection(), moment.tick());
+    return header().is_clients() ? here < std::pair(connection, tick) : here.second <= tick;
+  };
+  rewind(is_before);
+  while (moment_.connection() < connection && next() != nullptr) {
+  }
+  while (!is_between_frames_ || moment_.tick() < tick) {
+    const capture::Record* record = peek();
+    if (record == nullptr || record->has_left() || is_after(*record, tick)) return;
+    next();
+  }
+}
+
+void Playback::seek_frame(std::uint64_t frame) {
+  rewind([&](const capture::Moment& moment) { return moment.frame() < frame; });
+  while (moment_.frame() < frame && next() != nullptr) {
+  }
+}
+
+void Playback::seek_time(std::int64_t time) {
+  rewind([&](const capture::Moment& moment) { return moment.time() < time; });
+  while ((!is_between_frames_ || moment_.time() < time) && next() != nullptr) {
+  }
+}
+
+bool Playback::is_after(const capture::Record& record, std::uint64_t tick) {
+  return std::max(record.server_tick().number(), record.received().number()) > tick;
+}
+
+void Playback::load(const capture::Index::Entry& keyframe) {
+  reader_.go_to(keyframe.offset());
+  const std::optional<std::string_view> bytes = reader_.next();
+  capture::Record record;
+  std::unique_ptr<Recorded> state;
+  if (bytes && parse(*bytes, record) && record.has_keyframe())
+    state = Recorded::load(header(), model_, record.keyframe());
+  if (!state) reader_.refuse("it does not start with a sound keyframe");
+  state_ = std::move(state);
+  moment_ = record.keyframe().moment();
+  is_between_frames_ = true;
+  has_peeked_ = false;
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,219 @@
+#include "capture/recorder.h"
+
+#include <spdlog/logger.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <utility>
+
+#include "capture/capture_error.h"
+#include "capture/scribe_thread.h"
+#include "core/printable.h"
+#include "core/random_id.h"
+#include "mayfly/core/usage_error.h"
+
+namespace mayfly::detail {
+namespace {
+
+Result<std::shared_ptr<CaptureFile>> create_capture(const std::string& path) {
+  try {
+    return std::make_shared<CaptureFile>(path);
+  } catch (const CaptureError& failure) {
+    return failure.error();
+  }
+}
+
+std::int64_t unix_milliseconds() {
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+Recorder::Recorder(const CaptureOptions& options, std::shared_ptr<const SchemaModel> model, spdlog::logger& logger)
+    : options_(options), model_(std::move(model)), logger_(logger) {
+  if (options.keyframe_period <= Duration::zero()) misuse({"a capture's keyframe_period must be positive"});
+  if (options.keep_last < Duration::zero()) misuse({"a capture's keep_last cannot be negative"});
+  if (options.save_signal != 0 && options.keep_last == Duration::zero()) {
+    misuse({"a capture's save_signal needs the flight recorder: set keep_last"});
+  }
+}
+
+Recorder::~Recorder() {
+  // Failures are in the log.
+  [[maybe_unused]] const Result<> stopped = stop();
+}
+
+Result<> Recorder::start(const std::string& file) {
+  if (Result<> allowed = check_start(); !allowed) return allowed;
+  hear_failures();
+  if (running()) return Error{ErrorCode::InvalidArgument, "already capturing to " + printable(file_name_)};
+  const Result<std::shared_ptr<CaptureFile>> created = create_capture(file);
+  if (!created) return created.error();
+
+  launch();
+  hand_over();
+  file_name_ = file;
+  is_running_ = true;
+  thread_->post([opened = *created](Scribe& scribe) { scribe.open(opened); });
+  logger_.info("capturing to {}", printable(file));
+  begin_if_possible();
+  return {};
+}
+
+Result<> Recorder::stop() {
+  if (thread_) {
+    hand_over();
+    thread_->post([](Scribe& scribe) { scribe.close(); });
+  }
+  Result<> written = flush();
+  is_running_ = false;
+  rest_if_idle();
+  return written;
+}
+
+void Recorder::mark(std::string_view text) {
+  constexpr std::size_t max_length = 1024;
+  if (!thread_) return;
+  capture::Mark mark;
+  mark.set_tick(tick());
+  mark.set_time(has_keyframe_ ? time_of(now()) : 0);
+  mark.set_text(std::string(text.substr(0, max_length)));
+  append_record(records_, capture::Record::kMark, mark);
+  if (!is_in_frame()) hand_over();
+}
+
+Result<> Recorder::save_recent(const std::string& file) {
+  if (options_.keep_last == Duration::zero())
+    misuse({"save_recent() needs the flight recorder: set capture.keep_last"});
+  if (!keeps_recent_) return Error{ErrorCode::InvalidArgument, "the flight recorder is not running"};
+  std::error_code unknown;
+  if (running() && std::filesystem::equivalent(file, file_name_, unknown)) {
+    return Error{ErrorCode::InvalidArgument, "already capturing to " + printable(file_name_)};
+  }
+  const Result<std::shared_ptr<CaptureFile>> created = create_capture(file);
+  if (!created) return created.error();
+  logger_.info("saving the recent past to {}", printable(file));
+  waiting_saves_.push_back(*created);
+  if (!is_in_frame()) hand_over();
+  return {};
+}
+
+Result<> Recorder::flush() {
+  if (thread_) {
+    hand_over();
+    thread_->wait();
+    hear_failures();
+  }
+  return std::exchange(first_failure_, {});
+}
+
+Result<> Recorder::follow_options() {
+  if (has_followed_options_) return {};
+  if (!options_.file.empty() && !running()) {
+    if (Result<> started = start(options_.file); !started) return started;
+  }
+  has_followed_options_ = true;
+  keeps_recent_ = options_.keep_last > Duration::zero();
+  if (keeps_recent_) {
+    launch();
+    begin_if_possible();
+  }
+  return {};
+}
+
+void Recorder::poll() {
+  hear_failures();
+  if (!is_save_wanted_ || !is_save_wanted_.exchange(false)) return;
+  // Many processes may share the folder.
+  const std::string name = "flight-" + std::to_string(unix_milliseconds()) + "-" + random_id().substr(0, 6) + ".mayfly";
+  const Result<> saved = save_recent((std::filesystem::path(options_.save_folder) / name).string());
+  if (!saved) logger_.error("{}", saved.error().message);
+}
+
+void Recorder::add(const capture::Record& record) {
+  if (has_keyframe_) append_record(records_, record);
+}
+
+void Recorder::add(capture::Record::KindCase kind, const google::protobuf::MessageLite& body) {
+  if (has_keyframe_) append_record(records_, kind, body);
+}
+
+void Recorder::end_frame() {
+  if (!thread_) return;
+  if (!has_keyframe_) begin();
+  hand_over();
+}
+
+void Recorder::launch() {
+  if (thread_) return;
+  capture::Header header;
+  header.set_version(capture_version);
+  header.set_descriptors(model_->descriptors());
+  header.set_build_id(options_.build_id);
+  header.set_started_unix_ms(unix_milliseconds());
+  for (const auto& [key, value] : options_.settings) {
+    capture::Header::Setting& setting = *header.add_settings();
+    setting.set_key(key);
+    setting.set_value(value);
+  }
+  describe(header);
+  const Duration keep = options_.keep_last;
+  const Duration period =
+      keep > Duration::zero() ? std::min(options_.keyframe_period, keep / 2) : options_.keyframe_period;
+  thread_ = std::make_unique<ScribeThread>(std::move(header), model_, period, keep);
+}
+
+void Recorder::hand_over() {
+  if (!has_keyframe_) return;
+  thread_->write(records_);
+  records_.clear();
+  for (const std::shared_ptr<CaptureFile>& file : std::exchange(waiting_saves_, {})) {
+    thread_->post([file](Scribe& scribe) { scribe.save_recent(*file); });
+  }
+}
+
+void Recorder::begin_if_possible() {
+  if (has_keyframe_ || is_in_frame() || !is_settled()) return;
+  begin();
+  hand_over();
+}
+
+void Recorder::begin() {
+  origin_ = now();
+  capture::Keyframe keyframe;
+  keyframe.mutable_moment()->set_tick(tick());
+  describe(keyframe);
+  std::string first;
+  append_record(first, capture::Record::kKeyframe, keyframe);
+  thread_->write(first);
+  has_keyframe_ = true;
+}
+
+void Recorder::hear_failures() {
+  if (!thread_) return;
+  bool is_all_lost = false;
+  for (const auto& [loss, error] : thread_->take_failures()) {
+    const bool is_save = loss == Scribe::Loss::Save;
+    logger_.error("{}: {}", is_save ? "the recent past was not saved" : "the capture has stopped", error.message);
+    if (first_failure_) first_failure_ = error;
+    if (!is_save) is_running_ = false;
+    is_all_lost = is_all_lost || loss == Scribe::Loss::Everything;
+  }
+  if (is_all_lost) {
+    // It may be waiting for a disk that has stalled, which the game must not.
+    abandoned_threads_.push_back(std::move(thread_));
+    keeps_recent_ = false;
+  }
+  rest_if_idle();
+}
+
+void Recorder::rest_if_idle() {
+  if (is_running_ || keeps_recent_) return;
+  has_keyframe_ = false;
+  records_.clear();
+  waiting_saves_.clear();
+  thread_.reset();
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,108 @@
+#include "capture/scribe_thread.h"
+
+#include <chrono>
+#include <utility>
+
+#include "capture/capture_error.h"
+#include "core/printable.h"
+
+namespace mayfly::detail {
+namespace {
+
+constexpr std::chrono::milliseconds flush_period{500};
+constexpr std::size_t urgent_bytes = std::size_t{1} << 20U;
+constexpr std::size_t max_waiting_bytes = std::size_t{256} << 20U;
+
+}  // namespace
+
+ScribeThread::ScribeThread(capture::Header header, std::shared_ptr<const SchemaModel> model, Duration keyframe_period,
+                           Duration keep_last)
+    : scribe_(std::move(header), std::move(model),
+              {keyframe_period, keep_last, [this](Failure failure) { fail(std::move(failure)); }}),
+      thread_([this] { work(); }) {}
+
+ScribeThread::~ScribeThread() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_ending_ = is_urgent_ = true;
+  }
+  has_work_.notify_one();
+  thread_.join();
+}
+
+void ScribeThread::write(std::string_view records) {
+  std::unique_lock lock(mutex_);
+  if (is_overrun_) return;
+  if (waiting_bytes_ > max_waiting_bytes) {
+    is_overrun_ = true;
+    lock.unlock();
+    fail({Scribe::Loss::Everything,
+          {ErrorCode::LimitExceeded, "the disk is not keeping up: over 256 MiB are waiting for it"}});
+    return;
+  }
+  if (jobs_.empty() || jobs_.back().then) jobs_.emplace_back();
+  jobs_.back().records.append(records);
+  waiting_bytes_ += records.size();
+  if (waiting_bytes_ >= urgent_bytes && !std::exchange(is_urgent_, true)) has_work_.notify_one();
+}
+
+void ScribeThread::post(Task task) {
+  const std::lock_guard lock(mutex_);
+  jobs_.push_back({{}, std::move(task)});
+  is_urgent_ = true;
+  has_work_.notify_one();
+}
+
+void ScribeThread::wait() {
+  std::unique_lock lock(mutex_);
+  is_urgent_ = true;
+  has_work_.notify_one();
+  is_idle_.wait(lock, [this] { return jobs_.empty() && !is_busy_; });
+}
+
+std::vector<ScribeThread::Failure> ScribeThread::take_failures() {
+  if (!has_failures_.exchange(false)) return {};
+  const std::lock_guard lock(mutex_);
+  return std::exchange(failures_, {});
+}
+
+void ScribeThread::work() {
+  std::unique_lock lock(mutex_);
+  while (!is_ending_ || !jobs_.empty()) {
+    has_work_.wait_for(lock, flush_period, [this] { return is_urgent_ || is_ending_; });
+    std::vector<Job> jobs = std::exchange(jobs_, {});
+    waiting_bytes_ = 0;
+    is_urgent_ = false;
+    is_busy_ = true;
+    lock.unlock();
+    run(std::exchange(jobs, {}));
+    lock.lock();
+    is_busy_ = false;
+    is_idle_.notify_all();
+  }
+}
+
+void ScribeThread::run(const std::vector<Job>& jobs) {
+  if (is_broken_) return;
+  try {
+    for (const Job& job : jobs) {
+      scribe_.write(job.records);
+      if (job.then) job.then(scribe_);
+    }
+    scribe_.flush();
+  } catch (const CaptureError& failure) {
+    is_broken_ = true;
+    fail({Scribe::Loss::Everything, failure.error()});
+  } catch (...) {
+    is_broken_ = true;
+    fail({Scribe::Loss::Everything, {ErrorCode::FileFailed, describe_exception()}});
+  }
+}
+
+void ScribeThread::fail(Failure failure) {
+  const std::lock_guard lock(mutex_);
+  failures_.push_back(std::move(failure));
+  has_failures_ = true;
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "capture/scribe.h"
+
+namespace mayfly::detail {
+
+/// Runs a Scribe beside the game, and has it flush twice a second.
+class ScribeThread {
+ public:
+  using Failure = Scribe::Failure;
+  using Task = std::function<void(Scribe&)>;
+
+  ScribeThread(capture::Header header, std::shared_ptr<const SchemaModel> model, Duration keyframe_period,
+               Duration keep_last);
+  ScribeThread(const ScribeThread&) = delete;
+  ScribeThread& operator=(const ScribeThread&) = delete;
+  /// Finishes what it has been given.
+  ~ScribeThread();
+
+  /// Never waits. If the disk is too far behind, that is a failure.
+  void write(std::string_view records);
+  /// It runs after the records so far.
+  void post(Task task);
+  /// Returns once all so far is in its files.
+  void wait();
+
+  std::vector<Failure> take_failures();
+
+ private:
+  struct Job {
+    std::string records;
+    Task then;
+  };
+
+  void work();
+  void run(const std::vector<Job>& jobs);
+  void fail(Failure failure);
+
+  Scribe scribe_;
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::condition_variable is_idle_;
+  std::vector<Job> jobs_;
+  std::size_t waiting_bytes_ = 0;
+  bool is_urgent_ = false;
+  bool is_busy_ = false;
+  bool is_ending_ = false;
+  bool is_overrun_ = false;
+  std::vector<Failure> failures_;
+  std::atomic<bool> has_failures_ = false;
+  /// Only the thread uses it.
+  bool is_broken_ = false;
+  /// Last, so that all else is there when it starts.
+  std::thread thread_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,176 @@
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "capture/tick_comparer.h"
+#include "captures/opening.h"
+#include "dynamic/json.h"
+
+namespace mayfly::tool {
+namespace {
+
+using detail::CaptureError;
+using detail::Json;
+using detail::Playback;
+using detail::TickComparer;
+using detail::TickRange;
+using Connection = capture::Index::Connection;
+
+/// One side of a comparison: all of a server, or what one client had.
+class Track {
+ public:
+  Track(Playback& playback, const Connection* connection) : playback_(playback), viewpoint_(playback, connection) {}
+
+  [[nodiscard]] TickRange ticks() const { return viewpoint_.ticks(); }
+
+  void start_at(std::uint64_t tick) {
+    viewpoint_.seek_tick(std::max<std::uint64_t>(tick, 1) - 1);
+    if (!is_whole_server()) client_ = viewpoint_.state();
+  }
+
+  /// None at the end.
+  std::optional<std::uint64_t> upcoming() {
+    if (!is_whole_server()) return upcoming_for_client();
+    while (playback_.peek() != nullptr && !playback_.peek()->has_server_tick()) playback_.next();
+    return playback_.peek() != nullptr ? std::optional(playback_.peek()->server_tick().number()) : std::nullopt;
+  }
+
+  /// A client is sent no tick in which there is nothing to say, so it may stay as it is.
+  TickComparer::Side advance_to(std::uint64_t tick) {
+    const bool has_tick = upcoming() == tick;
+    detail::Scenery& scenery = is_whole_server() ? *playback_.state().scenery() : *client_->scenery();
+    digest_.start(scenery.replica());
+    TickComparer::Side side{scenery, digest_, has_tick};
+    if (has_tick && is_whole_server()) {
+      side.server_tick = &playback_.next(&digest_)->server_tick();
+      side.server = viewpoint_.server();
+    } else if (has_tick) {
+      follow(*std::exchange(waiting_, std::nullopt));
+    }
+    return side;
+  }
+
+  /// Whether the server had put updates off for the client, as of the last tick that was read.
+  [[nodiscard]] bool owes_client() {
+    if (viewpoint_.server() == nullptr || is_whole_server()) return false;
+    const detail::RecordedServer::Client* client = viewpoint_.server()->find(viewpoint_.connection()->client());
+    return client != nullptr && client->is_owed;
+  }
+
+ private:
+  [[nodiscard]] bool is_whole_server() const { return viewpoint_.connection() == nullptr; }
+
+  std::optional<std::uint64_t> upcoming_for_client() {
+    while (!waiting_ && !has_ended_) {
+      const capture::Record* record = viewpoint_.next();
+      has_ended_ = record == nullptr || record->has_left();
+      if (has_ended_) break;
+      record->has_received() ? void(waiting_ = *record) : follow(*record);
+    }
+    return waiting_ ? std::optional(waiting_->received().number()) : std::nullopt;
+  }
+
+  void follow(const capture::Record& record) {
+    if (!client_->apply(record, &digest_))
+      playback_.file().refuse("a client's tick does not follow from those before it");
+  }
+
+  Playback& playback_;
+  detail::Viewpoint viewpoint_;
+  std::unique_ptr<detail::RecordedClient> client_;
+  std::optional<capture::Record> waiting_;
+  bool has_ended_ = false;
+  detail::TickDigest digest_;
+};
+
+struct Verdict {
+  /// Those that were compared; none if the two have no tick in common.
+  std::optional<TickRange> ticks;
+  std::optional<Difference> difference;
+};
+
+void compare(Track first, Track second, Verdict& verdict) {
+  const TickRange common{std::max(first.ticks().first, second.ticks().first),
+                         std::min(first.ticks().last, second.ticks().last)};
+  if (common.first > common.last) return;
+  first.start_at(common.first);
+  second.start_at(common.first);
+  std::optional<TickComparer> comparer;
+  for (std::uint64_t tick = 0; !verdict.difference && tick < common.last && first.upcoming() && second.upcoming();) {
+    tick = std::min(*first.upcoming(), *second.upcoming());
+    TickComparer::Side first_side = first.advance_to(tick);
+    TickComparer::Side second_side = second.advance_to(tick);
+    first_side.is_owed = second.owes_client();
+    second_side.is_owed = first.owes_client();
+    if (!comparer) comparer.emplace(first_side.scenery.replica().model(), second_side.scenery.replica().model());
+    verdict.difference = comparer->compare(tick, first_side, second_side);
+    verdict.ticks = {verdict.ticks ? verdict.ticks->first : tick, tick};
+  }
+}
+
+/// The connections to compare, each as the first capture has it and as the second does. Null is all of a server.
+std::vector<std::pair<const Connection*, const Connection*>> pair_up(const Playback& first, const Playback& second) {
+  const bool are_alike = first.header().is_clients() == second.header().is_clients();
+  if (are_alike && !first.header().is_clients()) return {{nullptr, nullptr}};
+  const auto& firsts = first.index().connections();
+  const auto& seconds = second.index().connections();
+  const auto key = [](const Playback& playback, const Connection& connection) {
+    return std::pair(playback.header().is_clients() ? connection.session_id() : playback.header().session_id(),
+                     connection.client());
+  };
+  std::map<std::pair<std::string, std::uint64_t>, const Connection*> by_key;
+  for (const Connection& connection : seconds) by_key[key(second, connection)] = &connection;
+  std::vector<std::pair<const Connection*, const Connection*>> pairs;
+  for (const Connection& connection : firsts) {
+    if (const auto other = by_key.find(key(first, connection)); other != by_key.end())
+      pairs.emplace_back(&connection, other->second);
+  }
+  if (!pairs.empty()) return pairs;
+  if (!are_alike) {
+    throw CaptureError(ErrorCode::InvalidArgument,
+                       first.file().name() + " and " + second.file().name() +
+                           " have no connection in common: mayfly info gives their sessions");
+  }
+  for (int index = 0; index < std::min(firsts.size(), seconds.size()); ++index)
+    pairs.emplace_back(&firsts[index], &seconds[index]);
+  return pairs;
+}
+
+Json to_json(const Difference& difference) {
+  const auto text_or_null = [](const std::string& text) { return text.empty() ? Json{} : Json::string(text); };
+  return Json::object()
+      .add("tick", Json::number(difference.tick))
+      .add("entity", difference.entity != 0 ? Json::number(difference.entity) : Json{})
+      .add("type", text_or_null(difference.type))
+      .add("field", text_or_null(difference.field))
+      .add("first", Json::string(difference.first))
+      .add("second", Json::string(difference.second));
+}
+
+}  // namespace
+
+bool print_difference(const std::string& first, const std::string& second, bool as_json, const Terminal& terminal) {
+  const auto one = open_capture(first, terminal);
+  const auto other = open_capture(second, {terminal.print, terminal.warn});
+  Verdict verdict;
+  for (const auto& [in_one, in_other] : pair_up(*one, *other)) {
+    if (!verdict.difference) compare({*one, in_one}, {*other, in_other}, verdict);
+  }
+  if (!verdict.ticks) {
+    throw CaptureError(ErrorCode::InvalidArgument,
+                       one->file().name() + " and " + other->file().name() + " have no tick in common");
+  }
+  if (as_json) {
+    terminal.print(to_text(Json::object()
+                               .add("first_tick", Json::number(verdict.ticks->first))
+                               .add("last_tick", Json::number(verdict.ticks->last))
+                               .add("difference", verdict.difference ? to_json(*verdict.difference) : Json{})));
+  } else {
+    terminal.print(verdict.difference
+                       ? to_string(*verdict.difference)
+                       : "no difference in " + describe(*verdict.ticks) + ", which are all that both have");
+  }
+  return verdict.difference.has_value();
+}
+
+}  // namespace mayfly::tool

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "capture/viewpoint.h"
+#include "captures/capture_commands.h"
+
+namespace mayfly::tool {
+
+/// Warns of a file that is not whole.
+std::unique_ptr<detail::Playback> open_capture(const std::string& file, const Terminal& terminal);
+
+/// Throws CaptureError if none of the excerpt's ticks is among these.
+void require_overlap(const Excerpt& excerpt, detail::TickRange ticks);
+
+/// "ticks 1 to 7".
+std::string describe(detail::TickRange ticks);
+
+}  // namespace mayfly::tool

@@ -1,0 +1,55 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "captures/theatre.h"
+#include "commands.h"
+#include "progress_bar.h"
+#include "standard_streams.h"
+
+namespace mayfly::tool {
+
+int run_on_captures(const std::function<int(const Terminal&)>& command, int failure_status) {
+  const std::atomic<bool> never = false;
+  Output output(never);
+  ProgressBar bar;
+  const bool prints_beside_bar = isatty(STDOUT_FILENO) != 0;
+  const auto print = [&](const std::string& line) {
+    if (prints_beside_bar) bar.erase();
+    output.print(line);
+    if (prints_beside_bar) output.flush();
+    return !output.closed();
+  };
+  const auto warn = [&](const std::string& text) {
+    bar.erase();
+    output.flush();
+    std::cerr << text + '\n';
+  };
+  try {
+    const int status = command({print, warn, [&bar](double fraction) { bar.show(fraction); }});
+    output.flush();
+    if (output.error() == 0) return status;
+    warn("cannot write the output: " + std::generic_category().message(output.error()));
+  } catch (const detail::CaptureError& failure) {
+    warn(failure.what());
+    if (failure.error().code == ErrorCode::InvalidArgument) return usage_status;
+  } catch (const std::exception& failure) {
+    warn(failure.what());
+  }
+  return failure_status;
+}
+
+void serve(const Excerpt& excerpt, const std::string& url, double speed, const Terminal& terminal) {
+  constexpr Duration step_period = std::chrono::milliseconds{2};
+  const std::unique_ptr<detail::Network> network = detail::make_socket_network();
+  bool is_stopped = false;
+  const detail::Registration signals =
+      network->watch_signals(detail::stop_signals, [&is_stopped] { is_stopped = true; });
+  Theatre theatre(*network, url, excerpt, speed, terminal, nullptr);
+  while (!is_stopped) {
+    theatre.step();
+    network->poll_until(network->now() + step_period);
+  }
+}
+
+}  // namespace mayfly::tool

@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <vector>
+
+#include "captures/opening.h"
+#include "dynamic/json_codec.h"
+#include "schema/row_codec.h"
+
+namespace mayfly::tool {
+namespace {
+
+using detail::Json;
+
+Json describe_entity(const detail::JsonCodec& codec, const detail::Replica& replica, std::uint64_t entity) {
+  std::vector<detail::RowRef> rows = replica.rows_of(entity);
+  std::ranges::sort(rows);
+  Json components = Json::object();
+  for (const detail::RowRef row : rows) {
+    const detail::ComponentType& type = replica.type(row);
+    Result<Json> value = codec.write(type, encode_row(type, replica.view(row)));
+    if (!value) {
+      throw detail::CaptureError(value.error().code,
+                                 "entity " + std::to_string(entity) + ": " + type.name + ": " + value.error().message);
+    }
+    components.add(type.name, std::move(*value));
+  }
+  return Json::object().add("id", Json::number(entity)).add("components", std::move(components));
+}
+
+}  // namespace
+
+void print_state(const Excerpt& excerpt, const Terminal& terminal) {
+  const auto playback = open_capture(excerpt.file, terminal);
+  detail::Viewpoint viewpoint(*playback, excerpt.client, excerpt.to.value_or(UINT64_MAX));
+  const std::uint64_t tick = excerpt.to.value_or(viewpoint.ticks().last);
+  // The first keyframe is the state after the tick before the first.
+  if (tick != playback->start().tick()) require_overlap({excerpt.file, excerpt.client, tick, tick}, viewpoint.ticks());
+  viewpoint.seek_tick(tick);
+  std::unique_ptr<detail::RecordedClient> state = viewpoint.state();
+  if (state->connection() == nullptr && !excerpt.to) {
+    // A server dismisses a client in its last tick, and sends it nothing of that.
+    viewpoint.seek_tick(tick - 1);
+    state = viewpoint.state();
+  }
+  if (state->connection() == nullptr) {
+    throw detail::CaptureError(ErrorCode::InvalidArgument,
+                               "that client was not connected after tick " + std::to_string(tick));
+  }
+
+  const detail::JsonCodec codec(state->connection()->model);
+  const detail::Replica& replica = state->scenery()->replica();
+  std::vector<std::uint64_t> entities;
+  for (const auto& [entity, slot] : replica.entities()) entities.push_back(entity);
+  std::ranges::sort(entities);
+  terminal.print(R"({"entities": [)");
+  for (const std::uint64_t entity : entities) {
+    const std::string line = "  " + to_text(describe_entity(codec, replica, entity));
+    if (!terminal.print(entity == entities.back() ? line : line + ",")) return;
+  }
+  terminal.print("]}");
+}
+
+}  // namespace mayfly::tool

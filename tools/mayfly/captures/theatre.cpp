@@ -1,0 +1,78 @@
+#include "captures/theatre.h"
+
+#include "captures/opening.h"
+#include "core/logger.h"
+#include "reactive/identity.h"
+
+namespace mayfly::tool {
+namespace {
+
+/// Each has its own copy of the world.
+constexpr std::size_t max_viewers = 64;
+
+}  // namespace
+
+Theatre::Theatre(detail::Network& network, const std::string& url, Excerpt excerpt, double speed,
+                 const Terminal& terminal, std::shared_ptr<spdlog::logger> logger)
+    : network_(network),
+      excerpt_(std::move(excerpt)),
+      speed_(speed),
+      options_{.logger = detail::logger_or_default(std::move(logger))} {
+  const auto playback = open_capture(excerpt_.file, {terminal.print, terminal.warn});
+  detail::Viewpoint viewpoint(*playback, excerpt_.client, excerpt_.from.value_or(0));
+  require_overlap(excerpt_, viewpoint.ticks());
+  viewpoint.seek_tick(excerpt_.from.value_or(1) - 1);
+  capture::Joined joined;
+  if (const auto state = viewpoint.state(); state->connection() != nullptr) joined = state->connection()->joined;
+  while (!joined.has_identity() && !viewpoint.at_end()) joined = viewpoint.next()->joined();
+
+  // A game finds its own player by its identity, so a viewer is given the recorded one.
+  options_.authenticate = [identity = detail::from_wire(joined.identity())](const JoinRequest& /*request*/) {
+    return identity;
+  };
+  options_.position_precision = joined.position_precision();
+  model_ = detail::model_of(joined, *playback->model());
+  Result<detail::Url> listening = detail::Url::parse(url);
+  if (listening) listening = doorway_.emplace(network, options_, *model_, "", *options_.logger).open(*listening);
+  if (!listening) throw detail::CaptureError(listening.error().code, listening.error().message);
+  options_.url = listening->to_string();
+  options_.logger->info("playing {} on {}", playback->file().name(), options_.url);
+}
+
+Theatre::~Theatre() {
+  const Disconnected why{DisconnectReason::ServerShutDown, "the server shut down"};
+  doorway_->close(why);
+  for (const Viewer& viewer : viewers_) viewer.stream->close(why.reason, why.message);
+}
+
+void Theatre::step() {
+  network_.poll();
+  doorway_->pump();
+  for (detail::Doorway::Guest& guest : doorway_->take_ready_guests()) {
+    if (viewers_.size() == max_viewers) {
+      guest.stream->close(DisconnectReason::Refused,
+                          "this replay has " + std::to_string(max_viewers) + " viewers already");
+      continue;
+    }
+    options_.logger->info("{} is watching", guest.stream->address());
+    viewers_.emplace_back().stream = std::move(guest.stream);
+  }
+  for (Viewer& viewer : viewers_) show(viewer);
+  viewers_.remove_if([this](const Viewer& viewer) {
+    if (viewer.stream->end())
+      options_.logger->info("{} is gone: {}", viewer.stream->address(), viewer.stream->end()->message);
+    return viewer.stream->end().has_value();
+  });
+}
+
+void Theatre::show(Viewer& viewer) {
+  try {
+    viewer.stream->keep_alive(network_.now());
+    if (!viewer.screening) viewer.screening.emplace(excerpt_, speed_, *viewer.stream, network_.now());
+    viewer.screening->step(network_.now());
+  } catch (const detail::CaptureError& failure) {
+    viewer.stream->close(DisconnectReason::ProtocolError, failure.what());
+  }
+}
+
+}  // namespace mayfly::tool

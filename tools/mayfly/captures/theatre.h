@@ -1,0 +1,47 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "captures/capture_commands.h"
+#include "captures/screening.h"
+#include "doorway.h"
+
+namespace mayfly::tool {
+
+/// A server that plays a capture to each client that connects, from the start of the excerpt.
+class Theatre {
+ public:
+  /// Starts listening. Throws CaptureError.
+  Theatre(detail::Network& network, const std::string& url, Excerpt excerpt, double speed, const Terminal& terminal,
+          std::shared_ptr<spdlog::logger> logger);
+  Theatre(const Theatre&) = delete;
+  Theatre& operator=(const Theatre&) = delete;
+  /// Says goodbye.
+  ~Theatre();
+
+  /// With the real port.
+  [[nodiscard]] const std::string& url() const { return options_.url; }
+  /// Never blocks.
+  void step();
+
+ private:
+  struct Viewer {
+    std::unique_ptr<detail::MessageStream> stream;
+    std::optional<Screening> screening{};
+  };
+
+  void show(Viewer& viewer);
+
+  detail::Network& network_;
+  Excerpt excerpt_;
+  double speed_;
+  ServerOptions options_;
+  std::shared_ptr<const detail::SchemaModel> model_;
+  std::optional<detail::Doorway> doorway_;
+  std::list<Viewer> viewers_;
+};
+
+}  // namespace mayfly::tool

@@ -1,0 +1,91 @@
+#include "mayfly/rerun.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/logger.h"
+#include "core/printable.h"
+#include "schema/compatibility.h"
+#include "script.h"
+
+namespace mayfly::testing {
+namespace {
+
+using detail::CaptureError;
+
+void check(const detail::Playback& playback, const detail::SchemaModel& model) {
+  const std::string& name = playback.file().name();
+  if (playback.header().is_clients()) {
+    throw CaptureError(ErrorCode::InvalidArgument, name + " is a client's capture, and a re-run needs the server's");
+  }
+  if (playback.start().tick() != 0) {
+    throw CaptureError(
+        ErrorCode::InvalidArgument,
+        name + " starts at tick " + std::to_string(playback.ticks().first) +
+            ", and a re-run needs a capture from start-up: what systems keep to themselves is in no file");
+  }
+  if (const double rate = playback.header().frames_per_second(); !std::isfinite(rate) || rate <= 0) {
+    throw CaptureError(ErrorCode::Malformed, name + " has no tick rate");
+  }
+  const auto conflicts = find_conflicts(*playback.model(), model, {"in the capture", "here"});
+  if (!conflicts.empty()) {
+    throw CaptureError(ErrorCode::SchemaMismatch,
+                       "the schema of " + name + " does not match: " + detail::printable(conflicts.front()));
+  }
+}
+
+ServerOptions as_recorded(ServerOptions options, const capture::Header& header) {
+  options.loop.frames_per_second = header.frames_per_second();
+  options.position_precision = header.position_precision();
+  options.seed = header.seed();
+  options.capture = {};
+  if (!options.logger) {
+    options.logger = detail::logger_or_default(nullptr);
+    options.logger->set_level(spdlog::level::warn);
+  }
+  return options;
+}
+
+Result<RerunReport> run(const std::string& file, const Schema& schema, const SetUpServer& set_up,
+                        ServerOptions options) {
+  detail::Playback playback(file);
+  const capture::Header& header = playback.header();
+  const std::shared_ptr<const detail::SchemaModel>& model = detail::SchemaAccess::model(schema);
+  check(playback, *model);
+  options = as_recorded(std::move(options), header);
+  if (!playback.file().warning().empty()) options.logger->warn("{}", playback.file().warning());
+
+  detail::Script script(playback, model->with_position_precision(header.position_precision()));
+  Server server(schema, std::move(options), script.make_network());
+  detail::ServerAccess::direct(server, script);
+  std::map<std::string, std::string> settings;
+  for (const capture::Header::Setting& setting : header.settings()) settings[setting.key()] = setting.value();
+  set_up(server, settings);
+  if (const Result<> listening = server.listen(); !listening) return listening.error();
+
+  while (const capture::ServerTick* tick = script.upcoming()) {
+    const std::uint64_t number = tick->number();
+    if (tick->cause() == capture::ServerTick::CLOSING) {
+      if (const Result<> listening = server.listen(); !listening) return listening.error();
+      server.close();
+    } else {
+      server.scene().loop().resume();
+      server.step();
+    }
+    if (playback.moment().tick() < number) return Error{ErrorCode::InvalidArgument, "the server did not run a tick"};
+  }
+  return RerunReport{playback.moment().tick(), script.difference()};
+}
+
+}  // namespace
+
+Result<RerunReport> rerun(const std::string& file, const Schema& schema, const SetUpServer& set_up,
+                          ServerOptions options) {
+  try {
+    return run(file, schema, set_up, std::move(options));
+  } catch (const CaptureError& failure) {
+    return failure.error();
+  }
+}
+
+}  // namespace mayfly::testing

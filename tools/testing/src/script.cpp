@@ -1,0 +1,167 @@
+#include "script.h"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <utility>
+
+#include "hub.h"
+#include "reactive/identity.h"
+
+namespace mayfly::detail {
+namespace {
+
+/// It has the capture's time, and nobody on it.
+class ScriptedNetwork final : public Network {
+ public:
+  explicit ScriptedNetwork(const TimePoint& now) : now_(now) {}
+
+  [[nodiscard]] TimePoint now() const override { return now_; }
+  Result<Listener> listen(const Url& url, OnAccept /*on_accept*/) override {
+    return Listener{url, std::make_shared<bool>()};
+  }
+  std::shared_ptr<Link> connect(const Url& /*url*/) override { return nullptr; }
+  void poll() override {}
+  void poll_until(TimePoint /*deadline*/) override {}
+  Registration watch_signals(std::span<const int> /*signals*/, std::function<void()> /*on_signal*/) override {
+    return nullptr;
+  }
+  Registration repeat(Duration /*period*/, std::function<void()> /*work*/) override { return nullptr; }
+
+ private:
+  const TimePoint& now_;
+};
+
+TimePoint time_point_of(std::int64_t time) {
+  return TimePoint(std::chrono::duration_cast<Duration>(std::chrono::nanoseconds(time)));
+}
+
+}  // namespace
+
+/// Hands what it is sent straight to `far_end`, or drops it.
+class ScriptedLink final : public Link {
+ public:
+  explicit ScriptedLink(Link* far_end) : far_end_(far_end) { established = true; }
+
+  void flush() override {
+    if (far_end_ != nullptr) far_end_->input.append(output.view());
+    output.consume(output.size());
+  }
+  void resume_reading() override {}
+  void close() override {}
+  [[nodiscard]] std::size_t unsent_bytes() const override { return recorded_unsent_bytes; }
+
+  std::size_t recorded_unsent_bytes = 0;
+
+ private:
+  Link* far_end_;
+};
+
+struct Script::Puppet {
+  explicit Puppet(const Network& network)
+      : voice(std::make_shared<ScriptedLink>(servers_link.get()), network, longest_timeout) {}
+
+  std::shared_ptr<ScriptedLink> servers_link = std::make_shared<ScriptedLink>(nullptr);
+  MessageStream voice;
+  /// The server has it for as long as the recorded one did, or else the runs have diverged.
+  MessageStream* servers_stream = nullptr;
+};
+
+Script::Script(Playback& playback, const std::shared_ptr<const SchemaModel>& model)
+    : playback_(playback),
+      recorded_(static_cast<RecordedServer&>(playback.state())),
+      present_(model),
+      translator_(recorded_.scenery()->replica().model(), *model),
+      comparer_(recorded_.scenery()->replica().model(), *model) {}
+
+Script::~Script() = default;
+
+std::unique_ptr<Network> Script::make_network() {
+  auto network = std::make_unique<ScriptedNetwork>(now_);
+  network_ = network.get();
+  return network;
+}
+
+const capture::ServerTick* Script::upcoming() {
+  if (difference_) return nullptr;
+  while (playback_.peek() != nullptr && !playback_.peek()->has_server_tick()) playback_.next();
+  const capture::Record* record = playback_.peek();
+  if (record == nullptr || record->server_tick().cause() == capture::ServerTick::TEARDOWN) return nullptr;
+  return &record->server_tick();
+}
+
+Seconds Script::feed(Hub& hub) {
+  const capture::ServerTick* tick = upcoming();
+  is_fed_ = tick != nullptr;
+  if (!is_fed_) return {};
+  now_ = time_point_of(tick->received_at());
+
+  // One that said nothing may have been closed by the server, in which case it was no obstacle to a second login.
+  for (const capture::Left& left : tick->left()) {
+    const capture::ClientTick* news = news_of(*tick, left.client());
+    if (!puppets_.contains(left.client()) || news == nullptr || news->stepped()) continue;
+    puppet(left.client()).servers_stream->close(static_cast<DisconnectReason>(left.reason()), left.message());
+  }
+  for (const capture::Joined& joined : tick->joined()) admit(hub, joined);
+  for (const capture::ClientTick& news : tick->clients()) speak(news);
+  for (const capture::Left& left : tick->left()) {
+    puppet(left.client()).voice.close(static_cast<DisconnectReason>(left.reason()), left.message());
+    puppets_.erase(left.client());
+  }
+  return Seconds(tick->dt_seconds());
+}
+
+void Script::before_sending() {
+  if (is_fed_) now_ = time_point_of(upcoming()->sent_at());
+}
+
+void Script::observe(const capture::ServerTick& tick) {
+  if (!std::exchange(is_fed_, false)) return;
+  recorded_digest_.start(recorded_.scenery()->replica());
+  present_digest_.start(present_.scenery()->replica());
+  const capture::ServerTick& recorded_tick = playback_.next(&recorded_digest_)->server_tick();
+  capture::Record record;
+  *record.mutable_server_tick() = tick;
+  if (!present_.apply(record, &present_digest_)) {
+    throw CaptureError(ErrorCode::Malformed, "the re-run made a tick that does not follow from those before it");
+  }
+  difference_ = comparer_.compare(
+      recorded_tick.number(),
+      {.scenery = *recorded_.scenery(),
+       .digest = recorded_digest_,
+       .server = &recorded_,
+       .server_tick = &recorded_tick},
+      {.scenery = *present_.scenery(), .digest = present_digest_, .server = &present_, .server_tick = &tick});
+  if (difference_) return;
+  for (const capture::Joined& joined : recorded_tick.joined()) {
+    if (news_of(tick, joined.client()) != nullptr) continue;
+    difference_ = {recorded_tick.number(), 0, {}, "(joined)", printable(joined.identity().name()), "nobody"};
+  }
+}
+
+void Script::admit(Hub& hub, const capture::Joined& joined) {
+  Puppet& guest = *(puppets_[joined.client()] = std::make_unique<Puppet>(*network_));
+  guest.servers_link->address = joined.address();
+  auto stream = std::make_unique<MessageStream>(guest.servers_link, *network_, longest_timeout);
+  stream->set_limits(std::numeric_limits<int>::max(), std::numeric_limits<int>::max());
+  guest.servers_stream = stream.get();
+  const Connection connection{from_wire(joined.identity()), joined.join_payload(), joined.address()};
+  hub.admit({std::move(stream), now_, PeerId{joined.client()}, connection, true}, now_);
+}
+
+void Script::speak(const capture::ClientTick& news) {
+  Puppet& client = puppet(news.client());
+  client.servers_link->last_heard = now_;
+  client.servers_link->recorded_unsent_bytes = news.unsent_bytes();
+  if (news.stepped()) client.voice.send(MessageKind::Pulse, {});
+  for (const std::string& frame : news.frames())
+    client.voice.send(MessageKind::PeerFrame, {translator_.translate(frame)});
+}
+
+Script::Puppet& Script::puppet(std::uint64_t client) {
+  const auto found = puppets_.find(client);
+  if (found == puppets_.end()) playback_.file().refuse("it tells of a client that has not joined");
+  return *found->second;
+}
+
+}  // namespace mayfly::detail
