@@ -26,3 +26,12 @@ start_server() {
   server=$!
   url=$(await_text "$scratch/server.log" 'tcp://.*')
 }
+
+# Usage: expect STATUS PATTERN COMMAND... The pattern is for standard output and error together.
+expect() {
+  local wanted=$1 pattern=$2 output status=0
+  shift 2
+  output=$("$@" 2>&1) || status=$?
+  # shellcheck disable=SC2053
+  [[ $status == "$wanted" && $output == $pattern ]] || fail "$* gave status $status and: $output"
+}

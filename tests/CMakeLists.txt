@@ -21,11 +21,12 @@ add_subdirectory(tools/protoc-gen-mayfly)
 
 mayfly_add_schema(game_schema FILES support/game.proto)
 mayfly_add_schema(next_game_schema FILES support/next_game.proto)
+mayfly_add_schema(grown_game_schema FILES support/grown_game.proto)
 mayfly_add_schema(other_game_schema FILES support/other_game.proto)
 add_library(test_support STATIC support/log.cpp)
 target_include_directories(test_support PRIVATE .)
 target_link_libraries(test_support PUBLIC game_schema mayfly::testing mayfly::transport mayfly::wire)
-foreach(target game_schema next_game_schema other_game_schema test_support)
+foreach(target game_schema grown_game_schema next_game_schema other_game_schema test_support)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 
@@ -62,6 +63,7 @@ mayfly_add_test(replication_tests
 mayfly_add_test(allocation_tests SOURCES client/allocation_test.cpp LIBRARIES test_support)
 
 add_subdirectory(common/dynamic)
+add_subdirectory(capture)
 add_subdirectory(server/stock)
 add_subdirectory(tools/mayfly)
 add_subdirectory(end_to_end)

@@ -120,7 +120,7 @@ void Replayer::step(std::int64_t frames) {
   }
   const bool is_stepping_back = goal_ && goal_->kind == Goal::Kind::Frame;
   const std::uint64_t from =
-      (is_stepping_back ? goal_->number : playback_.moment().frame()) + std::exchange(steps_left_, 0);
+      (is_stepping_back ? goal_->number : playback_.frames_begun()) + std::exchange(steps_left_, 0);
   goal_ = Goal{Goal::Kind::Frame, from - std::min(from, 0 - static_cast<std::uint64_t>(frames))};
 }
 

@@ -15,6 +15,11 @@ foreach(case PortInUse AbsentServer BadUrl MismatchedSchema GarbageClosesOnlyIts
   add_end_to_end_test(${case} 60 "${here}/programs_test.sh" ${case} "${bin}" $<TARGET_FILE:other_game_client>)
 endforeach()
 
+foreach(case AKilledServersCapturePlays ASignalSavesTheRecentPast AChangedDamageIsPinnedToItsTick TheToolsWorkOnAMatch
+    ACaptureIsServedToGameClients BadFilesAreRefused AFullDiskStopsOnlyTheCapture)
+  add_end_to_end_test(${case} 60 "${here}/captures_test.sh" ${case} "${bin}")
+endforeach()
+
 add_executable(worker_failure worker_failure.cpp)
 target_link_libraries(worker_failure PRIVATE arena_game GTest::gtest_main)
 target_compile_definitions(worker_failure PRIVATE ARENA_WORKER="$<TARGET_FILE:arena-worker>")
@@ -29,6 +34,7 @@ add_end_to_end_test(BenchBroadcast 300 ${bench} broadcast 981280.472 1.5)
 add_end_to_end_test(BenchBroadcastExact 300 ${bench} broadcast 981280.472 6.5 --exact)
 add_end_to_end_test(BenchInterest 300 ${bench} interest 9987901.366 1.5)
 add_end_to_end_test(BenchSparse 300 ${bench} sparse 99942559.714 3.0)
+add_end_to_end_test(BenchSeek 300 $<TARGET_FILE:mayfly-bench> seek)
 
 # A user's build would not link against instrumented libraries.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")

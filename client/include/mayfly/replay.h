@@ -37,6 +37,7 @@ class Replay {
 
   /// These stop at either end. If a client's capture has the tick in several connections, the present one comes first.
   virtual void seek(std::uint64_t tick) = 0;
+  /// Time 0 is before the first frame, so that all of the capture plays again.
   virtual void seek(Seconds time) = 0;
 
   /// By default the end of the capture ends the connection, with ReplayEnded.

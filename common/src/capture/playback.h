@@ -36,6 +36,7 @@ class Playback {
   [[nodiscard]] const capture::Index::Connection& connection(std::string_view name, std::uint64_t tick = 0) const;
 
   [[nodiscard]] const capture::Moment& moment() const { return moment_; }
+  [[nodiscard]] std::uint64_t frames_begun() const { return moment_.frame() + (is_between_frames_ ? 0 : 1); }
   [[nodiscard]] Recorded& state() { return *state_; }
 
   /// The record that next() will apply: never a keyframe, and null at the end. It is valid until a later one is read.

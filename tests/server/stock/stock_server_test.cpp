@@ -5,9 +5,9 @@
 
 #include <cmath>
 
-#include "common/dynamic/scratch_folder.h"
 #include "game.mayfly.h"
 #include "mayfly/testing.h"
+#include "support/scratch_folder.h"
 
 namespace mayfly {
 namespace {

@@ -11,15 +11,6 @@ game=$root/tests/support/game.proto
 cd "$scratch"
 echo '{"entities": [{"id": 7, "components": {"game.Health": {"current": 5}, "mayfly.Position": {"x": 1.3}}}]}' >world.json
 
-# Usage: expect STATUS PATTERN COMMAND... The pattern is for standard output and error together.
-expect() {
-  local wanted=$1 pattern=$2 output status=0
-  shift 2
-  output=$("$@" 2>&1) || status=$?
-  # shellcheck disable=SC2053
-  [[ $status == "$wanted" && $output == $pattern ]] || fail "$* gave status $status and: $output"
-}
-
 start_large_world() {
   { echo '{"entities": ['; seq -f '{"id": %g, "components": {"game.Health": {}}},' 5000; echo '{}]}'; } >large.json
   start_server mayfly-server --schema "$game" --world large.json

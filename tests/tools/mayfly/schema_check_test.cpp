@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "commands.h"
-#include "common/dynamic/scratch_folder.h"
+#include "support/scratch_folder.h"
 
 namespace mayfly {
 namespace {

@@ -13,6 +13,8 @@ constexpr std::size_t max_unsent_bytes = std::size_t{1} << 20U;
 /// So that a high speed keeps nobody else waiting.
 constexpr int max_frames_per_step = 256;
 constexpr int max_waiting_responses = 1024;
+/// A goodbye removes the world, so one that came with the last tick would hide that tick's state.
+constexpr Duration last_look = std::chrono::seconds{1};
 
 }  // namespace
 
@@ -46,9 +48,11 @@ void Screening::step(TimePoint now) {
     ticks_.clear();
     if (!is_over_) {
       read_frame();
-    } else if (stream_.unsent_bytes() == 0) {
-      stream_.close(DisconnectReason::ServerShutDown, "the capture is over");
+      continue;
     }
+    if (!last_sent_ || stream_.unsent_bytes() != 0) last_sent_ = now;
+    if (now - *last_sent_ >= last_look) stream_.close(DisconnectReason::ServerShutDown, "the capture is over");
+    return;
   }
 }
 

@@ -37,6 +37,8 @@ class Screening {
   Seconds due_{};
   std::vector<wire::Tick> ticks_;
   bool is_over_ = false;
+  /// When the last tick went out.
+  std::optional<TimePoint> last_sent_;
 
   bool owes_synchronized_ = false;
   std::uint64_t frame_count_ = 0;

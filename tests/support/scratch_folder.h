@@ -29,6 +29,11 @@ class ScratchFolder {
     return name;
   }
 
+  static std::string read(const std::string& name) {
+    std::ifstream file(name, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
   /// `declarations` start on line 2, in the package `game` and with Mayfly's options imported.
   std::string write_proto(const std::string& name, const std::string& declarations) const {
     return write(name, "syntax = 'proto3'; package game; import 'mayfly/options.proto';\n" + declarations);

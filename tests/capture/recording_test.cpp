@@ -1,0 +1,153 @@
+#include <filesystem>
+
+#include "capture/container.h"
+#include "capture/viewer.h"
+
+namespace mayfly {
+namespace {
+
+class Recording : public ::testing::Test {
+ protected:
+  void start(CaptureOptions capture) {
+    rig.emplace(game::schema(), ServerOptions{.logger = log.logger(), .capture = std::move(capture)});
+    const Entity entity = server().world().spawn(Health{});
+    server().scene().on<UpdateFrame>(entity, [this, entity](const UpdateFrame&) {
+      server().world().write<Health>(entity).current = static_cast<int>(server().server_tick());
+    });
+  }
+
+  Server& server() { return rig->server(); }
+
+  /// Also checks the count at both ends.
+  static std::pair<int, int> ticks_of(const std::string& file) {
+    Viewer viewer(file);
+    EXPECT_EQ(viewer.log.text(), "");
+    const std::pair<int, int> ticks(viewer.replay().first_tick(), viewer.replay().last_tick());
+    for (const int tick : {ticks.second, ticks.first}) {
+      viewer.seek(static_cast<std::uint64_t>(tick));
+      EXPECT_EQ(count_in(viewer.world()), tick);
+    }
+    return ticks;
+  }
+
+  static std::string unpacked(const std::string& file) {
+    detail::FrameReader reader(file);
+    std::string all;
+    std::string content;
+    for (std::uint64_t offset = detail::capture_lead().size(); !reader.end_of_index_at(offset); all += content) {
+      offset = reader.read(offset, reader.size(), content).value();
+    }
+    return all;
+  }
+
+  test::ScratchFolder folder;
+  Log log;
+  std::optional<Rig> rig;
+};
+
+TEST_F(Recording, ItStartsAndStopsWhileTheServerRuns) {
+  start({});
+  rig->tick(10);
+  ASSERT_TRUE(server().capture().start("first.mayfly"));
+  EXPECT_THAT(server().capture().start("other.mayfly").error().message, HasSubstr("already capturing to first.mayfly"));
+  rig->tick(5);
+  ASSERT_TRUE(server().capture().stop());
+  EXPECT_FALSE(server().capture().running());
+  rig->tick(5);
+  const Subscription in_frames = server().scene().on<UpdateFrame>([&](const UpdateFrame&) {
+    if (server().server_tick() == 23) ASSERT_TRUE(server().capture().start("second.mayfly"));
+    if (server().server_tick() == 28) ASSERT_TRUE(server().capture().stop());
+  });
+  rig->tick(20);
+  EXPECT_EQ(ticks_of("first.mayfly"), std::pair(11, 15));
+  EXPECT_EQ(ticks_of("second.mayfly"), std::pair(24, 27));
+}
+
+TEST_F(Recording, TheFlightRecorderKeepsAtLeastItsTimeAndLittleMore) {
+  start({.keep_last = 2s});
+  rig->tick(30);
+  ASSERT_TRUE(server().capture().save_recent("early.mayfly"));
+  rig->tick(970);
+  ASSERT_TRUE(server().capture().save_recent("late.mayfly"));
+  ASSERT_TRUE(server().capture().flush());
+  EXPECT_EQ(ticks_of("early.mayfly"), std::pair(1, 30));
+  const auto [first, last] = ticks_of("late.mayfly");
+  EXPECT_EQ(last, 1000);
+  EXPECT_GE(last - first + 1, 100);
+  EXPECT_LE(last - first + 1, 150);
+}
+
+TEST_F(Recording, AFileComesAndGoesBesideTheFlightRecorder) {
+  start({.keep_last = 10s});
+  rig->tick(10);
+  ASSERT_TRUE(server().capture().start("file.mayfly"));
+  rig->tick(10);
+  ASSERT_TRUE(server().capture().stop());
+  rig->tick(10);
+  ASSERT_TRUE(server().capture().save_recent("recent.mayfly"));
+  ASSERT_TRUE(server().capture().flush());
+  EXPECT_EQ(ticks_of("file.mayfly"), std::pair(11, 20));
+  EXPECT_EQ(ticks_of("recent.mayfly"), std::pair(1, 30));
+}
+
+TEST_F(Recording, AClientHasAFlightRecorderToo) {
+  start({});
+  Client& client = rig->join({.logger = log.logger(), .capture = {.keep_last = 1s}});
+  rig->tick(500);
+  ASSERT_TRUE(client.capture().save_recent("recent.mayfly"));
+  ASSERT_TRUE(client.capture().flush());
+  const auto [first, last] = ticks_of("recent.mayfly");
+  EXPECT_EQ(last, client.server_tick());
+  EXPECT_NEAR(last - first, 62, 14);
+  EXPECT_MISUSE(server().capture().save_recent("none.mayfly"), "keep_last");
+}
+
+TEST_F(Recording, MarksKeepTheirTickAndTime) {
+  start({.file = "marked.mayfly"});
+  rig->tick(25);
+  server().capture().mark("the door stuck");
+  rig->tick(25);
+  ASSERT_TRUE(server().capture().stop());
+  const std::vector<Mark> marks = Viewer("marked.mayfly").replay().marks();
+  ASSERT_EQ(marks.size(), 1U);
+  EXPECT_EQ(marks[0].text, "the door stuck");
+  EXPECT_EQ(marks[0].tick, 25U);
+  EXPECT_NEAR(marks[0].time.count(), 0.5, 0.001);
+}
+
+TEST_F(Recording, NoCaptureHoldsAJoinPayloadUnlessAskedTo) {
+  start({.file = "server.mayfly", .build_id = "build-77"});
+  rig->join({.join_payload = "secret-token", .capture = {.file = "client.mayfly"}});
+  rig->join({.join_payload = "red-team", .capture = {.file = "open.mayfly", .keep_join_payloads = true}});
+  rig->tick(300);
+  rig.reset();
+  EXPECT_THAT(unpacked("server.mayfly"), HasSubstr("build-77"));
+  EXPECT_THAT(unpacked("server.mayfly") + unpacked("client.mayfly"), ::testing::Not(HasSubstr("secret-token")));
+  EXPECT_THAT(unpacked("open.mayfly"), HasSubstr("red-team"));
+}
+
+TEST_F(Recording, AFullDiskStopsTheCaptureAndTheGameGoesOn) {
+  start({.file = "/dev/full", .keep_last = 1s});
+  Client& client = rig->join();
+  const Result<> flushed = server().capture().flush();
+  ASSERT_FALSE(flushed);
+  EXPECT_EQ(flushed.error().message, "cannot write /dev/full: No space left on device");
+  EXPECT_FALSE(server().capture().running());
+  EXPECT_THAT(log.text(), HasSubstr("the capture has stopped: cannot write /dev/full"));
+  rig->tick(10);
+  EXPECT_EQ(count_in(client.world()), server().server_tick());
+  ASSERT_TRUE(server().capture().start("elsewhere.mayfly"));
+  rig->tick(3);
+  ASSERT_TRUE(server().capture().stop());
+  EXPECT_EQ(ticks_of("elsewhere.mayfly").second, server().server_tick());
+}
+
+TEST_F(Recording, AFileThatCannotBeMadeIsRefusedAtOnce) {
+  EXPECT_MISUSE(start({.file = "absent/server.mayfly"}),
+                "cannot write absent/server.mayfly: No such file or directory");
+  start({});
+  EXPECT_MISUSE(rig->add_client({.capture = {.file = "absent/client.mayfly"}}), "cannot write absent/client.mayfly");
+}
+
+}  // namespace
+}  // namespace mayfly
