@@ -3,6 +3,7 @@ mayfly_add_library(server
   src/access/rulebook.cpp
   src/access/worker_pools.cpp
   src/authorities.cpp
+  src/column_store.cpp
   src/dispatch.cpp
   src/doorway.cpp
   src/event_log.cpp

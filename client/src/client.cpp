@@ -305,8 +305,9 @@ class Client::Impl final : public FrameHooks {
     const std::string_view frame = mirror() != nullptr ? mirror()->take_frame(*logger_) : std::string_view();
     if (!frame.empty()) recorder_.sent(frame);
     const TimePoint now = dialer_.network().now();
-    if (!frame.empty() || (now >= next_pulse_ && is_worker())) {
-      stream.send(frame.empty() ? MessageKind::Pulse : MessageKind::PeerFrame, {frame});
+    if (!frame.empty() || now >= next_pulse_) {
+      if (!frame.empty() || is_worker())
+        stream.send(frame.empty() ? MessageKind::Pulse : MessageKind::PeerFrame, {frame});
       next_pulse_ = now + pulse_period;
     }
     if (mirror() != nullptr && mirror()->unacknowledged_bytes() > options_.max_unacknowledged_bytes) {

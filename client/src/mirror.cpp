@@ -26,6 +26,7 @@ bool Mirror::apply(std::string_view tick) {
   if (!tick_.ParseFromArray(tick.data(), static_cast<int>(tick.size())) || tick_.number() <= tick_number_) return false;
   tick_number_ = tick_.number();
   projection_.set_tick(tick_number_);
+  projection_.reserve_entities(static_cast<std::size_t>(tick_.added_entities_size()));
 
   const bool applied = decoder_.apply_changes(tick_) && held_rows_.follow(tick_, *this) && deliver_messages() &&
                        decoder_.apply_entity_removals(tick_);
@@ -46,7 +47,7 @@ void Mirror::update_connection() {
 
 std::string_view Mirror::take_frame(spdlog::logger& logger) {
   Outbox& outbox = replicator_.outbox();
-  replicator_.collect([&](RowRef row, std::uint32_t group) {
+  replicator_.collect([&](RowRef row, std::uint32_t group, const void* /*value*/) {
     if (const Result<> compared = projection_.compare(row, held_rows_.find(row)->sent.view(), change_); !compared) {
       logger.error("part of {} was not sent: {}", replica_.type(row).name, compared.error().message);
     }
@@ -71,7 +72,7 @@ void Mirror::clear_world() {
 
 bool Mirror::undo_writes() {
   bool undone = true;
-  replicator_.collect([&](RowRef row, std::uint32_t /*group*/) {
+  replicator_.collect([&](RowRef row, std::uint32_t /*group*/, const void* /*value*/) {
     undone = projection_.overwrite(row, held_rows_.find(row)->sent.view()) && undone;
   });
   return undone;
@@ -114,6 +115,12 @@ bool Mirror::row_added(RowRef row) { return projection_.add_row(row); }
 bool Mirror::row_changed(RowRef row, Leaves leaves) {
   // A writer's own changes come back only to keep its chain whole.
   return replica_.info(row).writer == HeldRows::this_client || projection_.update_row(row, replica_.view(row), leaves);
+}
+
+bool Mirror::took_batch(const RowBatch& batch) {
+  if (held_rows_.holds_any({batch.table, batch.places.front()}, {batch.table, batch.places.back()})) return false;
+  projection_.update_rows(batch);
+  return true;
 }
 
 void Mirror::row_removed(RowRef row) { projection_.remove_row(row); }

@@ -51,6 +51,7 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   void entity_added(std::uint64_t entity) override;
   bool row_added(RowRef row) override;
   bool row_changed(RowRef row, Leaves leaves) override;
+  bool took_batch(const RowBatch& batch) override;
   void row_removed(RowRef row) override;
   void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) override;
 

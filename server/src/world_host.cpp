@@ -112,7 +112,10 @@ void WorldHost::client_left(const Member& client) {
 void WorldHost::flush(TimePoint now) {
   Member& self = *roster_.at(PeerId::Server);
   delete_tied_entities(PeerId::Server);
-  replicator_.collect([this](RowRef row, std::uint32_t /*group*/) { store(row); });
+  replicator_.collect([this](RowRef row, std::uint32_t /*group*/, const void* value) {
+    if (!column_store_.add(row, value)) store(row);
+  });
+  column_store_.flush();
 
   wire::PeerFrame& frame = replicator_.outbox().frame;
   for (const wire::Emission& emission : frame.emissions()) events_.add(PeerId::Server, emission);

@@ -11,6 +11,7 @@
 
 #include "access/allotment.h"
 #include "authorities.h"
+#include "column_store.h"
 #include "event_log.h"
 #include "reactive/host.h"
 #include "reactive/replicator.h"
@@ -75,6 +76,7 @@ class WorldHost final : public Host {
   std::unordered_map<std::uint64_t, PeerId> ties_;
   std::set<std::pair<PeerId, std::uint64_t>> ties_by_peer_;
   RowChange change_;
+  ColumnStore column_store_{journal_, replicator_.projection()};
 };
 
 }  // namespace mayfly::detail

@@ -28,6 +28,7 @@ mayfly::ServerOptions server_options(const Scenario& scenario) {
   auto logger = std::make_shared<spdlog::logger>("bench", std::make_shared<spdlog::sinks::stderr_sink_st>());
   logger->set_level(spdlog::level::warn);
   return {.url = "tcp://127.0.0.1:0",
+          .loop = {.frames_per_second = std::chrono::duration<double>(1) / tick_period},
           .position_precision = scenario.exact ? 0 : 0.01,
           .logger = std::move(logger),
           .capture = {.file = scenario.capture}};

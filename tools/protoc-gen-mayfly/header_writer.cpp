@@ -177,6 +177,7 @@ class HeaderWriter {
     if (const std::optional<detail::Role> event = detail::event_option(message)) write_role(message, "event", *event);
     if (const std::optional<detail::Role> component = detail::component_option(message)) {
       text_.line("  static constexpr ::std::uint32_t component_id = ", component->id, ";");
+      text_.line("  static constexpr ::std::uint32_t member_count = ", members_of(message).size(), ";");
       text_.line("  static void describe(const ", name, "& before, const ", name, "& after, const bool* changed,");
       text_.line("                       Update<", name, ">& update);");
     }

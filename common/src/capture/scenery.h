@@ -46,7 +46,11 @@ class Scenery {
   }
 
  private:
-  TickObserver nobody_;
+  struct Nobody final : TickObserver {
+    bool took_batch(const RowBatch& /*batch*/) override { return true; }
+  };
+
+  Nobody nobody_;
   Replica replica_;
   TickDecoder decoder_;
   wire::Tick tick_;

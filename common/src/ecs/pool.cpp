@@ -11,6 +11,16 @@ Pool::~Pool() {
   for (std::byte* page : pages_) ::operator delete(page, std::align_val_t{type_.alignment});
 }
 
+void Pool::find_all(std::span<const Entity> entities, void** addresses) const {
+  const auto* const sparse = sparse_.data();
+  std::byte* const* const pages = pages_.data();
+  const std::size_t size = type_.size;
+  for (const Entity entity : entities) {
+    const std::uint32_t slot = (*sparse[entity.index / sparse_page_size])[entity.index % sparse_page_size];
+    *addresses++ = pages[slot / page_size] + slot % page_size * size;
+  }
+}
+
 std::uint32_t Pool::claim(Entity entity) {
   std::uint32_t& entry = sparse_entry(entity);
   assert(!is_slot(entry));
@@ -22,15 +32,34 @@ std::uint32_t Pool::claim(Entity entity) {
     if (tracked()) states_[entry] = {};
     return entry;
   }
-  if (entities_.size() == pages_.size() * page_size) {
-    pages_.push_back(
-        static_cast<std::byte*>(::operator new(page_size * type_.size, std::align_val_t{type_.alignment})));
-  }
+  if (entities_.size() == pages_.size() * page_size) add_page();
   if (type_.temporary) mark_untidy();
   entry = slot_count();
   entities_.push_back(entity);
   if (tracked()) states_.emplace_back();
   return entry;
+}
+
+void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
+  assert(type_.temporary && entities_.empty() && erased_.empty());
+  entities_.resize(entities.size());
+  Entity* const claimed = entities_.data();
+  std::uint32_t count = 0;
+  // Neighbours mostly share a page.
+  std::size_t page_number = 0;
+  std::uint32_t* page = nullptr;
+  for (const Entity entity : entities) {
+    if (page == nullptr || entity.index / sparse_page_size != page_number) {
+      page_number = entity.index / sparse_page_size;
+      page = &sparse_entry(entity) - entity.index % sparse_page_size;
+    }
+    std::uint32_t& entry = page[entity.index % sparse_page_size];
+    if (entry == absent) claimed[entry = count++] = entity;
+    *slots++ = entry;
+  }
+  entities_.resize(count);
+  while (pages_.size() * page_size < count) add_page();
+  mark_untidy();
 }
 
 void Pool::erase(Entity entity) {
@@ -74,6 +103,10 @@ void Pool::log_write(std::uint32_t slot) {
   if (!state.replicated) return;
   log_->entries.push_back({this, entities_[slot]});
   if (log_->before_write) log_->before_write(log_->entries.back());
+}
+
+void Pool::add_page() {
+  pages_.push_back(static_cast<std::byte*>(::operator new(page_size * type_.size, std::align_val_t{type_.alignment})));
 }
 
 void Pool::mark_untidy() {

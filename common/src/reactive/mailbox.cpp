@@ -1,5 +1,6 @@
 #include "mayfly/reactive/mailbox.h"
 
+#include <algorithm>
 #include <cassert>
 #include <numeric>
 
@@ -12,39 +13,38 @@ void Mailbox::withdraw_if(const std::function<bool(Entity)>& withdrawn) {
 }
 
 const Mailbox::Grouping& Mailbox::group_by_entity() {
-  assert(pool_.slot_count() == 0);
   Grouping& grouping = office_.grouping_;
-  std::vector<std::uint32_t>& counts = grouping.counts;
-  counts.clear();
-  grouping.in_order = true;
-
-  std::uint32_t kept = 0;
-  for (Entity& owner : owners_) {
-    if (office_.registry_.state(owner) == EntityState::Gone) {
-      owner = {};
-      grouping.in_order = false;
-      continue;
-    }
-    ++kept;
-    if (const std::uint32_t slot = pool_.slot_of(owner); Pool::is_slot(slot)) {
-      ++counts[slot];
-      if (slot + 1 != counts.size()) grouping.in_order = false;
-    } else {
-      pool_.claim(owner);
-      counts.push_back(1);
-    }
-  }
-
-  if (!grouping.in_order) {
-    // A counting sort, which keeps each entity's items in the order posted.
-    grouping.order.resize(kept);
-    std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
+  auto& [counts, order, in_order] = grouping;
+  std::vector<std::uint32_t>& kept = office_.kept_;
+  std::vector<std::uint32_t>& slots = office_.slots_;
+  const auto is_gone = [&registry = office_.registry_](Entity owner) {
+    return registry.state(owner) == EntityState::Gone;
+  };
+  const bool keeps_all = std::ranges::none_of(owners_, is_gone);
+  if (!keeps_all) {
+    kept.clear();
     for (std::uint32_t item = 0; item < owners_.size(); ++item) {
-      if (owners_[item]) grouping.order[counts[pool_.slot_of(owners_[item])]++] = item;
+      if (!is_gone(owners_[item])) kept.push_back(item);
     }
-    std::adjacent_difference(counts.begin(), counts.end(), counts.begin());
+    std::erase_if(owners_, is_gone);
   }
+  slots.resize(owners_.size());
+  pool_.claim_all(owners_, slots.data());
   owners_.clear();
+
+  const bool each_has_one = pool_.slot_count() == slots.size();
+  counts.assign(pool_.slot_count(), each_has_one ? 1 : 0);
+  if (!each_has_one) {
+    for (const std::uint32_t slot : slots) ++counts[slot];
+  }
+  in_order = keeps_all && (each_has_one || std::ranges::is_sorted(slots));
+  if (in_order) return grouping;
+  // A counting sort, which keeps each entity's items in the order posted.
+  order.resize(slots.size());
+  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
+  for (std::uint32_t item = 0; item < slots.size(); ++item)
+    order[counts[slots[item]]++] = keeps_all ? item : kept[item];
+  std::adjacent_difference(counts.begin(), counts.end(), counts.begin());
   return grouping;
 }
 

@@ -1,6 +1,7 @@
 #include "reactive/projection.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <utility>
 
@@ -45,9 +46,16 @@ SlotState* Projection::state_of(RowRef row) const {
   return &pool.state(pool.slot_of(table.entities[row.place]));
 }
 
+void Projection::reserve_entities(std::size_t more) {
+  if (more > entities_.size()) entities_.reserve(entities_.size() + more);
+}
+
 Entity Projection::add_entity(std::uint64_t id) {
   const Entity entity = registry_.create();
   entities_[id] = entity;
+  const std::uint32_t slot = replica_->entities().at(id);
+  if (slot >= entities_by_slot_.size()) entities_by_slot_.resize(slot + 1);
+  entities_by_slot_[slot] = entity;
   if (entity.index >= ids_.size()) ids_.resize(entity.index + 1);
   ids_[entity.index] = id;
   entities_added_.post(entity, {});
@@ -71,7 +79,7 @@ bool Projection::add_row(RowRef row) {
   const BoundTable& table = tables_[row.table];
   if (table.channel == nullptr) return true;
   Pool& pool = table.channel->pool();
-  const Entity entity = entity_with(replica_->info(row).entity);
+  const Entity entity = entities_by_slot_[replica_->info(row).slot];
   void* value = pool.address(registry_.attach(pool, entity));
   table.channel->construct(value);
   adopt_row(row, entity);
@@ -118,6 +126,35 @@ bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {
   }
   std::ranges::fill(changed, false);
   return loaded;
+}
+
+void Projection::update_rows(const RowBatch& batch) {
+  const BoundTable& table = tables_[batch.table];
+  if (!table.binding) return;
+  Pool& pool = table.channel->pool();
+  const std::size_t count = batch.places.size();
+  std::array<Entity, RowBatch::capacity> entities;
+  std::array<void*, RowBatch::capacity> values;
+  for (std::size_t row = 0; row < count; ++row) entities[row] = table.entities[batch.places[row]];
+  pool.find_all({entities.data(), count}, values.data());
+
+  Table& rows = replica_->table(batch.table);
+  changed_rows_.assign(table.member_count, 0);
+  std::uint64_t listed = 0;
+  for (std::size_t index = 0; index < batch.columns.size(); ++index) {
+    const std::uint32_t column = batch.columns[index];
+    const auto member =
+        table.binding->load_column(column, rows.cells() + column, rows.stride(), batch.places, values.data());
+    if (!member) continue;
+    changed_rows_[*member] |= batch.changed[index];
+    listed |= batch.changed[index];
+  }
+  if (!table.updates->fed()) return;
+  // A component that systems have yet to hear of arrives with its final value instead.
+  for (std::size_t row = 0; row < count && !arrivals_.empty(); ++row) {
+    if (!pool.state(pool.slot_of(entities[row])).announced) listed &= ~(std::uint64_t{1} << row);
+  }
+  table.channel->post_updates({listed, entities.data(), values.data(), changed_rows_.data()}, tick_);
 }
 
 void Projection::note_writes(Entity entity) {

@@ -10,6 +10,7 @@
 #include "mayfly/reactive/components.h"
 #include "mayfly/reactive/mailbox.h"
 #include "reactive/channels.h"
+#include "replica/block.h"
 #include "replica/replica.h"
 #include "schema/binding.h"
 
@@ -39,6 +40,8 @@ class Projection {
   [[nodiscard]] SlotState* state_of(RowRef row) const;
   [[nodiscard]] const Binding& binding(std::uint32_t table) const { return *tables_[table].binding; }
 
+  void reserve_entities(std::size_t more);
+  /// The replica has it already.
   Entity add_entity(std::uint64_t id);
   void remove_entity(std::uint64_t id, std::span<const RowRef> rows, RemovalReason reason);
   /// Leaves an entity readable for the next frame, and destroys it at the end of that.
@@ -49,6 +52,8 @@ class Projection {
   void adopt_row(RowRef row, Entity entity);
   void remove_row(RowRef row);
   [[nodiscard]] bool update_row(RowRef row, RowView values, Leaves leaves);
+  /// The same for the replica's values of rows that this peer does not write.
+  void update_rows(const RowBatch& batch);
 
   /// Counts every component of a replicated entity that this peer may write as written.
   void note_writes(Entity entity);
@@ -96,6 +101,8 @@ class Projection {
 
   std::vector<BoundTable> tables_;
   FlatMap<std::uint64_t, Entity> entities_;
+  /// By the replica's slot.
+  std::vector<Entity> entities_by_slot_;
   /// By entity index.
   std::vector<std::uint64_t> ids_;
 
@@ -106,6 +113,8 @@ class Projection {
   std::vector<Entity> retiring_;
   std::vector<Entity> retired_;
   RowChange difference_;
+  /// For each member, a bit for each row of a batch.
+  std::vector<std::uint64_t> changed_rows_;
 };
 
 }  // namespace mayfly::detail

@@ -49,8 +49,8 @@ class Replicator {
                     const RequestOptions& options);
   void atomically(const std::function<void()>& changes);
 
-  /// Calls `on_write(row, group)` for each value that game code may have changed, and completes the outbox's frame.
-  /// The caller sends that frame, and clears it.
+  /// Calls `on_write(row, group, value)` for each value that game code may have changed, and completes the outbox's
+  /// frame. The caller sends that frame, and clears it.
   template <class OnWrite>
   void collect(OnWrite on_write) {
     refuse_inside_group();
@@ -61,7 +61,8 @@ class Replicator {
       const std::uint32_t slot = pool.slot_of(write.entity);
       if (!Pool::is_slot(slot) || pool.authority(slot) == Authority::NotAuthoritative) continue;
       if (std::exchange(last_pool, &pool) != &pool) table = projection_.table_of(pool);
-      on_write(RowRef{table, pool.state(slot).place}, groups_.group_of(write));
+      on_write(RowRef{table, pool.state(slot).place}, groups_.empty() ? 0 : groups_.group_of(write),
+               pool.address(slot));
     }
     finish_frame();
   }

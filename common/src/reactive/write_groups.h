@@ -22,6 +22,7 @@ class WriteGroups {
   /// Runs `changes` as a group, or as part of the one that is open, and undoes them if it throws or returns false.
   void run(Outbox& outbox, const std::function<bool()>& changes);
 
+  [[nodiscard]] bool empty() const { return groups_.empty(); }
   /// 0 for a write that is in no group.
   [[nodiscard]] std::uint32_t group_of(WriteLog::Entry write) const;
   /// Gives the frame's events and answers their final groups, and starts afresh.

@@ -21,7 +21,10 @@ constexpr std::uint64_t low_bits(std::uint64_t value, unsigned count) {
   return value & ((std::uint64_t{1} << count) - 1);
 }
 
-constexpr unsigned width_of(std::uint64_t value) { return static_cast<unsigned>(std::bit_width(value)); }
+/// With no branch for 0, which is common and comes at random.
+constexpr unsigned width_of(std::uint64_t value) {
+  return static_cast<unsigned>(std::bit_width(value | 1U)) - static_cast<unsigned>(value == 0);
+}
 
 constexpr std::uint64_t zigzag(std::int64_t value) {
   return static_cast<std::uint64_t>(value) << 1U ^ static_cast<std::uint64_t>(value >> 63);
@@ -43,27 +46,37 @@ constexpr std::int64_t wrapping_subtract(std::int64_t left, std::int64_t right) 
 /// What one word holds at any offset within a byte.
 inline constexpr unsigned max_bits_at_once = 56;
 
+/// The longest that a number can be.
+inline constexpr std::size_t max_number_bits = 128;
+
+// A loop is several times as fast when its writer or reader stays in registers. So these are small, are all inline, and
+// never give their address to a function that is not.
+
 class BitWriter {
  public:
-  /// Replaces the contents of `out`, which is complete after finish().
-  explicit BitWriter(std::string& out) : out_(out) {}
+  /// Makes `buffer` long enough for `max_bits`, and a spare word. It never shrinks, so a warm one costs nothing.
+  BitWriter(std::string& buffer, std::size_t max_bits) {
+    const std::size_t size = max_bits / 8 + 2 * sizeof pending_;
+    if (buffer.size() < size) buffer.resize(size);
+    start_ = next_ = buffer.data();
+  }
 
   /// `value` has no bits beyond `count`, which is at most max_bits_at_once.
-  void write(std::uint64_t value, unsigned count) {
-    if (size_ + sizeof pending_ > out_.size()) out_.resize(out_.size() * 2 + 64);
+  [[gnu::always_inline]] void write(std::uint64_t value, unsigned count) {
     pending_ |= value << pending_count_;
     pending_count_ += count;
-    std::memcpy(out_.data() + size_, &pending_, sizeof pending_);
-    size_ += pending_count_ / 8;
+    const std::uint64_t word = pending_;
+    std::memcpy(next_, &word, sizeof word);
+    next_ += pending_count_ / 8;
     pending_ >>= pending_count_ & ~7U;
     pending_count_ &= 7U;
   }
 
   /// `order` is below 64.
-  void write_number(std::uint64_t value, unsigned order) {
-    const unsigned width = width_of(value);
-    const unsigned zeros = width > order ? width - order : 0;
-    const unsigned tail = width > order ? width - 1 : order;
+  [[gnu::always_inline]] void write_number(std::uint64_t value, unsigned order) {
+    // A width of at most `order` counts as exactly that.
+    const unsigned zeros = width_of(value >> order);
+    const unsigned tail = order + zeros - static_cast<unsigned>(zeros != 0);
     if (zeros + 1 + tail <= max_bits_at_once) [[likely]] {
       write((low_bits(value, tail) << 1U | 1U) << zeros, zeros + 1 + tail);
     } else {
@@ -74,30 +87,31 @@ class BitWriter {
   }
 
   /// Copies `count` bits from `bytes`, which has a spare word after them.
-  void copy(const char* bytes, std::size_t position, std::size_t count) {
-    while (count != 0) {
-      const auto part = static_cast<unsigned>(std::min<std::size_t>(count, max_bits_at_once));
-      std::uint64_t word = 0;
-      std::memcpy(&word, bytes + position / 8, sizeof word);
-      write(low_bits(word >> position % 8, part), part);
-      position += part;
-      count -= part;
+  [[gnu::always_inline]] void copy(const char* bytes, std::size_t position, std::size_t count) {
+    for (; count > max_bits_at_once; position += max_bits_at_once, count -= max_bits_at_once) {
+      write(bits_at(bytes, position, max_bits_at_once), max_bits_at_once);
     }
+    write(bits_at(bytes, position, static_cast<unsigned>(count)), static_cast<unsigned>(count));
   }
 
-  [[nodiscard]] std::size_t position() const { return size_ * 8 + pending_count_; }
-
-  void finish() { out_.resize(size_ + (pending_count_ != 0 ? 1 : 0)); }
+  [[nodiscard]] std::size_t position() const { return static_cast<std::size_t>(next_ - start_) * 8 + pending_count_; }
+  [[nodiscard]] std::string_view bytes() const { return {start_, (position() + 7) / 8}; }
 
  private:
-  void write_wide(std::uint64_t value, unsigned count) {
+  static std::uint64_t bits_at(const char* bytes, std::size_t position, unsigned count) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes + position / 8, sizeof word);
+    return low_bits(word >> position % 8, count);
+  }
+
+  [[gnu::always_inline]] void write_wide(std::uint64_t value, unsigned count) {
     const unsigned first = std::min(count, 32U);
     write(low_bits(value, first), first);
     write(value >> first, count - first);
   }
 
-  std::string& out_;
-  std::size_t size_ = 0;
+  char* start_;
+  char* next_;
   std::uint64_t pending_ = 0;
   unsigned pending_count_ = 0;
 };
@@ -105,46 +119,69 @@ class BitWriter {
 /// Reading past the end, or a number wider than 64 bits, gives zeros and makes ok() false.
 class BitReader {
  public:
-  explicit BitReader(std::string_view bytes) : bytes_(bytes) {}
+  explicit BitReader(std::string_view bytes = {}) : bytes_(bytes) {}
 
-  [[nodiscard]] bool ok() const { return position_ <= bytes_.size() * 8; }
-  [[nodiscard]] bool at_end() const { return (position_ + 7) / 8 == bytes_.size(); }
+  [[nodiscard]] bool ok() const { return position() <= bytes_.size() * 8; }
+  [[nodiscard]] bool at_end() const { return (position() + 7) / 8 == bytes_.size(); }
 
-  std::uint64_t read(unsigned count) {
-    const std::uint64_t value = low_bits(peek(), count);
-    position_ += count;
+  /// Reading does it when it must. Doing it before each row is faster, since that needs no unpredictable branch.
+  [[gnu::always_inline]] void refill() {
+    const std::size_t start = position();
+    word_ = word_at(bytes_, start / 8) >> start % 8;
+    available_ = max_bits_at_once;
+    word_end_ = start + max_bits_at_once;
+  }
+
+  [[gnu::always_inline]] std::uint64_t read(unsigned count) {
+    if (count > available_) refill();
+    const std::uint64_t value = low_bits(word_, count);
+    skip(count);
     return value;
   }
 
-  std::uint64_t read_number(unsigned order) {
-    const std::uint64_t word = peek();
-    const auto zeros = static_cast<unsigned>(std::countr_zero(word));
-    const unsigned has_top = zeros != 0 ? 1 : 0;
-    const unsigned tail = order + zeros - has_top;
-    if (zeros + 1 + tail > max_bits_at_once) [[unlikely]] {
-      return read_wide_number(order);
+  [[gnu::always_inline]] std::uint64_t read_number(unsigned order) {
+    for (;; refill()) {
+      const auto zeros = static_cast<unsigned>(std::countr_zero(word_ | std::uint64_t{1} << 63U));
+      const auto has_top = static_cast<unsigned>(~word_ & 1U);
+      const unsigned tail = order + zeros - has_top;
+      if (zeros + 1 + tail <= available_) [[likely]] {
+        const std::uint64_t value = low_bits(word_ >> (zeros + 1), tail) | std::uint64_t{has_top} << tail;
+        skip(zeros + 1 + tail);
+        return value;
+      }
+      if (available_ == max_bits_at_once) return read_wide_number(order);
     }
-    position_ += zeros + 1 + tail;
-    return low_bits(word >> (zeros + 1), tail) | std::uint64_t{has_top} << tail;
   }
 
  private:
-  [[nodiscard]] std::uint64_t peek() const {
-    const std::size_t byte = position_ / 8;
-    std::uint64_t word = 0;
-    if (byte + sizeof word <= bytes_.size()) [[likely]] {
-      std::memcpy(&word, bytes_.data() + byte, sizeof word);
-    } else if (byte < bytes_.size()) {
-      std::memcpy(&word, bytes_.data() + byte, bytes_.size() - byte);
-    }
-    return word >> position_ % 8;
+  [[nodiscard]] std::size_t position() const { return word_end_ - available_; }
+
+  void skip(unsigned count) {
+    word_ >>= count;
+    available_ -= count;
   }
 
-  std::uint64_t read_wide_number(unsigned order) {
+  [[gnu::always_inline]] static std::uint64_t word_at(std::string_view bytes, std::size_t byte) {
+    if (byte + sizeof(std::uint64_t) > bytes.size()) [[unlikely]] {
+      return last_word(bytes.substr(std::min(byte, bytes.size())));
+    }
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data() + byte, sizeof word);
+    return word;
+  }
+
+  [[gnu::noinline]] static std::uint64_t last_word(std::string_view rest) {
+    std::uint64_t word = 0;
+    rest.copy(reinterpret_cast<char*>(&word), sizeof word);
+    return word;
+  }
+
+  [[gnu::always_inline]] std::uint64_t read_wide_number(unsigned order) {
     unsigned zeros = 0;
     while (read(1) == 0) {
       if (++zeros + order > 64) {
-        position_ = bytes_.size() * 8 + 8;
+        word_end_ = bytes_.size() * 8 + 8;
+        word_ = available_ = 0;
         return 0;
       }
     }
@@ -156,7 +193,10 @@ class BitReader {
   }
 
   std::string_view bytes_;
-  std::size_t position_ = 0;
+  /// Its lowest `available_` bits are those before `word_end_`.
+  std::uint64_t word_ = 0;
+  unsigned available_ = 0;
+  std::size_t word_end_ = 0;
 };
 
 }  // namespace mayfly::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -47,8 +49,8 @@ class BlockEncoder {
   /// Advances the rows' steps.
   void code(Table& table, std::span<const ChangedRow> rows);
   [[nodiscard]] std::size_t bit_count(std::uint32_t change) const { return starts_[change + 1] - starts_[change]; }
-  /// `rows` ascend by place.
-  void write(std::span<const BlockRow> rows, std::string& block) const;
+  /// `rows` ascend by place. The result is a part of `buffer`.
+  std::string_view write(std::span<const BlockRow> rows, std::string& buffer) const;
 
  private:
   void code_column(Table& table, std::span<const ChangedRow> rows, std::uint32_t column);
@@ -56,53 +58,65 @@ class BlockEncoder {
   std::vector<ColumnCode> codes_;
   /// All rows of the first code, then all rows of the next.
   std::vector<std::uint64_t> numbers_;
+  std::vector<std::uint64_t> predicted_residuals_;
+  std::size_t max_row_bits_ = 0;
   std::string row_bits_;
   /// Where each row is in `row_bits_`, and where the last ends.
   std::vector<std::size_t> starts_;
 };
 
+/// Some rows of one table that a block has just changed. Working on them a column at a time makes for short loops with
+/// nothing to decide, and lets their cache misses overlap.
+struct RowBatch {
+  static constexpr std::size_t capacity = 64;
+
+  std::uint32_t table;
+  /// They ascend.
+  std::span<const std::uint32_t> places;
+  /// The columns that may have changed, and for each a bit for each row in which it has.
+  std::span<const std::uint32_t> columns;
+  std::span<const std::uint64_t> changed;
+
+  /// Replaces `list`.
+  void list_changed_columns(std::size_t row, std::vector<std::uint32_t>& list) const;
+};
+
 class BlockDecoder {
  public:
-  /// Applies the block to `table`, and after each row calls `on_row(place, changed_columns)`, which returns false to
-  /// give up. False means that the block is malformed, and part of it may have been applied.
-  template <class OnRow>
-  [[nodiscard]] bool decode(Table& table, std::string_view block, OnRow on_row) {
-    BitReader bits(block);
-    const std::uint64_t row_count = bits.read_number(0);
-    const auto gap_order = static_cast<unsigned>(bits.read(order_bits));
-    if (!read_codes(bits, table.type().columns.size())) return false;
-
-    std::uint64_t next_place = 0;
-    for (std::uint64_t row = 0; row < row_count; ++row) {
-      const std::uint64_t gap = bits.read_number(gap_order);
-      if (gap >= Table::max_places || !table.occupied(next_place + gap)) return false;
-      const auto place = static_cast<std::uint32_t>(next_place + gap);
-      next_place = place + 1;
-
-      const std::span<std::int64_t> columns = table.columns(place);
-      const std::span<std::int64_t> steps = table.steps(place);
-      std::size_t changed_count = 0;
-      for (const ColumnCode& code : codes_) {
-        const std::int64_t residual = unzigzag(bits.read_number(code.order)) << code.shift;
-        const std::int64_t step = wrapping_add(residual, code.predicted ? steps[code.column] : 0);
-        steps[code.column] = step;
-        columns[code.column] = wrapping_add(columns[code.column], step);
-        changed_[changed_count] = code.column;
-        changed_count += step != 0 ? 1 : 0;
-      }
-      if (!bits.ok() || !on_row(place, std::span<const std::uint32_t>(changed_.data(), changed_count))) return false;
+  /// Applies the block to `table`, and calls `on_batch(RowBatch)`, which returns false to give up. False means that the
+  /// block is malformed, and part of it may have been applied.
+  template <class OnBatch>
+  [[nodiscard]] bool decode(Table& table, std::string_view block, OnBatch on_batch) {
+    if (!read_header(block, table.type().columns.size())) return false;
+    while (rows_left_ != 0) {
+      const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(rows_left_, RowBatch::capacity));
+      rows_left_ -= count;
+      if (!read_rows(table, count)) return false;
+      apply_rows(table, count);
+      if (!on_batch(RowBatch{table.type().index, {places_.data(), count}, columns_, changed_})) return false;
     }
-    return bits.ok() && bits.at_end();
+    return bits_.at_end();
   }
 
   /// The width of an order or a shift in the block's header.
   static constexpr unsigned order_bits = 6;
 
  private:
-  [[nodiscard]] bool read_codes(BitReader& bits, std::size_t column_count);
+  [[nodiscard]] bool read_header(std::string_view block, std::size_t column_count);
+  [[nodiscard]] bool read_rows(const Table& table, std::size_t count);
+  void apply_rows(Table& table, std::size_t count);
 
+  BitReader bits_;
+  std::uint64_t rows_left_ = 0;
+  std::uint64_t next_place_ = 0;
+  unsigned gap_order_ = 0;
   std::vector<ColumnCode> codes_;
-  std::vector<std::uint32_t> changed_;
+  std::vector<std::uint32_t> columns_;
+
+  // The batch. Its numbers are by code and then by row.
+  std::array<std::uint32_t, RowBatch::capacity> places_{};
+  std::vector<std::uint64_t> numbers_;
+  std::vector<std::uint64_t> changed_;
 };
 
 }  // namespace mayfly::detail

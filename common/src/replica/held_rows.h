@@ -54,6 +54,10 @@ class HeldRows {
 
   /// Null unless the row is held.
   [[nodiscard]] const Held* find(RowRef row) const;
+  /// Both ends are included.
+  [[nodiscard]] bool holds_any(RowRef first, RowRef last) const {
+    return held_.lower_bound(first) != held_.upper_bound(last);
+  }
   [[nodiscard]] std::size_t unacknowledged_bytes() const { return in_flight_.size(); }
 
   /// Adds to `frame` a change from the row's sent value, and counts on it.

@@ -73,6 +73,40 @@ void Journal::write(RowRef row, RowChange& change) {
   }
 }
 
+void Journal::write_columns(std::uint32_t table, std::span<const std::uint32_t> places, const std::int64_t* columns) {
+  Table& rows = replica_.table(table);
+  TableJournal& journal = tables_[table];
+  const std::size_t width = rows.stride() / 2;
+  std::int64_t* const cells = rows.cells();
+  std::uint8_t* const flags = journal.flags.data();
+  // Room for all of them, which is given back afterwards.
+  std::size_t count = journal.written.size();
+  journal.written.resize(count + places.size());
+  journal.old_columns.resize(journal.written.size() * width);
+  TableJournal::WrittenRow* const written = journal.written.data();
+  std::int64_t* const old_columns = journal.old_columns.data();
+  bool has_changed = false;
+  for (const std::uint32_t place : places) {
+    std::int64_t* const row = cells + place * width * 2;
+    std::int64_t* const old = old_columns + count * width;
+    std::int64_t difference = 0;
+    for (std::size_t column = 0; column < width; ++column, ++columns) {
+      old[column] = std::exchange(row[column], *columns);
+      difference |= old[column] ^ *columns;
+    }
+    if (difference == 0) continue;
+    has_changed = true;
+    if (journal.watched) touch(rows.info(place).slot);
+    if ((flags[place] & (TableJournal::Added | TableJournal::Written)) != 0) continue;
+    flags[place] |= TableJournal::Written;
+    written[count] = {place, static_cast<std::uint32_t>(count * width)};
+    ++count;
+  }
+  journal.written.resize(count);
+  journal.old_columns.resize(count * width);
+  if (has_changed) open(table);
+}
+
 void Journal::touch(std::uint32_t slot) {
   if (!is_touched(slot)) touched_.push_back(slot);
   stamps_[slot].touched = ++stamp_;

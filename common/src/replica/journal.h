@@ -71,6 +71,8 @@ class Journal {
   void remove_row(RowRef row);
   /// Takes the blobs out of `change`.
   void write(RowRef row, RowChange& change);
+  /// Gives many rows all of their columns, which follow each other in `columns`.
+  void write_columns(std::uint32_t table, std::span<const std::uint32_t> places, const std::int64_t* columns);
   void touch(std::uint32_t slot);
 
   /// Whether the replica is as the last tick left it.

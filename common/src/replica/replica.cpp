@@ -8,15 +8,26 @@ namespace mayfly::detail {
 void Table::occupy(std::uint32_t place, const RowInfo& info) {
   if (place >= infos_.size()) {
     infos_.resize(place + 1);
+    occupied_.resize(place + 1);
     cells_.resize(infos_.size() * column_count_ * 2);
     blobs_.resize(infos_.size() * blob_count_);
   }
   infos_[place] = info;
+  occupied_[place] = 1;
   ++row_count_;
+}
+
+void Table::reserve(std::size_t more) {
+  const std::size_t rows = row_count_ + more;
+  if (rows <= infos_.capacity() * 2) return;
+  infos_.reserve(rows);
+  cells_.reserve(rows * stride());
+  blobs_.reserve(rows * blob_count_);
 }
 
 void Table::vacate(std::uint32_t place) {
   infos_[place] = {};
+  occupied_[place] = 0;
   --row_count_;
   std::ranges::fill(columns(place), 0);
   std::ranges::fill(steps(place), 0);
@@ -45,7 +56,9 @@ std::optional<RowRef> Replica::find_in_slot(std::uint32_t slot, std::uint32_t co
 }
 
 void Replica::reserve_entities(std::size_t more) {
-  if (more > entities_.size()) entities_.reserve(entities_.size() + more);
+  if (more <= entities_.size()) return;
+  entities_.reserve(entities_.size() + more);
+  records_.reserve(entities_.size() + more);
 }
 
 bool Replica::add_entity(std::uint64_t entity) {
@@ -62,9 +75,15 @@ bool Replica::add_entity(std::uint64_t entity) {
 
 bool Replica::add_row(std::uint64_t entity, RowRef row) {
   constexpr std::size_t usual_row_count = 3;
-  const std::optional<std::uint32_t> slot = slot_of(entity);
+  // Rows mostly come in the order of their entities, or several for one, which spares the look-up.
+  const auto is_at = [&](std::uint32_t slot) {
+    return slot < slot_count() && records_[slot].id == entity && entity != 0 && !records_[slot].detached;
+  };
+  const std::optional<std::uint32_t> slot = is_at(last_slot_ + 1) ? last_slot_ + 1
+                                            : is_at(last_slot_)   ? last_slot_
+                                                                  : slot_of(entity);
   if (!slot || tables_[row.table].occupied(row.place)) return false;
-  std::vector<RowRef>& rows = records_[*slot].rows;
+  std::vector<RowRef>& rows = records_[last_slot_ = *slot].rows;
   if (std::ranges::find(rows, row.table, &RowRef::table) != rows.end()) return false;
   rows.reserve(usual_row_count);
   rows.push_back(row);

@@ -56,10 +56,11 @@ class Table {
   [[nodiscard]] const ComponentType& type() const { return *type_; }
   [[nodiscard]] std::uint32_t place_count() const { return static_cast<std::uint32_t>(infos_.size()); }
   [[nodiscard]] std::uint32_t row_count() const { return row_count_; }
-  [[nodiscard]] bool occupied(std::uint64_t place) const { return place < infos_.size() && infos_[place].entity != 0; }
-
+  [[nodiscard]] bool occupied(std::uint64_t place) const { return place < occupied_.size() && occupied_[place] != 0; }
   /// The row starts with default values.
   void occupy(std::uint32_t place, const RowInfo& info);
+  /// Makes room for this many more places in one step.
+  void reserve(std::size_t more);
   void vacate(std::uint32_t place);
 
   [[nodiscard]] RowInfo& info(std::uint32_t place) { return infos_[place]; }
@@ -72,6 +73,9 @@ class Table {
   [[nodiscard]] std::span<std::int64_t> steps(std::uint32_t place) {
     return {columns(place).data() + column_count_, column_count_};
   }
+  /// For loops over many rows: a row's columns and then its steps start at `place * stride()`.
+  [[nodiscard]] std::int64_t* cells() { return cells_.data(); }
+  [[nodiscard]] std::size_t stride() const { return column_count_ * 2; }
   [[nodiscard]] std::span<std::string> blobs(std::uint32_t place) {
     return {blobs_.data() + place * blob_count_, blob_count_};
   }
@@ -88,6 +92,8 @@ class Table {
   std::vector<std::int64_t> cells_;
   std::vector<std::string> blobs_;
   std::vector<RowInfo> infos_;
+  /// Apart from the infos, which decoding then need not touch.
+  std::vector<std::uint8_t> occupied_;
   std::uint32_t row_count_ = 0;
 };
 
@@ -136,6 +142,8 @@ class Replica {
   Entities entities_;
   std::vector<EntityRecord> records_;
   std::vector<std::uint32_t> free_slots_;
+  /// Where the last row was added.
+  std::uint32_t last_slot_ = 0;
 };
 
 }  // namespace mayfly::detail

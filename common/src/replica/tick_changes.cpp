@@ -15,18 +15,24 @@ void TableChanges::code(Table& table, TableJournal& journal) {
   }
   change_by_place_.resize(table.place_count(), unchanged);
 
+  rows_.resize(journal.written.size());
+  const std::size_t width = table.stride() / 2;
+  const std::int64_t* const cells = table.cells();
+  const std::int64_t* const old_columns = journal.old_columns.data();
+  const int blob_count = blob_changes_.size();
+  std::uint32_t count = 0;
   int blob = 0;
   first_blob_.assign(1, 0);
   for (const auto [place, offset] : journal.written) {
-    const std::int64_t* before = journal.old_columns.data() + offset;
-    const std::span<const std::int64_t> columns = table.columns(place);
-    bool changed = std::mismatch(columns.begin(), columns.end(), before).first != columns.end();
-    for (; blob < blob_changes_.size() && blob_changes_[blob].place() == place; ++blob) changed = true;
+    const std::int64_t* const before = old_columns + offset;
+    bool changed = std::mismatch(before, before + width, cells + place * width * 2).first != before + width;
+    for (; blob < blob_count && blob_changes_[blob].place() == place; ++blob) changed = true;
     if (!changed) continue;
-    change_by_place_[place] = static_cast<std::uint32_t>(rows_.size());
-    rows_.push_back({place, before});
-    if (has_blobs()) first_blob_.push_back(blob);
+    change_by_place_[place] = count;
+    rows_[count++] = {place, before};
+    if (blob_count != 0) first_blob_.push_back(blob);
   }
+  rows_.resize(count);
   if (!rows_.empty()) block_.code(table, rows_);
 }
 

@@ -105,16 +105,25 @@ bool TickDecoder::apply_block(Table& table, const wire::ComponentChanges& change
   auto change = changes.blob_changes().begin();
   const auto last_change = changes.blob_changes().end();
 
-  const auto finish_row = [&](std::uint32_t place, std::span<const std::uint32_t> changed_columns) {
+  const auto finish_row = [&](std::uint32_t place) {
     changed_blobs_.clear();
     for (; change != last_change && change->place() == place; ++change) {
       const std::uint32_t blob = change->blob();
       if (blob >= type.blobs.size() || !apply_change(type.blobs[blob], *change, table.blobs(place)[blob])) return false;
       changed_blobs_.push_back(blob);
     }
-    return observer_->row_changed({type.index, place}, {changed_columns, changed_blobs_});
+    return observer_->row_changed({type.index, place}, {changed_columns_, changed_blobs_});
   };
-  return block_decoder_.decode(table, changes.block(), finish_row) && change == last_change;
+  const auto finish_batch = [&](const RowBatch& batch) {
+    const bool has_blobs = change != last_change && change->place() <= batch.places.back();
+    if (!has_blobs && observer_->took_batch(batch)) return true;
+    for (std::size_t row = 0; row < batch.places.size(); ++row) {
+      batch.list_changed_columns(row, changed_columns_);
+      if (!finish_row(batch.places[row])) return false;
+    }
+    return true;
+  };
+  return block_decoder_.decode(table, changes.block(), finish_batch) && change == last_change;
 }
 
 bool TickDecoder::apply_removals(Table& table, const wire::ComponentChanges& changes) {
@@ -130,6 +139,7 @@ bool TickDecoder::apply_removals(Table& table, const wire::ComponentChanges& cha
 
 bool TickDecoder::apply_rows(Table& table, const wire::Rows& rows, bool are_new) {
   if (!are_whole(table.type(), rows, are_new)) return false;
+  if (are_new) table.reserve(size_of(rows.places()));
   RowReader reader(rows, changed_columns_, changed_blobs_);
   std::uint64_t place = 0;
   std::uint64_t entity = 0;

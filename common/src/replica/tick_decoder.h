@@ -18,6 +18,8 @@ class ReplicaObserver {
   virtual void entity_added(std::uint64_t entity) = 0;
   [[nodiscard]] virtual bool row_added(RowRef row) = 0;
   [[nodiscard]] virtual bool row_changed(RowRef row, Leaves leaves) = 0;
+  /// Whether it has dealt with all of these rows at once. If not, it hears of each.
+  [[nodiscard]] virtual bool took_batch(const RowBatch& /*batch*/) { return false; }
   virtual void row_removed(RowRef row) = 0;
   /// One that has `departed` lives on, out of view.
   virtual void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) = 0;

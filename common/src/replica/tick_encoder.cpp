@@ -142,7 +142,7 @@ void TickEncoder::finish_chain(std::uint32_t table) {
   TableDraft& draft = drafts_[table];
   const TableChanges& changes = changes_->table(table);
   if (!std::ranges::is_sorted(draft.chain, {}, &BlockRow::place)) std::ranges::sort(draft.chain, {}, &BlockRow::place);
-  changes.block().write(draft.chain, *draft.message->mutable_block());
+  draft.message->mutable_block()->assign(changes.block().write(draft.chain, block_buffer_));
   if (!changes.has_blobs()) return;
   for (const auto [place, change] : draft.chain) {
     for (const wire::BlobChange* blob : changes.blobs_of(change))

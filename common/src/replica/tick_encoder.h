@@ -88,6 +88,7 @@ class TickEncoder {
   std::uint64_t last_entity_ = 0;
   std::vector<TableDraft> drafts_;
   std::vector<std::uint32_t> open_tables_;
+  std::string block_buffer_;
 };
 
 }  // namespace mayfly::detail

@@ -52,7 +52,7 @@ Binding::ColumnBinding::ColumnBinding(const Column& column, const MessageTable& 
   }
 }
 
-inline std::int64_t Binding::ColumnBinding::read(const void* value) const {
+[[gnu::always_inline]] inline std::int64_t Binding::ColumnBinding::read(const void* value) const {
   const void* address = at_offset(value, offset);
   switch (kind) {
     case Kind::Bool:
@@ -68,7 +68,7 @@ inline std::int64_t Binding::ColumnBinding::read(const void* value) const {
   }
 }
 
-inline void Binding::ColumnBinding::write(std::int64_t column, void* value) const {
+[[gnu::always_inline]] inline void Binding::ColumnBinding::write(std::int64_t column, void* value) const {
   void* address = at_offset(value, offset);
   switch (kind) {
     case Kind::Bool:
@@ -84,6 +84,25 @@ inline void Binding::ColumnBinding::write(std::int64_t column, void* value) cons
       return write_as(address, quantiser.dequantise<double>(column));
     case Kind::Missing:
       return;
+  }
+}
+
+template <class Loop>
+void Binding::ColumnBinding::specialise(Loop loop) const {
+  const auto as = [&]<Kind known>() {
+    ColumnBinding copy = *this;
+    copy.kind = known;
+    loop(copy);
+  };
+  switch (kind) {
+    case Kind::QuantisedDouble:
+      return as.template operator()<Kind::QuantisedDouble>();
+    case Kind::QuantisedFloat:
+      return as.template operator()<Kind::QuantisedFloat>();
+    case Kind::Bits64:
+      return as.template operator()<Kind::Bits64>();
+    default:
+      return loop(*this);
   }
 }
 
@@ -160,6 +179,24 @@ bool Binding::load_all(RowView row, void* value) const {
     if (blobs_[index].is_bound() && !blobs_[index].load(row.blobs[index], value)) well_formed = false;
   }
   return well_formed;
+}
+
+[[gnu::flatten]] std::optional<std::uint32_t> Binding::load_column(std::uint32_t column, const std::int64_t* cells,
+                                                                   std::size_t stride,
+                                                                   std::span<const std::uint32_t> places,
+                                                                   void* const* values) const {
+  if (columns_[column].kind == ColumnBinding::Kind::Missing) return std::nullopt;
+  columns_[column].specialise([=](const ColumnBinding& binding) {
+    for (std::size_t row = 0; row < places.size(); ++row) binding.write(cells[places[row] * stride], values[row]);
+  });
+  return columns_[column].member;
+}
+
+[[gnu::flatten]] void Binding::read_column(std::uint32_t column, std::span<const void* const> values,
+                                           std::int64_t* cells, std::size_t stride) const {
+  columns_[column].specialise([=](const ColumnBinding& binding) {
+    for (std::size_t row = 0; row < values.size(); ++row) cells[row * stride] = binding.read(values[row]);
+  });
 }
 
 bool Binding::touches_map(Leaves leaves) const {

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "mayfly/core/result.h"
@@ -33,6 +35,14 @@ class Binding {
   /// Overwrites all of `value`: what the row lacks gets its default.
   [[nodiscard]] bool load_all(RowView row, void* value) const;
 
+  // These do the same for one column of many values. The column is at `cells[place * stride]`.
+  /// Returns the member that it belongs to; none if the struct lacks it.
+  std::optional<std::uint32_t> load_column(std::uint32_t column, const std::int64_t* cells, std::size_t stride,
+                                           std::span<const std::uint32_t> places, void* const* values) const;
+  /// The struct has the column. The places are 0, 1, 2 and so on.
+  void read_column(std::uint32_t column, std::span<const void* const> values, std::int64_t* cells,
+                   std::size_t stride) const;
+
   /// Whether one of these leaves is a map that is a direct member, whose update needs the value from before.
   [[nodiscard]] bool touches_map(Leaves leaves) const;
 
@@ -45,6 +55,9 @@ class Binding {
 
     [[nodiscard]] std::int64_t read(const void* value) const;
     void write(std::int64_t column, void* value) const;
+    /// Calls `loop` with a copy whose kind the compiler knows, so that the loop has no switch in it.
+    template <class Loop>
+    void specialise(Loop loop) const;
 
     Kind kind = Kind::Missing;
     std::uint32_t member = 0;

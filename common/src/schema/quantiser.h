@@ -44,7 +44,8 @@ class Quantiser {
     if (std::abs(count) < safe_steps_) [[likely]] {
       return static_cast<Real>(value);
     }
-    return settle(static_cast<Real>(value), steps);
+    // On a copy, so that a loop can keep this one in registers.
+    return Quantiser(*this).settle(static_cast<Real>(value), steps);
   }
 
  private:

@@ -37,12 +37,28 @@ class Region {
     return or_nowhere(relative_ ? Point{anchor.x + offset_.x, anchor.y + offset_.y, anchor.z + offset_.z} : offset_);
   }
 
+  /// Calls `loop` with a contains(center, point) for this kind of shape, so that the loop need not ask which it is.
+  template <class Loop>
+  auto with_test(Loop loop) const {
+    if (kind_ == Kind::Box) {
+      return loop([reach = reach_](const Point& center, const Point& point) {
+        return std::abs(point.x - center.x) <= reach.x && std::abs(point.y - center.y) <= reach.y &&
+               std::abs(point.z - center.z) <= reach.z;
+      });
+    }
+    const double limit = reach_.x * reach_.x;
+    const auto across = [](const Point& center, const Point& point) {
+      return (point.x - center.x) * (point.x - center.x) + (point.z - center.z) * (point.z - center.z);
+    };
+    if (kind_ == Kind::Cylinder)
+      return loop([=](const Point& center, const Point& point) { return across(center, point) <= limit; });
+    return loop([=](const Point& center, const Point& point) {
+      return across(center, point) + (point.y - center.y) * (point.y - center.y) <= limit;
+    });
+  }
+
   [[nodiscard]] bool contains(const Point& center, const Point& point) const {
-    const double x = point.x - center.x;
-    const double y = point.y - center.y;
-    const double z = point.z - center.z;
-    if (kind_ == Kind::Box) return std::abs(x) <= reach_.x && std::abs(y) <= reach_.y && std::abs(z) <= reach_.z;
-    return x * x + z * z + (kind_ == Kind::Sphere ? y * y : 0) <= reach_.x * reach_.x;
+    return with_test([&](auto test) { return test(center, point); });
   }
 
  private:

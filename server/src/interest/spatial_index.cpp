@@ -30,7 +30,7 @@ SpatialIndex::SpatialIndex(const Replica& replica, const Locator& locator, doubl
   }
 }
 
-void SpatialIndex::update(const TickChanges& changes) {
+[[gnu::flatten]] void SpatialIndex::update(const TickChanges& changes) {
   const Journal& journal = changes.journal();
   entries_.resize(journal.replica().slot_count());
   for (const std::uint32_t slot : journal.touched()) {
@@ -92,11 +92,14 @@ void SpatialIndex::find_crossings(const Region& shape, const Point& before, cons
   if (!has_moved && changed_cells_.empty()) return;
   const auto scan = [&](const Cell& cell) {
     if (!has_moved && !cell.changed) return;
-    for (const std::vector<Track>* tracks : {&cell.members, &cell.departed}) {
-      for (const Track& track : *tracks) {
-        if (shape.contains(before, track.before) != shape.contains(now, track.now)) slots.push_back(track.slot);
+    shape.with_test([&, before = before, now = now](auto contains) {
+      for (const std::vector<Track>* tracks : {&cell.members, &cell.departed}) {
+        for (const Track& track : *tracks) {
+          if (contains(before, track.before) != contains(now, track.now)) [[unlikely]]
+            slots.push_back(track.slot);
+        }
       }
-    }
+    });
   };
 
   std::optional<Range> scanned;
@@ -147,7 +150,7 @@ void SpatialIndex::move(std::uint32_t slot, const Point& to) {
   }
 }
 
-void SpatialIndex::insert(const Track& track) {
+[[gnu::noinline]] void SpatialIndex::insert(const Track& track) {
   if (!is_somewhere(track.now)) return;
   const Coordinates at = cell_of(track.now);
   const auto [found, is_new] = cells_by_key_.try_emplace(key_of(at.x, at.y, at.z));

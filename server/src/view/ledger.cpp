@@ -111,13 +111,17 @@ void Ledger::take_changes(bool defer, TickEncoder& encoder) {
   }
 }
 
-void Ledger::take_changes(std::uint32_t table, Seating& seating, bool defer, std::vector<BlockRow>& chain) {
+[[gnu::flatten]] void Ledger::take_changes(std::uint32_t table, Seating& seating, bool defer,
+                                           std::vector<BlockRow>& chain) {
   const TableChanges& changes = survey_.changes.table(table);
   const std::span<Seat> seats = seating.seats();
+  const std::size_t size_before = chain.size();
+  chain.resize(size_before + std::min(seats.size(), changes.rows().size()));
+  BlockRow* next = chain.data() + size_before;
   const auto take = [&](std::uint32_t own_place, std::uint32_t change) {
     Seat& seat = seats[own_place];
     if (seat.missed == 0 && (seat.held || (!defer && !seat.capped))) [[likely]] {
-      chain.push_back({own_place, change});
+      *next++ = {own_place, change};
     } else {
       miss({table, seat.place}, seat, change);
     }
@@ -129,15 +133,16 @@ void Ledger::take_changes(std::uint32_t table, Seating& seating, bool defer, std
       const std::uint32_t change = changes.change_at(seats[own_place].place);
       if (change != TableChanges::unchanged) take(own_place, change);
     }
-    return;
+  } else {
+    for (std::uint32_t change = 0; change < changes.rows().size(); ++change) {
+      const std::uint32_t own_place = seating.find(changes.rows()[change].place);
+      if (own_place != Seating::none) take(own_place, change);
+    }
   }
-  for (std::uint32_t change = 0; change < changes.rows().size(); ++change) {
-    const std::uint32_t own_place = seating.find(changes.rows()[change].place);
-    if (own_place != Seating::none) take(own_place, change);
-  }
+  chain.resize(static_cast<std::size_t>(next - chain.data()));
 }
 
-void Ledger::miss(RowRef row, Seat& seat, std::uint32_t change) {
+[[gnu::noinline]] void Ledger::miss(RowRef row, Seat& seat, std::uint32_t change) {
   seat.missed_blobs = seat.missed_blobs || !survey_.changes.table(row.table).blobs_of(change).empty();
   if (std::exchange(seat.missed, seat.missed == 0 ? 1 : 2) != 0) return;
   const std::uint32_t slot = replica_.info(row).slot;

@@ -25,16 +25,15 @@ class Block : public ::testing::Test {
     for (std::uint32_t place = 0; place < row_count; ++place) {
       if (change(place, sender.columns(place))) rows.push_back({place, before.columns(place).data()});
     }
-    std::string block;
+    std::string buffer;
     encoder.code(sender, rows);
     std::vector<BlockRow> all;
     for (std::uint32_t index = 0; index < rows.size(); ++index) all.push_back({rows[index].place, index});
-    encoder.write(all, block);
-    return block;
+    return std::string(encoder.write(all, buffer));
   }
 
   bool decode(std::string_view block) {
-    return decoder.decode(receiver, block, [](auto, auto) { return true; });
+    return decoder.decode(receiver, block, [](const RowBatch&) { return true; });
   }
 
   ComponentType type{.columns = std::vector<Column>(3)};
@@ -48,11 +47,10 @@ TEST(Bits, EveryWidthSurvivesEveryOrder) {
   for (unsigned order = 0; order < 64; ++order) {
     std::vector<std::uint64_t> numbers{0, ~std::uint64_t{0}};
     for (unsigned bit = 0; bit < 64; ++bit) numbers.insert(numbers.end(), {1ULL << bit, (1ULL << bit) - 1});
-    std::string bytes;
-    BitWriter writer(bytes);
+    std::string buffer;
+    BitWriter writer(buffer, numbers.size() * max_number_bits);
     for (const std::uint64_t number : numbers) writer.write_number(number, order);
-    writer.finish();
-    BitReader reader(bytes);
+    BitReader reader(writer.bytes());
     for (const std::uint64_t number : numbers) ASSERT_EQ(reader.read_number(order), number) << "order " << order;
     EXPECT_TRUE(reader.ok() && reader.at_end());
   }

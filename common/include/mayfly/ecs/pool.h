@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "mayfly/ecs/entity.h"
@@ -79,8 +81,24 @@ class Pool {
     return pages_[slot / page_size] + slot % page_size * type_.size;
   }
 
+  /// The addresses of the values of entities that all have one.
+  void find_all(std::span<const Entity> entities, void** addresses) const;
+  /// In the order of the slots.
+  template <class T, class Visit>
+  void each_address(Visit visit) const {
+    for (std::size_t page = 0, left = entities_.size(); left != 0; ++page) {
+      T* const first = reinterpret_cast<T*>(pages_[page]);
+      const std::size_t count = std::min<std::size_t>(left, page_size);
+      for (std::size_t index = 0; index < count; ++index) visit(first + index);
+      left -= count;
+    }
+  }
+
   /// Gives a slot to an entity that has none. The caller constructs the value at its address.
   std::uint32_t claim(Entity entity);
+  /// The same for a temporary type, whose slots are all claimed at once. It sets `slots` to each entity's slot; one
+  /// that comes twice gets one.
+  void claim_all(std::span<const Entity> entities, std::uint32_t* slots);
   void erase(Entity entity);
   /// Closes the holes, or empties the pool of a temporary type.
   void tidy();
@@ -113,6 +131,7 @@ class Pool {
 
   std::uint32_t& sparse_entry(Entity entity);
   void log_write(std::uint32_t slot);
+  void add_page();
   void mark_untidy();
   void destroy_value(std::uint32_t slot);
   void pop_slot();

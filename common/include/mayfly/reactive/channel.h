@@ -26,6 +26,16 @@ class Channel {
   const TypeKey& key_;
 };
 
+/// Up to 64 values that have changed in members other than maps. In a mask, bit n stands for value n.
+struct UpdateBatch {
+  /// Those that get an update.
+  std::uint64_t listed;
+  const Entity* entities;
+  void* const* values;
+  /// A mask for each member.
+  const std::uint64_t* changed;
+};
+
 class ComponentChannel : public Channel {
  public:
   ComponentChannel(Pool& pool, const MessageTable& table) : Channel(*pool.type().key), pool_(pool), table_(table) {}
@@ -44,6 +54,7 @@ class ComponentChannel : public Channel {
   virtual void post_authority(Entity entity, Authority authority) = 0;
   virtual void post_update(Entity entity, const void* before, const void* after, const bool* changed_members,
                            std::uint64_t tick) = 0;
+  virtual void post_updates(const UpdateBatch& batch, std::uint64_t tick) = 0;
   virtual Mailbox& updates() = 0;
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <memory>
 #include <utility>
 
@@ -38,6 +40,18 @@ class ComponentChannelOf final : public ComponentChannel {
     Update<T>& update = updates_.post(entity);
     update.server_tick = tick;
     Reflect<T>::describe(typed(before), typed(after), changed_members, update);
+  }
+  void post_updates(const UpdateBatch& batch, std::uint64_t tick) override {
+    auto [owner, update] = updates_.post_many(static_cast<std::size_t>(std::popcount(batch.listed)));
+    for (std::uint64_t rest = batch.listed; rest != 0; rest &= rest - 1, ++owner, ++update) {
+      const auto row = static_cast<unsigned>(std::countr_zero(rest));
+      std::array<bool, Reflect<T>::member_count> changed{};
+      for (std::size_t member = 0; member < changed.size(); ++member)
+        changed[member] = (batch.changed[member] >> row & 1U) != 0;
+      *owner = batch.entities[row];
+      update->server_tick = tick;
+      Reflect<T>::describe(typed(batch.values[row]), typed(batch.values[row]), changed.data(), *update);
+    }
   }
   Mailbox& updates() override { return updates_; }
 

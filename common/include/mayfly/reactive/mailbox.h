@@ -36,6 +36,13 @@ class Mailbox {
     owners_.push_back(entity);
   }
 
+  /// The caller fills in the addresses.
+  Entity* address_to_many(std::size_t count) {
+    if (owners_.empty() && count != 0) schedule();
+    owners_.resize(owners_.size() + count);
+    return owners_.data() + owners_.size() - count;
+  }
+
   struct Grouping {
     /// How many items each slot of the pool has.
     std::vector<std::uint32_t> counts;
@@ -73,6 +80,9 @@ class PostOffice {
   std::vector<Mailbox*> scheduled_;
   std::vector<Mailbox*> published_;
   Mailbox::Grouping grouping_;
+  // For each item whose entity is still there, which item it is and its slot.
+  std::vector<std::uint32_t> kept_;
+  std::vector<std::uint32_t> slots_;
 };
 
 /// Keeps the items of all entities in one array, which the lists are views of.
@@ -88,6 +98,12 @@ class ListMailbox final : public Mailbox {
     return posted_.emplace_back();
   }
 
+  /// The caller fills in `count` addresses and items.
+  std::pair<Entity*, Item*> post_many(std::size_t count) {
+    posted_.resize(posted_.size() + count);
+    return {address_to_many(count), posted_.data() + posted_.size() - count};
+  }
+
   void publish() override {
     const Grouping& grouping = group_by_entity();
     if (grouping.in_order) {
@@ -98,12 +114,13 @@ class ListMailbox final : public Mailbox {
     posted_.clear();
 
     const Item* items = published_.data();
-    for (std::uint32_t slot = 0; slot < grouping.counts.size(); ++slot) {
-      auto* list = ::new (pool().address(slot)) ListType;
+    const std::uint32_t* count = grouping.counts.data();
+    pool().template each_address<ListType>([&](ListType* address) {
+      auto* list = ::new (address) ListType;
       list->items_ = items;
-      list->size_ = grouping.counts[slot];
-      items += grouping.counts[slot];
-    }
+      list->size_ = *count;
+      items += *count++;
+    });
   }
 
   void clear() override {

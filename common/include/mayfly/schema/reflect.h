@@ -28,7 +28,7 @@ struct MessageTable;
 /// protoc-gen-mayfly specialises this for each generated type:
 ///
 ///   any message  static const MessageTable& table();
-///   a component  static constexpr std::uint32_t component_id;
+///   a component  static constexpr std::uint32_t component_id, member_count;
 ///                static void describe(const T& before, const T& after, const bool* changed, Update<T>& update);
 ///   an event     static constexpr std::uint32_t event_id;    using Of = the component;
 ///   a command    static constexpr std::uint32_t command_id;  using Of = the component, or void for the server;
