@@ -18,13 +18,14 @@ constexpr int max_frames_per_step = 256;
 Replayer::Replayer(const std::string& path, std::string_view client, World& world, Presence& presence,
                    std::shared_ptr<const SchemaModel> own_model)
     : playback_(path),
-      viewpoint_(playback_, client),
+      viewpoint_(Viewpoint::to_play(playback_, client)),
       presence_(presence),
       reenactment_(world, presence, std::move(own_model), playback_.model(), playback_.file().name()) {
   if (!client.empty()) viewpoint_.rewind();
   // A connection's own schema is checked when it is joined.
   if (!playback_.header().is_clients()) reenactment_.check_schema(*playback_.model());
   clock_ = time_before_ = time();
+  if (!playback_.header().is_clients()) earliest_ = time();
 }
 
 template <class Work>
@@ -83,7 +84,7 @@ void Replayer::let_pass(Seconds elapsed) {
   if (paused_ || goal_) return;
   clock_ += elapsed * speed_;
   if (speed_ > 0 || clock_ >= time_before_) return;
-  if (clock_ <= Seconds::zero()) paused_ = true;
+  if (clock_ <= earliest_) paused_ = true;
   goal_ = Goal{Goal::Kind::Time, 0, clock_};
 }
 
@@ -118,10 +119,12 @@ void Replayer::step(std::int64_t frames) {
     steps_left_ += static_cast<std::uint64_t>(frames);
     return;
   }
-  const bool is_stepping_back = goal_ && goal_->kind == Goal::Kind::Frame;
-  const std::uint64_t from =
-      (is_stepping_back ? goal_->number : playback_.frames_begun()) + std::exchange(steps_left_, 0);
-  goal_ = Goal{Goal::Kind::Frame, from - std::min(from, 0 - static_cast<std::uint64_t>(frames))};
+  const std::uint64_t back = 0 - static_cast<std::uint64_t>(frames);
+  const std::uint64_t cancelled = std::min(back, steps_left_);
+  steps_left_ -= cancelled;
+  if (back == cancelled) return;
+  if (!goal_) goal_ = Goal{Goal::Kind::Here};
+  goal_->frames_back += std::min(back - cancelled, UINT64_MAX - goal_->frames_back);
 }
 
 void Replayer::set_speed(double speed) {
@@ -174,23 +177,25 @@ TickRange Replayer::ticks() const {
 
 void Replayer::go_to(Goal goal) {
   if (goal.kind == Goal::Kind::Tick && !playback_.header().is_clients()) {
-    viewpoint_.seek_tick(std::max(goal.number, ticks().first));
+    viewpoint_.look_at_tick(std::max(goal.number, ticks().first));
   } else if (goal.kind == Goal::Kind::Tick) {
     if (const capture::Index::Connection* connection = connection_with(goal.number)) {
       playback_.seek_tick(std::min(std::max(goal.number, connection->first_tick()), connection->last_tick()),
                           connection->number());
     }
-  } else if (goal.kind == Goal::Kind::Frame) {
-    playback_.seek_frame(goal.number);
+
   } else if (goal.kind == Goal::Kind::Time) {
     const Seconds time = std::min(std::max(goal.time, Seconds::zero()), duration());
     playback_.seek_time(playback_.start().time() + std::chrono::round<std::chrono::nanoseconds>(time).count());
   }
   viewpoint_.catch_up();
+  if (goal.frames_back == 0) return;
+  playback_.seek_frame(playback_.frames_begun() - std::min(playback_.frames_begun(), goal.frames_back));
+  viewpoint_.catch_up();
 }
 
 void Replayer::jump() {
-  const bool is_rewinding = speed_ < 0 && goal_->kind == Goal::Kind::Time && goal_->time == clock_;
+  const bool is_rewinding = speed_ < 0 && goal_->kind == Goal::Kind::Time && goal_->time == clock_ && !paused_;
   go_to(*std::exchange(goal_, std::nullopt));
   const capture::Moment& moment = playback_.moment();
   const bool is_same_connection = std::exchange(connection_, moment.connection()) == moment.connection();

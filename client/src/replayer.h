@@ -52,10 +52,12 @@ class Replayer final : public Replay, public FramePacer {
 
  private:
   struct Goal {
-    enum class Kind : std::uint8_t { Here, Tick, Frame, Time };
+    enum class Kind : std::uint8_t { Here, Tick, Time };
     Kind kind;
     std::uint64_t number = 0;
     Seconds time{};
+    /// Stepped back from there.
+    std::uint64_t frames_back = 0;
   };
 
   template <class Work>
@@ -84,6 +86,8 @@ class Replayer final : public Replay, public FramePacer {
   /// As in Loop, what has been played is at or just ahead of the clock.
   Seconds clock_{};
   Seconds time_before_{};
+  /// Where rewinding stops.
+  Seconds earliest_{};
   int frames_in_step_ = 0;
   /// The one that the world is in, as Moment counts them.
   std::uint64_t connection_ = 0;

@@ -44,6 +44,9 @@ int main(int argc, char** argv) {
   app.add_option("--speed", speed, "Of a replay")->capture_default_str()->check(CLI::Range(0.01, 1000.0));
   app.add_option("--as", options.replay_as, "Replay a server's capture as this player saw it");
   CLI11_PARSE(app, argc, argv);
+  if (options.url.starts_with("replay://") && !options.capture.file.empty()) {
+    return app.exit(CLI::ValidationError("--capture", "a replay cannot be captured: mayfly cut copies a part of one"));
+  }
 
   std::vector<std::future<mayfly::Result<std::string>>> bots;
   for (int bot = 1; bot <= bot_count; ++bot) {

@@ -186,5 +186,28 @@ TEST_F(Controls, AnAbsentFileOrClientIsRefused) {
   EXPECT_THAT(Viewer("count.mayfly", "zed").started.error().message, HasSubstr("has no client 'zed'"));
 }
 
+TEST_F(Controls, StepsCountFromASeekThatIsStillToBeMade) {
+  Viewer viewer("count.mayfly");
+  viewer.replay().seek(std::uint64_t{100});
+  viewer.replay().step(2);
+  viewer.step(-5);
+  EXPECT_EQ(count_in(viewer.world()), 97);
+}
+
+TEST_F(Controls, RewindingAPlayerStopsWhereItJoined) {
+  {
+    Rig rig(game::schema(), {.capture = {.file = "late.mayfly"}});
+    rig.tick(500);
+    rig.join();
+    rig.tick(20);
+  }
+  Viewer viewer("late.mayfly", "1");
+  viewer.seek(viewer.replay().last_tick());
+  viewer.replay().set_speed(-1);
+  viewer.replay().resume();
+  viewer.run_for(1s);
+  EXPECT_TRUE(viewer.replay().paused());
+}
+
 }  // namespace
 }  // namespace mayfly

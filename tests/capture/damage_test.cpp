@@ -120,6 +120,7 @@ TEST_F(Damage, AReplayEndsAtDamageAndCanSeekPastIt) {
   viewer.play_to_end();
   ASSERT_EQ(ends.seen.size(), 1U);
   EXPECT_THAT(ends.seen[0].message, HasSubstr("damaged in the frame at byte " + std::to_string(frame_ends[2])));
+  EXPECT_THAT(ends.seen[0].message, ContainsRegex("sound up to tick [0-9]+, and has a keyframe again before tick 11"));
 }
 
 TEST_F(Damage, ACutFileWarnsItsClientAndCanBeMadeWhole) {
@@ -157,6 +158,14 @@ TEST_F(Damage, AWorldThatCompressesLikeABombStillPlays) {
   Viewer viewer("blank.mayfly");
   viewer.seek(std::uint64_t{1});
   EXPECT_EQ(viewer.world().get<Bag>(viewer.world().entity_with({1})).label.size(), std::size_t{4} << 20U);
+}
+
+TEST_F(Damage, DiffDoesNotCallADamagedFileTheSame) {
+  std::string changed = whole.substr(0, frame_ends[6]);
+  changed[frame_ends[5] - 6] ^= 1;
+  folder.write("changed.mayfly", changed);
+  Transcript said;
+  EXPECT_THROW(tool::print_difference("whole.mayfly", "changed.mayfly", false, said), CaptureError);
 }
 
 }  // namespace

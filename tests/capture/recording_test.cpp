@@ -149,5 +149,39 @@ TEST_F(Recording, AFileThatCannotBeMadeIsRefusedAtOnce) {
   EXPECT_MISUSE(rig->add_client({.capture = {.file = "absent/client.mayfly"}}), "cannot write absent/client.mayfly");
 }
 
+TEST_F(Recording, ChangingFilesWithinAFrameLosesNoTick) {
+  start({.file = "first.mayfly"});
+  const Subscription changing = server().scene().on<UpdateFrame>([&](const UpdateFrame&) {
+    if (server().server_tick() != 8) return;
+    ASSERT_TRUE(server().capture().stop());
+    ASSERT_TRUE(server().capture().start("second.mayfly"));
+  });
+  rig->tick(12);
+  ASSERT_TRUE(server().capture().stop());
+  EXPECT_EQ(ticks_of("first.mayfly"), std::pair(1, 7));
+  EXPECT_EQ(ticks_of("second.mayfly"), std::pair(8, 12));
+}
+
+TEST_F(Recording, StoppingBeforeAnythingIsRecordedSaysSo) {
+  start({});
+  Rig::frame(server(), [&](World&) {
+    ASSERT_TRUE(server().capture().start("blank.mayfly"));
+    const Result<> stopped = server().capture().stop();
+    ASSERT_FALSE(stopped);
+    EXPECT_THAT(stopped.error().message, HasSubstr("blank.mayfly holds nothing"));
+  });
+}
+
+TEST_F(Recording, AMarkFromTheSetUpIsKept) {
+  start({});
+  {
+    Client client(game::schema(), {.capture = {.file = "client.mayfly"}}, rig->add_machine());
+    client.capture().mark("map loaded");
+    ASSERT_TRUE(client.connect(server().url()));
+    Rig::frame(client, {});
+  }
+  EXPECT_EQ(detail::Playback("client.mayfly").index().marks_size(), 1);
+}
+
 }  // namespace
 }  // namespace mayfly

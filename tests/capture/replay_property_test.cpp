@@ -185,7 +185,11 @@ TEST(ReplayProperties, ACutHasTheTicksOfItsSource) {
       const std::vector<Station> stations = play_straight(RandomSession::file_of(name), "");
       const std::uint64_t from = stations.at(stations.size() / 2 + dice.below(20)).tick;
       Transcript said;
-      tool::cut({.file = RandomSession::file_of(name), .from = from, .to = from + 40}, "part.mayfly", said);
+      const detail::Playback source(RandomSession::file_of(name));
+      const std::string client =
+          source.header().is_clients() ? std::to_string(source.connection("", from).number()) : "";
+      tool::cut({.file = RandomSession::file_of(name), .client = client, .from = from, .to = from + 40}, "part.mayfly",
+                said);
       EXPECT_FALSE(tool::print_difference(RandomSession::file_of(name), "part.mayfly", false, said))
           << name << said.text();
       tool::print_lines({.file = "part.mayfly"}, {}, said);

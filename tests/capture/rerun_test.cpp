@@ -1,5 +1,6 @@
 #include "mayfly/rerun.h"
 
+#include <stdexcept>
 #include "capture/viewer.h"
 #include "grown_game.mayfly.h"
 #include "next_game.mayfly.h"
@@ -14,18 +15,25 @@ struct Clinic {
   int pain = 0;
   int limit = 100;
   bool hands_over = true;
+  int fee = 5;
+  const char* rank = "cured";
+  bool is_discreet = false;
+  bool throws = false;
 
   void operator()(Server& server, const std::map<std::string, std::string>& settings) const {
     World& world = server.world();
     const Entity patient = world.spawn(Health{.maximum = std::stoi(settings.at("maximum"))}, game::Exact{});
     server.validate<game::Exact>([limit = limit](const auto& attempt) { return attempt.after.large <= limit; });
-    server.scene().on<UpdateFrame>(patient, [*this, &world, patient](const UpdateFrame&) {
+    server.scene().on<UpdateFrame>(patient, [*this, &server, &world, patient](const UpdateFrame&) {
       for (const auto& [connection, joined] : world.query<Connected>()) {
         if (hands_over) world.assign_authority<game::Exact>(patient, connection);
+        server.set_attributes(connection, {rank});
       }
       for (const auto& request : items<CommandRequests<Heal>>(world, patient)) {
         world.write<Health>(patient).current += request.payload.value * strength;
-        world.emit(patient, Damaged{pain});
+        if (throws) throw std::runtime_error("the clinic is on fire");
+        world.emit(patient, Damaged{pain}, is_discreet ? EmitOptions{.audience = {"doctor"}} : EmitOptions{});
+        if (fee != 0) world.request<Ping>({fee});
         request.respond({reply});
       }
     });
@@ -67,6 +75,19 @@ TEST_F(Rerun, EachKindOfChangeIsPinnedToItsFirstTick) {
   EXPECT_EQ(outcome({.limit = 50}), "tick 31, entity 1, game.Exact, large: 60 against 0");
   EXPECT_THAT(outcome({.hands_over = false}), HasSubstr("entity 1, game.Exact, (writer): client-1 against server"));
 }
+
+TEST_F(Rerun, SoAreRequestsAudiencesAndAttributes) {
+  EXPECT_THAT(outcome({.fee = 6}), HasSubstr("game.Commands.Ping, (request).value: 5 against 6"));
+  EXPECT_THAT(outcome({.fee = 0}), HasSubstr("game.Commands.Ping, (request): present against absent"));
+  EXPECT_EQ(outcome({.is_discreet = true}),
+            "tick 21, entity 1, game.Damaged, (audience): sent to client-1 against kept from client-1");
+  EXPECT_THAT(
+      outcome({.rank = "ill"}),
+      HasSubstr(
+          "(attributes): client-1 with [cured, identity:client-1] against client-1 with [ill, identity:client-1]"));
+}
+
+TEST_F(Rerun, WhatASystemThrowsReachesTheCaller) { EXPECT_THROW(outcome({.throws = true}), std::runtime_error); }
 
 TEST_F(Rerun, OnlyAServersCaptureFromStartUpIsTaken) {
   EXPECT_THAT(outcome({}, "client.mayfly"), HasSubstr("is a client's capture"));

@@ -1,3 +1,5 @@
+#include <cmath>
+#include <filesystem>
 #include "capture/capture_error.h"
 #include "capture/records.h"
 #include "capture/scribe.h"
@@ -155,6 +157,86 @@ TEST_F(CaptureTools, DiffFindsAClientThatWasSentSomethingElse) {
   EXPECT_THAT(said.lines, ElementsAre("tick 11, entity 1, game.Health, current: 5 against 6"));
 }
 
+TEST_F(CaptureTools, CutWritesThroughALinkAndKeepsPermissions) {
+  namespace fs = std::filesystem;
+  fs::permissions("ann.mayfly", fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink("ann.mayfly", "latest");
+  tool::cut({.file = "server.mayfly", .to = 12}, "latest", said);
+  EXPECT_TRUE(fs::is_symlink("latest"));
+  EXPECT_EQ(detail::Playback("ann.mayfly").ticks().last, 12U);
+  EXPECT_EQ(fs::status("ann.mayfly").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+
+  fs::create_symlink("absent", "dangling");
+  fs::create_directory("folder");
+  for (const char* output : {"dangling", "folder"}) {
+    EXPECT_THAT([&] { tool::cut({"server.mayfly"}, output, said); },
+                ThrowsMessage<detail::CaptureError>(HasSubstr("not a regular file")));
+  }
+}
+
+TEST_F(CaptureTools, TicksAreCheckedAgainstEachOfAClientsConnections) {
+  {
+    Rig rig(game::schema());
+    const Subscription spawning =
+        rig.server().scene().on<UpdateFrame>([&](const UpdateFrame&) { rig.server().world().spawn(Health{}); });
+    Client& client = rig.join({.capture = {.file = "twice.mayfly"}});
+    rig.tick(10);
+    client.disconnect();
+    rig.tick(2);
+    ASSERT_TRUE(client.connect(rig.server().url()));
+    rig.tick(10);
+  }
+  EXPECT_THAT([&] { tool::cut({.file = "twice.mayfly", .from = 5}, "part.mayfly", said); },
+              ThrowsMessage<detail::CaptureError>(HasSubstr("pick one with --client")));
+  tool::cut({.file = "twice.mayfly", .client = "1", .from = 5}, "part.mayfly", said);
+  EXPECT_EQ(detail::Playback("part.mayfly").index().connections_size(), 1);
+  EXPECT_THAT([] { lines({.file = "twice.mayfly", .from = 99}); },
+              ThrowsMessage<detail::CaptureError>(HasSubstr("has only ticks")));
+}
+
+TEST_F(CaptureTools, AClientThatWasTurnedAwayStillTellsWhy) {
+  {
+    const auto refuse = [](const JoinRequest&) -> Result<Identity> {
+      return Error{ErrorCode::InvalidArgument, "full"};
+    };
+    Rig rig(game::schema(), {.authenticate = refuse});
+    rig.add_client({.capture = {.file = "refused.mayfly"}});
+    rig.tick(10);
+  }
+  EXPECT_THAT(lines({"refused.mayfly"}), ElementsAre(HasSubstr(R"("reason": "Refused")")));
+  Viewer viewer("refused.mayfly");
+  Tape<Disconnected> ends(viewer.client);
+  ASSERT_TRUE(viewer.started);
+  viewer.seek(std::uint64_t{3});
+  viewer.replay().resume();
+  viewer.play_to_end();
+  ASSERT_FALSE(ends.seen.empty());
+  EXPECT_EQ(ends.seen[0].reason, DisconnectReason::Refused);
+}
+
+TEST_F(CaptureTools, APlayersLastTickShowsWhatItLastHad) {
+  Viewer viewer("server.mayfly", "ann");
+  const std::uint64_t last = viewer.replay().last_tick();
+  viewer.seek(last);
+  EXPECT_EQ(count_in(viewer.world()), 6);
+  tool::print_state({.file = "server.mayfly", .client = "ann", .to = last}, said);
+  EXPECT_THAT(said.text(), HasSubstr("loot"));
+}
+
+TEST_F(CaptureTools, ValuesThatNoPeerWritesAreRefused) {
+  forge("ann.mayfly", "schema.mayfly", [](capture::Record& record) {
+    if (record.has_joined()) record.mutable_joined()->set_descriptors("nonsense");
+  });
+  EXPECT_THROW(lines({"schema.mayfly"}), detail::CaptureError);
+  for (const double dt : {-1.0, std::nan("")}) {
+    forge("server.mayfly", "dt.mayfly", [dt](capture::Record& record) {
+      if (record.has_server_tick()) record.mutable_server_tick()->set_dt_seconds(dt);
+    });
+    EXPECT_THAT([] { lines({"dt.mayfly"}); },
+                ThrowsMessage<detail::CaptureError>(HasSubstr("dt is not a length of time")));
+  }
+}
+
 class Served : public CaptureTools {
  protected:
   void serve(const tool::Excerpt& excerpt) {
@@ -211,6 +293,13 @@ TEST_F(Served, AClientWatchesAsOnePlayerFromEitherFile) {
     EXPECT_EQ(updates.seen[0].label, "loot");
     EXPECT_THAT(grants.seen, IsEmpty());
   }
+}
+
+TEST_F(Served, TheFileMayGoWhileItIsServed) {
+  serve({"server.mayfly"});
+  std::filesystem::remove("server.mayfly");
+  ASSERT_TRUE(run_until([&] { return client.synchronized(); }));
+  EXPECT_EQ(count_in(world), 10);
 }
 
 }  // namespace

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <fstream>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "capture/container.h"
 #include "capture/diary.h"
+#include "capture/playback.h"
+#include "capture/records.h"
 #include "captures/capture_commands.h"
 #include "support/scratch_folder.h"
 
@@ -78,6 +83,22 @@ inline void record_counting(const std::string& file, int ticks, int flush_period
     if (flush_period != 0 && tick % flush_period == 0) ASSERT_TRUE(rig.server().capture().flush());
   }
   ASSERT_TRUE(rig.server().capture().stop());
+}
+
+/// Copies a capture that starts from nothing, with changes that no peer would have made. The copy has no index.
+inline void forge(const std::string& from, const std::string& to, const std::function<void(capture::Record&)>& change) {
+  detail::Playback original(from);
+  detail::FramePacker packer;
+  std::string header;
+  detail::append_record(header, capture::Record::kHeader, original.header());
+  std::string records;
+  detail::append_record(records, capture::Record::kKeyframe, capture::Keyframe{});
+  while (const capture::Record* record = original.next()) {
+    capture::Record changed = *record;
+    change(changed);
+    detail::append_record(records, changed);
+  }
+  std::ofstream(to, std::ios::binary) << detail::capture_lead() << packer.pack(header) << packer.pack(records);
 }
 
 /// 0 if there is no such entity.

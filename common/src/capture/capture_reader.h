@@ -28,6 +28,10 @@ class CaptureReader {
   [[nodiscard]] const capture::Index& index() const { return index_; }
   /// Why the index had to be rebuilt; empty for a whole file.
   [[nodiscard]] const std::string& warning() const { return warning_; }
+  /// What stopped that scan, if it was not the end of the file.
+  [[nodiscard]] const std::optional<CaptureError>& damage() const { return damage_; }
+  /// Of the frame that was read last.
+  [[nodiscard]] std::uint64_t frame_offset() const { return frame_offset_; }
 
   void go_to(std::uint64_t frame_offset);
   /// None at the end. It is valid until the next call.

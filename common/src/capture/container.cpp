@@ -96,8 +96,8 @@ std::string unpack(std::string_view frame) {
 FrameReader::FrameReader(const std::string& path) : name_(printable(path)), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   std::error_code error;
   size_ = std::filesystem::file_size(path, error);
-  if (!error) file_.open(path, std::ios::binary);
-  if (!error && !file_) error.assign(errno, std::generic_category());
+  if (!error) file_->open(path, std::ios::binary);
+  if (!error && !*file_) error.assign(errno, std::generic_category());
   if (error) throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + ": " + error.message());
 
   const std::string expected = capture_lead();
@@ -169,8 +169,9 @@ void FrameReader::refuse_damage(std::uint64_t offset, std::string_view cause) co
 std::string_view FrameReader::bytes_at(std::uint64_t offset, std::uint64_t count) {
   count = std::min(count, size_ - std::min(offset, size_));
   if (count > buffer_.size()) buffer_.resize(count);
-  file_.seekg(static_cast<std::streamoff>(offset));
-  if (!file_.read(buffer_.data(), static_cast<std::streamsize>(count))) {
+  file_->clear();
+  file_->seekg(static_cast<std::streamoff>(offset));
+  if (!file_->read(buffer_.data(), static_cast<std::streamsize>(count))) {
     throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + " at byte " + std::to_string(offset));
   }
   return {buffer_.data(), count};

@@ -40,6 +40,7 @@ class FramePacker {
 /// For a frame that pack() has made.
 std::string unpack(std::string_view frame);
 
+/// Copies share the open file, and must stay on one thread.
 class FrameReader {
  public:
   /// Refuses a file that does not start as a capture of a known version.
@@ -64,7 +65,7 @@ class FrameReader {
   std::string_view bytes_at(std::uint64_t offset, std::uint64_t count);
 
   std::string name_;
-  std::ifstream file_;
+  std::shared_ptr<std::ifstream> file_ = std::make_shared<std::ifstream>();
   std::uint64_t size_ = 0;
   std::string buffer_;
   std::shared_ptr<ZSTD_DCtx_s> context_;

@@ -1,6 +1,7 @@
 #include "capture/playback.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "capture/records.h"
@@ -8,7 +9,7 @@
 
 namespace mayfly::detail {
 
-Playback::Playback(const std::string& path, Progress progress) : reader_(path, std::move(progress)) {
+Playback::Playback(CaptureReader file) : reader_(std::move(file)) {
   const auto model = SchemaModel::parse(header().descriptors());
   if (!model) {
     throw CaptureError(ErrorCode::InvalidSchema,
@@ -38,10 +39,12 @@ const capture::Index::Connection& Playback::connection(std::string_view name, st
 
 const capture::Record* Playback::peek() {
   while (!has_peeked_) {
-    const std::optional<std::string_view> bytes = reader_.next();
+    const std::optional<std::string_view> bytes = read_on();
     if (!bytes) return nullptr;
     if (is_keyframe(*bytes)) continue;
     if (!parse(*bytes, record_)) reader_.refuse("a record is malformed");
+    const double dt = record_.server_tick().dt_seconds() + record_.frame_start().dt_seconds();
+    if (!std::isfinite(dt) || dt < 0) reader_.refuse("a frame's dt is not a length of time");
     has_peeked_ = true;
   }
   return &record_;
@@ -99,6 +102,21 @@ void Playback::seek_time(std::int64_t time) {
 
 bool Playback::is_after(const capture::Record& record, std::uint64_t tick) {
   return std::max(record.server_tick().number(), record.received().number()) > tick;
+}
+
+std::optional<std::string_view> Playback::read_on() {
+  try {
+    return reader_.next();
+  } catch (const CaptureError& damage) {
+    std::string message = std::string(damage.what()) + "; it is sound up to tick " + std::to_string(moment_.tick());
+    const auto later = std::ranges::find_if(index().keyframes(), [this](const capture::Index::Entry& entry) {
+      return entry.offset() > reader_.frame_offset();
+    });
+    if (later != index().keyframes().end()) {
+      message += ", and has a keyframe again before tick " + std::to_string(later->moment().tick() + 1);
+    }
+    throw CaptureError(damage.error().code, message);
+  }
 }
 
 void Playback::load(const capture::Index::Entry& keyframe) {

@@ -22,7 +22,9 @@ struct TickRange {
 class Playback {
  public:
   /// It stands at the first keyframe.
-  explicit Playback(const std::string& path, Progress progress = {});
+  explicit Playback(CaptureReader file);
+  explicit Playback(const std::string& path, Progress progress = {})
+      : Playback(CaptureReader(path, std::move(progress))) {}
 
   [[nodiscard]] const CaptureReader& file() const { return reader_; }
   [[nodiscard]] const capture::Header& header() const { return reader_.header(); }
@@ -60,6 +62,8 @@ class Playback {
   /// Returns to the last keyframe that `is_before` the goal, unless playing on from here is as short.
   template <class IsBefore>
   void rewind(IsBefore is_before);
+  /// The next record. An error says which ticks can still be had.
+  std::optional<std::string_view> read_on();
   void load(const capture::Index::Entry& keyframe);
 
   CaptureReader reader_;

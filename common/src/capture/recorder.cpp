@@ -41,7 +41,7 @@ Recorder::Recorder(const CaptureOptions& options, std::shared_ptr<const SchemaMo
 
 Recorder::~Recorder() {
   // Failures are in the log.
-  [[maybe_unused]] const Result<> stopped = stop();
+  [[maybe_unused]] const Result<> closed = close_file();
 }
 
 Result<> Recorder::start(const std::string& file) {
@@ -62,6 +62,12 @@ Result<> Recorder::start(const std::string& file) {
 }
 
 Result<> Recorder::stop() {
+  lingers_ = is_in_frame();
+  return close_file();
+}
+
+Result<> Recorder::close_file() {
+  const bool is_blank = is_running_ && !has_keyframe_;
   if (thread_) {
     hand_over();
     thread_->post([](Scribe& scribe) { scribe.close(); });
@@ -69,12 +75,15 @@ Result<> Recorder::stop() {
   Result<> written = flush();
   is_running_ = false;
   rest_if_idle();
-  return written;
+  if (!written || !is_blank) return written;
+  return Error{ErrorCode::InvalidArgument,
+               printable(file_name_) + " holds nothing: the capture was stopped before a frame had ended"};
 }
 
 void Recorder::mark(std::string_view text) {
   constexpr std::size_t max_length = 1024;
-  if (!thread_) return;
+  const bool is_awaited = !has_followed_options_ && (!options_.file.empty() || options_.keep_last > Duration::zero());
+  if (!thread_ && !is_awaited) return;
   capture::Mark mark;
   mark.set_tick(tick());
   mark.set_time(has_keyframe_ ? time_of(now()) : 0);
@@ -140,6 +149,7 @@ void Recorder::add(capture::Record::KindCase kind, const google::protobuf::Messa
 }
 
 void Recorder::end_frame() {
+  if (std::exchange(lingers_, false)) rest_if_idle();
   if (!thread_) return;
   if (!has_keyframe_) begin();
   hand_over();
@@ -209,7 +219,7 @@ void Recorder::hear_failures() {
 }
 
 void Recorder::rest_if_idle() {
-  if (is_running_ || keeps_recent_) return;
+  if (is_running_ || keeps_recent_ || (lingers_ && thread_)) return;
   has_keyframe_ = false;
   records_.clear();
   waiting_saves_.clear();

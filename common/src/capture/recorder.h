@@ -59,6 +59,7 @@ class Recorder : public Capture {
   [[nodiscard]] virtual std::uint64_t tick() const = 0;
   [[nodiscard]] virtual TimePoint now() const = 0;
 
+  Result<> close_file();
   void launch();
   void hand_over();
   void begin_if_possible();
@@ -75,6 +76,8 @@ class Recorder : public Capture {
   std::string file_name_;
   bool is_running_ = false;
   bool keeps_recent_ = false;
+  /// Stopped within this frame. A file that is started before its end carries on with no gap.
+  bool lingers_ = false;
   bool has_followed_options_ = false;
   bool has_keyframe_ = false;
   TimePoint origin_{};

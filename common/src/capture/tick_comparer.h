@@ -67,6 +67,7 @@ class TickComparer {
   [[nodiscard]] std::optional<Difference> compare_entity(std::uint64_t entity, Sides sides) const;
   [[nodiscard]] std::optional<Difference> compare_rows(RowRef first, RowRef second, Sides sides) const;
   [[nodiscard]] std::optional<Difference> compare_events(Sides sides) const;
+  [[nodiscard]] std::optional<Difference> compare_calls(Sides sides) const;
   [[nodiscard]] std::optional<Difference> compare_answers(Sides sides) const;
 
   ValueComparer values_;

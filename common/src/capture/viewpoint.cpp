@@ -11,6 +11,11 @@ Viewpoint::Viewpoint(Playback& playback, std::string_view client, std::uint64_t 
   if (playback.header().is_clients() || !client.empty()) connection_ = &playback.connection(client, tick);
 }
 
+Viewpoint Viewpoint::to_play(Playback& playback, std::string_view client, std::uint64_t tick) {
+  if (client.empty() && playback.index().connections().empty()) return {playback, nullptr};
+  return {playback, client, tick};
+}
+
 TickRange Viewpoint::ticks() const {
   return connection_ != nullptr ? TickRange{connection_->first_tick(), connection_->last_tick()} : playback_.ticks();
 }
@@ -26,6 +31,11 @@ void Viewpoint::catch_up() {
   made_.clear();
   const std::uint64_t tick = playback_.moment().tick();
   if (server() != nullptr && !ticks().contains(tick)) seek_tick(tick);
+}
+
+void Viewpoint::look_at_tick(std::uint64_t tick) {
+  seek_tick(tick);
+  if (is_dismissed()) seek_tick(connection_->last_tick() - 1);
 }
 
 std::unique_ptr<RecordedClient> Viewpoint::state() {
@@ -52,10 +62,7 @@ std::unique_ptr<RecordedClient> Viewpoint::state() {
 bool Viewpoint::at_end() {
   if (!made_.empty()) return false;
   // What follows the last tick is marks, or else damage, which must be reported.
-  const bool has_left = server() != nullptr && connection_ != nullptr &&
-                        playback_.moment().tick() >= connection_->last_tick() &&
-                        server()->find(connection_->client()) == nullptr;
-  return has_left || playback_.peek() == nullptr;
+  return is_dismissed() || playback_.peek() == nullptr;
 }
 
 const capture::Record* Viewpoint::next() {
@@ -71,6 +78,11 @@ const capture::Record* Viewpoint::next() {
 
 RecordedServer* Viewpoint::server() {
   return playback_.header().is_clients() ? nullptr : static_cast<RecordedServer*>(&playback_.state());
+}
+
+bool Viewpoint::is_dismissed() {
+  return server() != nullptr && connection_ != nullptr && playback_.moment().tick() >= connection_->last_tick() &&
+         server()->find(connection_->client()) == nullptr;
 }
 
 capture::Joined Viewpoint::onlooker(const capture::Joined& as) const {

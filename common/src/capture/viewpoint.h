@@ -21,6 +21,10 @@ class Viewpoint {
   Viewpoint(Playback& playback, const capture::Index::Connection* connection)
       : playback_(playback), connection_(connection) {}
 
+  /// As the first constructor, but it also takes a client that was never let in. That can be read, and has no tick to
+  /// seek.
+  static Viewpoint to_play(Playback& playback, std::string_view client, std::uint64_t tick = 0);
+
   /// Null for the whole of a server's world.
   [[nodiscard]] const capture::Index::Connection* connection() const { return connection_; }
   [[nodiscard]] TickRange ticks() const;
@@ -29,6 +33,8 @@ class Viewpoint {
   void rewind() { seek_tick(0); }
   /// Within ticks(), or just before.
   void seek_tick(std::uint64_t tick);
+  /// The same, but it stops short of the tick in which a server dismissed the client, who was sent nothing of that.
+  void look_at_tick(std::uint64_t tick);
   /// Call it after seeking the playback in another way.
   void catch_up();
 
@@ -45,6 +51,7 @@ class Viewpoint {
   [[nodiscard]] const capture::ServerTick* server_tick() const { return server_tick_; }
 
  private:
+  [[nodiscard]] bool is_dismissed();
   [[nodiscard]] capture::Joined onlooker(const capture::Joined& as) const;
   void translate(const capture::ServerTick& tick);
   void translate_for_client(const capture::ServerTick& tick);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "capture/records.h"
@@ -11,6 +12,7 @@
 namespace mayfly::tool {
 namespace {
 
+namespace fs = std::filesystem;
 using detail::CaptureError;
 using detail::Playback;
 
@@ -27,8 +29,19 @@ struct Limit {
   }
 };
 
+/// A client's ticks may start again with each connection.
+void require_one_connection(const Playback& playback, const Excerpt& excerpt) {
+  const auto has_part = [&](const capture::Index::Connection& connection) {
+    return overlaps(excerpt, {connection.first_tick(), connection.last_tick()});
+  };
+  if (std::ranges::count_if(playback.index().connections(), has_part) <= 1) return;
+  throw CaptureError(ErrorCode::InvalidArgument,
+                     playback.file().name() + " has those ticks in more than one connection: pick one with --client");
+}
+
 Limit go_to_start(Playback& playback, const Excerpt& excerpt) {
   if (!excerpt.from && !excerpt.to && excerpt.client.empty()) return {};
+  if (playback.header().is_clients() && excerpt.client.empty()) require_one_connection(playback, excerpt);
   detail::Viewpoint viewpoint(playback, excerpt.client, excerpt.from.value_or(0));
   require_overlap(excerpt, viewpoint.ticks());
   const bool is_first_connection =
@@ -51,12 +64,12 @@ const capture::Record* next_within(Playback& playback, Limit limit) {
   return playback.next();
 }
 
-void copy(Playback& playback, Limit limit, const std::string& path) {
+void copy(Playback& playback, Limit limit, std::shared_ptr<detail::CaptureFile> file) {
   const auto give_up = [](const detail::Scribe::Failure& failure) {
     throw CaptureError(failure.error.code, failure.error.message);
   };
   detail::Scribe scribe(playback.header(), playback.model(), {CaptureOptions{}.keyframe_period, {}, give_up});
-  scribe.open(std::make_shared<detail::CaptureFile>(path));
+  scribe.open(std::move(file));
   capture::Record first;
   *first.mutable_keyframe()->mutable_moment() = playback.moment();
   playback.state().save(*first.mutable_keyframe());
@@ -69,24 +82,37 @@ void copy(Playback& playback, Limit limit, const std::string& path) {
   scribe.close();
 }
 
+/// The file that `output` names, through any link, so that the link stays.
+fs::path target_of(const std::string& output) {
+  std::error_code error;
+  fs::path target = fs::weakly_canonical(output, error);
+  if (error)
+    throw CaptureError(ErrorCode::FileFailed, "cannot write " + detail::printable(output) + ": " + error.message());
+  if (const fs::file_status status = fs::symlink_status(target, error);
+      fs::exists(status) && !fs::is_regular_file(status)) {
+    throw CaptureError(ErrorCode::FileFailed,
+                       "cannot write " + detail::printable(output) + ": it is not a regular file");
+  }
+  return target;
+}
+
 }  // namespace
 
 void cut(const Excerpt& excerpt, const std::string& output, const Terminal& terminal) {
   const auto playback = open_capture(excerpt.file, terminal);
   const Limit limit = go_to_start(*playback, excerpt);
-  std::error_code error;
-  if (std::filesystem::exists(output, error) && !std::filesystem::is_regular_file(output, error)) {
-    throw CaptureError(ErrorCode::FileFailed,
-                       "cannot write " + detail::printable(output) + ": it is not a regular file");
-  }
+  const fs::path target = target_of(output);
   // The output may be the input, and a failure must leave it as it was.
-  const std::string draft = output + "." + detail::random_id().substr(0, 8) + ".part";
+  const std::string draft = target.string() + "." + detail::random_id().substr(0, 8) + ".part";
+  std::error_code ignored;
   detail::run_then(
       [&] {
-        copy(*playback, limit, draft);
-        std::filesystem::rename(draft, output);
+        auto file = std::make_shared<detail::CaptureFile>(draft);
+        if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
+        copy(*playback, limit, std::move(file));
+        fs::rename(draft, target);
       },
-      [&] { std::filesystem::remove(draft, error); });
+      [&] { fs::remove(draft, ignored); });
 }
 
 }  // namespace mayfly::tool

@@ -156,6 +156,9 @@ bool print_difference(const std::string& first, const std::string& second, bool 
   for (const auto& [in_one, in_other] : pair_up(*one, *other)) {
     if (!verdict.difference) compare({*one, in_one}, {*other, in_other}, verdict);
   }
+  for (const Playback* playback : {one.get(), other.get()}) {
+    if (!verdict.difference && playback->file().damage()) throw CaptureError(*playback->file().damage());
+  }
   if (!verdict.ticks) {
     throw CaptureError(ErrorCode::InvalidArgument,
                        one->file().name() + " and " + other->file().name() + " have no tick in common");

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 
 #include "capture/records.h"
@@ -21,10 +22,10 @@ class Narrator {
     // A client's ticks may start again with each connection, so all of them are gone through unless one is picked.
     const bool goes_through_all = playback_.header().is_clients() && excerpt_.client.empty() &&
                                   (playback_.index().connections_size() != 1 || !excerpt_.from);
-    if (playback_.index().connections().empty() && goes_through_all) return;
-    detail::Viewpoint& viewpoint = viewpoint_.emplace(playback_, excerpt_.client, excerpt_.from.value_or(0));
+    detail::Viewpoint& viewpoint =
+        viewpoint_.emplace(detail::Viewpoint::to_play(playback_, excerpt_.client, excerpt_.from.value_or(0)));
     const bool has_one_range = !goes_through_all || playback_.index().connections_size() == 1;
-    if (has_one_range) require_overlap(excerpt_, viewpoint.ticks());
+    require_overlap(excerpt_, has_one_range ? viewpoint.ticks() : ticks_of_all_connections());
     if (!goes_through_all) viewpoint.seek_tick(excerpt_.from.value_or(1) - 1);
     tell_of_start();
     while (is_read_ && !(has_one_range && is_past_the_end())) {
@@ -36,12 +37,21 @@ class Narrator {
   }
 
  private:
+  [[nodiscard]] detail::TickRange ticks_of_all_connections() const {
+    detail::TickRange all = viewpoint_->ticks();
+    for (const capture::Index::Connection& connection : playback_.index().connections()) {
+      all = {std::min(all.first, connection.first_tick()), std::max(all.last, connection.last_tick())};
+    }
+    return all;
+  }
+
   [[nodiscard]] bool is_past_the_end() const { return printer_ && excerpt_.to && printer_->tick() > *excerpt_.to; }
 
   void begin(const capture::Joined& joined) {
     const std::shared_ptr<const detail::SchemaModel> model = detail::model_of(joined, *playback_.model());
-    const auto identity =
-        viewpoint_->connection() != nullptr ? std::optional(detail::from_wire(joined.identity())) : std::nullopt;
+    if (!model) playback_.file().refuse("a connection's schema is not valid");
+    const bool is_client = viewpoint_->connection() != nullptr && joined.has_identity();
+    const auto identity = is_client ? std::optional(detail::from_wire(joined.identity())) : std::nullopt;
     printer_ = std::make_unique<TickPrinter>(model, identity,
                                              [this](const std::string& line) { is_read_ = terminal_.print(line); });
     Result<detail::LineFilter> filter = filter_of(choice_, printer_->codec().names());
@@ -74,6 +84,8 @@ class Narrator {
 
   void tell(const capture::Record& record) {
     if (record.has_joined()) begin(record.joined());
+    // It was turned away, or found no server.
+    if (record.has_left() && !printer_) begin({});
     if (!printer_) return;
     if (record.has_received()) {
       require(tick_.ParseFromString(record.received().tick()) && printer_->apply(tick_, [this] { tell_of_clients(); }));

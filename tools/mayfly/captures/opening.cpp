@@ -10,11 +10,15 @@ std::unique_ptr<detail::Playback> open_capture(const std::string& file, const Te
   return playback;
 }
 
+bool overlaps(const Excerpt& excerpt, detail::TickRange ticks) {
+  return excerpt.from.value_or(ticks.first) <= ticks.last && excerpt.to.value_or(ticks.last) >= ticks.first;
+}
+
 void require_overlap(const Excerpt& excerpt, detail::TickRange ticks) {
   if (excerpt.from && excerpt.to && *excerpt.from > *excerpt.to) {
     throw detail::CaptureError(ErrorCode::InvalidArgument, "--from must not be after --to");
   }
-  if (excerpt.from.value_or(ticks.first) <= ticks.last && excerpt.to.value_or(ticks.last) >= ticks.first) return;
+  if (overlaps(excerpt, ticks)) return;
   const std::string whose = excerpt.client.empty() ? "" : " of '" + detail::printable(excerpt.client) + "'";
   throw detail::CaptureError(ErrorCode::InvalidArgument,
                              detail::printable(excerpt.file) + " has only " + describe(ticks) + whose);

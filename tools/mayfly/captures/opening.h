@@ -11,7 +11,9 @@ namespace mayfly::tool {
 /// Warns of a file that is not whole.
 std::unique_ptr<detail::Playback> open_capture(const std::string& file, const Terminal& terminal);
 
-/// Throws CaptureError if none of the excerpt's ticks is among these.
+/// Whether any of the excerpt's ticks is among these.
+[[nodiscard]] bool overlaps(const Excerpt& excerpt, detail::TickRange ticks);
+/// Throws CaptureError if none is.
 void require_overlap(const Excerpt& excerpt, detail::TickRange ticks);
 
 /// "ticks 1 to 7".

@@ -18,8 +18,9 @@ constexpr Duration last_look = std::chrono::seconds{1};
 
 }  // namespace
 
-Screening::Screening(const Excerpt& excerpt, double speed, detail::MessageStream& stream, TimePoint now)
-    : playback_(excerpt.file),
+Screening::Screening(const detail::CaptureReader& file, const Excerpt& excerpt, double speed,
+                     detail::MessageStream& stream, TimePoint now)
+    : playback_(file),
       viewpoint_(playback_, excerpt.client, excerpt.from.value_or(0)),
       last_tick_(excerpt.to.value_or(UINT64_MAX)),
       speed_(speed),

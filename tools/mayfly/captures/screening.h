@@ -14,7 +14,8 @@ namespace mayfly::tool {
 class Screening {
  public:
   /// Throws CaptureError, as does step().
-  Screening(const Excerpt& excerpt, double speed, detail::MessageStream& stream, TimePoint now);
+  Screening(const detail::CaptureReader& file, const Excerpt& excerpt, double speed, detail::MessageStream& stream,
+            TimePoint now);
 
   /// Sends what is due, and closes the stream at the end.
   void step(TimePoint now);

@@ -34,13 +34,8 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   const std::uint64_t tick = excerpt.to.value_or(viewpoint.ticks().last);
   // The first keyframe is the state after the tick before the first.
   if (tick != playback->start().tick()) require_overlap({excerpt.file, excerpt.client, tick, tick}, viewpoint.ticks());
-  viewpoint.seek_tick(tick);
-  std::unique_ptr<detail::RecordedClient> state = viewpoint.state();
-  if (state->connection() == nullptr && !excerpt.to) {
-    // A server dismisses a client in its last tick, and sends it nothing of that.
-    viewpoint.seek_tick(tick - 1);
-    state = viewpoint.state();
-  }
+  viewpoint.look_at_tick(tick);
+  const std::unique_ptr<detail::RecordedClient> state = viewpoint.state();
   if (state->connection() == nullptr) {
     throw detail::CaptureError(ErrorCode::InvalidArgument,
                                "that client was not connected after tick " + std::to_string(tick));

@@ -19,6 +19,7 @@ Theatre::Theatre(detail::Network& network, const std::string& url, Excerpt excer
       speed_(speed),
       options_{.logger = detail::logger_or_default(std::move(logger))} {
   const auto playback = open_capture(excerpt_.file, {terminal.print, terminal.warn});
+  file_ = playback->file();
   detail::Viewpoint viewpoint(*playback, excerpt_.client, excerpt_.from.value_or(0));
   require_overlap(excerpt_, viewpoint.ticks());
   viewpoint.seek_tick(excerpt_.from.value_or(1) - 1);
@@ -32,6 +33,7 @@ Theatre::Theatre(detail::Network& network, const std::string& url, Excerpt excer
   };
   options_.position_precision = joined.position_precision();
   model_ = detail::model_of(joined, *playback->model());
+  if (!model_) playback->file().refuse("a connection's schema is not valid");
   Result<detail::Url> listening = detail::Url::parse(url);
   if (listening) listening = doorway_.emplace(network, options_, *model_, "", *options_.logger).open(*listening);
   if (!listening) throw detail::CaptureError(listening.error().code, listening.error().message);
@@ -68,10 +70,11 @@ void Theatre::step() {
 void Theatre::show(Viewer& viewer) {
   try {
     viewer.stream->keep_alive(network_.now());
-    if (!viewer.screening) viewer.screening.emplace(excerpt_, speed_, *viewer.stream, network_.now());
+    if (!viewer.screening) viewer.screening.emplace(*file_, excerpt_, speed_, *viewer.stream, network_.now());
     viewer.screening->step(network_.now());
   } catch (const detail::CaptureError& failure) {
-    viewer.stream->close(DisconnectReason::ProtocolError, failure.what());
+    options_.logger->error("{}", failure.what());
+    viewer.stream->close(DisconnectReason::ProtocolError, "the capture cannot be played any further");
   }
 }
 

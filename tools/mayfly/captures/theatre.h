@@ -37,6 +37,8 @@ class Theatre {
 
   detail::Network& network_;
   Excerpt excerpt_;
+  /// Each viewer reads a copy, so the file is scanned once, and may be moved meanwhile.
+  std::optional<detail::CaptureReader> file_;
   double speed_;
   ServerOptions options_;
   std::shared_ptr<const detail::SchemaModel> model_;

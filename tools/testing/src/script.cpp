@@ -116,7 +116,8 @@ void Script::before_sending() {
 }
 
 void Script::observe(const capture::ServerTick& tick) {
-  if (!std::exchange(is_fed_, false)) return;
+  // A system that throws leaves a tick fed, and the server is then torn down.
+  if (!std::exchange(is_fed_, false) || tick.cause() == capture::ServerTick::TEARDOWN) return;
   recorded_digest_.start(recorded_.scenery()->replica());
   present_digest_.start(present_.scenery()->replica());
   const capture::ServerTick& recorded_tick = playback_.next(&recorded_digest_)->server_tick();
