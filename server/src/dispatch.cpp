@@ -1,9 +1,21 @@
 #include "dispatch.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 namespace mayfly::detail {
+
+Dispatch::Dispatch(Survey& survey, const Roster& roster, EventLog& events, ServerRecorder& recorder,
+                   const ServerOptions& options)
+    : survey_(survey),
+      roster_(roster),
+      events_(events),
+      recorder_(recorder),
+      options_(options),
+      crew_(options.send_threads) {
+  while (std::ssize(lanes_) < options.send_threads) lanes_.emplace_back(survey.changes);
+}
 
 void Dispatch::send(std::span<const std::unique_ptr<Session>> clients, std::uint64_t tick, TimePoint now) {
   wire::Tick header;
@@ -13,8 +25,8 @@ void Dispatch::send(std::span<const std::unique_ptr<Session>> clients, std::uint
   survey_.now = now;
   prepare(clients);
 
-  for (const auto& client : clients) send_to(*client);
-  if (recorder_.is_active()) recorder_.sent_all({number_, shared_state()}, events_, now);
+  send_to_all(clients);
+  if (recorder_.is_active()) recorder_.sent_all({number_, shared_state(lanes_.front())}, events_, now);
 
   if (survey_.index) survey_.index->end_tick(survey_.journal);
   survey_.changes.clear();
@@ -25,6 +37,7 @@ void Dispatch::send(std::span<const std::unique_ptr<Session>> clients, std::uint
 void Dispatch::prepare(std::span<const std::unique_ptr<Session>> clients) {
   survey_.changes.code();
   survey_.interests.update();
+  survey_.rulebook.refresh();
   if (survey_.index) survey_.index->update(survey_.changes);
 
   std::size_t catching_up = 0;
@@ -53,32 +66,41 @@ void Dispatch::tell_writers_of_touches() {
   }
 }
 
-void Dispatch::send_to(Session& client) {
+void Dispatch::send_to_all(std::span<const std::unique_ptr<Session>> clients) {
+  // Clients differ in cost, so each thread takes the next when it is free.
+  std::atomic<std::size_t> next = 0;
+  crew_.run(std::min(lanes_.size(), clients.size()), [&](std::size_t lane) {
+    for (std::size_t index = next++; index < clients.size(); index = next++) send_to(*clients[index], lanes_[lane]);
+  });
+}
+
+void Dispatch::send_to(Session& client, Lane& lane) {
   View& view = client.view();
   const bool is_recorded = recorder_.is_active();
-  view_changes_.clear();
-  encoder_.log_to(is_recorded ? &view_changes_ : nullptr);
-  if (!view.begin_tick(client.is_behind(), encoder_)) {
-    client.send_tick({number_, shared_state(), events_.gather(client, {})}, options_.max_queued_bytes);
-    recorder_.sent(client, nullptr, shared_sizes_, events_);
+  lane.view_changes.clear();
+  lane.encoder.log_to(is_recorded ? &lane.view_changes : nullptr);
+  if (!view.begin_tick(client.is_behind(), lane.encoder)) {
+    client.send_tick({number_, shared_state(lane), events_.gather(client, {}, lane.events)}, options_.max_queued_bytes);
+    recorder_.sent(client, nullptr, shared_sizes_, events_, lane.events);
     return;
   }
   const Reveal reveal = [&](std::uint32_t slot, std::uint32_t component) {
-    return view.reveal(slot, component, encoder_);
+    return view.reveal(slot, component, lane.encoder);
   };
-  const std::string_view events = events_.gather(client, reveal);
+  const std::string_view events = events_.gather(client, reveal, lane.events);
   client.keep_news_that(reveal);
-  if (const std::optional<Journal::Stamp> since = client.oldest_answered()) view.settle_all(*since, encoder_);
-  view.end_tick(encoder_, own_state_, is_recorded ? &own_sizes_ : nullptr);
-  client.send_tick({number_, own_state_, events}, options_.max_queued_bytes);
-  recorder_.sent(client, &view_changes_, own_sizes_, events_);
+  if (const std::optional<Journal::Stamp> since = client.oldest_answered()) view.settle_all(*since, lane.encoder);
+  view.end_tick(lane.encoder, lane.state, is_recorded ? &lane.sizes : nullptr);
+  client.send_tick({number_, lane.state, events}, options_.max_queued_bytes);
+  recorder_.sent(client, &lane.view_changes, lane.sizes, events_, lane.events);
 }
 
-const std::string& Dispatch::shared_state() {
+const std::string& Dispatch::shared_state(Lane& lane) {
+  const std::scoped_lock lock(shared_mutex_);
   if (!std::exchange(has_shared_state_, true)) {
-    encoder_.log_to(nullptr);
-    encoder_.add_everything();
-    encoder_.finish(shared_state_, recorder_.is_active() ? &shared_sizes_ : nullptr);
+    lane.encoder.log_to(nullptr);
+    lane.encoder.add_everything();
+    lane.encoder.finish(shared_state_, recorder_.is_active() ? &shared_sizes_ : nullptr);
   }
   return shared_state_;
 }

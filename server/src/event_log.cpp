@@ -27,18 +27,18 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
   }
 }
 
-std::string_view EventLog::gather(const Member& client, const Reveal& reveal) {
-  has_picked_ = reveal || has_restricted_;
-  if (!has_picked_) return encoded_;
-  picked_.clear();
-  gathered_.clear();
+std::string_view EventLog::gather(const Member& client, const Reveal& reveal, Selection& selection) const {
+  selection.is_all = !reveal && !has_restricted_;
+  if (selection.is_all) return encoded_;
+  selection.indexes.clear();
+  selection.encoded.clear();
   for (const Entry& event : entries_) {
     if (reaches(event, client) && (!reveal || reveal(event.slot, event.component))) {
-      gathered_.append(encoded_, event.begin, event.end - event.begin);
-      picked_.push_back(static_cast<std::uint32_t>(&event - entries_.data()));
+      selection.encoded.append(encoded_, event.begin, event.end - event.begin);
+      selection.indexes.push_back(static_cast<std::uint32_t>(&event - entries_.data()));
     }
   }
-  return gathered_;
+  return selection.encoded;
 }
 
 void EventLog::clear() {

@@ -25,20 +25,26 @@ class EventLog {
     std::vector<std::string> audience;
   };
 
+  /// What gather() picked for one client.
+  struct Selection {
+    /// It gave all without looking, and the rest means nothing.
+    bool is_all = true;
+    std::vector<std::uint32_t> indexes;
+    std::string encoded;
+  };
+
   EventLog(const Journal& journal, Replicator& own_world) : journal_(journal), own_world_(own_world) {}
 
   /// Also posts the event to the server's own world.
   void add(PeerId sender, const wire::Emission& emission);
   /// The events for one client, as part of a Tick. `reveal` is empty for one that sees everything. The result is
-  /// valid until the next call.
-  std::string_view gather(const Member& client, const Reveal& reveal);
+  /// valid until `selection` is used again.
+  std::string_view gather(const Member& client, const Reveal& reveal, Selection& selection) const;
   void clear();
 
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   /// All of them, as part of a Tick.
   [[nodiscard]] std::string_view encoded() const { return encoded_; }
-  /// Which entries the last gather() gave; null if it gave all without looking.
-  [[nodiscard]] const std::vector<std::uint32_t>* last_picked() const { return has_picked_ ? &picked_ : nullptr; }
 
  private:
   [[nodiscard]] static bool reaches(const Entry& event, const Member& client);
@@ -50,9 +56,6 @@ class EventLog {
   std::vector<Entry> entries_;
   /// Whether some event is not for every client that sees it.
   bool has_restricted_ = false;
-  std::string gathered_;
-  std::vector<std::uint32_t> picked_;
-  bool has_picked_ = false;
 };
 
 }  // namespace mayfly::detail

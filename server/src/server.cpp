@@ -29,6 +29,7 @@ ServerOptions checked(ServerOptions options) {
   if (options.worker_timeout < shortest_timeout) misuse({"worker_timeout must be at least 500 ms"});
   const bool is_cell_size_in_range = options.interest_cell_size >= 1e-9 && options.interest_cell_size <= 1e9;
   if (!is_cell_size_in_range) misuse({"interest_cell_size must be from 1e-9 to 1e9"});
+  if (options.send_threads < 1 || options.send_threads > 256) misuse({"send_threads must be from 1 to 256"});
   if (!options.seed) options.seed = random_number();
   return options;
 }

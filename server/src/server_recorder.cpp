@@ -1,5 +1,6 @@
 #include "server_recorder.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "capture/recorded_server.h"
@@ -59,7 +60,8 @@ void ServerRecorder::authority_changed(PeerId peer, RowRef row, Authority author
 }
 
 void ServerRecorder::sent(Session& client, const TickEncoder::ViewChanges* view,
-                          std::span<const TickEncoder::TableSize> sizes, const EventLog& events) {
+                          std::span<const TickEncoder::TableSize> sizes, const EventLog& events,
+                          const EventLog::Selection& picked) {
   if (client.recorded.news == nullptr || !is_active()) return;
   capture::ClientTick& news = *client.recorded.news;
   add_traffic(client);
@@ -70,16 +72,13 @@ void ServerRecorder::sent(Session& client, const TickEncoder::ViewChanges* view,
   news.set_is_owed(client.view().is_owed());
   news.set_synchronized(client.view().is_synchronized());
   if (view != nullptr) describe(*view, news);
-  for (const auto [table, bytes] : sizes) count(table, bytes);
+  news.set_all_events(picked.is_all);
+  if (!picked.is_all) news.mutable_events()->Add(picked.indexes.begin(), picked.indexes.end());
 
-  const std::vector<std::uint32_t>* picked = events.last_picked();
-  news.set_all_events(picked == nullptr);
-  if (picked == nullptr) {
-    ++clients_with_all_events_;
-    return;
-  }
-  news.mutable_events()->Add(picked->begin(), picked->end());
-  for (const std::uint32_t index : *picked) count(events.entries()[index], 1);
+  const std::scoped_lock lock(counting_);
+  for (const auto [table, bytes] : sizes) count(table, bytes);
+  clients_with_all_events_ += picked.is_all ? 1 : 0;
+  for (const std::uint32_t index : news.events()) count(events.entries()[index], 1);
 }
 
 void ServerRecorder::sent_all(std::initializer_list<std::string_view> world, const EventLog& events, TimePoint now) {
@@ -101,6 +100,7 @@ void ServerRecorder::sent_all(std::initializer_list<std::string_view> world, con
     change.set_component(replica.type(row).id);
     change.set_state(static_cast<std::uint32_t>(authority));
   }
+  std::ranges::sort(counted_tables_);
   for (const std::uint32_t table : counted_tables_) {
     tick_.add_component_bytes(replica.table(table).type().id);
     tick_.add_component_bytes(table_bytes_[table]);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,9 +46,9 @@ class ServerRecorder final : public Recorder, public Router::Witness {
   void left(Session& client, const Disconnected& why);
   void authority_changed(PeerId peer, RowRef row, Authority authority);
 
-  /// `view` is null for a client that was sent the whole world.
+  /// `view` is null for a client that was sent the whole world. Several threads may call it at once.
   void sent(Session& client, const TickEncoder::ViewChanges* view, std::span<const TickEncoder::TableSize> sizes,
-            const EventLog& events);
+            const EventLog& events, const EventLog::Selection& picked);
   /// Call it before the journal's tick ends. `world` is a Tick with the number and all of the state.
   void sent_all(std::initializer_list<std::string_view> world, const EventLog& events, TimePoint now);
   /// Call it after.
@@ -86,6 +87,8 @@ class ServerRecorder final : public Recorder, public Router::Witness {
   /// Reused, so that a warm tick allocates nothing.
   capture::ServerTick tick_;
   std::vector<AuthorityNews> authority_news_;
+  /// Guards the three below while clients are sent their ticks.
+  std::mutex counting_;
   /// By table.
   std::vector<std::uint64_t> table_bytes_;
   std::vector<std::uint32_t> counted_tables_;

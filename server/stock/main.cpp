@@ -59,6 +59,10 @@ int main(int argc, char** argv) {
   app.add_option("--bytes-per-tick", options.bytes_per_tick, "Each client's budget")
       ->transform(CLI::Validator(to_size, ""))
       ->capture_default_str();
+  app.add_option("--send-threads", options.send_threads, "How many threads gather and write clients' ticks")
+      ->transform(CLI::Validator(to_size, ""))
+      ->check(CLI::Range(1, 256))
+      ->capture_default_str();
   options.capture.build_id = "mayfly-server " MAYFLY_VERSION;
   app.add_option("--capture", options.capture.file, "Record the session to this file");
   CLI::Option* flight_recorder = app.add_option_function<std::size_t>(

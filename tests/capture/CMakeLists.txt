@@ -5,6 +5,7 @@ mayfly_add_test(capture_tests
     recording_test.cpp
     replay_property_test.cpp
     rerun_test.cpp
+    threads_test.cpp
     tools_test.cpp
     version_test.cpp
   LIBRARIES mayfly_tool test_support grown_game_schema next_game_schema other_game_schema zstd::libzstd_shared)

@@ -58,7 +58,7 @@ struct RandomSession {
   static std::string file_of(const std::string& name) { return name + ".mayfly"; }
 
   /// With a `first_tick` above 0, each peer starts to capture at about that tick.
-  explicit RandomSession(std::uint32_t seed, int first_tick = 0) {
+  explicit RandomSession(std::uint32_t seed, int first_tick = 0, int send_threads = 1) {
     Log log;
     Dice dice(seed + 1000);
     const bool playing = true;
@@ -69,6 +69,7 @@ struct RandomSession {
     options.logger = log.logger();
     options.capture = capture_of("server");
     options.seed = seed;
+    options.send_threads = send_threads;
     Rig rig(game::schema(), options);
     Server& server = rig.server();
     server.scene().add_system<RandomGame>(server);

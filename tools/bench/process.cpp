@@ -5,6 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <sys/resource.h>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -41,12 +44,25 @@ double resident_mib() {
   return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 0x1p20;
 }
 
+void allow_all_descriptors() {
+  rlimit limit{};
+  checked(getrlimit(RLIMIT_NOFILE, &limit), "getrlimit");
+  limit.rlim_cur = limit.rlim_max;
+  checked(setrlimit(RLIMIT_NOFILE, &limit), "setrlimit");
+}
+
+mayfly::ServerOptions quietly(mayfly::ServerOptions options) {
+  options.logger = std::make_shared<spdlog::logger>("bench", std::make_shared<spdlog::sinks::stderr_sink_st>());
+  options.logger->set_level(spdlog::level::warn);
+  return options;
+}
+
 void Channel::send_bytes(const void* bytes, std::size_t size) const {
   checked(::send(socket_, bytes, size, MSG_NOSIGNAL), "the other process stopped early");
 }
 
-bool Channel::poll_bytes(void* bytes, std::size_t size) const {
-  const ssize_t received = recv(socket_, bytes, size, MSG_DONTWAIT);
+bool Channel::receive_bytes(void* bytes, std::size_t size, bool waits) const {
+  const ssize_t received = recv(socket_, bytes, size, waits ? 0 : MSG_DONTWAIT);
   if (received < 0 && errno == EAGAIN) return false;
   if (received != static_cast<ssize_t>(size)) throw std::runtime_error("the other process stopped early");
   return true;

@@ -3,9 +3,13 @@
 #include <mayfly/core/result.h>
 #include <sys/types.h>
 
+#include <mayfly/server.h>
+#include <array>
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
 
 namespace bench {
@@ -14,6 +18,26 @@ namespace bench {
 double process_cpu_ms();
 double thread_cpu_ms();
 double resident_mib();
+/// Two thousand clients need more than the usual soft limit.
+void allow_all_descriptors();
+
+inline double in_milliseconds(std::chrono::steady_clock::duration duration) {
+  return std::chrono::duration<double, std::milli>(duration).count();
+}
+
+/// With a logger that gives only warnings.
+mayfly::ServerOptions quietly(mayfly::ServerOptions options);
+
+/// The first thing that a server says to the process of its clients.
+struct Listening {
+  static Listening at(const std::string& url) {
+    Listening listening{};
+    url.copy(listening.url.data(), listening.url.size() - 1);
+    return listening;
+  }
+
+  std::array<char, 64> url;
+};
 
 inline void require(const mayfly::Result<>& result) {
   if (!result) throw std::runtime_error(result.error().message);
@@ -34,12 +58,19 @@ class Channel {
   template <class T>
   [[nodiscard]] std::optional<T> poll() const {
     T value{};
-    return poll_bytes(&value, sizeof value) ? std::optional(value) : std::nullopt;
+    return receive_bytes(&value, sizeof value, /*waits=*/false) ? std::optional(value) : std::nullopt;
+  }
+
+  template <class T>
+  [[nodiscard]] T receive() const {
+    T value{};
+    receive_bytes(&value, sizeof value, /*waits=*/true);
+    return value;
   }
 
  private:
   void send_bytes(const void* bytes, std::size_t size) const;
-  [[nodiscard]] bool poll_bytes(void* bytes, std::size_t size) const;
+  bool receive_bytes(void* bytes, std::size_t size, bool waits) const;
 
   int socket_;
 };

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <array>
+#include <chrono>
 #include <cstdint>
 
 #include "process.h"
 #include "workload.h"
 
-// A run has two processes, which say these things to each other in this order.
+// A run has two processes, which say these things to each other in this order, after Listening.
 namespace bench {
-
-struct Listening {
-  std::array<char, 64> url;
-};
 
 struct Joined {
   /// Of the first client, which joins alone.
@@ -24,16 +20,21 @@ struct Starting {
   std::uint64_t first_tick;
 };
 
+/// One for each measured tick, when they are over. The two processes share this clock.
+struct Written {
+  std::chrono::steady_clock::time_point time;
+};
+
 struct ClientFigures {
   double bytes_per_client_per_tick;
   double nanoseconds_per_update;
+  double median_latency_ms;
+  double p99_latency_ms;
   /// Over all clients, in the measured ticks.
   std::uint64_t updates;
   bool verified;
 };
 
-/// Prints one line of JSON, and returns whether every client ended with the right state.
-bool run_server(const Scenario& scenario);
 void run_clients(const Scenario& scenario, const Channel& server);
 
 }  // namespace bench

@@ -1,17 +1,14 @@
-#include "seek.h"
-
 #include <fmt/format.h>
 #include <mayfly/testing.h>
 
 #include <filesystem>
-#include <iostream>
 #include <map>
 #include <random>
-#include <thread>
 
 #include "bench.mayfly.h"
+#include "figures.h"
 #include "process.h"
-#include "workload.h"
+#include "runs.h"
 
 namespace bench {
 namespace {
@@ -28,7 +25,7 @@ struct Goals {
   std::array<std::uint64_t, seek_count> checksums;
 };
 
-struct Figures {
+struct SeekFigures {
   double open_ms;
   double seek_ms;
   double peak_mib;
@@ -39,10 +36,7 @@ struct Figures {
 template <class Work>
 auto run_apart(Work work) {
   const ChildProcess process([&](const Channel& parent) { parent.send(work()); });
-  while (true) {
-    if (const auto result = process.channel().poll<decltype(work())>()) return *result;
-    std::this_thread::sleep_for(std::chrono::milliseconds{10});
-  }
+  return process.channel().receive<decltype(work())>();
 }
 
 Goals record(const std::string& file, int ticks) {
@@ -51,7 +45,7 @@ Goals record(const std::string& file, int ticks) {
   std::multimap<std::uint64_t, int> indexes;
   for (int index = 0; index < seek_count; ++index) indexes.emplace(goals.ticks.at(index) = 1 + random() % ticks, index);
 
-  Workload workload({.name = "seek", .entities = 1'000, .stride = 1, .clients = 0});
+  Workload workload(Scenario{{.entities = 1'000}});
   mayfly::ServerOptions options;
   options.loop.frames_per_second = ticks_per_minute / 60.0;
   options.capture.file = file;
@@ -74,19 +68,16 @@ Goals record(const std::string& file, int ticks) {
   return goals;
 }
 
-Figures replay(const std::string& file, const Goals& goals) {
-  const auto milliseconds_since = [](steady_clock::time_point start) {
-    return std::chrono::duration<double, std::milli>(steady_clock::now() - start).count();
-  };
+SeekFigures replay(const std::string& file, const Goals& goals) {
   mayfly::Client client(schema(), {.url = "replay://" + file});
   const steady_clock::time_point opening = steady_clock::now();
   require(client.connect());
-  Figures figures{milliseconds_since(opening), 0, 0, true};
+  SeekFigures figures{in_milliseconds(steady_clock::now() - opening), 0, 0, true};
   for (int index = 0; index < seek_count; ++index) {
     const steady_clock::time_point seeking = steady_clock::now();
     client.replay()->seek(goals.ticks.at(index));
     mayfly::testing::Rig::frame(client);
-    figures.seek_ms += milliseconds_since(seeking) / seek_count;
+    figures.seek_ms += in_milliseconds(steady_clock::now() - seeking) / seek_count;
     figures.verified = figures.verified && client.world().checksum() == goals.checksums.at(index);
   }
   client.replay()->seek(0);
@@ -100,22 +91,20 @@ Figures replay(const std::string& file, const Goals& goals) {
 }  // namespace
 
 bool run_seek(const std::string& folder) {
-  std::string line = R"({"scenario":"seek")";
-  std::vector<Figures> runs;
+  Figures line("seek");
+  std::vector<SeekFigures> runs;
   for (const auto& [name, minutes] : {std::pair("minute", 1), std::pair("hour", 60)}) {
     const std::string file = (std::filesystem::path(folder) / fmt::format("bench-{}.mayfly", name)).string();
     const Goals goals = run_apart([&, ticks = minutes * ticks_per_minute] { return record(file, ticks); });
-    const Figures& figures = runs.emplace_back(run_apart([&] { return replay(file, goals); }));
-    line += fmt::format(R"(,"{}":{{"fileMiB":{:.1f},"openMs":{:.2f},"seekMs":{:.2f},"replayRssMiB":{:.1f}}})", name,
-                        static_cast<double>(std::filesystem::file_size(file)) / 0x1p20, figures.open_ms,
-                        figures.seek_ms, figures.peak_mib);
+    const SeekFigures& figures = runs.emplace_back(run_apart([&] { return replay(file, goals); }));
+    line.add(fmt::format("{}FileMiB", name), static_cast<double>(std::filesystem::file_size(file)) / 0x1p20, 1);
+    line.add(fmt::format("{}OpenMs", name), figures.open_ms, 2);
+    line.add(fmt::format("{}SeekMs", name), figures.seek_ms, 2);
+    line.add(fmt::format("{}ReplayRssMiB", name), figures.peak_mib, 1);
     std::filesystem::remove(file);
   }
-  const bool verified = runs[0].verified && runs[1].verified;
-  std::cout << line
-            << fmt::format(R"(,"seekRatio":{:.2f},"verified":{}}})", runs[1].seek_ms / runs[0].seek_ms, verified)
-            << '\n';
-  return verified;
+  line.add("seekRatio", runs[1].seek_ms / runs[0].seek_ms, 2);
+  return line.print(runs[0].verified && runs[1].verified);
 }
 
 }  // namespace bench

@@ -1,17 +1,15 @@
-#include <mayfly/server.h>
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
-
+#include <algorithm>
 #include <filesystem>
-#include <iostream>
+#include <utility>
 
-#include "bench.mayfly.h"
+#include "figures.h"
 #include "replication.h"
+#include "runs.h"
+#include "stage.h"
 
 namespace bench {
 namespace {
 
-using mayfly::Position;
 using std::chrono::steady_clock;
 
 struct Totals {
@@ -21,43 +19,29 @@ struct Totals {
   double simulation_ms = 0;
   double assign_ms = 0;
   double patch_ms = 0;
-  int late_ticks = 0;
+  std::vector<double> tick_ms{};
+  std::vector<Written> writes{};
 };
 
-mayfly::ServerOptions server_options(const Scenario& scenario) {
-  auto logger = std::make_shared<spdlog::logger>("bench", std::make_shared<spdlog::sinks::stderr_sink_st>());
-  logger->set_level(spdlog::level::warn);
-  return {.url = "tcp://127.0.0.1:0",
-          .loop = {.frames_per_second = std::chrono::duration<double>(1) / tick_period},
-          .position_precision = scenario.exact ? 0 : 0.01,
-          .logger = std::move(logger),
-          .capture = {.file = scenario.capture}};
-}
-
+/// Runs the server's ticks on time, and times them.
 class Host {
  public:
   explicit Host(const Scenario& scenario)
-      : scenario_(scenario), workload_(scenario), server_(schema(), server_options(scenario)) {
-    for (const Workload::Walker& walker : workload_.walkers()) {
-      entities_.push_back(world_.spawn(Position{.x = walker.x, .z = walker.z},
-                                       Unit{.health = full_health, .name = "e" + std::to_string(entities_.size())}));
-    }
+      : server_(schema(), quietly(Stage::options_for(scenario))), stage_(scenario, server_) {
     require(server_.listen());
     server_.begin_frame();
     server_.end_frame();
-    next_tick_ = steady_clock::now();
-  }
-
-  /// A client's payload is its number.
-  void give_interest() {
-    for (auto [connection, joined, details] : world_.query<mayfly::Connected, mayfly::Connection>()) {
-      const mayfly::Sphere near{.radius = scenario_.radius, .relative = true};
-      server_.set_interest(connection, {{.constraint = {.sphere = near}}},
-                           entities_.at(std::stoul(details.join_payload)));
-    }
   }
 
   [[nodiscard]] mayfly::Server& server() { return server_; }
+  [[nodiscard]] const Stage& stage() const { return stage_; }
+
+  /// The first client comes half a tick before the next, as a player does on average.
+  void invite(const Channel& clients) {
+    clients.send(Listening::at(server_.url()));
+    next_tick_ = steady_clock::now() - tick_period / 2;
+    wait_for_next_tick();
+  }
 
   /// Ticks with nothing moving, until the client process has something to say.
   template <class Message>
@@ -66,7 +50,7 @@ class Host {
       if (const std::optional<Message> message = clients.poll<Message>()) return *message;
       const double started = thread_cpu_ms();
       server_.begin_frame();
-      if (scenario_.radius != 0) give_interest();
+      stage_.welcome_clients();
       server_.end_frame();
       longest_idle_tick_ms_ = std::max(longest_idle_tick_ms_, thread_cpu_ms() - started);
       wait_for_next_tick();
@@ -80,26 +64,23 @@ class Host {
       const double now = process_cpu_ms();
       return now - std::exchange(lap_start, now);
     };
-
     server_.begin_frame();
     totals_.patch_ms += lap();
-    workload_.step(tick);
+    stage_.simulate(tick);
     totals_.simulation_ms += lap();
-    for (int index = workload_.first_mover(tick); index < scenario_.entities; index += scenario_.stride) {
-      auto& position = world_.write<Position>(entities_[index]);
-      position.x = workload_.walkers()[index].x;
-      position.z = workload_.walkers()[index].z;
-    }
+    totals_.writes.push_back({steady_clock::now()});
+    stage_.assign(tick);
     totals_.assign_ms += lap();
     server_.end_frame();
     totals_.patch_ms += lap();
-
-    if (steady_clock::now() - started > tick_period) ++totals_.late_ticks;
+    totals_.tick_ms.push_back(in_milliseconds(steady_clock::now() - started));
     wait_for_next_tick();
   }
 
   /// What has happened since the last call, which was at `time`.
   Totals take_totals() {
+    // What the capture's thread has yet to do counts too.
+    require(server_.capture().flush());
     const Totals now{process_cpu_ms(), steady_clock::now(), server_.traffic().bytes_sent};
     Totals taken = std::exchange(totals_, now);
     taken.cpu_ms = now.cpu_ms - taken.cpu_ms;
@@ -109,13 +90,6 @@ class Host {
 
   [[nodiscard]] double longest_idle_tick_ms() const { return longest_idle_tick_ms_; }
 
-  [[nodiscard]] double checksum() const {
-    double sum = 0;
-    for (const mayfly::Entity entity : entities_)
-      sum += world_.get<Position>(entity).x + world_.get<Position>(entity).z;
-    return sum;
-  }
-
  private:
   /// A tick that overruns delays the next, and none is skipped.
   void wait_for_next_tick() {
@@ -123,79 +97,76 @@ class Host {
     server_.wait(next_tick_ - steady_clock::now());
   }
 
-  const Scenario& scenario_;
-  Workload workload_;
   mayfly::Server server_;
-  mayfly::World& world_ = server_.world();
-  std::vector<mayfly::Entity> entities_;
+  Stage stage_;
   steady_clock::time_point next_tick_;
   Totals totals_;
   double longest_idle_tick_ms_ = 0;
 };
 
+Figures describe(const Scenario& scenario) {
+  Figures figures(scenario.name);
+  figures.add("entities", scenario.entities);
+  figures.add("stride", scenario.stride);
+  figures.add("clients", scenario.clients);
+  if (scenario.radius != 0) figures.add("radius", scenario.radius);
+  figures.add("ticks", scenario.ticks);
+  figures.add("exact", scenario.exact);
+  if (scenario.threads != 1) figures.add("threads", scenario.threads);
+  if (!scenario.unkind.empty()) figures.add("unkind", '"' + scenario.unkind + '"');
+  if (!scenario.capture.empty()) figures.add("captureBytes", std::filesystem::file_size(scenario.capture));
+  figures.add("node", "null");
+  return figures;
+}
+
 }  // namespace
 
-bool run_server(const Scenario& scenario) {
+bool run_replication(const Scenario& scenario) {
   const ChildProcess process([&](const Channel& server) { run_clients(scenario, server); });
   const Channel clients = process.channel();
   Host host(scenario);
-
-  Listening listening{};
-  host.server().url().copy(listening.url.data(), listening.url.size() - 1);
-  clients.send(listening);
+  host.invite(clients);
   const auto joined = host.idle_until<Joined>(clients);
+  const double longest_join_tick_ms = host.longest_idle_tick_ms();
   clients.send(Starting{host.server().server_tick() + 1});
 
   for (int tick = 0; tick < warm_up_ticks; ++tick) host.run_tick(tick);
-  require(host.server().capture().flush());
   host.take_totals();
-  for (int tick = 0; tick < scenario.ticks; ++tick) host.run_tick(warm_up_ticks + tick);
-  // What the capture's thread has yet to do counts too.
-  require(host.server().capture().flush());
+  for (int tick = warm_up_ticks; tick < scenario.all_ticks(); ++tick) host.run_tick(tick);
   const Totals totals = host.take_totals();
   const std::chrono::duration<double> seconds = steady_clock::now() - totals.time;
   const double memory = resident_mib();
+  for (const Written written : totals.writes) clients.send(written);
   const auto seen = host.idle_until<ClientFigures>(clients);
 
   const double ticks = scenario.ticks;
   const auto bytes = static_cast<double>(totals.bytes);
   const auto updates = static_cast<double>(seen.updates);
-  std::string line;
-  const auto add = [&line](std::string_view key, const auto& value) {
-    line += fmt::format("{}\"{}\":{}", line.empty() ? '{' : ',', key, value);
-  };
-  const auto add_figure = [&add](std::string_view key, double value, int digits) {
-    add(key, fmt::format("{:.{}f}", value, digits));
-  };
-  add("scenario", '"' + scenario.name + '"');
-  add("entities", scenario.entities);
-  add("stride", scenario.stride);
-  add("clients", scenario.clients);
-  if (scenario.radius != 0) add("radius", scenario.radius);
-  add("ticks", scenario.ticks);
-  add("exact", scenario.exact);
-  if (!scenario.capture.empty()) add("captureBytes", std::filesystem::file_size(scenario.capture));
-  add("node", "null");
-  add_figure("serverCpuMsPerTick", totals.cpu_ms / ticks, 3);
-  add_figure("simulationMsPerTick", totals.simulation_ms / ticks, 3);
-  add_figure("assignMsPerTick", totals.assign_ms / ticks, 3);
-  add("interestMsPerTick", scenario.radius != 0 ? "null" : "0");
-  add_figure("patchMsPerTick", totals.patch_ms / ticks, 3);
-  add_figure("achievedHz", ticks / seconds.count(), 2);
-  add("lateTicks", totals.late_ticks);
-  add_figure("wireBytesPerClientPerTick", bytes / ticks / scenario.clients, 1);
-  add_figure("payloadBytesPerClientPerTick", seen.bytes_per_client_per_tick, 1);
-  add_figure("updatesPerClientPerTick", updates / ticks / scenario.clients, 2);
-  add_figure("bytesPerEntityUpdate", bytes / updates, 2);
-  add_figure("decodeNsPerEntityUpdate", seen.nanoseconds_per_update, 0);
-  add_figure("serverRssMiB", memory, 1);
-  add_figure("joinMs", joined.milliseconds, 1);
-  add("joinBytes", joined.bytes);
-  add_figure("longestJoinTickMs", host.longest_idle_tick_ms(), 1);
-  add_figure("worldChecksum", host.checksum(), 3);
-  add("verified", seen.verified);
-  std::cout << line << "}\n";
-  return seen.verified;
+  Figures figures = describe(scenario);
+  figures.add("serverCpuMsPerTick", totals.cpu_ms / ticks, 3);
+  figures.add("serverCpuNsPerUpdate", totals.cpu_ms * 1e6 / updates, 1);
+  figures.add("simulationMsPerTick", totals.simulation_ms / ticks, 3);
+  figures.add("assignMsPerTick", totals.assign_ms / ticks, 3);
+  figures.add("interestMsPerTick", scenario.radius != 0 ? "null" : "0");
+  figures.add("patchMsPerTick", totals.patch_ms / ticks, 3);
+  figures.add("achievedHz", ticks / seconds.count(), 2);
+  figures.add("lateTicks",
+              std::ranges::count_if(totals.tick_ms, [](double ms) { return ms > in_milliseconds(tick_period); }));
+  figures.add("tickMsP50", percentile(totals.tick_ms, 0.5), 2);
+  figures.add("tickMsP99", percentile(totals.tick_ms, 0.99), 2);
+  figures.add("latencyMsP50", seen.median_latency_ms, 2);
+  figures.add("latencyMsP99", seen.p99_latency_ms, 2);
+  figures.add("wireBytesPerClientPerTick", bytes / ticks / scenario.clients, 1);
+  figures.add("payloadBytesPerClientPerTick", seen.bytes_per_client_per_tick, 1);
+  figures.add("updatesPerClientPerTick", updates / ticks / scenario.clients, 2);
+  figures.add("bytesPerEntityUpdate", bytes / updates, 2);
+  figures.add("decodeNsPerEntityUpdate", seen.nanoseconds_per_update, 0);
+  figures.add("serverRssMiB", memory, 1);
+  figures.add("joinMs", joined.milliseconds, 1);
+  figures.add("joinBytes", joined.bytes);
+  figures.add("longestJoinTickMs", longest_join_tick_ms, 1);
+  figures.add("worldChecksum", host.stage().checksum(), 3);
+  return figures.print(seen.verified);
 }
 
 }  // namespace bench

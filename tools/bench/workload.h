@@ -1,45 +1,82 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <string>
 #include <vector>
 
-// The same work as peers/colyseus/workload.mjs, which is the definition. There is no Mayfly in it.
+// The same work as peers/colyseus/workload.mjs, which is the definition, unless it is scaled or unkind. There is no
+// Mayfly in it.
 namespace bench {
 
 inline constexpr std::chrono::milliseconds tick_period{50};
 inline constexpr int warm_up_ticks = 40;
 inline constexpr int full_health = 100;
 
-struct Scenario {
-  std::string name;
-  int entities;
+struct Size {
+  int entities = 0;
   /// One entity in this many moves in each tick.
-  int stride;
-  int clients;
+  int stride = 1;
+  int clients = 0;
   /// Client c sees what is this near to entity c. With 0, all see everything.
   double radius = 0;
-  int ticks = 200;
-  bool exact = false;
-  /// Where the server captures to; empty is nowhere.
-  std::string capture{};
 };
 
-class Workload {
+struct Scenario : Size {
+  std::string name{};
+  /// Of the area. The size has been multiplied already.
+  int scale = 1;
+  int ticks = 200;
+  bool exact = false;
+  int threads = 1;
+  /// Where the server captures to; empty is nowhere.
+  std::string capture{};
+  /// Empty, or one of those that docs/performance.md describes.
+  std::string unkind{};
+
+  [[nodiscard]] int all_ticks() const { return warm_up_ticks + ticks; }
+  [[nodiscard]] bool is_written_by_client(int entity) const { return entity < clients && unkind == "writers"; }
+  [[nodiscard]] bool is_slow(int client) const { return client % 4 == 2 && unkind == "slow"; }
+};
+
+struct Walker {
+  float x;
+  float z;
+  double heading;
+  double speed;
+};
+
+/// Where an entity starts, and how it moves.
+class Walk {
  public:
-  struct Walker {
-    float x;
-    float z;
-    double heading;
-    double speed;
+  explicit Walk(const Scenario& scenario);
+
+  [[nodiscard]] Walker start(int entity) const;
+  /// The other movers follow at every stride.
+  [[nodiscard]] int first_mover(int tick) const { return (stride_ - tick % stride_) % stride_; }
+  [[nodiscard]] bool moves(int entity, int tick) const { return entity % stride_ == first_mover(tick); }
+  void step(Walker& walker, int entity, int tick) const;
+
+ private:
+  struct Walls {
+    double low;
+    double high;
   };
 
+  [[nodiscard]] Walls walls_of(int entity) const;
+
+  int stride_;
+  double world_size_;
+  /// The entities below this keep to one spot.
+  int crowd_size_;
+  bool teleports_;
+};
+
+/// All of the entities.
+class Workload : public Walk {
+ public:
   explicit Workload(const Scenario& scenario);
 
   [[nodiscard]] const std::vector<Walker>& walkers() const { return walkers_; }
-  /// The other movers follow at every stride.
-  [[nodiscard]] int first_mover(int tick) const { return (stride_ - tick % stride_) % stride_; }
   void step(int tick);
 
  private:

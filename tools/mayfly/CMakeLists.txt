@@ -1,4 +1,8 @@
 add_library(mayfly_tool STATIC
+  bots/bot.cpp
+  bots/run_bots.cpp
+  bots/swarm.cpp
+  bots/tally.cpp
   captures/cut.cpp
   captures/diff.cpp
   captures/info.cpp

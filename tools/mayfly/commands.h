@@ -2,6 +2,7 @@
 
 #include <iosfwd>
 
+#include "bots/swarm_options.h"
 #include "captures/capture_commands.h"
 #include "dynamic/schema_files.h"
 #include "watch_options.h"
@@ -13,6 +14,7 @@ inline constexpr int usage_status = 2;
 
 int watch(const WatchOptions& options);
 int console(const WatchOptions& options);
+int run_bots(const SwarmOptions& options, bool as_json);
 
 int check_schemas(const detail::SchemaFiles& old_files, const detail::SchemaFiles& new_files, std::ostream& out,
                   std::ostream& errors);

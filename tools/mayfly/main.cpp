@@ -25,9 +25,14 @@ std::string check_word(const std::string& text) {
   return text.empty() || text.find_first_of(" \t\n\v\f\r") != std::string::npos ? "expected one word" : "";
 }
 
-std::string check_speed(const std::string& text) {
-  const double speed = std::strtod(text.c_str(), nullptr);
-  return speed >= 0.001 && speed <= 1e6 ? "" : "expected a number from 0.001 to 1000000";
+/// CLI11's own range lets NaN through.
+CLI::Validator number_from(const std::string& least, const std::string& most) {
+  const auto check = [=](const std::string& text) {
+    const double number = std::strtod(text.c_str(), nullptr);
+    return number >= std::stod(least) && number <= std::stod(most) ? ""
+                                                                   : "expected a number from " + least + " to " + most;
+  };
+  return {check, ""};
 }
 
 const CLI::Validator positive(to_positive, "");
@@ -71,6 +76,32 @@ CLI::App& add_client_command(CLI::App& app, const std::string& command_name, con
   return command;
 }
 
+CLI::App& add_bots_command(CLI::App& app, mayfly::tool::SwarmOptions& options, bool& as_json) {
+  CLI::App& command =
+      *app.add_subcommand("bots", "Load a server with clients, and report join time, latency and bytes");
+  command.add_option("URL", options.url, "The server, as in tcp://127.0.0.1:7777")->required();
+  command.add_option("--count", options.count, "How many bots")
+      ->required()
+      ->transform(positive)
+      ->check(number_from("1", "20000"));
+  const auto set_duration = [&options](double seconds) {
+    options.duration = std::chrono::round<mayfly::Duration>(mayfly::Seconds(seconds));
+  };
+  command.add_option_function<double>("--seconds", set_duration, "How long they stay once all have joined")
+      ->default_str("10")
+      ->check(number_from("0.001", "1000000"));
+  command.add_option("--join-rate", options.joins_per_second, "Bots started a second")
+      ->capture_default_str()
+      ->check(number_from("0.001", "1000000"));
+  command.add_option("--frame-rate", options.frames_per_second, "Frames that each sends a second")
+      ->capture_default_str()
+      ->check(number_from("0.001", "1000"));
+  command.add_option("--payload", options.join_payload,
+                     "What to give the server's authenticator; {n} is the bot's number");
+  command.add_flag("--json", as_json, "Print one line of JSON");
+  return command;
+}
+
 void add_schema_command(CLI::App& app, SchemaFiles& old_files, SchemaFiles& new_files) {
   CLI::App& check = *app.add_subcommand("schema", "Work with schemas")
                          ->require_subcommand(1)
@@ -105,7 +136,7 @@ class CaptureCommands {
     add_range(replay);
     add_client(replay, "Show what this client saw");
     CLI::Option* serving = add_optional(replay, "--serve", url_, "Play it to each client that connects to this URL");
-    replay.add_option("--speed", speed_, "1 is as recorded")->check(check_speed)->needs(serving);
+    replay.add_option("--speed", speed_, "1 is as recorded")->check(number_from("0.001", "1000000"))->needs(serving);
     for (CLI::Option* option : add_line_choice(replay, lines_, {"Mark"})) option->excludes(serving);
 
     CLI::App& state = add(app, "state", "Print the world of a capture as a world file",
@@ -178,6 +209,8 @@ int main(int argc, char** argv) {
   std::string name;
   SchemaFiles old_files;
   SchemaFiles new_files;
+  mayfly::tool::SwarmOptions swarm;
+  bool as_json = false;
 
   CLI::App app{"Looks into any Mayfly game, with none of its code"};
   app.set_version_flag("--version", MAYFLY_VERSION);
@@ -186,6 +219,7 @@ int main(int argc, char** argv) {
       add_client_command(app, "watch", "Print a line of JSON for all that a client is told", options, name);
   const CLI::App& console =
       add_client_command(app, "console", "Watch, and carry out the lines of JSON on standard input", options, name);
+  const CLI::App& bots = add_bots_command(app, swarm, as_json);
   add_schema_command(app, old_files, new_files);
   CaptureCommands captures(app);
   try {
@@ -193,6 +227,7 @@ int main(int argc, char** argv) {
     if (captures.chosen) return captures.chosen();
     if (watch.parsed()) return mayfly::tool::watch(options);
     if (console.parsed()) return mayfly::tool::console(options);
+    if (bots.parsed()) return mayfly::tool::run_bots(swarm, as_json);
     return mayfly::tool::check_schemas(old_files, new_files, std::cout, std::cerr);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : mayfly::tool::usage_status;

@@ -78,7 +78,8 @@ std::string FramePacker::pack_in_blocks(std::string_view content, std::size_t bl
   std::string frame(ZSTD_compressBound(content.size()) + content.size() / max_expansion, '\0');
   ZSTD_outBuffer out{frame.data(), frame.size(), 0};
   while (!content.empty()) {
-    ZSTD_inBuffer in{content.data(), std::min(block_size, content.size()), 0};
+    const std::string_view block = content.substr(0, block_size);
+    ZSTD_inBuffer in{block.data(), block.size(), 0};
     content.remove_prefix(in.size);
     const std::size_t left =
         ZSTD_compressStream2(context_.get(), &out, &in, content.empty() ? ZSTD_e_end : ZSTD_e_flush);

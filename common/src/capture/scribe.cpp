@@ -37,7 +37,7 @@ void Scribe::write(std::string_view records) {
       continue;
     }
     if (file_) file_->note(record_);
-    content_.append(before.data(), records.data());
+    content_ += before.substr(0, before.size() - records.size());
     size_since_keyframe_ += bytes->size();
     if (ends_frame(record_) && is_keyframe_due()) write_keyframe();
     if (content_.size() >= usual_frame_content) flush();

@@ -19,6 +19,8 @@
 namespace mayfly::detail {
 
 /// A reliable stream of bytes in each direction. It never blocks: bytes move when its Network is polled.
+///
+/// Between polls, different links may be flushed and closed on different threads.
 class Link {
  public:
   virtual ~Link() = default;

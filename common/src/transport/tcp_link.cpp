@@ -1,6 +1,7 @@
 #include "transport/tcp_link.h"
 
 #include <asio/connect.hpp>
+#include <atomic>
 #include <utility>
 
 namespace mayfly::detail {
@@ -55,7 +56,7 @@ void TcpLink::flush() {
   while (!output.empty() && !error) {
     const std::size_t sent = socket_.write_some(asio::buffer(output.view()), error);
     output.consume(sent);
-    counters_.traffic->bytes_sent += sent;
+    std::atomic_ref(counters_.traffic->bytes_sent) += sent;
   }
   if (error == asio::error::would_block) {
     waiting_to_write_ = true;
@@ -85,7 +86,7 @@ void TcpLink::close() {
     return;
   }
   closing_ = true;
-  ++*counters_.closing_links;
+  ++std::atomic_ref(*counters_.closing_links);
   linger_.expires_after(longest_linger);
   linger_.async_wait([self = shared_from_this()](std::error_code /*error*/) { self->finish(asio::error::timed_out); });
   flush();

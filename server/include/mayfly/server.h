@@ -72,6 +72,9 @@ struct ServerOptions {
   CaptureOptions capture{};
   /// What Server::seed() gives; random when it is not set.
   std::optional<std::uint64_t> seed{};
+  /// How many threads, the game's included, gather and write clients' ticks: from 1 to 256. They run no game code, and
+  /// each client gets the same bytes whatever their number.
+  int send_threads{1};
 };
 
 /// A client's write, before it is applied. Both values are as rounded as the wire has them.

@@ -11,11 +11,22 @@ bool passes(const Member& peer, const Rule& rule) {
 
 }  // namespace
 
+void Rulebook::refresh() const {
+  if (rows_.empty() && parsed_.empty()) return;
+  for (const std::uint32_t slot : journal_.touched()) parse(slot);
+}
+
 const std::shared_ptr<const Access>& Rulebook::access_of(std::uint32_t slot) const {
   if (rows_.empty()) return none_;
+  if (journal_.is_touched(slot)) return parse(slot);
+  return slot < parsed_.size() ? parsed_[slot].access : none_;
+}
+
+const std::shared_ptr<const Access>& Rulebook::parse(std::uint32_t slot) const {
   if (slot >= parsed_.size()) parsed_.resize(journal_.replica().slot_count());
   auto& [stamp, access] = parsed_[slot];
-  if (std::exchange(stamp, journal_.stamp_of(slot)) == journal_.stamp_of(slot)) return access;
+  if (stamp == journal_.stamp_of(slot)) return access;
+  stamp = journal_.stamp_of(slot);
 
   std::optional<Access> current = rows_.read(slot);
   if (!current) {

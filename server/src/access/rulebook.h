@@ -17,6 +17,9 @@ class Rulebook {
   explicit Rulebook(Journal& journal) : journal_(journal), rows_(journal) {}
 
   [[nodiscard]] bool empty() const { return rows_.empty(); }
+  /// Parses what this tick has touched. From then until the next touch, several threads may ask at once.
+  void refresh() const;
+
   /// Null for an entity with no Access. It is another object after each change, and only then.
   [[nodiscard]] const std::shared_ptr<const Access>& access_of(std::uint32_t slot) const;
   [[nodiscard]] const ComponentAccess* rules_for(std::uint32_t slot, std::uint32_t component) const;
@@ -38,6 +41,8 @@ class Rulebook {
     Journal::Stamp stamp = 0;
     std::shared_ptr<const Access> access;
   };
+
+  const std::shared_ptr<const Access>& parse(std::uint32_t slot) const;
 
   Journal& journal_;
   TypedRows<Access> rows_;

@@ -86,6 +86,16 @@ SignalsAndClosedPipesEndAWatch() {
   await_text server.log 'piped.* the client left'
 }
 
+BotsLoadAServer() {
+  start_server mayfly-server --schema "$game" --world world.json --dev --send-threads 2
+  expect 0 'joined      30 of 30*round trip  p50 *' mayfly bots "$url" --count 30 --seconds 0.5 --payload 'bot-{n}'
+  await_text server.log 'bot-30.* the client left'
+  expect 2 '--seconds: expected a number from*' mayfly bots "$url" --count 1 --seconds nan
+  kill "$server"
+  wait "$server"
+  expect 1 '{"bots": 3, "joined": 0, *"ConnectFailed (Connection refused)": 3}}' mayfly bots "$url" --count 3 --json
+}
+
 AStalledReaderStaysConnected() {
   start_large_world
   mkfifo stalled

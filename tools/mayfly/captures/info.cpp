@@ -42,8 +42,10 @@ Json list_clients(const Playback& playback, Summary& summary) {
 
 Json list_components(const Summary& summary) {
   std::vector<std::pair<std::string, Traffic>> components(summary.components.begin(), summary.components.end());
-  std::ranges::stable_sort(components, std::greater{},
-                           [](const auto& entry) { return entry.second.bytes_sent + entry.second.bytes_received; });
+  std::ranges::sort(components, [](const auto& left, const auto& right) {
+    const auto total = [](const auto& row) { return row.second.bytes_sent + row.second.bytes_received; };
+    return total(left) != total(right) ? total(left) > total(right) : left.first < right.first;
+  });
   Json list{Json::Kind::List};
   for (const auto& [name, traffic] : components) {
     list.items.push_back(Json::object()

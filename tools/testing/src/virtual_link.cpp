@@ -1,6 +1,7 @@
 #include "virtual_link.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace mayfly::detail {
 
@@ -15,7 +16,7 @@ void VirtualLink::flush() {
   if (chunk.empty()) return;
   out_->bytes.append(chunk);
   output.consume(chunk.size());
-  network_.traffic.bytes_sent += chunk.size();
+  std::atomic_ref(network_.traffic.bytes_sent) += chunk.size();
   if (out_->conditions->latency > Duration::zero() || !out_->delayed.empty()) {
     out_->delayed.emplace_back(network_.now() + out_->conditions->latency, chunk.size());
     out_->delayed_size += chunk.size();

@@ -1,0 +1,37 @@
+#include "transport/crew.h"
+
+#include <asio/post.hpp>
+#include <asio/thread_pool.hpp>
+#include <future>
+#include <vector>
+
+#include "core/then.h"
+
+namespace mayfly::detail {
+
+struct Crew::Threads : asio::thread_pool {
+  using thread_pool::thread_pool;
+};
+
+Crew::Crew(std::size_t size) : threads_(size > 1 ? std::make_unique<Threads>(size - 1) : nullptr) {}
+
+Crew::~Crew() = default;
+
+void Crew::run(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::vector<std::future<void>> others;
+  run_then(
+      [&] {
+        for (std::size_t number = 1; number < count; ++number) {
+          std::packaged_task<void()> task([&work, number] { work(number); });
+          others.push_back(task.get_future());
+          asio::post(threads_->get_executor(), [task = std::move(task)]() mutable { task(); });
+        }
+        work(0);
+      },
+      [&] {
+        for (const std::future<void>& other : others) other.wait();
+      });
+  for (std::future<void>& other : others) other.get();
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstddef>
+
+namespace bench {
+
+/// How often this thread has called operator new.
+std::size_t allocation_count();
+
+}  // namespace bench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <spdlog/fmt/fmt.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+
+/// The line of JSON that a run prints.
+class Figures {
+ public:
+  explicit Figures(std::string_view scenario) : text_(fmt::format(R"({{"scenario":"{}")", scenario)) {}
+
+  /// Text is taken to be JSON already.
+  template <class T>
+  void add(std::string_view key, const T& value) {
+    text_ += fmt::format(R"(,"{}":{})", key, value);
+  }
+  void add(std::string_view key, double value, int digits) { add(key, fmt::format("{:.{}f}", value, digits)); }
+
+  /// Returns `verified`.
+  [[nodiscard]] bool print(bool verified) const;
+
+ private:
+  std::string text_;
+};
+
+/// The least of some values that is not exceeded by this fraction of them.
+double percentile(std::vector<double> values, double fraction);
+
+}  // namespace bench

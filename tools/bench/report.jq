@@ -1,0 +1,39 @@
+# Turns the lines that scripts/bench collects into tables of medians.
+def median: sort | .[length / 2 | floor];
+def show: if type == "number" then . * 100 | round / 100 | tostring elif . == null then "-" else . end;
+def pad($width): . + " " * ([$width - length, 1] | max);
+def line: (.[0] | pad(38)) + (.[1:] | map(show | pad(12)) | join("")) | sub(" +$"; "");
+def ratio($a; $b): if $a and $b then ($a / $b | show) + "x" else null end;
+# Rows whose first figure was not measured are left out, and so is a table with no rows.
+def table($head; rows): [rows | select(.[1])] | select(length > 0) | "", ($head, .[] | line);
+
+(group_by(.run) | map(. as $runs | {key: .[0].run, value: (.[0] | with_entries(.key as $key | .value = ($runs | map(.[$key]) | median)))})
+  | from_entries) as $of
+| def versus($title; $scenario; $key):
+    [$of[$scenario, $scenario + " --exact", "Colyseus " + $scenario][$key]] as [$cm, $exact, $peer]
+    | [$title, $cm, $exact, $peer, ratio($peer; $cm), ratio($peer; $exact)];
+  def change($title; $before; $after): [$title, $after, $before, ratio($after; $before)];
+
+table(["Against Colyseus", "1 cm", "exact", "Colyseus", "1 cm", "exact"];
+  (("broadcast", "interest", "sparse") | versus(. + ": server ms a tick"; .; "serverCpuMsPerTick")),
+  (("broadcast", "interest", "sparse") | versus(. + ": bytes an update"; .; "bytesPerEntityUpdate")),
+  versus("broadcast: client ns an update"; "broadcast"; "decodeNsPerEntityUpdate"),
+  versus("sparse: ms to join"; "sparse"; "joinMs")),
+
+table(["Against EnTT with an arena", "Mayfly", "EnTT", "ratio"];
+  ($of.EnTT.span_ns_per_update as $peer | $of.churn.nsPerUpdate | ["churn: ns an update", ., $peer, ratio($peer; .)]),
+  ["churn: allocations a frame", $of.churn.allocsPerFrame, $of.EnTT.span_allocs_per_frame]),
+
+table(["Against itself", "this", "that", "ratio"];
+  change("ms a tick: capturing, or not"; $of.interest.serverCpuMsPerTick; $of["interest --capture"].serverCpuMsPerTick),
+  ($of.seek | change("ms a seek: an hour, or a minute"; .minuteSeekMs; .hourSeekMs),
+    change("MiB to replay: an hour, or a minute"; .minuteReplayRssMiB; .hourReplayRssMiB)),
+  ($of.decay | change("us a frame: last tenth, or second"; .firstWarmTenthUsPerFrame; .lastTenthUsPerFrame),
+    change("MiB: after nine tenths, or one"; .warmRssMiB; .lateRssMiB)),
+  ($of.types | change("us a frame: 500 types, or 5"; .fiveTypesUsPerFrame; .fiveHundredTypesUsPerFrame)),
+  change("ns an update: scale 10, or 1"; $of.interest.serverCpuNsPerUpdate; $of["interest --scale 10"].serverCpuNsPerUpdate),
+  change("MiB: scale 10, or 1"; $of.interest.serverRssMiB; $of["interest --scale 10"].serverRssMiB)),
+
+table(["The server", "CPU ms", "ns/update", "bytes/upd.", "MiB", "tick p50", "tick p99", "latency p99"];
+  $of[] | select(.tickMsP50)
+  | [.run, .serverCpuMsPerTick, .serverCpuNsPerUpdate, .bytesPerEntityUpdate, .serverRssMiB, .tickMsP50, .tickMsP99, .latencyMsP99])

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "workload.h"
+
+// Each prints one line of JSON, and returns whether the state was right at the end.
+namespace bench {
+
+/// A workload in real time, with the clients in a second process.
+bool run_replication(const Scenario& scenario);
+/// The work of peers/entt/entt_churn.cpp, as a client gets it.
+bool run_churn();
+/// Whether a frame of the turnover costs more, or the process is larger, after many of them.
+bool run_decay(int frames);
+/// Seeks in a one-minute and a one-hour capture, which are made in `folder` and removed again.
+bool run_seek(const std::string& folder);
+/// A workload in one process on virtual time, for callgrind to count the instructions of.
+bool run_counted(const Scenario& scenario);
+
+}  // namespace bench

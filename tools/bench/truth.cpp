@@ -1,0 +1,69 @@
+#include "truth.h"
+
+#include <bench.mayfly.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+namespace bench {
+
+using mayfly::Position;
+
+Truth::Truth(const Scenario& scenario) : scenario_(scenario), positions_(scenario.entities) {
+  Workload workload(scenario);
+  for (int tick = 0; tick < scenario.all_ticks(); ++tick) {
+    workload.step(tick);
+    if (tick < warm_up_ticks || scenario.radius == 0) continue;
+    round_positions(workload);
+    updates_ += count_sightings();
+  }
+  round_positions(workload);
+  if (scenario.radius == 0)
+    updates_ = std::uint64_t{1} * scenario.entities / scenario.stride * scenario.ticks * scenario.clients;
+}
+
+bool Truth::is_held_by(const mayfly::World& world, int client) const {
+  std::vector<bool> found(positions_.size());
+  for (auto [entity, position, unit] : world.query<Position, Unit>()) {
+    const int index = std::stoi(unit.name.substr(1));
+    // A writer keeps its own value unrounded.
+    const bool is_own = index == client && scenario_.is_written_by_client(index);
+    if (!is_own && position != positions_.at(index)) return false;
+    if (found[index] || unit != Unit{full_health, "e" + std::to_string(index)}) return false;
+    found[index] = true;
+  }
+  for (std::size_t entity = 0; entity < found.size(); ++entity) {
+    if (found[entity] != sees(client, positions_[entity])) return false;
+  }
+  return true;
+}
+
+void Truth::round_positions(const Workload& workload) {
+  const auto rounded = [this](double value) { return scenario_.exact ? value : std::round(value / 0.01) / 100; };
+  std::ranges::transform(workload.walkers(), positions_.begin(), [&](const Walker& walker) {
+    return Position{.x = rounded(walker.x), .z = rounded(walker.z)};
+  });
+}
+
+std::uint64_t Truth::count_sightings() const {
+  std::vector<Position> by_x = positions_;
+  std::ranges::sort(by_x, {}, &Position::x);
+  std::uint64_t count = 0;
+  for (int client = 0; client < scenario_.clients; ++client) {
+    const auto from = [&](double offset) {
+      return std::ranges::lower_bound(by_x, positions_[client].x + offset, {}, &Position::x);
+    };
+    count += std::count_if(from(-scenario_.radius - 1), from(scenario_.radius + 1),
+                           [&](const Position& position) { return sees(client, position); });
+  }
+  return count;
+}
+
+bool Truth::sees(int client, const Position& position) const {
+  const double x = position.x - positions_[client].x;
+  const double z = position.z - positions_[client].z;
+  return scenario_.radius == 0 || x * x + z * z <= scenario_.radius * scenario_.radius;
+}
+
+}  // namespace bench
