@@ -73,6 +73,7 @@ target_link_libraries(mayfly_capture PUBLIC mayfly::common PRIVATE mayfly::wire 
   $<IF:$<TARGET_EXISTS:zstd::libzstd_shared>,zstd::libzstd_shared,zstd::libzstd_static>)
 
 mayfly_add_library(transport
+  src/transport/background.cpp
   src/transport/crew.cpp
   src/transport/message_stream.cpp
   src/transport/socket_network.cpp

@@ -25,7 +25,8 @@ void Dispatch::send(std::span<const std::unique_ptr<Session>> clients, std::uint
   survey_.now = now;
   prepare(clients);
 
-  send_to_all(clients);
+  line_up(clients);
+  send_to_all();
   if (recorder_.is_active()) recorder_.sent_all({number_, shared_state(lanes_.front())}, events_, now);
 
   if (survey_.index) survey_.index->end_tick(survey_.journal);
@@ -66,11 +67,20 @@ void Dispatch::tell_writers_of_touches() {
   }
 }
 
-void Dispatch::send_to_all(std::span<const std::unique_ptr<Session>> clients) {
+// Neighbours see the same entities, which are then still in the cache.
+void Dispatch::line_up(std::span<const std::unique_ptr<Session>> clients) {
+  line_.clear();
+  for (const auto& client : clients) {
+    line_.emplace_back(survey_.index ? survey_.index->order_of(client->view().sight().focus()) : 0, client.get());
+  }
+  if (survey_.index) std::ranges::sort(line_, {}, [](const auto& entry) { return entry.first; });
+}
+
+void Dispatch::send_to_all() {
   // Clients differ in cost, so each thread takes the next when it is free.
   std::atomic<std::size_t> next = 0;
-  crew_.run(std::min(lanes_.size(), clients.size()), [&](std::size_t lane) {
-    for (std::size_t index = next++; index < clients.size(); index = next++) send_to(*clients[index], lanes_[lane]);
+  crew_.run(std::min(lanes_.size(), line_.size()), [&](std::size_t lane) {
+    for (std::size_t index = next++; index < line_.size(); index = next++) send_to(*line_[index].second, lanes_[lane]);
   });
 }
 

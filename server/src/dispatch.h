@@ -43,7 +43,8 @@ class Dispatch {
 
   void prepare(std::span<const std::unique_ptr<Session>> clients);
   void tell_writers_of_touches();
-  void send_to_all(std::span<const std::unique_ptr<Session>> clients);
+  void line_up(std::span<const std::unique_ptr<Session>> clients);
+  void send_to_all();
   void send_to(Session& client, Lane& lane);
   /// All that happened in the tick, which is encoded when first asked for.
   const std::string& shared_state(Lane& lane);
@@ -55,6 +56,8 @@ class Dispatch {
   const ServerOptions& options_;
   std::deque<Lane> lanes_;
   Crew crew_;
+  /// The clients, each after its place in the order.
+  std::vector<std::pair<std::uint64_t, Session*>> line_;
   std::string number_;
 
   std::mutex shared_mutex_;

@@ -18,7 +18,10 @@ namespace mayfly::detail {
 class Member {
  public:
   Member(PeerId id, Identity identity, Entity connection)
-      : id_(id), identity_(std::make_shared<Identity>(std::move(identity))), connection_(connection) {}
+      : id_(id),
+        identity_(std::make_shared<Identity>(std::move(identity))),
+        connection_(connection),
+        is_worker_(identity_->has(worker_attribute)) {}
   Member(const Member&) = delete;
   Member& operator=(const Member&) = delete;
   virtual ~Member() = default;
@@ -28,7 +31,7 @@ class Member {
   /// In the server's world.
   [[nodiscard]] Entity connection() const { return connection_; }
 
-  [[nodiscard]] bool is_worker() const { return identity_->has(worker_attribute); }
+  [[nodiscard]] bool is_worker() const { return is_worker_; }
   /// About how much it has yet to be sent.
   [[nodiscard]] virtual std::size_t waiting_bytes() const { return 0; }
   /// Whether so much is waiting for it that more state would only arrive stale.
@@ -45,12 +48,16 @@ class Member {
   virtual void show_changes_since(Journal::Stamp /*stamp*/) {}
 
  protected:
-  void set_identity(Identity identity) { identity_ = std::make_shared<Identity>(std::move(identity)); }
+  void set_identity(Identity identity) {
+    identity_ = std::make_shared<Identity>(std::move(identity));
+    is_worker_ = identity_->has(worker_attribute);
+  }
 
  private:
   PeerId id_;
   std::shared_ptr<const Identity> identity_;
   Entity connection_;
+  bool is_worker_;
 };
 
 /// Whether a client may hear of a component of the entity in a slot. Asking brings that entity up to date.

@@ -161,5 +161,22 @@ TEST_F(Interests, ARateCapMergesUpdatesAndTheLastArrives) {
   EXPECT_EQ(read<Health>(ann, id).current, 103);
 }
 
+TEST(Joining, ACrowdWithSmallViewsDoesNotWaitForASweepOfTheWorld) {
+  Rig rig(game::schema(), {.catch_up_rate = 1000});
+  World& world = rig.server().world();
+  for (int entity = 0; entity < 5000; ++entity) world.spawn(Position{.x = entity * 1.0});
+  const Subscription narrowing = rig.server().scene().on<UpdateFrame>([&](const UpdateFrame&) {
+    for (const auto& [connection, joined] : world.query<Connected>()) {
+      rig.server().set_interest(connection, {{.constraint = {.sphere = Sphere{.radius = 40, .center = {.x = 4000}}}}});
+    }
+  });
+  const std::array clients{&rig.add_client(), &rig.add_client(), &rig.add_client()};
+  rig.tick(10);
+  for (Client* client : clients) {
+    EXPECT_TRUE(client->synchronized());
+    EXPECT_EQ(client->world().query<Position>().count(), 81U);
+  }
+}
+
 }  // namespace
 }  // namespace mayfly

@@ -35,6 +35,21 @@ add_end_to_end_test(BenchBroadcastExact 300 ${bench} broadcast 981280.472 6.5 --
 add_end_to_end_test(BenchInterest 300 ${bench} interest 9987901.366 1.5)
 add_end_to_end_test(BenchSparse 300 ${bench} sparse 99942559.714 3.0)
 add_end_to_end_test(BenchSeek 300 $<TARGET_FILE:mayfly-bench> seek)
+add_end_to_end_test(BenchDecay 300 $<TARGET_FILE:mayfly-bench> decay --frames 20000)
+add_end_to_end_test(BenchChurn 300 $<TARGET_FILE:mayfly-bench> churn)
+set_tests_properties(EndToEnd.BenchChurn PROPERTIES PASS_REGULAR_EXPRESSION "\"allocsPerFrame\":0.000,\"verified\":true")
+foreach(way teleports crowd slow writers)
+  add_end_to_end_test(BenchUnkind_${way} 300 $<TARGET_FILE:mayfly-bench> interest --ticks 10 --threads 2 --unkind ${way})
+endforeach()
+
+# The counts are those of one compiler, and have a tenth to spare.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]" AND CMAKE_BUILD_TYPE STREQUAL "Release"
+    AND CMAKE_CXX_FLAGS_RELEASE STREQUAL "-O2 -DNDEBUG" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(instructions "${here}/instructions_test.sh" $<TARGET_FILE:mayfly-bench>)
+  add_end_to_end_test(InstructionsOfABroadcastClient 600 ${instructions} client 410 broadcast)
+  add_end_to_end_test(InstructionsOfAnInterestServer 600 ${instructions} server 365 interest)
+  add_end_to_end_test(InstructionsOfASparseServer 600 ${instructions} server 90 sparse)
+endif()
 
 # A user's build would not link against instrumented libraries.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")

@@ -67,7 +67,10 @@ void run_churn_client(const Channel& server) {
     client.end_frame();
   }
   server.send(FrameFigures{});
-  while (true) server.send(read_churn(client, server.receive<Sent>().last_tick));
+  // It never sleeps, and so keeps its core and its cache, as the EnTT harness does.
+  while (true) {
+    if (const std::optional<Sent> sent = server.poll<Sent>()) server.send(read_churn(client, sent->last_tick));
+  }
 }
 
 /// Draws a frame's updates as the EnTT harness does, and sends them.

@@ -54,32 +54,41 @@ void settle(const Truth& truth, std::deque<Viewer>& viewers) {
   }
 }
 
+bool hold_the_state(const Truth& truth, std::deque<Viewer>& viewers) {
+  for (int index = 0; index < std::ssize(viewers); ++index) {
+    if (truth.is_held_by(viewers[index].client().world(), index)) continue;
+    std::cerr << "client " << index << " does not hold the server's state\n";
+    return false;
+  }
+  return true;
+}
+
 ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
+  const Truth truth(scenario);
   ClientFigures figures{};
   double cpu_ms = 0;
   double timed_updates = 0;
+  std::uint64_t seen = 0;
+  std::uint64_t due = 0;
   for (int index = 0; index < scenario.clients; ++index) {
-    figures.updates += viewers[index].updates;
-    figures.bytes_per_client_per_tick += viewers[index].bytes_per_tick() / scenario.clients;
+    const Viewer& viewer = viewers[index];
+    const bool is_counted = scenario.reads_updates(index);
+    figures.updates += is_counted && !scenario.unkind.empty() ? viewer.updates : truth.updates_of(index);
+    seen += viewer.updates;
+    due += is_counted ? truth.updates_of(index) : 0;
+    figures.bytes_per_client_per_tick += viewer.bytes_per_tick() / scenario.clients;
     if (index >= timed_client_count) continue;
-    cpu_ms += viewers[index].cpu_ms;
-    timed_updates += static_cast<double>(viewers[index].timed_updates);
+    cpu_ms += viewer.cpu_ms;
+    timed_updates += static_cast<double>(viewer.timed_updates);
   }
   figures.nanoseconds_per_update = cpu_ms * 1e6 / std::max(1.0, timed_updates);
 
-  const Truth truth(scenario);
   if (!scenario.unkind.empty()) settle(truth, viewers);
-  for (int index = 0; index < scenario.clients; ++index) {
-    if (truth.is_held_by(viewers[index].client().world(), index)) continue;
-    std::cerr << "client " << index << " does not hold the server's state\n";
-    return figures;
-  }
   // An entity that comes into view brings no update, nor do its later ticks in the same frame.
-  const std::uint64_t fewest = scenario.radius == 0 ? truth.updates() : truth.updates() * 97 / 100;
-  figures.verified = !scenario.unkind.empty() || (figures.updates >= fewest && figures.updates <= truth.updates());
-  if (!figures.verified)
-    std::cerr << "the clients saw " << figures.updates << " updates, and not " << truth.updates() << '\n';
-  if (scenario.unkind.empty()) figures.updates = truth.updates();
+  const bool saw_all =
+      !scenario.unkind.empty() || (seen <= due && seen >= (scenario.radius == 0 ? due : due * 97 / 100));
+  if (!saw_all) std::cerr << "the clients saw " << seen << " updates, and not " << due << '\n';
+  figures.verified = saw_all && hold_the_state(truth, viewers);
   return figures;
 }
 

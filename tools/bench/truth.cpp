@@ -10,17 +10,18 @@ namespace bench {
 
 using mayfly::Position;
 
-Truth::Truth(const Scenario& scenario) : scenario_(scenario), positions_(scenario.entities) {
+Truth::Truth(const Scenario& scenario)
+    : scenario_(scenario), positions_(scenario.entities), updates_(scenario.clients) {
   Workload workload(scenario);
   for (int tick = 0; tick < scenario.all_ticks(); ++tick) {
     workload.step(tick);
     if (tick < warm_up_ticks || scenario.radius == 0) continue;
     round_positions(workload);
-    updates_ += count_sightings();
+    count_sightings();
   }
   round_positions(workload);
   if (scenario.radius == 0)
-    updates_ = std::uint64_t{1} * scenario.entities / scenario.stride * scenario.ticks * scenario.clients;
+    std::ranges::fill(updates_, std::uint64_t{1} * scenario.entities / scenario.stride * scenario.ticks);
 }
 
 bool Truth::is_held_by(const mayfly::World& world, int client) const {
@@ -46,18 +47,17 @@ void Truth::round_positions(const Workload& workload) {
   });
 }
 
-std::uint64_t Truth::count_sightings() const {
+void Truth::count_sightings() {
   std::vector<Position> by_x = positions_;
   std::ranges::sort(by_x, {}, &Position::x);
-  std::uint64_t count = 0;
+
   for (int client = 0; client < scenario_.clients; ++client) {
     const auto from = [&](double offset) {
       return std::ranges::lower_bound(by_x, positions_[client].x + offset, {}, &Position::x);
     };
-    count += std::count_if(from(-scenario_.radius - 1), from(scenario_.radius + 1),
-                           [&](const Position& position) { return sees(client, position); });
+    updates_[client] += std::count_if(from(-scenario_.radius - 1), from(scenario_.radius + 1),
+                                      [&](const Position& position) { return sees(client, position); });
   }
-  return count;
 }
 
 bool Truth::sees(int client, const Position& position) const {

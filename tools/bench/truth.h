@@ -16,17 +16,17 @@ class Truth {
 
   /// In the measured ticks, as the peers' harnesses count them: each moved entity that a client sees, even one that has
   /// just come into view.
-  [[nodiscard]] std::uint64_t updates() const { return updates_; }
+  [[nodiscard]] std::uint64_t updates_of(int client) const { return updates_[client]; }
   [[nodiscard]] bool is_held_by(const mayfly::World& world, int client) const;
 
  private:
   void round_positions(const Workload& workload);
-  [[nodiscard]] std::uint64_t count_sightings() const;
+  void count_sightings();
   [[nodiscard]] bool sees(int client, const mayfly::Position& position) const;
 
   const Scenario& scenario_;
   std::vector<mayfly::Position> positions_;
-  std::uint64_t updates_ = 0;
+  std::vector<std::uint64_t> updates_;
 };
 
 }  // namespace bench

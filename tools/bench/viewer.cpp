@@ -19,6 +19,7 @@ mayfly::ClientOptions viewers_options(const std::string& url, int number, bool i
 
 Viewer::Viewer(const Scenario& scenario, const std::string& url, int number)
     : scenario_(scenario), number_(number), client_(schema(), viewers_options(url, number, is_slow())) {
+  if (!scenario.reads_updates(number)) client_.world().poll_only<mayfly::Position>();
   require(client_.connect());
 }
 
@@ -36,7 +37,8 @@ void Viewer::run_frame() {
   const double started = thread_cpu_ms();
   client_.begin_frame();
   for (auto [connection, end] : client_.world().query<mayfly::Disconnected>()) throw std::runtime_error(end.message);
-  const std::uint64_t count = read_updates(client_.world(), first_tick_ + warm_up_ticks);
+  const std::uint64_t count =
+      scenario_.reads_updates(number_) ? read_updates(client_.world(), first_tick_ + warm_up_ticks) : 0;
   if (scenario_.is_written_by_client(number_)) move_own_entity();
   client_.end_frame();
   updates += count;

@@ -35,6 +35,8 @@ struct Scenario : Size {
 
   [[nodiscard]] int all_ticks() const { return warm_up_ticks + ticks; }
   [[nodiscard]] bool is_written_by_client(int entity) const { return entity < clients && unkind == "writers"; }
+  /// One core cannot keep up with thousands of clients, so those that scale adds are only decoded and verified.
+  [[nodiscard]] bool reads_updates(int client) const { return client < clients / scale; }
   [[nodiscard]] bool is_slow(int client) const { return client % 4 == 2 && unkind == "slow"; }
 };
 

@@ -38,7 +38,8 @@ class HeaderWriter {
       text_.line("#include <", name, ">");
     }
     text_.line();
-    for (const char* name : {"box", "reflect", "schema"}) text_.line("#include <mayfly/schema/", name, ".h>");
+    for (const char* name : {"box", "describe_map", "reflect", "schema"})
+      text_.line("#include <mayfly/schema/", name, ".h>");
     if (!is_builtin(file_)) text_.line("#include <mayfly/standard.mayfly.h>");
     for (int index = 0; index < file_.dependency_count(); ++index) {
       const FileDescriptor& import = *file_.dependency(index);
@@ -178,10 +179,30 @@ class HeaderWriter {
     if (const std::optional<detail::Role> component = detail::component_option(message)) {
       text_.line("  static constexpr ::std::uint32_t component_id = ", component->id, ";");
       text_.line("  static constexpr ::std::uint32_t member_count = ", members_of(message).size(), ";");
-      text_.line("  static void describe(const ", name, "& before, const ", name, "& after, const bool* changed,");
-      text_.line("                       Update<", name, ">& update);");
+      write_describe(message);
     }
     text_.line("  static const MessageTable& table();\n};");
+  }
+
+  /// It runs for every update, so it is inline, and a template so that only the schema's own source compiles it.
+  void write_describe(const Descriptor& message) {
+    text_.line("  template <class Value>");
+    text_.line("  static void describe([[maybe_unused]] const Value& before, [[maybe_unused]] const Value& after,");
+    text_.line(
+        "                       [[maybe_unused]] const bool* changed, [[maybe_unused]] Update<Value>& update) {");
+    std::size_t index = 0;
+    for (const FieldDescriptor* field : members_of(message)) {
+      const std::string member = member_name(*field);
+      if (field->is_map()) {
+        text_.line("    if (changed[", index, "]) describe_map(before.", member, ", after.", member, ", update.",
+                   member, ");");
+      } else {
+        // Assigning an empty optional would empty the update, where it has to say that the field was unset.
+        text_.line("    if (changed[", index, "]) update.", member, ".emplace(after.", member, ");");
+      }
+      ++index;
+    }
+    text_.line("  }");
   }
 
   void write_reflection(const MethodDescriptor& command) {

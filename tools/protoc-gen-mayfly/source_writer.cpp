@@ -64,37 +64,16 @@ void write_table(const detail::SchemaModel& model, const Descriptor& message, Te
   text.line("  return table;\n}");
 }
 
-void write_describe(const Descriptor& message, Text& text) {
-  const std::string name = qualified_name(message);
-  text.line("\nvoid Reflect<", name, ">::describe(");
-  text.line("    [[maybe_unused]] const ", name, "& before, [[maybe_unused]] const ", name, "& after,");
-  text.line("    [[maybe_unused]] const bool* changed, [[maybe_unused]] Update<", name, ">& update) {");
-  std::size_t index = 0;
-  for (const FieldDescriptor* field : members_of(message)) {
-    const std::string member = member_name(*field);
-    if (field->is_map()) {
-      text.line("  if (changed[", index, "]) describe_map(before.", member, ", after.", member, ", update.", member,
-                ");");
-    } else {
-      // Assigning an empty optional would empty the update, where it has to say that the field was unset.
-      text.line("  if (changed[", index, "]) update.", member, ".emplace(after.", member, ");");
-    }
-    ++index;
-  }
-  text.line("}");
-}
-
 }  // namespace
 
 std::string write_source(const detail::SchemaModel& model, const Files& files) {
   Text text(files.size() == 1 ? std::string(files.front()->name()) : "the built-in files");
   for (const FileDescriptor* file : files) text.line("#include <", output_stem(*file), ".h>");
-  text.line("\n#include <mayfly/schema/containers.h>\n#include <mayfly/schema/describe_map.h>");
+  text.line("\n#include <mayfly/schema/containers.h>");
   text.line("\nnamespace mayfly::detail {");
   for (const FileDescriptor* file : files) {
     for (const Descriptor* message : detail::messages_of(*file)) {
       write_table(model, *message, text);
-      if (detail::component_option(*message)) write_describe(*message, text);
     }
   }
   text.line("\n}  // namespace mayfly::detail");

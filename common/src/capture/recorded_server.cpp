@@ -88,7 +88,7 @@ void RecordedServer::follow_connections(const capture::ServerTick& tick) {
     // Its changes from here on are to the whole world that it had.
     Replica& replica = scenery_.replica();
     for (const auto& [entity, slot] : replica.entities()) {
-      std::vector<std::uint32_t>& components = found->second.view[entity];
+      std::u32string& components = found->second.view[entity];
       for (const RowRef row : replica.record(slot).rows) components.push_back(replica.type(row).id);
     }
   }
@@ -112,8 +112,7 @@ bool RecordedServer::follow_view(const capture::ClientTick& news) {
   client.synchronized = news.synchronized();
   for (const wire::Identity& identity : news.identity()) *client.joined.mutable_identity() = identity;
 
-  constexpr std::size_t usual_row_count = 3;
-  for (const std::uint64_t entity : news.entered()) client.view[entity].reserve(usual_row_count);
+  for (const std::uint64_t entity : news.entered()) client.view.try_emplace(entity);
   const bool is_consistent = each_pair(news.hidden(),
                                        [&](std::uint64_t entity, std::uint32_t component) {
                                          return std::erase(client.view[entity], component) == 1;

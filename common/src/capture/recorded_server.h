@@ -22,7 +22,8 @@ class RecordedServer final : public Recorded {
     bool is_owed = false;
     bool synchronized = false;
     /// Unless it sees all: the components that it has of each entity that it has.
-    FlatMap<std::uint64_t, std::vector<std::uint32_t>> view;
+    /// A string holds the usual few ids without allocating.
+    FlatMap<std::uint64_t, std::u32string> view;
   };
 
   /// The payload of the call is left out.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 
 namespace mayfly::detail {
 namespace {
@@ -54,6 +55,19 @@ std::optional<std::string_view> take_record(std::string_view& content) {
 
 bool is_keyframe(std::string_view record) {
   return static_cast<std::uint8_t>(record.front()) == tag_of(capture::Record::kKeyframe);
+}
+
+bool parse(std::string_view bytes, capture::Record& record) {
+  const bool is_server_tick = bytes.starts_with(static_cast<char>(tag_of(capture::Record::kServerTick)));
+  std::unique_ptr<capture::ServerTick> kept(is_server_tick ? record.release_server_tick() : nullptr);
+  record.Clear();
+  if (kept) {
+    kept->Clear();
+    record.set_allocated_server_tick(kept.release());
+  }
+  google::protobuf::io::CodedInputStream reader(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                static_cast<int>(bytes.size()));
+  return record.MergeFromCodedStream(&reader) && reader.ConsumedEntireMessage();
 }
 
 void advance(capture::Moment& moment, const capture::Record& record) {

@@ -26,6 +26,9 @@ std::optional<std::string_view> take_record(std::string_view& content);
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
 
+/// It keeps the memory of a server's tick for the next, which Protobuf would free since it is in a oneof.
+[[nodiscard]] bool parse(std::string_view bytes, capture::Record& record);
+
 [[nodiscard]] inline bool ends_frame(const capture::Record& record) {
   return record.has_server_tick() || record.has_frame_end();
 }

@@ -1,5 +1,7 @@
 #include "mayfly/ecs/pool.h"
+#include "core/room.h"
 
+#include <mayfly/core/prefetch.h>
 #include <cassert>
 #include <new>
 #include <utility>
@@ -17,7 +19,8 @@ void Pool::find_all(std::span<const Entity> entities, void** addresses) const {
   const std::size_t size = type_.size;
   for (const Entity entity : entities) {
     const std::uint32_t slot = (*sparse[entity.index / sparse_page_size])[entity.index % sparse_page_size];
-    *addresses++ = pages[slot / page_size] + slot % page_size * size;
+    *addresses = pages[slot / page_size] + slot % page_size * size;
+    prefetch(*addresses++);
   }
 }
 
@@ -42,7 +45,7 @@ std::uint32_t Pool::claim(Entity entity) {
 
 void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
   assert(type_.temporary && entities_.empty() && erased_.empty());
-  entities_.resize(entities.size());
+  resize_with_room(entities_, entities.size());
   Entity* const claimed = entities_.data();
   std::uint32_t count = 0;
   // Neighbours mostly share a page.
@@ -58,7 +61,10 @@ void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
     *slots++ = entry;
   }
   entities_.resize(count);
-  while (pages_.size() * page_size < count) add_page();
+  // With room to spare, as above.
+  if (pages_.size() * page_size < count) {
+    while (pages_.size() * page_size < count + count / 8) add_page();
+  }
   mark_untidy();
 }
 

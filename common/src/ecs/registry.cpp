@@ -33,6 +33,8 @@ void Registry::destroy(Entity entity) {
     links_[record.first_link].pool->erase(entity);
     unlink(record.first_link);
   }
+  if (record.state == EntityState::Alive) ++dying_count_;
+  ++destroyed_count_;
   record.state = EntityState::Gone;
   // An index whose generations have run out is never used again, so no old handle can come back to life.
   if (++record.generation != 0) destroyed_indices_.push_back(entity.index);
@@ -61,6 +63,7 @@ void Registry::detach(Pool& pool, Entity entity) {
 void Registry::tidy() {
   for (Pool* pool : untidy_pools_) pool->tidy();
   untidy_pools_.clear();
+  dying_count_ -= destroyed_count_ - std::exchange(tidied_count_, destroyed_count_);
   // Pools compare indices alone, so an index is reused only now that none of them mentions it.
   free_indices_.insert(free_indices_.end(), destroyed_indices_.rbegin(), destroyed_indices_.rend());
   destroyed_indices_.clear();

@@ -1,4 +1,5 @@
 #include "mayfly/reactive/mailbox.h"
+#include "core/room.h"
 
 #include <algorithm>
 #include <cassert>
@@ -8,7 +9,9 @@ namespace mayfly::detail {
 
 void Mailbox::withdraw_if(const std::function<bool(Entity)>& withdrawn) {
   for (Entity& owner : owners_) {
-    if (owner && withdrawn(owner)) owner = {};
+    if (!owner || !withdrawn(owner)) continue;
+    owner = {};
+    destroyed_before_.reset();
   }
 }
 
@@ -20,7 +23,8 @@ const Mailbox::Grouping& Mailbox::group_by_entity() {
   const auto is_gone = [&registry = office_.registry_](Entity owner) {
     return registry.state(owner) == EntityState::Gone;
   };
-  const bool keeps_all = std::ranges::none_of(owners_, is_gone);
+  const bool keeps_all =
+      destroyed_before_ == office_.registry_.destroyed_count() || std::ranges::none_of(owners_, is_gone);
   if (!keeps_all) {
     kept.clear();
     for (std::uint32_t item = 0; item < owners_.size(); ++item) {
@@ -28,19 +32,21 @@ const Mailbox::Grouping& Mailbox::group_by_entity() {
     }
     std::erase_if(owners_, is_gone);
   }
-  slots.resize(owners_.size());
+  resize_with_room(slots, owners_.size());
   pool_.claim_all(owners_, slots.data());
   owners_.clear();
 
   const bool each_has_one = pool_.slot_count() == slots.size();
-  counts.assign(pool_.slot_count(), each_has_one ? 1 : 0);
+
+  resize_with_room(counts, pool_.slot_count());
+  std::ranges::fill(counts, each_has_one ? 1 : 0);
   if (!each_has_one) {
     for (const std::uint32_t slot : slots) ++counts[slot];
   }
   in_order = keeps_all && (each_has_one || std::ranges::is_sorted(slots));
   if (in_order) return grouping;
   // A counting sort, which keeps each entity's items in the order posted.
-  order.resize(slots.size());
+  resize_with_room(order, slots.size());
   std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
   for (std::uint32_t item = 0; item < slots.size(); ++item)
     order[counts[slots[item]]++] = keeps_all ? item : kept[item];
@@ -48,7 +54,10 @@ const Mailbox::Grouping& Mailbox::group_by_entity() {
   return grouping;
 }
 
-void Mailbox::schedule() { office_.scheduled_.push_back(this); }
+void Mailbox::schedule() {
+  office_.scheduled_.push_back(this);
+  destroyed_before_ = office_.registry_.destroyed_count();
+}
 
 void PostOffice::publish() {
   for (Mailbox* mailbox : scheduled_) {

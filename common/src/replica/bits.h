@@ -49,6 +49,14 @@ inline constexpr unsigned max_bits_at_once = 56;
 /// The longest that a number can be.
 inline constexpr std::size_t max_number_bits = 128;
 
+// The loops that read and write numbers are mostly shifts and counts of zeros, for which newer x86 processors have much
+// faster instructions. The loader picks the version, before ThreadSanitizer is ready for it.
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
+#define MAYFLY_BIT_LOOP [[gnu::target_clones("arch=x86-64-v3", "default")]]
+#else
+#define MAYFLY_BIT_LOOP
+#endif
+
 // A loop is several times as fast when its writer or reader stays in registers. So these are small, are all inline, and
 // never give their address to a function that is not.
 
@@ -74,15 +82,22 @@ class BitWriter {
 
   /// `order` is below 64.
   [[gnu::always_inline]] void write_number(std::uint64_t value, unsigned order) {
+    write_number_and(value, order, 0, 0);
+  }
+
+  /// Follows the number with what write() would take, mostly at no further cost.
+  [[gnu::always_inline]] void write_number_and(std::uint64_t value, unsigned order, std::uint64_t more,
+                                               unsigned more_count) {
     // A width of at most `order` counts as exactly that.
     const unsigned zeros = width_of(value >> order);
     const unsigned tail = order + zeros - static_cast<unsigned>(zeros != 0);
-    if (zeros + 1 + tail <= max_bits_at_once) [[likely]] {
-      write((low_bits(value, tail) << 1U | 1U) << zeros, zeros + 1 + tail);
+    if (zeros + 1 + tail + more_count <= max_bits_at_once) [[likely]] {
+      write(((more << tail | low_bits(value, tail)) << 1U | 1U) << zeros, zeros + 1 + tail + more_count);
     } else {
       write_wide(0, zeros);
       write(1, 1);
       write_wide(low_bits(value, tail), tail);
+      write(more, more_count);
     }
   }
 
@@ -97,13 +112,14 @@ class BitWriter {
   [[nodiscard]] std::size_t position() const { return static_cast<std::size_t>(next_ - start_) * 8 + pending_count_; }
   [[nodiscard]] std::string_view bytes() const { return {start_, (position() + 7) / 8}; }
 
- private:
+  /// `count` is at most max_bits_at_once, and `bytes` has a spare word after them.
   static std::uint64_t bits_at(const char* bytes, std::size_t position, unsigned count) {
     std::uint64_t word = 0;
     std::memcpy(&word, bytes + position / 8, sizeof word);
     return low_bits(word >> position % 8, count);
   }
 
+ private:
   [[gnu::always_inline]] void write_wide(std::uint64_t value, unsigned count) {
     const unsigned first = std::min(count, 32U);
     write(low_bits(value, first), first);
@@ -137,6 +153,13 @@ class BitReader {
     const std::uint64_t value = low_bits(word_, count);
     skip(count);
     return value;
+  }
+
+  /// Call it after refill(). Where ones are usual, the next read need not wait for this one.
+  [[gnu::always_inline]] bool skip_if_one() {
+    if ((word_ & 1U) == 0) return false;
+    skip(1);
+    return true;
   }
 
   [[gnu::always_inline]] std::uint64_t read_number(unsigned order) {

@@ -1,5 +1,6 @@
 #include "replica/block.h"
 
+#include <mayfly/core/prefetch.h>
 #include <array>
 #include <bit>
 #include <utility>
@@ -61,7 +62,7 @@ unsigned best_gap_order(std::span<const BlockRow> rows) {
 
 }  // namespace
 
-void BlockEncoder::code(Table& table, std::span<const ChangedRow> rows) {
+MAYFLY_BIT_LOOP void BlockEncoder::code(Table& table, std::span<const ChangedRow> rows) {
   codes_.clear();
   for (std::uint32_t column = 0; column < table.type().columns.size(); ++column) code_column(table, rows, column);
 
@@ -79,9 +80,14 @@ void BlockEncoder::code(Table& table, std::span<const ChangedRow> rows) {
     max_row_bits = std::max(max_row_bits, bits.position() - start);
   }
   max_row_bits_ = max_row_bits;
+  short_rows_.resize(max_row_bits <= max_bits_at_once ? rows.size() : 0);
+  for (std::size_t row = 0; row < short_rows_.size(); ++row) {
+    const auto count = static_cast<unsigned>(starts[row + 1] - starts[row]);
+    short_rows_[row] = BitWriter::bits_at(row_bits_.data(), starts[row], count) << 8U | count;
+  }
 }
 
-std::string_view BlockEncoder::write(std::span<const BlockRow> rows, std::string& buffer) const {
+MAYFLY_BIT_LOOP std::string_view BlockEncoder::write(std::span<const BlockRow> rows, std::string& buffer) const {
   const unsigned gap_order = best_gap_order(rows);
   BitWriter bits(buffer, (3 + 2 * codes_.size() + rows.size()) * max_number_bits + rows.size() * max_row_bits_);
   bits.write_number(rows.size(), 0);
@@ -98,6 +104,14 @@ std::string_view BlockEncoder::write(std::span<const BlockRow> rows, std::string
   const char* const row_bits = row_bits_.data();
   const std::size_t* const starts = starts_.data();
   std::uint32_t next_place = 0;
+  if (!short_rows_.empty()) {
+    const std::uint64_t* const short_rows = short_rows_.data();
+    for (const auto [place, change] : rows) {
+      const std::uint64_t row = short_rows[change];
+      bits.write_number_and(place - std::exchange(next_place, place + 1), gap_order, row >> 8U, row & 0xFFU);
+    }
+    return bits.bytes();
+  }
   for (const auto [place, change] : rows) {
     bits.write_number(place - std::exchange(next_place, place + 1), gap_order);
     bits.copy(row_bits, starts[change], starts[change + 1] - starts[change]);
@@ -105,7 +119,7 @@ std::string_view BlockEncoder::write(std::span<const BlockRow> rows, std::string
   return bits.bytes();
 }
 
-void BlockEncoder::code_column(Table& table, std::span<const ChangedRow> rows, std::uint32_t column) {
+MAYFLY_BIT_LOOP void BlockEncoder::code_column(Table& table, std::span<const ChangedRow> rows, std::uint32_t column) {
   const std::size_t stride = table.stride();
   std::int64_t* const values = table.cells() + column;
   std::int64_t* const last_steps = values + stride / 2;
@@ -169,17 +183,24 @@ bool BlockDecoder::read_header(std::string_view block, std::size_t column_count)
   return bits_.ok();
 }
 
-bool BlockDecoder::read_rows(const Table& table, std::size_t count) {
+MAYFLY_BIT_LOOP bool BlockDecoder::read_rows(Table& table, std::size_t count) {
   BitReader bits = bits_;
   const unsigned gap_order = gap_order_;
   const std::span<const ColumnCode> codes = codes_;
   std::uint64_t* const numbers = numbers_.data();
   std::uint64_t next_place = next_place_;
+  const std::uint64_t place_count = table.place_count();
+  const std::int64_t* const cells = table.cells();
+  const std::size_t stride = table.stride();
+  const std::size_t last_cell = stride != 0 ? 1 : 0;
   for (std::size_t row = 0; row < count; ++row) {
     bits.refill();
-    const std::uint64_t gap = bits.read_number(gap_order);
-    if (gap >= Table::max_places) return false;
+    const std::uint64_t gap = gap_order == 0 && bits.skip_if_one() ? 0 : bits.read_number(gap_order);
+    if (gap >= place_count - next_place) return false;
     next_place += gap;
+    // Reading the bits is all arithmetic, so the row can be on its way meanwhile.
+    prefetch(cells + next_place * stride);
+    prefetch(cells + (next_place + 1) * stride - last_cell);
     places_[row] = static_cast<std::uint32_t>(next_place++);
 
     for (std::size_t code = 0; code < codes.size(); ++code)
@@ -187,11 +208,12 @@ bool BlockDecoder::read_rows(const Table& table, std::size_t count) {
   }
   bits_ = bits;
   next_place_ = next_place;
-  return bits.ok() && std::all_of(places_.begin(), places_.begin() + static_cast<std::ptrdiff_t>(count),
-                                  [&table](std::uint32_t place) { return table.occupied(place); });
+  const auto is_occupied = [&table](std::uint32_t place) { return table.occupied(place); };
+  return bits.ok() &&
+         (table.row_count() == place_count || std::ranges::all_of(std::span(places_).first(count), is_occupied));
 }
 
-void BlockDecoder::apply_rows(Table& table, std::size_t count) {
+MAYFLY_BIT_LOOP void BlockDecoder::apply_rows(Table& table, std::size_t count) {
   const std::size_t stride = table.stride();
   for (std::size_t index = 0; index < codes_.size(); ++index) {
     const ColumnCode code = codes_[index];

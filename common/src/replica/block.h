@@ -63,6 +63,8 @@ class BlockEncoder {
   std::string row_bits_;
   /// Where each row is in `row_bits_`, and where the last ends.
   std::vector<std::size_t> starts_;
+  /// If all rows are short enough, as is usual: the bits of each, above a byte with their count.
+  std::vector<std::uint64_t> short_rows_;
 };
 
 /// Some rows of one table that a block has just changed. Working on them a column at a time makes for short loops with
@@ -103,7 +105,7 @@ class BlockDecoder {
 
  private:
   [[nodiscard]] bool read_header(std::string_view block, std::size_t column_count);
-  [[nodiscard]] bool read_rows(const Table& table, std::size_t count);
+  [[nodiscard]] bool read_rows(Table& table, std::size_t count);
   void apply_rows(Table& table, std::size_t count);
 
   BitReader bits_;

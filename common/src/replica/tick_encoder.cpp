@@ -78,7 +78,11 @@ void TickEncoder::add_everything() {
   for (const std::uint64_t entity : journal.created()) add_entity(entity);
   for (const std::uint32_t table : journal.changed_tables()) {
     const std::span<const ChangedRow> rows = changes_->table(table).rows();
-    for (std::uint32_t change = 0; change < rows.size(); ++change) chain(table).push_back({rows[change].place, change});
+    if (!rows.empty()) {
+      std::vector<BlockRow>& all = chain(table);
+      all.resize(rows.size());
+      for (std::uint32_t change = 0; change < rows.size(); ++change) all[change] = {rows[change].place, change};
+    }
     const TableJournal& happened = journal.table(table);
     for (const std::uint32_t place : happened.removed) {
       if (!happened.has(place, TableJournal::Added)) remove_row({table, place}, place);

@@ -3,13 +3,11 @@
 #include <asio/ip/tcp.hpp>
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
-#include <condition_variable>
 #include <csignal>
-#include <mutex>
-#include <thread>
 #include <utility>
 
 #include "mayfly/core/usage_error.h"
+#include "transport/background.h"
 #include "transport/network.h"
 #include "transport/tcp_link.h"
 
@@ -123,12 +121,7 @@ class SocketNetwork final : public Network {
   }
 
   Registration repeat(Duration period, std::function<void()> work) override {
-    return std::make_shared<std::jthread>([period, work = std::move(work)](const std::stop_token& stop) {
-      std::mutex mutex;
-      std::condition_variable_any stopped;
-      std::unique_lock lock(mutex);
-      while (!stopped.wait_for(lock, stop, period, [&stop] { return stop.stop_requested(); })) work();
-    });
+    return repeat_in_background(period, std::move(work));
   }
 
  private:

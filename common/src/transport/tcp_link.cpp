@@ -24,6 +24,12 @@ void TcpLink::connect(const Url& url) {
   const auto on_connected = [self = shared_from_this()](std::error_code error, const tcp::endpoint& /*endpoint*/) {
     error || self->end ? self->finish(error) : self->start();
   };
+  // A resolver starts a thread, which stays.
+  std::error_code is_name;
+  if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
+    asio::async_connect(socket_, std::array{tcp::endpoint(host, url.port)}, on_connected);
+    return;
+  }
   const auto resolver = std::make_shared<tcp::resolver>(socket_.get_executor());
   resolver->async_resolve(url.host, std::to_string(url.port),
                           [self = shared_from_this(), resolver, on_connected](

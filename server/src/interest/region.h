@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -54,6 +55,27 @@ class Region {
       return loop([=](const Point& center, const Point& point) { return across(center, point) <= limit; });
     return loop([=](const Point& center, const Point& point) {
       return across(center, point) + (point.y - center.y) * (point.y - center.y) <= limit;
+    });
+  }
+
+  /// Calls `loop` with an is_near(point), which is true at least within `distance` of the edge, inside or out.
+  template <class Loop>
+  void with_edge_test(const Point& center, double distance, Loop loop) const {
+    if (kind_ == Kind::Box) {
+      loop([=, reach = reach_](const Point& point) {
+        const double outside = std::max({std::abs(point.x - center.x) - reach.x, std::abs(point.y - center.y) - reach.y,
+                                         std::abs(point.z - center.z) - reach.z});
+        return !(std::abs(outside) > distance);
+      });
+      return;
+    }
+    // The squares of the inner and the outer radius differ from `middle` by at most `spread`.
+    const double middle = reach_.x * reach_.x + distance * distance;
+    const double spread = reach_.x > distance ? 2 * reach_.x * distance : std::numeric_limits<double>::infinity();
+    const double height = kind_ == Kind::Sphere ? 1 : 0;
+    loop([=](const Point& point) {
+      const Point offset{point.x - center.x, (point.y - center.y) * height, point.z - center.z};
+      return !(std::abs(offset.x * offset.x + offset.y * offset.y + offset.z * offset.z - middle) > spread);
     });
   }
 

@@ -52,6 +52,8 @@ class Sight {
 
   /// Brings the shapes to where their anchors are now. Call it once in each tick.
   void follow_anchors();
+  /// The centre of its first shape, as of then.
+  [[nodiscard]] Point focus() const { return edges_.empty() ? nowhere : edges_.front().now; }
   void find_crossings(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
   void find_contents(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
   [[nodiscard]] std::size_t count_near(const SpatialIndex& index) const;

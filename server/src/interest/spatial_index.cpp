@@ -1,5 +1,6 @@
 #include "interest/spatial_index.h"
 
+#include <mayfly/core/prefetch.h>
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -14,6 +15,12 @@ constexpr std::int32_t outermost = (1 << (coordinate_bits - 1)) - 1;
 std::uint64_t key_of(std::int32_t x, std::int32_t y, std::int32_t z) {
   const auto part = [](std::int32_t coordinate) { return static_cast<std::uint64_t>(coordinate) + outermost; };
   return (part(x) << coordinate_bits | part(y)) << coordinate_bits | part(z);
+}
+
+/// At least the distance, and infinite if either is nowhere.
+double length_of_move(const Point& from, const Point& to) {
+  const double length = std::abs(to.x - from.x) + std::abs(to.y - from.y) + std::abs(to.z - from.z);
+  return std::isnan(length) ? std::numeric_limits<double>::infinity() : length;
 }
 
 }  // namespace
@@ -36,24 +43,28 @@ SpatialIndex::SpatialIndex(const Replica& replica, const Locator& locator, doubl
   for (const std::uint32_t slot : journal.touched()) {
     extract(slot, nowhere);
     insert({nowhere, locator_.of_slot(slot), slot});
-    moved_slots_.push_back(slot);
   }
-  for (const ChangedRow& row : changes.table(locator_.table()).rows()) {
-    const std::uint32_t slot = journal.replica().info({locator_.table(), row.place}).slot;
-    if (!journal.is_touched(slot)) move(slot, locator_.at_place(row.place));
+  const std::span<const ChangedRow> rows = changes.table(locator_.table()).rows();
+  const auto slot_at = [&](std::size_t index) {
+    return journal.replica().info({locator_.table(), rows[index].place}).slot;
+  };
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    // Each mover is in another cell, and so a cache miss.
+    constexpr std::size_t lead = 12;
+    const Entry later = entries_[slot_at(std::min(index + lead, rows.size() - 1))];
+    if (later.cell != none) prefetch(&cells_[later.cell].positions[later.member].y);
+    if (!journal.is_touched(slot_at(index))) move(slot_at(index), locator_.at_place(rows[index].place));
   }
 }
 
 void SpatialIndex::end_tick(const Journal& journal) {
   for (const std::uint32_t slot : journal.deleted()) extract(slot, nowhere);
-  for (const std::uint32_t slot : moved_slots_) {
-    if (entries_[slot].cell == none) continue;
-    Track& track = cells_[entries_[slot].cell].members[entries_[slot].member];
-    track.before = track.now;
-  }
+
   for (const std::uint32_t index : changed_cells_) {
     Cell& cell = cells_[index];
     cell.changed = false;
+    cell.longest_move = 0;
+    cell.befores = cell.positions;
     cell.departed.clear();
     if (!cell.members.empty()) continue;
     cells_by_key_.erase(key_of(cell.at.x, cell.at.y, cell.at.z));
@@ -62,7 +73,6 @@ void SpatialIndex::end_tick(const Journal& journal) {
     free_cells_.push_back(index);
   }
   changed_cells_.clear();
-  moved_slots_.clear();
 }
 
 template <class Visit>
@@ -90,26 +100,29 @@ void SpatialIndex::find_crossings(const Region& shape, const Point& before, cons
                                   std::vector<std::uint32_t>& slots) const {
   const bool has_moved = before != now;
   if (!has_moved && changed_cells_.empty()) return;
-  const auto scan = [&](const Cell& cell) {
-    if (!has_moved && !cell.changed) return;
-    shape.with_test([&, before = before, now = now](auto contains) {
-      for (const std::vector<Track>* tracks : {&cell.members, &cell.departed}) {
-        for (const Track& track : *tracks) {
-          if (contains(before, track.before) != contains(now, track.now)) [[unlikely]]
-            slots.push_back(track.slot);
-        }
-      }
-    });
+  const auto visit = [&](const Cell& cell) {
+    if (has_moved || cell.changed) scan(cell, shape, before, now, slots);
   };
 
   std::optional<Range> scanned;
-  if (is_somewhere(now)) each_cell(scanned.emplace(range_of(shape, now)), scan);
+  if (is_somewhere(now)) each_cell(scanned.emplace(range_of(shape, now)), visit);
   if (!has_moved || !is_somewhere(before)) return;
   const Range left = range_of(shape, before);
   if (scanned && left.low == scanned->low && left.high == scanned->high) return;
   each_cell(left, [&](const Cell& cell) {
-    if (!scanned || !scanned->contains(cell.at)) scan(cell);
+    if (!scanned || !scanned->contains(cell.at)) visit(cell);
   });
+}
+
+// A Z-order curve over the ground.
+std::uint64_t SpatialIndex::order_of(const Point& point) const {
+  if (!is_somewhere(point)) return 0;
+  const Coordinates at = cell_of(point);
+  const auto x = static_cast<std::uint64_t>(at.x) + outermost;
+  const auto z = static_cast<std::uint64_t>(at.z) + outermost;
+  std::uint64_t order = 0;
+  for (int bit = 0; bit < coordinate_bits; ++bit) order |= ((x >> bit & 1U) << 1U | (z >> bit & 1U)) << 2 * bit;
+  return order;
 }
 
 std::size_t SpatialIndex::count_near(const Region& shape, const Point& center) const {
@@ -140,11 +153,33 @@ SpatialIndex::Range SpatialIndex::range_of(const Region& shape, const Point& cen
   return {corner(-1), corner(1)};
 }
 
+[[gnu::flatten]] void SpatialIndex::scan(const Cell& cell, const Region& shape, const Point& before, const Point& now,
+                                         std::vector<std::uint32_t>& slots) {
+  const auto test = [&](const Point& from, const Point& to, std::uint32_t slot) {
+    if (shape.contains(before, from) != shape.contains(now, to)) slots.push_back(slot);
+  };
+  for (const Track& track : cell.departed) test(track.before, track.now, track.slot);
+
+  // Only what is this near to the edge can have crossed it. The last part is far more than any error of rounding.
+  const double size =
+      length_of_move({}, now) + shape.reach().x + shape.reach().z + (std::isinf(shape.reach().y) ? 0 : shape.reach().y);
+  const double distance = (cell.longest_move + length_of_move(before, now)) * 1.000'001 + size * 1e-9;
+  shape.with_edge_test(now, distance, [&](auto is_near) {
+    const std::span<const Point> positions = cell.positions;
+    for (std::size_t member = 0; member < positions.size(); ++member) {
+      if (is_near(positions[member])) [[unlikely]] {
+        test(cell.befores[member], positions[member], cell.members[member]);
+      }
+    }
+  });
+}
+
 void SpatialIndex::move(std::uint32_t slot, const Point& to) {
-  moved_slots_.push_back(slot);
   const Entry entry = entries_[slot];
   if (entry.cell != none && is_somewhere(to) && cells_[entry.cell].at == cell_of(to)) {
-    change(entry.cell).members[entry.member].now = to;
+    Cell& cell = change(entry.cell);
+    cell.longest_move =
+        std::max(cell.longest_move, length_of_move(std::exchange(cell.positions[entry.member], to), to));
   } else {
     insert({extract(slot, to), to, slot});
   }
@@ -164,20 +199,28 @@ void SpatialIndex::move(std::uint32_t slot, const Point& to) {
     cells_[found->second].at = at;
     ++layers_[at.y];
   }
-  std::vector<Track>& members = change(found->second).members;
-  entries_[track.slot] = {found->second, static_cast<std::uint32_t>(members.size())};
-  members.push_back(track);
+  Cell& cell = change(found->second);
+  entries_[track.slot] = {found->second, static_cast<std::uint32_t>(cell.members.size())};
+  cell.members.push_back(track.slot);
+  cell.befores.push_back(track.before);
+  cell.positions.push_back(track.now);
+  cell.longest_move = std::max(cell.longest_move, length_of_move(track.before, track.now));
 }
 
 Point SpatialIndex::extract(std::uint32_t slot, const Point& to) {
   const Entry entry = entries_[slot];
   if (entry.cell == none) return nowhere;
   Cell& cell = change(entry.cell);
-  const Point before = cell.members[entry.member].before;
+  const Point before = cell.befores[entry.member];
   cell.departed.push_back({before, to, slot});
-  cell.members[entry.member] = cell.members.back();
-  entries_[cell.members.back().slot].member = entry.member;
-  cell.members.pop_back();
+  entries_[cell.members.back()].member = entry.member;
+  const auto take_out = [&entry](auto& list) {
+    list[entry.member] = list.back();
+    list.pop_back();
+  };
+  take_out(cell.members);
+  take_out(cell.positions);
+  take_out(cell.befores);
   entries_[slot] = {};
   return before;
 }

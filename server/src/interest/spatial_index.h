@@ -28,6 +28,8 @@ class SpatialIndex {
   /// Appends the entities that are inside the shape at `now` and were not inside it at `before`, or the reverse.
   void find_crossings(const Region& shape, const Point& before, const Point& now,
                       std::vector<std::uint32_t>& slots) const;
+  /// Points that are near each other mostly get numbers that are.
+  [[nodiscard]] std::uint64_t order_of(const Point& point) const;
   /// At least as many as the shape contains.
   [[nodiscard]] std::size_t count_near(const Region& shape, const Point& center) const;
 
@@ -47,7 +49,12 @@ class SpatialIndex {
 
   struct Cell {
     Coordinates at{};
-    std::vector<Track> members;
+    // Its members, where they are now, and where they were a tick ago. A scan reads little but the positions.
+    std::vector<std::uint32_t> members;
+    std::vector<Point> positions;
+    std::vector<Point> befores;
+    /// No member has moved further in this tick.
+    double longest_move = 0;
     /// Those that left it in this tick.
     std::vector<Track> departed;
     bool changed = false;
@@ -68,6 +75,8 @@ class SpatialIndex {
   template <class Visit>
   void each_cell(const Range& range, Visit visit) const;
 
+  static void scan(const Cell& cell, const Region& shape, const Point& before, const Point& now,
+                   std::vector<std::uint32_t>& slots);
   void move(std::uint32_t slot, const Point& to);
   void insert(const Track& track);
   /// Returns where it was a tick ago.
@@ -84,7 +93,6 @@ class SpatialIndex {
   /// By slot.
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> changed_cells_;
-  std::vector<std::uint32_t> moved_slots_;
 };
 
 }  // namespace mayfly::detail

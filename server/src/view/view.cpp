@@ -87,11 +87,12 @@ void View::find_candidates() {
 void View::start_afresh() {
   is_catching_up_ = true;
   ledger_->list_known(candidates_);
-  if (sight_.is_local() && sight_.count_near(*survey_.index) <= survey_.pace) {
-    sight_.find_contents(*survey_.index, candidates_);
-    sweep_left_ = 0;
-  } else {
-    sweep_left_ = sweep_size_ = survey_.journal.replica().slot_count();
+  sweep_left_ = sweep_size_ = survey_.journal.replica().slot_count();
+  nearby_.reset();
+  // Listing is not paced, so it is done only where it spares the sweep most of its work.
+  if (sight_.is_local() && sight_.count_near(*survey_.index) <= std::max<std::size_t>(survey_.pace, sweep_size_ / 2)) {
+    sight_.find_contents(*survey_.index, nearby_.emplace());
+    std::ranges::sort(*nearby_);
   }
   first_sweep_left_ = std::min(first_sweep_left_, sweep_left_);
   // A hash table's order would show in the bytes, and make the differences between ids large.
@@ -99,11 +100,28 @@ void View::start_afresh() {
 }
 
 void View::sweep(TickEncoder& encoder) {
-  for (std::size_t count = 0; count < survey_.pace && sweep_left_ != 0; ++count, --sweep_left_) {
+  const auto pass = [this](std::uint32_t slots) {
+    sweep_cursor_ += slots;
+    sweep_left_ -= slots;
+    first_sweep_left_ -= std::min(first_sweep_left_, slots);
+  };
+  for (std::size_t count = 0; sweep_left_ != 0;) {
     if (sweep_cursor_ >= sweep_size_) sweep_cursor_ = 0;
-    ledger_->consider(sweep_cursor_++, encoder);
-    if (first_sweep_left_ != 0) --first_sweep_left_;
+    if (const std::uint32_t far = next_to_sweep() - sweep_cursor_; far != 0) {
+      pass(std::min(far, sweep_left_));
+      continue;
+    }
+    if (count++ == survey_.pace) return;
+    ledger_->consider(sweep_cursor_, encoder);
+    pass(1);
   }
+  nearby_.reset();
+}
+
+std::uint32_t View::next_to_sweep() const {
+  if (!nearby_) return sweep_cursor_;
+  const auto next = std::ranges::lower_bound(*nearby_, sweep_cursor_);
+  return next != nearby_->end() ? *next : sweep_size_;
 }
 
 }  // namespace mayfly::detail

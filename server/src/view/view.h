@@ -59,6 +59,7 @@ class View {
   void find_candidates();
   void start_afresh();
   void sweep(TickEncoder& encoder);
+  [[nodiscard]] std::uint32_t next_to_sweep() const;
 
   const Survey& survey_;
   Sight sight_;
@@ -76,6 +77,8 @@ class View {
   std::uint32_t sweep_cursor_ = 0;
   std::uint32_t sweep_size_ = 0;
   std::uint32_t sweep_left_ = 0;
+  /// If it is set, the sweep passes all other slots for free. They ascend.
+  std::optional<std::vector<std::uint32_t>> nearby_;
   /// This one does not start again, or a client whose queries keep changing would never be synchronized.
   std::uint32_t first_sweep_left_ = ~0U;
 

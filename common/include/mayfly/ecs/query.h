@@ -117,7 +117,9 @@ class Query {
       // The pool shrinks only if a frame is run from inside the loop.
       for (; position_ < end_ && position_ < driver_->slot_count(); ++position_) {
         entity_ = driver_->entity_at(position_);
-        if (registry_->state(entity_) >= least_state && matches(TermIndices{})) return;
+        const bool is_there =
+            registry_->are_all_alive() ? static_cast<bool>(entity_) : registry_->state(entity_) >= least_state;
+        if (is_there && matches(TermIndices{})) return;
       }
       entity_ = {};
     }

@@ -28,7 +28,11 @@ class Registry {
   ~Registry();
 
   Entity create();
-  void retire(Entity entity) { records_[entity.index].state = EntityState::Retired; }
+  /// It must be alive.
+  void retire(Entity entity) {
+    records_[entity.index].state = EntityState::Retired;
+    ++dying_count_;
+  }
   /// The handle is stale at once. The values stay in place until tidy().
   void destroy(Entity entity);
 
@@ -37,6 +41,12 @@ class Registry {
     const Record& record = records_[entity.index];
     return record.generation == entity.generation ? record.state : EntityState::Gone;
   }
+
+  // These spare loops a look at each entity's record, which is a cache miss.
+
+  /// Whether every entity in every pool is alive.
+  [[nodiscard]] bool are_all_alive() const { return dying_count_ == 0; }
+  [[nodiscard]] std::uint64_t destroyed_count() const { return destroyed_count_; }
 
   template <class T>
   Pool& pool() {
@@ -92,6 +102,10 @@ class Registry {
   std::vector<Record> records_;
   std::vector<std::uint32_t> free_indices_;
   std::vector<std::uint32_t> destroyed_indices_;
+  /// Those that are retired, and those destroyed since tidy().
+  std::uint64_t dying_count_ = 0;
+  std::uint64_t destroyed_count_ = 0;
+  std::uint64_t tidied_count_ = 0;
   std::vector<Link> links_;
   std::uint32_t first_free_link_ = no_link;
   std::vector<Bucket> buckets_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <memory>
@@ -42,12 +43,15 @@ class ComponentChannelOf final : public ComponentChannel {
     Reflect<T>::describe(typed(before), typed(after), changed_members, update);
   }
   void post_updates(const UpdateBatch& batch, std::uint64_t tick) override {
+    // Copies, which the compiler can keep in registers.
+    std::array<std::uint64_t, Reflect<T>::member_count> masks{};
+    std::copy_n(batch.changed, masks.size(), masks.begin());
     auto [owner, update] = updates_.post_many(static_cast<std::size_t>(std::popcount(batch.listed)));
     for (std::uint64_t rest = batch.listed; rest != 0; rest &= rest - 1, ++owner, ++update) {
       const auto row = static_cast<unsigned>(std::countr_zero(rest));
-      std::array<bool, Reflect<T>::member_count> changed{};
-      for (std::size_t member = 0; member < changed.size(); ++member)
-        changed[member] = (batch.changed[member] >> row & 1U) != 0;
+      const auto changed = [&]<std::size_t... member>(std::index_sequence<member...>) {
+        return std::array<bool, sizeof...(member)>{((masks[member] >> row & 1U) != 0)...};
+      }(std::make_index_sequence<Reflect<T>::member_count>{});
       *owner = batch.entities[row];
       update->server_tick = tick;
       Reflect<T>::describe(typed(batch.values[row]), typed(batch.values[row]), changed.data(), *update);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <mayfly/core/prefetch.h>
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <new>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -33,10 +36,12 @@ class Mailbox {
  protected:
   void address_to(Entity entity) {
     if (owners_.empty()) schedule();
+    // It may be gone already.
+    destroyed_before_.reset();
     owners_.push_back(entity);
   }
 
-  /// The caller fills in the addresses.
+  /// The caller fills in the addresses, of entities that exist.
   Entity* address_to_many(std::size_t count) {
     if (owners_.empty() && count != 0) schedule();
     owners_.resize(owners_.size() + count);
@@ -62,6 +67,8 @@ class Mailbox {
   PostOffice& office_;
   Pool& pool_;
   std::vector<Entity> owners_;
+  /// The registry's count at the first post; none once anything has been withdrawn.
+  std::optional<std::uint64_t> destroyed_before_;
 };
 
 /// Knows which mailboxes have anything, so that idle types cost nothing.
@@ -101,6 +108,9 @@ class ListMailbox final : public Mailbox {
   /// The caller fills in `count` addresses and items.
   std::pair<Entity*, Item*> post_many(std::size_t count) {
     posted_.resize(posted_.size() + count);
+    // More usually follow, after they have been decoded.
+    const std::size_t ahead = std::min(posted_.size() + count, posted_.capacity());
+    for (std::size_t item = posted_.size(); item < ahead; ++item) prefetch(posted_.data() + item);
     return {address_to_many(count), posted_.data() + posted_.size() - count};
   }
 
