@@ -178,5 +178,18 @@ TEST(Joining, ACrowdWithSmallViewsDoesNotWaitForASweepOfTheWorld) {
   }
 }
 
+TEST(Crossings, AreFoundWhereSquaresOverflow) {
+  Rig rig(game::schema(), {.position_precision = 0});
+  World& world = rig.server().world();
+  const Entity far = world.spawn(Position{.x = 1.6e154});
+  Client& client = rig.join();
+  rig.server().set_interest(rig.connection_of(client), {{.constraint = {.sphere = Sphere{.radius = 1.3e154}}}});
+  for (const double x : {1.6e154, 1.1e154, 1.35e154}) {
+    world.write<Position>(far).x = x;
+    rig.tick(2);
+    EXPECT_EQ(client.world().query<Position>().count(), x < 1.3e154 ? 1U : 0U) << x;
+  }
+}
+
 }  // namespace
 }  // namespace mayfly

@@ -38,9 +38,13 @@ add_end_to_end_test(BenchSeek 300 $<TARGET_FILE:mayfly-bench> seek)
 add_end_to_end_test(BenchDecay 300 $<TARGET_FILE:mayfly-bench> decay --frames 20000)
 add_end_to_end_test(BenchChurn 300 $<TARGET_FILE:mayfly-bench> churn)
 set_tests_properties(EndToEnd.BenchChurn PROPERTIES PASS_REGULAR_EXPRESSION "\"allocsPerFrame\":0.000,\"verified\":true")
-foreach(way teleports crowd slow writers)
+foreach(way teleports crowd writers)
   add_end_to_end_test(BenchUnkind_${way} 300 $<TARGET_FILE:mayfly-bench> interest --ticks 10 --threads 2 --unkind ${way})
 endforeach()
+# Fewer than 20,000 updates shows that some were merged.
+add_end_to_end_test(BenchUnkind_slow 300 $<TARGET_FILE:mayfly-bench> flood --exact --ticks 400 --unkind slow)
+set_tests_properties(EndToEnd.BenchUnkind_slow PROPERTIES
+  PASS_REGULAR_EXPRESSION "\"updatesPerClientPerTick\":1[5-9].*\"verified\":true")
 
 # The counts are those of one compiler, and have a tenth to spare.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]" AND CMAKE_BUILD_TYPE STREQUAL "Release"

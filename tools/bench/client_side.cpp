@@ -20,13 +20,25 @@ constexpr int timed_client_count = 2;
 /// A slow client runs one frame in this many.
 constexpr int slowness = 20;
 
-/// Runs a frame every millisecond, and returns when its system first saw each tick.
-std::vector<steady_clock::time_point> probe(Viewer& viewer) {
+/// The server sends to clients in the order in which they joined or, with interest, across the map towards its far
+/// corner. So these are the last to be served.
+std::vector<Viewer*> pick_probes(const Scenario& scenario, std::deque<Viewer>& viewers) {
+  const Walk walk(scenario);
+  const auto depth = [&](int client) { return std::min(walk.start(client).x, walk.start(client).z); };
+  int deepest = scenario.clients - 1;
+  for (int client = timed_client_count; client < scenario.clients && scenario.radius != 0; ++client) {
+    if (!scenario.is_slow(client) && depth(client) > depth(deepest)) deepest = client;
+  }
+  return {&viewers.back(), &viewers[deepest]};
+}
+
+/// Runs their frames every millisecond, and returns when all of their systems had seen each tick.
+std::vector<steady_clock::time_point> probe(const std::vector<Viewer*>& probes) {
   std::vector<steady_clock::time_point> times;
-  while (!viewer.is_done()) {
+  while (!std::ranges::all_of(probes, &Viewer::is_done)) {
     std::this_thread::sleep_for(1ms);
-    viewer.run_frame();
-    times.resize(viewer.ticks_seen(), steady_clock::now());
+    for (Viewer* viewer : probes) viewer->run_frame();
+    times.resize(std::ranges::min(probes, {}, &Viewer::ticks_seen)->ticks_seen(), steady_clock::now());
   }
   return times;
 }
@@ -65,6 +77,7 @@ bool hold_the_state(const Truth& truth, std::deque<Viewer>& viewers) {
 
 ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
   const Truth truth(scenario);
+  if (!scenario.unkind.empty()) settle(truth, viewers);
   ClientFigures figures{};
   double cpu_ms = 0;
   double timed_updates = 0;
@@ -73,7 +86,8 @@ ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
   for (int index = 0; index < scenario.clients; ++index) {
     const Viewer& viewer = viewers[index];
     const bool is_counted = scenario.reads_updates(index);
-    figures.updates += is_counted && !scenario.unkind.empty() ? viewer.updates : truth.updates_of(index);
+    // A slow client's updates may have been merged.
+    figures.updates += is_counted && viewer.is_slow() ? viewer.updates : truth.updates_of(index);
     seen += viewer.updates;
     due += is_counted ? truth.updates_of(index) : 0;
     figures.bytes_per_client_per_tick += viewer.bytes_per_tick() / scenario.clients;
@@ -83,7 +97,6 @@ ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
   }
   figures.nanoseconds_per_update = cpu_ms * 1e6 / std::max(1.0, timed_updates);
 
-  if (!scenario.unkind.empty()) settle(truth, viewers);
   // An entity that comes into view brings no update, nor do its later ticks in the same frame.
   const bool saw_all =
       !scenario.unkind.empty() || (seen <= due && seen >= (scenario.radius == 0 ? due : due * 97 / 100));
@@ -107,8 +120,9 @@ void run_clients(const Scenario& scenario, const Channel& server) {
   const std::uint64_t first_tick = server.receive<Starting>().first_tick;
   std::vector<Viewer*> paced;
   for (Viewer& viewer : viewers) paced.emplace_back(&viewer)->start(first_tick);
-  paced.pop_back();
-  auto probing = std::async(std::launch::async, probe, std::ref(viewers.back()));
+  const std::vector<Viewer*> probes = pick_probes(scenario, viewers);
+  for (Viewer* viewer : probes) std::erase(paced, viewer);
+  auto probing = std::async(std::launch::async, probe, probes);
   run_frames(paced);
 
   const std::vector<steady_clock::time_point> sightings = probing.get();

@@ -61,7 +61,7 @@ void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
     *slots++ = entry;
   }
   entities_.resize(count);
-  // With room to spare, as above.
+  // With room to spare, or each frame that set a record would allocate.
   if (pages_.size() * page_size < count) {
     while (pages_.size() * page_size < count + count / 8) add_page();
   }

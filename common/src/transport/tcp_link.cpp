@@ -24,10 +24,10 @@ void TcpLink::connect(const Url& url) {
   const auto on_connected = [self = shared_from_this()](std::error_code error, const tcp::endpoint& /*endpoint*/) {
     error || self->end ? self->finish(error) : self->start();
   };
-  // A resolver starts a thread, which stays.
+  // An address skips the resolver, which would start a thread and keep it.
   std::error_code is_name;
   if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
-    asio::async_connect(socket_, std::array{tcp::endpoint(host, url.port)}, on_connected);
+    socket_.async_connect({host, url.port}, [on_connected](std::error_code error) { on_connected(error, {}); });
     return;
   }
   const auto resolver = std::make_shared<tcp::resolver>(socket_.get_executor());

@@ -71,7 +71,9 @@ class Region {
     }
     // The squares of the inner and the outer radius differ from `middle` by at most `spread`.
     const double middle = reach_.x * reach_.x + distance * distance;
-    const double spread = reach_.x > distance ? 2 * reach_.x * distance : std::numeric_limits<double>::infinity();
+    const double width = 2 * reach_.x * distance;
+    const bool is_ring = reach_.x > distance && std::isnormal(width) && std::isfinite(middle + width);
+    const double spread = is_ring ? width : std::numeric_limits<double>::infinity();
     const double height = kind_ == Kind::Sphere ? 1 : 0;
     loop([=](const Point& point) {
       const Point offset{point.x - center.x, (point.y - center.y) * height, point.z - center.z};

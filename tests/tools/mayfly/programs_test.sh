@@ -90,6 +90,7 @@ BotsLoadAServer() {
   start_server mayfly-server --schema "$game" --world world.json --dev --send-threads 2
   expect 0 'joined      30 of 30*round trip  p50 *' mayfly bots "$url" --count 30 --seconds 0.5 --payload 'bot-{n}'
   await_text server.log 'bot-30.* the client left'
+  expect 1 '*ConnectFailed (Too many open files)*' bash -c "ulimit -n 20 && mayfly bots $url --count 30 --seconds 0.1"
   expect 2 '--seconds: expected a number from*' mayfly bots "$url" --count 1 --seconds nan
   kill "$server"
   wait "$server"

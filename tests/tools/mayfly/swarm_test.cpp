@@ -84,6 +84,20 @@ TEST_F(Bots, APausedServerDoesNotKeepThemForEver) {
   EXPECT_THAT(finish().failures, ElementsAre(Pair("TimedOut (joining took over a minute)", 2)));
 }
 
+TEST_F(Bots, AFrozenServerShowsInTheRoundTrips) {
+  start({.count = 2, .duration = 5s});
+  ASSERT_TRUE(run_until([&] { return swarm->tally().round_trips.count() > 10; }));
+  rig.server().scene().loop().pause();
+  EXPECT_GT(finish().round_trips.milliseconds_at(0.99), 4000);
+}
+
+TEST_F(Bots, OneThatHasNotJoinedByTheEndHasFailed) {
+  start({});
+  swarm->step();
+  swarm->leave();
+  EXPECT_THAT(swarm->tally().failures, ElementsAre(Pair("still joining", 1)));
+}
+
 TEST(Histogram, APercentileIsOneOfTheValues) {
   tool::Histogram times;
   for (int milliseconds = 200; milliseconds >= 1; --milliseconds) times.add(milliseconds * 1ms);

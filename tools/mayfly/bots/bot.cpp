@@ -1,6 +1,7 @@
 #include "bots/bot.h"
 
 #include <mayfly/client.h>
+#include <algorithm>
 
 #include "handshake.h"
 
@@ -46,6 +47,7 @@ void Bot::step() {
 
 void Bot::leave() {
   if (has_ended_) return;
+  if (!joined_at_) ++shared_.tally.failures["still joining"];
   end();
   stream_.close(DisconnectReason::ClientLeft, "the client left");
 }
@@ -89,13 +91,17 @@ void Bot::send_frame(TimePoint now) {
   frame_.Clear();
   frames_in_flight_.push_back(now);
   // A steady period would meet the server's tick at the same point every time.
-  next_frame_ = now + std::chrono::round<Duration>(shared_.frame_period *
-                                                   std::uniform_real_distribution(0.5, 1.5)(shared_.random));
+  const Seconds pause = shared_.frame_period * std::uniform_real_distribution(0.5, 1.5)(shared_.random);
+  // From when it was due, so that the rate holds; but a long hitch is not made up for.
+  const TimePoint due = std::clamp(next_frame_, now - std::chrono::milliseconds{10}, now);
+  next_frame_ = due + std::chrono::round<Duration>(pause);
 }
 
 void Bot::end() {
   has_ended_ = true;
   if (!joined_at_) return;
+  // Leaving these out would hide a server that has frozen.
+  for (const TimePoint sent : frames_in_flight_) shared_.tally.round_trips.add(shared_.network.now() - sent);
   shared_.tally.time_connected += shared_.network.now() - *joined_at_;
   shared_.tally.bytes_received += stream_.traffic().bytes_received - traffic_to_join_.bytes_received;
   shared_.tally.bytes_sent += stream_.traffic().bytes_sent - traffic_to_join_.bytes_sent;

@@ -24,7 +24,7 @@ int run_bots(const SwarmOptions& options, bool as_json) {
   const detail::Registration signals = network->watch_signals(detail::stop_signals, [&swarm] { swarm.leave(); });
   while (!swarm.is_over()) {
     swarm.step();
-    network->poll_until(network->now() + std::chrono::milliseconds{1});
+    network->poll_until(network->now() + std::chrono::microseconds{500});
   }
   std::cout << (as_json ? to_json_line(swarm.tally()) : to_table(swarm.tally())) << std::flush;
   if (!std::cout) std::cerr << "cannot write the report\n";

@@ -67,7 +67,7 @@ class Mailbox {
   PostOffice& office_;
   Pool& pool_;
   std::vector<Entity> owners_;
-  /// The registry's count at the first post; none once anything has been withdrawn.
+  /// The registry's count at the first post; none if any owner may have been gone before that.
   std::optional<std::uint64_t> destroyed_before_;
 };
 
