@@ -126,6 +126,7 @@ void run_clients(const Scenario& scenario, const Channel& server) {
   run_frames(paced);
 
   const std::vector<steady_clock::time_point> sightings = probing.get();
+  server.send(Finished{});
   std::vector<double> latencies;
   for (int tick = warm_up_ticks; tick < scenario.all_ticks(); ++tick) {
     latencies.push_back(in_milliseconds(sightings.at(tick) - server.receive<Written>().time));

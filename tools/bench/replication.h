@@ -20,7 +20,10 @@ struct Starting {
   std::uint64_t first_tick;
 };
 
-/// One for each measured tick, when they are over. The two processes share this clock.
+/// The clients have had the last tick. Until then the server must not block on them, since they may still be owed it.
+struct Finished {};
+
+/// One for each measured tick. The two processes share this clock.
 struct Written {
   std::chrono::steady_clock::time_point time;
 };

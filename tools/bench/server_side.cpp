@@ -136,6 +136,7 @@ bool run_replication(const Scenario& scenario) {
   const Totals totals = host.take_totals();
   const std::chrono::duration<double> seconds = steady_clock::now() - totals.time;
   const double memory = resident_mib();
+  host.idle_until<Finished>(clients);
   for (const Written written : totals.writes) clients.send(written);
   const auto seen = host.idle_until<ClientFigures>(clients);
 
