@@ -41,9 +41,10 @@ set_tests_properties(EndToEnd.BenchChurn PROPERTIES PASS_REGULAR_EXPRESSION "\"a
 foreach(way teleports crowd writers)
   add_end_to_end_test(BenchUnkind_${way} 300 $<TARGET_FILE:mayfly-bench> interest --ticks 10 --threads 2 --unkind ${way})
 endforeach()
-# Fewer than 20,000 updates shows that some were merged.
+# Fewer than 20,000 updates shows that some were merged. It runs alone, since clients that are starved of CPU take
+# hundreds of ticks in a frame, and gigabytes for their lists.
 add_end_to_end_test(BenchUnkind_slow 300 $<TARGET_FILE:mayfly-bench> flood --exact --ticks 400 --unkind slow)
-set_tests_properties(EndToEnd.BenchUnkind_slow PROPERTIES
+set_tests_properties(EndToEnd.BenchUnkind_slow PROPERTIES RUN_SERIAL ON
   PASS_REGULAR_EXPRESSION "\"updatesPerClientPerTick\":1[5-9].*\"verified\":true")
 
 # The counts are those of one compiler, and have a tenth to spare.
