@@ -1,11 +1,16 @@
 mayfly_add_library(client
   src/client.cpp
   src/client_recorder.cpp
+  src/clock_driver.cpp
+  src/destination.cpp
   src/dialer.cpp
+  src/exchange.cpp
   src/handshake.cpp
+  src/latest_lane.cpp
   src/mirror.cpp
   src/presence.cpp
   src/reenactment.cpp
-  src/replayer.cpp)
+  src/replayer.cpp
+  src/timekeeper.cpp)
 mayfly_publish_headers(client "${CMAKE_CURRENT_SOURCE_DIR}/include")
 target_link_libraries(mayfly_client PUBLIC mayfly::common PRIVATE mayfly::capture mayfly::transport mayfly::wire)

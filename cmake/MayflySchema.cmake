@@ -116,7 +116,7 @@ endfunction()
 function(_mayfly_run_plugin)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "DIRECTORY;COMMENT" "ROOTS;INPUTS;OPTIONS;OUTPUTS;DEPENDS")
   get_property(proto_dir GLOBAL PROPERTY MAYFLY_PROTO_DIR)
-  set(roots ${arg_ROOTS} "${proto_dir}" ${Protobuf_INCLUDE_DIR})
+  set(roots ${arg_ROOTS} "${proto_dir}" ${MAYFLY_PROTOBUF_PROTO_DIR})
   list(TRANSFORM roots PREPEND "--proto_path=")
   list(TRANSFORM arg_OPTIONS PREPEND "--mayfly_opt=")
   add_custom_command(

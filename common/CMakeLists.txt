@@ -1,5 +1,7 @@
 mayfly_add_library(core src/core/usage_error.cpp)
 mayfly_publish_headers(core "${CMAKE_CURRENT_SOURCE_DIR}/include")
+configure_file(include/mayfly/version.h.in include/mayfly/version.h @ONLY)
+mayfly_publish_headers(core "${CMAKE_CURRENT_BINARY_DIR}/include")
 target_link_libraries(mayfly_core PUBLIC tl::expected)
 
 # Protobuf's own classes for the envelope and the records. Their headers are system ones, so their warnings are not ours.
@@ -41,13 +43,18 @@ mayfly_add_library(common
   src/reactive/world.cpp
   src/reactive/write_groups.cpp
   src/replica/block.cpp
+  src/replica/datagram.cpp
+  src/replica/entry_count.cpp
+  src/replica/footprint.cpp
   src/replica/held_rows.cpp
   src/replica/journal.cpp
   src/replica/morph.cpp
   src/replica/replica.cpp
   src/replica/tick_changes.cpp
   src/replica/tick_decoder.cpp
-  src/replica/tick_encoder.cpp)
+  src/replica/tick_encoder.cpp
+  src/timeline/blend.cpp
+  src/timeline/track.cpp)
 mayfly_generate_builtin_types(mayfly_common)
 target_link_libraries(mayfly_common PUBLIC mayfly::core mayfly::schema spdlog::spdlog PRIVATE mayfly::wire)
 
@@ -55,6 +62,7 @@ mayfly_add_library(capture
   src/capture/capture_file.cpp
   src/capture/capture_reader.cpp
   src/capture/container.cpp
+  src/capture/difference.cpp
   src/capture/indexer.cpp
   src/capture/playback.cpp
   src/capture/recorded.cpp
@@ -65,6 +73,7 @@ mayfly_add_library(capture
   src/capture/scenery.cpp
   src/capture/scribe.cpp
   src/capture/scribe_thread.cpp
+  src/capture/server_comparer.cpp
   src/capture/tick_comparer.cpp
   src/capture/value_comparer.cpp
   src/capture/view_encoder.cpp
@@ -73,14 +82,35 @@ target_link_libraries(mayfly_capture PUBLIC mayfly::common PRIVATE mayfly::wire 
   $<IF:$<TARGET_EXISTS:zstd::libzstd_shared>,zstd::libzstd_shared,zstd::libzstd_static>)
 
 mayfly_add_library(transport
+  src/transport/address.cpp
   src/transport/background.cpp
+  src/transport/certificate.cpp
+  src/transport/conditioned_link.cpp
+  src/transport/conditioner.cpp
   src/transport/crew.cpp
+  src/transport/framing.cpp
+  src/transport/keys.cpp
   src/transport/message_stream.cpp
   src/transport/socket_network.cpp
   src/transport/tcp_link.cpp
+  src/transport/tls.cpp
+  src/transport/tls_link.cpp
   src/transport/url.cpp)
 target_include_directories(mayfly_transport SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")
 # Asio picks its allocator by which headers came before it, and its inline functions would be merged with those of a
 # game's own Asio. So ours has one configuration, in a namespace of its own.
 target_compile_definitions(mayfly_transport PRIVATE ASIO_NO_DEPRECATED ASIO_DISABLE_STD_ALIGNED_ALLOC asio=mayfly_asio)
-target_link_libraries(mayfly_transport PUBLIC mayfly::common PRIVATE mayfly::wire Threads::Threads)
+target_link_libraries(mayfly_transport PUBLIC mayfly::common PRIVATE mayfly::wire OpenSSL::SSL Threads::Threads)
+if(MAYFLY_WITH_QUIC)
+  include("${Mayfly_SOURCE_DIR}/cmake/MayflyQuicDependencies.cmake")
+  target_sources(mayfly_transport PRIVATE
+    src/transport/quic/connection.cpp
+    src/transport/quic/handshake.cpp
+    src/transport/quic/quic.cpp
+    src/transport/quic/quic_link.cpp
+    src/transport/quic/switchboard.cpp
+    src/transport/quic/udp_socket.cpp)
+  target_link_libraries(mayfly_transport PRIVATE PkgConfig::mayfly_quic)
+else()
+  target_sources(mayfly_transport PRIVATE src/transport/quic/absent.cpp)
+endif()

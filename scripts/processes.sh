@@ -2,7 +2,8 @@
 # For scripts that run servers and clients. It gives them a scratch folder, and ends what they leave running.
 
 scratch=$(mktemp -d)
-trap 'jobs -pr | xargs -r kill -KILL 2>/dev/null; rm -rf "$scratch"' EXIT
+# A client may end by itself as its server is killed, and kill then fails.
+trap 'jobs -pr | xargs -r kill -KILL 2>/dev/null || true; rm -rf "$scratch"' EXIT
 
 fail() {
   echo "$*" >&2
@@ -18,13 +19,22 @@ await_text() {
   fail "'$2' did not appear in: $(cat "$1")"
 }
 
-# Usage: start_server COMMAND... Runs it on a free port, and sets $server and $url.
+# $TRANSPORT is for running a whole script over tls or quic. Its clients then trust the certificate by default.
+credentials=()
+if [[ ${TRANSPORT:=tcp} != tcp ]]; then
+  export SSL_CERT_FILE=$scratch/transport.pem
+  openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=test \
+    -addext subjectAltName=IP:127.0.0.1 -out "$SSL_CERT_FILE" -keyout "$scratch/transport.key" 2>/dev/null
+  credentials=(--cert-file "$SSL_CERT_FILE" --key-file "$scratch/transport.key")
+fi
+
+# Usage: start_server COMMAND... Runs it on a free port, under $scheme if that is set, and sets $server and $url.
 # shellcheck disable=SC2034
 start_server() {
   : >"$scratch/server.log"
-  "$@" --listen tcp://127.0.0.1:0 >"$scratch/server.out" 2>"$scratch/server.log" &
+  "$@" "${credentials[@]}" --listen "${scheme:-$TRANSPORT}://127.0.0.1:0" >"$scratch/server.out" 2>"$scratch/server.log" &
   server=$!
-  url=$(await_text "$scratch/server.log" 'tcp://.*')
+  url=$(await_text "$scratch/server.log" "${scheme:-$TRANSPORT}://.*")
 }
 
 # Usage: expect STATUS PATTERN COMMAND... The pattern is for standard output and error together.

@@ -1,19 +1,36 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
 # Adds a GoogleTest program that may reach into the private headers of common/.
 function(mayfly_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PROPERTIES")
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src" "${Mayfly_SOURCE_DIR}/tests")
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${arg_LIBRARIES})
   mayfly_compile_in_batches(${name})
   # Tests spend their time compiling, not running.
-  target_compile_options(${name} PRIVATE -O0)
+  mayfly_skip_optimisation(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 120 ${arg_PROPERTIES})
+endfunction()
+
+function(add_end_to_end_test name seconds)
+  add_test(NAME EndToEnd.${name} COMMAND ${ARGN})
+  set_tests_properties(EndToEnd.${name} PROPERTIES TIMEOUT ${seconds} LABELS end_to_end)
+endfunction()
+
+set(transports tcp tls)
+if(MAYFLY_WITH_QUIC)
+  list(APPEND transports quic)
+endif()
+
+# For a script whose servers are started by scripts/processes.sh.
+function(add_test_on_each_transport name seconds)
+  foreach(transport IN LISTS transports)
+    add_end_to_end_test(${name}/${transport} ${seconds} ${ARGN})
+    set_tests_properties(EndToEnd.${name}/${transport} PROPERTIES ENVIRONMENT TRANSPORT=${transport})
+  endforeach()
 endfunction()
 
 add_subdirectory(common/schema)
@@ -27,11 +44,12 @@ add_library(test_support STATIC support/log.cpp)
 target_include_directories(test_support PRIVATE .)
 target_link_libraries(test_support PUBLIC game_schema mayfly::testing mayfly::transport mayfly::wire)
 foreach(target game_schema grown_game_schema next_game_schema other_game_schema test_support)
-  target_compile_options(${target} PRIVATE -O0)
+  mayfly_skip_optimisation(${target})
 endforeach()
 
 mayfly_add_test(common_tests
   SOURCES
+    common/core/printable_test.cpp
     common/ecs/world_test.cpp
     common/frame/scene_test.cpp
     common/frame/trace_test.cpp
@@ -43,6 +61,7 @@ target_compile_definitions(common_tests PRIVATE MAYFLY_TEST_DATA="${CMAKE_CURREN
 mayfly_add_test(replication_tests
   SOURCES
     client/evolution_test.cpp
+    client/waiting_test.cpp
     contract/access_test.cpp
     contract/authority_test.cpp
     contract/coming_and_going_test.cpp
@@ -50,6 +69,8 @@ mayfly_add_test(replication_tests
     contract/connections_test.cpp
     contract/flow_test.cpp
     contract/interest_test.cpp
+    contract/lane_test.cpp
+    contract/misuse_test.cpp
     contract/soak_test.cpp
     contract/state_test.cpp
     contract/view_property_test.cpp
@@ -59,11 +80,27 @@ mayfly_add_test(replication_tests
     server/world_commands_test.cpp
   LIBRARIES test_support next_game_schema other_game_schema)
 
+add_test(NAME Misuse.TheCompilerSaysWhatToDo
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/contract/misuse_test.sh" "${CMAKE_CXX_COMPILER}"
+    "-I$<JOIN:$<TARGET_PROPERTY:game_schema,INCLUDE_DIRECTORIES>,;-I>"
+  COMMAND_EXPAND_LISTS)
+add_test(NAME Manual.AgreesWithTheProduct
+  COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py" "${PROJECT_SOURCE_DIR}" "$<TARGET_FILE_DIR:mayfly>")
+
 # It replaces operator new, so it is a program of its own.
 mayfly_add_test(allocation_tests SOURCES client/allocation_test.cpp LIBRARIES test_support)
 
 add_subdirectory(common/dynamic)
+add_subdirectory(common/gameplay)
+add_subdirectory(client/graphics)
+add_subdirectory(latency)
 add_subdirectory(capture)
+add_subdirectory(fuzz)
+add_subdirectory(internet)
+add_subdirectory(wire)
+add_subdirectory(simulator)
 add_subdirectory(server/stock)
+add_subdirectory(server/hosting)
 add_subdirectory(tools/mayfly)
 add_subdirectory(end_to_end)
+add_subdirectory(tools/inspector)

@@ -1,17 +1,23 @@
 #include "mayfly/client.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <optional>
 #include <utility>
 
 #include "client_recorder.h"
+#include "clock_driver.h"
 #include "core/logger.h"
 #include "core/then.h"
 #include "dialer.h"
+#include "exchange.h"
+#include "frame/frame_hooks.h"
+#include "outcome.h"
 #include "presence.h"
 #include "reactive/replicator.h"
 #include "replayer.h"
+#include "transport/conditioner.h"
 
 namespace mayfly {
 
@@ -21,21 +27,16 @@ namespace {
 
 /// Leaves room for the rest of Hello.
 constexpr std::size_t max_join_payload_bytes = std::size_t{60} * 1024;
-static_assert(max_join_payload_bytes < max_handshake_bytes);
+static_assert(max_join_payload_bytes + max_token_bytes < max_handshake_bytes);
 
 constexpr std::string_view replay_scheme = "replay://";
 
-ErrorCode error_code_of(DisconnectReason reason, bool was_connected) {
-  switch (reason) {
-    case DisconnectReason::Refused:
-      return ErrorCode::PermissionDenied;
-    case DisconnectReason::SchemaMismatch:
-      return ErrorCode::SchemaMismatch;
-    case DisconnectReason::LimitExceeded:
-      return ErrorCode::LimitExceeded;
-    default:
-      return was_connected ? ErrorCode::ConnectionLost : ErrorCode::ConnectionFailed;
-  }
+ClientOptions checked(ClientOptions options) {
+  checked_timeout(options.timeout);
+  if (options.reconnect_for < Duration::zero() || options.reconnect_for > longest_timeout)
+    misuse({"reconnect_for must be from 0 to 24 hours"});
+  if (options.max_message_bytes > max_parsable_bytes) misuse({"max_message_bytes must be at most 1 GiB"});
+  return options;
 }
 
 }  // namespace
@@ -43,15 +44,16 @@ ErrorCode error_code_of(DisconnectReason reason, bool was_connected) {
 class Client::Impl final : public FrameHooks {
  public:
   Impl(const Schema& schema, ClientOptions options, std::unique_ptr<Network> network)
-      : options_(std::move(options)),
+      : options_(checked(std::move(options))),
         logger_(logger_or_default(options_.logger)),
         model_(SchemaAccess::model(schema)),
-        dialer_(std::move(network), model_),
+        dialer_(with_conditions(std::move(network), options_.link_conditions), model_),
         scene_(options_.loop, this),
         replicator_(WorldAccess::replicator(scene_.world())),
-        presence_(scene_.world()),
-        recorder_(options_, model_, scene_, presence_, dialer_.network(), *logger_) {
-    checked_timeout(options_.timeout);
+        presence_(scene_.world(), {options_.max_list_entries, options_.max_world_bytes}),
+        clock_(scene_, presence_, dialer_.network()),
+        recorder_(options_, model_, scene_, presence_, dialer_.network(), *logger_),
+        exchange_(presence_, recorder_, options_, *logger_) {
     replicator_.open(schema, [this] { return dialer_.network().now(); }, nullptr);
   }
   Impl(const Impl&) = delete;
@@ -60,9 +62,10 @@ class Client::Impl final : public FrameHooks {
 
   Result<> connect(std::string url_text, std::string join_payload) {
     if (is_in_replayed_frame()) return {};
-    if (state() != ClientState::Disconnected && !leaving_)
+    // A game that answers Disconnected by connecting cannot know that the client is doing so by itself.
+    if (state() != ClientState::Disconnected && !leaving_ && !is_rejoining_)
       misuse({"this client is connected: call disconnect() first"});
-    if (stopping_) return Error{ErrorCode::ConnectionFailed, "this client has been told to stop"};
+    if (stopping_) return Error{ErrorCode::Stopped, "this client has been told to stop"};
     if (join_payload.size() > max_join_payload_bytes) {
       return Error{ErrorCode::LimitExceeded, "a join payload may have at most 60 KiB"};
     }
@@ -72,6 +75,17 @@ class Client::Impl final : public FrameHooks {
     options_.url = std::move(url_text);
     options_.join_payload = std::move(join_payload);
     if (!leaving_) set_out();
+    return {};
+  }
+
+  Result<> set_token(std::string token) {
+    const auto lock = dialer_.lock();
+    const Destination* destination = next_destination_ ? &*next_destination_ : dialer_.destination();
+    if (destination != nullptr) {
+      if (Result<> fit = destination->check_token(token); !fit) return fit;
+    }
+    options_.token = std::move(token);
+    if (!next_destination_) dialer_.set_token(options_.token);
     return {};
   }
 
@@ -92,21 +106,32 @@ class Client::Impl final : public FrameHooks {
   [[nodiscard]] bool synchronized() const { return mirror() != nullptr && mirror()->synchronized(); }
 
   [[nodiscard]] ClientState state() const {
-    if (mirror() != nullptr) return ClientState::Connected;
+    if (mirror() != nullptr) return presence_.is_reconnecting() ? ClientState::Reconnecting : ClientState::Connected;
+    const auto lock = dialer_.lock();
     return dialer_.stream() != nullptr || replayer_ ? ClientState::Connecting : ClientState::Disconnected;
   }
 
-  Result<> run() {
+  Result<> run(const std::function<bool()>& done, bool may_connect) {
+    if (done && done()) return {};
     Registration signals;
     if (options_.handle_signals) {
       const auto lock = dialer_.lock();
       signals = dialer_.network().watch_signals(stop_signals, [this] { stop(); });
     }
-    if (state() == ClientState::Disconnected) {
+    if (may_connect && state() == ClientState::Disconnected) {
       if (Result<> started = connect(options_.url, options_.join_payload); !started) return started;
     }
-    run_then([this] { step_until_disconnected(); }, [this] { stop_requested_ = stopping_ = false; });
-    return outcome_;
+    bool is_done = false;
+    bool was_stopped = false;
+    run_then([&] { is_done = step_until(done); },
+             [&] {
+               was_stopped = std::exchange(stopping_, false);
+               if (!is_done) stop_requested_ = false;
+             });
+    if (is_done) return {};
+    if (done && was_stopped) return Error{ErrorCode::Stopped, "this client was told to stop"};
+    return done && outcome_ ? Error{ErrorCode::ConnectionLost, "the connection ended in good order, but too soon"}
+                            : outcome_;
   }
 
   void stop() { stop_requested_ = true; }
@@ -136,8 +161,10 @@ class Client::Impl final : public FrameHooks {
     } else {
       take_input();
       replicator_.calls().expire(dialer_.network().now());
+      if (mirror() != nullptr) clock_.measure_round_trip(*dialer_.stream());
     }
     end_unseen_ = false;
+    clock_.begin_frame(frame);
     recorder_.frame_started(frame.dt);
   }
 
@@ -162,16 +189,18 @@ class Client::Impl final : public FrameHooks {
   [[nodiscard]] std::uint64_t server_tick() const { return presence_.server_tick(); }
   [[nodiscard]] Capture& capture() { return recorder_; }
   [[nodiscard]] Replay* replay() { return replayer_.get(); }
+  [[nodiscard]] const ServerClock& clock() { return clock_.start(); }
   [[nodiscard]] Traffic traffic() const {
     const auto lock = dialer_.lock();
-    return dialer_.network().traffic;
+    return dialer_.network().total_traffic();
   }
 
  private:
   [[nodiscard]] Mirror* mirror() const { return presence_.mirror(); }
   [[nodiscard]] bool is_in_replayed_frame() const { return scene_.in_frame() && scene_.frame().replay && replayer_; }
 
-  void step_until_disconnected() {
+  /// False if the connection ended first.
+  bool step_until(const std::function<bool()>& done) {
     Loop& loop = scene_.loop();
     while (true) {
       if (stop_requested_.exchange(false)) {
@@ -180,10 +209,11 @@ class Client::Impl final : public FrameHooks {
         drains ? drain() : disconnect();
       }
       // Systems get one more frame, to see Disconnected and perhaps to connect again.
-      if (end_unseen_) loop.hurry();
+      if (end_unseen_) LoopAccess::hurry(loop);
       scene_.step();
+      if (done && !stopping_ && done()) return true;
       if (loop.paused() && is_link_broken()) take_input();
-      if (state() == ClientState::Disconnected && (!end_unseen_ || loop.paused())) return;
+      if (state() == ClientState::Disconnected && (!end_unseen_ || loop.paused())) return false;
       if (!end_unseen_ || loop.paused()) wait(loop.time_to_next_step(loop.now()));
     }
   }
@@ -203,21 +233,21 @@ class Client::Impl final : public FrameHooks {
   }
 
   void start_leaving() {
-    next_url_.reset();
+    next_destination_.reset();
     next_replayer_.reset();
     if (!std::exchange(leaving_, true)) requests_before_leaving_ = replicator_.outbox().frame.requests_size();
   }
 
   Result<> prepare_link(const std::string& url_text) {
-    Result<Url> url = Url::parse(url_text);
-    if (!url) return url.error();
+    Result<Destination> destination = Destination::make(url_text, options_);
+    if (!destination) return destination.error();
     const auto lock = dialer_.lock();
     if (const int signal = options_.capture.save_signal; signal != 0 && !save_signal_) {
       save_signal_ = dialer_.network().watch_signals({&signal, 1}, [this] { recorder_.hear_save_signal(); });
     }
     if (Result<> capturing = recorder_.follow_options(); !capturing) return capturing;
     next_replayer_.reset();
-    next_url_ = std::move(*url);
+    next_destination_ = std::move(*destination);
     return {};
   }
 
@@ -231,21 +261,25 @@ class Client::Impl final : public FrameHooks {
       return failure.error();
     }
     if (!next_replayer_->warning().empty()) logger_->warn("{}", next_replayer_->warning());
-    next_url_.reset();
+    next_destination_.reset();
     return {};
   }
 
   void set_out() {
     const auto lock = dialer_.lock();
+    if (next_replayer_ || next_destination_) {
+      dialer_.hang_up();
+      is_rejoining_ = false;
+    }
     if (next_replayer_) {
       replicator_.calls().set_replaying(true);
       recorder_.set_replaying(true);
       presence_.expect_to_join();
       replayer_ = std::move(next_replayer_);
       replayer_->start();
-    } else if (next_url_) {
+    } else if (next_destination_) {
       logger_->debug("connecting to {}", options_.url);
-      dialer_.dial(*std::exchange(next_url_, std::nullopt), options_);
+      dialer_.dial(*std::exchange(next_destination_, std::nullopt), options_, Dialer::Wish::TicksAndDatagrams);
     }
   }
 
@@ -257,29 +291,27 @@ class Client::Impl final : public FrameHooks {
     // A frame never mixes two connections, so Connected beside Disconnected always means in that order.
     MessageStream* stream = dialer_.stream();
     if (stream == nullptr || end_unseen_) return;
-    if (dialer_.admission()) receive_ticks(*stream, *dialer_.admission());
-    if (const std::optional<Disconnected> end = stream->end()) hang_up(*end);
+    if (dialer_.admission())
+      exchange_.receive_ticks(*stream, [this, stream] { join(*dialer_.admission(), stream->address()); });
+    if (const std::optional<Disconnected> end = stream->end()) {
+      hang_up(*end);
+    } else if (mirror() != nullptr) {
+      presence_.set_reconnecting(stream->is_suspended());
+    }
   }
 
-  void receive_ticks(MessageStream& stream, const Admission& admission) {
-    while (const std::optional<WireMessage> message = stream.receive()) {
-      if (mirror() == nullptr) {
-        const Connection connection{admission.identity, options_.join_payload, stream.address()};
-        presence_.join(admission.model, connection, Mirror::Source::Server);
-        recorder_.joined(admission, connection);
-        logger_->debug("connected to {}", stream.address());
-      }
-      if (message->kind == MessageKind::Tick && mirror()->apply(message->body)) {
-        recorder_.received(message->body);
-      } else {
-        stream.close(DisconnectReason::ProtocolError, "the server sent a malformed tick");
-      }
-    }
+  void join(const Admission& admission, const std::string& address) {
+    const Connection connection{admission.identity, options_.join_payload, address};
+    presence_.join(admission.model, connection, Mirror::Source::Server, admission.ticks_per_second);
+    clock_.forget_round_trip();
+    recorder_.joined(admission, connection);
+    is_rejoining_ = false;
+    logger_->debug("connected to {}", address);
   }
 
   void transmit() {
     const auto lock = dialer_.lock();
-    const Disconnected left{DisconnectReason::ClientLeft, "the client left"};
+    const Disconnected left = client_left();
     const bool is_leaving = std::exchange(leaving_, false);
     if (replayer_) {
       replayer_->end_frame();
@@ -290,9 +322,9 @@ class Client::Impl final : public FrameHooks {
         auto& requests = *replicator_.outbox().frame.mutable_requests();
         requests.erase(requests.begin() + requests_before_leaving_, requests.end());
       }
-      if (dialer_.admission()) send_frame(*stream);
+      if (dialer_.admission()) exchange_.send_frame(*stream, [this] { return is_worker(); }, dialer_.network().now());
       if (!is_leaving) return;
-      stream->close(left.reason, left.message);
+      stream->close(left);
       hang_up(left);
     } else {
       replicator_.discard_frame();
@@ -301,32 +333,17 @@ class Client::Impl final : public FrameHooks {
     set_out();
   }
 
-  void send_frame(MessageStream& stream) {
-    const std::string_view frame = mirror() != nullptr ? mirror()->take_frame(*logger_) : std::string_view();
-    if (!frame.empty()) recorder_.sent(frame);
-    const TimePoint now = dialer_.network().now();
-    if (!frame.empty() || now >= next_pulse_) {
-      if (!frame.empty() || is_worker())
-        stream.send(frame.empty() ? MessageKind::Pulse : MessageKind::PeerFrame, {frame});
-      next_pulse_ = now + pulse_period;
-    }
-    if (mirror() != nullptr && mirror()->unacknowledged_bytes() > options_.max_unacknowledged_bytes) {
-      stream.close(DisconnectReason::LimitExceeded, "the server is not keeping up with what this client sends");
-    }
-  }
-
   void hang_up(const Disconnected& end) {
     const bool was_connected = mirror() != nullptr;
-    const std::string summary = (was_connected ? "lost the connection to " : "cannot connect to ") +
-                                dialer_.stream()->address() + ": " + end.message;
     // The game is told through Disconnected and run(); logging it any louder would say it twice.
-    logger_->debug("{}", summary);
-    const bool is_orderly =
-        end.reason == DisconnectReason::ClientLeft || (was_connected && end.reason == DisconnectReason::ServerShutDown);
-    outcome_ = is_orderly ? Result<>{} : Error{error_code_of(end.reason, was_connected), summary};
+    logger_->debug("{}", describe_end(end, was_connected, dialer_.stream()->address()));
+    outcome_ = outcome_of(end, was_connected, dialer_.stream()->address());
+    end.reason == DisconnectReason::ClientLeft ? dialer_.hang_up() : dialer_.move_on();
+    is_rejoining_ = dialer_.stream() != nullptr;
+    // The game never knew the session that was lost.
+    if (is_rejoining_ && !was_connected) return;
     recorder_.left(end);
     presence_.leave(end);
-    dialer_.hang_up();
     end_unseen_ = true;
   }
 
@@ -355,19 +372,22 @@ class Client::Impl final : public FrameHooks {
   Scene scene_;
   Replicator& replicator_;
   Presence presence_;
+  ClockDriver clock_;
   ClientRecorder recorder_;
+  Exchange exchange_;
   Registration save_signal_;
   std::unique_ptr<Replayer> replayer_;
 
   /// Where to go once the present connection has been left.
-  std::optional<Url> next_url_;
+  std::optional<Destination> next_destination_;
   std::unique_ptr<Replayer> next_replayer_;
   bool leaving_ = false;
+  /// It is connecting by itself, after SessionLost.
+  bool is_rejoining_ = false;
   /// While leaving, how many of this frame's requests were made before that.
   int requests_before_leaving_ = 0;
   /// run() has been told to stop.
   bool stopping_ = false;
-  TimePoint next_pulse_{};
   /// Disconnected is waiting for a frame.
   bool end_unseen_ = false;
 
@@ -388,6 +408,7 @@ Result<> Client::connect(std::string url, std::string join_payload) {
   return impl_->connect(std::move(url), std::move(join_payload));
 }
 
+Result<> Client::set_token(std::string token) { return impl_->set_token(std::move(token)); }
 void Client::disconnect() { impl_->disconnect(); }
 
 void Client::drain() { impl_->drain(); }
@@ -396,7 +417,24 @@ bool Client::synchronized() const { return impl_->synchronized(); }
 
 ClientState Client::state() const { return impl_->state(); }
 
-Result<> Client::run() { return impl_->run(); }
+Result<> Client::run() { return impl_->run({}, /*may_connect=*/true); }
+
+Result<> Client::run_until(const std::function<bool()>& done) { return impl_->run(done, /*may_connect=*/true); }
+
+void Client::require_able_to_ask() {
+  if (scene().in_frame()) misuse({"ask() runs frames, so it cannot be called in one: use World::request()"});
+  if (scene().loop().paused() || replay() != nullptr)
+    misuse({"no response would come: the client is paused or replaying"});
+}
+
+void Client::run_for_response(const std::function<bool()>& has_come) {
+  // With no connection a run is one step, and the response is in the frame after the request's.
+  while (!has_come()) {
+    require_able_to_ask();
+    if (state() == ClientState::Disconnected) LoopAccess::hurry(scene().loop());
+    std::ignore = impl_->run(has_come, /*may_connect=*/false);
+  }
+}
 
 void Client::stop() { impl_->stop(); }
 
@@ -409,5 +447,11 @@ std::uint64_t Client::server_tick() const { return impl_->server_tick(); }
 Traffic Client::traffic() const { return impl_->traffic(); }
 Capture& Client::capture() { return impl_->capture(); }
 Replay* Client::replay() { return impl_->replay(); }
+const ServerClock& Client::server_clock() { return impl_->clock(); }
+
+std::string_view to_string(ClientState state) {
+  constexpr std::array names{"Disconnected", "Connecting", "Connected", "Reconnecting"};
+  return names.at(static_cast<std::size_t>(state));
+}
 
 }  // namespace mayfly

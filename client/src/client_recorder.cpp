@@ -27,14 +27,17 @@ void ClientRecorder::joined(const Admission& admission, const Connection& connec
   joined_.set_session_id(admission.session_id);
   if (admission.model->descriptors() != model_.descriptors()) joined_.set_descriptors(admission.model->descriptors());
   joined_.set_position_precision(admission.position_precision);
+  joined_.set_ticks_per_second(admission.ticks_per_second);
   add(capture::Record::kJoined, joined_);
 }
 
 void ClientRecorder::received(std::string_view tick) {
   if (!is_listening()) return;
   capture::Received record;
-  record.set_number(presence_.server_tick());
-  record.set_tick(std::string(tick));
+  const Mirror::Applied applied = presence_.mirror()->applied();
+  record.set_number(applied.number);
+  record.set_from_datagram(applied.from_datagram);
+  record.set_tick(applied.tick != nullptr ? applied.tick->SerializeAsString() : std::string(tick));
   add(capture::Record::kReceived, record);
 }
 
@@ -59,6 +62,9 @@ void ClientRecorder::frame_started(Seconds dt) {
   capture::FrameStart record;
   record.set_time(time_of(now()));
   record.set_dt_seconds(dt.count());
+  record.set_reconnecting(presence_.is_reconnecting());
+  record.set_round_trip(std::chrono::nanoseconds(presence_.round_trip).count());
+  record.set_interrupted(presence_.was_interrupted);
   add(capture::Record::kFrameStart, record);
 }
 
@@ -116,7 +122,8 @@ void ClientRecorder::describe(const Calls::Call& call, capture::Call& recorded) 
   const World& world = scene_.world();
   const EntityId sender = world.id_of(call.from);
   // An entity that has left the view may have come back as another.
-  if (world.entity_with(sender) == call.from) recorded.set_sender(sender.value);
+  if (WorldAccess::replicator(scene_.world()).projection().entity_with(sender.value) == call.from)
+    recorded.set_sender(sender.value);
 }
 
 }  // namespace mayfly::detail

@@ -23,6 +23,7 @@ class ClientRecorder final : public Recorder, private Calls::Witness {
   void set_replaying(bool replaying) { is_replaying_ = replaying; }
 
   void joined(const Admission& admission, const Connection& connection);
+  /// Of the tick or the datagram that the mirror has just applied.
   void received(std::string_view tick);
   void sent(std::string_view frame);
   void left(const Disconnected& end);

@@ -25,19 +25,21 @@ Result<std::shared_ptr<const SchemaModel>> agree_on_schema(const std::string& de
 
 }  // namespace
 
-void send_hello(MessageStream& stream, const std::string& join_payload) {
+wire::Hello hello_of(const ClientOptions& options) {
   wire::Hello hello;
   hello.set_protocol_version(protocol_version);
-  hello.set_timeout_ms(stream.timeout_ms());
-  hello.set_join_payload(join_payload);
-  stream.send(MessageKind::Hello, {hello.SerializeAsString()});
+  hello.set_timeout_ms(
+      static_cast<std::uint32_t>(std::chrono::floor<std::chrono::milliseconds>(options.timeout).count()));
+  hello.set_join_payload(options.join_payload);
+  hello.set_token(options.token);
+  hello.set_can_resume(options.reconnect_for > Duration::zero());
+  return hello;
 }
 
-std::optional<Admission> receive_welcome(MessageStream& stream, const std::shared_ptr<const SchemaModel>& own_model) {
-  const std::optional<WireMessage> message = stream.receive();
-  if (!message) return std::nullopt;
+std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage& message,
+                                        const std::shared_ptr<const SchemaModel>& own_model) {
   wire::Welcome welcome;
-  if (!message->parse(MessageKind::Welcome, welcome) || !is_position_precision(welcome.position_precision())) {
+  if (!message.parse(MessageKind::Welcome, welcome) || !is_position_precision(welcome.position_precision())) {
     stream.close(DisconnectReason::ProtocolError, "the server's welcome is malformed");
     return std::nullopt;
   }
@@ -48,8 +50,13 @@ std::optional<Admission> receive_welcome(MessageStream& stream, const std::share
   }
   stream.set_remote_timeout(welcome.timeout_ms());
   stream.send(MessageKind::Ready, {});
-  return Admission{(*model)->with_position_precision(welcome.position_precision()), from_wire(welcome.identity()),
-                   welcome.position_precision(), welcome.session_id(), welcome.client()};
+  return Admission{(*model)->with_position_precision(welcome.position_precision()),
+                   from_wire(welcome.identity()),
+                   welcome.position_precision(),
+                   welcome.session_id(),
+                   welcome.client(),
+                   welcome.resume_key(),
+                   welcome.ticks_per_second()};
 }
 
 }  // namespace mayfly::detail

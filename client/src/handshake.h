@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "mayfly/client.h"
 #include "mayfly/reactive/connection.h"
+#include "mayfly/wire.pb.h"
 #include "schema/model.h"
 #include "transport/message_stream.h"
 
@@ -19,11 +21,18 @@ struct Admission {
   std::string session_id;
   /// The server's number for the connection.
   std::uint64_t client;
+  /// Empty if the session cannot be resumed.
+  std::string resume_key;
+  double ticks_per_second;
 };
 
-void send_hello(MessageStream& stream, const std::string& join_payload);
+/// Room for the largest schema.
+inline constexpr std::size_t max_welcome_bytes = std::size_t{5} << 20U;
 
-/// Answers the server's Welcome if it has come. A schema that does not fit ends the stream.
-std::optional<Admission> receive_welcome(MessageStream& stream, const std::shared_ptr<const SchemaModel>& own_model);
+wire::Hello hello_of(const ClientOptions& options);
+
+/// Anything but a Welcome with a schema that fits ends the stream.
+std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage& message,
+                                        const std::shared_ptr<const SchemaModel>& own_model);
 
 }  // namespace mayfly::detail

@@ -3,35 +3,94 @@
 #include <spdlog/logger.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "core/parse_message.h"
 #include "reactive/identity.h"
+#include "reactive/wire_enums.h"
+#include "replica/entry_count.h"
 #include "replica/morph.h"
 
 namespace mayfly::detail {
 
-Mirror::Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source)
+Mirror::Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source, Limits limits)
     : world_(world),
       source_(source),
       replicator_(WorldAccess::replicator(world)),
       projection_(replicator_.projection()),
       replica_(std::move(model)),
       decoder_(replica_, *this),
-      held_rows_(replica_) {
+      held_rows_(replica_),
+      max_list_entries_(limits.list_entries) {
+  decoder_.footprint().set_limit(limits.world_bytes);
   projection_.bind(replica_, /*is_source=*/false);
 }
 
-bool Mirror::apply(std::string_view tick) {
-  if (!tick_.ParseFromArray(tick.data(), static_cast<int>(tick.size())) || tick_.number() <= tick_number_) return false;
-  tick_number_ = tick_.number();
-  projection_.set_tick(tick_number_);
-  projection_.reserve_entities(static_cast<std::size_t>(tick_.added_entities_size()));
+Result<> Mirror::parse(std::string_view tick) {
+  // A reused message keeps the largest that each of its parts has ever been, and a server could grow each in turn.
+  constexpr std::size_t bytes_per_renewal = std::size_t{64} << 20U;
+  parsed_bytes_ += tick.size();
+  if (parsed_bytes_ > bytes_per_renewal) {
+    wire::Tick().Swap(&tick_);
+    parsed_bytes_ = 0;
+  }
+  const auto command_of = [this](std::uint64_t id) -> const CommandType* {
+    const auto call = replicator_.calls().pending().find(RequestId{id});
+    if (call == replicator_.calls().pending().end()) return nullptr;
+    return replica_.model().find_command(call->second.target.component, call->second.target.command);
+  };
+  const bool is_counted = tick.size() > max_list_entries_;
+  EntryCount entries;
+  if (is_counted) entries.add_tick(tick);
+  if (entries.total() <= max_list_entries_) {
+    if (!parse_message(tick, tick_) || tick_.number() <= (tick_.from_datagram() ? 0 : tick_number_)) return malformed();
+    if (is_counted) entries.add_values(tick_, replica_.model(), command_of);
+  }
+  if (entries.total() <= max_list_entries_) return {};
+  return Error{ErrorCode::LimitExceeded, "a tick has " + std::to_string(entries.total()) +
+                                             " list entries, over the limit of " + std::to_string(max_list_entries_)};
+}
+
+Result<> Mirror::apply(std::string_view tick) {
+  if (Result<> parsed = parse(tick); !parsed) return parsed;
+  const bool was_edited = source_ == Source::Server && lane_.remove_overtaken(tick_);
+  applied_ = {tick_.number(), tick_.from_datagram(), was_edited ? &tick_ : nullptr};
+  return apply_parsed();
+}
+
+Result<> Mirror::apply_datagram(std::string_view datagram) {
+  if (!lane_.open(datagram, tick_number_, tick_))
+    return Error{ErrorCode::Malformed, "the server sent a malformed datagram"};
+  applied_ = {tick_.number(), true, &tick_};
+  return apply_parsed();
+}
+
+Result<> Mirror::apply_parsed() {
+  if (!tick_.from_datagram()) tick_number_ = tick_.number();
+  if (arrivals_.first == 0 && tick_.number() > newest_tick_) arrivals_.first = tick_.number();
+  newest_tick_ = std::max(newest_tick_, tick_.number());
+  projection_.set_tick(tick_.number());
+  // No further than is sure to be cheap, since the count has yet to be checked.
+  projection_.reserve_entities(static_cast<std::size_t>(std::min(tick_.added_entities_size(), 1 << 20)));
 
   const bool applied = decoder_.apply_changes(tick_) && held_rows_.follow(tick_, *this) && deliver_messages() &&
                        decoder_.apply_entity_removals(tick_);
-  if (applied) update_connection();
-  return applied;
+  if (decoder_.footprint().is_exceeded()) {
+    return Error{ErrorCode::LimitExceeded,
+                 "the world would take over " + std::to_string(decoder_.footprint().limit()) + " bytes"};
+  }
+  if (!applied) return malformed();
+  projection_.set_tick(tick_number_);
+  if (source_ == Source::Server) lane_.note(tick_);
+  update_connection();
+  return {};
+}
+
+Arrivals Mirror::take_arrivals() {
+  arrivals_.newest = newest_tick_;
+  return std::exchange(arrivals_, {});
 }
 
 void Mirror::update_connection() {
@@ -42,7 +101,7 @@ void Mirror::update_connection() {
   synchronized_ = true;
   replicator_.post(world_.connection(), Synchronized{});
   // A reused message keeps its memory, and this one has carried the whole world.
-  wire::Tick().Swap(&tick_);
+  if (applied_.tick == nullptr) wire::Tick().Swap(&tick_);
 }
 
 std::string_view Mirror::take_frame(spdlog::logger& logger) {
@@ -54,7 +113,7 @@ std::string_view Mirror::take_frame(spdlog::logger& logger) {
     held_rows_.write(row, change_, group, outbox.frame);
   });
   if (outbox.empty()) return {};
-  outbox.frame.SerializeToString(&frame_);
+  std::ignore = outbox.frame.SerializeToString(&frame_);
   held_rows_.remember(outbox.frame, frame_);
   outbox.frame.Clear();
   return frame_;
@@ -80,8 +139,7 @@ bool Mirror::undo_writes() {
 
 bool Mirror::repeat_frame(std::string_view frame) {
   wire::PeerFrame recorded;
-  if (!recorded.ParseFromArray(frame.data(), static_cast<int>(frame.size())) || !held_rows_.repeat(recorded, frame))
-    return false;
+  if (!parse_message(frame, recorded) || !held_rows_.repeat(recorded, frame)) return false;
   for (const wire::Release& release : recorded.releases()) {
     const std::optional<RowRef> row = replica_.find(release.entity(), release.component());
     if (row) projection_.set_authority(*row, Authority::NotAuthoritative);
@@ -93,7 +151,8 @@ bool Mirror::repeat_frame(std::string_view frame) {
 }
 
 bool Mirror::jump(Replica& goal, const HeldRows& goals_held_rows, std::uint64_t tick, bool synchronized) {
-  projection_.set_tick(tick_number_ = tick);
+  projection_.set_tick(newest_tick_ = tick_number_ = tick);
+  arrivals_ = {.is_seek = true};
   if (!morph(replica_, goal, *this) || !held_rows_.restore(goals_held_rows.state())) return false;
   for (const Table& table : replica_.tables()) {
     for (RowRef row{table.type().index, 0}; row.place < table.place_count(); ++row.place) {
@@ -125,8 +184,8 @@ bool Mirror::took_batch(const RowBatch& batch) {
 
 void Mirror::row_removed(RowRef row) { projection_.remove_row(row); }
 
-void Mirror::entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) {
-  projection_.remove_entity(entity, rows, departed ? RemovalReason::OutOfView : RemovalReason::Deleted);
+void Mirror::entity_removed(std::uint64_t entity, std::span<const RowRef> rows, RemovalReason reason) {
+  projection_.remove_entity(entity, rows, reason);
 }
 
 bool Mirror::authority_changed(RowRef row, Authority authority) {
@@ -146,7 +205,7 @@ bool Mirror::deliver_messages() {
     replicator_.receive_request(request, std::make_shared<Identity>(from_wire(request.caller())), {});
   }
   for (const wire::Response& response : tick_.responses()) {
-    if (response.status() > static_cast<std::uint32_t>(CommandStatus::Disconnected)) return false;
+    if (!is_wire_status(response.status())) return false;
     replicator_.calls().resolve(RequestId{response.id()}, static_cast<CommandStatus>(response.status()),
                                 response.payload());
   }

@@ -7,11 +7,13 @@
 #include <string>
 #include <string_view>
 
+#include "latest_lane.h"
 #include "mayfly/wire.pb.h"
 #include "reactive/replicator.h"
 #include "replica/held_rows.h"
 #include "replica/replica.h"
 #include "replica/tick_decoder.h"
+#include "timekeeper.h"
 
 namespace mayfly::detail {
 
@@ -20,13 +22,29 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
  public:
   enum class Source : std::uint8_t { Server, Capture };
 
-  Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source);
+  struct Limits {
+    std::size_t list_entries;
+    std::size_t world_bytes;
+  };
+
+  Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source, Limits limits);
   Mirror(const Mirror&) = delete;
   Mirror& operator=(const Mirror&) = delete;
   ~Mirror() override = default;
 
-  /// False means that the tick is malformed, and that nothing more can be applied.
-  [[nodiscard]] bool apply(std::string_view tick);
+  /// After an error, nothing more can be applied.
+  Result<> apply(std::string_view tick);
+  Result<> apply_datagram(std::string_view datagram);
+  /// What the last of those two came to, for a capture.
+  struct Applied {
+    std::uint64_t number;
+    bool from_datagram;
+    /// Null if it was the tick just as it was given.
+    const wire::Tick* tick;
+  };
+  [[nodiscard]] Applied applied() const { return applied_; }
+  static Error malformed() { return {ErrorCode::Malformed, "the server sent a malformed tick"}; }
+  [[nodiscard]] std::uint64_t update_count() const { return decoder_.update_count(); }
   /// What game code has done since the last call, as a PeerFrame that must be sent; empty if it did nothing.
   std::string_view take_frame(spdlog::logger& logger);
   /// Removes every replicated entity from the world.
@@ -43,7 +61,10 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   [[nodiscard]] Replica& replica() { return replica_; }
   [[nodiscard]] const HeldRows& held_rows() const { return held_rows_; }
 
+  /// The last of the stream.
   [[nodiscard]] std::uint64_t tick() const { return tick_number_; }
+  /// What has come since the last call.
+  Arrivals take_arrivals();
   [[nodiscard]] bool synchronized() const { return synchronized_; }
   [[nodiscard]] std::size_t unacknowledged_bytes() const { return held_rows_.unacknowledged_bytes(); }
 
@@ -53,11 +74,13 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   bool row_changed(RowRef row, Leaves leaves) override;
   bool took_batch(const RowBatch& batch) override;
   void row_removed(RowRef row) override;
-  void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, bool departed) override;
+  void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, RemovalReason reason) override;
 
   bool authority_changed(RowRef row, Authority authority) override;
   bool corrected(RowRef row, RowView values) override { return projection_.converge(row, values); }
 
+  Result<> parse(std::string_view tick);
+  Result<> apply_parsed();
   [[nodiscard]] bool deliver_messages();
   void update_connection();
 
@@ -68,8 +91,16 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   Replica replica_;
   TickDecoder decoder_;
   HeldRows held_rows_;
+  LatestLane lane_{replica_};
   wire::Tick tick_;
+  Applied applied_{};
+  /// Since `tick_` was new.
+  std::size_t parsed_bytes_ = 0;
+  std::size_t max_list_entries_;
   std::uint64_t tick_number_ = 0;
+  /// Of the stream or of a datagram.
+  std::uint64_t newest_tick_ = 0;
+  Arrivals arrivals_{.is_new_connection = true};
   bool synchronized_ = false;
   std::string frame_;
   RowChange change_;

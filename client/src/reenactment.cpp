@@ -1,12 +1,11 @@
 #include "reenactment.h"
 
 #include <utility>
-#include <vector>
 
 #include "capture/capture_error.h"
+#include "capture/schema_check.h"
 #include "core/printable.h"
 #include "reactive/identity.h"
-#include "schema/compatibility.h"
 
 namespace mayfly::detail {
 
@@ -19,12 +18,7 @@ Reenactment::Reenactment(World& world, Presence& presence, std::shared_ptr<const
       recorded_model_(std::move(recorded_model)),
       name_(std::move(name)) {}
 
-void Reenactment::check_schema(const SchemaModel& servers) const {
-  const std::vector<std::string> conflicts = find_conflicts(servers, *own_model_, {"in the capture", "here"});
-  if (conflicts.empty()) return;
-  throw CaptureError(ErrorCode::SchemaMismatch,
-                     "the schema of " + name_ + " does not match: " + printable(conflicts.front()));
-}
+void Reenactment::check_schema(const SchemaModel& servers) const { require_compatible(servers, *own_model_, name_); }
 
 void Reenactment::play(const capture::Record& record) {
   Mirror* mirror = presence_.mirror();
@@ -32,7 +26,11 @@ void Reenactment::play(const capture::Record& record) {
     require(mirror == nullptr);
     join(record.joined());
   } else if (record.has_received()) {
-    require(mirror != nullptr && mirror->apply(record.received().tick()));
+    require(mirror != nullptr);
+    const Result<> applied = mirror->apply(record.received().tick());
+    if (!applied && applied.error().code == ErrorCode::LimitExceeded)
+      throw CaptureError(ErrorCode::LimitExceeded, name_ + ": " + applied.error().message);
+    require(applied.has_value());
   } else if (record.has_sent()) {
     require(mirror != nullptr && mirror->repeat_frame(record.sent()));
   } else if (record.has_call()) {
@@ -40,6 +38,10 @@ void Reenactment::play(const capture::Record& record) {
   } else if (record.has_answer()) {
     const capture::Answer& answer = record.answer();
     replicator_.calls().resolve(RequestId{answer.id()}, static_cast<CommandStatus>(answer.status()), answer.payload());
+  } else if (record.has_frame_start()) {
+    presence_.set_reconnecting(record.frame_start().reconnecting());
+    presence_.round_trip = std::chrono::nanoseconds(record.frame_start().round_trip());
+    presence_.was_interrupted = record.frame_start().interrupted();
   } else if (record.has_left()) {
     presence_.leave({static_cast<DisconnectReason>(record.left().reason()), ensure_printable(record.left().message())});
   }
@@ -52,6 +54,7 @@ void Reenactment::discard_live_actions() {
 
 bool Reenactment::jump(RecordedClient& state, std::uint64_t tick, bool is_same_connection) {
   replicator_.calls().forget_pending();
+  presence_.set_reconnecting(false);
   RecordedClient::Connection* connection = state.connection();
   if (presence_.mirror() != nullptr && (connection == nullptr || !is_same_connection)) {
     presence_.leave({DisconnectReason::ClientLeft, "the replay has moved out of this connection"});
@@ -72,7 +75,7 @@ void Reenactment::join(const capture::Joined& joined) {
   require(model != nullptr);
   check_schema(*model);
   presence_.join(std::move(model), {from_wire(joined.identity()), joined.join_payload(), printable(joined.address())},
-                 Mirror::Source::Capture);
+                 Mirror::Source::Capture, joined.ticks_per_second());
 }
 
 void Reenactment::ask(const capture::Call& call) {
@@ -80,7 +83,8 @@ void Reenactment::ask(const capture::Call& call) {
   if (channel == nullptr) return;
   std::shared_ptr<void> request = channel->decode_request(call.payload());
   require(request != nullptr);
-  replicator_.calls().reopen(RequestId{call.id()}, *channel, std::move(request), world_.entity_with({call.sender()}));
+  replicator_.calls().reopen(RequestId{call.id()}, *channel, std::move(request),
+                             replicator_.projection().entity_with(call.sender()));
 }
 
 void Reenactment::require(bool is_sound) const {

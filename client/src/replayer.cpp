@@ -195,7 +195,7 @@ void Replayer::go_to(Goal goal) {
 }
 
 void Replayer::jump() {
-  const bool is_rewinding = speed_ < 0 && goal_->kind == Goal::Kind::Time && goal_->time == clock_ && !paused_;
+  const bool is_rewinding = !paused_ && speed_ < 0 && goal_->kind == Goal::Kind::Time && goal_->time == clock_;
   go_to(*std::exchange(goal_, std::nullopt));
   const capture::Moment& moment = playback_.moment();
   const bool is_same_connection = std::exchange(connection_, moment.connection()) == moment.connection();
@@ -216,6 +216,7 @@ void Replayer::play_input(Frame& frame) {
   while (const capture::Record* record = viewpoint_.next()) {
     if (record->has_frame_start()) {
       frame.dt = Seconds(record->frame_start().dt_seconds());
+      reenactment_.play(*record);
       break;
     }
     reenactment_.play(*record);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "capture/viewpoint.h"
+#include "frame/frame_hooks.h"
 #include "mayfly/frame/scene.h"
 #include "mayfly/replay.h"
 #include "reenactment.h"

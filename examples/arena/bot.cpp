@@ -1,47 +1,59 @@
 #include "bot.h"
 
-#include <algorithm>
-
-#include "rules.h"
-
 namespace arena {
 
 using mayfly::Entity;
-using mayfly::Position;
-using mayfly::With;
+using mayfly::Vec2;
 using mayfly::World;
 
-void Bot::update(World& world, const mayfly::Frame& frame) {
-  if (phase_of(world) != Match::Phase::PLAYING || frame.time < next_decision_) return;
-  next_decision_ = frame.time + mayfly::Seconds{std::uniform_real_distribution(0.1, 0.3)(random_)};
+Input Bot::operator()(World& world, Entity me) {
+  input_.fire = false;
+  const std::optional<mayfly::Position> shown = shown_at(world, me);
+  if (phase_of(world) != Match::Phase::PLAYING || !world.has<Health>(me) || !shown) return {};
+  if (--inputs_until_decision_ > 0) return input_;
+  inputs_until_decision_ = std::uniform_int_distribution(5, 15)(random_);
 
-  for (auto [me, steering, here] : world.query<mayfly::Write<Steering>, Position, With<Health>>()) {
-    const Position goal = go_for_flag(world, me, here);
-    const double length = std::max(1.0, distance(here, goal));
-    steering = {static_cast<float>((goal.x - here.x) / length), static_cast<float>((goal.z - here.z) / length)};
-    shoot_nearest(world, me, here);
-  }
+  const Vec2 here = on_ground(*shown);
+  const Vec2 goal = go_for_flag(world, me, here);
+  const std::optional<Vec2> target = pick_target(world, me, here);
+  constexpr double unsteadiness = 1.2;
+  input_ = {.run = to_vec3(find_way(here, goal)),
+            .target = to_vec3(target ? *target + somewhere(unsteadiness) : goal),
+            .fire = target.has_value()};
+  return input_;
 }
 
-Position Bot::go_for_flag(World& world, Entity me, const Position& here) {
-  for (auto [entity, flag, there] : world.query<Flag, Position>()) {
+Vec2 Bot::go_for_flag(World& world, Entity me, Vec2 here) {
+  for (auto [entity, flag, there] : world.query<Flag, mayfly::Position>()) {
     if (flag.carrier == world.id_of(me)) continue;
-    if (distance(here, there) <= reach) world.request<Snatch>(entity, {world.id_of(me)}, {.from = me});
-    return there;
+    if (glm::distance(here, on_ground(there)) <= reach) world.request<Snatch>(entity, {world.id_of(me)}, {.from = me});
+    return on_ground(there) + somewhere(reach);
   }
-  std::uniform_real_distribution anywhere(-half_width, half_width);
-  return {.x = anywhere(random_), .z = anywhere(random_)};
+  return somewhere(half_width);
 }
 
-void Bot::shoot_nearest(World& world, Entity me, const Position& here) {
-  Entity target;
-  double nearest = weapon_range;
-  for (auto [other, there] : world.query<Position, With<Health>>()) {
-    if (other == me || distance(here, there) >= nearest) continue;
-    nearest = distance(here, there);
-    target = other;
+Vec2 Bot::find_way(Vec2 here, Vec2 goal) const {
+  constexpr double look_ahead = 3;
+  for (const double turn : {0.0, 0.8, 1.6, -0.8, -1.6}) {
+    const Vec2 way = mayfly::rotated(glm::normalize(goal - here), turn);
+    if (walls_.slide(player_collider, {here}, way * look_ahead).contacts.empty()) return way;
   }
-  if (target) world.request<Shoot>(me, {world.id_of(target)}, {.from = me});
+  return here - goal;
+}
+
+std::optional<Vec2> Bot::pick_target(const World& world, Entity me, Vec2 here) const {
+  std::optional<Vec2> target;
+  for (auto [other, shown] : world.query<mayfly::Interpolated<mayfly::Position>, mayfly::With<Health>>()) {
+    const Vec2 there = on_ground(shown.value);
+    const bool is_nearest = glm::distance(here, there) < (target ? glm::distance(here, *target) : weapon_range);
+    if (other != me && is_nearest && !walls_.cast_ray({here, there, wall_category})) target = there;
+  }
+  return target;
+}
+
+Vec2 Bot::somewhere(double within) {
+  std::uniform_real_distribution coordinate(-within, within);
+  return {coordinate(random_), coordinate(random_)};
 }
 
 }  // namespace arena

@@ -1,26 +1,32 @@
 #pragma once
 
-#include <mayfly/common.h>
-
 #include <cstdint>
 #include <random>
 
+#include "player_systems.h"
+
 namespace arena {
 
-/// Plays the player that this client steers: it runs for the flag, or away with it, and shoots whoever is nearest.
-class Bot final : public mayfly::System {
+/// A pilot that runs for the flag, or away with it, and shoots at whoever is nearest in sight.
+class Bot {
  public:
-  explicit Bot(std::uint32_t seed) : random_(seed) {}
+  Bot(const mayfly::CollisionSystem& walls, std::uint32_t seed) : walls_(walls), random_(seed) {}
 
-  void update(mayfly::World& world, const mayfly::Frame& frame) override;
+  Input operator()(mayfly::World& world, mayfly::Entity me);
 
  private:
   /// Returns where to run.
-  mayfly::Position go_for_flag(mayfly::World& world, mayfly::Entity me, const mayfly::Position& here);
-  static void shoot_nearest(mayfly::World& world, mayfly::Entity me, const mayfly::Position& here);
+  mayfly::Vec2 go_for_flag(mayfly::World& world, mayfly::Entity me, mayfly::Vec2 here);
+  /// Returns the direction to take.
+  [[nodiscard]] mayfly::Vec2 find_way(mayfly::Vec2 here, mayfly::Vec2 goal) const;
+  [[nodiscard]] std::optional<mayfly::Vec2> pick_target(const mayfly::World& world, mayfly::Entity me,
+                                                        mayfly::Vec2 here) const;
+  mayfly::Vec2 somewhere(double within);
 
+  const mayfly::CollisionSystem& walls_;
   std::mt19937 random_;
-  mayfly::Seconds next_decision_{};
+  int inputs_until_decision_ = 0;
+  Input input_;
 };
 
 }  // namespace arena

@@ -7,8 +7,9 @@
 #include <string>
 
 #include "flag_system.h"
+#include "movement.h"
 #include "npc_system.h"
-#include "rules.h"
+#include "shooting.h"
 
 namespace arena {
 namespace {
@@ -26,100 +27,77 @@ using mayfly::Write;
 /// What only the server knows of a player.
 struct Seat {
   Entity connection;
-  Seconds reloaded_at{};
-  Seconds respawn_at{};
 };
 
-struct Expiry {
-  Seconds time;
-};
+/// It is where it will stand up, and waits for screens and the history to have it there too.
+struct Placed {};
+
+/// Everything but distant tracers. The player may read it, which lets the debug overlay draw it.
+std::pair<mayfly::Interest, mayfly::Access> interest_of(const mayfly::Identity& identity) {
+  const mayfly::Constraint is_tracer{.components = mayfly::component_ids<Tracer>()};
+  const mayfly::Constraint is_near{.cylinder = {{.radius = earshot, .relative = true}}};
+  mayfly::Access access;
+  mayfly::set_readers<mayfly::Interest>(access, mayfly::only(identity));
+  constexpr std::uint32_t pilot = mayfly::component_id<Steering>;
+  return {{{{pilot, {.none_of = {is_tracer}}}, {pilot, is_near}}}, access};
+}
+
+void build_walls(World& world) {
+  const auto build = [&world](mayfly::Vec2 centre, mayfly::Vec2 size) {
+    // With three copies, each a quarter turn on.
+    for (int quarter = 0; quarter < 4; ++quarter) {
+      world.spawn(Wall{to_vec3(size)}, position_at(centre));
+      centre = {-centre.y, centre.x};
+      size = {size.y, size.x};
+    }
+  };
+  build({0, half_width + 0.5}, {2 * half_width + 2, 1});
+  build({3, 8}, {8, 1});
+  build({15, 15}, {4, 4});
+  build({-2, 18}, {0.4, 6});
+}
 
 Entity spawn_player(World& world, Entity connection, const mayfly::Identity& identity) {
   if (phase_of(world) > Match::Phase::PLAYING || identity.has("spectator")) return {};
-  const Entity player = world.spawn(Player{.name = identity.name}, Position{}, Steering{}, Seat{connection});
+  const auto [interest, access] = interest_of(identity);
+  const Entity player =
+      world.spawn(Player{.name = identity.name}, Position{}, Weapon{}, Steering{}, interest, access, Seat{connection});
   world.assign_authority<Steering>(player, connection);
   return player;
 }
 
 class Spawning final : public System {
  public:
-  Spawning(std::uint64_t seed, int npc_count) : random_(seed), npc_count_(npc_count) {}
+  Spawning(const mayfly::CollisionSystem& walls, std::uint64_t seed, int npc_count)
+      : walls_(walls), random_(seed), npc_count_(npc_count) {}
 
   void initialize(World& world) override {
+    build_walls(world);
     mayfly::Access access;
     mayfly::set_writers<Npc, Position>(access, {.any_of = {"worker"}});
     for (int npc = 0; npc < npc_count_; ++npc)
       world.spawn(Npc{}, Position{.x = anywhere_(random_), .z = anywhere_(random_)}, access);
   }
 
-  void update(World& world, const Frame& frame) override {
+  void update(World& world, const Frame& /*frame*/) override {
     if (phase_of(world) > Match::Phase::PLAYING) return;
-    for (auto [player, seat, position] : world.query<Seat, Write<Position>, Without<Health>>()) {
-      if (frame.time < seat.respawn_at) continue;
-      position = {.x = anywhere_(random_), .z = anywhere_(random_)};
-      world.add(player, Health{full_health});
+    for (auto [player, position] : world.query<Write<Position>, With<Player>, Without<Health>, Without<Down>>()) {
+      if (world.has<Placed>(player)) {
+        world.remove<Placed>(player);
+        world.add(player, Health{full_health});
+        continue;
+      }
+      position = position_at(walls_.slide(player_collider, {{anywhere_(random_), anywhere_(random_)}}, {}).position);
+      world.add<Placed>(player);
+      world.add(player, Down{placing_time});
     }
   }
 
  private:
+  const mayfly::CollisionSystem& walls_;
   std::mt19937_64 random_;
   int npc_count_;
   std::uniform_real_distribution<double> anywhere_{-half_width, half_width};
-};
-
-class Running final : public System {
-  void update(World& world, const Frame& frame) override {
-    if (phase_of(world) != Match::Phase::PLAYING) return;
-    for (auto [player, steering, position] : world.query<Steering, Write<Position>, With<Health>>()) {
-      const double stride = run_speed * frame.dt.count() / std::max(1.0F, std::hypot(steering.x, steering.z));
-      position.x = std::clamp(position.x + steering.x * stride, -half_width, half_width);
-      position.z = std::clamp(position.z + steering.z * stride, -half_width, half_width);
-    }
-  }
-};
-
-class Shooting final : public System {
- public:
-  Shooting(int damage, std::ostream& commentary) : damage_(damage), commentary_(commentary) {}
-
-  void update(World& world, const Frame& frame) override {
-    for (auto [tracer, expiry] : world.query<Expiry>()) {
-      if (frame.time >= expiry.time) world.destroy(tracer);
-    }
-    for (auto [shooter, shots, seat] : world.query<mayfly::CommandRequests<Shoot>, Write<Seat>>()) {
-      for (const auto& shot : shots) {
-        const Entity target = world.entity_with(shot.payload.target);
-        const Position* from = standing_at(world, shooter);
-        const Position* to = standing_at(world, target);
-        if (shot.caller_connection() != seat.connection || phase_of(world) != Match::Phase::PLAYING) {
-          shot.fail("you cannot shoot with that player now");
-        } else if (from == nullptr || to == nullptr || distance(*from, *to) > weapon_range) {
-          shot.fail("out of range");
-        } else if (frame.time < seat.reloaded_at) {
-          shot.fail("still reloading");
-        } else {
-          seat.reloaded_at = frame.time + reload_time;
-          world.spawn(Tracer{shot.payload.target}, *from, Expiry{frame.time + tracer_time});
-          hit(world, shooter, target, frame.time);
-          shot.respond({});
-        }
-      }
-    }
-  }
-
- private:
-  void hit(World& world, Entity shooter, Entity target, Seconds now) {
-    world.emit(target, Damaged{.amount = damage_, .by = world.id_of(shooter)});
-    world.write<Health>(target).current -= damage_;
-    if (world.get<Health>(target).current > 0) return;
-    world.remove<Health>(target);
-    world.write<Seat>(target).respawn_at = now + respawn_time;
-    world.write<Player>(shooter).takedowns += 1;
-    commentary_ << world.get<Player>(shooter).name << " takes down " << world.get<Player>(target).name << '\n';
-  }
-
-  int damage_;
-  std::ostream& commentary_;
 };
 
 /// Keeps authority over the flag with whoever carries it.
@@ -152,6 +130,7 @@ class Referee final : public System {
   void initialize(World& world) override {
     match_ = world.spawn(Match{});
     world.spawn(Flag{}, Position{});
+    if (world.query<Leaderboard>().empty()) world.spawn(Leaderboard{}, mayfly::Persistent{});
   }
 
   void update(World& world, const Frame& frame) override {
@@ -201,12 +180,12 @@ class Referee final : public System {
 }  // namespace
 
 mayfly::Result<mayfly::Identity> check_name(const mayfly::JoinRequest& request) {
-  const std::string& name = request.payload;
+  const std::string& name = request.identity ? request.identity->name : request.payload;
   if (name.empty() || name.size() > 24 ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
     return mayfly::Error{mayfly::ErrorCode::PermissionDenied, "a name is 1 to 24 of a-z, 0-9 and -"};
   }
-  return mayfly::Identity{name};
+  return request.identity.value_or(mayfly::Identity{name});
 }
 
 mayfly::Result<mayfly::Identity> check_name_and_trust(const mayfly::JoinRequest& request) {
@@ -218,11 +197,11 @@ mayfly::Result<mayfly::Identity> check_name_and_trust(const mayfly::JoinRequest&
 
 void host_arena(mayfly::Server& server, const MatchOptions& options, std::ostream& commentary) {
   mayfly::Scene& scene = server.scene();
-  scene.add_system<mayfly::Players>(spawn_player);
-  scene.add_system<Spawning>(server.seed(), options.npcs);
+  scene.add_system<mayfly::PlayerSystem>(spawn_player);
+  const mayfly::CollisionSystem& walls = add_walls(scene);
+  scene.add_system<Spawning>(walls, server.seed(), options.npcs);
   scene.add_system<NpcSystem>();
-  scene.add_system<Running>();
-  scene.add_system<Shooting>(options.damage, commentary);
+  add_shooting(server, walls, options.damage, commentary);
   scene.add_system<FlagSystem>();
   scene.add_system<FlagCustody>(commentary);
   scene.add_system<Referee>(server, options, commentary);

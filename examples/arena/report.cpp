@@ -14,7 +14,7 @@ std::size_t count(const mayfly::World& world) {
 
 template <template <class> class Reactive>
 std::size_t count_for_components(const mayfly::World& world) {
-  return count<Reactive, mayfly::Position, Health, Player, Steering, Flag, Tracer, Npc, Match>(world);
+  return count<Reactive, mayfly::Position, Health, Player, Steering, Weapon, Wall, Flag, Tracer, Npc, Match>(world);
 }
 
 }  // namespace
@@ -23,8 +23,8 @@ void Report::update(mayfly::World& world, const mayfly::Frame& /*frame*/) {
   counts_["ReceivedUpdates"] += count_for_components<mayfly::ReceivedUpdates>(world);
   counts_["ReceivedEvents"] += count<mayfly::ReceivedEvents, Damaged>(world);
   counts_["AuthorityChanges"] += count_for_components<mayfly::AuthorityChanges>(world);
-  counts_["CommandRequests"] += count<mayfly::CommandRequests, Shoot, Snatch>(world);
-  counts_["CommandResponses"] += count<mayfly::CommandResponses, Shoot, Snatch>(world);
+  counts_["CommandRequests"] += count<mayfly::CommandRequests, Snatch>(world);
+  counts_["CommandResponses"] += count<mayfly::CommandResponses, Snatch>(world);
   counts_["ComponentAdded"] += count_for_components<mayfly::ComponentAdded>(world);
   counts_["ComponentRemoved"] += count_for_components<mayfly::ComponentRemoved>(world);
   counts_["EntityAdded"] += world.query<mayfly::EntityAdded>().count();

@@ -13,12 +13,18 @@ inline constexpr double half_width = 25;
 inline constexpr double run_speed = 8;
 inline constexpr double npc_speed = 2;
 inline constexpr double reach = 2;
+inline constexpr double player_radius = 0.7;
+/// Nothing runs this far in a tick.
+inline constexpr double teleport_distance = 3;
 inline constexpr double weapon_range = 12;
+/// Tracers from further away are not sent.
+inline constexpr double earshot = 14;
 inline constexpr int full_health = 100;
 
 inline constexpr mayfly::Seconds reload_time{0.5};
-inline constexpr mayfly::Seconds respawn_time{1.5};
-inline constexpr mayfly::Seconds tracer_time{0.1};
+inline constexpr mayfly::Seconds respawn_time{1};
+inline constexpr mayfly::Seconds placing_time{0.5};
+inline constexpr mayfly::Seconds tracer_time{0.2};
 /// How long a new carrier is safe from having the flag snatched.
 inline constexpr mayfly::Seconds grip_time{1};
 

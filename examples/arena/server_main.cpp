@@ -1,8 +1,8 @@
-#include <CLI/CLI.hpp>
+#include <mayfly/hosting.h>
+
 #include <iostream>
 
 #include "arena.mayfly.h"
-#include "capture_flags.h"
 #include "game_server.h"
 #include "rerun.h"
 
@@ -25,35 +25,25 @@ int rerun(const std::string& file, int damage) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  mayfly::ServerOptions options{.authenticate = arena::check_name};
+  mayfly::Hosting hosting{{.description = "The arena's dedicated server", .version = "arena " ARENA_VERSION}};
   arena::MatchOptions match;
-  double seconds = 0;
+  mayfly::Duration length{};
   std::string capture_to_rerun;
 
-  CLI::App app{"The arena's dedicated server"};
-  app.add_option("--listen", options.url, "Where to listen; port 0 takes any free one")->capture_default_str();
-  app.add_option("--players", match.players, "Start the match once this many have joined")->capture_default_str();
-  app.add_option("--seconds", seconds, "End the match after this long, and exit once all have left")
-      ->check(CLI::PositiveNumber);
-  app.add_option("--seed", options.seed, "For where players spawn; random by default");
-  app.add_option("--damage", match.damage, "Of a shot")->capture_default_str()->check(CLI::Range(1, 100));
-  arena::add_capture_flags(app, options.capture);
-  const CLI::Option* rerunning =
-      app.add_option("--rerun", capture_to_rerun,
-                     "Run a capture's inputs against this code and --damage: exit 1 if they diverge")
-          ->excludes("--capture");
-  app.add_option("--npcs", match.npcs, "How many wander about")->capture_default_str()->check(CLI::Range(0, 100'000));
-  app.add_flag_callback(
-      "--dev", [&] { options.authenticate = arena::check_name_and_trust; },
-      "Let any client be a worker; only for a machine or a network that you trust");
-  CLI11_PARSE(app, argc, argv);
-  if (*rerunning) return rerun(capture_to_rerun, match.damage);
-  match.length = mayfly::Seconds{seconds};
-  options.capture.settings = arena::settings_of(match);
+  mayfly::Settings& settings = hosting.settings();
+  settings.add("--players", match.players, "Start the match once this many have joined");
+  settings.add("--seconds", length, "End the match after this long, and exit once all have left");
+  settings.add("--damage", match.damage, "Of a shot", 1, 100);
+  settings.add("--npcs", match.npcs, "How many wander about", 0, 100'000);
+  settings.add("--rerun", capture_to_rerun,
+               "Run a capture's inputs against this code and --damage: exit 1 if they diverge");
+  if (const std::optional<int> status = hosting.parse(argc, argv)) return *status;
+  if (!capture_to_rerun.empty()) return rerun(capture_to_rerun, match.damage);
 
-  mayfly::Server server{arena::schema(), options};
-  arena::host_arena(server, match, std::cout << std::unitbuf);
-  const mayfly::Result<> outcome = server.run();
-  if (!outcome) std::cerr << outcome.error().message << '\n';
-  return outcome ? 0 : 1;
+  match.length = length;
+  mayfly::ServerOptions& options = hosting.options().server;
+  options.authenticate = hosting.options().dev ? arena::check_name_and_trust : arena::check_name;
+  options.capture.settings = arena::settings_of(match);
+  return hosting.run(arena::schema(),
+                     [&](mayfly::Server& server) { arena::host_arena(server, match, std::cout << std::unitbuf); });
 }

@@ -4,16 +4,16 @@ project(MinimalGame LANGUAGES CXX)
 set(MAYFLY_GIT_URL "" CACHE STRING "Fetch Mayfly from this repository, instead of finding an installed one")
 if(MAYFLY_GIT_URL)
   include(FetchContent)
-  FetchContent_Declare(Mayfly GIT_REPOSITORY "${MAYFLY_GIT_URL}" GIT_TAG main)
+  FetchContent_Declare(Mayfly GIT_REPOSITORY "${MAYFLY_GIT_URL}" GIT_TAG main)  # Pin a commit in a real game.
   FetchContent_MakeAvailable(Mayfly)
 elseif(NOT TARGET mayfly::server)
-  find_package(Mayfly 0.1 REQUIRED)
+  find_package(Mayfly 1 REQUIRED COMPONENTS hosting)
 endif()
 
 mayfly_add_schema(minimal_schema FILES game.proto)
 
 add_executable(minimal-server server.cpp)
-target_link_libraries(minimal-server PRIVATE minimal_schema mayfly::server)
+target_link_libraries(minimal-server PRIVATE minimal_schema mayfly::hosting)
 
 add_executable(minimal-client client.cpp)
 target_link_libraries(minimal-client PRIVATE minimal_schema mayfly::client)

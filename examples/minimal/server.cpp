@@ -1,7 +1,6 @@
-#include <mayfly/server.h>
+#include <mayfly/hosting.h>
 
 #include <algorithm>
-#include <iostream>
 
 #include "game.mayfly.h"
 
@@ -23,9 +22,6 @@ struct Monsters : mayfly::System {
 };
 
 int main(int argc, char** argv) {
-  mayfly::Server server{game::schema(), {.url = argc > 1 ? argv[1] : "tcp://127.0.0.1:7777"}};
-  server.scene().add_system<Monsters>();
-  const mayfly::Result<> outcome = server.run();
-  if (!outcome) std::cerr << outcome.error().message << '\n';
-  return outcome ? 0 : 1;
+  return mayfly::host(argc, argv, game::schema(),
+                      [](mayfly::Server& server) { server.scene().add_system<Monsters>(); });
 }

@@ -2,7 +2,7 @@
 # Usage: test.sh SERVER CLIENT. Runs them together on a free port, and checks what the client prints.
 set -eu
 log=$(mktemp)
-"$1" tcp://127.0.0.1:0 2>"$log" &
+"$1" --listen tcp://127.0.0.1:0 2>"$log" &
 server=$!
 trap 'kill "$server"; rm "$log"' EXIT
 until url=$(grep -o 'tcp://.*' "$log"); do

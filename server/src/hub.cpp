@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "core/printable.h"
-#include "frame_check.h"
 
 namespace mayfly::detail {
 
@@ -32,18 +31,51 @@ Hub::Hub(Scene& scene, const Network& network, const Schema& schema, const Serve
                     .on_transfer = [this](RowRef row) { router_.holder_changed(row); },
                     .on_news = std::bind_front(&ServerRecorder::authority_changed, &recorder_)}),
       allotment_(journal_, roster_, rulebook_, authorities_),
-      router_(journal_, roster_, rulebook_, authorities_, options.max_pending_requests,
+      router_(journal_, roster_, rulebook_, authorities_, options.limits, logger,
               std::bind_front(&WorldCommands::execute, &world_commands_)),
       events_(journal_, replicator_),
       validators_(replicator_, logger),
-      intake_(journal_, authorities_, router_, events_, validators_),
+      frames_(replica_.model(), router_, options.limits),
+      intake_(journal_, authorities_, router_, events_, validators_, options.limits),
       host_(world_, journal_, roster_, authorities_, allotment_, router_, events_, logger),
-      world_commands_(journal_, roster_, rulebook_, host_, allotment_),
+      world_commands_(journal_, roster_, rulebook_, host_, allotment_, options.limits),
       survey_(journal_, rulebook_, options.interest_cell_size),
-      recorder_({options, session_id, scene, network, journal_, router_, sessions_}, SchemaAccess::model(schema),
-                logger),
+      recorder_({options, session_id, scene, network, journal_, router_, survey_.interests, sessions_},
+                SchemaAccess::model(schema), logger),
       dispatch_(survey_, roster_, events_, recorder_, options) {
   router_.set_witness(recorder_);
+}
+
+void Hub::attach(std::unique_ptr<Archive> archive) {
+  host_.set_archive(std::move(archive));
+  router_.expect_store();
+  recorder_.note_store();
+}
+
+Result<> Hub::finish_store(TimePoint now) {
+  if (host_.archive() == nullptr) return {};
+  // A world that never ran may be half made.
+  if (tick_ != 0) {
+    host_.flush(now);
+    host_.archive()->end_tick(now);
+  }
+  return host_.archive()->finish();
+}
+
+void Hub::set_monitor(Monitor* monitor) {
+  monitor_ = monitor;
+  router_.set_monitor(monitor);
+  intake_.set_monitor(monitor);
+  dispatch_.set_monitor(monitor);
+}
+
+Monitor::Tick Hub::census() const {
+  Monitor::Tick tick{.entities = replica_.entities().size()};
+  for (const auto& client : sessions_) {
+    std::size_t& connected = client->is_worker() ? tick.workers : tick.players;
+    ++(client->reconnecting ? tick.reconnecting : connected);
+  }
+  return tick;
 }
 
 void Hub::admit(Doorway::Guest guest, TimePoint now) {
@@ -53,6 +85,8 @@ void Hub::admit(Doorway::Guest guest, TimePoint now) {
   Session& client = *sessions_.emplace_back(
       std::make_unique<Session>(guest.id, identity, connection, std::move(guest.stream), survey_));
   client.last_step = now;
+  client.takes_datagrams =
+      guest.takes_datagrams && std::ranges::any_of(replica_.model().components(), &ComponentType::is_latest);
   client.view().set_budget(options_.bytes_per_tick);
   changed_peers_.insert(client.id());
   roster_[client.id()] = &client;
@@ -64,10 +98,11 @@ void Hub::admit(Doorway::Guest guest, TimePoint now) {
 
 void Hub::keep_alive(TimePoint now) {
   for (const auto& client : sessions_) client->stream().keep_alive(now);
+  if (Archive* archive = host_.archive()) archive->poll(now);
 }
 
 void Hub::disconnect_all(const Disconnected& why) {
-  for (const auto& client : sessions_) client->stream().close(why.reason, why.message);
+  for (const auto& client : sessions_) client->stream().close(why);
 }
 
 Session* Hub::client_of(Entity connection) {
@@ -91,6 +126,7 @@ void Hub::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
   host_.flush(now);
   for (const auto& client : sessions_) {
     receive_frames(*client, now);
+    follow_link(*client);
     watch_for_stall(*client, now);
   }
   intake_.project_writes(replicator_.projection());
@@ -102,6 +138,7 @@ void Hub::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
     dismiss(*client, *end, now);
     return true;
   });
+  if (Archive* archive = host_.archive()) archive->begin_tick(cause == capture::ServerTick::CLOSING);
   router_.expire(now);
   authorities_.expire(now);
   review_authority(now);
@@ -111,9 +148,14 @@ void Hub::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
 void Hub::send(TimePoint now) {
   host_.flush(now);
   review_authority(now);
+  if (Archive* archive = host_.archive()) archive->end_tick(now);
   dispatch_.send(sessions_, tick_, now);
   recorder_.end_tick();
+  constexpr Duration probe_period = std::chrono::seconds{2};
   for (const auto& client : sessions_) {
+    if (const auto time = monitor_ != nullptr ? client->stream().measure_round_trip(now, probe_period) : std::nullopt)
+      monitor_->round_trip(*time);
+    if (client->kick_message) client->stream().close(DisconnectReason::Kicked, *client->kick_message);
     if (client->draining && !authorities_.holds_any(client->id())) {
       client->stream().close(DisconnectReason::ClientLeft, "the client has drained");
     }
@@ -126,7 +168,8 @@ bool Hub::apply_login_policy(const Doorway::Guest& guest) {
     return client->identity()->name == guest.connection.value().identity.name && !client->stream().end();
   });
   if (first == sessions_.end()) return true;
-  if (options_.second_login == SecondLogin::Refuse) {
+  if (options_.second_login == SecondLogin::Refuse && !(*first)->reconnecting) {
+    if (monitor_ != nullptr) monitor_->turned_away(DisconnectReason::Refused);
     guest.stream->close(DisconnectReason::Refused, "this identity is connected already");
     return false;
   }
@@ -136,21 +179,30 @@ bool Hub::apply_login_policy(const Doorway::Guest& guest) {
 
 void Hub::receive_frames(Session& client, TimePoint now) {
   MessageStream& stream = client.stream();
+  stream.throttle.set_lifted(client.is_worker());
+  // Others are waiting to take its work over.
+  if (client.is_worker() && stream.is_suspended()) stream.give_up();
   while (const std::optional<WireMessage> message = stream.receive()) {
     client.last_step = now;
     ServerRecorder::stepped(client);
     if (message->kind == MessageKind::Pulse) continue;
 
-    const std::string_view fault = message->parse(MessageKind::PeerFrame, frame_)
-                                       ? find_fault(frame_, client.id(), replica_.model(), router_)
-                                       : "a malformed message";
-    if (!fault.empty()) {
-      stream.close(DisconnectReason::ProtocolError, "the client sent " + std::string(fault));
-      return;
-    }
+    const wire::PeerFrame* frame = frames_.parse(client, *message);
+    if (frame == nullptr) return;
     ServerRecorder::heard(client, message->body);
-    intake_.apply(client, frame_, now);
-    if (frame_.drain() && !std::exchange(client.draining, true)) changed_peers_.insert(client.id());
+    intake_.apply(client, *frame, now);
+    if (frame->drain() && !std::exchange(client.draining, true)) changed_peers_.insert(client.id());
+  }
+}
+
+void Hub::follow_link(Session& client) {
+  const MessageStream& stream = client.stream();
+  if (stream.end() || std::exchange(client.reconnecting, stream.is_suspended()) == stream.is_suspended()) return;
+  world_.write<Connection>(client.connection()).reconnecting = client.reconnecting;
+  if (client.reconnecting) {
+    logger_.info("{} has lost its link", printable(client.identity()->name));
+  } else {
+    logger_.info("{} is back, from {}", printable(client.identity()->name), stream.address());
   }
 }
 
@@ -171,6 +223,7 @@ void Hub::review_authority(TimePoint now) {
 }
 
 void Hub::dismiss(const Session& client, const Disconnected& why, TimePoint now) {
+  if (monitor_ != nullptr) monitor_->disconnected(why.reason);
   router_.forget_caller(client.id());
   roster_.erase(client.id());
   host_.client_left(client);

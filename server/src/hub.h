@@ -8,20 +8,22 @@
 #include <string>
 #include <vector>
 
-#include "authorities.h"
-#include "dispatch.h"
-#include "doorway.h"
-#include "event_log.h"
-#include "intake.h"
+#include "access/authorities.h"
+#include "dispatch/dispatch.h"
+#include "dispatch/server_recorder.h"
+#include "door/doorway.h"
+#include "host/own_member.h"
+#include "host/world_commands.h"
+#include "host/world_host.h"
+#include "intake/frame_parser.h"
+#include "intake/intake.h"
+#include "intake/validators.h"
 #include "mayfly/server.h"
-#include "own_member.h"
+#include "peers/monitor.h"
+#include "relay/event_log.h"
+#include "relay/router.h"
 #include "replica/journal.h"
-#include "router.h"
-#include "server_recorder.h"
-#include "session.h"
-#include "validators.h"
-#include "world_commands.h"
-#include "world_host.h"
+#include "view/session.h"
 
 namespace mayfly::detail {
 
@@ -31,12 +33,23 @@ class Hub {
   Hub(Scene& scene, const Network& network, const Schema& schema, const ServerOptions& options,
       const std::string& session_id, spdlog::logger& logger);
 
-  [[nodiscard]] Host& host() { return host_; }
   [[nodiscard]] Replica& replica() { return replica_; }
   [[nodiscard]] Validators& validators() { return validators_; }
   [[nodiscard]] Rulebook& rulebook() { return rulebook_; }
   [[nodiscard]] ServerRecorder& recorder() { return recorder_; }
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
+  [[nodiscard]] WorldHost& world_host() { return host_; }
+  // For the store.
+  [[nodiscard]] Journal& journal() { return journal_; }
+  [[nodiscard]] Router& router() { return router_; }
+  [[nodiscard]] const Roster& roster() const { return roster_; }
+
+  /// Call it before the first tick.
+  void attach(std::unique_ptr<Archive> archive);
+  /// Gives the store what has been done since the last tick, and has it commit. No tick may follow.
+  Result<> finish_store(TimePoint now);
+  void set_monitor(Monitor* monitor);
+  [[nodiscard]] Monitor::Tick census() const;
 
   void admit(Doorway::Guest guest, TimePoint now);
   void keep_alive(TimePoint now);
@@ -45,7 +58,8 @@ class Hub {
   /// Null for a connection that has ended.
   [[nodiscard]] Session* client_of(Entity connection);
   void set_attributes(Session& client, std::vector<std::string> attributes);
-  void set_interest(const Session& client, std::vector<InterestQuery> queries, std::uint64_t anchor) {
+  void set_interest(Session& client, std::vector<InterestQuery> queries, std::uint64_t anchor) {
+    client.recorded.has_new_interest = true;
     survey_.interests.set(client.id(), std::move(queries), anchor);
   }
 
@@ -63,6 +77,7 @@ class Hub {
   /// False means that the guest has been turned away.
   [[nodiscard]] bool apply_login_policy(const Doorway::Guest& guest);
   void receive_frames(Session& client, TimePoint now);
+  void follow_link(Session& client);
   void watch_for_stall(Session& client, TimePoint now);
   void dismiss(const Session& client, const Disconnected& why, TimePoint now);
   /// Moves authority as this tick's changes demand.
@@ -83,6 +98,7 @@ class Hub {
   Router router_;
   EventLog events_;
   Validators validators_;
+  FrameParser frames_;
   Intake intake_;
   WorldHost host_;
   WorldCommands world_commands_;
@@ -94,7 +110,7 @@ class Hub {
   std::set<PeerId> changed_peers_;
 
   std::uint64_t tick_ = 0;
-  wire::PeerFrame frame_;
+  Monitor* monitor_ = nullptr;
 };
 
 }  // namespace mayfly::detail

@@ -2,47 +2,24 @@
 
 #include <algorithm>
 #include <atomic>
-#include <iterator>
-#include <sstream>
+#include <exception>
 #include <utility>
 
 #include "core/logger.h"
+#include "core/printable.h"
 #include "core/random_id.h"
 #include "core/then.h"
-#include "doorway.h"
+#include "dispatch/inspectors.h"
+#include "door/doorway.h"
+#include "frame/frame_hooks.h"
 #include "hub.h"
-#include "replica/precision.h"
+#include "options_check.h"
 #include "server_access.h"
+#include "transport/conditioner.h"
 
 namespace mayfly {
 
 using namespace detail;  // NOLINT(google-build-using-namespace): this file is the seam between the two
-
-namespace {
-
-ServerOptions checked(ServerOptions options) {
-  checked_timeout(options.timeout);
-  if (!is_position_precision(options.position_precision)) misuse({"position_precision must be 0, or from 1e-9 to 1e9"});
-  if (options.handover_timeout <= Duration::zero() || options.handover_timeout > longest_timeout) {
-    misuse({"handover_timeout must be positive, and at most 24 hours"});
-  }
-  if (options.worker_timeout < shortest_timeout) misuse({"worker_timeout must be at least 500 ms"});
-  const bool is_cell_size_in_range = options.interest_cell_size >= 1e-9 && options.interest_cell_size <= 1e9;
-  if (!is_cell_size_in_range) misuse({"interest_cell_size must be from 1e-9 to 1e9"});
-  if (options.send_threads < 1 || options.send_threads > 256) misuse({"send_threads must be from 1 to 256"});
-  if (!options.seed) options.seed = random_number();
-  return options;
-}
-
-}  // namespace
-
-Result<Identity> grant_what_is_asked(const JoinRequest& request) {
-  std::istringstream words(request.payload);
-  Identity identity;
-  words >> identity.name;
-  identity.attributes.assign(std::istream_iterator<std::string>(words), {});
-  return identity;
-}
 
 class Server::Impl final : public FrameHooks {
  public:
@@ -50,25 +27,25 @@ class Server::Impl final : public FrameHooks {
       : options_(checked(std::move(options))),
         logger_(logger_or_default(options_.logger)),
         model_(SchemaAccess::model(schema)),
-        network_(std::move(network)),
+        network_(with_conditions(std::move(network), options_.link_conditions)),
         scene_(options_.loop, this),
         doorway_(*network_, options_, *model_, session_id_, *logger_),
-        hub_(scene_, *network_, schema, options_, session_id_, *logger_) {
+        hub_(scene_, *network_, schema, options_, session_id_, *logger_),
+        inspectors_(hub_.recorder(), options_.limits, *logger_) {
     Replicator& replicator = WorldAccess::replicator(scene_.world());
-    replicator.open(schema, nullptr, &hub_.host());
+    replicator.open(schema, nullptr, &hub_.world_host());
     replicator.projection().bind(hub_.replica(), /*is_source=*/true);
   }
 
   Result<> listen() {
     if (doorway_.is_open()) return {};
-    Result<Url> url = Url::parse(options_.url);
-    if (url) url = doorway_.open(*url);
+    const Result<std::string> url = doorway_.open();
     if (!url) return url.error();
     if (Result<> capturing = start_capturing(); !capturing) {
       doorway_.close({});
       return capturing;
     }
-    options_.url = url->to_string();
+    options_.url = *url;
     logger_->info("listening on {}", options_.url);
     return {};
   }
@@ -89,7 +66,7 @@ class Server::Impl final : public FrameHooks {
       if (stop_requested_.exchange(false)) close();
     }
     // Systems get one more frame, to see their clients go.
-    loop.hurry();
+    detail::LoopAccess::hurry(loop);
     scene_.step();
     stop_requested_ = false;
     return {};
@@ -103,7 +80,7 @@ class Server::Impl final : public FrameHooks {
       // Looking after every client at each packet would cost the square of their number.
       const TimePoint next_round = now + keep_alive_period;
       while ((now = network_->now()) < std::min(deadline, next_round)) {
-        network_->poll_until(std::min(deadline, next_round));
+        doorway_.is_busy() ? network_->poll() : network_->poll_until(std::min(deadline, next_round));
         serve([this] { doorway_.pump(); });
       }
       if (now < deadline || closing_) keep_alive();
@@ -116,6 +93,7 @@ class Server::Impl final : public FrameHooks {
   }
 
   void receive(Frame& frame) override {
+    if (monitor_ != nullptr) tick_started_ = std::chrono::steady_clock::now();
     serve([&] {
       pump();
       for (Doorway::Guest& guest : doorway_.take_ready_guests()) hub_.admit(std::move(guest), network_->now());
@@ -124,9 +102,24 @@ class Server::Impl final : public FrameHooks {
     });
   }
 
+  void note_throw() override { has_thrown_ = true; }
+
   void send() override {
+    if (Archive* archive = hub_.world_host().archive()) archive->note_frame(!has_thrown_);
+    has_thrown_ = false;
     end_tick();
+    if (monitor_ != nullptr) report_tick();
     if (closing_) finish_closing();
+  }
+
+  void watch(Monitor& monitor) {
+    monitor_ = &monitor;
+    system_timer_ = scene_.on<SystemTimed>([&monitor](const SystemTimed& timed) {
+      if (timed.system.options().type == SystemType::Update)
+        monitor.system_ran(timed.system.options().name, timed.time);
+    });
+    doorway_.set_monitor(&monitor);
+    hub_.set_monitor(&monitor);
   }
 
   [[nodiscard]] FramePacer* pacer() override { return director_; }
@@ -138,18 +131,28 @@ class Server::Impl final : public FrameHooks {
 
   /// Systems may still use the world as they are torn down.
   void shut_down() {
+    if (Archive* archive = hub_.world_host().archive();
+        archive != nullptr && std::uncaught_exceptions() > earlier_exceptions_) {
+      archive->note_frame(/*is_finished=*/false);
+    }
     scene_.remove_all_systems();
     // Nothing is received, since what validators refer to may be gone by now.
-    if (!doorway_.is_open()) return;
-    hub_.send_last(network_->now());
-    say_goodbye();
+    if (doorway_.is_open()) {
+      hub_.send_last(network_->now());
+      say_goodbye();
+    }
+    // A failure is in the log.
+    std::ignore = hub_.finish_store(network_->now());
   }
 
   [[nodiscard]] const std::string& url() const { return options_.url; }
   [[nodiscard]] std::uint64_t seed() const { return *options_.seed; }
   [[nodiscard]] Scene& scene() { return scene_; }
   [[nodiscard]] Hub& hub() { return hub_; }
-  [[nodiscard]] Traffic traffic() const { return network_->traffic; }
+  [[nodiscard]] Doorway& doorway() { return doorway_; }
+  [[nodiscard]] Network& network() { return *network_; }
+  [[nodiscard]] spdlog::logger& logger() { return *logger_; }
+  [[nodiscard]] Traffic traffic() const { return network_->total_traffic(); }
 
  private:
   /// For work that calls the game's authenticator or validators, which may call close().
@@ -170,12 +173,22 @@ class Server::Impl final : public FrameHooks {
     network_->poll();
     hub_.recorder().poll();
     doorway_.pump();
+    for (Doorway::Guest& guest : doorway_.take_ready_inspectors()) inspectors_.admit(std::move(guest));
+    inspectors_.pump(network_->now());
     hub_.keep_alive(network_->now());
+    doorway_.bound_buffers();
   }
 
   void end_tick() {
     if (director_ != nullptr) director_->before_sending();
     hub_.send(network_->now());
+  }
+
+  void report_tick() {
+    Monitor::Tick tick = hub_.census();
+    tick.time = std::chrono::steady_clock::now() - tick_started_;
+    tick.traffic = traffic();
+    monitor_->ticked(tick);
   }
 
   /// Clients' last input, and what has been done since the last frame, make a tick in which no system runs.
@@ -194,9 +207,10 @@ class Server::Impl final : public FrameHooks {
 
   void say_goodbye() {
     logger_->info("shutting down");
-    const Disconnected why{DisconnectReason::ServerShutDown, "the server shut down"};
+    const Disconnected why = doorway_.refusal().value_or(server_shut_down());
     doorway_.close(why);
     hub_.disconnect_all(why);
+    inspectors_.disconnect_all(why, network_->now());
   }
 
   ServerOptions options_;
@@ -208,10 +222,16 @@ class Server::Impl final : public FrameHooks {
   Scene scene_;
   Doorway doorway_;
   Hub hub_;
+  Inspectors inspectors_;
   Registration save_signal_;
   Director* director_ = nullptr;
+  Monitor* monitor_ = nullptr;
+  Subscription system_timer_;
+  std::chrono::steady_clock::time_point tick_started_;
   bool closing_ = false;
   bool is_serving_ = false;
+  bool has_thrown_ = false;
+  int earlier_exceptions_ = std::uncaught_exceptions();
 };
 
 Server::Server(const Schema& schema, ServerOptions options)
@@ -228,6 +248,10 @@ const std::string& Server::url() const { return impl_->url(); }
 
 void Server::close() { impl_->close(); }
 
+void Server::stop_admitting(const std::string& message) {
+  impl_->doorway().turn_newcomers_away({DisconnectReason::ServerShutDown, ensure_printable(message)});
+}
+bool Server::admitting() const { return impl_->doorway().is_open() && !impl_->doorway().refusal(); }
 Result<> Server::run() { return impl_->run(); }
 
 void Server::stop() { impl_->stop(); }
@@ -242,13 +266,20 @@ Traffic Server::traffic() const { return impl_->traffic(); }
 Capture& Server::capture() { return impl_->hub().recorder(); }
 std::uint64_t Server::seed() const { return impl_->seed(); }
 
+void Server::kick(Entity connection, const std::string& message) {
+  Session* client = impl_->hub().client_of(connection);
+  if (client == nullptr || client->kick_message) return;
+  client->kick_message = ensure_printable(message);
+  if (!scene().in_frame()) client->stream().close(DisconnectReason::Kicked, *client->kick_message);
+}
+
 void Server::set_attributes(Entity connection, std::vector<std::string> attributes) {
   if (Session* client = impl_->hub().client_of(connection)) impl_->hub().set_attributes(*client, std::move(attributes));
 }
 
 void Server::set_interest(Entity connection, std::vector<InterestQuery> queries, Entity anchor) {
   if (world().alive(anchor) && world().id_of(anchor).value == 0) misuse({"an anchor must be a replicated entity"});
-  if (const Session* client = impl_->hub().client_of(connection)) {
+  if (Session* client = impl_->hub().client_of(connection)) {
     impl_->hub().set_interest(*client, std::move(queries), world().id_of(anchor).value);
   }
 }
@@ -270,6 +301,10 @@ bool ServerAccess::shows(Server& server, Entity connection, std::uint64_t entity
 }
 
 void ServerAccess::direct(Server& server, Director& director) { server.impl_->direct(director); }
+Hub& ServerAccess::hub(Server& server) { return server.impl_->hub(); }
+Network& ServerAccess::network(Server& server) { return server.impl_->network(); }
+spdlog::logger& ServerAccess::logger(Server& server) { return server.impl_->logger(); }
+void ServerAccess::watch(Server& server, Monitor& monitor) { server.impl_->watch(monitor); }
 
 void Server::set_validator(const TypeKey& type, Validator validator) {
   impl_->hub().validators().set(type, std::move(validator));

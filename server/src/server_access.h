@@ -2,12 +2,15 @@
 
 #include <cstdint>
 
+#include "frame/frame_hooks.h"
 #include "mayfly/capture.pb.h"
 #include "mayfly/server.h"
 
 namespace mayfly::detail {
 
 class Hub;
+class Monitor;
+class Network;
 
 /// Stands in for a server's clients and its loop, in a re-run.
 class Director : public FramePacer {
@@ -18,12 +21,18 @@ class Director : public FramePacer {
   virtual void observe(const capture::ServerTick& tick) = 0;
 };
 
-/// What mayfly::testing needs of a Server, and game code must not have.
+/// What mayfly::testing and mayfly::hosting need of a Server, and game code must not have.
 struct ServerAccess {
   /// Whether a client should see an entity or, if `component` is not 0, that part of it.
   static bool shows(Server& server, Entity connection, std::uint64_t entity, std::uint32_t component);
   /// Call it before the first tick. The director must outlive the server.
   static void direct(Server& server, Director& director);
+
+  static Hub& hub(Server& server);
+  static Network& network(Server& server);
+  static spdlog::logger& logger(Server& server);
+  /// The monitor must outlive the server.
+  static void watch(Server& server, Monitor& monitor);
 };
 
 }  // namespace mayfly::detail

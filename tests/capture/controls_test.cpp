@@ -169,7 +169,7 @@ TEST_F(Controls, AClientsOwnWritesPlayUnderALaterSchema) {
     World& world = rig.server().world();
     world.assign_authority<Health, Bag>(world.spawn(Health{}, Bag{}), rig.connection_of(client));
     rig.tick(2);
-    rig.line(client).hold();
+    rig.link(client).hold();
     client.world().write<Health>(client.world().entity_with({1})) = {.current = 7, .maximum = 8};
     client.world().write<Bag>(client.world().entity_with({1})).label = "mine";
     rig.tick(2);

@@ -119,7 +119,7 @@ TEST_F(Damage, AReplayEndsAtDamageAndCanSeekPastIt) {
   viewer.seek(std::uint64_t{9});
   viewer.play_to_end();
   ASSERT_EQ(ends.seen.size(), 1U);
-  EXPECT_THAT(ends.seen[0].message, HasSubstr("damaged in the frame at byte " + std::to_string(frame_ends[2])));
+  EXPECT_THAT(ends.seen[0].message, HasSubstr("damaged in the chunk at byte " + std::to_string(frame_ends[2])));
   EXPECT_THAT(ends.seen[0].message, ContainsRegex("sound up to tick [0-9]+, and has a keyframe again before tick 11"));
 }
 

@@ -6,6 +6,7 @@
 
 #include "capture/diary.h"
 #include "mayfly/rerun.h"
+#include "support/scratch_folder.h"
 
 namespace mayfly {
 
@@ -51,6 +52,17 @@ class RandomGame final : public System {
   bool playing_ = true;
 };
 
+/// Each in a folder of its own.
+template <class Check>
+void for_each_seed(std::uint32_t count, Check check) {
+  for (const std::uint32_t seed : seeds(count)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const test::ScratchFolder folder;
+    check(seed);
+    if (::testing::Test::HasFailure()) return;
+  }
+}
+
 /// Plays RandomGame over bad lines. It leaves server.mayfly and a file for each client in the working folder.
 struct RandomSession {
   static constexpr std::array names{"slow", "even", "fast"};
@@ -69,6 +81,7 @@ struct RandomSession {
     options.logger = log.logger();
     options.capture = capture_of("server");
     options.seed = seed;
+    if (seed % 3 == 0) options.url = "quic://127.0.0.1:0";
     options.send_threads = send_threads;
     Rig rig(game::schema(), options);
     Server& server = rig.server();
@@ -80,12 +93,14 @@ struct RandomSession {
     for (const char* name : names) {
       Client& client = rig.add_client({.join_payload = name,
                                        .loop = loops.at(clients.size()),
-                                       .logger = log.logger(),
-                                       .capture = capture_of(name)});
+                                       .capture = capture_of(name),
+                                       .logger = log.logger()});
       clients.push_back(&client);
       live_diaries.push_back(&client.scene().add_system<Diary>(client));
       client.scene().add_system<Player>(dice, playing);
-      rig.line(client).set_latency(std::chrono::milliseconds{dice.below(80)});
+      rig.link(client).set_latency(std::chrono::milliseconds{dice.below(80)});
+      rig.link(client).set_datagram_fate(
+          [&dice] { return std::vector<Duration>(dice.below(3), std::chrono::milliseconds{dice.below(120)}); });
     }
     for (int tick = 0; tick < 250; ++tick) {
       if (tick == first_tick && tick != 0) {

@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <ranges>
 
 #include "capture/container.h"
 #include "capture/viewer.h"
@@ -9,7 +10,7 @@ namespace {
 class Recording : public ::testing::Test {
  protected:
   void start(CaptureOptions capture) {
-    rig.emplace(game::schema(), ServerOptions{.logger = log.logger(), .capture = std::move(capture)});
+    rig.emplace(game::schema(), ServerOptions{.capture = std::move(capture), .logger = log.logger()});
     const Entity entity = server().world().spawn(Health{});
     server().scene().on<UpdateFrame>(entity, [this, entity](const UpdateFrame&) {
       server().world().write<Health>(entity).current = static_cast<int>(server().server_tick());
@@ -31,7 +32,7 @@ class Recording : public ::testing::Test {
   }
 
   static std::string unpacked(const std::string& file) {
-    detail::FrameReader reader(file);
+    detail::ChunkReader reader(file);
     std::string all;
     std::string content;
     for (std::uint64_t offset = detail::capture_lead().size(); !reader.end_of_index_at(offset); all += content) {
@@ -90,9 +91,37 @@ TEST_F(Recording, AFileComesAndGoesBesideTheFlightRecorder) {
   EXPECT_EQ(ticks_of("recent.mayfly"), std::pair(1, 30));
 }
 
+TEST_F(Recording, KeyframesKeepTheirPaceAsTheWorldOutgrowsTheGamesThreadAndShrinksAgain) {
+  start({.file = "server.mayfly", .keyframe_period = 200ms});
+  World& world = server().world();
+  std::vector<Entity> crowd;
+  std::map<std::uint64_t, std::uint64_t> checksums;
+  for (int tick = 1; tick <= 95; ++tick) {
+    while (tick == 25 && crowd.size() < 101'000) crowd.push_back(world.spawn(Position{}));
+    for (std::size_t index = 0; index < crowd.size(); ++index) {
+      if (tick == 55) world.destroy(crowd[index]);
+      if (tick < 55 && index % 4 == 0)
+        world.write<Position>(crowd[index]).x = static_cast<double>(index * index % tick);
+    }
+    rig->tick();
+    if (tick % 19 == 4) checksums[server().server_tick()] = world.checksum();
+  }
+  ASSERT_TRUE(server().capture().stop());
+
+  std::vector<std::uint64_t> ticks;
+  const detail::Playback playback("server.mayfly");
+  for (const auto& keyframe : playback.index().keyframes()) ticks.push_back(keyframe.moment().tick());
+  EXPECT_THAT(ticks, ElementsAre(0, 10, 20, 30, 40, 50, 60, 70, 80, 90));
+  Viewer viewer("server.mayfly");
+  for (const auto& [tick, checksum] : checksums | std::views::reverse) {
+    viewer.seek(tick);
+    EXPECT_EQ(viewer.world().checksum(), checksum) << tick;
+  }
+}
+
 TEST_F(Recording, AClientHasAFlightRecorderToo) {
   start({});
-  Client& client = rig->join({.logger = log.logger(), .capture = {.keep_last = 1s}});
+  Client& client = rig->join({.capture = {.keep_last = 1s}, .logger = log.logger()});
   rig->tick(500);
   ASSERT_TRUE(client.capture().save_recent("recent.mayfly"));
   ASSERT_TRUE(client.capture().flush());
@@ -175,12 +204,24 @@ TEST_F(Recording, StoppingBeforeAnythingIsRecordedSaysSo) {
 TEST_F(Recording, AMarkFromTheSetUpIsKept) {
   start({});
   {
-    Client client(game::schema(), {.capture = {.file = "client.mayfly"}}, rig->add_machine());
+    Client client(game::schema(), {.capture = {.file = "client.mayfly"}}, detail::add_machine(*rig));
     client.capture().mark("map loaded");
     ASSERT_TRUE(client.connect(server().url()));
     Rig::frame(client, {});
   }
   EXPECT_EQ(detail::Playback("client.mayfly").index().marks_size(), 1);
+}
+
+TEST_F(Recording, AReplayKeepsToTheLimitsOfTheClientThatPlaysIt) {
+  start({.file = "lists.mayfly"});
+  server().world().spawn(Bag{.slots = std::vector<int>(500, 1)});
+  rig->tick(3);
+  ASSERT_TRUE(server().capture().stop());
+  const auto play = [&](std::size_t limit) {
+    return rig->add_client({.url = "replay://lists.mayfly", .max_list_entries = limit}).run();
+  };
+  EXPECT_TRUE(play(1000));
+  EXPECT_THAT(play(100).error().message, HasSubstr("over the limit of 100"));
 }
 
 }  // namespace

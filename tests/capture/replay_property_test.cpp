@@ -6,16 +6,6 @@
 namespace mayfly {
 namespace {
 
-template <class Check>
-void for_each_seed(std::uint32_t count, Check check) {
-  for (const std::uint32_t seed : seeds(count)) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    const test::ScratchFolder folder;
-    check(seed);
-    if (::testing::Test::HasFailure()) return;
-  }
-}
-
 /// Does what the recorded client never did, none of which may show.
 void make_mischief(World& world) {
   for (const auto& [entity, health] : world.query<Write<Health>>()) {

@@ -37,9 +37,11 @@ TEST(Threads, TheirNumberIsChecked) { EXPECT_MISUSE(Server(game::schema(), {.sen
 // On real sockets, which fill up until the server gives up on each client in the same few ticks.
 TEST(Threads, StalledClientsAreDroppedSideBySide) {
   Log log;
-  Server server(
-      game::schema(),
-      {.url = "tcp://127.0.0.1:0", .timeout = 1h, .max_queued_bytes = 1024, .logger = log.logger(), .send_threads = 4});
+  Server server(game::schema(), {.url = "tcp://127.0.0.1:0",
+                                 .timeout = 1h,
+                                 .limits = {.max_queued_bytes = 1024},
+                                 .send_threads = 4,
+                                 .logger = log.logger()});
   ASSERT_TRUE(server.listen());
   const Entity loud = server.world().spawn(Bag{}, Health{});
   std::vector<DisconnectReason> ends;

@@ -240,7 +240,7 @@ TEST_F(CaptureTools, ValuesThatNoPeerWritesAreRefused) {
 class Served : public CaptureTools {
  protected:
   void serve(const tool::Excerpt& excerpt) {
-    theatre.emplace(*machine, "tcp://127.0.0.1:0", excerpt, 1, said, log.logger());
+    theatre.emplace(*machine, ServerOptions{.url = "tcp://127.0.0.1:0", .logger = log.logger()}, excerpt, 1, said);
     ASSERT_TRUE(client.connect(theatre->url()));
   }
 
@@ -254,11 +254,11 @@ class Served : public CaptureTools {
 
   Log log;
   Rig rig{game::schema()};
-  std::unique_ptr<detail::Network> machine = rig.add_machine();
+  std::unique_ptr<detail::Network> machine = detail::add_machine(rig);
   std::optional<tool::Theatre> theatre;
   std::shared_ptr<ManualClock> clock = std::make_shared<ManualClock>();
   Subscription ticking = rig.server().scene().on<UpdateFrame>([this](const UpdateFrame&) { clock->advance(20ms); });
-  Client client{game::schema(), {.loop = {.clock = clock}}, rig.add_machine()};
+  Client client{game::schema(), {.loop = {.clock = clock}}, detail::add_machine(rig)};
   World& world = client.world();
 };
 

@@ -10,7 +10,7 @@
 #include "capture/diary.h"
 #include "capture/playback.h"
 #include "capture/records.h"
-#include "captures/capture_commands.h"
+#include "captures/commands.h"
 #include "support/scratch_folder.h"
 
 namespace mayfly {
@@ -18,7 +18,7 @@ namespace mayfly {
 /// A client that plays a capture, on a clock of its own.
 struct Viewer {
   explicit Viewer(const std::string& file, const std::string& as = {}, const Schema& schema = game::schema())
-      : client(schema, {.url = "replay://" + file, .loop = {.clock = clock}, .logger = log.logger(), .replay_as = as}),
+      : client(schema, {.url = "replay://" + file, .loop = {.clock = clock}, .replay_as = as, .logger = log.logger()}),
         started(client.connect()) {}
 
   Replay& replay() { return *client.replay(); }
@@ -88,7 +88,7 @@ inline void record_counting(const std::string& file, int ticks, int flush_period
 /// Copies a capture that starts from nothing, with changes that no peer would have made. The copy has no index.
 inline void forge(const std::string& from, const std::string& to, const std::function<void(capture::Record&)>& change) {
   detail::Playback original(from);
-  detail::FramePacker packer;
+  detail::ChunkPacker packer;
   std::string header;
   detail::append_record(header, capture::Record::kHeader, original.header());
   std::string records;

@@ -32,7 +32,7 @@ TEST_F(Authorities, Rule15_EachComponentHasOneWriter) {
   EXPECT_EQ(world.authority<Health>(in(server, id)), granted);
   EXPECT_EQ(writers(), 1);
 
-  rig.line(ann).set_latency(70ms);
+  rig.link(ann).set_latency(70ms);
   for (Client* next : {&ann, &bob, &ann}) {
     assign<Health>(id, *next);
     for (int tick = 0; tick < 20; ++tick) {
@@ -92,13 +92,13 @@ TEST_F(Authorities, Rule16_ADelayedHandoverEndsOnReleaseOrInTime) {
 
 TEST_F(Authorities, Rule16_ALossCarriesTheAcceptedValue) {
   give<Health>(id, ann);
-  rig.line(ann).hold(Direction::ToServer);
+  rig.link(ann).hold(Direction::ToServer);
   write<Health>(ann, id).current = 99;
   assign<Health>(id, bob);
   rig.run_for(2100ms);
   EXPECT_EQ(read<Health>(ann, id).current, 1);
 
-  rig.line(ann).release();
+  rig.link(ann).release();
   rig.tick(2);
   EXPECT_EQ(read<Health>(server, id).current, 1);
   expect_all_in_step();
@@ -182,14 +182,14 @@ TEST_F(Authorities, Rule19_AWriterGetsNoEchoUnlessItAsks) {
 
 TEST_F(Authorities, Rule20_AWriteFromAnEarlierGrantIsRefused) {
   give<Health>(id, ann);
-  rig.line(ann).hold();
+  rig.link(ann).hold();
   frame(ann, [&](World&) { write<Health>(ann, id).current = 99; });
   give<Health>(id, bob);
   assign<Health>(id, ann);
   rig.tick(3);
   ASSERT_EQ(world.authority_holder<Health>(in(server, id)), rig.connection_of(ann));
 
-  rig.line(ann).release();
+  rig.link(ann).release();
   rig.tick(3);
   EXPECT_TRUE(ann.world().has_authority<Health>(in(ann, id)));
   EXPECT_EQ(read<Health>(ann, id).current, 1);
@@ -211,7 +211,7 @@ TEST_F(Authorities, Rule20_ARefusedWriterConverges) {
 TEST_F(Authorities, Rule20_ItConvergesWhenALaterWriteWasAccepted) {
   refuse_negative_health();
   give<Health>(id, ann);
-  rig.line(ann).set_latency(100ms);
+  rig.link(ann).set_latency(100ms);
   frame(ann, [&](World&) { write<Health>(ann, id) = {.current = -5, .maximum = 50}; });
   rig.tick(2);
   frame(ann, [&](World&) { write<Health>(ann, id).current = 7; });
@@ -223,7 +223,7 @@ TEST_F(Authorities, Rule20_ItConvergesWhenALaterWriteWasAccepted) {
 TEST_F(Authorities, Rule20_APlayerWhoKeepsWalkingAfterARefusedTeleportRecovers) {
   server.validate<Health>([](const auto& attempt) { return attempt.after.current - attempt.before.current < 50; });
   give<Health>(id, ann);
-  rig.line(ann).set_latency(100ms);
+  rig.link(ann).set_latency(100ms);
   write<Health>(ann, id).current = 1000;
   for (int tick = 0; tick < 60; ++tick) {
     write<Health>(ann, id).current += 1;
@@ -353,6 +353,10 @@ TEST_F(Authorities, AValidatorThatThrowsRefusesTheWrite) {
   write<Health>(ann, id).current = 2;
   rig.tick(3);
   EXPECT_EQ(read<Health>(ann, id).current, 1);
+
+  for (int value = 2; value < 200; ++value) frame(ann, [&](World&) { write<Health>(ann, id).current = value; });
+  rig.tick(3);
+  EXPECT_LT(std::ranges::count(log.text(), '\n'), 30) << "a client must not be able to fill the log";
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ using CommandStatus::ApplicationError, CommandStatus::AuthorityLost, CommandStat
 
 class Commands : public Story {
  protected:
-  Commands() : Story({.max_pending_requests = 3}) {}
+  Commands() : Story({.resume_grace = {}, .limits = {.max_pending_requests = 3}}) {}
 
   const EntityId id = spawn(Health{});
   Tape<CommandResponses<Heal>> responses{ann};
@@ -128,7 +128,7 @@ TEST_F(Commands, Rule23_TooManyPendingAreOverloadedUntilTheyEnd) {
 TEST_F(Commands, Rule23_ALostOrMissingConnectionAnswersDisconnected) {
   ann.world().request<Heal>(id, {});
   rig.tick(2);
-  rig.line(ann).cut();
+  rig.link(ann).cut();
   rig.tick();
   ann.world().request<Heal>(id, {});
   rig.run_for(6s);

@@ -3,8 +3,11 @@
 namespace mayfly {
 namespace {
 
+/// With no grace, so that a dead link is the end. internet/resume_test.cpp has the rest.
 class Connections : public Story {
  protected:
+  Connections() : Story({.resume_grace = {}}) {}
+
   static std::vector<DisconnectReason> reasons(const Tape<Disconnected>& tape) {
     std::vector<DisconnectReason> result;
     for (const Disconnected& disconnected : tape.seen) result.push_back(disconnected.reason);
@@ -17,14 +20,14 @@ class Connections : public Story {
 };
 
 TEST_F(Connections, Rule26_ADeadLinkIsNoticedOnBothSidesWithinTheTimeout) {
-  rig.line(ann).hold();
+  rig.link(ann).hold();
   rig.run_for(7s);
   EXPECT_EQ(ann.state(), ClientState::Connected);
   rig.run_for(3s);
   EXPECT_THAT(reasons(at_server), ElementsAre(DisconnectReason::TimedOut));
   EXPECT_THAT(reasons(at_ann), ElementsAre(DisconnectReason::TimedOut));
 
-  rig.line(ann).release();
+  rig.link(ann).release();
   rig.run_for(20s);
   EXPECT_EQ(at_server.seen.size() + at_ann.seen.size(), 2U);
   EXPECT_EQ(bob.state(), ClientState::Connected);
@@ -34,10 +37,10 @@ TEST_F(Connections, Rule26_WhatArrivedBeforeTheEndIsDelivered) {
   const EntityId own = spawn(Health{});
   give<Health>(own, ann);
   frame(ann, [&](World& view) { view.emit(in(ann, own), Damaged{1}); });
-  rig.line(ann).hold(Direction::ToServer);
+  rig.link(ann).hold(Direction::ToServer);
   frame(server, [&](World&) { world.emit(in(server, id), Damaged{2}); });
-  rig.line(ann).cut();
-  rig.line(ann).release();
+  rig.link(ann).cut();
+  rig.link(ann).release();
 
   frame(ann, [&](World& view) {
     EXPECT_EQ(view.get<Disconnected>(view.connection()).reason, DisconnectReason::LinkLost);

@@ -9,7 +9,7 @@ namespace {
 
 class Flow : public Story {
  protected:
-  Flow() : Story({.max_queued_bytes = 100'000, .catch_up_rate = 5'000}) {}
+  Flow() : Story({.limits = {.max_queued_bytes = 100'000}, .catch_up_rate = 5'000}) {}
 
   void spawn_row(int count) {
     for (int index = 0; index < count; ++index)
@@ -169,14 +169,14 @@ TEST_F(Flow, Rule27_ASlowClientsUpdatesAreMergedAndItsEventsAreNot) {
   rig.tick(2);
   Tape<ReceivedEvents<Damaged>> events(ann);
   const std::uint64_t before = ann.traffic().bytes_received;
-  rig.line(ann).hold(Direction::ToClient);
+  rig.link(ann).hold(Direction::ToClient);
   for (int tick = 0; tick < 300; ++tick) {
     stir(500);
     if (tick % 10 == 0) world.emit(in(server, ids[0]), Damaged{tick / 10});
     rig.tick();
     ASSERT_EQ(read<Health>(bob, ids[99]).current, stirs);
   }
-  rig.line(ann).release();
+  rig.link(ann).release();
   rig.tick(10);
 
   EXPECT_LT(ann.traffic().bytes_received - before, 800'000U) << "of 15 MB of changes";
@@ -195,12 +195,12 @@ TEST_F(Flow, Rule27_PastTheBoundItIsDisconnectedAndToldWhy) {
   rig.tick(2);
   Tape<Disconnected> ends(ann);
   Tape<ReceivedEvents<Damaged>> events(ann);
-  rig.line(ann).hold(Direction::ToClient);
+  rig.link(ann).hold(Direction::ToClient);
   for (int sent = 0; rig.connection_of(ann); rig.tick()) {
     for (int event = 0; event < 1000; ++event) world.emit(in(server, ids[0]), Damaged{sent++});
     ASSERT_LT(sent, 100'000);
   }
-  rig.line(ann).release();
+  rig.link(ann).release();
   rig.tick(2);
   ASSERT_EQ(ends.seen.size(), 1U);
   EXPECT_EQ(ends.seen[0].reason, DisconnectReason::LimitExceeded);

@@ -22,7 +22,7 @@ void play(std::uint32_t seed) {
   for (const double rate : {13.0, 50.0, 120.0}) {
     clients.push_back(&rig.add_client({.loop = {.frames_per_second = rate}}));
     players.push_back(&clients.back()->scene().add_system<Player>(dice, playing));
-    rig.line(*clients.back()).set_latency(std::chrono::milliseconds{dice.below(80)});
+    rig.link(*clients.back()).set_latency(std::chrono::milliseconds{dice.below(80)});
   }
   for (int tick = 0; tick < 300 && !::testing::Test::HasFailure(); ++tick) {
     disturb(rig, *dice.pick(clients), dice);
@@ -30,7 +30,7 @@ void play(std::uint32_t seed) {
   }
 
   playing = false;
-  for (Client* client : clients) rig.line(*client).release();
+  for (Client* client : clients) rig.link(*client).release();
   rig.run_for(1s);
   for (Client* client : clients) {
     if (client->state() == ClientState::Disconnected) ASSERT_TRUE(client->connect());

@@ -54,13 +54,13 @@ TEST_F(Workers, AHandoverDoesNotEndAtAClientThatIsNoLongerEligible) {
   Client& first = hire("first");
   Client& second = hire("second");
   give<Health>(npcs[0], first);
-  rig.line(first).hold();
+  rig.link(first).hold();
   assign<Health>(npcs[0], second);
   rig.tick();
   server.set_attributes(rig.connection_of(second), {});
   rig.tick(10);
   Tape<AuthorityChanges<Health>> changes(second);
-  rig.line(first).release();
+  rig.link(first).release();
   rig.tick(5);
   EXPECT_THAT(changes.seen, IsEmpty());
   EXPECT_EQ(share_of(first), 12U);
@@ -82,10 +82,10 @@ TEST_F(Workers, EntitiesWithRulesOfTheirOwnAreSpreadToo) {
 TEST_F(Workers, Rule22_ADeadWorkersShareGoesToTheNextAndThenToTheServer) {
   Client& first = hire("first");
   Client& second = hire("second");
-  rig.line(first).cut();
+  rig.link(first).cut();
   rig.tick();
   EXPECT_EQ(share_of(second), 12U);
-  rig.line(second).cut();
+  rig.link(second).cut();
   rig.tick();
   EXPECT_EQ(share_of(server), 12U);
 }

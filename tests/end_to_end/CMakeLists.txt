@@ -5,36 +5,93 @@ add_executable(other_game_client other_game_client.cpp)
 target_link_libraries(other_game_client PRIVATE other_game_schema mayfly::client)
 set_target_properties(other_game_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 
-function(add_end_to_end_test name seconds)
-  add_test(NAME EndToEnd.${name} COMMAND ${ARGN})
-  set_tests_properties(EndToEnd.${name} PROPERTIES TIMEOUT ${seconds} LABELS end_to_end)
-endfunction()
-
-foreach(case PortInUse AbsentServer BadUrl MismatchedSchema GarbageClosesOnlyItsConnection SignalsShutDownCleanly
-    AKilledServerIsAnError)
+foreach(case AWorkerThatIsNotGrantedSaysSo BadUrl GarbageClosesOnlyItsConnection)
   add_end_to_end_test(${case} 60 "${here}/programs_test.sh" ${case} "${bin}" $<TARGET_FILE:other_game_client>)
 endforeach()
+foreach(case PortInUse AbsentServer MismatchedSchema SignalsShutDownCleanly AKilledServerIsAnError)
+  add_test_on_each_transport(${case} 60 "${here}/programs_test.sh" ${case} "${bin}" $<TARGET_FILE:other_game_client>)
+endforeach()
 
-foreach(case AKilledServersCapturePlays ASignalSavesTheRecentPast AChangedDamageIsPinnedToItsTick TheToolsWorkOnAMatch
-    ACaptureIsServedToGameClients BadFilesAreRefused AFullDiskStopsOnlyTheCapture)
+foreach(case ASignalSavesTheRecentPast AChangedDamageIsPinnedToItsTick BadFilesAreRefused AFullDiskStopsOnlyTheCapture)
   add_end_to_end_test(${case} 60 "${here}/captures_test.sh" ${case} "${bin}")
 endforeach()
+foreach(case AKilledServersCapturePlays TheToolsWorkOnAMatch ACaptureIsServedToGameClients)
+  add_test_on_each_transport(${case} 60 "${here}/captures_test.sh" ${case} "${bin}")
+endforeach()
+
+if(MAYFLY_WITH_QUIC)
+  foreach(case AMatchOverTlsSurvivesABadLink BotsEachTakeAToken)
+    add_end_to_end_test(${case}/quic 60 "${here}/security_test.sh" ${case} "${bin}" quic)
+  endforeach()
+endif()
+foreach(case AMatchOverTlsSurvivesABadLink AnotherLibrarysTokensAndOursAgree OpensslAgreesWithTheCertificateAndTheHandshake
+    StrangersAreToldWhy BotsEachTakeAToken)
+  add_end_to_end_test(${case} 60 "${here}/security_test.sh" ${case} "${bin}")
+endforeach()
+
+foreach(case AScreenshotShowsTheGameAndACapture KeysAndTheMousePlay)
+  add_end_to_end_test(${case} 90 "${here}/window_test.sh" ${case} "${bin}")
+endforeach()
+
+mayfly_add_test(socket_tests SOURCES siege_test.cpp sockets_test.cpp LIBRARIES test_support PROPERTIES LABELS end_to_end RUN_SERIAL ON)
+if(MAYFLY_WITH_QUIC)
+  target_sources(socket_tests PRIVATE quic_test.cpp)
+endif()
+list(JOIN transports [[","]] quoted_transports)
+target_compile_definitions(socket_tests PRIVATE "MAYFLY_TRANSPORTS=\"${quoted_transports}\"")
+target_include_directories(socket_tests PRIVATE "${Mayfly_SOURCE_DIR}/server/src")
 
 add_executable(worker_failure worker_failure.cpp)
 target_link_libraries(worker_failure PRIVATE arena_game GTest::gtest_main)
 target_compile_definitions(worker_failure PRIVATE ARENA_WORKER="$<TARGET_FILE:arena-worker>")
-target_compile_options(worker_failure PRIVATE -O0)
+mayfly_skip_optimisation(worker_failure)
 set_target_properties(worker_failure PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 add_end_to_end_test(WorkerFailure 120 worker_failure)
 
+add_executable(trading_server trading_server.cpp)
+target_include_directories(trading_server PRIVATE ..)
+target_link_libraries(trading_server PRIVATE game_schema mayfly::hosting)
+target_compile_options(trading_server PRIVATE -O1)
+set_target_properties(trading_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
+mayfly_add_test(crash_test SOURCES crash_test.cpp LIBRARIES test_support mayfly::hosting PROPERTIES LABELS end_to_end)
+target_include_directories(crash_test PRIVATE "${Mayfly_SOURCE_DIR}/server/hosting/src")
+target_compile_definitions(crash_test PRIVATE TRADING_SERVER="$<TARGET_FILE:trading_server>")
+add_dependencies(crash_test trading_server)
+
+foreach(case AWorldFileSeedsOnlyANewStore ASecondServerIsRefused AReadOnlyFolderIsRefused
+    AFullDiskLosesNothingThatWasCommitted HealthFollowsTheTicks TheAdminTokenGuardsEveryRoute TheMetricsPassPromtool
+    SigtermDrains)
+  add_end_to_end_test(${case} 90 "${here}/hosting_test.sh" ${case} "${bin}" $<TARGET_FILE:trading_server>)
+endforeach()
+# Debian's own, which has python3-yaml.
+add_end_to_end_test(Compose 180 /usr/bin/python3 -B "${here}/compose_test.py" "${bin}")
+add_end_to_end_test(Agones 120 /usr/bin/python3 -B "${here}/agones_test.py" "${bin}" $<TARGET_FILE:trading_server>)
+
 add_end_to_end_test(Demo 90 "${PROJECT_SOURCE_DIR}/scripts/demo" "${bin}" "${CMAKE_CURRENT_BINARY_DIR}/demo.mayfly")
+set_tests_properties(EndToEnd.Demo PROPERTIES FIXTURES_SETUP demo_capture)
+foreach(transport IN LISTS transports)
+  if(NOT transport STREQUAL "tcp")
+    add_end_to_end_test(Demo/${transport} 90 env TRANSPORT=${transport} "${PROJECT_SOURCE_DIR}/scripts/demo" "${bin}"
+      "${CMAKE_CURRENT_BINARY_DIR}/demo-${transport}.mayfly")
+  endif()
+endforeach()
 
 set(bench "${here}/bench_test.sh" $<TARGET_FILE:mayfly-bench>)
 add_end_to_end_test(BenchBroadcast 300 ${bench} broadcast 981280.472 1.5)
 add_end_to_end_test(BenchBroadcastExact 300 ${bench} broadcast 981280.472 6.5 --exact)
 add_end_to_end_test(BenchInterest 300 ${bench} interest 9987901.366 1.5)
+if(MAYFLY_WITH_QUIC)
+  add_end_to_end_test(BenchInterest/quic 300 ${bench} interest 9987901.366 10 --transport quic)
+  set_tests_properties(EndToEnd.BenchInterest/quic PROPERTIES RUN_SERIAL ON)
+  add_end_to_end_test(BenchAge 120 $<TARGET_FILE:mayfly-bench> age --seconds 2)
+  set_tests_properties(EndToEnd.BenchAge PROPERTIES SKIP_REGULAR_EXPRESSION "cannot make a network namespace|cannot open /dev/net/tun")
+endif()
 add_end_to_end_test(BenchSparse 300 ${bench} sparse 99942559.714 3.0)
 add_end_to_end_test(BenchSeek 300 $<TARGET_FILE:mayfly-bench> seek)
+add_end_to_end_test(BenchStore 300 $<TARGET_FILE:mayfly-bench> broadcast --ticks 20 --store)
+add_end_to_end_test(BenchStartUp 300 $<TARGET_FILE:mayfly-bench> start-up --entities 10000)
+add_end_to_end_test(BenchCollision 300 $<TARGET_FILE:mayfly-bench> collision)
 add_end_to_end_test(BenchDecay 300 $<TARGET_FILE:mayfly-bench> decay --frames 20000)
 add_end_to_end_test(BenchChurn 300 $<TARGET_FILE:mayfly-bench> churn)
 set_tests_properties(EndToEnd.BenchChurn PROPERTIES PASS_REGULAR_EXPRESSION "\"allocsPerFrame\":0.000,\"verified\":true")
@@ -56,9 +113,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "
   add_end_to_end_test(InstructionsOfASparseServer 600 ${instructions} server 90 sparse)
 endif()
 
+# PackageTarball builds it as a user would. Here it is only so that it is linted.
+add_subdirectory(parts)
+
 # A user's build would not link against instrumented libraries.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  foreach(way Installed Fetched)
+  foreach(way Tarball Deb Fetched)
     add_end_to_end_test(Package${way} 1200 "${here}/package_test.sh" ${way} "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
   endforeach()
 endif()

@@ -83,8 +83,8 @@ ACaptureIsServedToGameClients() {
   local view
   for view in --speed=5 '--speed=5 --client=ant'; do
     # shellcheck disable=SC2086
-    mayfly replay server.mayfly --serve tcp://127.0.0.1:0 $view 2>serve.log &
-    expect 0 "*$state" arena-client "$(await_text serve.log 'tcp://.*')"
+    mayfly replay server.mayfly --serve "$TRANSPORT://127.0.0.1:0" "${credentials[@]}" $view 2>serve.log &
+    expect 0 "*$state" arena-client "$(await_text serve.log "$TRANSPORT://.*")"
     kill -INT $!
     wait $!
     rm serve.log
@@ -108,7 +108,7 @@ BadFilesAreRefused() {
 AFullDiskStopsOnlyTheCapture() {
   start_server arena-server --players 1 --seconds 1 --capture /dev/full
   expect 0 '*state *' arena-client "$url"
-  wait "$server"
+  if wait "$server"; then fail "It exited with 0, though its capture failed."; fi
   await_text server.log 'the capture has stopped: cannot write /dev/full: No space left on device'
 }
 

@@ -16,14 +16,14 @@ expect_refusal() {
 }
 
 start_bots() {
-  "$bin/arena-client" "$url" --bots 2 >"$scratch/bots.out" &
+  "$bin/arena-client" "$url" --bots 2 --reconnect-for 1 >"$scratch/bots.out" &
   bots=$!
   await_text "$scratch/server.out" 'the match begins'
 }
 
 PortInUse() {
   start_server "$bin/arena-server"
-  expect_refusal "cannot listen on $url: Address already in use" "$bin/arena-server" --listen "$url"
+  expect_refusal "cannot listen on $url: Address already in use" "$bin/arena-server" "${credentials[@]}" --listen "$url"
 }
 
 AbsentServer() {
@@ -33,9 +33,14 @@ AbsentServer() {
   expect_refusal "cannot connect to $url: Connection refused" "$bin/arena-client" "$url" --bots 3
 }
 
+AWorkerThatIsNotGrantedSaysSo() {
+  start_server "$bin/arena-server"
+  expect 1 "the server did not grant 'worker'*" "$bin/arena-worker" "$url" --payload ann
+}
+
 BadUrl() {
-  expect_refusal "bad URL 'localhost:7777': it must start with a scheme*" "$bin/arena-client" localhost:7777
-  expect_refusal "bad URL 'tcp://127.0.0.1': it needs a port*" "$bin/arena-server" --listen tcp://127.0.0.1
+  expect 2 "bad URL 'localhost:7777': it must start with a scheme*" "$bin/arena-client" localhost:7777
+  expect 2 "--listen: bad URL 'tcp://127.0.0.1': it needs a port*" "$bin/arena-server" --listen tcp://127.0.0.1
 }
 
 MismatchedSchema() {

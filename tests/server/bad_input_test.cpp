@@ -17,7 +17,7 @@ Result<Identity> doorman(const JoinRequest& request) {
 
 class BadInput : public Story {
  protected:
-  BadInput() : Story({.authenticate = doorman, .max_message_bytes = 1000, .max_queued_bytes = 100'000}) {}
+  BadInput() : Story({.authenticate = doorman, .limits = {.max_message_bytes = 1000, .max_queued_bytes = 100'000}}) {}
 
   void TearDown() override {
     write<Bag>(server, id).label = "still running";

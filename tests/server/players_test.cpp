@@ -10,7 +10,7 @@ namespace {
 class PlayersTest : public Story {
  protected:
   explicit PlayersTest(SecondLogin policy = SecondLogin::Replace) : Story({.second_login = policy}) {
-    server.scene().add_system<Players>([this](World& own, Entity, const Identity& identity) {
+    server.scene().add_system<PlayerSystem>([this](World& own, Entity, const Identity& identity) {
       ++spawned;
       return own.spawn(Metadata{.name = identity.name});
     });
@@ -29,7 +29,11 @@ class PlayersTest : public Story {
 TEST_F(PlayersTest, EachClientButAWorkerHasOneForAsLongAsItIsConnected) {
   rig.join({.join_payload = "hand worker"});
   EXPECT_THAT(names(), ElementsAre("ann", "bob"));
-  rig.line(ann).cut();
+  rig.link(ann).cut();
+  rig.tick(5);
+  EXPECT_EQ(names().size(), 2U) << "it has resumed";
+  rig.link(ann).hold();
+  rig.run_for(31s);
   rig.tick();
   EXPECT_THAT(names(), ElementsAre("bob"));
   EXPECT_EQ(spawned, 2);

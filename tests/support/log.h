@@ -12,6 +12,8 @@ namespace mayfly {
 class Log {
  public:
   [[nodiscard]] std::shared_ptr<spdlog::logger> logger();
+  /// For a test that expects warnings, and does not read them.
+  static std::shared_ptr<spdlog::logger> silent();
   [[nodiscard]] std::string text() const { return text_.str(); }
 
  private:

@@ -113,9 +113,9 @@ inline void add_picky_validators(Server& server) {
 }
 
 inline void disturb(Rig& rig, Client& client, Dice& dice) {
-  if (dice.one_in(20)) rig.line(client).hold(static_cast<Direction>(1 + dice.below(3)));
-  if (dice.one_in(4)) rig.line(client).release();
-  if (dice.one_in(100)) rig.line(client).cut();
+  if (dice.one_in(20)) rig.link(client).hold(static_cast<Direction>(1 + dice.below(3)));
+  if (dice.one_in(4)) rig.link(client).release();
+  if (dice.one_in(100)) rig.link(client).cut();
   if (client.state() == ClientState::Disconnected) ASSERT_TRUE(client.connect());
 }
 

@@ -13,9 +13,9 @@ namespace mayfly {
 /// Speaks the protocol by hand, to say what a Client never would and to see exactly what the server sends.
 class RawClient {
  public:
-  explicit RawClient(testing::Rig& rig)
+  explicit RawClient(testing::Rig& rig, const std::string& address = "127.0.0.1")
       : rig_(rig),
-        machine_(rig.add_machine()),
+        machine_(detail::add_machine(rig, address)),
         link_(machine_->connect(*detail::Url::parse(rig.server().url()))),
         stream_(link_, *machine_, std::chrono::seconds{10}) {
     stream_.set_limits(1U << 28U, 1U << 28U);
@@ -26,6 +26,7 @@ class RawClient {
     hello.set_protocol_version(version);
     hello.set_timeout_ms(stream_.timeout_ms());
     hello.set_join_payload(payload);
+    hello.MergeFrom(extras);
     send(detail::MessageKind::Hello, hello.SerializeAsString());
   }
 
@@ -51,14 +52,23 @@ class RawClient {
   void tick(int count = 1) {
     for (; count > 0; --count) {
       rig_.tick();
-      machine_->poll();
-      stream_.keep_alive(rig_.now());
-      while (const auto message = stream_.receive()) {
-        if (message->kind == detail::MessageKind::Tick) tick_bytes += message->body;
-        if (wire::Tick tick; message->parse(detail::MessageKind::Tick, tick)) ticks.push_back(tick);
-      }
+      read();
     }
   }
+
+  void read() {
+    machine_->poll();
+    stream_.keep_alive(rig_.now());
+    while (const auto message = stream_.receive()) {
+      kinds_heard.push_back(message->kind);
+      std::ignore = message->parse(detail::MessageKind::Welcome, welcome);
+      if (message->kind == detail::MessageKind::Tick) tick_bytes += message->body;
+      if (wire::Tick tick; message->parse(detail::MessageKind::Tick, tick)) ticks.push_back(tick);
+    }
+  }
+
+  /// With no goodbye.
+  void hang_up() { link_->abort(); }
 
   /// Of the latest grant.
   [[nodiscard]] std::uint64_t epoch() const {
@@ -71,6 +81,10 @@ class RawClient {
 
   [[nodiscard]] const std::optional<Disconnected>& end() const { return stream_.end(); }
 
+  /// Merged into its hello.
+  wire::Hello extras;
+  wire::Welcome welcome;
+  std::vector<detail::MessageKind> kinds_heard;
   std::vector<wire::Tick> ticks;
   std::string tick_bytes;
 

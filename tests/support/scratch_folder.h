@@ -22,6 +22,8 @@ class ScratchFolder {
     std::filesystem::remove_all(folder_);
   }
 
+  [[nodiscard]] const std::filesystem::path& path() const { return folder_; }
+
   /// Returns `name`.
   std::string write(const std::string& name, const std::string& bytes) const {
     std::filesystem::create_directories((folder_ / name).parent_path());

@@ -2,17 +2,22 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
 
 namespace mayfly {
 
-/// The first `count` seeds, or as many as MAYFLY_SEEDS says. A test names its seed with SCOPED_TRACE.
+/// The first `count` seeds, or as many as MAYFLY_SEEDS says from MAYFLY_SEED on; that alone repeats one. A test names
+/// its seed with SCOPED_TRACE.
 inline std::vector<std::uint32_t> seeds(std::uint32_t count) {
-  if (const char* wanted = std::getenv("MAYFLY_SEEDS")) count = static_cast<std::uint32_t>(std::stoul(wanted));
-  std::vector<std::uint32_t> result;
-  for (std::uint32_t seed = 1; seed <= count; ++seed) result.push_back(seed);
+  const auto setting = [](const char* name, std::uint32_t otherwise) {
+    const char* text = std::getenv(name);
+    return text != nullptr ? static_cast<std::uint32_t>(std::stoul(text)) : otherwise;
+  };
+  std::vector<std::uint32_t> result(setting("MAYFLY_SEEDS", std::getenv("MAYFLY_SEED") != nullptr ? 1 : count));
+  std::iota(result.begin(), result.end(), setting("MAYFLY_SEED", 1));
   return result;
 }
 

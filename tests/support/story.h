@@ -10,6 +10,7 @@
 
 #include "game.mayfly.h"
 #include "mayfly/testing.h"
+#include "reactive/replicator.h"
 #include "support/log.h"
 #include "support/misuse.h"
 
@@ -90,8 +91,10 @@ class Story : public ::testing::Test {
 
   static void frame(Peer& peer, const std::function<void(World&)>& body = {}) { Rig::frame(peer, body); }
 
-  /// A peer's handle for an entity that the server spawned.
-  static Entity in(Peer& peer, EntityId id) { return peer.world().entity_with(id); }
+  /// A peer's handle for an entity that the server spawned, even in the frame that shows its removal.
+  static Entity in(Peer& peer, EntityId id) {
+    return detail::WorldAccess::replicator(peer.world()).projection().entity_with(id.value);
+  }
 
   /// Spawns an entity, and lets everyone hear of it.
   template <class... Components>

@@ -7,9 +7,9 @@ target_link_libraries(bench_common PUBLIC bench_schema mayfly::client mayfly::se
 
 mayfly_add_program(mayfly-bench
   MAIN main.cpp
-  SOURCES allocations.cpp churn.cpp client_side.cpp counted.cpp decay.cpp seek.cpp server_side.cpp truth.cpp viewer.cpp
-    workload.cpp
-  LIBRARIES bench_common)
+  SOURCES age.cpp allocations.cpp bad_line.cpp churn.cpp client_side.cpp collision.cpp counted.cpp decay.cpp seek.cpp server_side.cpp start_up.cpp
+    truth.cpp viewer.cpp workload.cpp
+  LIBRARIES arena_game bench_common mayfly::gameplay mayfly::hosting mayfly::transport)
 mayfly_compile_in_batches(mayfly-bench)
 # The workload must round as JavaScript does.
 set_source_files_properties(workload.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
@@ -28,3 +28,5 @@ add_executable(mayfly-bench-types types.cpp "${CMAKE_CURRENT_BINARY_DIR}/wide_sc
 mayfly_configure_target(mayfly-bench-types)
 target_link_libraries(mayfly-bench-types PRIVATE bench_common wide_schema)
 set_target_properties(wide_schema mayfly-bench-types PROPERTIES EXCLUDE_FROM_ALL ON)
+
+target_include_directories(mayfly-bench PRIVATE "${Mayfly_SOURCE_DIR}/server/src")

@@ -77,7 +77,7 @@ bool hold_the_state(const Truth& truth, std::deque<Viewer>& viewers) {
 
 ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
   const Truth truth(scenario);
-  if (!scenario.unkind.empty()) settle(truth, viewers);
+  if (!scenario.unkind.empty() || scenario.transport == "quic") settle(truth, viewers);
   ClientFigures figures{};
   double cpu_ms = 0;
   double timed_updates = 0;

@@ -5,12 +5,15 @@
 #include <map>
 #include <string>
 
+#include "certificate_file.h"
+#include "door/descriptor_limit.h"
 #include "process.h"
 #include "runs.h"
 
 int main(int argc, char** argv) {
   bench::Scenario scenario;
   int frames = 1'000'000;
+  int entities = 1'000'000;
   bool is_counted = false;
   bool is_verified = false;
 
@@ -26,15 +29,25 @@ int main(int argc, char** argv) {
         ->check(CLI::Range(1, 10));
     command.add_option("--threads", scenario.threads, "The server's send_threads")->check(CLI::Range(1, 64));
     CLI::Option* capture = command.add_option("--capture", scenario.capture, "Have the server capture to this file");
+    CLI::Option* store = command.add_flag_callback(
+        "--store", [&] { scenario.store = (std::filesystem::temp_directory_path() / "bench-store.db").string(); },
+        "Have the server save every entity");
     CLI::Option* unkind = command.add_option("--unkind", scenario.unkind, "Make it harder in one way")
                               ->check(CLI::IsMember({"teleports", "crowd", "slow", "writers"}));
+    CLI::Option* transport =
+        command.add_option("--transport", scenario.transport, "With quic, positions take the latest-wins lane")
+            ->check(CLI::IsMember({"tcp", "tls", "quic"}));
     command.add_flag("--counted", is_counted, "In one process on virtual time, for callgrind")
         ->excludes(capture)
+        ->excludes(store)
+        ->excludes(transport)
         ->excludes(unkind);
     command.callback([&, name, size] {
       scenario.name = name;
       static_cast<bench::Size&>(scenario) = {size.entities * scenario.scale, size.stride, size.clients * scenario.scale,
                                              size.radius};
+      std::optional<bench::CertificateFile> certificate;
+      if (scenario.transport != "tcp") scenario.certificate = certificate.emplace("127.0.0.1").path();
       is_verified = is_counted ? bench::run_counted(scenario) : bench::run_replication(scenario);
     });
   };
@@ -51,12 +64,32 @@ int main(int argc, char** argv) {
       ->add_option("--frames", frames, "How long")
       ->capture_default_str()
       ->check(CLI::Range(1'000, 100'000'000));
-  app.add_subcommand("seek", "Seeks in captures of a minute and an hour")->callback([&] {
-    is_verified = bench::run_seek(std::filesystem::temp_directory_path());
+  std::string kept_in;
+  app.add_subcommand("seek", "Seeks in captures of a minute and an hour")
+      ->callback([&] {
+        is_verified = bench::run_seek(kept_in.empty() ? std::filesystem::temp_directory_path().string() : kept_in,
+                                      !kept_in.empty());
+      })
+      ->add_option("--keep", kept_in, "Leave the captures in this folder");
+
+  app.add_subcommand("collision", "100, 1,000 and 10,000 bodies run about among walls, equally crowded")->callback([&] {
+    is_verified = bench::run_collision();
   });
+  int seconds = 60;
+  app.add_subcommand("age",
+                     "How old the arena's positions are over tcp:// and quic://, at 5% loss and a 100 ms round trip")
+      ->callback([&] { is_verified = bench::run_age(std::chrono::seconds{seconds}); })
+      ->add_option("--seconds", seconds, "How long")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 3600));
+  app.add_subcommand("start-up", "Opens a store, and two with a tenth and a hundredth of its entities")
+      ->callback([&] { is_verified = bench::run_start_up(std::filesystem::temp_directory_path(), entities); })
+      ->add_option("--entities", entities, "How many")
+      ->capture_default_str()
+      ->check(CLI::Range(100, 10'000'000));
 
   try {
-    bench::allow_all_descriptors();
+    mayfly::detail::raise_descriptor_limit();
     app.parse(argc, argv);
     return is_verified ? 0 : 1;
   } catch (const CLI::ParseError& error) {

@@ -44,13 +44,6 @@ double resident_mib() {
   return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 0x1p20;
 }
 
-void allow_all_descriptors() {
-  rlimit limit{};
-  checked(getrlimit(RLIMIT_NOFILE, &limit), "getrlimit");
-  limit.rlim_cur = limit.rlim_max;
-  checked(setrlimit(RLIMIT_NOFILE, &limit), "setrlimit");
-}
-
 mayfly::ServerOptions quietly(mayfly::ServerOptions options) {
   options.logger = std::make_shared<spdlog::logger>("bench", std::make_shared<spdlog::sinks::stderr_sink_st>());
   options.logger->set_level(spdlog::level::warn);

@@ -6,6 +6,7 @@
 #include <mayfly/server.h>
 #include <array>
 #include <chrono>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <stdexcept>
@@ -18,8 +19,6 @@ namespace bench {
 double process_cpu_ms();
 double thread_cpu_ms();
 double resident_mib();
-/// Two thousand clients need more than the usual soft limit.
-void allow_all_descriptors();
 
 inline double in_milliseconds(std::chrono::steady_clock::duration duration) {
   return std::chrono::duration<double, std::milli>(duration).count();
@@ -39,7 +38,8 @@ struct Listening {
   std::array<char, 64> url;
 };
 
-inline void require(const mayfly::Result<>& result) {
+template <class T>
+void require(const mayfly::Result<T>& result) {
   if (!result) throw std::runtime_error(result.error().message);
 }
 
@@ -89,5 +89,16 @@ class ChildProcess {
   pid_t id_;
   int socket_;
 };
+
+/// In a process of its own, so that what one run has allocated does not count for the next.
+template <class Work>
+auto run_apart(Work work) {
+  const ChildProcess process([&](const Channel& parent) { parent.send(work()); });
+  return process.channel().receive<decltype(work())>();
+}
+
+inline void remove_store(const std::string& file) {
+  for (const char* ending : {"", "-wal", "-shm", ".lock"}) std::filesystem::remove(file + ending);
+}
 
 }  // namespace bench

@@ -25,14 +25,26 @@ table(["Against EnTT with an arena", "Mayfly", "EnTT", "ratio"];
   ["churn: allocations a frame", $of.churn.allocsPerFrame, $of.EnTT.span_allocs_per_frame]),
 
 table(["Against itself", "this", "that", "ratio"];
-  change("ms a tick: capturing, or not"; $of.interest.serverCpuMsPerTick; $of["interest --capture"].serverCpuMsPerTick),
+  change("ms a tick: capturing, or not"; $of["interest, no --capture"].serverCpuMsPerTick; $of["interest --capture"].serverCpuMsPerTick),
   ($of.seek | change("ms a seek: an hour, or a minute"; .minuteSeekMs; .hourSeekMs),
     change("MiB to replay: an hour, or a minute"; .minuteReplayRssMiB; .hourReplayRssMiB)),
+  change("tick thread ms: with a store, or not"; $of["sparse, no --store"].tickThreadMsPerTick; $of["sparse --store"].tickThreadMsPerTick),
+  ($of["start-up"] | change("us an entity at start: 1M, or 100k"; .tenthUsPerEntity; .wholeUsPerEntity),
+    change("us an entity at start: 100k, or 10k"; .hundredthUsPerEntity; .tenthUsPerEntity)),
   ($of.decay | change("us a frame: last tenth, or second"; .firstWarmTenthUsPerFrame; .lastTenthUsPerFrame),
     change("MiB: after nine tenths, or one"; .warmRssMiB; .lateRssMiB)),
+  ($of.collision | change("us a body: 10,000, or 1,000"; .usPerBodyOf1000; .usPerBodyOf10000),
+    change("us a body: 1,000, or 100"; .usPerBodyOf100; .usPerBodyOf1000),
+    change("us a spark: 10,000, or 1,000"; .usPerSparkOf1000; .usPerSparkOf10000)),
   ($of.types | change("us a frame: 500 types, or 5"; .fiveTypesUsPerFrame; .fiveHundredTypesUsPerFrame)),
+  change("ms a tick: quic, or tls"; $of["interest --transport tls"].serverCpuMsPerTick; $of["interest --transport quic"].serverCpuMsPerTick),
+  ($of.age | change("p99 age in ms: quic, or tcp"; .tcpAgeMsP99; .quicAgeMsP99)),
   change("ns an update: scale 10, or 1"; $of.interest.serverCpuNsPerUpdate; $of["interest --scale 10"].serverCpuNsPerUpdate),
   change("MiB: scale 10, or 1"; $of.interest.serverRssMiB; $of["interest --scale 10"].serverRssMiB)),
+
+table(["The inspector, in ms", "a minute", "an hour", "100,000", "hour/minute"];
+  $of.inspector as $run | ("open", "step", "seek", "search", "zoom", "history") as $work
+  | [$work, $run[("minute", "hour", "large") + "_" + $work]] | . + [ratio(.[2]; .[1])]),
 
 table(["The server", "CPU ms", "ns/update", "bytes/upd.", "MiB", "tick p50", "tick p99", "latency p99"];
   $of[] | select(.tickMsP50)

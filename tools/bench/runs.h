@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 
 #include "workload.h"
@@ -13,8 +14,14 @@ bool run_replication(const Scenario& scenario);
 bool run_churn();
 /// Whether a frame of the turnover costs more, or the process is larger, after many of them.
 bool run_decay(int frames);
-/// Seeks in a one-minute and a one-hour capture, which are made in `folder` and removed again.
-bool run_seek(const std::string& folder);
+/// Plays the arena between two network namespaces, and samples the age of its NPCs' positions in every client frame.
+bool run_age(std::chrono::seconds length);
+/// Seeks in a one-minute and a one-hour capture, which are made in `folder` and removed again unless they are kept.
+bool run_seek(const std::string& folder, bool keeps_files);
+/// Opens stores of three sizes, which are made in `folder` and removed again, and runs a first tick.
+bool run_start_up(const std::string& folder, int most_entities);
+/// What a frame of motion and collision costs for each body, at three sizes.
+bool run_collision();
 /// A workload in one process on virtual time, for callgrind to count the instructions of.
 bool run_counted(const Scenario& scenario);
 

@@ -32,13 +32,6 @@ struct SeekFigures {
   bool verified;
 };
 
-/// In a process of its own, so that what one run has allocated does not count for the next.
-template <class Work>
-auto run_apart(Work work) {
-  const ChildProcess process([&](const Channel& parent) { parent.send(work()); });
-  return process.channel().receive<decltype(work())>();
-}
-
 Goals record(const std::string& file, int ticks) {
   Goals goals{};
   std::mt19937 random(1);
@@ -90,7 +83,7 @@ SeekFigures replay(const std::string& file, const Goals& goals) {
 
 }  // namespace
 
-bool run_seek(const std::string& folder) {
+bool run_seek(const std::string& folder, bool keeps_files) {
   Figures line("seek");
   std::vector<SeekFigures> runs;
   for (const auto& [name, minutes] : {std::pair("minute", 1), std::pair("hour", 60)}) {
@@ -101,7 +94,7 @@ bool run_seek(const std::string& folder) {
     line.add(fmt::format("{}OpenMs", name), figures.open_ms, 2);
     line.add(fmt::format("{}SeekMs", name), figures.seek_ms, 2);
     line.add(fmt::format("{}ReplayRssMiB", name), figures.peak_mib, 1);
-    std::filesystem::remove(file);
+    if (!keeps_files) std::filesystem::remove(file);
   }
   line.add("seekRatio", runs[1].seek_ms / runs[0].seek_ms, 2);
   return line.print(runs[0].verified && runs[1].verified);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "figures.h"
+#include "mayfly/store.h"
 #include "replication.h"
 #include "runs.h"
 #include "stage.h"
@@ -21,13 +22,29 @@ struct Totals {
   double patch_ms = 0;
   std::vector<double> tick_ms{};
   std::vector<Written> writes{};
+  double thread_ms = 0;
 };
+
+mayfly::Server& with_store(mayfly::Server& server, const std::string& file) {
+  if (file.empty()) return server;
+  remove_store(file);
+  require(mayfly::open_store(server, {.file = file}));
+  return server;
+}
+
+/// Whether a new server finds the same world in the store.
+bool is_stored(const Scenario& scenario, std::uint64_t checksum) {
+  mayfly::Server server(schema(), quietly(Stage::options_for(scenario)));
+  require(mayfly::open_store(server, {.file = scenario.store}));
+  return server.world().checksum() == checksum;
+}
 
 /// Runs the server's ticks on time, and times them.
 class Host {
  public:
   explicit Host(const Scenario& scenario)
-      : server_(schema(), quietly(Stage::options_for(scenario))), stage_(scenario, server_) {
+      : server_(schema(), quietly(Stage::options_for(scenario))),
+        stage_(scenario, with_store(server_, scenario.store)) {
     require(server_.listen());
     server_.begin_frame();
     server_.end_frame();
@@ -79,11 +96,16 @@ class Host {
 
   /// What has happened since the last call, which was at `time`.
   Totals take_totals() {
-    // What the capture's thread has yet to do counts too.
+    // What the threads of the capture and the store have yet to do counts too.
+    if (mayfly::Store* store = mayfly::find_store(server_)) require(store->flush());
     require(server_.capture().flush());
-    const Totals now{process_cpu_ms(), steady_clock::now(), server_.traffic().bytes_sent};
+    const Totals now{.cpu_ms = process_cpu_ms(),
+                     .time = steady_clock::now(),
+                     .bytes = server_.traffic().bytes_sent,
+                     .thread_ms = thread_cpu_ms()};
     Totals taken = std::exchange(totals_, now);
     taken.cpu_ms = now.cpu_ms - taken.cpu_ms;
+    taken.thread_ms = now.thread_ms - taken.thread_ms;
     taken.bytes = now.bytes - taken.bytes;
     return taken;
   }
@@ -113,6 +135,7 @@ Figures describe(const Scenario& scenario) {
   figures.add("ticks", scenario.ticks);
   figures.add("exact", scenario.exact);
   if (scenario.threads != 1) figures.add("threads", scenario.threads);
+  if (scenario.transport != "tcp") figures.add("transport", '"' + scenario.transport + '"');
   if (!scenario.unkind.empty()) figures.add("unkind", '"' + scenario.unkind + '"');
   if (!scenario.capture.empty()) figures.add("captureBytes", std::filesystem::file_size(scenario.capture));
   figures.add("node", "null");
@@ -124,27 +147,28 @@ Figures describe(const Scenario& scenario) {
 bool run_replication(const Scenario& scenario) {
   const ChildProcess process([&](const Channel& server) { run_clients(scenario, server); });
   const Channel clients = process.channel();
-  Host host(scenario);
-  host.invite(clients);
-  const auto joined = host.idle_until<Joined>(clients);
-  const double longest_join_tick_ms = host.longest_idle_tick_ms();
-  clients.send(Starting{host.server().server_tick() + 1});
+  auto host = std::make_unique<Host>(scenario);
+  host->invite(clients);
+  const auto joined = host->idle_until<Joined>(clients);
+  const double longest_join_tick_ms = host->longest_idle_tick_ms();
+  clients.send(Starting{host->server().server_tick() + 1});
 
-  for (int tick = 0; tick < warm_up_ticks; ++tick) host.run_tick(tick);
-  host.take_totals();
-  for (int tick = warm_up_ticks; tick < scenario.all_ticks(); ++tick) host.run_tick(tick);
-  const Totals totals = host.take_totals();
+  for (int tick = 0; tick < warm_up_ticks; ++tick) host->run_tick(tick);
+  host->take_totals();
+  for (int tick = warm_up_ticks; tick < scenario.all_ticks(); ++tick) host->run_tick(tick);
+  const Totals totals = host->take_totals();
   const std::chrono::duration<double> seconds = steady_clock::now() - totals.time;
   const double memory = resident_mib();
-  host.idle_until<Finished>(clients);
+  host->idle_until<Finished>(clients);
   for (const Written written : totals.writes) clients.send(written);
-  const auto seen = host.idle_until<ClientFigures>(clients);
+  const auto seen = host->idle_until<ClientFigures>(clients);
 
   const double ticks = scenario.ticks;
   const auto bytes = static_cast<double>(totals.bytes);
   const auto updates = static_cast<double>(seen.updates);
   Figures figures = describe(scenario);
   figures.add("serverCpuMsPerTick", totals.cpu_ms / ticks, 3);
+  figures.add("tickThreadMsPerTick", totals.thread_ms / ticks, 3);
   figures.add("serverCpuNsPerUpdate", totals.cpu_ms * 1e6 / updates, 1);
   figures.add("simulationMsPerTick", totals.simulation_ms / ticks, 3);
   figures.add("assignMsPerTick", totals.assign_ms / ticks, 3);
@@ -166,8 +190,14 @@ bool run_replication(const Scenario& scenario) {
   figures.add("joinMs", joined.milliseconds, 1);
   figures.add("joinBytes", joined.bytes);
   figures.add("longestJoinTickMs", longest_join_tick_ms, 1);
-  figures.add("worldChecksum", host.stage().checksum(), 3);
-  return figures.print(seen.verified);
+  figures.add("worldChecksum", host->stage().checksum(), 3);
+  if (scenario.store.empty()) return figures.print(seen.verified);
+
+  const std::uint64_t checksum = host->server().world().checksum();
+  host.reset();
+  const bool is_verified = seen.verified && is_stored(scenario, checksum);
+  remove_store(scenario.store);
+  return figures.print(is_verified);
 }
 
 }  // namespace bench

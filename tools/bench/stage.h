@@ -14,17 +14,19 @@ namespace bench {
 class Stage {
  public:
   static mayfly::ServerOptions options_for(const Scenario& scenario) {
-    return {.url = "tcp://127.0.0.1:0",
+    return {.url = scenario.transport + "://127.0.0.1:0",
             .loop = {.frames_per_second = std::chrono::duration<double>(1) / tick_period},
             .position_precision = scenario.exact ? 0 : 0.01,
-            .capture = {.file = scenario.capture},
-            .send_threads = scenario.threads};
+            .tls = {scenario.certificate, {scenario.certificate}},
+            .send_threads = scenario.threads,
+            .capture = {.file = scenario.capture}};
   }
 
   Stage(const Scenario& scenario, mayfly::Server& server) : scenario_(scenario), workload_(scenario), server_(server) {
     for (const Walker& walker : workload_.walkers()) {
       entities_.push_back(world_.spawn(mayfly::Position{.x = walker.x, .z = walker.z},
                                        Unit{.health = full_health, .name = "e" + std::to_string(entities_.size())}));
+      if (!scenario.store.empty()) world_.add<mayfly::Persistent>(entities_.back());
     }
   }
 

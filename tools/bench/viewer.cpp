@@ -9,16 +9,16 @@
 namespace bench {
 namespace {
 
-mayfly::ClientOptions viewers_options(const std::string& url, int number, bool is_slow) {
-  mayfly::ClientOptions options{.url = url, .join_payload = std::to_string(number)};
-  if (is_slow) options.max_unread_bytes = std::size_t{64} * 1024;
+mayfly::ClientOptions viewers_options(const Scenario& scenario, const std::string& url, int number) {
+  mayfly::ClientOptions options{.url = url, .join_payload = std::to_string(number), .trust = {scenario.certificate}};
+  if (scenario.is_slow(number)) options.max_unread_bytes = std::size_t{64} * 1024;
   return options;
 }
 
 }  // namespace
 
 Viewer::Viewer(const Scenario& scenario, const std::string& url, int number)
-    : scenario_(scenario), number_(number), client_(schema(), viewers_options(url, number, is_slow())) {
+    : scenario_(scenario), number_(number), client_(schema(), viewers_options(scenario, url, number)) {
   if (!scenario.reads_updates(number)) client_.world().poll_only<mayfly::Position>();
   require(client_.connect());
 }

@@ -30,8 +30,13 @@ struct Scenario : Size {
   int threads = 1;
   /// Where the server captures to; empty is nowhere.
   std::string capture{};
+  /// Where the server keeps all of the entities; empty is nowhere.
+  std::string store{};
   /// Empty, or one of those that docs/performance.md describes.
   std::string unkind{};
+  std::string transport{"tcp"};
+  /// Unless that is tcp: the file with the server's certificate and its key.
+  std::string certificate{};
 
   [[nodiscard]] int all_ticks() const { return warm_up_ticks + ticks; }
   [[nodiscard]] bool is_written_by_client(int entity) const { return entity < clients && unkind == "writers"; }

@@ -13,19 +13,27 @@ add_library(mayfly_tool STATIC
   captures/state.cpp
   captures/summary.cpp
   captures/theatre.cpp
-  console.cpp
-  console_line.cpp
-  line_choice.cpp
-  progress_bar.cpp
+  captures/traffic.cpp
+  credentials.cpp
+  lines/line_choice.cpp
+  lines/tick_printer.cpp
   schema_check.cpp
-  standard_streams.cpp
-  watch.cpp
-  watcher.cpp)
+  terminal/progress_bar.cpp
+  terminal/standard_streams.cpp
+  watch/console.cpp
+  watch/console_line.cpp
+  watch/watch.cpp
+  watch/watcher.cpp)
 mayfly_configure_target(mayfly_tool)
 mayfly_compile_in_batches(mayfly_tool)
-target_include_directories(mayfly_tool PUBLIC . "${Mayfly_SOURCE_DIR}/server/src" PRIVATE "${Mayfly_SOURCE_DIR}/client/src")
-target_link_libraries(mayfly_tool PUBLIC mayfly_dynamic mayfly::capture mayfly::server mayfly::transport PRIVATE mayfly::client)
+target_include_directories(mayfly_tool PUBLIC . "${Mayfly_SOURCE_DIR}/server/src" "${Mayfly_SOURCE_DIR}/client/src"
+  "${Mayfly_SOURCE_DIR}/server/hosting/src")
+target_link_libraries(mayfly_tool PUBLIC mayfly_dynamic mayfly::capture mayfly::server mayfly::transport mayfly::client
+  mayfly::hosting)
 
-mayfly_add_program(mayfly MAIN main.cpp LIBRARIES mayfly_tool)
-target_compile_definitions(mayfly PRIVATE MAYFLY_VERSION="${Mayfly_VERSION}")
-install(TARGETS mayfly)
+add_subdirectory(inspector)
+
+mayfly_add_program(mayfly MAIN main.cpp LIBRARIES mayfly_inspector mayfly_tool)
+add_executable(mayfly::tool ALIAS mayfly)
+set_target_properties(mayfly PROPERTIES EXPORT_NAME tool)
+install(TARGETS mayfly EXPORT MayflyTargets)

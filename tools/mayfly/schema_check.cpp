@@ -1,8 +1,8 @@
 #include <ostream>
 
-#include "commands.h"
 #include "dynamic/type_names.h"
 #include "schema/compatibility.h"
+#include "subcommands.h"
 
 namespace mayfly::tool {
 namespace {

@@ -14,9 +14,7 @@ mayfly_configure_target(protoc-gen-mayfly)
 target_include_directories(protoc-gen-mayfly PRIVATE "${Mayfly_SOURCE_DIR}/common/src")
 target_link_libraries(protoc-gen-mayfly PRIVATE mayfly::schema protobuf::libprotoc protobuf::libprotobuf)
 # All generated code waits for this program to compile, and it runs for milliseconds.
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-  target_compile_options(protoc-gen-mayfly PRIVATE -O0)
-endif()
+mayfly_skip_optimisation(protoc-gen-mayfly)
 install(TARGETS protoc-gen-mayfly EXPORT MayflyTargets)
 
 include(BuiltinTypes.cmake)

@@ -2,6 +2,8 @@
 
 #include <google/protobuf/descriptor.pb.h>
 
+#include <tuple>
+
 namespace mayfly::generator {
 namespace {
 
@@ -17,7 +19,7 @@ std::string locate_declaration(const FileDescriptor& file, const std::string& na
   const google::protobuf::DescriptorPool& pool = *file.pool();
   SourceLocation location{};
   const auto look_at = [&](const auto* declaration) {
-    if (declaration != nullptr) declaration->GetSourceLocation(&location);
+    if (declaration != nullptr) std::ignore = declaration->GetSourceLocation(&location);
   };
   look_at(pool.FindMessageTypeByName(name));
   look_at(pool.FindFieldByName(name));
@@ -32,7 +34,7 @@ std::string locate_declaration(const FileDescriptor& file, const std::string& na
 
 std::string locate(const FileDescriptor& file, const std::vector<int>& path) {
   SourceLocation location{};
-  file.GetSourceLocation(path, &location);
+  std::ignore = file.GetSourceLocation(path, &location);
   return format(file, location);
 }
 

@@ -180,6 +180,7 @@ class HeaderWriter {
       text_.line("  static constexpr ::std::uint32_t component_id = ", component->id, ";");
       text_.line("  static constexpr ::std::uint32_t member_count = ", members_of(message).size(), ";");
       write_describe(message);
+      write_apply(message);
     }
     text_.line("  static const MessageTable& table();\n};");
   }
@@ -201,6 +202,20 @@ class HeaderWriter {
         text_.line("    if (changed[", index, "]) update.", member, ".emplace(after.", member, ");");
       }
       ++index;
+    }
+    text_.line("  }");
+  }
+
+  void write_apply(const Descriptor& message) {
+    text_.line("  template <class Value>");
+    text_.line("  static void apply([[maybe_unused]] const Update<Value>& update, [[maybe_unused]] Value& value) {");
+    for (const FieldDescriptor* field : members_of(message)) {
+      const std::string member = member_name(*field);
+      if (field->is_map()) {
+        text_.line("    if (update.", member, ") apply_map(*update.", member, ", value.", member, ");");
+      } else {
+        text_.line("    if (update.", member, ") value.", member, " = *update.", member, ";");
+      }
     }
     text_.line("  }");
   }

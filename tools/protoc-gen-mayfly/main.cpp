@@ -5,8 +5,10 @@
 #include <google/protobuf/io/zero_copy_stream.h>
 
 #include <algorithm>
+#include <iostream>
 #include <memory>
 #include <set>
+#include <string_view>
 
 #include "diagnostics.h"
 #include "name_check.h"
@@ -128,6 +130,12 @@ class Generator : public google::protobuf::compiler::CodeGenerator {
 }  // namespace mayfly::generator
 
 int main(int argc, char** argv) {
+  // protoc gives a plugin no arguments, so this is a person.
+  if (argc > 1) {
+    std::cout << "protoc runs this plugin to make C++ types from a game's .proto files.\n"
+                 "In CMake, call mayfly_add_schema(<target> FILES <file>...).\n";
+    return argv[1] == std::string_view("--help") || argv[1] == std::string_view("-h") ? 0 : 2;
+  }
   const mayfly::generator::Generator generator;
   return google::protobuf::compiler::PluginMain(argc, argv, &generator);
 }

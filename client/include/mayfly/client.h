@@ -5,39 +5,65 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "mayfly/common.h"
 #include "mayfly/frame/peer.h"
+#include "mayfly/frame/response_watch.h"
 #include "mayfly/replay.h"
+#include "mayfly/server_clock.h"
+#include "mayfly/transport/link_conditions.h"
+#include "mayfly/transport/security.h"
 
 namespace mayfly {
 
 struct ClientOptions {
-  /// A server, or replay://FILE to play a capture.
+  /// A server, several URLs of it to try in turn with commas between them, or replay://FILE to play a capture.
   std::string url{"tcp://127.0.0.1:7777"};
   /// Any bytes, up to 60 KiB, for the server's authenticator and systems.
   std::string join_payload{};
   LoopOptions loop{};
-  /// Silence for this long ends the connection. From 500 ms to 24 hours.
+
+  /// A JSON Web Token from the game's backend, of up to 16 KiB. It is in no log and no capture.
+  std::string token{};
+  /// For tls:// and quic://.
+  TlsTrust trust{};
+  /// Lets a client that has a token or a trust connect over tcp:// to another machine.
+  bool allow_insecure{};
+
+  /// A link that is silent for this long is dead, as is one whose handshake is this slow. From 500 ms to 24 hours.
   Duration timeout{std::chrono::seconds{10}};
-  /// The largest tick that this client accepts.
+  /// How long it tries to get its session back when the link dies. From 0 to 24 hours.
+  Duration reconnect_for{std::chrono::seconds{30}};
+
+  /// The largest tick that this client accepts. At most 1 GiB.
   std::size_t max_message_bytes{std::size_t{256} << 20U};
   /// While the game is not stepping, the client stops reading at this much.
   std::size_t max_unread_bytes{std::size_t{16} << 20U};
   /// The client disconnects if the server falls this far behind on what it has sent.
   std::size_t max_unacknowledged_bytes{std::size_t{16} << 20U};
-  /// Whether run() returns on SIGINT and SIGTERM.
-  bool handle_signals{true};
-  /// Standard error, when null.
-  std::shared_ptr<spdlog::logger> logger{};
+  /// Of all the lists and maps in one tick together. The client disconnects if there are more.
+  std::size_t max_list_entries{std::size_t{1} << 22U};
+  /// The same if its copy of the server's rows would take more memory. The game's own values take about as much again.
+  std::size_t max_world_bytes{std::size_t{2} << 30U};
+
   CaptureOptions capture{};
   /// The name or number of the client through whose eyes a server's capture is played. Empty shows the whole world.
   std::string replay_as{};
+  /// Standard error, when null.
+  std::shared_ptr<spdlog::logger> logger{};
+  /// Whether run() returns on SIGINT and SIGTERM.
+  bool handle_signals{true};
+  LinkConditions link_conditions{};
 };
 
-enum class ClientState : std::uint8_t { Disconnected, Connecting, Connected };
+enum class ClientState : std::uint8_t { Disconnected, Connecting, Connected, Reconnecting };
+
+std::string_view to_string(ClientState state);
 
 /// A game client: a scene whose world mirrors a server's.
 ///
@@ -45,15 +71,19 @@ enum class ClientState : std::uint8_t { Disconnected, Connecting, Connected };
 class Client final : public Peer {
  public:
   explicit Client(const Schema& schema, ClientOptions options = {});
-  /// For mayfly::testing.
+  /// For Mayfly's own tools.
   Client(const Schema& schema, ClientOptions options, std::unique_ptr<detail::Network> network);
   ~Client() override;
 
-  /// Starts connecting, and refuses only a bad URL, payload or file, or after stop(). Connected then appears on
+  /// Starts connecting, and refuses only a bad URL, payload, token or file, or after stop(). Connected then appears on
   /// World::connection(), in the frame that brings the world, or the first part of a large one; or Disconnected does.
   /// The client must be disconnected, or about to be.
   Result<> connect();
   Result<> connect(std::string url, std::string join_payload = {});
+  /// In place of ClientOptions::token, for each session that starts from now on. One that resumes needs none.
+  /// It refuses what connect() would.
+  Result<> set_token(std::string token);
+
   /// Sends what is pending and leaves: at once, or at the end of the frame that is running. The next frame has
   /// Disconnected, and removes every replicated entity.
   void disconnect();
@@ -65,12 +95,33 @@ class Client final : public Peer {
   /// Null unless a capture is playing, and valid until that ends. Meanwhile connect(), disconnect() and drain() do
   /// nothing inside a frame, since the capture holds what came of those calls.
   [[nodiscard]] Replay* replay();
+  /// It runs from the first call on, which costs four small messages a second each way.
+  [[nodiscard]] const ServerClock& server_clock();
 
   /// Connects if need be, and steps until the connection has ended. That is a success if this client left, the
   /// server shut down or a replay came to its end.
   Result<> run();
+  /// The same, but it returns as soon as `done` holds. That is asked between steps, where there are no reactive
+  /// components. If the connection ends first, the error is Stopped after stop() or a signal.
+  Result<> run_until(const std::function<bool()>& done);
   /// Makes run() disconnect and return; a worker first drains, unless it is stopped again. Any thread may call it.
   void stop();
+
+  /// Sends a request, and steps until its response has come. It is for tools and lobbies: a system cannot wait, and
+  /// uses World::request(). The client must be neither paused nor replaying. stop() or a signal disconnects it, and so
+  /// ends the wait.
+  template <ServerCommand C>
+  CommandResponse<C> ask(detail::Payload<C> payload, Duration timeout = RequestOptions{}.timeout) {
+    require_able_to_ask();
+    return await<C>(world().request<C>(std::move(payload), {.timeout = timeout}));
+  }
+
+  template <Command C>
+    requires(!ServerCommand<C>)
+  CommandResponse<C> ask(EntityId target, detail::Payload<C> payload, Duration timeout = RequestOptions{}.timeout) {
+    require_able_to_ask();
+    return await<C>(world().request<C>(target, std::move(payload), {.timeout = timeout}));
+  }
 
   [[nodiscard]] Scene& scene() override;
   void wait(Duration duration) override;
@@ -79,6 +130,15 @@ class Client final : public Peer {
   [[nodiscard]] Capture& capture() override;
 
  private:
+  template <Command C>
+  CommandResponse<C> await(RequestId id) {
+    detail::ResponseWatch<C> watch(scene(), id);
+    run_for_response([&watch] { return watch.response.has_value(); });
+    return std::move(*watch.response);
+  }
+  void require_able_to_ask();
+  void run_for_response(const std::function<bool()>& has_come);
+
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

@@ -8,3 +8,4 @@
 #include "mayfly/reactive/world.h"
 #include "mayfly/schema/codec.h"
 #include "mayfly/schema/schema.h"
+#include "mayfly/version.h"

@@ -9,28 +9,32 @@
 
 namespace mayfly::detail {
 
+std::string pack_header(const capture::Header& header, ChunkPacker& packer) {
+  std::string content;
+  append_record(content, capture::Record::kHeader, header);
+  return packer.pack(content);
+}
+
 CaptureFile::CaptureFile(const std::string& path)
     : name_(printable(path)), file_(std::fopen(path.c_str(), "wb"), std::fclose) {
   if (!file_) fail();
 }
 
-void CaptureFile::write_header(const capture::Header& header, FramePacker& packer) {
-  std::string content;
-  append_record(content, capture::Record::kHeader, header);
-  write(capture_lead() + packer.pack(content));
+void CaptureFile::write_header(const capture::Header& header, ChunkPacker& packer) {
+  write(capture_lead() + pack_header(header, packer));
 }
 
-void CaptureFile::write(std::string_view frame) {
-  if (std::fwrite(frame.data(), 1, frame.size(), file_.get()) != frame.size() || std::fflush(file_.get()) != 0) fail();
-  size_ += frame.size();
+void CaptureFile::write(std::string_view chunk) {
+  if (std::fwrite(chunk.data(), 1, chunk.size(), file_.get()) != chunk.size() || std::fflush(file_.get()) != 0) fail();
+  size_ += chunk.size();
 }
 
-void CaptureFile::note_and_write(std::string_view frame) {
-  if (!indexer_.add_frame(unpack(frame), size_)) throw CaptureError(ErrorCode::Malformed, "a record is malformed");
-  write(frame);
+void CaptureFile::note_and_write(std::string_view chunk) {
+  if (!indexer_.add_chunk(unpack(chunk), size_)) throw CaptureError(ErrorCode::Malformed, "a record is malformed");
+  write(chunk);
 }
 
-void CaptureFile::finish(FramePacker& packer) {
+void CaptureFile::finish(ChunkPacker& packer) {
   std::string content;
   append_record(content, capture::Record::kIndex, indexer_.index());
   write(wrap_index(packer.pack(content)));

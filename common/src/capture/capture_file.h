@@ -11,21 +11,24 @@
 
 namespace mayfly::detail {
 
+/// The chunk that follows the lead.
+std::string pack_header(const capture::Header& header, ChunkPacker& packer);
+
 /// A capture that is being written. It throws CaptureError, after which the file is one that was cut short.
 class CaptureFile {
  public:
   /// Creates the file, or empties it.
   explicit CaptureFile(const std::string& path);
 
-  void write_header(const capture::Header& header, FramePacker& packer);
-  /// For a record that the next frame will hold.
+  void write_header(const capture::Header& header, ChunkPacker& packer);
+  /// For a record that the next chunk will hold.
   void note(const capture::Record& record) { indexer_.add(record, size_); }
   /// The operating system has it when this returns, so it survives the process.
-  void write(std::string_view frame);
-  /// For a frame whose records have not been noted.
-  void note_and_write(std::string_view frame);
+  void write(std::string_view chunk);
+  /// For a chunk whose records have not been noted.
+  void note_and_write(std::string_view chunk);
   /// Writes the index, and closes the file.
-  void finish(FramePacker& packer);
+  void finish(ChunkPacker& packer);
 
  private:
   [[noreturn]] void fail() const;

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
+#include <tuple>
 
 #include "capture/capture_error.h"
 #include "core/printable.h"
@@ -20,21 +21,21 @@ constexpr std::uint32_t index_magic = ZSTD_MAGIC_SKIPPABLE_START + 14;
 constexpr std::string_view capture_signature = "MFLYCAPT";
 constexpr std::size_t word_size = 4;
 constexpr std::size_t skippable_header_size = 2 * word_size;
-constexpr std::size_t max_frame_header_size = 18;
+constexpr std::size_t max_chunk_header_size = 18;
 
-/// No block takes fewer than four bytes, so a frame made of these keeps within max_expansion.
+/// No block takes fewer than four bytes, so a chunk made of these keeps within max_expansion.
 constexpr std::size_t small_block_size = 4 * max_expansion;
 
 std::string to_word(std::size_t number) {
   std::string word(word_size, '\0');
-  google::protobuf::io::CodedOutputStream::WriteLittleEndian32ToArray(static_cast<std::uint32_t>(number),
-                                                                      reinterpret_cast<std::uint8_t*>(word.data()));
+  std::ignore = google::protobuf::io::CodedOutputStream::WriteLittleEndian32ToArray(
+      static_cast<std::uint32_t>(number), reinterpret_cast<std::uint8_t*>(word.data()));
   return word;
 }
 
 std::uint32_t from_word(std::string_view word) {
   std::uint32_t number = 0;
-  google::protobuf::io::CodedInputStream::ReadLittleEndian32FromArray(
+  std::ignore = google::protobuf::io::CodedInputStream::ReadLittleEndian32FromArray(
       reinterpret_cast<const std::uint8_t*>(word.data()), &number);
   return number;
 }
@@ -53,30 +54,31 @@ std::string capture_lead() {
          to_word(capture_version);
 }
 
-std::string wrap_index(std::string_view frame) {
-  const std::string size = to_word(frame.size() + word_size);
-  return to_word(index_magic) + size + std::string(frame) + size;
+std::string wrap_index(std::string_view chunk) {
+  const std::string size = to_word(chunk.size() + word_size);
+  return to_word(index_magic) + size + std::string(chunk) + size;
 }
 
-FramePacker::FramePacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
-  // Most of a capture is packed blocks, which no level makes smaller.
-  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+ChunkPacker::ChunkPacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  // Most of a capture is packed blocks, which no level makes smaller. Level 1 takes twice as long, to save a tenth.
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, -1);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
 }
 
-std::string FramePacker::pack(std::string_view content) {
-  if (content.size() > max_frame_content) {
+std::string ChunkPacker::pack(std::string_view content) {
+  if (content.size() > max_chunk_content) {
     throw CaptureError(ErrorCode::LimitExceeded, "a keyframe or a tick may have at most 256 MiB");
   }
-  const std::string frame = pack_in_blocks(content, content.size());
-  return content.size() <= frame.size() * max_expansion ? frame : pack_in_blocks(content, small_block_size);
+  std::string chunk = pack_in_blocks(content, content.size());
+  if (content.size() > chunk.size() * max_expansion) chunk = pack_in_blocks(content, small_block_size);
+  return chunk;
 }
 
-std::string FramePacker::pack_in_blocks(std::string_view content, std::size_t block_size) {
+std::string ChunkPacker::pack_in_blocks(std::string_view content, std::size_t block_size) {
   ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
   ZSTD_CCtx_setPledgedSrcSize(context_.get(), content.size());
-  std::string frame(ZSTD_compressBound(content.size()) + content.size() / max_expansion, '\0');
-  ZSTD_outBuffer out{frame.data(), frame.size(), 0};
+  buffer_.resize(std::max(buffer_.size(), ZSTD_compressBound(content.size()) + content.size() / max_expansion));
+  ZSTD_outBuffer out{buffer_.data(), buffer_.size(), 0};
   while (!content.empty()) {
     const std::string_view block = content.substr(0, block_size);
     ZSTD_inBuffer in{block.data(), block.size(), 0};
@@ -85,20 +87,21 @@ std::string FramePacker::pack_in_blocks(std::string_view content, std::size_t bl
         ZSTD_compressStream2(context_.get(), &out, &in, content.empty() ? ZSTD_e_end : ZSTD_e_flush);
     if (left != 0) throw CaptureError(ErrorCode::FileFailed, std::string("zstd failed: ") + ZSTD_getErrorName(left));
   }
-  return frame.substr(0, out.pos);
+  return buffer_.substr(0, out.pos);
 }
 
-std::string unpack(std::string_view frame) {
-  std::string content(ZSTD_getFrameContentSize(frame.data(), frame.size()), '\0');
-  ZSTD_decompress(content.data(), content.size(), frame.data(), frame.size());
+std::string unpack(std::string_view chunk) {
+  std::string content(ZSTD_getFrameContentSize(chunk.data(), chunk.size()), '\0');
+  ZSTD_decompress(content.data(), content.size(), chunk.data(), chunk.size());
   return content;
 }
 
-FrameReader::FrameReader(const std::string& path) : name_(printable(path)), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+ChunkReader::ChunkReader(const std::string& path, const std::string& name)
+    : name_(name.empty() ? printable(path) : name), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   std::error_code error;
-  size_ = std::filesystem::file_size(path, error);
-  if (!error) file_->open(path, std::ios::binary);
-  if (!error && !*file_) error.assign(errno, std::generic_category());
+  file_->size = std::filesystem::file_size(path, error);
+  if (!error) file_->stream.open(path, std::ios::binary);
+  if (!error && !file_->stream) error.assign(errno, std::generic_category());
   if (error) throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + ": " + error.message());
 
   const std::string expected = capture_lead();
@@ -118,16 +121,21 @@ FrameReader::FrameReader(const std::string& path) : name_(printable(path)), cont
                                                std::to_string(capture_version) + ": use a newer Mayfly");
 }
 
-std::optional<std::uint64_t> FrameReader::read(std::uint64_t offset, std::uint64_t limit, std::string& content) {
+void ChunkReader::measure() {
+  file_->stream.clear();
+  if (file_->stream.seekg(0, std::ios::end)) file_->size = static_cast<std::uint64_t>(file_->stream.tellg());
+}
+
+std::optional<std::uint64_t> ChunkReader::read(std::uint64_t offset, std::uint64_t limit, std::string& content) {
   if (offset >= limit) return std::nullopt;
   const std::uint64_t room = limit - offset;
-  const std::string_view header = bytes_at(offset, std::min<std::uint64_t>(room, max_frame_header_size));
+  const std::string_view header = bytes_at(offset, std::min<std::uint64_t>(room, max_chunk_header_size));
   if (!to_word(ZSTD_MAGICNUMBER).starts_with(header.substr(0, word_size)))
-    refuse_damage(offset, "no frame starts there");
+    refuse_damage(offset, "no chunk starts there");
   const std::uint64_t size = ZSTD_getFrameContentSize(header.data(), header.size());
-  if (size == ZSTD_CONTENTSIZE_ERROR && room < max_frame_header_size) return std::nullopt;
+  if (size == ZSTD_CONTENTSIZE_ERROR && room < max_chunk_header_size) return std::nullopt;
   if (size >= ZSTD_CONTENTSIZE_ERROR || !has_expected_flags(header)) refuse_damage(offset, "its header is wrong");
-  if (size > max_frame_content) refuse_damage(offset, "it claims more than the limit of 256 MiB");
+  if (size > max_chunk_content) refuse_damage(offset, "it claims more than the limit of 256 MiB");
 
   const std::uint64_t longest = ZSTD_compressBound(size) + size / max_expansion;
   const std::string_view bytes = bytes_at(offset, std::min(room, longest));
@@ -143,36 +151,37 @@ std::optional<std::uint64_t> FrameReader::read(std::uint64_t offset, std::uint64
   return offset + packed_size;
 }
 
-std::optional<std::uint64_t> FrameReader::read_index(std::string& content) {
-  const std::uint64_t length = from_word(bytes_at(size_ - word_size, word_size)) + std::uint64_t{skippable_header_size};
-  if (length > size_ || end_of_index_at(size_ - length) != size_) return std::nullopt;
+std::optional<std::uint64_t> ChunkReader::read_index(std::string& content) {
+  const std::uint64_t length =
+      from_word(bytes_at(size() - word_size, word_size)) + std::uint64_t{skippable_header_size};
+  if (length > size() || end_of_index_at(size() - length) != size()) return std::nullopt;
   try {
-    const std::uint64_t frame_end = size_ - word_size;
-    if (read(size_ - length + skippable_header_size, frame_end, content) != frame_end) return std::nullopt;
+    const std::uint64_t chunk_end = size() - word_size;
+    if (read(size() - length + skippable_header_size, chunk_end, content) != chunk_end) return std::nullopt;
   } catch (const CaptureError& /*damage*/) {
     return std::nullopt;
   }
-  return size_ - length;
+  return size() - length;
 }
 
-std::optional<std::uint64_t> FrameReader::end_of_index_at(std::uint64_t offset) {
+std::optional<std::uint64_t> ChunkReader::end_of_index_at(std::uint64_t offset) {
   const std::string_view header = bytes_at(offset, skippable_header_size);
   if (!to_word(index_magic).starts_with(header.substr(0, word_size))) return std::nullopt;
   return offset + skippable_header_size +
          (header.size() == skippable_header_size ? from_word(header.substr(word_size)) : 0);
 }
 
-void FrameReader::refuse_damage(std::uint64_t offset, std::string_view cause) const {
+void ChunkReader::refuse_damage(std::uint64_t offset, std::string_view cause) const {
   throw CaptureError(ErrorCode::Malformed,
-                     name_ + " is damaged in the frame at byte " + std::to_string(offset) + ": " + std::string(cause));
+                     name_ + " is damaged in the chunk at byte " + std::to_string(offset) + ": " + std::string(cause));
 }
 
-std::string_view FrameReader::bytes_at(std::uint64_t offset, std::uint64_t count) {
-  count = std::min(count, size_ - std::min(offset, size_));
+std::string_view ChunkReader::bytes_at(std::uint64_t offset, std::uint64_t count) {
+  count = std::min(count, size() - std::min(offset, size()));
   if (count > buffer_.size()) buffer_.resize(count);
-  file_->clear();
-  file_->seekg(static_cast<std::streamoff>(offset));
-  if (!file_->read(buffer_.data(), static_cast<std::streamsize>(count))) {
+  file_->stream.clear();
+  file_->stream.seekg(static_cast<std::streamoff>(offset));
+  if (!file_->stream.read(buffer_.data(), static_cast<std::streamsize>(count))) {
     throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + " at byte " + std::to_string(offset));
   }
   return {buffer_.data(), count};

@@ -11,23 +11,24 @@
 struct ZSTD_CCtx_s;
 struct ZSTD_DCtx_s;
 
-// A capture is a lead, zstd frames, and an index; docs/capture-format.md gives the layout. All here throw CaptureError.
+// A capture is a lead, chunks, which are zstd frames, and an index; docs/capture-format.md gives the layout. All here
+// throw CaptureError.
 namespace mayfly::detail {
 
 inline constexpr std::uint32_t capture_version = 1;
 
-inline constexpr std::size_t max_frame_content = std::size_t{256} << 20U;
-/// A frame holds at most this many times its own size, so a small file cannot ask for much memory or time.
+inline constexpr std::size_t max_chunk_content = std::size_t{256} << 20U;
+/// A chunk holds at most this many times its own size, so a small file cannot ask for much memory or time.
 inline constexpr std::size_t max_expansion = 128;
 
 /// The bytes that a capture starts with.
 std::string capture_lead();
-/// Makes a frame into the skippable one that ends a capture.
-std::string wrap_index(std::string_view frame);
+/// Wraps a chunk in the skippable zstd frame that ends a capture.
+std::string wrap_index(std::string_view chunk);
 
-class FramePacker {
+class ChunkPacker {
  public:
-  FramePacker();
+  ChunkPacker();
 
   std::string pack(std::string_view content);
 
@@ -35,22 +36,26 @@ class FramePacker {
   std::string pack_in_blocks(std::string_view content, std::size_t block_size);
 
   std::shared_ptr<ZSTD_CCtx_s> context_;
+  std::string buffer_;
 };
 
-/// For a frame that pack() has made.
-std::string unpack(std::string_view frame);
+/// For a chunk that pack() has made.
+std::string unpack(std::string_view chunk);
 
 /// Copies share the open file, and must stay on one thread.
-class FrameReader {
+class ChunkReader {
  public:
   /// Refuses a file that does not start as a capture of a known version.
-  explicit FrameReader(const std::string& path);
+  /// Messages use `name`, or else the path.
+  explicit ChunkReader(const std::string& path, const std::string& name = {});
 
   /// Safe to print.
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] std::uint64_t size() const { return size_; }
+  [[nodiscard]] std::uint64_t size() const { return file_->size; }
+  /// Looks again how large the file is, for all copies.
+  void measure();
 
-  /// Replaces `content` with that of the frame at `offset`, and returns where it ends; none if that is past `limit`.
+  /// Replaces `content` with that of the chunk at `offset`, and returns where it ends; none if that is past `limit`.
   std::optional<std::uint64_t> read(std::uint64_t offset, std::uint64_t limit, std::string& content);
 
   /// Reads the index that the file's last bytes point to, and returns where it starts; none if it is not whole.
@@ -61,12 +66,16 @@ class FrameReader {
   [[noreturn]] void refuse_damage(std::uint64_t offset, std::string_view cause) const;
 
  private:
+  struct File {
+    std::ifstream stream;
+    std::uint64_t size = 0;
+  };
+
   /// Fewer at the end of the file. They are valid until the next call.
   std::string_view bytes_at(std::uint64_t offset, std::uint64_t count);
 
   std::string name_;
-  std::shared_ptr<std::ifstream> file_ = std::make_shared<std::ifstream>();
-  std::uint64_t size_ = 0;
+  std::shared_ptr<File> file_ = std::make_shared<File>();
   std::string buffer_;
   std::shared_ptr<ZSTD_DCtx_s> context_;
 };

@@ -29,7 +29,7 @@ void Indexer::add(const capture::Record& record, std::uint64_t offset) {
   for (const capture::Left& left : record.server_tick().left()) close(left, tick);
 }
 
-bool Indexer::add_frame(std::string_view content, std::uint64_t offset) {
+bool Indexer::add_chunk(std::string_view content, std::uint64_t offset) {
   capture::Record record;
   while (!content.empty()) {
     const std::optional<std::string_view> bytes = take_record(content);

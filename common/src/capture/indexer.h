@@ -11,10 +11,10 @@ namespace mayfly::detail {
 /// Works out a capture's index from its records, as they are written or as a scan finds them.
 class Indexer {
  public:
-  /// `offset` is that of the frame which holds the record.
+  /// `offset` is that of the chunk which holds the record.
   void add(const capture::Record& record, std::uint64_t offset);
-  /// Adds all of a frame's records. False means that one is malformed.
-  [[nodiscard]] bool add_frame(std::string_view content, std::uint64_t offset);
+  /// Adds all of a chunk's records. False means that one is malformed.
+  [[nodiscard]] bool add_chunk(std::string_view content, std::uint64_t offset);
 
   [[nodiscard]] capture::Index index() const;
 

@@ -9,6 +9,10 @@
 
 namespace mayfly::detail {
 
+TickRange ticks_of(const capture::Index& index) {
+  return {std::min(index.keyframes(0).moment().tick() + 1, index.end().tick()), index.end().tick()};
+}
+
 Playback::Playback(CaptureReader file) : reader_(std::move(file)) {
   const auto model = SchemaModel::parse(header().descriptors());
   if (!model) {
@@ -18,8 +22,6 @@ Playback::Playback(CaptureReader file) : reader_(std::move(file)) {
   model_ = *model;
   load(index().keyframes(0));
 }
-
-TickRange Playback::ticks() const { return {std::min(start().tick() + 1, index().end().tick()), index().end().tick()}; }
 
 const capture::Index::Connection& Playback::connection(std::string_view name, std::uint64_t tick) const {
   const capture::Index::Connection* found = nullptr;
@@ -53,13 +55,22 @@ const capture::Record* Playback::peek() {
 const capture::Record* Playback::next(TickObserver* observer) {
   if (peek() == nullptr) return nullptr;
   has_peeked_ = false;
-  const bool is_tick = record_.has_server_tick() || record_.has_received();
-  if ((is_tick && !is_after(record_, moment_.tick())) || !state_->apply(record_, observer)) {
+  if ((is_tick(record_) && !is_after(record_, moment_.tick())) || !state_->apply(record_, observer)) {
     reader_.refuse("a record does not follow from those before it");
   }
   advance(moment_, record_);
   if (!record_.has_mark()) is_between_frames_ = ends_frame(record_);
   return &record_;
+}
+
+const capture::Record* Playback::next_up_to(std::uint64_t tick, TickObserver* observer) {
+  try {
+    if (peek() == nullptr || record_.has_left() || is_after(record_, tick)) return nullptr;
+  } catch (const CaptureError& /*damage*/) {
+    if (moment_.tick() < tick) throw;
+    return nullptr;
+  }
+  return next(observer);
 }
 
 template <class IsBefore>
@@ -100,19 +111,16 @@ void Playback::seek_time(std::int64_t time) {
   }
 }
 
-bool Playback::is_after(const capture::Record& record, std::uint64_t tick) {
-  return std::max(record.server_tick().number(), record.received().number()) > tick;
-}
+std::uint64_t Playback::upcoming_tick() const { return has_peeked_ ? tick_of(record_) : 0; }
+
+bool Playback::is_after(const capture::Record& record, std::uint64_t tick) { return tick_of(record) > tick; }
 
 std::optional<std::string_view> Playback::read_on() {
   try {
     return reader_.next();
   } catch (const CaptureError& damage) {
     std::string message = std::string(damage.what()) + "; it is sound up to tick " + std::to_string(moment_.tick());
-    const auto later = std::ranges::find_if(index().keyframes(), [this](const capture::Index::Entry& entry) {
-      return entry.offset() > reader_.frame_offset();
-    });
-    if (later != index().keyframes().end()) {
+    if (const capture::Index::Entry* later = reader_.next_keyframe()) {
       message += ", and has a keyframe again before tick " + std::to_string(later->moment().tick() + 1);
     }
     throw CaptureError(damage.error().code, message);

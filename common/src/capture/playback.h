@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -16,7 +17,14 @@ struct TickRange {
   std::uint64_t last = 0;
 
   [[nodiscard]] bool contains(std::uint64_t tick) const { return first <= tick && tick <= last; }
+  /// The fewest ticks in a part, for it to have no more parts than this.
+  [[nodiscard]] std::uint64_t part_width(std::uint64_t parts) const {
+    return std::min((last - first) / parts, UINT64_MAX - 1) + 1;
+  }
 };
+
+/// Of a server's capture.
+TickRange ticks_of(const capture::Index& index);
 
 /// A place in a capture, and the recording peer's state there. It throws CaptureError.
 class Playback {
@@ -33,7 +41,7 @@ class Playback {
   [[nodiscard]] const std::shared_ptr<const SchemaModel>& model() const { return model_; }
   [[nodiscard]] const capture::Moment& start() const { return index().keyframes(0).moment(); }
   /// Of a server's capture.
-  [[nodiscard]] TickRange ticks() const;
+  [[nodiscard]] TickRange ticks() const { return ticks_of(index()); }
   /// By name or number. Of several, it is the first that lasts until `tick`, or else the last.
   [[nodiscard]] const capture::Index::Connection& connection(std::string_view name, std::uint64_t tick = 0) const;
 
@@ -44,6 +52,8 @@ class Playback {
   /// The record that next() will apply: never a keyframe, and null at the end. It is valid until a later one is read.
   const capture::Record* peek();
   const capture::Record* next(TickObserver* observer = nullptr);
+  /// The same, but null at a tick after `tick`, at the end of a client's connection, and at damage that is past `tick`.
+  const capture::Record* next_up_to(std::uint64_t tick, TickObserver* observer = nullptr);
 
   // Each of these stops at the start or the end if it is asked for more.
 
@@ -54,6 +64,9 @@ class Playback {
   void seek_frame(std::uint64_t frame);
   /// Goes to the end of the first frame that is no earlier.
   void seek_time(std::int64_t time);
+
+  /// The tick of a record that has been read and not yet applied; 0 if there is none.
+  [[nodiscard]] std::uint64_t upcoming_tick() const;
 
   /// Whether all of these come after `tick`.
   [[nodiscard]] static bool is_after(const capture::Record& record, std::uint64_t tick);

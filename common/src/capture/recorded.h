@@ -8,8 +8,8 @@
 namespace mayfly::detail {
 
 /// The state of the peer that made a capture, with none of its code: what a keyframe holds, kept up by the records
-/// after it. Readers seek with it, and the writer's thread makes keyframes from it, which spares the game's thread that
-/// work.
+/// after it. Readers seek with it, and the scribe's thread makes from it the keyframes that the game's thread has no
+/// time for.
 class Recorded {
  public:
   /// Null if the keyframe is malformed. `model` is the header's.

@@ -4,7 +4,9 @@
 
 #include "capture/records.h"
 #include "mayfly/reactive/commands.h"
+#include "reactive/wire_enums.h"
 #include "replica/precision.h"
+#include "replica/wire_authority.h"
 
 namespace mayfly::detail {
 
@@ -29,11 +31,11 @@ bool RecordedClient::apply(const capture::Record& record, TickObserver* observer
       return true;
     case capture::Record::kAnswer:
       calls_.erase(record.answer().id());
-      return record.answer().status() <= static_cast<std::uint32_t>(CommandStatus::Disconnected);
+      return is_wire_status(record.answer().status());
     case capture::Record::kLeft:
       connection_.reset();
       calls_.clear();
-      return record.left().reason() <= last_disconnect_reason;
+      return is_wire_reason(record.left().reason());
     default:
       return record.has_mark() || record.has_frame_start() || record.has_frame_end();
   }
@@ -58,8 +60,10 @@ bool RecordedClient::receive(const capture::Received& received, TickObserver* ob
   HeldRows& held_rows = connection_->held_rows;
   const wire::Tick& tick = scenery.tick();
   HeldRows::Observer nobody;
-  const bool applied = scenery.apply(
-      received.tick(), observer, [&] { return tick.number() == received.number() && held_rows.follow(tick, nobody); });
+  const bool applied = scenery.apply(received.tick(), observer, [&] {
+    return tick.number() == received.number() && tick.from_datagram() == received.from_datagram() &&
+           held_rows.follow(tick, nobody);
+  });
   for (const wire::Response& response : tick.responses()) calls_.erase(response.id());
   for (const wire::Identity& identity : tick.identity()) *connection_->joined.mutable_identity() = identity;
   connection_->synchronized = connection_->synchronized || tick.synchronized();
@@ -71,7 +75,7 @@ bool RecordedClient::load_held_rows(const capture::Keyframe& keyframe) {
   HeldRows::State state;
   for (const capture::HeldRow& saved : keyframe.held_rows()) {
     const std::optional<RowRef> row = replica.find(saved.entity(), saved.component());
-    if (!row || saved.state() > static_cast<std::uint32_t>(Authority::LossImminent)) return false;
+    if (!row || !is_wire_authority(saved.state())) return false;
     state.rows[*row] = {
         .sent = {{saved.columns().begin(), saved.columns().end()}, {saved.blobs().begin(), saved.blobs().end()}},
         .distrusted_until = {saved.distrusted_until().begin(), saved.distrusted_until().end()},

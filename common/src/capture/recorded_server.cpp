@@ -5,6 +5,8 @@
 
 #include "capture/records.h"
 #include "mayfly/reactive/commands.h"
+#include "reactive/wire_enums.h"
+#include "replica/wire_authority.h"
 
 namespace mayfly::detail {
 
@@ -25,10 +27,8 @@ bool RecordedServer::load(const capture::Keyframe& keyframe) {
 bool RecordedServer::apply(const capture::Record& record, TickObserver* observer) {
   if (!record.has_server_tick()) return record.has_mark();
   const capture::ServerTick& tick = record.server_tick();
-  const auto is_known = [](const capture::Answer& answer) {
-    return answer.status() <= static_cast<std::uint32_t>(CommandStatus::Disconnected);
-  };
-  const auto has_reason = [](const capture::Left& left) { return left.reason() <= last_disconnect_reason; };
+  const auto is_known = [](const capture::Answer& answer) { return is_wire_status(answer.status()); };
+  const auto has_reason = [](const capture::Left& left) { return is_wire_reason(left.reason()); };
   if (!std::ranges::all_of(tick.answers(), is_known) || !std::ranges::all_of(tick.left(), has_reason)) return false;
 
   follow_connections(tick);
@@ -53,6 +53,7 @@ void RecordedServer::save(capture::Keyframe& keyframe) {
     view.set_sees_all(client.sees_all);
     view.set_is_owed(client.is_owed);
     view.set_synchronized(client.synchronized);
+    if (!client.interest.queries().empty()) *view.add_interest() = client.interest;
     for (const auto& [entity, components] : client.view) {
       view.add_entered(entity);
       for (const std::uint32_t component : components) add_pair(*view.mutable_shown(), entity, component);
@@ -111,6 +112,7 @@ bool RecordedServer::follow_view(const capture::ClientTick& news) {
   client.is_owed = news.is_owed();
   client.synchronized = news.synchronized();
   for (const wire::Identity& identity : news.identity()) *client.joined.mutable_identity() = identity;
+  for (const capture::GivenInterest& interest : news.interest()) client.interest = interest;
 
   for (const std::uint64_t entity : news.entered()) client.view.try_emplace(entity);
   const bool is_consistent = each_pair(news.hidden(),
@@ -129,7 +131,7 @@ bool RecordedServer::follow_view(const capture::ClientTick& news) {
 
 bool RecordedServer::follow_authority(const capture::AuthorityChange& change) {
   const std::optional<RowRef> row = scenery_.replica().find(change.entity(), change.component());
-  if (!row || change.state() > static_cast<std::uint32_t>(Authority::LossImminent)) return false;
+  if (!row || !is_wire_authority(change.state())) return false;
   if (static_cast<Authority>(change.state()) == Authority::Authoritative) {
     scenery_.replica().info(*row).writer = PeerId{change.client()};
   }

@@ -16,8 +16,10 @@ class RecordedServer final : public Recorded {
  public:
   struct Client {
     [[nodiscard]] bool has(std::uint64_t entity, std::uint32_t component) const;
+    [[nodiscard]] bool sees(std::uint64_t entity) const { return sees_all || view.contains(entity); }
 
     capture::Joined joined;
+    capture::GivenInterest interest;
     bool sees_all = false;
     bool is_owed = false;
     bool synchronized = false;

@@ -24,6 +24,11 @@ Result<std::shared_ptr<CaptureFile>> create_capture(const std::string& path) {
   }
 }
 
+Duration keyframe_period_of(const CaptureOptions& options) {
+  const Duration keep = options.keep_last;
+  return keep > Duration::zero() ? std::min(options.keyframe_period, keep / 2) : options.keyframe_period;
+}
+
 std::int64_t unix_milliseconds() {
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
@@ -31,7 +36,7 @@ std::int64_t unix_milliseconds() {
 }  // namespace
 
 Recorder::Recorder(const CaptureOptions& options, std::shared_ptr<const SchemaModel> model, spdlog::logger& logger)
-    : options_(options), model_(std::move(model)), logger_(logger) {
+    : options_(options), model_(std::move(model)), logger_(logger), pace_(keyframe_period_of(options)) {
   if (options.keyframe_period <= Duration::zero()) misuse({"a capture's keyframe_period must be positive"});
   if (options.keep_last < Duration::zero()) misuse({"a capture's keep_last cannot be negative"});
   if (options.save_signal != 0 && options.keep_last == Duration::zero()) {
@@ -109,12 +114,25 @@ Result<> Recorder::save_recent(const std::string& file) {
 }
 
 Result<> Recorder::flush() {
-  if (thread_) {
-    hand_over();
-    thread_->wait();
-    hear_failures();
-  }
+  wait_for_scribe();
   return std::exchange(first_failure_, {});
+}
+
+std::shared_ptr<ChunkFeed> Recorder::subscribe() {
+  auto feed = std::make_shared<ChunkFeed>();
+  hear_failures();
+  launch();
+  hand_over();
+  thread_->post([weak = feeds_.emplace_back(feed)](Scribe& scribe) { scribe.subscribe(weak); });
+  begin_if_possible();
+  return feed;
+}
+
+void Recorder::wait_for_scribe() {
+  if (!thread_) return;
+  hand_over();
+  thread_->wait();
+  hear_failures();
 }
 
 Result<> Recorder::follow_options() {
@@ -144,10 +162,6 @@ void Recorder::add(const capture::Record& record) {
   if (has_keyframe_) append_record(records_, record);
 }
 
-void Recorder::add(capture::Record::KindCase kind, const google::protobuf::MessageLite& body) {
-  if (has_keyframe_) append_record(records_, kind, body);
-}
-
 void Recorder::end_frame() {
   if (std::exchange(lingers_, false)) rest_if_idle();
   if (!thread_) return;
@@ -168,15 +182,13 @@ void Recorder::launch() {
     setting.set_value(value);
   }
   describe(header);
-  const Duration keep = options_.keep_last;
-  const Duration period =
-      keep > Duration::zero() ? std::min(options_.keyframe_period, keep / 2) : options_.keyframe_period;
-  thread_ = std::make_unique<ScribeThread>(std::move(header), model_, period, keep);
+  thread_ = std::make_unique<ScribeThread>(std::move(header), model_, keyframe_period_of(options_), options_.keep_last);
 }
 
 void Recorder::hand_over() {
   if (!has_keyframe_) return;
   thread_->write(records_);
+  pace_.note_records(records_.size());
   records_.clear();
   for (const std::shared_ptr<CaptureFile>& file : std::exchange(waiting_saves_, {})) {
     thread_->post([file](Scribe& scribe) { scribe.save_recent(*file); });
@@ -191,13 +203,18 @@ void Recorder::begin_if_possible() {
 
 void Recorder::begin() {
   origin_ = now();
+  supply_keyframe(0);
+  has_keyframe_ = true;
+}
+
+void Recorder::supply_keyframe(std::int64_t time) {
   capture::Keyframe keyframe;
   keyframe.mutable_moment()->set_tick(tick());
   describe(keyframe);
-  std::string first;
-  append_record(first, capture::Record::kKeyframe, keyframe);
-  thread_->write(first);
-  has_keyframe_ = true;
+  std::string record;
+  append_record(record, capture::Record::kKeyframe, keyframe);
+  thread_->write(record);
+  pace_.note_keyframe(time, record.size());
 }
 
 void Recorder::hear_failures() {
@@ -208,7 +225,11 @@ void Recorder::hear_failures() {
     logger_.error("{}: {}", is_save ? "the recent past was not saved" : "the capture has stopped", error.message);
     if (first_failure_) first_failure_ = error;
     if (!is_save) is_running_ = false;
-    is_all_lost = is_all_lost || loss == Scribe::Loss::Everything;
+    if (loss != Scribe::Loss::Everything) continue;
+    is_all_lost = true;
+    for (const std::weak_ptr<ChunkFeed>& feed : std::exchange(feeds_, {})) {
+      if (const std::shared_ptr<ChunkFeed> taker = feed.lock()) taker->failure = error.message;
+    }
   }
   if (is_all_lost) {
     // It may be waiting for a disk that has stalled, which the game must not.
@@ -219,7 +240,8 @@ void Recorder::hear_failures() {
 }
 
 void Recorder::rest_if_idle() {
-  if (is_running_ || keeps_recent_ || (lingers_ && thread_)) return;
+  std::erase_if(feeds_, [](const std::weak_ptr<ChunkFeed>& feed) { return feed.expired(); });
+  if (is_running_ || keeps_recent_ || !feeds_.empty() || (lingers_ && thread_)) return;
   has_keyframe_ = false;
   records_.clear();
   waiting_saves_.clear();

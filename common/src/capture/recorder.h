@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "capture/keyframe_pace.h"
 #include "capture/records.h"
 #include "mayfly/capture/capture.h"
 #include "schema/model.h"
@@ -15,6 +16,7 @@
 namespace mayfly::detail {
 
 class CaptureFile;
+class ChunkFeed;
 class ScribeThread;
 
 /// The game thread's half of capturing. A server and a client each say what is recorded.
@@ -32,6 +34,10 @@ class Recorder : public Capture {
 
   /// Starts what the options ask for, unless that has been done.
   Result<> follow_options();
+  /// Records for an inspector, for as long as the result is kept.
+  std::shared_ptr<ChunkFeed> subscribe();
+  /// Returns once the files and the feeds have all so far.
+  void wait_for_scribe();
   /// Any thread may call it.
   void hear_save_signal() { is_save_wanted_ = true; }
   /// Acts on the signal and on failures. Call it in each step, between frames.
@@ -44,9 +50,19 @@ class Recorder : public Capture {
   [[nodiscard]] std::int64_t time_of(TimePoint time) const { return to_nanoseconds(time - origin_); }
 
   void add(const capture::Record& record);
-  void add(capture::Record::KindCase kind, const google::protobuf::MessageLite& body);
+  /// `body` is a message, or its bytes.
+  template <class Body>
+  void add(capture::Record::KindCase kind, const Body& body) {
+    if (has_keyframe_) append_record(records_, kind, body);
+  }
   /// Hands a frame's records over, or begins the recording if it was waiting for the frame to end.
   void end_frame();
+  /// Between frames, whether a keyframe is due at the time of the last.
+  [[nodiscard]] bool is_keyframe_due(std::int64_t time) const { return has_keyframe_ && pace_.is_due(time); }
+  /// Spares the scribe's thread the following of all the records since the last one.
+  void supply_keyframe(std::int64_t time);
+  /// That thread then makes it.
+  void skip_keyframe(std::int64_t time) { pace_.put_off(time); }
 
  private:
   /// Fills in what only this kind of peer knows.
@@ -81,8 +97,10 @@ class Recorder : public Capture {
   bool has_followed_options_ = false;
   bool has_keyframe_ = false;
   TimePoint origin_{};
+  KeyframePace pace_;
   std::string records_;
   std::vector<std::shared_ptr<CaptureFile>> waiting_saves_;
+  std::vector<std::weak_ptr<ChunkFeed>> feeds_;
   std::atomic<bool> is_save_wanted_ = false;
   Result<> first_failure_;
 };

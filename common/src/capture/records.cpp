@@ -3,29 +3,32 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <memory>
+#include <tuple>
+
+#include "schema/wire.h"
 
 namespace mayfly::detail {
 namespace {
 
 using google::protobuf::io::CodedOutputStream;
 
-constexpr std::uint32_t tag_of(capture::Record::KindCase kind) {
-  constexpr std::uint32_t length_delimited = 2;
-  return static_cast<std::uint32_t>(kind) << 3U | length_delimited;
+constexpr std::uint32_t tag_of(int number) {
+  return static_cast<std::uint32_t>(number) << 3U | static_cast<std::uint32_t>(WireType::Delimited);
 }
 
-void append_varint(std::string& content, std::uint64_t number) {
-  std::array<std::uint8_t, 10> bytes{};
-  content.append(bytes.data(), CodedOutputStream::WriteVarint64ToArray(number, bytes.data()));
+void append_varint(std::string& content, std::uint64_t number) { append_scalar(content, WireType::Varint, number); }
+
+std::size_t record_size(capture::Record::KindCase kind, std::size_t body_size) {
+  return CodedOutputStream::VarintSize32(tag_of(kind)) + CodedOutputStream::VarintSize64(body_size) + body_size;
 }
 
 void append_with_known_size(std::string& content, const google::protobuf::MessageLite& message, std::size_t size) {
   append_varint(content, size);
   content.resize(content.size() + size);
-  message.SerializeWithCachedSizesToArray(reinterpret_cast<std::uint8_t*>(content.data() + content.size() - size));
+  std::ignore =
+      message.SerializeWithCachedSizesToArray(reinterpret_cast<std::uint8_t*>(content.data() + content.size() - size));
 }
 
 }  // namespace
@@ -36,9 +39,20 @@ void append_record(std::string& content, const capture::Record& record) {
 
 void append_record(std::string& content, capture::Record::KindCase kind, const google::protobuf::MessageLite& body) {
   const std::size_t size = body.ByteSizeLong();
-  append_varint(content, CodedOutputStream::VarintSize32(tag_of(kind)) + CodedOutputStream::VarintSize64(size) + size);
+  append_varint(content, record_size(kind, size));
   append_varint(content, tag_of(kind));
   append_with_known_size(content, body, size);
+}
+
+void append_record(std::string& content, capture::Record::KindCase kind, std::string_view body) {
+  append_varint(content, record_size(kind, body.size()));
+  append_field(content, kind, body);
+}
+
+void append_field(std::string& message, int number, std::string_view bytes) {
+  append_varint(message, tag_of(number));
+  append_varint(message, bytes.size());
+  message += bytes;
 }
 
 std::optional<std::string_view> take_record(std::string_view& content) {
@@ -72,15 +86,12 @@ bool parse(std::string_view bytes, capture::Record& record) {
 
 void advance(capture::Moment& moment, const capture::Record& record) {
   if (record.has_keyframe()) moment = record.keyframe().moment();
-  if (record.has_server_tick()) {
-    moment.set_tick(record.server_tick().number());
-    moment.set_time(record.server_tick().received_at());
-  }
+  if (record.has_server_tick()) moment.set_time(record.server_tick().received_at());
   if (record.has_joined()) {
     moment.set_connection(moment.connection() + 1);
     moment.set_tick(0);
   }
-  if (record.has_received()) moment.set_tick(record.received().number());
+  if (is_tick(record)) moment.set_tick(tick_of(record));
   if (record.has_frame_start()) moment.set_time(record.frame_start().time());
   if (ends_frame(record)) moment.set_frame(moment.frame() + 1);
 }

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include <chrono>
-#include <cstdint>
+#include "core/parse_message.h"
 #include "mayfly/capture.pb.h"
 #include "mayfly/core/time.h"
 #include "mayfly/reactive/connection.h"
@@ -16,6 +17,10 @@ namespace mayfly::detail {
 void append_record(std::string& content, const capture::Record& record);
 /// The same for the Record whose `kind` is `body`, which need not be copied into one.
 void append_record(std::string& content, capture::Record::KindCase kind, const google::protobuf::MessageLite& body);
+void append_record(std::string& content, capture::Record::KindCase kind, std::string_view body);
+
+/// Adds a field of bytes, or one that is a message already encoded, to an encoded message.
+void append_field(std::string& message, int number, std::string_view bytes);
 
 /// Splits the first record off `content`; none if that is malformed.
 std::optional<std::string_view> take_record(std::string_view& content);
@@ -23,7 +28,7 @@ std::optional<std::string_view> take_record(std::string_view& content);
 [[nodiscard]] bool is_keyframe(std::string_view record);
 
 [[nodiscard]] inline bool parse(std::string_view bytes, google::protobuf::MessageLite& message) {
-  return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  return parse_message(bytes, message);
 }
 
 /// It keeps the memory of a server's tick for the next, which Protobuf would free since it is in a oneof.
@@ -33,9 +38,18 @@ std::optional<std::string_view> take_record(std::string_view& content);
   return record.has_server_tick() || record.has_frame_end();
 }
 
-inline std::int64_t to_nanoseconds(Duration duration) { return std::chrono::nanoseconds(duration).count(); }
+/// Whether it moves the capture to a later tick, which a datagram does not.
+[[nodiscard]] inline bool is_tick(const capture::Record& record) {
+  return record.has_server_tick() || (record.has_received() && !record.received().from_datagram());
+}
 
-inline constexpr auto last_disconnect_reason = static_cast<std::uint32_t>(DisconnectReason::Replaced);
+/// 0 for any other record.
+[[nodiscard]] inline std::uint64_t tick_of(const capture::Record& record) {
+  if (!is_tick(record)) return 0;
+  return record.has_server_tick() ? record.server_tick().number() : record.received().number();
+}
+
+inline std::int64_t to_nanoseconds(Duration duration) { return std::chrono::nanoseconds(duration).count(); }
 
 /// Entities, each followed by a component id.
 using Pairs = google::protobuf::RepeatedField<std::uint64_t>;

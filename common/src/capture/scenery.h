@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/parse_message.h"
 #include "replica/replica.h"
 #include "replica/tick_decoder.h"
 
@@ -16,7 +17,7 @@ class TickObserver : public ReplicaObserver {
   bool row_added(RowRef /*row*/) override { return true; }
   bool row_changed(RowRef /*row*/, Leaves /*leaves*/) override { return true; }
   void row_removed(RowRef /*row*/) override {}
-  void entity_removed(std::uint64_t /*entity*/, std::span<const RowRef> /*rows*/, bool /*departed*/) override {}
+  void entity_removed(std::uint64_t /*entity*/, std::span<const RowRef> /*rows*/, RemovalReason /*reason*/) override {}
   /// All else has been applied, and the entities that the tick removes are still there.
   virtual bool before_removals() { return true; }
 };
@@ -41,8 +42,8 @@ class Scenery {
   [[nodiscard]] bool apply(std::string_view tick, TickObserver* observer, Between between) {
     TickObserver& heard_by = observer != nullptr ? *observer : nobody_;
     decoder_.set_observer(heard_by);
-    return tick_.ParseFromArray(tick.data(), static_cast<int>(tick.size())) && decoder_.apply_changes(tick_) &&
-           between() && heard_by.before_removals() && decoder_.apply_entity_removals(tick_);
+    return parse_message(tick, tick_) && decoder_.apply_changes(tick_) && between() && heard_by.before_removals() &&
+           decoder_.apply_entity_removals(tick_);
   }
 
  private:

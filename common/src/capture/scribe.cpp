@@ -8,8 +8,21 @@
 namespace mayfly::detail {
 namespace {
 
-/// A reader holds one frame at a time.
-constexpr std::size_t usual_frame_content = std::size_t{1} << 20U;
+/// A reader holds one chunk at a time.
+constexpr std::size_t usual_chunk_content = std::size_t{1} << 20U;
+/// It bounds how long catching up takes.
+constexpr std::size_t max_unfollowed_size = std::size_t{16} << 20U;
+
+void parse_next(std::string_view& records, capture::Record& record) {
+  const std::optional<std::string_view> bytes = take_record(records);
+  if (!bytes || !parse(*bytes, record)) throw CaptureError(ErrorCode::Malformed, "a record is malformed");
+}
+
+bool offer(const std::string& chunk, const std::weak_ptr<ChunkFeed>& feed) {
+  const std::shared_ptr<ChunkFeed> taker = feed.lock();
+  if (taker) taker->push(chunk);
+  return taker != nullptr;
+}
 
 }  // namespace
 
@@ -29,28 +42,23 @@ void Scribe::attempt(Loss loss, Work work) {
 void Scribe::write(std::string_view records) {
   while (!records.empty()) {
     const std::string_view before = records;
-    const std::optional<std::string_view> bytes = take_record(records);
-    if (!bytes || !parse(*bytes, record_)) throw CaptureError(ErrorCode::Malformed, "a record is malformed");
-    take(record_);
-    if (record_.has_keyframe()) {
-      write_keyframe();
-      continue;
-    }
-    if (file_) file_->note(record_);
-    content_ += before.substr(0, before.size() - records.size());
-    size_since_keyframe_ += bytes->size();
-    if (ends_frame(record_) && is_keyframe_due()) write_keyframe();
-    if (content_.size() >= usual_frame_content) flush();
+    parse_next(records, record_);
+    record_.has_keyframe() ? take_keyframe() : take(before.substr(0, before.size() - records.size()));
   }
 }
 
 void Scribe::flush() {
   if (content_.empty()) return;
-  std::string frame = packer_.pack(content_);
+  std::string chunk = packer_.pack(content_);
+  if (!state_) {
+    unfollowed_.push_back(chunk);
+    unfollowed_size_ += content_.size();
+  }
   content_.clear();
-  if (file_) attempt(Loss::File, [&] { file_->write(frame); });
+  if (file_) attempt(Loss::File, [&] { file_->write(chunk); });
+  std::erase_if(feeds_, [&chunk](const std::weak_ptr<ChunkFeed>& feed) { return !offer(chunk, feed); });
   if (recent_.empty()) return;
-  recent_.back().frames.push_back(std::move(frame));
+  recent_.back().chunks.push_back(std::move(chunk));
   const std::int64_t oldest_wanted = moment_.time() - to_nanoseconds(options_.keep_last);
   while (recent_.size() > 1 && recent_[1].time <= oldest_wanted) recent_.pop_front();
 }
@@ -59,7 +67,7 @@ void Scribe::open(std::shared_ptr<CaptureFile> file) {
   flush();
   file_ = std::move(file);
   attempt(Loss::File, [this] { file_->write_header(header_, packer_); });
-  if (state_) write_keyframe();
+  if (has_begun_) make_keyframe();
 }
 
 void Scribe::close() {
@@ -73,37 +81,75 @@ void Scribe::save_recent(CaptureFile& file) {
   attempt(Loss::Save, [&] {
     file.write_header(header_, packer_);
     for (const Stretch& stretch : recent_) {
-      for (const std::string& frame : stretch.frames) file.note_and_write(frame);
+      for (const std::string& chunk : stretch.chunks) file.note_and_write(chunk);
     }
     file.finish(packer_);
   });
 }
 
-void Scribe::take(const capture::Record& record) {
+void Scribe::subscribe(const std::weak_ptr<ChunkFeed>& feed) {
+  flush();
+  if (!offer(pack_header(header_, packer_), feed)) return;
+  feeds_.push_back(feed);
+  if (has_begun_) make_keyframe();
+}
+
+void Scribe::take_keyframe() {
+  if (!std::exchange(has_begun_, true)) moment_ = record_.keyframe().moment();
+  flush();
+  state_.reset();
+  unfollowed_.clear();
+  unfollowed_size_ = 0;
+  write_keyframe(record_);
+}
+
+void Scribe::take(std::string_view encoded) {
+  // Only now is it plain that none was supplied.
+  if (is_keyframe_due_) make_keyframe();
+  if (unfollowed_size_ > max_unfollowed_size) catch_up();
+  if (state_) follow(record_);
+  advance(moment_, record_);
+  if (file_) file_->note(record_);
+  content_ += encoded;
+  pace_.note_records(encoded.size());
+  is_keyframe_due_ = ends_frame(record_) && pace_.is_due(moment_.time());
+  if (content_.size() >= usual_chunk_content) flush();
+}
+
+void Scribe::follow(const capture::Record& record) {
   if (record.has_keyframe()) state_ = Recorded::load(header_, model_, record.keyframe());
   if (!state_ || (!record.has_keyframe() && !state_->apply(record, nullptr))) {
     throw CaptureError(ErrorCode::Malformed, "a record does not follow from those before it");
   }
-  advance(moment_, record);
 }
 
-// Keyframes of a large, quiet world would be nearly all of the file, and would save a seek next to nothing.
-bool Scribe::is_keyframe_due() const {
-  return moment_.time() - keyframe_time_ >= to_nanoseconds(options_.keyframe_period) &&
-         size_since_keyframe_ >= keyframe_size_ / 4;
-}
-
-void Scribe::write_keyframe() {
+void Scribe::catch_up() {
   flush();
   capture::Record record;
-  *record.mutable_keyframe()->mutable_moment() = moment_;
+  for (const std::string& chunk : std::exchange(unfollowed_, {})) {
+    const std::string content = unpack(chunk);
+    for (std::string_view rest = content; !rest.empty();) {
+      parse_next(rest, record);
+      follow(record);
+    }
+  }
+  unfollowed_size_ = 0;
+}
+
+void Scribe::make_keyframe() {
+  catch_up();
+  capture::Record record;
   state_->save(*record.mutable_keyframe());
+  write_keyframe(record);
+}
+
+void Scribe::write_keyframe(capture::Record& record) {
+  *record.mutable_keyframe()->mutable_moment() = moment_;
   if (file_) file_->note(record);
   if (options_.keep_last > Duration::zero()) recent_.push_back({moment_.time()});
   append_record(content_, record);
-  keyframe_time_ = moment_.time();
-  keyframe_size_ = content_.size();
-  size_since_keyframe_ = 0;
+  pace_.note_keyframe(moment_.time(), content_.size());
+  is_keyframe_due_ = false;
 }
 
 }  // namespace mayfly::detail

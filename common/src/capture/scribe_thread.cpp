@@ -10,6 +10,8 @@ namespace mayfly::detail {
 namespace {
 
 constexpr std::chrono::milliseconds flush_period{500};
+/// Somebody is watching.
+constexpr std::chrono::milliseconds fed_flush_period{40};
 constexpr std::size_t urgent_bytes = std::size_t{1} << 20U;
 constexpr std::size_t max_waiting_bytes = std::size_t{256} << 20U;
 
@@ -40,7 +42,7 @@ void ScribeThread::write(std::string_view records) {
           {ErrorCode::LimitExceeded, "the disk is not keeping up: over 256 MiB are waiting for it"}});
     return;
   }
-  if (jobs_.empty() || jobs_.back().then) jobs_.emplace_back();
+  if (jobs_.empty() || jobs_.back().then) jobs_.push_back({std::exchange(spare_, {}), nullptr});
   jobs_.back().records.append(records);
   waiting_bytes_ += records.size();
   if (waiting_bytes_ >= urgent_bytes && !std::exchange(is_urgent_, true)) has_work_.notify_one();
@@ -69,14 +71,19 @@ std::vector<ScribeThread::Failure> ScribeThread::take_failures() {
 void ScribeThread::work() {
   std::unique_lock lock(mutex_);
   while (!is_ending_ || !jobs_.empty()) {
-    has_work_.wait_for(lock, flush_period, [this] { return is_urgent_ || is_ending_; });
+    has_work_.wait_for(lock, scribe_.has_feeds() ? fed_flush_period : flush_period,
+                       [this] { return is_urgent_ || is_ending_; });
     std::vector<Job> jobs = std::exchange(jobs_, {});
     waiting_bytes_ = 0;
     is_urgent_ = false;
     is_busy_ = true;
     lock.unlock();
-    run(std::exchange(jobs, {}));
+    run(jobs);
+    std::string used = jobs.empty() ? std::string() : std::move(jobs.front().records);
+    jobs.clear();
+    used.clear();
     lock.lock();
+    if (used.capacity() > spare_.capacity() && used.capacity() <= 4 * urgent_bytes) spare_.swap(used);
     is_busy_ = false;
     is_idle_.notify_all();
   }

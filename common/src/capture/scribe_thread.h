@@ -13,7 +13,7 @@
 
 namespace mayfly::detail {
 
-/// Runs a Scribe beside the game, and has it flush twice a second.
+/// Runs a Scribe beside the game, and has it flush at least twice a second.
 class ScribeThread {
  public:
   using Failure = Scribe::Failure;
@@ -50,6 +50,8 @@ class ScribeThread {
   std::condition_variable has_work_;
   std::condition_variable is_idle_;
   std::vector<Job> jobs_;
+  /// A finished job's memory, which saves the next its page faults.
+  std::string spare_;
   std::size_t waiting_bytes_ = 0;
   bool is_urgent_ = false;
   bool is_busy_ = false;

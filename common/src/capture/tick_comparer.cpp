@@ -3,40 +3,14 @@
 #include <algorithm>
 #include <string>
 
+#include "capture/server_comparer.h"
 #include "core/printable.h"
-#include "mayfly/reactive/commands.h"
 #include "schema/row_codec.h"
 
-namespace mayfly {
-
-std::string to_string(const Difference& difference) {
-  std::string text = "tick " + std::to_string(difference.tick);
-  if (difference.entity != 0) text += ", entity " + std::to_string(difference.entity);
-  if (!difference.type.empty()) text += ", " + difference.type;
-  if (!difference.field.empty()) text += ", " + difference.field;
-  return text + ": " + difference.first + " against " + difference.second;
-}
-
-namespace detail {
+namespace mayfly::detail {
 namespace {
 
 using Side = TickComparer::Side;
-
-Difference only_one_has(bool is_first, std::uint64_t entity, std::string type = {}) {
-  return {0, entity, std::move(type), {}, is_first ? "present" : "absent", is_first ? "absent" : "present"};
-}
-
-std::optional<Difference> in_field(std::uint64_t entity, const std::string& type,
-                                   std::optional<ValueComparer::Mismatch> mismatch) {
-  constexpr std::size_t longest = 200;
-  if (!mismatch) return std::nullopt;
-  const auto shorten = [](const std::string& text) {
-    return text.size() > longest ? text.substr(0, longest) + "..." : text;
-  };
-  return Difference{0, entity, type, mismatch->field, shorten(mismatch->first), shorten(mismatch->second)};
-}
-
-const SchemaModel& model_in(const Side& side) { return side.scenery.replica().model(); }
 
 bool may_be_stale(const Side& side, std::uint64_t entity, std::uint32_t component) {
   return side.is_owed && !std::ranges::binary_search(side.digest.touches(), TickDigest::Touch{entity, component});
@@ -47,126 +21,7 @@ std::string writer_of(const Side& side, RowRef row) {
   return printable(side.server->identity_of(writer).name());
 }
 
-/// As indexes into the tick's events.
-std::vector<int> shared_events(const Side& side, const Side& other) {
-  std::vector<int> events;
-  for (int index = 0; side.has_tick && index < side.scenery.tick().events_size(); ++index) {
-    const wire::Event& event = side.scenery.tick().events(index);
-    const auto knows = [&](const Side& who) {
-      return model_in(who).find_event(event.component(), event.event()) != nullptr;
-    };
-    if (knows(side) && knows(other)) events.push_back(index);
-  }
-  return events;
-}
-
-const EventType& type_in(const Side& side, const wire::Event& event) {
-  return *model_in(side).find_event(event.component(), event.event());
-}
-
-const CommandType& type_in(const Side& side, const capture::Call& call) {
-  return *model_in(side).find_command(call.component(), call.command());
-}
-
-auto key_of(const wire::Event& event) { return std::tuple(event.entity(), event.component(), event.event()); }
-auto key_of(const capture::Call& call) { return std::tuple(call.entity(), call.component(), call.command()); }
-
-bool is_shared(const capture::Call& call, const Side& side, const Side& other) {
-  return model_in(side).find_command(call.component(), call.command()) != nullptr &&
-         model_in(other).find_command(call.component(), call.command()) != nullptr;
-}
-
-std::vector<const capture::Call*> shared_calls(const Side& side, const Side& other) {
-  std::vector<const capture::Call*> calls;
-  for (const capture::Call& call : side.server_tick->calls()) {
-    if (is_shared(call, side, other)) calls.push_back(&call);
-  }
-  return calls;
-}
-
-std::vector<const RecordedServer::Exchange*> shared_answers(const Side& side, const Side& other) {
-  std::vector<const RecordedServer::Exchange*> answers;
-  for (const RecordedServer::Exchange& exchange : side.server->answered()) {
-    if (is_shared(exchange.call, side, other)) answers.push_back(&exchange);
-  }
-  return answers;
-}
-
-std::string describe_leavers(const Side& side) {
-  std::string text;
-  for (const capture::Left& left : side.server_tick->left()) {
-    text += (text.empty() ? "" : ", ") + printable(side.server->identity_of(left.client()).name()) + " (" +
-            std::string(to_string(static_cast<DisconnectReason>(left.reason()))) + ")";
-  }
-  return text.empty() ? "nobody" : text;
-}
-
-std::string describe_attributes(const Side& side, std::uint64_t client) {
-  const wire::Identity identity = side.server->identity_of(client);
-  std::string text;
-  for (const std::string& attribute : identity.attributes()) text += (text.empty() ? "" : ", ") + printable(attribute);
-  return printable(identity.name()) + " with [" + text + "]";
-}
-
-/// Whether a client was sent each of the events that `shared` lists.
-std::vector<bool> events_heard(const Side& side, const capture::ClientTick& news, const std::vector<int>& shared) {
-  std::vector<bool> by_index(side.scenery.tick().events_size(), news.all_events());
-  for (const std::uint32_t index : news.events()) {
-    if (index < by_index.size()) by_index[index] = true;
-  }
-  std::vector<bool> heard(shared.size());
-  for (std::size_t index = 0; index < shared.size(); ++index) heard[index] = by_index[shared[index]];
-  return heard;
-}
-
-/// The two sides' events must have been found equal.
-std::optional<Difference> compare_clients(const Side& first, const Side& second) {
-  const std::vector<int> events = shared_events(first, second);
-  const std::vector<int> other_events = shared_events(second, first);
-  FlatMap<std::uint64_t, const capture::ClientTick*> others;
-  for (const capture::ClientTick& news : second.server_tick->clients()) others[news.client()] = &news;
-  for (const capture::ClientTick& news : first.server_tick->clients()) {
-    const auto other = others.find(news.client());
-    if (other == others.end()) continue;
-    if (!news.identity().empty() || !other->second->identity().empty()) {
-      Difference attributes{.field = "(attributes)",
-                            .first = describe_attributes(first, news.client()),
-                            .second = describe_attributes(second, news.client())};
-      if (attributes.first != attributes.second) return attributes;
-    }
-    const std::vector<bool> heard = events_heard(first, news, events);
-    const std::vector<bool> other_heard = events_heard(second, *other->second, other_events);
-    const auto index = static_cast<std::size_t>(std::ranges::mismatch(heard, other_heard).in1 - heard.begin());
-    if (index == heard.size()) continue;
-    const wire::Event& event = first.scenery.tick().events(events[index]);
-    const auto fate = [&](bool is_sent) {
-      return (is_sent ? "sent to " : "kept from ") + printable(first.server->identity_of(news.client()).name());
-    };
-    return Difference{
-        0, event.entity(), type_in(first, event).name, "(audience)", fate(heard[index]), fate(other_heard[index])};
-  }
-  return std::nullopt;
-}
-
-std::optional<Difference> compare_connections(const Side& first, const Side& second) {
-  const auto cause = [](const Side& side) { return capture::ServerTick::Cause_Name(side.server_tick->cause()); };
-  if (cause(first) != cause(second))
-    return Difference{.field = "(cause)", .first = cause(first), .second = cause(second)};
-  Difference leavers{.field = "(left)", .first = describe_leavers(first), .second = describe_leavers(second)};
-  return leavers.first != leavers.second ? std::optional(leavers) : std::nullopt;
-}
-
 }  // namespace
-
-void TickDigest::start(Replica& replica) {
-  replica_ = &replica;
-  touches_.clear();
-}
-
-bool TickDigest::row_changed(RowRef row, Leaves /*leaves*/) {
-  touches_.push_back({replica_->info(row).entity, replica_->type(row).id});
-  return true;
-}
 
 TickComparer::TickComparer(const SchemaModel& first, const SchemaModel& second)
     : values_(first, second), has_one_schema_(first.descriptors() == second.descriptors()) {
@@ -188,10 +43,7 @@ std::optional<Difference> TickComparer::compare(std::uint64_t tick, const Side& 
     if (!found) found = compare_entity(entity, sides);
   }
   if (!found) found = compare_events(sides);
-  if (!found && are_servers) found = compare_calls(sides);
-  if (!found && are_servers) found = compare_answers(sides);
-  if (!found && are_servers) found = compare_connections(first, second);
-  if (!found && are_servers) found = compare_clients(first, second);
+  if (!found && are_servers) found = compare_servers(first, second, values_);
   if (found) found->tick = tick;
   return found;
 }
@@ -273,81 +125,21 @@ std::optional<Difference> TickComparer::compare_rows(RowRef first, RowRef second
 }
 
 std::optional<Difference> TickComparer::compare_events(Sides sides) const {
-  const std::vector<int> first = shared_events(sides.first, sides.second);
-  const std::vector<int> second = shared_events(sides.second, sides.first);
-  const auto& events = sides.first.scenery.tick().events();
-  const auto& others = sides.second.scenery.tick().events();
-  for (std::size_t index = 0; index < std::max(first.size(), second.size()); ++index) {
-    if (index >= first.size() || index >= second.size() ||
-        key_of(events[first[index]]) != key_of(others[second[index]])) {
-      const bool is_first = first.size() >= second.size();
-      const wire::Event& event = is_first ? events[first[index]] : others[second[index]];
-      return only_one_has(is_first, event.entity(), type_in(sides.first, event).name);
-    }
-    const wire::Event& event = events[first[index]];
-    const wire::Event& other = others[second[index]];
-    const EventType& type = type_in(sides.first, event);
-    auto mismatch =
-        values_.compare({*type.payload, event.payload()}, {*type_in(sides.second, other).payload, other.payload()});
-    if (mismatch) return in_field(event.entity(), type.name, std::move(mismatch));
-  }
-  return std::nullopt;
-}
-
-std::optional<Difference> TickComparer::compare_calls(Sides sides) const {
-  const auto first = shared_calls(sides.first, sides.second);
-  const auto second = shared_calls(sides.second, sides.first);
-  for (std::size_t index = 0; index < std::max(first.size(), second.size()); ++index) {
-    if (index >= first.size() || index >= second.size() || key_of(*first[index]) != key_of(*second[index])) {
-      const bool is_first = first.size() >= second.size();
-      const capture::Call& call = *(is_first ? first : second)[index];
-      Difference missing = only_one_has(is_first, call.entity(), type_in(sides.first, call).name);
-      missing.field = "(request)";
-      return missing;
-    }
-    const capture::Call& call = *first[index];
-    const CommandType& type = type_in(sides.first, call);
-    auto mismatch = values_.compare({*type.request, call.payload()},
-                                    {*type_in(sides.second, call).request, second[index]->payload()});
-    if (!mismatch) continue;
-    mismatch->field.insert(0, "(request).");
-    return in_field(call.entity(), type.name, std::move(mismatch));
-  }
-  return std::nullopt;
-}
-
-std::optional<Difference> TickComparer::compare_answers(Sides sides) const {
-  const auto first = shared_answers(sides.first, sides.second);
-  const auto second = shared_answers(sides.second, sides.first);
-
-  const auto status = [](const capture::Answer& answer) {
-    const auto value = static_cast<CommandStatus>(answer.status());
-    return std::string(to_string(value)) +
-           (value == CommandStatus::Success ? "" : " (" + printable(answer.payload()) + ")");
+  const auto events_of = [](const Side& side, const Side& other) {
+    std::vector<const wire::Event*> events;
+    for (const int index : shared_events(side, other)) events.push_back(&side.scenery.tick().events(index));
+    return events;
   };
-  for (std::size_t index = 0; index < std::max(first.size(), second.size()); ++index) {
-    if (index >= first.size() || index >= second.size() || key_of(first[index]->call) != key_of(second[index]->call)) {
-      const bool is_first = first.size() >= second.size();
-      const auto& [call, answer] = *(is_first ? first : second)[index];
-      return Difference{0,
-                        call.entity(),
-                        type_in(sides.first, call).name,
-                        "(status)",
-                        is_first ? status(answer) : "unanswered",
-                        is_first ? "unanswered" : status(answer)};
-    }
-    const auto& [call, answer] = *first[index];
-    const capture::Answer& other = second[index]->answer;
-    const CommandType& type = type_in(sides.first, call);
-    if (answer.status() != other.status())
-      return Difference{0, call.entity(), type.name, "(status)", status(answer), status(other)};
-    if (static_cast<CommandStatus>(answer.status()) != CommandStatus::Success) continue;
-    auto mismatch =
-        values_.compare({*type.response, answer.payload()}, {*type_in(sides.second, call).response, other.payload()});
-    if (mismatch) return in_field(call.entity(), type.name, std::move(mismatch));
-  }
-  return std::nullopt;
+  const auto missing = [&](bool is_first, const wire::Event& event) {
+    return only_one_has(is_first, event.entity(), type_in(sides.first, event).name);
+  };
+  const auto compare = [&](const wire::Event& event, const wire::Event& other) {
+    const EventType& type = type_in(sides.first, event);
+    return in_field(
+        event.entity(), type.name,
+        values_.compare({*type.payload, event.payload()}, {*type_in(sides.second, other).payload, other.payload()}));
+  };
+  return compare_lists(events_of(sides.first, sides.second), events_of(sides.second, sides.first), missing, compare);
 }
 
-}  // namespace detail
-}  // namespace mayfly
+}  // namespace mayfly::detail

@@ -3,10 +3,12 @@
 #include <google/protobuf/dynamic_message.h>
 #include <google/protobuf/text_format.h>
 #include <spdlog/fmt/fmt.h>
+#include <spdlog/fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>
 
+#include "core/parse_message.h"
 #include "core/printable.h"
 #include "schema/descriptor_set.h"
 #include "schema/message_type.h"
@@ -68,8 +70,7 @@ struct ValueComparer::Types {
   std::unique_ptr<Message> read(Value value) {
     std::unique_ptr<Message> message(
         factory.GetPrototype(descriptors.pool().FindMessageTypeByName(value.type.name))->New());
-    return message->ParseFromArray(value.bytes.data(), static_cast<int>(value.bytes.size())) ? std::move(message)
-                                                                                             : nullptr;
+    return parse_message(value.bytes, *message) ? std::move(message) : nullptr;
   }
 
   DescriptorSet descriptors;

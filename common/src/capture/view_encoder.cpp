@@ -54,8 +54,9 @@ bool ViewEncoder::add_view_changes() {
   const wire::Tick& world = server_.scenery()->tick();
   for (const std::uint64_t entity : news_.entered()) encoder_.add_entity(entity);
   for (const std::uint64_t entity : news_.departed()) encoder_.depart_entity(entity);
+  const std::set<std::uint64_t> unloaded(world.unloaded_entities().begin(), world.unloaded_entities().end());
   for (const std::uint64_t entity : news_.sees_all() ? world.deleted_entities() : news_.deleted()) {
-    encoder_.delete_entity(entity);
+    encoder_.delete_entity(entity, unloaded.contains(entity));
   }
   const auto hide = [&](std::uint64_t entity, std::uint32_t component) {
     if (!taken_away_.emplace(entity, component).second) return true;

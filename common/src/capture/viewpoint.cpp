@@ -89,6 +89,7 @@ capture::Joined Viewpoint::onlooker(const capture::Joined& as) const {
   capture::Joined joined = as;
   joined.set_session_id(playback_.header().session_id());
   joined.set_position_precision(playback_.header().position_precision());
+  joined.set_ticks_per_second(playback_.header().frames_per_second());
   return joined;
 }
 

@@ -22,6 +22,21 @@ class ByteQueue {
   /// Leaves views valid.
   void consume(std::size_t count) { start_ += count; }
 
+  [[nodiscard]] std::size_t capacity() const { return bytes_.capacity(); }
+
+  /// Gives memory back unless half of it is in use. Invalidates views.
+  void trim() {
+    if (capacity() <= 2 * size()) return;
+    compact();
+    bytes_.shrink_to_fit();
+  }
+
+  /// Empties it, and gives all of its memory back.
+  void release() {
+    std::string().swap(bytes_);
+    start_ = 0;
+  }
+
  private:
   static constexpr std::size_t small_capacity = std::size_t{64} * 1024;
   static constexpr int rounds_before_shrinking = 64;

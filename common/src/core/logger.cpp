@@ -4,9 +4,12 @@
 
 namespace mayfly::detail {
 
-std::shared_ptr<spdlog::logger> logger_or_default(std::shared_ptr<spdlog::logger> logger) {
+std::shared_ptr<spdlog::logger> logger_or_default(std::shared_ptr<spdlog::logger> logger,
+                                                  spdlog::level::level_enum default_level) {
   if (logger) return logger;
-  return std::make_shared<spdlog::logger>("mayfly", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+  logger = std::make_shared<spdlog::logger>("mayfly", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+  logger->set_level(default_level);
+  return logger;
 }
 
 }  // namespace mayfly::detail

@@ -7,6 +7,7 @@
 namespace mayfly::detail {
 
 /// The game's logger, or else one that writes to standard error and is not in spdlog's global registry.
-std::shared_ptr<spdlog::logger> logger_or_default(std::shared_ptr<spdlog::logger> logger);
+std::shared_ptr<spdlog::logger> logger_or_default(std::shared_ptr<spdlog::logger> logger,
+                                                  spdlog::level::level_enum default_level = spdlog::level::info);
 
 }  // namespace mayfly::detail

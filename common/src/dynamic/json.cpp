@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "core/byte_order_mark.h"
+#include "core/parse_number.h"
 #include "core/printable.h"
-#include "dynamic/whole_number.h"
 
 namespace mayfly::detail {
 
@@ -24,11 +25,6 @@ void JsonError::enclose(std::string_view step) {
 }
 
 std::string JsonError::explain() const { return path_.empty() ? what() : path_ + ": " + what(); }
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  return text.substr(text.starts_with(mark) ? mark.size() : 0);
-}
 
 TextPlace place_of(std::string_view text, std::size_t offset) {
   TextPlace place;
@@ -92,7 +88,7 @@ std::uint64_t expect_positive(const Json& value, std::uint64_t most) {
     digits.remove_suffix(2);
     most = std::min(most, (std::uint64_t{1} << 53U) - 1);
   }
-  const std::uint64_t number = whole_number<std::uint64_t>(digits).value_or(0);
+  const std::uint64_t number = parse_number<std::uint64_t>(digits).value_or(0);
   if (number == 0 || number > most) mismatch(value, "a whole number from 1 to " + std::to_string(most));
   return number;
 }

@@ -29,7 +29,12 @@ struct Json {
   std::size_t key_offset = 0;
 
   static Json string(std::string_view text) { return {Kind::String, std::string(text)}; }
+  static Json string_or_null(std::string_view text) { return text.empty() ? Json{} : string(text); }
   static Json number(std::uint64_t number) { return {Kind::Number, std::to_string(number)}; }
+  static Json boolean(bool value) { return {Kind::Bool, value ? "true" : "false"}; }
+  /// Null unless it is finite.
+  static Json real(double number);
+  static Json list() { return {Kind::List}; }
   static Json object() { return {Kind::Object}; }
 
   /// Appends a member.
@@ -84,8 +89,6 @@ struct TextPlace {
   std::size_t column = 1;
 };
 TextPlace place_of(std::string_view text, std::size_t offset);
-
-std::string_view without_byte_order_mark(std::string_view text);
 
 // These throw JsonError unless the value is what they ask for.
 

@@ -7,7 +7,7 @@
 #include <limits>
 #include <optional>
 
-#include "dynamic/whole_number.h"
+#include "core/parse_number.h"
 
 namespace mayfly::detail {
 namespace {
@@ -23,7 +23,7 @@ std::string range_of() {
 
 template <class Integer>
 std::optional<std::string> respell_as(const std::string& text) {
-  const std::optional<Integer> number = whole_number<Integer>(text);
+  const std::optional<Integer> number = parse_number<Integer>(text);
   return number ? std::optional(std::to_string(*number)) : std::nullopt;
 }
 

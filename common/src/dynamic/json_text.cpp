@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <nlohmann/json.hpp>
 
+#include "core/byte_order_mark.h"
 #include "core/printable.h"
 #include "dynamic/json.h"
 
@@ -157,6 +159,10 @@ void append_value(const Json& value, std::string& out) {
 }
 
 }  // namespace
+
+Json Json::real(double number) {
+  return std::isfinite(number) ? Json{Kind::Number, nlohmann::json(number).dump()} : Json{};
+}
 
 Json parse_json(std::string_view text, const StreamedList& streamed) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||

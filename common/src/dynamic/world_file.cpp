@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/byte_order_mark.h"
+
 namespace mayfly::detail {
 namespace {
 
@@ -44,6 +46,9 @@ std::vector<WorldEntity> read_entities(const JsonCodec& codec, std::string_view 
   const auto take = [&](const Json& value) { entities.push_back(read_entity(codec, value, entities.size())); };
   const Json world = parse_json(text, {"entities", take});
   if (world.kind != Json::Kind::Object) mismatch(world, R"({"entities": [...]})");
+  if (const Json* store = world.find("store")) {
+    throw JsonError(store->key_offset, "this is a store's export: import it, or export with --world");
+  }
   expect_object(world, {"entities"});
   if (const Json* list = world.find("entities")) within("entities", [&] { expect_list(*list); });
 
@@ -60,6 +65,11 @@ std::vector<WorldEntity> read_entities(const JsonCodec& codec, std::string_view 
 
 }  // namespace
 
+std::string describe_mistake(std::string_view name, std::string_view text, const JsonError& error) {
+  const auto [line, column] = place_of(text, error.offset());
+  return std::string(name) + ":" + std::to_string(line) + ":" + std::to_string(column) + ": " + error.explain();
+}
+
 Result<> read_world(const JsonCodec& codec, std::string_view name, std::string_view text, const SpawnEntity& spawn) {
   try {
     for (WorldEntity& entity : read_entities(codec, text)) {
@@ -68,9 +78,7 @@ Result<> read_world(const JsonCodec& codec, std::string_view name, std::string_v
     }
     return {};
   } catch (const JsonError& error) {
-    const auto [line, column] = place_of(text, error.offset());
-    return Error{ErrorCode::Malformed, std::string(name) + ":" + std::to_string(line) + ":" + std::to_string(column) +
-                                           ": " + error.explain()};
+    return Error{ErrorCode::Malformed, describe_mistake(name, text, error)};
   }
 }
 

@@ -16,4 +16,7 @@ using SpawnEntity = std::function<Result<>(std::uint64_t id, ComponentBytes comp
 /// file's order. An error, from `spawn` too, reads "name:line:column: entity: field: cause".
 Result<> read_world(const JsonCodec& codec, std::string_view name, std::string_view text, const SpawnEntity& spawn);
 
+/// "name:line:column: field: cause".
+std::string describe_mistake(std::string_view name, std::string_view text, const JsonError& error);
+
 }  // namespace mayfly::detail

@@ -28,7 +28,9 @@ Loop::Step Loop::advance(TimePoint now) {
   if (!last_step_) {
     scaled_now_ = now.time_since_epoch();
     game_time_ = scaled_now_ - frame_duration_;
-  } else if (!paused_) {
+  } else if (paused_) {
+    ++interruptions_;
+  } else {
     const Milliseconds elapsed = Milliseconds(now - *last_step_) * time_scale_;
     scaled_now_ += elapsed;
     step.elapsed = std::max(elapsed, Milliseconds::zero());
@@ -42,6 +44,7 @@ Loop::Step Loop::advance(TimePoint now) {
   }
   if (!paused_ && behind > Milliseconds::zero()) {
     if (behind > frame_duration_ * max_frames_behind) {
+      ++interruptions_;
       given_up_ += behind - frame_duration_;
       behind = frame_duration_;
     }

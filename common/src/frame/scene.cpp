@@ -1,6 +1,7 @@
 #include "mayfly/frame/scene.h"
 
 #include "core/then.h"
+#include "frame/frame_hooks.h"
 #include "frame/schedule.h"
 #include "frame/subscribers.h"
 #include "reactive/replicator.h"
@@ -66,9 +67,30 @@ Subscription Scene::subscribe(std::optional<Entity> owner, std::function<void(co
   return parts_->render_subscribers.add(owner, std::move(callback));
 }
 
+Subscription Scene::subscribe(std::optional<Entity> owner, std::function<void(const SystemTimed&)> callback) {
+  return parts_->schedule.timers.add(owner, std::move(callback));
+}
+
+void Scene::name_if_unnamed(System& system, std::string_view type) {
+  if (!system.options_.name.empty()) return;
+  // Compilers differ in how they spell namespaces, and anonymous ones most of all.
+  std::string& name = system.options_.name;
+  for (const char letter : type) {
+    // What ends at a colon is a scope: back to the last template argument, or else to the start.
+    const bool starts_argument = letter == ' ' && name.ends_with(',');
+    if (letter == ':') {
+      name.erase(name.find_last_of("<,") + 1);
+    } else if (!starts_argument) {
+      name += letter;
+    }
+  }
+}
+
 void Scene::require_idle() const {
   if (phase_ != Phase::Idle) detail::misuse({"a frame or a Draw pass is already running: let it end first"});
 }
+
+detail::FramePacer* Scene::pacer() const { return hooks_ != nullptr ? hooks_->pacer() : nullptr; }
 
 int Scene::run_frames(const Loop::Step& step) {
   const bool is_paced = pacer() != nullptr;
@@ -93,12 +115,15 @@ void Scene::open_frame(Seconds dt) {
 
 void Scene::update(Seconds dt) {
   open_frame(dt);
+  bool is_finished = false;
   run_then(
-      [this] {
+      [&] {
         parts_->update_subscribers.call(world_, {frame_});
         parts_->schedule.run_pass(SystemType::Update, frame_);
+        is_finished = true;
       },
-      [this] {
+      [&] {
+        if (!is_finished && hooks_ != nullptr) hooks_->note_throw();
         frame_.time += frame_.dt;
         end_frame();
       });

@@ -1,6 +1,7 @@
 #include "frame/schedule.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -43,10 +44,27 @@ void Schedule::run_pass(SystemType type, const Frame& frame) {
     if (entry.system->options().type == type && entry.system->enabled()) pass_.push_back(entry.system.get());
   }
   run_hooks([&] {
+    if (!timers.empty()) {
+      run_timed(frame);
+      return;
+    }
     for (System* system : pass_) system->preupdate(world_, frame);
     for (System* system : pass_) system->update(world_, frame);
     for (System* system : pass_) system->postupdate(world_, frame);
   });
+}
+
+void Schedule::run_timed(const Frame& frame) {
+  times_.assign(pass_.size(), {});
+  auto last = std::chrono::steady_clock::now();
+  for (const auto hook : {&System::preupdate, &System::update, &System::postupdate}) {
+    for (std::size_t index = 0; index < pass_.size(); ++index) {
+      (pass_[index]->*hook)(world_, frame);
+      const auto now = std::chrono::steady_clock::now();
+      times_[index] += now - std::exchange(last, now);
+    }
+  }
+  for (std::size_t index = 0; index < pass_.size(); ++index) timers.call(world_, {*pass_[index], times_[index]});
 }
 
 void Schedule::clear() {

@@ -3,6 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "frame/subscribers.h"
+#include "mayfly/frame/scene.h"
 #include "mayfly/frame/system.h"
 
 namespace mayfly::detail {
@@ -21,6 +23,8 @@ class Schedule {
   /// Tears down every system, last first.
   void clear();
 
+  Subscribers<SystemTimed> timers;
+
  private:
   struct Entry {
     std::unique_ptr<System> system;
@@ -31,12 +35,14 @@ class Schedule {
   /// Runs hooks, which may add or remove systems, and only afterwards destroys what they removed.
   template <class Hooks>
   void run_hooks(Hooks hooks);
+  void run_timed(const Frame& frame);
   void initialize_new_systems();
   void drop_removed_systems();
 
   World& world_;
   std::vector<Entry> entries_;
   std::vector<System*> pass_;
+  std::vector<Duration> times_;
   int hook_depth_ = 0;
   bool started_ = false;
 };

@@ -21,6 +21,9 @@ class Subscribers {
     return Subscription(subscribers_.emplace_back(std::make_shared<Subscriber>(owner, std::move(callback))));
   }
 
+  /// One that has ended counts until the next call.
+  [[nodiscard]] bool empty() const { return subscribers_.empty(); }
+
   void call(const World& world, const LoopEvent& event) {
     const auto has_ended = [&world](const std::shared_ptr<Subscriber>& subscriber) {
       return subscriber->cancelled || (subscriber->owner && !world.alive(*subscriber->owner));

@@ -17,6 +17,7 @@ class Host {
   /// Also adds it to the world. An id of 0 takes a new one.
   virtual Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) = 0;
   virtual void delete_entity(std::uint64_t entity) = 0;
+  virtual Result<> unload_entity(std::uint64_t entity) = 0;
   virtual RowRef add_row(std::uint64_t entity, std::uint32_t table) = 0;
   virtual void remove_row(RowRef row) = 0;
   virtual void assign_authority(RowRef row, Entity connection) = 0;

@@ -1,11 +1,18 @@
 #include "mayfly/reactive/mailbox.h"
-#include "core/room.h"
 
 #include <algorithm>
 #include <cassert>
 #include <numeric>
 
+#include "core/room.h"
+#include "mayfly/core/usage_error.h"
+#include "mayfly/reactive/list.h"
+
 namespace mayfly::detail {
+
+void refuse_stale_list() {
+  misuse({"this list was kept past its frame: query it again in each frame, or copy the items that you need"});
+}
 
 void Mailbox::withdraw_if(const std::function<bool(Entity)>& withdrawn) {
   for (Entity& owner : owners_) {

@@ -15,9 +15,9 @@ void IncomingRequest::fail(std::string_view message) const {
   if (const auto outbox = outbox_.lock()) outbox->answer(route_, CommandStatus::ApplicationError, std::string(message));
 }
 
-void IncomingRequest::succeed(const MessageTable& table, const void* response) const {
+void IncomingRequest::succeed(const MessageTable& table, const void* response, bool is_durable) const {
   if (const auto outbox = outbox_.lock())
-    outbox->answer(route_, CommandStatus::Success, encode_payload(table, response));
+    outbox->answer(route_, CommandStatus::Success, encode_payload(table, response), is_durable);
 }
 
 }  // namespace mayfly::detail

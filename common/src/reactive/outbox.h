@@ -12,12 +12,13 @@ namespace mayfly::detail {
 /// earlier connection cannot be answered on this one.
 class Outbox {
  public:
-  void answer(std::uint64_t route, CommandStatus status, std::string payload) {
+  void answer(std::uint64_t route, CommandStatus status, std::string payload, bool is_durable = false) {
     wire::Response& answer = *frame.add_answers();
     answer.set_id(route);
     answer.set_status(static_cast<std::uint32_t>(status));
     answer.set_payload(std::move(payload));
     answer.set_group(open_group);
+    answer.set_durable(is_durable);
   }
 
   [[nodiscard]] bool empty() const {

@@ -179,6 +179,11 @@ void Projection::read(RowRef row, Row& values) const {
   for (const std::uint32_t blob : change.blobs) values.blobs[blob] = change.values.blobs[blob];
 }
 
+void Projection::round(std::uint32_t component, void* value) const {
+  const ComponentType* type = replica_ != nullptr ? replica_->model().find_component(component) : nullptr;
+  if (type != nullptr && tables_[type->index].binding) binding(type->index).round(value);
+}
+
 bool Projection::converge(RowRef row, RowView values) {
   if (!tables_[row.table].binding) return true;
   if (!compare(row, values, difference_)) {

@@ -61,6 +61,8 @@ class Projection {
   Result<> compare(RowRef row, RowView base, RowChange& change) const;
   /// The world's value of a row, rounded. What this build lacks or cannot encode is as the replica has it.
   void read(RowRef row, Row& values) const;
+  /// Does nothing for a component that this build or the server lacks.
+  void round(std::uint32_t component, void* value) const;
   /// Updates the leaves in which the world's value differs from `values`, and keeps the others unrounded.
   [[nodiscard]] bool converge(RowRef row, RowView values);
   /// Replaces the world's value and tells no system, as this peer's own write does.

@@ -117,8 +117,8 @@ void Replicator::publish() {
 
 void Replicator::clean() {
   projection_.bury();
-  registry_.tidy();
   office_.clear();
+  registry_.tidy();
 }
 
 void Replicator::refuse_inside_group() const {

@@ -24,8 +24,7 @@ class Replicator {
   Replicator(Registry& registry, Entity connection);
 
   /// A client gives `now`, from which timeouts count. A server gives `host`, and starts them when it takes the
-  /// requests,
-  /// since a re-run knows only the times of ticks.
+  /// requests, since a re-run knows only the times of ticks.
   void open(const Schema& schema, std::function<TimePoint()> now, Host* host);
 
   [[nodiscard]] Host* host() const { return host_; }

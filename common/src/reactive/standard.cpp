@@ -13,9 +13,10 @@ bool satisfies(const Identity& identity, const Rule& rule) {
 }
 
 std::vector<detail::TypeGlue> detail::standard_glue() {
-  return {glue<Position>(),      glue<Metadata>(),         glue<Access>(),         glue<Interest>(),
-          glue<CreateEntity>(),  glue<DeleteEntity>(),     glue<ReserveIds>(),     glue<QueryEntities>(),
-          glue<AddComponents>(), glue<RemoveComponents>(), glue<AssignAuthority>()};
+  return {glue<Position>(),         glue<Metadata>(),        glue<Access>(),        glue<Interest>(),
+          glue<Persistent>(),       glue<Steered>(),         glue<InputsApplied>(), glue<CreateEntity>(),
+          glue<DeleteEntity>(),     glue<ReserveIds>(),      glue<QueryEntities>(), glue<AddComponents>(),
+          glue<RemoveComponents>(), glue<AssignAuthority>(), glue<UnloadEntity>(),  glue<LoadEntity>()};
 }
 
 }  // namespace mayfly

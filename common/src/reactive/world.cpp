@@ -39,6 +39,12 @@ void World::destroy(Entity entity) {
   }
 }
 
+Result<> World::unload(Entity entity) {
+  detail::Host& host = require_host(*replicator_, "unload an entity");
+  require_replicated(entity, "be unloaded");
+  return host.unload_entity(id_of(entity).value);
+}
+
 Result<Entity> World::spawn_from(const EntityTemplate& entity, EntityId id) {
   const Result<std::uint64_t> created = require_host(*replicator_, "spawn an entity").create_entity(entity, id.value);
   if (!created) return created.error();
@@ -47,7 +53,10 @@ Result<Entity> World::spawn_from(const EntityTemplate& entity, EntityId id) {
 
 EntityId World::id_of(Entity entity) const { return {exists(entity) ? replicator_->projection().id_of(entity) : 0}; }
 
-Entity World::entity_with(EntityId id) const { return replicator_->projection().entity_with(id.value); }
+Entity World::entity_with(EntityId id) const {
+  const Entity entity = replicator_->projection().entity_with(id.value);
+  return alive(entity) ? entity : Entity{};
+}
 
 void World::tie(Entity entity, Entity connection) {
   detail::Host& host = require_host(*replicator_, "tie an entity to a connection");
@@ -64,9 +73,12 @@ void World::atomically(std::initializer_list<Entity> entities, const std::functi
   });
 }
 
+void World::round(std::uint32_t component, void* value) const { replicator_->projection().round(component, value); }
+
 void World::refuse_access(Entity entity, const detail::Pool& pool) const {
   const std::string_view type = pool.type().key->name;
-  if (!exists(entity)) misuse({"cannot use ", type, " through a null or stale entity handle: check World::exists()"});
+  if (!exists(entity))
+    misuse({"cannot use ", type, " through a null or stale entity handle: check World::alive() first"});
   if (!pool.contains(entity)) misuse({describe(*this, entity), " has no ", type, ": use World::find() or has()"});
   misuse({"this peer has no authority over ", type, " of ", describe(*this, entity),
           alive(entity) ? "" : ", which has been removed",

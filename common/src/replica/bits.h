@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/zigzag.h"
+
 // Bits are packed from the least significant upwards.
 //
 // A number is written in an Exp-Golomb code of order k. With w its width in bits: if w <= k, a one and then k bits;
@@ -24,14 +26,6 @@ constexpr std::uint64_t low_bits(std::uint64_t value, unsigned count) {
 /// With no branch for 0, which is common and comes at random.
 constexpr unsigned width_of(std::uint64_t value) {
   return static_cast<unsigned>(std::bit_width(value | 1U)) - static_cast<unsigned>(value == 0);
-}
-
-constexpr std::uint64_t zigzag(std::int64_t value) {
-  return static_cast<std::uint64_t>(value) << 1U ^ static_cast<std::uint64_t>(value >> 63);
-}
-
-constexpr std::int64_t unzigzag(std::uint64_t value) {
-  return static_cast<std::int64_t>(value >> 1U ^ (0 - (value & 1U)));
 }
 
 // Columns span all 64 bits, so their differences wrap.
@@ -142,10 +136,10 @@ class BitReader {
 
   /// Reading does it when it must. Doing it before each row is faster, since that needs no unpredictable branch.
   [[gnu::always_inline]] void refill() {
-    const std::size_t start = position();
-    word_ = word_at(bytes_, start / 8) >> start % 8;
-    available_ = max_bits_at_once;
-    word_end_ = start + max_bits_at_once;
+    // Where to load from does not depend on the bits that were just read, so the load need not wait for them.
+    word_ |= word_at(bytes_, next_byte_) << available_;
+    next_byte_ += (63 - available_) / 8;
+    available_ |= max_bits_at_once;
   }
 
   [[gnu::always_inline]] std::uint64_t read(unsigned count) {
@@ -172,12 +166,12 @@ class BitReader {
         skip(zeros + 1 + tail);
         return value;
       }
-      if (available_ == max_bits_at_once) return read_wide_number(order);
+      if (available_ >= max_bits_at_once) return read_wide_number(order);
     }
   }
 
  private:
-  [[nodiscard]] std::size_t position() const { return word_end_ - available_; }
+  [[nodiscard]] std::size_t position() const { return next_byte_ * 8 - available_; }
 
   void skip(unsigned count) {
     word_ >>= count;
@@ -203,7 +197,7 @@ class BitReader {
     unsigned zeros = 0;
     while (read(1) == 0) {
       if (++zeros + order > 64) {
-        word_end_ = bytes_.size() * 8 + 8;
+        next_byte_ = bytes_.size() + 1;
         word_ = available_ = 0;
         return 0;
       }
@@ -216,10 +210,10 @@ class BitReader {
   }
 
   std::string_view bytes_;
-  /// Its lowest `available_` bits are those before `word_end_`.
+  /// Its lowest `available_` bits are those before `next_byte_`.
   std::uint64_t word_ = 0;
   unsigned available_ = 0;
-  std::size_t word_end_ = 0;
+  std::size_t next_byte_ = 0;
 };
 
 }  // namespace mayfly::detail

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/parse_message.h"
 #include "replica/blob_change.h"
+#include "replica/wire_authority.h"
 
 namespace mayfly::detail {
 namespace {
@@ -138,7 +140,7 @@ void HeldRows::lose_entity(std::uint64_t entity) {
 
 bool HeldRows::follow_authority(const wire::AuthorityChange& change, Observer& observer) {
   const auto row = replica_.find(change.entity(), change.component());
-  if (!row || change.state() > static_cast<std::uint32_t>(Authority::LossImminent)) return false;
+  if (!row || !is_wire_authority(change.state())) return false;
   const auto authority = static_cast<Authority>(change.state());
   if (held_.contains(*row) == (authority == Authority::Authoritative)) return false;
   RowInfo& info = replica_.info(*row);
@@ -196,7 +198,7 @@ HeldRows::SentWrites HeldRows::writes_to_correct() const {
   wire::PeerFrame frame;
   for (std::uint64_t number = applied_frame_ + 1; number <= sent_frame_; ++number) {
     const std::string_view bytes = take_frame(frames);
-    if (!frame.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) continue;
+    if (!parse_message(bytes, frame)) continue;
     for (const wire::Write& write : frame.writes()) {
       const std::optional<RowRef> row = row_of(write);
       if (row && correcting_.contains(*row)) writes[*row].push_back({number, write});

@@ -17,9 +17,10 @@ void Journal::create_entity(std::uint64_t entity) {
   stamps_[slot].created = stamp_;
 }
 
-void Journal::delete_entity(std::uint64_t entity) {
+void Journal::delete_entity(std::uint64_t entity, bool is_unloaded) {
   const std::uint32_t slot = replica_.detach_entity(entity);
   deleted_.push_back(slot);
+  if (is_unloaded) unloaded_.insert(slot);
   deleted_slots_[entity] = slot;
   touch(slot);
 }
@@ -62,10 +63,10 @@ void Journal::write(RowRef row, RowChange& change) {
 
   const bool is_new = journal.has(row.place, TableJournal::Added);
   if (!is_new && !journal.has(row.place, TableJournal::Written)) {
-    journal.flags[row.place] |= TableJournal::Written;
     journal.written.push_back({row.place, static_cast<std::uint32_t>(journal.old_columns.size())});
     for (const std::int64_t column : columns) journal.old_columns.push_back(column);
   }
+  journal.flags[row.place] |= TableJournal::Written;
   for (const std::uint32_t column : change.columns) columns[column] = change.values.columns[column];
   for (const std::uint32_t blob : change.blobs) {
     std::string old = std::exchange(table.blobs(row.place)[blob], std::move(change.values.blobs[blob]));
@@ -97,8 +98,8 @@ void Journal::write_columns(std::uint32_t table, std::span<const std::uint32_t> 
     if (difference == 0) continue;
     has_changed = true;
     if (journal.watched) touch(rows.info(place).slot);
-    if ((flags[place] & (TableJournal::Added | TableJournal::Written)) != 0) continue;
-    flags[place] |= TableJournal::Written;
+    const std::uint8_t before = std::exchange(flags[place], flags[place] | TableJournal::Written);
+    if ((before & (TableJournal::Added | TableJournal::Written)) != 0) continue;
     written[count] = {place, static_cast<std::uint32_t>(count * width)};
     ++count;
   }
@@ -142,6 +143,7 @@ void Journal::end_tick() {
   changed_tables_.clear();
   created_.clear();
   deleted_.clear();
+  unloaded_.clear();
   removed_rows_.clear();
   touched_.clear();
   tick_start_ = stamp_;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -38,7 +39,7 @@ struct TableJournal {
   std::vector<std::uint32_t> added;
   /// Components removed on their own; the rows of a deleted entity go with it.
   std::vector<std::uint32_t> removed;
-  /// Rows added in this tick are not listed here.
+  /// Rows added in this tick are not listed here, though they get the flag.
   std::vector<WrittenRow> written;
   std::vector<std::int64_t> old_columns;
   std::vector<OldBlob> old_blobs;
@@ -63,10 +64,10 @@ class Journal {
   /// Returns the first of `count` new ids.
   std::uint64_t take_ids(std::uint64_t count) { return std::exchange(last_id_, last_id_ + count) + 1; }
 
-  /// The id is from take_ids(), and has not been used.
+  /// The id is from take_ids(), and no entity has had it in this tick.
   void create_entity(std::uint64_t entity);
   /// Its rows stay readable until end_tick(), since clients are sent their last values.
-  void delete_entity(std::uint64_t entity);
+  void delete_entity(std::uint64_t entity, bool is_unloaded);
   RowRef add_row(std::uint64_t entity, std::uint32_t table);
   void remove_row(RowRef row);
   /// Takes the blobs out of `change`.
@@ -93,6 +94,8 @@ class Journal {
   [[nodiscard]] Stamp stamp_of(std::uint32_t slot) const { return stamps_[slot].touched; }
   [[nodiscard]] bool is_touched(std::uint32_t slot) const { return stamps_[slot].touched > tick_start_; }
   [[nodiscard]] bool is_new(std::uint32_t slot) const { return stamps_[slot].created > tick_start_; }
+  /// Whether it was deleted in this tick, and lives on in the store.
+  [[nodiscard]] bool is_unloaded(std::uint32_t slot) const { return unloaded_.contains(slot); }
   [[nodiscard]] bool added(RowRef row) const { return tables_[row.table].has(row.place, TableJournal::Added); }
   /// On its own, and not with its entity.
   [[nodiscard]] bool removed(RowRef row) const { return tables_[row.table].has(row.place, TableJournal::Removed); }
@@ -125,6 +128,7 @@ class Journal {
   std::vector<std::uint32_t> changed_tables_;
   std::vector<std::uint64_t> created_;
   std::vector<std::uint32_t> deleted_;
+  std::set<std::uint32_t> unloaded_;
   FlatMap<std::uint64_t, std::uint32_t> deleted_slots_;
   std::multimap<std::uint32_t, RowRef> removed_rows_;
   std::vector<std::uint32_t> touched_;

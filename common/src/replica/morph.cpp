@@ -10,7 +10,7 @@ void remove_what_goal_lacks(Replica& replica, Replica& goal, ReplicaObserver& ob
     const std::uint64_t entity = replica.record(slot).id;
     if (entity == 0 || goal.entities().contains(entity)) continue;
     replica.detach_entity(entity);
-    observer.entity_removed(entity, replica.record(slot).rows, /*departed=*/true);
+    observer.entity_removed(entity, replica.record(slot).rows, RemovalReason::OutOfView);
     replica.vacate_slot(slot);
   }
   for (const Table& table : replica.tables()) {

@@ -14,11 +14,15 @@ std::size_t size_of(const Field& field) {
   return static_cast<std::size_t>(field.size());
 }
 
-bool are_whole(const ComponentType& type, const wire::Rows& rows, bool are_new) {
-  const std::size_t count = size_of(rows.places());
-  return size_of(rows.entities()) == (are_new ? count : 0) && size_of(rows.columns()) == count * type.columns.size() &&
-         (rows.steps().empty() || rows.steps_size() == rows.columns_size()) &&
-         size_of(rows.blob_sizes()) == count * type.blobs.size();
+/// How many places a table needs for these rows, as far as they are within what any table has.
+std::uint64_t place_count_of(const wire::Rows& rows) {
+  std::uint64_t place = 0;
+  std::uint64_t count = 0;
+  for (const std::int64_t difference : rows.places()) {
+    place += static_cast<std::uint64_t>(difference);
+    if (place < Table::max_places) count = std::max(count, place + 1);
+  }
+  return count;
 }
 
 /// Reads whole rows one after another, and notes the leaves in which each differs from what it replaces.
@@ -65,9 +69,27 @@ class RowReader {
   std::vector<std::uint32_t>& changed_blobs_;
 };
 
+/// A row that cannot be read is left out: an observer is later asked to remove all that is there, and never heard of
+/// it.
+bool add_row(Replica& replica, std::uint64_t entity, RowRef row, RowReader& reader) {
+  if (!replica.add_row(entity, row)) return false;
+  if (reader.read_into(replica.table(row.table), row.place)) return true;
+  replica.detach_row(row);
+  replica.vacate(row);
+  return false;
+}
+
 }  // namespace
 
+bool are_whole(const ComponentType& type, const wire::Rows& rows, bool are_new) {
+  const std::size_t count = size_of(rows.places());
+  return size_of(rows.entities()) == (are_new ? count : 0) && size_of(rows.columns()) == count * type.columns.size() &&
+         (rows.steps().empty() || rows.steps_size() == rows.columns_size()) &&
+         size_of(rows.blob_sizes()) == count * type.blobs.size();
+}
+
 bool TickDecoder::apply_changes(const wire::Tick& tick) {
+  if (!footprint_.admits_entities(size_of(tick.added_entities()))) return false;
   replica_.reserve_entities(size_of(tick.added_entities()));
   std::uint64_t entity = 0;
   for (const std::int64_t difference : tick.added_entities()) {
@@ -87,14 +109,20 @@ bool TickDecoder::apply_changes(const wire::Tick& tick) {
 }
 
 bool TickDecoder::apply_entity_removals(const wire::Tick& tick) {
-  return std::ranges::all_of(tick.deleted_entities(), [this](std::uint64_t id) { return remove_entity(id, false); }) &&
-         std::ranges::all_of(tick.departed_entities(), [this](std::uint64_t id) { return remove_entity(id, true); });
+  auto unloaded = tick.unloaded_entities().begin();
+  for (const std::uint64_t id : tick.deleted_entities()) {
+    const bool is_unloaded = unloaded != tick.unloaded_entities().end() && *unloaded == id;
+    unloaded += is_unloaded ? 1 : 0;
+    if (!remove_entity(id, is_unloaded ? RemovalReason::Unloaded : RemovalReason::Deleted)) return false;
+  }
+  return std::ranges::all_of(tick.departed_entities(),
+                             [this](std::uint64_t id) { return remove_entity(id, RemovalReason::OutOfView); });
 }
 
-bool TickDecoder::remove_entity(std::uint64_t entity, bool departed) {
+bool TickDecoder::remove_entity(std::uint64_t entity, RemovalReason reason) {
   if (!replica_.entities().contains(entity)) return false;
   const std::uint32_t slot = replica_.detach_entity(entity);
-  observer_->entity_removed(entity, replica_.record(slot).rows, departed);
+  observer_->entity_removed(entity, replica_.record(slot).rows, reason);
   replica_.vacate_slot(slot);
   return true;
 }
@@ -109,12 +137,15 @@ bool TickDecoder::apply_block(Table& table, const wire::ComponentChanges& change
     changed_blobs_.clear();
     for (; change != last_change && change->place() == place; ++change) {
       const std::uint32_t blob = change->blob();
-      if (blob >= type.blobs.size() || !apply_change(type.blobs[blob], *change, table.blobs(place)[blob])) return false;
+      if (blob >= type.blobs.size() || !footprint_.admits_bytes(change->value().size()) ||
+          !apply_change(type.blobs[blob], *change, table.blobs(place)[blob]))
+        return false;
       changed_blobs_.push_back(blob);
     }
     return observer_->row_changed({type.index, place}, {changed_columns_, changed_blobs_});
   };
   const auto finish_batch = [&](const RowBatch& batch) {
+    update_count_ += batch.places.size();
     const bool has_blobs = change != last_change && change->place() <= batch.places.back();
     if (!has_blobs && observer_->took_batch(batch)) return true;
     for (std::size_t row = 0; row < batch.places.size(); ++row) {
@@ -137,9 +168,17 @@ bool TickDecoder::apply_removals(Table& table, const wire::ComponentChanges& cha
   });
 }
 
+bool TickDecoder::make_room(Table& table, const wire::Rows& rows) {
+  const std::uint64_t needed =
+      std::max<std::uint64_t>(place_count_of(rows), table.row_count() + size_of(rows.places()));
+  if (!footprint_.admits_places(table, needed)) return false;
+  table.reserve(size_of(rows.places()));
+  return true;
+}
+
 bool TickDecoder::apply_rows(Table& table, const wire::Rows& rows, bool are_new) {
-  if (!are_whole(table.type(), rows, are_new)) return false;
-  if (are_new) table.reserve(size_of(rows.places()));
+  if (!are_whole(table.type(), rows, are_new) || !footprint_.admits_bytes(rows.blobs().size())) return false;
+  if (are_new && !make_room(table, rows)) return false;
   RowReader reader(rows, changed_columns_, changed_blobs_);
   std::uint64_t place = 0;
   std::uint64_t entity = 0;
@@ -149,8 +188,7 @@ bool TickDecoder::apply_rows(Table& table, const wire::Rows& rows, bool are_new)
     const RowRef row{table.type().index, static_cast<std::uint32_t>(place)};
     if (are_new) {
       entity += static_cast<std::uint64_t>(rows.entities(index));
-      if (!replica_.add_row(entity, row) || !reader.read_into(table, row.place) || !observer_->row_added(row))
-        return false;
+      if (!add_row(replica_, entity, row, reader) || !observer_->row_added(row)) return false;
     } else {
       if (!table.occupied(place) || !reader.read_into(table, row.place)) return false;
       const Leaves changed{changed_columns_, changed_blobs_};

@@ -3,6 +3,7 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace mayfly::detail {
@@ -35,9 +36,10 @@ std::size_t TickEncoder::add_entity(std::uint64_t entity) {
   return append_difference(*tick_.mutable_added_entities(), entity, last_entity_);
 }
 
-void TickEncoder::delete_entity(std::uint64_t entity) {
+void TickEncoder::delete_entity(std::uint64_t entity, bool is_unloaded) {
   if (log_ != nullptr) log_->deleted.push_back(entity);
   tick_.add_deleted_entities(entity);
+  if (is_unloaded) tick_.add_unloaded_entities(entity);
 }
 
 void TickEncoder::depart_entity(std::uint64_t entity) {
@@ -91,7 +93,7 @@ void TickEncoder::add_everything() {
       if (!happened.has(place, TableJournal::Removed)) add_row({table, place}, place);
     }
   }
-  for (const std::uint32_t slot : journal.deleted()) delete_entity(replica_.record(slot).id);
+  for (const std::uint32_t slot : journal.deleted()) delete_entity(replica_.record(slot).id, journal.is_unloaded(slot));
 }
 
 void TickEncoder::finish(std::string& out, std::vector<TableSize>* sizes) {
@@ -107,7 +109,7 @@ void TickEncoder::finish(std::string& out, std::vector<TableSize>* sizes) {
       tables.RemoveLast();
     }
   }
-  tick_.SerializeToString(&out);
+  std::ignore = tick_.SerializeToString(&out);
   if (sizes != nullptr) {
     sizes->clear();
     for (const wire::ComponentChanges& table : tables) {

@@ -41,7 +41,7 @@ class TickEncoder {
   void log_to(ViewChanges* log) { log_ = log; }
 
   std::size_t add_entity(std::uint64_t entity);
-  void delete_entity(std::uint64_t entity);
+  void delete_entity(std::uint64_t entity, bool is_unloaded);
   void depart_entity(std::uint64_t entity);
   std::size_t add_row(RowRef row, std::uint32_t place);
   std::size_t refresh_row(RowRef row, std::uint32_t place, bool with_blobs);

@@ -199,6 +199,12 @@ bool Binding::load_all(RowView row, void* value) const {
   });
 }
 
+void Binding::round(void* value) const {
+  for (const ColumnBinding& column : columns_) {
+    if (column.kind >= ColumnBinding::Kind::QuantisedFloat) column.write(column.read(value), value);
+  }
+}
+
 bool Binding::touches_map(Leaves leaves) const {
   return std::ranges::any_of(
       leaves.blobs, [&](std::uint32_t index) { return blobs_[index].is_bound() && blobs_[index].is_direct_map(); });

@@ -34,6 +34,8 @@ class Binding {
   [[nodiscard]] bool load(RowView row, Leaves leaves, void* value, bool* changed_members) const;
   /// Overwrites all of `value`: what the row lacks gets its default.
   [[nodiscard]] bool load_all(RowView row, void* value) const;
+  /// Makes `value` what a peer that was sent it would hold.
+  void round(void* value) const;
 
   // These do the same for one column of many values. The column is at `cells[place * stride]`.
   /// Returns the member that it belongs to; none if the struct lacks it.

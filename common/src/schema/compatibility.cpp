@@ -95,6 +95,12 @@ class Comparison {
 
 }  // namespace
 
+std::vector<std::string> find_conflicts(const MessageType& server, const MessageType& client, const Sides& sides) {
+  Comparison comparison(sides);
+  comparison.add(&server, &client);
+  return std::move(comparison).run();
+}
+
 std::vector<std::string> find_conflicts(const SchemaModel& server, const SchemaModel& client, const Sides& sides) {
   Comparison comparison(sides);
   for (const ComponentType& component : client.components()) {

@@ -17,4 +17,7 @@ struct Sides {
 /// None means that they can talk to each other.
 std::vector<std::string> find_conflicts(const SchemaModel& server, const SchemaModel& client, const Sides& sides = {});
 
+/// The same for the values of one type.
+std::vector<std::string> find_conflicts(const MessageType& server, const MessageType& client, const Sides& sides);
+
 }  // namespace mayfly::detail

@@ -43,6 +43,8 @@ struct EventType {
   const MessageType* payload = nullptr;
 };
 
+/// The components below this are those of standard.proto.
+inline constexpr std::uint32_t first_game_component_id = 1000;
 /// The server commands from here up are those of standard.proto.
 inline constexpr std::uint32_t first_world_command_id = 1'000'000;
 
@@ -63,6 +65,8 @@ struct ComponentType {
   std::vector<Blob> blobs;
   std::vector<EventType> events;
   std::vector<CommandType> commands;
+  /// Its updates take the latest-wins lane where there is one.
+  bool is_latest = false;
 };
 
 /// What Protobuf descriptors say about a game, with none of its code. Immutable.

@@ -9,6 +9,8 @@
 namespace mayfly::detail {
 namespace {
 
+constexpr std::uint64_t latest_delivery = 1;
+
 /// `option (x).id = 1; option (x).of = "A";` gives two pieces. Joining them is how Protobuf merges messages.
 std::optional<std::string> read_extension(const google::protobuf::Message& options, std::uint32_t number) {
   std::optional<std::string> joined;
@@ -28,6 +30,7 @@ std::optional<Role> read_role(const google::protobuf::Message& options, std::uin
   each_field(*bytes, [&](const WireField& field) {
     if (field.holds(1, ValueType::UInt32)) role.id = static_cast<std::uint32_t>(field.scalar);
     if (field.holds(2, ValueType::String)) role.of = field.payload;
+    if (field.holds(3, ValueType::Enum)) role.is_latest = field.scalar == latest_delivery;
     return true;
   });
   return role;
@@ -58,6 +61,15 @@ std::optional<double> precision_option(const google::protobuf::FieldDescriptor& 
 
 std::optional<std::string> namespace_option(const google::protobuf::FileDescriptor& file) {
   return read_extension(file.options(), namespace_extension);
+}
+
+bool has_latest_positions(const google::protobuf::FileDescriptor& file) {
+  bool is_latest = false;
+  each_field(file.options().SerializePartialAsString(), [&](const WireField& option) {
+    if (option.holds(position_delivery_extension, ValueType::Enum)) is_latest = option.scalar == latest_delivery;
+    return true;
+  });
+  return is_latest;
 }
 
 }  // namespace mayfly::detail

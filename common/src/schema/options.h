@@ -11,6 +11,7 @@
 namespace mayfly::detail {
 
 inline constexpr std::uint32_t namespace_extension = 62930;
+inline constexpr std::uint32_t position_delivery_extension = 62931;
 inline constexpr std::uint32_t component_extension = 62930;
 inline constexpr std::uint32_t event_extension = 62931;
 inline constexpr std::uint32_t command_extension = 62930;
@@ -20,6 +21,7 @@ inline constexpr std::uint32_t field_extension = 62930;
 struct Role {
   std::uint32_t id = 0;
   std::string of;
+  bool is_latest = false;
 };
 
 std::optional<Role> component_option(const google::protobuf::Descriptor& message);
@@ -27,5 +29,6 @@ std::optional<Role> event_option(const google::protobuf::Descriptor& message);
 std::optional<Role> command_option(const google::protobuf::MethodDescriptor& method);
 std::optional<double> precision_option(const google::protobuf::FieldDescriptor& field);
 std::optional<std::string> namespace_option(const google::protobuf::FileDescriptor& file);
+bool has_latest_positions(const google::protobuf::FileDescriptor& file);
 
 }  // namespace mayfly::detail

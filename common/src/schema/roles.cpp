@@ -16,8 +16,6 @@ using google::protobuf::Descriptor;
 using google::protobuf::FileDescriptor;
 using google::protobuf::MethodDescriptor;
 
-constexpr std::uint32_t first_game_component_id = 1000;
-
 class RoleReader {
  public:
   explicit RoleReader(const MessageTypes& types) : types_(types) {}
@@ -32,6 +30,7 @@ class RoleReader {
     }
     ComponentType& component = components_[&message];
     component.id = role->id;
+    component.is_latest = role->is_latest;
     component.name = message.full_name();
     component.message = types_.find(component.name);
     layout_.flatten(message, component);
@@ -125,7 +124,12 @@ Roles read_roles(const DescriptorSet& set, const MessageTypes& types) {
     for (const Descriptor* message : messages_of(*file)) reader.read_event(*message);
     for (const MethodDescriptor* method : methods_of(*file)) reader.read_command(*method);
   }
-  return std::move(reader).finish();
+  Roles roles = std::move(reader).finish();
+  const auto position = std::ranges::find(roles.components, "mayfly.Position", &ComponentType::name);
+  if (position != roles.components.end())
+    position->is_latest =
+        std::ranges::any_of(set.files(), [](const auto* file) { return has_latest_positions(*file); });
+  return roles;
 }
 
 const Descriptor* resolve_message(const FileDescriptor& file, std::string scope, const std::string& name) {

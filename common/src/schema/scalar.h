@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/zigzag.h"
 #include "mayfly/schema/value_type.h"
 
 // Between a struct, a row and the wire, every scalar is one 64-bit integer: signed types are sign-extended, unsigned
@@ -89,15 +90,12 @@ constexpr std::uint64_t key_rank(ValueType type, std::int64_t key) {
 constexpr bool is_zigzag(ValueType type) { return type == ValueType::SInt32 || type == ValueType::SInt64; }
 
 constexpr std::uint64_t to_wire(ValueType type, std::int64_t value) {
-  const auto bits = static_cast<std::uint64_t>(value);
-  if (!is_zigzag(type)) return bits;
-  return value < 0 ? ~(bits << 1U) : bits << 1U;
+  return is_zigzag(type) ? zigzag(value) : static_cast<std::uint64_t>(value);
 }
 
 constexpr std::int64_t from_wire(ValueType type, std::uint64_t wire) {
   if (type == ValueType::SInt32) wire = static_cast<std::uint32_t>(wire);
-  if (is_zigzag(type)) wire = (wire & 1U) != 0 ? ~(wire >> 1U) : wire >> 1U;
-  return narrow(storage_of(type), static_cast<std::int64_t>(wire));
+  return narrow(storage_of(type), is_zigzag(type) ? unzigzag(wire) : static_cast<std::int64_t>(wire));
 }
 
 }  // namespace mayfly::detail

@@ -1,5 +1,6 @@
 #include "transport/crew.h"
 
+#include <asio/packaged_task.hpp>
 #include <asio/post.hpp>
 #include <asio/thread_pool.hpp>
 #include <future>
@@ -22,9 +23,8 @@ void Crew::run(std::size_t count, const std::function<void(std::size_t)>& work) 
   run_then(
       [&] {
         for (std::size_t number = 1; number < count; ++number) {
-          std::packaged_task<void()> task([&work, number] { work(number); });
-          others.push_back(task.get_future());
-          asio::post(threads_->get_executor(), [task = std::move(task)]() mutable { task(); });
+          others.push_back(
+              asio::post(threads_->get_executor(), std::packaged_task<void()>([&work, number] { work(number); })));
         }
         work(0);
       },

@@ -1,27 +1,22 @@
 #include "transport/message_stream.h"
 
-#include <google/protobuf/io/coded_stream.h>
-
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/printable.h"
 #include "mayfly/core/usage_error.h"
 #include "mayfly/wire.pb.h"
+#include "reactive/wire_enums.h"
 
 namespace mayfly::detail {
 namespace {
 
-using google::protobuf::io::CodedInputStream;
-using google::protobuf::io::CodedOutputStream;
 using std::chrono::milliseconds;
 
-/// Opens the stream in each direction, so that another protocol is turned away at its first byte.
-constexpr std::string_view preamble = "MFLY";
-/// The kind, and the body's length as a varint.
-constexpr std::size_t max_header_bytes = 1 + 10;
 constexpr int heartbeats_per_timeout = 4;
+
+/// So that the other end need not keep much more than this.
+constexpr std::uint64_t bytes_per_receipt = std::uint64_t{32} * 1024;
 
 }  // namespace
 
@@ -39,9 +34,32 @@ MessageStream::MessageStream(std::shared_ptr<Link> link, const Network& network,
   link_->last_heard = last_sent_;
 }
 
+MessageStream::~MessageStream() {
+  lease.reset();
+  if (!link_) return;
+  link_->close();
+  // The link may linger, and nobody counts its memory any more.
+  link_->input.release();
+}
+
 void MessageStream::set_limits(std::size_t message_bytes, std::size_t unread_bytes) {
   max_message_bytes_ = message_bytes;
-  link_->input_limit = max_unread_bytes_ = unread_bytes;
+  want_input(max_unread_bytes_ = unread_bytes);
+}
+
+void MessageStream::trim() {
+  link_->trim();
+  sent_.trim();
+}
+
+void MessageStream::ration(std::size_t bytes) {
+  rationed_input_ = link_->input.size() + std::min(bytes, throttle.largest_helping());
+  want_input(wanted_input_);
+  if (!end_) link_->resume_reading();
+}
+
+void MessageStream::want_input(std::size_t bytes) {
+  link_->input_limit = std::min(wanted_input_ = bytes, rationed_input_);
 }
 
 void MessageStream::set_remote_timeout(std::uint32_t milliseconds) {
@@ -55,41 +73,91 @@ std::uint32_t MessageStream::timeout_ms() const {
 
 void MessageStream::send(MessageKind kind, std::initializer_list<std::string_view> parts) {
   if (end_) return;
-  if (!std::exchange(preamble_sent_, true)) link_->output.append(preamble);
-
   std::size_t size = 0;
   for (const std::string_view part : parts) size += part.size();
-  std::array<std::uint8_t, max_header_bytes> header{static_cast<std::uint8_t>(kind)};
-  const std::uint8_t* header_end = CodedOutputStream::WriteVarint64ToArray(size, &header[1]);
-  link_->output.append({reinterpret_cast<const char*>(header.data()), reinterpret_cast<const char*>(header_end)});
-  for (const std::string_view part : parts) link_->output.append(part);
-  traffic_.bytes_sent += static_cast<std::size_t>(header_end - header.data()) + size;
-  link_->flush();
+  MessageHeader::Buffer buffer{};
+  const std::string_view header = MessageHeader::write(kind, size, buffer);
+  const auto append_to = [&](auto& queue) {
+    queue.append(header);
+    for (const std::string_view part : parts) queue.append(part);
+  };
+  const std::size_t framed_size = header.size() + size;
+  const bool is_kept = can_resume() && outlives_link(kind);
+  traffic_.bytes_sent += framed_size;
+  if (is_kept) append_to(sent_);
+  if (link_->is_abandoned) {
+    bytes_without_link_ += is_kept ? framed_size : 0;
+  } else if (is_kept) {
+    link_->write(sent_.view().substr(sent_.size() - framed_size));
+  } else {
+    if (!std::exchange(preamble_sent_, true)) link_->output.append(preamble);
+    append_to(link_->output);
+    link_->flush();
+  }
   last_sent_ = network_.now();
+  if (sent_.size() > resuming_.max_bytes) sent_.forget_before(sent_.end() - resuming_.max_bytes);
+  if (bytes_without_link_ > resuming_.max_bytes) {
+    give_up({DisconnectReason::SessionLost,
+             "over " + std::to_string(resuming_.max_bytes) + " bytes were waiting for the connection to come back"});
+  }
 }
 
 std::optional<WireMessage> MessageStream::receive() {
+  const TimePoint now = network_.now();
   while (!end_) {
-    const std::optional<WireMessage> message = skip_preamble() ? take_message() : std::nullopt;
-    if (!message) break;
-    if (message->kind == MessageKind::Goodbye) {
-      hear_goodbye(*message);
-    } else if (message->kind != MessageKind::Heartbeat) {
-      return message;
+    if (link_->unread_bytes() != 0 && throttle.holds_back(now)) {
+      link_->resume_reading();
+      if (!throttle.has_held_back_for(timeout_, now)) return std::nullopt;
+      close(DisconnectReason::LimitExceeded, "the client keeps sending more than " + throttle.describe());
+    } else if (const std::optional<WireMessage> message = skip_preamble() ? take_message() : std::nullopt) {
+      if (!deal_with(*message)) return message;
+    } else if (end_ || !decode_more()) {
+      break;
     }
   }
-  if (!end_) notice_dead_link();
+  throttle.note_caught_up();
+  if (!end_) watch_link(now);
+  if (outage_ && !is_suspended()) close(outage_->reason, outage_->message);
   link_->resume_reading();
   return std::nullopt;
 }
 
+void MessageStream::queue_datagram(std::string_view datagram) {
+  traffic_.bytes_sent += datagram.size();
+  link_->datagram_output.push(datagram);
+}
+
+std::optional<std::string_view> MessageStream::receive_datagram() {
+  if (link_->datagram_input.empty()) return std::nullopt;
+  traffic_.bytes_received += link_->datagram_input.front().size();
+  return link_->datagram_input.pop();
+}
+
 void MessageStream::keep_alive(TimePoint now) {
-  // Silence proves nothing while this end is the one that has stopped reading.
-  if (link_->input_full()) link_->last_heard = now;
-  if (now - link_->last_heard >= timeout_ && !link_->end) timed_out_ = true;
-  if (preamble_sent_ && !timed_out_ && link_->output.empty() && now - last_sent_ >= heartbeat_period_) {
-    send(MessageKind::Heartbeat, {});
+  if (end_) return;
+  while ((link_->unread_bytes() == link_->input.size() || !throttle.holds_back(now)) && decode_more()) {
   }
+  // Silence proves nothing while this end is the one that has stopped reading.
+  if (link_->input_full() || link_->unread_bytes() > link_->input.size()) link_->last_heard = now;
+  if (!outage_ && !link_->end && now - link_->last_heard >= timeout_) {
+    lose_link(DisconnectReason::TimedOut, "nothing was heard for " + std::to_string(timeout_ms()) + " ms", now);
+  }
+  watch_link(now);
+  if (!preamble_sent_ || outage_) return;
+  const bool owes_receipt = can_resume() && received_ - receipted_ >= bytes_per_receipt;
+  if (owes_receipt || (link_->unsent_bytes() == 0 && now - last_sent_ >= heartbeat_period_))
+    send_receipt(MessageKind::Heartbeat);
+}
+
+std::optional<Duration> MessageStream::measure_round_trip(TimePoint now, Duration period) {
+  if (outage_) probed_at_.reset();
+  // From the echo, so that jitter cannot bring two probes closer together.
+  if (round_trip_) next_probe_ = now + period;
+  if (!outage_ && now >= next_probe_ && (!probed_at_ || now - *probed_at_ >= timeout_)) {
+    send_receipt(MessageKind::Heartbeat, ++last_probe_);
+    probed_at_ = network_.now();
+  }
+  return std::exchange(round_trip_, std::nullopt);
 }
 
 void MessageStream::close(DisconnectReason reason, const std::string& message) {
@@ -97,16 +165,94 @@ void MessageStream::close(DisconnectReason reason, const std::string& message) {
   wire::Goodbye goodbye;
   goodbye.set_reason(static_cast<std::uint32_t>(reason));
   goodbye.set_message(message);
-  send(MessageKind::Goodbye, {goodbye.SerializeAsString()});
+  if (reason != DisconnectReason::TimedOut || !times_out_silently_)
+    send(MessageKind::Goodbye, {goodbye.SerializeAsString()});
   end_ = {reason, message};
   link_->close();
+}
+
+void MessageStream::drop(DisconnectReason reason, const std::string& message) {
+  close(reason, message);
+  link_->abort();
+  link_->input.release();
+  sent_.forget_all();
+  link_->trim();
+}
+
+void MessageStream::give_up(Disconnected why) {
+  resuming_ = {};
+  sent_.forget_all();
+  bytes_without_link_ = 0;
+  outage_ = std::move(why);
+  link_->is_abandoned = false;
+}
+
+void MessageStream::give_up() {
+  Disconnected why = outage_.value();
+  if (!last_failure_.empty()) why.message += ", and the last attempt to reconnect failed: " + last_failure_;
+  give_up(std::move(why));
+}
+
+std::uint64_t MessageStream::arrived_bytes() const {
+  return received_ + survey_input(link_->input.view()).session_bytes;
+}
+
+void MessageStream::answer_resume(MessageStream& fresh, std::uint64_t resend_from) {
+  adopt_link(fresh);
+  send_receipt(MessageKind::Resumed);
+  resend(resend_from);
+}
+
+void MessageStream::finish_resume(MessageStream& fresh, std::uint64_t resend_from) {
+  ByteQueue unread;
+  unread.append(link_->input.view().substr(0, survey_input(link_->input.view()).whole_bytes));
+  unread.append(fresh.link_->input.view());
+  adopt_link(fresh);
+  link_->input = std::move(unread);
+  resend(resend_from);
+}
+
+void MessageStream::adopt_link(MessageStream& fresh) {
+  link_->abort();
+  link_ = std::move(fresh.link_);
+  want_input(max_unread_bytes_);
+  preamble_sent_ = fresh.preamble_sent_;
+  preamble_seen_ = true;
+  last_failure_.clear();
+  bytes_without_link_ = 0;
+  outage_.reset();
+  throttle.note_caught_up();
+}
+
+void MessageStream::resend(std::uint64_t from) {
+  sent_.forget_before(from);
+  link_->write(sent_.view());
+}
+
+void MessageStream::send_receipt(MessageKind kind, std::uint64_t probe, std::uint64_t echo) {
+  wire::Receipt receipt;
+  receipt.set_probe(probe);
+  receipt.set_echo(echo);
+  if (can_resume()) receipt.set_received_bytes(receipted_ = received_);
+  send(kind, {receipt.SerializeAsString()});
+}
+
+bool MessageStream::decode_more() {
+  const std::size_t size_before = link_->input.size();
+  const std::size_t taken = link_->decode();
+  // The messages pay for themselves, but padding and tiny records cost as much to read.
+  throttle.spend(0, taken - std::min(taken, link_->input.size() - size_before));
+  has_decoded_ = has_decoded_ || taken != 0;
+  return taken != 0;
 }
 
 bool MessageStream::skip_preamble() {
   if (preamble_seen_) return true;
   const std::string_view start = link_->input.view().substr(0, preamble.size());
   if (!preamble.starts_with(start)) {
-    close(DisconnectReason::ProtocolError, "the other end does not speak Mayfly's protocol");
+    const bool is_tls_record = start[0] == '\x15' || start[0] == '\x16';
+    close(DisconnectReason::ProtocolError, is_tls_record ? "the other end speaks TLS, and this one plain tcp://"
+                                                         : "the other end does not speak Mayfly's protocol");
   } else if (start == preamble) {
     link_->input.consume(preamble.size());
     preamble_seen_ = true;
@@ -116,48 +262,77 @@ bool MessageStream::skip_preamble() {
 
 std::optional<WireMessage> MessageStream::take_message() {
   const std::string_view input = link_->input.view();
-  if (input.empty()) return std::nullopt;
-  const auto kind = static_cast<MessageKind>(input[0]);
-  const std::string_view length = input.substr(1, max_header_bytes - 1);
-  CodedInputStream reader(reinterpret_cast<const std::uint8_t*>(length.data()), static_cast<int>(length.size()));
-  std::uint64_t size = 0;
-  const bool has_size = reader.ReadVarint64(&size);
-
-  if (kind < MessageKind::Heartbeat || kind > MessageKind::Pulse || (!has_size && input.size() >= max_header_bytes)) {
+  const MessageHeader header = MessageHeader::read(input);
+  if (header.state == MessageHeader::State::Malformed) {
     close(DisconnectReason::ProtocolError, "a message has a malformed header");
-  } else if (has_size && size > max_message_bytes_) {
-    close(DisconnectReason::LimitExceeded,
-          "a message of " + std::to_string(size) + " bytes is over the limit of " + std::to_string(max_message_bytes_));
+  } else if (header.body_size > max_message_bytes_) {
+    close(DisconnectReason::LimitExceeded, "a message of " + std::to_string(header.body_size) +
+                                               " bytes is over the limit of " + std::to_string(max_message_bytes_));
   }
-  if (end_ || !has_size) return std::nullopt;
-
-  const std::size_t header_size = 1 + static_cast<std::size_t>(reader.CurrentPosition());
-  const std::size_t total_size = header_size + size;
-  const bool complete = input.size() >= total_size;
-  link_->input_limit = std::max(max_unread_bytes_, complete ? 0 : total_size);
-  if (!complete) return std::nullopt;
+  if (end_) return std::nullopt;
+  const std::size_t total_size =
+      header.state == MessageHeader::State::Whole ? header.size + header.body_size : input.size() + 1;
+  const bool is_whole = input.size() >= total_size;
+  want_input(std::max(max_unread_bytes_, is_whole ? 0 : total_size));
+  if (!is_whole) return std::nullopt;
   link_->input.consume(total_size);
   traffic_.bytes_received += total_size;
-  return WireMessage{kind, input.substr(header_size, size)};
+  throttle.spend(1, total_size);
+  return WireMessage{header.kind, input.substr(header.size, header.body_size), total_size};
+}
+
+bool MessageStream::deal_with(const WireMessage& message) {
+  if (message.kind == MessageKind::Goodbye) {
+    hear_goodbye(message);
+  } else if (message.kind == MessageKind::Heartbeat) {
+    hear_receipt(message);
+  } else {
+    if (outlives_link(message.kind)) received_ += message.framed_size;
+    return false;
+  }
+  return true;
+}
+
+void MessageStream::hear_receipt(const WireMessage& message) {
+  wire::Receipt receipt;
+  if (!message.parse(MessageKind::Heartbeat, receipt) || (can_resume() && receipt.received_bytes() > sent_.end())) {
+    close(DisconnectReason::ProtocolError, "a heartbeat is malformed");
+    return;
+  }
+  if (can_resume()) sent_.forget_before(receipt.received_bytes());
+  const TimePoint now = network_.now();
+  if (probed_at_ && receipt.echo() == last_probe_) {
+    round_trip_ = now - *probed_at_;
+    probed_at_.reset();
+  }
+  // A flood of probes must not become one of echoes.
+  if (receipt.probe() == 0 || now < next_echo_) return;
+  next_echo_ = now + shortest_probe_period;
+  is_probed_ = true;
+  send_receipt(MessageKind::Heartbeat, 0, receipt.probe());
 }
 
 void MessageStream::hear_goodbye(const WireMessage& message) {
   wire::Goodbye goodbye;
-  const bool understood = message.parse(MessageKind::Goodbye, goodbye) &&
-                          goodbye.reason() <= static_cast<std::uint32_t>(DisconnectReason::Replaced);
+  const bool understood = message.parse(MessageKind::Goodbye, goodbye) && is_wire_reason(goodbye.reason());
   end_ = {understood ? static_cast<DisconnectReason>(goodbye.reason()) : DisconnectReason::LinkLost,
           printable(goodbye.message())};
   link_->close();
 }
 
-void MessageStream::notice_dead_link() {
-  if (!timed_out_ && !link_->end) return;
-  const std::string cause = timed_out_ ? "nothing was heard for " + std::to_string(timeout_ms()) + " ms" : *link_->end;
-  if (!link_->established) {
-    close(DisconnectReason::ConnectFailed, cause);
-  } else {
-    close(timed_out_ ? DisconnectReason::TimedOut : DisconnectReason::LinkLost, cause);
-  }
+void MessageStream::watch_link(TimePoint now) {
+  if (!outage_ && link_->end) lose_link(DisconnectReason::LinkLost, *link_->end, now);
+  if (outage_ && is_suspended() && now >= suspended_until_) give_up();
+}
+
+void MessageStream::lose_link(DisconnectReason reason, std::string cause, TimePoint now) {
+  if (!link_->established && !last_failure_.empty()) cause += "; before that, " + last_failure_;
+  outage_ = {link_->established ? reason : DisconnectReason::ConnectFailed, std::move(cause)};
+  if (!can_resume() || survey_input(link_->input.view()).has_goodbye) return;
+  // With no goodbye, or the other end would not wait either.
+  link_->abort();
+  link_->is_abandoned = true;
+  suspended_until_ = now + resuming_.grace;
 }
 
 }  // namespace mayfly::detail

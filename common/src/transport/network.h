@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstddef>
@@ -11,12 +12,19 @@
 #include <string_view>
 
 #include "core/byte_queue.h"
+#include "core/datagram_queue.h"
 #include "mayfly/core/result.h"
 #include "mayfly/core/time.h"
 #include "mayfly/reactive/connection.h"
 #include "transport/url.h"
 
 namespace mayfly::detail {
+
+class Tls;
+
+/// Closing a socket with unread input resets it, which can discard the goodbye that says why. So a closing link goes
+/// on reading until the other end has closed too, for this long at most.
+inline constexpr Duration longest_linger = std::chrono::seconds{5};
 
 /// A reliable stream of bytes in each direction. It never blocks: bytes move when its Network is polled.
 ///
@@ -25,24 +33,55 @@ class Link {
  public:
   virtual ~Link() = default;
 
-  /// Starts sending `output`.
+  /// Starts sending `output`, and then `datagram_output`.
   virtual void flush() = 0;
+  /// The same after adding to it, which a link may be able to spare.
+  virtual void write(std::string_view bytes) {
+    output.append(bytes);
+    flush();
+  }
   /// Call it after consuming input or raising `input_limit`.
   virtual void resume_reading() = 0;
+  /// For a link that wraps another: turns a little of what has arrived into `input`, and returns how much it took.
+  virtual std::size_t decode() { return 0; }
   /// Sends what is left for a short while, and ends the stream.
   virtual void close() = 0;
+  /// Ends it at once. `input` stays, and grows no more.
+  virtual void abort() = 0;
   [[nodiscard]] virtual std::size_t unsent_bytes() const { return output.size(); }
+  /// With those that have yet to be decoded.
+  [[nodiscard]] virtual std::size_t unread_bytes() const { return input.size(); }
+  /// Of its queues.
+  [[nodiscard]] virtual std::size_t memory() const { return input.capacity() + output.capacity(); }
+  virtual void trim() {
+    input.trim();
+    output.trim();
+  }
+
+  /// Whether this end can also send datagrams, which may be lost, repeated or overtaken.
+  [[nodiscard]] virtual bool carries_datagrams() const { return false; }
 
   [[nodiscard]] bool input_full() const { return input.size() >= input_limit; }
 
+  /// If nobody is reading, the oldest make way.
+  void take_datagram(std::string_view datagram, TimePoint now) {
+    last_heard = now;
+    datagram_input.push(datagram);
+    while (datagram_input.byte_count() > std::max(input_limit, 8 * max_datagram_bytes)) datagram_input.pop();
+  }
+
   ByteQueue input;
   ByteQueue output;
+  DatagramQueue datagram_input;
+  DatagramQueue datagram_output;
   /// Reading stops here, which holds the sender back. One read may overshoot it.
   std::size_t input_limit = std::size_t{64} * 1024;
   TimePoint last_heard{};
   /// Of the other end.
   std::string address;
   bool established = false;
+  /// It has died, and its stream is waiting for another.
+  bool is_abandoned = false;
   /// Why no more input will come.
   std::optional<std::string> end;
 };
@@ -65,9 +104,12 @@ class Network {
   virtual ~Network() = default;
 
   [[nodiscard]] virtual TimePoint now() const = 0;
-  virtual Result<Listener> listen(const Url& url, OnAccept on_accept) = 0;
+  /// Whether now() stands still while the program waits for anything else.
+  [[nodiscard]] virtual bool has_virtual_time() const { return false; }
+  // `tls` is for quic://, which encrypts by itself. A link for tls:// is plain, and has yet to be wrapped.
+  virtual Result<Listener> listen(const Url& url, OnAccept on_accept, const Tls* tls = nullptr) = 0;
   /// A failure shows later, as the link's end.
-  virtual std::shared_ptr<Link> connect(const Url& url) = 0;
+  virtual std::shared_ptr<Link> connect(const Url& url, const Tls* tls = nullptr) = 0;
 
   /// Does the I/O that is ready.
   virtual void poll() = 0;
@@ -79,6 +121,9 @@ class Network {
   /// Calls `work` regularly, on another thread if need be, whether or not anybody polls.
   virtual Registration repeat(Duration period, std::function<void()> work) = 0;
 
+  [[nodiscard]] virtual Traffic total_traffic() const { return traffic; }
+
+  /// Its own links count here.
   Traffic traffic;
 };
 

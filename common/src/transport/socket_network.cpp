@@ -3,13 +3,16 @@
 #include <asio/ip/tcp.hpp>
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
+#include <cassert>
 #include <csignal>
 #include <utility>
 
 #include "mayfly/core/usage_error.h"
 #include "transport/background.h"
 #include "transport/network.h"
+#include "transport/quic/quic.h"
 #include "transport/tcp_link.h"
+#include "transport/tls.h"
 
 namespace mayfly::detail {
 namespace {
@@ -19,6 +22,10 @@ using namespace std::chrono_literals;
 
 /// How long a peer that is being destroyed waits for its goodbyes to be taken.
 constexpr Duration longest_farewell = 250ms;
+
+constexpr std::size_t accepts_between_pauses = 32;
+
+constexpr std::string_view no_quic = "this Mayfly was built without quic:// (MAYFLY_WITH_QUIC)";
 
 class TcpListener : public std::enable_shared_from_this<TcpListener> {
  public:
@@ -40,18 +47,19 @@ class TcpListener : public std::enable_shared_from_this<TcpListener> {
       const auto self = weak.lock();
       if (!self) return;
       if (error) {
-        self->accept_later();
+        // Trying again at once would spin while the process is out of descriptors.
+        self->accept_after(100ms);
         return;
       }
       link->start();
       self->on_accept_(link);
-      self->accept();
+      // Without a pause, a flood of connections would keep a poll from ever returning.
+      ++self->accepted_count_ % accepts_between_pauses != 0 ? self->accept() : self->accept_after(10ms);
     });
   }
 
-  /// Trying again at once would spin while the process is out of descriptors.
-  void accept_later() {
-    retry_.expires_after(100ms);
+  void accept_after(Duration pause) {
+    retry_.expires_after(pause);
     retry_.async_wait([weak = weak_from_this()](std::error_code /*error*/) {
       if (const auto self = weak.lock()) self->accept();
     });
@@ -62,6 +70,7 @@ class TcpListener : public std::enable_shared_from_this<TcpListener> {
   asio::steady_timer retry_;
   LinkCounters counters_;
   Network::OnAccept on_accept_;
+  std::size_t accepted_count_ = 0;
 };
 
 void await_signal(const std::shared_ptr<asio::signal_set>& signals, std::function<void()> on_signal) {
@@ -87,9 +96,12 @@ class SocketNetwork final : public Network {
 
   [[nodiscard]] TimePoint now() const override { return std::chrono::steady_clock::now(); }
 
-  Result<Listener> listen(const Url& url, OnAccept on_accept) override {
-    const auto listener = std::make_shared<TcpListener>(io_, counters(), std::move(on_accept));
+  Result<Listener> listen(const Url& url, OnAccept on_accept, const Tls* tls) override {
+    if (url.is_quic() && !quic_) return Error{ErrorCode::InvalidArgument, std::string(no_quic)};
+    if (url.is_quic() && tls == nullptr) return Tls::for_server({}).error();
     try {
+      if (url.is_quic()) return quic_->listen(url, *tls, std::move(on_accept));
+      const auto listener = std::make_shared<TcpListener>(io_, counters(), std::move(on_accept));
       return Listener{{url.scheme, url.host, listener->open(url)}, listener};
     } catch (const std::system_error& error) {
       return Error{ErrorCode::AddressUnavailable,
@@ -97,9 +109,12 @@ class SocketNetwork final : public Network {
     }
   }
 
-  std::shared_ptr<Link> connect(const Url& url) override {
+  std::shared_ptr<Link> connect(const Url& url, const Tls* tls) override {
+    assert(tls != nullptr || !url.is_quic());
+    if (url.is_quic() && quic_) return quic_->connect(url, *tls);
     auto link = std::make_shared<TcpLink>(io_, counters());
-    link->connect(url);
+    link->address = url.to_string();
+    url.is_quic() ? void(link->end = no_quic) : link->connect(url);
     return link;
   }
 
@@ -131,6 +146,7 @@ class SocketNetwork final : public Network {
   asio::io_context io_{1};
   /// Makes poll_until() sleep when there is no socket.
   asio::executor_work_guard<asio::io_context::executor_type> work_{io_.get_executor()};
+  std::unique_ptr<quic::Transport> quic_ = quic::make_transport(io_, counters());
 };
 
 }  // namespace

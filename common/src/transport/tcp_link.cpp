@@ -9,10 +9,7 @@ namespace {
 
 using asio::ip::tcp;
 
-/// Closing a socket with unread input resets it, which can discard the goodbye that says why. So a closing link goes
-/// on reading until the other end has closed too, for this long at most.
-constexpr Duration longest_linger = std::chrono::seconds{5};
-/// Or for this much, since a sender that never pauses would keep a poll from returning.
+/// A closing link reads no more than this, since a sender that never pauses would keep a poll from returning.
 constexpr std::size_t max_discarded_bytes = std::size_t{1} << 20U;
 
 }  // namespace
@@ -20,7 +17,6 @@ constexpr std::size_t max_discarded_bytes = std::size_t{1} << 20U;
 TcpLink::TcpLink(asio::io_context& io, LinkCounters counters) : socket_(io), linger_(io), counters_(counters) {}
 
 void TcpLink::connect(const Url& url) {
-  address = url.to_string();
   const auto on_connected = [self = shared_from_this()](std::error_code error, const tcp::endpoint& /*endpoint*/) {
     error || self->end ? self->finish(error) : self->start();
   };
@@ -77,6 +73,17 @@ void TcpLink::flush() {
   if (closing_) socket_.shutdown(tcp::socket::shutdown_send, error);
 }
 
+void TcpLink::write(std::string_view bytes) {
+  if (established && output.empty()) {
+    // After an error, flush() meets it again.
+    std::error_code error;
+    const std::size_t sent = socket_.write_some(asio::buffer(bytes), error);
+    std::atomic_ref(counters_.traffic->bytes_sent) += sent;
+    bytes.remove_prefix(sent);
+  }
+  if (!bytes.empty()) Link::write(bytes);
+}
+
 void TcpLink::resume_reading() {
   if (!established || end || reading_ || (input_full() && !closing_)) return;
   reading_ = true;
@@ -99,9 +106,14 @@ void TcpLink::close() {
   resume_reading();
 }
 
+void TcpLink::abort() {
+  output.release();
+  finish(asio::error::operation_aborted);
+}
+
 void TcpLink::on_read(std::error_code error, std::size_t size) {
   reading_ = false;
-  if (error) {
+  if (error || end) {
     finish(error);
     return;
   }

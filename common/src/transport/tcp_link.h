@@ -6,15 +6,10 @@
 #include <asio/steady_timer.hpp>
 #include <memory>
 
+#include "transport/link_counters.h"
 #include "transport/network.h"
 
 namespace mayfly::detail {
-
-/// What links report to their network, which outlives them.
-struct LinkCounters {
-  Traffic* traffic;
-  int* closing_links;
-};
 
 class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> {
  public:
@@ -26,8 +21,10 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
   void start();
 
   void flush() override;
+  void write(std::string_view bytes) override;
   void resume_reading() override;
   void close() override;
+  void abort() override;
 
  private:
   void on_read(std::error_code error, std::size_t size);

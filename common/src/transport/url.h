@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mayfly/core/result.h"
 
@@ -16,7 +17,13 @@ struct Url {
   std::uint16_t port = 0;
 
   static Result<Url> parse(std::string_view text);
+  /// HOST:PORT, as HTTP listeners are given it.
+  static Result<Url> parse_address(const std::string& text);
+  /// One or more, between commas.
+  static Result<std::vector<Url>> parse_list(std::string_view text);
   [[nodiscard]] std::string to_string() const;
+  [[nodiscard]] bool is_encrypted() const { return scheme != "tcp"; }
+  [[nodiscard]] bool is_quic() const { return scheme == "quic"; }
 };
 
 }  // namespace mayfly::detail

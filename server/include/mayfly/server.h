@@ -14,54 +14,61 @@
 
 #include "mayfly/common.h"
 #include "mayfly/frame/peer.h"
+#include "mayfly/limits.h"
+#include "mayfly/transport/link_conditions.h"
+#include "mayfly/transport/security.h"
 
 namespace mayfly {
 
 struct JoinRequest {
   std::string payload{};
   std::string address{};
+  /// Whom its token names, if the server takes tokens. A client with no valid one never gets this far.
+  std::optional<Identity> identity{};
 };
 
 /// An authenticator for development on loopback. The payload is words: a name, and then any attributes, which the
-/// client simply gets.
+/// client simply gets, unless it has a token.
 Result<Identity> grant_what_is_asked(const JoinRequest& request);
 
 /// What happens when an identity that is connected connects again.
 enum class SecondLogin : std::uint8_t {
   /// The first connection ends with Replaced, before the game hears of the second.
   Replace,
-  /// The second is refused. After a crash, a player waits until the first has timed out.
+  /// The second is refused, unless the first is reconnecting. After a crash, a player may have to wait for its timeout.
   Refuse,
   Allow,
 };
 
 struct ServerOptions {
-  /// Port 0 takes any free port; Server::url() says which.
+  /// One, or several with commas between them. Port 0 takes any free port; Server::url() says which.
   std::string url{"tcp://127.0.0.1:7777"};
   LoopOptions loop{};
+  /// What Server::seed() gives; random when it is not set.
+  std::optional<std::uint64_t> seed{};
   /// Of mayfly::Position, in its units; 0 is exact.
   double position_precision{0.01};
-  /// Says who a client is, or refuses it with a message that it is shown. Without one, all are let in. A client
-  /// that is given no name is called "client-N".
+
+  /// For tls:// and quic://.
+  TlsCredentials tls{};
+  TokenPolicy tokens{};
+  /// Says who a client is, or refuses it with a message that it is shown. Without one, that is up to its
+  /// token, or else all are let in. A client that is given no name is called "client-N".
   std::function<Result<Identity>(const JoinRequest&)> authenticate{};
-  /// Silence for this long ends a connection, as does a handshake this slow. From 500 ms to 24 hours.
+  SecondLogin second_login{SecondLogin::Replace};
+  /// Lets the server listen beyond loopback without both encryption and tokens.
+  bool allow_insecure{};
+
+  /// A link that is silent for this long is dead. From 500 ms to 24 hours.
   Duration timeout{std::chrono::seconds{10}};
+  /// How long a client whose link is dead keeps its session; a worker keeps none. From 0 to 24 hours.
+  Duration resume_grace{std::chrono::seconds{20}};
   /// A holder that has not acknowledged a handover by then loses authority anyway.
   Duration handover_timeout{std::chrono::seconds{2}};
-  /// A client that sends a larger frame is disconnected. It also bounds each client's unread input.
-  std::size_t max_message_bytes{std::size_t{4} << 20U};
-  /// A client that falls behind has its updates merged. It is disconnected once this much of what cannot be merged,
-  /// such as events, is waiting for it.
-  std::size_t max_queued_bytes{std::size_t{16} << 20U};
-  /// A client's requests beyond this many unanswered ones are answered Overloaded.
-  std::size_t max_pending_requests{1024};
-  /// Whether run() returns on SIGINT and SIGTERM.
-  bool handle_signals{true};
-  /// Standard error, when null.
-  std::shared_ptr<spdlog::logger> logger{};
-  SecondLogin second_login{SecondLogin::Replace};
   /// A worker that has not stepped for this long loses its authority. At least 500 ms.
   Duration worker_timeout{std::chrono::seconds{2}};
+
+  Limits limits{};
   /// Each client's budget for additions and updates; 0 is none.
   std::size_t bytes_per_tick{};
   /// Of the spatial index, in Position's units; about half of a usual query's radius is best. Under a budget, an
@@ -69,12 +76,16 @@ struct ServerOptions {
   double interest_cell_size{50};
   /// Entities a second, shared by all clients that are joining or catching up. It bounds what they add to a tick.
   std::size_t catch_up_rate{1'000'000};
-  CaptureOptions capture{};
-  /// What Server::seed() gives; random when it is not set.
-  std::optional<std::uint64_t> seed{};
   /// How many threads, the game's included, gather and write clients' ticks: from 1 to 256. They run no game code, and
   /// each client gets the same bytes whatever their number.
   int send_threads{1};
+
+  CaptureOptions capture{};
+  /// Standard error, when null.
+  std::shared_ptr<spdlog::logger> logger{};
+  /// Whether run() returns on SIGINT and SIGTERM.
+  bool handle_signals{true};
+  LinkConditions link_conditions{};
 };
 
 /// A client's write, before it is applied. Both values are as rounded as the wire has them.
@@ -96,7 +107,7 @@ using Validator = std::function<bool(Entity entity, Entity connection, const voi
 class Server final : public Peer {
  public:
   explicit Server(const Schema& schema, ServerOptions options = {});
-  /// For mayfly::testing.
+  /// For Mayfly's own tools.
   Server(const Schema& schema, ServerOptions options, std::unique_ptr<detail::Network> network);
   ~Server() override;
 
@@ -109,6 +120,12 @@ class Server final : public Peer {
   /// Stops listening and says goodbye to every client: at once, or at the end of the frame that is running. The next
   /// frame has their Disconnected.
   void close();
+
+  /// Turns new clients away with ServerShutDown and this message, which close() then gives the others too. Those that
+  /// are in stay, and can still resume.
+  void stop_admitting(const std::string& message);
+  /// Whether it is listening, and stop_admitting() has not been called since it began to.
+  [[nodiscard]] bool admitting() const;
 
   /// Listens, and steps until it is stopped or closed.
   Result<> run();
@@ -134,6 +151,9 @@ class Server final : public Peer {
   }
 
   // These take a client's connection entity, and do nothing if it has ended.
+
+  /// Disconnects it with Kicked and this message: at once, or after the tick that is running has been sent.
+  void kick(Entity connection, const std::string& message);
 
   /// Replaces its attributes, apart from "identity:<name>". What it sees and writes follows within the tick.
   void set_attributes(Entity connection, std::vector<std::string> attributes);

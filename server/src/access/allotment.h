@@ -6,9 +6,9 @@
 #include <set>
 #include <vector>
 
+#include "access/authorities.h"
 #include "access/rulebook.h"
 #include "access/worker_pools.h"
-#include "authorities.h"
 
 namespace mayfly::detail {
 

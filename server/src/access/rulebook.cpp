@@ -83,7 +83,7 @@ bool Rulebook::may_call(const Member& peer, std::optional<RowRef> row, std::uint
     commands = &rules->commands;
   }
   if (const auto rule = commands->find(command); rule != commands->end()) return passes(peer, rule->second);
-  return row || command < first_world_command_id || peer.id() == PeerId::Server || peer.is_worker();
+  return row || command < first_world_command_id || peer.is_trusted();
 }
 
 }  // namespace mayfly::detail

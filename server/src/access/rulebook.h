@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
-#include "member.h"
+#include "access/typed_rows.h"
+#include "peers/member.h"
 #include "replica/journal.h"
-#include "typed_rows.h"
 
 namespace mayfly::detail {
 

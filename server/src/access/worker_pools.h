@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mayfly/standard.mayfly.h"
-#include "member.h"
+#include "peers/member.h"
 
 namespace mayfly::detail {
 

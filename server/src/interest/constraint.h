@@ -6,7 +6,7 @@
 #include "access/rulebook.h"
 #include "interest/locator.h"
 #include "interest/region.h"
-#include "member.h"
+#include "peers/member.h"
 
 namespace mayfly::detail {
 

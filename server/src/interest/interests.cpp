@@ -38,9 +38,13 @@ void Interests::forget(PeerId peer) {
   changed_.erase(peer);
 }
 
+std::vector<AnchoredQuery> Interests::given_to(PeerId peer) const {
+  const auto own = set_by_server_.find(peer);
+  return own != set_by_server_.end() ? own->second : std::vector<AnchoredQuery>{};
+}
+
 std::vector<AnchoredQuery> Interests::queries_of(PeerId peer) const {
-  std::vector<AnchoredQuery> queries;
-  if (const auto own = set_by_server_.find(peer); own != set_by_server_.end()) queries = own->second;
+  std::vector<AnchoredQuery> queries = given_to(peer);
   for (auto next = slots_by_peer_.lower_bound({peer, 0}); next != slots_by_peer_.end() && next->first == peer; ++next) {
     const std::shared_ptr<const Source>& source = sources_.at(next->second);
     for (std::size_t index = 0; index < source->peers.size(); ++index) {

@@ -6,8 +6,8 @@
 #include <set>
 #include <vector>
 
+#include "access/typed_rows.h"
 #include "replica/journal.h"
-#include "typed_rows.h"
 
 namespace mayfly::detail {
 
@@ -34,6 +34,8 @@ class Interests {
   /// Whether the peer's queries have changed since this was last asked.
   [[nodiscard]] bool take_change(PeerId peer) { return changed_.erase(peer) != 0; }
   [[nodiscard]] std::vector<AnchoredQuery> queries_of(PeerId peer) const;
+  /// Those from set().
+  [[nodiscard]] std::vector<AnchoredQuery> given_to(PeerId peer) const;
 
  private:
   struct Source {

@@ -38,26 +38,6 @@ class Region {
     return or_nowhere(relative_ ? Point{anchor.x + offset_.x, anchor.y + offset_.y, anchor.z + offset_.z} : offset_);
   }
 
-  /// Calls `loop` with a contains(center, point) for this kind of shape, so that the loop need not ask which it is.
-  template <class Loop>
-  auto with_test(Loop loop) const {
-    if (kind_ == Kind::Box) {
-      return loop([reach = reach_](const Point& center, const Point& point) {
-        return std::abs(point.x - center.x) <= reach.x && std::abs(point.y - center.y) <= reach.y &&
-               std::abs(point.z - center.z) <= reach.z;
-      });
-    }
-    const double limit = reach_.x * reach_.x;
-    const auto across = [](const Point& center, const Point& point) {
-      return (point.x - center.x) * (point.x - center.x) + (point.z - center.z) * (point.z - center.z);
-    };
-    if (kind_ == Kind::Cylinder)
-      return loop([=](const Point& center, const Point& point) { return across(center, point) <= limit; });
-    return loop([=](const Point& center, const Point& point) {
-      return across(center, point) + (point.y - center.y) * (point.y - center.y) <= limit;
-    });
-  }
-
   /// Calls `loop` with an is_near(point), which is true at least within `distance` of the edge, inside or out.
   template <class Loop>
   void with_edge_test(const Point& center, double distance, Loop loop) const {
@@ -82,7 +62,12 @@ class Region {
   }
 
   [[nodiscard]] bool contains(const Point& center, const Point& point) const {
-    return with_test([&](auto test) { return test(center, point); });
+    const Point offset{point.x - center.x, point.y - center.y, point.z - center.z};
+    if (kind_ == Kind::Box) {
+      return std::abs(offset.x) <= reach_.x && std::abs(offset.y) <= reach_.y && std::abs(offset.z) <= reach_.z;
+    }
+    const double across = offset.x * offset.x + offset.z * offset.z;
+    return (kind_ == Kind::Cylinder ? across : across + offset.y * offset.y) <= reach_.x * reach_.x;
   }
 
  private:

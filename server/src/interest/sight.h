@@ -12,7 +12,7 @@
 #include "interest/locator.h"
 #include "interest/spatial_index.h"
 #include "mayfly/core/time.h"
-#include "member.h"
+#include "peers/member.h"
 
 namespace mayfly::detail {
 

@@ -42,6 +42,11 @@ TickEncoder::ViewChanges Ledger::contents() const {
   return contents;
 }
 
+void Ledger::begin_tick(bool has_datagrams) {
+  if (has_datagrams && !lane_) lane_.emplace(replica_, survey_.tick);
+  if (lane_) lane_->begin_tick(survey_.tick, has_datagrams);
+}
+
 void Ledger::consider(std::uint32_t slot, TickEncoder& encoder) {
   auto known = entries_.find(slot);
   const std::optional<Sight::Glimpse> glimpse = sight_.look(slot, known != entries_.end() ? known->second.grips : 0);
@@ -100,46 +105,79 @@ void Ledger::drop(std::uint32_t slot, bool departed, TickEncoder& encoder) {
       shrunk_seatings_.push_back(&seats);
     }
   });
-  departed ? encoder.depart_entity(replica_.record(slot).id) : encoder.delete_entity(replica_.record(slot).id);
+  const std::uint64_t id = replica_.record(slot).id;
+  departed ? encoder.depart_entity(id) : encoder.delete_entity(id, survey_.journal.is_unloaded(slot));
 }
 
 void Ledger::take_changes(bool defer, TickEncoder& encoder) {
   for (const std::uint32_t table : survey_.journal.changed_tables()) {
     const auto found = seatings_.find(table);
     if (survey_.changes.table(table).rows().empty() || found == seatings_.end()) continue;
-    take_changes(table, found->second, defer, encoder.chain(table));
+    is_on_lane(table) ? take_latest_changes(table, found->second, defer, encoder.chain(table))
+                      : take_changes(table, found->second, defer, encoder.chain(table));
   }
+  if (lane_) recall_rows(/*all=*/false);
 }
 
-[[gnu::flatten]] void Ledger::take_changes(std::uint32_t table, Seating& seating, bool defer,
-                                           std::vector<BlockRow>& chain) {
+template <class Take>
+void Ledger::each_change(std::uint32_t table, Seating& seating, Take take) {
   const TableChanges& changes = survey_.changes.table(table);
   const std::span<Seat> seats = seating.seats();
-  const std::size_t size_before = chain.size();
-  chain.resize(size_before + std::min(seats.size(), changes.rows().size()));
-  BlockRow* next = chain.data() + size_before;
-  const auto take = [&](std::uint32_t own_place, std::uint32_t change) {
-    Seat& seat = seats[own_place];
-    if (seat.missed == 0 && (seat.held || (!defer && !seat.capped))) [[likely]] {
-      *next++ = {own_place, change};
-    } else {
-      miss({table, seat.place}, seat, change);
-    }
-  };
   // Whichever is less work: a look-up by hash costs about as much as scanning this many seats.
   constexpr std::size_t seats_per_lookup = 8;
   if (seats.size() <= changes.rows().size() * (seating.mirrors_server() ? 1 : seats_per_lookup)) {
     for (std::uint32_t own_place = 0; own_place < seats.size(); ++own_place) {
       const std::uint32_t change = changes.change_at(seats[own_place].place);
-      if (change != TableChanges::unchanged) take(own_place, change);
+      if (change != TableChanges::unchanged) take(seats[own_place], own_place, change);
     }
   } else {
     for (std::uint32_t change = 0; change < changes.rows().size(); ++change) {
       const std::uint32_t own_place = seating.find(changes.rows()[change].place);
-      if (own_place != Seating::none) take(own_place, change);
+      if (own_place != Seating::none) take(seats[own_place], own_place, change);
     }
   }
+}
+
+[[gnu::flatten]] void Ledger::take_changes(std::uint32_t table, Seating& seating, bool defer,
+                                           std::vector<BlockRow>& chain) {
+  const std::size_t size_before = chain.size();
+  chain.resize(size_before + std::min(seating.seats().size(), survey_.changes.table(table).rows().size()));
+  BlockRow* next = chain.data() + size_before;
+  each_change(table, seating, [&](Seat& seat, std::uint32_t own_place, std::uint32_t change) {
+    if (seat.is_due(defer)) [[likely]] {
+      *next++ = {own_place, change};
+    } else {
+      miss({table, seat.place}, seat, change);
+    }
+  });
   chain.resize(static_cast<std::size_t>(next - chain.data()));
+}
+
+void Ledger::take_latest_changes(std::uint32_t table, Seating& seating, bool defer, std::vector<BlockRow>& chain) {
+  each_change(table, seating, [&](Seat& seat, std::uint32_t own_place, std::uint32_t change) {
+    const RowRef own{table, own_place};
+    if (seat.is_due(defer) && !seat.held && lane_->try_send(own, {table, seat.place})) return;
+    if (seat.is_due(defer) && !lane_->is_adrift(own)) {
+      lane_->fence(own);
+      chain.push_back({own_place, change});
+    } else {
+      miss({table, seat.place}, seat, change);
+    }
+  });
+}
+
+void Ledger::recall_rows(bool all) {
+  lane_->recall_rows(survey_.now, all, [&](RowRef own) {
+    const std::span<Seat> seats = seating(own.table).seats();
+    if (own.place >= seats.size() || seats[own.place].place == Seat::vacant) return true;
+    Seat& seat = seats[own.place];
+    // A change that is waiting for a budget or a cap shows that it has not come to rest.
+    if (seat.missed != 0) return all;
+    seat.missed = 2;
+    const std::uint32_t slot = replica_.info({own.table, seat.place}).slot;
+    owe(slot, entries_.at(slot));
+    return true;
+  });
 }
 
 [[gnu::noinline]] void Ledger::miss(RowRef row, Seat& seat, std::uint32_t change) {
@@ -159,34 +197,45 @@ Ledger::Entry* Ledger::entry_of(const Debt& debt) {
 }
 
 void Ledger::settle(std::uint32_t slot, TickEncoder& encoder) {
-  if (Entry& entry = entries_.at(slot); entry.ticket != 0) send(slot, entry, /*heed_caps=*/false, encoder);
+  Entry& entry = entries_.at(slot);
+  bool is_owed = entry.ticket != 0;
+  for (const RowRef row : lane_ ? std::span(replica_.record(slot).rows) : std::span<const RowRef>()) {
+    const std::uint32_t own_place = is_on_lane(row.table) ? seating(row.table).find(row.place) : Seating::none;
+    if (own_place == Seating::none) continue;
+    lane_->fence({row.table, own_place});
+    if (!lane_->is_adrift({row.table, own_place})) continue;
+    seating(row.table).seats()[own_place].missed = 2;
+    is_owed = true;
+  }
+  if (is_owed) send(slot, entry, /*is_urgent=*/true, encoder);
 }
 
 void Ledger::settle_all(Journal::Stamp since, TickEncoder& encoder) {
+  if (lane_) recall_rows(/*all=*/true);
   for (const Debt& debt : backlog_) {
     Entry* entry = entry_of(debt);
     if (entry == nullptr || (!entry->sent && survey_.journal.stamp_of(debt.slot) <= since)) continue;
-    send(debt.slot, *entry, /*heed_caps=*/false, encoder);
+    send(debt.slot, *entry, /*is_urgent=*/true, encoder);
   }
 }
 
-Ledger::Paid Ledger::pay(Limits limits, TickEncoder& encoder) {
+Ledger::Paid Ledger::pay(Quota quota, TickEncoder& encoder) {
   const auto is_void = [this](const Debt& debt) { return entry_of(debt) == nullptr; };
-  if (limits.bytes <= 0) {
+  if (quota.bytes <= 0) {
     if (backlog_.size() > 2 * entries_.size()) std::erase_if(backlog_, is_void);
     return {0, backlog_.empty()};
   }
-  if (limits.by_priority) rank_backlog();
+  if (quota.by_priority) rank_backlog();
 
   Paid paid;
   auto kept = backlog_.begin();
   auto next = backlog_.begin();
-  for (; next != backlog_.end() && std::cmp_less(paid.bytes, limits.bytes) && limits.entities > 0; ++next) {
+  for (; next != backlog_.end() && std::cmp_less(paid.bytes, quota.bytes) && quota.entities > 0; ++next) {
     Entry* entry = entry_of(*next);
     if (entry == nullptr) continue;
-    const Payment payment = send(next->slot, *entry, /*heed_caps=*/true, encoder);
+    const Payment payment = send(next->slot, *entry, /*is_urgent=*/false, encoder);
     paid.bytes += payment.size;
-    limits.entities -= payment.size != 0 ? 1 : 0;
+    quota.entities -= payment.size != 0 ? 1 : 0;
     if (!payment.complete) *kept++ = {next->slot, next->ticket, payment.size != 0 ? 0 : next->priority, round_};
   }
   paid.in_full = next == backlog_.end();
@@ -216,17 +265,17 @@ void Ledger::rank_backlog() {
   backlog_.insert(backlog_.end(), losers.begin(), losers.end());
 }
 
-Ledger::Payment Ledger::send(std::uint32_t slot, Entry& entry, bool heed_caps, TickEncoder& encoder) {
+Ledger::Payment Ledger::send(std::uint32_t slot, Entry& entry, bool is_urgent, TickEncoder& encoder) {
   Payment payment;
   if (entry.sent) {
     for (const RowRef row : replica_.record(slot).rows) {
       Seating& seats = seating(row.table);
       const std::uint32_t own_place = seats.find(row.place);
       if (own_place == Seating::none || seats.seats()[own_place].missed == 0) continue;
-      if (heed_caps && seats.seats()[own_place].capped && survey_.now < seats.cap(own_place).due) {
+      if (!is_urgent && seats.seats()[own_place].capped && survey_.now < seats.cap(own_place).due) {
         payment.complete = false;
       } else {
-        payment.size += send_update(row, seats, own_place, encoder);
+        payment.size += send_update(row, seats, own_place, is_urgent, encoder);
       }
     }
   }
@@ -248,20 +297,26 @@ std::size_t Ledger::send_additions(std::uint32_t slot, Entry& entry, TickEncoder
     if (!period || seats.find(row.place) != Seating::none) continue;
     const std::uint32_t own_place = seats.take(row.place);
     configure(row, own_place, *period);
+    if (is_on_lane(row.table)) lane_->seat({row.table, own_place});
     size += encoder.add_row(row, own_place);
   }
   return size;
 }
 
-std::size_t Ledger::send_update(RowRef row, Seating& seating, std::uint32_t own_place, TickEncoder& encoder) {
+std::size_t Ledger::send_update(RowRef row, Seating& seating, std::uint32_t own_place, bool is_urgent,
+                                TickEncoder& encoder) {
   Seat& seat = seating.seats()[own_place];
   if (seat.capped) seating.cap(own_place).due = survey_.now + seating.cap(own_place).period;
   const bool missed_blobs = std::exchange(seat.missed_blobs, false);
   const std::uint32_t change = survey_.changes.table(row.table).change_at(row.place);
   // If all that it has missed is this tick's change, it is still on the chain.
-  if (std::exchange(seat.missed, 0) != 1 || change == TableChanges::unchanged) {
-    return encoder.refresh_row(row, own_place, missed_blobs);
+  const bool is_on_chain = std::exchange(seat.missed, 0) == 1 && change != TableChanges::unchanged;
+  if (const RowRef own{row.table, own_place}; is_on_lane(row.table)) {
+    if (const auto size = is_urgent || seat.held ? std::nullopt : lane_->try_send(own, row)) return *size;
+    if (lane_->land(own)) return encoder.refresh_row(row, own_place, /*with_blobs=*/true);
+    if (is_on_chain) lane_->fence(own);
   }
+  if (!is_on_chain) return encoder.refresh_row(row, own_place, missed_blobs);
   encoder.chain(row.table).push_back({own_place, change});
   return encoder.chained_size(row.table, change);
 }
@@ -271,7 +326,10 @@ void Ledger::end_tick(TickEncoder& encoder) {
     Seating& seats = seating(row.table);
     const std::uint32_t own_place = seats.find(row.place);
     if (own_place == Seating::none) continue;
-    if (seats.seats()[own_place].missed != 0) send_update(row, seats, own_place, encoder);
+    const bool is_adrift = is_on_lane(row.table) && lane_->is_adrift({row.table, own_place});
+    if (is_adrift) lane_->fence({row.table, own_place});
+    if (is_adrift || seats.seats()[own_place].missed != 0)
+      send_update(row, seats, own_place, /*is_urgent=*/true, encoder);
     encoder.remove_row(row, own_place);
     seats.release(own_place);
     shrunk_seatings_.push_back(&seats);

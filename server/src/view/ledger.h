@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "core/flat_map.h"
 #include "interest/sight.h"
 #include "replica/tick_encoder.h"
+#include "view/lane_book.h"
 #include "view/seating.h"
 #include "view/survey.h"
 
@@ -21,7 +23,7 @@ namespace mayfly::detail {
 class Ledger {
  public:
   /// How much of what is owed may be sent.
-  struct Limits {
+  struct Quota {
     std::int64_t bytes;
     std::size_t entities;
     /// Most important first, and not oldest first.
@@ -31,7 +33,7 @@ class Ledger {
   struct Paid {
     /// An estimate, without headers.
     std::size_t bytes = 0;
-    /// The limits left nothing out.
+    /// The quota has left nothing out.
     bool in_full = false;
   };
 
@@ -45,25 +47,29 @@ class Ledger {
 
   [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.contains(slot); }
   [[nodiscard]] Sight::Grips grips_on(std::uint32_t slot) const { return knows(slot) ? entries_.at(slot).grips : 0; }
+  [[nodiscard]] std::size_t known_count() const { return entries_.size(); }
   void list_known(std::vector<std::uint32_t>& slots) const;
   /// What has been sent, as if it all entered now.
   [[nodiscard]] TickEncoder::ViewChanges contents() const;
-  [[nodiscard]] bool owes_nothing() const { return backlog_.empty(); }
+  [[nodiscard]] bool owes_nothing() const { return backlog_.empty() && (!lane_ || !lane_->has_rows_adrift()); }
+  /// Null until the client has had datagrams.
+  [[nodiscard]] LaneBook* lane() { return lane_ ? &*lane_ : nullptr; }
   /// Entities that come into view are counted until they have been sent, from when this is switched on until it is off.
   void count_arrivals(bool counting) { counting_ = counting; }
   [[nodiscard]] std::size_t counted_arrivals() const { return counted_arrivals_; }
 
   // A tick calls these in this order.
 
+  void begin_tick(bool has_datagrams);
   /// Brings an entity into view or out of it, as the client's sight says.
   void consider(std::uint32_t slot, TickEncoder& encoder);
   /// Sends the changes to known rows, or notes them as owed. With `defer`, only those of held rows are sent.
   void take_changes(bool defer, TickEncoder& encoder);
-  /// Sends all that is owed of a known entity.
+  /// Sends all that is owed of a known entity, on the stream, and keeps later datagrams from overtaking that.
   void settle(std::uint32_t slot, TickEncoder& encoder);
   /// The same for all that the client has out of date, and all that it lacks and was touched after `since`.
   void settle_all(Journal::Stamp since, TickEncoder& encoder);
-  Paid pay(Limits limits, TickEncoder& encoder);
+  Paid pay(Quota quota, TickEncoder& encoder);
   /// Removes what this tick removed from the world, after its last values.
   void end_tick(TickEncoder& encoder);
 
@@ -98,13 +104,18 @@ class Ledger {
   void configure(RowRef row, std::uint32_t own_place, Duration period);
   void drop(std::uint32_t slot, bool departed, TickEncoder& encoder);
   void take_changes(std::uint32_t table, Seating& seating, bool defer, std::vector<BlockRow>& chain);
+  void take_latest_changes(std::uint32_t table, Seating& seating, bool defer, std::vector<BlockRow>& chain);
+  template <class Take>
+  void each_change(std::uint32_t table, Seating& seating, Take take);
+  [[nodiscard]] bool is_on_lane(std::uint32_t table) const { return lane_ && replica_.table(table).type().is_latest; }
+  void recall_rows(bool all);
   void rank_backlog();
   void miss(RowRef row, Seat& seat, std::uint32_t change);
   void owe(std::uint32_t slot, Entry& entry);
   [[nodiscard]] Entry* entry_of(const Debt& debt);
-  Payment send(std::uint32_t slot, Entry& entry, bool heed_caps, TickEncoder& encoder);
+  Payment send(std::uint32_t slot, Entry& entry, bool is_urgent, TickEncoder& encoder);
   std::size_t send_additions(std::uint32_t slot, Entry& entry, TickEncoder& encoder);
-  std::size_t send_update(RowRef row, Seating& seating, std::uint32_t own_place, TickEncoder& encoder);
+  std::size_t send_update(RowRef row, Seating& seating, std::uint32_t own_place, bool is_urgent, TickEncoder& encoder);
 
   const Survey& survey_;
   Replica& replica_;
@@ -113,6 +124,7 @@ class Ledger {
   FlatMap<std::uint32_t, Entry> entries_;
   /// By table, for those in use.
   std::map<std::uint32_t, Seating> seatings_;
+  std::optional<LaneBook> lane_;
   std::deque<Debt> backlog_;
   std::uint64_t round_ = 0;
   std::uint64_t last_ticket_ = 0;

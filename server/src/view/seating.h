@@ -15,6 +15,9 @@ namespace mayfly::detail {
 struct Seat {
   static constexpr std::uint32_t vacant = ~0U;
 
+  /// Whether a change is sent at once, in a tick in which those that can wait are deferred or not.
+  [[nodiscard]] bool is_due(bool defer) const { return missed == 0 && (held || (!defer && !capped)); }
+
   /// In the server's table.
   std::uint32_t place = vacant;
   /// How many blocks the client has missed for it, counted up to 2.

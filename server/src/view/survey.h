@@ -34,6 +34,7 @@ struct Survey {
   /// Made when a query first has a shape.
   std::optional<SpatialIndex> index;
 
+  std::uint64_t tick = 0;
   TimePoint now;
   /// How many entities each client that is catching up may take on in this tick.
   std::size_t pace = 0;

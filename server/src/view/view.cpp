@@ -16,11 +16,11 @@ bool View::shows(std::uint32_t slot, std::uint32_t component) const {
   return glimpse && (component == 0 || glimpse->period_of(component));
 }
 
-bool View::begin_tick(bool is_behind, TickEncoder& encoder) {
+bool View::begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder) {
   is_behind_ = is_behind;
   is_catching_up_ = is_catching_up_ || is_behind;
   if (is_behind) unshared_until_ = survey_.now + std::chrono::seconds{5};
-  if (is_synchronized_ && could_share()) {
+  if (is_synchronized_ && !has_datagrams && could_share()) {
     ledger_.reset();
     candidates_.clear();
     must_look_afresh_ = false;
@@ -33,6 +33,7 @@ bool View::begin_tick(bool is_behind, TickEncoder& encoder) {
   }
   if (sight_.has_queries() || !survey_.hides_nothing()) ledger_->stop_mirroring();
 
+  ledger_->begin_tick(has_datagrams);
   sight_.follow_anchors();
   std::exchange(must_look_afresh_, false) ? start_afresh() : find_candidates();
   for (const std::uint32_t slot : candidates_) ledger_->consider(slot, encoder);
@@ -51,25 +52,25 @@ bool View::reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& enco
 }
 
 void View::end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEncoder::TableSize>* sizes) {
-  Ledger::Limits limits{std::numeric_limits<std::int64_t>::max(), std::numeric_limits<std::size_t>::max(),
-                        budget_ != 0};
+  Ledger::Quota quota{std::numeric_limits<std::int64_t>::max(), std::numeric_limits<std::size_t>::max(), budget_ != 0};
   if (is_catching_up_) {
-    limits.bytes = is_behind_ ? 0 : max_paced_bytes;
-    limits.entities = survey_.pace;
+    quota.bytes = is_behind_ ? 0 : max_paced_bytes;
+    quota.entities = survey_.pace;
   }
   if (budget_ != 0) {
     allowance_ = std::min(allowance_ + budget_, budget_);
-    limits.bytes = std::min(limits.bytes, allowance_);
+    quota.bytes = std::min(quota.bytes, allowance_);
   }
-  const Ledger::Paid paid = ledger_->pay(limits, encoder);
+  const Ledger::Paid paid = ledger_->pay(quota, encoder);
   if (paid.in_full && sweep_left_ == 0 && !is_behind_) is_catching_up_ = false;
   ledger_->end_tick(encoder);
   const std::size_t headers = encoder.header_size();
   encoder.finish(state, sizes);
 
   // What could not wait is not charged, or a stream of it would starve everything else.
-  const bool is_all_paid = paid.bytes != 0 && state.size() <= paid.bytes + headers;
-  if (budget_ != 0) allowance_ -= static_cast<std::int64_t>(is_all_paid ? state.size() : paid.bytes);
+  const std::size_t size = state.size() + (lane() != nullptr ? lane()->sent_bytes() : 0);
+  const bool is_all_paid = paid.bytes != 0 && size <= paid.bytes + headers;
+  if (budget_ != 0) allowance_ -= static_cast<std::int64_t>(is_all_paid ? size : paid.bytes);
   is_synchronized_ = is_synchronized_ || (first_sweep_left_ == 0 && ledger_->counted_arrivals() == 0);
 }
 

@@ -38,12 +38,16 @@ class View {
   [[nodiscard]] std::optional<TickEncoder::ViewChanges> contents() const {
     return ledger_ ? std::optional(ledger_->contents()) : std::nullopt;
   }
+  /// About how many entities contents() has.
+  [[nodiscard]] std::size_t listed_count() const { return ledger_ ? ledger_->known_count() : 0; }
   /// Whether the client should see an entity or, if `component` is not 0, that part of it.
   [[nodiscard]] bool shows(std::uint32_t slot, std::uint32_t component) const;
 
   /// Returns false if the client gets the shared buffer in this tick; then nothing below is needed. A client that
   /// `is_behind` on reading is sent only what cannot wait.
-  [[nodiscard]] bool begin_tick(bool is_behind, TickEncoder& encoder);
+  [[nodiscard]] bool begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder);
+  /// Null if the client has never had datagrams.
+  [[nodiscard]] LaneBook* lane() { return ledger_ ? ledger_->lane() : nullptr; }
   /// Whether the client may hear of this component. If so, its entity is brought up to date.
   [[nodiscard]] bool reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder);
   /// Sends whatever a handler may have changed after `since`.

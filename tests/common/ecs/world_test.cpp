@@ -56,6 +56,20 @@ TEST_F(Ecs, AReusedIndexLeavesOldHandlesStale) {
 
 TEST_F(Ecs, AMissingComponentIsNamed) { EXPECT_MISUSE(world.get<Mass>(world.create_local()), "Mass: use"); }
 
+TEST_F(Ecs, AQueryContainsWhatItWouldVisit) {
+  const auto moving = world.query<Mass, Without<Frozen>>();
+  const Entity entity = world.create_local(Mass{1});
+  EXPECT_TRUE(moving.contains(entity));
+  EXPECT_FALSE(moving.contains(world.create_local(Mass{2}, Frozen{})));
+  EXPECT_FALSE(moving.contains(world.create_local()));
+  EXPECT_FALSE(moving.contains(Entity{}));
+  world.destroy(entity);
+  EXPECT_FALSE(moving.contains(entity));
+  run_frame();
+  ASSERT_EQ(world.create_local(Mass{3}).index, entity.index);
+  EXPECT_FALSE(moving.contains(entity));
+}
+
 TEST_F(Ecs, FiltersNarrowAQueryAndAddNothingToItsTuple) {
   const Entity moving = world.create_local(Mass{1});
   const Entity frozen = world.create_local(Mass{2}, Frozen{});

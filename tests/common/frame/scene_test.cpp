@@ -150,5 +150,22 @@ TEST_F(Scenes, FramesDoNotNest) {
   EXPECT_MISUSE(scene.step(), "already running");
 }
 
+template <class...>
+struct Generic : System {};
+
+TEST(SystemTiming, NamesEachSystemThatRanWhileSomebodySubscribes) {
+  Scene scene;
+  scene.add_system<Generic<Position, Generic<Metadata>>>();
+  scene.add_system<Generic<>>().set_enabled(false);
+  std::vector<std::string> names;
+  Subscription timing =
+      scene.on<SystemTimed>([&](const SystemTimed& timed) { names.push_back(timed.system.options().name); });
+  scene.step({});
+  timing.cancel();
+  scene.step(TimePoint{std::chrono::milliseconds{20}});
+  ASSERT_EQ(names.size(), 1);
+  EXPECT_THAT(names[0], ::testing::StartsWith("Generic<Position,Generic<Metadata>"));
+}
+
 }  // namespace
 }  // namespace mayfly

@@ -27,5 +27,12 @@ TEST(Url, NamesWhatIsWrong) {
   }
 }
 
+TEST(Url, AListMayHaveSpacesButNoEmptyPart) {
+  EXPECT_EQ(detail::Url::parse_list("quic://a:1 , tls://b:2").value().at(0).to_string(), "quic://a:1");
+  EXPECT_EQ(detail::Url::parse_list("quic://a:1,tls://b:2").value().at(1).to_string(), "tls://b:2");
+  for (const char* text : {"", "tcp://a:1,", ",tcp://a:1", "tcp://a:1,b"})
+    EXPECT_FALSE(detail::Url::parse_list(text)) << text;
+}
+
 }  // namespace
 }  // namespace mayfly::detail

@@ -5,8 +5,10 @@
 
 #include <cmath>
 
+#include "dev_mode.h"
 #include "game.mayfly.h"
 #include "mayfly/testing.h"
+#include "seeding.h"
 #include "support/scratch_folder.h"
 
 namespace mayfly {
@@ -20,7 +22,7 @@ using ::testing::StartsWith;
 class StockServer : public ::testing::Test {
  protected:
   std::string load(const std::string& text) {
-    const Result<> loaded = stock::load_world(folder.write("w.json", text), schema, 0.01, rig.server().world());
+    const Result<> loaded = detail::load_world(folder.write("w.json", text), rig.server());
     return loaded ? "" : loaded.error().message;
   }
 
@@ -32,7 +34,7 @@ class StockServer : public ::testing::Test {
 
   test::ScratchFolder folder;
   Schema schema = stock::schema_from({{GAME_PROTO}}).value();
-  testing::Rig rig{schema, stock::checked_options({}, /*dev=*/true).value()};
+  testing::Rig rig{schema, {.authenticate = grant_what_is_asked}};
 };
 
 TEST_F(StockServer, ACompiledClientSeesTheWorldFile) {
@@ -75,29 +77,22 @@ TEST_F(StockServer, WhatOnlyTheSchemaOrTheServerKnowsIsPlacedInTheFile) {
               HasSubstr("mayfly.Access.components[game.Bag].commands[game.Heal]: it is not a command of this"));
   EXPECT_THAT(load(R"({"entities": [{"id": 18446744073709551615}]})"),
               StartsWith("w.json:1:22: entity 18446744073709551615: "));
-  EXPECT_EQ(stock::load_world("absent.json", schema, 0, rig.server().world()).error().message,
-            "absent.json: No such file or directory");
+  EXPECT_EQ(detail::load_world("absent.json", rig.server()).error().message, "absent.json: No such file or directory");
 }
 
 // Options are only checked here; nothing listens.
 TEST(StockOptions, DevIsRefusedOffLoopback) {
-  const auto with = [](const std::string& host, bool dev) {
-    return stock::checked_options({.url = "tcp://" + host + ":7777"}, dev);
-  };
-  for (const char* host : {"127.0.0.1", "127.8.9.1", "[::1]", "localhost"}) {
-    EXPECT_TRUE(with(host, true).value().authenticate) << host;
+  for (const std::string host : {"127.0.0.1", "127.8.9.1", "[::1]", "localhost"}) {
+    ServerOptions options{.url = "tcp://" + host + ":7777"};
+    EXPECT_TRUE(detail::trust_everyone(options)) << host;
+    EXPECT_TRUE(options.authenticate) << host;
   }
-  for (const char* host : {"0.0.0.0", "[::]", "0", "192.0.2.1", "127.0.0.1.example", "localhost.example"}) {
-    ASSERT_FALSE(with(host, true)) << host;
-    EXPECT_THAT(with(host, true).error().message, HasSubstr("is not a loopback address"));
-    EXPECT_FALSE(with(host, false).value().authenticate) << host;
-  }
-}
-
-TEST(StockOptions, RatesAndPrecisionsOutOfRangeAreRefused) {
-  for (const double bad : {-1.0, 1e10, std::nan("")}) {
-    EXPECT_FALSE(stock::checked_options({.loop = {.frames_per_second = bad}}, false)) << bad;
-    EXPECT_FALSE(stock::checked_options({.position_precision = bad}, false)) << bad;
+  for (const std::string host : {"0.0.0.0", "[::]", "0", "192.0.2.1", "127.0.0.1.example", "localhost.example"}) {
+    ServerOptions options{.url = "tcp://" + host + ":7777"};
+    const Result<> trusting = detail::trust_everyone(options);
+    ASSERT_FALSE(trusting) << host;
+    EXPECT_THAT(trusting.error().message, HasSubstr("is not a loopback address"));
+    EXPECT_FALSE(options.authenticate) << host;
   }
 }
 

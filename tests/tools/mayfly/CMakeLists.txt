@@ -1,9 +1,10 @@
 mayfly_add_test(tool_test SOURCES console_test.cpp schema_check_test.cpp swarm_test.cpp watcher_test.cpp
   LIBRARIES mayfly_tool test_support)
 
-foreach(case AWorldIsServedAndChanged BadInputStopsTheServer ExitStatuses SignalsAndClosedPipesEndAWatch
-    AStalledReaderStaysConnected ADescriptorSetServesToo BotsLoadAServer)
-  add_test(NAME EndToEnd.${case} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh" ${case}
-    "$<TARGET_FILE_DIR:mayfly>" "$<TARGET_FILE:protobuf::protoc>" "${Protobuf_INCLUDE_DIR}")
-  set_tests_properties(EndToEnd.${case} PROPERTIES TIMEOUT 60 LABELS end_to_end)
+set(programs "$<TARGET_FILE_DIR:mayfly>" "$<TARGET_FILE:protobuf::protoc>" "${MAYFLY_PROTOBUF_PROTO_DIR}")
+foreach(case BadInputStopsTheServer ADescriptorSetServesToo)
+  add_end_to_end_test(${case} 60 "${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh" ${case} ${programs})
+endforeach()
+foreach(case AWorldIsServedAndChanged ExitStatuses SignalsAndClosedPipesEndAWatch AStalledReaderStaysConnected BotsLoadAServer)
+  add_test_on_each_transport(${case} 60 "${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh" ${case} ${programs})
 endforeach()

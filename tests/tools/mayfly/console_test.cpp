@@ -9,7 +9,7 @@ using ::testing::StartsWith;
 class Console : public ToolStory {
  protected:
   void open(const Lines& kinds = {"CommandResponses"}, const std::string& payload = "tool worker") {
-    start({.join_payload = payload, .lines = {.kinds = kinds}}, /*as_console=*/true);
+    start({.client = {.join_payload = payload}, .lines = {.kinds = kinds}}, /*as_console=*/true);
   }
 
   /// Entity 1, of which the console writes both components.

@@ -49,7 +49,7 @@ BadInputStopsTheServer() {
   sed 's/5/"five"/' world.json >bad.json
   expect 1 'bad.json:1:67: entity 7: game.Health.current: expected a whole number * but found "five"' "${serve[@]}" --world bad.json
   expect 2 '--bytes-per-tick: expected a whole number*' "${serve[@]}" --bytes-per-tick=-1
-  expect 2 '--tick-rate must be from 1 to 1000' "${serve[@]}" --tick-rate 0
+  expect 2 '--tick-rate: expected a number from 1 to 1000*' "${serve[@]}" --tick-rate 0
   # The schema is absent, so that nothing would listen even if the address were let through.
   expect 2 '--dev * 0.0.0.0 is not a loopback address' mayfly-server --schema absent.proto --dev --listen tcp://0.0.0.0:0
 }

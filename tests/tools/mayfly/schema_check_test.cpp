@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "commands.h"
+#include "subcommands.h"
 #include "support/scratch_folder.h"
 
 namespace mayfly {
@@ -39,8 +39,8 @@ TEST(SchemaCheck, NotesATypeWhoseIdHasChanged) {
 }
 
 TEST(SchemaCheck, ASchemaThatDoesNotLoadIsNeitherAnswer) {
-  EXPECT_EQ(check(health(""), health("", 5)),
-            "2 new/game.proto:2:1: game.Health has component id 5, but ids below 1000 are reserved for Mayfly\n");
+  EXPECT_EQ(check(health(""), health("", 50)),
+            "2 new/game.proto:2:1: game.Health has component id 50, but ids below 1000 are reserved for Mayfly\n");
 }
 
 }  // namespace

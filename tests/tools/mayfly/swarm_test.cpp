@@ -10,7 +10,7 @@ using ::testing::Pair;
 class Bots : public ::testing::Test {
  protected:
   void start(tool::SwarmOptions options) {
-    swarm.emplace(*machine, *detail::Url::parse(rig.server().url()), std::move(options));
+    swarm.emplace(*machine, *detail::Destination::make(rig.server().url(), {}), std::move(options));
   }
 
   [[nodiscard]] bool run_until(const std::function<bool()>& done) {
@@ -30,7 +30,7 @@ class Bots : public ::testing::Test {
   Log log;
   Rig rig{game::schema(), {.authenticate = refuse_the_third, .logger = log.logger()}};
   World& world = rig.server().world();
-  std::unique_ptr<detail::Network> machine = rig.add_machine();
+  std::unique_ptr<detail::Network> machine = detail::add_machine(rig);
   std::optional<tool::Swarm> swarm;
 };
 
@@ -55,7 +55,7 @@ TEST_F(Bots, TheyMeasureJoinsRoundTripsAndBytes) {
 }
 
 TEST_F(Bots, EachHasItsOwnPayloadAndFailuresAreCountedByCause) {
-  start({.count = 4, .join_payload = "bot-{n}"});
+  start({.client = {.join_payload = "bot-{n}"}, .count = 4});
   ASSERT_TRUE(run_until([&] { return swarm->tally().join_times.count() == 3; }));
   rig.server().close();
   const tool::Tally& tally = finish();

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "console.h"
 #include "support/story.h"
-#include "watcher.h"
+#include "watch/console.h"
+#include "watch/watcher.h"
 
 namespace mayfly {
 
@@ -18,10 +18,10 @@ class ToolStory : public Story {
   ToolStory() : Story({.authenticate = grant_what_is_asked}) {}
 
   void start(tool::WatchOptions options, bool as_console = false) {
-    options.url = server.url();
+    options.client.url = server.url();
     const auto complain = [this](const std::string& line) { complaints.push_back(line); };
     watcher = std::make_unique<tool::Watcher>(
-        rig.add_machine(), std::move(options),
+        detail::add_machine(rig), std::move(options),
         tool::Outlets{[this](const std::string& line) { lines.push_back(line); }, complain});
     if (as_console) console = std::make_unique<tool::Console>(*watcher, complain);
     ASSERT_TRUE(run_until([this] { return watcher->synchronized() || watcher->outcome(); }));

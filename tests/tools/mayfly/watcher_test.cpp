@@ -8,7 +8,7 @@ using ::testing::StartsWith;
 
 TEST_F(Watch, PrintsTheWorldOnJoining) {
   spawn(Health{.current = 5, .shield = 0.354F});
-  start({.join_payload = "tool red"});
+  start({.client = {.join_payload = "tool red"}});
 
   ASSERT_FALSE(lines.empty());
   EXPECT_THAT(lines.front(), StartsWith(R"({"tick": )" + std::to_string(server.server_tick()) + ", "));
@@ -107,7 +107,7 @@ TEST_F(Watch, TicksPassInAnIdleWorldToo) {
 TEST_F(Watch, AServerThatShutsDownIsASuccessAndASilentOneIsNot) {
   start({.lines = {.kinds = {"Disconnected"}}});
   // Time passes for another machine, so the server sends no heartbeats.
-  rig.add_machine()->poll_until(rig.now() + 11s);
+  detail::add_machine(rig)->poll_until(rig.now() + 11s);
   watcher->step();
   ASSERT_TRUE(watcher->outcome());
   EXPECT_THAT(watcher->outcome()->error().message, StartsWith("lost the connection to " + server.url()));
@@ -121,7 +121,7 @@ TEST_F(Watch, AServerThatShutsDownIsASuccessAndASilentOneIsNot) {
 }
 
 TEST_F(Watch, AnAttributeThatIsNotGrantedIsPointedOut) {
-  start({.join_payload = "tool red", .attributes = {"red", "worker"}});
+  start({.client = {.join_payload = "tool red"}, .attributes = {"red", "worker"}});
 
   EXPECT_THAT(complaints, ElementsAre(StartsWith("the server did not grant 'worker'")));
 }

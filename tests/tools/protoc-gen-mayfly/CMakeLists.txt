@@ -1,6 +1,6 @@
 mayfly_add_schema(test_generated_schema FILES protos/awkward.proto protos/moved.proto protos/twice.proto)
 mayfly_configure_target(test_generated_schema)
-target_compile_options(test_generated_schema PRIVATE -O0)
+mayfly_skip_optimisation(test_generated_schema)
 
 # What a game does to have protoc's own classes too.
 set(classes_dir "${CMAKE_CURRENT_BINARY_DIR}/protoc_classes")
@@ -14,7 +14,7 @@ list(TRANSFORM classes APPEND .pb.cc OUTPUT_VARIABLE class_sources)
 add_custom_command(
   OUTPUT ${class_headers} ${class_sources}
   COMMAND protobuf::protoc "--proto_path=${CMAKE_CURRENT_SOURCE_DIR}/protos" "--proto_path=${MAYFLY_PROTO_DIR}"
-    "--proto_path=${Protobuf_INCLUDE_DIR}" "--cpp_out=${classes_dir}" ${protos}
+    "--proto_path=${MAYFLY_PROTOBUF_PROTO_DIR}" "--cpp_out=${classes_dir}" ${protos}
   DEPENDS protobuf::protoc ${protos}
   VERBATIM)
 
@@ -24,7 +24,7 @@ mayfly_add_test(generator_test
 target_include_directories(generator_test SYSTEM PRIVATE "${classes_dir}")
 set_property(SOURCE refusal_test.cpp PROPERTY COMPILE_DEFINITIONS
   PROTOC="$<TARGET_FILE:protobuf::protoc>" PLUGIN="$<TARGET_FILE:protoc-gen-mayfly>"
-  MAYFLY_PROTO_DIR="${MAYFLY_PROTO_DIR}" PROTOBUF_PROTO_DIR="${Protobuf_INCLUDE_DIR}"
+  MAYFLY_PROTO_DIR="${MAYFLY_PROTO_DIR}" PROTOBUF_PROTO_DIR="${MAYFLY_PROTOBUF_PROTO_DIR}"
   SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/scratch")
 mayfly_configure_target(generator_test)
 # A struct and a protoc class of one name can share a program, but not a source file.

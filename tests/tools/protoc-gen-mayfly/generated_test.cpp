@@ -60,7 +60,7 @@ TEST(Generated, EachPackageOfATargetHasTheOneSchemaWithAllItsTypes) {
   const auto is_own = [](const auto& type) { return !type.name.starts_with("mayfly."); };
   std::size_t types = std::ranges::count_if(model.server_commands(), is_own);
   for (const detail::ComponentType& type : model.components()) {
-    types += (is_own(type) ? 1 : 0) + type.events.size() + type.commands.size();
+    types += (is_own(type) ? 1 : 0) + std::ranges::count_if(type.events, is_own) + type.commands.size();
   }
   EXPECT_EQ(detail::SchemaAccess::glue(twice::schema()).size(), types);
   EXPECT_EQ(model.find_component(4294967295)->name, "awkward.new.class");

@@ -13,12 +13,14 @@ constexpr std::chrono::seconds longest_wait{60};
 
 }  // namespace
 
-Bot::Bot(Shared& shared, const detail::Url& url, const std::string& join_payload)
+Bot::Bot(Shared& shared, const detail::Destination& destination, const ClientOptions& options)
     : shared_(shared),
-      stream_(shared.network.connect(url), shared.network, ClientOptions{}.timeout),
+      stream_(destination.connect(shared.network), shared.network, options.timeout),
       started_at_(shared.network.now()) {
-  stream_.set_limits(ClientOptions{}.max_message_bytes, ClientOptions{}.max_unread_bytes);
-  send_hello(stream_, join_payload);
+  stream_.set_limits(options.max_message_bytes, options.max_unread_bytes);
+  wire::Hello hello = detail::hello_of(options);
+  hello.set_takes_datagrams(true);
+  stream_.send(detail::MessageKind::Hello, {hello.SerializeAsString()});
   ++shared_.tally.started;
 }
 
@@ -26,11 +28,14 @@ void Bot::step() {
   if (has_ended_) return;
   const TimePoint now = shared_.network.now();
   stream_.keep_alive(now);
-  is_admitted_ = is_admitted_ || receive_welcome(stream_, shared_.model);
-  for (std::optional<detail::WireMessage> message; is_admitted_ && (message = stream_.receive());) {
-    if (!message->parse(detail::MessageKind::Tick, shared_.tick) || !follow(shared_.tick, now)) {
+  while (const std::optional<detail::WireMessage> message = stream_.receive()) {
+    if (!std::exchange(is_admitted_, true)) {
+      answer_welcome(stream_, *message, shared_.model);
+    } else if (!message->parse(detail::MessageKind::Tick, shared_.tick) || !follow(shared_.tick, now)) {
       stream_.close(DisconnectReason::ProtocolError, "the server sent a malformed tick");
     }
+  }
+  while (stream_.receive_datagram()) {
   }
   if (!joined_at_ && now - started_at_ > longest_wait)
     stream_.close(DisconnectReason::TimedOut, "joining took over a minute");
@@ -49,7 +54,7 @@ void Bot::leave() {
   if (has_ended_) return;
   if (!joined_at_) ++shared_.tally.failures["still joining"];
   end();
-  stream_.close(DisconnectReason::ClientLeft, "the client left");
+  stream_.close(detail::client_left());
 }
 
 bool Bot::follow(const wire::Tick& tick, TimePoint now) {

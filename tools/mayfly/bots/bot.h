@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "bots/tally.h"
+#include "destination.h"
 #include "schema/model.h"
 #include "transport/message_stream.h"
 
@@ -32,7 +33,7 @@ class Bot {
   };
 
   /// Starts to connect.
-  Bot(Shared& shared, const detail::Url& url, const std::string& join_payload);
+  Bot(Shared& shared, const detail::Destination& destination, const ClientOptions& options);
 
   /// Poll the network first.
   void step();

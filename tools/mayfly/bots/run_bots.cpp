@@ -1,26 +1,31 @@
-#include <sys/resource.h>
 
 #include <iostream>
 
 #include "bots/swarm.h"
-#include "commands.h"
+#include "door/descriptor_limit.h"
+#include "subcommands.h"
+#include "transport/conditioner.h"
 
 namespace mayfly::tool {
 
 int run_bots(const SwarmOptions& options, bool as_json) {
-  const Result<detail::Url> url = detail::Url::parse(options.url);
-  if (!url) {
-    std::cerr << url.error().message << '\n';
+  ClientOptions first = options.client;
+  if (!options.tokens.empty()) first.token = options.tokens.front();
+  Result<detail::Destination> destination = detail::Destination::make(first.url, first);
+  if (!options.tokens.empty() && options.tokens.size() < options.count) {
+    destination = Error{ErrorCode::InvalidArgument, "each bot needs a token of its own, and there are " +
+                                                        std::to_string(options.tokens.size()) +
+                                                        "; `mayfly token --count` makes more"};
+  }
+  if (!destination) {
+    std::cerr << destination.error().message << '\n';
     return usage_status;
   }
   // Each bot has a socket. If the limit stays too low, the report says so.
-  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-  }
-
-  const std::unique_ptr<detail::Network> network = detail::make_socket_network();
-  Swarm swarm(*network, *url, options);
+  detail::raise_descriptor_limit();
+  const std::unique_ptr<detail::Network> network =
+      detail::with_conditions(detail::make_socket_network(), first.link_conditions);
+  Swarm swarm(*network, std::move(*destination), options);
   const detail::Registration signals = network->watch_signals(detail::stop_signals, [&swarm] { swarm.leave(); });
   while (!swarm.is_over()) {
     swarm.step();

@@ -1,22 +1,13 @@
 #include "bots/swarm.h"
+#include "numbered.h"
 
 #include <algorithm>
 #include <string_view>
 
 namespace mayfly::tool {
-namespace {
 
-std::string with_number(std::string payload, std::size_t number) {
-  constexpr std::string_view mark = "{n}";
-  for (std::size_t at = 0; (at = payload.find(mark, at)) != std::string::npos;)
-    payload.replace(at, mark.size(), std::to_string(number));
-  return payload;
-}
-
-}  // namespace
-
-Swarm::Swarm(detail::Network& network, detail::Url url, SwarmOptions options)
-    : url_(std::move(url)),
+Swarm::Swarm(detail::Network& network, detail::Destination destination, SwarmOptions options)
+    : destination_(std::move(destination)),
       options_(std::move(options)),
       shared_{network, Seconds(1 / options_.frames_per_second)},
       started_at_(network.now()) {}
@@ -25,7 +16,9 @@ void Swarm::step() {
   const TimePoint now = shared_.network.now();
   const double due = Seconds(now - started_at_).count() * options_.joins_per_second;
   while (bots_.size() < options_.count && static_cast<double>(bots_.size()) <= due) {
-    bots_.emplace_back(shared_, url_, with_number(options_.join_payload, bots_.size() + 1));
+    ClientOptions own{.join_payload = with_number(options_.client.join_payload, bots_.size() + 1), .reconnect_for = {}};
+    if (!options_.tokens.empty()) own.token = options_.tokens.at(bots_.size());
+    bots_.emplace_back(shared_, destination_, own);
   }
   shared_.network.poll();
   for (Bot& bot : bots_) bot.step();

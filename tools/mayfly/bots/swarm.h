@@ -11,7 +11,7 @@ namespace mayfly::tool {
 /// Starts bots at a steady rate, and has them all leave when the time is up.
 class Swarm {
  public:
-  Swarm(detail::Network& network, detail::Url url, SwarmOptions options);
+  Swarm(detail::Network& network, detail::Destination destination, SwarmOptions options);
 
   /// Never blocks.
   void step();
@@ -21,7 +21,7 @@ class Swarm {
   [[nodiscard]] const Tally& tally() const { return shared_.tally; }
 
  private:
-  detail::Url url_;
+  detail::Destination destination_;
   SwarmOptions options_;
   Bot::Shared shared_;
   std::deque<Bot> bots_;

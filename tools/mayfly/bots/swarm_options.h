@@ -5,14 +5,17 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <vector>
+#include "mayfly/client.h"
 
 namespace mayfly::tool {
 
 struct SwarmOptions {
-  std::string url{};
+  /// Each "{n}" in its payload becomes the bot's number, from 1.
+  ClientOptions client{};
   std::uint64_t count = 1;
-  /// Each "{n}" in it becomes the bot's number, from 1.
-  std::string join_payload{};
+  /// One for each bot, or none.
+  std::vector<std::string> tokens{};
   /// From when the last bot has joined or failed.
   Duration duration = std::chrono::seconds{10};
   double joins_per_second = 200;

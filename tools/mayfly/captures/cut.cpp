@@ -5,9 +5,8 @@
 #include "capture/scribe.h"
 #include "captures/opening.h"
 #include "core/printable.h"
-#include "core/random_id.h"
-#include "core/then.h"
 #include "mayfly/capture/capture.h"
+#include "store/whole_file.h"
 
 namespace mayfly::tool {
 namespace {
@@ -103,16 +102,11 @@ void cut(const Excerpt& excerpt, const std::string& output, const Terminal& term
   const Limit limit = go_to_start(*playback, excerpt);
   const fs::path target = target_of(output);
   // The output may be the input, and a failure must leave it as it was.
-  const std::string draft = target.string() + "." + detail::random_id().substr(0, 8) + ".part";
-  std::error_code ignored;
-  detail::run_then(
-      [&] {
-        auto file = std::make_shared<detail::CaptureFile>(draft);
-        if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
-        copy(*playback, limit, std::move(file));
-        fs::rename(draft, target);
-      },
-      [&] { fs::remove(draft, ignored); });
+  detail::write_whole_file(target, detail::IfPresent::Replace, [&](const std::string& draft) {
+    auto file = std::make_shared<detail::CaptureFile>(draft);
+    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
+    copy(*playback, limit, std::move(file));
+  });
 }
 
 }  // namespace mayfly::tool

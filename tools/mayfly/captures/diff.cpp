@@ -50,6 +50,9 @@ class Track {
     return side;
   }
 
+  /// Then the client may have passed over values in that tick of the stream.
+  [[nodiscard]] bool has_datagram_after(std::uint64_t tick) const { return newest_datagram_ > tick; }
+
   /// Whether the server had put updates off for the client, as of the last tick that was read.
   [[nodiscard]] bool owes_client() {
     if (viewpoint_.server() == nullptr || is_whole_server()) return false;
@@ -65,6 +68,11 @@ class Track {
       const capture::Record* record = viewpoint_.next();
       has_ended_ = record == nullptr || record->has_left();
       if (has_ended_) break;
+      // Which datagrams come is a matter of luck, so their rows are compared once they are on the stream.
+      if (record->received().from_datagram()) {
+        newest_datagram_ = std::max(newest_datagram_, record->received().number());
+        continue;
+      }
       record->has_received() ? void(waiting_ = *record) : follow(*record);
     }
     return waiting_ ? std::optional(waiting_->received().number()) : std::nullopt;
@@ -80,6 +88,7 @@ class Track {
   std::unique_ptr<detail::RecordedClient> client_;
   std::optional<capture::Record> waiting_;
   bool has_ended_ = false;
+  std::uint64_t newest_datagram_ = 0;
   detail::TickDigest digest_;
 };
 
@@ -100,8 +109,8 @@ void compare(Track first, Track second, Verdict& verdict) {
     tick = std::min(*first.upcoming(), *second.upcoming());
     TickComparer::Side first_side = first.advance_to(tick);
     TickComparer::Side second_side = second.advance_to(tick);
-    first_side.is_owed = second.owes_client();
-    second_side.is_owed = first.owes_client();
+    first_side.is_owed = second.owes_client() || first.has_datagram_after(tick);
+    second_side.is_owed = first.owes_client() || second.has_datagram_after(tick);
     if (!comparer) comparer.emplace(first_side.scenery.replica().model(), second_side.scenery.replica().model());
     verdict.difference = comparer->compare(tick, first_side, second_side);
     verdict.ticks = {verdict.ticks ? verdict.ticks->first : tick, tick};
@@ -137,12 +146,11 @@ std::vector<std::pair<const Connection*, const Connection*>> pair_up(const Playb
 }
 
 Json to_json(const Difference& difference) {
-  const auto text_or_null = [](const std::string& text) { return text.empty() ? Json{} : Json::string(text); };
   return Json::object()
       .add("tick", Json::number(difference.tick))
       .add("entity", difference.entity != 0 ? Json::number(difference.entity) : Json{})
-      .add("type", text_or_null(difference.type))
-      .add("field", text_or_null(difference.field))
+      .add("type", Json::string_or_null(difference.type))
+      .add("field", Json::string_or_null(difference.field))
       .add("first", Json::string(difference.first))
       .add("second", Json::string(difference.second));
 }

@@ -20,10 +20,8 @@ Json seconds_since_start(const Playback& playback, std::int64_t time) {
   return {Json::Kind::Number, fmt::format("{:.3f}", nanoseconds / 1e9)};
 }
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json{} : Json::string(text); }
-
 Json list_clients(const Playback& playback, Summary& summary) {
-  Json list{Json::Kind::List};
+  Json list = Json::list();
   for (const capture::Index::Connection& connection : playback.index().connections()) {
     const auto& [address, traffic, end] = summary.clients[connection.number()];
     Json& row = list.items.emplace_back(Json::object());
@@ -46,7 +44,7 @@ Json list_components(const Summary& summary) {
     const auto total = [](const auto& row) { return row.second.bytes_sent + row.second.bytes_received; };
     return total(left) != total(right) ? total(left) > total(right) : left.first < right.first;
   });
-  Json list{Json::Kind::List};
+  Json list = Json::list();
   for (const auto& [name, traffic] : components) {
     list.items.push_back(Json::object()
                              .add("name", Json::string(name))
@@ -57,7 +55,7 @@ Json list_components(const Summary& summary) {
 }
 
 Json list_marks(const Playback& playback) {
-  Json list{Json::Kind::List};
+  Json list = Json::list();
   for (const capture::Mark& mark : playback.index().marks()) {
     list.items.push_back(Json::object()
                              .add("tick", Json::number(mark.tick()))
@@ -68,7 +66,7 @@ Json list_marks(const Playback& playback) {
 }
 
 Json list_settings(const capture::Header& header) {
-  Json list{Json::Kind::List};
+  Json list = Json::list();
   for (const capture::Header::Setting& setting : header.settings()) {
     list.items.push_back(
         Json::object().add("key", Json::string(setting.key())).add("value", Json::string(setting.value())));
@@ -86,9 +84,9 @@ Json describe_capture(Playback& playback) {
       .add("recorded_by", Json::string(header.is_clients() ? "client" : "server"))
       .add("format_version", Json::number(header.version()))
       .add("file_bytes", Json::number(playback.file().size()))
-      .add("whole", {Json::Kind::Bool, playback.file().warning().empty() ? "true" : "false"})
-      .add("build", text_or_null(header.build_id()))
-      .add("session", text_or_null(has_connection ? index.connections(0).session_id() : header.session_id()))
+      .add("whole", Json::boolean(playback.file().warning().empty()))
+      .add("build", Json::string_or_null(header.build_id()))
+      .add("session", Json::string_or_null(has_connection ? index.connections(0).session_id() : header.session_id()))
       .add("started", Json::string(fmt::format("{:%FT%TZ}", fmt::gmtime(started.time_since_epoch().count()))))
       .add("seconds", seconds_since_start(playback, index.end().time()))
       .add("first_tick", Json::number(has_connection ? index.connections(0).first_tick() : playback.ticks().first))

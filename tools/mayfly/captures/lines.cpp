@@ -3,7 +3,7 @@
 
 #include "capture/records.h"
 #include "captures/opening.h"
-#include "dynamic/tick_printer.h"
+#include "lines/tick_printer.h"
 #include "reactive/identity.h"
 
 namespace mayfly::tool {
@@ -55,7 +55,7 @@ class Narrator {
     printer_ = std::make_unique<TickPrinter>(model, identity,
                                              [this](const std::string& line) { is_read_ = terminal_.print(line); });
     Result<detail::LineFilter> filter = filter_of(choice_, printer_->codec().names());
-    if (!filter) throw detail::CaptureError(filter.error().code, filter.error().message);
+    if (!filter) throw detail::CaptureError(filter.error());
     filter->first_tick = excerpt_.from.value_or(0);
     filter->last_tick = excerpt_.to.value_or(UINT64_MAX);
     printer_->set_filter(std::move(*filter));

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "capture/viewpoint.h"
-#include "captures/capture_commands.h"
+#include "captures/commands.h"
 
 namespace mayfly::tool {
 

@@ -3,9 +3,10 @@
 #include <iostream>
 
 #include "captures/theatre.h"
-#include "commands.h"
-#include "progress_bar.h"
-#include "standard_streams.h"
+#include "subcommands.h"
+#include "terminal/progress_bar.h"
+#include "terminal/standard_streams.h"
+#include "transport/conditioner.h"
 
 namespace mayfly::tool {
 
@@ -30,7 +31,7 @@ int run_on_captures(const std::function<int(const Terminal&)>& command, int fail
     output.flush();
     if (output.error() == 0) return status;
     warn("cannot write the output: " + std::generic_category().message(output.error()));
-  } catch (const detail::CaptureError& failure) {
+  } catch (const detail::ErrorException& failure) {
     warn(failure.what());
     if (failure.error().code == ErrorCode::InvalidArgument) return usage_status;
   } catch (const std::exception& failure) {
@@ -39,13 +40,14 @@ int run_on_captures(const std::function<int(const Terminal&)>& command, int fail
   return failure_status;
 }
 
-void serve(const Excerpt& excerpt, const std::string& url, double speed, const Terminal& terminal) {
+void serve(const Excerpt& excerpt, const ServerOptions& options, double speed, const Terminal& terminal) {
   constexpr Duration step_period = std::chrono::milliseconds{2};
-  const std::unique_ptr<detail::Network> network = detail::make_socket_network();
+  const std::unique_ptr<detail::Network> network =
+      detail::with_conditions(detail::make_socket_network(), options.link_conditions);
   bool is_stopped = false;
   const detail::Registration signals =
       network->watch_signals(detail::stop_signals, [&is_stopped] { is_stopped = true; });
-  Theatre theatre(*network, url, excerpt, speed, terminal, nullptr);
+  Theatre theatre(*network, options, excerpt, speed, terminal);
   while (!is_stopped) {
     theatre.step();
     network->poll_until(network->now() + step_period);

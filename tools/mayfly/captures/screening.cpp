@@ -90,6 +90,10 @@ void Screening::read_frame() {
 }
 
 void Screening::send(wire::Tick& tick) {
+  if (tick.from_datagram()) {
+    stream_.send(MessageKind::Tick, {tick.SerializeAsString()});
+    return;
+  }
   tick.clear_authority_changes();
   tick.clear_refusals();
   tick.clear_requests();

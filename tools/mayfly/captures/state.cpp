@@ -35,6 +35,9 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   // The first keyframe is the state after the tick before the first.
   if (tick != playback->start().tick()) require_overlap({excerpt.file, excerpt.client, tick, tick}, viewpoint.ticks());
   viewpoint.look_at_tick(tick);
+  // Datagrams may come before the next tick.
+  while (playback->header().is_clients() && playback->next_up_to(tick) != nullptr) {
+  }
   const std::unique_ptr<detail::RecordedClient> state = viewpoint.state();
   if (state->connection() == nullptr) {
     throw detail::CaptureError(ErrorCode::InvalidArgument,

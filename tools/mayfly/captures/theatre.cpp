@@ -12,12 +12,12 @@ constexpr std::size_t max_viewers = 64;
 
 }  // namespace
 
-Theatre::Theatre(detail::Network& network, const std::string& url, Excerpt excerpt, double speed,
-                 const Terminal& terminal, std::shared_ptr<spdlog::logger> logger)
-    : network_(network),
-      excerpt_(std::move(excerpt)),
-      speed_(speed),
-      options_{.logger = detail::logger_or_default(std::move(logger))} {
+Theatre::Theatre(detail::Network& network, ServerOptions options, Excerpt excerpt, double speed,
+                 const Terminal& terminal)
+    : network_(network), excerpt_(std::move(excerpt)), speed_(speed), options_(std::move(options)) {
+  options_.logger = detail::logger_or_default(options_.logger);
+  options_.resume_grace = {};
+  options_.limits.max_connections = max_viewers;
   const auto playback = open_capture(excerpt_.file, {terminal.print, terminal.warn});
   file_ = playback->file();
   detail::Viewpoint viewpoint(*playback, excerpt_.client, excerpt_.from.value_or(0));
@@ -32,33 +32,32 @@ Theatre::Theatre(detail::Network& network, const std::string& url, Excerpt excer
     return identity;
   };
   options_.position_precision = joined.position_precision();
+  // At the speed of the screening, so that viewers' clocks keep up.
+  if (joined.ticks_per_second() > 0) options_.loop.frames_per_second = joined.ticks_per_second() * speed_;
   model_ = detail::model_of(joined, *playback->model());
   if (!model_) playback->file().refuse("a connection's schema is not valid");
-  Result<detail::Url> listening = detail::Url::parse(url);
-  if (listening) listening = doorway_.emplace(network, options_, *model_, "", *options_.logger).open(*listening);
-  if (!listening) throw detail::CaptureError(listening.error().code, listening.error().message);
-  options_.url = listening->to_string();
+  const Result<std::string> listening = doorway_.emplace(network, options_, *model_, "", *options_.logger).open();
+  if (!listening) throw detail::CaptureError(listening.error());
+  options_.url = *listening;
   options_.logger->info("playing {} on {}", playback->file().name(), options_.url);
 }
 
 Theatre::~Theatre() {
-  const Disconnected why{DisconnectReason::ServerShutDown, "the server shut down"};
+  const Disconnected why = detail::server_shut_down();
   doorway_->close(why);
-  for (const Viewer& viewer : viewers_) viewer.stream->close(why.reason, why.message);
+  for (const Viewer& viewer : viewers_) viewer.stream->close(why);
 }
 
 void Theatre::step() {
   network_.poll();
   doorway_->pump();
+  doorway_->bound_buffers();
   for (detail::Doorway::Guest& guest : doorway_->take_ready_guests()) {
-    if (viewers_.size() == max_viewers) {
-      guest.stream->close(DisconnectReason::Refused,
-                          "this replay has " + std::to_string(max_viewers) + " viewers already");
-      continue;
-    }
     options_.logger->info("{} is watching", guest.stream->address());
     viewers_.emplace_back().stream = std::move(guest.stream);
   }
+  for (const detail::Doorway::Guest& guest : doorway_->take_ready_inspectors())
+    guest.stream->close(DisconnectReason::Refused, "this is a replay: inspect its file");
   for (Viewer& viewer : viewers_) show(viewer);
   viewers_.remove_if([this](const Viewer& viewer) {
     if (viewer.stream->end())

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "captures/capture_commands.h"
+#include "captures/commands.h"
 #include "captures/screening.h"
-#include "doorway.h"
+#include "door/doorway.h"
 
 namespace mayfly::tool {
 
@@ -15,8 +15,7 @@ namespace mayfly::tool {
 class Theatre {
  public:
   /// Starts listening. Throws CaptureError.
-  Theatre(detail::Network& network, const std::string& url, Excerpt excerpt, double speed, const Terminal& terminal,
-          std::shared_ptr<spdlog::logger> logger);
+  Theatre(detail::Network& network, ServerOptions options, Excerpt excerpt, double speed, const Terminal& terminal);
   Theatre(const Theatre&) = delete;
   Theatre& operator=(const Theatre&) = delete;
   /// Says goodbye.

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <utility>
 
+#include "capture/schema_check.h"
 #include "core/logger.h"
 #include "core/printable.h"
-#include "schema/compatibility.h"
 #include "script.h"
 
 namespace mayfly::testing {
@@ -24,14 +24,15 @@ void check(const detail::Playback& playback, const detail::SchemaModel& model) {
         name + " starts at tick " + std::to_string(playback.ticks().first) +
             ", and a re-run needs a capture from start-up: what systems keep to themselves is in no file");
   }
+  if (playback.header().has_store()) {
+    throw CaptureError(
+        ErrorCode::InvalidArgument,
+        name + " is of a server with a store, and a re-run has neither what that held nor when its commits ended");
+  }
   if (const double rate = playback.header().frames_per_second(); !std::isfinite(rate) || rate <= 0) {
     throw CaptureError(ErrorCode::Malformed, name + " has no tick rate");
   }
-  const auto conflicts = find_conflicts(*playback.model(), model, {"in the capture", "here"});
-  if (!conflicts.empty()) {
-    throw CaptureError(ErrorCode::SchemaMismatch,
-                       "the schema of " + name + " does not match: " + detail::printable(conflicts.front()));
-  }
+  require_compatible(*playback.model(), model, name);
 }
 
 ServerOptions as_recorded(ServerOptions options, const capture::Header& header) {
@@ -39,10 +40,12 @@ ServerOptions as_recorded(ServerOptions options, const capture::Header& header) 
   options.position_precision = header.position_precision();
   options.seed = header.seed();
   options.capture = {};
-  if (!options.logger) {
-    options.logger = detail::logger_or_default(nullptr);
-    options.logger->set_level(spdlog::level::warn);
-  }
+  // Nobody connects to it, and the machine that runs a test has none of the server's keys.
+  options.url = ServerOptions{}.url;
+  options.tls = {};
+  options.tokens = {};
+  options.link_conditions = {};
+  options.logger = detail::logger_or_default(options.logger, spdlog::level::warn);
   return options;
 }
 

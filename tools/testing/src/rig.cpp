@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/logger.h"
@@ -25,10 +26,7 @@ class VirtualClock final : public Clock {
 template <class Options>
 Options for_rig(Options options, const detail::VirtualNetwork& network) {
   if (!options.loop.clock) options.loop.clock = std::make_shared<VirtualClock>(network);
-  if (!options.logger) {
-    options.logger = detail::logger_or_default(nullptr);
-    options.logger->set_level(spdlog::level::warn);
-  }
+  options.logger = detail::logger_or_default(options.logger, spdlog::level::warn);
   return options;
 }
 
@@ -43,16 +41,24 @@ void require(const Result<>& result) {
 
 }  // namespace
 
-void Line::set_latency(Duration latency) { host_->outgoing().latency = host_->incoming().latency = latency; }
+void Link::set_latency(Duration latency) { host_->outgoing().latency = host_->incoming().latency = latency; }
 
-void Line::hold(Direction direction) {
+void Link::hold(Direction direction) {
   if (direction != Direction::ToClient) host_->outgoing().held = true;
   if (direction != Direction::ToServer) host_->incoming().held = true;
 }
 
-void Line::release() { host_->outgoing().held = host_->incoming().held = false; }
+void Link::release() { host_->outgoing().held = host_->incoming().held = false; }
 
-void Line::cut() { host_->cut(); }
+void Link::cut() { host_->cut(); }
+
+void Link::vanish() { host_->vanish(); }
+
+void Link::set_datagram_fate(std::function<std::vector<Duration>()> fate) {
+  host_->incoming().datagram_fate = std::move(fate);
+}
+
+void Link::block_udp(bool is_blocked) { host_->outgoing().blocks_udp = is_blocked; }
 
 struct Rig::Parts {
   struct Seat {
@@ -113,14 +119,16 @@ Client& Rig::join(ClientOptions options) {
 void Rig::remove_client(Client& client) { parts_->seats.erase(parts_->seat_of(client)); }
 
 Entity Rig::connection_of(Client& client) {
-  const std::string& address = parts_->seat_of(client)->host->address();
-  for (const auto& [entity, connection] : server().world().query<Connection>()) {
-    if (connection.address == address) return entity;
+  const std::vector<std::string>& addresses = parts_->seat_of(client)->host->addresses();
+  for (const std::string& address : std::views::reverse(addresses)) {
+    for (const auto& [entity, connection] : server().world().query<Connection>()) {
+      if (connection.address == address) return entity;
+    }
   }
   return {};
 }
 
-Line Rig::line(Client& client) { return Line(*parts_->seat_of(client)->host); }
+Link Rig::link(Client& client) { return Link(*parts_->seat_of(client)->host); }
 
 void Rig::tick(int count) {
   // Rounded down, since a step that is a nanosecond late would run two frames.
@@ -159,6 +167,8 @@ std::vector<std::string> Rig::differences(Client& client) {
   return detail::find_differences(server(), connection_of(client), client.world());
 }
 
-std::unique_ptr<detail::Network> Rig::add_machine() { return std::make_unique<VirtualHost>(parts_->network); }
-
 }  // namespace mayfly::testing
+
+std::unique_ptr<mayfly::detail::Network> mayfly::detail::add_machine(testing::Rig& rig, const std::string& address) {
+  return std::make_unique<VirtualHost>(rig.parts_->network, address);
+}

@@ -7,55 +7,16 @@
 
 #include "hub.h"
 #include "reactive/identity.h"
+#include "scripted_network.h"
 
 namespace mayfly::detail {
 namespace {
-
-/// It has the capture's time, and nobody on it.
-class ScriptedNetwork final : public Network {
- public:
-  explicit ScriptedNetwork(const TimePoint& now) : now_(now) {}
-
-  [[nodiscard]] TimePoint now() const override { return now_; }
-  Result<Listener> listen(const Url& url, OnAccept /*on_accept*/) override {
-    return Listener{url, std::make_shared<bool>()};
-  }
-  std::shared_ptr<Link> connect(const Url& /*url*/) override { return nullptr; }
-  void poll() override {}
-  void poll_until(TimePoint /*deadline*/) override {}
-  Registration watch_signals(std::span<const int> /*signals*/, std::function<void()> /*on_signal*/) override {
-    return nullptr;
-  }
-  Registration repeat(Duration /*period*/, std::function<void()> /*work*/) override { return nullptr; }
-
- private:
-  const TimePoint& now_;
-};
 
 TimePoint time_point_of(std::int64_t time) {
   return TimePoint(std::chrono::duration_cast<Duration>(std::chrono::nanoseconds(time)));
 }
 
 }  // namespace
-
-/// Hands what it is sent straight to `far_end`, or drops it.
-class ScriptedLink final : public Link {
- public:
-  explicit ScriptedLink(Link* far_end) : far_end_(far_end) { established = true; }
-
-  void flush() override {
-    if (far_end_ != nullptr) far_end_->input.append(output.view());
-    output.consume(output.size());
-  }
-  void resume_reading() override {}
-  void close() override {}
-  [[nodiscard]] std::size_t unsent_bytes() const override { return recorded_unsent_bytes; }
-
-  std::size_t recorded_unsent_bytes = 0;
-
- private:
-  Link* far_end_;
-};
 
 struct Script::Puppet {
   explicit Puppet(const Network& network)
@@ -153,6 +114,7 @@ void Script::admit(Hub& hub, const capture::Joined& joined) {
 void Script::speak(const capture::ClientTick& news) {
   Puppet& client = puppet(news.client());
   client.servers_link->last_heard = now_;
+  client.servers_link->is_abandoned = news.reconnecting();
   client.servers_link->recorded_unsent_bytes = news.unsent_bytes();
   if (news.stepped()) client.voice.send(MessageKind::Pulse, {});
   for (const std::string& frame : news.frames())

@@ -5,7 +5,23 @@
 
 namespace mayfly::detail {
 
+// Here and not as they are sent, which may be on any thread, since a fate is the test's own code.
+void VirtualLink::decide_fates() {
+  const Conditions& conditions = *in_->conditions;
+  for (const auto& [sent_at, datagram] : std::exchange(in_->undecided, {})) {
+    for (const Duration delay :
+         conditions.datagram_fate ? conditions.datagram_fate() : std::vector{conditions.latency}) {
+      if (in_->datagrams.size() < Pipe::max_datagrams) in_->datagrams.emplace(sent_at + delay, datagram);
+    }
+  }
+}
+
 void VirtualLink::flush() {
+  while (!datagram_output.empty()) {
+    const std::string_view datagram = datagram_output.pop();
+    std::atomic_ref(network_.traffic.bytes_sent) += datagram.size();
+    if (out_->undecided.size() < Pipe::max_datagrams) out_->undecided.emplace_back(network_.now(), datagram);
+  }
   if (out_->closed) {
     output.consume(output.size());
     return;
@@ -29,11 +45,22 @@ void VirtualLink::close() {
   out_->closed = true;
 }
 
+void VirtualLink::abort() {
+  output.release();
+  if (!end) end = "it was given up";
+  out_->closed = true;
+}
+
 void VirtualLink::poll() {
   flush();
-  if (end || closing_ || in_->conditions->held) return;
+  decide_fates();
+  if (end || closing_ || in_->conditions->held || in_->is_void) return;
   for (; !in_->delayed.empty() && in_->delayed.front().first <= network_.now(); in_->delayed.pop_front()) {
     in_->delayed_size -= in_->delayed.front().second;
+  }
+  for (auto& due = in_->datagrams; !due.empty() && due.begin()->first <= network_.now(); due.erase(due.begin())) {
+    network_.traffic.bytes_received += due.begin()->second.size();
+    take_datagram(due.begin()->second, network_.now());
   }
   const std::size_t room = input_full() ? 0 : input_limit - input.size();
   if (const std::size_t size = std::min(room, in_->bytes.size() - in_->delayed_size); size > 0) {

@@ -20,9 +20,9 @@ void VirtualNetwork::advance_to(TimePoint time) {
   }
 }
 
-Result<Network::Listener> VirtualHost::listen(const Url& url, OnAccept on_accept) {
+Result<Network::Listener> VirtualHost::listen(const Url& url, OnAccept on_accept, const Tls* /*tls*/) {
   const Url chosen{url.scheme, url.host, url.port != 0 ? url.port : ++network_.last_port_};
-  std::weak_ptr<VirtualNetwork::Port>& slot = network_.ports_[chosen.port];
+  std::weak_ptr<VirtualNetwork::Port>& slot = network_.ports_[{url.is_quic(), chosen.port}];
   if (!slot.expired()) {
     return Error{ErrorCode::AddressUnavailable, "cannot listen on " + url.to_string() + ": Address already in use"};
   }
@@ -31,18 +31,20 @@ Result<Network::Listener> VirtualHost::listen(const Url& url, OnAccept on_accept
   return Listener{chosen, port};
 }
 
-std::shared_ptr<Link> VirtualHost::connect(const Url& url) {
+std::shared_ptr<Link> VirtualHost::connect(const Url& url, const Tls* /*tls*/) {
   const auto out = std::make_shared<Pipe>(Pipe{outgoing_});
   const auto in = std::make_shared<Pipe>(Pipe{incoming_});
   auto link = std::make_shared<VirtualLink>(*this, in, out);
   link->address = url.to_string();
-  const auto port = network_.ports_[url.port].lock();
+  if (url.is_quic() && outgoing_->blocks_udp) return link;
+  const auto port = network_.ports_[{url.is_quic(), url.port}].lock();
   if (!port) {
     link->end = "Connection refused";
     return link;
   }
   const auto far_end = port->backlog.emplace_back(std::make_shared<VirtualLink>(*port->host, out, in));
-  far_end->address = address_ = Url{url.scheme, "127.0.0.1", ++network_.last_port_}.to_string();
+  far_end->address = addresses_.emplace_back(Url{url.scheme, ip_, ++network_.last_port_}.to_string());
+  far_end->is_quic = url.is_quic();
   link->established = far_end->established = true;
   links_.push_back(link);
   return link;
@@ -71,6 +73,12 @@ Registration VirtualHost::repeat(Duration period, std::function<void()> work) {
   auto repeater = std::make_shared<Repeater>(Repeater{period, now() + period, std::move(work)});
   network_.repeaters_.push_back(repeater);
   return repeater;
+}
+
+void VirtualHost::vanish() {
+  for (const auto& weak : links_) {
+    if (const auto link = weak.lock()) link->vanish();
+  }
 }
 
 void VirtualHost::cut() {

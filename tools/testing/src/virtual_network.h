@@ -38,7 +38,8 @@ class VirtualNetwork {
   };
 
   TimePoint now_{};
-  std::map<std::uint16_t, std::weak_ptr<Port>> ports_;
+  /// By whether it is UDP, and number.
+  std::map<std::pair<bool, std::uint16_t>, std::weak_ptr<Port>> ports_;
   std::vector<std::weak_ptr<Repeater>> repeaters_;
   std::uint16_t last_port_ = 49151;
 };
@@ -46,11 +47,12 @@ class VirtualNetwork {
 /// One machine on a VirtualNetwork, which must outlive it.
 class VirtualHost final : public Network {
  public:
-  explicit VirtualHost(VirtualNetwork& network) : network_(network) {}
+  explicit VirtualHost(VirtualNetwork& network, std::string ip = "127.0.0.1") : network_(network), ip_(std::move(ip)) {}
 
   [[nodiscard]] TimePoint now() const override { return network_.now(); }
-  Result<Listener> listen(const Url& url, OnAccept on_accept) override;
-  std::shared_ptr<Link> connect(const Url& url) override;
+  [[nodiscard]] bool has_virtual_time() const override { return true; }
+  Result<Listener> listen(const Url& url, OnAccept on_accept, const Tls* tls) override;
+  std::shared_ptr<Link> connect(const Url& url, const Tls* tls) override;
   void poll() override;
   void poll_until(TimePoint deadline) override;
   Registration watch_signals(std::span<const int> /*numbers*/, std::function<void()> /*on_signal*/) override {
@@ -61,17 +63,19 @@ class VirtualHost final : public Network {
   // These are about the connections that this machine makes.
   [[nodiscard]] Conditions& outgoing() { return *outgoing_; }
   [[nodiscard]] Conditions& incoming() { return *incoming_; }
-  /// As the other end sees the latest.
-  [[nodiscard]] const std::string& address() const { return address_; }
+  /// As the other end sees them, oldest first.
+  [[nodiscard]] const std::vector<std::string>& addresses() const { return addresses_; }
   void cut();
+  void vanish();
 
  private:
   VirtualNetwork& network_;
+  std::string ip_;
   std::shared_ptr<Conditions> outgoing_ = std::make_shared<Conditions>();
   std::shared_ptr<Conditions> incoming_ = std::make_shared<Conditions>();
   std::vector<std::weak_ptr<VirtualNetwork::Port>> ports_;
   std::vector<std::weak_ptr<VirtualLink>> links_;
-  std::string address_;
+  std::vector<std::string> addresses_;
 };
 
 }  // namespace mayfly::detail

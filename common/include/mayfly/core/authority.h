@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace mayfly {
 
@@ -10,5 +11,7 @@ enum class Authority : std::uint8_t {
   /// A handover has begun. The peer may still write.
   LossImminent,
 };
+
+std::string_view to_string(Authority authority);
 
 }  // namespace mayfly

@@ -2,8 +2,12 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <tl/expected.hpp>
+#include <type_traits>
 #include <utility>
+
+#include "mayfly/core/usage_error.h"
 
 namespace mayfly {
 
@@ -11,7 +15,7 @@ enum class ErrorCode : std::uint8_t {
   InvalidArgument,
   /// The address is taken, or is not one that this machine may listen on.
   AddressUnavailable,
-  ConnectionFailed,
+  ConnectFailed,
   ConnectionLost,
   InvalidSchema,
   SchemaMismatch,
@@ -21,7 +25,13 @@ enum class ErrorCode : std::uint8_t {
   LimitExceeded,
   /// A file could not be opened, read or written.
   FileFailed,
+  /// There is no display, or its driver refused.
+  DeviceFailed,
+  /// By Client::stop(), or a signal.
+  Stopped,
 };
+
+std::string_view to_string(ErrorCode code);
 
 struct Error {
   ErrorCode code{};
@@ -30,11 +40,29 @@ struct Error {
 
 /// A value, or the reason why it was refused at run time.
 template <class T = void>
-class [[nodiscard]] Result : public tl::expected<T, Error> {
+class [[nodiscard]] Result : tl::expected<T, Error> {
+  using Expected = tl::expected<T, Error>;
+
  public:
-  using tl::expected<T, Error>::expected;
+  using Expected::Expected;
   Result() = default;
-  Result(Error error) : tl::expected<T, Error>(tl::unexpect, std::move(error)) {}
+  Result(Error error) : Expected(tl::unexpect, std::move(error)) {}
+
+  // As in std::expected.
+  using Expected::operator bool, Expected::has_value, Expected::error;
+  using Expected::operator*, Expected::operator->, Expected::value_or;
+
+  /// Throws UsageError, with the error's message, if there is none.
+  decltype(auto) value() & { return value_of(*this); }
+  decltype(auto) value() const& { return value_of(*this); }  // NOLINT(modernize-use-nodiscard): it may be void
+  decltype(auto) value() && { return value_of(std::move(*this)); }
+
+ private:
+  template <class Self>
+  static decltype(auto) value_of(Self&& self) {
+    if (!self) detail::misuse({"check a Result before taking its value: ", self.error().message});
+    if constexpr (!std::is_void_v<T>) return *std::forward<Self>(self);
+  }
 };
 
 }  // namespace mayfly

@@ -132,12 +132,8 @@ class Query {
     template <std::size_t term>
     bool matches_term() {
       const detail::Pool& pool = *pools_[term];
-      const std::uint32_t slot = slots_[term] = &pool == driver_ ? position_ : pool.slot_of(entity_);
-      if constexpr (needs[term] == detail::Need::Writable) {
-        return detail::Pool::is_slot(slot) && pool.authority(slot) != Authority::NotAuthoritative;
-      } else {
-        return detail::Pool::is_slot(slot) == (needs[term] == detail::Need::Present);
-      }
+      slots_[term] = &pool == driver_ ? position_ : pool.slot_of(entity_);
+      return meets_need<term>(pool, slots_[term]);
     }
 
     template <std::size_t... term>
@@ -158,6 +154,11 @@ class Query {
   [[nodiscard]] std::default_sentinel_t end() const { return {}; }
   [[nodiscard]] bool empty() const { return begin() == end(); }
 
+  /// Whether a loop that began now would visit it.
+  [[nodiscard]] bool contains(Entity entity) const {
+    return registry_->state(entity) >= least_state && meets_needs(entity, TermIndices{});
+  }
+
   /// Visits every match, but marks none as written.
   [[nodiscard]] std::size_t count() const {
     std::size_t matches = 0;
@@ -169,6 +170,20 @@ class Query {
   friend class World;
 
   Query(const detail::Registry& registry, const Pools& pools) : registry_(&registry), pools_(pools) {}
+
+  template <std::size_t term>
+  static bool meets_need(const detail::Pool& pool, std::uint32_t slot) {
+    if constexpr (needs[term] == detail::Need::Writable) {
+      return detail::Pool::is_slot(slot) && pool.authority(slot) != Authority::NotAuthoritative;
+    } else {
+      return detail::Pool::is_slot(slot) == (needs[term] == detail::Need::Present);
+    }
+  }
+
+  template <std::size_t... term>
+  [[nodiscard]] bool meets_needs(Entity entity, std::index_sequence<term...> /*terms*/) const {
+    return (... && meets_need<term>(*pools_[term], pools_[term]->slot_of(entity)));
+  }
 
   const detail::Registry* registry_;
   Pools pools_;

@@ -9,6 +9,9 @@
 #include "mayfly/frame/clock.h"
 
 namespace mayfly {
+namespace detail {
+struct LoopAccess;
+}
 
 enum class StepType : std::uint8_t {
   /// Every frame has the same dt, and a step runs as many as are due.
@@ -38,15 +41,6 @@ struct LoopOptions {
 /// gives that time up and does not race through it.
 class Loop {
  public:
-  struct Step {
-    int frames{};
-    Seconds dt{};
-    /// Where the clock stands between the states before and after the latest frame, from 0 to 1.
-    double alpha{};
-    /// Scaled time since the step before.
-    Seconds elapsed{};
-  };
-
   /// Throws UsageError for a rate or limit that is not positive.
   explicit Loop(LoopOptions options = {});
 
@@ -54,13 +48,8 @@ class Loop {
   [[nodiscard]] TimePoint now() const;
   [[nodiscard]] Seconds frame_duration() const { return frame_duration_; }
 
-  /// The first step runs one frame.
-  Step advance(TimePoint now);
   /// How long a loop with nothing else to do can sleep.
   [[nodiscard]] Duration time_to_next_step(TimePoint now) const;
-
-  /// Has the next step run a frame, unless the loop is paused.
-  void hurry() { hurried_ = true; }
 
   /// A paused loop runs no frames, so it neither receives nor sends. It still draws, and connections stay open.
   void pause() { paused_ = true; }
@@ -72,8 +61,22 @@ class Loop {
   [[nodiscard]] double time_scale() const { return time_scale_; }
 
  private:
+  friend class Scene;
+  friend detail::LoopAccess;
+
   using Milliseconds = std::chrono::duration<double, std::milli>;
 
+  struct Step {
+    int frames{};
+    Seconds dt{};
+    /// Where the clock stands between the states before and after the latest frame, from 0 to 1.
+    double alpha{};
+    /// Scaled time since the step before.
+    Seconds elapsed{};
+  };
+
+  /// The first step runs one frame.
+  Step advance(TimePoint now);
   [[nodiscard]] Milliseconds lag() const { return scaled_now_ - (game_time_ + given_up_); }
 
   LoopOptions options_;
@@ -83,6 +86,7 @@ class Loop {
   Milliseconds game_time_{};
   Milliseconds given_up_{};
   double time_scale_ = 1;
+  std::uint64_t interruptions_ = 0;
   bool paused_ = false;
   bool hurried_ = false;
 };

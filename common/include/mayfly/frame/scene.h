@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "mayfly/frame/clean_reactive_components_system.h"
@@ -18,36 +19,19 @@ namespace mayfly {
 struct UpdateFrame : Frame {};
 /// Sent once in each step, after its frames and before the Draw systems.
 struct RenderScene : Frame {};
+/// Sent after each pass for each system that ran. Systems are timed only while somebody subscribes.
+struct SystemTimed {
+  const System& system;
+  /// Real time, in its three hooks together.
+  Duration time;
+};
 
 template <class T>
-concept LoopEvent = std::same_as<T, UpdateFrame> || std::same_as<T, RenderScene>;
+concept LoopEvent = std::same_as<T, UpdateFrame> || std::same_as<T, RenderScene> || std::same_as<T, SystemTimed>;
 
 namespace detail {
-
-/// Decides when frames run, in place of the loop.
-class FramePacer {
- public:
-  virtual ~FramePacer() = default;
-  /// Once in each step, with the loop's scaled time.
-  virtual void let_pass(Seconds elapsed) = 0;
-  [[nodiscard]] virtual bool is_frame_due() = 0;
-  [[nodiscard]] virtual double alpha() const = 0;
-};
-
-/// What a Client or a Server pins around the frames of its scene.
-class FrameHooks {
- public:
-  virtual ~FrameHooks() = default;
-
-  /// In each step, even one with no frame.
-  virtual void keep_alive() = 0;
-  /// A recorded frame brings its own dt.
-  virtual void receive(Frame& frame) = 0;
-  virtual void send() = 0;
-  /// Null unless a capture drives the peer.
-  [[nodiscard]] virtual FramePacer* pacer() = 0;
-};
-
+class FrameHooks;
+class FramePacer;
 }  // namespace detail
 
 /// A world, its systems, and the loop that runs them.
@@ -55,6 +39,7 @@ class Scene {
  public:
   /// A scene with no network. A Client and a Server each have their own.
   explicit Scene(LoopOptions options = {}) : Scene(std::move(options), nullptr) {}
+  /// For Client and Server.
   Scene(LoopOptions options, detail::FrameHooks* hooks);
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
@@ -68,6 +53,7 @@ class Scene {
   S& add_system(Arguments&&... arguments) {
     auto system = std::make_unique<S>(std::forward<Arguments>(arguments)...);
     S& added = *system;
+    name_if_unnamed(added, detail::type_key<S>.name);
     add_system(std::move(system));
     return added;
   }
@@ -105,8 +91,10 @@ class Scene {
 
   Subscription subscribe(std::optional<Entity> owner, std::function<void(const UpdateFrame&)> callback);
   Subscription subscribe(std::optional<Entity> owner, std::function<void(const RenderScene&)> callback);
+  Subscription subscribe(std::optional<Entity> owner, std::function<void(const SystemTimed&)> callback);
+  static void name_if_unnamed(System& system, std::string_view type);
   void require_idle() const;
-  [[nodiscard]] detail::FramePacer* pacer() const { return hooks_ != nullptr ? hooks_->pacer() : nullptr; }
+  [[nodiscard]] detail::FramePacer* pacer() const;
   /// Returns how many it ran.
   int run_frames(const Loop::Step& step);
   void open_frame(Seconds dt);

@@ -6,6 +6,9 @@
 namespace mayfly {
 namespace detail {
 
+template <class LoopEvent>
+class Subscribers;
+
 struct SubscriberState {
   bool cancelled = false;
 };
@@ -16,7 +19,6 @@ struct SubscriberState {
 class [[nodiscard]] Subscription {
  public:
   Subscription() = default;
-  explicit Subscription(std::weak_ptr<detail::SubscriberState> subscriber) : subscriber_(std::move(subscriber)) {}
   Subscription(const Subscription&) = delete;
   Subscription& operator=(const Subscription&) = delete;
   Subscription(Subscription&&) noexcept = default;
@@ -35,6 +37,11 @@ class [[nodiscard]] Subscription {
   void detach() { subscriber_.reset(); }
 
  private:
+  template <class LoopEvent>
+  friend class detail::Subscribers;
+
+  explicit Subscription(std::weak_ptr<detail::SubscriberState> subscriber) : subscriber_(std::move(subscriber)) {}
+
   std::weak_ptr<detail::SubscriberState> subscriber_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <limits>
+#include <string>
+#include <utility>
 
 #include "mayfly/core/time.h"
 #include "mayfly/reactive/world.h"
@@ -35,6 +37,8 @@ inline constexpr double lowest = std::numeric_limits<double>::infinity();
 struct SystemOptions {
   SystemType type{SystemType::Update};
   double priority{priority::average};
+  /// For metrics. Scene::add_system<S>() makes it the name of the type if it is empty.
+  std::string name{};
 };
 
 /// In each pass every system's preupdate runs, then every update, then every postupdate. Who takes part is settled
@@ -42,7 +46,7 @@ struct SystemOptions {
 class System {
  public:
   System() = default;
-  explicit System(SystemOptions options) : options_(options) {}
+  explicit System(SystemOptions options) : options_(std::move(options)) {}
   System(const System&) = delete;
   System& operator=(const System&) = delete;
   virtual ~System() = default;
@@ -62,6 +66,8 @@ class System {
   [[nodiscard]] bool enabled() const { return enabled_; }
 
  private:
+  friend class Scene;
+
   SystemOptions options_;
   bool enabled_ = true;
 };

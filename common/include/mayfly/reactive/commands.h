@@ -27,7 +27,7 @@ enum class CommandStatus : std::uint8_t {
   /// The handler called fail().
   ApplicationError = 5,
   InternalError = 6,
-  /// The caller has too many requests pending.
+  /// The caller has too many requests pending, or the handler too many to read.
   Overloaded = 7,
   Disconnected = 8,
 };
@@ -69,6 +69,19 @@ namespace detail {
 
 class Outbox;
 
+/// `C::Request`, but defined for any type, since Clang would otherwise never get as far as saying that it is no
+/// command.
+template <class C>
+struct RequestOf {
+  using Type = C;
+};
+template <Command C>
+struct RequestOf<C> {
+  using Type = typename C::Request;
+};
+template <class C>
+using Payload = typename RequestOf<C>::Type;
+
 /// The part of a request that does not depend on its command.
 class IncomingRequest {
  public:
@@ -85,7 +98,7 @@ class IncomingRequest {
   void fail(std::string_view message) const;
 
  protected:
-  void succeed(const MessageTable& table, const void* response) const;
+  void succeed(const MessageTable& table, const void* response, bool is_durable) const;
 
  private:
   std::weak_ptr<Outbox> outbox_;
@@ -113,7 +126,12 @@ struct CommandRequest : detail::IncomingRequest {
   typename C::Request payload{};
 
   void respond(const typename C::Response& response) const {
-    succeed(detail::Reflect<typename C::Response>::table(), &response);
+    succeed(detail::Reflect<typename C::Response>::table(), &response, /*is_durable=*/false);
+  }
+  /// The caller gets it once the server's store has all that was done up to here on disk. If that fails, or there is no
+  /// store, it gets InternalError, and the changes still stand in the running world.
+  void respond_durably(const typename C::Response& response) const {
+    succeed(detail::Reflect<typename C::Response>::table(), &response, /*is_durable=*/true);
   }
 };
 

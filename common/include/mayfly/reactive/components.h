@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "mayfly/core/removal_reason.h"
 #include "mayfly/ecs/entity.h"
 #include "mayfly/reactive/list.h"
 #include "mayfly/schema/reflect.h"
@@ -33,14 +34,6 @@ struct ComponentRemoved {
 
 struct EntityAdded {
   using lifetime = detail::Reactive;
-};
-
-enum class RemovalReason : std::uint8_t {
-  Deleted,
-  /// It lives on, but this client is no longer interested in it or allowed to see it.
-  OutOfView,
-  /// This client's connection ended; the entity may well live on.
-  Disconnected,
 };
 
 /// The entity's values stay readable for this frame, and only queries with a reactive term match it.

@@ -24,8 +24,10 @@ struct Connection {
   Identity identity{};
   /// What the client gave to connect with. It is the client's claim, and unchecked.
   std::string join_payload{};
-  /// Of the other end.
+  /// Of the other end, when the connection began.
   std::string address{};
+  /// The link is down, and the session is waiting for it. Whatever either side sends meanwhile arrives if it resumes.
+  bool reconnecting{};
 };
 
 struct Connected {
@@ -47,7 +49,7 @@ enum class DisconnectReason : std::uint8_t {
   ConnectFailed = 3,
   /// Nothing was heard from the other end for the whole timeout.
   TimedOut = 4,
-  /// By the server's authenticator.
+  /// For its token, or by the server's authenticator.
   Refused = 5,
   VersionMismatch = 6,
   SchemaMismatch = 7,
@@ -58,6 +60,13 @@ enum class DisconnectReason : std::uint8_t {
   Replaced = 10,
   /// The capture that this client was playing is over, or cannot be read any further.
   ReplayEnded = 11,
+  /// By Server::kick().
+  Kicked = 12,
+  /// The link came back too late to resume. A client that is Connecting is on its way into a new session.
+  SessionLost = 13,
+  ServerFull = 14,
+  /// The server has too many handshakes pending, or too many connections from this address. Try again later.
+  Overloaded = 15,
 };
 
 std::string_view to_string(DisconnectReason reason);

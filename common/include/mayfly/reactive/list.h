@@ -10,6 +10,8 @@ namespace mayfly::detail {
 template <class ListType>
 class ListMailbox;
 
+[[noreturn]] void refuse_stale_list();
+
 /// A view of this frame's items, oldest first. It is never empty.
 template <class Item>
 class List {
@@ -22,18 +24,22 @@ class List {
   List(const List&) = delete;  // A list does not outlive its frame: take a reference, or copy its items.
   List& operator=(const List&) = delete;
 
-  [[nodiscard]] const Item* begin() const { return items_; }
-  [[nodiscard]] const Item* end() const { return items_ + size_; }
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] const Item& front() const { return items_[0]; }
-  [[nodiscard]] const Item& back() const { return items_[size_ - 1]; }
-  const Item& operator[](std::size_t index) const { return items_[index]; }
+  [[nodiscard]] const Item* begin() const { return end() - size_; }
+  [[nodiscard]] const Item* end() const { return items_ + size(); }
+  [[nodiscard]] std::size_t size() const {
+    if (size_ == 0) refuse_stale_list();
+    return size_;
+  }
+  [[nodiscard]] const Item& front() const { return *begin(); }
+  [[nodiscard]] const Item& back() const { return end()[-1]; }
+  const Item& operator[](std::size_t index) const { return begin()[index]; }
 
  private:
   template <class ListType>
   friend class ListMailbox;
 
   const Item* items_ = nullptr;
+  /// 0 once its frame has ended.
   std::uint32_t size_ = 0;
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <mayfly/core/prefetch.h>
 #include <algorithm>
 #include <cstdint>
 #include <functional>
@@ -9,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "mayfly/core/prefetch.h"
 #include "mayfly/ecs/registry.h"
 
 namespace mayfly::detail {
@@ -31,6 +31,7 @@ class Mailbox {
   void withdraw_if(const std::function<bool(Entity)>& withdrawn);
 
   virtual void publish() = 0;
+  /// Before the pool is emptied.
   virtual void clear() {}
 
  protected:
@@ -134,6 +135,7 @@ class ListMailbox final : public Mailbox {
   }
 
   void clear() override {
+    pool().template each_address<ListType>([](ListType* list) { list->size_ = 0; });
     published_.clear();
     // Posting into the array that has already grown means that one frame is enough to warm up.
     if (posted_.empty() && posted_.capacity() < published_.capacity()) posted_.swap(published_);

@@ -18,6 +18,12 @@ namespace mayfly {
 /// A client with this attribute may call the world commands, and loses its authority if it stops stepping.
 inline constexpr std::string_view worker_attribute = "worker";
 
+/// A connection with this attribute may be `mayfly inspect`, which sees all that a capture of the server would hold.
+inline constexpr std::string_view inspector_attribute = "inspector";
+
+/// An audience for events that no client is to get.
+inline constexpr std::string_view server_only = "mayfly:server";
+
 template <Component T>
 inline constexpr std::uint32_t component_id = detail::Reflect<T>::component_id;
 

@@ -68,6 +68,9 @@ class World {
   /// A local entity is gone at once. A replicated one, which only the server may destroy, is removed at once and
   /// stays readable through the next frame. Destroying an entity again does nothing.
   void destroy(Entity entity);
+  /// Removes it as destroy() does, but keeps it in the store, where LoadEntity finds it. It is refused unless there is
+  /// a store and the entity is Persistent, with a key. Server only.
+  Result<> unload(Entity entity);
 
   /// False once the entity has been removed.
   [[nodiscard]] bool alive(Entity entity) const { return registry_.state(entity) == detail::EntityState::Alive; }
@@ -76,7 +79,7 @@ class World {
 
   /// The same on every peer and never reused; 0 for a local entity.
   [[nodiscard]] EntityId id_of(Entity entity) const;
-  /// Null if this peer has no such entity.
+  /// Null unless this peer has such an entity and it is alive, so that what has been destroyed cannot be used twice.
   [[nodiscard]] Entity entity_with(EntityId id) const;
 
   /// Where this peer's own Connected, Disconnected and unaddressed responses appear. It lasts as long as the world.
@@ -86,7 +89,7 @@ class World {
   template <class T>
   T& add(Entity entity, T value = {}) {
     static_assert(!detail::ReactiveType<T>, "only Mayfly attaches reactive components");
-    detail::Pool& pool = registry_.pool<T>();
+    detail::Pool& pool = pool_of<T>();
     if (!exists(entity)) refuse_access(entity, pool);
     if (pool.contains(entity)) {
       T* existing = &pool.at<T>(writable_slot(entity, pool));
@@ -103,7 +106,7 @@ class World {
   template <class T>
   void remove(Entity entity) {
     static_assert(!detail::ReactiveType<T>, "reactive components are removed at the end of the frame");
-    remove(entity, registry_.pool<T>());
+    remove(entity, pool_of<T>());
   }
 
   /// Null if the entity has no `T`, or is gone.
@@ -123,7 +126,7 @@ class World {
   template <class T>
   [[nodiscard]] const T& get(Entity entity) const {
     const T* value = find<T>(entity);
-    if (value == nullptr) refuse_access(entity, registry_.pool<T>());
+    if (value == nullptr) refuse_access(entity, pool_of<T>());
     return *value;
   }
 
@@ -155,7 +158,7 @@ class World {
   /// NotAuthoritative if the entity has no `T`. It changes only between frames, or when the server removes things.
   template <Component T>
   [[nodiscard]] Authority authority(Entity entity) const {
-    const detail::Pool& pool = registry_.pool<T>();
+    const detail::Pool& pool = pool_of<T>();
     return has<T>(entity) ? pool.authority(pool.slot_of(entity)) : Authority::NotAuthoritative;
   }
 
@@ -177,22 +180,22 @@ class World {
   /// The connection entity of the peer that may write `T` now. Server only.
   template <Component T>
   [[nodiscard]] Entity authority_holder(Entity entity) const {
-    return authority_holder(entity, registry_.pool<T>());
+    return authority_holder(entity, pool_of<T>());
   }
 
   /// While loss is imminent, keeps authority past this frame: until release_authority(), or the server's time limit.
   template <Component T>
   void delay_handover(Entity entity) {
-    set_handover_delayed(entity, registry_.pool<T>(), true);
+    set_handover_delayed(entity, pool_of<T>(), true);
   }
 
   /// Lets a delayed handover finish at the end of this frame.
   template <Component T>
   void release_authority(Entity entity) {
-    set_handover_delayed(entity, registry_.pool<T>(), false);
+    set_handover_delayed(entity, pool_of<T>(), false);
   }
 
-  /// Destroys a replicated entity when a client's connection ends. Server only.
+  /// Unloads a replicated entity when a client's connection ends or, if it cannot be, destroys it. Server only.
   void tie(Entity entity, Entity connection);
 
   /// This peer must have authority over the component that the event is of.
@@ -203,22 +206,23 @@ class World {
          &event, options);
   }
 
-  /// Sends a command to whoever has authority over its component. Exactly one CommandResponse<C> follows.
+  /// Sends a command to whoever has authority over its component. The payload is a `C::Request`, and exactly one
+  /// CommandResponse<C> follows.
   template <Command C>
     requires(!ServerCommand<C>)
-  RequestId request(Entity target, typename C::Request payload, const RequestOptions& options = {}) {
+  RequestId request(Entity target, detail::Payload<C> payload, const RequestOptions& options = {}) {
     return request<C>(target_id(target), std::move(payload), options);
   }
 
   template <Command C>
     requires(!ServerCommand<C>)
-  RequestId request(EntityId target, typename C::Request payload, const RequestOptions& options = {}) {
+  RequestId request(EntityId target, detail::Payload<C> payload, const RequestOptions& options = {}) {
     return send_request<C>(target, std::move(payload), options);
   }
 
   /// Sends a command that has no `of` to the server.
   template <ServerCommand C>
-  RequestId request(typename C::Request payload, const RequestOptions& options = {}) {
+  RequestId request(detail::Payload<C> payload, const RequestOptions& options = {}) {
     return send_request<C>({}, std::move(payload), options);
   }
 
@@ -230,6 +234,12 @@ class World {
   /// undone here and now. Spawning, destroying, adding and removing are not part of a group.
   void atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes);
 
+  /// Rounds a value to the server's precisions, as sending it does. A client that is not connected leaves it alone.
+  template <Component T>
+  void round(T& value) const {
+    round(component_id<T>, &value);
+  }
+
   /// A hash of every replicated entity and its rounded values. Peers with one version of the schema agree on it when
   /// they see and hold the same. It leaves out Access and Interest, which are private, and reads all the rest.
   [[nodiscard]] std::uint64_t checksum() const;
@@ -238,8 +248,19 @@ class World {
   friend detail::WorldAccess;
 
   template <class T>
+  [[nodiscard]] detail::Pool& pool_of() const {
+    // Each of these would otherwise pass for a local component, and silently never be sent or found.
+    static_assert(!Event<T>, "an event is not a component: send it with emit(), and query ReceivedEvents<T>");
+    static_assert(!Command<T>, "a command is not a component: send it with request(), and query CommandRequests<T>");
+    static_assert(!Message<T> || Component<T> || Event<T>,
+                  "this message is not a component: give it option (mayfly.component) in its .proto file, or wrap it "
+                  "in a struct to keep it local");
+    return registry_.pool<T>();
+  }
+
+  template <class T>
   [[nodiscard]] detail::Pool& readable_pool() const {
-    detail::Pool& pool = registry_.pool<T>();
+    detail::Pool& pool = pool_of<T>();
     if constexpr (detail::TemporaryType<T>) {
       if (drawing_ || (detail::ReactiveType<T> && !pool.fed())) refuse_temporary(pool);
     }
@@ -248,7 +269,7 @@ class World {
 
   template <class T>
   void require_in_schema() {
-    if constexpr (Component<T>) require_in_schema(registry_.pool<T>());
+    if constexpr (Component<T>) require_in_schema(pool_of<T>());
   }
 
   std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
@@ -275,6 +296,7 @@ class World {
   /// Whether adding this component would be replicated. Throws if this peer may not do that.
   [[nodiscard]] bool check_restructure(Entity entity, const detail::Pool& pool) const;
 
+  void round(std::uint32_t component, void* value) const;
   Entity spawn_empty();
   void replicate(Entity entity, detail::Pool& pool);
   void remove(Entity entity, detail::Pool& pool);

@@ -41,4 +41,10 @@ void describe_map(const std::map<Key, Value>& before, const std::map<Key, Value>
   if (!difference.set.empty() || !difference.erased.empty()) update = std::move(difference);
 }
 
+template <class Key, class Value>
+void apply_map(const MapUpdate<Key, Value>& update, std::map<Key, Value>& map) {
+  for (const Key& key : update.erased) map.erase(key);
+  for (const auto& [key, value] : update.set) map.insert_or_assign(key, value);
+}
+
 }  // namespace mayfly::detail

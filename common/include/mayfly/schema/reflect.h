@@ -30,6 +30,7 @@ struct MessageTable;
 ///   any message  static const MessageTable& table();
 ///   a component  static constexpr std::uint32_t component_id, member_count;
 ///                static void describe(const T& before, const T& after, const bool* changed, Update<T>& update);
+///                static void apply(const Update<T>& update, T& value);
 ///   an event     static constexpr std::uint32_t event_id;    using Of = the component;
 ///   a command    static constexpr std::uint32_t command_id;  using Of = the component, or void for the server;
 ///
@@ -37,20 +38,36 @@ struct MessageTable;
 template <class T>
 struct Reflect {};
 
+// A compiler that rejects a type prints one of these names, so each says what the type lacks.
+template <class T>
+inline constexpr bool is_a_message_generated_from_a_proto_file = requires { Reflect<T>::table(); };
+template <class T>
+inline constexpr bool has_option_mayfly_component_in_a_proto_file = requires { Reflect<T>::component_id; };
+template <class T>
+inline constexpr bool has_option_mayfly_event_in_a_proto_file = requires { Reflect<T>::event_id; };
+template <class T>
+inline constexpr bool is_an_rpc_with_option_mayfly_command = requires { Reflect<T>::command_id; };
+
 }  // namespace detail
 
 template <class T>
-concept Message = requires { detail::Reflect<T>::table(); };
+concept Message = detail::is_a_message_generated_from_a_proto_file<T>;
 
 template <class T>
-concept Component = requires { detail::Reflect<T>::component_id; };
+concept Component = detail::has_option_mayfly_component_in_a_proto_file<T>;
+
+/// Makes the value from before an update's tick that from after it.
+template <Component T>
+void apply_update(const Update<T>& update, T& value) {
+  detail::Reflect<T>::apply(update, value);
+}
 
 template <class T>
-concept Event = requires { detail::Reflect<T>::event_id; };
+concept Event = detail::has_option_mayfly_event_in_a_proto_file<T>;
 
 /// A command type names its `Request` and `Response`.
 template <class T>
-concept Command = requires { detail::Reflect<T>::command_id; };
+concept Command = detail::is_an_rpc_with_option_mayfly_command<T>;
 
 /// A command without `of`, which goes to the server and not to an entity.
 template <class T>

@@ -5,22 +5,29 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mayfly/client.h"
 #include "mayfly/server.h"
 
 namespace mayfly {
+namespace testing {
+class Rig;
+}
+
 namespace detail {
 class VirtualHost;
-}
+/// For tests of the protocol itself: another machine on the rig's network.
+std::unique_ptr<Network> add_machine(testing::Rig& rig, const std::string& address = "127.0.0.1");
+}  // namespace detail
 
 namespace testing {
 
 enum class Direction : std::uint8_t { ToServer = 1, ToClient = 2, Both = 3 };
 
-/// The line between one client and the server. Its settings last across that client's connections.
-class Line {
+/// The link between one client and the server. Its settings last across that client's connections.
+class Link {
  public:
   /// Each way.
   void set_latency(Duration latency);
@@ -30,10 +37,21 @@ class Line {
   /// Breaks the connection with no goodbye. What was sent before still arrives.
   void cut();
 
+  /// As when a phone changes networks: all on this connection is lost from now on, and neither end is told.
+  void vanish();
+
+  // A rig's quic:// is a stream and datagrams, with no encryption, and needs no certificate.
+
+  /// `fate` is asked about each datagram from the server, and gives the latency of each copy that arrives: none loses
+  /// it. Null gives them the link's latency again.
+  void set_datagram_fate(std::function<std::vector<Duration>()> fate);
+  /// New connections over quic:// get no answer, as behind some firewalls.
+  void block_udp(bool is_blocked = true);
+
  private:
   friend class Rig;
 
-  explicit Line(detail::VirtualHost& host) : host_(&host) {}
+  explicit Link(detail::VirtualHost& host) : host_(&host) {}
 
   detail::VirtualHost* host_;
 };
@@ -63,7 +81,7 @@ class Rig {
 
   /// The entity that stands for a client in the server's world; null if it has none.
   [[nodiscard]] Entity connection_of(Client& client);
-  [[nodiscard]] Line line(Client& client);
+  [[nodiscard]] Link link(Client& client);
 
   /// For each tick, moves time on by one server frame, and steps the server and then every client.
   void tick(int count = 1);
@@ -73,6 +91,19 @@ class Rig {
   /// Moves time on and steps nobody. Connections are still kept alive.
   void advance(Duration duration);
 
+  /// Has a peer send a request, and ticks until its response has come. Use it in place of Client::ask(), which steps
+  /// no server.
+  template <ServerCommand C>
+  CommandResponse<C> ask(Peer& peer, detail::Payload<C> payload) {
+    return await<C>(peer, peer.world().request<C>(std::move(payload)));
+  }
+
+  template <Command C>
+    requires(!ServerCommand<C>)
+  CommandResponse<C> ask(Peer& peer, EntityId target, detail::Payload<C> payload) {
+    return await<C>(peer, peer.world().request<C>(target, std::move(payload)));
+  }
+
   /// Runs one frame of one peer, with `body` in place of its systems. No time passes.
   static void frame(Peer& peer, const std::function<void(World&)>& body = {});
 
@@ -80,10 +111,17 @@ class Rig {
   /// values. Updates that a budget or a rate cap has put off count.
   [[nodiscard]] std::vector<std::string> differences(Client& client);
 
-  /// For tests of the protocol itself: another machine on the virtual network.
-  [[nodiscard]] std::unique_ptr<detail::Network> add_machine();
-
  private:
+  friend std::unique_ptr<detail::Network> detail::add_machine(Rig& rig, const std::string& address);
+
+  template <Command C>
+  CommandResponse<C> await(Peer& peer, RequestId id) {
+    detail::ResponseWatch<C> watch(peer.scene(), id);
+    if (!run_until([&] { return watch.response.has_value(); }))
+      detail::misuse({"no response came, not even a timeout: the peer is paused, replaying or not this rig's"});
+    return std::move(*watch.response);
+  }
+
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

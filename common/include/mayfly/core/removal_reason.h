@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace mayfly {
+
+enum class RemovalReason : std::uint8_t {
+  Deleted,
+  /// It lives on, but this client is no longer interested in it or allowed to see it.
+  OutOfView,
+  /// This client's connection ended; the entity may well live on.
+  Disconnected,
+  /// It is in the server's store, and has the same id if it is loaded again.
+  Unloaded,
+};
+
+std::string_view to_string(RemovalReason reason);
+
+}  // namespace mayfly

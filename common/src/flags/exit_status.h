@@ -1,0 +1,18 @@
+#pragma once
+
+#include <iostream>
+
+#include "mayfly/core/result.h"
+
+namespace mayfly::detail {
+
+/// For a command line or a setting that makes no sense. Any other failure is 1.
+inline constexpr int usage_status = 2;
+
+/// Prints the error, and gives the status to exit with.
+inline int report(const Error& error) {
+  std::cerr << error.message + '\n';
+  return error.code == ErrorCode::InvalidArgument ? usage_status : 1;
+}
+
+}  // namespace mayfly::detail

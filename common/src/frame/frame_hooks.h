@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mayfly/frame/scene.h"
+
+namespace mayfly::detail {
+
+/// Decides when frames run, in place of the loop.
+class FramePacer {
+ public:
+  virtual ~FramePacer() = default;
+  /// Once in each step, with the loop's scaled time.
+  virtual void let_pass(Seconds elapsed) = 0;
+  [[nodiscard]] virtual bool is_frame_due() = 0;
+  [[nodiscard]] virtual double alpha() const = 0;
+};
+
+/// What a Client or a Server pins around the frames of its scene.
+class FrameHooks {
+ public:
+  virtual ~FrameHooks() = default;
+
+  /// In each step, even one with no frame.
+  virtual void keep_alive() = 0;
+  /// A recorded frame brings its own dt.
+  virtual void receive(Frame& frame) = 0;
+  virtual void send() = 0;
+  /// Before the send() of a frame that game code has not finished.
+  virtual void note_throw() {}
+  /// Null unless a capture drives the peer.
+  [[nodiscard]] virtual FramePacer* pacer() = 0;
+};
+
+struct LoopAccess {
+  /// Has the next step run a frame, unless the loop is paused.
+  static void hurry(Loop& loop) { loop.hurried_ = true; }
+  /// Grows whenever game time has stood still while the clock went on: in a pause, and when time is given up.
+  static std::uint64_t interruptions(const Loop& loop) { return loop.interruptions_; }
+};
+
+}  // namespace mayfly::detail

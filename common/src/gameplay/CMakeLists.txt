@@ -1,0 +1,18 @@
+include("${Mayfly_SOURCE_DIR}/cmake/MayflyGameplayDependencies.cmake")
+
+mayfly_add_library(gameplay EXPORT MayflyGameplayTargets
+  collision.cpp
+  contact_book.cpp
+  easing.cpp
+  figure.cpp
+  hull.cpp
+  motion.cpp
+  overlap.cpp
+  slider.cpp
+  solver.cpp
+  space.cpp
+  sweep.cpp
+  tween.cpp)
+# A fused multiply-add rounds differently, and peers that predict must agree.
+target_compile_options(mayfly_gameplay PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)
+target_link_libraries(mayfly_gameplay PUBLIC mayfly::common glm::glm PRIVATE box2d::box2d)

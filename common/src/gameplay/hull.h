@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <glm/common.hpp>
+#include <optional>
+#include <span>
+
+#include "mayfly/gameplay/figure.h"
+
+namespace mayfly::detail {
+
+inline double cross(Vec2 left, Vec2 right) { return left.x * right.y - left.y * right.x; }
+
+struct Bounds {
+  Vec2 lower;
+  Vec2 upper;
+
+  [[nodiscard]] Bounds swept(Vec2 step) const { return {glm::min(lower, lower + step), glm::max(upper, upper + step)}; }
+  [[nodiscard]] bool contains(const Bounds& other) const {
+    return lower.x <= other.lower.x && lower.y <= other.lower.y && upper.x >= other.upper.x && upper.y >= other.upper.y;
+  }
+  /// The tree has floats, and must not meet an infinity.
+  [[nodiscard]] bool is_in_range() const {
+    constexpr double limit = 1e9;
+    return lower.x >= -limit && lower.y >= -limit && upper.x <= limit && upper.y <= limit;
+  }
+};
+
+/// A figure as it lies in the world: one point with a radius, or a clockwise polygon with none. All but `position` is
+/// relative to that, so moving it costs nothing and it is as exact far from the origin as near it.
+struct Hull {
+  /// Empty for one with no area, or out of range.
+  static std::optional<Hull> of(const Figure& figure, Vec2 offset, const Transform& transform);
+
+  [[nodiscard]] std::span<const Vec2> corners() const { return {points.data(), count}; }
+  /// Each is of the edge that starts at that corner.
+  [[nodiscard]] std::span<const Vec2> faces() const { return {normals.data(), count > 1 ? count : 0}; }
+  [[nodiscard]] Bounds bounds() const { return {position + extent.lower, position + extent.upper}; }
+  [[nodiscard]] Hull at(Vec2 place) const {
+    Hull moved = *this;
+    moved.position = place;
+    return moved;
+  }
+
+  Vec2 position{};
+  Bounds extent{};
+  Vec2 centre{};
+  /// From the centre to the nearest face. A shorter step cannot take the centre through anything.
+  double inner_radius = 0;
+  double radius = 0;
+  std::size_t count = 0;
+  std::array<Vec2, Polygon::max_corners> points{};
+  std::array<Vec2, Polygon::max_corners> normals{};
+};
+
+}  // namespace mayfly::detail

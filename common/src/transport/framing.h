@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace mayfly::detail {
+
+enum class MessageKind : std::uint8_t {
+  Heartbeat = 1,
+  Hello,
+  Welcome,
+  Ready,
+  Goodbye,
+  Tick,
+  PeerFrame,
+  Pulse,
+  Resumed,
+  Records
+};
+
+/// These make up a session, and arrive once however often its link breaks. The others are about one link.
+constexpr bool outlives_link(MessageKind kind) { return kind == MessageKind::Tick || kind == MessageKind::PeerFrame; }
+
+/// Opens a link in each direction, so that another protocol is turned away at its first byte.
+inline constexpr std::string_view preamble = "MFLY";
+
+/// The kind, and the body's length as a varint.
+struct MessageHeader {
+  enum class State : std::uint8_t { Incomplete, Malformed, Whole };
+  using Buffer = std::array<std::uint8_t, 1 + 10>;
+
+  /// Of the first message in `bytes`.
+  static MessageHeader read(std::string_view bytes);
+  /// The result is a part of `buffer`.
+  static std::string_view write(MessageKind kind, std::size_t body_size, Buffer& buffer);
+
+  State state = State::Incomplete;
+  MessageKind kind{};
+  std::size_t size = 0;
+  std::uint64_t body_size = 0;
+};
+
+/// Of the whole messages that some bytes start with.
+struct InputSurvey {
+  std::size_t whole_bytes = 0;
+  /// Of those that outlive their link.
+  std::size_t session_bytes = 0;
+  bool has_goodbye = false;
+};
+
+InputSurvey survey_input(std::string_view bytes);
+
+}  // namespace mayfly::detail

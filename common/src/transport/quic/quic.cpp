@@ -1,0 +1,62 @@
+#include "transport/quic/quic.h"
+
+#include <map>
+#include <utility>
+
+#include "transport/quic/switchboard.h"
+
+namespace mayfly::detail::quic {
+namespace {
+
+class Ngtcp2Transport final : public Transport {
+ public:
+  Ngtcp2Transport(asio::io_context& io, LinkCounters counters) : io_(io), counters_(counters) {}
+
+  Result<Network::Listener> listen(const Url& url, const Tls& tls, Network::OnAccept on_accept) override {
+    const Endpoint wanted = *asio::ip::udp::resolver(io_).resolve(url.host, std::to_string(url.port)).begin();
+    std::erase_if(ports_, [](const auto& entry) { return entry.second.socket.expired(); });
+    // Links that are saying goodbye would keep the port from being bound again.
+    const auto lingering = ports_.find(wanted);
+    const bool is_reused = lingering != ports_.end() && !lingering->second.switchboard->is_open();
+    const std::shared_ptr<UdpSocket> socket = is_reused ? lingering->second.socket.lock() : bind(wanted);
+    Switchboard* switchboard = ports_.at(socket->local()).switchboard;
+    const Url opened{url.scheme, url.host, socket->local().port()};
+    const Result<ServerSecrets> secrets = server_secrets(tls, opened.to_string());
+    if (!secrets) return secrets.error();
+    switchboard->open(*secrets, std::move(on_accept));
+    return Network::Listener{opened, Registration(switchboard, [socket](Switchboard* own) { own->close(); })};
+  }
+
+  std::shared_ptr<Link> connect(const Url& url, const Tls& tls) override {
+    auto link = std::make_shared<QuicLink>(io_, counters_);
+    link->connect(url, tls);
+    return link;
+  }
+
+ private:
+  struct Port {
+    std::weak_ptr<UdpSocket> socket;
+    Switchboard* switchboard;
+  };
+
+  std::shared_ptr<UdpSocket> bind(const Endpoint& local) {
+    auto socket = std::make_shared<UdpSocket>(io_, *counters_.traffic);
+    const auto switchboard = std::make_shared<Switchboard>(io_, counters_, socket);
+    socket->bind(local, {std::bind_front(&Switchboard::take, switchboard),
+                         [switchboard](std::error_code /*error*/) { switchboard->flush(); }});
+    ports_[socket->local()] = {socket, switchboard.get()};
+    return socket;
+  }
+
+  asio::io_context& io_;
+  LinkCounters counters_;
+  std::map<Endpoint, Port> ports_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_transport(asio::io_context& io, LinkCounters counters) {
+  return std::make_unique<Ngtcp2Transport>(io, counters);
+}
+
+}  // namespace mayfly::detail::quic

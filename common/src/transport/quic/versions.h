@@ -1,0 +1,61 @@
+#pragma once
+
+#include <ngtcp2/ngtcp2.h>
+
+#include <cstdint>
+#include <span>
+
+// All that differs between ngtcp2 0.12 and 1.x.
+namespace mayfly::detail::quic {
+
+#if NGTCP2_VERSION_NUM < 0x010000
+
+/// It arms no probe timer for packets that hold only datagrams, so once a window's worth of them is lost it never sends
+/// again. A byte of a stream in each makes it.
+inline constexpr bool datagrams_need_company = true;
+
+using CloseReason = ngtcp2_connection_close_error;
+inline constexpr auto set_no_error = ngtcp2_connection_close_error_default;
+inline constexpr auto set_library_error = ngtcp2_connection_close_error_set_transport_error_liberr;
+inline constexpr auto set_tls_alert = ngtcp2_connection_close_error_set_transport_error_tls_alert;
+
+inline std::uint64_t remote_close_code(ngtcp2_conn* connection) {
+  CloseReason reason{};
+  ngtcp2_conn_get_connection_close_error(connection, &reason);
+  return reason.error_code;
+}
+
+inline std::span<const std::uint8_t> token_of(const ngtcp2_pkt_hd& header) {
+  return {header.token.base, header.token.len};
+}
+
+inline void note_retry_token(const ngtcp2_pkt_hd& header, ngtcp2_settings& settings,
+                             ngtcp2_transport_params& /*params*/) {
+  settings.token = header.token;
+}
+
+#else
+
+inline constexpr bool datagrams_need_company = false;
+
+using CloseReason = ngtcp2_ccerr;
+inline constexpr auto set_no_error = ngtcp2_ccerr_default;
+inline constexpr auto set_library_error = ngtcp2_ccerr_set_liberr;
+inline constexpr auto set_tls_alert = ngtcp2_ccerr_set_tls_alert;
+
+inline std::uint64_t remote_close_code(ngtcp2_conn* connection) {
+  return ngtcp2_conn_get_ccerr(connection)->error_code;
+}
+
+inline std::span<const std::uint8_t> token_of(const ngtcp2_pkt_hd& header) { return {header.token, header.tokenlen}; }
+
+inline void note_retry_token(const ngtcp2_pkt_hd& header, ngtcp2_settings& settings, ngtcp2_transport_params& params) {
+  settings.token = header.token;
+  settings.tokenlen = header.tokenlen;
+  settings.token_type = NGTCP2_TOKEN_TYPE_RETRY;
+  params.original_dcid_present = 1;
+}
+
+#endif
+
+}  // namespace mayfly::detail::quic

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <mayfly/interpolation.h>
+#include <mayfly/prediction.h>
+
+#include "movement.h"
+
+namespace arena {
+
+using PlayerPrediction = mayfly::PredictionSystem<Input, mayfly::Position, Weapon>;
+
+/// Adds what every client needs to play, whether a person or a bot is the pilot.
+const PlayerPrediction& add_player_systems(mayfly::Client& client, PlayerPrediction::Pilot pilot, Movement movement);
+
+/// Where this client shows an entity.
+std::optional<mayfly::Position> shown_at(const mayfly::World& world, mayfly::Entity entity);
+
+}  // namespace arena

@@ -1,0 +1,134 @@
+#include "hosted_run.h"
+
+#include <spdlog/fmt/chrono.h>
+#include <spdlog/logger.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/parse_number.h"
+#include "core/printable.h"
+#include "drain.h"
+#include "http/admin_server.h"
+#include "http/agones.h"
+#include "hub.h"
+#include "metrics.h"
+#include "seeding.h"
+#include "server_access.h"
+
+namespace mayfly::detail {
+namespace {
+
+/// One run of a server, with all that is around it.
+class HostedRun {
+ public:
+  HostedRun(const HostingOptions& options, const Schema& schema)
+      : options_(options), schema_(schema), logger_(*options.server.logger), vitals_(options.stall_limit) {}
+
+  Result<> run(const SetUpGame& set_up) {
+    if (Result<> apart = check_files(); !apart) return apart;
+    // First, so that they can say that a large store is still loading.
+    if (Result<> started = start_admin(); !started) return started;
+    if (Result<> started = start_agones(); !started) return started;
+
+    Server server(schema_, server_options());
+    if (metrics_) ServerAccess::watch(server, *metrics_);
+    std::optional<Drain> drain;
+    if (options_.server.handle_signals) drain.emplace(server, options_.drain_time);
+    if (Result<> filled = fill_world(server); !filled) return filled;
+    if (set_up) set_up(server);
+    if (Result<> listening = server.listen(); !listening) return listening;
+
+    const auto note = [&] { vitals_.note(server.admitting() ? Vitals::Phase::Serving : Vitals::Phase::Draining); };
+    const Subscription ticks = server.scene().on<UpdateFrame>([&](const UpdateFrame& /*frame*/) { note(); });
+    note();
+    const Result<> served = server.run();
+    const Result<> finished = finish(server);
+    return served ? finished : served;
+  }
+
+ private:
+  [[nodiscard]] ServerOptions server_options() const {
+    ServerOptions options = options_.server;
+    options.handle_signals = false;
+    if (options.capture.build_id.empty()) options.capture.build_id = options_.version;
+    // Or a server that is restarted after a crash would replace the capture that shows why.
+    const std::string_view placeholder = "{time}";
+    if (const std::size_t start = options.capture.file.find(placeholder); start != std::string::npos) {
+      const auto now = std::chrono::system_clock::now();
+      options.capture.file.replace(
+          start, placeholder.size(),
+          fmt::format("{:%Y%m%dT%H%M%S}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+                      now.time_since_epoch() / std::chrono::milliseconds{1} % 1000));
+    }
+    return options;
+  }
+
+  [[nodiscard]] Result<> check_files() const {
+    const std::string& capture = options_.server.capture.file;
+    const auto real = [](const std::string& path) {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    };
+    for (const std::string& other : {options_.store.file, options_.world_file}) {
+      if (capture.empty() || other.empty() || real(capture) != real(other)) continue;
+      return Error{ErrorCode::InvalidArgument,
+                   "the capture would replace " + printable(other) + ": give it a file of its own"};
+    }
+    return {};
+  }
+
+  Result<> start_admin() {
+    if (options_.admin.address.empty()) return {};
+    metrics_.emplace(SchemaAccess::model(schema_), options_.version);
+    const Result<std::string> url = admin_.emplace(vitals_, [this] { return metrics_->text(); }).listen(options_.admin);
+    if (!url) return url.error();
+    logger_.info("admin on {}", *url);
+    return {};
+  }
+
+  Result<> start_agones() {
+    const char* text = std::getenv("AGONES_SDK_HTTP_PORT");  // NOLINT(concurrency-mt-unsafe): nothing here sets any
+    if (text == nullptr || *text == '\0') return {};
+    const std::uint16_t port = parse_number<std::uint16_t>(text).value_or(0);
+    if (port == 0) return Error{ErrorCode::InvalidArgument, "AGONES_SDK_HTTP_PORT must be a port, from 1 to 65535"};
+    agones_.emplace(port, vitals_, logger_);
+    return {};
+  }
+
+  Result<> fill_world(Server& server) {
+    const Result<Store*> store = options_.store.file.empty() ? nullptr : open_store(server, options_.store);
+    if (!store) return store.error();
+    if (*store != nullptr && metrics_) metrics_->watch(static_cast<const ServerStore&>(**store));
+    if (options_.world_file.empty()) return {};
+    if (*store == nullptr || (*store)->is_new()) return load_world(options_.world_file, server);
+    logger_.info("{} is left alone, since the store has been used", printable(options_.world_file));
+    return {};
+  }
+
+  Result<> finish(Server& server) {
+    vitals_.note(Vitals::Phase::Stopping);
+    // What they write as they are torn down is saved too.
+    server.scene().remove_all_systems();
+    const Result<> stored = ServerAccess::hub(server).finish_store(ServerAccess::network(server).now());
+    const Result<> captured = server.capture().stop();
+    // Last, since Agones then deletes the pod.
+    if (agones_) agones_->shut_down();
+    return stored ? captured : stored;
+  }
+
+  const HostingOptions& options_;
+  const Schema& schema_;
+  spdlog::logger& logger_;
+  Vitals vitals_;
+  std::optional<Metrics> metrics_;
+  std::optional<AdminServer> admin_;
+  std::optional<Agones> agones_;
+};
+
+}  // namespace
+
+Result<> run_hosted(const HostingOptions& options, const Schema& schema, const SetUpGame& set_up) {
+  return HostedRun(options, schema).run(set_up);
+}
+
+}  // namespace mayfly::detail

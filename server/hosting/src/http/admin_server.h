@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "http/http_listener.h"
+#include "mayfly/hosting.h"
+#include "vitals.h"
+
+namespace mayfly::detail {
+
+/// Serves /healthz, /readyz and /metrics on threads of its own.
+class AdminServer {
+ public:
+  /// Several threads may call `metrics` at once.
+  AdminServer(const Vitals& vitals, std::function<std::string()> metrics);
+
+  /// Returns its URL, with the real port.
+  Result<std::string> listen(const AdminOptions& options);
+
+ private:
+  HttpListener listener_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <spdlog/fwd.h>
+
+#include <cstdint>
+#include <stop_token>
+#include <string>
+#include <thread>
+
+#include "vitals.h"
+
+namespace mayfly::detail {
+
+/// Reports to the Agones sidecar, through its REST API and from a thread of its own.
+class Agones {
+ public:
+  /// Sends Ready once the server is listening, and Health while its ticks advance.
+  Agones(std::uint16_t port, const Vitals& vitals, spdlog::logger& logger);
+
+  /// Sends Shutdown, trying for a few seconds.
+  void shut_down();
+
+ private:
+  void report(const std::stop_token& stop);
+  bool post(const std::string& path);
+
+  std::uint16_t port_;
+  const Vitals& vitals_;
+  spdlog::logger& logger_;
+  bool is_reachable_ = true;
+  /// Last, so that all else is there when it starts.
+  std::jthread thread_;
+};
+
+}  // namespace mayfly::detail

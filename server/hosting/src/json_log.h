@@ -1,0 +1,10 @@
+#pragma once
+
+#include <spdlog/fwd.h>
+
+namespace mayfly::detail {
+
+/// Has each entry written as one line of JSON: time, level, logger and message.
+void log_as_json(spdlog::logger& logger);
+
+}  // namespace mayfly::detail

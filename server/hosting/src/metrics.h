@@ -1,0 +1,62 @@
+#pragma once
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "peers/monitor.h"
+#include "store/server_store.h"
+
+namespace mayfly::detail {
+
+/// What /metrics shows. No label has a client's text in it, so their number is bounded by the game.
+class Metrics final : public Monitor {
+ public:
+  Metrics(std::shared_ptr<const SchemaModel> model, const std::string& version);
+
+  void watch(const ServerStore& store);
+  /// Any thread may call it.
+  [[nodiscard]] std::string text() const;
+
+  void ticked(const Tick& tick) override;
+  void system_ran(std::string_view name, Duration time) override;
+  void round_trip(Duration time) override;
+  void sent(std::uint32_t table, std::size_t bytes) override;
+  void answered(const CommandType* command, CommandStatus status) override;
+  void refused_write(std::uint32_t component_id) override;
+  void turned_away(DisconnectReason reason) override;
+  void disconnected(DisconnectReason reason) override;
+
+ private:
+  using Counters = prometheus::Family<prometheus::Counter>;
+  using Gauges = prometheus::Family<prometheus::Gauge>;
+  using Histograms = prometheus::Family<prometheus::Histogram>;
+
+  Counters& counters(const std::string& name, const std::string& help);
+  Gauges& gauges(const std::string& name, const std::string& help);
+  Histograms& histograms(const std::string& name, const std::string& help);
+
+  std::shared_ptr<const SchemaModel> model_;
+  prometheus::Registry registry_;
+  prometheus::Histogram& tick_times_;
+  Histograms& system_times_;
+  prometheus::Histogram& round_trips_;
+  Counters& commands_;
+  Counters& refused_writes_;
+  Counters& refused_connections_;
+  Counters& disconnections_;
+  /// Each brings one series up to date.
+  std::vector<std::function<void(const Tick&)>> updates_;
+
+  // These spare the hot paths a look-up by labels.
+  std::vector<prometheus::Counter*> bytes_by_table_;
+  std::map<std::string, prometheus::Histogram*, std::less<>> times_by_system_;
+  std::map<std::pair<const CommandType*, CommandStatus>, prometheus::Counter*> outcomes_;
+};
+
+}  // namespace mayfly::detail

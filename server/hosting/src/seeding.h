@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "mayfly/server.h"
+
+namespace mayfly::detail {
+
+/// Spawns the entities of a world file. After an error the world may hold a part of it, so the server is not to be
+/// started.
+Result<> load_world(const std::string& path, Server& server);
+
+}  // namespace mayfly::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+
+#include "mayfly/store.h"
+#include "schema/model.h"
+#include "store/store_file.h"
+
+namespace mayfly::detail {
+
+/// Checks all of a store, migrates it if need be, and records that `model` writes to it from now on. Call it within a
+/// transaction. It returns the components that have values with fields that the model lacks.
+std::set<std::uint32_t> adopt(StoreFile& file, const SchemaModel& model, const StoreOptions& options);
+
+/// The origin of what is written under `model`.
+StoreFile::Origin origin_of(const SchemaModel& model);
+std::shared_ptr<const SchemaModel> model_of(const StoreFile::Origin& origin, StoreFile& file);
+
+}  // namespace mayfly::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "capture/recorder.h"
+#include "dispatch/byte_tally.h"
+#include "interest/interests.h"
+#include "mayfly/server.h"
+#include "relay/event_log.h"
+#include "relay/router.h"
+#include "replica/tick_encoder.h"
+#include "view/session.h"
+
+namespace mayfly::detail {
+
+/// Gathers each tick into one record, for a capture or for a re-run to compare.
+class ServerRecorder final : public Recorder, public Router::Witness {
+ public:
+  /// What it reads of the server.
+  struct Sources {
+    const ServerOptions& options;
+    const std::string& session_id;
+    Scene& scene;
+    const Network& network;
+    Journal& journal;
+    const Router& router;
+    const Interests& interests;
+    const std::vector<std::unique_ptr<Session>>& sessions;
+  };
+
+  ServerRecorder(Sources sources, std::shared_ptr<const SchemaModel> model, spdlog::logger& logger);
+
+  /// Is given every tick from the first, whether or not anything is recording.
+  void tap(std::function<void(const capture::ServerTick&)> on_tick) { tap_ = std::move(on_tick); }
+  void note_store() { has_store_ = true; }
+  /// Whether the calls below keep anything.
+  [[nodiscard]] bool is_active() const { return is_recording() || tap_; }
+
+  void joined(Session& client);
+  void begin_tick(std::uint64_t tick, capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
+  static void stepped(Session& client) { client.recorded.stepped = true; }
+  static void heard(Session& client, std::string_view frame);
+  void left(Session& client, const Disconnected& why);
+  void authority_changed(PeerId peer, RowRef row, Authority authority);
+
+  /// `view` is null for a client that was sent the whole world. Several threads may call it at once, each with its own
+  /// `scratch`.
+  void sent(Session& client, const TickEncoder::ViewChanges* view, const EventLog::Selection& picked,
+            capture::ClientTick& scratch);
+  /// Call it before the journal's tick ends. `world` is a Tick with the number and all of the state.
+  void sent_all(std::initializer_list<std::string_view> world, const EventLog& events, ByteTally& bytes, TimePoint now);
+  /// Call it after.
+  void end_tick();
+
+ private:
+  struct AuthorityNews {
+    PeerId peer;
+    RowRef row;
+    Authority authority;
+  };
+
+  void describe(capture::Header& header) const override;
+  void describe(capture::Keyframe& keyframe) override;
+  [[nodiscard]] bool is_in_frame() const override { return is_in_tick_; }
+  [[nodiscard]] bool is_settled() const override { return tick_number_ == 0 || sources_.journal.is_blank(); }
+  [[nodiscard]] std::uint64_t tick() const override { return tick_number_; }
+  [[nodiscard]] TimePoint now() const override { return sources_.network.now(); }
+
+  void called(PeerId caller, const wire::Request& request) override;
+  void answered(PeerId caller, std::uint64_t id, CommandStatus status, std::string_view payload) override;
+
+  void describe(const Session& client, capture::Joined& joined) const;
+  void describe(const TickEncoder::ViewChanges& view, capture::ClientTick& news) const;
+  void describe_interest(const Session& client, capture::ClientTick& news) const;
+  static void describe(PeerId caller, const wire::Request& request, capture::Call& call);
+  /// Completes `news` and moves it to the client's part of the tick.
+  static void finish_news(Session& client, capture::ClientTick& news);
+  void forget_tick();
+  [[nodiscard]] bool is_keyframe_quick() const;
+
+  Sources sources_;
+  std::function<void(const capture::ServerTick&)> tap_;
+  std::uint64_t tick_number_ = 0;
+  bool is_in_tick_ = false;
+  bool has_store_ = false;
+
+  /// Reused, so that a warm tick allocates nothing.
+  capture::ServerTick tick_;
+  /// The tick's `clients`, already encoded: as messages, their many small lists would each be a cache miss.
+  std::vector<std::string> client_news_;
+  capture::ClientTick scratch_;
+  std::string encoded_tick_;
+  std::vector<AuthorityNews> authority_news_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,259 @@
+#include "host/world_commands.h"
+
+#include <algorithm>
+
+#include "interest/constraint.h"
+#include "interest/query_cost.h"
+#include "schema/row_codec.h"
+
+namespace mayfly::detail {
+namespace {
+
+constexpr std::uint32_t max_reserved_at_once = 1'000'000;
+constexpr std::size_t max_reserved_ranges = 65'536;
+constexpr std::size_t max_query_bytes = std::size_t{4} << 20U;
+
+}  // namespace
+
+std::optional<Router::Reply> WorldCommands::execute(Member& caller, const wire::Request& request, std::uint64_t route,
+                                                    TimePoint now) {
+  if (request.command() == Reflect<LoadEntity>::command_id) {
+    return load(caller, mayfly::decode<LoadEntityRequest>(request.payload()).value(), route);
+  }
+  now_ = now;
+  const Journal::Stamp before = journal_.stamp();
+  Router::Reply reply{CommandStatus::NotFound, "there is no such world command"};
+  const auto execute_if = [&]<class C>(C command) {
+    if (request.command() != Reflect<C>::command_id) return;
+    const auto answer = handle(caller, command, mayfly::decode<typename C::Request>(request.payload()).value());
+    reply = answer ? Router::Reply{CommandStatus::Success, mayfly::encode(*answer).value()}
+                   : Router::Reply{answer.error().status, answer.error().message};
+  };
+  std::apply([&](auto... commands) { (execute_if(commands), ...); },
+             std::tuple<CreateEntity, DeleteEntity, ReserveIds, QueryEntities, AddComponents, RemoveComponents,
+                        AssignAuthority, UnloadEntity>{});
+  if (journal_.stamp() != before) caller.show_changes_since(before);
+  return reply;
+}
+
+auto WorldCommands::handle(const Member& caller, CreateEntity /*command*/, const CreateEntityRequest& request)
+    -> Answer<EntityId> {
+  const Answer<const Member*> tie = find_member(request.tied_to);
+  if (!tie) return tl::unexpected(tie.error());
+  Answer<WorldHost::NewRows> rows = decode_for(caller, request.entity);
+  if (!rows) return tl::unexpected(rows.error());
+
+  std::uint64_t id = request.id.value;
+  if (id == 0) {
+    id = journal_.take_ids(1);
+  } else {
+    auto& ranges = reserved_[caller.id()];
+    const auto range = ranges.upper_bound(id);
+    if (range == ranges.end() || range->second > id) {
+      return tl::unexpected(
+          Failure{CommandStatus::PermissionDenied, "the caller has not reserved that id, or has used it"});
+    }
+    if (range->second < id) ranges[id] = range->second;
+    range->second = id + 1;
+    if (range->second == range->first) ranges.erase(range);
+  }
+  host_.create_with(id, std::move(*rows));
+  host_.tie(id, (*tie)->connection());
+  return EntityId{id};
+}
+
+auto WorldCommands::handle(const Member& caller, DeleteEntity /*command*/, const EntityId& deleted)
+    -> Answer<Accepted> {
+  return find_entity(caller, deleted).map([&](std::uint32_t /*slot*/) {
+    host_.delete_entity(deleted.value);
+    return Accepted{};
+  });
+}
+
+auto WorldCommands::handle(const Member& caller, ReserveIds /*command*/, const ReserveIdsRequest& request)
+    -> Answer<ReserveIdsResponse> {
+  if (request.count == 0 || request.count > max_reserved_at_once) {
+    return tl::unexpected(Failure{CommandStatus::ApplicationError, "count must be from 1 to 1000000"});
+  }
+  auto& ranges = reserved_[caller.id()];
+  if (ranges.size() >= max_reserved_ranges) {
+    return tl::unexpected(Failure{CommandStatus::Overloaded, "use the ids that are reserved already"});
+  }
+  const std::uint64_t first = journal_.take_ids(request.count);
+  ranges[first + request.count] = first;
+  return ReserveIdsResponse{{first}};
+}
+
+auto WorldCommands::handle(const Member& caller, QueryEntities /*command*/, const QueryEntitiesRequest& request)
+    -> Answer<QueryEntitiesResponse> {
+  if (!caller.is_trusted() && !QueryCost(request.constraint).fits(limits_)) {
+    return tl::unexpected(Failure{CommandStatus::ApplicationError, "the query has too many terms or shapes"});
+  }
+  std::vector<Region> shapes;
+  collect_shapes(request.constraint, 0, shapes);
+  if (std::ranges::any_of(shapes, &Region::is_relative)) {
+    return tl::unexpected(Failure{CommandStatus::ApplicationError, "a relative shape has nothing to follow here"});
+  }
+  if (caller.waiting_bytes() > max_query_bytes) {
+    return tl::unexpected(Failure{CommandStatus::Overloaded, "the caller has yet to read earlier results"});
+  }
+  const Replica& replica = journal_.replica();
+  QueryEntitiesResponse response;
+  std::size_t size = 0;
+  for (std::uint32_t slot = 0; slot < replica.slot_count() && size <= max_query_bytes; ++slot) {
+    const EntityRecord& record = replica.record(slot);
+    if (record.id == 0 || record.detached || !rulebook_.may_see(caller, slot) ||
+        !Subject(replica, rulebook_, locator_, caller, slot).matches(request.constraint, nowhere, 0)) {
+      continue;
+    }
+    ++response.count;
+    if (request.count_only) continue;
+    EntityTemplate& found = response.entities[record.id];
+    size += sizeof record.id;
+    for (const RowRef row : record.rows) {
+      const ComponentType& type = replica.type(row);
+      const bool is_picked = request.components.empty() || std::ranges::count(request.components, type.id) != 0;
+      if (!is_picked || !rulebook_.may_read(caller, slot, type.id)) continue;
+      size += sizeof type.id + (found.components[type.id] = encode_row(type, replica.view(row))).size();
+    }
+  }
+  if (size <= max_query_bytes) return response;
+  return tl::unexpected(
+      Failure{CommandStatus::ApplicationError, "the result is over 4 MiB: narrow the query, or pick fewer components"});
+}
+
+auto WorldCommands::handle(const Member& caller, AddComponents /*command*/, const AddComponentsRequest& request)
+    -> Answer<Accepted> {
+  const Answer<std::uint32_t> slot = find_entity(caller, request.entity);
+  if (!slot) return tl::unexpected(slot.error());
+  Answer<WorldHost::NewRows> rows = decode_for(caller, request.added);
+  if (!rows) return tl::unexpected(rows.error());
+  for (const auto& [type, values] : *rows) {
+    // First, so that the answer is the same whether or not a hidden component is there.
+    if (!rulebook_.may_read(caller, *slot, type->id)) {
+      return tl::unexpected(
+          Failure{CommandStatus::PermissionDenied, "the caller may not read " + type->name + " there"});
+    }
+    if (journal_.replica().find_in_slot(*slot, type->id)) {
+      return tl::unexpected(Failure{CommandStatus::ApplicationError, "the entity has " + type->name + " already"});
+    }
+  }
+  host_.add_rows(request.entity.value, std::move(*rows));
+  return Accepted{};
+}
+
+auto WorldCommands::handle(const Member& caller, RemoveComponents /*command*/, const RemoveComponentsRequest& request)
+    -> Answer<Accepted> {
+  return find_rows(caller, request.entity, request.components).map([&](const std::vector<RowRef>& rows) {
+    for (const RowRef row : rows) host_.remove_row(row);
+    return Accepted{};
+  });
+}
+
+auto WorldCommands::handle(const Member& caller, AssignAuthority /*command*/, const AssignAuthorityRequest& request)
+    -> Answer<Accepted> {
+  const Answer<std::vector<RowRef>> rows = find_rows(caller, request.entity, request.components);
+  if (!rows) return tl::unexpected(rows.error());
+  const Answer<const Member*> next = find_member(request.to);
+  if (!next) return tl::unexpected(next.error());
+  if (!(*next)->available() ||
+      !std::ranges::all_of(*rows, [&](RowRef row) { return rulebook_.may_write(**next, row); })) {
+    return tl::unexpected(
+        Failure{CommandStatus::PermissionDenied, "that client is not eligible to write all of these"});
+  }
+  for (const RowRef row : *rows) std::ignore = allotment_.assign(row, (*next)->id(), now_);
+  return Accepted{};
+}
+
+auto WorldCommands::handle(const Member& caller, UnloadEntity /*command*/, const EntityId& unloaded)
+    -> Answer<Accepted> {
+  if (const Answer<std::uint32_t> slot = find_entity(caller, unloaded); !slot) return tl::unexpected(slot.error());
+  const Result<> done = host_.unload_entity(unloaded.value);
+  if (!done) return tl::unexpected(Failure{CommandStatus::ApplicationError, done.error().message});
+  return Accepted{};
+}
+
+std::optional<Router::Reply> WorldCommands::load(const Member& caller, LoadEntityRequest request, std::uint64_t route) {
+  // NotFound is kept for the key, since a game answers that by making a new entity.
+  const auto refusal = [](std::string why) { return Router::Reply{CommandStatus::ApplicationError, std::move(why)}; };
+  const Answer<const Member*> tie = find_member(request.tied_to);
+  if (!tie) return refusal(tie.error().message);
+  if (request.key.empty()) return refusal("the key is empty");
+  if (request.otherwise) {
+    if (!rulebook_.may_call(caller, std::nullopt, Reflect<CreateEntity>::command_id)) {
+      return Router::Reply{CommandStatus::PermissionDenied, "the caller may not create entities"};
+    }
+    request.otherwise->components[component_id<Persistent>] = mayfly::encode(Persistent{request.key}).value();
+    if (const auto rows = decode_for(caller, *request.otherwise); !rows) return refusal(rows.error().message);
+  }
+  if (host_.archive() == nullptr) return load_without_store(request, **tie);
+  if (request.tied_to == anonymous_name((*tie)->id()) && request.key.ends_with(request.tied_to)) {
+    return refusal(
+        "after a restart another client will have that name, so it cannot be a key: use tokens or an authenticator");
+  }
+  host_.archive()->load({route, std::move(request.key), (*tie)->id(), std::move(request.otherwise)});
+  return std::nullopt;
+}
+
+// So that a game can be run and tested with none.
+Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request, const Member& tie) {
+  Replica& replica = journal_.replica();
+  const Table& markers = replica.table(replica.model().find_component(component_id<Persistent>)->index);
+  const std::string wanted = mayfly::encode(Persistent{request.key}).value();
+  std::uint64_t id = 0;
+  for (std::uint32_t place = 0; place < markers.place_count(); ++place) {
+    if (!markers.occupied(place) || markers.view(place).blobs.front() != wanted ||
+        !journal_.is_there({markers.type().index, place}))
+      continue;
+    if (id == 0 || markers.info(place).entity < id) id = markers.info(place).entity;
+  }
+  if (id == 0 && !request.otherwise)
+    return {CommandStatus::NotFound, "no entity has that key, and the server has no store"};
+  if (id == 0) id = host_.create_entity(*request.otherwise, 0).value();
+  if (tie.id() != PeerId::Server) host_.tie(id, tie.connection());
+  return {CommandStatus::Success, mayfly::encode(EntityId{id}).value()};
+}
+
+auto WorldCommands::decode_for(const Member& caller, const EntityTemplate& entity) const -> Answer<WorldHost::NewRows> {
+  Result<WorldHost::NewRows> rows = host_.decode(entity);
+  if (!rows) return tl::unexpected(Failure{CommandStatus::ApplicationError, rows.error().message});
+  const std::optional<Interest> interest = caller.is_trusted() ? std::nullopt : find_in<Interest>(entity);
+  if (interest && !QueryCost(*interest).fits(limits_))
+    return tl::unexpected(Failure{CommandStatus::ApplicationError, "the Interest has too many terms or shapes"});
+  return std::move(*rows);
+}
+
+auto WorldCommands::find_entity(const Member& caller, EntityId entity) const -> Answer<std::uint32_t> {
+  const std::optional<std::uint32_t> slot = journal_.replica().slot_of(entity.value);
+  if (slot && rulebook_.may_see(caller, *slot)) return *slot;
+  return tl::unexpected(Failure{CommandStatus::NotFound, "there is no such entity"});
+}
+
+auto WorldCommands::find_rows(const Member& caller, EntityId entity, std::vector<std::uint32_t> components) const
+    -> Answer<std::vector<RowRef>> {
+  const Answer<std::uint32_t> slot = find_entity(caller, entity);
+  if (!slot) return tl::unexpected(slot.error());
+  std::ranges::sort(components);
+  components.erase(std::unique(components.begin(), components.end()), components.end());
+  std::vector<RowRef> rows;
+  for (const std::uint32_t component : components) {
+    const std::optional<RowRef> row = journal_.replica().find_in_slot(*slot, component);
+    if (!row || !rulebook_.may_read(caller, *row)) {
+      return tl::unexpected(
+          Failure{CommandStatus::NotFound, "the entity has no component " + std::to_string(component)});
+    }
+    rows.push_back(*row);
+  }
+  return rows;
+}
+
+auto WorldCommands::find_member(const std::string& name) const -> Answer<const Member*> {
+  if (name.empty()) return roster_.at(PeerId::Server);
+  // The newest, if the server lets one identity connect twice.
+  for (auto member = roster_.rbegin(); member->first != PeerId::Server; ++member) {
+    if (member->second->identity()->name == name) return member->second;
+  }
+  return tl::unexpected(Failure{CommandStatus::NotFound, "no client of that name is connected"});
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,144 @@
+#include "intake/intake.h"
+
+#include <algorithm>
+#include <cassert>
+#include <set>
+
+#include "interest/query_cost.h"
+#include "mayfly/schema/codec.h"
+#include "replica/blob_change.h"
+#include "replica/entry_count.h"
+
+namespace mayfly::detail {
+
+void Intake::apply(Session& client, const wire::PeerFrame& frame, TimePoint now) {
+  client.acknowledge_frame();
+  judge(client, frame, now);
+  apply_writes(client, frame);
+  for (const wire::Emission& emission : frame.emissions()) {
+    const wire::Event& event = emission.event();
+    if (held_row(client.id(), emission) && !failed_groups_.contains(emission.group()) &&
+        journal_.replica().model().find_event(event.component(), event.event()) != nullptr) {
+      events_.add(client.id(), emission);
+    }
+  }
+  apply_answers(client, frame);
+  for (const wire::Release& release : frame.releases()) authorities_.release(client.id(), release);
+  for (const wire::Request& request : frame.requests()) router_.submit(client, request, now);
+}
+
+void Intake::project_writes(Projection& projection) {
+  std::ranges::sort(written_rows_);
+  written_rows_.erase(std::ranges::unique(written_rows_).begin(), written_rows_.end());
+  for (const RowRef row : written_rows_) {
+    // A world command has removed it since, and shown its last value.
+    if (!journal_.is_there(row)) continue;
+    [[maybe_unused]] const bool loaded = projection.converge(row, journal_.replica().view(row));
+    assert(loaded);
+  }
+  written_rows_.clear();
+}
+
+void Intake::judge(const Session& client, const wire::PeerFrame& frame, TimePoint now) {
+  failed_groups_.clear();
+  writes_.resize(std::max(writes_.size(), static_cast<std::size_t>(frame.writes_size())));
+  auto judged = writes_.begin();
+  for (const wire::Write& write : frame.writes()) {
+    auto& [row, valid, change] = *judged++;
+    row = held_row(client.id(), write.entity(), write.component(), write.epoch());
+    valid = row && decode(write, *row, change) && is_within_limits(client, *row, change) &&
+            validators_.accept(*row, change, client.connection(), now);
+    if (!valid) fail_group(write.group(), row ? CommandStatus::PermissionDenied : CommandStatus::AuthorityLost);
+  }
+  for (const wire::Emission& emission : frame.emissions()) {
+    if (!held_row(client.id(), emission)) fail_group(emission.group(), CommandStatus::AuthorityLost);
+  }
+  std::set<std::uint64_t> answered;
+  for (const wire::Response& answer : frame.answers()) {
+    const bool counts =
+        router_.awaited_from(client.id(), answer.id()) != nullptr && answered.insert(answer.id()).second;
+    if (!counts) fail_group(answer.group(), CommandStatus::AuthorityLost);
+  }
+}
+
+void Intake::apply_writes(Session& client, const wire::PeerFrame& frame) {
+  auto judged = writes_.begin();
+  for (const wire::Write& write : frame.writes()) {
+    auto& [row, valid, change] = *judged++;
+    const bool is_applied = valid && !failed_groups_.contains(write.group());
+    if (!is_applied && monitor_ != nullptr) monitor_->refused_write(write.component());
+    // A client that does not hold the row is told so by its loss, which also brings it back to the server's value.
+    if (!row) continue;
+    if (is_applied) {
+      journal_.write(*row, change);
+      written_rows_.push_back(*row);
+    } else {
+      client.refuse(write);
+    }
+    constexpr std::size_t most_kept_bytes = 1024;
+    for (std::string& blob : change.values.blobs) {
+      if (blob.capacity() > most_kept_bytes) std::string().swap(blob);
+    }
+  }
+}
+
+void Intake::apply_answers(const Session& client, const wire::PeerFrame& frame) {
+  for (const wire::Response& answer : frame.answers()) {
+    if (const auto failed = failed_groups_.find(answer.group()); failed != failed_groups_.end()) {
+      router_.answer(client.id(), answer.id(), failed->second, "the server refused the handler's changes");
+    } else {
+      router_.answer(client.id(), answer);
+    }
+  }
+}
+
+std::optional<RowRef> Intake::held_row(PeerId peer, const wire::Emission& emission) const {
+  return held_row(peer, emission.event().entity(), emission.event().component(), emission.epoch());
+}
+
+std::optional<RowRef> Intake::held_row(PeerId peer, std::uint64_t entity, std::uint32_t component,
+                                       std::uint64_t epoch) const {
+  const std::optional<RowRef> row = journal_.replica().find(entity, component);
+  return row && authorities_.holds(peer, *row, epoch) ? row : std::nullopt;
+}
+
+bool Intake::decode(const wire::Write& write, RowRef row, RowChange& change) const {
+  const ComponentType& type = journal_.replica().type(row);
+  change.values.columns.resize(type.columns.size());
+  change.values.blobs.resize(type.blobs.size());
+  change.columns.assign(write.columns().begin(), write.columns().end());
+  for (int index = 0; index < write.columns_size(); ++index) {
+    change.values.columns[write.columns(index)] = write.values(index);
+  }
+  change.blobs.clear();
+  for (const wire::BlobChange& blob_change : write.blob_changes()) {
+    const std::uint32_t blob = change.blobs.emplace_back(blob_change.blob());
+    change.values.blobs[blob] = journal_.replica().view(row).blobs[blob];
+    if (!apply_change(type.blobs[blob], blob_change, change.values.blobs[blob])) return false;
+  }
+  return true;
+}
+
+bool Intake::is_within_limits(const Session& client, RowRef row, const RowChange& change) const {
+  if (client.is_worker()) return true;
+  const ComponentType& type = journal_.replica().type(row);
+  const auto is_map = [&type](std::uint32_t blob) { return type.blobs[blob].is_map; };
+  if (validators_.has(type.id) || std::ranges::any_of(change.blobs, is_map)) {
+    for (const std::string& blob : journal_.replica().view(row).blobs) client.stream().throttle.spend(0, blob.size());
+  }
+  return std::ranges::all_of(change.blobs, [&](std::uint32_t blob) {
+    const std::string& value = change.values.blobs[blob];
+    // Its queries are all that it has.
+    if (type.id == component_id<Interest>) return QueryCost(mayfly::decode<Interest>(value).value()).fits(limits_);
+    // Only a map can outgrow a frame.
+    EntryCount entries;
+    if (is_map(blob) && value.size() > limits_.max_list_entries) entries.add_value(*type.blobs[blob].parent, value);
+    return value.size() <= limits_.max_message_bytes && entries.total() <= limits_.max_list_entries;
+  });
+}
+
+void Intake::fail_group(std::uint32_t group, CommandStatus status) {
+  if (group != 0) failed_groups_.try_emplace(group, status);
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "access/authorities.h"
+#include "intake/validators.h"
+#include "mayfly/limits.h"
+#include "relay/event_log.h"
+#include "relay/router.h"
+#include "replica/journal.h"
+#include "view/session.h"
+
+namespace mayfly::detail {
+
+/// Applies what a client may do of what it asks. It judges a whole frame first, so that groups stand or fall together.
+class Intake {
+ public:
+  Intake(Journal& journal, Authorities& authorities, Router& router, EventLog& events, Validators& validators,
+         const Limits& limits)
+      : journal_(journal),
+        authorities_(authorities),
+        router_(router),
+        events_(events),
+        validators_(validators),
+        limits_(limits) {}
+
+  /// `frame` is well formed.
+  void apply(Session& client, const wire::PeerFrame& frame, TimePoint now);
+
+  /// Shows the server's own world the net change of each row that clients have written.
+  void project_writes(Projection& projection);
+
+  void set_monitor(Monitor* monitor) { monitor_ = monitor; }
+
+ private:
+  struct JudgedWrite {
+    /// None if the client does not hold it.
+    std::optional<RowRef> row;
+    bool valid = false;
+    RowChange change;
+  };
+
+  void judge(const Session& client, const wire::PeerFrame& frame, TimePoint now);
+  void apply_writes(Session& client, const wire::PeerFrame& frame);
+  void apply_answers(const Session& client, const wire::PeerFrame& frame);
+  [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, const wire::Emission& emission) const;
+  [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, std::uint64_t entity, std::uint32_t component,
+                                               std::uint64_t epoch) const;
+  [[nodiscard]] bool decode(const wire::Write& write, RowRef row, RowChange& change) const;
+  /// Also charges for the work that the write makes.
+  [[nodiscard]] bool is_within_limits(const Session& client, RowRef row, const RowChange& change) const;
+  void fail_group(std::uint32_t group, CommandStatus status);
+
+  Journal& journal_;
+  Authorities& authorities_;
+  Router& router_;
+  EventLog& events_;
+  Validators& validators_;
+  const Limits& limits_;
+  Monitor* monitor_ = nullptr;
+
+  /// Only ever grows, so that its small buffers are reused.
+  std::vector<JudgedWrite> writes_;
+  /// With the status that the group's answers turn into.
+  std::map<std::uint32_t, CommandStatus> failed_groups_;
+  std::vector<RowRef> written_rows_;
+};
+
+}  // namespace mayfly::detail

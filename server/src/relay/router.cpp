@@ -1,0 +1,189 @@
+#include "relay/router.h"
+
+#include <spdlog/logger.h>
+
+#include <chrono>
+
+#include "mayfly/reactive/standard.h"
+
+namespace mayfly::detail {
+namespace {
+
+bool is_world_command(const wire::Request& request) {
+  return request.component() == 0 && request.command() >= first_world_command_id;
+}
+
+}  // namespace
+
+void Router::each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const {
+  for (const auto& [id, route] : routes_) {
+    wire::Request request;
+    request.set_id(route.callers_id);
+    request.set_entity(route.entity);
+    request.set_component(route.row ? replica_.type(*route.row).id : 0);
+    request.set_command(route.type->id);
+    visit(route.caller, request);
+  }
+}
+
+void Router::submit(Member& caller, const wire::Request& request, TimePoint now) {
+  witness_->called(caller.id(), request);
+  const CommandType* type = replica_.model().find_command(request.component(), request.command());
+  const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
+  std::optional<Reply> reply = refusal(caller, request, type, row);
+  if (!reply && is_world_command(request)) reply = on_world_command_(caller, request, last_id_ + 1, now);
+  if (!reply) {
+    open(caller, request, *type, row, now);
+    return;
+  }
+  witness_->answered(caller.id(), request.id(), reply->status, reply->payload);
+  if (monitor_ != nullptr) monitor_->answered(type, reply->status);
+  caller.deliver_response(request.id(), reply->status, reply->payload);
+}
+
+auto Router::refusal(const Member& caller, const wire::Request& request, const CommandType* type,
+                     std::optional<RowRef> row) -> std::optional<Reply> {
+  if (type == nullptr) return Reply{CommandStatus::NotFound, "the server's version of the schema has no such command"};
+  if (request.component() != 0 && (!row || !rulebook_.may_read(caller, *row))) {
+    return Reply{CommandStatus::NotFound, "there is no such entity, or it lacks the command's component"};
+  }
+  if (!rulebook_.may_call(caller, row, request.command())) {
+    return Reply{CommandStatus::PermissionDenied, "this client's attributes do not allow that command"};
+  }
+  const bool may_wait = !is_world_command(request) || request.command() == Reflect<LoadEntity>::command_id;
+  if (may_wait && caller.id() != PeerId::Server && by_caller_[caller.id()].size() >= limits_.max_pending_requests) {
+    return Reply{CommandStatus::Overloaded, "this client has too many requests pending"};
+  }
+  // Or one client could have another disconnected, by asking faster than that can read.
+  if (row && !caller.is_trusted() &&
+      roster_.at(replica_.info(*row).writer)->waiting_bytes() >
+          std::min(limits_.max_queued_bytes, limits_.max_resume_bytes) / 2) {
+    return Reply{CommandStatus::Overloaded, "the handler is too far behind"};
+  }
+  return std::nullopt;
+}
+
+void Router::open(Member& caller, const wire::Request& request, const CommandType& type, std::optional<RowRef> row,
+                  TimePoint now) {
+  const std::uint64_t id = ++last_id_;
+  const TimePoint deadline = now + std::chrono::milliseconds{request.timeout_ms()};
+  Route& route = routes_[id] = {caller.id(),  request.id(), &type,           row ? request.entity() : 0, row, deadline,
+                                std::nullopt, {},           journal_.stamp()};
+  by_caller_[caller.id()].insert(id);
+  by_deadline_.emplace(deadline, id);
+  if (is_world_command(request)) return;
+
+  // Field by field, so that nothing else of a client's making reaches the handler.
+  route.request.set_id(id);
+  route.request.set_entity(route.entity);
+  route.request.set_component(request.component());
+  route.request.set_command(request.command());
+  route.request.set_payload(request.payload());
+  if (row) by_row_.emplace(*row, id);
+  if (!row || !authorities_.handing_over(*row)) deliver(route);
+}
+
+const CommandType* Router::awaited_from(PeerId handler, std::uint64_t route) const {
+  const auto found = routes_.find(route);
+  return found != routes_.end() && found->second.handler == handler ? found->second.type : nullptr;
+}
+
+void Router::answer(PeerId handler, std::uint64_t route, CommandStatus status, std::string_view payload) {
+  if (awaited_from(handler, route) != nullptr) respond_after_changes(route, status, payload);
+}
+
+void Router::answer(PeerId handler, const wire::Response& response) {
+  const auto status = static_cast<CommandStatus>(response.status());
+  if (!response.durable() || status != CommandStatus::Success) {
+    answer(handler, response.id(), status, response.payload());
+  } else if (!has_store_) {
+    if (!std::exchange(has_missed_store_, true))
+      logger_.warn("durable responses fail, since this server has no store: give it --store, or call open_store()");
+    answer(handler, response.id(), CommandStatus::InternalError,
+           "the answer was to be durable, and the server has no store");
+  } else if (awaited_from(handler, response.id()) != nullptr) {
+    // It has been answered, so nothing that becomes of its handler or its target matters any more.
+    Route& route = routes_.at(response.id());
+    route.handler.reset();
+    if (route.row) by_row_.erase({*route.row, response.id()});
+    route.held_response = response.payload();
+    held_.push_back(response.id());
+  }
+}
+
+void Router::release(std::uint64_t route) {
+  if (is_pending(route)) conclude(route, {CommandStatus::Success, std::move(routes_.at(route).held_response)});
+}
+
+void Router::conclude(std::uint64_t route, const Reply& reply) {
+  if (is_pending(route)) respond_after_changes(route, reply.status, reply.payload);
+}
+
+void Router::respond_after_changes(std::uint64_t route, CommandStatus status, std::string_view payload) {
+  roster_.at(routes_.at(route).caller)->show_changes_since(routes_.at(route).submitted);
+  respond(route, status, payload);
+}
+
+void Router::holder_changed(RowRef row) {
+  for (const std::uint64_t id : routes_to(row)) {
+    if (Route& route = routes_.at(id); route.handler) {
+      respond(id, CommandStatus::AuthorityLost, "the handler lost authority before it answered");
+    } else {
+      deliver(route);
+    }
+  }
+}
+
+void Router::forget_row(RowRef row) {
+  for (const std::uint64_t id : routes_to(row)) {
+    respond(id, routes_.at(id).handler ? CommandStatus::AuthorityLost : CommandStatus::NotFound,
+            "the target was removed before the request was answered");
+  }
+}
+
+void Router::forget_caller(PeerId caller) {
+  const std::set<std::uint64_t>& pending = by_caller_[caller];
+  while (!pending.empty()) finish(*pending.begin(), CommandStatus::Disconnected, "the caller has gone");
+  by_caller_.erase(caller);
+}
+
+void Router::expire(TimePoint now) {
+  while (!by_deadline_.empty() && by_deadline_.begin()->first <= now) {
+    finish(by_deadline_.begin()->second, CommandStatus::Timeout, "no answer came in time");
+  }
+}
+
+void Router::deliver(Route& route) {
+  const RowInfo holder = route.row ? replica_.info(*route.row) : RowInfo{};
+  route.handler = holder.writer;
+  route.request.set_epoch(holder.epoch);
+  roster_.at(holder.writer)->deliver_request(route.request, *roster_.at(route.caller));
+  wire::Request().Swap(&route.request);
+}
+
+void Router::respond(std::uint64_t id, CommandStatus status, std::string_view payload) {
+  const Route& route = routes_.at(id);
+  roster_.at(route.caller)->deliver_response(route.callers_id, status, payload);
+  finish(id, status, payload);
+}
+
+void Router::finish(std::uint64_t id, CommandStatus status, std::string_view payload) {
+  witness_->answered(routes_.at(id).caller, routes_.at(id).callers_id, status, payload);
+
+  const auto node = routes_.extract(id);
+  const Route& route = node.mapped();
+  if (monitor_ != nullptr) monitor_->answered(route.type, status);
+  by_caller_.at(route.caller).erase(id);
+  by_deadline_.erase({route.deadline, id});
+  if (route.row) by_row_.erase({*route.row, id});
+}
+
+std::vector<std::uint64_t> Router::routes_to(RowRef row) const {
+  std::vector<std::uint64_t> ids;
+  for (auto next = by_row_.lower_bound({row, 0}); next != by_row_.end() && next->first == row; ++next) {
+    ids.push_back(next->second);
+  }
+  return ids;
+}
+
+}  // namespace mayfly::detail

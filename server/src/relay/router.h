@@ -1,0 +1,132 @@
+#pragma once
+
+#include <spdlog/fwd.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "access/authorities.h"
+#include "access/rulebook.h"
+#include "mayfly/core/time.h"
+#include "mayfly/limits.h"
+#include "peers/member.h"
+#include "peers/monitor.h"
+#include "replica/replica.h"
+
+namespace mayfly::detail {
+
+/// Carries each request to the peer with authority, at most once, and the first answer back.
+class Router {
+ public:
+  struct Reply {
+    CommandStatus status;
+    std::string payload;
+  };
+  /// Without a reply, the request is held under `route` until conclude().
+  using WorldCommandHandler = std::function<std::optional<Reply>(Member& caller, const wire::Request& request,
+                                                                 std::uint64_t route, TimePoint now)>;
+
+  /// Hears of every request, and of how it ends, under its caller's id.
+  class Witness {
+   public:
+    virtual ~Witness() = default;
+    virtual void called(PeerId caller, const wire::Request& request) = 0;
+    virtual void answered(PeerId caller, std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
+  };
+
+  Router(Journal& journal, const Roster& roster, const Rulebook& rulebook, const Authorities& authorities,
+         const Limits& limits, spdlog::logger& logger, WorldCommandHandler on_world_command)
+      : journal_(journal),
+        replica_(journal.replica()),
+        roster_(roster),
+        rulebook_(rulebook),
+        authorities_(authorities),
+        limits_(limits),
+        logger_(logger),
+        on_world_command_(std::move(on_world_command)) {}
+
+  /// Call it before anything else.
+  void set_witness(Witness& witness) { witness_ = &witness; }
+  void set_monitor(Monitor* monitor) { monitor_ = monitor; }
+  /// From now on durable answers are held. Until then they fail.
+  void expect_store() { has_store_ = true; }
+  /// Each request is as its caller made it, less the payload.
+  void each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const;
+
+  void submit(Member& caller, const wire::Request& request, TimePoint now);
+
+  /// The command that `handler` has yet to answer under this route, or null if an answer would be dropped.
+  [[nodiscard]] const CommandType* awaited_from(PeerId handler, std::uint64_t route) const;
+  void answer(PeerId handler, std::uint64_t route, CommandStatus status, std::string_view payload);
+
+  void answer(PeerId handler, const wire::Response& response);
+
+  /// The routes whose durable answers have been held since the last call.
+  std::vector<std::uint64_t> take_held() { return std::exchange(held_, {}); }
+  [[nodiscard]] bool is_pending(std::uint64_t route) const { return routes_.contains(route); }
+  // These end a route that is held, unless it has ended by itself. The first gives the handler's own answer.
+  void release(std::uint64_t route);
+  void conclude(std::uint64_t route, const Reply& reply);
+
+  void holder_changed(RowRef row);
+  void forget_row(RowRef row);
+  void forget_caller(PeerId caller);
+  /// Callers keep their own time, so this only frees memory and closes the way for late answers.
+  void expire(TimePoint now);
+
+ private:
+  struct Route {
+    PeerId caller;
+    std::uint64_t callers_id;
+    const CommandType* type;
+    std::uint64_t entity;
+    /// None for a command to the server.
+    std::optional<RowRef> row;
+    TimePoint deadline;
+    /// None while the request waits for a handover to end, or is held.
+    std::optional<PeerId> handler;
+    wire::Request request;
+    Journal::Stamp submitted;
+    std::string held_response{};
+  };
+
+  void deliver(Route& route);
+  /// Empty if the request may go ahead.
+  [[nodiscard]] std::optional<Reply> refusal(const Member& caller, const wire::Request& request,
+                                             const CommandType* type, std::optional<RowRef> row);
+  void open(Member& caller, const wire::Request& request, const CommandType& type, std::optional<RowRef> row,
+            TimePoint now);
+  void respond(std::uint64_t id, CommandStatus status, std::string_view payload);
+  void respond_after_changes(std::uint64_t route, CommandStatus status, std::string_view payload);
+  /// Ends a route without telling its caller.
+  void finish(std::uint64_t id, CommandStatus status, std::string_view payload);
+  [[nodiscard]] std::vector<std::uint64_t> routes_to(RowRef row) const;
+
+  Journal& journal_;
+  Replica& replica_;
+  const Roster& roster_;
+  const Rulebook& rulebook_;
+  const Authorities& authorities_;
+  const Limits& limits_;
+  spdlog::logger& logger_;
+  WorldCommandHandler on_world_command_;
+  Witness* witness_ = nullptr;
+  Monitor* monitor_ = nullptr;
+  bool has_store_ = false;
+  bool has_missed_store_ = false;
+  std::vector<std::uint64_t> held_;
+
+  std::map<std::uint64_t, Route> routes_;
+  std::set<std::pair<RowRef, std::uint64_t>> by_row_;
+  std::set<std::pair<TimePoint, std::uint64_t>> by_deadline_;
+  std::map<PeerId, std::set<std::uint64_t>> by_caller_;
+  std::uint64_t last_id_ = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <cmath>
+
+#include "mayfly/inputs.h"
+
+namespace mayfly::detail {
+namespace {
+
+constexpr Seconds longest_input_wait{60};
+constexpr Seconds surplus_review_period{2};
+/// More in one tick would look like a jump to those who watch.
+constexpr std::size_t most_steps_per_tick = 3;
+/// Of each tick. Inputs that were never sent, as at a change of pilot, must not shorten the wait for ever.
+constexpr double forgiven_debt = 0.02;
+
+std::size_t in_ticks(Seconds time, Seconds tick) { return static_cast<std::size_t>(std::ceil(time / tick)); }
+
+}  // namespace
+
+void InputPacer::check(const InputOptions& options) {
+  const auto is_within = [](auto value, auto most) { return value >= decltype(value){} && value <= most; };
+  if (!is_within(options.max_buffer.count(), longest_input_wait.count()) ||
+      !is_within(options.max_catch_up.count(), longest_input_wait.count())) {
+    misuse({"max_buffer and max_catch_up must be from 0 to 60 seconds"});
+  }
+  if (!is_within(options.clock_tolerance, 1.0)) misuse({"clock_tolerance must be from 0 to 1"});
+}
+
+InputPacer::InputPacer(const InputOptions& options, Seconds tick)
+    : earning_(1 + options.clock_tolerance),
+      patience_(static_cast<double>(in_ticks(options.max_catch_up, tick))),
+      max_buffer_(in_ticks(options.max_buffer, tick)),
+      review_period_(in_ticks(surplus_review_period, tick)) {}
+
+InputPacer::Plan InputPacer::next_tick(std::size_t waiting) {
+  credit_ = std::min(credit_ + earning_, patience_ + 2);
+  debt_ += 1 - forgiven_debt;
+  const auto affordable = static_cast<std::size_t>(credit_);
+  Plan plan;
+  // After running dry it waits a tick longer than it must, so that the same delay again does not stop the entity.
+  const bool is_refilling = std::exchange(has_run_dry_, waiting == 0) && waiting == 1 && max_buffer_ != 0;
+  is_pilot_absent_ = waiting == 0 && (is_pilot_absent_ || debt_ > patience_);
+  if (waiting == 0) {
+    if (is_pilot_absent_) plan.idle = debt_ >= 2 && affordable >= 2 ? 2 : 1;
+    surplus_ = 0;
+  } else if (!is_refilling) {
+    plan.dropped = waiting - std::min(waiting, affordable + max_buffer_);
+    const std::size_t kept = waiting - plan.dropped;
+    plan.applied =
+        std::clamp<std::size_t>(kept - std::min(kept, max_buffer_), 1, std::min(affordable, most_steps_per_tick));
+    if (surplus_ != 0 && kept > plan.applied) {
+      --surplus_;
+      ++(plan.applied < affordable ? plan.applied : plan.dropped);
+    }
+  }
+  const auto steps = static_cast<double>(plan.idle + plan.applied);
+  credit_ -= steps;
+  debt_ = std::max(debt_ - steps, 0.0);
+  review_surplus(waiting - plan.dropped - plan.applied);
+  return plan;
+}
+
+void InputPacer::review_surplus(std::size_t left) {
+  fewest_left_ = ticks_since_review_ == 0 ? left : std::min(fewest_left_, left);
+  if (++ticks_since_review_ < review_period_) return;
+  ticks_since_review_ = 0;
+  // One stays, against a delay a little longer than any of late.
+  surplus_ = fewest_left_ - std::min<std::size_t>(fewest_left_, 1);
+}
+
+}  // namespace mayfly::detail

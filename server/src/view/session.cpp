@@ -1,0 +1,125 @@
+#include "view/session.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "reactive/identity.h"
+
+namespace mayfly::detail {
+
+void Session::tell_authority(RowRef row, Authority authority) {
+  const bool is_loss = authority == Authority::NotAuthoritative;
+  authority_news_.push_back({row, authority, is_loss ? 0 : journal_.replica().info(row).epoch});
+  view_.reconsider(journal_.replica().info(row).slot);
+}
+
+void Session::deliver_request(const wire::Request& request, const Member& caller) {
+  wire::Request& delivered = *news().add_requests() = request;
+  to_wire(*caller.identity(), *delivered.mutable_caller());
+  news_bytes_ += delivered.ByteSizeLong();
+}
+
+void Session::deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) {
+  wire::Response& response = *news().add_responses();
+  response.set_id(id);
+  response.set_status(static_cast<std::uint32_t>(status));
+  response.mutable_payload()->assign(payload);
+  news_bytes_ += payload.size();
+}
+
+void Session::show_changes_since(Journal::Stamp stamp) {
+  oldest_answered_ = std::min(oldest_answered_.value_or(stamp), stamp);
+}
+
+void Session::change_identity(Identity identity) {
+  news().clear_identity();
+  to_wire(identity, *news().add_identity());
+  set_identity(std::move(identity));
+  view_.look_afresh();
+}
+
+void Session::acknowledge_frame() { news().set_applied_frame(++frame_count_); }
+
+void Session::refuse(const wire::Write& write) {
+  wire::Refusal& refusal = *news().add_refusals();
+  refusal.set_frame(frame_count_);
+  refusal.set_entity(write.entity());
+  refusal.set_component(write.component());
+}
+
+void Session::keep_news_that(const Reveal& reveal) {
+  Replica& replica = journal_.replica();
+  // A client that is no longer shown a component learns of its loss from the removal.
+  std::erase_if(authority_news_, [&](const AuthorityNews& item) {
+    return !reveal(replica.info(item.row).slot, replica.type(item.row).id);
+  });
+  const auto keep_revealed = [&](auto& items) {
+    const auto is_hidden = [&](const auto& item) {
+      return !reveal(journal_.slot_of(item.entity()).value(), item.component());
+    };
+    items.erase(std::remove_if(items.begin(), items.end(), is_hidden), items.end());
+  };
+  if (!has_news_) return;
+  keep_revealed(*news_.mutable_requests());
+  keep_revealed(*news_.mutable_refusals());
+}
+
+void Session::queue_datagrams(std::vector<TickEncoder::TableSize>* sizes) {
+  LaneBook* lane = view_.lane();
+  if (lane == nullptr) return;
+  is_owed_tick_ = is_owed_tick_ || lane->needs_tick();
+  // The last tick's go first, or the same rows would always be the ones that are left out. That also bounds the queue.
+  DatagramEncoder::Send send;
+  if (!stream_->has_unsent_datagrams()) send = std::bind_front(&MessageStream::queue_datagram, stream_.get());
+  lane->end_tick(send, sizes);
+}
+
+void Session::send_tick(SharedParts shared, std::size_t max_queued_bytes) {
+  oldest_answered_.reset();
+  news_bytes_ = 0;
+  if (view_.is_synchronized() && !std::exchange(told_synchronized_, true)) news().set_synchronized(true);
+  encode_news();
+  const std::size_t size = shared.state.size() + shared.events.size() + encoded_news_.size();
+  const bool had_datagrams = is_owed_tick_ && view_.lane() != nullptr;
+  // A client that keeps a clock must be able to tell that things have come to rest from a tick that is late.
+  const bool shows_rest =
+      std::exchange(was_sent_state_, !shared.state.empty() || had_datagrams) && stream_->is_probed() && !is_behind();
+  if (!std::exchange(is_owed_tick_, false) && size == 0 && !shows_rest) return;
+
+  overdue_bytes_ = is_behind() ? std::min(overdue_bytes_, stream_->unsent_bytes()) + shared.number.size() + size : 0;
+  if (overdue_bytes_ > max_queued_bytes) {
+    stream_->close(DisconnectReason::LimitExceeded,
+                   "the client reads too slowly: over " + std::to_string(max_queued_bytes) + " bytes are waiting");
+    return;
+  }
+  stream_->send(MessageKind::Tick, {shared.number, shared.state, shared.events, encoded_news_});
+}
+
+wire::Tick& Session::news() {
+  has_news_ = true;
+  return news_;
+}
+
+void Session::encode_news() {
+  Replica& replica = journal_.replica();
+  for (const auto& [row, authority, epoch] : authority_news_) {
+    // The client would take it to be about the component that has replaced this one.
+    if (journal_.removed(row)) continue;
+    wire::AuthorityChange& change = *news().add_authority_changes();
+    change.set_entity(replica.info(row).entity);
+    change.set_component(replica.type(row).id);
+    change.set_state(static_cast<std::uint32_t>(authority));
+    change.set_epoch(epoch);
+  }
+  authority_news_.clear();
+
+  encoded_news_.clear();
+  if (!std::exchange(has_news_, false)) return;
+  std::ignore = news_.SerializeToString(&encoded_news_);
+  // A reused message would keep the memory of a burst for as long as the client stays.
+  constexpr std::size_t most_kept_bytes = std::size_t{64} * 1024;
+  encoded_news_.size() > most_kept_bytes ? wire::Tick().Swap(&news_) : news_.Clear();
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,12 @@
+# Without libFuzzer they are only compiled, so that they are linted and never rot.
+foreach(name block capture client_input server_input)
+  if(MAYFLY_LIBFUZZER)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+  endif()
+  mayfly_skip_optimisation(fuzz_${name})
+  target_include_directories(fuzz_${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src" "${Mayfly_SOURCE_DIR}/tests")
+  target_link_libraries(fuzz_${name} PRIVATE test_support)
+endforeach()

@@ -1,0 +1,10 @@
+mayfly_add_test(internet_tests
+  SOURCES
+    conditioner_test.cpp
+    hostile_server_test.cpp
+    limits_test.cpp
+    resume_test.cpp
+    tls_test.cpp
+    tokens_test.cpp
+  LIBRARIES test_support OpenSSL::SSL)
+target_include_directories(internet_tests PRIVATE "${Mayfly_SOURCE_DIR}/server/src")

@@ -1,0 +1,174 @@
+#pragma once
+
+#include "simulator/referee.h"
+#include "support/random_rules.h"
+
+namespace mayfly::simulator {
+
+/// What any peer does at random with the authority that it has.
+class Play {
+ public:
+  /// `referee` is null for the server.
+  Play(Dice& dice, Chronicle& chronicle, World& world, Referee* referee)
+      : dice_(dice), chronicle_(chronicle), world_(world), referee_(referee) {}
+
+  void answer() {
+    for (const auto& [entity, requests] : world_.query<CommandRequests<Ping>>()) {
+      for (const auto& request : requests) respond(request, -request.payload.value);
+    }
+    for (const auto& [entity, requests] : world_.query<CommandRequests<Heal>>()) {
+      for (const auto& request : requests) {
+        if (!world_.alive(entity) || !world_.has_authority<Health>(entity) || dice_.one_in(8)) continue;
+        world_.atomically({entity}, [&, target = entity] { respond(request, write_health(target)); });
+        grouped_.insert(entity);
+        if (referee_ != nullptr) referee_->note_group(entity);
+      }
+    }
+  }
+
+  void act() {
+    for (const auto& [entity, health] : world_.query<Health>()) {
+      const Entity target = entity;
+      if (referee_ != nullptr && dice_.one_in(40))
+        ask([&](Stamp stamp) { return world_.request<Heal>(target, {stamp}, {.timeout = 2s}); }, target);
+      if (!world_.has_authority<Health>(entity)) continue;
+      if (dice_.one_in(3) && !grouped_.contains(entity)) write_health(entity);
+      while (dice_.one_in(4)) emit(entity);
+      if (dice_.one_in(3)) world_.delay_handover<Health>(entity);
+    }
+    if (referee_ != nullptr && dice_.one_in(6))
+      ask([&](Stamp stamp) { return world_.request<Ping>({stamp}, {.timeout = 1h}); }, {});
+  }
+
+  void release() {
+    for (const auto& [entity, health] : world_.query<Health>()) world_.release_authority<Health>(entity);
+  }
+
+ private:
+  Stamp note(Entity entity) {
+    return chronicle_.note({world_.id_of(entity).value, referee_ != nullptr ? referee_->session() : nullptr});
+  }
+
+  void respond(const auto& request, Stamp answer) {
+    ASSERT_TRUE(chronicle_.handled.emplace(request.payload.value, answer).second) << "rules 23, 29: handled twice";
+    request.respond({answer});
+  }
+
+  void ask(const auto& send, Entity target) {
+    const Stamp stamp = note(target);
+    referee_->note_request(send(stamp), stamp);
+  }
+
+  Stamp write_health(Entity entity) {
+    const Stamp stamp = note(entity);
+    world_.write<Health>(entity) = {stamp, -stamp};
+    if (referee_ != nullptr) referee_->note_write(entity, stamp);
+    return stamp;
+  }
+
+  void emit(Entity entity) {
+    const Stamp stamp = note(entity);
+    world_.emit(entity, Damaged{stamp});
+    referee_ != nullptr ? referee_->note_event(entity, stamp) : chronicle_.add_event(stamp);
+  }
+
+  Dice& dice_;
+  Chronicle& chronicle_;
+  World& world_;
+  Referee* referee_;
+  std::set<Entity> grouped_;
+};
+
+/// What only the server does at random: it makes, moves, hides and hands out entities.
+class Director {
+ public:
+  struct Style {
+    bool has_rules;
+    /// Budgets and rate caps.
+    bool defers;
+    /// Enough bytes to fill the line to a client that does not read.
+    bool floods;
+  };
+
+  Director(Dice& dice, Chronicle& chronicle, Server& server, Style style)
+      : dice_(dice),
+        chronicle_(chronicle),
+        server_(server),
+        world_(server.world()),
+        style_(style),
+        rules_(dice, style.defers ? RandomRules::Extra::RateCaps : RandomRules::Extra::Nothing) {}
+
+  void act() {
+    present_.clear();
+    for (SessionRecord& session : chronicle_.sessions) {
+      if (world_.alive(session.viewer.connection)) present_.push_back(&session);
+    }
+    while (world_.query<Metadata>().count() < 10) {
+      const Point at = rules_.point(30);
+      newest_ = world_.spawn(Metadata{}, Position{at.x, at.y, at.z}, Health{});
+    }
+    for (SessionRecord* session : present_) change_session(*session);
+    for (const auto& [entity, metadata] : world_.query<Metadata>()) change_entity(entity);
+  }
+
+ private:
+  void change_session(SessionRecord& session) {
+    Viewer& viewer = session.viewer;
+    if (style_.defers || style_.floods) session.first_inexact_tick = 0;
+    if (style_.defers && dice_.one_in(30)) server_.set_budget(viewer.connection, dice_.below(4) * 30);
+    if (!style_.has_rules) return;
+    if (dice_.one_in(40)) {
+      server_.set_interest(viewer.connection, viewer.queries = rules_.queries(), viewer.anchor = newest_);
+      viewer.anchor_id = world_.id_of(newest_).value;
+    }
+    if (dice_.one_in(40)) server_.set_attributes(viewer.connection, viewer.attributes = {rules_.colour()});
+  }
+
+  void change_entity(Entity entity) {
+    if (dice_.one_in(3) && world_.has_authority<Position>(entity)) {
+      Position& at = world_.write<Position>(entity);
+      const Point step = rules_.point(dice_.one_in(10) ? 40 : 4);
+      at = {std::fmod(at.x + step.x, 50), at.y, std::fmod(at.z + step.z, 50)};
+    }
+    if (dice_.one_in(40)) world_.remove<Bag>(entity);
+    if (dice_.one_in(10) && !world_.has<Bag>(entity)) world_.add<Bag>(entity);
+    if (dice_.one_in(4) && world_.has_authority<Bag>(entity)) {
+      Bag& bag = world_.write<Bag>(entity);
+      bag.items[rules_.colour()] = dice_.below(3);
+      bag.items.erase(rules_.colour());
+      if (style_.floods) bag.label.assign(20'000, static_cast<char>('a' + dice_.below(26)));
+    }
+    if (!present_.empty() && dice_.one_in(40)) {
+      world_.assign_authority<Health>(entity,
+                                      dice_.one_in(4) ? world_.connection() : dice_.pick(present_)->viewer.connection);
+    }
+    if (!present_.empty() && dice_.one_in(300)) world_.tie(entity, dice_.pick(present_)->viewer.connection);
+    if (style_.has_rules) change_rules(entity);
+    if (dice_.one_in(150)) world_.destroy(entity);
+  }
+
+  void change_rules(Entity entity) {
+    if (dice_.one_in(80)) {
+      Access access = rules_.access();
+      // Clients write only Health, which is all that the chronicle follows the writers of.
+      for (auto& [component, rules] : access.components) {
+        if (component != component_id<Health>) rules.write.reset();
+      }
+      world_.add(entity, access);
+    }
+    if (dice_.one_in(120)) world_.add(entity, Interest{rules_.queries()});
+    if (dice_.one_in(60)) world_.remove<Access>(entity);
+    if (dice_.one_in(60)) world_.remove<Interest>(entity);
+  }
+
+  Dice& dice_;
+  Chronicle& chronicle_;
+  Server& server_;
+  World& world_;
+  Style style_;
+  RandomRules rules_;
+  std::vector<SessionRecord*> present_;
+  Entity newest_;
+};
+
+}  // namespace mayfly::simulator

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "flags/flags.h"
+#include "lines/line_kinds.h"
+#include "subcommands.h"
+
+// The files here are headers that only main.cpp includes, so that CLI11 is compiled once.
+namespace mayfly::tool {
+
+/// Carries out the subcommand that was named, once all has been parsed, and gives the exit status.
+using Chosen = std::function<int()>;
+
+inline const CLI::Validator positive = flags::whole_from(1);
+
+/// A list takes one argument each time, or it would swallow the URL or the file.
+template <class List>
+CLI::Option* add_list(CLI::App& command, const char* flag, List& list, const char* help) {
+  return command.add_option(flag, list, help)->allow_extra_args(false);
+}
+
+inline std::vector<CLI::Option*> add_line_choice(CLI::App& command, LineChoice& choice,
+                                                 std::vector<std::string> kinds = {}) {
+  kinds.insert(kinds.begin(), detail::line_kinds.begin(), detail::line_kinds.end());
+  return {
+      add_list(command, "--entity", choice.entities, "Print only these entities")->delimiter(',')->transform(positive),
+      add_list(command, "--type", choice.types, "Print only these components, events and commands")->delimiter(','),
+      add_list(command, "--kind", choice.kinds, "Print only these kinds of line")
+          ->delimiter(',')
+          ->check(CLI::IsMember(kinds))};
+}
+
+inline void on_choice(CLI::App& command, Chosen& chosen, const Chosen& work) {
+  command.callback([&chosen, work] { chosen = work; });
+}
+
+}  // namespace mayfly::tool

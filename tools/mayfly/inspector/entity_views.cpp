@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+#include "core/parse_number.h"
+#include "inspector/views.h"
+#include "mayfly/reactive/standard.h"
+
+namespace mayfly::tool {
+
+using detail::Json;
+
+namespace {
+
+/// One word of a search. A to Z match in either case.
+class SearchWord {
+ public:
+  SearchWord(std::string word, Cursor& cursor)
+      : word_(std::move(word)), id_(detail::parse_number<std::uint64_t>(word_).value_or(0)), cursor_(&cursor) {
+    for (const std::string& type : cursor.census().types) is_in_type_.push_back(is_in(type));
+    for (const detail::Table& table : cursor.replica().tables()) is_in_table_.push_back(is_in(table.type().name));
+  }
+
+  [[nodiscard]] bool matches(const Census::Entry& entry) const {
+    const auto is_named = [this](detail::RowRef row) {
+      const auto writer = static_cast<std::uint64_t>(cursor_->replica().info(row).writer);
+      return is_in_table_[row.table] || (writer != 0 && is_in(cursor_->recording().name_of(writer)));
+    };
+    return entry.id == id_ || is_in_type_[entry.type] || is_in(entry.name) ||
+           std::ranges::any_of(cursor_->replica().record(entry.slot).rows, is_named) ||
+           is_in(cursor_->recording().name_of(entry.writer));
+  }
+  [[nodiscard]] std::uint64_t id() const { return id_; }
+
+ private:
+  [[nodiscard]] bool is_in(std::string_view text) const {
+    const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
+    return !std::ranges::search(text, word_, {}, lower, lower).empty();
+  }
+
+  std::string word_;
+  std::uint64_t id_;
+  Cursor* cursor_;
+  std::vector<bool> is_in_type_;
+  std::vector<bool> is_in_table_;
+};
+
+Json summarize(Cursor& cursor, const Census::Entry& entry) {
+  return Json::object()
+      .add("id", entity_id(entry.id))
+      .add("name", Json::string(entry.name))
+      .add("type", Json::string(cursor.census().types[entry.type]))
+      .add("writer", Json::string(cursor.recording().name_of(entry.writer)));
+}
+
+}  // namespace
+
+Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& search, Window window) {
+  constexpr std::size_t max_words = 8;
+  std::vector<SearchWord> words;
+  std::istringstream text(search);
+  for (std::string word; words.size() < max_words && text >> word;) words.emplace_back(word, cursor);
+  const detail::RecordedServer::Client* viewer = cursor.viewer(client);
+
+  std::vector<const Census::Entry*> found;
+  for (const Census::Entry& entry : cursor.census().entries) {
+    const auto matches = [&entry](const SearchWord& word) { return word.matches(entry); };
+    if ((viewer == nullptr || viewer->sees(entry.id)) && std::ranges::all_of(words, matches)) found.push_back(&entry);
+  }
+  // Whoever types an id wants that entity before those with the digits in their names.
+  const auto exact = std::ranges::find(found, words.size() == 1 ? words[0].id() : 0, &Census::Entry::id);
+  if (exact != found.end()) std::rotate(found.begin(), exact, exact + 1);
+
+  Json rows = Json::list();
+  for (std::size_t index = window.first; index < found.size() && window.contains(index); ++index)
+    rows.items.push_back(summarize(cursor, *found[index]));
+  return Json::object()
+      .add("all", Json::number(cursor.census().entries.size()))
+      .add("total", Json::number(found.size()))
+      .add("rows", std::move(rows));
+}
+
+Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity) {
+  const Recording& recording = cursor.recording();
+  const Census::Entry* entry = cursor.census().find(entity);
+  Json description = entry != nullptr ? summarize(cursor, *entry) : Json::object().add("id", entity_id(entity));
+  Json components = Json::list();
+  std::set<std::uint32_t> added;
+  for (const Item& item : cursor.items()) {
+    if (item.entity != entity) continue;
+    if (item.kind == Item::Kind::ComponentAdded) added.insert(item.component);
+    if (item.kind == Item::Kind::EntityRemoved)
+      description.add("removed", Json::string(to_string(static_cast<RemovalReason>(item.code))));
+    if (item.kind != Item::Kind::ComponentRemoved) continue;
+    const detail::ComponentType& type = *recording.model().find_component(item.component);
+    Json component = Json::object().add("type", Json::string(type.name)).add("change", Json::string("removed"));
+    add_value(component, "value", recording.codec().write(type, item.bytes));
+    components.items.push_back(std::move(component));
+  }
+
+  detail::Replica& replica = cursor.replica();
+  std::vector<detail::RowRef> rows =
+      entry != nullptr ? replica.record(entry->slot).rows : std::vector<detail::RowRef>{};
+  // Access, Interest and the like are long, and rarely what is being looked for.
+  std::ranges::sort(rows, {}, [&replica](detail::RowRef row) {
+    const std::uint32_t id = replica.type(row).id;
+    return std::pair(id > component_id<Metadata> && id < detail::first_game_component_id, id);
+  });
+  const detail::RecordedServer::Client* viewer = cursor.viewer(client);
+  for (const detail::RowRef row : rows) {
+    const detail::ComponentType& type = replica.type(row);
+    Json component = Json::object();
+    component.add("type", Json::string(type.name))
+        .add("writer", Json::string(recording.name_of(static_cast<std::uint64_t>(replica.info(row).writer))))
+        .add("unseen", Json::boolean(viewer != nullptr && !viewer->has(entity, type.id)));
+    if (added.contains(type.id)) component.add("change", Json::string("added"));
+    cursor.describe(row, component);
+    components.items.push_back(std::move(component));
+  }
+  return description.add("components", std::move(components));
+}
+
+}  // namespace mayfly::tool

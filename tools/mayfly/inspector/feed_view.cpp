@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "inspector/views.h"
+#include "lines/tick_printer.h"
+#include "reactive/wire_enums.h"
+
+namespace mayfly::tool {
+
+using detail::Json;
+
+namespace {
+
+using Exchange = Exchanges::Exchange;
+
+/// Codes come from the file, and so may be of no enumerator.
+std::string_view status_name(std::uint32_t code) {
+  return detail::is_wire_status(code) ? to_string(static_cast<CommandStatus>(code)) : "(unknown)";
+}
+
+class FeedWriter {
+ public:
+  FeedWriter(Cursor& cursor, const Chronicle& chronicle)
+      : cursor_(cursor), recording_(cursor.recording()), chronicle_(chronicle) {}
+
+  /// A response does not name its own.
+  [[nodiscard]] std::uint64_t entity_of(const Item& item) const {
+    if (item.kind != Item::Kind::CommandResponses) return item.entity;
+    const Exchange* exchange = chronicle_.exchanges().find(item, cursor_.tick());
+    return exchange != nullptr ? exchange->entity : 0;
+  }
+
+  Json describe(const Item& item) {
+    using enum Item::Kind;
+    Json row = Json::object().add("kind", Json::string(Item::kind_names.at(static_cast<std::size_t>(item.kind))));
+    if (const std::uint64_t entity = entity_of(item); entity != 0) row.add("entity", entity_id(entity));
+    if (item.kind <= ReceivedEvents && item.kind != Mark)
+      row.add("peer", Json::string(item.name.empty() ? recording_.name_of(item.peer) : item.name));
+    switch (item.kind) {
+      case Connected:
+      case Mark:
+        return row.add("text", Json::string(item.bytes));
+      case Disconnected:
+        return row.add("text", Json::string(std::string(reason_name(item.code)) + ": " + item.bytes));
+      case CommandRequests:
+      case CommandResponses:
+        describe_command(item, row);
+        return row;
+      case AuthorityChanges:
+        return row.add("type", Json::string(recording_.component_name(item.component)))
+            .add("text", Json::string(to_string(static_cast<Authority>(item.code))));
+      case ReceivedEvents:
+        describe_event(item, row);
+        return row;
+      case EntityAdded:
+        return row;
+      case EntityRemoved:
+        return row.add("text", Json::string(to_string(static_cast<RemovalReason>(item.code))));
+      default:
+        describe_row(item, row);
+        return row;
+    }
+  }
+
+ private:
+  static std::string_view reason_name(std::uint32_t code) {
+    return detail::is_wire_reason(code) ? to_string(static_cast<DisconnectReason>(code)) : "(unknown)";
+  }
+
+  void describe_event(const Item& item, Json& row) const {
+    const detail::EventType* type = recording_.model().find_event(item.component, item.id);
+    row.add("type", Json::string(type != nullptr ? type->name : "(unknown)"));
+    if (type != nullptr) add_value(row, "value", recording_.codec().write(*type->payload, item.bytes));
+  }
+
+  void describe_command(const Item& item, Json& row) const {
+    const bool is_request = item.kind == Item::Kind::CommandRequests;
+    const Exchange* exchange = chronicle_.exchanges().find(item, cursor_.tick());
+    const detail::CommandType* type = recording_.model().find_command(item.component, item.id);
+    if (!is_request) {
+      type = exchange != nullptr ? recording_.model().find_command(exchange->component, exchange->command) : nullptr;
+    }
+    if (type != nullptr) row.add("type", Json::string(type->name));
+    if (!is_request && item.code != static_cast<std::uint32_t>(CommandStatus::Success)) {
+      row.add("text", Json::string(item.bytes));
+    } else if (type != nullptr) {
+      add_value(row, "value", recording_.codec().write(is_request ? *type->request : *type->response, item.bytes));
+    }
+
+    const bool is_answered = exchange != nullptr && exchange->answered_tick != 0;
+    if (!is_request || is_answered)
+      row.add("status", Json::string(status_name(is_request ? exchange->status : item.code)));
+    if (!is_answered || exchange->is_inherited) return;
+    const double nanoseconds = static_cast<double>(exchange->answered_at) - static_cast<double>(exchange->asked_at);
+    row.add("pairedTick", Json::number(is_request ? exchange->answered_tick : exchange->asked_tick))
+        .add("milliseconds", Json::real(nanoseconds / 1e6));
+  }
+
+  void describe_row(const Item& item, Json& row) {
+    const detail::ComponentType& type = *recording_.model().find_component(item.component);
+    row.add("type", Json::string(type.name));
+    if (item.kind != Item::Kind::ReceivedUpdates) {
+      add_value(row, "value", recording_.codec().write(type, item.bytes));
+    } else if (cursor_.replica().table(type.index).occupied(item.id)) {
+      cursor_.describe({type.index, item.id}, row);
+    } else {
+      row.add("text", Json::string("and then removed"));
+    }
+  }
+
+  Cursor& cursor_;
+  const Recording& recording_;
+  const Chronicle& chronicle_;
+};
+
+}  // namespace
+
+Json list_feed(Cursor& cursor, const Chronicle& chronicle, const FeedFilter& filter, Window window) {
+  FeedWriter writer(cursor, chronicle);
+  const std::vector<Item> asides = chronicle.asides_of(cursor.tick());
+  std::array<std::vector<const Item*>, Item::kind_names.size()> by_kind;
+  for (const std::vector<Item>* items : {&asides, &cursor.items()}) {
+    for (const Item& item : *items) {
+      if (filter.entity == 0 || writer.entity_of(item) == filter.entity)
+        by_kind.at(static_cast<std::size_t>(item.kind)).push_back(&item);
+    }
+  }
+
+  Json counts = Json::object();
+  Json rows = Json::list();
+  std::size_t total = 0;
+  for (std::size_t kind = 0; kind < by_kind.size(); ++kind) {
+    counts.add(Item::kind_names.at(kind), Json::number(by_kind.at(kind).size()));
+    if (filter.hidden_kinds.contains(static_cast<Item::Kind>(kind))) continue;
+    for (const Item* item : by_kind.at(kind)) {
+      if (window.contains(total++)) rows.items.push_back(writer.describe(*item));
+    }
+  }
+  return Json::object().add("total", Json::number(total)).add("counts", std::move(counts)).add("rows", std::move(rows));
+}
+
+}  // namespace mayfly::tool

@@ -1,0 +1,170 @@
+#include "inspector/field_history.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "core/parse_number.h"
+#include "schema/row_codec.h"
+
+namespace mayfly::tool {
+
+using detail::Json;
+
+namespace {
+
+constexpr std::size_t max_sample_length = 80;
+
+const Json* follow_path(const Json* value, const std::vector<std::string>& path) {
+  for (auto step = path.begin(); value != nullptr && step != path.end(); ++step) {
+    const std::size_t index = detail::parse_number<std::size_t>(*step).value_or(SIZE_MAX);
+    if (value->kind != Json::Kind::List) {
+      value = value->find(*step);
+    } else {
+      value = index < value->items.size() ? &value->items[index] : nullptr;
+    }
+  }
+  return value;
+}
+
+bool is_integer(const std::string& text) {
+  return std::to_string(detail::parse_number<std::int64_t>(text).value_or(0)) == text ||
+         std::to_string(detail::parse_number<std::uint64_t>(text).value_or(0)) == text;
+}
+
+/// Also of text, since that is how 64-bit integers come.
+std::optional<double> to_plotted(const Json& value) {
+  if (value.kind == Json::Kind::Bool) return value.text == "true" ? 1 : 0;
+  if (value.kind == Json::Kind::String && !is_integer(value.text)) return std::nullopt;
+  const std::optional<double> number = detail::parse_number<double>(value.text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+}  // namespace
+
+FieldHistory::FieldHistory(const Recording& recording, Field field, std::uint64_t start)
+    : recording_(recording),
+      field_(std::move(field)),
+      playhead_(recording),
+      known_{start, start},
+      leg_({start, start, start}) {}
+
+bool FieldHistory::read_on() {
+  if (!leg_ && !plan_leg()) return false;
+  Leg& leg = *leg_;
+  std::uint64_t reached = leg.last;
+  try {
+    play(leg);
+    if (leg.next <= leg.last && leg.next != 0) reached = leg.next - 1;
+  } catch (const detail::CaptureError& /*damage*/) {
+    // The page shows where it is. Here the value holds, up to a keyframe that can be read.
+    reached = std::min(leg.last, recording_.keyframe_after(leg.next) - 1);
+    leg.next = reached + 1;
+  }
+  known_.last = std::max(known_.last, reached);
+  if (reached != leg.last) return true;
+  known_.first = std::min(known_.first, leg.first);
+  // What was the first sample may have turned out to be no change.
+  const auto seam = samples_.lower_bound(leg.last);
+  if (seam != samples_.begin() && seam != samples_.end() && std::prev(seam)->second == seam->second)
+    samples_.erase(seam);
+  leg_.reset();
+  return true;
+}
+
+bool FieldHistory::plan_leg() {
+  const detail::TickRange all = recording_.ticks();
+  const bool can_go_back = known_.first > all.first;
+  if (!can_go_back && known_.last >= all.last) return false;
+  const bool follows_on = !went_back_;
+  went_back_ = can_go_back && (!went_back_ || known_.last >= all.last);
+  if (went_back_) {
+    // Each leg starts with a seek, so they grow.
+    leg_length_ += std::min(leg_length_, UINT64_MAX - leg_length_);
+    const std::uint64_t first = known_.first - std::min(leg_length_, known_.first - all.first);
+    leg_ = {first, first, known_.first};
+  } else {
+    leg_ = {known_.last + 1, known_.last + 1, known_.last + std::min(leg_length_, all.last - known_.last), follows_on};
+  }
+  return true;
+}
+
+void FieldHistory::play(Leg& leg) {
+  if (!leg.has_sought || !playhead_.is_sound()) playhead_.seek(leg.next);
+  leg.has_sought = true;
+  while (playhead_.play_up_to(leg.next) != nullptr) {
+  }
+  note(leg.next, sample());
+  // A client is sent no tick in which nothing changes.
+  leg.next = std::max(leg.next + 1, playhead_.playback().upcoming_tick());
+}
+
+void FieldHistory::note(std::uint64_t tick, const Sample& sample) {
+  samples_.erase(tick);
+  const auto later = samples_.upper_bound(tick);
+  if (later == samples_.begin() || std::prev(later)->second != sample) samples_.emplace_hint(later, tick, sample);
+}
+
+const FieldHistory::Sample& FieldHistory::sample() {
+  detail::Replica& replica = playhead_.replica();
+  const std::optional<detail::RowRef> row = replica.find(field_.entity, field_.component);
+  std::optional<std::string> bytes;
+  if (row) bytes = encode_row(replica.type(*row), replica.view(*row));
+  if (std::exchange(last_row_, bytes) == bytes) return last_sample_;
+  last_sample_ = {};
+  if (!row) return last_sample_;
+  const Result<Json> whole = recording_.codec().write(replica.type(*row), *bytes);
+  if (const Json* value = whole ? follow_path(&*whole, field_.path) : nullptr) {
+    const std::string text = to_text(*value);
+    last_sample_ = {text.substr(0, max_sample_length), std::hash<std::string>{}(text), to_plotted(*value)};
+  }
+  return last_sample_;
+}
+
+Json FieldHistory::describe(detail::TickRange range, std::uint64_t parts, std::uint64_t tick) const {
+  // The first sample is no change, and a leg that is going back has yet to meet the others.
+  const auto change_at = [this](auto sample) {
+    return sample != samples_.begin() && sample != samples_.end() && sample->first > known_.first
+               ? Json::number(sample->first)
+               : Json{};
+  };
+  const auto not_earlier = samples_.lower_bound(tick);
+  const bool is_known = known_.contains(tick);
+  const bool is_complete = !leg_ && known_.first <= recording_.ticks().first && known_.last >= recording_.ticks().last;
+  return Json::object()
+      .add("from", Json::number(known_.first))
+      .add("to", Json::number(known_.last))
+      .add("complete", Json::boolean(is_complete))
+      .add("previous", is_known && not_earlier != samples_.begin() ? change_at(std::prev(not_earlier)) : Json{})
+      .add("next", is_known ? change_at(samples_.upper_bound(tick)) : Json{})
+      .add("points", plot({std::max(range.first, known_.first), std::min(range.last, known_.last)}, parts));
+}
+
+Json FieldHistory::plot(detail::TickRange range, std::uint64_t parts) const {
+  Json points = Json::list();
+  auto next = samples_.upper_bound(range.first);
+  if (next != samples_.begin()) --next;
+  const auto is_within = [&] { return next != samples_.end() && next->first <= range.last; };
+  while (range.first <= range.last && is_within()) {
+    const std::uint64_t tick = std::max(next->first, range.first);
+    const Sample* last = &next->second;
+    double low = NAN;
+    double high = NAN;
+    for (; is_within() && std::max(next->first, tick) - tick < range.part_width(parts); ++next) {
+      last = &next->second;
+      low = std::fmin(low, last->number.value_or(NAN));
+      high = std::fmax(high, last->number.value_or(NAN));
+    }
+    points.items.push_back(Json::object()
+                               .add("tick", Json::number(tick))
+                               .add("low", Json::real(low))
+                               .add("high", Json::real(high))
+                               .add("number", Json::real(last->number.value_or(NAN)))
+                               .add("hash", Json::string(std::to_string(last->hash)))
+                               .add("text", Json::string(last->text)));
+  }
+  return points;
+}
+
+}  // namespace mayfly::tool

@@ -1,0 +1,91 @@
+#include <unistd.h>
+
+#include <iostream>
+#include <optional>
+#include <thread>
+
+#include "inspector/live_capture.h"
+#include "inspector/page_server.h"
+#include "subcommands.h"
+
+namespace mayfly::tool {
+namespace {
+
+/// A question wakes the loop at once, but the file, the server and signals are looked at this often.
+constexpr Duration idle_period = std::chrono::milliseconds{10};
+/// How long a question may wait for reading ahead.
+constexpr Duration work_period = std::chrono::milliseconds{2};
+
+class Inspector {
+ public:
+  Inspector(const InspectOptions& options, const Terminal& terminal) : options_(options), terminal_(terminal) {}
+
+  void run() {
+    const bool is_live = options_.source.find("://") != std::string::npos;
+    // Before a long scan, which a port that is taken would waste.
+    const Result<std::string> address = page_.listen(options_.listen);
+    if (!address) throw detail::CaptureError(address.error());
+    Inspection inspection(is_live ? connect() : open_file(), options_.connection, is_live);
+    const detail::Registration signals = network_->watch_signals(detail::stop_signals, [this] { is_stopped_ = true; });
+    terminal_.warn("inspecting " + inspection.source() + "; open this address, and stop with Ctrl-C");
+    std::cout << *address << '/' << std::endl;  // NOLINT(performance-avoid-endl): a script may be waiting for it
+    while (!is_stopped_) step(inspection);
+  }
+
+ private:
+  [[nodiscard]] detail::CaptureReader open_file() const {
+    detail::CaptureReader file(options_.source, terminal_.progress);
+    file.stop_reporting_progress();
+    if (!file.warning().empty()) terminal_.warn(file.warning());
+    return file;
+  }
+
+  detail::CaptureReader connect() {
+    ClientOptions client = options_.client;
+    client.url = options_.source;
+    if (client.join_payload.empty())
+      client.join_payload = "inspect-" + std::to_string(getpid()) + " " + std::string(inspector_attribute);
+    live_.emplace(detail::make_socket_network(), std::move(client));
+    constexpr int usual_steps = 300;
+    for (int steps = 0; !live_->has_begun(); ++steps) {
+      if (live_->end()) throw detail::CaptureError(ErrorCode::ConnectFailed, *live_->end());
+      if (steps == usual_steps) terminal_.warn("waiting for the server's next tick");
+      std::this_thread::sleep_for(idle_period);
+      live_->step();
+    }
+    return live_->open();
+  }
+
+  void step(Inspection& inspection) {
+    network_->poll();
+    if (live_) live_->step();
+    if (live_ && live_->end() && !std::exchange(has_told_end_, true)) {
+      terminal_.warn(*live_->end());
+      inspection.note_end(*live_->end());
+    }
+    const TimePoint deadline = network_->now() + work_period;
+    bool is_busy = inspection.work(network_->now());
+    while (is_busy && network_->now() < deadline) is_busy = inspection.work(network_->now());
+    page_.answer_questions(inspection, is_busy ? Duration::zero() : idle_period);
+  }
+
+  const InspectOptions& options_;
+  const Terminal& terminal_;
+  /// For signals and the time.
+  std::unique_ptr<detail::Network> network_ = detail::make_socket_network();
+  std::optional<LiveCapture> live_;
+  PageServer page_;
+  bool is_stopped_ = false;
+  bool has_told_end_ = false;
+};
+
+}  // namespace
+
+int inspect(const InspectOptions& options) {
+  return run_on_captures([&options](const Terminal& terminal) {
+    Inspector(options, terminal).run();
+    return 0;
+  });
+}
+
+}  // namespace mayfly::tool

@@ -1,0 +1,187 @@
+#include "inspector/inspection.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/parse_number.h"
+#include "core/printable.h"
+#include "inspector/views.h"
+
+namespace mayfly::tool {
+
+using detail::Json;
+
+namespace {
+
+constexpr std::size_t max_rows = 500;
+constexpr std::uint64_t max_parts = 4096;
+constexpr std::size_t max_histories = 4;
+/// A file that has not grown for this long is taken to be cut short.
+constexpr Duration longest_pause = std::chrono::seconds{2};
+
+[[noreturn]] void refuse_question(const std::string& cause) {
+  throw detail::CaptureError(ErrorCode::InvalidArgument, cause);
+}
+
+}  // namespace
+
+class Inspection::Query {
+ public:
+  Query(const Parameters& parameters, detail::TickRange ticks) : parameters_(parameters), ticks_(ticks) {}
+
+  [[nodiscard]] std::vector<std::string> all(const std::string& name) const {
+    std::vector<std::string> values;
+    for (auto [next, end] = parameters_.equal_range(name); next != end; ++next) values.push_back(next->second);
+    return values;
+  }
+
+  [[nodiscard]] std::string text(const std::string& name) const {
+    const auto found = parameters_.find(name);
+    return found != parameters_.end() ? found->second : "";
+  }
+
+  [[nodiscard]] std::uint64_t number(const std::string& name, std::uint64_t otherwise = 0) const {
+    if (text(name).empty()) return otherwise;
+    const std::optional<std::uint64_t> number = detail::parse_number<std::uint64_t>(text(name));
+    if (!number) refuse_question(name + " must be a whole number, and is '" + detail::printable(text(name)) + "'");
+    return *number;
+  }
+
+  [[nodiscard]] std::uint64_t tick() const {
+    return std::clamp(number("tick", ticks_.last), ticks_.first, ticks_.last);
+  }
+  [[nodiscard]] detail::TickRange range() const {
+    const std::uint64_t first = number("from", ticks_.first);
+    return {first, std::max(first, number("to", ticks_.last))};
+  }
+  [[nodiscard]] std::uint64_t parts() const {
+    return std::clamp<std::uint64_t>(number("parts", max_parts), 1, max_parts);
+  }
+  [[nodiscard]] Window window() const { return {number("first"), std::min(number("count", max_rows), max_rows)}; }
+
+  /// A list of texts in JSON, since a parameter that is repeated may lose its order or its duplicates.
+  [[nodiscard]] std::vector<std::string> path() const {
+    std::vector<std::string> steps;
+    try {
+      const Json list = detail::parse_json(text("path"));
+      for (const Json& step : detail::expect_list(list)) steps.push_back(detail::expect_string(step));
+    } catch (const detail::JsonError& error) {
+      refuse_question("path: " + error.explain());
+    }
+    return steps;
+  }
+
+ private:
+  const Parameters& parameters_;
+  detail::TickRange ticks_;
+};
+
+Inspection::Inspection(detail::CaptureReader file, std::string_view client, bool is_live)
+    : recording_(std::move(file), client), is_live_(is_live) {}
+
+bool Inspection::work(TimePoint now) {
+  now_ = now;
+  if (recording_.grow() || (is_live_ && !grown_at_)) grown_at_ = now;
+  const bool is_history_wanted = !histories_.empty() && now - history_wanted_at_ < longest_pause;
+  const bool has_more_history = is_history_wanted && histories_.front().read_on();
+  return chronicle_.read_on() || has_more_history;
+}
+
+Reply Inspection::answer(std::string_view question, const Parameters& parameters) {
+  const Query query(parameters, recording_.ticks());
+  try {
+    if (question == "map")
+      return {200, "application/octet-stream", encode_map(cursor_for(query), query.number("client"))};
+    if (const std::optional<Json> json = answer_in_json(question, query))
+      return {200, "application/json", to_text(*json)};
+    return {404, "text/plain", "there is no such question"};
+  } catch (const detail::CaptureError& failure) {
+    return {failure.error().code == ErrorCode::InvalidArgument ? 400 : 422, "text/plain", failure.what()};
+  }
+}
+
+std::optional<Json> Inspection::answer_in_json(std::string_view question, const Query& query) {
+  if (question == "status") return status();
+  if (question == "entities")
+    return list_entities(cursor_for(query), query.number("client"), query.text("search"), query.window());
+  if (question == "entity") return describe_entity(cursor_for(query), query.number("client"), query.number("entity"));
+  if (question == "feed") return feed(query);
+  if (question == "landmarks") return chronicle_.landmarks().describe(query.range(), query.parts());
+  if (question == "history") return history(query);
+  if (question == "bandwidth") return bandwidth(query);
+  return std::nullopt;
+}
+
+Json Inspection::status() const {
+  const detail::CaptureReader& file = recording_.file();
+  const bool has_grown = grown_at_ && now_ - *grown_at_ < longest_pause;
+  const bool is_growing = is_live_ ? !end_ : file.may_grow() && has_grown;
+  std::vector<std::string> notices;
+  if (end_) notices.push_back(*end_);
+  if (!is_live_ && !is_growing && !file.warning().empty()) notices.push_back(file.warning());
+  if (!chronicle_.damage().empty() && (is_live_ || !file.damage()) && !file.is_overwritten())
+    notices.push_back(chronicle_.damage());
+  if (const int count = file.index().connections_size(); recording_.is_clients() && count > 1) {
+    notices.push_back("this is connection " + std::to_string(recording_.connection()) + " of " + std::to_string(count) +
+                      " in the capture; --client picks another");
+  }
+
+  Json list = Json::list();
+  for (const std::string& notice : notices) list.items.push_back(Json::string(notice));
+  Json gaps = Json::list();
+  for (const auto [first, last] : chronicle_.gaps())
+    gaps.items.push_back(Json::object().add("first", Json::number(first)).add("last", Json::number(last)));
+  return Json::object()
+      .add("run", Json::string(run_id_))
+      .add("stalled", Json::boolean(is_growing && !has_grown))
+      .add("gaps", std::move(gaps))
+      .add("source", Json::string(file.name()))
+      .add("recorder", Json::string(recording_.is_clients() ? "client" : "server"))
+      .add("build", Json::string(file.header().build_id()))
+      .add("growing", Json::boolean(is_growing))
+      .add("notices", std::move(list))
+      .add("first", Json::number(recording_.ticks().first))
+      .add("last", Json::number(recording_.ticks().last))
+      .add("read", Json::number(chronicle_.tick()))
+      .add("ticksPerSecond", Json::real(recording_.ticks_per_second()));
+}
+
+Cursor& Inspection::cursor_for(const Query& query) {
+  cursor_.go_to(query.tick());
+  return cursor_;
+}
+
+Json Inspection::feed(const Query& query) {
+  FeedFilter filter{.entity = query.number("entity")};
+  for (const std::string& name : query.all("hide")) {
+    const auto* found = std::ranges::find(Item::kind_names, name);
+    if (found == Item::kind_names.end()) refuse_question("there is no kind '" + detail::printable(name) + "'");
+    filter.hidden_kinds.insert(static_cast<Item::Kind>(found - Item::kind_names.begin()));
+  }
+  return list_feed(cursor_for(query), chronicle_, filter, query.window());
+}
+
+Json Inspection::history(const Query& query) {
+  const Result<detail::NamedType> type =
+      recording_.codec().names().find(query.text("component"), detail::TypeKind::Component);
+  if (!type) refuse_question(type.error().message);
+  FieldHistory::Field field{query.number("entity"), type->component_id, query.path()};
+  const auto known = std::ranges::find(histories_, field, &FieldHistory::field);
+  if (known != histories_.end()) {
+    histories_.splice(histories_.begin(), histories_, known);
+  } else {
+    histories_.emplace_front(recording_, std::move(field), query.tick());
+    if (histories_.size() > max_histories) histories_.pop_back();
+  }
+  history_wanted_at_ = now_;
+  return histories_.front().describe(query.range(), query.parts(), query.tick());
+}
+
+Json Inspection::bandwidth(const Query& query) const {
+  if (query.text("by") == "client")
+    return chronicle_.by_client().describe([this](std::uint64_t client) { return recording_.name_of(client); });
+  return chronicle_.by_component().describe(
+      [this](std::uint64_t id) { return recording_.component_name(static_cast<std::uint32_t>(id)); });
+}
+
+}  // namespace mayfly::tool

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/random_id.h"
+#include "inspector/chronicle.h"
+#include "inspector/cursor.h"
+#include "inspector/field_history.h"
+#include "mayfly/core/time.h"
+
+namespace mayfly::tool {
+
+struct Reply {
+  int status = 200;
+  std::string content_type;
+  std::string body;
+};
+
+/// Answers the page's questions about a capture, which may still be growing. It knows nothing of HTTP or of threads.
+class Inspection {
+ public:
+  using Parameters = std::multimap<std::string, std::string>;
+
+  /// Throws CaptureError.
+  Inspection(detail::CaptureReader file, std::string_view client, bool is_live);
+  Inspection(const Inspection&) = delete;
+  Inspection& operator=(const Inspection&) = delete;
+
+  /// Follows the file, and reads ahead for a few milliseconds. It returns whether there is more to do at once.
+  bool work(TimePoint now);
+  /// For a live server, once no more will come.
+  void note_end(std::string why) { end_ = std::move(why); }
+
+  /// Safe to print.
+  [[nodiscard]] const std::string& source() const { return recording_.file().name(); }
+  /// `question` is what follows /api/.
+  Reply answer(std::string_view question, const Parameters& parameters);
+
+ private:
+  class Query;
+
+  [[nodiscard]] detail::Json status() const;
+  [[nodiscard]] std::optional<detail::Json> answer_in_json(std::string_view question, const Query& query);
+  [[nodiscard]] Cursor& cursor_for(const Query& query);
+  [[nodiscard]] detail::Json feed(const Query& query);
+  [[nodiscard]] detail::Json history(const Query& query);
+  [[nodiscard]] detail::Json bandwidth(const Query& query) const;
+
+  Recording recording_;
+  Chronicle chronicle_{recording_};
+  Cursor cursor_{recording_};
+  /// The latest that was asked for is first. Each has a copy of the world.
+  std::list<FieldHistory> histories_;
+  /// By it a page that was left open knows that this is another run of the program.
+  std::string run_id_ = detail::random_id();
+  bool is_live_;
+  std::optional<std::string> end_;
+  TimePoint now_{};
+  std::optional<TimePoint> grown_at_;
+  /// That of the last question about a history.
+  TimePoint history_wanted_at_{};
+};
+
+}  // namespace mayfly::tool

@@ -1,0 +1,85 @@
+#include "inspector/live_capture.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "core/printable.h"
+#include "dialer.h"
+#include "transport/conditioner.h"
+
+namespace mayfly::tool {
+namespace {
+
+/// It holds private components, so it has no name by which it could be opened or left behind.
+std::FILE* make_nameless_file() {
+  std::string name = (std::filesystem::temp_directory_path() / "mayfly-inspect-XXXXXX").string();
+  const int descriptor = mkstemp(name.data());
+  if (descriptor < 0) {
+    throw detail::CaptureError(ErrorCode::FileFailed, "cannot create " + detail::printable(name) + ": " +
+                                                          std::generic_category().message(errno));
+  }
+  unlink(name.c_str());
+  return fdopen(descriptor, "wb");
+}
+
+}  // namespace
+
+LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, ClientOptions options, std::uint64_t max_bytes)
+    : url_(detail::printable(options.url)),
+      max_bytes_(max_bytes),
+      file_(make_nameless_file(), std::fclose),
+      dialer_(std::make_unique<detail::Dialer>(detail::with_conditions(std::move(network), options.link_conditions),
+                                               std::make_shared<const detail::SchemaModel>(""))) {
+  options.reconnect_for = {};
+  Result<detail::Destination> destination = detail::Destination::make(options.url, options);
+  if (!destination) throw detail::CaptureError(destination.error());
+  end_ = keep(detail::capture_lead());
+  const auto lock = dialer_->lock();
+  dialer_->dial(std::move(*destination), options, detail::Dialer::Wish::Records);
+}
+
+LiveCapture::~LiveCapture() {
+  const auto lock = dialer_->lock();
+  dialer_->hang_up();
+}
+
+void LiveCapture::step() {
+  constexpr int max_frames_per_step = 16;
+  const auto lock = dialer_->lock();
+  dialer_->pump();
+  detail::MessageStream& stream = *dialer_->stream();
+  for (int count = 0; count < max_frames_per_step && !end_ && dialer_->admission(); ++count) {
+    const std::optional<detail::WireMessage> message = stream.receive();
+    if (!message) break;
+    if (message->kind != detail::MessageKind::Records) {
+      stream.close(DisconnectReason::ProtocolError, "it cannot be inspected");
+    } else if (end_ = keep(message->body); end_) {
+      stream.close(DisconnectReason::ClientLeft, "the inspector cannot keep any more");
+    } else {
+      ++frame_count_;
+    }
+  }
+  if (end_ || !stream.end()) return;
+  end_ =
+      (has_begun() ? "the server at " + url_ + " has gone: " : "cannot inspect " + url_ + ": ") + stream.end()->message;
+}
+
+detail::CaptureReader LiveCapture::open() const {
+  return detail::CaptureReader("/dev/fd/" + std::to_string(fileno(file_.get())), {}, url_);
+}
+
+std::optional<std::string> LiveCapture::keep(std::string_view bytes) {
+  const std::string consequence = ", so it has left " + url_;
+  size_ += bytes.size();
+  if (size_ > max_bytes_) return "the inspector keeps at most " + std::to_string(max_bytes_) + " bytes" + consequence;
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() && std::fflush(file_.get()) == 0)
+    return std::nullopt;
+  return "the inspector cannot write its temporary file (" + std::generic_category().message(errno) + ")" + consequence;
+}
+
+}  // namespace mayfly::tool

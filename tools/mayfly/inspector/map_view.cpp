@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "inspector/views.h"
+#include "interest/locator.h"
+#include "schema/row_codec.h"
+
+namespace mayfly::tool {
+
+using detail::Json;
+
+namespace {
+
+Json list_of(const Point& point) {
+  Json list = Json::list();
+  for (const double coordinate : {point.x, point.y, point.z}) list.items.push_back(Json::real(coordinate));
+  return list;
+}
+
+/// The shapes in the queries that apply to one client.
+class Areas {
+ public:
+  Areas(detail::Replica& replica, std::uint64_t number, const detail::RecordedServer::Client* client)
+      : replica_(replica) {
+    if (client != nullptr) {
+      for (const InterestQuery& query : queries_in(client->interest.queries()))
+        add(query.constraint, client->interest.anchor(), false);
+    }
+    const detail::ComponentType* type = replica.model().find_component(component_id<Interest>);
+    if (type == nullptr) return;
+    const detail::Table& table = replica.table(type->index);
+    const auto is_writer = [&](detail::RowRef row) { return replica.info(row).writer == detail::PeerId{number}; };
+    for (std::uint32_t place = 0; place < table.place_count(); ++place) {
+      const detail::RowInfo& info = table.info(place);
+      if (!table.occupied(place) || std::ranges::none_of(replica.record(info.slot).rows, is_writer)) continue;
+      for (const InterestQuery& query : queries_in(encode_row(*type, table.view(place)))) {
+        const std::optional<detail::RowRef> row = replica.find_in_slot(info.slot, query.for_writer_of);
+        if (row && is_writer(*row)) add(query.constraint, info.entity, false);
+      }
+    }
+  }
+
+  Json shapes = Json::list();
+
+ private:
+  static std::vector<InterestQuery> queries_in(std::string_view bytes) {
+    Result<Interest> interest = decode<Interest>(bytes);
+    return interest ? std::move(interest->queries) : std::vector<InterestQuery>{};
+  }
+
+  void add(const Constraint& constraint, std::uint64_t anchor, bool excludes) {
+    const auto add_shape = [&](std::string_view kind, const detail::Region& region) {
+      const std::optional<std::uint32_t> slot = replica_.slot_of(anchor);
+      const Point centre = region.center(slot ? detail::Locator(replica_).of_slot(*slot) : detail::nowhere);
+      if (!std::isfinite(centre.x + centre.y + centre.z)) return;
+      shapes.items.push_back(Json::object()
+                                 .add("kind", Json::string(kind))
+                                 .add("centre", list_of(centre))
+                                 .add("reach", list_of(region.reach()))
+                                 .add("excludes", Json::boolean(excludes)));
+    };
+    if (constraint.sphere) add_shape("sphere", {*constraint.sphere, 0});
+    if (constraint.cylinder) add_shape("cylinder", {*constraint.cylinder, 0});
+    if (constraint.box) add_shape("box", {*constraint.box, 0});
+    for (const Constraint& part : constraint.all_of) add(part, anchor, excludes);
+    for (const Constraint& part : constraint.any_of) add(part, anchor, excludes);
+    for (const Constraint& part : constraint.none_of) add(part, anchor, !excludes);
+  }
+
+  detail::Replica& replica_;
+};
+
+Json named_peer(const Recording& recording, std::uint64_t number) {
+  return Json::object().add("number", Json::number(number)).add("name", Json::string(recording.name_of(number)));
+}
+
+Json list_clients(Cursor& cursor) {
+  const Recording& recording = cursor.recording();
+  Json clients = Json::list();
+  if (recording.is_clients()) {
+    clients.items.push_back(named_peer(recording, recording_client));
+    return clients;
+  }
+  for (const capture::Index::Connection& connection : recording.file().index().connections()) {
+    if (cursor.client(connection.client()) != nullptr)
+      clients.items.push_back(named_peer(recording, connection.client()));
+  }
+  return clients;
+}
+
+template <class Number>
+void append_array(std::string& bytes, const std::vector<Number>& numbers) {
+  bytes.append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number));
+}
+
+}  // namespace
+
+// A line of JSON, padded to eight bytes, and then an array for each property, in this machine's order of bytes.
+std::string encode_map(Cursor& cursor, std::uint64_t client) {
+  const Census& census = cursor.census();
+  const detail::RecordedServer::Client* viewer = cursor.viewer(client);
+  const bool has_places =
+      std::ranges::any_of(census.entries, [](const auto& entry) { return entry.position_place.has_value(); });
+  std::optional<detail::Locator> locator;
+  if (has_places) locator.emplace(cursor.replica());
+
+  std::vector<std::uint64_t> ids;
+  std::vector<Point> points;
+  std::vector<std::uint32_t> types;
+  std::vector<std::uint32_t> writers;
+  std::vector<std::uint8_t> seen;
+  std::map<std::uint64_t, std::uint32_t> writer_indexes;
+  Json writer_names = Json::list();
+  Json labels = Json::object();
+  constexpr std::size_t max_labels = 300;
+  for (const Census::Entry& entry : census.entries) {
+    if (!entry.position_place) continue;
+    const auto [writer, is_new] = writer_indexes.try_emplace(entry.writer, writer_indexes.size());
+    if (is_new) writer_names.items.push_back(Json::string(cursor.recording().name_of(entry.writer)));
+    if (!entry.name.empty() && labels.items.size() <= max_labels)
+      labels.add(std::to_string(ids.size()), Json::string(entry.name));
+    ids.push_back(entry.id);
+    points.push_back(locator->at_place(*entry.position_place));
+    types.push_back(entry.type);
+    writers.push_back(writer->second);
+    seen.push_back(viewer == nullptr || viewer->sees(entry.id) ? 1 : 0);
+  }
+
+  Json type_names = Json::list();
+  for (const std::string& type : census.types) type_names.items.push_back(Json::string(type));
+  std::string bytes = to_text(
+      Json::object()
+          .add("count", Json::number(ids.size()))
+          .add("types", std::move(type_names))
+          .add("writers", std::move(writer_names))
+          .add("labels", labels.items.size() <= max_labels ? std::move(labels) : Json::object())
+          .add("clients", list_clients(cursor))
+          .add("areas", client != 0 && has_places ? Areas(cursor.replica(), client, viewer).shapes : Json::list()));
+  bytes.append(7 - bytes.size() % 8, ' ').push_back('\n');
+  static_assert(sizeof(Point) == 3 * sizeof(double));
+  append_array(bytes, ids);
+  append_array(bytes, points);
+  append_array(bytes, types);
+  append_array(bytes, writers);
+  append_array(bytes, seen);
+  return bytes;
+}
+
+}  // namespace mayfly::tool

@@ -1,0 +1,81 @@
+// The inspector's routes, and the shapes of their answers. Entity ids are text, since a number has only 53 bits.
+
+/**
+ * @typedef {{run: string, stalled: boolean, gaps: {first: number, last: number}[],
+ *   source: string, recorder: string, build: string, growing: boolean, notices: string[], first: number,
+ *   last: number, read: number, ticksPerSecond: number}} Status
+ * @typedef {{id: string, name: string, type: string, writer: string}} EntityRow
+ * @typedef {{value?: unknown, before?: unknown, error?: string}} Valued
+ * @typedef {Valued & {type: string, writer?: string, unseen?: boolean, change?: string}} Component
+ * @typedef {Partial<EntityRow> & {id: string, removed?: string, components: Component[]}} Entity
+ * @typedef {Valued & {kind: string, entity?: string, type?: string, peer?: string, text?: string, status?: string,
+ *   pairedTick?: number, milliseconds?: number}} FeedRow
+ * @typedef {{tick: number, low: number | null, high: number | null, number: number | null, text: string,
+ *   hash: string}} HistoryPoint
+ * @typedef {{from: number, to: number, complete: boolean, previous: number | null, next: number | null,
+ *   points: HistoryPoint[]}} History
+ * @typedef {{name: string, firstBucket: number, sent: number[], received: number[]}} Series
+ * @typedef {{firstTick: number, ticksPerBucket: number, series: Series[]}} Bandwidth
+ * @typedef {Record<string, {tick: number, count: number}[]>} Landmarks
+ * @typedef {{kind: string, centre: number[], reach: (number | null)[], excludes: boolean}} Area
+ * @typedef {{count: number, types: string[], writers: string[], labels: Record<string, string>,
+ *   clients: {number: number, name: string}[], areas: Area[]}} MapHeader
+ * @typedef {MapHeader & {ids: BigUint64Array, points: Float64Array, typeOf: Uint32Array, writerOf: Uint32Array,
+ *   seen: Uint8Array}} World
+ * @typedef {{status: Status, map: World, entities: {all: number, total: number, rows: EntityRow[]}, entity: Entity,
+ *   feed: {total: number, counts: Record<string, number>, rows: FeedRow[]}, landmarks: Landmarks, history: History,
+ *   bandwidth: Bandwidth}} Answers
+ * @typedef {Record<string, string | number | string[]>} Parameters
+ */
+
+/** The inspector answered, and said what is wrong. */
+export class Refusal extends Error {}
+
+/** @param {ArrayBuffer} bytes @returns {World} */
+function decodeWorld(bytes) {
+  const start = new Uint8Array(bytes).indexOf(0x0a) + 1;
+  /** @type {MapHeader} */
+  const header = JSON.parse(new TextDecoder().decode(bytes.slice(0, start)));
+  const { count } = header;
+  return {
+    ...header,
+    ids: new BigUint64Array(bytes, start, count),
+    points: new Float64Array(bytes, start + 8 * count, 3 * count),
+    typeOf: new Uint32Array(bytes, start + 32 * count, count),
+    writerOf: new Uint32Array(bytes, start + 36 * count, count),
+    seen: new Uint8Array(bytes, start + 40 * count, count),
+  };
+}
+
+/**
+ * @template {keyof Answers} Name
+ * @param {Name} name
+ * @param {Parameters} parameters
+ * @returns {Promise<Answers[Name]>}
+ */
+export async function ask(name, parameters = {}) {
+  const pairs = Object.entries(parameters).flatMap(([key, values]) =>
+    [values].flat().map((value) => `${key}=${encodeURIComponent(value)}`),
+  );
+  const response = await fetch(`api/${name}?${pairs.join('&')}`);
+  if (!response.ok) throw new Refusal(await response.text());
+  return name === 'map' ? /** @type {Answers[Name]} */ (decodeWorld(await response.arrayBuffer())) : response.json();
+}
+
+/**
+ * Makes a function that asks only when the question is new, and otherwise gives null.
+ * @template {keyof Answers} Name
+ * @param {Name} name
+ */
+export function asker(name) {
+  let answered = '';
+  /** @param {Parameters} parameters @param {unknown} [version] Whatever else the answer depends on. */
+  return async (parameters, version) => {
+    const question = JSON.stringify([parameters, version]);
+    if (question === answered) return null;
+    answered = '';
+    const answer = await ask(name, parameters);
+    answered = question;
+    return answer;
+  };
+}

@@ -1,0 +1,66 @@
+// Text reaches the page only as text nodes, so nothing that a player wrote can become markup.
+
+/**
+ * @template {HTMLElement} [Kind=HTMLElement]
+ * @param {string} id
+ * @param {new () => Kind} [kind]
+ * @returns {Kind}
+ */
+export function byId(id, kind) {
+  const found = document.getElementById(id);
+  if (!(found instanceof (kind ?? HTMLElement))) throw new Error(`the page has no ${id}`);
+  return /** @type {Kind} */ (found);
+}
+
+/** @param {string} tag @param {string} className @param {(Node | string)[]} children */
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** One line, which shows the whole text on hover. @param {string} className @param {string} text */
+export function clipped(className, text) {
+  const longest = 2000;
+  const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
+  return Object.assign(element('span', `clip ${className}`, shown), { title: shown });
+}
+
+/** @param {string} className @param {() => void} act @param {(Node | string)[]} children */
+export function button(className, act, ...children) {
+  return Object.assign(element('button', className, ...children), { onclick: act });
+}
+
+/** @param {string} colour */
+export function swatch(colour) {
+  const made = element('span', 'swatch');
+  made.style.background = colour;
+  return made;
+}
+
+/**
+ * Makes the children like these. It keeps the nodes that are there, so that a click, a tooltip or the focus outlasts a
+ * tick.
+ * @param {Node} parent @param {Node[]} children
+ */
+export function fill(parent, children) {
+  const old = [...parent.childNodes];
+  children.forEach((child, index) => {
+    const kept = old[index];
+    if (!kept) parent.appendChild(child);
+    else if (kept.nodeName !== child.nodeName) kept.replaceWith(child);
+    else if (kept instanceof HTMLElement && child instanceof HTMLElement) imitate(kept, child);
+    else if (kept.nodeValue !== child.nodeValue) kept.nodeValue = child.nodeValue;
+  });
+  for (const extra of old.slice(children.length)) extra.remove();
+}
+
+/** @param {HTMLElement} kept @param {HTMLElement} model */
+function imitate(kept, model) {
+  for (const key of /** @type {const} */ (['className', 'title', 'ariaCurrent', 'ariaPressed', 'onclick'])) {
+    if (kept[key] !== model[key]) Object.assign(kept, { [key]: model[key] });
+  }
+  kept.style.cssText = model.style.cssText;
+  fill(kept, [...model.childNodes]);
+}

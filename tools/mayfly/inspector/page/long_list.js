@@ -1,0 +1,35 @@
+import { element, fill } from './dom.js';
+
+const rowHeight = 24;
+/** Browsers cannot scroll through much more, so beyond it a pixel stands for more rows. */
+const tallest = 8_000_000;
+
+/** A list of any length, of which only the rows on the screen are fetched and built. */
+export class LongList {
+  #total = 0;
+  #rows = element('div', 'window');
+  #spacer = element('div', '', this.#rows);
+
+  /** @param {HTMLElement} box @param {() => void} onMove */
+  constructor(box, onMove) {
+    this.box = box;
+    box.append(this.#spacer);
+    box.addEventListener('scroll', onMove);
+    new ResizeObserver(onMove).observe(box);
+  }
+
+  /** The rows to ask for. */
+  get window() {
+    const { scrollTop, scrollHeight, clientHeight } = this.box;
+    const count = Math.max(Math.floor(clientHeight / rowHeight), 1);
+    const share = scrollTop / Math.max(scrollHeight - clientHeight, 1);
+    return { first: Math.round(share * Math.max(this.#total - count, 0)), count };
+  }
+
+  /** @param {number} total @param {Node[]} rows @param {string} ifEmpty */
+  show(total, rows, ifEmpty) {
+    this.#total = total;
+    this.#spacer.style.height = `${Math.min(total * rowHeight, tallest)}px`;
+    fill(this.#rows, total === 0 && ifEmpty ? [element('p', 'empty', ifEmpty)] : rows);
+  }
+}

@@ -1,0 +1,79 @@
+import { asker } from './api.js';
+import { theme } from './colours.js';
+import { byId, element, swatch } from './dom.js';
+import { formatTime } from './format.js';
+import { TimeChart } from './time_chart.js';
+
+const lanes = [
+  { key: 'connections', title: 'Connections', colour: theme('good') },
+  { key: 'failures', title: 'Failed commands', colour: theme('bad') },
+  { key: 'authority', title: 'Authority changes', colour: theme('changed') },
+  { key: 'marks', title: 'Marks', colour: theme('accent') },
+];
+const laneHeight = 13;
+const topMargin = 4;
+
+/** @param {import('./session.js').Session} session @returns {import('./session.js').View} */
+export function timeline(session) {
+  /** @type {import('./api.js').Landmarks} */
+  let landmarks = {};
+  const ask = asker('landmarks');
+  const chart = new TimeChart(byId('timeline-canvas', HTMLCanvasElement), session, (event) => landmarkAt(event)?.tick);
+  const tickBox = byId('tick', HTMLInputElement);
+  const speed = byId('speed', HTMLSelectElement);
+
+  /** @param {MouseEvent} event @returns {{tick: number, count: number, title: string} | undefined} */
+  function landmarkAt({ offsetX, offsetY }) {
+    const lane = lanes[Math.floor((offsetY - topMargin) / laneHeight)];
+    const distance = (/** @type {{tick: number}} */ { tick }) => Math.abs(chart.xOf(tick) - offsetX);
+    const near = (landmarks[lane?.key] ?? [])
+      .filter((each) => distance(each) <= 5)
+      .sort((a, b) => distance(a) - distance(b));
+    return near.length > 0 ? { ...near[0], title: lane.title } : undefined;
+  }
+
+  /** @param {number} direction @returns {(event: MouseEvent) => void} */
+  const step = (direction) => (event) => session.step(direction, event.shiftKey);
+  byId('step-back').onclick = step(-1);
+  byId('step-on').onclick = step(1);
+  byId('play').onclick = () => session.togglePlay();
+  byId('follow').onclick = () => session.goToEnd();
+  speed.onchange = () => session.set({ speed: Number(speed.value) });
+  tickBox.onchange = () => {
+    session.seek(Number.isNaN(tickBox.valueAsNumber) ? session.tick : tickBox.valueAsNumber);
+    tickBox.value = String(session.tick);
+  };
+  chart.canvas.onmousemove = (event) => {
+    const landmark = landmarkAt(event);
+    chart.canvas.title = landmark ? `${landmark.title}: ${landmark.count}, from tick ${landmark.tick}` : '';
+  };
+  byId('lanes').append(...lanes.map(({ title, colour }) => element('span', '', swatch(colour), title)));
+
+  function draw() {
+    const { tick, status, motion } = session;
+    const timeOf = (/** @type {number} */ at) => formatTime((at - status.first) / status.ticksPerSecond);
+    byId('play').textContent = motion === 'paused' ? 'Play' : 'Pause';
+    Object.assign(byId('follow'), { hidden: !status.growing, ariaPressed: String(motion === 'following') });
+    byId('clock').textContent = `of ${status.last} · ${timeOf(tick)} / ${timeOf(status.last)}`;
+    // A number that is being typed must not be overwritten by the next tick.
+    if (document.activeElement !== tickBox) tickBox.value = String(tick);
+
+    chart.beginRuled();
+    lanes.forEach(({ key, colour }, lane) => {
+      for (const each of landmarks[key] ?? [])
+        chart.box(colour, chart.xOf(each.tick) - 1.5, topMargin + lane * laneHeight, 3, laneHeight - 3);
+    });
+    chart.shade(status.read, status.last);
+    chart.drawPlayhead();
+  }
+
+  return {
+    async refresh() {
+      draw();
+      const found = await ask(chart.question, session.status.read);
+      if (!found) return;
+      landmarks = found;
+      draw();
+    },
+  };
+}

@@ -1,0 +1,106 @@
+#include "inspector/page_server.h"
+
+#include <httplib.h>
+
+#include <memory>
+#include <utility>
+
+#include "core/printable.h"
+#include "inspector/page_files.h"
+#include "transport/address.h"
+
+namespace mayfly::tool {
+namespace {
+
+const httplib::Headers safety_headers{
+    // With Trusted Types and no policy, the browser refuses to parse any text as markup.
+    {"Content-Security-Policy",
+     "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+     "require-trusted-types-for 'script'; trusted-types 'none'"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Cache-Control", "no-store"}};
+
+Reply serve_file(const std::string& name) {
+  const std::optional<std::string_view> content = find_page_file(name);
+  if (!content) return {404, "text/plain", "there is no such page"};
+  const char* type = name.ends_with(".js")    ? "text/javascript"
+                     : name.ends_with(".css") ? "text/css"
+                     : name.ends_with(".svg") ? "image/svg+xml"
+                                              : "text/html";
+  return {200, type, std::string(*content)};
+}
+
+// Through a provider, since the library would compress a plain body, which on loopback only takes time.
+void send_reply(Reply reply, httplib::Response& response) {
+  response.status = reply.status;
+  const auto body = std::make_shared<std::string>(std::move(reply.body));
+  response.set_content_provider(body->size(), reply.content_type,
+                                [body](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
+                                  return sink.write(body->data() + offset, length);
+                                });
+}
+
+bool is_from_another_site(const httplib::Request& request) {
+  const std::string site = request.get_header_value("Sec-Fetch-Site");
+  return site == "cross-site" || site == "same-site";
+}
+
+}  // namespace
+
+PageServer::PageServer() {
+  httplib::Server& http = listener_.routes();
+  http.set_default_headers(safety_headers);
+  http.set_tcp_nodelay(true);
+  http.Get("/api/([a-z]+)", [this](const httplib::Request& request, httplib::Response& response) {
+    if (is_from_another_site(request)) return detail::say(response, 403, "only the inspector's own page may ask");
+    const std::string question = request.matches[1];
+    send_reply(ask(Question([&](Inspection& inspection) { return inspection.answer(question, request.params); })),
+               response);
+  });
+  http.Get("/([a-z_.]{0,40})", [](const httplib::Request& request, httplib::Response& response) {
+    send_reply(serve_file(request.matches[1].length() != 0 ? request.matches[1].str() : "index.html"), response);
+  });
+}
+
+PageServer::~PageServer() {
+  const std::scoped_lock lock(mutex_);
+  is_closed_ = true;
+  questions_.clear();
+}
+
+Result<std::string> PageServer::listen(const std::string& address) {
+  const Result<detail::Url> url = detail::Url::parse_address(address);
+  if (!url) return Error{ErrorCode::InvalidArgument, "--listen must be HOST:PORT, as in 127.0.0.1:8080"};
+  if (!detail::is_loopback(url->host)) {
+    return Error{ErrorCode::InvalidArgument, detail::printable(url->host) +
+                                                 " is not a loopback address, and the page shows private components to "
+                                                 "all who reach it; from another machine, use ssh -L"};
+  }
+  return listener_.listen(*url, "the page", /*token=*/"");
+}
+
+void PageServer::answer_questions(Inspection& inspection, Duration patience) {
+  std::unique_lock lock(mutex_);
+  if (patience > Duration::zero()) has_questions_.wait_for(lock, patience, [this] { return !questions_.empty(); });
+  std::deque<Question> questions = std::exchange(questions_, {});
+  lock.unlock();
+  for (Question& question : questions) question(inspection);
+}
+
+Reply PageServer::ask(Question question) {
+  std::future<Reply> reply = question.get_future();
+  {
+    const std::scoped_lock lock(mutex_);
+    if (is_closed_) return {503, "text/plain", "the inspector is stopping"};
+    questions_.push_back(std::move(question));
+  }
+  has_questions_.notify_one();
+  try {
+    return reply.get();
+  } catch (...) {
+    return {500, "text/plain", detail::describe_exception()};
+  }
+}
+
+}  // namespace mayfly::tool

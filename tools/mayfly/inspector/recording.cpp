@@ -1,0 +1,85 @@
+#include "inspector/recording.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "capture/recorded_client.h"
+
+namespace mayfly::tool {
+
+Recording::Recording(detail::CaptureReader file, std::string_view client) : file_(std::move(file)) {
+  detail::Playback playback(file_);
+  double claimed_rate = file_.header().frames_per_second();
+  if (is_clients()) {
+    connection_ = playback.connection(client, UINT64_MAX).number();
+    playback.seek_tick(0, connection_);
+    const auto* joined = static_cast<detail::RecordedClient&>(playback.state()).connection();
+    if (joined == nullptr) playback.file().refuse("a connection of the index is not there");
+    codec_.emplace(joined->model);
+    claimed_rate = joined->joined.ticks_per_second();
+  } else if (client.empty()) {
+    codec_.emplace(playback.model()->with_position_precision(file_.header().position_precision()));
+  } else {
+    throw detail::CaptureError(ErrorCode::InvalidArgument,
+                               "--client is for a client's own capture; pick a server's client in the page");
+  }
+  ticks_per_second_ = claimed_rate > 0 ? std::clamp(claimed_rate, 1e-3, 1e4) : 1;
+  names_[0] = is_clients() ? "another peer" : "server";
+  read_index();
+}
+
+bool Recording::grow() {
+  if (!file_.grow()) return false;
+  read_index();
+  return true;
+}
+
+std::uint64_t Recording::keyframe_after(std::uint64_t tick) const {
+  for (const capture::Index::Entry& keyframe : file_.index().keyframes()) {
+    const capture::Moment& moment = keyframe.moment();
+    if (moment.connection() == connection_ && moment.tick() > tick) return moment.tick();
+  }
+  return UINT64_MAX;
+}
+
+const std::string& Recording::name_of(std::uint64_t peer) const {
+  static const std::string unknown = "(unknown)";
+  const auto found = names_.find(peer);
+  return found != names_.end() ? found->second : unknown;
+}
+
+std::string Recording::component_name(std::uint32_t id) const {
+  const detail::ComponentType* type = model().find_component(id);
+  return type != nullptr ? type->name : "(unknown)";
+}
+
+void Recording::read_index() {
+  if (!is_clients()) ticks_ = detail::ticks_of(file_.index());
+  for (const capture::Index::Connection& connection : file_.index().connections()) {
+    if (!is_clients()) {
+      names_.try_emplace(connection.client(), connection.name());
+    } else if (connection.number() == connection_) {
+      ticks_ = {std::min(connection.first_tick(), connection.last_tick()), connection.last_tick()};
+      names_[recording_client] = connection.name();
+    }
+  }
+}
+
+void Playhead::seek(std::uint64_t tick) {
+  const bool was_sound = std::exchange(is_sound_, false);
+  if (!was_sound) playback_.emplace(recording_.file());
+  // In a client's capture, seeking to where it is would start again from a keyframe.
+  if (!was_sound || this->tick() != tick) playback_->seek_tick(tick, recording_.connection());
+  if (playback_->state().scenery() == nullptr) playback_->file().refuse("a connection of the index is not there");
+  while (play_up_to(tick) != nullptr) {
+  }
+}
+
+const capture::Record* Playhead::play_up_to(std::uint64_t tick, detail::TickObserver* observer) {
+  is_sound_ = false;
+  const capture::Record* record = playback_->next_up_to(tick, observer);
+  is_sound_ = true;
+  return record;
+}
+
+}  // namespace mayfly::tool

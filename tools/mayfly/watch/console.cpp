@@ -1,0 +1,146 @@
+#include "watch/console.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "core/byte_order_mark.h"
+#include "core/printable.h"
+
+namespace mayfly::tool {
+namespace {
+
+/// Of frames and of requests. Well below what a server takes before it answers Overloaded.
+constexpr std::size_t max_in_flight = 256;
+/// The server does not say when a caller has given up, so the oldest requests are forgotten past this many.
+constexpr std::size_t max_open_requests = 4096;
+/// Authority comes a few ticks after the response to what asked for it, and a script's next line is there at once.
+constexpr Duration patience = std::chrono::seconds{1};
+
+bool is_blank(std::string_view line) {
+  return detail::without_byte_order_mark(line).find_first_not_of(" \t\r") == std::string_view::npos;
+}
+
+}  // namespace
+
+Console::Console(Watcher& watcher, detail::TickPrinter::Print complain)
+    : watcher_(watcher), complain_(std::move(complain)) {
+  watcher_.on_tick = [this](const wire::Tick& tick) { hear(tick); };
+}
+
+void Console::feed(std::string_view bytes) {
+  for (std::size_t end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
+    lines_.push_back(std::exchange(partial_line_, {}).append(bytes.substr(0, end)));
+    bytes.remove_prefix(end + 1);
+  }
+  partial_line_ += bytes;
+}
+
+void Console::end_input() {
+  if (!partial_line_.empty()) feed("\n");
+  input_ended_ = true;
+}
+
+void Console::step() {
+  watcher_.step();
+  if (watcher_.outcome()) {
+    report_unfinished();
+    return;
+  }
+  watcher_.pulse();
+  if (!watcher_.synchronized()) return;
+  expire();
+  for (; !lines_.empty() && run_line(lines_.front()); ++line_number_) lines_.pop_front();
+  if (input_ended_ && lines_.empty() && deadlines_.empty() && watcher_.unapplied_frames() == 0) watcher_.leave();
+}
+
+bool Console::run_line(std::string_view text) {
+  if (is_blank(text)) return true;
+  if (watcher_.unapplied_frames() >= max_in_flight || deadlines_.size() >= max_in_flight) return false;
+  try {
+    detail::TickPrinter& printer = *watcher_.printer();
+    const wire::PeerFrame frame =
+        compose_frame({printer.codec(), printer.replica(), requests_}, detail::parse_json(text), line_number_);
+    if (overtakes_a_write(frame)) return false;
+    send(frame);
+  } catch (const detail::JsonError& error) {
+    if (dynamic_cast<const NotHeld*>(&error) != nullptr && watcher_.now() < last_cause_ + patience) return false;
+    failed_ = true;
+    complain_("line " + std::to_string(line_number_) + ", column " +
+              std::to_string(detail::place_of(text, error.offset()).column) + ": " + error.explain());
+  }
+  return true;
+}
+
+// A write says how a value differs from the server's, so it has to wait until the one before has come back.
+bool Console::overtakes_a_write(const wire::PeerFrame& frame) const {
+  return !frame.writes().empty() && std::ranges::any_of(writes_, [&write = frame.writes(0)](const auto& entry) {
+    return entry.second.entity == write.entity() && entry.second.component == write.component();
+  });
+}
+
+void Console::send(const wire::PeerFrame& frame) {
+  const std::uint64_t number = watcher_.send(frame);
+  for (const wire::Write& write : frame.writes()) writes_[number] = {line_number_, write.entity(), write.component()};
+  for (const wire::Response& answer : frame.answers()) requests_.erase(answer.id());
+  for (const wire::Request& request : frame.requests()) {
+    watcher_.printer()->expect_response(request);
+    deadlines_[request.id()] = watcher_.now() + std::chrono::milliseconds{request.timeout_ms()};
+  }
+  last_cause_ = watcher_.now();
+}
+
+void Console::hear(const wire::Tick& tick) {
+  if (tick.synchronized() || !tick.responses().empty()) last_cause_ = watcher_.now();
+  for (const wire::Refusal& refusal : tick.refusals()) {
+    if (const auto write = writes_.find(refusal.frame()); write != writes_.end()) {
+      fail(write->second.line, "the server refused the write");
+    }
+  }
+  writes_.erase(writes_.begin(), writes_.upper_bound(tick.applied_frame()));
+
+  for (const wire::Response& response : tick.responses()) {
+    const auto status = static_cast<CommandStatus>(response.status());
+    if (deadlines_.erase(response.id()) == 0 || status == CommandStatus::Success) continue;
+    fail(response.id(), std::string(to_string(status)) + ": " + detail::printable(response.payload()));
+  }
+
+  // Each request is kept under the epoch that it came with, and the server has answered it if that has ended.
+  for (const wire::Request& request : tick.requests()) {
+    requests_[request.id()] = request;
+    requests_[request.id()].clear_payload();
+    if (requests_.size() > max_open_requests) requests_.erase(requests_.begin());
+  }
+  detail::Replica& replica = watcher_.printer()->replica();
+  std::erase_if(requests_, [&replica](const auto& entry) {
+    const std::optional<detail::RowRef> row = replica.find(entry.second.entity(), entry.second.component());
+    return !row || replica.info(*row).epoch != entry.second.epoch();
+  });
+}
+
+void Console::expire() {
+  std::erase_if(deadlines_, [this, now = watcher_.now()](const auto& entry) {
+    if (entry.second > now) return false;
+    const std::string message = "no answer came in time";
+    watcher_.printer()->respond(entry.first, CommandStatus::Timeout, message);
+    fail(entry.first, "Timeout: " + message);
+    return true;
+  });
+}
+
+void Console::report_unfinished() {
+  if (!watcher_.synchronized()) return;
+  const std::string unknown = "the connection ended before the outcome was known";
+  for (const auto& [frame, write] : std::exchange(writes_, {})) fail(write.line, unknown);
+  for (const auto& [line, deadline] : std::exchange(deadlines_, {})) fail(line, unknown);
+  if (!std::ranges::all_of(std::exchange(lines_, {}), is_blank)) {
+    fail(line_number_, "the connection ended before this line and those after it were sent");
+  }
+}
+
+void Console::fail(std::uint64_t line, const std::string& cause) {
+  failed_ = true;
+  complain_("line " + std::to_string(line) + ": " + cause);
+}
+
+}  // namespace mayfly::tool

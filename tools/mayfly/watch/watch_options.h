@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lines/line_choice.h"
+#include "mayfly/client.h"
+
+namespace mayfly::tool {
+
+struct WatchOptions {
+  ClientOptions client{};
+  /// Those that the payload asks for, so that one which is not granted can be pointed out.
+  std::vector<std::string> attributes{};
+  /// Leave after this many of the server's ticks, from the one that completes the world; 0 is never.
+  std::uint64_t ticks = 0;
+
+  LineChoice lines{};
+};
+
+}  // namespace mayfly::tool

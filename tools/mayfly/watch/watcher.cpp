@@ -1,0 +1,173 @@
+#include "watch/watcher.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "core/printable.h"
+#include "dialer.h"
+#include "outcome.h"
+#include "transport/conditioner.h"
+
+namespace mayfly::tool {
+namespace {
+
+using detail::MessageKind;
+
+/// A watcher that has fallen behind must still notice signals and input.
+constexpr int max_ticks_per_step = 16;
+constexpr Duration question_period = std::chrono::milliseconds{20};
+
+const Disconnected left = detail::client_left();
+const Disconnected malformed{DisconnectReason::ProtocolError, "the server sent a malformed tick"};
+
+}  // namespace
+
+// A schema with nothing in it is compatible with every other.
+Watcher::Watcher(std::unique_ptr<detail::Network> network, WatchOptions options, Outlets outlets)
+    : options_(std::move(options)),
+      outlets_(std::move(outlets)),
+      dialer_(
+          std::make_unique<detail::Dialer>(detail::with_conditions(std::move(network), options_.client.link_conditions),
+                                           std::make_shared<const detail::SchemaModel>(""))) {
+  options_.client.reconnect_for = {};
+  Result<detail::Destination> destination = detail::Destination::make(options_.client.url, options_.client);
+  if (!destination) {
+    outcome_ = destination.error();
+    return;
+  }
+  const auto lock = dialer_->lock();
+  dialer_->dial(std::move(*destination), options_.client);
+}
+
+Watcher::~Watcher() {
+  const auto lock = dialer_->lock();
+  signals_.reset();
+  if (detail::MessageStream* stream = dialer_->stream()) stream->close(left);
+}
+
+void Watcher::step() {
+  wire::Tick tick;
+  int count = 0;
+  // The lock is not held while printing, which blocks for as long as the reader likes.
+  for (; count < max_ticks_per_step && !outcome_ && receive(tick); ++count) follow(tick);
+  is_behind_ = count == max_ticks_per_step;
+  if (outcome_) return;
+
+  std::unique_lock lock = dialer_->lock();
+  const std::optional<Disconnected> reason = dialer_->stream()->end();
+  lock.unlock();
+  if (reason) {
+    end(*reason);
+  } else if (options_.ticks != 0 && count == 0) {
+    ask_for_the_time();
+  }
+}
+
+void Watcher::wait(Duration longest) {
+  const auto lock = dialer_->lock();
+  if (!is_behind_) dialer_->network().poll_until(now() + longest);
+}
+
+void Watcher::leave() { end(left); }
+
+void Watcher::watch_signals(std::function<void()> on_signal) {
+  const auto lock = dialer_->lock();
+  signals_ = dialer_->network().watch_signals(detail::stop_signals, std::move(on_signal));
+}
+
+std::uint64_t Watcher::send(const wire::PeerFrame& frame) {
+  const auto lock = dialer_->lock();
+  dialer_->stream()->send(MessageKind::PeerFrame, {frame.SerializeAsString()});
+  last_sent_ = now();
+  return ++sent_frame_;
+}
+
+void Watcher::pulse() {
+  if (!printer_ || now() - last_sent_ < detail::pulse_period) return;
+  const auto lock = dialer_->lock();
+  dialer_->stream()->send(MessageKind::Pulse, {});
+  last_sent_ = now();
+}
+
+TimePoint Watcher::now() const { return dialer_->network().now(); }
+
+bool Watcher::receive(wire::Tick& tick) {
+  const auto lock = dialer_->lock();
+  dialer_->pump();
+  if (!dialer_->admission()) return false;
+  if (!printer_) begin();
+  const std::optional<detail::WireMessage> message = dialer_->stream()->receive();
+  if (!message || message->parse(MessageKind::Tick, tick)) return message.has_value();
+  dialer_->stream()->close(malformed);
+  return false;
+}
+
+void Watcher::begin() {
+  const Identity& identity = dialer_->admission()->identity;
+  printer_ = std::make_unique<detail::TickPrinter>(dialer_->admission()->model, identity, outlets_.print);
+  Result<detail::LineFilter> filter = filter_of(options_.lines, printer_->codec().names());
+  if (!filter) {
+    dialer_->stream()->close(left);
+    outcome_ = filter.error();
+    return;
+  }
+  printer_->set_filter(std::move(*filter));
+  for (const std::string& attribute : options_.attributes) {
+    if (identity.has(attribute)) continue;
+    outlets_.complain("the server did not grant '" + detail::printable(attribute) + "'; a server does with --dev");
+  }
+}
+
+void Watcher::follow(const wire::Tick& tick) {
+  const auto counted = [&] { return options_.ticks != 0 && synchronized() ? tick.number() - synchronized_at_ + 1 : 0; };
+  if (counted() > options_.ticks) {
+    leave();
+    return;
+  }
+  if (tick.applied_frame() > sent_frame_ || !printer_->apply(tick)) {
+    end(malformed);
+    return;
+  }
+  applied_frame_ = std::max(applied_frame_, tick.applied_frame());
+  if (tick.synchronized()) synchronized_at_ = tick.number();
+  follow_authority(tick);
+  if (on_tick) on_tick(tick);
+  if (counted() != 0 && counted() == options_.ticks) leave();
+}
+
+void Watcher::follow_authority(const wire::Tick& tick) {
+  wire::PeerFrame frame;
+  for (const wire::AuthorityChange& change : tick.authority_changes()) {
+    const std::optional<detail::RowRef> row = printer_->replica().find(change.entity(), change.component());
+    if (!row) continue;
+    const auto state = static_cast<Authority>(change.state());
+    const std::uint64_t epoch =
+        std::exchange(printer_->replica().info(*row).epoch, state == Authority::Authoritative ? change.epoch() : 0);
+    if (state != Authority::LossImminent) continue;
+    wire::Release& release = *frame.add_releases();
+    release.set_entity(change.entity());
+    release.set_component(change.component());
+    release.set_epoch(epoch);
+  }
+  if (!frame.releases().empty()) send(frame);
+}
+
+// A server with nothing to say sends no tick, but it acknowledges even an empty frame in one, which has its number.
+void Watcher::ask_for_the_time() {
+  if (synchronized() && unapplied_frames() == 0 && now() - last_sent_ >= question_period) send({});
+}
+
+void Watcher::end(const Disconnected& reason) {
+  if (outcome_) return;
+  std::unique_lock lock = dialer_->lock();
+  dialer_->stream()->close(reason);
+  const Disconnected why = *dialer_->stream()->end();
+  lock.unlock();
+
+  const bool was_connected = printer_ && printer_->tick() != 0;
+  if (was_connected) printer_->disconnect(why);
+  outcome_ = detail::outcome_of(why, was_connected, options_.client.url);
+}
+
+}  // namespace mayfly::tool
