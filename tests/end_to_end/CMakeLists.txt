@@ -5,22 +5,22 @@ add_executable(other_game_client other_game_client.cpp)
 target_link_libraries(other_game_client PRIVATE other_game_schema mayfly::client)
 set_target_properties(other_game_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 
-foreach(case AWorkerThatIsNotGrantedSaysSo BadUrl GarbageClosesOnlyItsConnection)
+foreach(case BadUrl GarbageClosesOnlyItsConnection)
   add_end_to_end_test(${case} 60 "${here}/programs_test.sh" ${case} "${bin}" $<TARGET_FILE:other_game_client>)
 endforeach()
-foreach(case PortInUse AbsentServer MismatchedSchema SignalsShutDownCleanly AKilledServerIsAnError)
+foreach(case PortInUse AbsentServer MismatchedSchema SignalsShutDownCleanly AKilledServerIsAnError
+    AWorkerThatIsNotGrantedSaysSo)
   add_test_on_each_transport(${case} 60 "${here}/programs_test.sh" ${case} "${bin}" $<TARGET_FILE:other_game_client>)
 endforeach()
 
-foreach(case ASignalSavesTheRecentPast AChangedDamageIsPinnedToItsTick BadFilesAreRefused AFullDiskStopsOnlyTheCapture)
-  add_end_to_end_test(${case} 60 "${here}/captures_test.sh" ${case} "${bin}")
-endforeach()
-foreach(case AKilledServersCapturePlays TheToolsWorkOnAMatch ACaptureIsServedToGameClients)
+add_end_to_end_test(BadFilesAreRefused 60 "${here}/captures_test.sh" BadFilesAreRefused "${bin}")
+foreach(case AKilledServersCapturePlays TheToolsWorkOnAMatch ACaptureIsServedToGameClients ASignalSavesTheRecentPast
+    AChangedDamageIsPinnedToItsTick AFullDiskStopsOnlyTheCapture)
   add_test_on_each_transport(${case} 60 "${here}/captures_test.sh" ${case} "${bin}")
 endforeach()
 
 if(MAYFLY_WITH_QUIC)
-  foreach(case AMatchOverTlsSurvivesABadLink BotsEachTakeAToken)
+  foreach(case AMatchOverTlsSurvivesABadLink AnotherLibrarysTokensAndOursAgree StrangersAreToldWhy BotsEachTakeAToken)
     add_end_to_end_test(${case}/quic 60 "${here}/security_test.sh" ${case} "${bin}" quic)
   endforeach()
 endif()
@@ -30,23 +30,19 @@ foreach(case AMatchOverTlsSurvivesABadLink AnotherLibrarysTokensAndOursAgree Ope
 endforeach()
 
 foreach(case AScreenshotShowsTheGameAndACapture KeysAndTheMousePlay)
-  add_end_to_end_test(${case} 90 "${here}/window_test.sh" ${case} "${bin}")
+  add_test_on_each_transport(${case} 90 "${here}/window_test.sh" ${case} "${bin}")
 endforeach()
 
 mayfly_add_test(socket_tests SOURCES siege_test.cpp sockets_test.cpp LIBRARIES test_support PROPERTIES LABELS end_to_end RUN_SERIAL ON)
 if(MAYFLY_WITH_QUIC)
   target_sources(socket_tests PRIVATE quic_test.cpp)
 endif()
-list(JOIN transports [[","]] quoted_transports)
-target_compile_definitions(socket_tests PRIVATE "MAYFLY_TRANSPORTS=\"${quoted_transports}\"")
 target_include_directories(socket_tests PRIVATE "${Mayfly_SOURCE_DIR}/server/src")
 
-add_executable(worker_failure worker_failure.cpp)
-target_link_libraries(worker_failure PRIVATE arena_game GTest::gtest_main)
-target_compile_definitions(worker_failure PRIVATE ARENA_WORKER="$<TARGET_FILE:arena-worker>")
-mayfly_skip_optimisation(worker_failure)
-set_target_properties(worker_failure PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
-add_end_to_end_test(WorkerFailure 120 worker_failure)
+mayfly_add_test(worker_failure_test SOURCES worker_failure_test.cpp LIBRARIES arena_game mayfly::transport
+  PROPERTIES LABELS end_to_end)
+target_compile_definitions(worker_failure_test PRIVATE ARENA_WORKER="$<TARGET_FILE:arena-worker>")
+add_dependencies(worker_failure_test arena-worker)
 
 add_executable(trading_server trading_server.cpp)
 target_include_directories(trading_server PRIVATE ..)
@@ -59,9 +55,16 @@ target_include_directories(crash_test PRIVATE "${Mayfly_SOURCE_DIR}/server/hosti
 target_compile_definitions(crash_test PRIVATE TRADING_SERVER="$<TARGET_FILE:trading_server>")
 add_dependencies(crash_test trading_server)
 
-foreach(case AWorldFileSeedsOnlyANewStore ASecondServerIsRefused AReadOnlyFolderIsRefused
-    AFullDiskLosesNothingThatWasCommitted HealthFollowsTheTicks TheAdminTokenGuardsEveryRoute TheMetricsPassPromtool
-    SigtermDrains)
+list(JOIN transports [[","]] quoted_transports)
+foreach(target crash_test socket_tests worker_failure_test)
+  target_compile_definitions(${target} PRIVATE "MAYFLY_TRANSPORTS=\"${quoted_transports}\"")
+endforeach()
+
+foreach(case AWorldFileSeedsOnlyANewStore TheMetricsPassPromtool SigtermDrains)
+  add_test_on_each_transport(${case} 90 "${here}/hosting_test.sh" ${case} "${bin}" $<TARGET_FILE:trading_server>)
+endforeach()
+foreach(case ASecondServerIsRefused AReadOnlyFolderIsRefused AFullDiskLosesNothingThatWasCommitted HealthFollowsTheTicks
+    TheAdminTokenGuardsEveryRoute)
   add_end_to_end_test(${case} 90 "${here}/hosting_test.sh" ${case} "${bin}" $<TARGET_FILE:trading_server>)
 endforeach()
 # Debian's own, which has python3-yaml.

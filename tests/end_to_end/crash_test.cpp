@@ -2,7 +2,6 @@
 // many times.
 
 #include <fcntl.h>
-#include <gtest/gtest.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,8 +11,10 @@
 #include <thread>
 
 #include "end_to_end/market.h"
+#include "end_to_end/transports.h"
 #include "mayfly/client.h"
 #include "store/store_file.h"
+#include "support/keys.h"
 #include "support/log.h"
 #include "support/scratch_folder.h"
 #include "support/seeds.h"
@@ -25,11 +26,13 @@ using namespace std::chrono_literals;
 using game::Bag;
 using game::Health;
 
-class Crashes : public ::testing::Test {
+class Crashes : public TransportTest {
  protected:
-  static pid_t start_server(const std::string& commit_period) {
-    std::vector<std::string> words{TRADING_SERVER, "--listen=tcp://127.0.0.1:0", "--store=market.db", "--tick-rate=200",
-                                   "--commit-period=" + commit_period};
+  [[nodiscard]] pid_t start_server(const std::string& commit_period) const {
+    std::vector<std::string> words{TRADING_SERVER, "--listen=" + GetParam() + "://127.0.0.1:0", "--store=market.db",
+                                   "--tick-rate=200", "--commit-period=" + commit_period};
+    if (GetParam() != "tcp")
+      words.insert(words.end(), {"--cert-file=" + keys.tls.certificate_file, "--key-file=" + keys.tls.key.file});
     std::vector<char*> arguments(words.size() + 1);
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
     posix_spawn_file_actions_t actions;
@@ -44,11 +47,13 @@ class Crashes : public ::testing::Test {
 
   void connect_if_listening() {
     const std::string log = test::ScratchFolder::read("server.log");
-    const std::size_t start = log.find("tcp://");
+    const std::size_t start = log.find(GetParam() + "://");
     if (!clients.empty() || start == std::string::npos) return;
     for (const char* name : {"ann", "bob", "cat", "dan"}) {
-      ClientOptions options{
-          .url = log.substr(start, log.find('\n', start) - start), .join_payload = name, .logger = Log::silent()};
+      ClientOptions options{.url = log.substr(start, log.find('\n', start) - start),
+                            .join_payload = name,
+                            .trust = {.fingerprint = keys.fingerprint},
+                            .logger = Log::silent()};
       options.reconnect_for = {};
       ASSERT_TRUE(clients.emplace_back(game::schema(), options).connect());
     }
@@ -147,6 +152,7 @@ class Crashes : public ::testing::Test {
     for (const auto& [name, trade] : acknowledged) EXPECT_GE(last_trades[name], trade) << name;
   }
 
+  Keys keys;
   test::ScratchFolder folder;
   std::deque<Client> clients;
   int last_trade = 0;
@@ -158,7 +164,7 @@ class Crashes : public ::testing::Test {
   std::set<std::uint64_t> stored_ids;
 };
 
-TEST_F(Crashes, TheStoreHoldsOneTickAndEveryAcknowledgedTrade) {
+TEST_P(Crashes, TheStoreHoldsOneTickAndEveryAcknowledgedTrade) {
   for (const std::uint32_t seed : seeds(10)) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Dice dice(seed);
@@ -168,6 +174,8 @@ TEST_F(Crashes, TheStoreHoldsOneTickAndEveryAcknowledgedTrade) {
   }
   std::cout << acknowledged_count << " trades were acknowledged\n";
 }
+
+RUN_ON_EACH_TRANSPORT(Crashes);
 
 }  // namespace
 }  // namespace mayfly

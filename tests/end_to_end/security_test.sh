@@ -65,7 +65,8 @@ StrangersAreToldWhy() {
   expect 1 '*not trusted: self-signed*' "$bin/arena-client" "$url"
   expect 1 '*pinned fingerprint*' "$bin/arena-client" "$url" --fingerprint "$pin"
   expect 1 '*needs a token*' "$bin/arena-client" "$url" --trust cert.pem
-  expect 1 '*TLS*' "$bin/arena-client" "tcp://${url#tls://}"
+  # Over quic:// nothing is on the TCP port, which may be another test's.
+  [[ $encrypted == quic ]] || expect 1 '*TLS*' "$bin/arena-client" "tcp://${url#tls://}"
 }
 
 BotsEachTakeAToken() {

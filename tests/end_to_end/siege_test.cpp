@@ -8,7 +8,7 @@
 #include <list>
 
 #include "door/descriptor_limit.h"
-#include "end_to_end/tcp_relay.h"
+#include "end_to_end/transports.h"
 #include "mayfly/wire.pb.h"
 #include "support/framed.h"
 #include "support/keys.h"
@@ -53,7 +53,7 @@ struct Habit {
   std::string filler{};
   std::size_t pace = 0;
   bool reads = true;
-  /// Below TLS, if there is any.
+  /// Below the encryption of tls://.
   bool is_raw = false;
 };
 
@@ -88,8 +88,8 @@ class Mob {
   };
 
   void arrive(Member& member) {
-    member.link = network_->connect(url_);
-    if (url_.is_encrypted() && !member.habit->is_raw) member.link = tls_.connect(member.link, url_.host);
+    member.link = network_->connect(url_, &tls_);
+    if (url_.scheme == "tls" && !member.habit->is_raw) member.link = tls_.connect(member.link, url_.host);
     member.rest = member.habit->opening;
     ++arrival_count;
   }
@@ -185,27 +185,26 @@ struct HonestPlayer {
   std::size_t asked = 0;
 };
 
-class Siege : public ::testing::TestWithParam<std::string> {};
+class Siege : public TransportTest {};
 
 TEST_P(Siege, HonestClientsStayConnectedAndCorrectAndMemoryStaysBounded) {
   detail::raise_descriptor_limit();
   const Keys keys;
-  const ServerOptions plain{.url = "tcp://127.0.0.1:0",
-                            .loop = {.frames_per_second = 20},
-                            .tokens = keys.policy(),
-                            .second_login = SecondLogin::Allow,
-                            .limits = {.max_pending_handshakes = 512, .max_buffered_bytes = 48 * mebibyte},
-                            .logger = Log::silent()};
+  const ServerOptions options{.loop = {.frames_per_second = 20},
+                              .tokens = keys.policy(),
+                              .second_login = SecondLogin::Allow,
+                              .limits = {.max_pending_handshakes = 512, .max_buffered_bytes = 48 * mebibyte},
+                              .logger = Log::silent()};
   std::array<int, 2> url_pipe{};
   ASSERT_EQ(pipe(url_pipe.data()), 0);
   const pid_t server = fork();
-  if (server == 0) serve(GetParam() == "tls" ? keys.with_tls(plain) : plain, url_pipe[1]);
+  if (server == 0) serve(keys.over(GetParam(), options), url_pipe[1]);
   close(url_pipe[1]);
   std::string url(100, '\0');
   url.resize(read(url_pipe[0], url.data(), url.size()));
 
   // It gives the honest an address of their own.
-  TcpRelay relay(url, "127.0.0.2");
+  const std::unique_ptr<Relay> relay = make_relay(url, "127.0.0.2");
   std::list<HonestPlayer> players;
   std::optional<Mob> mob(std::in_place, url, keys, bad_habits(keys));
   const auto started = steady_clock::now();
@@ -213,11 +212,11 @@ TEST_P(Siege, HonestClientsStayConnectedAndCorrectAndMemoryStaysBounded) {
   while (steady_clock::now() - started < 15s ||
          (mob->bytes_sent() < 2 * memory_cap && steady_clock::now() - started < 70s)) {
     if (players.size() < 4 && steady_clock::now() - started >= 3s * players.size())
-      players.emplace_back(relay.url(), keys, players.size());
+      players.emplace_back(relay->url(), keys, players.size());
     for (HonestPlayer& player : players) player.step(/*asks=*/true);
     players.front().client.wait(10ms);
     mob->step();
-    relay.step();
+    relay->step();
   }
   const Seconds length = steady_clock::now() - started;
   EXPECT_GE(mob->bytes_sent(), 2 * memory_cap);
@@ -227,7 +226,7 @@ TEST_P(Siege, HonestClientsStayConnectedAndCorrectAndMemoryStaysBounded) {
   for (HonestPlayer& player : players) {
     while (player.responses.seen.size() < player.asked && player.ends.seen.empty()) {
       player.client.wait(1ms);
-      relay.step();
+      relay->step();
       player.step(/*asks=*/false);
     }
     player.expect_all_was_right();
@@ -241,7 +240,7 @@ TEST_P(Siege, HonestClientsStayConnectedAndCorrectAndMemoryStaysBounded) {
   std::cout << "its peak was " << usage.ru_maxrss / 1024 << " MiB\n";
 }
 
-INSTANTIATE_TEST_SUITE_P(EndToEnd, Siege, ::testing::Values("tcp", "tls"), [](const auto& test) { return test.param; });
+RUN_ON_EACH_TRANSPORT(Siege);
 
 }  // namespace
 }  // namespace mayfly

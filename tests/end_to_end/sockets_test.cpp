@@ -1,7 +1,6 @@
 // Resuming, tokens and limits on real loopback sockets, with each transport.
 
-#include "end_to_end/tcp_relay.h"
-#include "end_to_end/udp_relay.h"
+#include "end_to_end/transports.h"
 #include "frame/frame_hooks.h"
 #include "support/keys.h"
 #include "support/story.h"
@@ -9,7 +8,7 @@
 namespace mayfly {
 namespace {
 
-class Sockets : public ::testing::TestWithParam<std::string> {
+class Sockets : public TransportTest {
  protected:
   struct Player {
     Player(const std::string& url, const Keys& keys, const std::string& token)
@@ -28,20 +27,13 @@ class Sockets : public ::testing::TestWithParam<std::string> {
 
   Sockets() {
     EXPECT_TRUE(server.listen());
-    if (GetParam() == "quic") {
-      relay = std::make_unique<UdpRelay>(server.url(), "127.0.0.2");
-    } else {
-      relay = std::make_unique<TcpRelay>(server.url(), "127.0.0.2");
-    }
+    relay = make_relay(server.url(), "127.0.0.2");
   }
 
   ServerOptions options() const {
-    ServerOptions plain{.url = GetParam() + "://127.0.0.1:0",
-                        .tokens = keys.policy(),
-                        .limits = {.max_connections_per_address = 3, .max_pending_requests = 100'000},
-                        .logger = Log::silent()};
-    if (GetParam() != "tcp") plain.tls = keys.tls;
-    return plain;
+    return keys.over(GetParam(), {.tokens = keys.policy(),
+                                  .limits = {.max_connections_per_address = 3, .max_pending_requests = 100'000},
+                                  .logger = Log::silent()});
   }
 
   Player& add(const std::string& token) { return players.emplace_back(relay->url(), keys, token); }
@@ -172,8 +164,7 @@ TEST_P(Sockets, AnAddressHasOnlySoManyConnections) {
   EXPECT_EQ(connections.size(), 3U);
 }
 
-INSTANTIATE_TEST_SUITE_P(EndToEnd, Sockets, ::testing::Values(MAYFLY_TRANSPORTS),
-                         [](const auto& test) { return test.param; });
+RUN_ON_EACH_TRANSPORT(Sockets);
 
 }  // namespace
 }  // namespace mayfly

@@ -28,9 +28,12 @@ class Keys {
     return path;
   }
 
-  [[nodiscard]] ServerOptions with_tls(ServerOptions options = {}) const {
-    options.url = "tls://127.0.0.1:0";
-    options.tls = tls;
+  [[nodiscard]] ServerOptions with_tls(ServerOptions options = {}) const { return over("tls", std::move(options)); }
+
+  /// On a free port of that transport.
+  [[nodiscard]] ServerOptions over(const std::string& scheme, ServerOptions options) const {
+    options.url = scheme + "://127.0.0.1:0";
+    if (scheme != "tcp") options.tls = tls;
     return options;
   }
 

@@ -11,6 +11,7 @@ export class Stage {
   /** Exceptions, dialogs and requests to anywhere else. */
   faults = [];
   #children = [];
+  #environment = { ...process.env };
   #browser;
 
   constructor(binFolder) {
@@ -34,7 +35,7 @@ export class Stage {
 
   /** Returns once it has printed something that matches. */
   start(pattern, program, ...args) {
-    const child = spawn(join(this.bin, program), args, { cwd: this.folder });
+    const child = spawn(join(this.bin, program), args, { cwd: this.folder, env: this.#environment });
     this.#children.push(child);
     const stop = async (signal) => {
       child.kill(signal);
@@ -53,7 +54,14 @@ export class Stage {
   }
 
   serve(program, ...args) {
-    return this.start(/tcp:\S+(?=\n)/, program, '--listen', 'tcp://127.0.0.1:0', '--drain-time', '0', ...args);
+    const scheme = process.env.TRANSPORT ?? 'tcp';
+    const flags = ['--listen', `${scheme}://127.0.0.1:0`, '--drain-time', '0'];
+    if (scheme !== 'tcp') {
+      this.run('mayfly', 'cert');
+      flags.push('--cert-file', 'cert.pem', '--key-file', 'key.pem');
+      this.#environment.SSL_CERT_FILE = this.path('cert.pem');
+    }
+    return this.start(new RegExp(`${scheme}:\\S+(?=\\n)`), program, ...flags, ...args);
   }
 
   inspect(...args) {

@@ -1,4 +1,3 @@
-#include <gtest/gtest.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -9,7 +8,9 @@
 #include <sstream>
 
 #include "arena.mayfly.h"
+#include "end_to_end/transports.h"
 #include "game_server.h"
+#include "support/keys.h"
 
 namespace {
 
@@ -20,10 +21,11 @@ using mayfly::Position;
 
 class Worker {
  public:
-  Worker(std::string url, std::string name) {
+  Worker(std::string url, const mayfly::Keys& keys, const std::string& name) {
     std::string program = ARENA_WORKER;
-    std::string flag = "--name";
-    char* arguments[]{program.data(), url.data(), flag.data(), name.data(), nullptr};
+    std::string naming = "--name=" + name;
+    std::string pinning = "--fingerprint=" + keys.fingerprint;
+    char* arguments[]{program.data(), url.data(), naming.data(), pinning.data(), nullptr};
     EXPECT_EQ(posix_spawn(&id_, program.c_str(), nullptr, nullptr, arguments, environ), 0);
   }
   ~Worker() {
@@ -46,7 +48,7 @@ class Worker {
   pid_t id_ = 0;
 };
 
-class WorkerFailure : public testing::Test {
+class WorkerFailure : public mayfly::TransportTest {
  protected:
   static constexpr int npc_count = 20;
 
@@ -84,14 +86,15 @@ class WorkerFailure : public testing::Test {
 
   std::ostringstream commentary;
   std::map<Entity, std::string> writers;
-  mayfly::Server server{arena::schema(), {.url = "tcp://127.0.0.1:0", .authenticate = arena::check_name_and_trust}};
+  mayfly::Keys keys;
+  mayfly::Server server{arena::schema(), keys.over(GetParam(), {.authenticate = arena::check_name_and_trust})};
   mayfly::World& world = server.world();
 };
 
-TEST_F(WorkerFailure, TheOtherWorkerTakesOverAndLaterDrains) {
+TEST_P(WorkerFailure, TheOtherWorkerTakesOverAndLaterDrains) {
   ASSERT_TRUE(server.listen());
-  Worker first(server.url(), "first");
-  Worker second(server.url(), "second");
+  Worker first(server.url(), keys, "first");
+  Worker second(server.url(), keys, "second");
   ASSERT_TRUE(run_until([&] { return written_by("first") == npc_count / 2 && written_by("second") == npc_count / 2; }));
 
   first.signal(SIGKILL);
@@ -103,5 +106,7 @@ TEST_F(WorkerFailure, TheOtherWorkerTakesOverAndLaterDrains) {
   EXPECT_EQ(second.status, 0);
   EXPECT_TRUE(every_npc_moves());
 }
+
+RUN_ON_EACH_TRANSPORT(WorkerFailure);
 
 }  // namespace
