@@ -101,6 +101,7 @@ BadFilesAreRefused() {
   local old=$root/tests/data/captures/version-1/server.mayfly
   expect 2 '*has only ticks 1 to 250' mayfly state "$old" --tick 251
   expect 2 '--from must not be after --to' mayfly cut "$old" --from 9 --to 8 -o part.mayfly
+  expect 1 'cannot write *absent/part.mayfly: No such file or directory' mayfly cut "$old" -o absent/part.mayfly
   expect 2 '--type: *' mayfly replay "$old" --type game.Helth
   expect 1 'cannot write the output: No space left on device' bash -c "mayfly replay '$old' >/dev/full"
 }

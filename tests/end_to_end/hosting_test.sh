@@ -57,6 +57,7 @@ AWorldFileSeedsOnlyANewStore() {
   mayfly store export copy.db | cmp - export.json
   expect 1 '*has been used already*' mayfly store import copy.db export.json
   expect 1 'backup.db exists already*' mayfly store backup world.db backup.db
+  expect 1 '* absent/backup.db: *' mayfly store backup world.db absent/backup.db
   expect 0 '*"id": 7*"current": 5*' mayfly store export backup.db
   expect 1 "export.json:*this is a store's export*" "${stock[@]}" "$anywhere" --world export.json
   expect 1 'cannot use the store absent.db: *No such file*' mayfly store export absent.db

@@ -21,16 +21,30 @@ std::error_code sync_to_disk(const std::filesystem::path& path) {
   return {cause, std::generic_category()};
 }
 
+/// The user knows the file by the name that they gave, so a failure leaves out the draft's ending.
+void write_draft(const std::string& draft, const std::string& ending,
+                 const std::function<void(const std::string& draft)>& write) {
+  try {
+    write(draft);
+  } catch (const ErrorException& failure) {
+    Error error = failure.error();
+    if (const std::size_t place = error.message.find(ending); place != std::string::npos)
+      error.message.erase(place, ending.size());
+    throw ErrorException(error);
+  }
+}
+
 }  // namespace
 
 void write_whole_file(const std::filesystem::path& target, IfPresent if_present,
                       const std::function<void(const std::string& draft)>& write) {
   namespace fs = std::filesystem;
-  const std::string draft = target.string() + ".partial-" + random_id().substr(0, 8);
+  const std::string ending = ".partial-" + random_id().substr(0, 8);
+  const std::string draft = target.string() + ending;
   std::error_code failure;
   run_then(
       [&] {
-        write(draft);
+        write_draft(draft, ending, write);
         failure = sync_to_disk(draft);
         if (!failure && if_present == IfPresent::Refuse && fs::exists(target, failure))
           failure = std::make_error_code(std::errc::file_exists);
