@@ -8,16 +8,8 @@ using ::testing::Key;
 class WorldCommands : public Story {
  protected:
   template <class C>
-  CommandResponse<C> call(Peer& peer, typename C::Request request) {
-    Tape<CommandResponses<C>> responses(peer);
-    peer.world().request<C>(std::move(request));
-    EXPECT_TRUE(rig.run_until([&] { return !responses.seen.empty(); }));
-    return responses.seen.at(0);
-  }
-
-  template <class C>
   CommandStatus status_of(typename C::Request request) {
-    return call<C>(worker, std::move(request)).status;
+    return rig.ask<C>(worker, std::move(request)).status;
   }
 
   Client& worker = rig.join({.join_payload = "hand worker"});
@@ -26,26 +18,27 @@ class WorldCommands : public Story {
 
 TEST_F(WorldCommands, ByDefaultAClientCanCreateDeleteAndTakeNothing) {
   const std::uint64_t before = world.checksum();
-  for (const CommandStatus status :
-       {call<CreateEntity>(ann, {}).status, call<DeleteEntity>(ann, id).status, call<ReserveIds>(ann, {1}).status,
-        call<QueryEntities>(ann, {}).status, call<AddComponents>(ann, {id, make_template(Bag{})}).status,
-        call<RemoveComponents>(ann, {id, component_ids<Health>()}).status,
-        call<AssignAuthority>(ann, {id, component_ids<Health>(), "ann"}).status}) {
+  for (const CommandStatus status : {rig.ask<CreateEntity>(ann, {}).status, rig.ask<DeleteEntity>(ann, id).status,
+                                     rig.ask<ReserveIds>(ann, {1}).status, rig.ask<QueryEntities>(ann, {}).status,
+                                     rig.ask<AddComponents>(ann, {id, make_template(Bag{})}).status,
+                                     rig.ask<RemoveComponents>(ann, {id, component_ids<Health>()}).status,
+                                     rig.ask<AssignAuthority>(ann, {id, component_ids<Health>(), "ann"}).status}) {
     EXPECT_EQ(status, CommandStatus::PermissionDenied);
   }
   EXPECT_EQ(world.checksum(), before);
 
   server.set_callers<QueryEntities>({});
-  EXPECT_EQ(call<QueryEntities>(ann, {}).response.count, 1U);
+  EXPECT_EQ(rig.ask<QueryEntities>(ann, {}).response.count, 1U);
 }
 
 TEST_F(WorldCommands, CreateAnEntityThatIsThereWhenTheResponseIs) {
   Access access;
   set_writers<Bag>(access, only({"ann"}));
   Tape<ComponentAdded<Bag>> at_server(server);
-  const EntityId made = call<CreateEntity>(worker, {.entity = make_template(Bag{.label = "x"}, Position{1.234}, access),
-                                                    .tied_to = "ann"})
-                            .response;
+  const EntityId made =
+      rig.ask<CreateEntity>(worker,
+                            {.entity = make_template(Bag{.label = "x"}, Position{1.234}, access), .tied_to = "ann"})
+          .response;
   EXPECT_EQ(read<Position>(worker, made).x, 1.23);
   EXPECT_EQ(read<Bag>(server, made).label, "x");
   EXPECT_EQ(at_server.seen.size(), 1U);
@@ -57,9 +50,9 @@ TEST_F(WorldCommands, CreateAnEntityThatIsThereWhenTheResponseIs) {
 }
 
 TEST_F(WorldCommands, WorkFromTheServersOwnWorldToo) {
-  const EntityId made = call<CreateEntity>(server, {make_template(Health{.current = 3})}).response;
+  const EntityId made = rig.ask<CreateEntity>(server, {make_template(Health{.current = 3})}).response;
   EXPECT_EQ(write<Health>(server, made).current, 3);
-  EXPECT_TRUE(call<DeleteEntity>(server, made).ok());
+  EXPECT_TRUE(rig.ask<DeleteEntity>(server, made).ok());
   rig.tick();
   expect_all_in_step();
 }
@@ -70,9 +63,9 @@ TEST_F(WorldCommands, ABadRequestChangesNothing) {
   unknown.components[4242];
   EntityTemplate malformed = make_template(Position{});
   malformed.components[component_id<Bag>] = "\x0a\x05x";
-  EXPECT_THAT(call<CreateEntity>(worker, {unknown}).message, HasSubstr("no component 4242"));
-  EXPECT_THAT(call<AddComponents>(worker, {id, malformed}).message, HasSubstr("game.Bag"));
-  EXPECT_THAT(call<AddComponents>(worker, {id, make_template(Position{}, Health{})}).message, HasSubstr("already"));
+  EXPECT_THAT(rig.ask<CreateEntity>(worker, {unknown}).message, HasSubstr("no component 4242"));
+  EXPECT_THAT(rig.ask<AddComponents>(worker, {id, malformed}).message, HasSubstr("game.Bag"));
+  EXPECT_THAT(rig.ask<AddComponents>(worker, {id, make_template(Position{}, Health{})}).message, HasSubstr("already"));
   EXPECT_EQ(status_of<RemoveComponents>({id, component_ids<Health, Bag>()}), CommandStatus::NotFound);
   EXPECT_EQ(status_of<CreateEntity>({.tied_to = "nobody"}), CommandStatus::NotFound);
   EXPECT_EQ(status_of<ReserveIds>({0}), CommandStatus::ApplicationError);
@@ -81,11 +74,11 @@ TEST_F(WorldCommands, ABadRequestChangesNothing) {
 
 TEST_F(WorldCommands, AReservedIdIsItsOwnersAndIsUsedOnce) {
   Client& other = rig.join({.join_payload = "other worker"});
-  const std::uint64_t first = call<ReserveIds>(worker, {3}).response.first.value;
+  const std::uint64_t first = rig.ask<ReserveIds>(worker, {3}).response.first.value;
   EXPECT_EQ(spawn().value, first + 3);
-  EXPECT_EQ(call<CreateEntity>(other, {.id = {first}}).status, CommandStatus::PermissionDenied);
+  EXPECT_EQ(rig.ask<CreateEntity>(other, {.id = {first}}).status, CommandStatus::PermissionDenied);
   for (const std::uint64_t reserved : {first + 1, first + 2, first}) {
-    EXPECT_EQ(call<CreateEntity>(worker, {.id = {reserved}}).response.value, reserved);
+    EXPECT_EQ(rig.ask<CreateEntity>(worker, {.id = {reserved}}).response.value, reserved);
     EXPECT_EQ(status_of<DeleteEntity>({reserved}), CommandStatus::Success);
     EXPECT_EQ(status_of<CreateEntity>({.id = {reserved}}), CommandStatus::PermissionDenied);
   }
@@ -119,11 +112,11 @@ TEST_F(WorldCommands, SeeOnlyWhatTheCallerMayRead) {
   const EntityId closed = spawn(Position{}, Access{.read = only({"ann"})});
   spawn(Position{.x = 50});
 
-  auto found = call<QueryEntities>(worker, {.constraint = {.sphere = Sphere{10}}}).response.entities;
+  auto found = rig.ask<QueryEntities>(worker, {.constraint = {.sphere = Sphere{10}}}).response.entities;
   ASSERT_THAT(found, ElementsAre(Key(open.value)));
   EXPECT_THAT(found[open.value].components, ElementsAre(Key(component_id<Position>), Key(component_id<Health>)));
   EXPECT_EQ(find_in<Health>(found[open.value]), Health{.current = 4});
-  EXPECT_EQ(call<QueryEntities>(worker, {.count_only = true}).response, QueryEntitiesResponse{.count = 3});
+  EXPECT_EQ(rig.ask<QueryEntities>(worker, {.count_only = true}).response, QueryEntitiesResponse{.count = 3});
   EXPECT_EQ(status_of<DeleteEntity>(closed), CommandStatus::NotFound);
   EXPECT_EQ(status_of<RemoveComponents>({open, component_ids<Bag>()}), CommandStatus::NotFound);
 }

@@ -4,7 +4,10 @@
 
 namespace mayfly::detail {
 
-/// What --dev does. It refuses a URL beyond loopback.
+/// Refuses a URL beyond loopback.
+Result<> check_dev_urls(std::string_view url_list);
+
+/// What --dev does, after that check.
 Result<> trust_everyone(ServerOptions& options);
 
 }  // namespace mayfly::detail

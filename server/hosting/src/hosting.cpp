@@ -26,10 +26,8 @@ std::optional<int> Hosting::parse(int argc, const char* const* argv) {
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
   if (const auto status = table_->parse({argv, argv + argc}, environment, std::cout, std::cerr)) return status;
-  // On a copy, since the game may yet switch it off.
-  ServerOptions checked = options_.server;
-  const Result<> trusting = options_.dev ? detail::trust_everyone(checked) : Result<>{};
-  return trusting ? std::nullopt : std::optional(detail::report(trusting.error()));
+  const Result<> checked = options_.dev ? detail::check_dev_urls(options_.server.url) : Result<>{};
+  return checked ? std::nullopt : std::optional(detail::report(checked.error()));
 }
 
 int Hosting::run(const Schema& schema, const SetUpGame& set_up) {
