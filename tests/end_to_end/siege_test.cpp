@@ -4,8 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <list>
+#include <thread>
 
 #include "door/descriptor_limit.h"
 #include "end_to_end/transports.h"
@@ -41,6 +43,11 @@ constexpr std::size_t memory_cap = 384 * mebibyte;
     const int tick = ++world.write<Health>(counter).current;
     world.emit(counter, Damaged{tick});
     world.write<Bag>(counter).label.assign(4000, static_cast<char>('a' + tick % 26));
+    // One that is dropped hears no goodbye, so only the server can say why.
+    for (const auto& [entity, connection, end] : world.query<Connection, Disconnected>()) {
+      if (connection.identity.name != "eve" && end.reason != DisconnectReason::ServerShutDown)
+        std::cerr << connection.identity.name << " is gone: " << end.message << '\n';
+    }
   });
   if (!server.listen() || write(url_pipe, server.url().data(), server.url().size()) < 0) _exit(1);
   _exit(server.run() ? 0 : 1);
@@ -53,10 +60,12 @@ struct Habit {
   std::string filler{};
   std::size_t pace = 0;
   bool reads = true;
-  /// Below the encryption of tls://.
+  /// Below the encryption of tls://. QuicLinks has the tests of stalled handshakes and junk packets.
   bool is_raw = false;
 };
 
+/// It has a thread of its own, as bad clients have machines. Taking turns with it, the honest would always send just
+/// as it had filled a QUIC server's socket.
 class Mob {
  public:
   Mob(const std::string& url, const Keys& keys, std::vector<Habit> habits)
@@ -64,7 +73,20 @@ class Mob {
         tls_(*detail::Tls::for_client({.fingerprint = keys.fingerprint})),
         habits_(std::move(habits)) {
     for (const Habit& habit : habits_) members_.insert(members_.end(), habit.count, {&habit});
+    thread_ = std::jthread([this](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); std::this_thread::sleep_for(10ms)) step();
+    });
   }
+
+  std::atomic<std::uint64_t> bytes_sent = 0;
+  std::atomic<int> arrival_count = 0;
+
+ private:
+  struct Member {
+    const Habit* habit;
+    std::shared_ptr<detail::Link> link{};
+    std::string_view rest{};
+  };
 
   void step() {
     network_->poll();
@@ -75,17 +97,8 @@ class Mob {
       if (member.link) act(member);
     }
     std::ranges::rotate(members_, members_.begin() + 41);
+    bytes_sent = network_->total_traffic().bytes_sent;
   }
-
-  [[nodiscard]] std::uint64_t bytes_sent() const { return network_->total_traffic().bytes_sent; }
-  int arrival_count = 0;
-
- private:
-  struct Member {
-    const Habit* habit;
-    std::shared_ptr<detail::Link> link{};
-    std::string_view rest{};
-  };
 
   void arrive(Member& member) {
     member.link = network_->connect(url_, &tls_);
@@ -113,6 +126,7 @@ class Mob {
   detail::Tls tls_;
   std::vector<Habit> habits_;
   std::vector<Member> members_;
+  std::jthread thread_;
 };
 
 /// Most have a good token, and so get as far as any cheater can.
@@ -167,7 +181,7 @@ struct HonestPlayer {
   }
 
   void expect_all_was_right() {
-    for (const Disconnected& end : ends.seen) ADD_FAILURE() << end.message;
+    ASSERT_TRUE(ends.seen.empty()) << ends.seen.front().message;
     ASSERT_GT(events.seen.size(), 20U);
     for (std::size_t index = 1; index < events.seen.size(); ++index)
       ASSERT_EQ(events.seen[index].amount, events.seen[index - 1].amount + 1);
@@ -210,17 +224,16 @@ TEST_P(Siege, HonestClientsStayConnectedAndCorrectAndMemoryStaysBounded) {
   const auto started = steady_clock::now();
   // One is there from the start, and the others join in the thick of it.
   while (steady_clock::now() - started < 15s ||
-         (mob->bytes_sent() < 2 * memory_cap && steady_clock::now() - started < 70s)) {
+         (mob->bytes_sent < 2 * memory_cap && steady_clock::now() - started < 70s)) {
     if (players.size() < 4 && steady_clock::now() - started >= 3s * players.size())
       players.emplace_back(relay->url(), keys, players.size());
     for (HonestPlayer& player : players) player.step(/*asks=*/true);
     players.front().client.wait(10ms);
-    mob->step();
     relay->step();
   }
   const Seconds length = steady_clock::now() - started;
-  EXPECT_GE(mob->bytes_sent(), 2 * memory_cap);
-  std::cout << mob->arrival_count << " bad connections sent " << mob->bytes_sent() / mebibyte << " MiB in "
+  EXPECT_GE(mob->bytes_sent, 2 * memory_cap);
+  std::cout << mob->arrival_count << " bad connections sent " << mob->bytes_sent / mebibyte << " MiB in "
             << length.count() << " s, and the server ran " << players.front().events.seen.size() << " ticks\n";
   mob.reset();
   for (HonestPlayer& player : players) {
