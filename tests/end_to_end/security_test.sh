@@ -63,6 +63,7 @@ StrangersAreToldWhy() {
   start_secure_server
   pin=$("$bin/mayfly" cert --cert-file other.pem --key-file other.key 2>/dev/null)
   expect 1 '*not trusted: self-signed*' "$bin/arena-client" "$url"
+  await_text server.log 'did not get in: .*TLS'
   expect 1 '*pinned fingerprint*' "$bin/arena-client" "$url" --fingerprint "$pin"
   expect 1 '*needs a token*' "$bin/arena-client" "$url" --trust cert.pem
   # Over quic:// nothing is on the TCP port, which may be another test's.

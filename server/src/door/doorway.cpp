@@ -82,6 +82,7 @@ void Doorway::let_in(const Url& url, const std::shared_ptr<Link>& socket) {
   const Limits& limits = options_.limits;
   Guest guest{.stream = std::make_unique<MessageStream>(gatekeeper_->secure(url, socket), network_, options_.timeout),
               .deadline = network_.now() + limits.max_handshake_time,
+              .is_over_quic = url.scheme == "quic",
               .socket = socket,
               .badge = addresses_.add(socket, limits.max_connections_per_address)};
   guest.stream->throttle = {limits.max_messages_per_second, limits.max_bytes_per_second,
@@ -217,8 +218,9 @@ void Doorway::see_off(const Guest& guest) {
   addresses_.see_off(guest.socket);
   const Disconnected& end = *guest.stream->end();
   // Health checks and port scans connect and leave all day.
-  const bool is_routine = end.reason == DisconnectReason::LinkLost ||
-                          (end.reason == DisconnectReason::ConnectFailed && !guest.stream->has_heard_tls());
+  const bool has_tried_tls = guest.is_over_quic || guest.stream->has_heard_tls();
+  const bool is_routine =
+      end.reason == DisconnectReason::LinkLost || (end.reason == DisconnectReason::ConnectFailed && !has_tried_tls);
   if (monitor_ != nullptr && !is_routine) monitor_->turned_away(end.reason);
   const auto level = is_routine ? spdlog::level::debug : spdlog::level::warn;
   if (!logger_.should_log(level)) return;

@@ -36,6 +36,8 @@ class Doorway {
     bool can_resume = false;
     bool inspects = false;
     bool takes_datagrams = false;
+    /// Such a link exists only once its handshake has begun.
+    bool is_over_quic = false;
     std::weak_ptr<Link> socket{};
     /// Until it is welcomed.
     AddressBook::Badge badge{};
