@@ -236,7 +236,7 @@ const cases = {
     const server = await serveWorld([]);
     refused(1, /takes the attribute 'inspector'/, server.url, ...anyPort);
     await server.stop('SIGKILL');
-    refused(1, /cannot inspect tcp:/, server.url, ...anyPort);
+    refused(1, new RegExp(`cannot inspect ${server.url}`), server.url, ...anyPort);
   },
 };
 

@@ -1,7 +1,7 @@
 // Runs Mayfly's programs and a browser in a scratch folder, for the page's tests and its benchmark.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { chromium } from 'playwright-core';
@@ -29,7 +29,7 @@ export class Stage {
 
   /** Returns its output. */
   run(program, ...args) {
-    const options = { cwd: this.folder, encoding: 'utf8', maxBuffer: 1 << 28, stdio: 'pipe' };
+    const options = { cwd: this.folder, env: this.#environment, encoding: 'utf8', maxBuffer: 1 << 28, stdio: 'pipe' };
     return execFileSync(join(this.bin, program), args, options);
   }
 
@@ -57,7 +57,7 @@ export class Stage {
     const scheme = process.env.TRANSPORT ?? 'tcp';
     const flags = ['--listen', `${scheme}://127.0.0.1:0`, '--drain-time', '0'];
     if (scheme !== 'tcp') {
-      this.run('mayfly', 'cert');
+      if (!existsSync(this.path('cert.pem'))) this.run('mayfly', 'cert');
       flags.push('--cert-file', 'cert.pem', '--key-file', 'key.pem');
       this.#environment.SSL_CERT_FILE = this.path('cert.pem');
     }

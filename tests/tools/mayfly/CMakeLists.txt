@@ -2,9 +2,8 @@ mayfly_add_test(tool_test SOURCES console_test.cpp schema_check_test.cpp swarm_t
   LIBRARIES mayfly_tool test_support)
 
 set(programs "$<TARGET_FILE_DIR:mayfly>" "$<TARGET_FILE:protobuf::protoc>" "${MAYFLY_PROTOBUF_PROTO_DIR}")
-foreach(case BadInputStopsTheServer ADescriptorSetServesToo)
-  add_end_to_end_test(${case} 60 "${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh" ${case} ${programs})
-endforeach()
-foreach(case AWorldIsServedAndChanged ExitStatuses SignalsAndClosedPipesEndAWatch AStalledReaderStaysConnected BotsLoadAServer)
+add_end_to_end_test(BadInputStopsTheServer 60 "${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh" BadInputStopsTheServer ${programs})
+foreach(case AWorldIsServedAndChanged ExitStatuses SignalsAndClosedPipesEndAWatch AStalledReaderStaysConnected BotsLoadAServer
+    ADescriptorSetServesToo)
   add_test_on_each_transport(${case} 60 "${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh" ${case} ${programs})
 endforeach()
