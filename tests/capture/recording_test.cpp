@@ -178,6 +178,29 @@ TEST_F(Recording, AFileThatCannotBeMadeIsRefusedAtOnce) {
   EXPECT_MISUSE(rig->add_client({.capture = {.file = "absent/client.mayfly"}}), "cannot write absent/client.mayfly");
 }
 
+TEST_F(Recording, ACaptureReplacesOnlyACaptureOrAnEmptyFile) {
+  start({.file = "old.mayfly", .keep_last = 10s});
+  rig->tick(2);
+  ASSERT_TRUE(server().capture().stop());
+  const std::string old = test::ScratchFolder::read("old.mayfly");
+  std::string newer = old;
+  ++newer[16];
+  for (const std::string& bytes : {old, newer, old.substr(0, 5), std::string()}) {
+    ASSERT_TRUE(server().capture().start(folder.write("file", bytes)));
+    rig->tick(2);
+    ASSERT_TRUE(server().capture().stop());
+    EXPECT_EQ(ticks_of("file").second, server().server_tick());
+  }
+  for (const std::string& bytes : {std::string("x"), old.substr(0, 8) + "another program's frame"}) {
+    folder.write("file", bytes);
+    for (const Result<>& refused : {server().capture().start("file"), server().capture().save_recent("file")}) {
+      ASSERT_FALSE(refused);
+      EXPECT_EQ(refused.error().message, "cannot write file: it exists and is not a capture, so it is left as it is");
+    }
+    EXPECT_EQ(test::ScratchFolder::read("file"), bytes);
+  }
+}
+
 TEST_F(Recording, ChangingFilesWithinAFrameLosesNoTick) {
   start({.file = "first.mayfly"});
   const Subscription changing = server().scene().on<UpdateFrame>([&](const UpdateFrame&) {

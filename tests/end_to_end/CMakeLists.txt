@@ -64,7 +64,7 @@ foreach(case AWorldFileSeedsOnlyANewStore TheMetricsPassPromtool SigtermDrains)
   add_test_on_each_transport(${case} 90 "${here}/hosting_test.sh" ${case} "${bin}" $<TARGET_FILE:trading_server>)
 endforeach()
 foreach(case ASecondServerIsRefused AReadOnlyFolderIsRefused AFullDiskLosesNothingThatWasCommitted HealthFollowsTheTicks
-    TheAdminTokenGuardsEveryRoute)
+    TheAdminTokenGuardsEveryRoute AMistakeInAFilesNameLosesNothing)
   add_end_to_end_test(${case} 90 "${here}/hosting_test.sh" ${case} "${bin}" $<TARGET_FILE:trading_server>)
 endforeach()
 # Debian's own, which has python3-yaml.

@@ -46,7 +46,7 @@ ASignalSavesTheRecentPast() {
   await_text server.log 'saving the recent past'
   kill "$server"
   wait "$server"
-  expect 0 '{"entities": *"id": 7*"current": 5*' mayfly state saved/flight-*.mayfly
+  expect 0 '{"entities": *"id": 7*"current": 5*' mayfly state saved/flight-????????T??????.???Z-*.mayfly
 }
 
 AChangedDamageIsPinnedToItsTick() {
@@ -102,6 +102,11 @@ BadFilesAreRefused() {
   expect 2 '*has only ticks 1 to 250' mayfly state "$old" --tick 251
   expect 2 '--from must not be after --to' mayfly cut "$old" --from 9 --to 8 -o part.mayfly
   expect 1 'cannot write *absent/part.mayfly: No such file or directory' mayfly cut "$old" -o absent/part.mayfly
+  echo mine >notes
+  expect 1 'cannot write notes: it exists and is not a capture*' mayfly cut "$old" -o notes
+  expect 0 mine cat notes
+  expect 1 'cannot write part.mayfly: File too large' prlimit --fsize=100 mayfly cut "$old" -o part.mayfly
+  expect 0 '' find . -name 'part*'
   expect 2 '--type: *' mayfly replay "$old" --type game.Helth
   expect 1 'cannot write the output: No space left on device' bash -c "mayfly replay '$old' >/dev/full"
 }

@@ -57,11 +57,32 @@ AWorldFileSeedsOnlyANewStore() {
   mayfly store export copy.db | cmp - export.json
   expect 1 '*has been used already*' mayfly store import copy.db export.json
   expect 1 'backup.db exists already*' mayfly store backup world.db backup.db
-  expect 1 '* absent/backup.db: *' mayfly store backup world.db absent/backup.db
   expect 0 '*"id": 7*"current": 5*' mayfly store export backup.db
   expect 1 "export.json:*this is a store's export*" "${stock[@]}" "$anywhere" --world export.json
   expect 1 'cannot use the store absent.db: *No such file*' mayfly store export absent.db
   expect 1 'cannot write the output' bash -c 'mayfly store export world.db >/dev/full'
+}
+
+AMistakeInAFilesNameLosesNothing() {
+  make_store
+  for file in world.db world.db-wal world.db-shm world.db.lock; do
+    expect 1 "the capture would replace $file:*" "${stock[@]}" "$anywhere" --store world.db --capture $file
+  done
+  for file in world.db world.json game.proto; do
+    expect 1 "*cannot write $file: it exists and is not a capture*" "${stock[@]}" "$anywhere" --world world.json --capture $file
+  done
+  expect 0 '*"current": 5*' mayfly store export world.db
+
+  expect 2 'STORE: expected the name of a file*' mayfly store export ''
+  mkfifo pipe
+  expect 1 'cannot use the store pipe: it is not a regular file' mayfly store import pipe world.json
+  expect 1 'cannot write absent/copy.db: No such file or directory' mayfly store backup world.db absent/copy.db
+  # The limit must leave room for the store's own -shm file, which takes 32 KiB.
+  jq --null-input '{entities: [range(1; 5000) | {id: ., components: {"mayfly.Persistent": {}}}]}' >large.json
+  mayfly store import large.db large.json --schema game.proto
+  expect 1 'cannot use the store copy.db: a write failed*' prlimit --fsize=40000 mayfly store backup large.db copy.db
+  expect 0 '' find . -name 'copy.db*'
+  expect 1 'cannot write the output' bash -c 'mayfly-server --schema game.proto --print-config >/dev/full'
 }
 
 ASecondServerIsRefused() {
@@ -91,6 +112,7 @@ AReadOnlyFolderIsRefused() {
   expect 1 'cannot use the store empty/world.db: *Permission denied' "${run[@]}" --store empty/world.db
   expect 1 'cannot use the store locked/world.db: *read-only*' "${run[@]}" --store locked/world.db
   expect 0 '*"current": 5*' "${user[@]}" ./mayfly store export locked/backup.db
+  expect 1 'cannot write empty/copy.db: Permission denied' "${user[@]}" ./mayfly store backup locked/backup.db empty/copy.db
   chmod u+w locked empty
   cmp world.db locked/world.db
   chmod a-w world.db

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <exception>
 #include <iostream>
 
@@ -9,6 +10,8 @@
 
 int main(int argc, char** argv) {
   namespace tool = mayfly::tool;
+  // A write that fails is reported where it is made, and its draft is removed.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   CLI::App app{"Looks into any Mayfly game, with none of its code"};
   app.set_version_flag("--version", MAYFLY_VERSION);
   app.require_subcommand(1);

@@ -14,10 +14,13 @@ namespace mayfly::detail {
 /// The chunk that follows the lead.
 std::string pack_header(const capture::Header& header, ChunkPacker& packer);
 
+/// Throws CaptureError if `path` holds something other than a capture, which a slip in a name must not destroy.
+void require_replaceable(const std::string& path);
+
 /// A capture that is being written. It throws CaptureError, after which the file is one that was cut short.
 class CaptureFile {
  public:
-  /// Creates the file, or empties it.
+  /// Creates the file, or empties one that may be replaced.
   explicit CaptureFile(const std::string& path);
 
   void write_header(const capture::Header& header, ChunkPacker& packer);

@@ -49,10 +49,11 @@ bool has_expected_flags(std::string_view header) {
 
 }  // namespace
 
-std::string capture_lead() {
-  return to_word(lead_magic) + to_word(capture_signature.size() + word_size) + std::string(capture_signature) +
-         to_word(capture_version);
+std::string lead_of_any_version() {
+  return to_word(lead_magic) + to_word(capture_signature.size() + word_size) + std::string(capture_signature);
 }
+
+std::string capture_lead() { return lead_of_any_version() + to_word(capture_version); }
 
 std::string wrap_index(std::string_view chunk) {
   const std::string size = to_word(chunk.size() + word_size);

@@ -23,6 +23,8 @@ inline constexpr std::size_t max_expansion = 128;
 
 /// The bytes that a capture starts with.
 std::string capture_lead();
+/// The same, up to the version.
+std::string lead_of_any_version();
 /// Wraps a chunk in the skippable zstd frame that ends a capture.
 std::string wrap_index(std::string_view chunk);
 

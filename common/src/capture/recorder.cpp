@@ -11,6 +11,7 @@
 #include "capture/scribe_thread.h"
 #include "core/printable.h"
 #include "core/random_id.h"
+#include "core/time_stamp.h"
 #include "mayfly/core/usage_error.h"
 
 namespace mayfly::detail {
@@ -153,7 +154,7 @@ void Recorder::poll() {
   hear_failures();
   if (!is_save_wanted_ || !is_save_wanted_.exchange(false)) return;
   // Many processes may share the folder.
-  const std::string name = "flight-" + std::to_string(unix_milliseconds()) + "-" + random_id().substr(0, 6) + ".mayfly";
+  const std::string name = "flight-" + time_stamp() + "-" + random_id().substr(0, 6) + ".mayfly";
   const Result<> saved = save_recent((std::filesystem::path(options_.save_folder) / name).string());
   if (!saved) logger_.error("{}", saved.error().message);
 }

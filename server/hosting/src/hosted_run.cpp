@@ -1,6 +1,5 @@
 #include "hosted_run.h"
 
-#include <spdlog/fmt/chrono.h>
 #include <spdlog/logger.h>
 
 #include <cstdlib>
@@ -8,6 +7,7 @@
 
 #include "core/parse_number.h"
 #include "core/printable.h"
+#include "core/time_stamp.h"
 #include "drain.h"
 #include "http/admin_server.h"
 #include "http/agones.h"
@@ -54,25 +54,23 @@ class HostedRun {
     if (options.capture.build_id.empty()) options.capture.build_id = options_.version;
     // Or a server that is restarted after a crash would replace the capture that shows why.
     const std::string_view placeholder = "{time}";
-    if (const std::size_t start = options.capture.file.find(placeholder); start != std::string::npos) {
-      const auto now = std::chrono::system_clock::now();
-      options.capture.file.replace(
-          start, placeholder.size(),
-          fmt::format("{:%Y%m%dT%H%M%S}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
-                      now.time_since_epoch() / std::chrono::milliseconds{1} % 1000));
-    }
+    if (const std::size_t start = options.capture.file.find(placeholder); start != std::string::npos)
+      options.capture.file.replace(start, placeholder.size(), time_stamp());
     return options;
   }
 
+  /// A capture keeps off other files by what they hold, but some of a store's are empty at first.
   [[nodiscard]] Result<> check_files() const {
     const std::string& capture = options_.server.capture.file;
+    const std::string& store = options_.store.file;
+    if (capture.empty() || store.empty()) return {};
     const auto real = [](const std::string& path) {
       return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
     };
-    for (const std::string& other : {options_.store.file, options_.world_file}) {
-      if (capture.empty() || other.empty() || real(capture) != real(other)) continue;
+    for (const char* ending : {"", "-wal", "-shm", "-journal", ".lock"}) {
+      if (real(capture) != real(store).concat(ending)) continue;
       return Error{ErrorCode::InvalidArgument,
-                   "the capture would replace " + printable(other) + ": give it a file of its own"};
+                   "the capture would replace " + printable(store) + ending + ": give it a file of its own"};
     }
     return {};
   }

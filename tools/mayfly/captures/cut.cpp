@@ -101,6 +101,7 @@ void cut(const Excerpt& excerpt, const std::string& output, const Terminal& term
   const auto playback = open_capture(excerpt.file, terminal);
   const Limit limit = go_to_start(*playback, excerpt);
   const fs::path target = target_of(output);
+  detail::require_replaceable(output);
   // The output may be the input, and a failure must leave it as it was.
   detail::write_whole_file(target, detail::IfPresent::Replace, [&](const std::string& draft) {
     auto file = std::make_shared<detail::CaptureFile>(draft);

@@ -31,13 +31,16 @@ class StoreCommands {
     add("backup", "Check a store and copy it, also while a server is using it",
         [this] { detail::back_up_store(order_.store, copy_); })
         .add_option("COPY", copy_, "The file to create")
-        ->required();
+        ->required()
+        ->check(file_name);
   }
 
  private:
+  static std::string file_name(const std::string& text) { return text.empty() ? "expected the name of a file" : ""; }
+
   CLI::App& add(const std::string& name, const std::string& description, const std::function<void()>& work) {
     CLI::App& command = *store_.add_subcommand(name, description);
-    command.add_option("STORE", order_.store, "The store's file")->required();
+    command.add_option("STORE", order_.store, "The store's file")->required()->check(file_name);
     on_choice(command, chosen_, [work] {
       work();
       return 0;

@@ -98,7 +98,9 @@ std::optional<int> SettingsTable::parse(std::vector<std::string> arguments, cons
   }
   if (!wants_printing_) return std::nullopt;
   print(out);
-  return out.flush() ? 0 : 1;
+  if (out.flush()) return 0;
+  errors << "cannot write the output\n";
+  return 1;
 }
 
 std::map<std::string, CLI::Option*> SettingsTable::settings() {

@@ -20,7 +20,9 @@ void back_up_store(const std::string& store, const std::string& copy) {
   }
   StoreFile file(store, StoreFile::Role::Reader);
   write_whole_file(copy, IfPresent::Refuse, [&](const std::string& draft) {
-    Database database(draft, /*may_create=*/true);
+    Database database(draft, /*may_create=*/false);
+    // A draft that fails is thrown away, and its journal would stay behind.
+    database.run_script("PRAGMA journal_mode = OFF");
     // It holds players' data, so it is no easier to read than the store.
     fs::permissions(draft, fs::status(store).permissions() | fs::perms::owner_write);
     file.transact([&] {

@@ -71,6 +71,7 @@ auto StoreFile::lock(const std::string& path) -> Lock {
   };
   if (unknown) throw refusal(unknown.message());
   if (std::filesystem::is_directory(real, unknown)) throw refusal("it is a folder");
+  if (std::filesystem::is_other(real, unknown)) throw refusal("it is not a regular file");
   Lock file(std::fopen((real.string() + ".lock").c_str(), "ae"), std::fclose);
   if (!file) throw refusal("its lock file cannot be written: " + std::generic_category().message(errno));
   if (flock(fileno(file.get()), LOCK_EX | LOCK_NB) != 0) {

@@ -28,10 +28,19 @@ void write_draft(const std::string& draft, const std::string& ending,
     write(draft);
   } catch (const ErrorException& failure) {
     Error error = failure.error();
-    if (const std::size_t place = error.message.find(ending); place != std::string::npos)
-      error.message.erase(place, ending.size());
+    const std::size_t place = error.message.find(ending);
+    if (place == std::string::npos) throw;
+    error.message.erase(place, ending.size());
     throw ErrorException(error);
   }
+}
+
+/// Whoever writes it next might give a worse reason for a failure.
+std::error_code create_empty(const std::string& path) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) return {errno, std::generic_category()};
+  close(file);
+  return {};
 }
 
 }  // namespace
@@ -44,8 +53,9 @@ void write_whole_file(const std::filesystem::path& target, IfPresent if_present,
   std::error_code failure;
   run_then(
       [&] {
-        write_draft(draft, ending, write);
-        failure = sync_to_disk(draft);
+        failure = create_empty(draft);
+        if (!failure) write_draft(draft, ending, write);
+        if (!failure) failure = sync_to_disk(draft);
         if (!failure && if_present == IfPresent::Refuse && fs::exists(target, failure))
           failure = std::make_error_code(std::errc::file_exists);
         if (!failure) fs::rename(draft, target, failure);

@@ -9,8 +9,8 @@ namespace mayfly::detail {
 
 enum class IfPresent : std::uint8_t { Replace, Refuse };
 
-/// Has `write` make a draft under another name, and puts that in place once it is on disk. So whatever fails, `target`
-/// is whole or as it was. Throws ErrorException.
+/// Has `write` fill an empty draft under another name, and puts that in place once it is on disk. So whatever fails,
+/// `target` is whole or as it was. Throws ErrorException.
 void write_whole_file(const std::filesystem::path& target, IfPresent if_present,
                       const std::function<void(const std::string& draft)>& write);
 
