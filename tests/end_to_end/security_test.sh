@@ -17,7 +17,8 @@ start_secure_server() {
 token() { "$bin/mayfly" token --token-key-file secret --audience arena "$@"; }
 
 AMatchOverTlsSurvivesABadLink() {
-  start_secure_server --players 2 --seconds 4 --capture match.mayfly
+  # The server waits out the grace if Bob leaves while his link is down.
+  start_secure_server --players 2 --seconds 4 --resume-grace 8 --capture match.mayfly
   token ann >ann.token
   "$bin/arena-client" "$url" --trust cert.pem --token-file ann.token >ann.out &
   local ann=$!
@@ -25,7 +26,6 @@ AMatchOverTlsSurvivesABadLink() {
     --link-delay-ms 30 --link-jitter-ms 20 --link-cut-every 2 >bob.out
   wait "$ann"
   await_text server.log 'bob is back'
-  kill "$server" 2>/dev/null || true
   wait "$server"
   [[ $(cat ann.out bob.out | grep -cx "$(grep '^state ' server.out)") == 2 ]] || fail "the bots' state differs"
   ! zstd -dc match.mayfly | cat - server.log | grep -qaF -e "$(cat secret)" -f ann.token || fail "a secret was written down"
