@@ -27,13 +27,21 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 /// With no limit on buffers, the liars alone would fill twice as much.
 constexpr std::size_t memory_cap = 384 * mebibyte;
 
+/// On top of what the fork has inherited, which is much if other tests have run in this process.
+[[maybe_unused]] void cap_memory() {
+  const std::string status = test::ScratchFolder::read("/proc/self/status");
+  const std::string_view label = "VmData:";
+  const std::size_t bytes = std::stoul(status.substr(status.find(label) + label.size())) * 1024 + memory_cap;
+  const rlimit cap{bytes, bytes};
+  setrlimit(RLIMIT_DATA, &cap);
+}
+
 /// Counts ticks in a value and in events, and sends enough to fill the sockets of those who do not read.
 [[noreturn]] void serve(ServerOptions options, int url_pipe) noexcept {
   constexpr unsigned longest_life_seconds = 110;
   alarm(longest_life_seconds);
 #ifndef __SANITIZE_ADDRESS__
-  const rlimit cap{memory_cap, memory_cap};
-  setrlimit(RLIMIT_DATA, &cap);
+  cap_memory();
 #endif
   Server server(game::schema(), std::move(options));
   World& world = server.world();
