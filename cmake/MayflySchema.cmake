@@ -23,7 +23,7 @@ function(mayfly_add_schema target)
   foreach(file IN LISTS files)
     _mayfly_import_name(name "${file}" ${roots})
     list(APPEND names "${name}")
-    string(REGEX REPLACE "\\.proto$" "" stem "${name}")
+    string(REGEX REPLACE "\\.[Pp][Rr][Oo][Tt][Oo]$" "" stem "${name}")
     list(APPEND generated "${output}/${stem}.mayfly.h" "${output}/${stem}.mayfly.cc")
   endforeach()
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 
+#include "core/letter_case.h"
 #include "reserved_words.h"
 #include "schema/descriptor_set.h"
 #include "schema/options.h"
@@ -19,7 +20,7 @@ constexpr auto well_known_stems = std::to_array<std::string_view>(
 std::string_view stem_of(const FileDescriptor& file) {
   constexpr std::string_view extension = ".proto";
   const std::string_view name = file.name();
-  return name.ends_with(extension) ? name.substr(0, name.size() - extension.size()) : name;
+  return detail::lower_case(name).ends_with(extension) ? name.substr(0, name.size() - extension.size()) : name;
 }
 
 bool is_well_known(const FileDescriptor& file) {
