@@ -37,6 +37,7 @@ Result<std::string> Doorway::open() {
     Result<Network::Listener> listener =
         network_.listen(url, std::bind_front(&Doorway::let_in, this, url), gatekeeper_->tls());
     if (!listener) return listener.error();
+    gatekeeper_->note_listener(*listener);
     listeners.push_back(std::move(listener->registration));
     opened += (opened.empty() ? "" : ",") + listener->url.to_string();
   }
@@ -87,7 +88,9 @@ void Doorway::let_in(const Url& url, const std::shared_ptr<Link>& socket) {
               .badge = addresses_.add(socket, limits.max_connections_per_address)};
   guest.stream->throttle = {limits.max_messages_per_second, limits.max_bytes_per_second,
                             options_.timeout + options_.resume_grace, network_.now()};
-  if (!guest.badge) {
+  if (socket->lacks_descriptor)
+    guest.stream->close(DisconnectReason::Overloaded, "the server has no file descriptors left");
+  if (!guest.badge || socket->lacks_descriptor) {
     turn_address_away(*guest.stream);
     see_off(guest);
     return;

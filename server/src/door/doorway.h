@@ -54,6 +54,7 @@ class Doorway {
   /// Until it is opened again, only those who resume get in.
   void turn_newcomers_away(const Disconnected& why) { refusal_ = why; }
   [[nodiscard]] const std::optional<Disconnected>& refusal() const { return refusal_; }
+  Result<> reload_keys() { return is_open() ? gatekeeper_->reload() : Result<>{}; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
 
   /// Moves the handshakes on, for a few milliseconds at most. Poll the network first.
