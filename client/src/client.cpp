@@ -50,7 +50,7 @@ class Client::Impl final : public FrameHooks {
         dialer_(with_conditions(std::move(network), options_.link_conditions), model_),
         scene_(options_.loop, this),
         replicator_(WorldAccess::replicator(scene_.world())),
-        presence_(scene_.world(), {options_.max_list_entries, options_.max_world_bytes}),
+        presence_(scene_.world(), {options_.max_list_entries, options_.max_world_bytes, model_}),
         clock_(scene_, presence_, dialer_.network()),
         recorder_(options_, model_, scene_, presence_, dialer_.network(), *logger_),
         exchange_(presence_, recorder_, options_, *logger_) {

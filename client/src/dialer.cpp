@@ -1,5 +1,7 @@
 #include "dialer.h"
 
+#include <algorithm>
+
 #include "transport/keys.h"
 
 namespace mayfly::detail {
@@ -95,7 +97,7 @@ std::optional<WireMessage> Dialer::await_answer(Call& call, TimePoint now) const
 
 void Dialer::admit(Call& call, const WireMessage& welcome) const {
   call.admission = answer_welcome(*call.stream, welcome, model_);
-  call.stream->set_limits(options_.max_message_bytes, options_.max_unread_bytes);
+  call.stream->set_limits(std::min(options_.max_message_bytes, options_.max_world_bytes), options_.max_unread_bytes);
   if (!call.admission || call.admission->resume_key.empty()) return;
   // All is kept, since the client leaves if that is too much.
   call.stream->allow_resuming({options_.reconnect_for, std::numeric_limits<std::size_t>::max()});

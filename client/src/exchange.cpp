@@ -21,7 +21,7 @@ void Exchange::receive_ticks(MessageStream& stream, const std::function<void()>&
   const auto may_go_on = [&](const Result<>& applied, std::string_view bytes) {
     if (applied) {
       recorder_.received(bytes);
-      return mirror()->update_count() - updates_before < max_updates_per_frame;
+      return mirror()->update_count() - updates_before < max_updates_per_frame && !mirror()->is_frame_full();
     }
     const bool is_limit = applied.error().code == ErrorCode::LimitExceeded;
     stream.close(is_limit ? DisconnectReason::LimitExceeded : DisconnectReason::ProtocolError, applied.error().message);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "mayfly/frame/loop.h"
 #include "mayfly/reactive/connection.h"
@@ -14,7 +15,7 @@ namespace mayfly::detail {
 class Presence {
  public:
   Presence(World& world, Mirror::Limits limits)
-      : world_(world), replicator_(WorldAccess::replicator(world)), limits_(limits) {}
+      : world_(world), replicator_(WorldAccess::replicator(world)), limits_(std::move(limits)) {}
 
   /// Null unless it has joined.
   [[nodiscard]] Mirror* mirror() const { return mirror_.get(); }

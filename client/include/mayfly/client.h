@@ -48,7 +48,8 @@ struct ClientOptions {
   std::size_t max_unacknowledged_bytes{std::size_t{16} << 20U};
   /// Of all the lists and maps in one tick together. The client disconnects if there are more.
   std::size_t max_list_entries{std::size_t{1} << 22U};
-  /// The same if its copy of the server's rows would take more memory. The game's own values take about as much again.
+  /// The same if the world would take more memory: its copy of the server's rows, the game's values, and the reactive
+  /// components of one frame.
   std::size_t max_world_bytes{std::size_t{2} << 30U};
 
   CaptureOptions capture{};
