@@ -98,7 +98,7 @@ auto run_apart(Work work) {
 }
 
 inline void remove_store(const std::string& file) {
-  for (const char* ending : {"", "-wal", "-shm", ".lock"}) std::filesystem::remove(file + ending);
+  for (const char* ending : {"", "-wal", "-shm", ".commit"}) std::filesystem::remove(file + ending);
 }
 
 }  // namespace bench

@@ -42,7 +42,7 @@ TEST_F(Saving, OnlyWhatHasChangedIsWritten) {
   spawn(Health{}, Persistent{});
   rig.reset();
   tamper(
-      "CREATE TABLE writes (entity, component); CREATE TRIGGER noting AFTER INSERT ON components "
+      "CREATE TABLE writes (entity, component); CREATE TRIGGER noting BEFORE INSERT ON components "
       "BEGIN INSERT INTO writes VALUES (new.entity, new.component); END");
   start(game::schema(), {.commit_period = 1h});
   rig->tick();
@@ -158,7 +158,7 @@ TEST_F(Saving, WhatComesAndGoesBetweenCommitsDoesNotPileUp) {
   const EntityId deleted = spawn(Health{}, Persistent{});
   rig.reset();
   tamper(
-      "CREATE TABLE writes (id); CREATE TRIGGER noting AFTER INSERT ON entities BEGIN INSERT INTO writes VALUES "
+      "CREATE TABLE writes (id); CREATE TRIGGER noting BEFORE INSERT ON entities BEGIN INSERT INTO writes VALUES "
       "(new.id); END");
   start(game::schema(), {.commit_period = 1h});
   const EntityId unloaded = spawn(Persistent{"ann"});
