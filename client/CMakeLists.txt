@@ -5,6 +5,7 @@ mayfly_add_library(client
   src/destination.cpp
   src/dialer.cpp
   src/exchange.cpp
+  src/game_footprint.cpp
   src/handshake.cpp
   src/latest_lane.cpp
   src/mirror.cpp

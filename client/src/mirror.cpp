@@ -15,26 +15,44 @@
 
 namespace mayfly::detail {
 
-Mirror::Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source, Limits limits)
+Mirror::Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source, const Limits& limits)
     : world_(world),
       source_(source),
       replicator_(WorldAccess::replicator(world)),
       projection_(replicator_.projection()),
       replica_(std::move(model)),
       decoder_(replica_, *this),
+      game_footprint_(limits.own_model, replica_, decoder_.footprint()),
       held_rows_(replica_),
       max_list_entries_(limits.list_entries) {
   decoder_.footprint().set_limit(limits.world_bytes);
   projection_.bind(replica_, /*is_source=*/false);
 }
 
+// A reused message keeps the largest that each of its parts has ever been, and a server could grow each in turn.
+void Mirror::renew_tick_if_bloated(std::size_t tick_bytes) {
+  int inner_entries = 0;
+  for (const wire::ComponentChanges& changes : tick_.components())
+    inner_entries += changes.blob_changes_size() + changes.refreshed_size() + changes.added_size();
+  for (const wire::Request& request : tick_.requests()) inner_entries += request.caller().attributes_size();
+  for (const wire::Identity& identity : tick_.identity()) inner_entries += identity.attributes_size();
+  tick_growth_ += sizeof(std::uint64_t) * tick_bytes + parsed_entry_bytes * static_cast<std::size_t>(inner_entries);
+  if (tick_growth_ <= decoder_.footprint().limit() / 8) return;
+  wire::Tick().Swap(&tick_);
+  tick_growth_ = 0;
+}
+
+Error Mirror::too_large() {
+  return {ErrorCode::LimitExceeded, "the world would take over " + std::to_string(decoder_.footprint().limit()) +
+                                        " bytes, which is this client's max_world_bytes"};
+}
+
 Result<> Mirror::parse(std::string_view tick) {
-  // A reused message keeps the largest that each of its parts has ever been, and a server could grow each in turn.
-  constexpr std::size_t bytes_per_renewal = std::size_t{64} << 20U;
-  parsed_bytes_ += tick.size();
-  if (parsed_bytes_ > bytes_per_renewal) {
-    wire::Tick().Swap(&tick_);
-    parsed_bytes_ = 0;
+  renew_tick_if_bloated(tick.size());
+  // A small one is not worth the count, since it could take only a sixteenth of the limit.
+  if (Footprint& footprint = decoder_.footprint(); tick.size() > footprint.limit() / (8 * parsed_entry_bytes)) {
+    tick_reservation_ = tick.size() + parsed_tick_size(tick);
+    if (!footprint.reserve(tick_reservation_)) return too_large();
   }
   const auto command_of = [this](std::uint64_t id) -> const CommandType* {
     const auto call = replicator_.calls().pending().find(RequestId{id});
@@ -73,14 +91,13 @@ Result<> Mirror::apply_parsed() {
   newest_tick_ = std::max(newest_tick_, tick_.number());
   projection_.set_tick(tick_.number());
   // No further than is sure to be cheap, since the count has yet to be checked.
-  projection_.reserve_entities(static_cast<std::size_t>(std::min(tick_.added_entities_size(), 1 << 20)));
+  projection_.reserve_entities(
+      std::min(static_cast<std::size_t>(tick_.added_entities_size()), decoder_.footprint().limit() / 2048));
 
   const bool applied = decoder_.apply_changes(tick_) && held_rows_.follow(tick_, *this) && deliver_messages() &&
                        decoder_.apply_entity_removals(tick_);
-  if (decoder_.footprint().is_exceeded()) {
-    return Error{ErrorCode::LimitExceeded,
-                 "the world would take over " + std::to_string(decoder_.footprint().limit()) + " bytes"};
-  }
+  if (decoder_.footprint().is_exceeded()) return too_large();
+  decoder_.footprint().release(std::exchange(tick_reservation_, 0));
   if (!applied) return malformed();
   projection_.set_tick(tick_number_);
   if (source_ == Source::Server) lane_.note(tick_);
@@ -89,6 +106,7 @@ Result<> Mirror::apply_parsed() {
 }
 
 Arrivals Mirror::take_arrivals() {
+  game_footprint_.begin_frame();
   arrivals_.newest = newest_tick_;
   return std::exchange(arrivals_, {});
 }
@@ -158,6 +176,7 @@ bool Mirror::jump(Replica& goal, const HeldRows& goals_held_rows, std::uint64_t 
     for (RowRef row{table.type().index, 0}; row.place < table.place_count(); ++row.place) {
       if (!table.occupied(row.place)) continue;
       const HeldRows::Held* held = held_rows_.find(row);
+      if (!game_footprint_.admits_row(row)) return false;
       if (!projection_.converge(row, held != nullptr ? held->sent.view() : replica_.view(row))) return false;
       projection_.set_authority(row, held != nullptr ? held->authority : Authority::NotAuthoritative);
     }
@@ -167,28 +186,50 @@ bool Mirror::jump(Replica& goal, const HeldRows& goals_held_rows, std::uint64_t 
   return true;
 }
 
-void Mirror::entity_added(std::uint64_t entity) { projection_.add_entity(entity); }
+void Mirror::entity_added(std::uint64_t entity) {
+  game_footprint_.note_added_entity();
+  projection_.add_entity(entity);
+}
 
-bool Mirror::row_added(RowRef row) { return projection_.add_row(row); }
+bool Mirror::row_added(RowRef row) {
+  if (game_footprint_.admits_row(row)) return projection_.add_row(row);
+  // The projection is later asked to remove all that the replica has.
+  replica_.detach_row(row);
+  replica_.vacate(row);
+  return false;
+}
 
 bool Mirror::row_changed(RowRef row, Leaves leaves) {
+  if (!game_footprint_.admits_update(row, leaves)) return false;
   // A writer's own changes come back only to keep its chain whole.
   return replica_.info(row).writer == HeldRows::this_client || projection_.update_row(row, replica_.view(row), leaves);
 }
 
 bool Mirror::took_batch(const RowBatch& batch) {
   if (held_rows_.holds_any({batch.table, batch.places.front()}, {batch.table, batch.places.back()})) return false;
+  // Each row is then refused by itself.
+  if (!game_footprint_.admits_updates(batch)) return false;
   projection_.update_rows(batch);
   return true;
 }
 
-void Mirror::row_removed(RowRef row) { projection_.remove_row(row); }
+void Mirror::row_removed(RowRef row) {
+  game_footprint_.note_removed_row(row);
+  projection_.remove_row(row);
+}
 
 void Mirror::entity_removed(std::uint64_t entity, std::span<const RowRef> rows, RemovalReason reason) {
+  game_footprint_.note_removed_entity(rows);
   projection_.remove_entity(entity, rows, reason);
 }
 
+bool Mirror::corrected(RowRef row, RowView values) {
+  return game_footprint_.admits_held_copy(row) && projection_.converge(row, values);
+}
+
 bool Mirror::authority_changed(RowRef row, Authority authority) {
+  if (!game_footprint_.admits_authority_change()) return false;
+  if (authority == Authority::Authoritative && !game_footprint_.admits_held_copy(row)) return false;
   if (authority == Authority::NotAuthoritative && !projection_.surrender(row)) return false;
   // A replay acknowledges a handover when the recorded client did.
   source_ == Source::Capture ? projection_.set_authority(row, authority)
@@ -196,16 +237,24 @@ bool Mirror::authority_changed(RowRef row, Authority authority) {
   return true;
 }
 
+bool Mirror::admits(const wire::Response& response) {
+  const auto call = replicator_.calls().pending().find(RequestId{response.id()});
+  if (call == replicator_.calls().pending().end()) return true;
+  return game_footprint_.admits_response(call->second.target.component, call->second.target.command,
+                                         response.payload());
+}
+
 bool Mirror::deliver_messages() {
   for (const wire::Event& event : tick_.events()) {
-    if (!replica_.entities().contains(event.entity()) || !replicator_.receive_event(event)) return false;
+    if (!replica_.entities().contains(event.entity()) || !game_footprint_.admits_event(event)) return false;
+    if (!replicator_.receive_event(event)) return false;
   }
   for (const wire::Request& request : tick_.requests()) {
-    if (request.component() == 0) return false;
+    if (request.component() == 0 || !game_footprint_.admits_request(request)) return false;
     replicator_.receive_request(request, std::make_shared<Identity>(from_wire(request.caller())), {});
   }
   for (const wire::Response& response : tick_.responses()) {
-    if (!is_wire_status(response.status())) return false;
+    if (!is_wire_status(response.status()) || !admits(response)) return false;
     replicator_.calls().resolve(RequestId{response.id()}, static_cast<CommandStatus>(response.status()),
                                 response.payload());
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "game_footprint.h"
 #include "latest_lane.h"
 #include "mayfly/wire.pb.h"
 #include "reactive/replicator.h"
@@ -25,9 +26,11 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   struct Limits {
     std::size_t list_entries;
     std::size_t world_bytes;
+    /// This build's schema, which says how large the game's values are.
+    std::shared_ptr<const SchemaModel> own_model;
   };
 
-  Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source, Limits limits);
+  Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source source, const Limits& limits);
   Mirror(const Mirror&) = delete;
   Mirror& operator=(const Mirror&) = delete;
   ~Mirror() override = default;
@@ -45,6 +48,8 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   [[nodiscard]] Applied applied() const { return applied_; }
   static Error malformed() { return {ErrorCode::Malformed, "the server sent a malformed tick"}; }
   [[nodiscard]] std::uint64_t update_count() const { return decoder_.update_count(); }
+  /// Whether the reactive components that are waiting take so much that later ticks had better wait.
+  [[nodiscard]] bool is_frame_full() const { return game_footprint_.is_frame_full(); }
   /// What game code has done since the last call, as a PeerFrame that must be sent; empty if it did nothing.
   std::string_view take_frame(spdlog::logger& logger);
   /// Removes every replicated entity from the world.
@@ -63,7 +68,7 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
 
   /// The last of the stream.
   [[nodiscard]] std::uint64_t tick() const { return tick_number_; }
-  /// What has come since the last call.
+  /// What has come since the last call. Call it as each frame begins.
   Arrivals take_arrivals();
   [[nodiscard]] bool synchronized() const { return synchronized_; }
   [[nodiscard]] std::size_t unacknowledged_bytes() const { return held_rows_.unacknowledged_bytes(); }
@@ -77,10 +82,13 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, RemovalReason reason) override;
 
   bool authority_changed(RowRef row, Authority authority) override;
-  bool corrected(RowRef row, RowView values) override { return projection_.converge(row, values); }
+  bool corrected(RowRef row, RowView values) override;
 
   Result<> parse(std::string_view tick);
+  void renew_tick_if_bloated(std::size_t tick_bytes);
+  [[nodiscard]] Error too_large();
   Result<> apply_parsed();
+  [[nodiscard]] bool admits(const wire::Response& response);
   [[nodiscard]] bool deliver_messages();
   void update_connection();
 
@@ -90,12 +98,15 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   Projection& projection_;
   Replica replica_;
   TickDecoder decoder_;
+  GameFootprint game_footprint_;
   HeldRows held_rows_;
   LatestLane lane_{replica_};
   wire::Tick tick_;
   Applied applied_{};
-  /// Since `tick_` was new.
-  std::size_t parsed_bytes_ = 0;
+  /// The most that `tick_` can have grown by since it was new.
+  std::size_t tick_growth_ = 0;
+  /// What is reserved in the footprint for the tick that is being applied.
+  std::size_t tick_reservation_ = 0;
   std::size_t max_list_entries_;
   std::uint64_t tick_number_ = 0;
   /// Of the stream or of a datagram.

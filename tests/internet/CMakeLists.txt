@@ -1,3 +1,6 @@
+mayfly_add_schema(hoard_schema FILES hoard.proto)
+mayfly_skip_optimisation(hoard_schema)
+
 mayfly_add_test(internet_tests
   SOURCES
     conditioner_test.cpp
@@ -6,5 +9,6 @@ mayfly_add_test(internet_tests
     resume_test.cpp
     tls_test.cpp
     tokens_test.cpp
-  LIBRARIES test_support OpenSSL::SSL)
+    world_bytes_test.cpp
+  LIBRARIES test_support hoard_schema OpenSSL::SSL)
 target_include_directories(internet_tests PRIVATE "${Mayfly_SOURCE_DIR}/server/src")

@@ -95,9 +95,9 @@ TEST_F(HostileServer, ListEntries) {
 
 TEST_F(HostileServer, AFarPlaceCannotClaimMemory) {
   start({.max_world_bytes = 1'000'000});
-  // A place of this component takes 208 bytes.
-  EXPECT_EQ(send(adding_bag(1, 4800, {})), "");
-  EXPECT_THAT(send(adding_bag(2, 4810, {})), HasSubstr("LimitExceeded: the world would take over 1000000 bytes"));
+  // A place of this component takes 208 bytes in its table, and about 260 on the game's side.
+  EXPECT_EQ(send(adding_bag(1, 2000, {})), "");
+  EXPECT_THAT(send(adding_bag(2, 2300, {})), HasSubstr("LimitExceeded: the world would take over 1000000 bytes"));
 }
 
 TEST_F(HostileServer, NorCanValuesThatPileUpThoughOnesThatGoAreFree) {
@@ -108,8 +108,19 @@ TEST_F(HostileServer, NorCanValuesThatPileUpThoughOnesThatGoAreFree) {
     tick.add_deleted_entities(entity);
     ASSERT_EQ(send(tick), "");
   }
-  for (int entity = 1; entity <= 9; ++entity) ASSERT_EQ(send(adding_bag(entity, entity, label)), "");
-  EXPECT_THAT(send(adding_bag(10, 10, label)), HasSubstr("LimitExceeded"));
+  // Each is in a row and in a struct, and one more is on its way there.
+  for (int entity = 1; entity <= 3; ++entity) ASSERT_EQ(send(adding_bag(entity, entity, label)), "");
+  EXPECT_THAT(send(adding_bag(4, 4, label)), HasSubstr("LimitExceeded"));
+}
+
+TEST_F(HostileServer, NorCanATickByItsNumbersOrItsLength) {
+  start({.max_world_bytes = 1'000'000});
+  wire::Tick tick;
+  tick.mutable_departed_entities()->Resize(200'000, 1);
+  EXPECT_THAT(send(tick), HasSubstr("LimitExceeded: the world would take over"));
+  start({.max_world_bytes = 1'000'000});
+  tick.mutable_departed_entities()->Resize(2'000'000, 1);
+  EXPECT_THAT(send(tick), HasSubstr("LimitExceeded: a message of 2000"));
 }
 
 TEST_F(HostileServer, ARowThatIsCutShortLeavesNothingBehind) {

@@ -1,6 +1,7 @@
 #include "replica/entry_count.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "schema/message_type.h"
@@ -31,7 +32,42 @@ std::size_t count_branches(std::string_view bytes, const std::vector<Branch>& br
 std::vector<Branch> identity_branches() { return {{wire::Identity::kAttributesFieldNumber}}; }
 std::vector<Branch> request_branches() { return {{wire::Request::kCallerFieldNumber, identity_branches(), false}}; }
 
+std::size_t count_numbers(const WireField& list) {
+  if (list.type != WireType::Delimited) return 1;
+  return static_cast<std::size_t>(std::ranges::count_if(list.payload, [](char byte) { return (byte & 0x80) == 0; }));
+}
+
+std::size_t count_numbers_in_changes(std::string_view bytes) {
+  using wire::ComponentChanges;
+  std::size_t count = 0;
+  each_field(bytes, [&count](const WireField& field) {
+    if (field.number == ComponentChanges::kRemovedPlacesFieldNumber) count += count_numbers(field);
+    if (field.number != ComponentChanges::kAddedFieldNumber && field.number != ComponentChanges::kRefreshedFieldNumber)
+      return true;
+    return each_field(field.payload, [&count](const WireField& list) {
+      if (list.number != wire::Rows::kBlobsFieldNumber) count += count_numbers(list);
+      return true;
+    });
+  });
+  return count;
+}
+
 }  // namespace
+
+std::size_t parsed_tick_size(std::string_view bytes) {
+  using wire::Tick;
+  constexpr std::array lists_of_numbers{Tick::kAddedEntitiesFieldNumber, Tick::kDeletedEntitiesFieldNumber,
+                                        Tick::kDepartedEntitiesFieldNumber, Tick::kUnloadedEntitiesFieldNumber};
+  std::size_t numbers = 0;
+  each_field(bytes, [&](const WireField& field) {
+    if (field.number == Tick::kComponentsFieldNumber) numbers += count_numbers_in_changes(field.payload);
+    if (std::ranges::count(lists_of_numbers, field.number) != 0) numbers += count_numbers(field);
+    return true;
+  });
+  EntryCount entries;
+  entries.add_tick(bytes);
+  return bytes.size() + 2 * sizeof(std::uint64_t) * numbers + parsed_entry_bytes * entries.total();
+}
 
 void EntryCount::add_frame(std::string_view bytes) {
   using wire::PeerFrame;

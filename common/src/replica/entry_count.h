@@ -10,6 +10,12 @@
 
 namespace mayfly::detail {
 
+/// About the memory that a parsed Tick takes for an entry of one of its lists of messages.
+inline constexpr std::size_t parsed_entry_bytes = 256;
+
+/// Estimates, on the high side, the memory that these bytes take as a parsed Tick.
+std::size_t parsed_tick_size(std::string_view bytes);
+
 /// Counts the entries of a message's lists and maps. Two bytes on the wire can become hundreds in memory, so a limit on
 /// size alone would not bound that. Each entry takes a byte at least, so a small message need not be counted.
 ///

@@ -28,6 +28,10 @@ class Footprint {
   [[nodiscard]] bool admits_places(const Table& table, std::uint64_t place_count);
   [[nodiscard]] bool admits_bytes(std::size_t count);
 
+  /// The same for memory outside the replica that shares its limit, and counts until it is released.
+  [[nodiscard]] bool reserve(std::size_t bytes);
+  void release(std::size_t bytes);
+
  private:
   [[nodiscard]] std::size_t measure() const;
 
@@ -35,6 +39,7 @@ class Footprint {
   std::size_t limit_ = default_limit;
   std::size_t next_measuring_ = default_limit;
   std::size_t at_most_ = 0;
+  std::size_t reserved_ = 0;
   bool is_exceeded_ = false;
 };
 

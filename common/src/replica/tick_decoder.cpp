@@ -171,7 +171,9 @@ bool TickDecoder::apply_removals(Table& table, const wire::ComponentChanges& cha
 bool TickDecoder::make_room(Table& table, const wire::Rows& rows) {
   const std::uint64_t needed =
       std::max<std::uint64_t>(place_count_of(rows), table.row_count() + size_of(rows.places()));
-  if (!footprint_.admits_places(table, needed)) return false;
+  // Each is also listed with its entity, in a vector that starts with room for several.
+  if (!footprint_.admits_bytes(8 * sizeof(RowRef) * size_of(rows.places())) || !footprint_.admits_places(table, needed))
+    return false;
   table.reserve(size_of(rows.places()));
   return true;
 }
