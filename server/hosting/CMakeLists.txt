@@ -22,16 +22,22 @@ mayfly_add_library(hosting EXPORT MayflyHostingTargets
   src/json_log.cpp
   src/metrics.cpp
   src/seeding.cpp
+  src/store/accept_loss.cpp
   src/store/adoption.cpp
   src/store/backup.cpp
   src/store/batch.cpp
   src/store/change_tracker.cpp
+  src/store/commit_guard.cpp
   src/store/committer.cpp
   src/store/database.cpp
+  src/store/draft.cpp
   src/store/export.cpp
   src/store/import.cpp
+  src/store/last_commit.cpp
   src/store/server_store.cpp
   src/store/store_file.cpp
+  src/store/store_lock.cpp
+  src/store/store_path.cpp
   src/store/unknown_fields.cpp
   src/store/whole_file.cpp)
 target_include_directories(mayfly_hosting PRIVATE src ../src)

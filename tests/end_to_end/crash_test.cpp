@@ -113,7 +113,7 @@ class Crashes : public TransportTest {
 
   /// Of a copy, so that the next server finds the store as the crash left it.
   static std::vector<detail::StoredEntity> read_store() {
-    for (const std::string ending : {"", "-wal", "-journal"}) {
+    for (const std::string ending : {"", "-wal", "-journal", ".commit"}) {
       std::filesystem::remove("copy.db" + ending);
       if (std::filesystem::exists("market.db" + ending))
         std::filesystem::copy("market.db" + ending, "copy.db" + ending);

@@ -65,7 +65,7 @@ AWorldFileSeedsOnlyANewStore() {
 
 AMistakeInAFilesNameLosesNothing() {
   make_store
-  for file in world.db world.db-wal world.db-shm world.db.lock; do
+  for file in world.db world.db-wal world.db-shm world.db.commit; do
     expect 1 "the capture would replace $file:*" "${stock[@]}" "$anywhere" --store world.db --capture $file
   done
   for file in world.db world.json game.proto; do
@@ -90,6 +90,7 @@ ASecondServerIsRefused() {
   ln -s world.db link.db
   expect 1 'the capture would replace world.db*' "${stock[@]}" "$anywhere" --store world.db --capture link.db
   kill -USR1 "$server"
+  rm -f world.db.*
   expect 1 'cannot use the store link.db: another server is using it' "${stock[@]}" "$anywhere" --store link.db
   expect 1 'cannot serve --admin on *: Address already in use' \
     "${stock[@]}" "$anywhere" --admin "$(await_text server.log 'http://.*' | cut -d/ -f3)"
@@ -100,7 +101,7 @@ ASecondServerIsRefused() {
 AReadOnlyFolderIsRefused() {
   make_store
   mkdir locked empty
-  cp world.db world.db.lock locked
+  cp world.db world.db.commit locked
   mayfly store backup world.db locked/backup.db
   cp "$(command -v mayfly-server)" "$(command -v mayfly)" .
   chmod -R a+rwX .

@@ -8,6 +8,7 @@ mayfly_add_test(hosting_tests
   SOURCES
     durable_test.cpp
     evolution_test.cpp
+    lost_commits_test.cpp
     metrics_test.cpp
     refusal_test.cpp
     saving_test.cpp

@@ -83,10 +83,10 @@ TEST_F(StoreRefusal, ACommitToAFileThatHasBeenDeleted) {
 }
 
 TEST_F(StoreRefusal, RowsThatHaveBeenChangedOrLost) {
-  for (const char* sql :
-       {"UPDATE components SET value = x'0801' WHERE entity = 9 AND component = 1001",
-        "UPDATE entities SET loaded = 0 WHERE id = 9", "DELETE FROM entities WHERE id = 9",
-        "DELETE FROM components WHERE entity = 9", "UPDATE summary SET last_id = 3", "DROP TABLE origins"}) {
+  for (const char* sql : {"UPDATE components SET value = x'0801' WHERE entity = 9 AND component = 1001",
+                          "UPDATE entities SET loaded = 0 WHERE id = 9", "DELETE FROM entities WHERE id = 9",
+                          "DELETE FROM components WHERE entity = 9", "UPDATE summary SET last_id = 3",
+                          "DROP TABLE origins", "DELETE FROM components WHERE entity = 9 AND component = 1001"}) {
     folder.write("world.db", whole);
     tamper(sql);
     EXPECT_THAT(refusal(), HasSubstr("the store world.db is damaged, so restore a backup: ")) << sql;

@@ -82,7 +82,8 @@ TEST_F(StoreTools, AMistakeInAnExportIsPlacedAndNothingIsImported) {
   EXPECT_THAT(import(replaced(good, R"("id": 2)", R"("id": 2, "raw": {"7": "0g"})")), HasSubstr("hexadecimal"));
   EXPECT_THAT(import(replaced(good, R"("format": 1)", R"("format": 2)")), HasSubstr("expected format 1"));
   EXPECT_THAT(import(good.substr(0, good.size() / 2)), ::testing::StartsWith("in.json:"));
-  EXPECT_THAT(on_disk("new.db"), IsEmpty());
+  for (const auto& file : std::filesystem::directory_iterator("."))
+    EXPECT_THAT(file.path().string(), ::testing::Not(HasSubstr("new.db")));
   EXPECT_EQ(import(good), "");
 }
 

@@ -33,6 +33,9 @@ class StoreCommands {
         .add_option("COPY", copy_, "The file to create")
         ->required()
         ->check(file_name);
+
+    add("accept-loss", "Go on with a store that has lost its last commits",
+        [this] { std::cerr << detail::accept_store_loss(order_.store) << '\n'; });
   }
 
  private:

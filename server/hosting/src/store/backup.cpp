@@ -1,6 +1,6 @@
-
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "core/printable.h"
 #include "store/store_error.h"
@@ -23,17 +23,14 @@ void back_up_store(const std::string& store, const std::string& copy) {
     Database database(draft, /*may_create=*/false);
     // A draft that fails is thrown away, and its journal would stay behind.
     database.run_script("PRAGMA journal_mode = OFF");
-    // It holds players' data, so it is no easier to read than the store.
-    fs::permissions(draft, fs::status(store).permissions() | fs::perms::owner_write);
     file.transact([&] {
-      file.check_structure();
-      std::ignore = file.summary();
-      std::ignore = file.origins();
-      file.each_entity([](const StoredEntity& /*checked*/) {});
+      file.check_everything();
       file.database().copy_to(database);
     });
     // With no log it can be read from a read-only volume.
     database.run_script("PRAGMA journal_mode = DELETE");
+    CommitStamp stamp = read_stamp(database);
+    if (std::exchange(stamp.is_in_use, false)) write_stamp(database, stamp);
   });
 }
 

@@ -9,6 +9,11 @@
 #include "store/store_error.h"
 
 namespace mayfly::detail {
+namespace {
+
+constexpr int longest_wait_ms = 5000;
+
+}  // namespace
 
 Database::Rows::Rows(Database& database, sqlite3_stmt* statement)
     : database_(&database), statement_(statement, sqlite3_reset) {}
@@ -47,7 +52,6 @@ Database Database::in_memory() { return {"in memory", ":memory:", /*may_create=*
 
 Database::Database(std::string name, const char* location, bool may_create)
     : name_(std::move(name)), connection_(nullptr, sqlite3_close) {
-  constexpr int longest_wait_ms = 5000;
   sqlite3* opened = nullptr;
   const int status = sqlite3_open_v2(
       location, &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0), nullptr);
@@ -66,8 +70,30 @@ std::uint64_t Database::number(const char* sql) {
   return rows.next() ? rows.number(0) : 0;
 }
 
+void Database::define(const char* name, std::function<void(std::uint64_t)> function) {
+  using Function = decltype(function);
+  const auto call = [](sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+    (*static_cast<Function*>(sqlite3_user_data(context)))(static_cast<std::uint64_t>(sqlite3_value_int64(*arguments)));
+    sqlite3_result_int(context, 1);
+  };
+  check(sqlite3_create_function_v2(connection_.get(), name, 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                   new Function(std::move(function)), call, nullptr, nullptr,
+                                   [](void* own) { delete static_cast<Function*>(own); }));
+}
+
 // After some failures SQLite has done so already, and this does nothing.
 void Database::roll_back() noexcept { sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+
+bool Database::try_to_empty_log() {
+  sqlite3_busy_timeout(connection_.get(), 0);
+  const int status = sqlite3_wal_checkpoint_v2(connection_.get(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  sqlite3_busy_timeout(connection_.get(), longest_wait_ms);
+  return status == SQLITE_OK;
+}
+
+void Database::keep_log_on_close(bool keeps) {
+  check(sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keeps ? 1 : 0, nullptr));
+}
 
 void Database::copy_to(Database& other) {
   if (sqlite3_backup* backup = sqlite3_backup_init(other.connection_.get(), "main", connection_.get(), "main")) {

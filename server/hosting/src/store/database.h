@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -52,7 +53,14 @@ class Database {
   /// The first column of the first row.
   [[nodiscard]] std::uint64_t number(const char* sql);
 
+  /// Lets statements call `name(number)`, which is always true. `name` is a literal.
+  void define(const char* name, std::function<void(std::uint64_t)> function);
+
   void roll_back() noexcept;
+  /// Moves all of the log into the main file, unless that would mean waiting for a reader.
+  [[nodiscard]] bool try_to_empty_log();
+  /// Otherwise the last connection to close moves what it can read of the log into the main file, and deletes it.
+  void keep_log_on_close(bool keeps);
   /// Replaces the other's content with a snapshot of this one.
   void copy_to(Database& other);
   [[nodiscard]] bool is_read_only() const;

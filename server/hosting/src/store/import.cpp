@@ -165,7 +165,11 @@ std::size_t import_store(const ImportOrder& order) {
       count = Importer(file, order, *text).run();
     });
   } catch (const JsonError& error) {
+    file.discard_if_new();
     throw StoreError(ErrorCode::Malformed, describe_mistake(order.source, *text, error));
+  } catch (...) {
+    file.discard_if_new();
+    throw;
   }
   return count;
 }

@@ -1,14 +1,13 @@
 #include "store/store_file.h"
 
-#include <sys/file.h>
-#include <zlib.h>
-
-#include <array>
-#include <cerrno>
 #include <filesystem>
+#include <ranges>
 #include <system_error>
+#include <tuple>
+#include <utility>
 
-#include "core/printable.h"
+#include "core/then.h"
+#include "store/checksum.h"
 #include "store/store_error.h"
 
 namespace mayfly::detail {
@@ -29,63 +28,85 @@ constexpr const char* tables = R"(
                            checksum INTEGER NOT NULL, PRIMARY KEY (entity, component)) WITHOUT ROWID;
 )";
 
-/// SQLite notices damage to its own structures, but not to what they hold.
-std::uint64_t checksum_of(std::initializer_list<std::uint64_t> numbers, std::string_view bytes = "") {
-  uLong sum = 0;
-  for (const std::uint64_t number : numbers) {
-    std::array<Bytef, sizeof number> little_endian{};
-    for (std::size_t byte = 0; byte < sizeof number; ++byte)
-      little_endian[byte] = static_cast<Bytef>(number >> (8 * byte));
-    sum = crc32_z(sum, little_endian.data(), little_endian.size());
+/// A store of an earlier release was made readable by all. One that only a group may read was set so on purpose.
+void make_private(const StorePath& path) {
+  namespace fs = std::filesystem;
+  for (const char* ending : store_endings) {
+    // It may be absent, or another user's.
+    std::error_code ignored;
+    if ((fs::status(path.file(ending), ignored).permissions() & fs::perms::others_all) != fs::perms::none)
+      fs::permissions(path.file(ending), fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                      ignored);
   }
-  return bytes.empty() ? sum : crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 }  // namespace
 
 StoreFile::StoreFile(const std::string& path, Role role)
-    : lock_(role == Role::Writer ? lock(path) : Lock(nullptr, std::fclose)),
-      database_(role == Role::InMemory ? Database::in_memory() : Database(path, role == Role::Writer)) {
-  if (role == Role::Reader) {
-    check_format();
-    database_.run_script("PRAGMA query_only = ON");
-    return;
-  }
-  if (database_.is_read_only())
+    : role_(role),
+      guard_(guard_for(path, role, lock_)),
+      database_(role == Role::InMemory ? Database::in_memory() : Database(path, /*may_create=*/false)) {
+  // Until the store is known to be whole, since a log that is damaged may yet be mended.
+  database_.keep_log_on_close(guard_ && guard_->had_log());
+  if (role != Role::Reader && database_.is_read_only())
     throw StoreError(ErrorCode::FileFailed, "cannot use the store " + name() + ": it is read-only");
   const bool is_blank =
       database_.number("PRAGMA application_id") == 0 && database_.number("SELECT count(*) FROM sqlite_master") == 0;
   if (!is_blank) check_format();
-  database_.run_script(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768;"
-      "PRAGMA journal_size_limit = 67108864");
-  if (is_blank) transact([this] { create_tables(); });
+  if (guard_) check_for_loss(is_blank);
+  if (role != Role::Reader) {
+    start_writing(is_blank);
+    return;
+  }
+  check_format();
+  database_.run_script("PRAGMA query_only = ON");
 }
 
-// On a file of its own, since closing any descriptor of the database would drop the locks that SQLite holds on it.
-auto StoreFile::lock(const std::string& path) -> Lock {
-  std::error_code unknown;
-  const std::filesystem::path real = std::filesystem::weakly_canonical(path, unknown);
-  const auto refusal = [&path](const std::string& cause) {
-    return StoreError(ErrorCode::FileFailed, "cannot use the store " + printable(path) + ": " + cause);
-  };
-  if (unknown) throw refusal(unknown.message());
-  if (std::filesystem::is_directory(real, unknown)) throw refusal("it is a folder");
-  if (std::filesystem::is_other(real, unknown)) throw refusal("it is not a regular file");
-  Lock file(std::fopen((real.string() + ".lock").c_str(), "ae"), std::fclose);
-  if (!file) throw refusal("its lock file cannot be written: " + std::generic_category().message(errno));
-  if (flock(fileno(file.get()), LOCK_EX | LOCK_NB) != 0) {
-    throw refusal(errno == EWOULDBLOCK ? "another server is using it" : std::generic_category().message(errno));
+StoreFile::~StoreFile() {
+  if (!lock_ || !has_committed_) return;
+  try {
+    commit([] {}, /*stays_in_use=*/false);
+  } catch (const StoreError& /*failure*/) {  // NOLINT(bugprone-empty-catch): it then stays as after a crash
   }
-  // SQLite would start afresh, and delete a log that may be all that is left.
-  const auto has_content = [&unknown](const std::string& name) {
-    return std::filesystem::file_size(name, unknown) != 0 && !unknown;
-  };
-  if (!has_content(real.string()) && has_content(real.string() + "-wal")) {
-    throw refusal(
-        "it is missing or empty, but its -wal file is not; restore a backup, or delete that too for a new store");
-  }
-  return file;
+}
+
+std::unique_ptr<CommitGuard> StoreFile::guard_for(const std::string& path, Role role,
+                                                  std::unique_ptr<StoreLock>& lock) {
+  if (role == Role::InMemory) return nullptr;
+  StorePath files(path);
+  if (role == Role::Recoverer && !files.has("")) files.refuse("there is no such file");
+  if (role != Role::Reader) lock = std::make_unique<StoreLock>(files);
+  // Deleting a store is the way to start afresh.
+  if (std::error_code ignored; lock && lock->has_made_file())
+    std::filesystem::remove(files.file(last_commit_ending), ignored);
+  return std::make_unique<CommitGuard>(std::move(files));
+}
+
+void StoreFile::check_for_loss(bool is_blank) {
+  loss_ = guard_->find_loss(database_, is_blank);
+  if (loss_.empty() && !read_stamp(database_).is_in_use) database_.keep_log_on_close(false);
+  if (loss_.empty() || role_ == Role::Recoverer) return;
+  throw StoreError(ErrorCode::Malformed, "the store " + name() + " has lost data: " + loss_ +
+                                             ". Put its files back or restore a backup, or go on with what is left "
+                                             "after `mayfly store accept-loss`");
+}
+
+void StoreFile::start_writing(bool is_blank) {
+  if (guard_) make_private(guard_->path());
+  database_.define("note_removed", [change = row_sum_change_.get()](std::uint64_t checksum) { *change -= checksum; });
+  database_.run_script("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
+  if (is_blank) create_tables();
+  database_.run_script("PRAGMA journal_mode = WAL");
+  // SQLite makes the log at the next read.
+  check_format();
+}
+
+void StoreFile::discard_if_new() {
+  if (!lock_ || !lock_->has_made_file()) return;
+  has_committed_ = false;
+  std::error_code ignored;
+  for (const char* ending : store_endings | std::views::reverse)
+    std::filesystem::remove(guard_->path().file(ending), ignored);
 }
 
 void StoreFile::check_format() {
@@ -100,21 +121,53 @@ void StoreFile::check_format() {
 }
 
 void StoreFile::create_tables() {
-  database_.run_script("PRAGMA application_id = " + std::to_string(application_id) +
+  // A failure leaves the constructor, and closing the connection rolls back.
+  database_.run_script("BEGIN IMMEDIATE; PRAGMA application_id = " + std::to_string(application_id) +
                        "; PRAGMA user_version = " + std::to_string(store_format) + ";" + tables);
   set_summary({});
+  database_.run("COMMIT");
 }
 
 void StoreFile::transact(const std::function<void()>& work) {
+  if (role_ != Role::Reader) {
+    commit(work, /*stays_in_use=*/true);
+    return;
+  }
+  database_.run("BEGIN");
+  run_then(work, [this] { database_.roll_back(); });
+}
+
+void StoreFile::commit(const std::function<void()>& work, bool stays_in_use) {
+  CommitStamp stamp;
+  std::uint64_t last_id = 0;
   try {
-    database_.run(lock_ ? "BEGIN IMMEDIATE" : "BEGIN");
+    database_.run("BEGIN IMMEDIATE");
+    const CommitStamp before = read_stamp(database_);
+    if (guard_ && !has_committed_) {
+      Summary found = summary();
+      found.last_id = guard_->safe_last_id(found.last_id, !loss_.empty());
+      set_summary(found);
+    }
+    *row_sum_change_ = 0;
     work();
-    if (lock_) database_.require_in_place();
+    stamp = {guard_ ? guard_->next_number(before) : before.number + 1, stays_in_use,
+             before.number != 0 ? before.row_sum + *row_sum_change_ : sum_rows()};
+    write_stamp(database_, stamp);
+    last_id = summary().last_id;
+    if (guard_) database_.require_in_place();
     database_.run("COMMIT");
   } catch (...) {
     database_.roll_back();
     throw;
   }
+  has_committed_ = true;
+  database_.keep_log_on_close(false);
+  if (guard_) guard_->record(database_, stamp.number, last_id);
+}
+
+std::uint64_t StoreFile::sum_rows() {
+  return database_.number("SELECT sum(checksum & 0xFFFFFFFF) FROM entities") +
+         database_.number("SELECT sum(checksum & 0xFFFFFFFF) FROM components");
 }
 
 void StoreFile::check_structure() {
@@ -126,6 +179,15 @@ void StoreFile::check_structure() {
   const std::uint64_t stray =
       database_.number("SELECT entity FROM components WHERE entity NOT IN (SELECT id FROM entities)");
   if (stray != 0) database_.refuse_damage("entity " + std::to_string(stray) + " has components, but is not listed");
+  if (const CommitStamp stamp = read_stamp(database_); stamp.number != 0 && stamp.row_sum != sum_rows())
+    database_.refuse_damage("its rows are not those of its last commit");
+}
+
+void StoreFile::check_everything() {
+  check_structure();
+  std::ignore = summary();
+  std::ignore = origins();
+  each_entity([](const StoredEntity& /*checked*/) {});
 }
 
 auto StoreFile::summary() -> Summary {
@@ -138,8 +200,10 @@ auto StoreFile::summary() -> Summary {
 
 void StoreFile::set_summary(const Summary& summary) {
   const auto [last_id, tick, data_version] = summary;
-  database_.run("REPLACE INTO summary (rowid, last_id, tick, data_version, checksum) VALUES (1, ?, ?, ?, ?)", last_id,
-                tick, data_version, checksum_of({last_id, tick, data_version}));
+  database_.run(
+      "INSERT INTO summary (rowid, last_id, tick, data_version, checksum) VALUES (1, ?1, ?2, ?3, ?4) "
+      "ON CONFLICT DO UPDATE SET last_id = ?1, tick = ?2, data_version = ?3, checksum = ?4",
+      last_id, tick, data_version, checksum_of({last_id, tick, data_version}));
 }
 
 auto StoreFile::origins() -> std::vector<Origin> {
@@ -205,21 +269,32 @@ void StoreFile::add(const StoredEntity& entity) {
 
 void StoreFile::put_entity(std::uint64_t id, const std::string& key, bool is_loaded) {
   const std::uint64_t loaded = is_loaded ? 1 : 0;
-  database_.run("REPLACE INTO entities VALUES (?, ?, nullif(CAST(? AS TEXT), ''), ?)", id, loaded, key,
-                checksum_of({id, loaded}, key));
+  const std::uint64_t checksum = checksum_of({id, loaded}, key);
+  database_.run(
+      "INSERT INTO entities VALUES (?1, ?2, nullif(CAST(?3 AS TEXT), ''), ?4) "
+      "ON CONFLICT DO UPDATE SET loaded = ?2, key = excluded.key, checksum = ?4 WHERE note_removed(checksum)",
+      id, loaded, key, checksum);
+  *row_sum_change_ += checksum;
 }
 
 void StoreFile::put_value(std::uint64_t entity, std::uint32_t component, std::string_view value) {
-  database_.run("REPLACE INTO components VALUES (?, ?, ?, ?)", entity, component, value,
-                checksum_of({entity, component}, value));
+  const std::uint64_t checksum = checksum_of({entity, component}, value);
+  database_.run(
+      "INSERT INTO components VALUES (?1, ?2, ?3, ?4) "
+      "ON CONFLICT DO UPDATE SET value = ?3, checksum = ?4 WHERE note_removed(checksum)",
+      entity, component, value, checksum);
+  *row_sum_change_ += checksum;
 }
 
 void StoreFile::erase_entity(std::uint64_t id) {
+  database_.run("SELECT note_removed(checksum) FROM entities WHERE id = ?", id);
+  database_.run("SELECT note_removed(checksum) FROM components WHERE entity = ?", id);
   database_.run("DELETE FROM entities WHERE id = ?", id);
   database_.run("DELETE FROM components WHERE entity = ?", id);
 }
 
 void StoreFile::erase_value(std::uint64_t entity, std::uint32_t component) {
+  database_.run("SELECT note_removed(checksum) FROM components WHERE entity = ? AND component = ?", entity, component);
   database_.run("DELETE FROM components WHERE entity = ? AND component = ?", entity, component);
 }
 

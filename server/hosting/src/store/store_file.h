@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -10,7 +9,9 @@
 #include <vector>
 
 #include "mayfly/reactive/standard.h"
+#include "store/commit_guard.h"
 #include "store/database.h"
+#include "store/store_lock.h"
 
 namespace mayfly::detail {
 
@@ -23,11 +24,12 @@ struct StoredEntity {
   EntityTemplate values{};
 };
 
-/// The tables of a store, which docs/store.md specifies. All of it throws StoreError.
+/// The tables of a store, which docs/store-files.md specifies. All of it throws StoreError.
 class StoreFile {
  public:
-  /// There is one writer at a time, and any number of readers beside it.
-  enum class Role : std::uint8_t { Reader, Writer, InMemory };
+  /// There is one writer at a time, and any number of readers beside it. Only a Recoverer, which is a writer, opens a
+  /// store that has lost commits, and its first transaction accepts the loss.
+  enum class Role : std::uint8_t { Reader, Writer, Recoverer, InMemory };
 
   struct Summary {
     /// No id above it has been used.
@@ -44,6 +46,14 @@ class StoreFile {
 
   /// A writer makes the store if the file is absent or empty.
   StoreFile(const std::string& path, Role role);
+  StoreFile(StoreFile&&) = default;
+  /// A writer notes in the store that it is no longer in use.
+  ~StoreFile();
+
+  /// What a Recoverer found to be lost, in words; empty if nothing was.
+  [[nodiscard]] const std::string& loss() const { return loss_; }
+  /// Deletes the store if this writer has made it.
+  void discard_if_new();
 
   [[nodiscard]] Database& database() { return database_; }
   [[nodiscard]] const std::string& name() const { return database_.name(); }
@@ -51,8 +61,11 @@ class StoreFile {
   /// `work` sees one state of the store, and all of its changes are on disk afterwards, or none.
   void transact(const std::function<void()>& work);
 
-  /// Of the pages and indexes. Each row's checksum is checked when it is read.
+  /// Of the pages and indexes, and that the rows are those of one commit. Each row's checksum is checked when it is
+  /// read.
   void check_structure();
+  /// The same, and reads every row.
+  void check_everything();
 
   [[nodiscard]] Summary summary();
   void set_summary(const Summary& summary);
@@ -76,16 +89,25 @@ class StoreFile {
   void erase_value(std::uint64_t entity, std::uint32_t component);
 
  private:
-  using Lock = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-  static Lock lock(const std::string& path);
+  static std::unique_ptr<CommitGuard> guard_for(const std::string& path, Role role, std::unique_ptr<StoreLock>& lock);
   void check_format();
+  void check_for_loss(bool is_blank);
+  void start_writing(bool is_blank);
   void create_tables();
+  void commit(const std::function<void()>& work, bool stays_in_use);
+  [[nodiscard]] std::uint64_t sum_rows();
   void read_entities(Database::Rows rows, const std::function<void(StoredEntity&)>& visit);
 
-  /// First, so that it outlasts the connection.
-  Lock lock_;
+  Role role_;
+  /// Before the connection, so that it outlasts it. Null for a reader, and in memory.
+  std::unique_ptr<StoreLock> lock_;
+  /// Null in memory.
+  std::unique_ptr<CommitGuard> guard_;
   Database database_;
+  /// What this transaction has added to the sum of the rows' checksums. SQLite has its address.
+  std::unique_ptr<std::uint64_t> row_sum_change_ = std::make_unique<std::uint64_t>();
+  std::string loss_;
+  bool has_committed_ = false;
 };
 
 }  // namespace mayfly::detail

@@ -29,4 +29,7 @@ std::size_t import_store(const ImportOrder& order);
 /// Checks a store, which a server may be using, and copies one state of it.
 void back_up_store(const std::string& store, const std::string& copy);
 
+/// Lets a store that has lost its last commits be used again, if the rest is whole. Returns what it found, in words.
+std::string accept_store_loss(const std::string& store);
+
 }  // namespace mayfly::detail
