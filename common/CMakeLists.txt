@@ -22,6 +22,8 @@ target_link_libraries(mayfly_wire PUBLIC protobuf::libprotobuf)
 target_link_libraries(mayfly_wire PUBLIC "$<BUILD_INTERFACE:tsl::robin_map>")
 
 mayfly_add_library(common
+  src/core/files.cpp
+  src/core/log_output.cpp
   src/core/logger.cpp
   src/core/printable.cpp
   src/ecs/pool.cpp
@@ -44,6 +46,7 @@ mayfly_add_library(common
   src/reactive/write_groups.cpp
   src/replica/block.cpp
   src/replica/datagram.cpp
+  src/replica/decoded_size.cpp
   src/replica/entry_count.cpp
   src/replica/footprint.cpp
   src/replica/held_rows.cpp
@@ -56,10 +59,11 @@ mayfly_add_library(common
   src/timeline/blend.cpp
   src/timeline/track.cpp)
 mayfly_generate_builtin_types(mayfly_common)
-target_link_libraries(mayfly_common PUBLIC mayfly::core mayfly::schema spdlog::spdlog PRIVATE mayfly::wire)
+target_link_libraries(mayfly_common PUBLIC mayfly::core mayfly::schema spdlog::spdlog PRIVATE mayfly::wire Threads::Threads)
 
 mayfly_add_library(capture
   src/capture/capture_file.cpp
+  src/capture/capture_path.cpp
   src/capture/capture_reader.cpp
   src/capture/container.cpp
   src/capture/difference.cpp
@@ -93,8 +97,10 @@ mayfly_add_library(transport
   src/transport/message_stream.cpp
   src/transport/socket_network.cpp
   src/transport/tcp_link.cpp
+  src/transport/tcp_listener.cpp
   src/transport/tls.cpp
   src/transport/tls_link.cpp
+  src/transport/trust.cpp
   src/transport/url.cpp)
 target_include_directories(mayfly_transport SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")
 # Asio picks its allocator by which headers came before it, and its inline functions would be merged with those of a

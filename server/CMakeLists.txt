@@ -11,6 +11,7 @@ mayfly_add_library(server
   src/door/doorway.cpp
   src/door/gatekeeper.cpp
   src/door/grant_what_is_asked.cpp
+  src/door/public_key_forms.cpp
   src/door/token_key.cpp
   src/door/tokens.cpp
   src/host/column_store.cpp

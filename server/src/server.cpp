@@ -1,7 +1,9 @@
 #include "mayfly/server.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <csignal>
 #include <exception>
 #include <utility>
 
@@ -58,6 +60,9 @@ class Server::Impl final : public FrameHooks {
   Result<> run() {
     const Registration signals =
         options_.handle_signals ? network_->watch_signals(stop_signals, [this] { stop(); }) : nullptr;
+    const auto reload = [this] { std::ignore = doorway_.reload_keys(); };
+    const Registration hang_up =
+        options_.handle_signals ? network_->watch_signals(std::array{SIGHUP}, reload) : nullptr;
     if (Result<> listening = listen(); !listening) return listening;
     Loop& loop = scene_.loop();
     while (doorway_.is_open()) {
@@ -252,6 +257,7 @@ void Server::stop_admitting(const std::string& message) {
   impl_->doorway().turn_newcomers_away({DisconnectReason::ServerShutDown, ensure_printable(message)});
 }
 bool Server::admitting() const { return impl_->doorway().is_open() && !impl_->doorway().refusal(); }
+Result<> Server::reload_keys() { return impl_->doorway().reload_keys(); }
 Result<> Server::run() { return impl_->run(); }
 
 void Server::stop() { impl_->stop(); }

@@ -178,7 +178,7 @@ TEST_F(Recording, AFileThatCannotBeMadeIsRefusedAtOnce) {
   EXPECT_MISUSE(rig->add_client({.capture = {.file = "absent/client.mayfly"}}), "cannot write absent/client.mayfly");
 }
 
-TEST_F(Recording, ACaptureReplacesOnlyACaptureOrAnEmptyFile) {
+TEST_F(Recording, Rule39_ACaptureKeepsAnEarlierOneAndRefusesAnyOtherFile) {
   start({.file = "old.mayfly", .keep_last = 10s});
   rig->tick(2);
   ASSERT_TRUE(server().capture().stop());
@@ -190,7 +190,14 @@ TEST_F(Recording, ACaptureReplacesOnlyACaptureOrAnEmptyFile) {
     rig->tick(2);
     ASSERT_TRUE(server().capture().stop());
     EXPECT_EQ(ticks_of("file").second, server().server_tick());
+    EXPECT_EQ(std::filesystem::status("file").permissions(), std::filesystem::perms(0600));
   }
+  std::vector<std::string> kept;
+  for (const auto& entry : std::filesystem::directory_iterator(".")) {
+    if (entry.path().filename().string().starts_with("file-")) kept.push_back(test::ScratchFolder::read(entry.path()));
+  }
+  EXPECT_THAT(kept, ::testing::UnorderedElementsAre(old, newer, old.substr(0, 5)));
+  EXPECT_THAT(log.text(), HasSubstr("the earlier file is now file-2"));
   for (const std::string& bytes : {std::string("x"), old.substr(0, 8) + "another program's frame"}) {
     folder.write("file", bytes);
     for (const Result<>& refused : {server().capture().start("file"), server().capture().save_recent("file")}) {
@@ -199,6 +206,19 @@ TEST_F(Recording, ACaptureReplacesOnlyACaptureOrAnEmptyFile) {
     }
     EXPECT_EQ(test::ScratchFolder::read("file"), bytes);
   }
+}
+
+TEST_F(Recording, Rule39_AFileThatIsBeingWrittenIsRefusedToOthers) {
+  start({.file = "server.mayfly"});
+  std::filesystem::create_symlink("server.mayfly", "link");
+  Client& client = rig->join();
+  for (const char* name : {"server.mayfly", "link"})
+    EXPECT_THAT(client.capture().start(name).error().message, HasSubstr("another capture is being written to it"));
+  rig->tick(3);
+  ASSERT_TRUE(server().capture().stop());
+  EXPECT_EQ(ticks_of("server.mayfly"), std::pair(1, static_cast<int>(server().server_tick())));
+  EXPECT_TRUE(client.capture().start("link"));
+  EXPECT_TRUE(std::filesystem::is_symlink("link"));
 }
 
 TEST_F(Recording, ChangingFilesWithinAFrameLosesNoTick) {

@@ -157,9 +157,9 @@ TEST_F(CaptureTools, DiffFindsAClientThatWasSentSomethingElse) {
   EXPECT_THAT(said.lines, ElementsAre("tick 11, entity 1, game.Health, current: 5 against 6"));
 }
 
-TEST_F(CaptureTools, CutWritesThroughALinkAndKeepsPermissions) {
+TEST_F(CaptureTools, Rule39_CutWritesAPrivateFileAlsoThroughALink) {
   namespace fs = std::filesystem;
-  fs::permissions("ann.mayfly", fs::perms::owner_read | fs::perms::owner_write);
+  fs::permissions("ann.mayfly", fs::perms::others_read, fs::perm_options::add);
   fs::create_symlink("ann.mayfly", "latest");
   tool::cut({.file = "server.mayfly", .to = 12}, "latest", said);
   EXPECT_TRUE(fs::is_symlink("latest"));

@@ -67,6 +67,30 @@ foreach(case ASecondServerIsRefused AReadOnlyFolderIsRefused AFullDiskLosesNothi
     TheAdminTokenGuardsEveryRoute AMistakeInAFilesNameLosesNothing)
   add_end_to_end_test(${case} 90 "${here}/hosting_test.sh" ${case} "${bin}" $<TARGET_FILE:trading_server>)
 endforeach()
+
+foreach(case Rule37_AStoreThatLostItsLogIsRefusedUntilThatIsAccepted Rule39_ARestartKeepsTheCaptureOfTheCrash
+    Rule39_FilesThatHoldAWorldArePrivate Rule39_AKilledBackupLeavesNothingForLong AStoppedCaptureShowsInTheMetrics
+    ALogThatNobodyReadsStopsNeitherTicksNorSigterm ALogThatIsReadAgainSaysHowMuchWasDropped)
+  add_end_to_end_test(${case} 90 "${here}/operations_test.sh" ${case} "${bin}")
+endforeach()
+add_test_on_each_transport(Rule39_NoDescriptorReachesAChildProcess 60 "${here}/operations_test.sh"
+  Rule39_NoDescriptorReachesAChildProcess "${bin}")
+# Over quic:// a client needs no descriptor.
+foreach(transport tcp tls)
+  add_end_to_end_test(WithNoDescriptorsLeftJoinsAreRefusedAndLogged/${transport} 60 env TRANSPORT=${transport}
+    "${here}/operations_test.sh" WithNoDescriptorsLeftJoinsAreRefusedAndLogged "${bin}")
+endforeach()
+
+add_end_to_end_test(NoFormOfAPublicKeyIsASecret 90 "${here}/keys_test.sh" NoFormOfAPublicKeyIsASecret "${bin}" tls)
+foreach(transport IN LISTS transports)
+  if(NOT transport STREQUAL "tcp")
+    foreach(case AnyCertificateOfTheChainCanBeTrusted AnExpiredCertificateKeepsAServerFromStarting
+        SighupReloadsCertificatesAndKeys)
+      add_end_to_end_test(${case}/${transport} 60 "${here}/keys_test.sh" ${case} "${bin}" ${transport})
+    endforeach()
+  endif()
+endforeach()
+
 # Debian's own, which has python3-yaml.
 add_end_to_end_test(Compose 180 /usr/bin/python3 -B "${here}/compose_test.py" "${bin}")
 add_end_to_end_test(Agones 120 /usr/bin/python3 -B "${here}/agones_test.py" "${bin}" $<TARGET_FILE:trading_server>)

@@ -1,5 +1,5 @@
 # Without libFuzzer they are only compiled, so that they are linted and never rot.
-foreach(name block capture client_input server_input)
+foreach(name block capture client_input server_input token_key)
   if(MAYFLY_LIBFUZZER)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -10,3 +10,4 @@ foreach(name block capture client_input server_input)
   target_include_directories(fuzz_${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src" "${Mayfly_SOURCE_DIR}/tests")
   target_link_libraries(fuzz_${name} PRIVATE test_support)
 endforeach()
+target_include_directories(fuzz_token_key PRIVATE "${Mayfly_SOURCE_DIR}/server/src")

@@ -60,6 +60,22 @@ TEST_F(Tls, AWrongCertificateIsRefusedWithTheCause) {
   EXPECT_THAT(objection(elsewhere, trusting(elsewhere), "localhost"), HasSubstr("hostname mismatch"));
   EXPECT_THAT(objection(expired, trusting(expired)), HasSubstr("expired"));
   EXPECT_THAT(log.text(), HasSubstr("did not get in: TLS failed"));
+  EXPECT_THAT(log.text(), ::testing::ContainsRegex("cert.pem expired on .* only clients that pin"));
+  EXPECT_EQ(objection(expired, {.fingerprint = expired.fingerprint}), "");
+}
+
+TEST_F(Tls, EachCertificateOfSeveralWithOneNameIsTrusted) {
+  const Keys second;
+  const Keys expired({"127.0.0.1"}, -1);
+  std::string pems;
+  for (const Keys* each : std::array<const Keys*, 3>{&keys, &expired, &second})
+    pems += test::ScratchFolder::read(each->tls.certificate_file);
+  const TlsTrust all{.authority_file = keys.file("all.pem", pems)};
+  EXPECT_EQ(objection(keys, all), "");
+  EXPECT_EQ(objection(second, all), "");
+  EXPECT_THAT(objection(expired, all), HasSubstr("expired"));
+  EXPECT_THAT(objection(second, all, "localhost"), HasSubstr("hostname mismatch"));
+  EXPECT_THAT(objection(Keys(), all), HasSubstr("not trusted"));
 }
 
 TEST_F(Tls, APinIsAllThatCountsAndMayBeWrittenAsOpensslDoes) {

@@ -1,10 +1,12 @@
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
+#include <spdlog/fmt/bin_to_hex.h>
 
 #include "door/token_checker.h"
 #include "support/keys.h"
 #include "support/misuse.h"
 #include "support/raw_client.h"
+#include "support/seeds.h"
 #include "support/story.h"
 #include "transport/keys.h"
 #include "transport/openssl.h"
@@ -21,7 +23,7 @@ class Tokens : public ::testing::Test {
 
   std::string sign(const std::string& claims, const std::string& header = R"({"alg":"HS256"})") const {
     const std::string text = to_base64url(header) + "." + to_base64url(claims);
-    return text + "." + TokenKey::read(keys.secret, TokenKey::Use::Signing)->sign(text);
+    return text + "." + TokenKey::read_for_signing(keys.secret)->sign(text);
   }
 
   /// The bearer's name, or why it is refused.
@@ -32,9 +34,10 @@ class Tokens : public ::testing::Test {
   }
 
   /// A certificate's key is on the curve that ES256 uses.
-  std::string public_pem() const {
+  std::string public_pem() const { return public_pem_of(keys); }
+  static std::string public_pem_of(const Keys& owner) {
     const detail::openssl::Bio text(BIO_new(BIO_s_mem()));
-    PEM_write_bio_PUBKEY(text.get(), detail::openssl::private_key_in(*detail::read_key(keys.tls.key)).get());
+    PEM_write_bio_PUBKEY(text.get(), detail::openssl::private_key_in(*detail::read_key(owner.tls.key)).get());
     char* bytes = nullptr;
     const auto size = static_cast<std::size_t>(BIO_get_mem_data(text.get(), &bytes));
     return {bytes, size};
@@ -55,6 +58,54 @@ TEST_F(Tokens, OneIsValidFromItsStartToItsExpiryWithTheLeeway) {
   EXPECT_EQ(verdict(token, 970s), "ann");
   EXPECT_EQ(verdict(token, 2030s), "ann");
   EXPECT_EQ(verdict(token, 2031s), "the token has expired");
+}
+
+TEST_F(Tokens, TimesInMillisecondsAreRefused) {
+  EXPECT_THAT(verdict(sign(R"({"sub":"ann","aud":"game","exp":1767225600000})")), HasSubstr("exp in milliseconds"));
+  EXPECT_THAT(verdict(sign(R"({"sub":"ann","aud":"game","exp":2000,"nbf":1.7e12})")), HasSubstr("nbf in milliseconds"));
+  EXPECT_EQ(verdict(sign(R"({"sub":"ann","aud":"game","exp":253402300799})")), "ann");
+}
+
+TEST_F(Tokens, EveryPemInAKeyFileCounts) {
+  const Keys next;
+  policy.keys = {{keys.file("both.pem", "# old\n" + public_pem() + "# new\n" + public_pem_of(next))}};
+  EXPECT_EQ(verdict(*mint_token(keys.tls.key, {{"ann"}, "game"})), "ann");
+  EXPECT_EQ(verdict(*mint_token(next.tls.key, {{"bob"}, "game"})), "bob");
+
+  const std::string private_pem = *detail::read_key(next.tls.key);
+  for (const std::string& second : {private_pem, public_pem_of(next).substr(0, 80)})
+    EXPECT_THAT(problem_with(public_pem() + second), HasSubstr("PEM block 2 is not a P-256 public key"));
+  const KeySource two{keys.file("two.pem", *detail::read_key(keys.tls.key) + "\n" + private_pem)};
+  EXPECT_THAT(mint_token(two, {{"ann"}, "game"}).error().message, HasSubstr("several private keys"));
+}
+
+TEST_F(Tokens, NoRandomSecretIsTakenForAPublicKey) {
+  for (const std::uint32_t seed : seeds(500)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Dice dice(seed);
+    std::string bytes(static_cast<std::size_t>(32 + dice.below(100)), '\0');
+    for (char& byte : bytes) byte = static_cast<char>(dice.below(256));
+    ASSERT_EQ(problem_with(to_base64url(bytes)), "");
+    ASSERT_EQ(problem_with(fmt::format("{:sn}", spdlog::to_hex(bytes))), "");
+  }
+}
+
+TEST_F(Tokens, AReloadTakesNewKeysAndKeepsTheOldIfTheyAreUnfit) {
+  Log log;
+  Rig rig(game::schema(), {.tokens = policy, .logger = log.logger()});
+  const std::string old_token = keys.token("ann");
+  const Client& ann = rig.join({.token = old_token});
+  std::ignore = keys.file("secret", "short");
+  EXPECT_THAT(rig.server().reload_keys().error().message, HasSubstr("under 32 bytes"));
+  EXPECT_THAT(log.text(), HasSubstr("did not reload the token keys"));
+  std::ignore = keys.file("secret", Keys::secret_text);
+  EXPECT_NO_THROW(rig.join({.token = keys.token("bob")}));
+
+  std::ignore = keys.file("secret", std::string(32, 'n'));
+  ASSERT_TRUE(rig.server().reload_keys());
+  EXPECT_NO_THROW(rig.join({.token = keys.token("cat")}));
+  EXPECT_MISUSE(rig.join({.token = old_token}), "not signed with a key");
+  EXPECT_EQ(ann.state(), ClientState::Connected);
 }
 
 TEST_F(Tokens, TheAudienceMustBeOursOrListUs) {

@@ -1,11 +1,11 @@
 #include "capture/capture_file.h"
 
 #include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "capture/capture_error.h"
+#include "capture/capture_path.h"
 #include "capture/records.h"
 #include "core/printable.h"
 
@@ -17,21 +17,10 @@ std::string pack_header(const capture::Header& header, ChunkPacker& packer) {
   return packer.pack(content);
 }
 
-void require_replaceable(const std::string& path) {
-  // Reading a pipe or a device would take from it.
-  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return;
-  const std::string lead = lead_of_any_version();
-  std::string start(lead.size(), '\0');
-  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
-  if (lead.starts_with(start)) return;
-  throw CaptureError(ErrorCode::FileFailed,
-                     "cannot write " + printable(path) + ": it exists and is not a capture, so it is left as it is");
-}
-
-CaptureFile::CaptureFile(const std::string& path) : name_(printable(path)), file_(nullptr, std::fclose) {
-  require_replaceable(path);
-  file_.reset(std::fopen(path.c_str(), "wb"));
-  if (!file_) fail();
+CaptureFile::CaptureFile(const std::string& path) : name_(printable(path)) {
+  ClaimedPath claimed = claim_capture_path(path);
+  file_ = std::move(claimed.file);
+  earlier_ = printable(claimed.earlier);
 }
 
 void CaptureFile::write_header(const capture::Header& header, ChunkPacker& packer) {

@@ -1,27 +1,26 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
-#include <memory>
 #include <string>
 #include <string_view>
 
 #include "capture/container.h"
 #include "capture/indexer.h"
+#include "core/files.h"
 
 namespace mayfly::detail {
 
 /// The chunk that follows the lead.
 std::string pack_header(const capture::Header& header, ChunkPacker& packer);
 
-/// Throws CaptureError if `path` holds something other than a capture, which a slip in a name must not destroy.
-void require_replaceable(const std::string& path);
-
 /// A capture that is being written. It throws CaptureError, after which the file is one that was cut short.
 class CaptureFile {
  public:
-  /// Creates the file, or empties one that may be replaced.
+  /// Creates the file. A capture that is there already is renamed.
   explicit CaptureFile(const std::string& path);
+
+  /// That capture's new name, safe to print; empty if there was none.
+  [[nodiscard]] const std::string& earlier() const { return earlier_; }
 
   void write_header(const capture::Header& header, ChunkPacker& packer);
   /// For a record that the next chunk will hold.
@@ -37,7 +36,8 @@ class CaptureFile {
   [[noreturn]] void fail() const;
 
   std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::string earlier_;
+  OpenFile file_;
   std::uint64_t size_ = 0;
   Indexer indexer_;
 };

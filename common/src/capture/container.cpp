@@ -101,9 +101,11 @@ ChunkReader::ChunkReader(const std::string& path, const std::string& name)
     : name_(name.empty() ? printable(path) : name), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   std::error_code error;
   file_->size = std::filesystem::file_size(path, error);
-  if (!error) file_->stream.open(path, std::ios::binary);
+  if (!error) file_->stream = open_to_read(path);
   if (!error && !file_->stream) error.assign(errno, std::generic_category());
   if (error) throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + ": " + error.message());
+  // A buffer would hide that another process has changed the file.
+  std::setvbuf(file_->stream.get(), nullptr, _IONBF, 0);
 
   const std::string expected = capture_lead();
   const std::string_view lead = bytes_at(0, expected.size());
@@ -122,10 +124,7 @@ ChunkReader::ChunkReader(const std::string& path, const std::string& name)
                                                std::to_string(capture_version) + ": use a newer Mayfly");
 }
 
-void ChunkReader::measure() {
-  file_->stream.clear();
-  if (file_->stream.seekg(0, std::ios::end)) file_->size = static_cast<std::uint64_t>(file_->stream.tellg());
-}
+void ChunkReader::measure() { file_->size = size_of_file(file_->stream.get()); }
 
 std::optional<std::uint64_t> ChunkReader::read(std::uint64_t offset, std::uint64_t limit, std::string& content) {
   if (offset >= limit) return std::nullopt;
@@ -180,9 +179,7 @@ void ChunkReader::refuse_damage(std::uint64_t offset, std::string_view cause) co
 std::string_view ChunkReader::bytes_at(std::uint64_t offset, std::uint64_t count) {
   count = std::min(count, size() - std::min(offset, size()));
   if (count > buffer_.size()) buffer_.resize(count);
-  file_->stream.clear();
-  file_->stream.seekg(static_cast<std::streamoff>(offset));
-  if (!file_->stream.read(buffer_.data(), static_cast<std::streamsize>(count))) {
+  if (!seek(file_->stream.get(), offset) || std::fread(buffer_.data(), 1, count, file_->stream.get()) != count) {
     throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + " at byte " + std::to_string(offset));
   }
   return {buffer_.data(), count};

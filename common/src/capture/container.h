@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <fstream>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "core/files.h"
 
 struct ZSTD_CCtx_s;
 struct ZSTD_DCtx_s;
@@ -69,7 +70,7 @@ class ChunkReader {
 
  private:
   struct File {
-    std::ifstream stream;
+    OpenFile stream;
     std::uint64_t size = 0;
   };
 

@@ -17,9 +17,11 @@
 namespace mayfly::detail {
 namespace {
 
-Result<std::shared_ptr<CaptureFile>> create_capture(const std::string& path) {
+Result<std::shared_ptr<CaptureFile>> create_capture(const std::string& path, spdlog::logger& logger) {
   try {
-    return std::make_shared<CaptureFile>(path);
+    auto file = std::make_shared<CaptureFile>(path);
+    if (!file->earlier().empty()) logger.info("the earlier {} is now {}", printable(path), file->earlier());
+    return file;
   } catch (const CaptureError& failure) {
     return failure.error();
   }
@@ -54,7 +56,7 @@ Result<> Recorder::start(const std::string& file) {
   if (Result<> allowed = check_start(); !allowed) return allowed;
   hear_failures();
   if (running()) return Error{ErrorCode::InvalidArgument, "already capturing to " + printable(file_name_)};
-  const Result<std::shared_ptr<CaptureFile>> created = create_capture(file);
+  const Result<std::shared_ptr<CaptureFile>> created = create_capture(file, logger_);
   if (!created) return created.error();
 
   launch();
@@ -106,7 +108,7 @@ Result<> Recorder::save_recent(const std::string& file) {
   if (running() && std::filesystem::equivalent(file, file_name_, unknown)) {
     return Error{ErrorCode::InvalidArgument, "already capturing to " + printable(file_name_)};
   }
-  const Result<std::shared_ptr<CaptureFile>> created = create_capture(file);
+  const Result<std::shared_ptr<CaptureFile>> created = create_capture(file, logger_);
   if (!created) return created.error();
   logger_.info("saving the recent past to {}", printable(file));
   waiting_saves_.push_back(*created);
@@ -156,7 +158,9 @@ void Recorder::poll() {
   // Many processes may share the folder.
   const std::string name = "flight-" + time_stamp() + "-" + random_id().substr(0, 6) + ".mayfly";
   const Result<> saved = save_recent((std::filesystem::path(options_.save_folder) / name).string());
-  if (!saved) logger_.error("{}", saved.error().message);
+  if (saved) return;
+  logger_.error("{}", saved.error().message);
+  ++failure_count_;
 }
 
 void Recorder::add(const capture::Record& record) {
@@ -224,6 +228,7 @@ void Recorder::hear_failures() {
   for (const auto& [loss, error] : thread_->take_failures()) {
     const bool is_save = loss == Scribe::Loss::Save;
     logger_.error("{}: {}", is_save ? "the recent past was not saved" : "the capture has stopped", error.message);
+    ++failure_count_;
     if (first_failure_) first_failure_ = error;
     if (!is_save) is_running_ = false;
     if (loss != Scribe::Loss::Everything) continue;

@@ -32,6 +32,10 @@ class Recorder : public Capture {
   Result<> save_recent(const std::string& file) final;
   Result<> flush() final;
 
+  // For the metrics.
+  [[nodiscard]] bool keeps_recent() const { return keeps_recent_; }
+  [[nodiscard]] std::uint64_t failure_count() const { return failure_count_; }
+
   /// Starts what the options ask for, unless that has been done.
   Result<> follow_options();
   /// Records for an inspector, for as long as the result is kept.
@@ -103,6 +107,7 @@ class Recorder : public Capture {
   std::vector<std::weak_ptr<ChunkFeed>> feeds_;
   std::atomic<bool> is_save_wanted_ = false;
   Result<> first_failure_;
+  std::uint64_t failure_count_ = 0;
 };
 
 }  // namespace mayfly::detail

@@ -2,19 +2,20 @@
 
 #include <array>
 #include <cerrno>
-#include <fstream>
 #include <system_error>
+
+#include "core/files.h"
 
 namespace mayfly::detail {
 
 Result<std::string> read_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
+  const OpenFile file = open_to_read(path);
   std::string bytes;
   std::array<char, std::size_t{64} * 1024> chunk{};
-  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
-    bytes.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
+  while (file && std::ferror(file.get()) == 0) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+    if (std::feof(file.get()) != 0) return bytes;
   }
-  if (file.eof()) return bytes;
   return Error{ErrorCode::InvalidArgument, path + ": " + std::generic_category().message(errno)};
 }
 

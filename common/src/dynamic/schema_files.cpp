@@ -9,6 +9,7 @@
 #include <map>
 #include <utility>
 
+#include "core/letter_case.h"
 #include "dynamic/builtin_protos.h"
 #include "dynamic/read_file.h"
 #include "schema/descriptor_set.h"
@@ -27,7 +28,7 @@ using Text = absl::string_view;
 using Text = const std::string&;
 #endif
 
-bool is_source(const std::string& path) { return path.ends_with(".proto"); }
+bool is_source(const std::string& path) { return lower_case(path).ends_with(".proto"); }
 
 /// The built-in files, and then the disk. It also gathers the parser's errors, under the names that files have there.
 class Sources final : public protobuf::compiler::SourceTree, public protobuf::compiler::MultiFileErrorCollector {

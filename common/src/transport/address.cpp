@@ -4,6 +4,8 @@
 #include <asio/ip/network_v6.hpp>
 #include <optional>
 
+#include "core/letter_case.h"
+
 namespace mayfly::detail {
 namespace {
 
@@ -20,7 +22,7 @@ std::optional<asio::ip::address> parse_address(const std::string& host) {
 
 bool is_loopback(const std::string& host) {
   const std::optional<asio::ip::address> address = parse_address(host);
-  return address ? address->is_loopback() : host == "localhost";
+  return address ? address->is_loopback() : lower_case(host) == "localhost";
 }
 
 std::string subscriber_of(const std::string& host) {

@@ -24,10 +24,10 @@ class Conditioner final : public Network {
   [[nodiscard]] Traffic total_traffic() const override { return inner_->total_traffic(); }
 
   Result<Listener> listen(const Url& url, OnAccept on_accept, const Tls* tls) override {
-    return inner_->listen(
-        url,
-        [this, on_accept = std::move(on_accept)](std::shared_ptr<Link> link) { on_accept(condition(std::move(link))); },
-        tls);
+    const auto accept = [this, on_accept = std::move(on_accept)](const std::shared_ptr<Link>& link) {
+      on_accept(link->lacks_descriptor ? link : condition(link));
+    };
+    return inner_->listen(url, accept, tls);
   }
 
   std::shared_ptr<Link> connect(const Url& url, const Tls* tls) override {

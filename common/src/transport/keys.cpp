@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <stdexcept>
 
 #include "core/byte_order_mark.h"
+#include "core/files.h"
 #include "core/printable.h"
 #include "transport/openssl.h"
 
@@ -43,15 +43,15 @@ Result<std::string> read_whole(const KeySource& source) {
       return Error{ErrorCode::InvalidArgument, "cannot read " + describe(source) + ": it is not set"};
     return value;
   }
-  std::ifstream file(source.file, std::ios::binary);
   std::string text(max_key_file_bytes + 1, '\0');
-  file.read(text.data(), std::ssize(text));
-  if (file.good()) return Error{ErrorCode::LimitExceeded, describe(source) + " is over 64 KiB, which no key is"};
-  if (!file.eof()) {
+  const OpenFile file = open_to_read(source.file);
+  if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0) {
     const std::string cause = std::generic_category().message(errno);
     return Error{ErrorCode::FileFailed, "cannot read " + describe(source) + ": " + cause};
   }
-  return text.substr(0, static_cast<std::size_t>(file.gcount()));
+  if (text.size() <= max_key_file_bytes) return text;
+  return Error{ErrorCode::LimitExceeded, describe(source) + " is over 64 KiB, which no key is"};
 }
 
 }  // namespace

@@ -82,6 +82,8 @@ class Link {
   bool established = false;
   /// It has died, and its stream is waiting for another.
   bool is_abandoned = false;
+  /// It was accepted only to be told that the process has no file descriptor for it, and ends after OnAccept.
+  bool lacks_descriptor = false;
   /// Why no more input will come.
   std::optional<std::string> end;
 };
@@ -98,6 +100,8 @@ class Network {
     /// With the port that was chosen, if 0 was asked for.
     Url url;
     Registration registration;
+    /// For quic://: the certificate for the connections that come from now on. A failure changes nothing.
+    std::function<Result<>(const Tls&)> replace_tls{};
   };
   using OnAccept = std::function<void(std::shared_ptr<Link>)>;
 

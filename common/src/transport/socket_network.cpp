@@ -1,8 +1,6 @@
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
-#include <asio/ip/tcp.hpp>
 #include <asio/signal_set.hpp>
-#include <asio/steady_timer.hpp>
 #include <cassert>
 #include <csignal>
 #include <utility>
@@ -12,66 +10,18 @@
 #include "transport/network.h"
 #include "transport/quic/quic.h"
 #include "transport/tcp_link.h"
+#include "transport/tcp_listener.h"
 #include "transport/tls.h"
 
 namespace mayfly::detail {
 namespace {
 
-using asio::ip::tcp;
 using namespace std::chrono_literals;
 
 /// How long a peer that is being destroyed waits for its goodbyes to be taken.
 constexpr Duration longest_farewell = 250ms;
 
-constexpr std::size_t accepts_between_pauses = 32;
-
 constexpr std::string_view no_quic = "this Mayfly was built without quic:// (MAYFLY_WITH_QUIC)";
-
-class TcpListener : public std::enable_shared_from_this<TcpListener> {
- public:
-  TcpListener(asio::io_context& io, LinkCounters counters, Network::OnAccept on_accept)
-      : io_(io), acceptor_(io), retry_(io), counters_(counters), on_accept_(std::move(on_accept)) {}
-
-  /// Returns the port, and throws std::system_error.
-  std::uint16_t open(const Url& url) {
-    const tcp::endpoint endpoint = *tcp::resolver(io_).resolve(url.host, std::to_string(url.port)).begin();
-    acceptor_ = tcp::acceptor(io_, endpoint, /*reuse_addr=*/true);
-    accept();
-    return acceptor_.local_endpoint().port();
-  }
-
- private:
-  void accept() {
-    auto link = std::make_shared<TcpLink>(io_, counters_);
-    acceptor_.async_accept(link->socket(), [weak = weak_from_this(), link](std::error_code error) {
-      const auto self = weak.lock();
-      if (!self) return;
-      if (error) {
-        // Trying again at once would spin while the process is out of descriptors.
-        self->accept_after(100ms);
-        return;
-      }
-      link->start();
-      self->on_accept_(link);
-      // Without a pause, a flood of connections would keep a poll from ever returning.
-      ++self->accepted_count_ % accepts_between_pauses != 0 ? self->accept() : self->accept_after(10ms);
-    });
-  }
-
-  void accept_after(Duration pause) {
-    retry_.expires_after(pause);
-    retry_.async_wait([weak = weak_from_this()](std::error_code /*error*/) {
-      if (const auto self = weak.lock()) self->accept();
-    });
-  }
-
-  asio::io_context& io_;
-  tcp::acceptor acceptor_;
-  asio::steady_timer retry_;
-  LinkCounters counters_;
-  Network::OnAccept on_accept_;
-  std::size_t accepted_count_ = 0;
-};
 
 void await_signal(const std::shared_ptr<asio::signal_set>& signals, std::function<void()> on_signal) {
   signals->async_wait(

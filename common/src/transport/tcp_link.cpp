@@ -1,8 +1,9 @@
 #include "transport/tcp_link.h"
 
-#include <asio/connect.hpp>
 #include <atomic>
 #include <utility>
+
+#include "core/files.h"
 
 namespace mayfly::detail {
 namespace {
@@ -17,22 +18,33 @@ constexpr std::size_t max_discarded_bytes = std::size_t{1} << 20U;
 TcpLink::TcpLink(asio::io_context& io, LinkCounters counters) : socket_(io), linger_(io), counters_(counters) {}
 
 void TcpLink::connect(const Url& url) {
-  const auto on_connected = [self = shared_from_this()](std::error_code error, const tcp::endpoint& /*endpoint*/) {
-    error || self->end ? self->finish(error) : self->start();
-  };
   // An address skips the resolver, which would start a thread and keep it.
   std::error_code is_name;
   if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
-    socket_.async_connect({host, url.port}, [on_connected](std::error_code error) { on_connected(error, {}); });
+    connect_to_any({{host, url.port}}, {});
     return;
   }
   const auto resolver = std::make_shared<tcp::resolver>(socket_.get_executor());
-  resolver->async_resolve(url.host, std::to_string(url.port),
-                          [self = shared_from_this(), resolver, on_connected](
-                              std::error_code error, const tcp::resolver::results_type& endpoints) {
-                            error || self->end ? self->finish(error)
-                                               : asio::async_connect(self->socket_, endpoints, on_connected);
-                          });
+  resolver->async_resolve(
+      url.host, std::to_string(url.port),
+      [self = shared_from_this(), resolver](std::error_code error, const tcp::resolver::results_type& endpoints) {
+        self->connect_to_any({endpoints.begin(), endpoints.end()}, error);
+      });
+}
+
+// Asio's own loop would open each socket out of reach of close_on_exec().
+void TcpLink::connect_to_any(std::deque<tcp::endpoint> endpoints, std::error_code last_error) {
+  if (endpoints.empty() || end) {
+    finish(last_error);
+    return;
+  }
+  const tcp::endpoint endpoint = endpoints.front();
+  endpoints.pop_front();
+  socket_.close(last_error);
+  socket_.async_connect(endpoint, [self = shared_from_this(), rest = std::move(endpoints)](std::error_code error) {
+    error || self->end ? self->connect_to_any(rest, error) : self->start();
+  });
+  if (socket_.is_open()) close_on_exec(socket_.native_handle());
 }
 
 void TcpLink::start() {

@@ -4,6 +4,7 @@
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 #include <asio/steady_timer.hpp>
+#include <deque>
 #include <memory>
 
 #include "transport/link_counters.h"
@@ -27,6 +28,7 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
   void abort() override;
 
  private:
+  void connect_to_any(std::deque<asio::ip::tcp::endpoint> endpoints, std::error_code last_error);
   void on_read(std::error_code error, std::size_t size);
   void finish(std::error_code error);
 

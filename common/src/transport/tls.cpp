@@ -10,15 +10,10 @@
 #include "transport/keys.h"
 #include "transport/openssl.h"
 #include "transport/tls_link.h"
+#include "transport/trust.h"
 
 namespace mayfly::detail {
 namespace {
-
-int check_pin(X509_STORE_CTX* store, void* fingerprint) {
-  if (openssl::fingerprint_of(X509_STORE_CTX_get0_cert(store)) == *static_cast<std::string*>(fingerprint)) return 1;
-  X509_STORE_CTX_set_error(store, X509_V_ERR_APPLICATION_VERIFICATION);
-  return 0;
-}
 
 /// As fingerprint_of() has it, from how `openssl x509 -fingerprint` does too.
 Result<std::string> tidy_fingerprint(std::string text) {
@@ -45,20 +40,17 @@ std::string text_from(Write write) {
   return {bytes, static_cast<std::size_t>(size)};
 }
 
-void free_certificates(STACK_OF(X509) * certificates) { sk_X509_pop_free(certificates, X509_free); }
-
 }  // namespace
 
-Tls::Tls(std::string fingerprint) : pinned_(std::make_shared<std::string>(std::move(fingerprint))) {
+Tls::Tls() : trust_(std::make_shared<Trust>()) {
   ERR_clear_error();
-  context_.reset(SSL_CTX_new(TLS_method()), [pinned = pinned_](SSL_CTX* context) { SSL_CTX_free(context); });
+  context_.reset(SSL_CTX_new(TLS_method()), [trust = trust_](SSL_CTX* context) { SSL_CTX_free(context); });
   if (!context_) throw std::runtime_error("cannot start OpenSSL: " + openssl::take_error());
   SSL_CTX_set_min_proto_version(context_.get(), TLS1_3_VERSION);
   // A session is resumed by Mayfly's own means, so nothing need be kept of a past handshake.
   SSL_CTX_set_num_tickets(context_.get(), 0);
   SSL_CTX_set_session_cache_mode(context_.get(), SSL_SESS_CACHE_OFF);
   SSL_CTX_set_default_passwd_cb(context_.get(), openssl::no_passphrase);
-  if (!pinned_->empty()) SSL_CTX_set_cert_verify_callback(context_.get(), check_pin, pinned_.get());
 }
 
 Result<Tls> Tls::for_server(const TlsCredentials& credentials) {
@@ -90,18 +82,38 @@ Result<Tls> Tls::for_client(const TlsTrust& trust) {
   if (is_pinned && !trust.authority_file.empty()) {
     return Error{ErrorCode::InvalidArgument, "trust either an authority or a fingerprint, and not both"};
   }
-  Result<std::string> fingerprint = is_pinned ? tidy_fingerprint(trust.fingerprint) : std::string();
-  if (!fingerprint) return fingerprint.error();
-  Tls tls(std::move(*fingerprint));
+  Tls tls;
   SSL_CTX* context = tls.context_.get();
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
-  if (trust.authority_file.empty()) {
-    if (!is_pinned) SSL_CTX_set_default_verify_paths(context);
-  } else if (SSL_CTX_load_verify_file(context, trust.authority_file.c_str()) != 1) {
+  SSL_CTX_set_cert_verify_callback(
+      context, [](X509_STORE_CTX* chain, void* own) { return static_cast<Trust*>(own)->verify(chain); },
+      tls.trust_.get());
+  if (is_pinned) {
+    Result<std::string> fingerprint = tidy_fingerprint(trust.fingerprint);
+    if (!fingerprint) return fingerprint.error();
+    tls.trust_->fingerprint = std::move(*fingerprint);
+  } else if (trust.authority_file.empty()) {
+    SSL_CTX_set_default_verify_paths(context);
+  } else if (SSL_CTX_load_verify_file(context, trust.authority_file.c_str()) == 1) {
+    tls.trust_->anchors.reset(X509_STORE_get1_all_certs(SSL_CTX_get_cert_store(context)));
+  } else {
     return Error{ErrorCode::FileFailed,
                  "cannot read PEM certificates from " + printable(trust.authority_file) + ": " + openssl::take_error()};
   }
   return tls;
+}
+
+Tls::Validity Tls::validity() const {
+  X509* certificate = SSL_CTX_get0_certificate(context_.get());
+  const auto time_of = [](const ASN1_TIME* time) {
+    int days = 0;
+    int seconds = 0;
+    ASN1_TIME_diff(&days, &seconds, nullptr, time);
+    return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()) + std::chrono::days{days} +
+           std::chrono::seconds{seconds};
+  };
+  return {time_of(X509_get0_notBefore(certificate)), time_of(X509_get0_notAfter(certificate)),
+          X509_self_signed(certificate, /*verify_signature=*/0) == 1};
 }
 
 std::shared_ptr<Link> Tls::accept(std::shared_ptr<Link> link) const {
@@ -138,13 +150,13 @@ Tls::Pems Tls::pems() const {
 
 Result<> Tls::verify(std::span<const std::string_view> chain, const std::string& host) const {
   const auto refusal = [](int verdict) { return Error{ErrorCode::ConnectFailed, openssl::describe_verdict(verdict)}; };
-  const std::unique_ptr<STACK_OF(X509), openssl::Free<free_certificates>> certificates(sk_X509_new_null());
+  const openssl::Certificates certificates(sk_X509_new_null());
   for (const std::string_view der : chain) {
     X509* certificate = d2i_X509_bio(openssl::reader_of(der).get(), nullptr);
     if (certificate == nullptr) return refusal(X509_V_ERR_UNSPECIFIED);
     sk_X509_push(certificates.get(), certificate);
   }
-  const std::unique_ptr<X509_STORE_CTX, openssl::Free<X509_STORE_CTX_free>> store(X509_STORE_CTX_new());
+  const openssl::Verification store(X509_STORE_CTX_new());
   if (chain.empty() || X509_STORE_CTX_init(store.get(), SSL_CTX_get_cert_store(context_.get()),
                                            sk_X509_value(certificates.get(), 0), certificates.get()) != 1) {
     return refusal(X509_V_ERR_UNSPECIFIED);
@@ -153,7 +165,7 @@ Result<> Tls::verify(std::span<const std::string_view> chain, const std::string&
   X509_VERIFY_PARAM* checks = X509_STORE_CTX_get0_param(store.get());
   X509_VERIFY_PARAM_set_auth_level(checks, SSL_CTX_get_security_level(context_.get()));
   if (!expect_host(checks, host)) return refusal(X509_V_ERR_HOSTNAME_MISMATCH);
-  if ((pinned_->empty() ? X509_verify_cert(store.get()) : check_pin(store.get(), pinned_.get())) == 1) return {};
+  if (trust_->verify(store.get()) == 1) return {};
   return refusal(X509_STORE_CTX_get_error(store.get()));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,11 +13,21 @@ struct ssl_ctx_st;
 
 namespace mayfly::detail {
 
+struct Trust;
+
 /// One side's settings for TLS 1.3. Copies share them.
 class Tls {
  public:
   static Result<Tls> for_server(const TlsCredentials& credentials);
   static Result<Tls> for_client(const TlsTrust& trust);
+
+  struct Validity {
+    std::chrono::sys_seconds from;
+    std::chrono::sys_seconds until;
+    bool is_self_signed;
+  };
+  /// Of a server's own certificate.
+  [[nodiscard]] Validity validity() const;
 
   // The result is established once the handshake is over.
   [[nodiscard]] std::shared_ptr<Link> accept(std::shared_ptr<Link> link) const;
@@ -33,10 +44,9 @@ class Tls {
   [[nodiscard]] Result<> verify(std::span<const std::string_view> chain, const std::string& host) const;
 
  private:
-  /// Empty if no certificate is pinned.
-  explicit Tls(std::string fingerprint = {});
+  Tls();
 
-  std::shared_ptr<std::string> pinned_;
+  std::shared_ptr<Trust> trust_;
   std::shared_ptr<ssl_ctx_st> context_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/letter_case.h"
 #include "core/printable.h"
 
 namespace mayfly::detail {
@@ -15,7 +16,7 @@ Result<Url> Url::parse(std::string_view text) {
 
   const std::size_t scheme_end = text.find("://");
   if (scheme_end == std::string_view::npos) return refuse("it must start with a scheme");
-  const std::string_view scheme = text.substr(0, scheme_end);
+  const std::string scheme = lower_case(text.substr(0, scheme_end));
   if (scheme != "tcp" && scheme != "tls" && scheme != "quic") return refuse("the scheme must be tcp, tls or quic");
 
   std::string_view rest = text.substr(scheme_end + 3);
@@ -32,7 +33,7 @@ Result<Url> Url::parse(std::string_view text) {
   const auto is_odd = [](char letter) { return letter <= ' ' || letter > '~' || letter == '/' || letter == '@'; };
   if (host.empty() || std::ranges::any_of(host, is_odd)) return refuse("it needs a host name or address");
 
-  Url url{std::string(scheme), std::string(host)};
+  Url url{scheme, std::string(host)};
   const char* port_end = rest.data() + rest.size();
   const auto [parsed_end, error] = std::from_chars(rest.data() + colon + 1, port_end, url.port);
   if (error != std::errc{} || parsed_end != port_end) return refuse("it must end with a port from 0 to 65535");

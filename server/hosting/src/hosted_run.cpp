@@ -2,6 +2,8 @@
 
 #include <spdlog/logger.h>
 
+#include <array>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
@@ -15,6 +17,7 @@
 #include "metrics.h"
 #include "seeding.h"
 #include "server_access.h"
+#include "store/store_path.h"
 
 namespace mayfly::detail {
 namespace {
@@ -35,6 +38,8 @@ class HostedRun {
     if (metrics_) ServerAccess::watch(server, *metrics_);
     std::optional<Drain> drain;
     if (options_.server.handle_signals) drain.emplace(server, options_.drain_time);
+    const Registration hang_up = options_.server.handle_signals ? reload_on_hang_up(server) : nullptr;
+    if (metrics_) metrics_->watch(ServerAccess::hub(server).recorder());
     if (Result<> filled = fill_world(server); !filled) return filled;
     if (set_up) set_up(server);
     if (Result<> listening = server.listen(); !listening) return listening;
@@ -52,7 +57,6 @@ class HostedRun {
     ServerOptions options = options_.server;
     options.handle_signals = false;
     if (options.capture.build_id.empty()) options.capture.build_id = options_.version;
-    // Or a server that is restarted after a crash would replace the capture that shows why.
     const std::string_view placeholder = "{time}";
     if (const std::size_t start = options.capture.file.find(placeholder); start != std::string::npos)
       options.capture.file.replace(start, placeholder.size(), time_stamp());
@@ -67,7 +71,7 @@ class HostedRun {
     const auto real = [](const std::string& path) {
       return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
     };
-    for (const char* ending : {"", "-wal", "-shm", "-journal", ".lock"}) {
+    for (const char* ending : store_endings) {
       if (real(capture) != real(store).concat(ending)) continue;
       return Error{ErrorCode::InvalidArgument,
                    "the capture would replace " + printable(store) + ending + ": give it a file of its own"};
@@ -82,6 +86,15 @@ class HostedRun {
     if (!url) return url.error();
     logger_.info("admin on {}", *url);
     return {};
+  }
+
+  Registration reload_on_hang_up(Server& server) {
+    return ServerAccess::network(server).watch_signals(std::array{SIGHUP}, [this, &server] {
+      if (const Result<> reloaded = admin_ ? admin_->reload_token() : Result<>{}; !reloaded)
+        logger_.error("did not reload the admin token, so nothing changes: {}", reloaded.error().message);
+      // It logs its own outcome.
+      std::ignore = server.reload_keys();
+    });
   }
 
   Result<> start_agones() {

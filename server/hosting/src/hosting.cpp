@@ -6,6 +6,8 @@
 #include <csignal>
 #include <iostream>
 
+#include "core/letter_case.h"
+#include "core/log_output.h"
 #include "core/logger.h"
 #include "core/printable.h"
 #include "dev_mode.h"
@@ -16,6 +18,13 @@
 #include "settings/settings_table.h"
 
 namespace mayfly {
+namespace {
+
+void ignore_unless_handled(int signal) {
+  if (const auto handler = std::signal(signal, SIG_IGN); handler != SIG_DFL) std::ignore = std::signal(signal, handler);
+}
+
+}  // namespace
 
 Hosting::Hosting(HostingOptions defaults)
     : options_(std::move(defaults)), table_(std::make_unique<detail::SettingsTable>(options_)), settings_(*table_) {}
@@ -33,15 +42,14 @@ std::optional<int> Hosting::parse(int argc, const char* const* argv) {
 int Hosting::run(const Schema& schema, const SetUpGame& set_up) {
   const std::shared_ptr<spdlog::logger> logger = options_.server.logger =
       detail::logger_or_default(options_.server.logger);
-  const bool is_json = options_.log_format == "json";
+  const bool is_json = detail::lower_case(options_.log_format) == "json";
   if (is_json) detail::log_as_json(*logger);
-  if (!options_.log_level.empty()) logger->set_level(spdlog::level::from_str(options_.log_level));
+  if (!options_.log_level.empty()) logger->set_level(spdlog::level::from_str(detail::lower_case(options_.log_level)));
   detail::raise_descriptor_limit();
   // A write that fails is reported where it is made, and must not kill the process. Nor must asking for the
-  // flight recorder when there is none.
+  // flight recorder when there is none, or for a reload while the server is starting.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
-  if (const auto handler = std::signal(SIGUSR1, SIG_IGN); handler != SIG_DFL)
-    std::ignore = std::signal(SIGUSR1, handler);
+  for (const int signal : {SIGUSR1, SIGHUP}) ignore_unless_handled(signal);
 
   Result<> outcome;
   try {
@@ -52,7 +60,8 @@ int Hosting::run(const Schema& schema, const SetUpGame& set_up) {
     outcome = Error{ErrorCode::InvalidArgument, detail::describe_exception()};
   }
   if (outcome) return 0;
-  is_json ? logger->critical("{}", outcome.error().message) : void(std::cerr << outcome.error().message << '\n');
+  is_json ? logger->critical("{}", outcome.error().message)
+          : detail::LogOutput::instance()->write_last(outcome.error().message + '\n');
   return 1;
 }
 

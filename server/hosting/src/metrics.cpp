@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "capture/recorder.h"
+#include "core/log_output.h"
 #include "core/printable.h"
 
 namespace mayfly::detail {
@@ -49,6 +51,11 @@ Metrics::Metrics(std::shared_ptr<const SchemaModel> model, const std::string& ve
     raise_to(sent, static_cast<double>(tick.traffic.bytes_sent));
     raise_to(received, static_cast<double>(tick.traffic.bytes_received));
   });
+  updates_.emplace_back(
+      [&dropped = counters("log_dropped_lines_total", "While standard error was not being read.").Add({}),
+       output = LogOutput::instance()](const Tick& /*tick*/) {
+        raise_to(dropped, static_cast<double>(output->dropped_lines()));
+      });
 }
 
 void Metrics::watch(const ServerStore& store) {
@@ -64,6 +71,19 @@ void Metrics::watch(const ServerStore& store) {
     raise_to(time, Seconds(figures.time_committing).count());
     raise_to(commits, static_cast<double>(figures.commits));
     raise_to(failures, static_cast<double>(figures.failures));
+  });
+}
+
+void Metrics::watch(const Recorder& recorder) {
+  Gauges& running = gauges("capturing", "1 while the session is being recorded there.");
+  prometheus::Gauge& to_file = running.Add({{"to", "file"}});
+  prometheus::Gauge& to_memory = running.Add({{"to", "flight_recorder"}});
+  prometheus::Counter& failures =
+      counters("capture_failures_total", "Captures that a failure has stopped, and flight files not saved.").Add({});
+  updates_.emplace_back([&](const Tick& /*tick*/) {
+    to_file.Set(recorder.running() ? 1 : 0);
+    to_memory.Set(recorder.keeps_recent() ? 1 : 0);
+    raise_to(failures, static_cast<double>(recorder.failure_count()));
   });
 }
 

@@ -14,12 +14,15 @@
 
 namespace mayfly::detail {
 
+class Recorder;
+
 /// What /metrics shows. No label has a client's text in it, so their number is bounded by the game.
 class Metrics final : public Monitor {
  public:
   Metrics(std::shared_ptr<const SchemaModel> model, const std::string& version);
 
   void watch(const ServerStore& store);
+  void watch(const Recorder& recorder);
   /// Any thread may call it.
   [[nodiscard]] std::string text() const;
 

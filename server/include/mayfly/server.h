@@ -83,7 +83,7 @@ struct ServerOptions {
   CaptureOptions capture{};
   /// Standard error, when null.
   std::shared_ptr<spdlog::logger> logger{};
-  /// Whether run() returns on SIGINT and SIGTERM.
+  /// Whether run() returns on SIGINT and SIGTERM, and calls reload_keys() on SIGHUP.
   bool handle_signals{true};
   LinkConditions link_conditions{};
 };
@@ -126,6 +126,10 @@ class Server final : public Peer {
   void stop_admitting(const std::string& message);
   /// Whether it is listening, and stop_admitting() has not been called since it began to.
   [[nodiscard]] bool admitting() const;
+
+  /// Reads the certificate, its key and the token keys again, for the clients that connect from now on. What is unfit
+  /// stays as it was. The log has the outcome too.
+  Result<> reload_keys();
 
   /// Listens, and steps until it is stopped or closed.
   Result<> run();

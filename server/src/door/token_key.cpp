@@ -3,6 +3,7 @@
 #include <array>
 #include <jwt/jwt.hpp>
 
+#include "door/public_key_forms.h"
 #include "transport/keys.h"
 #include "transport/openssl.h"
 
@@ -12,6 +13,8 @@ namespace {
 /// As RFC 7518 demands. A shorter one can be guessed from any token.
 constexpr std::size_t min_secret_bytes = 32;
 
+constexpr std::string_view pem_start = "-----BEGIN";
+
 jwt::string_view view_of(std::string_view text) { return {text.data(), text.size()}; }
 
 bool is_p256(const openssl::Key& key) {
@@ -20,29 +23,65 @@ bool is_p256(const openssl::Key& key) {
          std::string_view(curve.data()) == SN_X9_62_prime256v1;
 }
 
+/// Each from its first line up to the next one's. `openssl ecparam` puts the curve's name in one, which says nothing.
+std::vector<std::string> pem_blocks(const std::string& text) {
+  std::vector<std::string> blocks;
+  for (std::size_t start = text.find(pem_start); start != std::string::npos;) {
+    const std::size_t end = text.find(pem_start, start + 1);
+    std::string block = text.substr(start, end - start);
+    if (!block.starts_with("-----BEGIN EC PARAMETERS")) blocks.push_back(std::move(block));
+    start = end;
+  }
+  return blocks;
+}
+
+Error unfit(const KeySource& source, const std::string& why) {
+  return {ErrorCode::InvalidArgument, describe(source) + why};
+}
+
 }  // namespace
 
-Result<TokenKey> TokenKey::read(const KeySource& source, Use use) {
+Result<TokenKey> TokenKey::read_for_signing(const KeySource& source) {
   Result<std::string> text = read_key(source);
   if (!text) return text.error();
-  const auto refuse = [&source](const std::string& why) {
-    return Error{ErrorCode::InvalidArgument, describe(source) + why};
-  };
-  if (text->find("-----BEGIN") != std::string::npos) {
-    const bool is_signing = use == Use::Signing;
-    if (is_p256(is_signing ? openssl::private_key_in(*text) : openssl::public_key_in(*text))) {
-      return TokenKey(std::move(*text), /*is_secret=*/false);
-    }
-    return refuse(is_signing ? " is not a P-256 private key that is free of a passphrase"
-                             : " is not a P-256 public key: `openssl pkey -pubout` gives that of a private one");
+  if (text->find(pem_start) == std::string::npos) return as_secret(source, std::move(*text));
+  std::vector<std::string> blocks = pem_blocks(*text);
+  std::erase_if(blocks, [](const std::string& block) { return block.find("PRIVATE KEY-----") == std::string::npos; });
+  if (blocks.size() > 1) return unfit(source, " has several private keys, and a token is signed with one");
+  if (blocks.empty() || !is_p256(openssl::private_key_in(blocks.front())))
+    return unfit(source, " is not a P-256 private key that is free of a passphrase");
+  return TokenKey(std::move(blocks.front()), /*is_secret=*/false);
+}
+
+Result<std::vector<TokenKey>> TokenKey::read_for_checking(const KeySource& source) {
+  Result<std::string> text = read_key(source);
+  if (!text) return text.error();
+  if (text->find(pem_start) == std::string::npos) {
+    const Result<TokenKey> secret = as_secret(source, std::move(*text));
+    if (!secret) return secret.error();
+    return std::vector{*secret};
   }
-  // Taken as a secret, a public key would let anyone sign.
-  if (text->find("\"kty\"") != std::string::npos || text->starts_with("MFkwEwYH") || text->starts_with("ecdsa-sha2-")) {
-    return refuse(" looks like a key in another format, and must be PEM");
+  const std::vector<std::string> blocks = pem_blocks(*text);
+  std::vector<TokenKey> keys;
+  for (const std::string& block : blocks) {
+    if (!block.starts_with("-----BEGIN PUBLIC KEY") || !is_p256(openssl::public_key_in(block))) break;
+    keys.push_back(TokenKey(block, /*is_secret=*/false));
   }
-  if (text->find('\n') != std::string::npos) return refuse(" has several lines, and a secret is one");
-  if (text->size() < min_secret_bytes) return refuse(" is under 32 bytes: `openssl rand -hex 32` makes a good secret");
-  return TokenKey(std::move(*text), /*is_secret=*/true);
+  if (!keys.empty() && keys.size() == blocks.size()) return keys;
+  const std::string which = blocks.size() > 1 ? ": PEM block " + std::to_string(keys.size() + 1) : "";
+  return unfit(source, which + " is not a P-256 public key: `openssl pkey -pubout` gives that of a private one");
+}
+
+Result<TokenKey> TokenKey::as_secret(const KeySource& source, std::string text) {
+  if (looks_like_public_key(text)) {
+    return unfit(source,
+                 " looks like a public key, which as a secret would let anyone sign. A key must be PEM, and P-256 for "
+                 "ES256; `openssl rand -hex 32` makes a good secret");
+  }
+  if (text.find('\n') != std::string::npos) return unfit(source, " has several lines, and a secret is one");
+  if (text.size() < min_secret_bytes)
+    return unfit(source, " is under 32 bytes: `openssl rand -hex 32` makes a good secret");
+  return TokenKey(std::move(text), /*is_secret=*/true);
 }
 
 std::string TokenKey::sign(std::string_view text) const {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "mayfly/core/result.h"
 #include "mayfly/transport/security.h"
@@ -12,9 +12,10 @@ namespace mayfly::detail {
 /// The key alone decides the algorithm. A token that could choose would have a public key used as a secret.
 class TokenKey {
  public:
-  enum class Use : std::uint8_t { Signing, Checking };
-
-  static Result<TokenKey> read(const KeySource& source, Use use);
+  /// A secret, or a private key.
+  static Result<TokenKey> read_for_signing(const KeySource& source);
+  /// A secret, or any number of public keys.
+  static Result<std::vector<TokenKey>> read_for_checking(const KeySource& source);
 
   [[nodiscard]] std::string_view algorithm() const { return is_secret_ ? "HS256" : "ES256"; }
 
@@ -24,6 +25,8 @@ class TokenKey {
 
  private:
   TokenKey(std::string text, bool is_secret) : text_(std::move(text)), is_secret_(is_secret) {}
+
+  static Result<TokenKey> as_secret(const KeySource& source, std::string text);
 
   std::string text_;
   bool is_secret_;

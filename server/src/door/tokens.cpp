@@ -11,6 +11,9 @@ namespace {
 
 using nlohmann::json;
 
+/// As milliseconds this is in 2001, and as seconds in the year 33658.
+constexpr double first_in_milliseconds = 1e12;
+
 Error refusal(const std::string& why) { return {ErrorCode::PermissionDenied, "the token " + why}; }
 
 /// Null unless it is an object.
@@ -27,6 +30,10 @@ Result<Identity> check_claims(json& claims, const TokenPolicy& policy, Seconds n
     return refusal("is for another audience");
   }
   if (!claims["exp"].is_number()) return refusal("has no expiry");
+  for (const char* name : {"exp", "nbf"}) {
+    if (const json time = claims.value(name, json()); time.is_number() && time.get<double>() >= first_in_milliseconds)
+      return refusal("has its " + std::string(name) + " in milliseconds or less, and it must be in seconds");
+  }
   if (now - policy.leeway >= Seconds(claims["exp"].get<double>())) return refusal("has expired");
   if (const json start = claims.value("nbf", json(0));
       !start.is_number() || now + policy.leeway < Seconds(start.get<double>())) {
@@ -49,7 +56,7 @@ Result<std::string> mint_token(const KeySource& key, const TokenClaims& claims) 
       !std::ranges::all_of(attributes, detail::is_utf8)) {
     return Error{ErrorCode::InvalidArgument, "a token's subject, attributes and audience must be UTF-8"};
   }
-  const Result<detail::TokenKey> signer = detail::TokenKey::read(key, detail::TokenKey::Use::Signing);
+  const Result<detail::TokenKey> signer = detail::TokenKey::read_for_signing(key);
   if (!signer) return signer.error();
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now().time_since_epoch());
   const json header{{"alg", signer->algorithm()}, {"typ", "JWT"}};
@@ -71,9 +78,9 @@ Result<detail::TokenChecker> detail::TokenChecker::make(const TokenPolicy& polic
   TokenChecker checker;
   checker.policy_ = policy;
   for (const KeySource& source : policy.keys) {
-    Result<TokenKey> key = TokenKey::read(source, TokenKey::Use::Checking);
-    if (!key) return key.error();
-    checker.keys_.push_back(std::move(*key));
+    const Result<std::vector<TokenKey>> keys = TokenKey::read_for_checking(source);
+    if (!keys) return keys.error();
+    checker.keys_.insert(checker.keys_.end(), keys->begin(), keys->end());
   }
   return checker;
 }

@@ -62,6 +62,12 @@ TEST_F(SchemaFiles, ImportsAreFoundBesideTheSourcesAndInTheDirectoriesGiven) {
   EXPECT_THAT(load({{"game/a.proto"}}), HasSubstr("\ngame/a.proto:2:25: Import \"c.proto\""));
 }
 
+TEST_F(SchemaFiles, ASourcesExtensionMayBeInAnyCase) {
+  const std::string lower = load({{folder.write_proto("lower.proto", component("A", 1001))}});
+  EXPECT_THAT(lower, ::testing::HasSubstr("game.A"));
+  EXPECT_EQ(load({{folder.write_proto("GAME.PROTO", component("A", 1001))}}), lower);
+}
+
 TEST_F(SchemaFiles, TwoSourcesOfOneNameAreNotTakenForOne) {
   const std::vector paths{folder.write_proto("x/a.proto", component("A", 1000)),
                           folder.write_proto("y/a.proto", component("B", 1001))};

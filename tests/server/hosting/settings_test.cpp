@@ -63,6 +63,17 @@ TEST_F(ServerSettings, AFileAsPeopleSaveItIsTheSame) {
   EXPECT_EQ(refusal(std::string("\xFF\xFEt\0", 4)), "server.toml:1: the file is UTF-16: save it as UTF-8");
 }
 
+TEST_F(ServerSettings, AChoiceMayBeInAnyCase) {
+  const std::string printed = parse("log_level = 'INFO'\nlisten = 'TCP://LocalHost:0'", {"MAYFLY_LOG_FORMAT=Json"},
+                                    {"--second-login=REFUSE", "--print-config"});
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(printed, HasSubstr("log_level = \"info\""));
+  EXPECT_EQ(options.log_level, "info");
+  EXPECT_EQ(options.log_format, "json");
+  EXPECT_EQ(options.server.second_login, SecondLogin::Refuse);
+  EXPECT_THAT(refusal("log_level = 'LOUD'"), StartsWith("server.toml:1: log_level: "));
+}
+
 TEST_F(ServerSettings, AnUnknownKeyIsRefusedWithItsLineAndASuggestion) {
   EXPECT_EQ(refusal("\n\ntick_rat = 10"), "server.toml:3: there is no setting tick_rat: did you mean tick_rate?");
   EXPECT_EQ(refusal("tick-rate = 10"), "server.toml:1: there is no setting tick-rate: did you mean tick_rate?");

@@ -222,6 +222,16 @@ const cases = {
     }
     assert.equal(await statusOf('api/status', { headers: { 'Sec-Fetch-Site': 'cross-site' } }), 403);
     assert.equal(await statusOf('..%2fcapture.h', {}), 404);
+
+    const { origin, pathname } = new URL(url);
+    assert.match(pathname, /^\/[0-9a-f]{32}\/$/);
+    assert.equal((await fetch(url.slice(0, -1))).url, url);
+    for (const start of ['/', pathname.slice(0, -2) + '/', new URL((await stage.inspect(demo)).url).pathname]) {
+      for (const path of ['', 'main.js', 'api/status']) assert.equal((await fetch(origin + start + path)).status, 403);
+    }
+    const whole = await (await fetch(url)).text();
+    for (const range of ['0-65535', '60000-', '-65535', '0-9,60000-65535'])
+      assert.equal(await (await fetch(url, { headers: { Range: `bytes=${range}` } })).text(), whole);
   },
 
   async BadInputIsRefused() {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "capture/capture_path.h"
 #include "capture/records.h"
 #include "capture/scribe.h"
 #include "captures/opening.h"
@@ -104,9 +105,7 @@ void cut(const Excerpt& excerpt, const std::string& output, const Terminal& term
   detail::require_replaceable(output);
   // The output may be the input, and a failure must leave it as it was.
   detail::write_whole_file(target, detail::IfPresent::Replace, [&](const std::string& draft) {
-    auto file = std::make_shared<detail::CaptureFile>(draft);
-    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
-    copy(*playback, limit, std::move(file));
+    copy(*playback, limit, std::make_shared<detail::CaptureFile>(draft));
   });
 }
 

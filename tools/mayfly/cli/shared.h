@@ -32,7 +32,7 @@ inline std::vector<CLI::Option*> add_line_choice(CLI::App& command, LineChoice& 
       add_list(command, "--type", choice.types, "Print only these components, events and commands")->delimiter(','),
       add_list(command, "--kind", choice.kinds, "Print only these kinds of line")
           ->delimiter(',')
-          ->check(CLI::IsMember(kinds))};
+          ->transform(CLI::IsMember(kinds, CLI::ignore_case))};
 }
 
 inline void on_choice(CLI::App& command, Chosen& chosen, const Chosen& work) {

@@ -132,7 +132,6 @@ Json Inspection::status() const {
   for (const auto [first, last] : chronicle_.gaps())
     gaps.items.push_back(Json::object().add("first", Json::number(first)).add("last", Json::number(last)));
   return Json::object()
-      .add("run", Json::string(run_id_))
       .add("stalled", Json::boolean(is_growing && !has_grown))
       .add("gaps", std::move(gaps))
       .add("source", Json::string(file.name()))

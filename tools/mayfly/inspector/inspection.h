@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "core/random_id.h"
 #include "inspector/chronicle.h"
 #include "inspector/cursor.h"
 #include "inspector/field_history.h"
@@ -55,7 +54,6 @@ class Inspection {
   /// The latest that was asked for is first. Each has a copy of the world.
   std::list<FieldHistory> histories_;
   /// By it a page that was left open knows that this is another run of the program.
-  std::string run_id_ = detail::random_id();
   bool is_live_;
   std::optional<std::string> end_;
   TimePoint now_{};

@@ -1,5 +1,6 @@
 #include "inspector/live_capture.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,7 +19,7 @@ namespace {
 /// It holds private components, so it has no name by which it could be opened or left behind.
 std::FILE* make_nameless_file() {
   std::string name = (std::filesystem::temp_directory_path() / "mayfly-inspect-XXXXXX").string();
-  const int descriptor = mkstemp(name.data());
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
   if (descriptor < 0) {
     throw detail::CaptureError(ErrorCode::FileFailed, "cannot create " + detail::printable(name) + ": " +
                                                           std::generic_category().message(errno));

@@ -1,6 +1,8 @@
 #include "inspector/page_server.h"
 
 #include <httplib.h>
+#include <spdlog/fmt/bin_to_hex.h>
+#include <spdlog/fmt/fmt.h>
 
 #include <memory>
 #include <utility>
@@ -8,9 +10,12 @@
 #include "core/printable.h"
 #include "inspector/page_files.h"
 #include "transport/address.h"
+#include "transport/keys.h"
 
 namespace mayfly::tool {
 namespace {
+
+constexpr std::size_t token_bytes = 16;
 
 const httplib::Headers safety_headers{
     // With Trusted Types and no policy, the browser refuses to parse any text as markup.
@@ -18,6 +23,7 @@ const httplib::Headers safety_headers{
      "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
      "require-trusted-types-for 'script'; trusted-types 'none'"},
     {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"Referrer-Policy", "no-referrer"},
     {"X-Content-Type-Options", "nosniff"},
     {"Cache-Control", "no-store"}};
 
@@ -37,8 +43,13 @@ void send_reply(Reply reply, httplib::Response& response) {
   const auto body = std::make_shared<std::string>(std::move(reply.body));
   response.set_content_provider(body->size(), reply.content_type,
                                 [body](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
-                                  return sink.write(body->data() + offset, length);
+                                  const std::string_view part = std::string_view(*body).substr(offset, length);
+                                  return sink.write(part.data(), part.size());
                                 });
+}
+
+void ask_for_token(httplib::Response& response) {
+  detail::say(response, 403, "open the whole address that mayfly inspect printed, which is new at each start");
 }
 
 bool is_from_another_site(const httplib::Request& request) {
@@ -48,19 +59,31 @@ bool is_from_another_site(const httplib::Request& request) {
 
 }  // namespace
 
-PageServer::PageServer() {
+PageServer::PageServer() : token_(fmt::format("{:sn}", spdlog::to_hex(detail::random_key().substr(0, token_bytes)))) {
   httplib::Server& http = listener_.routes();
   http.set_default_headers(safety_headers);
   http.set_tcp_nodelay(true);
-  http.Get("/api/([a-z]+)", [this](const httplib::Request& request, httplib::Response& response) {
-    if (is_from_another_site(request)) return detail::say(response, 403, "only the inspector's own page may ask");
-    const std::string question = request.matches[1];
-    send_reply(ask(Question([&](Inspection& inspection) { return inspection.answer(question, request.params); })),
+  http.Get("/([0-9a-f]{1,64})/(api/)?([a-z_.]{0,40})",
+           [this](const httplib::Request& request, httplib::Response& response) { serve(request, response); });
+  http.Get("/([0-9a-f]{1,64})", [](const httplib::Request& request, httplib::Response& response) {
+    response.set_redirect(request.path + '/');
+  });
+  http.Get("/(api/)?[a-z_.]{0,40}",
+           [](const httplib::Request& /*request*/, httplib::Response& response) { ask_for_token(response); });
+}
+
+void PageServer::serve(const httplib::Request& request, httplib::Response& response) {
+  const std::string name = request.matches[3];
+  if (!detail::is_same_key(request.matches[1].str(), token_)) {
+    ask_for_token(response);
+  } else if (!request.matches[2].matched) {
+    send_reply(serve_file(name.empty() ? "index.html" : name), response);
+  } else if (is_from_another_site(request)) {
+    detail::say(response, 403, "only the inspector's own page may ask");
+  } else {
+    send_reply(ask(Question([&](Inspection& inspection) { return inspection.answer(name, request.params); })),
                response);
-  });
-  http.Get("/([a-z_.]{0,40})", [](const httplib::Request& request, httplib::Response& response) {
-    send_reply(serve_file(request.matches[1].length() != 0 ? request.matches[1].str() : "index.html"), response);
-  });
+  }
 }
 
 PageServer::~PageServer() {
@@ -77,7 +100,8 @@ Result<std::string> PageServer::listen(const std::string& address) {
                                                  " is not a loopback address, and the page shows private components to "
                                                  "all who reach it; from another machine, use ssh -L"};
   }
-  return listener_.listen(*url, "the page", /*token=*/"");
+  const Result<std::string> origin = listener_.listen(*url, "the page");
+  return origin ? *origin + '/' + token_ : origin;
 }
 
 void PageServer::answer_questions(Inspection& inspection, Duration patience) {

@@ -19,7 +19,7 @@ class PageServer {
   PageServer& operator=(const PageServer&) = delete;
   ~PageServer();
 
-  /// `address` is HOST:PORT. It returns the page's URL, with the real port.
+  /// `address` is HOST:PORT. It returns the page's URL, with the real port and the token.
   Result<std::string> listen(const std::string& address);
   /// Answers those that are waiting, or that come within `patience`.
   void answer_questions(Inspection& inspection, Duration patience);
@@ -27,8 +27,11 @@ class PageServer {
  private:
   using Question = std::packaged_task<Reply(Inspection&)>;
 
+  void serve(const httplib::Request& request, httplib::Response& response);
   Reply ask(Question question);
 
+  /// The first part of every path, which keeps the machine's other users out. A cookie would go to every other port.
+  std::string token_;
   std::mutex mutex_;
   std::condition_variable has_questions_;
   std::deque<Question> questions_;

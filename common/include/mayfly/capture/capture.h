@@ -38,8 +38,8 @@ class Capture {
   Capture& operator=(const Capture&) = delete;
   virtual ~Capture() = default;
 
-  /// Records from the end of the present frame at the latest. It replaces an earlier capture, and refuses any other
-  /// file that is not empty. One file is open at a time.
+  /// Records from the end of the present frame at the latest. An earlier capture is renamed and kept, and any other
+  /// file that is not empty is refused. One file is open at a time.
   virtual Result<> start(const std::string& file) = 0;
   /// Completes the file, and waits until it is written. Destroying the peer does the same.
   virtual Result<> stop() = 0;

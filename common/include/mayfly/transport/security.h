@@ -25,7 +25,7 @@ struct TlsCredentials {
 /// Which tls:// servers a client believes. By default, one that the system's authorities vouch for under the URL's
 /// host.
 struct TlsTrust {
-  /// PEM certificates to trust in place of the system's.
+  /// PEM certificates to trust in place of the system's: roots, intermediates or servers' own.
   std::string authority_file{};
   /// The SHA-256 of the one certificate to accept, in hexadecimal. Its issuer, names and dates then play no part.
   std::string fingerprint{};
@@ -33,7 +33,7 @@ struct TlsTrust {
 
 /// Which JSON Web Tokens a server accepts. With no keys it asks for none.
 struct TokenPolicy {
-  /// Each is an HS256 secret, or an ES256 public key in PEM. Several let a backend change its key with no gap.
+  /// Each is an HS256 secret, or ES256 public keys in PEM. Several let a backend change its key with no gap.
   std::vector<KeySource> keys{};
   /// What `aud` must be or contain.
   std::string audience{};

@@ -24,7 +24,14 @@ class Ngtcp2Transport final : public Transport {
     const Result<ServerSecrets> secrets = server_secrets(tls, opened.to_string());
     if (!secrets) return secrets.error();
     switchboard->open(*secrets, std::move(on_accept));
-    return Network::Listener{opened, Registration(switchboard, [socket](Switchboard* own) { own->close(); })};
+    const auto replace_tls = [weak = switchboard->weak_from_this(), opened](const Tls& next) -> Result<> {
+      const Result<ServerSecrets> next_secrets = server_secrets(next, opened.to_string());
+      if (!next_secrets) return next_secrets.error();
+      if (const auto own = weak.lock()) own->replace_secrets(*next_secrets);
+      return {};
+    };
+    return Network::Listener{opened, Registration(switchboard, [socket](Switchboard* own) { own->close(); }),
+                             replace_tls};
   }
 
   std::shared_ptr<Link> connect(const Url& url, const Tls& tls) override {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "transport/keys.h"
@@ -18,6 +19,8 @@ class Switchboard : public std::enable_shared_from_this<Switchboard> {
   Switchboard(asio::io_context& io, LinkCounters counters, const std::shared_ptr<UdpSocket>& socket);
 
   void open(ServerSecrets secrets, Network::OnAccept on_accept);
+  /// For the connections that come from now on.
+  void replace_secrets(ServerSecrets secrets) { secrets_ = std::move(secrets); }
   void close() { on_accept_ = nullptr; }
   [[nodiscard]] bool is_open() const { return on_accept_ != nullptr; }
 

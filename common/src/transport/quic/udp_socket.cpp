@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "core/files.h"
+
 #ifdef __linux__
 #include <netinet/udp.h>
 #endif
@@ -39,6 +41,7 @@ void UdpSocket::connect(const Endpoint& remote, Receiver receiver) {
 }
 
 void UdpSocket::start(Receiver receiver) {
+  close_on_exec(socket_.native_handle());
   receiver_ = std::move(receiver);
   local_ = socket_.local_endpoint();
   socket_.non_blocking(true);

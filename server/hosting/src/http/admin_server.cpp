@@ -52,9 +52,17 @@ AdminServer::AdminServer(const Vitals& vitals, std::function<std::string()> metr
 Result<std::string> AdminServer::listen(const AdminOptions& options) {
   Result<Url> url = Url::parse_address(options.address);
   if (!url) return Error{ErrorCode::InvalidArgument, "the admin address must be HOST:PORT, as in 127.0.0.1:9090"};
-  const Result<std::string> token = read_token(options, *url);
+  options_ = options;
+  url_ = *url;
+  if (const Result<> read = reload_token(); !read) return read.error();
+  return listener_.listen(*url, "--admin");
+}
+
+Result<> AdminServer::reload_token() {
+  const Result<std::string> token = read_token(options_, url_);
   if (!token) return token.error();
-  return listener_.listen(*url, "--admin", *token);
+  listener_.set_token(*token);
+  return {};
 }
 
 }  // namespace mayfly::detail

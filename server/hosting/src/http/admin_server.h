@@ -17,8 +17,12 @@ class AdminServer {
 
   /// Returns its URL, with the real port.
   Result<std::string> listen(const AdminOptions& options);
+  /// Reads it again. A failure changes nothing.
+  Result<> reload_token();
 
  private:
+  AdminOptions options_;
+  Url url_;
   HttpListener listener_;
 };
 

@@ -5,7 +5,9 @@
 #include <atomic>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
+#include "core/files.h"
 #include "core/printable.h"
 #include "transport/address.h"
 #include "transport/keys.h"
@@ -39,12 +41,19 @@ HttpListener::HttpListener() : http_(std::make_unique<httplib::Server>()) {
   http_->set_socket_options([](socket_t socket) {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    close_on_exec(socket);
   });
   // Each open connection holds a thread.
   http_->set_keep_alive_max_count(1);
   http_->set_keep_alive_timeout(1);
   http_->set_read_timeout(1);
   http_->set_payload_max_length(0);
+  http_->set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
+    // cpp-httplib 0.11 does not hold a range within the content. HTTP lets a server ignore ranges and send it all.
+    const_cast<httplib::Request&>(request).ranges.clear();
+    using Outcome = httplib::Server::HandlerResponse;
+    return admit(request, response) ? Outcome::Unhandled : Outcome::Handled;
+  });
 }
 
 HttpListener::~HttpListener() {
@@ -52,9 +61,12 @@ HttpListener::~HttpListener() {
   if (thread_.joinable()) thread_.join();
 }
 
-Result<std::string> HttpListener::listen(Url url, std::string_view what, const std::string& token) {
-  guard_with(token);
+void HttpListener::set_token(std::string token) {
+  const std::scoped_lock lock(mutex_);
+  token_ = std::move(token);
+}
 
+Result<std::string> HttpListener::listen(Url url, std::string_view what) {
   const std::string address = url.to_string();
   errno = 0;
   int port = url.port;
@@ -80,21 +92,20 @@ Result<std::string> HttpListener::listen(Url url, std::string_view what, const s
   return url.to_string();
 }
 
-void HttpListener::guard_with(const std::string& token) {
-  http_->set_pre_routing_handler([token](const httplib::Request& request, httplib::Response& response) {
-    if (token.empty() && !names_loopback(request.get_header_value("Host"))) {
-      say(response, 403, "only loopback's own names are served");
-    } else if (!token.empty() && !bears(request, token)) {
-      response.set_header("WWW-Authenticate", "Bearer");
-      say(response, 401, "send the admin token, as Authorization: Bearer TOKEN");
-    } else if (request.method != "GET" && request.method != "HEAD") {
-      response.set_header("Allow", "GET, HEAD");
-      say(response, 405, "only GET is served");
-    } else {
-      return httplib::Server::HandlerResponse::Unhandled;
-    }
-    return httplib::Server::HandlerResponse::Handled;
-  });
+bool HttpListener::admit(const httplib::Request& request, httplib::Response& response) {
+  const std::scoped_lock lock(mutex_);
+  if (token_.empty() && !names_loopback(request.get_header_value("Host"))) {
+    say(response, 403, "only loopback's own names are served");
+  } else if (!token_.empty() && !bears(request, token_)) {
+    response.set_header("WWW-Authenticate", "Bearer");
+    say(response, 401, "send the admin token, as Authorization: Bearer TOKEN");
+  } else if (request.method != "GET" && request.method != "HEAD") {
+    response.set_header("Allow", "GET, HEAD");
+    say(response, 405, "only GET is served");
+  } else {
+    return true;
+  }
+  return false;
 }
 
 }  // namespace mayfly::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -9,6 +10,7 @@
 
 namespace httplib {
 class Server;
+struct Request;
 struct Response;
 }  // namespace httplib
 
@@ -24,13 +26,17 @@ class HttpListener {
 
   /// Add them before listening.
   [[nodiscard]] httplib::Server& routes() { return *http_; }
-  /// Returns its URL, with the real port. Each request must bear `token` or, if that is empty, name loopback as its
-  /// host. `what` completes "cannot serve".
-  Result<std::string> listen(Url url, std::string_view what, const std::string& token);
+  /// Each request must bear it or, while it is empty, name loopback as its host. It may be changed at any time.
+  void set_token(std::string token);
+  /// Returns its URL, with the real port. `what` completes "cannot serve".
+  Result<std::string> listen(Url url, std::string_view what);
 
  private:
-  void guard_with(const std::string& token);
+  /// False means that it has been answered with a refusal.
+  bool admit(const httplib::Request& request, httplib::Response& response);
 
+  std::mutex mutex_;
+  std::string token_;
   std::unique_ptr<httplib::Server> http_;
   std::thread thread_;
 };

@@ -39,7 +39,7 @@ void add_basics(CLI::App& app, HostingOptions& hosting) {
   app.add_option_function<std::string>(
          "--second-login", [&options, policies](const std::string& name) { options.second_login = policies.at(name); },
          "What to do when a connected identity connects again")
-      ->check(CLI::IsMember(policies))
+      ->transform(CLI::IsMember(policies, CLI::ignore_case))
       ->default_str(
           std::ranges::find(policies, options.second_login, [](const auto& policy) { return policy.second; })->first);
   app.add_option("--tick-rate", options.loop.frames_per_second, "Ticks a second")
@@ -109,11 +109,11 @@ void add_operation(CLI::App& app, HostingOptions& options) {
   flags::add_duration(app, "--drain-time", options.drain_time, "Seconds that players may stay after SIGTERM")
       ->group(group);
   app.add_option("--log-format", options.log_format)
-      ->check(CLI::IsMember({"text", "json"}))
+      ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case))
       ->capture_default_str()
       ->group(group);
   app.add_option("--log-level", options.log_level)
-      ->check(CLI::IsMember({"debug", "info", "warning", "error", "off"}))
+      ->transform(CLI::IsMember({"debug", "info", "warning", "error", "off"}, CLI::ignore_case))
       ->default_str(options.log_level.empty() ? "info" : options.log_level)
       ->group(group);
 }

@@ -1,7 +1,7 @@
 // The inspector's routes, and the shapes of their answers. Entity ids are text, since a number has only 53 bits.
 
 /**
- * @typedef {{run: string, stalled: boolean, gaps: {first: number, last: number}[],
+ * @typedef {{stalled: boolean, gaps: {first: number, last: number}[],
  *   source: string, recorder: string, build: string, growing: boolean, notices: string[], first: number,
  *   last: number, read: number, ticksPerSecond: number}} Status
  * @typedef {{id: string, name: string, type: string, writer: string}} EntityRow

@@ -68,8 +68,6 @@ function showStatus() {
 async function watchStatus() {
   try {
     const status = await ask('status');
-    // Another run of the program has ticks and entities that mean something else.
-    if (status.run !== session.status.run) location.reload();
     if (session.isCutOff) session.onChange();
     session.isCutOff = false;
     session.hear(status);
