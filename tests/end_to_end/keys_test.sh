@@ -20,6 +20,12 @@ loopback=subjectAltName=IP:127.0.0.1
 # Usage: join FLAG...
 join() { mayfly watch "$url" --ticks 1 --kind Connected --payload ann "$@"; }
 
+# Usage: serve CERTIFICATE KEY. In place of the last server.
+serve() {
+  if [[ -v server ]]; then kill "$server" && wait "$server"; fi
+  start_server arena-server --cert-file "$1" --key-file "$2"
+}
+
 AnyCertificateOfTheChainCanBeTrusted() {
   issue root root $authority
   issue middle root $authority
@@ -28,25 +34,25 @@ AnyCertificateOfTheChainCanBeTrusted() {
   cat leaf.pem middle.pem >chain.pem
   cat chain.pem root.pem >full.pem
   for shown in chain.pem full.pem; do
-    start_server arena-server --cert-file $shown --key-file leaf.key
+    serve $shown leaf.key
     for trusted in root middle leaf chain full; do expect 0 '*Connected*' join --trust $trusted.pem; done
     expect 1 '*not trusted*' join --trust sibling.pem
   done
 
   issue elsewhere middle subjectAltName=DNS:example.com
-  start_server arena-server --cert-file elsewhere.pem --key-file elsewhere.key
+  serve elsewhere.pem elsewhere.key
   for trusted in middle elsewhere; do expect 1 '*IP address mismatch*' join --trust $trusted.pem; done
 
   # A server's certificate vouches for that server alone.
   issue forged leaf $loopback
   cat forged.pem chain.pem >shown.pem
-  start_server arena-server --cert-file shown.pem --key-file forged.key
+  serve shown.pem forged.key
   expect 1 '*not trusted*' join --trust leaf.pem
 
   for name in first second; do mayfly cert --cert-file $name.pem --key-file $name.key; done
   cat first.pem second.pem >both.pem
   for name in first second; do
-    start_server arena-server --cert-file $name.pem --key-file $name.key
+    serve $name.pem $name.key
     expect 0 '*Connected*' join --trust both.pem
   done
 }

@@ -36,6 +36,7 @@ void LogOutput::write(std::string line, const DescribeGap& describe_gap) {
   queued_bytes_ -= queue_.back().size();
   queue_.back() = describe_gap(gap_);
   queued_bytes_ += queue_.back().size();
+  start_draining(lock);
 }
 
 void LogOutput::write_last(std::string line) {
@@ -56,11 +57,16 @@ void LogOutput::enqueue(std::string line, std::unique_lock<std::mutex>& lock) {
   }
   queued_bytes_ += line.size();
   queue_.push_back(std::move(line));
+  start_draining(lock);
+}
+
+void LogOutput::start_draining(std::unique_lock<std::mutex>& lock) {
   if (is_draining_) return;
   try {
     // Detached, since it may wait for ever.
     std::thread([self = shared_from_this()] { self->drain(); }).detach();
   } catch (const std::system_error& /*no_thread*/) {
+    // The next line tries again.
     return;
   }
   is_draining_ = true;

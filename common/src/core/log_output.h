@@ -27,6 +27,7 @@ class LogOutput : public std::enable_shared_from_this<LogOutput> {
 
  private:
   void enqueue(std::string line, std::unique_lock<std::mutex>& lock);
+  void start_draining(std::unique_lock<std::mutex>& lock);
   void drain();
   void await_drained();
 

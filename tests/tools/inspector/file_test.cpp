@@ -140,7 +140,8 @@ TEST_F(InspectedFile, AFileIsFollowedAsItIsWritten) {
   EXPECT_GE(ask("status")["last"].number(), 100U);
   EXPECT_EQ(ask("status")["growing"].text(), "false");
 
-  record_counting("growing.mayfly", 3);
+  record_counting("short.mayfly", 3);
+  folder.write("growing.mayfly", test::ScratchFolder::read("short.mayfly"));
   ask.catch_up();
   EXPECT_THAT(ask.notices(), ElementsAre(HasSubstr("has been overwritten")));
 }
@@ -149,10 +150,20 @@ TEST_F(InspectedFile, ALargerCaptureInItsPlaceIsNoGrowth) {
   record_counting("old.mayfly", 100, 5);
   const std::string bytes = test::ScratchFolder::read("old.mayfly");
   Asker ask(folder.write("old.mayfly", bytes.substr(0, bytes.size() * 3 / 4)));
-  record_counting("old.mayfly", 400);
+  record_counting("long.mayfly", 400);
+  folder.write("old.mayfly", test::ScratchFolder::read("long.mayfly"));
   ask.catch_up();
   EXPECT_THAT(ask.notices(), ElementsAre(HasSubstr("has been overwritten")));
   EXPECT_THAT([&] { counted_at(ask, 30); }, ThrowsMessage<std::runtime_error>(HasSubstr("has been overwritten")));
+}
+
+TEST_F(InspectedFile, ItStaysWithACaptureThatARestartHasRenamed) {
+  record_counting("match.mayfly", 100);
+  Asker ask("match.mayfly");
+  record_counting("match.mayfly", 3);
+  ask.catch_up();
+  EXPECT_THAT(ask.notices(), IsEmpty());
+  EXPECT_EQ(counted_at(ask, 90), "90");
 }
 
 TEST_F(InspectedFile, DamageCostsOnlyItsOwnTicks) {

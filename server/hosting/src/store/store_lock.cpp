@@ -41,8 +41,9 @@ StoreLock::StoreLock(const StorePath& path) {
 
   file_ = Descriptor(open(path.file().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file_ || fstat(file_.get(), &status) != 0) {
-    const bool is_read_only = errno == EACCES && access(path.file().c_str(), R_OK) == 0;
-    path.refuse(is_read_only ? "it is read-only" : std::generic_category().message(errno));
+    const int cause = errno;
+    const bool is_read_only = (cause == EACCES || cause == EROFS) && access(path.file().c_str(), R_OK) == 0;
+    path.refuse(is_read_only ? "it is read-only" : std::generic_category().message(cause));
   }
   // The first byte, which SQLite never locks. This kind of lock lasts as long as this descriptor, whatever others do.
   struct flock first_byte{};
