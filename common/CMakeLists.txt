@@ -35,13 +35,17 @@ mayfly_add_library(common
   src/reactive/calls.cpp
   src/reactive/channels.cpp
   src/reactive/checksum.cpp
+  src/reactive/goodbye_text.cpp
   src/reactive/identity.cpp
+  src/reactive/kept_writes.cpp
   src/reactive/mailbox.cpp
   src/reactive/names.cpp
   src/reactive/outbox.cpp
   src/reactive/projection.cpp
+  src/reactive/query_check.cpp
   src/reactive/replicator.cpp
   src/reactive/standard.cpp
+  src/reactive/watched_values.cpp
   src/reactive/world.cpp
   src/reactive/write_groups.cpp
   src/replica/block.cpp

@@ -1,6 +1,7 @@
 mayfly_add_library(server
   src/access/allotment.cpp
   src/access/authorities.cpp
+  src/access/key_index.cpp
   src/access/rulebook.cpp
   src/access/worker_pools.cpp
   src/dispatch/dispatch.cpp
@@ -15,8 +16,11 @@ mayfly_add_library(server
   src/door/token_key.cpp
   src/door/tokens.cpp
   src/host/column_store.cpp
+  src/host/player_restorer.cpp
+  src/host/saved_entities.cpp
   src/host/world_commands.cpp
   src/host/world_host.cpp
+  src/host/world_host_undo.cpp
   src/hub.cpp
   src/intake/frame_check.cpp
   src/intake/frame_parser.cpp

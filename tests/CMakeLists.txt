@@ -67,8 +67,12 @@ mayfly_add_test(replication_tests
     contract/coming_and_going_test.cpp
     contract/commands_test.cpp
     contract/connections_test.cpp
+    contract/deadlines_test.cpp
+    contract/emptiness_test.cpp
     contract/flow_test.cpp
+    contract/groups_test.cpp
     contract/interest_test.cpp
+    contract/kept_references_test.cpp
     contract/lane_test.cpp
     contract/misuse_test.cpp
     contract/soak_test.cpp

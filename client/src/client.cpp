@@ -53,8 +53,9 @@ class Client::Impl final : public FrameHooks {
         presence_(scene_.world(), {options_.max_list_entries, options_.max_world_bytes, model_}),
         clock_(scene_, presence_, dialer_.network()),
         recorder_(options_, model_, scene_, presence_, dialer_.network(), *logger_),
-        exchange_(presence_, recorder_, options_, *logger_) {
+        exchange_(presence_, replicator_, recorder_, options_, *logger_) {
     replicator_.open(schema, [this] { return dialer_.network().now(); }, nullptr);
+    replicator_.set_logger(*logger_);
   }
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
@@ -292,7 +293,8 @@ class Client::Impl final : public FrameHooks {
     MessageStream* stream = dialer_.stream();
     if (stream == nullptr || end_unseen_) return;
     if (dialer_.admission())
-      exchange_.receive_ticks(*stream, [this, stream] { join(*dialer_.admission(), stream->address()); });
+      exchange_.receive_ticks(
+          *stream, [this, stream] { join(*dialer_.admission(), stream->address()); }, dialer_.network().now());
     if (const std::optional<Disconnected> end = stream->end()) {
       hang_up(*end);
     } else if (mirror() != nullptr) {
@@ -318,9 +320,13 @@ class Client::Impl final : public FrameHooks {
       is_leaving ? end_replay(left, {}) : notice_end_of_replay();
     } else if (MessageStream* stream = dialer_.stream()) {
       if (is_leaving) {
-        // Later ones were not meant for this server. They are answered Disconnected.
+        // Later ones were not meant for this server, and are answered Disconnected. Those of a group go with its
+        // writes.
         auto& requests = *replicator_.outbox().frame.mutable_requests();
-        requests.erase(requests.begin() + requests_before_leaving_, requests.end());
+        const auto later = requests.begin() + std::min(requests_before_leaving_, requests.size());
+        requests.erase(
+            std::remove_if(later, requests.end(), [](const wire::Request& request) { return request.group() == 0; }),
+            requests.end());
       }
       if (dialer_.admission()) exchange_.send_frame(*stream, [this] { return is_worker(); }, dialer_.network().now());
       if (!is_leaving) return;

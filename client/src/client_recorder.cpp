@@ -89,6 +89,7 @@ void ClientRecorder::describe(capture::Keyframe& keyframe) {
   keyframe.mutable_moment()->set_connection(1);
   *keyframe.add_connections() = joined_;
   keyframe.set_synchronized(mirror->synchronized());
+  keyframe.set_newest_datagram(mirror->newest_tick());
   add_mirror(mirror->replica(), mirror->held_rows(), keyframe);
 }
 

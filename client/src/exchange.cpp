@@ -1,8 +1,11 @@
 #include "exchange.h"
 
+#include <spdlog/logger.h>
+
 #include <algorithm>
 #include <optional>
 
+#include "core/printable.h"
 #include "replica/datagram.h"
 
 namespace mayfly::detail {
@@ -16,11 +19,12 @@ constexpr std::uint64_t max_updates_per_frame = 1'000'000;
 
 }  // namespace
 
-void Exchange::receive_ticks(MessageStream& stream, const std::function<void()>& join) {
+void Exchange::receive_ticks(MessageStream& stream, const std::function<void()>& join, TimePoint now) {
   const std::uint64_t updates_before = mirror() != nullptr ? mirror()->update_count() : 0;
   const auto may_go_on = [&](const Result<>& applied, std::string_view bytes) {
     if (applied) {
       recorder_.received(bytes);
+      log_refusals(now);
       return mirror()->update_count() - updates_before < max_updates_per_frame && !mirror()->is_frame_full();
     }
     const bool is_limit = applied.error().code == ErrorCode::LimitExceeded;
@@ -45,7 +49,9 @@ void Exchange::receive_ticks(MessageStream& stream, const std::function<void()>&
     }
     if (mirror() == nullptr) join();
     const bool is_tick = message->kind == MessageKind::Tick;
-    if (!may_go_on(is_tick ? mirror()->apply(message->body) : Mirror::malformed(), message->body)) return;
+    if (!may_go_on(is_tick ? mirror()->apply(message->body, stream.clocks().own_ms(now)) : Mirror::malformed(),
+                   message->body))
+      return;
   }
 }
 
@@ -56,8 +62,29 @@ void Exchange::gather_datagrams(MessageStream& stream) {
   std::ranges::sort(datagrams_);
 }
 
+std::string_view Exchange::take_frame(const SessionClocks& clocks, TimePoint now) {
+  const auto& calls = replicator_.calls().pending();
+  for (wire::Request& request : *replicator_.outbox().frame.mutable_requests()) {
+    const auto call = calls.find(RequestId{request.id()});
+    const TimePoint deadline = call != calls.end() ? std::max(call->second.deadline, now) : now;
+    request.set_timeout_ms(
+        static_cast<std::uint32_t>(std::chrono::ceil<std::chrono::milliseconds>(deadline - now).count()));
+    request.set_deadline_ms(clocks.remote_ms(deadline));
+  }
+  return mirror()->take_frame();
+}
+
+void Exchange::log_refusals(TimePoint now) {
+  for (const wire::Refusal& refusal : mirror()->refusals()) {
+    const ComponentType* type = mirror()->replica().model().find_component(refusal.component());
+    if (type == nullptr || refusal.reason().empty() || !complaints_.take_line(now)) continue;
+    logger_.warn("the server refused a write to {} of entity {}: {}", printable(type->name), refusal.entity(),
+                 printable(refusal.reason()));
+  }
+}
+
 void Exchange::send_frame(MessageStream& stream, const std::function<bool()>& is_worker, TimePoint now) {
-  const std::string_view frame = mirror() != nullptr ? mirror()->take_frame(logger_) : std::string_view();
+  const std::string_view frame = mirror() != nullptr ? take_frame(stream.clocks(), now) : std::string_view();
   if (!frame.empty()) {
     recorder_.sent(frame);
     stream.send(MessageKind::PeerFrame, {frame});

@@ -28,6 +28,7 @@ Result<std::shared_ptr<const SchemaModel>> agree_on_schema(const std::string& de
 wire::Hello hello_of(const ClientOptions& options) {
   wire::Hello hello;
   hello.set_protocol_version(protocol_version);
+  hello.set_oldest_protocol_version(oldest_protocol_version);
   hello.set_timeout_ms(
       static_cast<std::uint32_t>(std::chrono::floor<std::chrono::milliseconds>(options.timeout).count()));
   hello.set_join_payload(options.join_payload);
@@ -43,12 +44,19 @@ std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage
     stream.close(DisconnectReason::ProtocolError, "the server's welcome is malformed");
     return std::nullopt;
   }
+  if (welcome.protocol_version() < oldest_protocol_version || welcome.protocol_version() > protocol_version) {
+    stream.close(DisconnectReason::VersionMismatch, "the server chose protocol version " +
+                                                        std::to_string(welcome.protocol_version()) +
+                                                        ", which this client does not speak");
+    return std::nullopt;
+  }
   const auto model = agree_on_schema(welcome.descriptors(), own_model);
   if (!model) {
     stream.close(DisconnectReason::SchemaMismatch, printable(model.error().message));
     return std::nullopt;
   }
   stream.set_remote_timeout(welcome.timeout_ms());
+  stream.share_clock();
   stream.send(MessageKind::Ready, {});
   return Admission{(*model)->with_position_precision(welcome.position_precision()),
                    from_wire(welcome.identity()),

@@ -71,9 +71,16 @@ Result<> Mirror::parse(std::string_view tick) {
                                              " list entries, over the limit of " + std::to_string(max_list_entries_)};
 }
 
-Result<> Mirror::apply(std::string_view tick) {
+Result<> Mirror::apply(std::string_view tick, std::uint64_t now_ms) {
   if (Result<> parsed = parse(tick); !parsed) return parsed;
-  const bool was_edited = source_ == Source::Server && lane_.remove_overtaken(tick_);
+  bool was_edited = source_ == Source::Server && lane_.remove_overtaken(tick_);
+  // From the tick itself, so that a capture has only those that systems saw.
+  auto& requests = *tick_.mutable_requests();
+  const auto overdue = std::remove_if(requests.begin(), requests.end(), [now_ms](const wire::Request& request) {
+    return request.deadline_ms() != 0 && request.deadline_ms() <= now_ms;
+  });
+  was_edited = was_edited || overdue != requests.end();
+  requests.erase(overdue, requests.end());
   applied_ = {tick_.number(), tick_.from_datagram(), was_edited ? &tick_ : nullptr};
   return apply_parsed();
 }
@@ -122,12 +129,11 @@ void Mirror::update_connection() {
   if (applied_.tick == nullptr) wire::Tick().Swap(&tick_);
 }
 
-std::string_view Mirror::take_frame(spdlog::logger& logger) {
+std::string_view Mirror::take_frame() {
   Outbox& outbox = replicator_.outbox();
+  replicator_.find_kept_writes([this](RowRef row) { return held_rows_.find(row)->sent.view(); });
   replicator_.collect([&](RowRef row, std::uint32_t group, const void* /*value*/) {
-    if (const Result<> compared = projection_.compare(row, held_rows_.find(row)->sent.view(), change_); !compared) {
-      logger.error("part of {} was not sent: {}", replica_.type(row).name, compared.error().message);
-    }
+    replicator_.compare_or_revert(row, held_rows_.find(row)->sent.view(), change_, group);
     held_rows_.write(row, change_, group, outbox.frame);
   });
   if (outbox.empty()) return {};

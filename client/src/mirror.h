@@ -35,8 +35,8 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   Mirror& operator=(const Mirror&) = delete;
   ~Mirror() override = default;
 
-  /// After an error, nothing more can be applied.
-  Result<> apply(std::string_view tick);
+  /// It leaves out the requests whose deadline is not after `now_ms`. After an error, nothing more can be applied.
+  Result<> apply(std::string_view tick, std::uint64_t now_ms = 0);
   Result<> apply_datagram(std::string_view datagram);
   /// What the last of those two came to, for a capture.
   struct Applied {
@@ -48,10 +48,12 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   [[nodiscard]] Applied applied() const { return applied_; }
   static Error malformed() { return {ErrorCode::Malformed, "the server sent a malformed tick"}; }
   [[nodiscard]] std::uint64_t update_count() const { return decoder_.update_count(); }
+  /// Of the last tick.
+  [[nodiscard]] const auto& refusals() const { return tick_.refusals(); }
   /// Whether the reactive components that are waiting take so much that later ticks had better wait.
   [[nodiscard]] bool is_frame_full() const { return game_footprint_.is_frame_full(); }
   /// What game code has done since the last call, as a PeerFrame that must be sent; empty if it did nothing.
-  std::string_view take_frame(spdlog::logger& logger);
+  std::string_view take_frame();
   /// Removes every replicated entity from the world.
   void clear_world();
 
@@ -68,6 +70,8 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
 
   /// The last of the stream.
   [[nodiscard]] std::uint64_t tick() const { return tick_number_; }
+  /// Of the stream or of a datagram.
+  [[nodiscard]] std::uint64_t newest_tick() const { return newest_tick_; }
   /// What has come since the last call. Call it as each frame begins.
   Arrivals take_arrivals();
   [[nodiscard]] bool synchronized() const { return synchronized_; }

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/printable.h"
 #include "mayfly/core/result.h"
 #include "mayfly/reactive/connection.h"
 
@@ -24,7 +25,8 @@ inline ErrorCode error_code_of(DisconnectReason reason, bool was_connected) {
 }
 
 inline std::string describe_end(const Disconnected& end, bool was_connected, const std::string& address) {
-  return (was_connected ? "lost the connection to " : "cannot connect to ") + address + ": " + end.message;
+  return (was_connected ? "lost the connection to " : "cannot connect to ") + address + ": " +
+         ensure_printable(end.message);
 }
 
 /// What Client::run() gives for a connection that has ended so.

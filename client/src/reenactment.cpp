@@ -5,6 +5,7 @@
 #include "capture/capture_error.h"
 #include "capture/schema_check.h"
 #include "core/printable.h"
+#include "reactive/goodbye_text.h"
 #include "reactive/identity.h"
 
 namespace mayfly::detail {
@@ -43,7 +44,7 @@ void Reenactment::play(const capture::Record& record) {
     presence_.round_trip = std::chrono::nanoseconds(record.frame_start().round_trip());
     presence_.was_interrupted = record.frame_start().interrupted();
   } else if (record.has_left()) {
-    presence_.leave({static_cast<DisconnectReason>(record.left().reason()), ensure_printable(record.left().message())});
+    presence_.leave({static_cast<DisconnectReason>(record.left().reason()), goodbye_text(record.left().message())});
   }
 }
 

@@ -32,6 +32,7 @@ mayfly_add_library(hosting EXPORT MayflyHostingTargets
   src/store/database.cpp
   src/store/draft.cpp
   src/store/export.cpp
+  src/store/finer_values.cpp
   src/store/import.cpp
   src/store/last_commit.cpp
   src/store/server_store.cpp

@@ -8,8 +8,26 @@
 #include <utility>
 
 #include "core/printable.h"
+#include "reactive/query_check.h"
 
 namespace mayfly::detail {
+
+namespace {
+
+/// Leaves each request with only the time that it has left, which means the same in a re-run.
+void apply_deadlines(wire::PeerFrame& frame, SessionClocks& clocks, TimePoint now) {
+  const std::uint64_t now_ms = clocks.own_ms(now);
+  for (wire::Request& request : *frame.mutable_requests()) {
+    if (request.deadline_ms() == 0) continue;
+    // The deadline was rounded down.
+    const std::uint64_t left = request.deadline_ms() > now_ms ? request.deadline_ms() - now_ms + 1 : 0;
+    request.set_timeout_ms(static_cast<std::uint32_t>(std::min<std::uint64_t>(left, request.timeout_ms())));
+    request.clear_deadline_ms();
+    if (left == 0) clocks.send_reading_soon();
+  }
+}
+
+}  // namespace
 
 Hub::Hub(Scene& scene, const Network& network, const Schema& schema, const ServerOptions& options,
          const std::string& session_id, spdlog::logger& logger)
@@ -21,6 +39,7 @@ Hub::Hub(Scene& scene, const Network& network, const Schema& schema, const Serve
       journal_(replica_),
       own_member_(world_),
       roster_{{PeerId::Server, &own_member_}},
+      saved_(journal_),
       rulebook_(journal_),
       authorities_(journal_, roster_, options.handover_timeout,
                    {.is_announced =
@@ -30,24 +49,27 @@ Hub::Hub(Scene& scene, const Network& network, const Schema& schema, const Serve
                         },
                     .on_transfer = [this](RowRef row) { router_.holder_changed(row); },
                     .on_news = std::bind_front(&ServerRecorder::authority_changed, &recorder_)}),
-      allotment_(journal_, roster_, rulebook_, authorities_),
+      allotment_(journal_, roster_, rulebook_, authorities_, logger),
       router_(journal_, roster_, rulebook_, authorities_, options.limits, logger,
-              std::bind_front(&WorldCommands::execute, &world_commands_)),
+              std::bind_front(&WorldCommands::execute, &world_commands_),
+              std::bind_front(&WorldCommands::note_end, &world_commands_)),
       events_(journal_, replicator_),
       validators_(replicator_, logger),
       frames_(replica_.model(), router_, options.limits),
-      intake_(journal_, authorities_, router_, events_, validators_, options.limits),
-      host_(world_, journal_, roster_, authorities_, allotment_, router_, events_, logger),
-      world_commands_(journal_, roster_, rulebook_, host_, allotment_, options.limits),
-      survey_(journal_, rulebook_, options.interest_cell_size),
+      intake_(journal_, authorities_, router_, events_, validators_, options.limits, logger),
+      survey_(journal_, rulebook_, saved_.index(), ties_, options.interest_cell_size),
+      host_(world_, {journal_, roster_, authorities_, allotment_, router_, events_, ties_, saved_, survey_.interests},
+            logger),
+      world_commands_(journal_, roster_, rulebook_, host_, allotment_, saved_, survey_.interests, options.limits),
       recorder_({options, session_id, scene, network, journal_, router_, survey_.interests, sessions_},
                 SchemaAccess::model(schema), logger),
       dispatch_(survey_, roster_, events_, recorder_, options) {
   router_.set_witness(recorder_);
+  replicator_.set_logger(logger);
 }
 
 void Hub::attach(std::unique_ptr<Archive> archive) {
-  host_.set_archive(std::move(archive));
+  saved_.set_archive(std::move(archive));
   router_.expect_store();
   recorder_.note_store();
 }
@@ -79,7 +101,13 @@ Monitor::Tick Hub::census() const {
 }
 
 void Hub::admit(Doorway::Guest guest, TimePoint now) {
+  admit_waiting(now);
   if (!apply_login_policy(guest)) return;
+  if (follows_logout(guest)) {
+    waiting_.push_back(std::move(guest));
+    waiting_since_ = tick_;
+    return;
+  }
   const Identity identity = guest.connection.value().identity;
   const Entity connection = world_.create_local(std::move(guest.connection.value()));
   Session& client = *sessions_.emplace_back(
@@ -96,13 +124,27 @@ void Hub::admit(Doorway::Guest guest, TimePoint now) {
   logger_.info("{} joined from {}", printable(identity.name), client.stream().address());
 }
 
+bool Hub::follows_logout(const Doorway::Guest& guest) {
+  return std::ranges::any_of(sessions_, [&](const std::unique_ptr<Session>& client) {
+    return client->stream().end() && client->identity()->name == guest.connection.value().identity.name &&
+           host_.has_keyed_tie(client->id());
+  });
+}
+
+void Hub::admit_waiting(TimePoint now) {
+  if (waiting_.empty() || waiting_since_ == tick_) return;
+  for (Doorway::Guest& guest : std::exchange(waiting_, {})) admit(std::move(guest), now);
+}
+
 void Hub::keep_alive(TimePoint now) {
+  for (const Doorway::Guest& guest : waiting_) guest.stream->keep_alive(now);
   for (const auto& client : sessions_) client->stream().keep_alive(now);
   if (Archive* archive = host_.archive()) archive->poll(now);
 }
 
 void Hub::disconnect_all(const Disconnected& why) {
   for (const auto& client : sessions_) client->stream().close(why);
+  for (const Doorway::Guest& guest : std::exchange(waiting_, {})) guest.stream->close(why);
 }
 
 Session* Hub::client_of(Entity connection) {
@@ -119,9 +161,22 @@ void Hub::set_attributes(Session& client, std::vector<std::string> attributes) {
   changed_peers_.insert(client.id());
 }
 
-void Hub::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
+void Hub::set_interest(Session& client, std::vector<InterestQuery> queries, std::uint64_t anchor) {
+  if (const std::string mistake = find_mistake(queries); !mistake.empty()) misuse({mistake});
+  client.recorded.has_new_interest = true;
+  survey_.interests.set(client.id(), std::move(queries), anchor);
+}
+
+void Hub::begin_tick(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
+  cause_ = cause;
   replicator_.projection().set_tick(++tick_);
+  saved_.begin_tick(tick_);
   recorder_.begin_tick(tick_, cause, dt, now);
+}
+
+void Hub::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
+  if (cause == capture::ServerTick::FRAME) admit_waiting(now);
+  begin_tick(cause, dt, now);
   // What was done between frames goes first, under the authority that it was done with.
   host_.flush(now);
   for (const auto& client : sessions_) {
@@ -143,11 +198,15 @@ void Hub::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
   authorities_.expire(now);
   review_authority(now);
   replicator_.calls().expire(now);
+  saved_.index().update();
 }
 
 void Hub::send(TimePoint now) {
+  replicator_.find_kept_writes([this](RowRef row) { return replica_.view(row); });
   host_.flush(now);
+  if (cause_ == capture::ServerTick::FRAME) host_.remove_tied_entities();
   review_authority(now);
+  saved_.index().update();
   if (Archive* archive = host_.archive()) archive->end_tick(now);
   dispatch_.send(sessions_, tick_, now);
   recorder_.end_tick();
@@ -187,9 +246,11 @@ void Hub::receive_frames(Session& client, TimePoint now) {
     ServerRecorder::stepped(client);
     if (message->kind == MessageKind::Pulse) continue;
 
-    const wire::PeerFrame* frame = frames_.parse(client, *message);
+    wire::PeerFrame* frame = frames_.parse(client, *message);
     if (frame == nullptr) return;
-    ServerRecorder::heard(client, message->body);
+    apply_deadlines(*frame, stream.clocks(), now);
+    const bool is_edited = !frame->requests().empty() && recorder_.is_active();
+    ServerRecorder::heard(client, is_edited ? frame->SerializeAsString() : message->body);
     intake_.apply(client, *frame, now);
     if (frame->drain() && !std::exchange(client.draining, true)) changed_peers_.insert(client.id());
   }
@@ -224,7 +285,7 @@ void Hub::review_authority(TimePoint now) {
 
 void Hub::dismiss(const Session& client, const Disconnected& why, TimePoint now) {
   if (monitor_ != nullptr) monitor_->disconnected(why.reason);
-  router_.forget_caller(client.id());
+  router_.forget_caller(client.id(), now);
   roster_.erase(client.id());
   host_.client_left(client);
   allotment_.review_peer(client.id(), now);
@@ -236,7 +297,7 @@ void Hub::dismiss(const Session& client, const Disconnected& why, TimePoint now)
 
   const bool is_orderly = why.reason == DisconnectReason::ClientLeft || why.reason == DisconnectReason::ServerShutDown;
   logger_.log(is_orderly ? spdlog::level::info : spdlog::level::warn, "{} is gone: {}",
-              printable(client.identity()->name), why.message);
+              printable(client.identity()->name), ensure_printable(why.message));
 }
 
 }  // namespace mayfly::detail

@@ -58,10 +58,7 @@ class Hub {
   /// Null for a connection that has ended.
   [[nodiscard]] Session* client_of(Entity connection);
   void set_attributes(Session& client, std::vector<std::string> attributes);
-  void set_interest(Session& client, std::vector<InterestQuery> queries, std::uint64_t anchor) {
-    client.recorded.has_new_interest = true;
-    survey_.interests.set(client.id(), std::move(queries), anchor);
-  }
+  void set_interest(Session& client, std::vector<InterestQuery> queries, std::uint64_t anchor);
 
   /// Begins a tick.
   void receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
@@ -69,13 +66,17 @@ class Hub {
   void send(TimePoint now);
   /// Sends what has been done since, as a tick of its own.
   void send_last(TimePoint now) {
-    recorder_.begin_tick(++tick_, capture::ServerTick::TEARDOWN, {}, now);
+    begin_tick(capture::ServerTick::TEARDOWN, {}, now);
     send(now);
   }
 
  private:
+  void begin_tick(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
   /// False means that the guest has been turned away.
   [[nodiscard]] bool apply_login_policy(const Doorway::Guest& guest);
+  /// Whether an earlier session of the same identity ends in the coming tick, and has a character to save.
+  [[nodiscard]] bool follows_logout(const Doorway::Guest& guest);
+  void admit_waiting(TimePoint now);
   void receive_frames(Session& client, TimePoint now);
   void follow_link(Session& client);
   void watch_for_stall(Session& client, TimePoint now);
@@ -92,6 +93,8 @@ class Hub {
   Journal journal_;
   OwnMember own_member_;
   Roster roster_;
+  Ties ties_;
+  SavedEntities saved_;
   Rulebook rulebook_;
   Authorities authorities_;
   Allotment allotment_;
@@ -100,16 +103,20 @@ class Hub {
   Validators validators_;
   FrameParser frames_;
   Intake intake_;
+  Survey survey_;
   WorldHost host_;
   WorldCommands world_commands_;
-  Survey survey_;
   std::vector<std::unique_ptr<Session>> sessions_;
+  /// Guests that get in once the tick after `waiting_since_` has ended.
+  std::vector<Doorway::Guest> waiting_;
+  std::uint64_t waiting_since_ = 0;
   ServerRecorder recorder_;
   Dispatch dispatch_;
   /// Those who have come, or whose attributes or availability have changed, since the last review.
   std::set<PeerId> changed_peers_;
 
   std::uint64_t tick_ = 0;
+  capture::ServerTick::Cause cause_{};
   Monitor* monitor_ = nullptr;
 };
 

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "core/logger.h"
-#include "core/printable.h"
 #include "core/random_id.h"
 #include "core/then.h"
 #include "dispatch/inspectors.h"
@@ -16,6 +15,7 @@
 #include "frame/frame_hooks.h"
 #include "hub.h"
 #include "options_check.h"
+#include "reactive/goodbye_text.h"
 #include "server_access.h"
 #include "transport/conditioner.h"
 
@@ -254,7 +254,7 @@ const std::string& Server::url() const { return impl_->url(); }
 void Server::close() { impl_->close(); }
 
 void Server::stop_admitting(const std::string& message) {
-  impl_->doorway().turn_newcomers_away({DisconnectReason::ServerShutDown, ensure_printable(message)});
+  impl_->doorway().turn_newcomers_away({DisconnectReason::ServerShutDown, goodbye_text(message)});
 }
 bool Server::admitting() const { return impl_->doorway().is_open() && !impl_->doorway().refusal(); }
 Result<> Server::reload_keys() { return impl_->doorway().reload_keys(); }
@@ -275,7 +275,7 @@ std::uint64_t Server::seed() const { return impl_->seed(); }
 void Server::kick(Entity connection, const std::string& message) {
   Session* client = impl_->hub().client_of(connection);
   if (client == nullptr || client->kick_message) return;
-  client->kick_message = ensure_printable(message);
+  client->kick_message = goodbye_text(message);
   if (!scene().in_frame()) client->stream().close(DisconnectReason::Kicked, *client->kick_message);
 }
 
@@ -307,6 +307,7 @@ bool ServerAccess::shows(Server& server, Entity connection, std::uint64_t entity
 }
 
 void ServerAccess::direct(Server& server, Director& director) { server.impl_->direct(director); }
+Doorway& ServerAccess::doorway(Server& server) { return server.impl_->doorway(); }
 Hub& ServerAccess::hub(Server& server) { return server.impl_->hub(); }
 Network& ServerAccess::network(Server& server) { return server.impl_->network(); }
 spdlog::logger& ServerAccess::logger(Server& server) { return server.impl_->logger(); }

@@ -8,6 +8,7 @@
 
 namespace mayfly::detail {
 
+class Doorway;
 class Hub;
 class Monitor;
 class Network;
@@ -28,6 +29,7 @@ struct ServerAccess {
   /// Call it before the first tick. The director must outlive the server.
   static void direct(Server& server, Director& director);
 
+  static Doorway& doorway(Server& server);
   static Hub& hub(Server& server);
   static Network& network(Server& server);
   static spdlog::logger& logger(Server& server);

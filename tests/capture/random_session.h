@@ -35,7 +35,7 @@ class RandomGame final : public System {
 
  private:
   std::vector<InterestQuery> queries() {
-    if (dice_.one_in(2)) return {};
+    if (dice_.one_in(2)) return std::vector<InterestQuery>(dice_.one_in(4) ? 0 : 1);
     InterestQuery query{.constraint = {.sphere = Sphere{.radius = 12}}, .max_rate = dice_.one_in(3) ? 10.0 : 0.0};
     if (dice_.one_in(3)) query.components = component_ids<Metadata, Health>();
     return {query};

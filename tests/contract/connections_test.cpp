@@ -166,5 +166,25 @@ TEST_F(Connections, AClientConnectsAgainWithANewPayload) {
   EXPECT_MISUSE(ann.connect(), "call disconnect() first");
 }
 
+TEST(Goodbyes, AKickOrARefusalArrivesInTheGamesOwnWordsAndIsEscapedInTheLog) {
+  for (const std::string why :
+       {"it's \"late\" in C:\\games", "Banned.\nAppeal:\tsoon", "\U0001F468\u200D\U0001F4BB\u00A0!"}) {
+    Log log;
+    const auto refuse = [&why](const JoinRequest& request) -> Result<Identity> {
+      if (request.payload == "banned") return Error{ErrorCode::PermissionDenied, why};
+      return Identity{};
+    };
+    Rig rig(game::schema(), {.authenticate = refuse, .logger = log.logger()});
+    Client& kicked = rig.join();
+    Tape<Disconnected> kicks(kicked);
+    Tape<Disconnected> refusals(rig.add_client({.join_payload = "banned"}));
+    rig.server().kick(rig.connection_of(kicked), why);
+    rig.tick(5);
+    EXPECT_EQ(kicks.seen.at(0).message, why);
+    EXPECT_EQ(refusals.seen.at(0).message, why);
+    EXPECT_THAT(log.text(), ::testing::Not(HasSubstr("\nAppeal")));
+  }
+}
+
 }  // namespace
 }  // namespace mayfly

@@ -129,7 +129,7 @@ TEST_F(Interests, AQueryPicksItsComponents) {
   set_interest({{.components = component_ids<Position>()}});
   EXPECT_TRUE(ann.world().has<Position>(in(ann, id)));
   EXPECT_FALSE(ann.world().has<Health>(in(ann, id)));
-  set_interest({});
+  set_interest({InterestQuery{}});
   EXPECT_TRUE(ann.world().has<Health>(in(ann, id)));
 }
 
@@ -142,9 +142,11 @@ TEST_F(Interests, AComponentsQueriesFollowItsEntityAndItsWriter) {
   rig.tick(2);
   EXPECT_TRUE(in(ann, id));
 
-  write<Position>(server, camera).x = 100;
   give<Bag>(camera, bob);
-  EXPECT_TRUE(in(ann, id));
+  EXPECT_FALSE(in(ann, id));
+  EXPECT_TRUE(in(bob, id));
+  write<Position>(server, camera).x = 100;
+  rig.tick(2);
   EXPECT_FALSE(in(bob, id));
 }
 

@@ -75,6 +75,7 @@ class RandomGame {
     Server& server = rig_.server();
     if (dice_.one_in(25)) {
       server.set_interest(viewer.connection, viewer.queries = rules_.queries(), viewer.anchor = newest_);
+      viewer.has_had_queries = true;
       viewer.anchor_id = world_.id_of(newest_).value;
     }
     if (defers_ && dice_.one_in(20)) server.set_budget(viewer.connection, dice_.below(4) * 20);

@@ -17,6 +17,7 @@ enum Form : std::uint8_t { Ticks, SchemaAndTicks, Bytes, TicksAndDatagrams, Form
 
 std::string welcome_with(std::string_view descriptors) {
   wire::Welcome welcome;
+  welcome.set_protocol_version(detail::protocol_version);
   welcome.set_descriptors(std::string(descriptors));
   welcome.set_position_precision(0.01);
   welcome.set_resume_key("key");

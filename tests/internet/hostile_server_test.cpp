@@ -17,6 +17,7 @@ class HostileServer : public ::testing::Test {
     if (!welcomes) return;
     wire::Welcome welcome;
     welcome.set_descriptors(detail::SchemaAccess::model(game::schema())->descriptors());
+    welcome.set_protocol_version(detail::protocol_version);
     welcome.set_resume_key("key");
     stream->send(detail::MessageKind::Welcome, {welcome.SerializeAsString()});
   }

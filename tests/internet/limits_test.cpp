@@ -204,8 +204,9 @@ TEST_F(Limit, AMapCannotGrowPastThemBitByBit) {
 }
 
 TEST_F(Limit, InterestTermsAndShapes) {
+  static Log clients_log;
   start({.max_interest_terms = 10, .max_interest_shapes = 2});
-  Client& client = rig->join();
+  Client& client = rig->join({.logger = clients_log.logger()});
   const Entity own = give<Interest>(client);
   const auto is_accepted = [&](const Constraint& constraint) {
     const Interest interest{{{.for_writer_of = component_id<Interest>, .constraint = constraint}}};
@@ -218,6 +219,10 @@ TEST_F(Limit, InterestTermsAndShapes) {
   EXPECT_FALSE(is_accepted({.entities = std::vector<std::uint64_t>(10)}));
   EXPECT_TRUE(is_accepted({.any_of = {2, {.sphere = Sphere{1}}}}));
   EXPECT_FALSE(is_accepted({.any_of = {3, {.sphere = Sphere{1}}}}));
+  for (const Log* side : {&log, &clients_log}) {
+    EXPECT_THAT(side->text(), HasSubstr("11 terms are over the limit max_interest_terms of 10"));
+    EXPECT_THAT(side->text(), HasSubstr("3 shapes are over the limit max_interest_shapes of 2"));
+  }
 
   rig->server().set_callers<QueryEntities>({});
   Tape<CommandResponses<QueryEntities>> responses(client);
@@ -238,7 +243,8 @@ TEST_F(Limit, AnInterestInATemplateIsHeldToThemToo) {
   const EntityId plain = world().id_of(world().spawn(open));
   for (const std::size_t shapes : {3, 2}) {
     const EntityTemplate made = make_template(Interest{{{.constraint = {.any_of = {shapes, {.sphere = Sphere{1}}}}}}});
-    const std::string refusal = shapes > 2 ? "the Interest has too many terms or shapes" : "";
+    const std::string refusal =
+        shapes > 2 ? "in the Interest, 3 shapes are over the limit max_interest_shapes of 2" : "";
     EXPECT_EQ(rig->ask<CreateEntity>(client, {made}).message, refusal);
     EXPECT_EQ(rig->ask<AddComponents>(client, {plain, made}).message, refusal);
     EXPECT_EQ(rig->ask<LoadEntity>(client, {.key = "new", .otherwise = made}).message, refusal);

@@ -119,6 +119,8 @@ TEST_F(Predicting, AReplayedStepDoesNotFireAgain) {
 }
 
 TEST_F(Predicting, ItWaitsForAServerThatDoesNotAnswer) {
+  // So that the inputs from before the server took any have been answered.
+  race.run(1s);
   press.run = 1;
   race.rig.link(client).hold(testing::Direction::ToServer);
   race.run(3s);

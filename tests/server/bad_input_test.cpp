@@ -43,7 +43,19 @@ TEST_F(BadInput, AnotherProtocolIsTurnedAway) {
 
 TEST_F(BadInput, AnotherVersionIsToldBothVersions) {
   stranger.say_hello("x", 99);
-  expect_end(stranger, DisconnectReason::VersionMismatch, "version 1 and the client version 99");
+  expect_end(stranger, DisconnectReason::VersionMismatch, "version 2 and the client version 99");
+}
+
+TEST_F(BadInput, AClientOfTheFirstReleaseIsToldToRebuild) {
+  stranger.say_hello("x", 1);
+  expect_end(stranger, DisconnectReason::VersionMismatch, "the client version 1: build both with the same Mayfly");
+}
+
+TEST_F(BadInput, ALaterClientGetsTheNewestVersionThatBothSpeak) {
+  stranger.extras.set_oldest_protocol_version(2);
+  stranger.say_hello("x", 99);
+  stranger.tick(2);
+  EXPECT_EQ(stranger.welcome.protocol_version(), detail::protocol_version);
 }
 
 TEST_F(BadInput, ASlowHandshakeEnds) {

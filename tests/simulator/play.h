@@ -1,5 +1,6 @@
 #pragma once
 
+#include "simulator/economy.h"
 #include "simulator/referee.h"
 #include "support/random_rules.h"
 
@@ -12,9 +13,13 @@ class Play {
   Play(Dice& dice, Chronicle& chronicle, World& world, Referee* referee)
       : dice_(dice), chronicle_(chronicle), world_(world), referee_(referee) {}
 
-  void answer() {
+  /// `economy` is null on a client, and in some runs.
+  void answer(Economy* economy = nullptr) {
     for (const auto& [entity, requests] : world_.query<CommandRequests<Ping>>()) {
-      for (const auto& request : requests) respond(request, -request.payload.value);
+      for (const auto& request : requests) {
+        const auto pong = [&] { respond(request, -request.payload.value); };
+        economy != nullptr ? economy->trade(entity, pong) : pong();
+      }
     }
     for (const auto& [entity, requests] : world_.query<CommandRequests<Heal>>()) {
       for (const auto& request : requests) {
@@ -34,6 +39,7 @@ class Play {
       if (!world_.has_authority<Health>(entity)) continue;
       if (dice_.one_in(3) && !grouped_.contains(entity)) write_health(entity);
       while (dice_.one_in(4)) emit(entity);
+      if (dice_.one_in(20)) throw_in_group(entity);
       if (dice_.one_in(3)) world_.delay_handover<Health>(entity);
     }
     if (referee_ != nullptr && dice_.one_in(6))
@@ -64,6 +70,18 @@ class Play {
     world_.write<Health>(entity) = {stamp, -stamp};
     if (referee_ != nullptr) referee_->note_write(entity, stamp);
     return stamp;
+  }
+
+  /// No stamp is 0, so the chronicle fails if any of this gets out.
+  void throw_in_group(Entity entity) {
+    Health& health = world_.write<Health>(entity);
+    const auto spoil = [&] {
+      health = {.current = 0, .maximum = 1};
+      world_.emit(entity, Damaged{0});
+      if (referee_ == nullptr) world_.destroy(entity);
+      throw std::runtime_error("undone");
+    };
+    EXPECT_THROW(world_.atomically(spoil), std::runtime_error);
   }
 
   void emit(Entity entity) {
@@ -119,6 +137,7 @@ class Director {
     if (!style_.has_rules) return;
     if (dice_.one_in(40)) {
       server_.set_interest(viewer.connection, viewer.queries = rules_.queries(), viewer.anchor = newest_);
+      viewer.has_had_queries = true;
       viewer.anchor_id = world_.id_of(newest_).value;
     }
     if (dice_.one_in(40)) server_.set_attributes(viewer.connection, viewer.attributes = {rules_.colour()});
@@ -142,9 +161,15 @@ class Director {
       world_.assign_authority<Health>(entity,
                                       dice_.one_in(4) ? world_.connection() : dice_.pick(present_)->viewer.connection);
     }
-    if (!present_.empty() && dice_.one_in(300)) world_.tie(entity, dice_.pick(present_)->viewer.connection);
+    if (!present_.empty() && dice_.one_in(300)) tie(entity, dice_.pick(present_)->viewer);
     if (style_.has_rules) change_rules(entity);
     if (dice_.one_in(150)) world_.destroy(entity);
+  }
+
+  void tie(Entity entity, Viewer& viewer) {
+    for (SessionRecord& session : chronicle_.sessions) session.viewer.tied.erase(entity);
+    viewer.tied.insert(entity);
+    world_.tie(entity, viewer.connection);
   }
 
   void change_rules(Entity entity) {

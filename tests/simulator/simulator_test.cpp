@@ -1,6 +1,7 @@
 // A random game on a random network, with the real server and clients on virtual time. Each frame of each peer is
 // checked; then the network is healed, and all must agree.
 
+#include <mayfly/store.h>
 #include <spdlog/logger.h>
 #include <list>
 
@@ -22,6 +23,8 @@ class Simulation {
     if (chronicle_.validates) {
       rig_.server().validate<Health>([](const auto& attempt) { return !is_forbidden(attempt.after.current); });
     }
+    if (style_.has_rules) economy_.emplace(dice_, rig_.server().world(), coverage_);
+    if (style_.has_rules && dice_.one_in(2)) open_store_in_memory(rig_.server());
     add_seat();
   }
 
@@ -124,8 +127,9 @@ class Simulation {
     server_due_ = rig_.now() + server_period_;
     Rig::frame(server, [&](World& world) {
       chronicle_.begin_tick(world, server.server_tick());
+      if (economy_) economy_->follow_connections();
       Play play(dice_, chronicle_, world, nullptr);
-      play.answer();
+      play.answer(economy_ ? &*economy_ : nullptr);
       if (is_healed_ || dice_.one_in(3)) play.release();
       if (is_healed_) return;
       play.act();
@@ -195,6 +199,7 @@ class Simulation {
   Chronicle chronicle_{dice_.one_in(3)};
   Rig rig_;
   Director director_{dice_, chronicle_, rig_.server(), style_};
+  std::optional<Economy> economy_;
   std::list<Seat> seats_;
   TimePoint server_due_{};
   bool is_healed_ = false;
@@ -212,8 +217,9 @@ TEST(Simulator, TheContractHoldsInEveryFrameAndAllConverge) {
   }
   for (const auto& [what, count] : coverage) std::cout << what << ": " << count << '\n';
   if (all.size() < 100) return;
-  for (const char* what : {"resume", "SessionLost", "Kicked", "ClientLeft", "a value ahead of the stream",
-                           "0 copies of a datagram", "2 copies of a datagram"})
+  for (const char* what :
+       {"resume", "SessionLost", "Kicked", "ClientLeft", "a value ahead of the stream", "0 copies of a datagram",
+        "2 copies of a datagram", "a returning character", "a group that threw", "a trade at logout"})
     EXPECT_GT(coverage[what], 0) << what;
 }
 

@@ -20,6 +20,7 @@ class RandomRules {
 
   Rule rule() {
     if (dice_.one_in(3)) return {};
+    if (dice_.one_in(8)) return dice_.one_in(2) ? Rule{.any_of = {}} : Rule{.all_of = {}};
     return dice_.one_in(3) ? Rule{.all_of = {colour()}} : Rule{.any_of = {colour(), colour()}};
   }
 
@@ -38,6 +39,7 @@ class RandomRules {
       if (choice == 6) made.any_of = {constraint(depth - 1), constraint(depth - 1)};
       if (choice == 7) made.none_of = {constraint(depth - 1)};
     } while (dice_.one_in(4));
+    if (dice_.one_in(16)) dice_.one_in(2) ? made.entities.clear() : made.any_of.clear();
     return made;
   }
 
@@ -46,6 +48,7 @@ class RandomRules {
     for (InterestQuery& query : made) {
       query = {.for_writer_of = kind(), .constraint = constraint(2)};
       if (dice_.one_in(3)) query.components = {kind(), kind()};
+      if (dice_.one_in(16)) query.components.clear();
       if (dice_.one_in(2) && extra_ != Extra::Nothing)
         (extra_ == Extra::RateCaps ? query.max_rate : query.margin) = 1 + dice_.below(8);
     }

@@ -26,6 +26,9 @@ struct Viewer {
   std::uint64_t anchor_id{};
   /// Which query has hold of which entity. A query is known by its anchor and its place among that anchor's.
   std::set<std::tuple<Entity, std::uint64_t, int>> grips{};
+  /// It has had a query, or was given a list of them.
+  bool has_had_queries = false;
+  std::set<Entity> tied{};
 };
 
 /// What a client should see, by brute force. It shares no code with the server.
@@ -34,10 +37,12 @@ class ViewModel {
   ViewModel(World& world, Viewer& viewer) : world_(world), viewer_(viewer) {
     for (const InterestQuery& query : viewer.queries) queries_.emplace_back(query, viewer.anchor, viewer.anchor_id);
     for (auto [entity, interest] : world.query<Interest>()) {
+      is_filtered_ |= viewer.tied.contains(entity);
       for (const InterestQuery& query : interest.queries) {
         if (holds(entity, query.for_writer_of)) queries_.emplace_back(query, entity, world.id_of(entity).value);
       }
     }
+    is_filtered_ |= viewer.has_had_queries |= !queries_.empty();
   }
 
   /// The components of each entity that the viewer should have, by entity id.
@@ -48,17 +53,18 @@ class ViewModel {
       const Access* access = world_.find<Access>(entity);
       if (access != nullptr && !passes(access->read)) continue;
       const bool whole =
-          queries_.empty() || std::ranges::any_of(kinds, [&, e = entity](auto kind) { return holds(e, kind); });
+          !is_filtered_ || std::ranges::any_of(kinds, [&, e = entity](auto kind) { return holds(e, kind); });
       bool wanted = whole;
       std::set<std::uint32_t> picked;
       std::map<std::uint64_t, int> places;
       for (const auto& [query, anchor, anchor_id] : queries_) {
         const std::tuple grip{entity, anchor_id, places[anchor_id]++};
+        if (query.components.is_set() && query.components.empty()) continue;
         if (!matches(query.constraint, entity, anchor, gripped.contains(grip) ? query.margin : 0)) continue;
         if (query.margin != 0) viewer_.grips.insert(grip);
         wanted = true;
         picked.insert(query.components.begin(), query.components.end());
-        if (query.components.empty()) picked.insert(std::begin(kinds), std::end(kinds));
+        if (!query.components.is_set()) picked.insert(std::begin(kinds), std::end(kinds));
       }
       if (!wanted) continue;
       std::set<std::uint32_t>& components = expected[world_.id_of(entity).value];
@@ -77,7 +83,7 @@ class ViewModel {
       any += static_cast<int>(std::ranges::count(rule.any_of, attribute));
       all += std::ranges::count(rule.all_of, attribute);
     }
-    return (rule.any_of.empty() || any > 0) && all == rule.all_of.size();
+    return (!rule.any_of.is_set() || any > 0) && (!rule.all_of.is_set() || (all > 0 && all == rule.all_of.size()));
   }
 
   bool holds(Entity entity, std::uint32_t kind) const {
@@ -108,7 +114,7 @@ class ViewModel {
 
   bool matches(const Constraint& constraint, Entity entity, Entity anchor, double margin) const {
     bool result =
-        constraint.entities.empty() || std::ranges::count(constraint.entities, world_.id_of(entity).value) > 0;
+        !constraint.entities.is_set() || std::ranges::count(constraint.entities, world_.id_of(entity).value) > 0;
     if (const auto& sphere = constraint.sphere) {
       const auto to = offset(*sphere, entity, anchor);
       result &= to && std::sqrt(to->x * to->x + to->y * to->y + to->z * to->z) <= sphere->radius + margin;
@@ -125,13 +131,14 @@ class ViewModel {
     for (const std::uint32_t kind : constraint.components) result &= reads(entity, kind);
     for (const Constraint& part : constraint.all_of) result &= matches(part, entity, anchor, margin);
     for (const Constraint& part : constraint.none_of) result &= !matches(part, entity, anchor, -margin);
-    bool any = constraint.any_of.empty();
+    bool any = !constraint.any_of.is_set();
     for (const Constraint& part : constraint.any_of) any |= matches(part, entity, anchor, margin);
     return result && any;
   }
 
   World& world_;
   Viewer& viewer_;
+  bool is_filtered_ = false;
   std::vector<std::tuple<InterestQuery, Entity, std::uint64_t>> queries_;
 };
 

@@ -1,4 +1,5 @@
 add_executable(protoc-gen-mayfly
+  carriers.cpp
   diagnostics.cpp
   header_writer.cpp
   main.cpp

@@ -13,8 +13,8 @@ namespace {
 
 class HeaderWriter {
  public:
-  HeaderWriter(const detail::SchemaModel& model, const FileDescriptor& file)
-      : model_(model), file_(file), order_(definition_order(model, file)), text_(file.name()) {
+  HeaderWriter(const detail::SchemaModel& model, const Carriers& carriers, const FileDescriptor& file)
+      : model_(model), carriers_(carriers), file_(file), order_(definition_order(model, file)), text_(file.name()) {
     for (const Definition& definition : order_) undefined_.emplace(definition.message, definition.cycle);
   }
 
@@ -28,6 +28,7 @@ class HeaderWriter {
     for (const Definition& definition : order_) write_reflection(*definition.message);
     for (const MethodDescriptor* command : commands_of(file_)) write_reflection(*command);
     text_.line("\n}  // namespace detail\n}  // namespace mayfly");
+    for (const Definition& definition : order_) write_tuple_traits(*definition.message);
     return text_.str();
   }
 
@@ -38,7 +39,7 @@ class HeaderWriter {
       text_.line("#include <", name, ">");
     }
     text_.line();
-    for (const char* name : {"box", "describe_map", "reflect", "schema"})
+    for (const char* name : {"box", "describe_map", "optional_list", "reflect", "schema", "unknown_fields"})
       text_.line("#include <mayfly/schema/", name, ".h>");
     if (!is_builtin(file_)) text_.line("#include <mayfly/standard.mayfly.h>");
     for (int index = 0; index < file_.dependency_count(); ++index) {
@@ -100,9 +101,49 @@ class HeaderWriter {
       } else {
         text_.comment("  ", *field);
       }
-      text_.line("  ", member_type(model_, *field), " ", member_name(*field), waits ? ";" : "{};");
+      text_.line("  ", member_type(model_, *field), " ", member_name(*field), initialiser(*field, waits), ";");
     }
+    if (carriers_.contains(message)) text_.line("  ::mayfly::detail::UnknownFields mayfly_unknown_fields{};");
+    write_getters(message);
     write_equality(definition, qualified_name(message));
+  }
+
+  static std::string_view initialiser(const FieldDescriptor& field, bool waits) {
+    if (is_optional_list(field)) return "{::mayfly::detail::Unset{}}";
+    return waits ? "" : "{}";
+  }
+
+  /// Whether it needs the tuple protocol, so that a structured binding names only the members of the .proto file.
+  [[nodiscard]] bool hides_a_member(const Descriptor& message) const {
+    const auto is_get = [](const FieldDescriptor* field) { return member_name(*field) == "get"; };
+    return carriers_.contains(message) && message.field_count() != 0 && type_name(message) != "get" &&
+           std::ranges::none_of(members_of(message), is_get);
+  }
+
+  void write_getters(const Descriptor& message) {
+    if (!hides_a_member(message)) return;
+    std::string members;
+    for (const FieldDescriptor* field : members_of(message))
+      members += (members.empty() ? "this->" : ", this->") + member_name(*field);
+    const std::string member = "::std::get<mayfly_index>(::std::tie(" + members + "))";
+    const auto write = [&](std::string_view qualifier, const std::string& result) {
+      text_.line("  template <::std::size_t mayfly_index>");
+      text_.line("  constexpr auto&& get() ", qualifier, " { return ", result, "; }");
+    };
+    text_.line();
+    write("&", member);
+    write("const&", member);
+    write("&&", "::std::move(" + member + ")");
+  }
+
+  void write_tuple_traits(const Descriptor& message) {
+    if (!hides_a_member(message)) return;
+    const std::string name = qualified_name(message);
+    text_.line("\ntemplate <>\nstruct std::tuple_size<", name, "> : ::std::integral_constant<::std::size_t, ",
+               members_of(message).size(), "> {};");
+    text_.line("template <::std::size_t mayfly_index>\nstruct std::tuple_element<mayfly_index, ", name, "> {");
+    text_.line("  using type = ::std::remove_reference_t<decltype(::std::declval<", name,
+               "&>().template get<mayfly_index>())>;\n};");
   }
 
   void write_aliases(const Descriptor& message) {
@@ -235,6 +276,7 @@ class HeaderWriter {
   }
 
   const detail::SchemaModel& model_;
+  const Carriers& carriers_;
   const FileDescriptor& file_;
   std::vector<Definition> order_;
   /// The cycle of each struct that has not been written yet.
@@ -244,8 +286,9 @@ class HeaderWriter {
 
 }  // namespace
 
-std::string write_header(const detail::SchemaModel& model, const FileDescriptor& file, std::string_view target) {
-  return HeaderWriter(model, file).write(target);
+std::string write_header(const detail::SchemaModel& model, const Carriers& carriers, const FileDescriptor& file,
+                         std::string_view target) {
+  return HeaderWriter(model, carriers, file).write(target);
 }
 
 }  // namespace mayfly::generator

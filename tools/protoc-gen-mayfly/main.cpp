@@ -86,18 +86,20 @@ void generate(Files files, const Settings& settings, GeneratorContext& context) 
   const Files all_files = detail::with_imports(roots);
   const detail::SchemaModel model(serialise(all_files));
   check_names(all_files, settings.target);
+  const Carriers carriers(model);
 
   if (settings.builtin) {
-    for (const FileDescriptor* file : files) save(context, output_stem(*file) + ".h", write_header(model, *file, ""));
-    save(context, "builtin_types.cc", write_source(model, files));
+    for (const FileDescriptor* file : files)
+      save(context, output_stem(*file) + ".h", write_header(model, carriers, *file, ""));
+    save(context, "builtin_types.cc", write_source(model, carriers, files));
     return;
   }
   std::erase_if(files,
                 [](const FileDescriptor* file) { return is_builtin(*file) || detail::is_options_file(file->name()); });
   check_imports(files, settings);
   for (const FileDescriptor* file : files) {
-    save(context, output_stem(*file) + ".h", write_header(model, *file, settings.target));
-    save(context, output_stem(*file) + ".cc", write_source(model, {file}));
+    save(context, output_stem(*file) + ".h", write_header(model, carriers, *file, settings.target));
+    save(context, output_stem(*file) + ".cc", write_source(model, carriers, {file}));
   }
   save(context, settings.target + ".schema.cc", write_schema(model, files, all_files, settings.target));
 }

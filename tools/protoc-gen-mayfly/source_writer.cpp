@@ -33,14 +33,14 @@ std::string table_entry(const FieldDescriptor& field, const detail::FieldType& t
   entry += ", .member = " + std::to_string(member) + ", .offset = offset_in(&sample, &" + sample + ")";
   if (type.shape != Shape::Plain) {
     const std::string index = type.shape == Shape::Oneof ? ", " + std::to_string(field.index_in_oneof() + 1) : "";
-    entry +=
-        ",\n       .container = &container<" + spell(type.shape) + "Access<decltype(" + sample + ")" + index + ">>";
+    entry += ",\n       .container = &container<" + (is_optional_list(field) ? "OptionalList" : spell(type.shape)) +
+             "Access<decltype(" + sample + ")" + index + ">>";
   }
   if (type.message != nullptr) entry += ", .message = &Reflect<" + value_type(field) + ">::table";
   return entry + "}";
 }
 
-void write_table(const detail::SchemaModel& model, const Descriptor& message, Text& text) {
+void write_table(const detail::SchemaModel& model, const Carriers& carriers, const Descriptor& message, Text& text) {
   const std::vector<const FieldDescriptor*> members = members_of(message);
   std::map<int, std::string> entries;
   for (std::size_t member = 0; member < members.size(); ++member) {
@@ -60,20 +60,21 @@ void write_table(const detail::SchemaModel& model, const Descriptor& message, Te
     text.line("  };");
   }
   text.line("  static constexpr MessageTable table{", entries.empty() ? "{}" : "fields", ", ", members.size(), ", ",
-            detail::component_option(message) ? "&with_scratch<" + name + ">" : "nullptr", "};");
+            detail::component_option(message) ? "&with_scratch<" + name + ">" : "nullptr",
+            carriers.contains(message) ? ", &unknown_fields_of<" + name + ">" : "", "};");
   text.line("  return table;\n}");
 }
 
 }  // namespace
 
-std::string write_source(const detail::SchemaModel& model, const Files& files) {
+std::string write_source(const detail::SchemaModel& model, const Carriers& carriers, const Files& files) {
   Text text(files.size() == 1 ? std::string(files.front()->name()) : "the built-in files");
   for (const FileDescriptor* file : files) text.line("#include <", output_stem(*file), ".h>");
   text.line("\n#include <mayfly/schema/containers.h>");
   text.line("\nnamespace mayfly::detail {");
   for (const FileDescriptor* file : files) {
     for (const Descriptor* message : detail::messages_of(*file)) {
-      write_table(model, *message, text);
+      write_table(model, carriers, *message, text);
     }
   }
   text.line("\n}  // namespace mayfly::detail");

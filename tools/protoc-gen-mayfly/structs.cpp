@@ -1,6 +1,7 @@
 #include "structs.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "schema/descriptor_set.h"
@@ -88,6 +89,13 @@ std::string value_type(const FieldDescriptor& field) {
   }
 }
 
+bool is_optional_list(const FieldDescriptor& field) {
+  constexpr auto filters = std::to_array<std::string_view>(
+      {"mayfly.Rule.any_of", "mayfly.Rule.all_of", "mayfly.Constraint.entities", "mayfly.Constraint.any_of",
+       "mayfly.InterestQuery.components", "mayfly.QueryEntitiesRequest.components"});
+  return std::ranges::find(filters, field.full_name()) != filters.end();
+}
+
 std::string map_arguments(const FieldDescriptor& field) {
   return value_type(*field.message_type()->map_key()) + ", " + value_type(field);
 }
@@ -98,7 +106,7 @@ std::string member_type(const detail::SchemaModel& model, const FieldDescriptor&
     case Shape::Optional:
       return type.boxed ? "::mayfly::Box<" + value_type(field) + ">" : optional_type(field);
     case Shape::Repeated:
-      return "::std::vector<" + value_type(field) + ">";
+      return (is_optional_list(field) ? "::mayfly::OptionalList<" : "::std::vector<") + value_type(field) + ">";
     case Shape::Map:
       return "::std::map<" + map_arguments(field) + ">";
     case Shape::Oneof:

@@ -28,6 +28,9 @@ const detail::FieldType& model_of(const detail::SchemaModel& model, const FieldD
 /// The C++ type of one value of a field: an element, a mapped value, or what an optional, a box or a case holds.
 std::string value_type(const FieldDescriptor& field);
 std::string member_type(const detail::SchemaModel& model, const FieldDescriptor& field);
+/// Whether the field is one of standard.proto's filters, whose member is an OptionalList.
+bool is_optional_list(const FieldDescriptor& field);
+
 /// "Key, Value"
 std::string map_arguments(const FieldDescriptor& field);
 

@@ -140,8 +140,8 @@ void DebugMarks::draw_shapes(const Constraint& constraint, const Transform* anch
     band.center.y = graphics_.camera.position.y - (band.relative && anchor != nullptr ? anchor->position.y : 0);
     draw_shape(band, Rect{{2 * band.radius, 2 * glm::length(graphics_.renderer().size()) / graphics_.camera.zoom}});
   }
-  for (const auto* parts : {&constraint.all_of, &constraint.any_of, &constraint.none_of}) {
-    for (const Constraint& part : *parts) draw_shapes(part, anchor, plane);
+  for (const std::span parts : detail::parts_of(constraint)) {
+    for (const Constraint& part : parts) draw_shapes(part, anchor, plane);
   }
 }
 

@@ -15,6 +15,7 @@ bool RecordedClient::load(const capture::Keyframe& keyframe) {
   if (keyframe.connections().empty()) return true;
   if (!join(keyframe.connections(0))) return false;
   connection_->synchronized = keyframe.synchronized();
+  connection_->newest_datagram = keyframe.newest_datagram();
   return connection_->scenery.load(keyframe.world()) && load_held_rows(keyframe);
 }
 
@@ -46,6 +47,7 @@ void RecordedClient::save(capture::Keyframe& keyframe) {
   if (!connection_) return;
   *keyframe.add_connections() = connection_->joined;
   keyframe.set_synchronized(connection_->synchronized);
+  keyframe.set_newest_datagram(connection_->newest_datagram);
   add_mirror(connection_->scenery.replica(), connection_->held_rows, keyframe);
 }
 
@@ -64,6 +66,8 @@ bool RecordedClient::receive(const capture::Received& received, TickObserver* ob
     return tick.number() == received.number() && tick.from_datagram() == received.from_datagram() &&
            held_rows.follow(tick, nobody);
   });
+  if (received.from_datagram())
+    connection_->newest_datagram = std::max(connection_->newest_datagram, received.number());
   for (const wire::Response& response : tick.responses()) calls_.erase(response.id());
   for (const wire::Identity& identity : tick.identity()) *connection_->joined.mutable_identity() = identity;
   connection_->synchronized = connection_->synchronized || tick.synchronized();

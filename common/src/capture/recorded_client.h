@@ -22,6 +22,7 @@ class RecordedClient final : public Recorded {
     Scenery scenery;
     HeldRows held_rows;
     bool synchronized = false;
+    std::uint64_t newest_datagram = 0;
   };
 
   /// `model` is the header's.

@@ -2,6 +2,7 @@
 #include "core/room.h"
 
 #include <mayfly/core/prefetch.h>
+#include <algorithm>
 #include <cassert>
 #include <new>
 #include <utility>
@@ -10,7 +11,7 @@ namespace mayfly::detail {
 
 Pool::~Pool() {
   for (std::uint32_t slot = 0; slot < slot_count(); ++slot) destroy_value(slot);
-  for (std::byte* page : pages_) ::operator delete(page, std::align_val_t{type_.alignment});
+  for (std::byte* block : rotates_ ? rings_ : pages_) ::operator delete(block, std::align_val_t{type_.alignment});
 }
 
 void Pool::find_all(std::span<const Entity> entities, void** addresses) const {
@@ -61,8 +62,10 @@ void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
     *slots++ = entry;
   }
   entities_.resize(count);
-  // With room to spare, or each frame that set a record would allocate.
-  if (pages_.size() * page_size < count) {
+  if (rotates_) {
+    advance_ring(count);
+  } else if (pages_.size() * page_size < count) {
+    // With room to spare, or each frame that set a record would allocate.
     while (pages_.size() * page_size < count + count / 8) add_page();
   }
   mark_untidy();
@@ -107,12 +110,31 @@ void Pool::log_write(std::uint32_t slot) {
   SlotState& state = states_[slot];
   state.written_stamp = log_->stamp;
   if (!state.replicated) return;
+  if (!is_written_) log_->written_pools.push_back(this);
+  is_written_ = true;
   log_->entries.push_back({this, entities_[slot]});
   if (log_->before_write) log_->before_write(log_->entries.back());
 }
 
 void Pool::add_page() {
   pages_.push_back(static_cast<std::byte*>(::operator new(page_size * type_.size, std::align_val_t{type_.alignment})));
+}
+
+void Pool::advance_ring(std::uint32_t count) {
+  constexpr std::size_t least_slots = 4096;
+  // Three frames' worth keeps this frame clear of the last, wherever that ended.
+  if (ring_size_ < std::size_t{3} * count) {
+    ring_size_ = std::max(least_slots, std::size_t{4} * count);
+    ring_next_ = 0;
+    rings_.push_back(
+        static_cast<std::byte*>(::operator new(ring_size_ * type_.size, std::align_val_t{type_.alignment})));
+    pages_.reserve(ring_size_ / page_size);
+  }
+  if (ring_next_ + count > ring_size_) ring_next_ = 0;
+  pages_.clear();
+  for (std::size_t slot = 0; slot < count; slot += page_size)
+    pages_.push_back(rings_.back() + (ring_next_ + slot) * type_.size);
+  ring_next_ += count;
 }
 
 void Pool::mark_untidy() {

@@ -30,6 +30,11 @@ void Calls::resolve(RequestId id, CommandStatus status, std::string_view payload
   (call.outcome.ok() ? call.response : call.outcome.message) = payload;
 }
 
+void Calls::cancel(RequestId id, CommandStatus status, std::string_view message) {
+  std::erase_if(unstarted_, [id](const auto& call) { return call.first == id; });
+  if (pending_.contains(id)) give_up(id, status, message);
+}
+
 void Calls::resolve_all(CommandStatus status, std::string_view message) {
   while (!pending_.empty()) give_up(pending_.begin()->first, status, message);
 }

@@ -51,6 +51,8 @@ class Calls {
   void start_clocks(TimePoint now);
   /// Does nothing if the request has had its response.
   void resolve(RequestId id, CommandStatus status, std::string_view payload);
+  /// The same for one that never left this peer.
+  void cancel(RequestId id, CommandStatus status, std::string_view message);
   void resolve_all(CommandStatus status, std::string_view message);
   void expire(TimePoint now);
 

@@ -41,6 +41,7 @@ std::uint64_t World::checksum() const {
       const std::uint32_t component = projection.replica()->type(row).id;
       if (component == component_id<Access> || component == component_id<Interest>) continue;
       projection.read(row, values);
+      if (component == component_id<Persistent> && !values.blobs.front().empty()) continue;
       Hash hash = entity_hash;
       hash.add(component);
       for (const std::int64_t column : values.columns) hash.add(static_cast<std::uint64_t>(column));

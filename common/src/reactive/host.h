@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 
 #include "mayfly/ecs/entity.h"
 #include "mayfly/standard.mayfly.h"
@@ -23,7 +25,15 @@ class Host {
   virtual void assign_authority(RowRef row, Entity connection) = 0;
   virtual Entity holder_of(RowRef row) = 0;
   virtual void tie(std::uint64_t entity, Entity connection) = 0;
-  /// Whether an answer to this request would still reach its caller.
+  /// Takes the world's value of a row that the server writes as the last good one.
+  virtual void store(RowRef row) = 0;
+  /// Runs `spawn` as a group, and gives each keyed entity that it spawns the id and the values that are saved under
+  /// that key. Returns what `spawn` did, or the entity that stands for it. None means that it must be tried again in a
+  /// later frame.
+  virtual std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) = 0;
+  /// Game code has added this row, and its value.
+  virtual void row_added(RowRef row) = 0;
+  /// Whether an answer to this request would still count.
   [[nodiscard]] virtual bool awaits_answer(std::uint64_t route) const = 0;
 };
 

@@ -101,9 +101,49 @@ void Projection::remove_row(RowRef row) {
   if (table.channel == nullptr) return;
   post_removal(row);
   registry_.detach(table.channel->pool(), table.entities[row.place]);
-  if (std::ranges::find(channels_with_removals_, table.channel) == channels_with_removals_.end()) {
-    channels_with_removals_.push_back(table.channel);
-  }
+  note_removal(table.channel);
+}
+
+void Projection::note_removal(ComponentChannel* channel) {
+  if (std::ranges::count(channels_with_removals_, channel) == 0) channels_with_removals_.push_back(channel);
+}
+
+auto Projection::detach_row(RowRef row) -> DetachedRow {
+  const BoundTable& table = tables_[row.table];
+  if (table.channel == nullptr) return {row, {}, nullptr};
+  DetachedRow detached{row, *state_of(row), table.channel->copy(value_of(row))};
+  registry_.detach(table.channel->pool(), table.entities[row.place]);
+  return detached;
+}
+
+void Projection::reattach_row(const DetachedRow& detached) {
+  const BoundTable& table = tables_[detached.row.table];
+  Pool& pool = table.channel->pool();
+  void* value = pool.address(registry_.attach(pool, table.entities[detached.row.place]));
+  table.channel->construct(value);
+  table.channel->assign(value, detached.value.get());
+  *state_of(detached.row) = detached.state;
+}
+
+void Projection::post_removal(const DetachedRow& detached) {
+  const BoundTable& table = tables_[detached.row.table];
+  note_removal(table.channel);
+  if (!detached.state.announced) return;
+  const Entity entity = table.entities[detached.row.place];
+  if (detached.state.authority != Authority::NotAuthoritative)
+    table.channel->post_authority(entity, Authority::NotAuthoritative);
+  table.channel->post_removed(entity, detached.value.get());
+}
+
+// What was posted to an entity that is gone is never delivered.
+void Projection::forget_entity(Entity entity) {
+  entities_.erase(std::exchange(ids_[entity.index], 0));
+  registry_.destroy(entity);
+}
+
+void Projection::change_id(Entity entity, std::uint64_t id) {
+  entities_.erase(std::exchange(ids_[entity.index], id));
+  entities_[id] = entity;
 }
 
 bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {

@@ -51,6 +51,23 @@ class Projection {
   /// Ties a new row to the value that game code has just added.
   void adopt_row(RowRef row, Entity entity);
   void remove_row(RowRef row);
+  // For a server's groups, and for restoring players. None of the first five tells any system.
+  struct DetachedRow {
+    RowRef row;
+    SlotState state;
+    std::shared_ptr<void> value;
+  };
+  /// The value is null for a component that this build lacks.
+  DetachedRow detach_row(RowRef row);
+  void reattach_row(const DetachedRow& detached);
+  /// These two are for what was added in this frame.
+  void forget_entity(Entity entity);
+  void change_id(Entity entity, std::uint64_t id);
+  [[nodiscard]] Registry& registry() const { return registry_; }
+  /// Does what remove_row() would have done besides.
+  void post_removal(const DetachedRow& detached);
+  [[nodiscard]] void* value_of(RowRef row) const;
+
   [[nodiscard]] bool update_row(RowRef row, RowView values, Leaves leaves);
   /// The same for the replica's values of rows that this peer does not write.
   void update_rows(const RowBatch& batch);
@@ -92,8 +109,8 @@ class Projection {
     Entity entity;
   };
 
-  [[nodiscard]] void* value_of(RowRef row) const;
   void post_removal(RowRef row);
+  void note_removal(ComponentChannel* channel);
 
   Registry& registry_;
   const Channels& channels_;

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <limits>
 
+#include "reactive/query_check.h"
+
 namespace mayfly::detail {
 
 Replicator::Replicator(Registry& registry, Entity connection)
@@ -11,7 +13,7 @@ Replicator::Replicator(Registry& registry, Entity connection)
       connection_(connection),
       office_(registry),
       projection_(office_, channels_),
-      groups_(log_, channels_),
+      groups_(log_, channels_, calls_),
       outbox_(std::make_shared<Outbox>()),
       connected_(office_),
       synchronized_(office_),
@@ -36,6 +38,7 @@ bool Replicator::receive_event(const wire::Event& event) {
 
 void Replicator::receive_request(const wire::Request& request, std::shared_ptr<const Identity> caller,
                                  Entity connection) {
+  newest_route_ = std::max(newest_route_, request.id());
   requests_.push_back({request, std::move(caller), connection});
 }
 
@@ -47,6 +50,7 @@ void Replicator::emit(RowRef row, const TypeKey& type, std::string payload, cons
   emission.set_group(outbox_->open_group);
   emission.set_echo(options.echo);
   for (const std::string& attribute : options.audience) emission.add_audience(attribute);
+  if (options.audience.is_set() && options.audience.empty()) emission.add_audience(std::string(nobody));
 
   wire::Event& event = *emission.mutable_event();
   event.set_entity(info.entity);
@@ -75,22 +79,73 @@ RequestId Replicator::request(EntityId target, const TypeKey& type, const Messag
   request.set_component(entry.component_id);
   request.set_command(entry.id);
   request.set_payload(std::move(bytes));
+  request.set_group(outbox_->open_group);
   request.set_timeout_ms(static_cast<std::uint32_t>(std::chrono::ceil<milliseconds>(timeout).count()));
   return id;
 }
 
-void Replicator::atomically(const std::function<void()>& changes) {
+void Replicator::atomically(const std::function<bool()>& changes) {
+  if (groups_.is_open()) return groups_.run(*outbox_, changes);
+
+  std::optional<GroupFailure> failure;
+  std::vector<std::uint64_t> answered;
   groups_.run(*outbox_, [&] {
     const auto& answers = outbox_->frame.answers();
-    const int earlier_count = answers.size();
-    changes();
-    // A client's group is judged when it arrives. The server's own writes cannot be taken back by then.
-    for (auto answer = answers.begin() + earlier_count; host_ != nullptr && answer != answers.end(); ++answer) {
-      const auto is_same = [&](const wire::Response& other) { return other.id() == answer->id(); };
-      if (!host_->awaits_answer(answer->id()) || std::any_of(answers.begin(), answer, is_same)) return false;
-    }
-    return true;
+    const int first_answer = answers.size();
+    if (!changes()) return false;
+    failure = check_group(first_answer);
+    for (int index = first_answer; failure && index < answers.size(); ++index) answered.push_back(answers[index].id());
+    return !failure;
   });
+  for (const std::uint64_t route : answered) outbox_->answer(route, failure->status, failure->message);
+}
+
+auto Replicator::check_group(int first_answer) -> std::optional<GroupFailure> {
+  // A client's answers are judged when they arrive.
+  const auto& answers = outbox_->frame.answers();
+  for (auto answer = answers.begin() + first_answer; host_ != nullptr && answer != answers.end(); ++answer) {
+    const auto is_same = [&](const wire::Response& other) { return other.id() == answer->id(); };
+    if (!host_->awaits_answer(answer->id()) || std::any_of(answers.begin(), answer, is_same))
+      return GroupFailure{CommandStatus::AuthorityLost, "another answer in the handler's group came too late"};
+  }
+
+  RowChange change;
+  for (const auto [pool, entity] : groups_.writes()) {
+    const std::uint32_t slot = pool->slot_of(entity);
+    if (pool->type().destroy == nullptr || pool->authority(slot) == Authority::NotAuthoritative) continue;
+    const RowRef row = projection_.row_of(*pool, slot);
+    if (const std::string fault = find_fault(row, projection_.replica()->view(row), change); !fault.empty()) {
+      logger_->error("a group was undone, since {}", fault);
+      return GroupFailure{CommandStatus::InternalError, "the handler's changes were undone, since " + fault};
+    }
+    // Or a bad write later in the frame would take the row back to before the group.
+    if (host_ != nullptr) groups_.on_commit([this, row] { host_->store(row); });
+  }
+  return std::nullopt;
+}
+
+void Replicator::compare_or_revert(RowRef row, RowView base, RowChange& change, std::uint32_t group) {
+  const std::string fault = find_fault(row, base, change);
+  if (fault.empty()) return;
+  logger_->error("a write was undone, since {}", fault);
+  std::ignore = projection_.overwrite(row, base);
+  change.columns.clear();
+  change.blobs.clear();
+  newest_spoilt_route_ = newest_route_;
+  if (group != 0) outbox_->frame.add_failed_groups(group);
+}
+
+std::string Replicator::find_fault(RowRef row, RowView base, RowChange& change) const {
+  Replica& replica = *projection_.replica();
+  std::string cause;
+  if (const Result<> compared = projection_.compare(row, base, change); !compared) {
+    cause = compared.error().message;
+  } else if (replica.type(row).id == component_id<Interest> && !change.leaves().empty()) {
+    cause = find_mistake(static_cast<const Interest*>(projection_.value_of(row))->queries);
+  }
+  if (cause.empty()) return cause;
+  return replica.type(row).name + " of entity " + std::to_string(replica.info(row).entity) +
+         " cannot be sent: " + cause;
 }
 
 void Replicator::discard_frame() {
@@ -104,6 +159,9 @@ void Replicator::reset() {
   outbox_ = std::make_shared<Outbox>();
   requests_.clear();
   handovers_.clear();
+  newest_route_ = newest_spoilt_route_ = 0;
+  // They name rows of the connection that has ended.
+  forget_writes();
 }
 
 void Replicator::publish() {
@@ -116,6 +174,7 @@ void Replicator::publish() {
 }
 
 void Replicator::clean() {
+  groups_.forget_references();
   projection_.bury();
   office_.clear();
   registry_.tidy();
@@ -125,9 +184,19 @@ void Replicator::refuse_inside_group() const {
   if (outbox_->open_group != 0) misuse({"do not run a frame or disconnect inside World::atomically()"});
 }
 
-void Replicator::finish_frame() {
+void Replicator::forget_writes() {
+  groups_.forget_references();
   log_.entries.clear();
   ++log_.stamp;
+}
+
+void Replicator::finish_frame() {
+  forget_writes();
+  for (wire::Response& answer : *outbox_->frame.mutable_answers()) {
+    if (!answer.durable() || answer.id() > newest_spoilt_route_) continue;
+    answer.set_status(static_cast<std::uint32_t>(CommandStatus::InternalError));
+    answer.set_payload("a value that was written meanwhile could not be stored");
+  }
   groups_.finish(outbox_->frame);
   std::erase_if(handovers_, [this](const Handover& handover) { return try_release(handover); });
 }
@@ -150,6 +219,7 @@ bool Replicator::try_release(const Handover& handover) {
 
 void Replicator::post_request(WaitingRequest& waiting) {
   const wire::Request& request = waiting.request;
+  if (host_ != nullptr && !host_->awaits_answer(request.id())) return;
   Entity target = waiting.connection;
   if (request.component() != 0) {
     // If the grant that it came under has ended since, the server has already answered AuthorityLost.

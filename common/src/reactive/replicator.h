@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "mayfly/reactive/connection.h"
@@ -11,6 +12,7 @@
 #include "reactive/calls.h"
 #include "reactive/channels.h"
 #include "reactive/host.h"
+#include "reactive/kept_writes.h"
 #include "reactive/outbox.h"
 #include "reactive/projection.h"
 #include "reactive/write_groups.h"
@@ -27,10 +29,14 @@ class Replicator {
   /// requests, since a re-run knows only the times of ticks.
   void open(const Schema& schema, std::function<TimePoint()> now, Host* host);
 
+  /// Call it before the first frame.
+  void set_logger(spdlog::logger& logger) { logger_ = &logger; }
+
   [[nodiscard]] Host* host() const { return host_; }
   [[nodiscard]] const Channels& channels() const { return channels_; }
   [[nodiscard]] Projection& projection() { return projection_; }
   [[nodiscard]] Calls& calls() { return calls_; }
+  [[nodiscard]] WriteGroups& groups() { return groups_; }
   [[nodiscard]] Outbox& outbox() { return *outbox_; }
 
   // News for the next frame.
@@ -46,7 +52,14 @@ class Replicator {
   void emit(RowRef row, const TypeKey& type, std::string payload, const EmitOptions& options);
   RequestId request(EntityId target, const TypeKey& type, const MessageTable& table, std::shared_ptr<void> payload,
                     const RequestOptions& options);
-  void atomically(const std::function<void()>& changes);
+  /// `changes` returns false to undo the group.
+  void atomically(const std::function<bool()>& changes);
+
+  /// Call it once in each frame, before collect().
+  void find_kept_writes(const KeptWrites::Sent& sent) { kept_writes_.find(sent, *logger_); }
+  /// Replaces `change` with what the world's value of a row differs in from `base`. A value that cannot be sent
+  /// returns to `base` instead; its group then fails, and so do durable answers to the requests that are open.
+  void compare_or_revert(RowRef row, RowView base, RowChange& change, std::uint32_t group = 0);
 
   /// Calls `on_write(row, group, value)` for each value that game code may have changed, and completes the outbox's
   /// frame. The caller sends that frame, and clears it.
@@ -83,6 +96,11 @@ class Replicator {
     Entity connection;
   };
 
+  struct GroupFailure {
+    CommandStatus status;
+    std::string message;
+  };
+
   struct Handover {
     RowRef row;
     std::uint64_t epoch;
@@ -90,7 +108,12 @@ class Replicator {
     bool seen;
   };
 
+  /// Why the open group cannot stand, if it cannot. Its own answers start at `first_answer`.
+  std::optional<GroupFailure> check_group(int first_answer);
+  /// Empty if the world's value of the row can be sent.
+  std::string find_fault(RowRef row, RowView base, RowChange& change) const;
   void refuse_inside_group() const;
+  void forget_writes();
   void finish_frame();
   /// Whether the handover is over for this peer.
   bool try_release(const Handover& handover);
@@ -100,19 +123,24 @@ class Replicator {
   Entity connection_;
   std::function<TimePoint()> now_;
   Host* host_ = nullptr;
+  spdlog::logger* logger_ = nullptr;
 
   PostOffice office_;
   WriteLog log_;
   Channels channels_;
   Projection projection_;
-  WriteGroups groups_;
   Calls calls_;
+  WriteGroups groups_;
+  KeptWrites kept_writes_{log_, projection_};
   std::shared_ptr<Outbox> outbox_;
   ValueMailbox<Connected> connected_;
   ValueMailbox<Synchronized> synchronized_;
   ValueMailbox<Disconnected> disconnected_;
   std::vector<WaitingRequest> requests_;
   std::vector<Handover> handovers_;
+  std::uint64_t newest_route_ = 0;
+  /// The handlers of requests up to this one may have made a write that was reverted.
+  std::uint64_t newest_spoilt_route_ = 0;
 };
 
 /// What the rest of Mayfly needs of a World, and game code must not have.

@@ -9,7 +9,8 @@ namespace mayfly {
 
 bool satisfies(const Identity& identity, const Rule& rule) {
   const auto has = [&identity](const std::string& attribute) { return identity.has(attribute); };
-  return (rule.any_of.empty() || std::ranges::any_of(rule.any_of, has)) && std::ranges::all_of(rule.all_of, has);
+  return (!rule.any_of.is_set() || std::ranges::any_of(rule.any_of, has)) &&
+         (!rule.all_of.is_set() || (!rule.all_of.empty() && std::ranges::all_of(rule.all_of, has)));
 }
 
 std::vector<detail::TypeGlue> detail::standard_glue() {

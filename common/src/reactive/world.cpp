@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "reactive/query_check.h"
 #include "reactive/replicator.h"
 
 namespace mayfly {
@@ -64,12 +65,15 @@ void World::tie(Entity entity, Entity connection) {
   host.tie(id_of(entity).value, connection);
 }
 
+void World::atomically(const std::function<void()>& changes) { atomically({}, changes); }
+
 void World::atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes) {
   replicator_->atomically([&] {
     for (const Entity entity : entities) {
       if (alive(entity) && id_of(entity).value != 0) replicator_->projection().note_writes(entity);
     }
     changes();
+    return true;
   });
 }
 
@@ -98,6 +102,10 @@ void World::require_in_schema(const detail::Pool& pool) {
   if (!pool.tracked()) detail::refuse_foreign_type(*pool.type().key);
 }
 
+void World::require_valid(const Interest& interest) {
+  if (const std::string mistake = detail::find_mistake(interest.queries); !mistake.empty()) misuse({mistake});
+}
+
 void World::require_replicated(Entity entity, std::string_view action) const {
   if (!alive(entity)) misuse({"a removed entity cannot ", action, ": check World::alive()"});
   if (id_of(entity).value == 0) misuse({"a local entity cannot ", action, ": make it with World::spawn()"});
@@ -123,8 +131,10 @@ Entity World::spawn_empty() {
 
 void World::replicate(Entity entity, detail::Pool& pool) {
   detail::Projection& projection = replicator_->projection();
-  projection.adopt_row(replicator_->host()->add_row(id_of(entity).value, projection.table_of(pool)), entity);
+  const detail::RowRef row = replicator_->host()->add_row(id_of(entity).value, projection.table_of(pool));
+  projection.adopt_row(row, entity);
   pool.note_write(pool.slot_of(entity));
+  replicator_->host()->row_added(row);
 }
 
 void World::remove(Entity entity, detail::Pool& pool) {

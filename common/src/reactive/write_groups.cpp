@@ -1,8 +1,10 @@
 #include "reactive/write_groups.h"
 
 #include <algorithm>
+#include <span>
 
 #include "core/then.h"
+#include "mayfly/schema/describe_map.h"
 
 namespace mayfly::detail {
 namespace {
@@ -12,53 +14,97 @@ void truncate(Field* field, int size) {
   field->DeleteSubrange(size, field->size() - size);
 }
 
-/// Null if the component has been removed since.
-void* value_of(WriteLog::Entry write) {
-  const std::uint32_t slot = write.pool->slot_of(write.entity);
-  return Pool::is_slot(slot) ? write.pool->address(slot) : nullptr;
+/// False if the component has been removed.
+bool is_there(WriteLog::Entry write) { return write.pool->contains(write.entity); }
+
+/// The second test is for NaN, which never equals itself.
+bool is_same(const ComponentChannel& channel, const void* left, const void* right) {
+  return channel.equal(left, right) || same_encoding(channel.table(), left, right);
 }
 
 }  // namespace
 
 void WriteGroups::run(Outbox& outbox, const std::function<bool()>& changes) {
-  const bool is_outermost = outbox.open_group == 0;
-  const Savepoint start{saved_.size(), outbox.frame.emissions_size(), outbox.frame.answers_size()};
-  if (is_outermost) {
-    outbox.open_group = static_cast<std::uint32_t>(parents_.size());
-    parents_.push_back(outbox.open_group);
-    log_.before_write = [this](WriteLog::Entry write) {
-      saved_.push_back({write, channel_of(write).copy(value_of(write))});
-    };
-  }
-  ++log_.stamp;
-
+  depth_++ == 0 ? open(outbox) : watched_.update(log_change_);
+  const wire::PeerFrame& frame = outbox.frame;
+  const Savepoint start{undo_log_.size(), commits_.size(), frame.emissions_size(), frame.requests_size(),
+                        frame.answers_size()};
   bool stands = false;
   run_then([&] { stands = changes(); },
            [&] {
              if (!stands) undo(outbox, start);
-             if (is_outermost) close(outbox);
+             if (--depth_ == 0) close(outbox);
            });
 }
 
-void WriteGroups::undo(Outbox& outbox, Savepoint start) {
-  for (; saved_.size() > start.saved; saved_.pop_back()) {
-    const auto& [write, before] = saved_.back();
-    if (void* value = value_of(write)) channel_of(write).assign(value, before.get());
+std::vector<WriteLog::Entry> WriteGroups::writes() {
+  watched_.update(log_change_);
+  std::vector<WriteLog::Entry> writes;
+  for (const UndoStep& step : undo_log_) {
+    if (step.before) writes.push_back(step.value.write);
   }
-  truncate(outbox.frame.mutable_emissions(), start.emissions);
-  truncate(outbox.frame.mutable_answers(), start.answers);
-  // An enclosing group must save these values again if it writes them.
-  ++log_.stamp;
+  for (const auto& value : std::span(watched_.values()).subspan(lasting_count_)) writes.push_back(value.write);
+  std::erase_if(writes, [](WriteLog::Entry write) { return !is_there(write); });
+  const auto key = [](WriteLog::Entry write) { return std::pair(write.pool->tag(), write.entity); };
+  std::ranges::sort(writes, {}, key);
+  writes.erase(std::ranges::unique(writes, {}, key).begin(), writes.end());
+  return writes;
+}
+
+void WriteGroups::open(Outbox& outbox) {
+  outbox.open_group = static_cast<std::uint32_t>(parents_.size());
+  parents_.push_back(outbox.open_group);
+  watched_.update(nullptr);
+  for (const WriteLog::Entry write : std::span(log_.entries).subspan(watched_entries_)) watch(write);
+  lasting_count_ = watched_.values().size();
+  log_.before_write = [this](WriteLog::Entry write) { watch(write); };
+}
+
+void WriteGroups::watch(WriteLog::Entry write) {
+  if (!is_there(write)) return;
+  watched_.add({write, channels_.component(write.pool->tag()), write.pool->address(write.pool->slot_of(write.entity))});
+}
+
+void WriteGroups::undo(Outbox& outbox, Savepoint start) {
+  watched_.update(log_change_);
+  for (; undo_log_.size() > start.undo_steps; undo_log_.pop_back()) {
+    const auto& [value, before, action] = undo_log_.back();
+    action ? action() : value.channel->assign(value.address, before.get());
+  }
+  watched_.update(nullptr);
+  commits_.resize(start.commits);
+
+  wire::PeerFrame& frame = outbox.frame;
+  for (int index = start.requests; index < frame.requests_size(); ++index) {
+    calls_.cancel(RequestId{frame.requests(index).id()}, CommandStatus::PermissionDenied,
+                  "the request was not sent, since its group was undone");
+  }
+  truncate(frame.mutable_emissions(), start.emissions);
+  truncate(frame.mutable_requests(), start.requests);
+  truncate(frame.mutable_answers(), start.answers);
 }
 
 void WriteGroups::close(Outbox& outbox) {
-  for (const auto& [write, before] : saved_) {
-    const void* value = value_of(write);
-    if (value != nullptr && !channel_of(write).equal(value, before.get())) join(write, outbox.open_group);
+  for (const auto& [value, before, action] : undo_log_) {
+    if (before && is_there(value.write) && !is_same(*value.channel, value.address, before.get()))
+      join(value.write, outbox.open_group);
   }
-  saved_.clear();
+  undo_log_.clear();
   outbox.open_group = 0;
   log_.before_write = nullptr;
+
+  // References that were taken in the group end with it, so that many groups do not cost the square of their number.
+  for (const auto& [write, channel, address] : std::span(watched_.values()).subspan(lasting_count_)) {
+    if (is_there(write)) write.pool->state(write.pool->slot_of(write.entity)).written_stamp = 0;
+  }
+  watched_.truncate(lasting_count_);
+  watched_entries_ = log_.entries.size();
+  for (const Action& commit : std::exchange(commits_, {})) commit();
+}
+
+void WriteGroups::forget_references() {
+  watched_.truncate(0);
+  watched_entries_ = 0;
 }
 
 std::uint32_t WriteGroups::group_of(WriteLog::Entry write) const {
@@ -69,6 +115,7 @@ std::uint32_t WriteGroups::group_of(WriteLog::Entry write) const {
 void WriteGroups::finish(wire::PeerFrame& frame) {
   if (parents_.size() == 1) return;
   for (wire::Emission& emission : *frame.mutable_emissions()) emission.set_group(root_of(emission.group()));
+  for (wire::Request& request : *frame.mutable_requests()) request.set_group(root_of(request.group()));
   for (wire::Response& answer : *frame.mutable_answers()) answer.set_group(root_of(answer.group()));
   parents_.resize(1);
   groups_.clear();

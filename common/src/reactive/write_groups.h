@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -8,41 +9,61 @@
 #include <vector>
 
 #include "mayfly/ecs/pool.h"
+#include "reactive/calls.h"
 #include "reactive/channels.h"
 #include "reactive/outbox.h"
+#include "reactive/watched_values.h"
 
 namespace mayfly::detail {
 
-/// Works out which of a frame's writes, events and answers stand or fall together. A component is sent once a frame,
-/// so two groups that write the same one become one group.
+/// Runs World::atomically(): it keeps an undo log while a group is open, and works out which of a frame's writes,
+/// events, requests and answers stand or fall together. A component is sent once a frame, so two groups that write the
+/// same one become one group.
 class WriteGroups {
  public:
-  WriteGroups(WriteLog& log, const Channels& channels) : log_(log), channels_(channels) {}
+  using Action = std::function<void()>;
+
+  WriteGroups(WriteLog& log, const Channels& channels, Calls& calls) : log_(log), channels_(channels), calls_(calls) {}
 
   /// Runs `changes` as a group, or as part of the one that is open, and undoes them if it throws or returns false.
   void run(Outbox& outbox, const std::function<bool()>& changes);
+  [[nodiscard]] bool is_open() const { return depth_ != 0; }
+
+  // These need an open group.
+  void on_undo(Action action) { undo_log_.push_back({{}, nullptr, std::move(action)}); }
+  /// It runs once the outermost group stands.
+  void on_commit(Action action) { commits_.push_back(std::move(action)); }
+  /// Call it before a value is removed, so that earlier writes to it are undone in the right order.
+  void note_changes_to(const void* address) { watched_.update(address, log_change_); }
+  /// The values that the group has changed, added or asked to write so far, and that are still there.
+  [[nodiscard]] std::vector<WriteLog::Entry> writes();
 
   [[nodiscard]] bool empty() const { return groups_.empty(); }
   /// 0 for a write that is in no group.
   [[nodiscard]] std::uint32_t group_of(WriteLog::Entry write) const;
-  /// Gives the frame's events and answers their final groups, and starts afresh.
+  /// Gives the frame's events, requests and answers their final groups, and starts afresh.
   void finish(wire::PeerFrame& frame);
+  /// Call it before values move, or the log is cleared.
+  void forget_references();
 
  private:
-  struct SavedValue {
-    WriteLog::Entry write;
+  /// Either a value to put back or an action.
+  struct UndoStep {
+    WatchedValues::Value value;
     std::shared_ptr<void> before;
+    Action action;
   };
 
   struct Savepoint {
-    std::size_t saved;
+    std::size_t undo_steps;
+    std::size_t commits;
     int emissions;
+    int requests;
     int answers;
   };
 
-  [[nodiscard]] const ComponentChannel& channel_of(WriteLog::Entry write) const {
-    return *channels_.component(write.pool->tag());
-  }
+  void open(Outbox& outbox);
+  void watch(WriteLog::Entry write);
   void undo(Outbox& outbox, Savepoint start);
   void close(Outbox& outbox);
   void join(WriteLog::Entry write, std::uint32_t group);
@@ -50,7 +71,20 @@ class WriteGroups {
 
   WriteLog& log_;
   const Channels& channels_;
-  std::vector<SavedValue> saved_;
+  Calls& calls_;
+
+  int depth_ = 0;
+  WatchedValues watched_;
+  /// How many of the log's entries have been dealt with.
+  std::size_t watched_entries_ = 0;
+  /// How many of the watched values were taken outside any group.
+  std::size_t lasting_count_ = 0;
+  std::vector<UndoStep> undo_log_;
+  std::vector<Action> commits_;
+  const WatchedValues::OnChange log_change_ = [this](const WatchedValues::Value& value, const void* before) {
+    undo_log_.push_back({value, value.channel->copy(before), nullptr});
+  };
+
   /// For each group, the earlier group that it was merged into, or itself.
   mutable std::vector<std::uint32_t> parents_{0};
   std::map<std::pair<const Pool*, Entity>, std::uint32_t> groups_;

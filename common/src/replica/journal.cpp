@@ -1,11 +1,23 @@
 #include "replica/journal.h"
 
+#include <algorithm>
 #include <cassert>
+#include <ranges>
 #include <utility>
 
 #include "mayfly/core/usage_error.h"
 
 namespace mayfly::detail {
+
+namespace {
+
+/// The value is there, and usually near the end.
+template <class T>
+void erase_last(std::vector<T>& values, T value) {
+  values.erase(std::prev(std::find(values.rbegin(), values.rend(), value).base()));
+}
+
+}  // namespace
 
 void Journal::create_entity(std::uint64_t entity) {
   [[maybe_unused]] const bool added = replica_.add_entity(entity);
@@ -51,6 +63,44 @@ void Journal::remove_row(RowRef row) {
   replica_.detach_row(row);
   removed_rows_.emplace(replica_.info(row).slot, row);
   touch(replica_.info(row).slot);
+}
+
+void Journal::retract_entity(std::uint32_t slot) {
+  const EntityRecord& record = replica_.record(slot);
+  for (auto [removed, end] = removed_rows_.equal_range(slot); removed != end;) retract_row((removed++)->second);
+  while (!record.rows.empty()) retract_row(record.rows.back());
+  erase_last(created_, record.id);
+  erase_last(touched_, slot);
+  stamps_[slot] = {};
+  replica_.vacate_slot(replica_.detach_entity(record.id));
+}
+
+void Journal::retract_row(RowRef row) {
+  if (removed(row)) restore_row(row);
+  TableJournal& journal = tables_[row.table];
+  erase_last(journal.added, row.place);
+  journal.flags[row.place] = 0;
+  journal.free_places.push_back(row.place);
+  touch(replica_.info(row).slot);
+  replica_.detach_row(row);
+  replica_.vacate(row);
+}
+
+void Journal::restore_row(RowRef row) {
+  TableJournal& journal = tables_[row.table];
+  const std::uint32_t slot = replica_.info(row).slot;
+  journal.flags[row.place] &= ~TableJournal::Removed;
+  erase_last(journal.removed, row.place);
+  const auto [first, last] = removed_rows_.equal_range(slot);
+  removed_rows_.erase(std::find_if(first, last, [row](const auto& entry) { return entry.second == row; }));
+  replica_.reattach_row(row);
+  touch(slot);
+}
+
+void Journal::change_id(std::uint32_t slot, std::uint64_t entity) {
+  *std::ranges::find(std::views::reverse(created_), replica_.record(slot).id) = entity;
+  each_row(slot, [&](RowRef row) { replica_.info(row).entity = entity; });
+  replica_.change_id(slot, entity);
 }
 
 void Journal::write(RowRef row, RowChange& change) {

@@ -70,6 +70,13 @@ class Journal {
   void delete_entity(std::uint64_t entity, bool is_unloaded);
   RowRef add_row(std::uint64_t entity, std::uint32_t table);
   void remove_row(RowRef row);
+  // These undo the calls above within their tick, and leave no trace.
+  void retract_entity(std::uint32_t slot);
+  void retract_row(RowRef row);
+  void restore_row(RowRef row);
+  /// For an entity that was created in this tick. The id is as for create_entity().
+  void change_id(std::uint32_t slot, std::uint64_t entity);
+
   /// Takes the blobs out of `change`.
   void write(RowRef row, RowChange& change);
   /// Gives many rows all of their columns, which follow each other in `columns`.

@@ -91,6 +91,11 @@ bool Replica::add_row(std::uint64_t entity, RowRef row) {
   return true;
 }
 
+void Replica::change_id(std::uint32_t slot, std::uint64_t entity) {
+  entities_.erase(std::exchange(records_[slot].id, entity));
+  entities_[entity] = slot;
+}
+
 void Replica::detach_row(RowRef row) { std::erase(records_[info(row).slot].rows, row); }
 
 std::uint32_t Replica::detach_entity(std::uint64_t entity) {

@@ -128,8 +128,12 @@ class Replica {
   /// False if there is no such entity, it has the component already, or the place is taken.
   [[nodiscard]] bool add_row(std::uint64_t entity, RowRef row);
 
+  /// It leaves the rows' infos to the caller. The id must be free.
+  void change_id(std::uint32_t slot, std::uint64_t entity);
+
   // Detaching makes something impossible to find, but leaves it readable until it is vacated.
   void detach_row(RowRef row);
+  void reattach_row(RowRef row) { records_[info(row).slot].rows.push_back(row); }
   /// Returns its slot.
   std::uint32_t detach_entity(std::uint64_t entity);
   void vacate(RowRef row) { tables_[row.table].vacate(row.place); }

@@ -46,7 +46,8 @@ BlobBinding::Comparison BlobBinding::compare_map(std::string_view base, std::str
 
 bool BlobBinding::rewrite(std::string_view base, std::string& out) const {
   auto use = [&](void* scratch) {
-    return decode_fields(fields_, base, depth(), scratch) && encode_fields(fields_, scratch, depth(), out);
+    return decode_fields(fields_, base, depth(), scratch, Unknown::Keep) &&
+           encode_fields(fields_, scratch, depth(), out);
   };
   return table_->with_scratch(
       [](void* context, void* scratch) { return (*static_cast<decltype(use)*>(context))(scratch); }, &use);
@@ -54,7 +55,7 @@ bool BlobBinding::rewrite(std::string_view base, std::string& out) const {
 
 bool BlobBinding::load(std::string_view bytes, void* value) const {
   reset_field(fields_.front(), value);
-  return decode_fields(fields_, bytes, depth(), value);
+  return decode_fields(fields_, bytes, depth(), value, Unknown::Keep);
 }
 
 }  // namespace mayfly::detail

@@ -15,7 +15,18 @@ namespace {
 /// The occurrences of one field, in the order that they came.
 using Pieces = std::span<const WireField>;
 
-void append_message(const MessageType& type, std::string_view bytes, int depth, std::string& out);
+/// Where a message is within the outermost one.
+struct Level {
+  Unknown unknown_in_blobs;
+  int depth = 0;
+  bool is_in_blob = false;
+
+  [[nodiscard]] Level inside(const FieldType& field) const {
+    return {unknown_in_blobs, depth + 1, is_in_blob || !field.flattens()};
+  }
+};
+
+void append_message(const MessageType& type, std::string_view bytes, Level level, std::string& out);
 
 bool fits(const FieldType& field, const WireField& wire) {
   if (field.shape == Shape::Map) return wire.type == WireType::Delimited;
@@ -48,7 +59,7 @@ void append_number(ValueType type, std::uint64_t scalar, std::string& out) {
 }
 
 /// One value: the last of the pieces, or for a message all of them merged.
-void append_value(const FieldType& field, Pieces pieces, bool omit_default, int depth, std::string& out) {
+void append_value(const FieldType& field, Pieces pieces, bool omit_default, Level level, std::string& out) {
   const WireField last = pieces.empty() ? WireField{} : pieces.back();
   if (is_scalar(field.type)) {
     if (omit_default && from_wire(field.type, last.scalar) == 0) return;
@@ -60,7 +71,7 @@ void append_value(const FieldType& field, Pieces pieces, bool omit_default, int 
   if (field.type == ValueType::Message) {
     std::string merged;
     for (const WireField& piece : pieces) merged += piece.payload;
-    append_message(*field.message, merged, depth + 1, out);
+    append_message(*field.message, merged, level.inside(field), out);
   } else {
     out += last.payload;
   }
@@ -100,7 +111,7 @@ std::vector<WireField> pieces_of(const FieldType& half, std::string_view entry) 
   return pieces;
 }
 
-void append_map(const FieldType& field, Pieces pieces, int depth, std::string& out) {
+void append_map(const FieldType& field, Pieces pieces, Level level, std::string& out) {
   const FieldType key{.number = map_key_number, .name = {}, .type = field.key_type};
   const FieldType value{.number = map_value_number, .name = {}, .type = field.type, .message = field.message};
   std::map<std::pair<std::uint64_t, std::string_view>, std::string_view> entries;
@@ -111,38 +122,45 @@ void append_map(const FieldType& field, Pieces pieces, int depth, std::string& o
   }
   for (const auto& [rank, entry] : entries) {
     DelimitedField delimited(out, field.number);
-    append_value(key, pieces_of(key, entry), /*omit_default=*/false, depth + 1, out);
+    append_value(key, pieces_of(key, entry), /*omit_default=*/false, level.inside(field), out);
     // At the limit there is room for the entry but not for a message in it.
-    append_value(value, pieces_of(value, entry), /*omit_default=*/depth + 1 >= max_nesting, depth + 1, out);
+    append_value(value, pieces_of(value, entry), /*omit_default=*/level.depth + 1 >= max_nesting, level.inside(field),
+                 out);
     delimited.finish();
   }
 }
 
-void append_field(const FieldType& field, Pieces pieces, int depth, std::string& out) {
+void append_field(const FieldType& field, Pieces pieces, Level level, std::string& out) {
   if (field.shape == Shape::Map) {
-    append_map(field, pieces, depth, out);
+    append_map(field, pieces, level, out);
   } else if (field.shape != Shape::Repeated) {
-    append_value(field, pieces, /*omit_default=*/field.shape == Shape::Plain, depth, out);
+    append_value(field, pieces, /*omit_default=*/field.shape == Shape::Plain, level, out);
   } else if (is_scalar(field.type)) {
     append_numbers(field, pieces, out);
   } else {
-    for (const WireField& piece : pieces) append_value(field, {&piece, 1}, /*omit_default=*/false, depth, out);
+    for (const WireField& piece : pieces) append_value(field, {&piece, 1}, /*omit_default=*/false, level, out);
   }
 }
 
-void append_message(const MessageType& type, std::string_view bytes, int depth, std::string& out) {
+void append_message(const MessageType& type, std::string_view bytes, Level level, std::string& out) {
+  if (level.is_in_blob && level.unknown_in_blobs == Unknown::Keep) {
+    each_field(bytes, [&](const WireField& wire) {
+      if (type.find(wire.number) == nullptr) out += wire.bytes;
+      return true;
+    });
+  }
   const std::vector<WireField> pieces = read_pieces(type, bytes);
   for (auto first = pieces.begin(); first != pieces.end();) {
     const auto last = std::ranges::upper_bound(first, pieces.end(), first->number, {}, &WireField::number);
-    append_field(*type.find(first->number), {first, last}, depth, out);
+    append_field(*type.find(first->number), {first, last}, level, out);
     first = last;
   }
 }
 
 }  // namespace
 
-void append_canonical(const MessageType& type, std::string_view bytes, std::string& out) {
-  append_message(type, bytes, 0, out);
+void append_canonical(const MessageType& type, std::string_view bytes, std::string& out, Unknown in_blobs) {
+  append_message(type, bytes, {in_blobs}, out);
 }
 
 }  // namespace mayfly::detail

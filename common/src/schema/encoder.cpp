@@ -1,5 +1,6 @@
 #include "mayfly/schema/codec.h"
 #include "mayfly/schema/describe_map.h"
+#include "mayfly/schema/unknown_fields.h"
 #include "schema/fields.h"
 #include "schema/scalar.h"
 #include "schema/utf8.h"
@@ -42,7 +43,10 @@ bool encode_message(const FieldTable& field, const void* value, IfDefault if_def
   const bool fits = depth < max_nesting;
   if (!fits && if_default == IfDefault::Write) return false;
   DelimitedField delimited(out, field.number);
-  if (!encode_fields(field.message().fields, value, depth + 1, out)) return false;
+  const MessageTable& table = field.message();
+  // First, so that a case of a oneof that is set now wins over an unknown one that was.
+  if (table.unknown_fields != nullptr) out += table.unknown_fields(const_cast<void*>(value)).bytes();
+  if (!encode_fields(table.fields, value, depth + 1, out)) return false;
   if (delimited.empty() && if_default == IfDefault::Omit) {
     delimited.discard();
     return true;

@@ -17,8 +17,12 @@ namespace mayfly::detail {
 /// False means nesting past the limit, and leaves a part of the value in `out`.
 [[nodiscard]] bool encode_fields(std::span<const FieldTable> fields, const void* message, int depth, std::string& out);
 
+/// What becomes of the fields that a nested message's type lacks.
+enum class Unknown : std::uint8_t { Drop, Keep };
+
 /// Skips the fields that are not among `fields`.
-[[nodiscard]] bool decode_fields(std::span<const FieldTable> fields, std::string_view bytes, int depth, void* message);
+[[nodiscard]] bool decode_fields(std::span<const FieldTable> fields, std::string_view bytes, int depth, void* message,
+                                 Unknown unknown);
 
 /// Gives the member its default value. `field` is not a plain message.
 void reset_field(const FieldTable& field, void* message);

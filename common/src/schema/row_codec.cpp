@@ -110,7 +110,7 @@ bool decode_row(const ComponentType& type, std::string_view bytes, Row& row) {
   if (!is_valid(*type.message, bytes)) return false;
   // Rows are compared by their bytes, so one value must not have two spellings.
   std::string canonical;
-  append_canonical(*type.message, bytes, canonical);
+  append_canonical(*type.message, bytes, canonical, Unknown::Keep);
   row.columns.resize(type.columns.size());
   row.blobs.assign(type.blobs.size(), {});
   LeafCursor cursor;

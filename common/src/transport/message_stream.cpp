@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/printable.h"
 #include "mayfly/core/usage_error.h"
 #include "mayfly/wire.pb.h"
+#include "reactive/goodbye_text.h"
 #include "reactive/wire_enums.h"
 
 namespace mayfly::detail {
@@ -145,7 +145,8 @@ void MessageStream::keep_alive(TimePoint now) {
   watch_link(now);
   if (!preamble_sent_ || outage_) return;
   const bool owes_receipt = can_resume() && received_ - receipted_ >= bytes_per_receipt;
-  if (owes_receipt || (link_->unsent_bytes() == 0 && now - last_sent_ >= heartbeat_period_))
+  const bool owes_clock = shares_clock_ && clocks_.is_reading_due(now) && link_->unsent_bytes() == 0;
+  if (owes_receipt || owes_clock || (link_->unsent_bytes() == 0 && now - last_sent_ >= heartbeat_period_))
     send_receipt(MessageKind::Heartbeat);
 }
 
@@ -158,6 +159,11 @@ std::optional<Duration> MessageStream::measure_round_trip(TimePoint now, Duratio
     probed_at_ = network_.now();
   }
   return std::exchange(round_trip_, std::nullopt);
+}
+
+void MessageStream::share_clock() {
+  shares_clock_ = true;
+  send_receipt(MessageKind::Heartbeat);
 }
 
 void MessageStream::close(DisconnectReason reason, const std::string& message) {
@@ -221,6 +227,7 @@ void MessageStream::adopt_link(MessageStream& fresh) {
   last_failure_.clear();
   bytes_without_link_ = 0;
   outage_.reset();
+  clocks_.send_reading_soon();
   throttle.note_caught_up();
 }
 
@@ -233,6 +240,10 @@ void MessageStream::send_receipt(MessageKind kind, std::uint64_t probe, std::uin
   wire::Receipt receipt;
   receipt.set_probe(probe);
   receipt.set_echo(echo);
+  if (const TimePoint now = network_.now(); shares_clock_ && clocks_.is_reading_due(now)) {
+    receipt.set_clock_ms(clocks_.own_ms(now));
+    clocks_.note_reading_sent(now);
+  }
   if (can_resume()) receipt.set_received_bytes(receipted_ = received_);
   send(kind, {receipt.SerializeAsString()});
 }
@@ -301,6 +312,7 @@ void MessageStream::hear_receipt(const WireMessage& message) {
   }
   if (can_resume()) sent_.forget_before(receipt.received_bytes());
   const TimePoint now = network_.now();
+  clocks_.hear(receipt.clock_ms(), now);
   if (probed_at_ && receipt.echo() == last_probe_) {
     round_trip_ = now - *probed_at_;
     probed_at_.reset();
@@ -316,7 +328,7 @@ void MessageStream::hear_goodbye(const WireMessage& message) {
   wire::Goodbye goodbye;
   const bool understood = message.parse(MessageKind::Goodbye, goodbye) && is_wire_reason(goodbye.reason());
   end_ = {understood ? static_cast<DisconnectReason>(goodbye.reason()) : DisconnectReason::LinkLost,
-          printable(goodbye.message())};
+          goodbye_text(goodbye.message())};
   link_->close();
 }
 

@@ -14,6 +14,7 @@
 #include "transport/network.h"
 #include "transport/protocol.h"
 #include "transport/resend_log.h"
+#include "transport/session_clocks.h"
 #include "transport/throttle.h"
 
 namespace mayfly::detail {
@@ -69,6 +70,10 @@ class MessageStream {
   std::optional<Duration> measure_round_trip(TimePoint now, Duration period);
   /// Whether the other end measures the round trip.
   [[nodiscard]] bool is_probed() const { return is_probed_; }
+
+  /// From now on it sends its clock in a heartbeat every few seconds. The first goes at once.
+  void share_clock();
+  [[nodiscard]] SessionClocks& clocks() { return clocks_; }
 
   /// Tells the other end why, and ends the stream without reading what is left.
   void close(DisconnectReason reason, const std::string& message);
@@ -154,6 +159,8 @@ class MessageStream {
   Duration timeout_;
   Duration heartbeat_period_;
   TimePoint last_sent_;
+  SessionClocks clocks_{last_sent_};
+  bool shares_clock_ = false;
   Traffic traffic_;
   std::size_t max_message_bytes_ = max_handshake_bytes;
   std::size_t max_unread_bytes_ = max_handshake_bytes;

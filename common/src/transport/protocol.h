@@ -9,7 +9,8 @@
 
 namespace mayfly::detail {
 
-inline constexpr std::uint32_t protocol_version = 1;
+inline constexpr std::uint32_t protocol_version = 2;
+inline constexpr std::uint32_t oldest_protocol_version = 2;
 
 /// A client's keeper must be able to send a few heartbeats within the shortest timeout.
 inline constexpr Duration keep_alive_period = std::chrono::milliseconds{100};

@@ -110,10 +110,7 @@ class HostedRun {
     const Result<Store*> store = options_.store.file.empty() ? nullptr : open_store(server, options_.store);
     if (!store) return store.error();
     if (*store != nullptr && metrics_) metrics_->watch(static_cast<const ServerStore&>(**store));
-    if (options_.world_file.empty()) return {};
-    if (*store == nullptr || (*store)->is_new()) return load_world(options_.world_file, server);
-    logger_.info("{} is left alone, since the store has been used", printable(options_.world_file));
-    return {};
+    return options_.world_file.empty() ? Result<>() : load_world(options_.world_file, server);
   }
 
   Result<> finish(Server& server) {

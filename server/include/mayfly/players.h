@@ -13,10 +13,13 @@ struct Avatar {
   Entity player{};
 };
 
-/// A server system that gives each client but a worker one player entity, which ends with its connection.
+/// A server system that gives each client but a worker one player entity, which is tied to its connection.
+///
+/// Give the entity a Persistent with a key, and it is a saved character: if an entity with that key was saved, the new
+/// one takes its id and its replicated components. The function's assignments of authority and local components stay.
 class PlayerSystem final : public System {
  public:
-  /// Spawns the player, or returns a null entity for a spectator.
+  /// Spawns the player as a newcomer, or returns a null entity for a spectator. It runs as one atomic group.
   using Spawn = std::function<Entity(World& world, Entity connection, const Identity& identity)>;
 
   explicit PlayerSystem(Spawn spawn) : System({.priority = priority::highest}), spawn_(std::move(spawn)) {}

@@ -53,7 +53,8 @@ struct ServerOptions {
   TlsCredentials tls{};
   TokenPolicy tokens{};
   /// Says who a client is, or refuses it with a message that it is shown. Without one, that is up to its
-  /// token, or else all are let in. A client that is given no name is called "client-N".
+  /// token, or else all are let in. A client that is given no name is called "client-N", where N is random
+  /// if the server has a store.
   std::function<Result<Identity>(const JoinRequest&)> authenticate{};
   SecondLogin second_login{SecondLogin::Replace};
   /// Lets the server listen beyond loopback without both encryption and tokens.
@@ -162,6 +163,7 @@ class Server final : public Peer {
   /// Replaces its attributes, apart from "identity:<name>". What it sees and writes follows within the tick.
   void set_attributes(Entity connection, std::vector<std::string> attributes);
   /// Replaces the queries that it has apart from Interest components. Relative shapes follow `anchor`.
+  /// From then on it sees only by its queries; one with no constraint matches everything.
   void set_interest(Entity connection, std::vector<InterestQuery> queries, Entity anchor = {});
   /// In place of ServerOptions::bytes_per_tick.
   void set_budget(Entity connection, std::size_t bytes_per_tick);

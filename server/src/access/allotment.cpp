@@ -1,8 +1,12 @@
 #include "access/allotment.h"
 
+#include <spdlog/logger.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
+
+#include "core/printable.h"
 
 namespace mayfly::detail {
 
@@ -12,7 +16,7 @@ bool Allotment::assign(RowRef row, PeerId peer, TimePoint now) {
 
   const std::uint32_t slot = journal_.replica().info(row).slot;
   const ComponentAccess* rules = rulebook_.rules_for(slot, journal_.replica().type(row).id);
-  // First, so that the choice is not forgotten as one from before a change of Access.
+  // First, so that the choice is not forgotten as one from before a change of the rule.
   review(slot, now);
   if (rules == nullptr || !rules->write) {
     authorities_.assign(row, can_hold(peer, row) ? peer : PeerId::Server, now);
@@ -38,6 +42,10 @@ void Allotment::review_touched(TimePoint now) {
 void Allotment::review_peer(PeerId peer, TimePoint now) {
   review_touched(now);
   to_move_[peer].merge(pools_.reconsider(peer));
+  if (roster_.contains(peer) && roster_.at(peer)->is_worker()) {
+    for (const auto& [key, slot] : pools_.without_peers())
+      warn_if_unreadable(ruled_.at(slot).groups.at(key), *roster_.at(peer));
+  }
   std::set<std::uint32_t> slots;
   if (!roster_.contains(peer) || !roster_.at(peer)->available()) slots = std::move(to_move_.extract(peer).mapped());
   for (const RowRef row : authorities_.rows_of(peer)) slots.insert(journal_.replica().info(row).slot);
@@ -64,10 +72,8 @@ void Allotment::review(std::uint32_t slot, TimePoint now) {
   const std::shared_ptr<const Access>& access = rulebook_.access_of(slot);
   if (access || ruled_.contains(slot)) {
     Ruled& ruled = ruled_[slot];
-    if (std::exchange(ruled.access, access) != access) {
-      // Sharing out takes over from here, and prefers the writers that there are.
-      for (const auto& [row, peer] : std::exchange(ruled.chosen, {})) ruled.groups[{}].push_back(row);
-    }
+    if (const auto before = std::exchange(ruled.access, access); before != access)
+      drop_outdated_choices(ruled, before.get());
     std::erase_if(ruled.chosen, [this](const auto& choice) {
       return !journal_.is_there(choice.first) || !can_hold(choice.second, choice.first);
     });
@@ -77,6 +83,34 @@ void Allotment::review(std::uint32_t slot, TimePoint now) {
   }
   if (record.detached) return;
   for (const RowRef row : record.rows) enforce(row, now);
+}
+
+void Allotment::drop_outdated_choices(Ruled& ruled, const Access* before) const {
+  std::erase_if(ruled.chosen, [&](const auto& choice) {
+    const auto write_rule = [component = journal_.replica().type(choice.first).id](const Access* access) {
+      const bool has_rules = access != nullptr && access->components.contains(component);
+      return has_rules ? access->components.at(component).write : std::nullopt;
+    };
+    if (write_rule(before) == write_rule(ruled.access.get())) return false;
+    // Sharing out takes over from here, and prefers the writers that there are.
+    ruled.groups[{}].push_back(choice.first);
+    return true;
+  });
+}
+
+void Allotment::warn_if_unreadable(const std::vector<RowRef>& rows, const Member& peer) {
+  if (!peer.is_worker()) return;
+  for (const RowRef row : rows) {
+    const RowInfo& info = journal_.replica().info(row);
+    const ComponentType& type = journal_.replica().type(row);
+    const ComponentAccess* rules = rulebook_.rules_for(info.slot, type.id);
+    if (rules == nullptr || !rules->write || !satisfies(*peer.identity(), *rules->write) ||
+        rulebook_.may_read_as_writer(peer, row) || !tables_warned_of_.insert(row.table).second)
+      continue;
+    logger_.warn("the worker {} may write {} of entity {} but may not read it, so it gets no authority: add it to {}",
+                 printable(peer.identity()->name), type.name, info.entity,
+                 rulebook_.may_see(peer, info.slot) ? "the component's read rule" : "Access.read");
+  }
 }
 
 std::vector<Allotment::Group> Allotment::group_rows(std::uint32_t slot, const Ruled& ruled) const {
@@ -97,7 +131,11 @@ void Allotment::regroup(std::uint32_t slot, Ruled& ruled, TimePoint now) {
   std::set<RowRef> ruled_rows;
   for (Group& group : group_rows(slot, ruled)) {
     const WorkerPools::Key key = WorkerPools::key_of(group.rules);
-    if (!old_groups.contains(key)) pools_.add(key, group.rules, slot, authorities_.goal_of(group.rows.front()));
+    const bool is_new_pool =
+        !old_groups.contains(key) && pools_.add(key, group.rules, slot, authorities_.goal_of(group.rows.front()));
+    if (is_new_pool && pools_.owner(key, slot) == PeerId::Server) {
+      for (const auto& [id, peer] : roster_) warn_if_unreadable(group.rows, *peer);
+    }
     for (const RowRef row : group.rows) authorities_.assign(row, pools_.owner(key, slot), now);
     ruled_rows.insert(group.rows.begin(), group.rows.end());
     ruled.groups[key] = std::move(group.rows);

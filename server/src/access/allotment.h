@@ -6,6 +6,8 @@
 #include <set>
 #include <vector>
 
+#include <spdlog/fwd.h>
+
 #include "access/authorities.h"
 #include "access/rulebook.h"
 #include "access/worker_pools.h"
@@ -15,10 +17,16 @@ namespace mayfly::detail {
 /// Keeps authority where the Access rules and the game's own assignments say that it belongs.
 class Allotment {
  public:
-  Allotment(Journal& journal, const Roster& roster, const Rulebook& rulebook, Authorities& authorities)
-      : journal_(journal), roster_(roster), rulebook_(rulebook), authorities_(authorities), pools_(roster) {}
+  Allotment(Journal& journal, const Roster& roster, const Rulebook& rulebook, Authorities& authorities,
+            spdlog::logger& logger)
+      : journal_(journal),
+        roster_(roster),
+        rulebook_(rulebook),
+        authorities_(authorities),
+        logger_(logger),
+        pools_(roster) {}
 
-  /// The game's choice, which outranks sharing out until that peer goes or the entity's Access changes. False means
+  /// The game's choice, which outranks sharing out until that peer goes or the row's write rule changes. False means
   /// that the rules forbid it. A peer that has left or is unavailable is passed over.
   [[nodiscard]] bool assign(RowRef row, PeerId peer, TimePoint now);
 
@@ -46,6 +54,9 @@ class Allotment {
   void review(std::uint32_t slot, TimePoint now);
   [[nodiscard]] std::vector<Group> group_rows(std::uint32_t slot, const Ruled& ruled) const;
   void regroup(std::uint32_t slot, Ruled& ruled, TimePoint now);
+  void drop_outdated_choices(Ruled& ruled, const Access* before) const;
+  /// For rows that no client is eligible to write.
+  void warn_if_unreadable(const std::vector<RowRef>& rows, const Member& peer);
   void enforce(RowRef row, TimePoint now);
   [[nodiscard]] bool can_hold(PeerId peer, RowRef row) const;
 
@@ -53,7 +64,9 @@ class Allotment {
   const Roster& roster_;
   const Rulebook& rulebook_;
   Authorities& authorities_;
+  spdlog::logger& logger_;
   WorkerPools pools_;
+  std::set<std::uint32_t> tables_warned_of_;
   std::map<std::uint32_t, Ruled> ruled_;
   /// Entities whose pools have given them new owners, by the peer whose arrival caused that.
   std::map<PeerId, std::set<std::uint32_t>> to_move_;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "access/key_index.h"
+
 namespace mayfly::detail {
 namespace {
 
@@ -52,8 +54,11 @@ bool Rulebook::may_see(const Member& peer, std::uint32_t slot) const {
 bool Rulebook::may_read(const Member& peer, std::uint32_t slot, std::uint32_t component) const {
   const ComponentAccess* rules = rules_for(slot, component);
   if (rules != nullptr && rules->read) return passes(peer, *rules->read);
-  if (component != component_id<Access> && component != component_id<Interest>) return true;
-  // These two name what others may not see.
+  // Access and Interest name what others may not see, and a key is often an account's name or address.
+  const bool is_private = component == component_id<Access> || component == component_id<Interest> ||
+                          (component == component_id<Persistent> && !peer.is_worker() && shows_key(journal_, slot));
+  if (!is_private) return true;
+
   Replica& replica = journal_.replica();
   const std::optional<RowRef> row = replica.find_in_slot(slot, component);
   return peer.id() == PeerId::Server || (row && replica.info(*row).writer == peer.id());

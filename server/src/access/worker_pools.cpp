@@ -15,7 +15,7 @@ WorkerPools::Key WorkerPools::key_of(const Qualifications& rules) {
   return key;
 }
 
-void WorkerPools::add(const Key& key, const Qualifications& rules, std::uint32_t slot, PeerId preferred) {
+bool WorkerPools::add(const Key& key, const Qualifications& rules, std::uint32_t slot, PeerId preferred) {
   const auto [entry, is_new] = pools_.try_emplace(key);
   Pool& pool = entry->second;
   if (is_new) {
@@ -25,6 +25,15 @@ void WorkerPools::add(const Key& key, const Qualifications& rules, std::uint32_t
     }
   }
   give(pool, slot, pool.shares.contains(preferred) ? preferred : least_burdened(pool));
+  return is_new;
+}
+
+std::vector<std::pair<WorkerPools::Key, std::uint32_t>> WorkerPools::without_peers() const {
+  std::vector<std::pair<Key, std::uint32_t>> found;
+  for (const auto& [key, pool] : pools_) {
+    if (pool.shares.empty()) found.emplace_back(key, pool.owners.begin()->first);
+  }
+  return found;
 }
 
 void WorkerPools::remove(const Key& key, std::uint32_t slot) {

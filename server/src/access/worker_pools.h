@@ -24,11 +24,14 @@ class WorkerPools {
 
   explicit WorkerPools(const Roster& roster) : roster_(roster) {}
 
-  /// Puts an entity in a pool, with `preferred` if that qualifies.
-  void add(const Key& key, const Qualifications& rules, std::uint32_t slot, PeerId preferred);
+  /// Puts an entity in a pool, with `preferred` if that qualifies. Returns whether the pool is new.
+  bool add(const Key& key, const Qualifications& rules, std::uint32_t slot, PeerId preferred);
   void remove(const Key& key, std::uint32_t slot);
   /// The server, when nobody qualifies.
   [[nodiscard]] PeerId owner(const Key& key, std::uint32_t slot) const { return pools_.at(key).owners.at(slot); }
+
+  /// The pools for which nobody qualifies, each with one of its entities.
+  [[nodiscard]] std::vector<std::pair<Key, std::uint32_t>> without_peers() const;
 
   /// Call it when a peer has come, gone or changed. Returns the entities that have a new owner.
   std::set<std::uint32_t> reconsider(PeerId peer);

@@ -44,20 +44,23 @@ void Dispatch::prepare(std::span<const std::unique_ptr<Session>> clients) {
   survey_.rulebook.refresh();
   if (survey_.index) survey_.index->update(survey_.changes);
 
+  const std::set<PeerId> changed = survey_.interests.take_changes();
   std::size_t catching_up = 0;
+  bool is_any_local = false;
   for (const auto& client : clients) {
     View& view = client->view();
-    if (survey_.interests.take_change(client->id())) view.set_queries(survey_.interests.queries_of(client->id()));
+    if (changed.contains(client->id())) view.set_interest(survey_.interests.interest_of(client->id()));
     if (!survey_.index && view.sight().has_shapes()) {
       survey_.index.emplace(survey_.journal.replica(), survey_.locator, survey_.cell_size);
     }
+    is_any_local = is_any_local || view.sight().is_local();
     catching_up += view.is_catching_up() && !client->is_behind() ? 1 : 0;
   }
   constexpr std::size_t least_pace = 16;
   const auto in_all =
       static_cast<std::size_t>(static_cast<double>(options_.catch_up_rate) / options_.loop.frames_per_second);
   survey_.pace = std::max(least_pace, in_all / std::max<std::size_t>(catching_up, 1));
-  if (survey_.index) tell_writers_of_touches();
+  if (is_any_local) tell_writers_of_touches();
 }
 
 void Dispatch::tell_writers_of_touches() {

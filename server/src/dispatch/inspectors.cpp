@@ -26,7 +26,7 @@ void Inspectors::pump(TimePoint now) {
   inspectors_.remove_if([&](Inspector& inspector) {
     serve(inspector, now);
     const std::optional<Disconnected>& end = inspector.stream->end();
-    if (end) logger_.info("{} has stopped inspecting: {}", inspector.name, end->message);
+    if (end) logger_.info("{} has stopped inspecting: {}", inspector.name, ensure_printable(end->message));
     return end.has_value();
   });
 }

@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "core/printable.h"
+#include "core/random_id.h"
 #include "mayfly/reactive/standard.h"
 #include "mayfly/wire.pb.h"
 #include "peers/member.h"
+#include "reactive/goodbye_text.h"
 #include "reactive/identity.h"
 
 namespace mayfly::detail {
@@ -17,9 +19,16 @@ namespace {
 /// A handshake with TLS and a token takes about a millisecond, and a crowd of them must not make a tick late.
 constexpr Duration longest_pump = std::chrono::milliseconds{2};
 
+std::string describe_versions(std::uint32_t oldest, std::uint32_t newest) {
+  if (oldest == newest) return "version " + std::to_string(newest);
+  return "versions " + std::to_string(oldest) + " to " + std::to_string(newest);
+}
+
 }  // namespace
 
 Identity with_own_attribute(Identity identity) {
+  std::erase(identity.attributes, nobody);
+  std::erase(identity.attributes, server_only);
   std::string own = only(identity).any_of.front();
   if (!identity.has(own)) identity.attributes.push_back(std::move(own));
   return identity;
@@ -142,10 +151,12 @@ void Doorway::hear_hello(Guest& guest, const WireMessage& message) {
     stream.close(DisconnectReason::ProtocolError, "the client's hello is malformed");
     return;
   }
-  if (hello.protocol_version() != protocol_version) {
-    stream.close(DisconnectReason::VersionMismatch, "the server speaks protocol version " +
-                                                        std::to_string(protocol_version) + " and the client version " +
-                                                        std::to_string(hello.protocol_version()));
+  const std::uint32_t newest = hello.protocol_version();
+  const std::uint32_t oldest = hello.oldest_protocol_version() != 0 ? hello.oldest_protocol_version() : newest;
+  if (std::max(oldest, oldest_protocol_version) > std::min(newest, protocol_version)) {
+    stream.close(DisconnectReason::VersionMismatch,
+                 "the server speaks protocol " + describe_versions(oldest_protocol_version, protocol_version) +
+                     " and the client " + describe_versions(oldest, newest) + ": build both with the same Mayfly");
     return;
   }
   const auto outcome = hello.has_resume() ? attendance_.resume(hello.resume(), stream) : Attendance::Outcome::Lost;
@@ -162,7 +173,7 @@ void Doorway::welcome(Guest& guest, const wire::Hello& hello) {
   guest.id = PeerId{++last_id_};
   Result<Identity> identity = identify(hello, stream.address());
   if (!identity) {
-    stream.close(DisconnectReason::Refused, printable(identity.error().message));
+    stream.close(DisconnectReason::Refused, goodbye_text(identity.error().message));
     return;
   }
   guest.inspects = hello.inspects();
@@ -182,12 +193,15 @@ void Doorway::welcome(Guest& guest, const wire::Hello& hello) {
   }
   attendance_.enrol(guest.id, stream, guest.badge->place);
   guest.badge.reset();
-  if (identity->name.empty()) identity->name = anonymous_name(guest.id);
+  if (identity->name.empty())
+    identity->name =
+        "client-" + std::to_string(has_random_guest_names_ ? random_number() : static_cast<std::uint64_t>(guest.id));
   identity = with_own_attribute(std::move(*identity));
   guest.can_resume = hello.can_resume() && options_.resume_grace > Duration::zero() &&
                      !identity->has(worker_attribute) && !guest.inspects;
 
   wire::Welcome welcome;
+  welcome.set_protocol_version(std::min(hello.protocol_version(), protocol_version));
   welcome.set_timeout_ms(stream.timeout_ms());
   welcome.set_descriptors(model_.descriptors());
   welcome.set_position_precision(options_.position_precision);
@@ -197,6 +211,7 @@ void Doorway::welcome(Guest& guest, const wire::Hello& hello) {
   if (guest.can_resume) welcome.set_resume_key(attendance_.resume_key_of(guest.id));
   to_wire(*identity, *welcome.mutable_identity());
   stream.set_remote_timeout(hello.timeout_ms());
+  stream.share_clock();
   stream.send(MessageKind::Welcome, {welcome.SerializeAsString()});
   guest.connection = Connection{std::move(*identity), hello.join_payload(), stream.address()};
 }
@@ -231,7 +246,7 @@ void Doorway::see_off(const Guest& guest) {
     ++unlogged_count_;
     return;
   }
-  logger_.log(level, "{} did not get in: {}", guest.stream->address(), end.message);
+  logger_.log(level, "{} did not get in: {}", guest.stream->address(), ensure_printable(end.message));
 }
 
 }  // namespace mayfly::detail

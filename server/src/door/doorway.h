@@ -18,7 +18,7 @@
 
 namespace mayfly::detail {
 
-/// Adds the attribute that picks this one identity.
+/// Adds the attribute that picks this one identity, and takes out those that nobody may have.
 Identity with_own_attribute(Identity identity);
 
 /// Listens and shakes hands. The game hears of a client only once it has agreed to the schema. It must outlive the
@@ -55,6 +55,8 @@ class Doorway {
   void turn_newcomers_away(const Disconnected& why) { refusal_ = why; }
   [[nodiscard]] const std::optional<Disconnected>& refusal() const { return refusal_; }
   Result<> reload_keys() { return is_open() ? gatekeeper_->reload() : Result<>{}; }
+  /// For a server whose world outlives it, so that a guest never gets what was saved for an earlier one.
+  void use_random_guest_names() { has_random_guest_names_ = true; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
 
   /// Moves the handshakes on, for a few milliseconds at most. Poll the network first.
@@ -89,6 +91,7 @@ class Doorway {
   std::deque<Guest> guests_;
   std::size_t turns_owed_ = 0;
   std::uint64_t last_id_ = 0;
+  bool has_random_guest_names_ = false;
   LogAllowance complaints_;
   std::size_t unlogged_count_ = 0;
   std::optional<Disconnected> refusal_;

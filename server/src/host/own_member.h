@@ -22,7 +22,7 @@ class OwnMember final : public Member {
     replicator_.receive_authority(row, authority);
   }
 
-  void deliver_request(const wire::Request& request, const Member& caller) override {
+  void deliver_request(const wire::Request& request, const Member& caller, TimePoint /*deadline*/) override {
     replicator_.receive_request(request, caller.identity(), caller.connection());
   }
 

@@ -4,6 +4,7 @@
 
 #include "interest/constraint.h"
 #include "interest/query_cost.h"
+#include "reactive/query_check.h"
 #include "schema/row_codec.h"
 
 namespace mayfly::detail {
@@ -86,9 +87,9 @@ auto WorldCommands::handle(const Member& caller, ReserveIds /*command*/, const R
 
 auto WorldCommands::handle(const Member& caller, QueryEntities /*command*/, const QueryEntitiesRequest& request)
     -> Answer<QueryEntitiesResponse> {
-  if (!caller.is_trusted() && !QueryCost(request.constraint).fits(limits_)) {
-    return tl::unexpected(Failure{CommandStatus::ApplicationError, "the query has too many terms or shapes"});
-  }
+  std::string fault = caller.is_trusted() ? "" : QueryCost(request.constraint).find_excess(limits_);
+  if (fault.empty()) fault = find_mistake(request.constraint);
+  if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the query, " + fault});
   std::vector<Region> shapes;
   collect_shapes(request.constraint, 0, shapes);
   if (std::ranges::any_of(shapes, &Region::is_relative)) {
@@ -112,8 +113,7 @@ auto WorldCommands::handle(const Member& caller, QueryEntities /*command*/, cons
     size += sizeof record.id;
     for (const RowRef row : record.rows) {
       const ComponentType& type = replica.type(row);
-      const bool is_picked = request.components.empty() || std::ranges::count(request.components, type.id) != 0;
-      if (!is_picked || !rulebook_.may_read(caller, slot, type.id)) continue;
+      if (!request.components.admits(type.id) || !rulebook_.may_read(caller, slot, type.id)) continue;
       size += sizeof type.id + (found.components[type.id] = encode_row(type, replica.view(row))).size();
     }
   }
@@ -187,25 +187,31 @@ std::optional<Router::Reply> WorldCommands::load(const Member& caller, LoadEntit
     if (const auto rows = decode_for(caller, *request.otherwise); !rows) return refusal(rows.error().message);
   }
   if (host_.archive() == nullptr) return load_without_store(request, **tie);
-  if (request.tied_to == anonymous_name((*tie)->id()) && request.key.ends_with(request.tied_to)) {
-    return refusal(
-        "after a restart another client will have that name, so it cannot be a key: use tokens or an authenticator");
+  if ((*tie)->id() != PeerId::Server) {
+    tied_loads_[route] = {(*tie)->id(),
+                          request.otherwise && request.otherwise->components.contains(component_id<Interest>)};
+    interests_.load_started((*tie)->id());
   }
   host_.archive()->load({route, std::move(request.key), (*tie)->id(), std::move(request.otherwise)});
   return std::nullopt;
 }
 
+void WorldCommands::note_end(std::uint64_t route, CommandStatus status) {
+  const auto load = tied_loads_.extract(route);
+  if (!load) return;
+  // The queries of an entity that failed to load have still not come, if this game has any.
+  const bool has_failed = status != CommandStatus::Success && status != CommandStatus::NotFound;
+  interests_.load_ended(load.mapped().peer, has_failed && (load.mapped().has_interest || !interests_.empty()));
+}
+
 // So that a game can be run and tested with none.
 Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request, const Member& tie) {
-  Replica& replica = journal_.replica();
-  const Table& markers = replica.table(replica.model().find_component(component_id<Persistent>)->index);
-  const std::string wanted = mayfly::encode(Persistent{request.key}).value();
-  std::uint64_t id = 0;
-  for (std::uint32_t place = 0; place < markers.place_count(); ++place) {
-    if (!markers.occupied(place) || markers.view(place).blobs.front() != wanted ||
-        !journal_.is_there({markers.type().index, place}))
-      continue;
-    if (id == 0 || markers.info(place).entity < id) id = markers.info(place).entity;
+  saved_.index().update();
+  std::optional<SavedEntities::Found> found = saved_.find(request.key).value();
+  std::uint64_t id = found ? found->id : 0;
+  if (found && found->values) {
+    host_.create_with(id, host_.decode_saved(std::move(*found->values)));
+    saved_.note_loaded(request.key, id);
   }
   if (id == 0 && !request.otherwise)
     return {CommandStatus::NotFound, "no entity has that key, and the server has no store"};
@@ -217,9 +223,10 @@ Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request
 auto WorldCommands::decode_for(const Member& caller, const EntityTemplate& entity) const -> Answer<WorldHost::NewRows> {
   Result<WorldHost::NewRows> rows = host_.decode(entity);
   if (!rows) return tl::unexpected(Failure{CommandStatus::ApplicationError, rows.error().message});
-  const std::optional<Interest> interest = caller.is_trusted() ? std::nullopt : find_in<Interest>(entity);
-  if (interest && !QueryCost(*interest).fits(limits_))
-    return tl::unexpected(Failure{CommandStatus::ApplicationError, "the Interest has too many terms or shapes"});
+  const Interest interest = find_in<Interest>(entity).value_or(Interest{});
+  std::string fault = caller.is_trusted() ? "" : QueryCost(interest).find_excess(limits_);
+  if (fault.empty()) fault = find_mistake(interest.queries);
+  if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the Interest, " + fault});
   return std::move(*rows);
 }
 

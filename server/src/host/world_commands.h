@@ -17,18 +17,22 @@ namespace mayfly::detail {
 class WorldCommands {
  public:
   WorldCommands(Journal& journal, const Roster& roster, const Rulebook& rulebook, WorldHost& host, Allotment& allotment,
-                const Limits& limits)
+                SavedEntities& saved, Interests& interests, const Limits& limits)
       : journal_(journal),
         roster_(roster),
         rulebook_(rulebook),
         locator_(journal.replica()),
         host_(host),
         allotment_(allotment),
+        saved_(saved),
+        interests_(interests),
         limits_(limits) {}
 
   /// The caller is allowed the command, and the payload is well formed.
   std::optional<Router::Reply> execute(Member& caller, const wire::Request& request, std::uint64_t route,
                                        TimePoint now);
+  /// For a request that execute() gave no reply to.
+  void note_end(std::uint64_t route, CommandStatus status);
   void forget(PeerId peer) { reserved_.erase(peer); }
 
  private:
@@ -36,6 +40,11 @@ class WorldCommands {
     CommandStatus status;
     std::string message;
   };
+  struct TiedLoad {
+    PeerId peer;
+    bool has_interest;
+  };
+
   template <class Response>
   using Answer = tl::expected<Response, Failure>;
 
@@ -65,8 +74,12 @@ class WorldCommands {
   Locator locator_;
   WorldHost& host_;
   Allotment& allotment_;
+  SavedEntities& saved_;
+  Interests& interests_;
   const Limits& limits_;
   TimePoint now_;
+  /// By route.
+  std::map<std::uint64_t, TiedLoad> tied_loads_;
   /// Each peer's unused ids, as ranges: the first by one past the last.
   std::map<PeerId, std::map<std::uint64_t, std::uint64_t>> reserved_;
 };

@@ -6,26 +6,34 @@
 #include <numeric>
 
 #include "core/printable.h"
+#include "core/then.h"
+#include "host/player_restorer.h"
 #include "mayfly/reactive/standard.h"
+#include "reactive/query_check.h"
 #include "schema/row_codec.h"
 
 namespace mayfly::detail {
 
-WorldHost::WorldHost(World& world, Journal& journal, const Roster& roster, Authorities& authorities,
-                     Allotment& allotment, Router& router, EventLog& events, spdlog::logger& logger)
+WorldHost::WorldHost(World& world, const Parts& parts, spdlog::logger& logger)
     : world_(world),
       replicator_(WorldAccess::replicator(world)),
-      journal_(journal),
-      roster_(roster),
-      authorities_(authorities),
-      allotment_(allotment),
-      router_(router),
-      events_(events),
+      projection_(replicator_.projection()),
+      journal_(parts.journal),
+      replica_(journal_.replica()),
+      roster_(parts.roster),
+      authorities_(parts.authorities),
+      allotment_(parts.allotment),
+      router_(parts.router),
+      events_(parts.events),
+      ties_(parts.ties),
+      saved_(parts.saved),
+      interests_(parts.interests),
       logger_(logger) {}
 
 std::uint64_t WorldHost::create_entity() {
   const std::uint64_t id = journal_.take_ids(1);
   journal_.create_entity(id);
+  undo_creation_with_group(id);
   return id;
 }
 
@@ -37,15 +45,20 @@ Result<std::uint64_t> WorldHost::create_entity(const EntityTemplate& entity, std
   }
   Result<NewRows> rows = decode(entity);
   if (!rows) return rows.error();
+  if (std::string mistake = find_mistake(entity); !mistake.empty())
+    return Error{ErrorCode::InvalidArgument, "mayfly.Interest: " + mistake};
   journal_.take_ids(id == 0 ? 1 : id - journal_.last_id());
   create_with(journal_.last_id(), std::move(*rows));
-  return journal_.last_id();
+  undo_creation_with_group(journal_.last_id());
+  const std::uint32_t slot = replica_.entities().at(journal_.last_id());
+  if (restorer_ != nullptr) restorer_->look_up(slot);
+  return replica_.record(slot).id;
 }
 
 Result<WorldHost::NewRows> WorldHost::decode(const EntityTemplate& entity) const {
   NewRows rows;
   for (const auto& [id, bytes] : entity.components) {
-    const ComponentType* type = journal_.replica().model().find_component(id);
+    const ComponentType* type = replica_.model().find_component(id);
     if (type == nullptr)
       return Error{ErrorCode::InvalidArgument, "the server's schema has no component " + std::to_string(id)};
     RowChange& change = rows.emplace_back(type, RowChange{}).second;
@@ -59,9 +72,15 @@ Result<WorldHost::NewRows> WorldHost::decode(const EntityTemplate& entity) const
   return rows;
 }
 
+WorldHost::NewRows WorldHost::decode_saved(EntityTemplate entity) const {
+  std::erase_if(entity.components,
+                [this](const auto& value) { return replica_.model().find_component(value.first) == nullptr; });
+  return decode(entity).value();
+}
+
 void WorldHost::create_with(std::uint64_t entity, NewRows rows) {
   journal_.create_entity(entity);
-  replicator_.projection().add_entity(entity);
+  projection_.add_entity(entity);
   add_rows(entity, std::move(rows));
 }
 
@@ -69,7 +88,7 @@ void WorldHost::add_rows(std::uint64_t entity, NewRows rows) {
   for (auto& [type, change] : rows) {
     const RowRef row = journal_.add_row(entity, type->index);
     journal_.write(row, change);
-    [[maybe_unused]] const bool loaded = replicator_.projection().add_row(row);
+    [[maybe_unused]] const bool loaded = projection_.add_row(row);
     assert(loaded);
   }
 }
@@ -77,8 +96,8 @@ void WorldHost::add_rows(std::uint64_t entity, NewRows rows) {
 void WorldHost::delete_entity(std::uint64_t entity) { remove_entity(entity, RemovalReason::Deleted); }
 
 Result<> WorldHost::unload_entity(std::uint64_t entity) {
-  if (!archive_) return Error{ErrorCode::InvalidArgument, "the server has no store to unload to"};
-  if (!has_key(entity)) {
+  if (archive() == nullptr) return Error{ErrorCode::InvalidArgument, "the server has no store to unload to"};
+  if (key_of(entity).empty()) {
     return Error{
         ErrorCode::InvalidArgument,
         "entity " + std::to_string(entity) + " has no mayfly.Persistent with a key, so it could not be loaded again"};
@@ -87,56 +106,104 @@ Result<> WorldHost::unload_entity(std::uint64_t entity) {
   return {};
 }
 
-bool WorldHost::has_key(std::uint64_t entity) {
-  Replica& replica = journal_.replica();
-  const std::optional<RowRef> row = replica.find(entity, component_id<Persistent>);
-  if (!row) return false;
-  // It may have been written in this frame.
-  if (replica.info(*row).writer == PeerId::Server && replicator_.projection().state_of(*row) != nullptr) store(*row);
-  return detail::has_key(replica.view(*row));
+std::string WorldHost::key_of(std::uint64_t entity) {
+  const std::optional<RowRef> row = replica_.find(entity, component_id<Persistent>);
+  if (!row) return {};
+  if (replica_.info(*row).writer == PeerId::Server) store(*row);
+  return saved_.index().key_of(replica_.info(*row).slot);
 }
 
 void WorldHost::remove_entity(std::uint64_t entity, RemovalReason reason) {
-  const std::vector<RowRef>& rows = journal_.replica().rows_of(entity);
-  for (const RowRef row : rows) drop(row);
-  replicator_.projection().remove_entity(entity, rows, reason);
+  if (groups().is_open()) {
+    const Entity handle = projection_.entity_with(entity);
+    projection_.registry().retire(handle);
+    groups().on_undo([this, handle] { projection_.registry().revive(handle); });
+    groups().on_commit([this, handle, reason] {
+      projection_.registry().revive(handle);
+      remove_entity(projection_.id_of(handle), reason);
+    });
+    return;
+  }
+  const std::vector<RowRef>& rows = replica_.rows_of(entity);
+  for (const RowRef row : rows) {
+    keep_last_value(row);
+    forget_row(row);
+  }
+  projection_.remove_entity(entity, rows, reason);
   journal_.delete_entity(entity, reason == RemovalReason::Unloaded);
-  untie(entity);
+  ties_.set(entity, PeerId::Server);
+}
+
+RowRef WorldHost::add_row(std::uint64_t entity, std::uint32_t table) {
+  const RowRef row = journal_.add_row(entity, table);
+  if (groups().is_open()) groups().on_undo([this, row] { retract_row(row); });
+  return row;
+}
+
+void WorldHost::row_added(RowRef row) {
+  if (restorer_ != nullptr && replica_.type(row).id == component_id<Persistent>)
+    restorer_->look_up(replica_.info(row).slot);
 }
 
 void WorldHost::remove_row(RowRef row) {
-  drop(row);
-  replicator_.projection().remove_row(row);
+  if (groups().is_open()) return remove_row_in_group(row);
+  keep_last_value(row);
+  forget_row(row);
+  projection_.remove_row(row);
   journal_.remove_row(row);
 }
 
 void WorldHost::assign_authority(RowRef row, Entity connection) {
-  // No peer has this id, so it stands for one that has left.
-  assignments_[row] = peer_of(connection).value_or(PeerId{~std::uint64_t{0}});
+  const PeerId next = peer_of(connection).value_or(departed_peer);
+  if (groups().is_open()) {
+    groups().on_commit([this, row, next] { assignments_[row] = next; });
+  } else {
+    assignments_[row] = next;
+  }
 }
 
-Entity WorldHost::holder_of(RowRef row) { return roster_.at(journal_.replica().info(row).writer)->connection(); }
+Entity WorldHost::holder_of(RowRef row) { return roster_.at(replica_.info(row).writer)->connection(); }
 
 void WorldHost::tie(std::uint64_t entity, Entity connection) {
-  const PeerId peer = peer_of(connection).value_or(PeerId::Server);
-  untie(entity);
-  // The store keeps what is tied as if it were unloaded already.
-  if (archive_) journal_.touch(journal_.replica().entities().at(entity));
-  if (connection == world_.connection()) return;
-  // What is tied to a client that has gone is filed under the server and deleted at the flush, which lets the caller
-  // finish setting it up.
-  ties_[entity] = peer;
-  ties_by_peer_.emplace(peer, entity);
+  const PeerId peer = peer_of(connection).value_or(departed_peer);
+  if (!groups().is_open()) return set_tie(entity, peer);
+  groups().on_commit(
+      [this, handle = projection_.entity_with(entity), peer] { set_tie(projection_.id_of(handle), peer); });
+}
+
+void WorldHost::set_tie(std::uint64_t entity, PeerId peer) {
+  ties_.set(entity, peer);
+  journal_.touch(replica_.entities().at(entity));
+  if (peer == departed_peer) departed_.insert(peer);
+}
+
+bool WorldHost::has_keyed_tie(PeerId client) {
+  return std::ranges::any_of(ties_.entities_of(client),
+                             [this](std::uint64_t entity) { return !key_of(entity).empty(); });
+}
+
+std::optional<Entity> WorldHost::spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) {
+  PlayerRestorer restorer(world_, *this, journal_, saved_);
+  restorer_ = &restorer;
+  Result<std::optional<Entity>> player;
+  run_then([&] { player = restorer.run(spawn); }, [this] { restorer_ = nullptr; });
+  if (player) return *player;
+
+  Member& client = *roster_.at(peers_.at(connection));
+  logger_.error("the character of {} was not loaded: {}", printable(client.identity()->name), player.error().message);
+  client.kick("the server could not load your character");
+  // Its last tick must not show it the world for want of its character's queries.
+  interests_.set(client.id(), {}, 0);
+  return Entity{};
 }
 
 void WorldHost::client_left(const Member& client) {
   peers_.erase(client.connection());
-  remove_tied_entities(client.id());
+  departed_.insert(client.id());
 }
 
 void WorldHost::flush(TimePoint now) {
   Member& self = *roster_.at(PeerId::Server);
-  remove_tied_entities(PeerId::Server);
   replicator_.collect([this](RowRef row, std::uint32_t /*group*/, const void* value) {
     if (!column_store_.add(row, value)) store(row);
   });
@@ -146,14 +213,32 @@ void WorldHost::flush(TimePoint now) {
   for (const wire::Emission& emission : frame.emissions()) events_.add(PeerId::Server, emission);
   for (const wire::Response& answer : frame.answers()) router_.answer(PeerId::Server, answer);
   // After the answers, so that a handler can answer and destroy its entity in one frame.
-  for (const RowRef row : dropped_rows_) router_.forget_row(row);
-  dropped_rows_.clear();
+  end_requests_to_dropped_rows();
+
   // Before the requests, so that one sent together with an assignment goes to the new holder.
   apply_assignments(now);
   for (const wire::Release& release : frame.releases()) authorities_.release(PeerId::Server, release);
   replicator_.calls().start_clocks(now);
   for (const wire::Request& request : frame.requests()) router_.submit(self, request, now);
   frame.Clear();
+}
+
+void WorldHost::remove_tied_entities() {
+  std::erase_if(departed_, [this](PeerId peer) {
+    if (router_.awaits_worker(peer)) return false;
+    for (const std::uint64_t entity : ties_.entities_of(peer)) {
+      if (!replica_.find(entity, component_id<Persistent>)) {
+        remove_entity(entity, RemovalReason::Deleted);
+      } else if (key_of(entity).empty()) {
+        // Nothing could load it again, so it stays.
+        set_tie(entity, PeerId::Server);
+      } else {
+        remove_entity(entity, RemovalReason::Unloaded);
+      }
+    }
+    return true;
+  });
+  end_requests_to_dropped_rows();
 }
 
 std::optional<PeerId> WorldHost::peer_of(Entity connection) const {
@@ -166,45 +251,37 @@ std::optional<PeerId> WorldHost::peer_of(Entity connection) const {
 }
 
 void WorldHost::store(RowRef row) {
-  if (const Result<> compared = replicator_.projection().compare(row, journal_.replica().view(row), change_);
-      !compared) {
-    logger_.error("part of {} was not sent: {}", journal_.replica().type(row).name, compared.error().message);
-  }
+  if (!journal_.is_there(row)) return;
+  replicator_.compare_or_revert(row, replica_.view(row), change_);
   journal_.write(row, change_);
 }
 
-void WorldHost::drop(RowRef row) {
-  // Both sides keep its last value, which so far only its writer's side may have.
-  Projection& projection = replicator_.projection();
-  if (journal_.replica().info(row).writer != PeerId::Server) {
-    [[maybe_unused]] const bool loaded = projection.converge(row, journal_.replica().view(row));
+// Both sides keep it, and so far only its writer's side may have it.
+void WorldHost::keep_last_value(RowRef row) {
+  if (replica_.info(row).writer != PeerId::Server) {
+    [[maybe_unused]] const bool loaded = projection_.converge(row, replica_.view(row));
     assert(loaded);
-  } else if (projection.state_of(row) != nullptr) {
+  } else if (projection_.state_of(row) != nullptr) {
     store(row);
   }
+}
+
+void WorldHost::forget_row(RowRef row) {
   authorities_.forget_row(row);
   assignments_.erase(row);
   dropped_rows_.push_back(row);
 }
 
-void WorldHost::untie(std::uint64_t entity) {
-  if (const auto tie = ties_.extract(entity)) ties_by_peer_.erase({tie.mapped(), entity});
-}
-
-void WorldHost::remove_tied_entities(PeerId peer) {
-  const auto first_tie = [&] { return ties_by_peer_.lower_bound({peer, 0}); };
-  for (auto tie = first_tie(); tie != ties_by_peer_.end() && tie->first == peer; tie = first_tie()) {
-    const std::uint64_t entity = tie->second;
-    remove_entity(entity, archive_ && has_key(entity) ? RemovalReason::Unloaded : RemovalReason::Deleted);
-  }
+void WorldHost::end_requests_to_dropped_rows() {
+  for (const RowRef row : dropped_rows_) router_.forget_row(row);
+  dropped_rows_.clear();
 }
 
 void WorldHost::apply_assignments(TimePoint now) {
   for (const auto& [row, next] : assignments_) {
     if (allotment_.assign(row, next, now)) continue;
     logger_.warn("{} was not given {} of entity {}: its Access does not allow that",
-                 printable(roster_.at(next)->identity()->name), journal_.replica().type(row).name,
-                 journal_.replica().info(row).entity);
+                 printable(roster_.at(next)->identity()->name), replica_.type(row).name, replica_.info(row).entity);
   }
   assignments_.clear();
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -12,7 +13,11 @@
 #include "access/allotment.h"
 #include "access/authorities.h"
 #include "host/column_store.h"
+#include "host/saved_entities.h"
+#include "interest/interests.h"
 #include "peers/archive.h"
+#include "peers/member.h"
+#include "peers/ties.h"
 #include "reactive/host.h"
 #include "reactive/replicator.h"
 #include "relay/event_log.h"
@@ -21,21 +26,39 @@
 
 namespace mayfly::detail {
 
+class PlayerRestorer;
+
 /// Carries out what the server's own game code does. Nothing it does can be refused, so it skips Intake.
+///
+/// Inside a group, what can be taken back without a trace happens at once, and the rest when the group stands.
 class WorldHost final : public Host {
  public:
-  WorldHost(World& world, Journal& journal, const Roster& roster, Authorities& authorities, Allotment& allotment,
-            Router& router, EventLog& events, spdlog::logger& logger);
+  struct Parts {
+    Journal& journal;
+    const Roster& roster;
+    Authorities& authorities;
+    Allotment& allotment;
+    Router& router;
+    EventLog& events;
+    Ties& ties;
+    SavedEntities& saved;
+    Interests& interests;
+  };
+
+  WorldHost(World& world, const Parts& parts, spdlog::logger& logger);
 
   std::uint64_t create_entity() override;
   Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) override;
   void delete_entity(std::uint64_t entity) override;
   Result<> unload_entity(std::uint64_t entity) override;
-  RowRef add_row(std::uint64_t entity, std::uint32_t table) override { return journal_.add_row(entity, table); }
+  RowRef add_row(std::uint64_t entity, std::uint32_t table) override;
+  void row_added(RowRef row) override;
   void remove_row(RowRef row) override;
+  void store(RowRef row) override;
   void assign_authority(RowRef row, Entity connection) override;
   Entity holder_of(RowRef row) override;
   void tie(std::uint64_t entity, Entity connection) override;
+  std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) override;
   [[nodiscard]] bool awaits_answer(std::uint64_t route) const override {
     return router_.awaited_from(PeerId::Server, route) != nullptr;
   }
@@ -43,50 +66,81 @@ class WorldHost final : public Host {
   // These make components from their bytes, in the replica and in the world.
   using NewRows = std::vector<std::pair<const ComponentType*, RowChange>>;
   [[nodiscard]] Result<NewRows> decode(const EntityTemplate& entity) const;
+  /// For values that were checked when they were saved. It leaves out the components that the schema lacks.
+  [[nodiscard]] NewRows decode_saved(EntityTemplate entity) const;
   void create_with(std::uint64_t entity, NewRows rows);
   void add_rows(std::uint64_t entity, NewRows rows);
 
+  // These are for an entity that was spawned in this frame. Its handle, ties, local components and assignments carry
+  // over.
+  void change_id(std::uint64_t entity, std::uint64_t id);
+  void replace_values(std::uint64_t entity, EntityTemplate saved);
+  /// The handle does not: the entity vanishes, as if `other` had been meant all along.
+  void merge(std::uint64_t entity, std::uint64_t other);
+
+  /// Empty if it has none. It may have been written in this frame.
+  [[nodiscard]] std::string key_of(std::uint64_t entity);
   /// Null unless there is a store.
-  [[nodiscard]] Archive* archive() const { return archive_.get(); }
-  void set_archive(std::unique_ptr<Archive> archive) { archive_ = std::move(archive); }
-  [[nodiscard]] bool is_tied(std::uint64_t entity) const { return ties_.contains(entity); }
+  [[nodiscard]] Archive* archive() const { return saved_.archive(); }
+  [[nodiscard]] bool is_tied(std::uint64_t entity) const { return ties_.peer_of(entity).has_value(); }
+  [[nodiscard]] bool has_keyed_tie(PeerId client);
 
   /// None for a connection that has ended.
   [[nodiscard]] std::optional<PeerId> peer_of(Entity connection) const;
   void client_joined(const Member& client) { peers_[client.connection()] = client.id(); }
-  /// Unloads or deletes the entities that were tied to it.
   void client_left(const Member& client);
 
   /// Applies what game code has written, said and decided since the last call.
   void flush(TimePoint now);
+  /// Call it after flush(), once systems have seen who has left. What is tied to a client stays until workers have
+  /// answered its last requests.
+  void remove_tied_entities();
 
  private:
-  void store(RowRef row);
-  void drop(RowRef row);
+  /// No peer has this id, so it stands for one that has left.
+  static constexpr PeerId departed_peer{~std::uint64_t{0}};
+
+  [[nodiscard]] WriteGroups& groups() const { return replicator_.groups(); }
+  void undo_creation_with_group(std::uint64_t entity);
+  void retract_entity(std::uint32_t slot);
+  void retract_row(RowRef row);
+  /// Each component id with its assignment.
+  std::map<std::uint32_t, PeerId> retract_rows(std::uint64_t entity);
+  void assign_all(std::uint64_t entity, const std::map<std::uint32_t, PeerId>& assignments);
+  void redirect(std::uint64_t from, std::uint64_t to);
+
+  void keep_last_value(RowRef row);
+  void forget_row(RowRef row);
   void remove_entity(std::uint64_t entity, RemovalReason reason);
-  [[nodiscard]] bool has_key(std::uint64_t entity);
-  void untie(std::uint64_t entity);
-  void remove_tied_entities(PeerId peer);
+  void remove_row_in_group(RowRef row);
+  void set_tie(std::uint64_t entity, PeerId peer);
+  void end_requests_to_dropped_rows();
   void apply_assignments(TimePoint now);
 
   World& world_;
   Replicator& replicator_;
+  Projection& projection_;
   Journal& journal_;
+  Replica& replica_;
   const Roster& roster_;
   Authorities& authorities_;
   Allotment& allotment_;
   Router& router_;
   EventLog& events_;
+  Ties& ties_;
+  SavedEntities& saved_;
+  Interests& interests_;
   spdlog::logger& logger_;
 
   std::unordered_map<Entity, PeerId> peers_;
+  /// Those that may still have tied entities.
+  std::set<PeerId> departed_;
   std::map<RowRef, PeerId> assignments_;
   std::vector<RowRef> dropped_rows_;
-  std::unordered_map<std::uint64_t, PeerId> ties_;
-  std::set<std::pair<PeerId, std::uint64_t>> ties_by_peer_;
+  /// Set while a PlayerSystem's function runs.
+  PlayerRestorer* restorer_ = nullptr;
   RowChange change_;
-  ColumnStore column_store_{journal_, replicator_.projection()};
-  std::unique_ptr<Archive> archive_;
+  ColumnStore column_store_{journal_, projection_};
 };
 
 }  // namespace mayfly::detail

@@ -5,7 +5,7 @@
 
 namespace mayfly::detail {
 
-const wire::PeerFrame* FrameParser::parse(Session& client, const WireMessage& message) {
+wire::PeerFrame* FrameParser::parse(Session& client, const WireMessage& message) {
   // A reused message keeps the largest that each of its parts has ever been, and a client could grow each in turn.
   constexpr std::size_t bytes_per_renewal = std::size_t{1} << 20U;
   if (parsed_bytes_ > bytes_per_renewal) {

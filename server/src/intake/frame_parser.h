@@ -17,7 +17,7 @@ class FrameParser {
 
   /// Null if it is malformed or over a limit, and the client has then been disconnected. It is valid until the next
   /// call.
-  const wire::PeerFrame* parse(Session& client, const WireMessage& message);
+  wire::PeerFrame* parse(Session& client, const WireMessage& message);
 
  private:
   [[nodiscard]] std::optional<Disconnected> find_objection(const Session& client, const WireMessage& message);

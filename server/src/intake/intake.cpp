@@ -1,11 +1,15 @@
 #include "intake/intake.h"
 
+#include <spdlog/logger.h>
+
 #include <algorithm>
 #include <cassert>
 #include <set>
 
+#include "core/printable.h"
 #include "interest/query_cost.h"
 #include "mayfly/schema/codec.h"
+#include "reactive/query_check.h"
 #include "replica/blob_change.h"
 #include "replica/entry_count.h"
 
@@ -24,7 +28,13 @@ void Intake::apply(Session& client, const wire::PeerFrame& frame, TimePoint now)
   }
   apply_answers(client, frame);
   for (const wire::Release& release : frame.releases()) authorities_.release(client.id(), release);
-  for (const wire::Request& request : frame.requests()) router_.submit(client, request, now);
+  for (const wire::Request& request : frame.requests()) {
+    if (request.timeout_ms() != 0 && failed_groups_.contains(request.group())) {
+      router_.refuse(client, request, {CommandStatus::PermissionDenied, "the server refused the request's group"});
+    } else {
+      router_.submit(client, request, now);
+    }
+  }
 }
 
 void Intake::project_writes(Projection& projection) {
@@ -43,12 +53,10 @@ void Intake::judge(const Session& client, const wire::PeerFrame& frame, TimePoin
   failed_groups_.clear();
   writes_.resize(std::max(writes_.size(), static_cast<std::size_t>(frame.writes_size())));
   auto judged = writes_.begin();
-  for (const wire::Write& write : frame.writes()) {
-    auto& [row, valid, change] = *judged++;
-    row = held_row(client.id(), write.entity(), write.component(), write.epoch());
-    valid = row && decode(write, *row, change) && is_within_limits(client, *row, change) &&
-            validators_.accept(*row, change, client.connection(), now);
-    if (!valid) fail_group(write.group(), row ? CommandStatus::PermissionDenied : CommandStatus::AuthorityLost);
+  for (const wire::Write& write : frame.writes()) judge_write(client, write, *judged++, now);
+  for (const std::uint32_t group : frame.failed_groups()) fail_group(group, CommandStatus::InternalError);
+  for (const wire::Request& request : frame.requests()) {
+    if (request.timeout_ms() == 0) fail_group(request.group(), CommandStatus::AuthorityLost);
   }
   for (const wire::Emission& emission : frame.emissions()) {
     if (!held_row(client.id(), emission)) fail_group(emission.group(), CommandStatus::AuthorityLost);
@@ -61,10 +69,23 @@ void Intake::judge(const Session& client, const wire::PeerFrame& frame, TimePoin
   }
 }
 
+void Intake::judge_write(const Session& client, const wire::Write& write, JudgedWrite& judged, TimePoint now) {
+  auto& [row, valid, fault, change] = judged;
+  row = held_row(client.id(), write.entity(), write.component(), write.epoch());
+  valid = row && decode(write, *row, change);
+  fault = valid ? find_fault(client, *row, change) : "";
+  if (!fault.empty() && complaints_.take_line(now)) {
+    logger_.warn("refused a write of {} to {} of entity {}: {}", printable(client.identity()->name),
+                 journal_.replica().type(*row).name, write.entity(), fault);
+  }
+  valid = valid && fault.empty() && validators_.accept(*row, change, client.connection(), now);
+  if (!valid) fail_group(write.group(), row ? CommandStatus::PermissionDenied : CommandStatus::AuthorityLost);
+}
+
 void Intake::apply_writes(Session& client, const wire::PeerFrame& frame) {
   auto judged = writes_.begin();
   for (const wire::Write& write : frame.writes()) {
-    auto& [row, valid, change] = *judged++;
+    auto& [row, valid, fault, change] = *judged++;
     const bool is_applied = valid && !failed_groups_.contains(write.group());
     if (!is_applied && monitor_ != nullptr) monitor_->refused_write(write.component());
     // A client that does not hold the row is told so by its loss, which also brings it back to the server's value.
@@ -73,7 +94,7 @@ void Intake::apply_writes(Session& client, const wire::PeerFrame& frame) {
       journal_.write(*row, change);
       written_rows_.push_back(*row);
     } else {
-      client.refuse(write);
+      client.refuse(write, fault);
     }
     constexpr std::size_t most_kept_bytes = 1024;
     for (std::string& blob : change.values.blobs) {
@@ -119,22 +140,34 @@ bool Intake::decode(const wire::Write& write, RowRef row, RowChange& change) con
   return true;
 }
 
-bool Intake::is_within_limits(const Session& client, RowRef row, const RowChange& change) const {
-  if (client.is_worker()) return true;
+std::string Intake::find_fault(const Session& client, RowRef row, const RowChange& change) const {
   const ComponentType& type = journal_.replica().type(row);
+  if (type.id == component_id<Interest> && !change.blobs.empty()) {
+    // Its queries are all that it has.
+    const Interest interest = mayfly::decode<Interest>(change.values.blobs.front()).value();
+    const std::string excess = client.is_worker() ? "" : QueryCost(interest).find_excess(limits_);
+    return excess.empty() ? find_mistake(interest.queries) : excess;
+  }
+  if (client.is_worker()) return {};
   const auto is_map = [&type](std::uint32_t blob) { return type.blobs[blob].is_map; };
   if (validators_.has(type.id) || std::ranges::any_of(change.blobs, is_map)) {
     for (const std::string& blob : journal_.replica().view(row).blobs) client.stream().throttle.spend(0, blob.size());
   }
-  return std::ranges::all_of(change.blobs, [&](std::uint32_t blob) {
-    const std::string& value = change.values.blobs[blob];
-    // Its queries are all that it has.
-    if (type.id == component_id<Interest>) return QueryCost(mayfly::decode<Interest>(value).value()).fits(limits_);
-    // Only a map can outgrow a frame.
-    EntryCount entries;
-    if (is_map(blob) && value.size() > limits_.max_list_entries) entries.add_value(*type.blobs[blob].parent, value);
-    return value.size() <= limits_.max_message_bytes && entries.total() <= limits_.max_list_entries;
-  });
+  for (const std::uint32_t blob : change.blobs) {
+    if (std::string excess = find_excess(type.blobs[blob], change.values.blobs[blob]); !excess.empty()) return excess;
+  }
+  return {};
+}
+
+std::string Intake::find_excess(const Blob& blob, const std::string& value) const {
+  if (value.size() > limits_.max_message_bytes) {
+    return fmt::format("{} bytes are over the limit max_message_bytes of {}", value.size(), limits_.max_message_bytes);
+  }
+  // Only a map can outgrow a frame.
+  EntryCount entries;
+  if (blob.is_map && value.size() > limits_.max_list_entries) entries.add_value(*blob.parent, value);
+  if (entries.total() <= limits_.max_list_entries) return {};
+  return fmt::format("{} entries are over the limit max_list_entries of {}", entries.total(), limits_.max_list_entries);
 }
 
 void Intake::fail_group(std::uint32_t group, CommandStatus status) {

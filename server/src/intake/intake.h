@@ -19,13 +19,14 @@ namespace mayfly::detail {
 class Intake {
  public:
   Intake(Journal& journal, Authorities& authorities, Router& router, EventLog& events, Validators& validators,
-         const Limits& limits)
+         const Limits& limits, spdlog::logger& logger)
       : journal_(journal),
         authorities_(authorities),
         router_(router),
         events_(events),
         validators_(validators),
-        limits_(limits) {}
+        limits_(limits),
+        logger_(logger) {}
 
   /// `frame` is well formed.
   void apply(Session& client, const wire::PeerFrame& frame, TimePoint now);
@@ -40,18 +41,22 @@ class Intake {
     /// None if the client does not hold it.
     std::optional<RowRef> row;
     bool valid = false;
+    /// The limit or the mistake that it is refused for, if any.
+    std::string fault;
     RowChange change;
   };
 
   void judge(const Session& client, const wire::PeerFrame& frame, TimePoint now);
+  void judge_write(const Session& client, const wire::Write& write, JudgedWrite& judged, TimePoint now);
   void apply_writes(Session& client, const wire::PeerFrame& frame);
   void apply_answers(const Session& client, const wire::PeerFrame& frame);
   [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, const wire::Emission& emission) const;
   [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, std::uint64_t entity, std::uint32_t component,
                                                std::uint64_t epoch) const;
   [[nodiscard]] bool decode(const wire::Write& write, RowRef row, RowChange& change) const;
-  /// Also charges for the work that the write makes.
-  [[nodiscard]] bool is_within_limits(const Session& client, RowRef row, const RowChange& change) const;
+  /// Names the limit that the write passes, or its mistake. Also charges for the work that it makes.
+  [[nodiscard]] std::string find_fault(const Session& client, RowRef row, const RowChange& change) const;
+  [[nodiscard]] std::string find_excess(const Blob& blob, const std::string& value) const;
   void fail_group(std::uint32_t group, CommandStatus status);
 
   Journal& journal_;
@@ -60,6 +65,8 @@ class Intake {
   EventLog& events_;
   Validators& validators_;
   const Limits& limits_;
+  spdlog::logger& logger_;
+  LogAllowance complaints_;
   Monitor* monitor_ = nullptr;
 
   /// Only ever grows, so that its small buffers are reused.

@@ -24,12 +24,10 @@ bool Subject::matches(const Constraint& constraint, const Point& anchor, double 
   const auto matches_with = [&](double part_margin) {
     return [&, part_margin](const Constraint& part) { return matches(part, anchor, part_margin); };
   };
-  const std::vector<std::uint64_t>& entities = constraint.entities;
   return is_inside(constraint.sphere) && is_inside(constraint.cylinder) && is_inside(constraint.box) &&
-         (entities.empty() || std::ranges::find(entities, replica_.record(slot_).id) != entities.end()) &&
-         std::ranges::all_of(constraint.components, has) &&
+         constraint.entities.admits(replica_.record(slot_).id) && std::ranges::all_of(constraint.components, has) &&
          std::ranges::all_of(constraint.all_of, matches_with(margin)) &&
-         (constraint.any_of.empty() || std::ranges::any_of(constraint.any_of, matches_with(margin))) &&
+         (!constraint.any_of.is_set() || std::ranges::any_of(constraint.any_of, matches_with(margin))) &&
          std::ranges::none_of(constraint.none_of, matches_with(-margin));
 }
 

@@ -10,14 +10,13 @@ void Interests::update() {
     std::shared_ptr<const Source> source = read(slot);
     if (const auto old = sources_.find(slot); old != sources_.end()) {
       if (source && *source == *old->second) continue;
-      for (const PeerId peer : old->second->peers) {
+      for (const PeerId peer : old->second->peers()) {
         if (slots_by_peer_.erase({peer, slot}) != 0) changed_.insert(peer);
       }
       sources_.erase(old);
     }
     if (!source) continue;
-    for (const PeerId peer : source->peers) {
-      if (peer == PeerId::Server) continue;
+    for (const PeerId peer : source->peers()) {
       slots_by_peer_.emplace(peer, slot);
       changed_.insert(peer);
     }
@@ -29,13 +28,34 @@ void Interests::set(PeerId peer, std::vector<InterestQuery> queries, std::uint64
   std::vector<AnchoredQuery>& own = set_by_server_[peer];
   own.clear();
   for (InterestQuery& query : queries) own.push_back({std::make_shared<InterestQuery>(std::move(query)), anchor});
+  filtered_.insert(peer);
+  changed_.insert(peer);
+}
+
+void Interests::move_anchors(std::uint64_t from, std::uint64_t to) {
+  // The entity is new in this tick, so only queries that are new too can follow it.
+  for (const PeerId peer : changed_) {
+    if (!set_by_server_.contains(peer)) continue;
+    for (AnchoredQuery& query : set_by_server_.at(peer)) query.anchor = query.anchor == from ? to : query.anchor;
+  }
+}
+
+void Interests::load_started(PeerId peer) {
+  loading_.insert(peer);
+  changed_.insert(peer);
+}
+
+void Interests::load_ended(PeerId peer, bool keeps_filter) {
+  if (loading_.extract(peer).empty()) return;
+  if (keeps_filter) filtered_.insert(peer);
   changed_.insert(peer);
 }
 
 void Interests::forget(PeerId peer) {
   slots_by_peer_.erase(slots_by_peer_.lower_bound({peer, 0}), slots_by_peer_.upper_bound({peer, ~0U}));
   set_by_server_.erase(peer);
-  changed_.erase(peer);
+  filtered_.erase(peer);
+  loading_.erase(peer);
 }
 
 std::vector<AnchoredQuery> Interests::given_to(PeerId peer) const {
@@ -43,25 +63,43 @@ std::vector<AnchoredQuery> Interests::given_to(PeerId peer) const {
   return own != set_by_server_.end() ? own->second : std::vector<AnchoredQuery>{};
 }
 
-std::vector<AnchoredQuery> Interests::queries_of(PeerId peer) const {
-  std::vector<AnchoredQuery> queries = given_to(peer);
+PeerInterest Interests::interest_of(PeerId peer) {
+  PeerInterest interest{.queries = given_to(peer), .awaits_load = loading_.contains(peer)};
   for (auto next = slots_by_peer_.lower_bound({peer, 0}); next != slots_by_peer_.end() && next->first == peer; ++next) {
     const std::shared_ptr<const Source>& source = sources_.at(next->second);
-    for (std::size_t index = 0; index < source->peers.size(); ++index) {
-      if (source->peers[index] == peer) queries.push_back({{source, &source->interest.queries[index]}, source->entity});
-    }
+    interest.is_filtered = true;
+    for (auto use = source->uses.lower_bound({peer, 0}); use != source->uses.end() && use->first == peer; ++use)
+      interest.queries.push_back({{source, &source->interest.queries[use->second]}, source->entity});
   }
-  return queries;
+  if (!interest.queries.empty()) filtered_.insert(peer);
+  interest.is_filtered = interest.is_filtered || filtered_.contains(peer);
+  return interest;
+}
+
+std::vector<PeerId> Interests::Source::peers() const {
+  std::vector<PeerId> all;
+  if (tied_to) all.push_back(*tied_to);
+  for (const auto& [peer, query] : uses) all.push_back(peer);
+  return all;
 }
 
 std::shared_ptr<const Interests::Source> Interests::read(std::uint32_t slot) const {
   Replica& replica = journal_.replica();
   std::optional<Interest> interest = replica.record(slot).detached ? std::nullopt : rows_.read(slot);
   if (!interest) return nullptr;
-  Source source{replica.record(slot).id, std::move(*interest), {}};
-  for (const InterestQuery& query : source.interest.queries) {
-    const std::optional<RowRef> row = replica.find_in_slot(slot, query.for_writer_of);
-    source.peers.push_back(row ? replica.info(*row).writer : PeerId::Server);
+  const EntityRecord& record = replica.record(slot);
+  Source source{record.id, std::move(*interest), {}, ties_.peer_of(record.id)};
+  for (std::size_t index = 0; index < source.interest.queries.size(); ++index) {
+    const std::uint32_t component = source.interest.queries[index].for_writer_of;
+    if (component == 0 && source.tied_to) {
+      source.uses.emplace(*source.tied_to, index);
+      continue;
+    }
+    for (const RowRef row : record.rows) {
+      const PeerId writer = replica.info(row).writer;
+      if (writer != PeerId::Server && (component == 0 || component == replica.type(row).id))
+        source.uses.emplace(writer, index);
+    }
   }
   return std::make_shared<const Source>(std::move(source));
 }

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <vector>
 
 #include "access/typed_rows.h"
+#include "peers/ties.h"
 #include "replica/journal.h"
 
 namespace mayfly::detail {
@@ -17,23 +19,38 @@ struct AnchoredQuery {
   std::uint64_t anchor = 0;
 };
 
+/// What decides a client's view, beside the access rules.
+struct PeerInterest {
+  std::vector<AnchoredQuery> queries;
+  /// It sees only by its queries, even if it has none.
+  bool is_filtered = false;
+  /// An entity that is to be tied to it, and may bring queries, is being loaded.
+  bool awaits_load = false;
+};
+
 /// Works out which queries apply to which peer.
 class Interests {
  public:
-  explicit Interests(Journal& journal) : journal_(journal), rows_(journal) {}
+  Interests(Journal& journal, const Ties& ties) : journal_(journal), ties_(ties), rows_(journal) {}
 
   /// Whether the world has no Interest component.
   [[nodiscard]] bool empty() const { return rows_.empty(); }
 
-  /// Follows this tick's changes to Interest components and to their entities' writers.
+  /// Follows this tick's changes to Interest components and to their entities' writers and ties.
   void update();
   /// Beside those from components.
   void set(PeerId peer, std::vector<InterestQuery> queries, std::uint64_t anchor);
+  /// For the queries from set(), when an entity gets another id.
+  void move_anchors(std::uint64_t from, std::uint64_t to);
+  void load_started(PeerId peer);
+  /// With `keeps_filter`, the peer sees only by its queries from now on.
+  void load_ended(PeerId peer, bool keeps_filter);
   void forget(PeerId peer);
 
-  /// Whether the peer's queries have changed since this was last asked.
-  [[nodiscard]] bool take_change(PeerId peer) { return changed_.erase(peer) != 0; }
-  [[nodiscard]] std::vector<AnchoredQuery> queries_of(PeerId peer) const;
+  /// The peers whose interest may have changed since the last call. Some may have left.
+  [[nodiscard]] std::set<PeerId> take_changes() { return std::exchange(changed_, {}); }
+  /// Also notes that the peer has had queries, if it has any.
+  [[nodiscard]] PeerInterest interest_of(PeerId peer);
   /// Those from set().
   [[nodiscard]] std::vector<AnchoredQuery> given_to(PeerId peer) const;
 
@@ -41,8 +58,11 @@ class Interests {
   struct Source {
     std::uint64_t entity = 0;
     Interest interest;
-    /// For each query.
-    std::vector<PeerId> peers;
+    /// Each client with the index of a query that applies to it.
+    std::set<std::pair<PeerId, std::size_t>> uses;
+    std::optional<PeerId> tied_to;
+
+    [[nodiscard]] std::vector<PeerId> peers() const;
 
     bool operator==(const Source&) const = default;
   };
@@ -50,11 +70,15 @@ class Interests {
   [[nodiscard]] std::shared_ptr<const Source> read(std::uint32_t slot) const;
 
   Journal& journal_;
+  const Ties& ties_;
   TypedRows<Interest> rows_;
   /// By slot.
   std::map<std::uint32_t, std::shared_ptr<const Source>> sources_;
   std::set<std::pair<PeerId, std::uint32_t>> slots_by_peer_;
   std::map<PeerId, std::vector<AnchoredQuery>> set_by_server_;
+  /// Those that have had a query, which never see everything again.
+  std::set<PeerId> filtered_;
+  std::multiset<PeerId> loading_;
   std::set<PeerId> changed_;
 };
 

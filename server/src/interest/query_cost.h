@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "mayfly/limits.h"
 #include "mayfly/reactive/standard.h"
@@ -19,16 +20,23 @@ class QueryCost {
     }
   }
 
-  [[nodiscard]] bool fits(const Limits& limits) const {
-    return terms_ <= limits.max_interest_terms && shapes_ <= limits.max_interest_shapes;
+  /// Names the limit that they pass; empty if they fit.
+  [[nodiscard]] std::string find_excess(const Limits& limits) const {
+    if (terms_ > limits.max_interest_terms) {
+      return std::to_string(terms_) + " terms are over the limit max_interest_terms of " +
+             std::to_string(limits.max_interest_terms);
+    }
+    if (shapes_ <= limits.max_interest_shapes) return {};
+    return std::to_string(shapes_) + " shapes are over the limit max_interest_shapes of " +
+           std::to_string(limits.max_interest_shapes);
   }
 
  private:
   void add(const Constraint& constraint) {
     terms_ += 1 + constraint.entities.size() + constraint.components.size();
     shapes_ += (constraint.sphere ? 1 : 0) + (constraint.cylinder ? 1 : 0) + (constraint.box ? 1 : 0);
-    for (const auto* parts : {&constraint.all_of, &constraint.any_of, &constraint.none_of}) {
-      for (const Constraint& part : *parts) add(part);
+    for (const std::span parts : parts_of(constraint)) {
+      for (const Constraint& part : parts) add(part);
     }
   }
 

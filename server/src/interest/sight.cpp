@@ -19,8 +19,7 @@ std::optional<Duration> Sight::Glimpse::period_of(std::uint32_t component) const
   if (whole_) return Duration::zero();
   std::optional<Duration> shortest;
   for (const Lens* lens : sight_->matches_) {
-    const std::vector<std::uint32_t>& picked = lens->source.query->components;
-    if (!picked.empty() && std::ranges::find(picked, component) == picked.end()) continue;
+    if (!lens->source.query->components.admits(component)) continue;
     shortest = std::min(shortest.value_or(lens->period), lens->period);
   }
   return shortest;
@@ -38,7 +37,7 @@ Sight::Grips Sight::Glimpse::grips() const {
   return all;
 }
 
-void Sight::set_queries(std::vector<AnchoredQuery> queries) {
+void Sight::set_queries(std::vector<AnchoredQuery> queries, bool is_filtered) {
   const auto old_grips = std::exchange(grips_, {});
   Grips taken = 0;
   for (const auto& [key, grip] : old_grips) taken |= grip;
@@ -52,7 +51,7 @@ void Sight::set_queries(std::vector<AnchoredQuery> queries) {
 
   lenses_.clear();
   edges_.clear();
-  is_local_ = !queries.empty();
+  is_local_ = is_filtered_ = is_filtered;
   for (AnchoredQuery& source : queries) {
     const InterestQuery& query = *source.query;
     const double margin = positive_or(query.margin, 0);
@@ -95,12 +94,14 @@ std::optional<Sight::Glimpse> Sight::look(std::uint32_t slot, Grips grips) const
   const EntityRecord& record = replica.record(slot);
   matches_.clear();
   if (record.id == 0 || !rulebook_.may_see(client_, slot)) return std::nullopt;
-  if (lenses_.empty()) return Glimpse(*this, slot, true);
+  if (!is_filtered_) return Glimpse(*this, slot, true);
 
   const bool is_written =
       std::ranges::any_of(record.rows, [&](RowRef row) { return replica.info(row).writer == client_.id(); });
   const Subject subject(replica, rulebook_, locator_, client_, slot);
   for (const Lens& lens : lenses_) {
+    const OptionalList<std::uint32_t>& picked = lens.source.query->components;
+    if (picked.empty() && picked.is_set()) continue;
     const double margin = (grips & lens.grip) != 0 ? lens.margin : 0;
     if (subject.matches(lens.source.query->constraint, lens.anchor, margin)) matches_.push_back(&lens);
   }

@@ -44,7 +44,9 @@ class Sight {
       : journal_(journal), rulebook_(rulebook), locator_(locator), client_(client) {}
 
   [[nodiscard]] const Member& client() const { return client_; }
-  void set_queries(std::vector<AnchoredQuery> queries);
+  /// A client that is not filtered has no queries, and sees all that it may read.
+  void set_queries(std::vector<AnchoredQuery> queries, bool is_filtered);
+  [[nodiscard]] bool is_filtered() const { return is_filtered_; }
   [[nodiscard]] bool has_queries() const { return !lenses_.empty(); }
   [[nodiscard]] bool has_shapes() const { return !edges_.empty(); }
   /// Whether it sees only what is inside its shapes, and what it writes.
@@ -88,6 +90,7 @@ class Sight {
   std::vector<Edge> edges_;
   /// By anchor, and place among that anchor's queries, so that a query keeps its bit when others come and go.
   std::map<std::pair<std::uint64_t, int>, Grips> grips_;
+  bool is_filtered_ = false;
   bool is_local_ = false;
   mutable std::vector<const Lens*> matches_;
 };

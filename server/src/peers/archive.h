@@ -32,6 +32,18 @@ class Archive {
   virtual ~Archive() = default;
 
   virtual void load(Load order) = 0;
+  struct Saved {
+    std::uint64_t id;
+    EntityTemplate values;
+  };
+  /// The oldest entity with this key as of the last commit. It waits for a read, but not for a commit under way.
+  virtual Result<std::optional<Saved>> find(const std::string& key) = 0;
+  /// The last tick of this run that find() is sure to see.
+  [[nodiscard]] virtual std::uint64_t committed_tick() const = 0;
+  /// Waits until that is the last tick that has ended.
+  virtual Result<> flush() = 0;
+  /// For an unloaded entity that has just been brought back with its saved values.
+  virtual void note_loaded(std::uint64_t entity) = 0;
   /// Answers the requests that were waiting for the disk. In the server's last tick it waits for them.
   virtual void begin_tick(bool is_last) = 0;
   /// Before end_tick(). What game code has left half done is not committed, unless a later frame runs to its end.

@@ -14,9 +14,6 @@
 
 namespace mayfly::detail {
 
-/// For a client that the authenticator has not named.
-inline std::string anonymous_name(PeerId id) { return "client-" + std::to_string(static_cast<std::uint64_t>(id)); }
-
 /// A peer as the server sees it: a client, or the server's own world.
 class Member {
  public:
@@ -45,11 +42,14 @@ class Member {
 
   /// The row's RowInfo is already the new one.
   virtual void tell_authority(RowRef row, Authority authority) = 0;
-  virtual void deliver_request(const wire::Request& request, const Member& caller) = 0;
+  virtual void deliver_request(const wire::Request& request, const Member& caller, TimePoint deadline) = 0;
   virtual void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
 
   /// Makes sure that what a handler has changed since then arrives no later than its response.
   virtual void show_changes_since(Journal::Stamp /*stamp*/) {}
+
+  /// Disconnects it once this tick has been sent.
+  virtual void kick(const std::string& /*message*/) {}
 
  protected:
   void set_identity(Identity identity) {

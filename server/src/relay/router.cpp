@@ -17,6 +17,7 @@ bool is_world_command(const wire::Request& request) {
 
 void Router::each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const {
   for (const auto& [id, route] : routes_) {
+    if (route.is_abandoned) continue;
     wire::Request request;
     request.set_id(route.callers_id);
     request.set_entity(route.entity);
@@ -32,17 +33,24 @@ void Router::submit(Member& caller, const wire::Request& request, TimePoint now)
   const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
   std::optional<Reply> reply = refusal(caller, request, type, row);
   if (!reply && is_world_command(request)) reply = on_world_command_(caller, request, last_id_ + 1, now);
-  if (!reply) {
-    open(caller, request, *type, row, now);
-    return;
-  }
-  witness_->answered(caller.id(), request.id(), reply->status, reply->payload);
-  if (monitor_ != nullptr) monitor_->answered(type, reply->status);
-  caller.deliver_response(request.id(), reply->status, reply->payload);
+  reply ? reply_at_once(caller, request, *reply) : open(caller, request, *type, row, now);
+}
+
+void Router::refuse(Member& caller, const wire::Request& request, const Reply& reply) {
+  witness_->called(caller.id(), request);
+  reply_at_once(caller, request, reply);
+}
+
+void Router::reply_at_once(Member& caller, const wire::Request& request, const Reply& reply) {
+  witness_->answered(caller.id(), request.id(), reply.status, reply.payload);
+  if (monitor_ != nullptr)
+    monitor_->answered(replica_.model().find_command(request.component(), request.command()), reply.status);
+  caller.deliver_response(request.id(), reply.status, reply.payload);
 }
 
 auto Router::refusal(const Member& caller, const wire::Request& request, const CommandType* type,
                      std::optional<RowRef> row) -> std::optional<Reply> {
+  if (request.timeout_ms() == 0) return Reply{CommandStatus::Timeout, "the request did not reach the server in time"};
   if (type == nullptr) return Reply{CommandStatus::NotFound, "the server's version of the schema has no such command"};
   if (request.component() != 0 && (!row || !rulebook_.may_read(caller, *row))) {
     return Reply{CommandStatus::NotFound, "there is no such entity, or it lacks the command's component"};
@@ -94,7 +102,8 @@ void Router::answer(PeerId handler, std::uint64_t route, CommandStatus status, s
 
 void Router::answer(PeerId handler, const wire::Response& response) {
   const auto status = static_cast<CommandStatus>(response.status());
-  if (!response.durable() || status != CommandStatus::Success) {
+  const bool is_abandoned = is_pending(response.id()) && routes_.at(response.id()).is_abandoned;
+  if (!response.durable() || status != CommandStatus::Success || is_abandoned) {
     answer(handler, response.id(), status, response.payload());
   } else if (!has_store_) {
     if (!std::exchange(has_missed_store_, true))
@@ -120,7 +129,8 @@ void Router::conclude(std::uint64_t route, const Reply& reply) {
 }
 
 void Router::respond_after_changes(std::uint64_t route, CommandStatus status, std::string_view payload) {
-  roster_.at(routes_.at(route).caller)->show_changes_since(routes_.at(route).submitted);
+  if (const Route& open = routes_.at(route); !open.is_abandoned)
+    roster_.at(open.caller)->show_changes_since(open.submitted);
   respond(route, status, payload);
 }
 
@@ -141,10 +151,25 @@ void Router::forget_row(RowRef row) {
   }
 }
 
-void Router::forget_caller(PeerId caller) {
-  const std::set<std::uint64_t>& pending = by_caller_[caller];
-  while (!pending.empty()) finish(*pending.begin(), CommandStatus::Disconnected, "the caller has gone");
-  by_caller_.erase(caller);
+void Router::forget_caller(PeerId caller, TimePoint now) {
+  constexpr std::string_view message = "the caller has gone";
+  for (const std::uint64_t id : std::set(by_caller_[caller])) {
+    Route& route = routes_.at(id);
+    report_end(route, CommandStatus::Disconnected, message);
+    route.is_abandoned = true;
+    by_deadline_.erase({route.deadline, id});
+    by_deadline_.emplace(route.deadline = std::min(route.deadline, now + RequestOptions{}.timeout), id);
+    if (!route.handler) finish(id, CommandStatus::Disconnected, message);
+  }
+  if (by_caller_[caller].empty()) by_caller_.erase(caller);
+}
+
+bool Router::awaits_worker(PeerId caller) const {
+  const auto pending = by_caller_.find(caller);
+  return pending != by_caller_.end() && std::ranges::any_of(pending->second, [this](std::uint64_t id) {
+           const std::optional<PeerId> handler = routes_.at(id).handler;
+           return handler && roster_.at(*handler)->is_worker();
+         });
 }
 
 void Router::expire(TimePoint now) {
@@ -157,25 +182,30 @@ void Router::deliver(Route& route) {
   const RowInfo holder = route.row ? replica_.info(*route.row) : RowInfo{};
   route.handler = holder.writer;
   route.request.set_epoch(holder.epoch);
-  roster_.at(holder.writer)->deliver_request(route.request, *roster_.at(route.caller));
+  roster_.at(holder.writer)->deliver_request(route.request, *roster_.at(route.caller), route.deadline);
   wire::Request().Swap(&route.request);
 }
 
 void Router::respond(std::uint64_t id, CommandStatus status, std::string_view payload) {
   const Route& route = routes_.at(id);
-  roster_.at(route.caller)->deliver_response(route.callers_id, status, payload);
+  if (!route.is_abandoned) roster_.at(route.caller)->deliver_response(route.callers_id, status, payload);
   finish(id, status, payload);
 }
 
 void Router::finish(std::uint64_t id, CommandStatus status, std::string_view payload) {
-  witness_->answered(routes_.at(id).caller, routes_.at(id).callers_id, status, payload);
-
+  if (!routes_.at(id).is_abandoned) report_end(routes_.at(id), status, payload);
   const auto node = routes_.extract(id);
   const Route& route = node.mapped();
-  if (monitor_ != nullptr) monitor_->answered(route.type, status);
+  if (!route.row && route.type->id >= first_world_command_id) on_world_command_ended_(id, status);
   by_caller_.at(route.caller).erase(id);
+  if (route.is_abandoned && by_caller_.at(route.caller).empty()) by_caller_.erase(route.caller);
   by_deadline_.erase({route.deadline, id});
   if (route.row) by_row_.erase({*route.row, id});
+}
+
+void Router::report_end(const Route& route, CommandStatus status, std::string_view payload) const {
+  witness_->answered(route.caller, route.callers_id, status, payload);
+  if (monitor_ != nullptr) monitor_->answered(route.type, status);
 }
 
 std::vector<std::uint64_t> Router::routes_to(RowRef row) const {

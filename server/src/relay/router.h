@@ -32,6 +32,9 @@ class Router {
   using WorldCommandHandler = std::function<std::optional<Reply>(Member& caller, const wire::Request& request,
                                                                  std::uint64_t route, TimePoint now)>;
 
+  /// Is told when a request that the handler above has held ends, in whatever way.
+  using WorldCommandEnded = std::function<void(std::uint64_t route, CommandStatus status)>;
+
   /// Hears of every request, and of how it ends, under its caller's id.
   class Witness {
    public:
@@ -41,7 +44,8 @@ class Router {
   };
 
   Router(Journal& journal, const Roster& roster, const Rulebook& rulebook, const Authorities& authorities,
-         const Limits& limits, spdlog::logger& logger, WorldCommandHandler on_world_command)
+         const Limits& limits, spdlog::logger& logger, WorldCommandHandler on_world_command,
+         WorldCommandEnded on_world_command_ended)
       : journal_(journal),
         replica_(journal.replica()),
         roster_(roster),
@@ -49,7 +53,8 @@ class Router {
         authorities_(authorities),
         limits_(limits),
         logger_(logger),
-        on_world_command_(std::move(on_world_command)) {}
+        on_world_command_(std::move(on_world_command)),
+        on_world_command_ended_(std::move(on_world_command_ended)) {}
 
   /// Call it before anything else.
   void set_witness(Witness& witness) { witness_ = &witness; }
@@ -59,7 +64,10 @@ class Router {
   /// Each request is as its caller made it, less the payload.
   void each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const;
 
+  /// A request with no time left is answered Timeout, and not started.
   void submit(Member& caller, const wire::Request& request, TimePoint now);
+  /// In place of submit().
+  void refuse(Member& caller, const wire::Request& request, const Reply& reply);
 
   /// The command that `handler` has yet to answer under this route, or null if an answer would be dropped.
   [[nodiscard]] const CommandType* awaited_from(PeerId handler, std::uint64_t route) const;
@@ -76,7 +84,9 @@ class Router {
 
   void holder_changed(RowRef row);
   void forget_row(RowRef row);
-  void forget_caller(PeerId caller);
+  /// Requests that have reached a handler stay open for a few seconds, so that a group which answers one still stands.
+  void forget_caller(PeerId caller, TimePoint now);
+  [[nodiscard]] bool awaits_worker(PeerId caller) const;
   /// Callers keep their own time, so this only frees memory and closes the way for late answers.
   void expire(TimePoint now);
 
@@ -94,9 +104,13 @@ class Router {
     wire::Request request;
     Journal::Stamp submitted;
     std::string held_response{};
+    /// Its caller has left, and an answer goes nowhere.
+    bool is_abandoned = false;
   };
 
   void deliver(Route& route);
+  void reply_at_once(Member& caller, const wire::Request& request, const Reply& reply);
+  void report_end(const Route& route, CommandStatus status, std::string_view payload) const;
   /// Empty if the request may go ahead.
   [[nodiscard]] std::optional<Reply> refusal(const Member& caller, const wire::Request& request,
                                              const CommandType* type, std::optional<RowRef> row);
@@ -116,6 +130,7 @@ class Router {
   const Limits& limits_;
   spdlog::logger& logger_;
   WorldCommandHandler on_world_command_;
+  WorldCommandEnded on_world_command_ended_;
   Witness* witness_ = nullptr;
   Monitor* monitor_ = nullptr;
   bool has_store_ = false;

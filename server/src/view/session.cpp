@@ -14,8 +14,9 @@ void Session::tell_authority(RowRef row, Authority authority) {
   view_.reconsider(journal_.replica().info(row).slot);
 }
 
-void Session::deliver_request(const wire::Request& request, const Member& caller) {
+void Session::deliver_request(const wire::Request& request, const Member& caller, TimePoint deadline) {
   wire::Request& delivered = *news().add_requests() = request;
+  delivered.set_deadline_ms(stream_->clocks().remote_ms(deadline));
   to_wire(*caller.identity(), *delivered.mutable_caller());
   news_bytes_ += delivered.ByteSizeLong();
 }
@@ -41,11 +42,12 @@ void Session::change_identity(Identity identity) {
 
 void Session::acknowledge_frame() { news().set_applied_frame(++frame_count_); }
 
-void Session::refuse(const wire::Write& write) {
+void Session::refuse(const wire::Write& write, const std::string& reason) {
   wire::Refusal& refusal = *news().add_refusals();
   refusal.set_frame(frame_count_);
   refusal.set_entity(write.entity());
   refusal.set_component(write.component());
+  refusal.set_reason(reason);
 }
 
 void Session::keep_news_that(const Reveal& reveal) {

@@ -30,14 +30,16 @@ class Session final : public Member {
   [[nodiscard]] bool is_behind() const override { return reconnecting || stream_->unsent_bytes() > behind_bytes; }
   [[nodiscard]] bool available() const override { return !draining && !stalled; }
   void tell_authority(RowRef row, Authority authority) override;
-  void deliver_request(const wire::Request& request, const Member& caller) override;
+  void deliver_request(const wire::Request& request, const Member& caller, TimePoint deadline) override;
   void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) override;
   void show_changes_since(Journal::Stamp stamp) override;
+
+  void kick(const std::string& message) override { kick_message = kick_message.value_or(message); }
 
   void change_identity(Identity identity);
   /// Counts a frame as dealt with. Refusals that follow are about it.
   void acknowledge_frame();
-  void refuse(const wire::Write& write);
+  void refuse(const wire::Write& write, const std::string& reason);
 
   /// Drops the news of components that the client may not hear of.
   void keep_news_that(const Reveal& reveal);

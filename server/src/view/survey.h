@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "access/key_index.h"
 #include "access/rulebook.h"
 #include "interest/interests.h"
 #include "interest/locator.h"
@@ -14,19 +15,21 @@ namespace mayfly::detail {
 
 /// What is worked out once in a tick, for every client's view to read.
 struct Survey {
-  Survey(Journal& journal, const Rulebook& rulebook, double cell_size)
+  Survey(Journal& journal, const Rulebook& rulebook, const KeyIndex& keys, const Ties& ties, double cell_size)
       : journal(journal),
         rulebook(rulebook),
+        keys(keys),
         locator(journal.replica()),
-        interests(journal),
+        interests(journal, ties),
         changes(journal),
         cell_size(cell_size) {}
 
-  /// Whether a client with no queries sees every row.
-  [[nodiscard]] bool hides_nothing() const { return rulebook.empty() && interests.empty(); }
+  /// Whether a client that is not filtered sees every row.
+  [[nodiscard]] bool hides_nothing() const { return rulebook.empty() && interests.empty() && keys.empty(); }
 
   Journal& journal;
   const Rulebook& rulebook;
+  const KeyIndex& keys;
   Locator locator;
   Interests interests;
   TickChanges changes;

@@ -6,8 +6,16 @@
 
 namespace mayfly::detail {
 
-void View::set_queries(std::vector<AnchoredQuery> queries) {
-  sight_.set_queries(std::move(queries));
+void View::set_interest(PeerInterest interest) {
+  // A client that has the whole world already would only lose it for a moment.
+  const bool was_waiting = std::exchange(awaits_load_, interest.awaits_load && !is_synchronized_);
+  const bool is_filtered = interest.is_filtered || awaits_load_;
+  if (was_waiting && ledger_) {
+    first_sweep_left_ = ~0U;
+    ledger_->count_arrivals(true);
+  }
+  if (!is_filtered && !sight_.is_filtered()) return;
+  sight_.set_queries(std::move(interest.queries), is_filtered);
   must_look_afresh_ = true;
 }
 
@@ -31,7 +39,7 @@ bool View::begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder) 
     ledger_.emplace(survey_, sight_, /*mirrors_server=*/true);
     is_synchronized_ ? ledger_->assume_whole_world() : ledger_->count_arrivals(true);
   }
-  if (sight_.has_queries() || !survey_.hides_nothing()) ledger_->stop_mirroring();
+  if (sight_.is_filtered() || !survey_.hides_nothing()) ledger_->stop_mirroring();
 
   ledger_->begin_tick(has_datagrams);
   sight_.follow_anchors();
@@ -71,11 +79,11 @@ void View::end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEn
   const std::size_t size = state.size() + (lane() != nullptr ? lane()->sent_bytes() : 0);
   const bool is_all_paid = paid.bytes != 0 && size <= paid.bytes + headers;
   if (budget_ != 0) allowance_ -= static_cast<std::int64_t>(is_all_paid ? size : paid.bytes);
-  is_synchronized_ = is_synchronized_ || (first_sweep_left_ == 0 && ledger_->counted_arrivals() == 0);
+  is_synchronized_ = is_synchronized_ || (!awaits_load_ && first_sweep_left_ == 0 && ledger_->counted_arrivals() == 0);
 }
 
 bool View::could_share() const {
-  return budget_ == 0 && !is_catching_up_ && survey_.now >= unshared_until_ && !sight_.has_queries() &&
+  return budget_ == 0 && !is_catching_up_ && survey_.now >= unshared_until_ && !sight_.is_filtered() &&
          survey_.hides_nothing() && (!ledger_ || (ledger_->mirrors_server() && ledger_->owes_nothing()));
 }
 
@@ -90,8 +98,11 @@ void View::start_afresh() {
   ledger_->list_known(candidates_);
   sweep_left_ = sweep_size_ = survey_.journal.replica().slot_count();
   nearby_.reset();
-  // Listing is not paced, so it is done only where it spares the sweep most of its work.
-  if (sight_.is_local() && sight_.count_near(*survey_.index) <= std::max<std::size_t>(survey_.pace, sweep_size_ / 2)) {
+  if (sight_.is_filtered() && !sight_.has_queries()) {
+    nearby_.emplace();
+  } else if (sight_.is_local() &&
+             sight_.count_near(*survey_.index) <= std::max<std::size_t>(survey_.pace, sweep_size_ / 2)) {
+    // Listing is not paced, so it is done only where it spares the sweep most of its work.
     sight_.find_contents(*survey_.index, nearby_.emplace());
     std::ranges::sort(*nearby_);
   }

@@ -21,7 +21,7 @@ class View {
       : survey_(survey), sight_(survey.journal, survey.rulebook, survey.locator, client) {}
 
   [[nodiscard]] const Sight& sight() const { return sight_; }
-  void set_queries(std::vector<AnchoredQuery> queries);
+  void set_interest(PeerInterest interest);
   /// Call it when the client's attributes have changed.
   void look_afresh() { must_look_afresh_ = true; }
   /// For an entity that the client writes or wrote, which may be outside its shapes.
@@ -74,6 +74,8 @@ class View {
   bool is_catching_up_ = false;
   bool is_behind_ = false;
   bool is_synchronized_ = false;
+  /// It is joining, and what it is to see depends on an entity that is being loaded.
+  bool awaits_load_ = false;
   /// Making a ledger costs the whole world, so a client that has fallen behind keeps its own for a while.
   TimePoint unshared_until_{};
 

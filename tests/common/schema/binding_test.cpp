@@ -462,13 +462,13 @@ TEST_F(NewerServer, AWriterLeavesAloneWhatItDoesNotKnow) {
   EXPECT_EQ(replicated_.row.blobs, before.blobs);
 }
 
-TEST_F(NewerServer, TheOtherKeysOfAMapKeepWhatTheWriterDoesNotKnow) {
+TEST_F(NewerServer, TheEntriesOfAMapKeepWhatTheWriterDoesNotKnow) {
   Player player = replicated_.reader;
   player.slots[2].count = 3;
 
   replicated_.write(player);
 
-  EXPECT_EQ(replicated_.row.blobs[1], slot_1_ + encode(Player{.slots = {{2, {3, 0}}}}).value());
+  EXPECT_EQ(replicated_.row.blobs[1], slot_1_ + "\x5a\x08\x08\x04\x12\x04\x18\x09\x08\x03");
 }
 
 }  // namespace

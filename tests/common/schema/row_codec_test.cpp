@@ -31,8 +31,15 @@ class Oracle {
 
     const Row expected = row_of(*value);
     ASSERT_EQ(reused_.columns, expected.columns);
-    ASSERT_EQ(reused_.blobs, expected.blobs);
+    // The row also has the unknown fields inside its blobs, which a struct that is loaded from it does not disturb.
+    ASSERT_EQ(row_of(decode<T>(encode_row(type_, reused_.view())).value()).blobs, expected.blobs);
     T seen;
+    detail::RowChange change;
+    ASSERT_TRUE(binding_.load_all(reused_.view(), &seen) && binding_.compare(&seen, reused_.view(), change));
+    ASSERT_TRUE(change.leaves().empty());
+
+    ASSERT_TRUE(decode_row(type_, encode(*value).value(), reused_));
+    ASSERT_EQ(reused_.blobs, expected.blobs);
     ASSERT_TRUE(binding_.load_all(expected.view(), &seen));
     ASSERT_EQ(encode_row(type_, expected.view()), encode(seen).value());
   }

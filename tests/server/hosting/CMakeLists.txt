@@ -9,9 +9,13 @@ mayfly_add_test(hosting_tests
     durable_test.cpp
     evolution_test.cpp
     lost_commits_test.cpp
+    kept_detail_test.cpp
+    login_test.cpp
     metrics_test.cpp
     refusal_test.cpp
+    released_rules_test.cpp
     saving_test.cpp
+    scenery_test.cpp
     settings_test.cpp
     store_tools_test.cpp
     unloading_test.cpp

@@ -44,13 +44,10 @@ TEST_F(Unloading, ACharacterOutlivesALogoutAndARestartWithItsId) {
   EXPECT_FALSE(world().entity_with(id));
 }
 
-TEST_F(Unloading, WhatIsTiedAndHasNoKeyIsNotKept) {
+TEST_F(Unloading, Rule37_WhatIsTiedAndHasNoKeyIsKeptInTheWorld) {
   Client& ann = rig->join({.join_payload = "ann"});
   const EntityId id = spawn(Persistent{});
   world().tie(world().entity_with(id), rig->connection_of(ann));
-  settle();
-  EXPECT_THAT(on_disk(), IsEmpty());
-  world().tie(world().entity_with(id), world().connection());
   settle();
   EXPECT_TRUE(on_disk().at(id.value).is_loaded);
 }
@@ -168,13 +165,11 @@ TEST_F(Unloading, WorkersThatAskForAMissingEntityToBeMadeGetTheSameOneWithOrWith
   }
 }
 
-TEST_F(Unloading, LoadingGivesNoRightToCreateAndAnAnonymousNameIsNoKey) {
+TEST_F(Unloading, LoadingGivesNoRightToCreate) {
   server().set_callers<LoadEntity>({});
   Client& player = rig->join();
   EXPECT_EQ(call<LoadEntity>(player, {.key = "mine", .otherwise = make_template(Health{})}).status,
             CommandStatus::PermissionDenied);
-  EXPECT_THAT(call<LoadEntity>(server(), {"hero:client-1", "client-1"}).message,
-              HasSubstr("another client will have that name"));
 }
 
 TEST_F(Unloading, ItIsRefusedWithNoStore) {

@@ -3,6 +3,7 @@
 #include <mayfly/client.h>
 #include <algorithm>
 
+#include "core/printable.h"
 #include "handshake.h"
 
 namespace mayfly::tool {
@@ -43,7 +44,8 @@ void Bot::step() {
     stream_.close(DisconnectReason::TimedOut, "the server has not taken a frame for a minute");
   }
   if (stream_.end()) {
-    ++shared_.tally.failures[std::string(to_string(stream_.end()->reason)) + " (" + stream_.end()->message + ")"];
+    ++shared_.tally.failures[std::string(to_string(stream_.end()->reason)) + " (" +
+                             detail::ensure_printable(stream_.end()->message) + ")"];
     end();
   } else if (!frame_.releases().empty() || (joined_at_ && now >= next_frame_)) {
     send_frame(now);

@@ -25,7 +25,9 @@ class Track {
 
   void start_at(std::uint64_t tick) {
     viewpoint_.seek_tick(std::max<std::uint64_t>(tick, 1) - 1);
-    if (!is_whole_server()) client_ = viewpoint_.state();
+    if (is_whole_server()) return;
+    client_ = viewpoint_.state();
+    if (client_->connection() != nullptr) newest_datagram_ = client_->connection()->newest_datagram;
   }
 
   /// None at the end.

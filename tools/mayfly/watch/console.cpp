@@ -94,7 +94,8 @@ void Console::hear(const wire::Tick& tick) {
   if (tick.synchronized() || !tick.responses().empty()) last_cause_ = watcher_.now();
   for (const wire::Refusal& refusal : tick.refusals()) {
     if (const auto write = writes_.find(refusal.frame()); write != writes_.end()) {
-      fail(write->second.line, "the server refused the write");
+      fail(write->second.line, "the server refused the write" +
+                                   (refusal.reason().empty() ? "" : ": " + detail::printable(refusal.reason())));
     }
   }
   writes_.erase(writes_.begin(), writes_.upper_bound(tick.applied_frame()));

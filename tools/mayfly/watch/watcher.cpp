@@ -76,8 +76,12 @@ void Watcher::watch_signals(std::function<void()> on_signal) {
   signals_ = dialer_->network().watch_signals(detail::stop_signals, std::move(on_signal));
 }
 
-std::uint64_t Watcher::send(const wire::PeerFrame& frame) {
+std::uint64_t Watcher::send(wire::PeerFrame frame) {
   const auto lock = dialer_->lock();
+  for (wire::Request& request : *frame.mutable_requests()) {
+    const TimePoint deadline = now() + std::chrono::milliseconds{request.timeout_ms()};
+    request.set_deadline_ms(dialer_->stream()->clocks().remote_ms(deadline));
+  }
   dialer_->stream()->send(MessageKind::PeerFrame, {frame.SerializeAsString()});
   last_sent_ = now();
   return ++sent_frame_;
@@ -150,7 +154,7 @@ void Watcher::follow_authority(const wire::Tick& tick) {
     release.set_component(change.component());
     release.set_epoch(epoch);
   }
-  if (!frame.releases().empty()) send(frame);
+  if (!frame.releases().empty()) send(std::move(frame));
 }
 
 // A server with nothing to say sends no tick, but it acknowledges even an empty frame in one, which has its number.

@@ -50,7 +50,7 @@ class Watcher {
   std::function<void(const wire::Tick&)> on_tick;
 
   /// Returns the frame's number.
-  std::uint64_t send(const wire::PeerFrame& frame);
+  std::uint64_t send(wire::PeerFrame frame);
   /// Shows the server that a worker is stepping.
   void pulse();
   [[nodiscard]] std::uint64_t unapplied_frames() const { return sent_frame_ - applied_frame_; }

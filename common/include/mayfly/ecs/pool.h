@@ -28,6 +28,8 @@ struct WriteLog {
   std::uint64_t stamp = 1;
   /// Set while a group is open, which must be able to undo its writes.
   std::function<void(Entry)> before_write;
+  /// Each pool that has had an entry.
+  std::vector<Pool*> written_pools;
 };
 
 /// What a tracked pool keeps beside each value.
@@ -119,6 +121,9 @@ class Pool {
   /// Whether anything attaches this reactive type.
   [[nodiscard]] bool fed() const { return fed_; }
   void set_fed(bool fed) { fed_ = fed; }
+  /// Has claim_all() give out addresses that recent frames did not use, so that a kept pointer can be told from a
+  /// fresh one. No slot may be claimed in another way.
+  void rotate_addresses() { rotates_ = true; }
 
  private:
   static constexpr std::uint32_t page_size = 64;
@@ -132,6 +137,7 @@ class Pool {
   std::uint32_t& sparse_entry(Entity entity);
   void log_write(std::uint32_t slot);
   void add_page();
+  void advance_ring(std::uint32_t count);
   void mark_untidy();
   void destroy_value(std::uint32_t slot);
   void pop_slot();
@@ -142,6 +148,10 @@ class Pool {
   std::vector<std::unique_ptr<SparsePage>> sparse_;
   std::vector<Entity> entities_;
   std::vector<std::byte*> pages_;
+  /// While addresses rotate, the pages are parts of the last of these. Kept pointers may lead into the others.
+  std::vector<std::byte*> rings_;
+  std::size_t ring_size_ = 0;
+  std::size_t ring_next_ = 0;
   std::vector<SlotState> states_;
   std::vector<Entity> erased_;
   std::vector<Pool*>& untidy_;
@@ -149,6 +159,8 @@ class Pool {
   std::uint32_t tag_ = 0;
   bool listed_untidy_ = false;
   bool fed_ = false;
+  bool rotates_ = false;
+  bool is_written_ = false;
 };
 
 }  // namespace mayfly::detail

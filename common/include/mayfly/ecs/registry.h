@@ -33,6 +33,11 @@ class Registry {
     records_[entity.index].state = EntityState::Retired;
     ++dying_count_;
   }
+  /// Undoes retire().
+  void revive(Entity entity) {
+    records_[entity.index].state = EntityState::Alive;
+    --dying_count_;
+  }
   /// The handle is stale at once. The values stay in place until tidy().
   void destroy(Entity entity);
 
@@ -60,6 +65,8 @@ class Registry {
   /// The entity must not be in the pool yet. The caller constructs the value in the slot that is returned.
   std::uint32_t attach(Pool& pool, Entity entity);
   void detach(Pool& pool, Entity entity);
+  /// Gives `to` each lasting component of `from` that it lacks.
+  void move_components(Entity from, Entity to);
 
   template <class T>
   std::uint32_t insert(Pool& pool, Entity entity, T value) {

@@ -75,7 +75,8 @@ std::string_view to_string(DisconnectReason reason);
 struct Disconnected {
   using lifetime = detail::Reactive;
   DisconnectReason reason{};
-  /// For people, and safe to print.
+  /// For people, in its sender's words. If those had a control character other than a tab or a line break, they are
+  /// escaped, so it is safe to print.
   std::string message{};
 };
 

@@ -99,7 +99,9 @@ class ListMailbox final : public Mailbox {
  public:
   using Item = typename ListType::value_type;
 
-  explicit ListMailbox(PostOffice& office) : Mailbox(office, office.registry().pool<ListType>()) {}
+  explicit ListMailbox(PostOffice& office) : Mailbox(office, office.registry().pool<ListType>()) {
+    pool().rotate_addresses();
+  }
 
   Item& post(Entity entity) {
     address_to(entity);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -33,6 +35,12 @@ std::vector<std::uint32_t> component_ids() {
 }
 
 [[nodiscard]] bool satisfies(const Identity& identity, const Rule& rule);
+
+namespace detail {
+inline std::array<std::span<const Constraint>, 3> parts_of(const Constraint& constraint) {
+  return {constraint.all_of, constraint.any_of, constraint.none_of};
+}
+}  // namespace detail
 
 /// The rule that picks this one identity.
 inline Rule only(const Identity& identity) { return {.any_of = {"identity:" + identity.name}}; }

@@ -15,6 +15,7 @@
 #include "mayfly/reactive/components.h"
 #include "mayfly/reactive/connection.h"
 #include "mayfly/reactive/standard.h"
+#include "mayfly/schema/optional_list.h"
 #include "mayfly/schema/reflect.h"
 
 namespace mayfly {
@@ -25,8 +26,8 @@ struct WorldAccess;
 }  // namespace detail
 
 struct EmitOptions {
-  /// Only clients with one of these attributes get the event; empty means all. The server always gets it.
-  std::vector<std::string> audience{};
+  /// If it is set, only clients with one of these attributes get the event. The server always gets it.
+  OptionalList<std::string> audience{detail::Unset{}};
   /// Whether the sender gets it too.
   bool echo{};
 };
@@ -56,6 +57,7 @@ class World {
   template <class... Components>
   Entity spawn(Components... components) {
     (require_in_schema<Components>(), ...);
+    (require_valid(components), ...);
     const Entity entity = spawn_empty();
     (add(entity, std::move(components)), ...);
     return entity;
@@ -91,6 +93,7 @@ class World {
     static_assert(!detail::ReactiveType<T>, "only Mayfly attaches reactive components");
     detail::Pool& pool = pool_of<T>();
     if (!exists(entity)) refuse_access(entity, pool);
+    require_valid(value);
     if (pool.contains(entity)) {
       T* existing = &pool.at<T>(writable_slot(entity, pool));
       std::destroy_at(existing);
@@ -195,7 +198,8 @@ class World {
     set_handover_delayed(entity, pool_of<T>(), false);
   }
 
-  /// Unloads a replicated entity when a client's connection ends or, if it cannot be, destroys it. Server only.
+  /// Removes a replicated entity when a client's connection ends, after the frame that shows Disconnected. One that is
+  /// Persistent is unloaded if it has a key, and otherwise stays. Any other is destroyed. Server only.
   void tie(Entity entity, Entity connection);
 
   /// This peer must have authority over the component that the event is of.
@@ -226,12 +230,14 @@ class World {
     return send_request<C>({}, std::move(payload), options);
   }
 
-  /// The server applies all the writes, events and answers that `changes` makes, or none; and none if an answer comes
-  /// too late. Name every entity that it writes through a reference taken earlier, such as a query's, since such a
-  /// write cannot be seen otherwise.
+  /// Makes a group of all that `changes` does to replicated entities: writes, spawns, destructions, additions,
+  /// removals, events, requests and answers. All of it happens or none. It is none if `changes` throws, a write is
+  /// refused or cannot be encoded, or an answer comes after its timeout. Local components are not part of it.
   ///
-  /// A component is sent once a frame, so its other writes in this frame share that fate. If `changes` throws, they are
-  /// undone here and now. Spawning, destroying, adding and removing are not part of a group.
+  /// Writes through references that were taken earlier in the frame belong to it too. A reference that is taken inside
+  /// it lasts to its end. A client sends a component once a frame, so its other writes in this frame share that fate.
+  void atomically(const std::function<void()>& changes);
+  /// The same, and also covers references to these entities that were kept from earlier groups.
   void atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes);
 
   /// Rounds a value to the server's precisions, as sending it does. A client that is not connected leaves it alone.
@@ -241,7 +247,7 @@ class World {
   }
 
   /// A hash of every replicated entity and its rounded values. Peers with one version of the schema agree on it when
-  /// they see and hold the same. It leaves out Access and Interest, which are private, and reads all the rest.
+  /// they see and hold the same. It leaves out what is private: Access, Interest and a Persistent with a key.
   [[nodiscard]] std::uint64_t checksum() const;
 
  private:
@@ -271,6 +277,10 @@ class World {
   void require_in_schema() {
     if constexpr (Component<T>) require_in_schema(pool_of<T>());
   }
+
+  template <class T>
+  static void require_valid(const T& /*component*/) {}
+  static void require_valid(const Interest& interest);
 
   std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
     const std::uint32_t slot = pool.slot_of(entity);

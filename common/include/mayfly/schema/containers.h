@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "mayfly/schema/box.h"
+#include "mayfly/schema/optional_list.h"
 #include "mayfly/schema/table.h"
 
 // The Container of each kind of member. Only generated source files include this.
@@ -46,6 +47,39 @@ struct RepeatedAccess {
   }
   static void clear(void* member) { static_cast<Member*>(member)->clear(); }
 };
+
+/// For an OptionalList.
+template <class Member>
+struct OptionalListAccess {
+  using Value = typename Member::value_type;
+
+  static bool each(const void* member, Container::Visitor visit, void* context) {
+    if (!is_set_and_empty(member)) return RepeatedAccess<Member>::each(member, visit, context);
+    const auto placeholder = unmatchable<Value>();
+    return visit(context, nullptr, &placeholder);
+  }
+  static void* add(void* member, const void* /*key*/) {
+    auto& list = *static_cast<Member*>(member);
+    // finish() took it for the only member, and more follow after all.
+    if (is_set_and_empty(member)) list.push_back(unmatchable<Value>());
+    return &list.emplace_back();
+  }
+  static void clear(void* member) { static_cast<Member*>(member)->reset(); }
+  static void finish(void* member) {
+    auto& list = *static_cast<Member*>(member);
+    if (list.size() == 1 && list.front() == unmatchable<Value>()) list.clear();
+  }
+
+ private:
+  static bool is_set_and_empty(const void* member) {
+    return static_cast<const Member*>(member)->is_set() && static_cast<const Member*>(member)->empty();
+  }
+};
+
+template <class Member>
+inline constexpr Container container<OptionalListAccess<Member>>{
+    &OptionalListAccess<Member>::each, &OptionalListAccess<Member>::add, &OptionalListAccess<Member>::clear,
+    &OptionalListAccess<Member>::finish};
 
 template <class Member>
 struct MapAccess {

@@ -11,6 +11,7 @@
 namespace mayfly::detail {
 
 struct MessageTable;
+class UnknownFields;
 
 /// Reaches the values in a member of any shape but Plain.
 struct Container {
@@ -21,6 +22,8 @@ struct Container {
   /// The value to decode into: a new element, a reset map value, or the one value, which is kept if it is there.
   void* (*add)(void* member, const void* key){};
   void (*clear)(void* member){};
+  /// Called once the value from add() has been decoded. Null when there is nothing to do.
+  void (*finish)(void* member){};
 };
 
 struct FieldTable {
@@ -44,6 +47,8 @@ struct MessageTable {
   std::uint32_t member_count{};
   /// Lends `use` a default value on the stack. Only components have it.
   bool (*with_scratch)(bool (*use)(void* context, void* scratch), void* context){};
+  /// Null for a struct that drops them.
+  UnknownFields& (*unknown_fields)(void* message){};
 };
 
 /// Measured on a real object, because offsetof is not defined for every struct that holds a standard container.

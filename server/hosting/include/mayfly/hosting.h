@@ -32,7 +32,7 @@ struct HostingOptions {
   bool dev{};
   /// With no file there is no store.
   StoreOptions store{};
-  /// A JSON file of the entities to start with, unless there is a store that is not new.
+  /// A JSON file of the entities to start with. Those that are Persistent are left out once a store has been used.
   std::string world_file{};
   AdminOptions admin{};
   /// A server that has begun no tick for this long is unhealthy.

@@ -31,7 +31,7 @@ void add_basics(CLI::App& app, HostingOptions& hosting) {
       ->check(check_url)
       ->capture_default_str();
   app.add_option("--world", hosting.world_file,
-                 "A JSON file of the entities to start with, unless the store has been used")
+                 "A JSON file of the entities to start with; the Persistent ones only if the store is new")
       ->capture_default_str();
   flags::add_switch(app, "--dev", hosting.dev, "Let each client choose its name and attributes; loopback only");
   const std::map<std::string, SecondLogin> policies{

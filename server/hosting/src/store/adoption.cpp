@@ -7,6 +7,7 @@
 #include "core/printable.h"
 #include "schema/compatibility.h"
 #include "schema/validate.h"
+#include "store/finer_values.h"
 #include "store/store_error.h"
 #include "store/unknown_fields.h"
 
@@ -16,7 +17,7 @@ namespace {
 /// Which components a store holds.
 struct Contents {
   std::set<std::uint32_t> all;
-  std::set<std::uint32_t> with_unknown_fields;
+  KeptDetail kept;
   /// The first value that the model cannot read, in words.
   std::string unreadable;
 };
@@ -31,6 +32,7 @@ const ComponentType* find_unreadable(const EntityTemplate& entity, const SchemaM
 
 Contents survey(StoreFile& file, const SchemaModel& model) {
   Contents contents;
+  FinerValues finer_values;
   file.each_entity([&](const StoredEntity& entity) {
     const ComponentType* unreadable = find_unreadable(entity.values, model);
     if (unreadable != nullptr && contents.unreadable.empty()) {
@@ -39,7 +41,10 @@ Contents survey(StoreFile& file, const SchemaModel& model) {
     for (const auto& [id, value] : entity.values.components) {
       contents.all.insert(id);
       const ComponentType* type = unreadable == nullptr ? model.find_component(id) : nullptr;
-      if (type != nullptr && has_unknown_fields(*type->message, value)) contents.with_unknown_fields.insert(id);
+      if (type == nullptr) continue;
+      if (has_unknown_fields(*type->message, value)) contents.kept.with_unknown_fields.insert(id);
+      if (!contents.kept.with_finer_values.contains(id) && finer_values.differs_when_rounded(*type, value))
+        contents.kept.with_finer_values.insert(id);
     }
   });
   return contents;
@@ -97,7 +102,7 @@ bool migrate(StoreFile& file, const SchemaModel& model, const StoreOptions& opti
 
 }  // namespace
 
-std::set<std::uint32_t> adopt(StoreFile& file, const SchemaModel& model, const StoreOptions& options) {
+KeptDetail adopt(StoreFile& file, const SchemaModel& model, const StoreOptions& options) {
   file.check_structure();
   const bool is_migrated = migrate(file, model, options);
   const Contents contents = survey(file, model);
@@ -115,7 +120,7 @@ std::set<std::uint32_t> adopt(StoreFile& file, const SchemaModel& model, const S
           find_conflicts(*then->message, *now->message, {"in the store", "here"});
       const bool is_dealt_with = is_migrated && std::ranges::count(options.retyped, id) != 0;
       if (!conflicts.empty() && !is_dealt_with) refuse_schema(file, conflicts.front());
-      return !conflicts.empty() || !contents.with_unknown_fields.contains(id);
+      return !conflicts.empty() || !contents.kept.with_unknown_fields.contains(id);
     });
   }
   if (!contents.unreadable.empty()) refuse_schema(file, contents.unreadable);
@@ -124,7 +129,7 @@ std::set<std::uint32_t> adopt(StoreFile& file, const SchemaModel& model, const S
   });
   origins.push_back(origin_of(model));
   file.set_origins(origins);
-  return contents.with_unknown_fields;
+  return contents.kept;
 }
 
 StoreFile::Origin origin_of(const SchemaModel& model) {

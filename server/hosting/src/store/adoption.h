@@ -9,9 +9,16 @@
 
 namespace mayfly::detail {
 
+/// The components that have stored values with more in them than the schema can hold.
+struct KeptDetail {
+  std::set<std::uint32_t> with_unknown_fields;
+  /// Some of their floats lie between the steps of the present precision.
+  std::set<std::uint32_t> with_finer_values;
+};
+
 /// Checks all of a store, migrates it if need be, and records that `model` writes to it from now on. Call it within a
-/// transaction. It returns the components that have values with fields that the model lacks.
-std::set<std::uint32_t> adopt(StoreFile& file, const SchemaModel& model, const StoreOptions& options);
+/// transaction.
+KeptDetail adopt(StoreFile& file, const SchemaModel& model, const StoreOptions& options);
 
 /// The origin of what is written under `model`.
 StoreFile::Origin origin_of(const SchemaModel& model);

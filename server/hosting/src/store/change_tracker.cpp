@@ -68,8 +68,7 @@ auto ChangeTracker::keeping_for(std::uint32_t slot, std::optional<RowRef> marker
   const EntityRecord& record = replica_.record(slot);
   if (!marker) return Keeping::None;
   if (record.detached) return journal_.is_unloaded(slot) ? Keeping::Unloaded : Keeping::None;
-  if (!host_.is_tied(record.id)) return Keeping::Loaded;
-  return has_key(replica_.view(*marker)) ? Keeping::Unloaded : Keeping::None;
+  return host_.is_tied(record.id) && has_key(replica_.view(*marker)) ? Keeping::Unloaded : Keeping::Loaded;
 }
 
 void ChangeTracker::review(std::uint32_t slot) {

@@ -30,6 +30,17 @@ auto Committer::commit(Batch& batch, const StoreFile::Summary& summary, const st
   return outcome;
 }
 
+std::string Committer::merged(std::uint64_t entity, const ComponentType& type, RowView row) {
+  const bool has_unknown = kept_.with_unknown_fields.contains(type.id);
+  const bool has_finer = kept_.with_finer_values.contains(type.id);
+  if (!has_unknown && !has_finer) return encode_row(type, row);
+  const std::string stored = file_.value_of(entity, type.id);
+  std::string fresh = has_finer ? finer_values_.keep(type, stored, row) : encode_row(type, row);
+  if (!has_unknown) return fresh;
+  return keep_unknown_fields(*type.message, stored, fresh,
+                             carrying_.contains(type.id) ? InBlobs::Carried : InBlobs::Lost);
+}
+
 void Committer::take(const Batch& batch, const Batch::Step& step) {
   const ComponentType& type = model_.components()[step.table];
   const auto encoded = [&] { return encode_row(type, batch.row_of(step, type)); };
@@ -43,10 +54,7 @@ void Committer::take(const Batch& batch, const Batch::Step& step) {
       file_.erase_entity(step.entity);
       break;
     case Batch::Action::PutValue:
-      file_.put_value(step.entity, type.id,
-                      with_unknown_fields_.contains(type.id)
-                          ? keep_unknown_fields(*type.message, file_.value_of(step.entity, type.id), encoded())
-                          : encoded());
+      file_.put_value(step.entity, type.id, merged(step.entity, type, batch.row_of(step, type)));
       break;
     case Batch::Action::EraseValue:
       file_.erase_value(step.entity, type.id);

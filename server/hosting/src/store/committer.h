@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "mayfly/core/time.h"
+#include "store/adoption.h"
 #include "store/batch.h"
+#include "store/finer_values.h"
 #include "store/store_file.h"
 
 namespace mayfly::detail {
@@ -22,18 +24,26 @@ class Committer {
     Duration time{};
   };
 
-  Committer(StoreFile file, const SchemaModel& model, std::set<std::uint32_t> with_unknown_fields)
-      : file_(std::move(file)), model_(model), with_unknown_fields_(std::move(with_unknown_fields)) {}
+  /// `carrying` has the components whose rows carry the unknown fields inside their blobs.
+  Committer(StoreFile file, const SchemaModel& model, KeptDetail kept, std::set<std::uint32_t> carrying)
+      : file_(std::move(file)), model_(model), kept_(std::move(kept)), carrying_(std::move(carrying)) {}
+
+  /// Not during a commit.
+  [[nodiscard]] StoreFile& file() { return file_; }
 
   /// Writes the batch and clears it, unless that fails. The keys are looked up after its changes.
   Outcome commit(Batch& batch, const StoreFile::Summary& summary, const std::vector<std::string>& keys);
 
  private:
   void take(const Batch& batch, const Batch::Step& step);
+  /// The bytes of a row, with the detail of the stored value that the row cannot hold.
+  std::string merged(std::uint64_t entity, const ComponentType& type, RowView row);
 
   StoreFile file_;
   const SchemaModel& model_;
-  std::set<std::uint32_t> with_unknown_fields_;
+  KeptDetail kept_;
+  std::set<std::uint32_t> carrying_;
+  FinerValues finer_values_;
 };
 
 }  // namespace mayfly::detail

@@ -2,6 +2,7 @@
 
 #include <spdlog/logger.h>
 
+#include <filesystem>
 #include <iterator>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "server_access.h"
 #include "store/adoption.h"
 #include "store/store_error.h"
+#include "store/unknown_fields.h"
 
 namespace mayfly {
 namespace detail {
@@ -20,6 +22,18 @@ constexpr std::uint64_t id_lease = 100'000'000;
 
 /// 0 stays, since it is what says that a store is new.
 std::uint64_t with_lease(std::uint64_t last_id) { return last_id == 0 ? 0 : last_id + id_lease; }
+
+/// A game's component that this server has no struct for counts too, since only its clients' structs change it.
+std::set<std::uint32_t> components_carrying_unknown_fields(Server& server, const SchemaModel& model) {
+  std::set<std::uint32_t> components;
+  for (const ComponentType& type : model.components()) {
+    const ComponentChannel* channel = WorldAccess::replicator(server.world()).channels().component(type.id);
+    if (type.id >= first_game_component_id &&
+        (channel == nullptr || carries_unknown_fields(*type.message, channel->table())))
+      components.insert(type.id);
+  }
+  return components;
+}
 
 }  // namespace
 
@@ -34,12 +48,13 @@ ServerStore::ServerStore(Server& server, const StoreOptions& options)
       logger_(ServerAccess::logger(server)),
       commit_period_(options.commit_period),
       waits_for_disk_(ServerAccess::network(server).has_virtual_time()),
-      tracker_(hub_.journal(), hub_.world_host()) {
+      tracker_(hub_.journal(), hub_.world_host()),
+      path_(options.file.empty() ? "" : std::filesystem::absolute(options.file).string()) {
   StoreFile file(options.file, options.file.empty() ? StoreFile::Role::InMemory : StoreFile::Role::Writer);
   const SchemaModel& model = hub_.replica().model();
-  std::set<std::uint32_t> with_unknown_fields;
+  KeptDetail kept;
   file.transact([&] {
-    with_unknown_fields = adopt(file, model, options);
+    kept = adopt(file, model, options);
     gathered_ = file.summary();
     gathered_.data_version = options.data_version;
     leased_id_ = with_lease(gathered_.last_id);
@@ -51,16 +66,37 @@ ServerStore::ServerStore(Server& server, const StoreOptions& options)
   file.each_entity([&](StoredEntity& entity) { entity.is_loaded ? bring_in(entity) : void(++unloaded_count); });
   logger_.info("the store {} has {} entities in the world and {} unloaded", file.name(),
                hub_.replica().entities().size(), unloaded_count);
-  committer_.emplace(std::move(file), model, std::move(with_unknown_fields));
+  committer_.emplace(std::move(file), model, std::move(kept), components_carrying_unknown_fields(server, model));
 }
 
 void ServerStore::bring_in(StoredEntity& entity) {
-  const SchemaModel& model = hub_.replica().model();
-  std::erase_if(entity.values.components,
-                [&model](const auto& value) { return model.find_component(value.first) == nullptr; });
   // Every value was checked when the store was opened, or has been written since.
-  hub_.world_host().create_with(entity.id, hub_.world_host().decode(entity.values).value());
+  hub_.world_host().create_with(entity.id, hub_.world_host().decode_saved(std::move(entity.values)));
   tracker_.note_loaded(entity.id, entity.is_loaded);
+}
+
+auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
+  try {
+    std::optional<StoredEntity> found = read([&key](StoreFile& file) { return file.find_key(key); });
+    return found ? std::optional(Saved{found->id, std::move(found->values)}) : std::nullopt;
+  } catch (const StoreError& failure) {
+    return failure.error();
+  }
+}
+
+std::optional<StoredEntity> ServerStore::find_id(std::uint64_t entity) {
+  return read([entity](StoreFile& file) { return file.find(entity); });
+}
+
+std::optional<StoredEntity> ServerStore::read(const std::function<std::optional<StoredEntity>(StoreFile&)>& look_up) {
+  if (!committer_) throw StoreError(ErrorCode::FileFailed, "the store has been closed");
+  // A store in memory has only the one connection.
+  if (path_.empty() && flight_) std::ignore = land();
+  if (!path_.empty() && !reader_) reader_.emplace(path_, StoreFile::Role::Reader);
+  StoreFile& file = reader_ ? *reader_ : committer_->file();
+  std::optional<StoredEntity> found;
+  file.transact([&] { found = look_up(file); });
+  return found;
 }
 
 Result<> ServerStore::flush() {
@@ -97,6 +133,7 @@ void ServerStore::end_tick(TimePoint now) {
   if (!committer_) return;
   tracker_.gather(loads_under_way_ != 0 ? &departed_ : nullptr);
   gathered_.tick = hub_.tick();
+  has_ended_a_tick_ = true;
   // A store whose very first frame has thrown stays new, unless a client could hear of its ids.
   if (!is_half_done_ || leased_id_ != 0 || hub_.roster().size() > 1) gathered_.last_id = hub_.journal().last_id();
   if (tracker_.has_changes() && !gathering_since_) gathering_since_ = now;
@@ -120,6 +157,8 @@ Result<> ServerStore::finish() {
   is_finishing_ = true;
   Result<> flushed = flush();
   if (!flushed) logger_.error("the last changes are lost: {}", flushed.error().message);
+  // First, so that the writer's connection is the last and folds the log into the file.
+  reader_.reset();
   committer_.reset();
   return flushed;
 }
@@ -138,6 +177,7 @@ void ServerStore::take_off() {
   if (has_latest) {
     tracker_.hand_over(batch_);
     batch_tick_ = gathered_.tick;
+    is_batch_of_this_run_ = has_ended_a_tick_;
     batch_since_ = std::exchange(gathering_since_, std::nullopt);
     for (const Load& order : waiters_.loads) keys.push_back(order.key);
     loads_under_way_ += keys.size();
@@ -158,6 +198,7 @@ Result<> ServerStore::land() {
   if (committed) {
     if (had_failed) logger_.info("the store is being written again");
     leased_id_ = flight.last_id;
+    committed_tick_ = is_batch_of_this_run_ ? batch_tick_ : 0;
     batch_since_.reset();
   } else {
     if (!had_failed)
@@ -234,6 +275,7 @@ Result<Store*> attach_store(Server& server, const StoreOptions& options) {
   }
   try {
     hub.attach(std::make_unique<detail::ServerStore>(server, options));
+    if (!options.file.empty()) detail::ServerAccess::doorway(server).use_random_guest_names();
     return find_store(server);
   } catch (const detail::StoreError& failure) {
     return failure.error();

@@ -39,6 +39,11 @@ class ServerStore final : public Store, public Archive {
   void let_disk_lag() { waits_for_disk_ = false; }
 
   void load(Load order) override { new_loads_.push_back(std::move(order)); }
+  Result<std::optional<Saved>> find(const std::string& key) override;
+  [[nodiscard]] std::uint64_t committed_tick() const override { return committed_tick_; }
+  void note_loaded(std::uint64_t entity) override { tracker_.note_loaded(entity, /*is_stored_as_loaded=*/false); }
+  /// Loaded or not, as of the last commit. Throws StoreError.
+  [[nodiscard]] std::optional<StoredEntity> find_id(std::uint64_t entity);
   void begin_tick(bool is_last) override;
   void note_frame(bool is_finished) override;
   void end_tick(TimePoint now) override;
@@ -67,6 +72,7 @@ class ServerStore final : public Store, public Archive {
   };
 
   void bring_in(StoredEntity& entity);
+  std::optional<StoredEntity> read(const std::function<std::optional<StoredEntity>(StoreFile&)>& look_up);
   [[nodiscard]] bool has_work() const;
   void take_off();
   /// Waits for the flight.
@@ -82,7 +88,10 @@ class ServerStore final : public Store, public Archive {
   Duration commit_period_;
   bool waits_for_disk_;
   ChangeTracker tracker_;
+  std::string path_;
   std::optional<Committer> committer_;
+  /// For the tick's thread, which must not wait for a commit. It is opened when it is first needed.
+  std::optional<StoreFile> reader_;
   bool is_new_ = false;
   bool is_finishing_ = false;
   bool has_failed_ = false;
@@ -100,6 +109,10 @@ class ServerStore final : public Store, public Archive {
   /// The flight's while there is one, and afterwards empty unless that failed.
   Batch batch_;
   std::uint64_t batch_tick_ = 0;
+  // Until a tick has ended, the tick in the summary is the last run's.
+  bool has_ended_a_tick_ = false;
+  bool is_batch_of_this_run_ = false;
+  std::uint64_t committed_tick_ = 0;
   std::optional<TimePoint> batch_since_;
 
   std::vector<Load> new_loads_;

@@ -1,6 +1,7 @@
 #include "store/unknown_fields.h"
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "schema/canonical.h"
@@ -59,13 +60,20 @@ Payloads pair_up(const MessageType& identity, Payloads old, const Payloads& fres
   return partners;
 }
 
-void append_merged(const FieldType& field, const Payloads& old, const Payloads& fresh, std::string& out) {
+void append_merged(const FieldType& field, const Payloads& old, const Payloads& fresh, InBlobs in_blobs,
+                   std::string& out) {
   const auto append = [&](const MessageType& type, std::string_view old_one, std::string_view fresh_one) {
     DelimitedField delimited(out, field.number);
-    out += keep_unknown_fields(type, old_one, fresh_one);
+    out += keep_unknown_fields(type, old_one, fresh_one, in_blobs);
     delimited.empty() && field.flattens() ? delimited.discard() : delimited.finish();
   };
-  if (field.shape == Shape::Map) {
+  if (in_blobs == InBlobs::Carried && !field.flattens()) {
+    for (const std::string_view value : fresh) {
+      DelimitedField delimited(out, field.number);
+      out += value;
+      delimited.finish();
+    }
+  } else if (field.shape == Shape::Map) {
     const MessageType entry = whole_entry(field);
     const Payloads partners = pair_up(key_of_entry(field), old, fresh, /*may_go_by_position=*/false);
     for (std::size_t index = 0; index < fresh.size(); ++index) append(entry, partners[index], fresh[index]);
@@ -77,7 +85,26 @@ void append_merged(const FieldType& field, const Payloads& old, const Payloads& 
   }
 }
 
+/// `seen` has the types inside a blob that have been checked.
+bool carries_all(const MessageType& type, const MessageTable& table, bool is_in_blob,
+                 std::set<const MessageType*>& seen) {
+  // The standard and well-known types that games use as values do not grow.
+  if (type.name.starts_with("mayfly.") || type.name.starts_with("google.protobuf.")) return true;
+  if (is_in_blob && !seen.insert(&type).second) return true;
+  if (is_in_blob && table.unknown_fields == nullptr) return false;
+  return std::ranges::all_of(type.fields, [&](const FieldType& field) {
+    const FieldTable* member = find_field(table.fields, field.number);
+    return field.message == nullptr || member == nullptr ||
+           carries_all(*field.message, member->message(), is_in_blob || !field.flattens(), seen);
+  });
+}
+
 }  // namespace
+
+bool carries_unknown_fields(const MessageType& type, const MessageTable& table) {
+  std::set<const MessageType*> seen;
+  return carries_all(type, table, /*is_in_blob=*/false, seen);
+}
 
 bool has_unknown_fields(const MessageType& type, std::string_view bytes) {
   return !each_field(bytes, [&](const WireField& wire) {
@@ -88,14 +115,16 @@ bool has_unknown_fields(const MessageType& type, std::string_view bytes) {
   });
 }
 
-std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh) {
+std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh,
+                                InBlobs in_blobs) {
   if (!has_unknown_fields(type, old)) return std::string(fresh);
+  const bool has_own = !each_field(fresh, [&type](const WireField& wire) { return type.find(wire.number) != nullptr; });
   // The unknown ones go first, so that a case of a oneof that is set now wins over one that was.
   std::string out;
   std::map<std::uint32_t, std::pair<Payloads, Payloads>> messages;
   each_field(old, [&](const WireField& wire) {
     const FieldType* field = type.find(wire.number);
-    if (field == nullptr) out += wire.bytes;
+    if (field == nullptr && !has_own) out += wire.bytes;
     if (holds_message(field, wire)) messages[wire.number].first.push_back(wire.payload);
     return true;
   });
@@ -105,7 +134,7 @@ std::string keep_unknown_fields(const MessageType& type, std::string_view old, s
     return true;
   });
   for (const auto& [number, payloads] : messages)
-    append_merged(*type.find(number), payloads.first, payloads.second, out);
+    append_merged(*type.find(number), payloads.first, payloads.second, in_blobs, out);
   return out;
 }
 

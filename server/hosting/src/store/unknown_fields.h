@@ -2,9 +2,11 @@
 
 // What a later build has stored must outlast an earlier one, as after a roll-back. All bytes here are valid.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "mayfly/schema/table.h"
 #include "schema/message_type.h"
 
 namespace mayfly::detail {
@@ -12,8 +14,19 @@ namespace mayfly::detail {
 /// At any depth.
 [[nodiscard]] bool has_unknown_fields(const MessageType& type, std::string_view bytes);
 
-/// `fresh`, which is canonical, with the fields of `old` that the type lacks. Those inside a map follow their key.
-/// Those inside a list follow an element that is unchanged, or else its position if the length is the same.
-[[nodiscard]] std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh);
+/// Whether the struct of a component carries the unknown fields of all that is inside its lists, maps and the like.
+[[nodiscard]] bool carries_unknown_fields(const MessageType& type, const MessageTable& table);
+
+/// What `fresh` has of the unknown fields inside lists, maps and the like.
+enum class InBlobs : std::uint8_t {
+  Carried,
+  /// They are matched up: in a map by key, and in a list by an unchanged element, or else by position if the length is
+  /// the same.
+  Lost,
+};
+
+/// `fresh` with the fields of `old` that the type lacks.
+[[nodiscard]] std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh,
+                                              InBlobs in_blobs = InBlobs::Lost);
 
 }  // namespace mayfly::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "mayfly/standard.mayfly.h"
+
+// Each of these names the first number that makes no sense, such as a negative radius, and is empty if there is none.
+namespace mayfly::detail {
+
+std::string find_mistake(const Constraint& constraint);
+std::string find_mistake(std::span<const InterestQuery> queries);
+/// For the Interest of a template, if it has one.
+std::string find_mistake(const EntityTemplate& entity);
+
+}  // namespace mayfly::detail

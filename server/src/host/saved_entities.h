@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "access/key_index.h"
+#include "peers/archive.h"
+
+namespace mayfly::detail {
+
+/// Finds the entity with a key within the tick, whether it is in the world, on its way to the store, or stored. A
+/// server with no store keeps its unloaded entities here for as long as it runs.
+class SavedEntities {
+ public:
+  struct Found {
+    std::uint64_t id;
+    /// None if it is in the world, or was until earlier in this tick.
+    std::optional<EntityTemplate> values;
+  };
+
+  explicit SavedEntities(Journal& journal)
+      : journal_(journal), index_(journal, std::bind_front(&SavedEntities::note_departure, this)) {}
+
+  [[nodiscard]] KeyIndex& index() { return index_; }
+  /// Null unless there is a store.
+  [[nodiscard]] Archive* archive() const { return archive_.get(); }
+  void set_archive(std::unique_ptr<Archive> archive) { archive_ = std::move(archive); }
+
+  /// The oldest that has the key.
+  Result<std::optional<Found>> find(const std::string& key);
+  /// For one that has been brought into the world with the values from find().
+  void note_loaded(const std::string& key, std::uint64_t entity);
+
+  void begin_tick(std::uint64_t tick);
+
+ private:
+  using KeyAndId = std::pair<std::string, std::uint64_t>;
+
+  /// What the store may not have yet of an entity that had this key.
+  struct Departure {
+    std::uint64_t tick;
+    /// None if it was deleted, or lost the key.
+    std::optional<EntityTemplate> unloaded;
+  };
+
+  void note_departure(const std::string& key, std::uint32_t slot);
+  Result<std::optional<Archive::Saved>> find_stored(const std::string& key);
+
+  Journal& journal_;
+  KeyIndex index_;
+  std::uint64_t tick_ = 0;
+  std::map<KeyAndId, Departure> departures_;
+  /// Only with a store. Each is after its tick.
+  std::deque<std::pair<std::uint64_t, KeyAndId>> by_age_;
+  /// Last, since it uses the rest until it has finished.
+  std::unique_ptr<Archive> archive_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,54 @@
+// Rule 37: with a store, the world file's entities that are not Persistent are there after each restart.
+#include <fstream>
+
+#include "seeding.h"
+#include "server/hosting/store_story.h"
+
+namespace mayfly {
+namespace {
+
+class Scenery : public StoreStory {
+ protected:
+  void start_with(const std::string& entities) {
+    std::ofstream("world.json") << R"({"entities": [)" << entities << "]}";
+    start();
+    const Result<> loaded = detail::load_world("world.json", server());
+    ASSERT_TRUE(loaded) << loaded.error().message;
+    rig->tick();
+  }
+
+  std::map<std::uint64_t, int> healths() {
+    std::map<std::uint64_t, int> found;
+    for (const auto& [entity, health] : world().query<Health>()) found[world().id_of(entity).value] = health.current;
+    return found;
+  }
+
+  const std::string file = R"({"id": 5, "components": {"game.Health": {"current": 5}}},
+                              {"components": {"game.Health": {"current": 6}, "mayfly.Persistent": {}}},
+                              {"components": {"game.Health": {"current": 7}}})";
+};
+
+TEST_F(Scenery, Rule37_ItComesBackUnderTheSameIds) {
+  start_with(file);
+  write<Health>({5}).current = 0;
+  write<Health>({6}).current = 60;
+  start_with(file);
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 60}, {7, 7}}));
+
+  world().destroy(world().entity_with({6}));
+  world().add(world().entity_with({7}), Persistent{});
+  write<Health>({7}).current = 70;
+  start_with(file);
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {7, 70}}));
+}
+
+TEST_F(Scenery, Rule37_AnEditedFileNeverTakesTheIdOfAStoredEntity) {
+  start_with(file);
+  ASSERT_TRUE(world().unload(world().spawn(Bag{}, Persistent{"ann"})));
+  start_with(file + R"(, {"components": {"game.Health": {"current": 8}}})");
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 6}, {7, 7}, {9, 8}}));
+  EXPECT_TRUE(on_disk().at(8).values.components.contains(component_id<Bag>));
+}
+
+}  // namespace
+}  // namespace mayfly
