@@ -25,7 +25,7 @@ install(
   DESTINATION "${package_dir}")
 
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES README.md Dockerfile docker-compose.yml DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly")
+  install(FILES README.md CHANGELOG.md Dockerfile docker-compose.yml DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly")
   install(FILES tools/bench/peers/colyseus/README.md
     DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly/tools/bench/peers/colyseus")
   # The manual links to these, the headers included, by their paths in the repository.
