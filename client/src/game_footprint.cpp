@@ -96,13 +96,15 @@ bool GameFootprint::admits_request(const wire::Request& request) {
   const auto attributes = static_cast<std::size_t>(request.caller().attributes_size());
   const std::size_t waiting = 2 * (envelope_bytes + request.ByteSizeLong() + 2 * sizeof(std::string) * attributes);
   const CommandType* type = own_->find_command(request.component(), request.command());
-  return type != nullptr ? post_message(&type->request, *type->request, request.payload(), waiting)
-                         : post(messages_[nullptr], 0, waiting);
+  return type != nullptr
+             ? post_message(static_cast<const void*>(&type->request), *type->request, request.payload(), waiting)
+             : post(messages_[nullptr], 0, waiting);
 }
 
 bool GameFootprint::admits_response(std::uint32_t component, std::uint32_t command, std::string_view payload) {
   const CommandType* type = own_->find_command(component, command);
-  return type == nullptr || post_message(&type->response, *type->response, payload, envelope_bytes + payload.size());
+  return type == nullptr || post_message(static_cast<const void*>(&type->response), *type->response, payload,
+                                         envelope_bytes + payload.size());
 }
 
 void GameFootprint::note_added_entity() { std::ignore = raise(entities_, replica_.slot_count() * game_entity_bytes); }

@@ -145,6 +145,8 @@ class Referee final : public System {
       for (auto [player, seat] : world.query<Seat>()) {
         world.assign_authority<Steering>(player, world.connection());
         world.tie(player, world.connection());
+        // The queries go with the controls, and everyone is to see the final state.
+        server_.set_interest(seat.connection, {mayfly::InterestQuery{}});
       }
       for (auto [npc, details] : world.query<Npc>()) world.assign_authority<Npc, Position>(npc, world.connection());
     } else if (phase == Match::Phase::ENDING && is_still(world)) {

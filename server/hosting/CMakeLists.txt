@@ -21,6 +21,7 @@ mayfly_add_library(hosting EXPORT MayflyHostingTargets
   src/http/http_listener.cpp
   src/json_log.cpp
   src/metrics.cpp
+  src/scenery_loader.cpp
   src/seeding.cpp
   src/store/accept_loss.cpp
   src/store/adoption.cpp

@@ -39,8 +39,8 @@ Hub::Hub(Scene& scene, const Network& network, const Schema& schema, const Serve
       journal_(replica_),
       own_member_(world_),
       roster_{{PeerId::Server, &own_member_}},
-      saved_(journal_),
-      rulebook_(journal_),
+      saved_(journal_, replicator_.projection()),
+      rulebook_(journal_, ties_),
       authorities_(journal_, roster_, options.handover_timeout,
                    {.is_announced =
                         [this](RowRef row) {
@@ -56,7 +56,8 @@ Hub::Hub(Scene& scene, const Network& network, const Schema& schema, const Serve
       events_(journal_, replicator_),
       validators_(replicator_, logger),
       frames_(replica_.model(), router_, options.limits),
-      intake_(journal_, authorities_, router_, events_, validators_, options.limits, logger),
+      intake_(journal_, authorities_, router_, events_, validators_, options.limits, logger,
+              std::bind_front(&WorldCommands::try_out, &world_commands_)),
       survey_(journal_, rulebook_, saved_.index(), ties_, options.interest_cell_size),
       host_(world_, {journal_, roster_, authorities_, allotment_, router_, events_, ties_, saved_, survey_.interests},
             logger),
@@ -125,10 +126,10 @@ void Hub::admit(Doorway::Guest guest, TimePoint now) {
 }
 
 bool Hub::follows_logout(const Doorway::Guest& guest) {
-  return std::ranges::any_of(sessions_, [&](const std::unique_ptr<Session>& client) {
-    return client->stream().end() && client->identity()->name == guest.connection.value().identity.name &&
-           host_.has_keyed_tie(client->id());
-  });
+  const std::string& name = guest.connection.value().identity.name;
+  return host_.is_logging_out(name) || std::ranges::any_of(sessions_, [&](const std::unique_ptr<Session>& client) {
+           return client->stream().end() && client->identity()->name == name && host_.has_keyed_tie(client->id());
+         });
 }
 
 void Hub::admit_waiting(TimePoint now) {
@@ -171,6 +172,7 @@ void Hub::begin_tick(capture::ServerTick::Cause cause, Seconds dt, TimePoint now
   cause_ = cause;
   replicator_.projection().set_tick(++tick_);
   saved_.begin_tick(tick_);
+  world_commands_.begin_tick();
   recorder_.begin_tick(tick_, cause, dt, now);
 }
 

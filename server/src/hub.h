@@ -74,7 +74,7 @@ class Hub {
   void begin_tick(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
   /// False means that the guest has been turned away.
   [[nodiscard]] bool apply_login_policy(const Doorway::Guest& guest);
-  /// Whether an earlier session of the same identity ends in the coming tick, and has a character to save.
+  /// Whether an earlier session of the same identity has ended, and its character has yet to be saved.
   [[nodiscard]] bool follows_logout(const Doorway::Guest& guest);
   void admit_waiting(TimePoint now);
   void receive_frames(Session& client, TimePoint now);
@@ -107,7 +107,7 @@ class Hub {
   WorldHost host_;
   WorldCommands world_commands_;
   std::vector<std::unique_ptr<Session>> sessions_;
-  /// Guests that get in once the tick after `waiting_since_` has ended.
+  /// Guests that follow a logout. They try again once the tick after `waiting_since_` has ended.
   std::vector<Doorway::Guest> waiting_;
   std::uint64_t waiting_since_ = 0;
   ServerRecorder recorder_;

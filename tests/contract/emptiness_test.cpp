@@ -14,6 +14,7 @@ TEST(OptionalLists, Rule34_AnyValueSetsOneAndOnlyResetUnsetsIt) {
   EXPECT_FALSE(Rule{}.any_of.is_set());
   EXPECT_FALSE(Rule{.all_of = {"red"}}.any_of.is_set());
   EXPECT_NE(Rule{.any_of = {}}, Rule{});
+  EXPECT_TRUE(Rule{.any_of = {"red"}}.any_of == std::vector<std::string>{"red"});
 
   const std::vector<std::function<void(OptionalList<std::string>&)>> ways_to_empty{
       [](auto& list) { list = no_party; },
@@ -36,9 +37,9 @@ TEST(OptionalLists, Rule34_AnyValueSetsOneAndOnlyResetUnsetsIt) {
 TEST(OptionalLists, Rule34_EmptinessSurvivesEncoding) {
   for (const Rule& rule : {Rule{}, Rule{.any_of = {}}, Rule{.all_of = {}}, Rule{.all_of = {std::string(nobody), "a"}}})
     EXPECT_EQ(decode<Rule>(encode(rule).value()).value(), rule);
-  for (const InterestQuery& query : {InterestQuery{}, InterestQuery{.components = {}},
-                                     InterestQuery{.constraint = {.entities = {}}},
-                                     InterestQuery{.constraint = {.any_of = {}}}})
+  for (const InterestQuery& query :
+       {InterestQuery{}, InterestQuery{.components = {}}, InterestQuery{.constraint = {.entities = {}}},
+        InterestQuery{.constraint = {.any_of = {}}}})
     EXPECT_EQ(decode<InterestQuery>(encode(query).value()).value(), query);
   EXPECT_EQ(encode(Rule{.any_of = {}}).value(), "\x0a\x0dmayfly:nobody") << "so that an older reader picks nobody too";
 }
@@ -167,7 +168,19 @@ TEST_F(Filtering, Rule35_AQueryWithNoWriterNamedIsForTheTiedClientOrElseTheWrite
 }
 
 TEST_F(Filtering, Rule35_ATiedEntityWithInterestFiltersBeforeItsClientHasTheControls) {
-  world.tie(spawn_avatar(component_id<game::Exact>), rig.connection_of(ann));
+  const Entity avatar = spawn_avatar(component_id<game::Exact>);
+  world.tie(avatar, rig.connection_of(ann));
+  EXPECT_EQ(most_seen(), 0U);
+  world.destroy(avatar);
+  EXPECT_EQ(most_seen(), 0U) << "it died before she had them";
+}
+
+TEST_F(Filtering, Rule35_SoDoesOneThatDiesInItsFirstTick) {
+  frame(server, [&](World&) {
+    const Entity avatar = spawn_avatar(0);
+    world.tie(avatar, rig.connection_of(ann));
+    world.destroy(avatar);
+  });
   EXPECT_EQ(most_seen(), 0U);
 }
 
@@ -209,6 +222,18 @@ TEST_F(Privacy, AKeyReachesOnlyWorkersAndThoseThatAccessNames) {
   world.add(in(server, plain), access);
   rig.tick(2);
   EXPECT_EQ(read<Persistent>(bob, plain).key, "ann@example.com");
+  expect_all_in_step();
+}
+
+TEST_F(Privacy, AKeyReachesTheClientThatItsEntityIsTiedTo) {
+  const EntityId id = spawn(Persistent{"ann@example.com"});
+  world.tie(in(server, id), rig.connection_of(ann));
+  rig.tick(2);
+  EXPECT_EQ(read<Persistent>(ann, id).key, "ann@example.com");
+  EXPECT_FALSE(bob.world().has<Persistent>(in(bob, id)));
+  world.tie(in(server, id), world.connection());
+  rig.tick(2);
+  EXPECT_FALSE(ann.world().has<Persistent>(in(ann, id)));
   expect_all_in_step();
 }
 

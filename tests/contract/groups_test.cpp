@@ -9,6 +9,8 @@ namespace {
 
 class Groups : public Story {
  protected:
+  void TearDown() override { EXPECT_THAT(log.text(), ::testing::Not(HasSubstr("kept past its frame"))); }
+
   static void throw_after(World& world, const std::function<void()>& changes) {
     const auto group = [&] {
       changes();
@@ -123,6 +125,62 @@ TEST_F(Groups, Rule36_AWriteThroughAnyEarlierReferenceIsUndone) {
   rig.tick(2);
   EXPECT_EQ(read<Health>(ann, kept), (Health{2, 1, 1}));
   EXPECT_EQ(read<Bag>(ann, kept), (Bag{.label = "kept", .open = true, .lock = 2}));
+}
+
+TEST_F(Groups, Rule36_SoIsOneThroughAReferenceFromAnEarlierGroup) {
+  std::vector<Entity> others(2000);
+  for (Entity& other : others) other = world.spawn(Health{});
+  rig.tick(2);
+  frame(server, [&](World&) {
+    const auto use_others = [&](std::size_t count) {
+      for (const Entity other : std::span(others).first(count))
+        world.atomically([&] { ++world.write<Health>(other).shield; });
+    };
+    Health* health = nullptr;
+    world.atomically([&] { health = &write<Health>(server, kept); });
+    use_others(127);
+    throw_after(world, [&] { health->current = -1; });
+
+    use_others(others.size());
+    const auto named = [&] {
+      health->current = -2;
+      throw std::runtime_error("no");
+    };
+    EXPECT_THROW(world.atomically({in(server, kept)}, named), std::runtime_error);
+    use_others(others.size());
+    health->maximum = 5;
+  });
+  rig.tick(2);
+  EXPECT_EQ(read<Health>(ann, kept), (Health{2, 5}));
+  expect_all_in_step();
+}
+
+TEST_F(Groups, Rule36_AWorkersGroupFailsWithARequestThatIsRefusedAtOnce) {
+  Client& worker = rig.join({.join_payload = "w worker"});
+  give<Health>(kept, worker);
+  const auto sell = [&](const std::function<void(World&)>& deliver) {
+    frame(worker, [&](World& own) {
+      own.atomically([&] {
+        write<Health>(worker, kept).current += 10;
+        own.request<CreateEntity>({make_template(game::Partner{})});
+        deliver(own);
+      });
+    });
+    rig.tick(4);
+  };
+  sell([](World& own) { own.request<CreateEntity>({EntityTemplate{{{999'999, ""}}}}); });
+  sell([](World& own) { own.request<Heal>(EntityId{999'999}, {}); });
+  sell([&](World& own) {
+    own.request<DeleteEntity>(doomed);
+    own.request<DeleteEntity>(doomed);
+  });
+  EXPECT_EQ(read<Health>(worker, kept).current, 2);
+  EXPECT_TRUE(world.entity_with(doomed));
+  EXPECT_TRUE(world.query<game::Partner>().empty());
+
+  for (int attempt = 0; attempt < 2; ++attempt) sell([&](World& own) { own.request<DeleteEntity>(doomed); });
+  EXPECT_EQ(read<Health>(server, kept).current, 12) << "the sword is sold once";
+  EXPECT_EQ(world.query<game::Partner>().count(), 1U);
 }
 
 TEST_F(Groups, Rule36_AClientsRefusedGroupTakesItsRequestsAndUnnamedWritesWithIt) {

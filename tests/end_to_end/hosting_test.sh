@@ -39,7 +39,6 @@ make_store() {
 AWorldFileSeedsOnlyANewStore() {
   expect 1 '*absent.json: No such file*' "${stock[@]}" "$anywhere" --store world.db --world absent.json
   start_server "${stock[@]}" --store world.db --world world.json
-  await_text server.log '1 of the entities in world.json have no mayfly.Persistent'
   echo '{"op": "request", "type": "mayfly.UnloadEntity", "value": {"value": 7}}' | mayfly console "$url" --attribute worker >told
   grep -q '"reason": "Unloaded"' told || fail "$(cat told)"
   mayfly store backup world.db backup.db
@@ -49,6 +48,7 @@ AWorldFileSeedsOnlyANewStore() {
   await_text server.log '0 entities in the world and 1 unloaded'
   echo '{"op": "request", "type": "mayfly.LoadEntity", "value": {"key": "ann"}}' | mayfly console "$url" --attribute worker >told
   grep -q '"entity": 7.*"current": 5' told || fail "$(cat told)"
+  grep -q '"entity": 8' told || fail "the scenery has gone: $(cat told)"
   stop_server
 
   mayfly store export world.db >export.json

@@ -15,7 +15,8 @@ namespace mayfly::simulator {
 /// an empty list, so the referees would notice a leak.
 class Economy {
  public:
-  Economy(Dice& dice, World& world, std::map<std::string, int>& coverage) : dice_(dice), world_(world), coverage_(coverage) {}
+  Economy(Dice& dice, World& world, std::map<std::string, int>& coverage)
+      : dice_(dice), world_(world), coverage_(coverage) {}
 
   /// Before the server's other work in a tick.
   void follow_connections() {

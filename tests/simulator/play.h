@@ -163,7 +163,13 @@ class Director {
     }
     if (!present_.empty() && dice_.one_in(300)) tie(entity, dice_.pick(present_)->viewer);
     if (style_.has_rules) change_rules(entity);
-    if (dice_.one_in(150)) world_.destroy(entity);
+    if (dice_.one_in(150)) destroy(entity);
+  }
+
+  void destroy(Entity entity) {
+    for (SessionRecord& session : chronicle_.sessions)
+      session.viewer.has_had_queries |= session.viewer.tied.contains(entity) && world_.has<Interest>(entity);
+    world_.destroy(entity);
   }
 
   void tie(Entity entity, Viewer& viewer) {

@@ -212,6 +212,7 @@ TEST(Simulator, TheContractHoldsInEveryFrameAndAllConverge) {
   for (const std::uint32_t seed : all) {
     Simulation simulation(seed, keys, coverage);
     EXPECT_NO_THROW(simulation.run());
+    EXPECT_EQ(simulation.story().find("kept past its frame"), std::string::npos);
     ASSERT_FALSE(HasFailure()) << simulation.story() << "To repeat it: MAYFLY_SEED=" << seed
                                << " build/tests/bin/simulator";
   }

@@ -26,7 +26,7 @@ struct Viewer {
   std::uint64_t anchor_id{};
   /// Which query has hold of which entity. A query is known by its anchor and its place among that anchor's.
   std::set<std::tuple<Entity, std::uint64_t, int>> grips{};
-  /// It has had a query, or was given a list of them.
+  /// It has had a query, was given a list of them, or has been tied to an entity with Interest.
   bool has_had_queries = false;
   std::set<Entity> tied{};
 };
@@ -37,12 +37,12 @@ class ViewModel {
   ViewModel(World& world, Viewer& viewer) : world_(world), viewer_(viewer) {
     for (const InterestQuery& query : viewer.queries) queries_.emplace_back(query, viewer.anchor, viewer.anchor_id);
     for (auto [entity, interest] : world.query<Interest>()) {
-      is_filtered_ |= viewer.tied.contains(entity);
+      viewer.has_had_queries |= viewer.tied.contains(entity);
       for (const InterestQuery& query : interest.queries) {
         if (holds(entity, query.for_writer_of)) queries_.emplace_back(query, entity, world.id_of(entity).value);
       }
     }
-    is_filtered_ |= viewer.has_had_queries |= !queries_.empty();
+    is_filtered_ = viewer.has_had_queries |= !queries_.empty();
   }
 
   /// The components of each entity that the viewer should have, by entity id.

@@ -63,8 +63,8 @@ void Registry::detach(Pool& pool, Entity entity) {
 void Registry::move_components(Entity from, Entity to) {
   for (std::uint32_t link = records_[from.index].first_link; link != no_link; link = links_[link].next) {
     Pool& pool = *links_[link].pool;
-    if (!pool.contains(to))
-      pool.type().move_construct(pool.address(attach(pool, to)), pool.address(pool.slot_of(from)));
+    if (pool.contains(to)) detach(pool, to);
+    pool.type().move_construct(pool.address(attach(pool, to)), pool.address(pool.slot_of(from)));
   }
 }
 

@@ -39,7 +39,7 @@ void KeptWrites::find(const Sent& sent, spdlog::logger& logger) {
 
 bool KeptWrites::check(Pool& pool, std::uint32_t slot, const Sent& sent) {
   const SlotState& state = pool.state(slot);
-  if (state.written_stamp == log_.stamp || state.authority == Authority::NotAuthoritative || !state.replicated ||
+  if (state.written_stamp >= log_.stamp || state.authority == Authority::NotAuthoritative || !state.replicated ||
       !pool.entity_at(slot))
     return false;
   const RowRef row = projection_.row_of(pool, slot);

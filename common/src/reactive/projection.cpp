@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "schema/plain_carriers.h"
+
 namespace mayfly::detail {
 
 Projection::Projection(PostOffice& office, const Channels& channels)
@@ -19,6 +21,7 @@ void Projection::bind(Replica& replica, bool is_source) {
     if (table.channel == nullptr) continue;
     table.member_count = table.binding.emplace(type, table.channel->table()).member_count();
     table.changed_members = std::make_unique<bool[]>(table.member_count);  // NOLINT(modernize-avoid-c-arrays)
+    table.has_plain_carriers = has_plain_carriers(table.channel->table());
     table.updates = &table.channel->updates().pool();
   }
 }
@@ -189,6 +192,8 @@ void Projection::update_rows(const RowBatch& batch) {
     changed_rows_[*member] |= batch.changed[index];
     listed |= batch.changed[index];
   }
+  for (std::size_t row = 0; table.binding->has_carried_leaves() && row < count; ++row)
+    table.binding->load_carried_leaves(rows.view(batch.places[row]), values[row]);
   if (!table.updates->fed()) return;
   // A component that systems have yet to hear of arrives with its final value instead.
   for (std::size_t row = 0; row < count && !arrivals_.empty(); ++row) {
@@ -217,6 +222,18 @@ void Projection::read(RowRef row, Row& values) const {
   std::ignore = compare(row, values.view(), change);
   for (const std::uint32_t column : change.columns) values.columns[column] = change.values.columns[column];
   for (const std::uint32_t blob : change.blobs) values.blobs[blob] = change.values.blobs[blob];
+}
+
+void Projection::load_unknown_fields(RowRef row, std::string_view bytes) const {
+  if (may_have_unknown_fields(row.table))
+    load_plain_carriers(tables_[row.table].channel->table(), bytes, value_of(row));
+}
+
+std::string Projection::unknown_fields(RowRef row) const {
+  std::string bytes;
+  if (may_have_unknown_fields(row.table))
+    encode_plain_carriers(tables_[row.table].channel->table(), value_of(row), bytes);
+  return bytes;
 }
 
 void Projection::round(std::uint32_t component, void* value) const {

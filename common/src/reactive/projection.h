@@ -78,6 +78,11 @@ class Projection {
   Result<> compare(RowRef row, RowView base, RowChange& change) const;
   /// The world's value of a row, rounded. What this build lacks or cannot encode is as the replica has it.
   void read(RowRef row, Row& values) const;
+  // For a server whose store has fields that its schema lacks: see plain_carriers.h.
+  void load_unknown_fields(RowRef row, std::string_view bytes) const;
+  [[nodiscard]] std::string unknown_fields(RowRef row) const;
+  [[nodiscard]] bool may_have_unknown_fields(std::uint32_t table) const { return tables_[table].has_plain_carriers; }
+
   /// Does nothing for a component that this build or the server lacks.
   void round(std::uint32_t component, void* value) const;
   /// Updates the leaves in which the world's value differs from `values`, and keeps the others unrounded.
@@ -102,6 +107,7 @@ class Projection {
     std::unique_ptr<bool[]> changed_members;  // NOLINT(modernize-avoid-c-arrays): vector<bool> has no data()
     std::size_t member_count = 0;
     const Pool* updates = nullptr;
+    bool has_plain_carriers = false;
   };
 
   struct Arrival {

@@ -131,7 +131,10 @@ void Replicator::compare_or_revert(RowRef row, RowView base, RowChange& change, 
   std::ignore = projection_.overwrite(row, base);
   change.columns.clear();
   change.blobs.clear();
-  newest_spoilt_route_ = newest_route_;
+  Replica& replica = *projection_.replica();
+  // A client may not be shown that the entity is Persistent.
+  if (host_ == nullptr || replica.find(replica.info(row).entity, component_id<Persistent>))
+    newest_spoilt_route_ = newest_route_;
   if (group != 0) outbox_->frame.add_failed_groups(group);
 }
 
@@ -187,7 +190,7 @@ void Replicator::refuse_inside_group() const {
 void Replicator::forget_writes() {
   groups_.forget_references();
   log_.entries.clear();
-  ++log_.stamp;
+  log_.stamp += 2;
 }
 
 void Replicator::finish_frame() {

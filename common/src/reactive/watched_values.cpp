@@ -21,13 +21,10 @@ void WatchedValues::add(const Value& value) {
   values_.push_back(value);
 }
 
-void WatchedValues::truncate(std::size_t count) {
-  values_.resize(count);
-  while (!blocks_.empty() && blocks_.back().first >= count) blocks_.pop_back();
-  if (blocks_.empty()) return bytes_.clear();
-  Block& last = blocks_.back();
-  last.count = count - last.first;
-  bytes_.resize(last.offset + (last.copy ? 0 : last.count * last.value_size));
+void WatchedValues::clear() {
+  values_.clear();
+  blocks_.clear();
+  bytes_.clear();
 }
 
 void WatchedValues::update(const OnChange& on_change) {

@@ -25,8 +25,7 @@ class WatchedValues {
 
   [[nodiscard]] const std::vector<Value>& values() const { return values_; }
   void add(const Value& value);
-  /// Forgets all but the first `count`.
-  void truncate(std::size_t count);
+  void clear();
 
   /// Brings the copies up to date. `on_change` may be empty.
   void update(const OnChange& on_change);

@@ -70,7 +70,9 @@ void World::atomically(const std::function<void()>& changes) { atomically({}, ch
 void World::atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes) {
   replicator_->atomically([&] {
     for (const Entity entity : entities) {
-      if (alive(entity) && id_of(entity).value != 0) replicator_->projection().note_writes(entity);
+      if (!alive(entity) || id_of(entity).value == 0) continue;
+      replicator_->projection().note_writes(entity);
+      replicator_->groups().note_named(entity);
     }
     changes();
     return true;

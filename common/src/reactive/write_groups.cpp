@@ -1,6 +1,8 @@
 #include "reactive/write_groups.h"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 #include <span>
 
 #include "core/then.h"
@@ -43,7 +45,7 @@ std::vector<WriteLog::Entry> WriteGroups::writes() {
   for (const UndoStep& step : undo_log_) {
     if (step.before) writes.push_back(step.value.write);
   }
-  for (const auto& value : std::span(watched_.values()).subspan(lasting_count_)) writes.push_back(value.write);
+  for (const auto& value : std::span(watched_.values()).subspan(earlier_count_)) writes.push_back(value.write);
   std::erase_if(writes, [](WriteLog::Entry write) { return !is_there(write); });
   const auto key = [](WriteLog::Entry write) { return std::pair(write.pool->tag(), write.entity); };
   std::ranges::sort(writes, {}, key);
@@ -56,7 +58,7 @@ void WriteGroups::open(Outbox& outbox) {
   parents_.push_back(outbox.open_group);
   watched_.update(nullptr);
   for (const WriteLog::Entry write : std::span(log_.entries).subspan(watched_entries_)) watch(write);
-  lasting_count_ = watched_.values().size();
+  earlier_count_ = watched_.values().size();
   log_.before_write = [this](WriteLog::Entry write) { watch(write); };
 }
 
@@ -86,24 +88,50 @@ void WriteGroups::undo(Outbox& outbox, Savepoint start) {
 
 void WriteGroups::close(Outbox& outbox) {
   for (const auto& [value, before, action] : undo_log_) {
-    if (before && is_there(value.write) && !is_same(*value.channel, value.address, before.get()))
+    if (!before) continue;
+    used_.push_back(value.write.entity);
+    if (is_there(value.write) && !is_same(*value.channel, value.address, before.get()))
       join(value.write, outbox.open_group);
   }
   undo_log_.clear();
   outbox.open_group = 0;
   log_.before_write = nullptr;
 
-  // References that were taken in the group end with it, so that many groups do not cost the square of their number.
-  for (const auto& [write, channel, address] : std::span(watched_.values()).subspan(lasting_count_)) {
-    if (is_there(write)) write.pool->state(write.pool->slot_of(write.entity)).written_stamp = 0;
-  }
-  watched_.truncate(lasting_count_);
+  for (const auto& value : std::span(watched_.values()).subspan(earlier_count_)) used_.push_back(value.write.entity);
+  stop_watching_old_entities();
   watched_entries_ = log_.entries.size();
   for (const Action& commit : std::exchange(commits_, {})) commit();
 }
 
+// Or a frame's groups would cost the square of their number.
+void WriteGroups::stop_watching_old_entities() {
+  constexpr std::size_t recent_count = 128;
+  if (used_.size() < 4 * recent_count) return;
+  std::set<Entity> recent;
+  std::set<Entity> old;
+  std::vector<Entity> kept;
+  for (const Entity entity : std::views::reverse(used_)) {
+    if (recent.contains(entity)) continue;
+    (recent.size() < recent_count ? recent : old).insert(entity);
+    if (old.empty()) kept.push_back(entity);
+  }
+  used_.assign(kept.rbegin(), kept.rend());
+  if (old.empty()) return;
+
+  const std::vector<WatchedValues::Value> values = watched_.values();
+  watched_.clear();
+  for (const WatchedValues::Value& value : values) {
+    if (!old.contains(value.write.entity)) {
+      watched_.add(value);
+    } else if (is_there(value.write)) {
+      value.write.pool->state(value.write.pool->slot_of(value.write.entity)).written_stamp = log_.stamp + 1;
+    }
+  }
+}
+
 void WriteGroups::forget_references() {
-  watched_.truncate(0);
+  used_.clear();
+  watched_.clear();
   watched_entries_ = 0;
 }
 

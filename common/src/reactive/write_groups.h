@@ -33,6 +33,7 @@ class WriteGroups {
   void on_undo(Action action) { undo_log_.push_back({{}, nullptr, std::move(action)}); }
   /// It runs once the outermost group stands.
   void on_commit(Action action) { commits_.push_back(std::move(action)); }
+  void note_named(Entity entity) { used_.push_back(entity); }
   /// Call it before a value is removed, so that earlier writes to it are undone in the right order.
   void note_changes_to(const void* address) { watched_.update(address, log_change_); }
   /// The values that the group has changed, added or asked to write so far, and that are still there.
@@ -66,6 +67,7 @@ class WriteGroups {
   void watch(WriteLog::Entry write);
   void undo(Outbox& outbox, Savepoint start);
   void close(Outbox& outbox);
+  void stop_watching_old_entities();
   void join(WriteLog::Entry write, std::uint32_t group);
   [[nodiscard]] std::uint32_t root_of(std::uint32_t group) const;
 
@@ -77,8 +79,10 @@ class WriteGroups {
   WatchedValues watched_;
   /// How many of the log's entries have been dealt with.
   std::size_t watched_entries_ = 0;
-  /// How many of the watched values were taken outside any group.
-  std::size_t lasting_count_ = 0;
+  /// How many values were watched when the open group began.
+  std::size_t earlier_count_ = 0;
+  /// The entities that groups have named or written, the latest last.
+  std::vector<Entity> used_;
   std::vector<UndoStep> undo_log_;
   std::vector<Action> commits_;
   const WatchedValues::OnChange log_change_ = [this](const WatchedValues::Value& value, const void* before) {

@@ -12,10 +12,12 @@ mayfly_add_library(schema
   message_types.cpp
   model.cpp
   options.cpp
+  plain_carriers.cpp
   quantiser.cpp
   roles.cpp
   row_codec.cpp
   schema.cpp
+  unknown_fields.cpp
   utf8.cpp
   validate.cpp
   wire.cpp)

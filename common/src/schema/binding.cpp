@@ -5,6 +5,8 @@
 
 #include "schema/fields.h"
 #include "schema/placement.h"
+#include "schema/plain_carriers.h"
+#include "schema/row_codec.h"
 #include "schema/scalar.h"
 
 namespace mayfly::detail {
@@ -106,16 +108,23 @@ void Binding::ColumnBinding::specialise(Loop loop) const {
   }
 }
 
-Binding::Binding(const ComponentType& layout, const MessageTable& table) : member_count_(table.member_count) {
+Binding::Binding(const ComponentType& layout, const MessageTable& table)
+    : layout_(&layout), table_(&table), member_count_(table.member_count) {
   std::map<std::size_t, FieldTable> leaves;
   collect_leaves(table, 0, leaves);
   for (const Column& column : layout.columns) {
     const ColumnBinding& binding = columns_.emplace_back(column, table);
     if (binding.kind != ColumnBinding::Kind::Missing) leaves.erase(binding.offset);
+    if (is_in_plain_carrier(table, column.path))
+      carried_columns_.push_back(static_cast<std::uint32_t>(columns_.size() - 1));
   }
   for (const Blob& blob : layout.blobs) {
     const BlobBinding& binding = blobs_.emplace_back(blob, table);
     if (binding.is_bound()) leaves.erase(binding.offset());
+    std::vector<std::uint32_t> path = blob.parent_path;
+    path.push_back(blob.numbers.front());
+    if (!binding.is_bound() && is_in_plain_carrier(table, path))
+      carried_blobs_.push_back(static_cast<std::uint32_t>(blobs_.size() - 1));
   }
   for (const auto& leaf : leaves) unshared_.push_back(leaf.second);
 }
@@ -137,8 +146,30 @@ Result<> Binding::compare(const void* value, RowView base, RowChange& change) co
     }
     ++index;
   }
-  if (blobs_.empty()) return {};
-  return compare_blobs(value, base, change);
+  Result<> compared = blobs_.empty() ? Result<>() : compare_blobs(value, base, change);
+  if (has_carried_leaves()) compare_carried_leaves(value, base, change);
+  return compared;
+}
+
+void Binding::compare_carried_leaves(const void* value, RowView base, RowChange& change) const {
+  std::string bytes;
+  encode_plain_carriers(*table_, value, bytes);
+  Row carried;
+  if (!decode_row(*layout_, bytes, carried)) return;
+  for (const std::uint32_t index : carried_columns_) {
+    change.values.columns[index] = carried.columns[index];
+    if (carried.columns[index] != base.columns[index]) change.columns.push_back(index);
+  }
+  for (const std::uint32_t index : carried_blobs_) {
+    change.values.blobs[index] = carried.blobs[index];
+    if (carried.blobs[index] != base.blobs[index]) change.blobs.push_back(index);
+  }
+  std::ranges::sort(change.columns);
+  std::ranges::sort(change.blobs);
+}
+
+void Binding::load_carried_leaves(RowView row, void* value) const {
+  if (has_carried_leaves()) load_plain_carriers(*table_, encode_row(*layout_, row), value);
 }
 
 Result<> Binding::compare_blobs(const void* value, RowView base, RowChange& change) const {
@@ -168,6 +199,7 @@ bool Binding::load(RowView row, Leaves leaves, void* value, bool* changed_member
     if (!blob.load(row.blobs[index], value)) well_formed = false;
     changed_members[blob.member()] = true;
   }
+  load_carried_leaves(row, value);
   return well_formed;
 }
 
@@ -178,6 +210,7 @@ bool Binding::load_all(RowView row, void* value) const {
   for (std::size_t index = 0; index < blobs_.size(); ++index) {
     if (blobs_[index].is_bound() && !blobs_[index].load(row.blobs[index], value)) well_formed = false;
   }
+  load_carried_leaves(row, value);
   return well_formed;
 }
 

@@ -45,6 +45,11 @@ class Binding {
   void read_column(std::uint32_t column, std::span<const void* const> values, std::int64_t* cells,
                    std::size_t stride) const;
 
+  /// Whether the row has leaves that the struct holds only as the unknown fields of a plain message.
+  [[nodiscard]] bool has_carried_leaves() const { return !carried_columns_.empty() || !carried_blobs_.empty(); }
+  /// Call it after load_column(), if so.
+  void load_carried_leaves(RowView row, void* value) const;
+
   /// Whether one of these leaves is a map that is a direct member, whose update needs the value from before.
   [[nodiscard]] bool touches_map(Leaves leaves) const;
 
@@ -69,12 +74,18 @@ class Binding {
 
   Result<> compare_blobs(const void* value, RowView base, RowChange& change) const;
 
+  void compare_carried_leaves(const void* value, RowView base, RowChange& change) const;
+
+  const ComponentType* layout_;
+  const MessageTable* table_;
   std::size_t member_count_;
   /// Both are indexed like the row.
   std::vector<ColumnBinding> columns_;
   std::vector<BlobBinding> blobs_;
   /// The leaves that the struct has and the row lacks, placed within the whole struct.
   std::vector<FieldTable> unshared_;
+  std::vector<std::uint32_t> carried_columns_;
+  std::vector<std::uint32_t> carried_blobs_;
 };
 
 }  // namespace mayfly::detail

@@ -97,6 +97,10 @@ void reset_field(const FieldTable& field, void* message) {
   }
 }
 
+Result<> decode_keeping_unknown(const MessageTable& table, std::string_view bytes, void* message) {
+  return decode_fields(table.fields, bytes, 0, message, Unknown::Keep) ? Result<>() : decode(table, bytes, message);
+}
+
 Result<> decode(const MessageTable& table, std::string_view bytes, void* message) {
   if (decode_fields(table.fields, bytes, 0, message, Unknown::Drop)) return {};
   return Error{ErrorCode::Malformed, "the bytes are not a well-formed message with UTF-8 strings and at most " +

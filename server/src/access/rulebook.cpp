@@ -56,7 +56,8 @@ bool Rulebook::may_read(const Member& peer, std::uint32_t slot, std::uint32_t co
   if (rules != nullptr && rules->read) return passes(peer, *rules->read);
   // Access and Interest name what others may not see, and a key is often an account's name or address.
   const bool is_private = component == component_id<Access> || component == component_id<Interest> ||
-                          (component == component_id<Persistent> && !peer.is_worker() && shows_key(journal_, slot));
+                          (component == component_id<Persistent> && !peer.is_worker() && shows_key(journal_, slot) &&
+                           !ties_.has(journal_.replica().record(slot).id, peer.id()));
   if (!is_private) return true;
 
   Replica& replica = journal_.replica();

@@ -7,6 +7,7 @@
 
 #include "access/typed_rows.h"
 #include "peers/member.h"
+#include "peers/ties.h"
 #include "replica/journal.h"
 
 namespace mayfly::detail {
@@ -14,7 +15,7 @@ namespace mayfly::detail {
 /// Says what a peer may see and do, by the Access components as they are now. The server's own world may do anything.
 class Rulebook {
  public:
-  explicit Rulebook(Journal& journal) : journal_(journal), rows_(journal) {}
+  Rulebook(Journal& journal, const Ties& ties) : journal_(journal), ties_(ties), rows_(journal) {}
 
   [[nodiscard]] bool empty() const { return rows_.empty(); }
   /// Parses what this tick has touched. From then until the next touch, several threads may ask at once.
@@ -45,6 +46,7 @@ class Rulebook {
   const std::shared_ptr<const Access>& parse(std::uint32_t slot) const;
 
   Journal& journal_;
+  const Ties& ties_;
   TypedRows<Access> rows_;
   /// By slot.
   mutable std::vector<Parsed> parsed_;

@@ -194,8 +194,7 @@ void Doorway::welcome(Guest& guest, const wire::Hello& hello) {
   attendance_.enrol(guest.id, stream, guest.badge->place);
   guest.badge.reset();
   if (identity->name.empty())
-    identity->name =
-        "client-" + std::to_string(has_random_guest_names_ ? random_number() : static_cast<std::uint64_t>(guest.id));
+    identity->name = guest_name(has_random_guest_names_ ? random_number() : static_cast<std::uint64_t>(guest.id));
   identity = with_own_attribute(std::move(*identity));
   guest.can_resume = hello.can_resume() && options_.resume_grace > Duration::zero() &&
                      !identity->has(worker_attribute) && !guest.inspects;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "mayfly/players.h"
+
 namespace mayfly::detail {
 
 Result<std::optional<Entity>> PlayerRestorer::run(const std::function<Entity()>& spawn) {
@@ -36,6 +38,7 @@ void PlayerRestorer::look_up(std::uint32_t slot) {
 
   LookUp& look_up = look_ups_[entity];
   if (std::exchange(look_up.key, key) == key) return;
+  world_.remove<Restored>(entity);
   if (const auto earlier = std::exchange(look_up.found, std::nullopt); earlier && earlier->values)
     host_.change_id(id, journal_.take_ids(1));
   if (key.empty()) return;
@@ -50,6 +53,7 @@ void PlayerRestorer::look_up(std::uint32_t slot) {
     // It left in this tick, and an id cannot come back within one.
     must_wait_ = true;
   }
+  if (const Entity saved = world_.entity_with({look_up.found->id})) world_.add(entity, Restored{saved});
 }
 
 Entity PlayerRestorer::restore(Entity entity, LookUp& look_up) {

@@ -62,7 +62,8 @@ void SavedEntities::note_departure(const std::string& key, std::uint32_t slot) {
   if (!is_unloaded) return;
   EntityTemplate& values = departure.unloaded.emplace();
   for (const RowRef row : replica.record(slot).rows)
-    values.components[replica.type(row).id] = encode_row(replica.type(row), replica.view(row));
+    values.components[replica.type(row).id] =
+        encode_row(replica.type(row), replica.view(row)) + projection_.unknown_fields(row);
 }
 
 }  // namespace mayfly::detail

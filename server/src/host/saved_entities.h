@@ -10,6 +10,7 @@
 
 #include "access/key_index.h"
 #include "peers/archive.h"
+#include "reactive/projection.h"
 
 namespace mayfly::detail {
 
@@ -23,8 +24,10 @@ class SavedEntities {
     std::optional<EntityTemplate> values;
   };
 
-  explicit SavedEntities(Journal& journal)
-      : journal_(journal), index_(journal, std::bind_front(&SavedEntities::note_departure, this)) {}
+  SavedEntities(Journal& journal, const Projection& projection)
+      : journal_(journal),
+        projection_(projection),
+        index_(journal, std::bind_front(&SavedEntities::note_departure, this)) {}
 
   [[nodiscard]] KeyIndex& index() { return index_; }
   /// Null unless there is a store.
@@ -52,6 +55,7 @@ class SavedEntities {
   Result<std::optional<Archive::Saved>> find_stored(const std::string& key);
 
   Journal& journal_;
+  const Projection& projection_;
   KeyIndex index_;
   std::uint64_t tick_ = 0;
   std::map<KeyAndId, Departure> departures_;

@@ -14,6 +14,28 @@ constexpr std::uint32_t max_reserved_at_once = 1'000'000;
 constexpr std::size_t max_reserved_ranges = 65'536;
 constexpr std::size_t max_query_bytes = std::size_t{4} << 20U;
 
+/// 0 for a new entity with no reserved id, and for a command that changes none.
+std::uint64_t entity_changed_by(const wire::Request& request) {
+  const auto payload = [&request]<class C>(C /*command*/) {
+    return mayfly::decode<typename C::Request>(request.payload()).value();
+  };
+  switch (request.command()) {
+    case Reflect<CreateEntity>::command_id:
+      return payload(CreateEntity{}).id.value;
+    case Reflect<DeleteEntity>::command_id:
+    case Reflect<UnloadEntity>::command_id:
+      return payload(DeleteEntity{}).value;
+    case Reflect<AddComponents>::command_id:
+      return payload(AddComponents{}).entity.value;
+    case Reflect<RemoveComponents>::command_id:
+      return payload(RemoveComponents{}).entity.value;
+    case Reflect<AssignAuthority>::command_id:
+      return payload(AssignAuthority{}).entity.value;
+    default:
+      return 0;
+  }
+}
+
 }  // namespace
 
 std::optional<Router::Reply> WorldCommands::execute(Member& caller, const wire::Request& request, std::uint64_t route,
@@ -23,6 +45,36 @@ std::optional<Router::Reply> WorldCommands::execute(Member& caller, const wire::
   }
   now_ = now;
   const Journal::Stamp before = journal_.stamp();
+  Router::Reply reply = run(caller, request);
+  if (journal_.stamp() != before) caller.show_changes_since(before);
+  return reply;
+}
+
+std::optional<Router::Reply> WorldCommands::try_out(const Member& caller, const wire::Request& request,
+                                                    Router::Trial& earlier) {
+  const std::uint64_t entity = entity_changed_by(request);
+  const auto is = [&request]<class... C>(C... /*commands*/) {
+    return (... || (request.command() == Reflect<C>::command_id));
+  };
+  if (is(LoadEntity{}, QueryEntities{}, ReserveIds{})) return std::nullopt;
+  if (earlier.removed.contains(entity)) return Router::Reply{CommandStatus::NotFound, "there is no such entity"};
+
+  // Whether a second change to an entity works depends on the first, which has not been made.
+  if (entity == 0 || !earlier.changed.contains(entity)) {
+    is_trial_ = true;
+    Router::Reply reply = run(caller, request);
+    is_trial_ = false;
+    if (reply.status != CommandStatus::Success) return reply;
+  }
+  if (entity != 0) (is(DeleteEntity{}, UnloadEntity{}) ? earlier.removed : earlier.changed).insert(entity);
+  return std::nullopt;
+}
+
+void WorldCommands::begin_tick() {
+  for (const PeerId peer : std::exchange(just_loaded_, {})) interests_.load_ended(peer);
+}
+
+Router::Reply WorldCommands::run(const Member& caller, const wire::Request& request) {
   Router::Reply reply{CommandStatus::NotFound, "there is no such world command"};
   const auto execute_if = [&]<class C>(C command) {
     if (request.command() != Reflect<C>::command_id) return;
@@ -33,7 +85,6 @@ std::optional<Router::Reply> WorldCommands::execute(Member& caller, const wire::
   std::apply([&](auto... commands) { (execute_if(commands), ...); },
              std::tuple<CreateEntity, DeleteEntity, ReserveIds, QueryEntities, AddComponents, RemoveComponents,
                         AssignAuthority, UnloadEntity>{});
-  if (journal_.stamp() != before) caller.show_changes_since(before);
   return reply;
 }
 
@@ -46,6 +97,7 @@ auto WorldCommands::handle(const Member& caller, CreateEntity /*command*/, const
 
   std::uint64_t id = request.id.value;
   if (id == 0) {
+    if (is_trial_) return EntityId{};
     id = journal_.take_ids(1);
   } else {
     auto& ranges = reserved_[caller.id()];
@@ -54,6 +106,7 @@ auto WorldCommands::handle(const Member& caller, CreateEntity /*command*/, const
       return tl::unexpected(
           Failure{CommandStatus::PermissionDenied, "the caller has not reserved that id, or has used it"});
     }
+    if (is_trial_) return EntityId{};
     if (range->second < id) ranges[id] = range->second;
     range->second = id + 1;
     if (range->second == range->first) ranges.erase(range);
@@ -66,7 +119,7 @@ auto WorldCommands::handle(const Member& caller, CreateEntity /*command*/, const
 auto WorldCommands::handle(const Member& caller, DeleteEntity /*command*/, const EntityId& deleted)
     -> Answer<Accepted> {
   return find_entity(caller, deleted).map([&](std::uint32_t /*slot*/) {
-    host_.delete_entity(deleted.value);
+    if (!is_trial_) host_.delete_entity(deleted.value);
     return Accepted{};
   });
 }
@@ -128,7 +181,7 @@ auto WorldCommands::handle(const Member& caller, AddComponents /*command*/, cons
   if (!slot) return tl::unexpected(slot.error());
   Answer<WorldHost::NewRows> rows = decode_for(caller, request.added);
   if (!rows) return tl::unexpected(rows.error());
-  for (const auto& [type, values] : *rows) {
+  for (const auto& [type, values, bytes] : *rows) {
     // First, so that the answer is the same whether or not a hidden component is there.
     if (!rulebook_.may_read(caller, *slot, type->id)) {
       return tl::unexpected(
@@ -138,13 +191,14 @@ auto WorldCommands::handle(const Member& caller, AddComponents /*command*/, cons
       return tl::unexpected(Failure{CommandStatus::ApplicationError, "the entity has " + type->name + " already"});
     }
   }
-  host_.add_rows(request.entity.value, std::move(*rows));
+  if (!is_trial_) host_.add_rows(request.entity.value, std::move(*rows));
   return Accepted{};
 }
 
 auto WorldCommands::handle(const Member& caller, RemoveComponents /*command*/, const RemoveComponentsRequest& request)
     -> Answer<Accepted> {
   return find_rows(caller, request.entity, request.components).map([&](const std::vector<RowRef>& rows) {
+    if (is_trial_) return Accepted{};
     for (const RowRef row : rows) host_.remove_row(row);
     return Accepted{};
   });
@@ -161,6 +215,7 @@ auto WorldCommands::handle(const Member& caller, AssignAuthority /*command*/, co
     return tl::unexpected(
         Failure{CommandStatus::PermissionDenied, "that client is not eligible to write all of these"});
   }
+  if (is_trial_) return Accepted{};
   for (const RowRef row : *rows) std::ignore = allotment_.assign(row, (*next)->id(), now_);
   return Accepted{};
 }
@@ -168,7 +223,7 @@ auto WorldCommands::handle(const Member& caller, AssignAuthority /*command*/, co
 auto WorldCommands::handle(const Member& caller, UnloadEntity /*command*/, const EntityId& unloaded)
     -> Answer<Accepted> {
   if (const Answer<std::uint32_t> slot = find_entity(caller, unloaded); !slot) return tl::unexpected(slot.error());
-  const Result<> done = host_.unload_entity(unloaded.value);
+  const Result<> done = is_trial_ ? host_.check_unloading(unloaded.value) : host_.unload_entity(unloaded.value);
   if (!done) return tl::unexpected(Failure{CommandStatus::ApplicationError, done.error().message});
   return Accepted{};
 }
@@ -201,11 +256,13 @@ void WorldCommands::note_end(std::uint64_t route, CommandStatus status) {
   if (!load) return;
   // The queries of an entity that failed to load have still not come, if this game has any.
   const bool has_failed = status != CommandStatus::Success && status != CommandStatus::NotFound;
-  interests_.load_ended(load.mapped().peer, has_failed && (load.mapped().has_interest || !interests_.empty()));
+  const auto [peer, has_interest] = load.mapped();
+  if (interests_.load_ended(peer) && has_failed && (has_interest || !interests_.empty())) interests_.filter(peer);
 }
 
 // So that a game can be run and tested with none.
 Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request, const Member& tie) {
+  if (tie.id() != PeerId::Server) interests_.load_started(just_loaded_.emplace_back(tie.id()));
   saved_.index().update();
   std::optional<SavedEntities::Found> found = saved_.find(request.key).value();
   std::uint64_t id = found ? found->id : 0;
@@ -216,7 +273,7 @@ Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request
   if (id == 0 && !request.otherwise)
     return {CommandStatus::NotFound, "no entity has that key, and the server has no store"};
   if (id == 0) id = host_.create_entity(*request.otherwise, 0).value();
-  if (tie.id() != PeerId::Server) host_.tie(id, tie.connection());
+  if (tie.id() != PeerId::Server) host_.add_tie(id, tie.id());
   return {CommandStatus::Success, mayfly::encode(EntityId{id}).value()};
 }
 

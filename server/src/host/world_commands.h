@@ -31,6 +31,9 @@ class WorldCommands {
   /// The caller is allowed the command, and the payload is well formed.
   std::optional<Router::Reply> execute(Member& caller, const wire::Request& request, std::uint64_t route,
                                        TimePoint now);
+  /// How execute() would fail, with nothing changed. `earlier` has the requests before it in its frame that would not.
+  std::optional<Router::Reply> try_out(const Member& caller, const wire::Request& request, Router::Trial& earlier);
+  void begin_tick();
   /// For a request that execute() gave no reply to.
   void note_end(std::uint64_t route, CommandStatus status);
   void forget(PeerId peer) { reserved_.erase(peer); }
@@ -48,6 +51,7 @@ class WorldCommands {
   template <class Response>
   using Answer = tl::expected<Response, Failure>;
 
+  Router::Reply run(const Member& caller, const wire::Request& request);
   Answer<EntityId> handle(const Member& caller, CreateEntity command, const CreateEntityRequest& request);
   Answer<Accepted> handle(const Member& caller, DeleteEntity command, const EntityId& deleted);
   Answer<ReserveIdsResponse> handle(const Member& caller, ReserveIds command, const ReserveIdsRequest& request);
@@ -78,6 +82,10 @@ class WorldCommands {
   Interests& interests_;
   const Limits& limits_;
   TimePoint now_;
+  /// While it is set, handlers stop before they change anything.
+  bool is_trial_ = false;
+  /// The clients of tied loads that were answered at once. Game code sees those answers only in the next tick.
+  std::vector<PeerId> just_loaded_;
   /// By route.
   std::map<std::uint64_t, TiedLoad> tied_loads_;
   /// Each peer's unused ids, as ranges: the first by one past the last.

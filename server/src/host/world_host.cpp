@@ -61,7 +61,8 @@ Result<WorldHost::NewRows> WorldHost::decode(const EntityTemplate& entity) const
     const ComponentType* type = replica_.model().find_component(id);
     if (type == nullptr)
       return Error{ErrorCode::InvalidArgument, "the server's schema has no component " + std::to_string(id)};
-    RowChange& change = rows.emplace_back(type, RowChange{}).second;
+    RowChange& change = rows.emplace_back(NewRow{type}).change;
+    if (projection_.may_have_unknown_fields(type->index)) rows.back().bytes = bytes;
     if (!decode_row(*type, bytes, change.values))
       return Error{ErrorCode::Malformed, "the bytes of " + type->name + " are malformed"};
     change.columns.resize(type->columns.size());
@@ -85,24 +86,30 @@ void WorldHost::create_with(std::uint64_t entity, NewRows rows) {
 }
 
 void WorldHost::add_rows(std::uint64_t entity, NewRows rows) {
-  for (auto& [type, change] : rows) {
+  for (auto& [type, change, bytes] : rows) {
     const RowRef row = journal_.add_row(entity, type->index);
     journal_.write(row, change);
     [[maybe_unused]] const bool loaded = projection_.add_row(row);
     assert(loaded);
+    projection_.load_unknown_fields(row, bytes);
   }
 }
 
 void WorldHost::delete_entity(std::uint64_t entity) { remove_entity(entity, RemovalReason::Deleted); }
 
 Result<> WorldHost::unload_entity(std::uint64_t entity) {
+  Result<> allowed = check_unloading(entity);
+  if (allowed) remove_entity(entity, RemovalReason::Unloaded);
+  return allowed;
+}
+
+Result<> WorldHost::check_unloading(std::uint64_t entity) {
   if (archive() == nullptr) return Error{ErrorCode::InvalidArgument, "the server has no store to unload to"};
   if (key_of(entity).empty()) {
     return Error{
         ErrorCode::InvalidArgument,
         "entity " + std::to_string(entity) + " has no mayfly.Persistent with a key, so it could not be loaded again"};
   }
-  remove_entity(entity, RemovalReason::Unloaded);
   return {};
 }
 
@@ -124,6 +131,10 @@ void WorldHost::remove_entity(std::uint64_t entity, RemovalReason reason) {
     });
     return;
   }
+  for (const PeerId peer : ties_.peers_of(entity)) {
+    // Or one that came and went within a tick would never have filtered its client.
+    if (roster_.contains(peer) && replica_.find(entity, component_id<Interest>)) interests_.filter(peer);
+  }
   const std::vector<RowRef>& rows = replica_.rows_of(entity);
   for (const RowRef row : rows) {
     keep_last_value(row);
@@ -131,7 +142,7 @@ void WorldHost::remove_entity(std::uint64_t entity, RemovalReason reason) {
   }
   projection_.remove_entity(entity, rows, reason);
   journal_.delete_entity(entity, reason == RemovalReason::Unloaded);
-  ties_.set(entity, PeerId::Server);
+  ties_.remove_all(entity);
 }
 
 RowRef WorldHost::add_row(std::uint64_t entity, std::uint32_t table) {
@@ -172,9 +183,19 @@ void WorldHost::tie(std::uint64_t entity, Entity connection) {
 }
 
 void WorldHost::set_tie(std::uint64_t entity, PeerId peer) {
-  ties_.set(entity, peer);
+  ties_.remove_all(entity);
+  add_tie(entity, peer);
+}
+
+void WorldHost::add_tie(std::uint64_t entity, PeerId peer) {
+  if (peer != PeerId::Server) ties_.add(entity, peer);
   journal_.touch(replica_.entities().at(entity));
-  if (peer == departed_peer) departed_.insert(peer);
+  if (peer == departed_peer) departed_.try_emplace(peer);
+}
+
+bool WorldHost::is_logging_out(const std::string& name) {
+  return std::ranges::any_of(departed_,
+                             [&](const auto& client) { return client.second == name && has_keyed_tie(client.first); });
 }
 
 bool WorldHost::has_keyed_tie(PeerId client) {
@@ -183,23 +204,29 @@ bool WorldHost::has_keyed_tie(PeerId client) {
 }
 
 std::optional<Entity> WorldHost::spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) {
+  Member& client = *roster_.at(peers_.at(connection));
+  if (awaiting_player_.erase(client.id()) != 0) interests_.load_ended(client.id());
   PlayerRestorer restorer(world_, *this, journal_, saved_);
   restorer_ = &restorer;
   Result<std::optional<Entity>> player;
   run_then([&] { player = restorer.run(spawn); }, [this] { restorer_ = nullptr; });
+  if (player && !*player) {
+    awaiting_player_.insert(client.id());
+    interests_.load_started(client.id());
+  }
   if (player) return *player;
 
-  Member& client = *roster_.at(peers_.at(connection));
   logger_.error("the character of {} was not loaded: {}", printable(client.identity()->name), player.error().message);
   client.kick("the server could not load your character");
   // Its last tick must not show it the world for want of its character's queries.
-  interests_.set(client.id(), {}, 0);
+  interests_.filter(client.id());
   return Entity{};
 }
 
 void WorldHost::client_left(const Member& client) {
   peers_.erase(client.connection());
-  departed_.insert(client.id());
+  awaiting_player_.erase(client.id());
+  departed_[client.id()] = client.identity()->name;
 }
 
 void WorldHost::flush(TimePoint now) {
@@ -224,21 +251,26 @@ void WorldHost::flush(TimePoint now) {
 }
 
 void WorldHost::remove_tied_entities() {
-  std::erase_if(departed_, [this](PeerId peer) {
-    if (router_.awaits_worker(peer)) return false;
-    for (const std::uint64_t entity : ties_.entities_of(peer)) {
-      if (!replica_.find(entity, component_id<Persistent>)) {
-        remove_entity(entity, RemovalReason::Deleted);
-      } else if (key_of(entity).empty()) {
-        // Nothing could load it again, so it stays.
-        set_tie(entity, PeerId::Server);
-      } else {
-        remove_entity(entity, RemovalReason::Unloaded);
-      }
-    }
+  std::erase_if(departed_, [this](const auto& client) {
+    if (router_.awaits_worker(client.first)) return false;
+    for (const std::uint64_t entity : ties_.entities_of(client.first)) end_tie(entity, client.first, client.second);
     return true;
   });
   end_requests_to_dropped_rows();
+}
+
+void WorldHost::end_tie(std::uint64_t entity, PeerId peer, const std::string& name) {
+  ties_.remove(entity, peer);
+  journal_.touch(replica_.entities().at(entity));
+  if (ties_.is_tied(entity)) return;
+  if (!replica_.find(entity, component_id<Persistent>)) return remove_entity(entity, RemovalReason::Deleted);
+  const std::string key = key_of(entity);
+  // Nothing could load it again, so it stays.
+  if (key.empty()) return;
+  // Nobody will have this name again, and memory would grow with every guest.
+  const bool is_guests = archive() == nullptr && name == guest_name(static_cast<std::uint64_t>(peer)) &&
+                         key.find(name) != std::string::npos;
+  remove_entity(entity, is_guests ? RemovalReason::Deleted : RemovalReason::Unloaded);
 }
 
 std::optional<PeerId> WorldHost::peer_of(Entity connection) const {

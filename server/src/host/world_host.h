@@ -51,6 +51,7 @@ class WorldHost final : public Host {
   Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) override;
   void delete_entity(std::uint64_t entity) override;
   Result<> unload_entity(std::uint64_t entity) override;
+  [[nodiscard]] Result<> check_unloading(std::uint64_t entity);
   RowRef add_row(std::uint64_t entity, std::uint32_t table) override;
   void row_added(RowRef row) override;
   void remove_row(RowRef row) override;
@@ -64,7 +65,13 @@ class WorldHost final : public Host {
   }
 
   // These make components from their bytes, in the replica and in the world.
-  using NewRows = std::vector<std::pair<const ComponentType*, RowChange>>;
+  struct NewRow {
+    const ComponentType* type;
+    RowChange change{};
+    /// Empty unless its struct can hold fields that the row cannot.
+    std::string bytes{};
+  };
+  using NewRows = std::vector<NewRow>;
   [[nodiscard]] Result<NewRows> decode(const EntityTemplate& entity) const;
   /// For values that were checked when they were saved. It leaves out the components that the schema lacks.
   [[nodiscard]] NewRows decode_saved(EntityTemplate entity) const;
@@ -74,6 +81,7 @@ class WorldHost final : public Host {
   // These are for an entity that was spawned in this frame. Its handle, ties, local components and assignments carry
   // over.
   void change_id(std::uint64_t entity, std::uint64_t id);
+  /// Its own Access and Interest stay, and so does a component with an assignment that `saved` lacks.
   void replace_values(std::uint64_t entity, EntityTemplate saved);
   /// The handle does not: the entity vanishes, as if `other` had been meant all along.
   void merge(std::uint64_t entity, std::uint64_t other);
@@ -82,8 +90,13 @@ class WorldHost final : public Host {
   [[nodiscard]] std::string key_of(std::uint64_t entity);
   /// Null unless there is a store.
   [[nodiscard]] Archive* archive() const { return saved_.archive(); }
-  [[nodiscard]] bool is_tied(std::uint64_t entity) const { return ties_.peer_of(entity).has_value(); }
+  [[nodiscard]] bool is_tied(std::uint64_t entity) const { return ties_.is_tied(entity); }
+  /// Unlike tie(), it leaves the entity's other ties.
+  void add_tie(std::uint64_t entity, PeerId peer);
   [[nodiscard]] bool has_keyed_tie(PeerId client);
+  /// Whether a client of this name has left, and a keyed entity of its own has yet to be unloaded.
+  [[nodiscard]] bool is_logging_out(const std::string& name);
+  [[nodiscard]] const Projection& projection() const { return projection_; }
 
   /// None for a connection that has ended.
   [[nodiscard]] std::optional<PeerId> peer_of(Entity connection) const;
@@ -114,6 +127,7 @@ class WorldHost final : public Host {
   void remove_entity(std::uint64_t entity, RemovalReason reason);
   void remove_row_in_group(RowRef row);
   void set_tie(std::uint64_t entity, PeerId peer);
+  void end_tie(std::uint64_t entity, PeerId peer, const std::string& name);
   void end_requests_to_dropped_rows();
   void apply_assignments(TimePoint now);
 
@@ -133,8 +147,10 @@ class WorldHost final : public Host {
   spdlog::logger& logger_;
 
   std::unordered_map<Entity, PeerId> peers_;
-  /// Those that may still have tied entities.
-  std::set<PeerId> departed_;
+  /// Those that may still have tied entities, with their names.
+  std::map<PeerId, std::string> departed_;
+  /// Those whose PlayerSystem is to try again.
+  std::set<PeerId> awaiting_player_;
   std::map<RowRef, PeerId> assignments_;
   std::vector<RowRef> dropped_rows_;
   /// Set while a PlayerSystem's function runs.

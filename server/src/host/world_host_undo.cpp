@@ -1,6 +1,8 @@
 // The part of WorldHost that takes back, or reshapes, what game code has done earlier in the frame.
 #include "host/world_host.h"
 
+#include "schema/row_codec.h"
+
 namespace mayfly::detail {
 
 void WorldHost::undo_creation_with_group(std::uint64_t entity) {
@@ -40,6 +42,14 @@ void WorldHost::change_id(std::uint64_t entity, std::uint64_t id) {
 }
 
 void WorldHost::replace_values(std::uint64_t entity, EntityTemplate saved) {
+  for (const RowRef row : replica_.rows_of(entity)) {
+    const ComponentType& type = replica_.type(row);
+    // Rules follow the present build and the player's present attributes. They are not progress.
+    const bool is_rule = type.id == component_id<Access> || type.id == component_id<Interest>;
+    if (!is_rule && (saved.components.contains(type.id) || !assignments_.contains(row))) continue;
+    if (projection_.state_of(row) != nullptr) store(row);
+    saved.components[type.id] = encode_row(type, replica_.view(row));
+  }
   const std::map<std::uint32_t, PeerId> assignments = retract_rows(entity);
   add_rows(entity, decode_saved(std::move(saved)));
   assign_all(entity, assignments);
@@ -48,8 +58,8 @@ void WorldHost::replace_values(std::uint64_t entity, EntityTemplate saved) {
 void WorldHost::merge(std::uint64_t entity, std::uint64_t other) {
   assign_all(other, retract_rows(entity));
   projection_.registry().move_components(projection_.entity_with(entity), projection_.entity_with(other));
-  if (const std::optional<PeerId> peer = ties_.peer_of(entity)) set_tie(other, *peer);
-  ties_.set(entity, PeerId::Server);
+  for (const PeerId peer : ties_.peers_of(entity)) add_tie(other, peer);
+  ties_.remove_all(entity);
   redirect(entity, other);
   retract_entity(replica_.entities().at(entity));
 }

@@ -28,12 +28,31 @@ void Intake::apply(Session& client, const wire::PeerFrame& frame, TimePoint now)
   }
   apply_answers(client, frame);
   for (const wire::Release& release : frame.releases()) authorities_.release(client.id(), release);
+  apply_requests(client, frame, now);
+}
+
+void Intake::apply_requests(Session& client, const wire::PeerFrame& frame, TimePoint now) {
   for (const wire::Request& request : frame.requests()) {
-    if (request.timeout_ms() != 0 && failed_groups_.contains(request.group())) {
+    if (const auto failed = failed_requests_.extract(&request)) {
+      router_.refuse(client, request, failed.mapped());
+    } else if (failed_groups_.contains(request.group())) {
       router_.refuse(client, request, {CommandStatus::PermissionDenied, "the server refused the request's group"});
     } else {
       router_.submit(client, request, now);
     }
+  }
+}
+
+void Intake::judge_requests(const Session& client, const wire::PeerFrame& frame) {
+  if (std::ranges::all_of(frame.requests(), [](const wire::Request& request) { return request.group() == 0; })) return;
+  Router::Trial earlier;
+  for (const wire::Request& request : frame.requests()) {
+    if (failed_groups_.contains(request.group())) continue;
+    std::optional<Router::Reply> refusal = router_.foresee(client, request, try_out_, earlier);
+    if (!refusal || request.group() == 0) continue;
+    fail_group(request.group(), refusal->status == CommandStatus::Timeout ? CommandStatus::AuthorityLost
+                                                                          : CommandStatus::PermissionDenied);
+    failed_requests_[&request] = std::move(*refusal);
   }
 }
 
@@ -55,9 +74,6 @@ void Intake::judge(const Session& client, const wire::PeerFrame& frame, TimePoin
   auto judged = writes_.begin();
   for (const wire::Write& write : frame.writes()) judge_write(client, write, *judged++, now);
   for (const std::uint32_t group : frame.failed_groups()) fail_group(group, CommandStatus::InternalError);
-  for (const wire::Request& request : frame.requests()) {
-    if (request.timeout_ms() == 0) fail_group(request.group(), CommandStatus::AuthorityLost);
-  }
   for (const wire::Emission& emission : frame.emissions()) {
     if (!held_row(client.id(), emission)) fail_group(emission.group(), CommandStatus::AuthorityLost);
   }
@@ -67,6 +83,7 @@ void Intake::judge(const Session& client, const wire::PeerFrame& frame, TimePoin
         router_.awaited_from(client.id(), answer.id()) != nullptr && answered.insert(answer.id()).second;
     if (!counts) fail_group(answer.group(), CommandStatus::AuthorityLost);
   }
+  judge_requests(client, frame);
 }
 
 void Intake::judge_write(const Session& client, const wire::Write& write, JudgedWrite& judged, TimePoint now) {

@@ -19,14 +19,15 @@ namespace mayfly::detail {
 class Intake {
  public:
   Intake(Journal& journal, Authorities& authorities, Router& router, EventLog& events, Validators& validators,
-         const Limits& limits, spdlog::logger& logger)
+         const Limits& limits, spdlog::logger& logger, Router::WorldCommandTrial try_out)
       : journal_(journal),
         authorities_(authorities),
         router_(router),
         events_(events),
         validators_(validators),
         limits_(limits),
-        logger_(logger) {}
+        logger_(logger),
+        try_out_(std::move(try_out)) {}
 
   /// `frame` is well formed.
   void apply(Session& client, const wire::PeerFrame& frame, TimePoint now);
@@ -48,6 +49,8 @@ class Intake {
 
   void judge(const Session& client, const wire::PeerFrame& frame, TimePoint now);
   void judge_write(const Session& client, const wire::Write& write, JudgedWrite& judged, TimePoint now);
+  void judge_requests(const Session& client, const wire::PeerFrame& frame);
+  void apply_requests(Session& client, const wire::PeerFrame& frame, TimePoint now);
   void apply_writes(Session& client, const wire::PeerFrame& frame);
   void apply_answers(const Session& client, const wire::PeerFrame& frame);
   [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, const wire::Emission& emission) const;
@@ -66,6 +69,7 @@ class Intake {
   Validators& validators_;
   const Limits& limits_;
   spdlog::logger& logger_;
+  Router::WorldCommandTrial try_out_;
   LogAllowance complaints_;
   Monitor* monitor_ = nullptr;
 
@@ -73,6 +77,8 @@ class Intake {
   std::vector<JudgedWrite> writes_;
   /// With the status that the group's answers turn into.
   std::map<std::uint32_t, CommandStatus> failed_groups_;
+  /// The requests that have made their groups fail.
+  std::map<const wire::Request*, Router::Reply> failed_requests_;
   std::vector<RowRef> written_rows_;
 };
 

@@ -28,6 +28,10 @@ void Interests::set(PeerId peer, std::vector<InterestQuery> queries, std::uint64
   std::vector<AnchoredQuery>& own = set_by_server_[peer];
   own.clear();
   for (InterestQuery& query : queries) own.push_back({std::make_shared<InterestQuery>(std::move(query)), anchor});
+  filter(peer);
+}
+
+void Interests::filter(PeerId peer) {
   filtered_.insert(peer);
   changed_.insert(peer);
 }
@@ -45,10 +49,9 @@ void Interests::load_started(PeerId peer) {
   changed_.insert(peer);
 }
 
-void Interests::load_ended(PeerId peer, bool keeps_filter) {
-  if (loading_.extract(peer).empty()) return;
-  if (keeps_filter) filtered_.insert(peer);
+bool Interests::load_ended(PeerId peer) {
   changed_.insert(peer);
+  return !loading_.extract(peer).empty();
 }
 
 void Interests::forget(PeerId peer) {
@@ -67,18 +70,16 @@ PeerInterest Interests::interest_of(PeerId peer) {
   PeerInterest interest{.queries = given_to(peer), .awaits_load = loading_.contains(peer)};
   for (auto next = slots_by_peer_.lower_bound({peer, 0}); next != slots_by_peer_.end() && next->first == peer; ++next) {
     const std::shared_ptr<const Source>& source = sources_.at(next->second);
-    interest.is_filtered = true;
+    filtered_.insert(peer);
     for (auto use = source->uses.lower_bound({peer, 0}); use != source->uses.end() && use->first == peer; ++use)
       interest.queries.push_back({{source, &source->interest.queries[use->second]}, source->entity});
   }
-  if (!interest.queries.empty()) filtered_.insert(peer);
-  interest.is_filtered = interest.is_filtered || filtered_.contains(peer);
+  interest.is_filtered = filtered_.contains(peer);
   return interest;
 }
 
 std::vector<PeerId> Interests::Source::peers() const {
-  std::vector<PeerId> all;
-  if (tied_to) all.push_back(*tied_to);
+  std::vector<PeerId> all = tied_to;
   for (const auto& [peer, query] : uses) all.push_back(peer);
   return all;
 }
@@ -88,11 +89,11 @@ std::shared_ptr<const Interests::Source> Interests::read(std::uint32_t slot) con
   std::optional<Interest> interest = replica.record(slot).detached ? std::nullopt : rows_.read(slot);
   if (!interest) return nullptr;
   const EntityRecord& record = replica.record(slot);
-  Source source{record.id, std::move(*interest), {}, ties_.peer_of(record.id)};
+  Source source{record.id, std::move(*interest), {}, ties_.peers_of(record.id)};
   for (std::size_t index = 0; index < source.interest.queries.size(); ++index) {
     const std::uint32_t component = source.interest.queries[index].for_writer_of;
-    if (component == 0 && source.tied_to) {
-      source.uses.emplace(*source.tied_to, index);
+    if (component == 0 && !source.tied_to.empty()) {
+      for (const PeerId peer : source.tied_to) source.uses.emplace(peer, index);
       continue;
     }
     for (const RowRef row : record.rows) {

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <vector>
 
@@ -42,14 +41,16 @@ class Interests {
   void set(PeerId peer, std::vector<InterestQuery> queries, std::uint64_t anchor);
   /// For the queries from set(), when an entity gets another id.
   void move_anchors(std::uint64_t from, std::uint64_t to);
+  /// The peer sees only by its queries from now on.
+  void filter(PeerId peer);
   void load_started(PeerId peer);
-  /// With `keeps_filter`, the peer sees only by its queries from now on.
-  void load_ended(PeerId peer, bool keeps_filter);
+  /// False if the peer has left.
+  bool load_ended(PeerId peer);
   void forget(PeerId peer);
 
   /// The peers whose interest may have changed since the last call. Some may have left.
   [[nodiscard]] std::set<PeerId> take_changes() { return std::exchange(changed_, {}); }
-  /// Also notes that the peer has had queries, if it has any.
+  /// A peer that has a query, or is tied to an entity with Interest, stays filtered from then on.
   [[nodiscard]] PeerInterest interest_of(PeerId peer);
   /// Those from set().
   [[nodiscard]] std::vector<AnchoredQuery> given_to(PeerId peer) const;
@@ -60,7 +61,7 @@ class Interests {
     Interest interest;
     /// Each client with the index of a query that applies to it.
     std::set<std::pair<PeerId, std::size_t>> uses;
-    std::optional<PeerId> tied_to;
+    std::vector<PeerId> tied_to;
 
     [[nodiscard]] std::vector<PeerId> peers() const;
 
@@ -76,7 +77,7 @@ class Interests {
   std::map<std::uint32_t, std::shared_ptr<const Source>> sources_;
   std::set<std::pair<PeerId, std::uint32_t>> slots_by_peer_;
   std::map<PeerId, std::vector<AnchoredQuery>> set_by_server_;
-  /// Those that have had a query, which never see everything again.
+  /// These never see everything again.
   std::set<PeerId> filtered_;
   std::multiset<PeerId> loading_;
   std::set<PeerId> changed_;

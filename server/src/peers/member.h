@@ -14,6 +14,9 @@
 
 namespace mayfly::detail {
 
+/// For a client that neither a token nor the authenticator has named.
+inline std::string guest_name(std::uint64_t number) { return "client-" + std::to_string(number); }
+
 /// A peer as the server sees it: a client, or the server's own world.
 class Member {
  public:

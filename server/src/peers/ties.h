@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -11,12 +10,16 @@
 
 namespace mayfly::detail {
 
-/// Which entities are to leave the world with which client. Whoever changes a tie touches its entity.
+/// Which entities are to leave the world with which client; with the last of them, if it is tied to several.
+/// Whoever changes a tie touches its entity.
 class Ties {
  public:
-  [[nodiscard]] std::optional<PeerId> peer_of(std::uint64_t entity) const {
+  [[nodiscard]] bool has(std::uint64_t entity, PeerId peer) const { return by_peer_.contains({peer, entity}); }
+  [[nodiscard]] bool is_tied(std::uint64_t entity) const { return peers_.contains(entity); }
+
+  [[nodiscard]] std::vector<PeerId> peers_of(std::uint64_t entity) const {
     const auto found = peers_.find(entity);
-    return found != peers_.end() ? std::optional(found->second) : std::nullopt;
+    return found != peers_.end() ? found->second : std::vector<PeerId>{};
   }
 
   [[nodiscard]] std::vector<std::uint64_t> entities_of(PeerId peer) const {
@@ -26,16 +29,22 @@ class Ties {
     return entities;
   }
 
-  /// The server's own id unties it.
-  void set(std::uint64_t entity, PeerId peer) {
-    if (const auto old = peers_.extract(entity)) by_peer_.erase({old.mapped(), entity});
-    if (peer == PeerId::Server) return;
-    peers_[entity] = peer;
-    by_peer_.emplace(peer, entity);
+  void add(std::uint64_t entity, PeerId peer) {
+    if (by_peer_.emplace(peer, entity).second) peers_[entity].push_back(peer);
+  }
+
+  void remove(std::uint64_t entity, PeerId peer) {
+    by_peer_.erase({peer, entity});
+    std::erase(peers_[entity], peer);
+    if (peers_[entity].empty()) peers_.erase(entity);
+  }
+
+  void remove_all(std::uint64_t entity) {
+    for (const PeerId peer : peers_of(entity)) remove(entity, peer);
   }
 
  private:
-  std::unordered_map<std::uint64_t, PeerId> peers_;
+  std::unordered_map<std::uint64_t, std::vector<PeerId>> peers_;
   std::set<std::pair<PeerId, std::uint64_t>> by_peer_;
 };
 

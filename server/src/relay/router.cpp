@@ -36,6 +36,15 @@ void Router::submit(Member& caller, const wire::Request& request, TimePoint now)
   reply ? reply_at_once(caller, request, *reply) : open(caller, request, *type, row, now);
 }
 
+auto Router::foresee(const Member& caller, const wire::Request& request, const WorldCommandTrial& try_out,
+                     Trial& earlier) -> std::optional<Reply> {
+  const CommandType* type = replica_.model().find_command(request.component(), request.command());
+  std::optional<Reply> reply = refusal(caller, request, type, replica_.find(request.entity(), request.component()));
+  if (is_world_command(request)) return reply ? reply : try_out(caller, request, earlier);
+  if (earlier.removed.contains(request.entity())) return Reply{CommandStatus::NotFound, "there is no such entity"};
+  return earlier.changed.contains(request.entity()) ? std::nullopt : reply;
+}
+
 void Router::refuse(Member& caller, const wire::Request& request, const Reply& reply) {
   witness_->called(caller.id(), request);
   reply_at_once(caller, request, reply);

@@ -35,6 +35,14 @@ class Router {
   /// Is told when a request that the handler above has held ends, in whatever way.
   using WorldCommandEnded = std::function<void(std::uint64_t route, CommandStatus status)>;
 
+  /// The entities that a frame's world commands would have changed or removed so far.
+  struct Trial {
+    std::set<std::uint64_t> changed;
+    std::set<std::uint64_t> removed;
+  };
+  using WorldCommandTrial =
+      std::function<std::optional<Reply>(const Member& caller, const wire::Request& request, Trial& earlier)>;
+
   /// Hears of every request, and of how it ends, under its caller's id.
   class Witness {
    public:
@@ -66,6 +74,9 @@ class Router {
 
   /// A request with no time left is answered Timeout, and not started.
   void submit(Member& caller, const wire::Request& request, TimePoint now);
+  /// How submit() would refuse it at once. It leaves world commands to `try_out`.
+  [[nodiscard]] std::optional<Reply> foresee(const Member& caller, const wire::Request& request,
+                                             const WorldCommandTrial& try_out, Trial& earlier);
   /// In place of submit().
   void refuse(Member& caller, const wire::Request& request, const Reply& reply);
 

@@ -55,6 +55,43 @@ TEST_F(KeptDetail, Rule37_SoDoesAnEarlierClient) {
   EXPECT_TRUE(read<roomy_game::Hero>(bob) == bobs);
 }
 
+TEST_F(KeptDetail, Rule37_AnItemKeepsThemBetweenAListAndAPlainField) {
+  const auto swap_hand = [](auto& hero, std::size_t place) { std::swap(hero.hand, hero.pack[place]); };
+  for (const std::size_t place : {0, 1, 2}) {
+    start(plain_game::schema());
+    swap_hand(write<plain_game::Hero>(ann), place);
+    swap_hand(anns, place);
+    rig->tick();
+  }
+  start(roomy_game::schema());
+  ASSERT_TRUE(read<roomy_game::Hero>(ann) == anns);
+
+  Client& old = rig->add_client(plain_game::schema(), {.join_payload = "old"});
+  rig->tick(5);
+  world().assign_authority<roomy_game::Hero>(world().entity_with(ann), rig->connection_of(old));
+  rig->tick(5);
+  for (const std::size_t place : {0, 1, 2}) {
+    swap_hand(old.world().write<plain_game::Hero>(old.world().entity_with(ann)), place);
+    swap_hand(anns, place);
+    rig->tick(3);
+    EXPECT_TRUE(read<roomy_game::Hero>(ann) == anns) << place;
+  }
+}
+
+TEST_F(KeptDetail, Rule36_AGroupUndoesASwapOfItemsThatDifferOnlyInThem) {
+  start(plain_game::schema());
+  const auto swap_twins = [&] {
+    auto& pack = write<plain_game::Hero>(ann).pack;
+    EXPECT_TRUE(pack[0] == pack[1]);
+    std::swap(pack[0], pack[1]);
+    throw std::runtime_error("no");
+  };
+  EXPECT_THROW(world().atomically(swap_twins), std::runtime_error);
+  rig->tick();
+  start(roomy_game::schema());
+  EXPECT_TRUE(read<roomy_game::Hero>(ann) == anns);
+}
+
 TEST_F(KeptDetail, AStructThatCarriesThemStillBindsAsItsProtoFileReads) {
   auto& [count, charm, contents] = anns.pack[0];
   count = 9;

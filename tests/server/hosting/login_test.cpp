@@ -13,9 +13,11 @@ struct Greeting {
 class Logins : public StoreStory, public ::testing::WithParamInterface<bool> {
  protected:
   void SetUp() override { restart(); }
+  void TearDown() override { EXPECT_THAT(log.text(), ::testing::Not(HasSubstr("kept past its frame"))); }
 
   void restart(SecondLogin policy = SecondLogin::Replace) {
-    rig.emplace(game::schema(), ServerOptions{.authenticate = grant_what_is_asked, .second_login = policy, .logger = log.logger()});
+    rig.emplace(game::schema(),
+                ServerOptions{.authenticate = grant_what_is_asked, .second_login = policy, .logger = log.logger()});
     if (GetParam()) ASSERT_TRUE(open_store(server(), {.file = "world.db"}));
     server().scene().add_system<PlayerSystem>([this](World& own, Entity connection, const Identity& who) {
       if (who.has("spectator")) return Entity{};
@@ -24,6 +26,7 @@ class Logins : public StoreStory, public ::testing::WithParamInterface<bool> {
       own.assign_authority<Position>(hero, connection);
       own.tie(own.spawn(game::Partner{own.id_of(hero)}), connection);
       server().set_interest(connection, {{.constraint = {.sphere = Sphere{10, {}, true}}}}, hero);
+      if (also_at_login) also_at_login(connection);
       return hero;
     });
   }
@@ -36,6 +39,7 @@ class Logins : public StoreStory, public ::testing::WithParamInterface<bool> {
 
   Entity hero;
   int logins = 0;
+  std::function<void(Entity connection)> also_at_login;
 };
 
 TEST_P(Logins, Rule37_ACharacterComesBackWithItsIdAndValuesInTheTickOfTheLogin) {
@@ -108,10 +112,57 @@ TEST_P(Logins, Rule37_ACharacterWaitsForTheWorkerThatHasItsLastRequest) {
     }
   });
   ann.world().request<Heal>(id, {});
-  log_out(ann, 20);
-  EXPECT_FALSE(world().alive(hero));
+  log_out(ann, 1);
+  const Entity leaving = hero;
+  ASSERT_TRUE(world().alive(leaving));
   log_in();
-  EXPECT_EQ(world().get<Health>(hero).current, 99);
+  rig->tick(20);
+  EXPECT_FALSE(world().alive(leaving));
+  EXPECT_EQ(world().get<Health>(hero).current, 99) << "her next login waited too";
+}
+
+TEST_P(Logins, TheFunctionCanTellAReturningPlayerFromANewcomer) {
+  restart(SecondLogin::Allow);
+  Entity restored;
+  also_at_login = [&](Entity) {
+    restored = world().has<Restored>(hero) ? world().get<Restored>(hero).entity : Entity{};
+  };
+  Client& ann = log_in();
+  EXPECT_FALSE(restored);
+  log_out(ann, 2);
+  log_in();
+  const Entity present = hero;
+  EXPECT_EQ(restored, present);
+  log_in();
+  EXPECT_EQ(restored, present);
+  EXPECT_FALSE(world().alive(hero));
+  EXPECT_EQ(world().get<Greeting>(present).login, 3);
+}
+
+TEST_P(Logins, RulesAndControlsAreThoseOfThisLogin) {
+  also_at_login = [&](Entity) { world().add(hero, Access{}), world().add(hero, Interest{{InterestQuery{}}}); };
+  log_out(log_in(), 2);
+  const Access secret{.read = {.any_of = {"identity:ann"}}};
+  also_at_login = [&](Entity connection) {
+    world().add(hero, secret);
+    world().add(hero, Interest{});
+    world().add<game::Exact>(hero);
+    world().assign_authority<game::Exact>(hero, connection);
+  };
+  Client& ann = log_in();
+  EXPECT_EQ(world().get<Access>(hero), secret);
+  EXPECT_EQ(world().get<Interest>(hero), Interest{});
+  EXPECT_EQ(world().authority_holder<game::Exact>(hero), rig->connection_of(ann));
+}
+
+TEST_P(Logins, Rule37_WhatPlayersShareStaysUntilTheLastHasLeft) {
+  also_at_login = [&](Entity connection) { world().tie(world().spawn(Metadata{}, Persistent{"guild"}), connection); };
+  Client& ann = log_in();
+  Client& bob = log_in("bob");
+  log_out(bob, 3);
+  EXPECT_EQ(world().query<Metadata>().count(), 1U);
+  log_out(ann, 3);
+  EXPECT_EQ(world().query<Metadata>().count(), 0U);
 }
 
 TEST_P(Logins, ADeletedCharacterStaysDeleted) {
@@ -157,7 +208,8 @@ TEST_P(Logins, LoadEntityFindsWhatWasUnloadedAtALogout) {
   EXPECT_EQ(read<Health>(id).current, 10);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Logins, ::testing::Bool(), [](const auto& info) { return info.param ? "Store" : "NoStore"; });
+INSTANTIATE_TEST_SUITE_P(, Logins, ::testing::Bool(),
+                         [](const auto& info) { return info.param ? "Store" : "NoStore"; });
 
 class LoadingLogins : public StoreStory {
  protected:
@@ -191,6 +243,12 @@ TEST_F(LoadingLogins, Rule35_APlayerIsNotShownTheWorldWhileItsQueriesAreBeingLoa
   EXPECT_EQ(log_in(make_template(Position{}, near)).first, 0U);
 }
 
+TEST_F(LoadingLogins, Rule35_NorWithNoStore) {
+  rig.emplace(game::schema());
+  world().spawn(Health{}, Position{.x = 1000});
+  EXPECT_EQ(log_in(make_template(Position{}, near)).first, 0U);
+}
+
 TEST_F(LoadingLogins, Rule35_NorIfTheyFailToLoad) {
   break_commits();
   EXPECT_EQ(log_in(make_template(Position{}, near)).first, 0U);
@@ -214,6 +272,16 @@ TEST_F(LoadingLogins, Rule37_AStoreThatCannotBeReadNeverMakesANewcomerOfAPlayer)
   EXPECT_THAT(shown.seen, IsEmpty());
   EXPECT_TRUE(world().query<Bag>().empty());
   EXPECT_THAT(log.text(), HasSubstr("fails its checksum"));
+}
+
+TEST_F(LoadingLogins, WithNoStoreAGuestsCharacterIsNotKept) {
+  rig.emplace(game::schema());
+  std::string key;
+  server().scene().add_system<PlayerSystem>(
+      [&](World& own, Entity, const Identity& who) { return own.spawn(Persistent{key = who.name}); });
+  rig->remove_client(rig->join());
+  rig->tick(3);
+  EXPECT_EQ(rig->ask<LoadEntity>(server(), {key}).status, CommandStatus::NotFound);
 }
 
 TEST_F(LoadingLogins, Rule37_AGuestNeverGetsAnEarlierGuestsName) {

@@ -77,8 +77,14 @@ TEST_F(LostCommits, Rule37_ACrashAloneLosesNothing) {
   EXPECT_THAT(detail::accept_store_loss("world.db"), HasSubstr("has lost no commit"));
   EXPECT_EQ(on_disk().size(), 101U);
   EXPECT_TRUE(store_files() == crashed);
-  fs::remove("world.db.commit");
   start();
+  EXPECT_EQ(entity_count(), 101U);
+}
+
+TEST_F(LostCommits, Rule37_ALogIsNotTrustedWithoutTheRecordOfItsLastCommit) {
+  fs::remove("world.db.commit");
+  expect_refusal("its .commit file is missing");
+  expect_accepting_to_reuse_no_id();
   EXPECT_EQ(entity_count(), 101U);
 }
 

@@ -47,7 +47,8 @@ TEST_F(ReleasedRules, InCaptures) {
 
   start();
   Client& viewer = rig->add_client({.url = "replay://" + capture});
-  Tape<ReceivedEvents<Damaged>> events(rig->add_client({.url = "replay://" + data + "captures/version-1/rules-client.mayfly"}));
+  Tape<ReceivedEvents<Damaged>> events(
+      rig->add_client({.url = "replay://" + data + "captures/version-1/rules-client.mayfly"}));
   rig->tick(3);
   EXPECT_EQ(viewer.world().get<Access>(viewer.world().entity_with({1})), Access{});
   rig->tick(40);

@@ -3,6 +3,7 @@
 
 #include "seeding.h"
 #include "server/hosting/store_story.h"
+#include "store/store_tools.h"
 
 namespace mayfly {
 namespace {
@@ -48,6 +49,39 @@ TEST_F(Scenery, Rule37_AnEditedFileNeverTakesTheIdOfAStoredEntity) {
   start_with(file + R"(, {"components": {"game.Health": {"current": 8}}})");
   EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 6}, {7, 7}, {9, 8}}));
   EXPECT_TRUE(on_disk().at(8).values.components.contains(component_id<Bag>));
+}
+
+TEST_F(Scenery, Rule37_ANewEntityIsNotTakenForAStoredOneWithTheSameComponents) {
+  start_with(file);
+  spawn(Health{80}, Persistent{});
+  start_with(file + R"(, {"components": {"game.Health": {"current": 8}}})");
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 6}, {7, 7}, {8, 80}, {9, 8}}));
+}
+
+TEST_F(Scenery, Rule37_OneThatWasMadePersistentIsNotMadeAgainWhateverItHasLost) {
+  start_with(file);
+  world().add(world().entity_with({7}), Persistent{});
+  world().remove<Health>(world().entity_with({7}));
+  start_with(file);
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 6}}));
+}
+
+TEST_F(Scenery, Rule37_IdsOutliveEditsOfTheFileAndAnExport) {
+  const std::string wall = R"({"components": {"game.Health": {"current": 1}}})";
+  const std::string gate = R"({"components": {"game.Health": {"current": 2}}})";
+  start_with(wall);
+  start_with(gate);
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{2, 2}}));
+
+  rig.reset();
+  {
+    std::ofstream exported("export.json");
+    detail::export_store("world.db", /*as_world=*/false, exported);
+  }
+  for (const char* name : {"world.db", "world.db.commit"}) std::filesystem::remove(name);
+  detail::import_store({"world.db", "export.json"});
+  start_with(gate + "," + wall);
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{1, 1}, {2, 2}}));
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ class StoreStory : public ::testing::Test {
   void settle(int ticks = 4) {
     for (int tick = 0; tick < ticks; ++tick) {
       rig->tick();
-      std::ignore = store().flush();
+      if (Store* opened = find_store(server())) std::ignore = opened->flush();
     }
   }
 

@@ -47,15 +47,15 @@ TEST_F(InspectedFile, CommandsArePairedWithTheirResponses) {
             R"({"kind": "CommandRequests", "peer": "ann", "type": "game.Commands.Ping", "value": {"value": 21}, )"
             R"("status": "Success", "pairedTick": 21, "milliseconds": 0.0})");
   EXPECT_EQ(rows[1]["status"].text(), "Timeout");
-  EXPECT_EQ(rows[1]["milliseconds"].text(), "200.0");
+  EXPECT_EQ(rows[1]["milliseconds"].text(), "180.0") << "it had waited for a tick";
   EXPECT_EQ(rows[2]["value"].json(), R"({"value": 42})");
 
   const std::uint64_t failed_at = rows[1]["pairedTick"].number();
-  EXPECT_EQ(failed_at, 31U);
+  EXPECT_EQ(failed_at, 30U);
   const Answer failure = ask.at(failed_at, "feed", {{"entity", "1"}})["rows"][0];
   EXPECT_EQ(failure["type"].text(), "game.Commands.Heal");
   EXPECT_EQ(failure["pairedTick"].number(), 21U);
-  EXPECT_EQ(ask("landmarks")["failures"].json(), R"([{"tick": 31, "count": 1}])");
+  EXPECT_EQ(ask("landmarks")["failures"].json(), R"([{"tick": 30, "count": 1}])");
   EXPECT_EQ(ask("landmarks", {{"parts", "1"}})["connections"][0]["count"].number(), 3U);
   EXPECT_EQ(ask.at(20, "feed")["rows"][0].json(), R"({"kind": "Mark", "text": "calling"})");
 }

@@ -24,8 +24,9 @@ struct WriteLog {
   };
 
   std::vector<Entry> entries;
-  /// A value is logged once for each stamp.
-  std::uint64_t stamp = 1;
+  /// A value is logged once for each stamp. It is even: one more marks a value that is in the log, and must be logged
+  /// again.
+  std::uint64_t stamp = 2;
   /// Set while a group is open, which must be able to undo its writes.
   std::function<void(Entry)> before_write;
   /// Each pool that has had an entry.

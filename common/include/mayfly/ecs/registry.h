@@ -65,7 +65,7 @@ class Registry {
   /// The entity must not be in the pool yet. The caller constructs the value in the slot that is returned.
   std::uint32_t attach(Pool& pool, Entity entity);
   void detach(Pool& pool, Entity entity);
-  /// Gives `to` each lasting component of `from` that it lacks.
+  /// Gives `to` each lasting component of `from`, in place of its own.
   void move_components(Entity from, Entity to);
 
   template <class T>

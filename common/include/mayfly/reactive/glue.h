@@ -12,6 +12,7 @@
 #include "mayfly/reactive/mailbox.h"
 #include "mayfly/schema/codec.h"
 #include "mayfly/schema/schema.h"
+#include "mayfly/schema/unknown_fields.h"
 
 // Only the generated definition of a game's schema() includes this.
 namespace mayfly::detail {
@@ -31,7 +32,10 @@ class ComponentChannelOf final : public ComponentChannel {
     return value != nullptr ? std::make_shared<T>(typed(value)) : std::make_shared<T>();
   }
   void assign(void* to, const void* from) const override { *static_cast<T*>(to) = typed(from); }
-  [[nodiscard]] bool equal(const void* left, const void* right) const override { return typed(left) == typed(right); }
+  [[nodiscard]] bool equal(const void* left, const void* right) const override {
+    const ExactComparison exact;
+    return typed(left) == typed(right);
+  }
 
   void post_added(Entity entity) override { added_.post(entity, {}); }
   void post_removed(Entity entity, const void* last_value) override { removed_.post(entity, {typed(last_value)}); }

@@ -78,8 +78,9 @@ template <Component T>
 std::optional<T> find_in(const EntityTemplate& entity) {
   const auto found = entity.components.find(component_id<T>);
   if (found == entity.components.end()) return std::nullopt;
-  Result<T> value = decode<T>(found->second);
-  return value ? std::optional(std::move(*value)) : std::nullopt;
+  std::optional<T> value(std::in_place);
+  if (!detail::decode_keeping_unknown(detail::Reflect<T>::table(), found->second, &*value)) value.reset();
+  return value;
 }
 
 }  // namespace mayfly

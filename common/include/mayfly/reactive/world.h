@@ -234,10 +234,11 @@ class World {
   /// removals, events, requests and answers. All of it happens or none. It is none if `changes` throws, a write is
   /// refused or cannot be encoded, or an answer comes after its timeout. Local components are not part of it.
   ///
-  /// Writes through references that were taken earlier in the frame belong to it too. A reference that is taken inside
-  /// it lasts to its end. A client sends a component once a frame, so its other writes in this frame share that fate.
+  /// Writes through references that were taken earlier in the frame belong to it too. A client sends a component once a
+  /// frame, so its other writes in this frame share that fate.
   void atomically(const std::function<void()>& changes);
-  /// The same, and also covers references to these entities that were kept from earlier groups.
+  /// The same. An entity that earlier groups of the frame have used is watched only until 128 other entities have been
+  /// used since, so name it if this group writes through an older reference to it.
   void atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes);
 
   /// Rounds a value to the server's precisions, as sending it does. A client that is not connected leaves it alone.

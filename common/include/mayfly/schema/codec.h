@@ -14,6 +14,8 @@ Result<> encode(const MessageTable& table, const void* message, std::string& out
 
 /// Merges into `message`, as Protobuf does.
 Result<> decode(const MessageTable& table, std::string_view bytes, void* message);
+/// The same, but structs that can carry unknown fields keep them.
+Result<> decode_keeping_unknown(const MessageTable& table, std::string_view bytes, void* message);
 
 }  // namespace detail
 

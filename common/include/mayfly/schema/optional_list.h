@@ -60,15 +60,21 @@ class OptionalList : public std::vector<T> {
   void assign(First first, Second second) {
     set().assign(std::move(first), std::move(second));
   }
-  using Vector::insert;
-  template <class Iterator>
-    requires(!std::is_integral_v<Iterator>)
-  auto insert(typename Vector::const_iterator position, Iterator first, Iterator last) {
-    return set().insert(position, first, last);
+  template <class... Arguments>
+  auto insert(typename Vector::const_iterator position, Arguments&&... arguments) {
+    return set().insert(position, std::forward<Arguments>(arguments)...);
+  }
+  // Braces deduce no type.
+  auto insert(typename Vector::const_iterator position, T&& member) {
+    return set().insert(position, std::move(member));
+  }
+  auto insert(typename Vector::const_iterator position, std::initializer_list<T> members) {
+    return set().insert(position, members);
   }
 
-  template <std::same_as<OptionalList> Other>
-  friend bool operator==(const OptionalList& left, const Other& right) {
+  /// A template, so that a comparison with a plain vector is the vector's own.
+  template <std::same_as<OptionalList> List>
+  friend bool operator==(const List& left, const List& right) {
     return left.is_set() == right.is_set() && static_cast<const Vector&>(left) == static_cast<const Vector&>(right);
   }
 

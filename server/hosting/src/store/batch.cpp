@@ -63,6 +63,7 @@ Batch Batch::compacted(const SchemaModel& model) const {
     const bool has_row = step.action != Action::EraseEntity && step.action != Action::EraseValue;
     kept.add(step.action, step.entity, step.table, has_row ? row_of(step, model.components()[step.table]) : RowView{});
     kept.steps.back().is_new = last_words.is_new(step.entity);
+    kept.set_unknown_fields(kept.steps.size() - 1, unknown_fields_of(step));
   }
   return kept;
 }

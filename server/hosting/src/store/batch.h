@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,15 @@ struct Batch {
             {blobs.data() + step.first_blob, type.blobs.size()}};
   }
 
+  /// Those that a step's row has no place for.
+  [[nodiscard]] std::string unknown_fields_of(const Step& step) const {
+    const auto found = unknown_fields.find(static_cast<std::size_t>(&step - steps.data()));
+    return found != unknown_fields.end() ? found->second : "";
+  }
+  void set_unknown_fields(std::size_t step, std::string bytes) {
+    bytes.empty() ? void(unknown_fields.erase(step)) : void(unknown_fields[step] = std::move(bytes));
+  }
+
   /// Fewer steps that do the same.
   [[nodiscard]] Batch compacted(const SchemaModel& model) const;
 
@@ -50,11 +60,14 @@ struct Batch {
     steps.clear();
     columns.clear();
     blobs.clear();
+    unknown_fields.clear();
   }
 
   std::vector<Step> steps;
   std::vector<std::int64_t> columns;
   std::vector<std::string> blobs;
+  /// By step.
+  std::map<std::size_t, std::string> unknown_fields;
 };
 
 }  // namespace mayfly::detail

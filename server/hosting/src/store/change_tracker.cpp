@@ -114,11 +114,13 @@ void ChangeTracker::put(RowRef row, Mark& mark) {
   if (mark < first_mark_) {
     mark = first_mark_ + batch_.steps.size();
     batch_.add(Batch::Action::PutValue, replica_.info(row).entity, row.table, values);
-    return;
+  } else {
+    const Batch::Step& step = batch_.steps[mark - first_mark_];
+    std::ranges::copy(values.columns, batch_.columns.data() + step.first_column);
+    std::ranges::copy(values.blobs, batch_.blobs.data() + step.first_blob);
   }
-  const Batch::Step& step = batch_.steps[mark - first_mark_];
-  std::ranges::copy(values.columns, batch_.columns.data() + step.first_column);
-  std::ranges::copy(values.blobs, batch_.blobs.data() + step.first_blob);
+  if (const Projection& projection = host_.projection(); projection.may_have_unknown_fields(row.table))
+    batch_.set_unknown_fields(mark - first_mark_, projection.unknown_fields(row));
 }
 
 auto ChangeTracker::mark_of(RowRef row) -> Mark& {

@@ -45,8 +45,12 @@ std::string CommitGuard::find_loss(Database& database, bool is_blank) const {
   if (is_blank) return last_ || uses_log(database) ? "it is empty, though it has been used" : "";
   if (!uses_log(database)) return {};
   const CommitStamp stamp = read_stamp(database);
-  if (!last_)
-    return stamp.is_in_use && !had_log_ ? "it was not closed, and its -wal and .commit files are missing" : "";
+  // A server may have opened it since the file was looked for.
+  if (!last_ && (!stamp.is_in_use || path_.has(last_commit_ending))) return {};
+  if (!last_) {
+    return had_log_ ? "it was not closed, and its .commit file is missing, so its -wal file may lack commits"
+                    : "it was not closed, and its -wal and .commit files are missing";
+  }
   const bool is_restored = !stamp.is_in_use && last_->is_file_marked;
   if (is_restored || stamp.number >= last_->number) return {};
   return "it ends at commit " + std::to_string(stamp.number) + " of " + std::to_string(last_->number) +
@@ -60,6 +64,10 @@ std::uint64_t CommitGuard::safe_last_id(std::uint64_t stored, bool has_loss) con
 
 std::uint64_t CommitGuard::next_number(const CommitStamp& stamp) const {
   return std::max(stamp.number, last_ ? last_->number : 0) + 1;
+}
+
+void CommitGuard::begin_use(std::uint64_t number, std::uint64_t last_id) {
+  if (!last_) writer_.write(path_, {number, last_id, /*is_file_marked=*/false});
 }
 
 void CommitGuard::record(Database& database, std::uint64_t number, std::uint64_t last_id) {

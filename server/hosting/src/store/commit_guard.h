@@ -37,6 +37,8 @@ class CommitGuard {
   [[nodiscard]] std::uint64_t safe_last_id(std::uint64_t stored, bool has_loss) const;
   [[nodiscard]] std::uint64_t next_number(const CommitStamp& stamp) const;
 
+  /// Call it before the first commit, so that a store which is in use never lacks the record.
+  void begin_use(std::uint64_t number, std::uint64_t last_id);
   /// Call it once the commit is on disk.
   void record(Database& database, std::uint64_t number, std::uint64_t last_id);
 

@@ -30,15 +30,15 @@ auto Committer::commit(Batch& batch, const StoreFile::Summary& summary, const st
   return outcome;
 }
 
-std::string Committer::merged(std::uint64_t entity, const ComponentType& type, RowView row) {
+std::string Committer::merged(std::uint64_t entity, const ComponentType& type, RowView row,
+                              const std::string& unknown_fields) {
   const bool has_unknown = kept_.with_unknown_fields.contains(type.id);
   const bool has_finer = kept_.with_finer_values.contains(type.id);
-  if (!has_unknown && !has_finer) return encode_row(type, row);
+  if (!has_unknown && !has_finer) return encode_row(type, row) + unknown_fields;
   const std::string stored = file_.value_of(entity, type.id);
-  std::string fresh = has_finer ? finer_values_.keep(type, stored, row) : encode_row(type, row);
+  std::string fresh = (has_finer ? finer_values_.keep(type, stored, row) : encode_row(type, row)) + unknown_fields;
   if (!has_unknown) return fresh;
-  return keep_unknown_fields(*type.message, stored, fresh,
-                             carrying_.contains(type.id) ? InBlobs::Carried : InBlobs::Lost);
+  return keep_unknown_fields(*type.message, stored, fresh, carrying_.at(type.id));
 }
 
 void Committer::take(const Batch& batch, const Batch::Step& step) {
@@ -54,7 +54,8 @@ void Committer::take(const Batch& batch, const Batch::Step& step) {
       file_.erase_entity(step.entity);
       break;
     case Batch::Action::PutValue:
-      file_.put_value(step.entity, type.id, merged(step.entity, type, batch.row_of(step, type)));
+      file_.put_value(step.entity, type.id,
+                      merged(step.entity, type, batch.row_of(step, type), batch.unknown_fields_of(step)));
       break;
     case Batch::Action::EraseValue:
       file_.erase_value(step.entity, type.id);

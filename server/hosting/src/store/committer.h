@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +11,7 @@
 #include "store/batch.h"
 #include "store/finer_values.h"
 #include "store/store_file.h"
+#include "store/unknown_fields.h"
 
 namespace mayfly::detail {
 
@@ -24,8 +25,8 @@ class Committer {
     Duration time{};
   };
 
-  /// `carrying` has the components whose rows carry the unknown fields inside their blobs.
-  Committer(StoreFile file, const SchemaModel& model, KeptDetail kept, std::set<std::uint32_t> carrying)
+  /// `carrying` is by component.
+  Committer(StoreFile file, const SchemaModel& model, KeptDetail kept, std::map<std::uint32_t, Carrying> carrying)
       : file_(std::move(file)), model_(model), kept_(std::move(kept)), carrying_(std::move(carrying)) {}
 
   /// Not during a commit.
@@ -37,12 +38,12 @@ class Committer {
  private:
   void take(const Batch& batch, const Batch::Step& step);
   /// The bytes of a row, with the detail of the stored value that the row cannot hold.
-  std::string merged(std::uint64_t entity, const ComponentType& type, RowView row);
+  std::string merged(std::uint64_t entity, const ComponentType& type, RowView row, const std::string& unknown_fields);
 
   StoreFile file_;
   const SchemaModel& model_;
   KeptDetail kept_;
-  std::set<std::uint32_t> carrying_;
+  std::map<std::uint32_t, Carrying> carrying_;
   FinerValues finer_values_;
 };
 

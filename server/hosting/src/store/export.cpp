@@ -13,7 +13,8 @@ namespace {
 
 Json in_hex(const std::string& bytes) { return Json::string(fmt::format("{:sn}", spdlog::to_hex(bytes))); }
 
-Json describe_store(const StoreFile::Summary& summary, const std::vector<StoreFile::Origin>& origins) {
+Json describe_store(const StoreFile::Summary& summary, const std::vector<StoreFile::Origin>& origins,
+                    const StoreFile::Scenery& scenery) {
   Json schemas = Json::list();
   for (const StoreFile::Origin& origin : origins) {
     Json components = Json::list();
@@ -21,12 +22,16 @@ Json describe_store(const StoreFile::Summary& summary, const std::vector<StoreFi
     schemas.items.push_back(
         Json::object().add("components", std::move(components)).add("descriptors", in_hex(origin.descriptors)));
   }
-  return Json::object()
-      .add("format", Json::number(store_format))
-      .add("data_version", Json::number(summary.data_version))
-      .add("last_id", Json::number(summary.last_id))
-      .add("tick", Json::number(summary.tick))
-      .add("schemas", std::move(schemas));
+  Json store = Json::object()
+                   .add("format", Json::number(store_format))
+                   .add("data_version", Json::number(summary.data_version))
+                   .add("last_id", Json::number(summary.last_id))
+                   .add("tick", Json::number(summary.tick))
+                   .add("schemas", std::move(schemas));
+  Json ids = Json::object();
+  for (const auto& [name, entity] : scenery) ids.add(std::to_string(name), Json::number(entity));
+  if (!scenery.empty()) store.add("scenery", std::move(ids));
+  return store;
 }
 
 /// Whether reading the JSON gives all that the type knows of these bytes, which it does not for a NaN's payload, say.
@@ -80,7 +85,8 @@ void export_store(const std::string& store, bool as_world, std::ostream& out) {
       if (out && (entity.is_loaded || !as_world))
         out << std::exchange(separator, ",\n  ") << to_text(describe_stored(codec, entity, as_world));
     });
-    out << (as_world ? "\n]}\n" : "\n],\n\"store\": " + to_text(describe_store(summary, origins)) + "}\n");
+    out << (as_world ? "\n]}\n"
+                     : "\n],\n\"store\": " + to_text(describe_store(summary, origins, file.scenery())) + "}\n");
   });
 }
 

@@ -80,7 +80,8 @@ class Importer {
     expect_object(header);
     if (expect_count(header, "format") != store_format)
       mismatch(*header.find("format"), "format 1, since this build knows no other");
-    expect_object(header, {"format", "data_version", "last_id", "tick", "schemas"});
+    expect_object(header, {"format", "data_version", "last_id", "tick", "schemas", "scenery"});
+    if (const Json* scenery = header.find("scenery")) within("scenery", [&] { read_scenery(*scenery); });
     summary_ = {expect_count(header, "last_id", highest_id), expect_count(header, "tick"),
                 static_cast<std::uint32_t>(expect_count(header, "data_version", UINT32_MAX))};
     std::vector<StoreFile::Origin> origins;
@@ -99,6 +100,16 @@ class Importer {
     if (!latest) mismatch(*header.find("schemas"), "at least one schema");
     file_.set_origins(origins);
     return latest;
+  }
+
+  void read_scenery(const Json& ids) {
+    expect_object(ids);
+    StoreFile::Scenery scenery;
+    for (const Json& member : ids.items) {
+      const Json name{.kind = Json::Kind::String, .text = member.key, .offset = member.key_offset};
+      scenery[expect_positive(name, UINT64_MAX)] = expect_positive(member, highest_id);
+    }
+    file_.set_scenery(scenery);
   }
 
   void read_stored(const JsonCodec& codec, const Json& value) {

@@ -23,14 +23,15 @@ constexpr std::uint64_t id_lease = 100'000'000;
 /// 0 stays, since it is what says that a store is new.
 std::uint64_t with_lease(std::uint64_t last_id) { return last_id == 0 ? 0 : last_id + id_lease; }
 
-/// A game's component that this server has no struct for counts too, since only its clients' structs change it.
-std::set<std::uint32_t> components_carrying_unknown_fields(Server& server, const SchemaModel& model) {
-  std::set<std::uint32_t> components;
+std::map<std::uint32_t, Carrying> find_carrying(Server& server, const SchemaModel& model) {
+  std::map<std::uint32_t, Carrying> components;
   for (const ComponentType& type : model.components()) {
     const ComponentChannel* channel = WorldAccess::replicator(server.world()).channels().component(type.id);
-    if (type.id >= first_game_component_id &&
-        (channel == nullptr || carries_unknown_fields(*type.message, channel->table())))
-      components.insert(type.id);
+    const MessageTable* table = channel != nullptr ? &channel->table() : nullptr;
+    // If this server has no struct for a game's component, only its clients' structs change it.
+    const bool in_blobs =
+        type.id >= first_game_component_id && (table == nullptr || carries_unknown_fields(*type.message, *table));
+    components[type.id] = {in_blobs, table};
   }
   return components;
 }
@@ -66,7 +67,7 @@ ServerStore::ServerStore(Server& server, const StoreOptions& options)
   file.each_entity([&](StoredEntity& entity) { entity.is_loaded ? bring_in(entity) : void(++unloaded_count); });
   logger_.info("the store {} has {} entities in the world and {} unloaded", file.name(),
                hub_.replica().entities().size(), unloaded_count);
-  committer_.emplace(std::move(file), model, std::move(kept), components_carrying_unknown_fields(server, model));
+  committer_.emplace(std::move(file), model, std::move(kept), find_carrying(server, model));
 }
 
 void ServerStore::bring_in(StoredEntity& entity) {
@@ -76,27 +77,18 @@ void ServerStore::bring_in(StoredEntity& entity) {
 }
 
 auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
+  if (!committer_) return Error{ErrorCode::FileFailed, "the store has been closed"};
+  // A store in memory has only the one connection.
+  if (path_.empty() && flight_) std::ignore = land();
   try {
-    std::optional<StoredEntity> found = read([&key](StoreFile& file) { return file.find_key(key); });
+    if (!path_.empty() && !reader_) reader_.emplace(path_, StoreFile::Role::Reader);
+    StoreFile& source = reader_ ? *reader_ : file();
+    std::optional<StoredEntity> found;
+    source.transact([&] { found = source.find_key(key); });
     return found ? std::optional(Saved{found->id, std::move(found->values)}) : std::nullopt;
   } catch (const StoreError& failure) {
     return failure.error();
   }
-}
-
-std::optional<StoredEntity> ServerStore::find_id(std::uint64_t entity) {
-  return read([entity](StoreFile& file) { return file.find(entity); });
-}
-
-std::optional<StoredEntity> ServerStore::read(const std::function<std::optional<StoredEntity>(StoreFile&)>& look_up) {
-  if (!committer_) throw StoreError(ErrorCode::FileFailed, "the store has been closed");
-  // A store in memory has only the one connection.
-  if (path_.empty() && flight_) std::ignore = land();
-  if (!path_.empty() && !reader_) reader_.emplace(path_, StoreFile::Role::Reader);
-  StoreFile& file = reader_ ? *reader_ : committer_->file();
-  std::optional<StoredEntity> found;
-  file.transact([&] { found = look_up(file); });
-  return found;
 }
 
 Result<> ServerStore::flush() {
@@ -247,7 +239,7 @@ std::optional<Router::Reply> ServerStore::complete(const Load& order, std::optio
     if (departed_.contains(found->id) || hub_.journal().slot_of(found->id)) return std::nullopt;
     bring_in(*found);
   }
-  if (order.tied_to != PeerId::Server) hub_.world_host().tie(found->id, client->second->connection());
+  if (order.tied_to != PeerId::Server) hub_.world_host().add_tie(found->id, order.tied_to);
   return Router::Reply{CommandStatus::Success, mayfly::encode(EntityId{found->id}).value()};
 }
 

@@ -35,6 +35,8 @@ class ServerStore final : public Store, public Archive {
   [[nodiscard]] bool is_new() const override { return is_new_; }
   Result<> flush() override;
   [[nodiscard]] Figures figures() const;
+  /// Only before the first tick, while nothing is being committed.
+  [[nodiscard]] StoreFile& file() { return committer_->file(); }
   /// For tests of a slow disk. On virtual time a commit otherwise takes none, or any would outlast every timeout.
   void let_disk_lag() { waits_for_disk_ = false; }
 
@@ -42,8 +44,6 @@ class ServerStore final : public Store, public Archive {
   Result<std::optional<Saved>> find(const std::string& key) override;
   [[nodiscard]] std::uint64_t committed_tick() const override { return committed_tick_; }
   void note_loaded(std::uint64_t entity) override { tracker_.note_loaded(entity, /*is_stored_as_loaded=*/false); }
-  /// Loaded or not, as of the last commit. Throws StoreError.
-  [[nodiscard]] std::optional<StoredEntity> find_id(std::uint64_t entity);
   void begin_tick(bool is_last) override;
   void note_frame(bool is_finished) override;
   void end_tick(TimePoint now) override;
@@ -72,7 +72,6 @@ class ServerStore final : public Store, public Archive {
   };
 
   void bring_in(StoredEntity& entity);
-  std::optional<StoredEntity> read(const std::function<std::optional<StoredEntity>(StoreFile&)>& look_up);
   [[nodiscard]] bool has_work() const;
   void take_off();
   /// Waits for the flight.

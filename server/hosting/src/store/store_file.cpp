@@ -147,6 +147,7 @@ void StoreFile::commit(const std::function<void()>& work, bool stays_in_use) {
       Summary found = summary();
       found.last_id = guard_->safe_last_id(found.last_id, !loss_.empty());
       set_summary(found);
+      if (loss_.empty()) guard_->begin_use(before.number, found.last_id);
     }
     *row_sum_change_ = 0;
     work();
@@ -187,6 +188,7 @@ void StoreFile::check_everything() {
   check_structure();
   std::ignore = summary();
   std::ignore = origins();
+  std::ignore = scenery();
   each_entity([](const StoredEntity& /*checked*/) {});
 }
 
@@ -230,6 +232,26 @@ void StoreFile::set_origins(const std::vector<Origin>& origins) {
     for (const std::uint32_t component : origin.components)
       database_.run("INSERT INTO origins VALUES (?, ?)", id, component);
   }
+}
+
+auto StoreFile::scenery() -> Scenery {
+  Scenery scenery;
+  if (database_.number("SELECT count(*) FROM sqlite_master WHERE name = 'scenery'") == 0) return scenery;
+  for (auto rows = database_.query("SELECT name, entity, checksum FROM scenery"); rows.next();) {
+    if (rows.number(2) != checksum_of({rows.number(0), rows.number(1)}))
+      database_.refuse_damage("the id of a world file's entity fails its checksum");
+    scenery[rows.number(0)] = rows.number(1);
+  }
+  return scenery;
+}
+
+void StoreFile::set_scenery(const Scenery& scenery) {
+  database_.run_script(
+      "CREATE TABLE IF NOT EXISTS scenery (name INTEGER PRIMARY KEY, entity INTEGER NOT NULL, checksum INTEGER NOT "
+      "NULL);"
+      "DELETE FROM scenery");
+  for (const auto& [name, entity] : scenery)
+    database_.run("INSERT INTO scenery VALUES (?, ?, ?)", name, entity, checksum_of({name, entity}));
 }
 
 void StoreFile::each_entity(const std::function<void(StoredEntity&)>& visit) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -72,6 +73,11 @@ class StoreFile {
   /// The latest is last.
   [[nodiscard]] std::vector<Origin> origins();
   void set_origins(const std::vector<Origin>& origins);
+
+  /// The id of each entity that a world file has made and does not keep here, by a number that names it in the file.
+  using Scenery = std::map<std::uint64_t, std::uint64_t>;
+  [[nodiscard]] Scenery scenery();
+  void set_scenery(const Scenery& scenery);
 
   /// By ascending id. `visit` must not change the store.
   void each_entity(const std::function<void(StoredEntity&)>& visit);

@@ -60,14 +60,18 @@ Payloads pair_up(const MessageType& identity, Payloads old, const Payloads& fres
   return partners;
 }
 
-void append_merged(const FieldType& field, const Payloads& old, const Payloads& fresh, InBlobs in_blobs,
+void append_merged(const FieldType& field, const Payloads& old, const Payloads& fresh, Carrying carrying,
                    std::string& out) {
+  const FieldTable* member =
+      field.flattens() && carrying.table != nullptr ? find_field(carrying.table->fields, field.number) : nullptr;
+  const MessageTable* table = member != nullptr ? &member->message() : nullptr;
+  const Carrying inner{carrying.in_blobs, table, table != nullptr && table->unknown_fields != nullptr};
   const auto append = [&](const MessageType& type, std::string_view old_one, std::string_view fresh_one) {
     DelimitedField delimited(out, field.number);
-    out += keep_unknown_fields(type, old_one, fresh_one, in_blobs);
+    out += keep_unknown_fields(type, old_one, fresh_one, inner);
     delimited.empty() && field.flattens() ? delimited.discard() : delimited.finish();
   };
-  if (in_blobs == InBlobs::Carried && !field.flattens()) {
+  if (carrying.in_blobs && !field.flattens()) {
     for (const std::string_view value : fresh) {
       DelimitedField delimited(out, field.number);
       out += value;
@@ -116,9 +120,10 @@ bool has_unknown_fields(const MessageType& type, std::string_view bytes) {
 }
 
 std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh,
-                                InBlobs in_blobs) {
+                                Carrying carrying) {
   if (!has_unknown_fields(type, old)) return std::string(fresh);
-  const bool has_own = !each_field(fresh, [&type](const WireField& wire) { return type.find(wire.number) != nullptr; });
+  const bool has_own = carrying.at_this_level ||
+                       !each_field(fresh, [&type](const WireField& wire) { return type.find(wire.number) != nullptr; });
   // The unknown ones go first, so that a case of a oneof that is set now wins over one that was.
   std::string out;
   std::map<std::uint32_t, std::pair<Payloads, Payloads>> messages;
@@ -134,7 +139,7 @@ std::string keep_unknown_fields(const MessageType& type, std::string_view old, s
     return true;
   });
   for (const auto& [number, payloads] : messages)
-    append_merged(*type.find(number), payloads.first, payloads.second, in_blobs, out);
+    append_merged(*type.find(number), payloads.first, payloads.second, carrying, out);
   return out;
 }
 

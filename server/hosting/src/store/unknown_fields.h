@@ -17,16 +17,18 @@ namespace mayfly::detail {
 /// Whether the struct of a component carries the unknown fields of all that is inside its lists, maps and the like.
 [[nodiscard]] bool carries_unknown_fields(const MessageType& type, const MessageTable& table);
 
-/// What `fresh` has of the unknown fields inside lists, maps and the like.
-enum class InBlobs : std::uint8_t {
-  Carried,
-  /// They are matched up: in a map by key, and in a list by an unchanged element, or else by position if the length is
-  /// the same.
-  Lost,
+/// Which unknown fields a fresh value has brought along by itself.
+struct Carrying {
+  /// Those inside lists, maps and the like. If not, they are matched up: in a map by key, and in a list by an unchanged
+  /// element, or else by position if the length is the same.
+  bool in_blobs = false;
+  /// The struct that it comes from, if any, which says whether a plain message has.
+  const MessageTable* table = nullptr;
+  bool at_this_level = false;
 };
 
-/// `fresh` with the fields of `old` that the type lacks.
+/// `fresh` with the fields of `old` that the type lacks, apart from those that it carries.
 [[nodiscard]] std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh,
-                                              InBlobs in_blobs = InBlobs::Lost);
+                                              Carrying carrying = {});
 
 }  // namespace mayfly::detail
