@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "hub.h"
 #include "reactive/query_check.h"
@@ -31,7 +32,8 @@ void SceneryLoader::finish() {
   StoreFile& file = store_.file();
   Hub& hub = ServerAccess::hub(server_);
   Journal& journal = hub.journal();
-  const StoreFile::Scenery known = store_.is_new() ? StoreFile::Scenery{} : file.scenery();
+  const StoreFile::Scenery stored = file.scenery();
+  const StoreFile::Scenery known = store_.is_new() ? StoreFile::Scenery{} : stored;
 
   // It keeps those that have left the file, so that their ids go to nothing else.
   StoreFile::Scenery ids = known;
@@ -55,7 +57,7 @@ void SceneryLoader::finish() {
     if (!store_.is_new() && !file.find(id))
       hub.world_host().create_with(id, hub.world_host().decode_saved(std::move(piece.values)));
   }
-  if (ids != file.scenery()) file.transact([&] { file.set_scenery(ids); });
+  if (ids != stored) file.transact([&] { file.set_scenery(ids); });
 }
 
 std::uint64_t SceneryLoader::name_of(const EntityTemplate& entity) {
@@ -74,7 +76,7 @@ std::uint64_t SceneryLoader::choose_id(const Piece& piece, const StoreFile::Scen
   if (!stored) return piece.natural_id;
   const auto is_stored = [&stored](std::uint32_t component) { return stored->values.components.contains(component); };
   if (!std::ranges::all_of(std::views::keys(piece.values.components), is_stored)) return 0;
-  if (stored_count_++ == 0)
+  if (!std::exchange(has_warned_, true))
     ServerAccess::logger(server_).warn(
         "the world file's entity {} is taken to be the stored one with its id, as may others", piece.natural_id);
   return piece.natural_id;

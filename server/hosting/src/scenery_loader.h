@@ -36,7 +36,7 @@ class SceneryLoader {
   Server& server_;
   ServerStore& store_;
   std::uint64_t last_natural_id_ = 0;
-  std::size_t stored_count_ = 0;
+  bool has_warned_ = false;
   /// By checksum, since a file may have equal entities.
   std::map<std::uint64_t, std::uint64_t> counts_;
   std::vector<Piece> pieces_;

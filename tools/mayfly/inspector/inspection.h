@@ -53,7 +53,6 @@ class Inspection {
   Cursor cursor_{recording_};
   /// The latest that was asked for is first. Each has a copy of the world.
   std::list<FieldHistory> histories_;
-  /// By it a page that was left open knows that this is another run of the program.
   bool is_live_;
   std::optional<std::string> end_;
   TimePoint now_{};
