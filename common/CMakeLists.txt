@@ -38,7 +38,7 @@ mayfly_add_library(common
   src/reactive/goodbye_text.cpp
   src/reactive/identity.cpp
   src/reactive/kept_writes.cpp
-  src/reactive/mailbox.cpp
+  src/reactive/reactive_queue.cpp
   src/reactive/names.cpp
   src/reactive/outbox.cpp
   src/reactive/projection.cpp
@@ -52,7 +52,7 @@ mayfly_add_library(common
   src/replica/datagram.cpp
   src/replica/decoded_size.cpp
   src/replica/entry_count.cpp
-  src/replica/footprint.cpp
+  src/replica/memory_budget.cpp
   src/replica/held_rows.cpp
   src/replica/journal.cpp
   src/replica/morph.cpp
@@ -79,13 +79,13 @@ mayfly_add_library(capture
   src/capture/recorder.cpp
   src/capture/records.cpp
   src/capture/scenery.cpp
-  src/capture/scribe.cpp
-  src/capture/scribe_thread.cpp
+  src/capture/capture_writer.cpp
+  src/capture/capture_writer_thread.cpp
   src/capture/server_comparer.cpp
   src/capture/tick_comparer.cpp
   src/capture/value_comparer.cpp
   src/capture/view_encoder.cpp
-  src/capture/viewpoint.cpp)
+  src/capture/client_playback.cpp)
 target_link_libraries(mayfly_capture PUBLIC mayfly::common PRIVATE mayfly::wire Threads::Threads
   $<IF:$<TARGET_EXISTS:zstd::libzstd_shared>,zstd::libzstd_shared,zstd::libzstd_static>)
 
@@ -95,7 +95,7 @@ mayfly_add_library(transport
   src/transport/certificate.cpp
   src/transport/conditioned_link.cpp
   src/transport/conditioner.cpp
-  src/transport/crew.cpp
+  src/transport/thread_pool.cpp
   src/transport/framing.cpp
   src/transport/keys.cpp
   src/transport/message_stream.cpp
@@ -118,7 +118,7 @@ if(MAYFLY_WITH_QUIC)
     src/transport/quic/handshake.cpp
     src/transport/quic/quic.cpp
     src/transport/quic/quic_link.cpp
-    src/transport/quic/switchboard.cpp
+    src/transport/quic/demultiplexer.cpp
     src/transport/quic/udp_socket.cpp)
   target_link_libraries(mayfly_transport PRIVATE PkgConfig::mayfly_quic)
 else()

@@ -1,16 +1,16 @@
 mayfly_add_library(server
-  src/access/allotment.cpp
-  src/access/authorities.cpp
+  src/access/authority_balancer.cpp
+  src/access/authority_table.cpp
   src/access/key_index.cpp
-  src/access/rulebook.cpp
+  src/access/access_control.cpp
   src/access/worker_pools.cpp
-  src/dispatch/dispatch.cpp
+  src/dispatch/tick_sender.cpp
   src/dispatch/inspectors.cpp
   src/dispatch/server_recorder.cpp
-  src/door/address_book.cpp
-  src/door/attendance.cpp
-  src/door/doorway.cpp
-  src/door/gatekeeper.cpp
+  src/door/per_address_limiter.cpp
+  src/door/session_table.cpp
+  src/door/acceptor.cpp
+  src/door/authenticator.cpp
   src/door/grant_what_is_asked.cpp
   src/door/public_key_forms.cpp
   src/door/token_key.cpp
@@ -21,14 +21,14 @@ mayfly_add_library(server
   src/host/world_commands.cpp
   src/host/world_host.cpp
   src/host/world_host_undo.cpp
-  src/hub.cpp
+  src/room.cpp
   src/intake/frame_check.cpp
   src/intake/frame_parser.cpp
-  src/intake/intake.cpp
+  src/intake/client_frame_applier.cpp
   src/intake/validators.cpp
   src/interest/constraint.cpp
   src/interest/interests.cpp
-  src/interest/sight.cpp
+  src/interest/interest_filter.cpp
   src/interest/spatial_index.cpp
   src/options_check.cpp
   src/relay/event_log.cpp
@@ -36,10 +36,10 @@ mayfly_add_library(server
   src/server.cpp
   src/systems/input_pacer.cpp
   src/systems/players.cpp
-  src/view/lane_book.cpp
-  src/view/ledger.cpp
-  src/view/seating.cpp
-  src/view/session.cpp
+  src/view/datagram_row_state.cpp
+  src/view/client_replication_state.cpp
+  src/view/row_index_map.cpp
+  src/view/remote_peer.cpp
   src/view/view.cpp)
 target_include_directories(mayfly_server PRIVATE src)
 mayfly_publish_headers(server "${CMAKE_CURRENT_SOURCE_DIR}/include")

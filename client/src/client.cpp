@@ -10,7 +10,7 @@
 #include "clock_driver.h"
 #include "core/logger.h"
 #include "core/then.h"
-#include "dialer.h"
+#include "connector.h"
 #include "exchange.h"
 #include "frame/frame_hooks.h"
 #include "outcome.h"
@@ -47,14 +47,14 @@ class Client::Impl final : public FrameHooks {
       : options_(checked(std::move(options))),
         logger_(logger_or_default(options_.logger)),
         model_(SchemaAccess::model(schema)),
-        dialer_(with_conditions(std::move(network), options_.link_conditions), model_),
+        connector_(with_conditions(std::move(network), options_.link_conditions), model_),
         scene_(options_.loop, this),
         replicator_(WorldAccess::replicator(scene_.world())),
         presence_(scene_.world(), {options_.max_list_entries, options_.max_world_bytes, model_}),
-        clock_(scene_, presence_, dialer_.network()),
-        recorder_(options_, model_, scene_, presence_, dialer_.network(), *logger_),
+        clock_(scene_, presence_, connector_.network()),
+        recorder_(options_, model_, scene_, presence_, connector_.network(), *logger_),
         exchange_(presence_, replicator_, recorder_, options_, *logger_) {
-    replicator_.open(schema, [this] { return dialer_.network().now(); }, nullptr);
+    replicator_.open(schema, [this] { return connector_.network().now(); }, nullptr);
     replicator_.set_logger(*logger_);
   }
   Impl(const Impl&) = delete;
@@ -80,13 +80,13 @@ class Client::Impl final : public FrameHooks {
   }
 
   Result<> set_token(std::string token) {
-    const auto lock = dialer_.lock();
-    const Destination* destination = next_destination_ ? &*next_destination_ : dialer_.destination();
+    const auto lock = connector_.lock();
+    const Destination* destination = next_destination_ ? &*next_destination_ : connector_.destination();
     if (destination != nullptr) {
       if (Result<> fit = destination->check_token(token); !fit) return fit;
     }
     options_.token = std::move(token);
-    if (!next_destination_) dialer_.set_token(options_.token);
+    if (!next_destination_) connector_.set_token(options_.token);
     return {};
   }
 
@@ -108,16 +108,16 @@ class Client::Impl final : public FrameHooks {
 
   [[nodiscard]] ClientState state() const {
     if (mirror() != nullptr) return presence_.is_reconnecting() ? ClientState::Reconnecting : ClientState::Connected;
-    const auto lock = dialer_.lock();
-    return dialer_.stream() != nullptr || replayer_ ? ClientState::Connecting : ClientState::Disconnected;
+    const auto lock = connector_.lock();
+    return connector_.stream() != nullptr || replayer_ ? ClientState::Connecting : ClientState::Disconnected;
   }
 
   Result<> run(const std::function<bool()>& done, bool may_connect) {
     if (done && done()) return {};
     Registration signals;
     if (options_.handle_signals) {
-      const auto lock = dialer_.lock();
-      signals = dialer_.network().watch_signals(stop_signals, [this] { stop(); });
+      const auto lock = connector_.lock();
+      signals = connector_.network().watch_signals(stop_signals, [this] { stop(); });
     }
     if (may_connect && state() == ClientState::Disconnected) {
       if (Result<> started = connect(options_.url, options_.join_payload); !started) return started;
@@ -138,31 +138,31 @@ class Client::Impl final : public FrameHooks {
   void stop() { stop_requested_ = true; }
 
   void wait(Duration duration) {
-    const auto lock = dialer_.lock();
-    Network& network = dialer_.network();
+    const auto lock = connector_.lock();
+    Network& network = connector_.network();
     const TimePoint deadline = network.now() + duration;
     do {
       network.poll_until(std::min(deadline, network.now() + keep_alive_period));
-      dialer_.pump();
+      connector_.pump();
     } while (network.now() < deadline);
   }
 
   void keep_alive() override {
-    const auto lock = dialer_.lock();
-    dialer_.pump();
+    const auto lock = connector_.lock();
+    connector_.pump();
     recorder_.poll();
   }
 
   void receive(Frame& frame) override {
-    const auto lock = dialer_.lock();
+    const auto lock = connector_.lock();
     recorder_.poll();
     if (pacer() != nullptr) {
       replayer_->begin_frame(frame);
       notice_end_of_replay();
     } else {
       take_input();
-      replicator_.calls().expire(dialer_.network().now());
-      if (mirror() != nullptr) clock_.measure_round_trip(*dialer_.stream());
+      replicator_.calls().expire(connector_.network().now());
+      if (mirror() != nullptr) clock_.measure_round_trip(*connector_.stream());
     }
     end_unseen_ = false;
     clock_.begin_frame(frame);
@@ -181,7 +181,7 @@ class Client::Impl final : public FrameHooks {
     scene_.remove_all_systems();
     start_leaving();
     transmit();
-    const auto lock = dialer_.lock();
+    const auto lock = connector_.lock();
     save_signal_.reset();
   }
 
@@ -192,8 +192,8 @@ class Client::Impl final : public FrameHooks {
   [[nodiscard]] Replay* replay() { return replayer_.get(); }
   [[nodiscard]] const ServerClock& clock() { return clock_.start(); }
   [[nodiscard]] Traffic traffic() const {
-    const auto lock = dialer_.lock();
-    return dialer_.network().total_traffic();
+    const auto lock = connector_.lock();
+    return connector_.network().total_traffic();
   }
 
  private:
@@ -210,7 +210,7 @@ class Client::Impl final : public FrameHooks {
         drains ? drain() : disconnect();
       }
       // Systems get one more frame, to see Disconnected and perhaps to connect again.
-      if (end_unseen_) LoopAccess::hurry(loop);
+      if (end_unseen_) LoopAccess::force_frame(loop);
       scene_.step();
       if (done && !stopping_ && done()) return true;
       if (loop.paused() && is_link_broken()) take_input();
@@ -220,8 +220,8 @@ class Client::Impl final : public FrameHooks {
   }
 
   [[nodiscard]] bool is_link_broken() const {
-    const auto lock = dialer_.lock();
-    return dialer_.stream() != nullptr && dialer_.stream()->is_broken();
+    const auto lock = connector_.lock();
+    return connector_.stream() != nullptr && connector_.stream()->is_broken();
   }
 
   [[nodiscard]] bool is_worker() const {
@@ -229,8 +229,8 @@ class Client::Impl final : public FrameHooks {
     const auto* connection = world.find<Connection>(world.connection());
     if (connection != nullptr) return connection->identity.has(worker_attribute);
     // The server watches for a stall from the start, however long the first tick takes to arrive.
-    const auto lock = dialer_.lock();
-    return dialer_.admission() && dialer_.admission()->identity.has(worker_attribute);
+    const auto lock = connector_.lock();
+    return connector_.admission() && connector_.admission()->identity.has(worker_attribute);
   }
 
   void start_leaving() {
@@ -242,9 +242,9 @@ class Client::Impl final : public FrameHooks {
   Result<> prepare_link(const std::string& url_text) {
     Result<Destination> destination = Destination::make(url_text, options_);
     if (!destination) return destination.error();
-    const auto lock = dialer_.lock();
+    const auto lock = connector_.lock();
     if (const int signal = options_.capture.save_signal; signal != 0 && !save_signal_) {
-      save_signal_ = dialer_.network().watch_signals({&signal, 1}, [this] { recorder_.hear_save_signal(); });
+      save_signal_ = connector_.network().watch_signals({&signal, 1}, [this] { recorder_.handle_save_signal(); });
     }
     if (Result<> capturing = recorder_.follow_options(); !capturing) return capturing;
     next_replayer_.reset();
@@ -267,9 +267,9 @@ class Client::Impl final : public FrameHooks {
   }
 
   void set_out() {
-    const auto lock = dialer_.lock();
+    const auto lock = connector_.lock();
     if (next_replayer_ || next_destination_) {
-      dialer_.hang_up();
+      connector_.hang_up();
       is_rejoining_ = false;
     }
     if (next_replayer_) {
@@ -280,21 +280,21 @@ class Client::Impl final : public FrameHooks {
       replayer_->start();
     } else if (next_destination_) {
       logger_->debug("connecting to {}", options_.url);
-      dialer_.dial(*std::exchange(next_destination_, std::nullopt), options_, Dialer::Wish::TicksAndDatagrams);
+      connector_.dial(*std::exchange(next_destination_, std::nullopt), options_, Connector::Wish::TicksAndDatagrams);
     }
   }
 
   void take_input() {
-    const auto lock = dialer_.lock();
+    const auto lock = connector_.lock();
     // What was done between frames goes first, under the authority that it was done with.
     transmit();
-    dialer_.pump();
+    connector_.pump();
     // A frame never mixes two connections, so Connected beside Disconnected always means in that order.
-    MessageStream* stream = dialer_.stream();
+    MessageStream* stream = connector_.stream();
     if (stream == nullptr || end_unseen_) return;
-    if (dialer_.admission())
+    if (connector_.admission())
       exchange_.receive_ticks(
-          *stream, [this, stream] { join(*dialer_.admission(), stream->address()); }, dialer_.network().now());
+          *stream, [this, stream] { join(*connector_.admission(), stream->address()); }, connector_.network().now());
     if (const std::optional<Disconnected> end = stream->end()) {
       hang_up(*end);
     } else if (mirror() != nullptr) {
@@ -312,13 +312,13 @@ class Client::Impl final : public FrameHooks {
   }
 
   void transmit() {
-    const auto lock = dialer_.lock();
+    const auto lock = connector_.lock();
     const Disconnected left = client_left();
     const bool is_leaving = std::exchange(leaving_, false);
     if (replayer_) {
       replayer_->end_frame();
       is_leaving ? end_replay(left, {}) : notice_end_of_replay();
-    } else if (MessageStream* stream = dialer_.stream()) {
+    } else if (MessageStream* stream = connector_.stream()) {
       if (is_leaving) {
         // Later ones were not meant for this server, and are answered Disconnected. Those of a group go with its
         // writes.
@@ -328,7 +328,7 @@ class Client::Impl final : public FrameHooks {
             std::remove_if(later, requests.end(), [](const wire::Request& request) { return request.group() == 0; }),
             requests.end());
       }
-      if (dialer_.admission()) exchange_.send_frame(*stream, [this] { return is_worker(); }, dialer_.network().now());
+      if (connector_.admission()) exchange_.send_frame(*stream, [this] { return is_worker(); }, connector_.network().now());
       if (!is_leaving) return;
       stream->close(left);
       hang_up(left);
@@ -342,10 +342,10 @@ class Client::Impl final : public FrameHooks {
   void hang_up(const Disconnected& end) {
     const bool was_connected = mirror() != nullptr;
     // The game is told through Disconnected and run(); logging it any louder would say it twice.
-    logger_->debug("{}", describe_end(end, was_connected, dialer_.stream()->address()));
-    outcome_ = outcome_of(end, was_connected, dialer_.stream()->address());
-    end.reason == DisconnectReason::ClientLeft ? dialer_.hang_up() : dialer_.move_on();
-    is_rejoining_ = dialer_.stream() != nullptr;
+    logger_->debug("{}", describe_end(end, was_connected, connector_.stream()->address()));
+    outcome_ = outcome_of(end, was_connected, connector_.stream()->address());
+    end.reason == DisconnectReason::ClientLeft ? connector_.hang_up() : connector_.move_on();
+    is_rejoining_ = connector_.stream() != nullptr;
     // The game never knew the session that was lost.
     if (is_rejoining_ && !was_connected) return;
     recorder_.left(end);
@@ -374,7 +374,7 @@ class Client::Impl final : public FrameHooks {
   std::shared_ptr<spdlog::logger> logger_;
   std::atomic<bool> stop_requested_ = false;
   std::shared_ptr<const SchemaModel> model_;
-  Dialer dialer_;
+  Connector connector_;
   Scene scene_;
   Replicator& replicator_;
   Presence presence_;
@@ -437,7 +437,7 @@ void Client::run_for_response(const std::function<bool()>& has_come) {
   // With no connection a run is one step, and the response is in the frame after the request's.
   while (!has_come()) {
     require_able_to_ask();
-    if (state() == ClientState::Disconnected) LoopAccess::hurry(scene().loop());
+    if (state() == ClientState::Disconnected) LoopAccess::force_frame(scene().loop());
     std::ignore = impl_->run(has_come, /*may_connect=*/false);
   }
 }

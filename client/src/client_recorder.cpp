@@ -15,7 +15,7 @@ ClientRecorder::ClientRecorder(const ClientOptions& options, const std::shared_p
       replicator_(WorldAccess::replicator(scene.world())),
       presence_(presence),
       network_(network) {
-  replicator_.calls().set_witness(this);
+  replicator_.calls().set_observer(this);
 }
 
 void ClientRecorder::joined(const Admission& admission, const Connection& connection) {

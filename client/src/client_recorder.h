@@ -11,13 +11,13 @@
 namespace mayfly::detail {
 
 /// Records all that decides what a client's systems see, in the order in which it happens.
-class ClientRecorder final : public Recorder, private Calls::Witness {
+class ClientRecorder final : public Recorder, private Calls::Observer {
  public:
   ClientRecorder(const ClientOptions& options, const std::shared_ptr<const SchemaModel>& model, Scene& scene,
                  const Presence& presence, const Network& network, spdlog::logger& logger);
   ClientRecorder(const ClientRecorder&) = delete;
   ClientRecorder& operator=(const ClientRecorder&) = delete;
-  ~ClientRecorder() override { replicator_.calls().set_witness(nullptr); }
+  ~ClientRecorder() override { replicator_.calls().set_observer(nullptr); }
 
   /// A replay is not recorded.
   void set_replaying(bool replaying) { is_replaying_ = replaying; }

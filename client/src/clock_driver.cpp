@@ -10,14 +10,14 @@ ClockDriver::ClockDriver(Scene& scene, Presence& presence, const Network& networ
     : loop_(scene.loop()),
       presence_(presence),
       network_(network),
-      drawing_(scene.on<RenderScene>([this](const Frame& frame) { timekeeper_.draw(frame.alpha); })) {}
+      drawing_(scene.on<RenderScene>([this](const Frame& frame) { estimator_.draw(frame.alpha); })) {}
 
 const ServerClock& ClockDriver::start() {
   if (!std::exchange(is_started_, true)) {
-    timekeeper_.begin_frame({}, {.newest = presence_.server_tick(), .is_new_connection = true},
+    estimator_.begin_frame({}, {.newest = presence_.server_tick(), .is_new_connection = true},
                             presence_.tick_duration(), {});
   }
-  return timekeeper_;
+  return estimator_;
 }
 
 void ClockDriver::measure_round_trip(MessageStream& stream) {
@@ -34,13 +34,13 @@ void ClockDriver::begin_frame(const Frame& frame) {
   const std::uint64_t interruptions = LoopAccess::interruptions(loop_);
   if (!frame.replay) presence_.was_interrupted = std::exchange(interruptions_, interruptions) != interruptions;
   if (!is_started_) return;
-  if (presence_.was_interrupted) timekeeper_.lose_track();
+  if (presence_.was_interrupted) estimator_.lose_track();
   const TimePoint now = network_.now();
   const Seconds elapsed = now - std::exchange(last_frame_, now).value_or(now);
   // An engine that calls begin_frame() gives no dt, and has no Draw pass.
   const bool is_engines = frame.dt == Seconds::zero() && !frame.replay;
-  timekeeper_.begin_frame(is_engines ? elapsed : frame.dt, arrivals, presence_.tick_duration(), presence_.round_trip);
-  if (is_engines) timekeeper_.draw(1);
+  estimator_.begin_frame(is_engines ? elapsed : frame.dt, arrivals, presence_.tick_duration(), presence_.round_trip);
+  if (is_engines) estimator_.draw(1);
 }
 
 }  // namespace mayfly::detail

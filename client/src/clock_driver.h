@@ -2,7 +2,7 @@
 
 #include "mayfly/frame/scene.h"
 #include "presence.h"
-#include "timekeeper.h"
+#include "clock_estimator.h"
 #include "transport/message_stream.h"
 
 namespace mayfly::detail {
@@ -21,7 +21,7 @@ class ClockDriver {
   const Loop& loop_;
   Presence& presence_;
   const Network& network_;
-  Timekeeper timekeeper_;
+  ClockEstimator estimator_;
   RoundTrip round_trip_;
   bool is_started_ = false;
   std::uint64_t interruptions_ = 0;

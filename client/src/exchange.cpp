@@ -77,7 +77,7 @@ std::string_view Exchange::take_frame(const SessionClocks& clocks, TimePoint now
 void Exchange::log_refusals(TimePoint now) {
   for (const wire::Refusal& refusal : mirror()->refusals()) {
     const ComponentType* type = mirror()->replica().model().find_component(refusal.component());
-    if (type == nullptr || refusal.reason().empty() || !complaints_.take_line(now)) continue;
+    if (type == nullptr || refusal.reason().empty() || !log_limiter_.take_line(now)) continue;
     logger_.warn("the server refused a write to {} of entity {}: {}", printable(type->name), refusal.entity(),
                  printable(refusal.reason()));
   }

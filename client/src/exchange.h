@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "client_recorder.h"
-#include "core/log_allowance.h"
+#include "core/log_rate_limiter.h"
 #include "presence.h"
 #include "transport/message_stream.h"
 
@@ -38,7 +38,7 @@ class Exchange {
   ClientRecorder& recorder_;
   const ClientOptions& options_;
   spdlog::logger& logger_;
-  LogAllowance complaints_;
+  LogRateLimiter log_limiter_;
   /// This frame's, each after its tick.
   std::vector<std::pair<std::uint64_t, std::string_view>> datagrams_;
   TimePoint next_pulse_{};

@@ -22,10 +22,10 @@ Mirror::Mirror(std::shared_ptr<const SchemaModel> model, World& world, Source so
       projection_(replicator_.projection()),
       replica_(std::move(model)),
       decoder_(replica_, *this),
-      game_footprint_(limits.own_model, replica_, decoder_.footprint()),
+      typed_budget_(limits.own_model, replica_, decoder_.budget()),
       held_rows_(replica_),
       max_list_entries_(limits.list_entries) {
-  decoder_.footprint().set_limit(limits.world_bytes);
+  decoder_.budget().set_limit(limits.world_bytes);
   projection_.bind(replica_, /*is_source=*/false);
 }
 
@@ -37,22 +37,22 @@ void Mirror::renew_tick_if_bloated(std::size_t tick_bytes) {
   for (const wire::Request& request : tick_.requests()) inner_entries += request.caller().attributes_size();
   for (const wire::Identity& identity : tick_.identity()) inner_entries += identity.attributes_size();
   tick_growth_ += sizeof(std::uint64_t) * tick_bytes + parsed_entry_bytes * static_cast<std::size_t>(inner_entries);
-  if (tick_growth_ <= decoder_.footprint().limit() / 8) return;
+  if (tick_growth_ <= decoder_.budget().limit() / 8) return;
   wire::Tick().Swap(&tick_);
   tick_growth_ = 0;
 }
 
 Error Mirror::too_large() {
-  return {ErrorCode::LimitExceeded, "the world would take over " + std::to_string(decoder_.footprint().limit()) +
+  return {ErrorCode::LimitExceeded, "the world would take over " + std::to_string(decoder_.budget().limit()) +
                                         " bytes, which is this client's max_world_bytes"};
 }
 
 Result<> Mirror::parse(std::string_view tick) {
   renew_tick_if_bloated(tick.size());
   // A small one is not worth the count, since it could take only a sixteenth of the limit.
-  if (Footprint& footprint = decoder_.footprint(); tick.size() > footprint.limit() / (8 * parsed_entry_bytes)) {
+  if (MemoryBudget& budget = decoder_.budget(); tick.size() > budget.limit() / (8 * parsed_entry_bytes)) {
     tick_reservation_ = tick.size() + parsed_tick_size(tick);
-    if (!footprint.reserve(tick_reservation_)) return too_large();
+    if (!budget.reserve(tick_reservation_)) return too_large();
   }
   const auto command_of = [this](std::uint64_t id) -> const CommandType* {
     const auto call = replicator_.calls().pending().find(RequestId{id});
@@ -99,12 +99,12 @@ Result<> Mirror::apply_parsed() {
   projection_.set_tick(tick_.number());
   // No further than is sure to be cheap, since the count has yet to be checked.
   projection_.reserve_entities(
-      std::min(static_cast<std::size_t>(tick_.added_entities_size()), decoder_.footprint().limit() / 2048));
+      std::min(static_cast<std::size_t>(tick_.added_entities_size()), decoder_.budget().limit() / 2048));
 
   const bool applied = decoder_.apply_changes(tick_) && held_rows_.follow(tick_, *this) && deliver_messages() &&
                        decoder_.apply_entity_removals(tick_);
-  if (decoder_.footprint().is_exceeded()) return too_large();
-  decoder_.footprint().release(std::exchange(tick_reservation_, 0));
+  if (decoder_.budget().is_exceeded()) return too_large();
+  decoder_.budget().release(std::exchange(tick_reservation_, 0));
   if (!applied) return malformed();
   projection_.set_tick(tick_number_);
   if (source_ == Source::Server) lane_.note(tick_);
@@ -113,7 +113,7 @@ Result<> Mirror::apply_parsed() {
 }
 
 Arrivals Mirror::take_arrivals() {
-  game_footprint_.begin_frame();
+  typed_budget_.begin_frame();
   arrivals_.newest = newest_tick_;
   return std::exchange(arrivals_, {});
 }
@@ -182,7 +182,7 @@ bool Mirror::jump(Replica& goal, const HeldRows& goals_held_rows, std::uint64_t 
     for (RowRef row{table.type().index, 0}; row.place < table.place_count(); ++row.place) {
       if (!table.occupied(row.place)) continue;
       const HeldRows::Held* held = held_rows_.find(row);
-      if (!game_footprint_.admits_row(row)) return false;
+      if (!typed_budget_.admits_row(row)) return false;
       if (!projection_.converge(row, held != nullptr ? held->sent.view() : replica_.view(row))) return false;
       projection_.set_authority(row, held != nullptr ? held->authority : Authority::NotAuthoritative);
     }
@@ -193,12 +193,12 @@ bool Mirror::jump(Replica& goal, const HeldRows& goals_held_rows, std::uint64_t 
 }
 
 void Mirror::entity_added(std::uint64_t entity) {
-  game_footprint_.note_added_entity();
+  typed_budget_.note_added_entity();
   projection_.add_entity(entity);
 }
 
 bool Mirror::row_added(RowRef row) {
-  if (game_footprint_.admits_row(row)) return projection_.add_row(row);
+  if (typed_budget_.admits_row(row)) return projection_.add_row(row);
   // The projection is later asked to remove all that the replica has.
   replica_.detach_row(row);
   replica_.vacate(row);
@@ -206,7 +206,7 @@ bool Mirror::row_added(RowRef row) {
 }
 
 bool Mirror::row_changed(RowRef row, Leaves leaves) {
-  if (!game_footprint_.admits_update(row, leaves)) return false;
+  if (!typed_budget_.admits_update(row, leaves)) return false;
   // A writer's own changes come back only to keep its chain whole.
   return replica_.info(row).writer == HeldRows::this_client || projection_.update_row(row, replica_.view(row), leaves);
 }
@@ -214,29 +214,29 @@ bool Mirror::row_changed(RowRef row, Leaves leaves) {
 bool Mirror::took_batch(const RowBatch& batch) {
   if (held_rows_.holds_any({batch.table, batch.places.front()}, {batch.table, batch.places.back()})) return false;
   // Each row is then refused by itself.
-  if (!game_footprint_.admits_updates(batch)) return false;
+  if (!typed_budget_.admits_updates(batch)) return false;
   projection_.update_rows(batch);
   return true;
 }
 
 void Mirror::row_removed(RowRef row) {
-  game_footprint_.note_removed_row(row);
+  typed_budget_.note_removed_row(row);
   projection_.remove_row(row);
 }
 
 void Mirror::entity_removed(std::uint64_t entity, std::span<const RowRef> rows, RemovalReason reason) {
-  game_footprint_.note_removed_entity(rows);
+  typed_budget_.note_removed_entity(rows);
   projection_.remove_entity(entity, rows, reason);
 }
 
 bool Mirror::corrected(RowRef row, RowView values) {
-  return game_footprint_.admits_held_copy(row) && projection_.converge(row, values);
+  return typed_budget_.admits_held_copy(row) && projection_.converge(row, values);
 }
 
 bool Mirror::authority_changed(RowRef row, Authority authority) {
-  if (!game_footprint_.admits_authority_change()) return false;
-  if (authority == Authority::Authoritative && !game_footprint_.admits_held_copy(row)) return false;
-  if (authority == Authority::NotAuthoritative && !projection_.surrender(row)) return false;
+  if (!typed_budget_.admits_authority_change()) return false;
+  if (authority == Authority::Authoritative && !typed_budget_.admits_held_copy(row)) return false;
+  if (authority == Authority::NotAuthoritative && !projection_.reset_to_replica(row)) return false;
   // A replay acknowledges a handover when the recorded client did.
   source_ == Source::Capture ? projection_.set_authority(row, authority)
                              : replicator_.receive_authority(row, authority);
@@ -246,17 +246,17 @@ bool Mirror::authority_changed(RowRef row, Authority authority) {
 bool Mirror::admits(const wire::Response& response) {
   const auto call = replicator_.calls().pending().find(RequestId{response.id()});
   if (call == replicator_.calls().pending().end()) return true;
-  return game_footprint_.admits_response(call->second.target.component, call->second.target.command,
+  return typed_budget_.admits_response(call->second.target.component, call->second.target.command,
                                          response.payload());
 }
 
 bool Mirror::deliver_messages() {
   for (const wire::Event& event : tick_.events()) {
-    if (!replica_.entities().contains(event.entity()) || !game_footprint_.admits_event(event)) return false;
+    if (!replica_.entities().contains(event.entity()) || !typed_budget_.admits_event(event)) return false;
     if (!replicator_.receive_event(event)) return false;
   }
   for (const wire::Request& request : tick_.requests()) {
-    if (request.component() == 0 || !game_footprint_.admits_request(request)) return false;
+    if (request.component() == 0 || !typed_budget_.admits_request(request)) return false;
     replicator_.receive_request(request, std::make_shared<Identity>(from_wire(request.caller())), {});
   }
   for (const wire::Response& response : tick_.responses()) {

@@ -7,14 +7,14 @@
 #include <string>
 #include <string_view>
 
-#include "game_footprint.h"
+#include "typed_memory_budget.h"
 #include "latest_lane.h"
 #include "mayfly/wire.pb.h"
 #include "reactive/replicator.h"
 #include "replica/held_rows.h"
 #include "replica/replica.h"
 #include "replica/tick_decoder.h"
-#include "timekeeper.h"
+#include "clock_estimator.h"
 
 namespace mayfly::detail {
 
@@ -51,7 +51,7 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   /// Of the last tick.
   [[nodiscard]] const auto& refusals() const { return tick_.refusals(); }
   /// Whether the reactive components that are waiting take so much that later ticks had better wait.
-  [[nodiscard]] bool is_frame_full() const { return game_footprint_.is_frame_full(); }
+  [[nodiscard]] bool is_frame_full() const { return typed_budget_.is_frame_full(); }
   /// What game code has done since the last call, as a PeerFrame that must be sent; empty if it did nothing.
   std::string_view take_frame();
   /// Removes every replicated entity from the world.
@@ -102,7 +102,7 @@ class Mirror final : private ReplicaObserver, private HeldRows::Observer {
   Projection& projection_;
   Replica replica_;
   TickDecoder decoder_;
-  GameFootprint game_footprint_;
+  TypedMemoryBudget typed_budget_;
   HeldRows held_rows_;
   LatestLane lane_{replica_};
   wire::Tick tick_;

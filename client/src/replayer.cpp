@@ -18,12 +18,12 @@ constexpr int max_frames_per_step = 256;
 Replayer::Replayer(const std::string& path, std::string_view client, World& world, Presence& presence,
                    std::shared_ptr<const SchemaModel> own_model)
     : playback_(path),
-      viewpoint_(Viewpoint::to_play(playback_, client)),
+      client_playback_(ClientPlayback::to_play(playback_, client)),
       presence_(presence),
-      reenactment_(world, presence, std::move(own_model), playback_.model(), playback_.file().name()) {
-  if (!client.empty()) viewpoint_.rewind();
+      record_player_(world, presence, std::move(own_model), playback_.model(), playback_.file().name()) {
+  if (!client.empty()) client_playback_.rewind();
   // A connection's own schema is checked when it is joined.
-  if (!playback_.header().is_clients()) reenactment_.check_schema(*playback_.model());
+  if (!playback_.header().is_clients()) record_player_.check_schema(*playback_.model());
   clock_ = time_before_ = time();
   if (!playback_.header().is_clients()) earliest_ = time();
 }
@@ -41,8 +41,8 @@ void Replayer::attempt(Work work) {
 void Replayer::start() {
   attempt([this] {
     // With nothing to show yet, the first frame can be the first recorded one.
-    const std::unique_ptr<RecordedClient> state = viewpoint_.state();
-    if (state->connection() != nullptr || !reenactment_.jump(*state, 0, true)) goal_ = Goal{Goal::Kind::Here};
+    const std::unique_ptr<RecordedClient> state = client_playback_.state();
+    if (state->connection() != nullptr || !record_player_.jump(*state, 0, true)) goal_ = Goal{Goal::Kind::Here};
   });
 }
 
@@ -67,19 +67,19 @@ void Replayer::end_frame() {
   if (!std::exchange(is_in_recorded_frame_, false)) return;
   attempt([this] {
     for (const capture::Record* record = nullptr;
-         (record = viewpoint_.next()) != nullptr && !record->has_frame_end();) {
-      reenactment_.play(*record);
+         (record = client_playback_.next()) != nullptr && !record->has_frame_end();) {
+      record_player_.play(*record);
     }
-    if (presence_.mirror() == nullptr && !paused_ && !pauses_at_end_ && !goal_ && viewpoint_.at_end())
+    if (presence_.mirror() == nullptr && !paused_ && !pauses_at_end_ && !goal_ && client_playback_.at_end())
       outcome_.emplace();
   });
 }
 
 void Replayer::discard_live_actions() {
-  attempt([this] { reenactment_.discard_live_actions(); });
+  attempt([this] { record_player_.discard_live_actions(); });
 }
 
-void Replayer::let_pass(Seconds elapsed) {
+void Replayer::advance_time(Seconds elapsed) {
   frames_in_step_ = 0;
   if (paused_ || goal_) return;
   clock_ += elapsed * speed_;
@@ -98,7 +98,7 @@ bool Replayer::is_frame_due() {
   if (is_closing_ || outcome_) return true;
   const bool is_due = steps_left_ != 0 || (!paused_ && speed_ > 0 && clock_ > time());
   bool is_over = false;
-  if (is_due && (pauses_at_end_ || paused_)) attempt([&] { is_over = viewpoint_.at_end(); });
+  if (is_due && (pauses_at_end_ || paused_)) attempt([&] { is_over = client_playback_.at_end(); });
   if (is_over) {
     paused_ = true;
     steps_left_ = 0;
@@ -156,7 +156,7 @@ Seconds Replayer::since_start(std::int64_t time) const {
 }
 
 const capture::Index::Connection* Replayer::connection_with(std::uint64_t tick) const {
-  const capture::Index::Connection* present = viewpoint_.connection();
+  const capture::Index::Connection* present = client_playback_.connection();
   const capture::Index::Connection* first_with = nullptr;
   for (const capture::Index::Connection& connection : playback_.index().connections()) {
     const bool has_tick = TickRange{connection.first_tick(), connection.last_tick()}.contains(tick);
@@ -170,14 +170,14 @@ const capture::Index::Connection* Replayer::connection_with(std::uint64_t tick) 
 }
 
 TickRange Replayer::ticks() const {
-  if (!playback_.header().is_clients()) return viewpoint_.ticks();
+  if (!playback_.header().is_clients()) return client_playback_.ticks();
   const capture::Index::Connection* present = connection_with(0);
   return present != nullptr ? TickRange{present->first_tick(), present->last_tick()} : TickRange{};
 }
 
 void Replayer::go_to(Goal goal) {
   if (goal.kind == Goal::Kind::Tick && !playback_.header().is_clients()) {
-    viewpoint_.look_at_tick(std::max(goal.number, ticks().first));
+    client_playback_.look_at_tick(std::max(goal.number, ticks().first));
   } else if (goal.kind == Goal::Kind::Tick) {
     if (const capture::Index::Connection* connection = connection_with(goal.number)) {
       playback_.seek_tick(std::min(std::max(goal.number, connection->first_tick()), connection->last_tick()),
@@ -188,10 +188,10 @@ void Replayer::go_to(Goal goal) {
     const Seconds time = std::min(std::max(goal.time, Seconds::zero()), duration());
     playback_.seek_time(playback_.start().time() + std::chrono::round<std::chrono::nanoseconds>(time).count());
   }
-  viewpoint_.catch_up();
+  client_playback_.catch_up();
   if (goal.frames_back == 0) return;
   playback_.seek_frame(playback_.frames_begun() - std::min(playback_.frames_begun(), goal.frames_back));
-  viewpoint_.catch_up();
+  client_playback_.catch_up();
 }
 
 void Replayer::jump() {
@@ -199,27 +199,27 @@ void Replayer::jump() {
   go_to(*std::exchange(goal_, std::nullopt));
   const capture::Moment& moment = playback_.moment();
   const bool is_same_connection = std::exchange(connection_, moment.connection()) == moment.connection();
-  if (!reenactment_.jump(*viewpoint_.state(), moment.tick(), is_same_connection)) goal_ = Goal{Goal::Kind::Here};
+  if (!record_player_.jump(*client_playback_.state(), moment.tick(), is_same_connection)) goal_ = Goal{Goal::Kind::Here};
   // Slow rewinding must add up, although each seek lands on a frame.
   if (!is_rewinding) clock_ = time();
   time_before_ = time();
 }
 
 void Replayer::play_input(Frame& frame) {
-  if (viewpoint_.at_end()) {
+  if (client_playback_.at_end()) {
     steps_left_ = 0;
     paused_ = paused_ || pauses_at_end_;
     if (!paused_) outcome_.emplace();
     return;
   }
   time_before_ = time();
-  while (const capture::Record* record = viewpoint_.next()) {
+  while (const capture::Record* record = client_playback_.next()) {
     if (record->has_frame_start()) {
       frame.dt = Seconds(record->frame_start().dt_seconds());
-      reenactment_.play(*record);
+      record_player_.play(*record);
       break;
     }
-    reenactment_.play(*record);
+    record_player_.play(*record);
   }
   is_in_recorded_frame_ = true;
   connection_ = playback_.moment().connection();

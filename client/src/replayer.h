@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 
-#include "capture/viewpoint.h"
+#include "capture/client_playback.h"
 #include "frame/frame_hooks.h"
 #include "mayfly/frame/scene.h"
 #include "mayfly/replay.h"
-#include "reenactment.h"
+#include "record_player.h"
 
 namespace mayfly::detail {
 
@@ -31,7 +31,7 @@ class Replayer final : public Replay, public FramePacer {
   /// Set once it is over, and the client should hang up.
   [[nodiscard]] const std::optional<Result<>>& outcome() const { return outcome_; }
 
-  void let_pass(Seconds elapsed) override;
+  void advance_time(Seconds elapsed) override;
   [[nodiscard]] bool is_frame_due() override;
   [[nodiscard]] double alpha() const override;
 
@@ -72,9 +72,9 @@ class Replayer final : public Replay, public FramePacer {
   void play_input(Frame& frame);
 
   Playback playback_;
-  Viewpoint viewpoint_;
+  ClientPlayback client_playback_;
   Presence& presence_;
-  Reenactment reenactment_;
+  RecordPlayer record_player_;
 
   bool paused_ = false;
   double speed_ = 1;

@@ -31,7 +31,7 @@ mayfly_add_library(hosting EXPORT MayflyHostingTargets
   src/store/commit_guard.cpp
   src/store/committer.cpp
   src/store/database.cpp
-  src/store/draft.cpp
+  src/store/temporary_file.cpp
   src/store/export.cpp
   src/store/finer_values.cpp
   src/store/import.cpp

@@ -11,9 +11,9 @@
 #include "core/random_id.h"
 #include "core/then.h"
 #include "dispatch/inspectors.h"
-#include "door/doorway.h"
+#include "door/acceptor.h"
 #include "frame/frame_hooks.h"
-#include "hub.h"
+#include "room.h"
 #include "options_check.h"
 #include "reactive/goodbye_text.h"
 #include "server_access.h"
@@ -31,20 +31,20 @@ class Server::Impl final : public FrameHooks {
         model_(SchemaAccess::model(schema)),
         network_(with_conditions(std::move(network), options_.link_conditions)),
         scene_(options_.loop, this),
-        doorway_(*network_, options_, *model_, session_id_, *logger_),
-        hub_(scene_, *network_, schema, options_, session_id_, *logger_),
-        inspectors_(hub_.recorder(), options_.limits, *logger_) {
+        acceptor_(*network_, options_, *model_, session_id_, *logger_),
+        room_(scene_, *network_, schema, options_, session_id_, *logger_),
+        inspectors_(room_.recorder(), options_.limits, *logger_) {
     Replicator& replicator = WorldAccess::replicator(scene_.world());
-    replicator.open(schema, nullptr, &hub_.world_host());
-    replicator.projection().bind(hub_.replica(), /*is_source=*/true);
+    replicator.open(schema, nullptr, &room_.world_host());
+    replicator.projection().bind(room_.replica(), /*is_source=*/true);
   }
 
   Result<> listen() {
-    if (doorway_.is_open()) return {};
-    const Result<std::string> url = doorway_.open();
+    if (acceptor_.is_open()) return {};
+    const Result<std::string> url = acceptor_.open();
     if (!url) return url.error();
     if (Result<> capturing = start_capturing(); !capturing) {
-      doorway_.close({});
+      acceptor_.close({});
       return capturing;
     }
     options_.url = *url;
@@ -60,18 +60,18 @@ class Server::Impl final : public FrameHooks {
   Result<> run() {
     const Registration signals =
         options_.handle_signals ? network_->watch_signals(stop_signals, [this] { stop(); }) : nullptr;
-    const auto reload = [this] { std::ignore = doorway_.reload_keys(); };
-    const Registration hang_up =
+    const auto reload = [this] { std::ignore = acceptor_.reload_keys(); };
+    const Registration reload_signal =
         options_.handle_signals ? network_->watch_signals(std::array{SIGHUP}, reload) : nullptr;
     if (Result<> listening = listen(); !listening) return listening;
     Loop& loop = scene_.loop();
-    while (doorway_.is_open()) {
+    while (acceptor_.is_open()) {
       scene_.step();
       wait(loop.time_to_next_step(loop.now()));
       if (stop_requested_.exchange(false)) close();
     }
     // Systems get one more frame, to see their clients go.
-    detail::LoopAccess::hurry(loop);
+    detail::LoopAccess::force_frame(loop);
     scene_.step();
     stop_requested_ = false;
     return {};
@@ -85,8 +85,8 @@ class Server::Impl final : public FrameHooks {
       // Looking after every client at each packet would cost the square of their number.
       const TimePoint next_round = now + keep_alive_period;
       while ((now = network_->now()) < std::min(deadline, next_round)) {
-        doorway_.is_busy() ? network_->poll() : network_->poll_until(std::min(deadline, next_round));
-        serve([this] { doorway_.pump(); });
+        acceptor_.is_busy() ? network_->poll() : network_->poll_until(std::min(deadline, next_round));
+        serve([this] { acceptor_.pump(); });
       }
       if (now < deadline || closing_) keep_alive();
     }
@@ -101,16 +101,16 @@ class Server::Impl final : public FrameHooks {
     if (monitor_ != nullptr) tick_started_ = std::chrono::steady_clock::now();
     serve([&] {
       pump();
-      for (Doorway::Guest& guest : doorway_.take_ready_guests()) hub_.admit(std::move(guest), network_->now());
-      if (director_ != nullptr) frame.dt = director_->feed(hub_);
-      hub_.receive(capture::ServerTick::FRAME, frame.dt, network_->now());
+      for (Acceptor::PendingConnection& pending : acceptor_.take_ready_clients()) room_.admit(std::move(pending), network_->now());
+      if (driver_ != nullptr) frame.dt = driver_->feed(room_);
+      room_.receive(capture::ServerTick::FRAME, frame.dt, network_->now());
     });
   }
 
   void note_throw() override { has_thrown_ = true; }
 
   void send() override {
-    if (Archive* archive = hub_.world_host().archive()) archive->note_frame(!has_thrown_);
+    if (EntityStore* entity_store = room_.world_host().entity_store()) entity_store->note_frame(!has_thrown_);
     has_thrown_ = false;
     end_tick();
     if (monitor_ != nullptr) report_tick();
@@ -123,38 +123,38 @@ class Server::Impl final : public FrameHooks {
       if (timed.system.options().type == SystemType::Update)
         monitor.system_ran(timed.system.options().name, timed.time);
     });
-    doorway_.set_monitor(&monitor);
-    hub_.set_monitor(&monitor);
+    acceptor_.set_monitor(&monitor);
+    room_.set_monitor(&monitor);
   }
 
-  [[nodiscard]] FramePacer* pacer() override { return director_; }
+  [[nodiscard]] FramePacer* pacer() override { return driver_; }
 
-  void direct(Director& director) {
-    director_ = &director;
-    hub_.recorder().tap(std::bind_front(&Director::observe, &director));
+  void set_driver(TickDriver& driver) {
+    driver_ = &driver;
+    room_.recorder().tap(std::bind_front(&TickDriver::observe, &driver));
   }
 
   /// Systems may still use the world as they are torn down.
   void shut_down() {
-    if (Archive* archive = hub_.world_host().archive();
-        archive != nullptr && std::uncaught_exceptions() > earlier_exceptions_) {
-      archive->note_frame(/*is_finished=*/false);
+    if (EntityStore* entity_store = room_.world_host().entity_store();
+        entity_store != nullptr && std::uncaught_exceptions() > earlier_exceptions_) {
+      entity_store->note_frame(/*is_finished=*/false);
     }
     scene_.remove_all_systems();
     // Nothing is received, since what validators refer to may be gone by now.
-    if (doorway_.is_open()) {
-      hub_.send_last(network_->now());
+    if (acceptor_.is_open()) {
+      room_.send_last(network_->now());
       say_goodbye();
     }
     // A failure is in the log.
-    std::ignore = hub_.finish_store(network_->now());
+    std::ignore = room_.finish_store(network_->now());
   }
 
   [[nodiscard]] const std::string& url() const { return options_.url; }
   [[nodiscard]] std::uint64_t seed() const { return *options_.seed; }
   [[nodiscard]] Scene& scene() { return scene_; }
-  [[nodiscard]] Hub& hub() { return hub_; }
-  [[nodiscard]] Doorway& doorway() { return doorway_; }
+  [[nodiscard]] Room& room() { return room_; }
+  [[nodiscard]] Acceptor& acceptor() { return acceptor_; }
   [[nodiscard]] Network& network() { return *network_; }
   [[nodiscard]] spdlog::logger& logger() { return *logger_; }
   [[nodiscard]] Traffic traffic() const { return network_->total_traffic(); }
@@ -169,28 +169,28 @@ class Server::Impl final : public FrameHooks {
 
   Result<> start_capturing() {
     if (const int signal = options_.capture.save_signal; signal != 0 && !save_signal_) {
-      save_signal_ = network_->watch_signals({&signal, 1}, [this] { hub_.recorder().hear_save_signal(); });
+      save_signal_ = network_->watch_signals({&signal, 1}, [this] { room_.recorder().handle_save_signal(); });
     }
-    return hub_.recorder().follow_options();
+    return room_.recorder().follow_options();
   }
 
   void pump() {
     network_->poll();
-    hub_.recorder().poll();
-    doorway_.pump();
-    for (Doorway::Guest& guest : doorway_.take_ready_inspectors()) inspectors_.admit(std::move(guest));
+    room_.recorder().poll();
+    acceptor_.pump();
+    for (Acceptor::PendingConnection& pending : acceptor_.take_ready_inspectors()) inspectors_.admit(std::move(pending));
     inspectors_.pump(network_->now());
-    hub_.keep_alive(network_->now());
-    doorway_.bound_buffers();
+    room_.keep_alive(network_->now());
+    acceptor_.bound_buffers();
   }
 
   void end_tick() {
-    if (director_ != nullptr) director_->before_sending();
-    hub_.send(network_->now());
+    if (driver_ != nullptr) driver_->before_sending();
+    room_.send(network_->now());
   }
 
   void report_tick() {
-    Monitor::Tick tick = hub_.census();
+    Monitor::Tick tick = room_.count_peers();
     tick.time = std::chrono::steady_clock::now() - tick_started_;
     tick.traffic = traffic();
     monitor_->ticked(tick);
@@ -198,11 +198,11 @@ class Server::Impl final : public FrameHooks {
 
   /// Clients' last input, and what has been done since the last frame, make a tick in which no system runs.
   void finish_closing() {
-    if (doorway_.is_open()) {
+    if (acceptor_.is_open()) {
       serve([this] {
         network_->poll();
-        if (director_ != nullptr) director_->feed(hub_);
-        hub_.receive(capture::ServerTick::CLOSING, {}, network_->now());
+        if (driver_ != nullptr) driver_->feed(room_);
+        room_.receive(capture::ServerTick::CLOSING, {}, network_->now());
       });
       end_tick();
       say_goodbye();
@@ -212,9 +212,9 @@ class Server::Impl final : public FrameHooks {
 
   void say_goodbye() {
     logger_->info("shutting down");
-    const Disconnected why = doorway_.refusal().value_or(server_shut_down());
-    doorway_.close(why);
-    hub_.disconnect_all(why);
+    const Disconnected why = acceptor_.refusal().value_or(server_shut_down());
+    acceptor_.close(why);
+    room_.disconnect_all(why);
     inspectors_.disconnect_all(why, network_->now());
   }
 
@@ -225,11 +225,11 @@ class Server::Impl final : public FrameHooks {
   std::unique_ptr<Network> network_;
   std::string session_id_ = random_id();
   Scene scene_;
-  Doorway doorway_;
-  Hub hub_;
+  Acceptor acceptor_;
+  Room room_;
   Inspectors inspectors_;
   Registration save_signal_;
-  Director* director_ = nullptr;
+  TickDriver* driver_ = nullptr;
   Monitor* monitor_ = nullptr;
   Subscription system_timer_;
   std::chrono::steady_clock::time_point tick_started_;
@@ -254,10 +254,10 @@ const std::string& Server::url() const { return impl_->url(); }
 void Server::close() { impl_->close(); }
 
 void Server::stop_admitting(const std::string& message) {
-  impl_->doorway().turn_newcomers_away({DisconnectReason::ServerShutDown, goodbye_text(message)});
+  impl_->acceptor().refuse_new_clients({DisconnectReason::ServerShutDown, goodbye_text(message)});
 }
-bool Server::admitting() const { return impl_->doorway().is_open() && !impl_->doorway().refusal(); }
-Result<> Server::reload_keys() { return impl_->doorway().reload_keys(); }
+bool Server::admitting() const { return impl_->acceptor().is_open() && !impl_->acceptor().refusal(); }
+Result<> Server::reload_keys() { return impl_->acceptor().reload_keys(); }
 Result<> Server::run() { return impl_->run(); }
 
 void Server::stop() { impl_->stop(); }
@@ -266,55 +266,55 @@ Scene& Server::scene() { return impl_->scene(); }
 
 void Server::wait(Duration duration) { impl_->wait(duration); }
 
-std::uint64_t Server::server_tick() const { return impl_->hub().tick(); }
+std::uint64_t Server::server_tick() const { return impl_->room().tick(); }
 
 Traffic Server::traffic() const { return impl_->traffic(); }
-Capture& Server::capture() { return impl_->hub().recorder(); }
+Capture& Server::capture() { return impl_->room().recorder(); }
 std::uint64_t Server::seed() const { return impl_->seed(); }
 
 void Server::kick(Entity connection, const std::string& message) {
-  Session* client = impl_->hub().client_of(connection);
+  RemotePeer* client = impl_->room().client_of(connection);
   if (client == nullptr || client->kick_message) return;
   client->kick_message = goodbye_text(message);
   if (!scene().in_frame()) client->stream().close(DisconnectReason::Kicked, *client->kick_message);
 }
 
 void Server::set_attributes(Entity connection, std::vector<std::string> attributes) {
-  if (Session* client = impl_->hub().client_of(connection)) impl_->hub().set_attributes(*client, std::move(attributes));
+  if (RemotePeer* client = impl_->room().client_of(connection)) impl_->room().set_attributes(*client, std::move(attributes));
 }
 
 void Server::set_interest(Entity connection, std::vector<InterestQuery> queries, Entity anchor) {
   if (world().alive(anchor) && world().id_of(anchor).value == 0) misuse({"an anchor must be a replicated entity"});
-  if (Session* client = impl_->hub().client_of(connection)) {
-    impl_->hub().set_interest(*client, std::move(queries), world().id_of(anchor).value);
+  if (RemotePeer* client = impl_->room().client_of(connection)) {
+    impl_->room().set_interest(*client, std::move(queries), world().id_of(anchor).value);
   }
 }
 
 void Server::set_budget(Entity connection, std::size_t bytes_per_tick) {
-  if (Session* client = impl_->hub().client_of(connection)) client->view().set_budget(bytes_per_tick);
+  if (RemotePeer* client = impl_->room().client_of(connection)) client->view().set_budget(bytes_per_tick);
 }
 
 void Server::set_callers(std::uint32_t command, Rule rule) {
-  impl_->hub().rulebook().set_callers(command, std::move(rule));
+  impl_->room().access_control().set_callers(command, std::move(rule));
 }
 
 bool ServerAccess::shows(Server& server, Entity connection, std::uint64_t entity, std::uint32_t component) {
-  Hub& hub = server.impl_->hub();
-  Session* client = connection ? hub.client_of(connection) : nullptr;
-  const std::optional<std::uint32_t> slot = hub.replica().slot_of(entity);
+  Room& room = server.impl_->room();
+  RemotePeer* client = connection ? room.client_of(connection) : nullptr;
+  const std::optional<std::uint32_t> slot = room.replica().slot_of(entity);
   return client != nullptr && slot && client->view().shows(*slot, component) &&
-         (component == 0 || hub.replica().find_in_slot(*slot, component));
+         (component == 0 || room.replica().find_in_slot(*slot, component));
 }
 
-void ServerAccess::direct(Server& server, Director& director) { server.impl_->direct(director); }
-Doorway& ServerAccess::doorway(Server& server) { return server.impl_->doorway(); }
-Hub& ServerAccess::hub(Server& server) { return server.impl_->hub(); }
+void ServerAccess::set_driver(Server& server, TickDriver& driver) { server.impl_->set_driver(driver); }
+Acceptor& ServerAccess::acceptor(Server& server) { return server.impl_->acceptor(); }
+Room& ServerAccess::room(Server& server) { return server.impl_->room(); }
 Network& ServerAccess::network(Server& server) { return server.impl_->network(); }
 spdlog::logger& ServerAccess::logger(Server& server) { return server.impl_->logger(); }
 void ServerAccess::watch(Server& server, Monitor& monitor) { server.impl_->watch(monitor); }
 
 void Server::set_validator(const TypeKey& type, Validator validator) {
-  impl_->hub().validators().set(type, std::move(validator));
+  impl_->room().validators().set(type, std::move(validator));
 }
 
 }  // namespace mayfly

@@ -8,16 +8,16 @@
 
 namespace mayfly::detail {
 
-class Doorway;
-class Hub;
+class Acceptor;
+class Room;
 class Monitor;
 class Network;
 
 /// Stands in for a server's clients and its loop, in a re-run.
-class Director : public FramePacer {
+class TickDriver : public FramePacer {
  public:
   /// Gives the hub the input of the tick that is about to begin, and returns its dt.
-  virtual Seconds feed(Hub& hub) = 0;
+  virtual Seconds feed(Room& room) = 0;
   virtual void before_sending() = 0;
   virtual void observe(const capture::ServerTick& tick) = 0;
 };
@@ -27,10 +27,10 @@ struct ServerAccess {
   /// Whether a client should see an entity or, if `component` is not 0, that part of it.
   static bool shows(Server& server, Entity connection, std::uint64_t entity, std::uint32_t component);
   /// Call it before the first tick. The director must outlive the server.
-  static void direct(Server& server, Director& director);
+  static void set_driver(Server& server, TickDriver& driver);
 
-  static Doorway& doorway(Server& server);
-  static Hub& hub(Server& server);
+  static Acceptor& acceptor(Server& server);
+  static Room& room(Server& server);
   static Network& network(Server& server);
   static spdlog::logger& logger(Server& server);
   /// The monitor must outlive the server.

@@ -2,9 +2,9 @@
 #include <filesystem>
 #include "capture/capture_error.h"
 #include "capture/records.h"
-#include "capture/scribe.h"
+#include "capture/capture_writer.h"
 #include "capture/viewer.h"
-#include "captures/theatre.h"
+#include "captures/replay_server.h"
 #include "dynamic/json.h"
 
 namespace mayfly {
@@ -146,13 +146,13 @@ TEST_F(CaptureTools, DiffFindsAClientThatWasSentSomethingElse) {
   detail::Playback other("harder-server.mayfly");
   capture::Header header = other.header();
   header.set_session_id(detail::Playback("server.mayfly").header().session_id());
-  detail::Scribe scribe(header, other.model(), {5s, {}, {}});
-  scribe.open(std::make_shared<detail::CaptureFile>("forged.mayfly"));
+  detail::CaptureWriter writer(header, other.model(), {5s, {}, {}});
+  writer.open(std::make_shared<detail::CaptureFile>("forged.mayfly"));
   std::string records;
   detail::append_record(records, capture::Record::kKeyframe, capture::Keyframe{});
   while (const capture::Record* record = other.next()) detail::append_record(records, *record);
-  scribe.write(records);
-  scribe.close();
+  writer.write(records);
+  writer.close();
   EXPECT_TRUE(tool::print_difference("forged.mayfly", "ann.mayfly", false, said));
   EXPECT_THAT(said.lines, ElementsAre("tick 11, entity 1, game.Health, current: 5 against 6"));
 }
@@ -240,13 +240,13 @@ TEST_F(CaptureTools, ValuesThatNoPeerWritesAreRefused) {
 class Served : public CaptureTools {
  protected:
   void serve(const tool::Excerpt& excerpt) {
-    theatre.emplace(*machine, ServerOptions{.url = "tcp://127.0.0.1:0", .logger = log.logger()}, excerpt, 1, said);
-    ASSERT_TRUE(client.connect(theatre->url()));
+    replay_server.emplace(*machine, ServerOptions{.url = "tcp://127.0.0.1:0", .logger = log.logger()}, excerpt, 1, said);
+    ASSERT_TRUE(client.connect(replay_server->url()));
   }
 
   [[nodiscard]] bool run_until(const std::function<bool()>& done) {
     return rig.run_until([&] {
-      theatre->step();
+      replay_server->step();
       client.step();
       return done();
     });
@@ -255,7 +255,7 @@ class Served : public CaptureTools {
   Log log;
   Rig rig{game::schema()};
   std::unique_ptr<detail::Network> machine = detail::add_machine(rig);
-  std::optional<tool::Theatre> theatre;
+  std::optional<tool::ReplayServer> replay_server;
   std::shared_ptr<ManualClock> clock = std::make_shared<ManualClock>();
   Subscription ticking = rig.server().scene().on<UpdateFrame>([this](const UpdateFrame&) { clock->advance(20ms); });
   Client client{game::schema(), {.loop = {.clock = clock}}, detail::add_machine(rig)};

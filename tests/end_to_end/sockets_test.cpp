@@ -49,7 +49,7 @@ class Sockets : public TransportTest {
     Rig::frame(server, [this](World&) { hear_server(); });
     relay->step();
     for (Player& player : players) {
-      detail::LoopAccess::hurry(player.client.scene().loop());
+      detail::LoopAccess::force_frame(player.client.scene().loop());
       player.client.step();
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "simulator/economy.h"
-#include "simulator/referee.h"
+#include "simulator/rule_checker.h"
 #include "support/random_rules.h"
 
 namespace mayfly::simulator {
@@ -9,9 +9,9 @@ namespace mayfly::simulator {
 /// What any peer does at random with the authority that it has.
 class Play {
  public:
-  /// `referee` is null for the server.
-  Play(Dice& dice, Chronicle& chronicle, World& world, Referee* referee)
-      : dice_(dice), chronicle_(chronicle), world_(world), referee_(referee) {}
+  /// `checker` is null for the server.
+  Play(Dice& dice, History& history, World& world, RuleChecker* checker)
+      : dice_(dice), history_(history), world_(world), checker_(checker) {}
 
   /// `economy` is null on a client, and in some runs.
   void answer(Economy* economy = nullptr) {
@@ -26,7 +26,7 @@ class Play {
         if (!world_.alive(entity) || !world_.has_authority<Health>(entity) || dice_.one_in(8)) continue;
         world_.atomically({entity}, [&, target = entity] { respond(request, write_health(target)); });
         grouped_.insert(entity);
-        if (referee_ != nullptr) referee_->note_group(entity);
+        if (checker_ != nullptr) checker_->note_group(entity);
       }
     }
   }
@@ -34,7 +34,7 @@ class Play {
   void act() {
     for (const auto& [entity, health] : world_.query<Health>()) {
       const Entity target = entity;
-      if (referee_ != nullptr && dice_.one_in(40))
+      if (checker_ != nullptr && dice_.one_in(40))
         ask([&](Stamp stamp) { return world_.request<Heal>(target, {stamp}, {.timeout = 2s}); }, target);
       if (!world_.has_authority<Health>(entity)) continue;
       if (dice_.one_in(3) && !grouped_.contains(entity)) write_health(entity);
@@ -42,7 +42,7 @@ class Play {
       if (dice_.one_in(20)) throw_in_group(entity);
       if (dice_.one_in(3)) world_.delay_handover<Health>(entity);
     }
-    if (referee_ != nullptr && dice_.one_in(6))
+    if (checker_ != nullptr && dice_.one_in(6))
       ask([&](Stamp stamp) { return world_.request<Ping>({stamp}, {.timeout = 1h}); }, {});
   }
 
@@ -52,23 +52,23 @@ class Play {
 
  private:
   Stamp note(Entity entity) {
-    return chronicle_.note({world_.id_of(entity).value, referee_ != nullptr ? referee_->session() : nullptr});
+    return history_.note({world_.id_of(entity).value, checker_ != nullptr ? checker_->session() : nullptr});
   }
 
   void respond(const auto& request, Stamp answer) {
-    ASSERT_TRUE(chronicle_.handled.emplace(request.payload.value, answer).second) << "rules 23, 29: handled twice";
+    ASSERT_TRUE(history_.handled.emplace(request.payload.value, answer).second) << "rules 23, 29: handled twice";
     request.respond({answer});
   }
 
   void ask(const auto& send, Entity target) {
     const Stamp stamp = note(target);
-    referee_->note_request(send(stamp), stamp);
+    checker_->note_request(send(stamp), stamp);
   }
 
   Stamp write_health(Entity entity) {
     const Stamp stamp = note(entity);
     world_.write<Health>(entity) = {stamp, -stamp};
-    if (referee_ != nullptr) referee_->note_write(entity, stamp);
+    if (checker_ != nullptr) checker_->note_write(entity, stamp);
     return stamp;
   }
 
@@ -78,7 +78,7 @@ class Play {
     const auto spoil = [&] {
       health = {.current = 0, .maximum = 1};
       world_.emit(entity, Damaged{0});
-      if (referee_ == nullptr) world_.destroy(entity);
+      if (checker_ == nullptr) world_.destroy(entity);
       throw std::runtime_error("undone");
     };
     EXPECT_THROW(world_.atomically(spoil), std::runtime_error);
@@ -87,13 +87,13 @@ class Play {
   void emit(Entity entity) {
     const Stamp stamp = note(entity);
     world_.emit(entity, Damaged{stamp});
-    referee_ != nullptr ? referee_->note_event(entity, stamp) : chronicle_.add_event(stamp);
+    checker_ != nullptr ? checker_->note_event(entity, stamp) : history_.add_event(stamp);
   }
 
   Dice& dice_;
-  Chronicle& chronicle_;
+  History& history_;
   World& world_;
-  Referee* referee_;
+  RuleChecker* checker_;
   std::set<Entity> grouped_;
 };
 
@@ -108,9 +108,9 @@ class Director {
     bool floods;
   };
 
-  Director(Dice& dice, Chronicle& chronicle, Server& server, Style style)
+  Director(Dice& dice, History& history, Server& server, Style style)
       : dice_(dice),
-        chronicle_(chronicle),
+        history_(history),
         server_(server),
         world_(server.world()),
         style_(style),
@@ -118,7 +118,7 @@ class Director {
 
   void act() {
     present_.clear();
-    for (SessionRecord& session : chronicle_.sessions) {
+    for (SessionRecord& session : history_.sessions) {
       if (world_.alive(session.viewer.connection)) present_.push_back(&session);
     }
     while (world_.query<Metadata>().count() < 10) {
@@ -167,13 +167,13 @@ class Director {
   }
 
   void destroy(Entity entity) {
-    for (SessionRecord& session : chronicle_.sessions)
+    for (SessionRecord& session : history_.sessions)
       session.viewer.has_had_queries |= session.viewer.tied.contains(entity) && world_.has<Interest>(entity);
     world_.destroy(entity);
   }
 
   void tie(Entity entity, Viewer& viewer) {
-    for (SessionRecord& session : chronicle_.sessions) session.viewer.tied.erase(entity);
+    for (SessionRecord& session : history_.sessions) session.viewer.tied.erase(entity);
     viewer.tied.insert(entity);
     world_.tie(entity, viewer.connection);
   }
@@ -193,7 +193,7 @@ class Director {
   }
 
   Dice& dice_;
-  Chronicle& chronicle_;
+  History& history_;
   Server& server_;
   World& world_;
   Style style_;

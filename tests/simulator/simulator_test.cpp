@@ -20,7 +20,7 @@ class Simulation {
  public:
   Simulation(std::uint32_t seed, const Keys& keys, Coverage& coverage)
       : dice_(seed), keys_(keys), coverage_(coverage), rig_(game::schema(), server_options()) {
-    if (chronicle_.validates) {
+    if (history_.validates) {
       rig_.server().validate<Health>([](const auto& attempt) { return !is_forbidden(attempt.after.current); });
     }
     if (style_.has_rules) economy_.emplace(dice_, rig_.server().world(), coverage_);
@@ -46,9 +46,9 @@ class Simulation {
     for (Seat& seat : seats_) {
       if (::testing::Test::HasFailure()) return;
       SCOPED_TRACE(seat.name + ", at the end");
-      seat.referee.check_convergence(rig_.server().server_tick());
+      seat.checker.check_convergence(rig_.server().server_tick());
       EXPECT_THAT(rig_.differences(seat.client), IsEmpty());
-      coverage_["a value ahead of the stream"] += seat.referee.overtakings;
+      coverage_["a value ahead of the stream"] += seat.checker.overtakings;
     }
   }
 
@@ -58,7 +58,7 @@ class Simulation {
   struct Seat {
     std::string name;
     Client& client;
-    Referee referee;
+    RuleChecker checker;
     Duration period;
     TimePoint due{};
     bool was_reconnecting = false;
@@ -85,8 +85,8 @@ class Simulation {
     options.limits.max_resume_bytes = loses_sessions_ && dice_.one_in(2) ? 1000 : std::size_t{64} << 20U;
     options.logger->set_pattern("%v");
     if (dice_.one_in(16)) options = keys_.with_tls(options);
-    chronicle_.has_lane = dice_.one_in(2);
-    if (chronicle_.has_lane) options.url = "quic://127.0.0.1:0," + options.url;
+    history_.has_lane = dice_.one_in(2);
+    if (history_.has_lane) options.url = "quic://127.0.0.1:0," + options.url;
     return options;
   }
 
@@ -98,7 +98,7 @@ class Simulation {
                                       .reconnect_for = loses_sessions_ ? 2s : Duration(1h),
                                       .max_unread_bytes = dice_.one_in(2) ? 1000U : 1'000'000U,
                                       .link_conditions = link_conditions()});
-    seats_.push_back({name, client, {chronicle_, client, name}, milliseconds{10 + dice_.below(90)}});
+    seats_.push_back({name, client, {history_, client, name}, milliseconds{10 + dice_.below(90)}});
     rig_.link(client).set_datagram_fate([this, loss = 2 + dice_.below(10)] {
       std::vector<Duration> copies(dice_.one_in(loss) ? 0 : dice_.one_in(5) ? 2 : 1);
       for (Duration& latency : copies) latency = milliseconds{dice_.below(dice_.one_in(10) ? 1500 : 60)};
@@ -109,7 +109,7 @@ class Simulation {
 
   bool is_quiet() {
     return std::ranges::all_of(seats_, [this](Seat& seat) {
-      return seat.client.state() == ClientState::Connected && seat.referee.awaits_nothing() &&
+      return seat.client.state() == ClientState::Connected && seat.checker.awaits_nothing() &&
              rig_.differences(seat.client).empty();
     });
   }
@@ -126,16 +126,16 @@ class Simulation {
     Server& server = rig_.server();
     server_due_ = rig_.now() + server_period_;
     Rig::frame(server, [&](World& world) {
-      chronicle_.begin_tick(world, server.server_tick());
+      history_.begin_tick(world, server.server_tick());
       if (economy_) economy_->follow_connections();
-      Play play(dice_, chronicle_, world, nullptr);
+      Play play(dice_, history_, world, nullptr);
       play.answer(economy_ ? &*economy_ : nullptr);
       if (is_healed_ || dice_.one_in(3)) play.release();
       if (is_healed_) return;
       play.act();
       director_.act();
     });
-    chronicle_.end_tick(server.world(), server.server_tick());
+    history_.end_tick(server.world(), server.server_tick());
     if (is_healed_) return;
     if (seats_.size() < 4 && dice_.one_in(15)) add_seat();
     for (Seat& seat : seats_) disturb(seat);
@@ -145,17 +145,17 @@ class Simulation {
     SCOPED_TRACE(seat.name);
     seat.due = rig_.now() + seat.period;
     Rig::frame(seat.client, [&](World& world) {
-      seat.referee.check_frame();
+      seat.checker.check_frame();
       check_connection(seat, world);
-      if (seat.referee.session() == nullptr || ::testing::Test::HasFailure()) return;
-      Play play(dice_, chronicle_, world, &seat.referee);
+      if (seat.checker.session() == nullptr || ::testing::Test::HasFailure()) return;
+      Play play(dice_, history_, world, &seat.checker);
       play.answer();
       if (is_healed_ || dice_.one_in(3)) play.release();
       if (is_healed_) return;
       play.act();
       if (dice_.one_in(600)) seat.client.disconnect();
     });
-    if (seat.client.state() == ClientState::Disconnected && seat.referee.session() == nullptr)
+    if (seat.client.state() == ClientState::Disconnected && seat.checker.session() == nullptr)
       ASSERT_TRUE(seat.client.connect());
   }
 
@@ -170,7 +170,7 @@ class Simulation {
     const bool is_outage = end->reason == LinkLost || end->reason == TimedOut || end->reason == ConnectFailed ||
                            end->reason == SessionLost;
     const bool is_explained = end->reason == ClientLeft || (end->reason == Kicked && seat.was_kicked) ||
-                              (is_outage && (loses_sessions_ || !seat.referee.was_in_session()));
+                              (is_outage && (loses_sessions_ || !seat.checker.was_in_session()));
     ASSERT_TRUE(is_explained) << "rules 26, 29: " << to_string(end->reason) << ": " << end->message;
   }
 
@@ -196,9 +196,9 @@ class Simulation {
   Director::Style style_{.has_rules = !dice_.one_in(3), .defers = dice_.one_in(4), .floods = dice_.one_in(8)};
   Duration server_period_ = milliseconds{20 + dice_.below(40)};
   Log log_;
-  Chronicle chronicle_{dice_.one_in(3)};
+  History history_{dice_.one_in(3)};
   Rig rig_;
-  Director director_{dice_, chronicle_, rig_.server(), style_};
+  Director director_{dice_, history_, rig_.server(), style_};
   std::optional<Economy> economy_;
   std::list<Seat> seats_;
   TimePoint server_due_{};

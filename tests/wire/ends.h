@@ -56,7 +56,7 @@ class ServerEnd : public End {
       : rig_(game::schema(), {.url = casting.url, .authenticate = grant_what_is_asked}) {
     Server& server = rig_.server();
     server.validate<Health>([](const auto& write) { return write.after.current <= write.after.maximum; });
-    server.scene().add_system<script::Witness>(notes);
+    server.scene().add_system<script::Observer>(notes);
     answer_with_double<Ping>(server).detach();
     server.scene().on<UpdateFrame>([this, &server](const Frame&) { script::play_server(step_, server); }).detach();
   }
@@ -92,7 +92,7 @@ class ClientEnd : public End {
                  .loop = {.clock = clock_},
                  .logger = Log::silent()},
                 detail::add_machine(rig_)) {
-    client_.scene().add_system<script::Witness>(notes);
+    client_.scene().add_system<script::Observer>(notes);
     answer_with_double<Heal>(client_).detach();
     const auto play = [this, casting](const Frame&) { script::play_client(step_, client_, casting.is_worker()); };
     client_.scene().on<UpdateFrame>(play).detach();

@@ -66,9 +66,9 @@ inline void play_client(int step, Client& client, bool is_worker) {
 }
 
 /// Notes all that a peer's systems hear.
-class Witness final : public System {
+class Observer final : public System {
  public:
-  explicit Witness(std::vector<std::string>& notes) : notes_(notes) {}
+  explicit Observer(std::vector<std::string>& notes) : notes_(notes) {}
 
   void update(World& world, const Frame& /*frame*/) override {
     for (const auto& [entity, news] : world.query<Connected>()) note("{} connected", news.identity.name);

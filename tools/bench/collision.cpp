@@ -36,7 +36,7 @@ class Crowd {
     return mayfly::Seconds(std::chrono::steady_clock::now() - started).count() * 1e6 / frames / count_;
   }
 
-  [[nodiscard]] bool is_sound() const {
+  [[nodiscard]] bool is_valid() const {
     for (auto [entity, transform, body] : scene_.world().query<mayfly::Transform, mayfly::Body>()) {
       if (std::max(std::abs(transform.position.x), std::abs(transform.position.y)) > half_width_) return false;
     }
@@ -95,7 +95,7 @@ bool run_collision() {
     Crowd crowd(count);
     crowd.run(20);
     line.add(fmt::format("usPerBodyOf{}", count), crowd.run(2'000'000 / count), 3);
-    is_verified = is_verified && crowd.is_sound();
+    is_verified = is_verified && crowd.is_valid();
     line.add(fmt::format("usPerSparkOf{}", count), run_burst(count, is_verified), 3);
   }
   return line.print(is_verified);

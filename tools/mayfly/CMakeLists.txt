@@ -1,18 +1,18 @@
 add_library(mayfly_tool STATIC
   bots/bot.cpp
   bots/run_bots.cpp
-  bots/swarm.cpp
-  bots/tally.cpp
+  bots/bot_group.cpp
+  bots/bot_stats.cpp
   captures/cut.cpp
   captures/diff.cpp
   captures/info.cpp
   captures/lines.cpp
   captures/opening.cpp
   captures/run.cpp
-  captures/screening.cpp
+  captures/replay_stream.cpp
   captures/state.cpp
   captures/summary.cpp
-  captures/theatre.cpp
+  captures/replay_server.cpp
   captures/traffic.cpp
   credentials.cpp
   lines/line_choice.cpp

@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "bots/swarm_options.h"
+#include "bots/bot_options.h"
 #include "captures/commands.h"
 #include "dynamic/schema_files.h"
 #include "flags/exit_status.h"
@@ -18,7 +18,7 @@ using detail::usage_status;
 
 int watch(const WatchOptions& options);
 int console(const WatchOptions& options);
-int run_bots(const SwarmOptions& options, bool as_json);
+int run_bots(const BotOptions& options, bool as_json);
 
 struct InspectOptions {
   /// A capture, or a server's URL.

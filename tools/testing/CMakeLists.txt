@@ -2,7 +2,7 @@ mayfly_add_library(testing
   src/differences.cpp
   src/rerun.cpp
   src/rig.cpp
-  src/script.cpp
+  src/rerun_driver.cpp
   src/virtual_link.cpp
   src/virtual_network.cpp
   src/write_translator.cpp)

@@ -84,7 +84,7 @@ class InterpolationSystem final : public System {
     // While it is this client's own, its value at each end of the latest frame.
     T before;
     T after;
-    detail::Glide<T> glide{};
+    detail::ErrorSmoother<T> glide{};
   };
 
   static const T* own_value(const World& world, Entity entity) {

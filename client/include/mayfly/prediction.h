@@ -85,7 +85,7 @@ class PredictionSystem final : public System {
     States previous;
     States current;
     std::deque<Sent> unanswered{};
-    std::tuple<detail::Glide<State>...> glides{};
+    std::tuple<detail::ErrorSmoother<State>...> glides{};
     Seconds without_authority{};
     Seconds since_sending{};
   };
@@ -172,7 +172,7 @@ class PredictionSystem final : public System {
   void correct(Course& course, const T& right) const {
     T& previous = std::get<T>(course.previous);
     T& current = std::get<T>(course.current);
-    auto& glide = std::get<detail::Glide<T>>(course.glides);
+    auto& glide = std::get<detail::ErrorSmoother<T>>(course.glides);
     distance_between(current, right) > options_.snap_distance ? glide.clear() : glide.absorb(current, right);
     previous = shifted(right, current, previous);
     current = right;
@@ -181,7 +181,7 @@ class PredictionSystem final : public System {
   template <class T>
   void publish(World& world, Entity entity, Course& course, Seconds dt) const {
     const T& current = std::get<T>(course.current);
-    auto& glide = std::get<detail::Glide<T>>(course.glides);
+    auto& glide = std::get<detail::ErrorSmoother<T>>(course.glides);
     glide.fade(dt, options_.smoothing);
     const T at_frames_end = shifted(current, current, std::get<T>(course.previous), ahead_ / clock_.tick_duration());
     world.add(entity, Predicted<T>{current, glide.apply(at_frames_end)});

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "capture/capture_error.h"
-#include "capture/scribe_thread.h"
+#include "capture/capture_writer_thread.h"
 #include "core/printable.h"
 #include "core/random_id.h"
 #include "core/time_stamp.h"
@@ -54,7 +54,7 @@ Recorder::~Recorder() {
 
 Result<> Recorder::start(const std::string& file) {
   if (Result<> allowed = check_start(); !allowed) return allowed;
-  hear_failures();
+  collect_failures();
   if (running()) return Error{ErrorCode::InvalidArgument, "already capturing to " + printable(file_name_)};
   const Result<std::shared_ptr<CaptureFile>> created = create_capture(file, logger_);
   if (!created) return created.error();
@@ -63,7 +63,7 @@ Result<> Recorder::start(const std::string& file) {
   hand_over();
   file_name_ = file;
   is_running_ = true;
-  thread_->post([opened = *created](Scribe& scribe) { scribe.open(opened); });
+  thread_->post([opened = *created](CaptureWriter& writer) { writer.open(opened); });
   logger_.info("capturing to {}", printable(file));
   begin_if_possible();
   return {};
@@ -78,7 +78,7 @@ Result<> Recorder::close_file() {
   const bool is_blank = is_running_ && !has_keyframe_;
   if (thread_) {
     hand_over();
-    thread_->post([](Scribe& scribe) { scribe.close(); });
+    thread_->post([](CaptureWriter& writer) { writer.close(); });
   }
   Result<> written = flush();
   is_running_ = false;
@@ -117,25 +117,25 @@ Result<> Recorder::save_recent(const std::string& file) {
 }
 
 Result<> Recorder::flush() {
-  wait_for_scribe();
+  wait_for_writer();
   return std::exchange(first_failure_, {});
 }
 
 std::shared_ptr<ChunkFeed> Recorder::subscribe() {
   auto feed = std::make_shared<ChunkFeed>();
-  hear_failures();
+  collect_failures();
   launch();
   hand_over();
-  thread_->post([weak = feeds_.emplace_back(feed)](Scribe& scribe) { scribe.subscribe(weak); });
+  thread_->post([weak = feeds_.emplace_back(feed)](CaptureWriter& writer) { writer.subscribe(weak); });
   begin_if_possible();
   return feed;
 }
 
-void Recorder::wait_for_scribe() {
+void Recorder::wait_for_writer() {
   if (!thread_) return;
   hand_over();
   thread_->wait();
-  hear_failures();
+  collect_failures();
 }
 
 Result<> Recorder::follow_options() {
@@ -153,7 +153,7 @@ Result<> Recorder::follow_options() {
 }
 
 void Recorder::poll() {
-  hear_failures();
+  collect_failures();
   if (!is_save_wanted_ || !is_save_wanted_.exchange(false)) return;
   // Many processes may share the folder.
   const std::string name = "flight-" + time_stamp() + "-" + random_id().substr(0, 6) + ".mayfly";
@@ -187,7 +187,7 @@ void Recorder::launch() {
     setting.set_value(value);
   }
   describe(header);
-  thread_ = std::make_unique<ScribeThread>(std::move(header), model_, keyframe_period_of(options_), options_.keep_last);
+  thread_ = std::make_unique<CaptureWriterThread>(std::move(header), model_, keyframe_period_of(options_), options_.keep_last);
 }
 
 void Recorder::hand_over() {
@@ -196,7 +196,7 @@ void Recorder::hand_over() {
   pace_.note_records(records_.size());
   records_.clear();
   for (const std::shared_ptr<CaptureFile>& file : std::exchange(waiting_saves_, {})) {
-    thread_->post([file](Scribe& scribe) { scribe.save_recent(*file); });
+    thread_->post([file](CaptureWriter& writer) { writer.save_recent(*file); });
   }
 }
 
@@ -222,16 +222,16 @@ void Recorder::supply_keyframe(std::int64_t time) {
   pace_.note_keyframe(time, record.size());
 }
 
-void Recorder::hear_failures() {
+void Recorder::collect_failures() {
   if (!thread_) return;
   bool is_all_lost = false;
   for (const auto& [loss, error] : thread_->take_failures()) {
-    const bool is_save = loss == Scribe::Loss::Save;
+    const bool is_save = loss == CaptureWriter::Loss::Save;
     logger_.error("{}: {}", is_save ? "the recent past was not saved" : "the capture has stopped", error.message);
     ++failure_count_;
     if (first_failure_) first_failure_ = error;
     if (!is_save) is_running_ = false;
-    if (loss != Scribe::Loss::Everything) continue;
+    if (loss != CaptureWriter::Loss::Everything) continue;
     is_all_lost = true;
     for (const std::weak_ptr<ChunkFeed>& feed : std::exchange(feeds_, {})) {
       if (const std::shared_ptr<ChunkFeed> taker = feed.lock()) taker->failure = error.message;

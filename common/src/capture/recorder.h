@@ -17,7 +17,7 @@ namespace mayfly::detail {
 
 class CaptureFile;
 class ChunkFeed;
-class ScribeThread;
+class CaptureWriterThread;
 
 /// The game thread's half of capturing. A server and a client each say what is recorded.
 class Recorder : public Capture {
@@ -41,9 +41,9 @@ class Recorder : public Capture {
   /// Records for an inspector, for as long as the result is kept.
   std::shared_ptr<ChunkFeed> subscribe();
   /// Returns once the files and the feeds have all so far.
-  void wait_for_scribe();
+  void wait_for_writer();
   /// Any thread may call it.
-  void hear_save_signal() { is_save_wanted_ = true; }
+  void handle_save_signal() { is_save_wanted_ = true; }
   /// Acts on the signal and on failures. Call it in each step, between frames.
   void poll();
 
@@ -84,15 +84,15 @@ class Recorder : public Capture {
   void hand_over();
   void begin_if_possible();
   void begin();
-  void hear_failures();
+  void collect_failures();
   void rest_if_idle();
 
   CaptureOptions options_;
   std::shared_ptr<const SchemaModel> model_;
   spdlog::logger& logger_;
 
-  std::unique_ptr<ScribeThread> thread_;
-  std::vector<std::unique_ptr<ScribeThread>> abandoned_threads_;
+  std::unique_ptr<CaptureWriterThread> thread_;
+  std::vector<std::unique_ptr<CaptureWriterThread>> abandoned_threads_;
   std::string file_name_;
   bool is_running_ = false;
   bool keeps_recent_ = false;

@@ -1,5 +1,5 @@
 #include "mayfly/ecs/pool.h"
-#include "core/room.h"
+#include "core/spare_capacity.h"
 
 #include <mayfly/core/prefetch.h>
 #include <algorithm>
@@ -46,7 +46,7 @@ std::uint32_t Pool::claim(Entity entity) {
 
 void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
   assert(type_.temporary && entities_.empty() && erased_.empty());
-  resize_with_room(entities_, entities.size());
+  resize_with_spare_capacity(entities_, entities.size());
   Entity* const claimed = entities_.data();
   std::uint32_t count = 0;
   // Neighbours mostly share a page.

@@ -11,7 +11,7 @@ class FramePacer {
  public:
   virtual ~FramePacer() = default;
   /// Once in each step, with the loop's scaled time.
-  virtual void let_pass(Seconds elapsed) = 0;
+  virtual void advance_time(Seconds elapsed) = 0;
   [[nodiscard]] virtual bool is_frame_due() = 0;
   [[nodiscard]] virtual double alpha() const = 0;
 };
@@ -34,7 +34,7 @@ class FrameHooks {
 
 struct LoopAccess {
   /// Has the next step run a frame, unless the loop is paused.
-  static void hurry(Loop& loop) { loop.hurried_ = true; }
+  static void force_frame(Loop& loop) { loop.is_frame_forced_ = true; }
   /// Grows whenever game time has stood still while the clock went on: in a pause, and when time is given up.
   static std::uint64_t interruptions(const Loop& loop) { return loop.interruptions_; }
 };

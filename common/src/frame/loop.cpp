@@ -38,7 +38,7 @@ Loop::Step Loop::advance(TimePoint now) {
 
   // The first lag is one frame by definition; working it out could round it up to two.
   Milliseconds behind = std::exchange(last_step_, now) ? lag() : frame_duration_;
-  if (std::exchange(hurried_, false) && !paused_ && behind <= Milliseconds::zero()) {
+  if (std::exchange(is_frame_forced_, false) && !paused_ && behind <= Milliseconds::zero()) {
     given_up_ += behind - frame_duration_;
     behind = frame_duration_;
   }

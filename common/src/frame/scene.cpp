@@ -94,7 +94,7 @@ detail::FramePacer* Scene::pacer() const { return hooks_ != nullptr ? hooks_->pa
 
 int Scene::run_frames(const Loop::Step& step) {
   const bool is_paced = pacer() != nullptr;
-  if (is_paced) pacer()->let_pass(step.elapsed);
+  if (is_paced) pacer()->advance_time(step.elapsed);
   int frames = 0;
   // Any frame may start or end a replay.
   for (; !loop_.paused() && is_paced == (pacer() != nullptr); ++frames) {

@@ -2,7 +2,7 @@ include("${Mayfly_SOURCE_DIR}/cmake/MayflyGameplayDependencies.cmake")
 
 mayfly_add_library(gameplay EXPORT MayflyGameplayTargets
   collision.cpp
-  contact_book.cpp
+  contact_tracker.cpp
   easing.cpp
   figure.cpp
   hull.cpp

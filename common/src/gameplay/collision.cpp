@@ -43,8 +43,8 @@ std::optional<RayHit> cast_ray(const Ray& ray, const Collider& collider, const T
 
 struct CollisionSystem::Parts {
   Space space;
-  detail::ContactBook book;
-  detail::Solver solver{space, book};
+  detail::ContactTracker tracker;
+  detail::Solver solver{space, tracker};
 };
 
 CollisionSystem::CollisionSystem(CollisionOptions options)
@@ -86,7 +86,7 @@ void CollisionSystem::update(World& world, const Frame& /*frame*/) {
   parts_->space.follow(world);
   parts_->solver.solve();
   for (Occupant* occupant : parts_->space.occupants()) write_back(world, *occupant);
-  parts_->book.publish(world, parts_->space);
+  parts_->tracker.publish(world, parts_->space);
 }
 
 }  // namespace mayfly

@@ -11,9 +11,9 @@ namespace mayfly::detail {
 namespace {
 
 /// Box2D works in floats, with tolerances for metres. So it is shown each pair close up, and very large.
-class CloseUp {
+class PairFrame {
  public:
-  CloseUp(const Hull& first, const Hull& second) {
+  PairFrame(const Hull& first, const Hull& second) {
     const Hull& smaller = first.inner_radius < second.inner_radius ? first : second;
     origin_ = smaller.position + smaller.centre;
     zoom_ = 4096 / smaller.inner_radius;
@@ -49,7 +49,7 @@ class CloseUp {
 
 /// If only one is a polygon, it is the first.
 std::optional<Vec2> manifold_normal(const Hull& first, const Hull& second) {
-  const CloseUp close_up(first, second);
+  const PairFrame close_up(first, second);
   const b2Transform identity({0, 0}, b2Rot(0));
   b2Manifold manifold{};
   if (second.count > 1) {

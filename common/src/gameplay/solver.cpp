@@ -99,7 +99,7 @@ void Solver::move(Occupant& body, Vec2 step) {
   for (const auto& [wall, overlap] : slider_.slide(&body, body.hull, body.collider.group, step)) {
     stop_against(body, overlap.normal, wall->velocity);
     brace(body, -overlap.normal);
-    book_.note(body, *wall, overlap);
+    tracker_.note(body, *wall, overlap);
   }
 }
 
@@ -115,7 +115,7 @@ bool Solver::separate(Occupant& first, Occupant& second) {
   const std::optional<Overlap> overlap = find_overlap(first.hull, second.hull);
   if (!overlap) return false;
   const Vec2 normal = overlap->normal;
-  book_.note(first, second, *overlap);
+  tracker_.note(first, second, *overlap);
   stop_against(first, normal);
   stop_against(second, -normal);
 
@@ -140,10 +140,10 @@ void Solver::sense(const Occupant& passive) {
     const bool finds_it_too = other.type == BodyType::Passive && other.entity < passive.entity;
     if (finds_it_too) return;
     if (const std::optional<Overlap> overlap = find_overlap(passive.hull, other.hull)) {
-      book_.note(passive, other, *overlap);
+      tracker_.note(passive, other, *overlap);
     } else if (const std::optional<Impact> impact = meet_on_the_way(passive, other, passive.step() - other.step());
                impact && impact->fraction > 0) {
-      book_.note(passive, other, {impact->normal, 0});
+      tracker_.note(passive, other, {impact->normal, 0});
     }
   };
   const Bounds path = passive.hull.bounds().swept(-passive.step());

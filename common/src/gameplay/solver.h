@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "gameplay/contact_book.h"
+#include "gameplay/contact_tracker.h"
 #include "gameplay/slider.h"
 #include "gameplay/space.h"
 
@@ -12,7 +12,7 @@ namespace mayfly::detail {
 /// Takes one frame's occupants from where motion has put them to where they may be, and notes their contacts.
 class Solver {
  public:
-  Solver(Space& space, ContactBook& book) : space_(space), book_(book), slider_(space) {}
+  Solver(Space& space, ContactTracker& tracker) : space_(space), tracker_(tracker), slider_(space) {}
 
   void solve();
 
@@ -35,7 +35,7 @@ class Solver {
   void sense(const Occupant& passive);
 
   Space& space_;
-  ContactBook& book_;
+  ContactTracker& tracker_;
   Slider slider_;
   /// Of Active bodies that are near each other.
   std::vector<Pair> pairs_;

@@ -27,7 +27,7 @@ void Space::follow(const World& world) {
     free_.push_back(occupant);
     return true;
   });
-  shelves_.remove_if([](const Shelf& shelf) { return shelf.count == 0; });
+  trees_.remove_if([](const GroupTree& group_tree) { return group_tree.count == 0; });
 }
 
 void Space::follow(const World& world, Entity entity, const Collider& collider, const Transform& transform) {
@@ -73,9 +73,9 @@ void Space::refile(Occupant& occupant) {
   const double margin = stands_fast ? 0 : occupant.hull.inner_radius;
   const Bounds wanted = Bounds{path.lower - margin, path.upper + margin}.swept(occupant.step() * steps_ahead);
   // One that has slowed down gives its room back.
-  const bool is_too_roomy =
+  const bool has_too_much_margin =
       glm::distance(occupant.room.lower, occupant.room.upper) > 4 * glm::distance(wanted.lower, wanted.upper);
-  if (occupant.proxy != b2_nullNode && occupant.room.contains(path) && !is_too_roomy) return;
+  if (occupant.proxy != b2_nullNode && occupant.room.contains(path) && !has_too_much_margin) return;
   unfile(occupant);
   occupant.room = wanted;
   const CollisionGroup group = occupant.collider.group;
@@ -85,17 +85,17 @@ void Space::refile(Occupant& occupant) {
     if (!is_wall) occupant.list(other);
   });
   if (!is_wall) search(Layer::Walls, group, wanted, [&](Occupant& wall) { occupant.list(wall); });
-  Shelf& shelf = shelf_of(occupant);
-  occupant.proxy = shelf.tree.CreateProxy(to_box(wanted), &occupant);
-  ++shelf.count;
+  GroupTree& group_tree = tree_of(occupant);
+  occupant.proxy = group_tree.tree.CreateProxy(to_box(wanted), &occupant);
+  ++group_tree.count;
 }
 
-Space::Shelf& Space::shelf_of(const Occupant& occupant) {
+Space::GroupTree& Space::tree_of(const Occupant& occupant) {
   const Layer layer = layer_of(occupant);
   const CollisionGroup group = occupant.collider.group;
   const auto found =
-      std::ranges::find_if(shelves_, [&](const Shelf& shelf) { return shelf.layer == layer && shelf.group == group; });
-  return found != shelves_.end() ? *found : shelves_.emplace_back(layer, group);
+      std::ranges::find_if(trees_, [&](const GroupTree& group_tree) { return group_tree.layer == layer && group_tree.group == group; });
+  return found != trees_.end() ? *found : trees_.emplace_back(layer, group);
 }
 
 Occupant* Space::find(Entity entity) const {
@@ -117,9 +117,9 @@ void Space::unfile(Occupant& occupant) {
   ++occupant.filing;
   occupant.neighbours.clear();
   if (occupant.proxy == b2_nullNode) return;
-  Shelf& shelf = shelf_of(occupant);
-  shelf.tree.DestroyProxy(std::exchange(occupant.proxy, b2_nullNode));
-  --shelf.count;
+  GroupTree& group_tree = tree_of(occupant);
+  group_tree.tree.DestroyProxy(std::exchange(occupant.proxy, b2_nullNode));
+  --group_tree.count;
 }
 
 }  // namespace mayfly::detail

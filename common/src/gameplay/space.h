@@ -87,17 +87,17 @@ class Space {
     constexpr double exact_within = 1e5;
     const bool suits_floats =
         glm::length(ray.from) + glm::length(ray.to) < exact_within && glm::distance(ray.from, ray.to) > 1;
-    for (const Shelf& shelf : shelves_) {
-      if ((shelf.group.category & ray.mask) == 0) continue;
-      Visitor<Visit> visitor{shelf.tree, visit};
-      suits_floats ? shelf.tree.RayCast(&visitor, {to_point(ray.from), to_point(ray.to), 1})
-                   : shelf.tree.Query(&visitor, to_box(Bounds{ray.from, ray.from}.swept(ray.to - ray.from)));
+    for (const GroupTree& group_tree : trees_) {
+      if ((group_tree.group.category & ray.mask) == 0) continue;
+      Visitor<Visit> visitor{group_tree.tree, visit};
+      suits_floats ? group_tree.tree.RayCast(&visitor, {to_point(ray.from), to_point(ray.to), 1})
+                   : group_tree.tree.Query(&visitor, to_box(Bounds{ray.from, ray.from}.swept(ray.to - ray.from)));
     }
   }
 
  private:
-  struct Shelf {
-    Shelf(Layer of_layer, CollisionGroup of_group) : layer(of_layer), group(of_group) {}
+  struct GroupTree {
+    GroupTree(Layer of_layer, CollisionGroup of_group) : layer(of_layer), group(of_group) {}
 
     Layer layer;
     CollisionGroup group;
@@ -121,17 +121,17 @@ class Space {
 
   static b2Vec2 to_point(Vec2 point) { return {static_cast<float>(point.x), static_cast<float>(point.y)}; }
   static b2AABB to_box(const Bounds& bounds) { return {to_point(bounds.lower), to_point(bounds.upper)}; }
-  Shelf& shelf_of(const Occupant& occupant);
+  GroupTree& tree_of(const Occupant& occupant);
   static Layer layer_of(const Occupant& occupant) {
     return occupant.type == BodyType::Fixed ? Layer::Walls : Layer::Others;
   }
 
   template <class Visit>
   void search(Layer layer, CollisionGroup group, const Bounds& bounds, Visit visit) const {
-    for (const Shelf& shelf : shelves_) {
-      if (shelf.layer != layer || !shelf.group.meets(group)) continue;
-      Visitor<Visit> visitor{shelf.tree, visit};
-      shelf.tree.Query(&visitor, to_box(bounds));
+    for (const GroupTree& group_tree : trees_) {
+      if (group_tree.layer != layer || !group_tree.group.meets(group)) continue;
+      Visitor<Visit> visitor{group_tree.tree, visit};
+      group_tree.tree.Query(&visitor, to_box(bounds));
     }
   }
 
@@ -139,7 +139,7 @@ class Space {
   Occupant& admit(Entity entity);
   void unfile(Occupant& occupant);
 
-  std::list<Shelf> shelves_;
+  std::list<GroupTree> trees_;
   /// The trees point into it.
   std::deque<Occupant> store_;
   std::vector<Occupant*> free_;

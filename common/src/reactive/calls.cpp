@@ -12,7 +12,7 @@ RequestId Calls::open(CommandChannel& channel, std::shared_ptr<void> request, Ta
   const Call& call =
       pending_[id] = {&channel, std::move(request), target, options.from, {.id = id, .context = options.context}};
   unstarted_.emplace_back(id, timeout);
-  if (witness_ != nullptr) witness_->opened(call);
+  if (observer_ != nullptr) observer_->opened(call);
   return id;
 }
 
@@ -70,7 +70,7 @@ void Calls::reopen(RequestId id, CommandChannel& channel, std::shared_ptr<void> 
 }
 
 void Calls::give_up(RequestId id, CommandStatus status, std::string_view message) {
-  if (witness_ != nullptr) witness_->gave_up(id, status, message);
+  if (observer_ != nullptr) observer_->gave_up(id, status, message);
   resolve(id, status, message);
 }
 

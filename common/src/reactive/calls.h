@@ -35,14 +35,14 @@ class Calls {
   };
 
   /// Hears of what no message from the server shows.
-  class Witness {
+  class Observer {
    public:
-    virtual ~Witness() = default;
+    virtual ~Observer() = default;
     virtual void opened(const Call& call) = 0;
     virtual void gave_up(RequestId id, CommandStatus status, std::string_view message) = 0;
   };
 
-  void set_witness(Witness* witness) { witness_ = witness; }
+  void set_observer(Observer* observer) { observer_ = observer; }
   [[nodiscard]] const std::map<RequestId, Call>& pending() const { return pending_; }
 
   /// The timeout counts from the next start_clocks().
@@ -67,7 +67,7 @@ class Calls {
  private:
   void give_up(RequestId id, CommandStatus status, std::string_view message);
 
-  Witness* witness_ = nullptr;
+  Observer* observer_ = nullptr;
   bool is_replaying_ = false;
   /// It follows the recorded ids, so that a system which asks what it asked then gets the id that it got then.
   std::uint64_t last_id_ = 0;

@@ -4,12 +4,12 @@
 
 namespace mayfly::detail {
 
-void Channels::open(const Schema& schema, PostOffice& office, WriteLog& log) {
+void Channels::open(const Schema& schema, ReactiveQueues& queues, WriteLog& log) {
   std::vector<TypeGlue> all_glue = standard_glue();
   all_glue.insert(all_glue.end(), SchemaAccess::glue(schema).begin(), SchemaAccess::glue(schema).end());
   for (const TypeGlue& glue : all_glue) {
     Entry& entry = by_id_[{glue.kind, glue.component_id, glue.id}];
-    entry = {glue.component_id, glue.id, glue.open(office)};
+    entry = {glue.component_id, glue.id, glue.open(queues)};
     by_type_[&entry.channel->key()] = &entry;
     if (glue.kind == TypeKind::Component) component(glue.component_id)->pool().track(log, glue.component_id);
   }

@@ -22,7 +22,7 @@ class Channels {
   };
 
   /// Tags each component's pool with the component's id.
-  void open(const Schema& schema, PostOffice& office, WriteLog& log);
+  void open(const Schema& schema, ReactiveQueues& queues, WriteLog& log);
 
   // These are null for what only the other peer's version of the schema has.
   [[nodiscard]] ComponentChannel* component(std::uint32_t id) const;

@@ -35,7 +35,7 @@ class KeptWrites {
   std::size_t next_pool_ = 0;
   std::uint32_t next_slot_ = 0;
   /// In slots that may be passed. It is below 0 after a large value, which later frames make up for.
-  std::int64_t allowance_ = 0;
+  std::int64_t budget_ = 0;
   RowChange change_;
 };
 

@@ -9,8 +9,8 @@
 
 namespace mayfly::detail {
 
-Projection::Projection(PostOffice& office, const Channels& channels)
-    : registry_(office.registry()), channels_(channels), entities_added_(office), entities_removed_(office) {}
+Projection::Projection(ReactiveQueues& queues, const Channels& channels)
+    : registry_(queues.registry()), channels_(channels), entities_added_(queues), entities_removed_(queues) {}
 
 void Projection::bind(Replica& replica, bool is_source) {
   replica_ = &replica;
@@ -254,7 +254,7 @@ bool Projection::overwrite(RowRef row, RowView values) {
   return !tables_[row.table].binding || binding(row.table).load_all(values, value_of(row));
 }
 
-bool Projection::surrender(RowRef row) {
+bool Projection::reset_to_replica(RowRef row) {
   return converge(row, replica_->view(row)) && overwrite(row, replica_->view(row));
 }
 
@@ -289,7 +289,7 @@ void Projection::announce() {
   retired_.swap(retiring_);
 }
 
-void Projection::bury() {
+void Projection::destroy_removed_entities() {
   for (const Entity entity : retired_) {
     if (const std::uint64_t id = id_of(entity); id != 0) {
       ids_[entity.index] = 0;

@@ -8,7 +8,7 @@
 
 #include "mayfly/ecs/registry.h"
 #include "mayfly/reactive/components.h"
-#include "mayfly/reactive/mailbox.h"
+#include "mayfly/reactive/reactive_queue.h"
 #include "reactive/channels.h"
 #include "replica/block.h"
 #include "replica/replica.h"
@@ -22,7 +22,7 @@ namespace mayfly::detail {
 /// ignored. A function that returns false met a value that does not decode.
 class Projection {
  public:
-  Projection(PostOffice& office, const Channels& channels);
+  Projection(ReactiveQueues& queues, const Channels& channels);
 
   /// `is_source` is true on the server, where the world makes the rows and starts with authority over them.
   void bind(Replica& replica, bool is_source);
@@ -90,13 +90,13 @@ class Projection {
   /// Replaces the world's value and tells no system, as this peer's own write does.
   [[nodiscard]] bool overwrite(RowRef row, RowView values);
   /// Makes the world's value exactly the replica's, for a peer that no longer writes it.
-  [[nodiscard]] bool surrender(RowRef row);
+  [[nodiscard]] bool reset_to_replica(RowRef row);
   void set_authority(RowRef row, Authority authority);
 
   /// Posts ComponentAdded for what is still there. Call it just before the post is published.
   void announce();
   /// Destroys the entities whose removal this frame has shown.
-  void bury();
+  void destroy_removed_entities();
 
  private:
   struct BoundTable {
@@ -131,8 +131,8 @@ class Projection {
   /// By entity index.
   std::vector<std::uint64_t> ids_;
 
-  ValueMailbox<EntityAdded> entities_added_;
-  ValueMailbox<EntityRemoved> entities_removed_;
+  ValueQueue<EntityAdded> entities_added_;
+  ValueQueue<EntityRemoved> entities_removed_;
   std::vector<Arrival> arrivals_;
   std::vector<ComponentChannel*> channels_with_removals_;
   std::vector<Entity> retiring_;

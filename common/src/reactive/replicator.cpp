@@ -11,16 +11,16 @@ namespace mayfly::detail {
 Replicator::Replicator(Registry& registry, Entity connection)
     : registry_(registry),
       connection_(connection),
-      office_(registry),
-      projection_(office_, channels_),
+      queues_(registry),
+      projection_(queues_, channels_),
       groups_(log_, channels_, calls_),
       outbox_(std::make_shared<Outbox>()),
-      connected_(office_),
-      synchronized_(office_),
-      disconnected_(office_) {}
+      connected_(queues_),
+      synchronized_(queues_),
+      disconnected_(queues_) {}
 
 void Replicator::open(const Schema& schema, std::function<TimePoint()> now, Host* host) {
-  channels_.open(schema, office_, log_);
+  channels_.open(schema, queues_, log_);
   now_ = std::move(now);
   host_ = host;
 }
@@ -134,7 +134,7 @@ void Replicator::compare_or_revert(RowRef row, RowView base, RowChange& change, 
   Replica& replica = *projection_.replica();
   // A client may not be shown that the entity is Persistent.
   if (host_ == nullptr || replica.find(replica.info(row).entity, component_id<Persistent>))
-    newest_spoilt_route_ = newest_route_;
+    newest_reverted_route_ = newest_route_;
   if (group != 0) outbox_->frame.add_failed_groups(group);
 }
 
@@ -162,7 +162,7 @@ void Replicator::reset() {
   outbox_ = std::make_shared<Outbox>();
   requests_.clear();
   handovers_.clear();
-  newest_route_ = newest_spoilt_route_ = 0;
+  newest_route_ = newest_reverted_route_ = 0;
   // They name rows of the connection that has ended.
   forget_writes();
 }
@@ -173,13 +173,13 @@ void Replicator::publish() {
   requests_.clear();
   for (Handover& handover : handovers_) handover.seen = true;
   projection_.announce();
-  office_.publish();
+  queues_.publish();
 }
 
 void Replicator::clean() {
   groups_.forget_references();
-  projection_.bury();
-  office_.clear();
+  projection_.destroy_removed_entities();
+  queues_.clear();
   registry_.tidy();
 }
 
@@ -196,7 +196,7 @@ void Replicator::forget_writes() {
 void Replicator::finish_frame() {
   forget_writes();
   for (wire::Response& answer : *outbox_->frame.mutable_answers()) {
-    if (!answer.durable() || answer.id() > newest_spoilt_route_) continue;
+    if (!answer.durable() || answer.id() > newest_reverted_route_) continue;
     answer.set_status(static_cast<std::uint32_t>(CommandStatus::InternalError));
     answer.set_payload("a value that was written meanwhile could not be stored");
   }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "mayfly/reactive/connection.h"
-#include "mayfly/reactive/mailbox.h"
+#include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/reactive/world.h"
 #include "reactive/calls.h"
 #include "reactive/channels.h"
@@ -125,7 +125,7 @@ class Replicator {
   Host* host_ = nullptr;
   spdlog::logger* logger_ = nullptr;
 
-  PostOffice office_;
+  ReactiveQueues queues_;
   WriteLog log_;
   Channels channels_;
   Projection projection_;
@@ -133,14 +133,14 @@ class Replicator {
   WriteGroups groups_;
   KeptWrites kept_writes_{log_, projection_};
   std::shared_ptr<Outbox> outbox_;
-  ValueMailbox<Connected> connected_;
-  ValueMailbox<Synchronized> synchronized_;
-  ValueMailbox<Disconnected> disconnected_;
+  ValueQueue<Connected> connected_;
+  ValueQueue<Synchronized> synchronized_;
+  ValueQueue<Disconnected> disconnected_;
   std::vector<WaitingRequest> requests_;
   std::vector<Handover> handovers_;
   std::uint64_t newest_route_ = 0;
   /// The handlers of requests up to this one may have made a write that was reverted.
-  std::uint64_t newest_spoilt_route_ = 0;
+  std::uint64_t newest_reverted_route_ = 0;
 };
 
 /// What the rest of Mayfly needs of a World, and game code must not have.

@@ -89,7 +89,7 @@ bool are_whole(const ComponentType& type, const wire::Rows& rows, bool are_new) 
 }
 
 bool TickDecoder::apply_changes(const wire::Tick& tick) {
-  if (!footprint_.admits_entities(size_of(tick.added_entities()))) return false;
+  if (!budget_.admits_entities(size_of(tick.added_entities()))) return false;
   replica_.reserve_entities(size_of(tick.added_entities()));
   std::uint64_t entity = 0;
   for (const std::int64_t difference : tick.added_entities()) {
@@ -137,7 +137,7 @@ bool TickDecoder::apply_block(Table& table, const wire::ComponentChanges& change
     changed_blobs_.clear();
     for (; change != last_change && change->place() == place; ++change) {
       const std::uint32_t blob = change->blob();
-      if (blob >= type.blobs.size() || !footprint_.admits_bytes(change->value().size()) ||
+      if (blob >= type.blobs.size() || !budget_.admits_bytes(change->value().size()) ||
           !apply_change(type.blobs[blob], *change, table.blobs(place)[blob]))
         return false;
       changed_blobs_.push_back(blob);
@@ -172,14 +172,14 @@ bool TickDecoder::make_room(Table& table, const wire::Rows& rows) {
   const std::uint64_t needed =
       std::max<std::uint64_t>(place_count_of(rows), table.row_count() + size_of(rows.places()));
   // Each is also listed with its entity, in a vector that starts with room for several.
-  if (!footprint_.admits_bytes(8 * sizeof(RowRef) * size_of(rows.places())) || !footprint_.admits_places(table, needed))
+  if (!budget_.admits_bytes(8 * sizeof(RowRef) * size_of(rows.places())) || !budget_.admits_places(table, needed))
     return false;
   table.reserve(size_of(rows.places()));
   return true;
 }
 
 bool TickDecoder::apply_rows(Table& table, const wire::Rows& rows, bool are_new) {
-  if (!are_whole(table.type(), rows, are_new) || !footprint_.admits_bytes(rows.blobs().size())) return false;
+  if (!are_whole(table.type(), rows, are_new) || !budget_.admits_bytes(rows.blobs().size())) return false;
   if (are_new && !make_room(table, rows)) return false;
   RowReader reader(rows, changed_columns_, changed_blobs_);
   std::uint64_t place = 0;

@@ -7,7 +7,7 @@
 #include "mayfly/core/removal_reason.h"
 #include "mayfly/wire.pb.h"
 #include "replica/block.h"
-#include "replica/footprint.h"
+#include "replica/memory_budget.h"
 #include "replica/replica.h"
 
 namespace mayfly::detail {
@@ -34,11 +34,11 @@ class ReplicaObserver {
 class TickDecoder {
  public:
   TickDecoder(Replica& replica, ReplicaObserver& observer)
-      : replica_(replica), observer_(&observer), footprint_(replica) {}
+      : replica_(replica), observer_(&observer), budget_(replica) {}
 
   void set_observer(ReplicaObserver& observer) { observer_ = &observer; }
   /// A tick that it does not admit is rejected too.
-  [[nodiscard]] Footprint& footprint() { return footprint_; }
+  [[nodiscard]] MemoryBudget& budget() { return budget_; }
   /// How many rows blocks have changed so far.
   [[nodiscard]] std::uint64_t update_count() const { return update_count_; }
 
@@ -55,7 +55,7 @@ class TickDecoder {
 
   Replica& replica_;
   ReplicaObserver* observer_;
-  Footprint footprint_;
+  MemoryBudget budget_;
   std::uint64_t update_count_ = 0;
   BlockDecoder block_decoder_;
   std::vector<std::uint32_t> changed_columns_;

@@ -20,7 +20,7 @@ double faded(double lag, double ticks) {
 
 }  // namespace
 
-Cadence::Span Cadence::place(std::uint64_t tick) {
+ChangeTiming::Span ChangeTiming::place(std::uint64_t tick) {
   const auto now = static_cast<double>(tick);
   const auto gap = static_cast<double>(tick - std::exchange(tick_, tick));
   const double median = median_of(gaps_[0], gaps_[1], gap);
@@ -38,7 +38,7 @@ Cadence::Span Cadence::place(std::uint64_t tick) {
   return {start, end};
 }
 
-double Cadence::place_without_motion(std::uint64_t tick) {
+double ChangeTiming::place_without_motion(std::uint64_t tick) {
   tick_ = tick;
   return shown_at_ = std::max(shown_at_, static_cast<double>(tick));
 }

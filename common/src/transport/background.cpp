@@ -19,9 +19,9 @@ std::shared_ptr<asio::thread_pool> background_thread() {
   return thread;
 }
 
-class Chore : public std::enable_shared_from_this<Chore> {
+class PeriodicTask : public std::enable_shared_from_this<PeriodicTask> {
  public:
-  Chore(asio::thread_pool& thread, Duration period, std::function<void()> work)
+  PeriodicTask(asio::thread_pool& thread, Duration period, std::function<void()> work)
       : timer_(thread), period_(period), work_(std::move(work)) {}
 
   void wait_and_work() {
@@ -46,25 +46,25 @@ class Chore : public std::enable_shared_from_this<Chore> {
   std::function<void()> work_;
 };
 
-class ChoreRegistration {
+class TaskRegistration {
  public:
-  ChoreRegistration(Duration period, std::function<void()> work)
-      : chore_(std::make_shared<Chore>(*thread_, period, std::move(work))) {
-    chore_->wait_and_work();
+  TaskRegistration(Duration period, std::function<void()> work)
+      : task_(std::make_shared<PeriodicTask>(*thread_, period, std::move(work))) {
+    task_->wait_and_work();
   }
-  ChoreRegistration(const ChoreRegistration&) = delete;
-  ChoreRegistration& operator=(const ChoreRegistration&) = delete;
-  ~ChoreRegistration() { chore_->end(); }
+  TaskRegistration(const TaskRegistration&) = delete;
+  TaskRegistration& operator=(const TaskRegistration&) = delete;
+  ~TaskRegistration() { task_->end(); }
 
  private:
   std::shared_ptr<asio::thread_pool> thread_ = background_thread();
-  std::shared_ptr<Chore> chore_;
+  std::shared_ptr<PeriodicTask> task_;
 };
 
 }  // namespace
 
 Registration repeat_in_background(Duration period, std::function<void()> work) {
-  return std::make_shared<ChoreRegistration>(period, std::move(work));
+  return std::make_shared<TaskRegistration>(period, std::move(work));
 }
 
 }  // namespace mayfly::detail

@@ -66,7 +66,7 @@ TimePoint ConditionedLink::advance(TimePoint now) {
 
   const bool may_send = inner_->unsent_bytes() < capacity_;
   if (may_send && deliver(outgoing_, inner_->output, now)) inner_->flush();
-  if (!input_full() && deliver(incoming_, input, now)) last_heard = now;
+  if (!input_full() && deliver(incoming_, input, now)) last_received_at = now;
   deliver_datagrams(now);
   if (inner_->input.empty() && incoming_.pieces.empty()) end = inner_->end;
   if (closing_until_ && (now >= *closing_until_ || (output.empty() && outgoing_.pieces.empty()))) finish();

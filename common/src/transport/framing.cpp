@@ -24,8 +24,8 @@ std::string_view MessageHeader::write(MessageKind kind, std::size_t body_size, B
   return {reinterpret_cast<const char*>(buffer.data()), reinterpret_cast<const char*>(end)};
 }
 
-InputSurvey survey_input(std::string_view bytes) {
-  for (InputSurvey found;;) {
+InputSummary summarize_input(std::string_view bytes) {
+  for (InputSummary found;;) {
     const MessageHeader header = MessageHeader::read(bytes);
     if (header.state != MessageHeader::State::Whole || header.body_size > bytes.size() - header.size) return found;
     const std::size_t size = header.size + header.body_size;

@@ -42,13 +42,13 @@ struct MessageHeader {
 };
 
 /// Of the whole messages that some bytes start with.
-struct InputSurvey {
+struct InputSummary {
   std::size_t whole_bytes = 0;
   /// Of those that outlive their link.
   std::size_t session_bytes = 0;
   bool has_goodbye = false;
 };
 
-InputSurvey survey_input(std::string_view bytes);
+InputSummary summarize_input(std::string_view bytes);
 
 }  // namespace mayfly::detail

@@ -31,7 +31,7 @@ MessageStream::MessageStream(std::shared_ptr<Link> link, const Network& network,
       timeout_(timeout),
       heartbeat_period_(timeout / heartbeats_per_timeout),
       last_sent_(network.now()) {
-  link_->last_heard = last_sent_;
+  link_->last_received_at = last_sent_;
 }
 
 MessageStream::~MessageStream() {
@@ -52,14 +52,14 @@ void MessageStream::trim() {
   sent_.trim();
 }
 
-void MessageStream::ration(std::size_t bytes) {
-  rationed_input_ = link_->input.size() + std::min(bytes, throttle.largest_helping());
+void MessageStream::limit_input_growth(std::size_t bytes) {
+  input_growth_limit_ = link_->input.size() + std::min(bytes, throttle.largest_helping());
   want_input(wanted_input_);
   if (!end_) link_->resume_reading();
 }
 
 void MessageStream::want_input(std::size_t bytes) {
-  link_->input_limit = std::min(wanted_input_ = bytes, rationed_input_);
+  link_->input_limit = std::min(wanted_input_ = bytes, input_growth_limit_);
 }
 
 void MessageStream::set_remote_timeout(std::uint32_t milliseconds) {
@@ -110,7 +110,7 @@ std::optional<WireMessage> MessageStream::receive() {
       if (!throttle.has_held_back_for(timeout_, now)) return std::nullopt;
       close(DisconnectReason::LimitExceeded, "the client keeps sending more than " + throttle.describe());
     } else if (const std::optional<WireMessage> message = skip_preamble() ? take_message() : std::nullopt) {
-      if (!deal_with(*message)) return message;
+      if (!handle_control_message(*message)) return message;
     } else if (end_ || !decode_more()) {
       break;
     }
@@ -138,15 +138,15 @@ void MessageStream::keep_alive(TimePoint now) {
   while ((link_->unread_bytes() == link_->input.size() || !throttle.holds_back(now)) && decode_more()) {
   }
   // Silence proves nothing while this end is the one that has stopped reading.
-  if (link_->input_full() || link_->unread_bytes() > link_->input.size()) link_->last_heard = now;
-  if (!outage_ && !link_->end && now - link_->last_heard >= timeout_) {
+  if (link_->input_full() || link_->unread_bytes() > link_->input.size()) link_->last_received_at = now;
+  if (!outage_ && !link_->end && now - link_->last_received_at >= timeout_) {
     lose_link(DisconnectReason::TimedOut, "nothing was heard for " + std::to_string(timeout_ms()) + " ms", now);
   }
   watch_link(now);
   if (!preamble_sent_ || outage_) return;
-  const bool owes_receipt = can_resume() && received_ - receipted_ >= bytes_per_receipt;
-  const bool owes_clock = shares_clock_ && clocks_.is_reading_due(now) && link_->unsent_bytes() == 0;
-  if (owes_receipt || owes_clock || (link_->unsent_bytes() == 0 && now - last_sent_ >= heartbeat_period_))
+  const bool is_receipt_due = can_resume() && received_ - receipted_ >= bytes_per_receipt;
+  const bool is_clock_due = shares_clock_ && clocks_.is_reading_due(now) && link_->unsent_bytes() == 0;
+  if (is_receipt_due || is_clock_due || (link_->unsent_bytes() == 0 && now - last_sent_ >= heartbeat_period_))
     send_receipt(MessageKind::Heartbeat);
 }
 
@@ -200,7 +200,7 @@ void MessageStream::give_up() {
 }
 
 std::uint64_t MessageStream::arrived_bytes() const {
-  return received_ + survey_input(link_->input.view()).session_bytes;
+  return received_ + summarize_input(link_->input.view()).session_bytes;
 }
 
 void MessageStream::answer_resume(MessageStream& fresh, std::uint64_t resend_from) {
@@ -211,7 +211,7 @@ void MessageStream::answer_resume(MessageStream& fresh, std::uint64_t resend_fro
 
 void MessageStream::finish_resume(MessageStream& fresh, std::uint64_t resend_from) {
   ByteQueue unread;
-  unread.append(link_->input.view().substr(0, survey_input(link_->input.view()).whole_bytes));
+  unread.append(link_->input.view().substr(0, summarize_input(link_->input.view()).whole_bytes));
   unread.append(fresh.link_->input.view());
   adopt_link(fresh);
   link_->input = std::move(unread);
@@ -292,11 +292,11 @@ std::optional<WireMessage> MessageStream::take_message() {
   return WireMessage{header.kind, input.substr(header.size, header.body_size), total_size};
 }
 
-bool MessageStream::deal_with(const WireMessage& message) {
+bool MessageStream::handle_control_message(const WireMessage& message) {
   if (message.kind == MessageKind::Goodbye) {
-    hear_goodbye(message);
+    handle_goodbye(message);
   } else if (message.kind == MessageKind::Heartbeat) {
-    hear_receipt(message);
+    handle_receipt(message);
   } else {
     if (outlives_link(message.kind)) received_ += message.framed_size;
     return false;
@@ -304,7 +304,7 @@ bool MessageStream::deal_with(const WireMessage& message) {
   return true;
 }
 
-void MessageStream::hear_receipt(const WireMessage& message) {
+void MessageStream::handle_receipt(const WireMessage& message) {
   wire::Receipt receipt;
   if (!message.parse(MessageKind::Heartbeat, receipt) || (can_resume() && receipt.received_bytes() > sent_.end())) {
     close(DisconnectReason::ProtocolError, "a heartbeat is malformed");
@@ -324,7 +324,7 @@ void MessageStream::hear_receipt(const WireMessage& message) {
   send_receipt(MessageKind::Heartbeat, 0, receipt.probe());
 }
 
-void MessageStream::hear_goodbye(const WireMessage& message) {
+void MessageStream::handle_goodbye(const WireMessage& message) {
   wire::Goodbye goodbye;
   const bool understood = message.parse(MessageKind::Goodbye, goodbye) && is_wire_reason(goodbye.reason());
   end_ = {understood ? static_cast<DisconnectReason>(goodbye.reason()) : DisconnectReason::LinkLost,
@@ -340,7 +340,7 @@ void MessageStream::watch_link(TimePoint now) {
 void MessageStream::lose_link(DisconnectReason reason, std::string cause, TimePoint now) {
   if (!link_->established && !last_failure_.empty()) cause += "; before that, " + last_failure_;
   outage_ = {link_->established ? reason : DisconnectReason::ConnectFailed, std::move(cause)};
-  if (!can_resume() || survey_input(link_->input.view()).has_goodbye) return;
+  if (!can_resume() || summarize_input(link_->input.view()).has_goodbye) return;
   // With no goodbye, or the other end would not wait either.
   link_->abort();
   link_->is_abandoned = true;

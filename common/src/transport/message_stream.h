@@ -119,7 +119,7 @@ class MessageStream {
   /// Leaves it with no more than twice the memory that it needs.
   void trim();
   /// Until the next call, unread input may grow by only this much.
-  void ration(std::size_t bytes);
+  void limit_input_growth(std::size_t bytes);
   [[nodiscard]] const std::optional<Disconnected>& end() const { return end_; }
 
   /// Whether reading what is left will end the stream.
@@ -127,7 +127,7 @@ class MessageStream {
 
   [[nodiscard]] bool is_established() const { return link_->established; }
   /// Whether any of a TLS handshake has come.
-  [[nodiscard]] bool has_heard_tls() const { return has_decoded_; }
+  [[nodiscard]] bool has_received_tls() const { return has_decoded_; }
   [[nodiscard]] std::size_t unsent_bytes() const { return link_->unsent_bytes() + bytes_without_link_; }
   /// Of the messages that have been queued and taken, with their framing.
   [[nodiscard]] Traffic traffic() const { return traffic_; }
@@ -148,9 +148,9 @@ class MessageStream {
   [[nodiscard]] bool skip_preamble();
   std::optional<WireMessage> take_message();
   /// False if the message is the caller's.
-  [[nodiscard]] bool deal_with(const WireMessage& message);
-  void hear_receipt(const WireMessage& message);
-  void hear_goodbye(const WireMessage& message);
+  [[nodiscard]] bool handle_control_message(const WireMessage& message);
+  void handle_receipt(const WireMessage& message);
+  void handle_goodbye(const WireMessage& message);
   void watch_link(TimePoint now);
   void lose_link(DisconnectReason reason, std::string cause, TimePoint now);
 
@@ -165,7 +165,7 @@ class MessageStream {
   std::size_t max_message_bytes_ = max_handshake_bytes;
   std::size_t max_unread_bytes_ = max_handshake_bytes;
   std::size_t wanted_input_ = max_handshake_bytes;
-  std::size_t rationed_input_ = SIZE_MAX;
+  std::size_t input_growth_limit_ = SIZE_MAX;
   bool preamble_sent_ = false;
   bool preamble_seen_ = false;
   bool has_decoded_ = false;

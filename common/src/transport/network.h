@@ -65,7 +65,7 @@ class Link {
 
   /// If nobody is reading, the oldest make way.
   void take_datagram(std::string_view datagram, TimePoint now) {
-    last_heard = now;
+    last_received_at = now;
     datagram_input.push(datagram);
     while (datagram_input.byte_count() > std::max(input_limit, 8 * max_datagram_bytes)) datagram_input.pop();
   }
@@ -76,7 +76,7 @@ class Link {
   DatagramQueue datagram_output;
   /// Reading stops here, which holds the sender back. One read may overshoot it.
   std::size_t input_limit = std::size_t{64} * 1024;
-  TimePoint last_heard{};
+  TimePoint last_received_at{};
   /// Of the other end.
   std::string address;
   bool established = false;

@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// How long a peer that is being destroyed waits for its goodbyes to be taken.
-constexpr Duration longest_farewell = 250ms;
+constexpr Duration longest_shutdown = 250ms;
 
 constexpr std::string_view no_quic = "this Mayfly was built without quic:// (MAYFLY_WITH_QUIC)";
 
@@ -39,7 +39,7 @@ class SocketNetwork final : public Network {
   SocketNetwork(const SocketNetwork&) = delete;
   SocketNetwork& operator=(const SocketNetwork&) = delete;
   ~SocketNetwork() override {
-    const TimePoint deadline = std::chrono::steady_clock::now() + longest_farewell;
+    const TimePoint deadline = std::chrono::steady_clock::now() + longest_shutdown;
     while (closing_links_ > 0 && io_.run_one_until(deadline) > 0) {
     }
   }

@@ -59,7 +59,7 @@ void TcpLink::start() {
     return;
   }
   established = true;
-  last_heard = std::chrono::steady_clock::now();
+  last_received_at = std::chrono::steady_clock::now();
   resume_reading();
   flush();
 }
@@ -130,7 +130,7 @@ void TcpLink::on_read(std::error_code error, std::size_t size) {
     return;
   }
   counters_.traffic->bytes_received += size;
-  last_heard = std::chrono::steady_clock::now();
+  last_received_at = std::chrono::steady_clock::now();
   if (closing_) {
     discarded_bytes_ += size;
   } else {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/allowance.h"
+#include "core/token_bucket.h"
 
 namespace mayfly::detail {
 
@@ -52,8 +52,8 @@ class Throttle {
   }
 
  private:
-  Allowance messages_;
-  Allowance bytes_;
+  TokenBucket messages_;
+  TokenBucket bytes_;
   std::optional<TimePoint> holding_since_;
   bool is_lifted_ = false;
 };

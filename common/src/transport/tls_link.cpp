@@ -47,7 +47,7 @@ void TlsLink::resume_reading() {
 }
 
 std::size_t TlsLink::decode() {
-  last_heard = std::max(last_heard, inner_->last_heard);
+  last_received_at = std::max(last_received_at, inner_->last_received_at);
   if (end || is_closed_ || input_full()) return 0;
   const std::string_view records = inner_->input.view().substr(0, record_bytes);
   if (!std::exchange(has_started_, true) || !records.empty()) {

@@ -2,7 +2,7 @@
 
 #include <spdlog/logger.h>
 
-#include "hub.h"
+#include "room.h"
 #include "server_access.h"
 
 namespace mayfly::detail {
@@ -10,11 +10,11 @@ namespace mayfly::detail {
 Drain::Drain(Server& server, Duration time)
     : server_(server),
       time_(time),
-      signals_(ServerAccess::network(server).watch_signals(stop_signals, [this] { hear_signal(); })),
+      signals_(ServerAccess::network(server).watch_signals(stop_signals, [this] { handle_signal(); })),
       // Not in each frame, which a paused server does not run.
       steps_(server.scene().on<RenderScene>([this](const RenderScene& /*step*/) { stop_if_done(); })) {}
 
-void Drain::hear_signal() {
+void Drain::handle_signal() {
   const TimePoint now = ServerAccess::network(server_).now();
   if (!deadline_) {
     server_.stop_admitting("the server shut down at its operator's request");
@@ -29,8 +29,8 @@ void Drain::hear_signal() {
 
 void Drain::stop_if_done() {
   if (!deadline_) return;
-  const Monitor::Tick census = ServerAccess::hub(server_).census();
-  if (census.players + census.reconnecting == 0 || ServerAccess::network(server_).now() >= *deadline_) server_.stop();
+  const Monitor::Tick count_peers = ServerAccess::room(server_).count_peers();
+  if (count_peers.players + count_peers.reconnecting == 0 || ServerAccess::network(server_).now() >= *deadline_) server_.stop();
 }
 
 }  // namespace mayfly::detail

@@ -16,7 +16,7 @@ class Drain {
   Drain& operator=(const Drain&) = delete;
 
  private:
-  void hear_signal();
+  void handle_signal();
   void stop_if_done();
 
   Server& server_;

@@ -13,7 +13,7 @@
 #include "drain.h"
 #include "http/admin_server.h"
 #include "http/agones.h"
-#include "hub.h"
+#include "room.h"
 #include "metrics.h"
 #include "seeding.h"
 #include "server_access.h"
@@ -26,7 +26,7 @@ namespace {
 class HostedRun {
  public:
   HostedRun(const HostingOptions& options, const Schema& schema)
-      : options_(options), schema_(schema), logger_(*options.server.logger), vitals_(options.stall_limit) {}
+      : options_(options), schema_(schema), logger_(*options.server.logger), health_(options.stall_limit) {}
 
   Result<> run(const SetUpGame& set_up) {
     if (Result<> apart = check_files(); !apart) return apart;
@@ -38,13 +38,13 @@ class HostedRun {
     if (metrics_) ServerAccess::watch(server, *metrics_);
     std::optional<Drain> drain;
     if (options_.server.handle_signals) drain.emplace(server, options_.drain_time);
-    const Registration hang_up = options_.server.handle_signals ? reload_on_hang_up(server) : nullptr;
-    if (metrics_) metrics_->watch(ServerAccess::hub(server).recorder());
+    const Registration hang_up = options_.server.handle_signals ? reload_on_sighup(server) : nullptr;
+    if (metrics_) metrics_->watch(ServerAccess::room(server).recorder());
     if (Result<> filled = fill_world(server); !filled) return filled;
     if (set_up) set_up(server);
     if (Result<> listening = server.listen(); !listening) return listening;
 
-    const auto note = [&] { vitals_.note(server.admitting() ? Vitals::Phase::Serving : Vitals::Phase::Draining); };
+    const auto note = [&] { health_.note(server.admitting() ? ServerHealth::Phase::Serving : ServerHealth::Phase::Draining); };
     const Subscription ticks = server.scene().on<UpdateFrame>([&](const UpdateFrame& /*frame*/) { note(); });
     note();
     const Result<> served = server.run();
@@ -82,13 +82,13 @@ class HostedRun {
   Result<> start_admin() {
     if (options_.admin.address.empty()) return {};
     metrics_.emplace(SchemaAccess::model(schema_), options_.version);
-    const Result<std::string> url = admin_.emplace(vitals_, [this] { return metrics_->text(); }).listen(options_.admin);
+    const Result<std::string> url = admin_.emplace(health_, [this] { return metrics_->text(); }).listen(options_.admin);
     if (!url) return url.error();
     logger_.info("admin on {}", *url);
     return {};
   }
 
-  Registration reload_on_hang_up(Server& server) {
+  Registration reload_on_sighup(Server& server) {
     return ServerAccess::network(server).watch_signals(std::array{SIGHUP}, [this, &server] {
       if (const Result<> reloaded = admin_ ? admin_->reload_token() : Result<>{}; !reloaded)
         logger_.error("did not reload the admin token, so nothing changes: {}", reloaded.error().message);
@@ -102,7 +102,7 @@ class HostedRun {
     if (text == nullptr || *text == '\0') return {};
     const std::uint16_t port = parse_number<std::uint16_t>(text).value_or(0);
     if (port == 0) return Error{ErrorCode::InvalidArgument, "AGONES_SDK_HTTP_PORT must be a port, from 1 to 65535"};
-    agones_.emplace(port, vitals_, logger_);
+    agones_.emplace(port, health_, logger_);
     return {};
   }
 
@@ -114,10 +114,10 @@ class HostedRun {
   }
 
   Result<> finish(Server& server) {
-    vitals_.note(Vitals::Phase::Stopping);
+    health_.note(ServerHealth::Phase::Stopping);
     // What they write as they are torn down is saved too.
     server.scene().remove_all_systems();
-    const Result<> stored = ServerAccess::hub(server).finish_store(ServerAccess::network(server).now());
+    const Result<> stored = ServerAccess::room(server).finish_store(ServerAccess::network(server).now());
     const Result<> captured = server.capture().stop();
     // Last, since Agones then deletes the pod.
     if (agones_) agones_->shut_down();
@@ -127,7 +127,7 @@ class HostedRun {
   const HostingOptions& options_;
   const Schema& schema_;
   spdlog::logger& logger_;
-  Vitals vitals_;
+  ServerHealth health_;
   std::optional<Metrics> metrics_;
   std::optional<AdminServer> admin_;
   std::optional<Agones> agones_;

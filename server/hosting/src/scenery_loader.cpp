@@ -6,7 +6,7 @@
 #include <ranges>
 #include <utility>
 
-#include "hub.h"
+#include "room.h"
 #include "reactive/query_check.h"
 #include "server_access.h"
 #include "store/checksum.h"
@@ -30,8 +30,8 @@ Result<> SceneryLoader::add(std::uint64_t given_id, EntityTemplate entity) {
 
 void SceneryLoader::finish() {
   StoreFile& file = store_.file();
-  Hub& hub = ServerAccess::hub(server_);
-  Journal& journal = hub.journal();
+  Room& room = ServerAccess::room(server_);
+  Journal& journal = room.journal();
   const StoreFile::Scenery stored = file.scenery();
   const StoreFile::Scenery known = store_.is_new() ? StoreFile::Scenery{} : stored;
 
@@ -55,7 +55,7 @@ void SceneryLoader::finish() {
                                            piece.name, id);
     }
     if (!store_.is_new() && !file.find(id))
-      hub.world_host().create_with(id, hub.world_host().decode_saved(std::move(piece.values)));
+      room.world_host().create_with(id, room.world_host().decode_saved(std::move(piece.values)));
   }
   if (ids != stored) file.transact([&] { file.set_scenery(ids); });
 }

@@ -2,7 +2,7 @@
 
 #include "dynamic/read_file.h"
 #include "dynamic/world_file.h"
-#include "hub.h"
+#include "room.h"
 #include "mayfly/store.h"
 #include "scenery_loader.h"
 #include "server_access.h"
@@ -14,7 +14,7 @@ namespace mayfly::detail {
 Result<> load_world(const std::string& path, Server& server) {
   const Result<std::string> text = read_file(path);
   if (!text) return text.error();
-  const JsonCodec codec(std::make_shared<SchemaModel>(ServerAccess::hub(server).replica().model()));
+  const JsonCodec codec(std::make_shared<SchemaModel>(ServerAccess::room(server).replica().model()));
 
   Store* const store = find_store(server);
   if (store == nullptr) {

@@ -1,7 +1,7 @@
 #include "access/key_index.h"
 
 #include "mayfly/reactive/standard.h"
-#include "peers/archive.h"
+#include "peers/entity_store.h"
 
 namespace mayfly::detail {
 

@@ -20,7 +20,7 @@ bool WorkerPools::add(const Key& key, const Qualifications& rules, std::uint32_t
   Pool& pool = entry->second;
   if (is_new) {
     pool.rules = rules;
-    for (const auto& [peer, member] : roster_) {
+    for (const auto& [peer, member] : peer_table_) {
       if (qualifies(peer, pool)) pool.shares[peer];
     }
   }
@@ -63,20 +63,20 @@ std::set<std::uint32_t> WorkerPools::reconsider(PeerId peer) {
 }
 
 bool WorkerPools::qualifies(PeerId peer, const Pool& pool) const {
-  const auto member = roster_.find(peer);
-  if (peer == PeerId::Server || member == roster_.end() || !member->second->available()) return false;
+  const auto member = peer_table_.find(peer);
+  if (peer == PeerId::Server || member == peer_table_.end() || !member->second->available()) return false;
   return std::ranges::all_of(pool.rules,
                              [&](const Rule& rule) { return satisfies(*member->second->identity(), rule); });
 }
 
-std::pair<std::size_t, std::size_t> WorkerPools::burden(const Pool& pool, PeerId peer) const {
+std::pair<std::size_t, std::size_t> WorkerPools::load(const Pool& pool, PeerId peer) const {
   const auto total = totals_.find(peer);
   return {pool.shares.at(peer).size(), total == totals_.end() ? 0 : total->second};
 }
 
 PeerId WorkerPools::least_burdened(const Pool& pool) const {
   if (pool.shares.empty()) return PeerId::Server;
-  return std::ranges::min_element(pool.shares, {}, [&](const auto& share) { return burden(pool, share.first); })->first;
+  return std::ranges::min_element(pool.shares, {}, [&](const auto& share) { return load(pool, share.first); })->first;
 }
 
 void WorkerPools::give(Pool& pool, std::uint32_t slot, PeerId peer) {
@@ -96,10 +96,10 @@ void WorkerPools::take_back(Pool& pool, std::uint32_t slot) {
 void WorkerPools::even_out(Pool& pool, std::set<std::uint32_t>& moved) {
   while (pool.shares.size() > 1) {
     const auto& [from, slots] =
-        *std::ranges::max_element(pool.shares, {}, [&](const auto& share) { return burden(pool, share.first); });
+        *std::ranges::max_element(pool.shares, {}, [&](const auto& share) { return load(pool, share.first); });
     const PeerId to = least_burdened(pool);
-    const auto [most, most_in_all] = burden(pool, from);
-    const auto [least, least_in_all] = burden(pool, to);
+    const auto [most, most_in_all] = load(pool, from);
+    const auto [least, least_in_all] = load(pool, to);
     if (most == least || (most == least + 1 && most_in_all < least_in_all + 2)) return;
 
     const std::uint32_t slot = *slots.rbegin();

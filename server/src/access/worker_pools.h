@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mayfly/standard.mayfly.h"
-#include "peers/member.h"
+#include "peers/room_peer.h"
 
 namespace mayfly::detail {
 
@@ -22,7 +22,7 @@ class WorkerPools {
   using Key = std::string;
   static Key key_of(const Qualifications& rules);
 
-  explicit WorkerPools(const Roster& roster) : roster_(roster) {}
+  explicit WorkerPools(const PeerTable& peers) : peer_table_(peers) {}
 
   /// Puts an entity in a pool, with `preferred` if that qualifies. Returns whether the pool is new.
   bool add(const Key& key, const Qualifications& rules, std::uint32_t slot, PeerId preferred);
@@ -45,13 +45,13 @@ class WorkerPools {
   };
 
   [[nodiscard]] bool qualifies(PeerId peer, const Pool& pool) const;
-  [[nodiscard]] std::pair<std::size_t, std::size_t> burden(const Pool& pool, PeerId peer) const;
+  [[nodiscard]] std::pair<std::size_t, std::size_t> load(const Pool& pool, PeerId peer) const;
   [[nodiscard]] PeerId least_burdened(const Pool& pool) const;
   void give(Pool& pool, std::uint32_t slot, PeerId peer);
   void take_back(Pool& pool, std::uint32_t slot);
   void even_out(Pool& pool, std::set<std::uint32_t>& moved);
 
-  const Roster& roster_;
+  const PeerTable& peer_table_;
   std::map<Key, Pool> pools_;
   /// Over all pools, which spreads out pools of one entity each.
   std::map<PeerId, std::size_t> totals_;

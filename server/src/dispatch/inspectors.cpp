@@ -9,17 +9,17 @@
 
 namespace mayfly::detail {
 
-void Inspectors::admit(Doorway::Guest guest) {
+void Inspectors::admit(Acceptor::PendingConnection pending) {
   // Each costs a keyframe, and a copy of every frame.
   constexpr std::size_t max_inspectors = 8;
   if (inspectors_.size() == max_inspectors) {
-    guest.stream->close(DisconnectReason::ServerFull,
+    pending.stream->close(DisconnectReason::ServerFull,
                         "the server has " + std::to_string(max_inspectors) + " inspectors already");
     return;
   }
-  const std::string name = printable(guest.connection.value().identity.name);
-  logger_.info("{} is inspecting, from {}", name, guest.stream->address());
-  inspectors_.push_back({name, std::move(guest.stream), recorder_.subscribe()});
+  const std::string name = printable(pending.connection.value().identity.name);
+  logger_.info("{} is inspecting, from {}", name, pending.stream->address());
+  inspectors_.push_back({name, std::move(pending.stream), recorder_.subscribe()});
 }
 
 void Inspectors::pump(TimePoint now) {
@@ -33,7 +33,7 @@ void Inspectors::pump(TimePoint now) {
 
 void Inspectors::disconnect_all(const Disconnected& why, TimePoint now) {
   if (inspectors_.empty()) return;
-  recorder_.wait_for_scribe();
+  recorder_.wait_for_writer();
   pump(now);
   for (const Inspector& inspector : inspectors_) inspector.stream->close(why);
   inspectors_.clear();

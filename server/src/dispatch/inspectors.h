@@ -9,7 +9,7 @@
 
 #include "capture/chunk_feed.h"
 #include "capture/recorder.h"
-#include "door/doorway.h"
+#include "door/acceptor.h"
 
 namespace mayfly::detail {
 
@@ -19,7 +19,7 @@ class Inspectors {
   Inspectors(Recorder& recorder, const Limits& limits, spdlog::logger& logger)
       : recorder_(recorder), limits_(limits), logger_(logger) {}
 
-  void admit(Doorway::Guest guest);
+  void admit(Acceptor::PendingConnection pending);
   /// Sends what the writer's thread has finished.
   void pump(TimePoint now);
   /// After the last tick, which they are sent first.

@@ -17,7 +17,7 @@ std::uint64_t number_of(PeerId peer) { return static_cast<std::uint64_t>(peer); 
 ServerRecorder::ServerRecorder(Sources sources, std::shared_ptr<const SchemaModel> model, spdlog::logger& logger)
     : Recorder(sources.options.capture, std::move(model), logger), sources_(sources) {}
 
-void ServerRecorder::joined(Session& client) {
+void ServerRecorder::joined(RemotePeer& client) {
   client.recorded.identity = client.identity();
   if (is_active()) describe(client, *tick_.add_joined());
 }
@@ -30,23 +30,23 @@ void ServerRecorder::begin_tick(std::uint64_t tick, capture::ServerTick::Cause c
   tick_.set_cause(cause);
   tick_.set_dt_seconds(dt.count());
   tick_.set_received_at(time_of(now));
-  client_news_.resize(sources_.sessions.size());
-  for (std::size_t index = 0; index < client_news_.size(); ++index) {
-    Session& client = *sources_.sessions[index];
-    client.recorded.news = &client_news_[index];
+  client_ticks_.resize(sources_.clients.size());
+  for (std::size_t index = 0; index < client_ticks_.size(); ++index) {
+    RemotePeer& client = *sources_.clients[index];
+    client.recorded.client_tick = &client_ticks_[index];
     client.recorded.unsent_bytes = client.stream().unsent_bytes();
     client.recorded.stepped = false;
   }
 }
 
-void ServerRecorder::heard(Session& client, std::string_view frame) {
-  if (client.recorded.news != nullptr)
-    append_field(*client.recorded.news, capture::ClientTick::kFramesFieldNumber, frame);
+void ServerRecorder::received_frame(RemotePeer& client, std::string_view frame) {
+  if (client.recorded.client_tick != nullptr)
+    append_field(*client.recorded.client_tick, capture::ClientTick::kFramesFieldNumber, frame);
 }
 
-void ServerRecorder::left(Session& client, const Disconnected& why) {
-  if (client.recorded.news == nullptr) return;
-  finish_news(client, scratch_);
+void ServerRecorder::left(RemotePeer& client, const Disconnected& why) {
+  if (client.recorded.client_tick == nullptr) return;
+  finish_client_tick(client, scratch_);
   capture::Left& left = *tick_.add_left();
   left.set_client(number_of(client.id()));
   left.set_reason(static_cast<std::uint32_t>(why.reason));
@@ -54,28 +54,28 @@ void ServerRecorder::left(Session& client, const Disconnected& why) {
 }
 
 void ServerRecorder::authority_changed(PeerId peer, RowRef row, Authority authority) {
-  if (is_active()) authority_news_.push_back({peer, row, authority});
+  if (is_active()) authority_notices_.push_back({peer, row, authority});
 }
 
-void ServerRecorder::sent(Session& client, const TickEncoder::ViewChanges* view, const EventLog::Selection& picked,
+void ServerRecorder::sent(RemotePeer& client, const TickEncoder::ViewChanges* view, const EventLog::Selection& picked,
                           capture::ClientTick& scratch) {
-  if (client.recorded.news == nullptr || !is_active()) return;
-  capture::ClientTick& news = scratch;
+  if (client.recorded.client_tick == nullptr || !is_active()) return;
+  capture::ClientTick& client_tick = scratch;
   if (client.recorded.identity != client.identity()) {
     client.recorded.identity = client.identity();
-    to_wire(*client.identity(), *news.add_identity());
+    to_wire(*client.identity(), *client_tick.add_identity());
   }
-  if (std::exchange(client.recorded.has_new_interest, false)) describe_interest(client, news);
-  news.set_sees_all(view == nullptr);
-  news.set_is_owed(client.view().is_owed());
-  news.set_synchronized(client.view().is_synchronized());
-  if (view != nullptr) describe(*view, news);
-  news.set_all_events(picked.is_all);
-  if (!picked.is_all) news.mutable_events()->Add(picked.indexes.begin(), picked.indexes.end());
-  finish_news(client, news);
+  if (std::exchange(client.recorded.has_new_interest, false)) describe_interest(client, client_tick);
+  client_tick.set_sees_all(view == nullptr);
+  client_tick.set_is_owed(client.view().is_owed());
+  client_tick.set_synchronized(client.view().is_synchronized());
+  if (view != nullptr) describe(*view, client_tick);
+  client_tick.set_all_events(picked.is_all);
+  if (!picked.is_all) client_tick.mutable_events()->Add(picked.indexes.begin(), picked.indexes.end());
+  finish_client_tick(client, client_tick);
 }
 
-void ServerRecorder::sent_all(std::initializer_list<std::string_view> world, const EventLog& events, ByteTally& bytes,
+void ServerRecorder::sent_all(std::initializer_list<std::string_view> world, const EventLog& events, ByteCounts& bytes,
                               TimePoint now) {
   tick_.set_sent_at(time_of(now));
   for (const std::string_view part : world) tick_.mutable_world()->append(part);
@@ -83,7 +83,7 @@ void ServerRecorder::sent_all(std::initializer_list<std::string_view> world, con
   for (const EventLog::Entry& event : events.entries()) tick_.add_event_senders(number_of(event.sender));
 
   Replica& replica = sources_.journal.replica();
-  for (const auto& [peer, row, authority] : authority_news_) {
+  for (const auto& [peer, row, authority] : authority_notices_) {
     // A reader would take it to be about the component that has replaced this one.
     if (sources_.journal.removed(row)) continue;
     capture::AuthorityChange& change = *tick_.add_authority_changes();
@@ -101,8 +101,8 @@ void ServerRecorder::sent_all(std::initializer_list<std::string_view> world, con
 void ServerRecorder::end_tick() {
   if (is_active()) {
     std::ignore = tick_.SerializeToString(&encoded_tick_);
-    for (const std::string& news : client_news_)
-      append_field(encoded_tick_, capture::ServerTick::kClientsFieldNumber, news);
+    for (const std::string& client_tick : client_ticks_)
+      append_field(encoded_tick_, capture::ServerTick::kClientsFieldNumber, client_tick);
     if (tap_ && parse(encoded_tick_, tick_)) tap_(tick_);
     add(capture::Record::kServerTick, encoded_tick_);
   }
@@ -119,7 +119,7 @@ bool ServerRecorder::is_keyframe_quick() const {
   constexpr std::size_t max_quick_bytes = std::size_t{2} << 20U;
   std::size_t size = 0;
   for (const Table& table : sources_.journal.replica().tables()) size += table.row_count();
-  for (const auto& client : sources_.sessions) size += client->view().listed_count();
+  for (const auto& client : sources_.clients) size += client->view().listed_count();
   std::size_t bytes = 0;
   for (const Table& table : sources_.journal.replica().tables()) {
     for (std::uint32_t place = 0; place < table.place_count() && size <= max_quick_size; ++place) {
@@ -133,9 +133,9 @@ bool ServerRecorder::is_keyframe_quick() const {
 
 void ServerRecorder::forget_tick() {
   tick_.Clear();
-  for (std::string& news : client_news_) news.clear();
-  authority_news_.clear();
-  for (const auto& client : sources_.sessions) client->recorded.news = nullptr;
+  for (std::string& client_tick : client_ticks_) client_tick.clear();
+  authority_notices_.clear();
+  for (const auto& client : sources_.clients) client->recorded.client_tick = nullptr;
 }
 
 void ServerRecorder::describe(capture::Header& header) const {
@@ -154,7 +154,7 @@ void ServerRecorder::describe(capture::Keyframe& keyframe) {
   add_writers(replica, keyframe);
   sources_.router.each_pending(
       [&](PeerId caller, const wire::Request& request) { describe(caller, request, *keyframe.add_calls()); });
-  for (const auto& client : sources_.sessions) {
+  for (const auto& client : sources_.clients) {
     describe(*client, *keyframe.add_connections());
     client->recorded = {nullptr, client->identity(), client->stream().traffic()};
     capture::ClientTick& view = *keyframe.add_views();
@@ -181,7 +181,7 @@ void ServerRecorder::answered(PeerId caller, std::uint64_t id, CommandStatus sta
   answer.mutable_payload()->assign(payload);
 }
 
-void ServerRecorder::describe(const Session& client, capture::Joined& joined) const {
+void ServerRecorder::describe(const RemotePeer& client, capture::Joined& joined) const {
   joined.set_client(number_of(client.id()));
   to_wire(*client.identity(), *joined.mutable_identity());
   joined.set_address(client.stream().address());
@@ -189,17 +189,17 @@ void ServerRecorder::describe(const Session& client, capture::Joined& joined) co
   if (connection != nullptr && options().keep_join_payloads) joined.set_join_payload(connection->join_payload);
 }
 
-void ServerRecorder::describe(const TickEncoder::ViewChanges& view, capture::ClientTick& news) const {
+void ServerRecorder::describe(const TickEncoder::ViewChanges& view, capture::ClientTick& client_tick) const {
   Replica& replica = sources_.journal.replica();
-  news.mutable_entered()->Add(view.entered.begin(), view.entered.end());
-  news.mutable_departed()->Add(view.departed.begin(), view.departed.end());
-  news.mutable_deleted()->Add(view.deleted.begin(), view.deleted.end());
-  for (const RowRef row : view.hidden) add_pair(*news.mutable_hidden(), replica.info(row).entity, replica.type(row).id);
-  for (const RowRef row : view.shown) add_pair(*news.mutable_shown(), replica.info(row).entity, replica.type(row).id);
+  client_tick.mutable_entered()->Add(view.entered.begin(), view.entered.end());
+  client_tick.mutable_departed()->Add(view.departed.begin(), view.departed.end());
+  client_tick.mutable_deleted()->Add(view.deleted.begin(), view.deleted.end());
+  for (const RowRef row : view.hidden) add_pair(*client_tick.mutable_hidden(), replica.info(row).entity, replica.type(row).id);
+  for (const RowRef row : view.shown) add_pair(*client_tick.mutable_shown(), replica.info(row).entity, replica.type(row).id);
 }
 
-void ServerRecorder::describe_interest(const Session& client, capture::ClientTick& news) const {
-  capture::GivenInterest& given = *news.add_interest();
+void ServerRecorder::describe_interest(const RemotePeer& client, capture::ClientTick& client_tick) const {
+  capture::GivenInterest& given = *client_tick.add_interest();
   Interest interest;
   for (const auto& [query, anchor] : sources_.interests.given_to(client.id())) {
     interest.queries.push_back(*query);
@@ -218,17 +218,17 @@ void ServerRecorder::describe(PeerId caller, const wire::Request& request, captu
   call.set_payload(request.payload());
 }
 
-void ServerRecorder::finish_news(Session& client, capture::ClientTick& news) {
-  Session::Recorded& recorded = client.recorded;
+void ServerRecorder::finish_client_tick(RemotePeer& client, capture::ClientTick& client_tick) {
+  RemotePeer::Recorded& recorded = client.recorded;
   const Traffic before = std::exchange(recorded.traffic, client.stream().traffic());
-  news.set_client(number_of(client.id()));
-  news.set_stepped(recorded.stepped);
-  news.set_reconnecting(client.reconnecting);
-  news.set_unsent_bytes(recorded.unsent_bytes);
-  news.set_bytes_sent(recorded.traffic.bytes_sent - before.bytes_sent);
-  news.set_bytes_received(recorded.traffic.bytes_received - before.bytes_received);
-  std::ignore = news.AppendToString(recorded.news);
-  news.Clear();
+  client_tick.set_client(number_of(client.id()));
+  client_tick.set_stepped(recorded.stepped);
+  client_tick.set_reconnecting(client.reconnecting);
+  client_tick.set_unsent_bytes(recorded.unsent_bytes);
+  client_tick.set_bytes_sent(recorded.traffic.bytes_sent - before.bytes_sent);
+  client_tick.set_bytes_received(recorded.traffic.bytes_received - before.bytes_received);
+  std::ignore = client_tick.AppendToString(recorded.client_tick);
+  client_tick.Clear();
 }
 
 }  // namespace mayfly::detail

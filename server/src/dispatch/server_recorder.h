@@ -8,18 +8,18 @@
 #include <vector>
 
 #include "capture/recorder.h"
-#include "dispatch/byte_tally.h"
+#include "dispatch/byte_counts.h"
 #include "interest/interests.h"
 #include "mayfly/server.h"
 #include "relay/event_log.h"
 #include "relay/router.h"
 #include "replica/tick_encoder.h"
-#include "view/session.h"
+#include "view/remote_peer.h"
 
 namespace mayfly::detail {
 
 /// Gathers each tick into one record, for a capture or for a re-run to compare.
-class ServerRecorder final : public Recorder, public Router::Witness {
+class ServerRecorder final : public Recorder, public Router::Observer {
  public:
   /// What it reads of the server.
   struct Sources {
@@ -30,7 +30,7 @@ class ServerRecorder final : public Recorder, public Router::Witness {
     Journal& journal;
     const Router& router;
     const Interests& interests;
-    const std::vector<std::unique_ptr<Session>>& sessions;
+    const std::vector<std::unique_ptr<RemotePeer>>& clients;
   };
 
   ServerRecorder(Sources sources, std::shared_ptr<const SchemaModel> model, spdlog::logger& logger);
@@ -41,24 +41,24 @@ class ServerRecorder final : public Recorder, public Router::Witness {
   /// Whether the calls below keep anything.
   [[nodiscard]] bool is_active() const { return is_recording() || tap_; }
 
-  void joined(Session& client);
+  void joined(RemotePeer& client);
   void begin_tick(std::uint64_t tick, capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
-  static void stepped(Session& client) { client.recorded.stepped = true; }
-  static void heard(Session& client, std::string_view frame);
-  void left(Session& client, const Disconnected& why);
+  static void stepped(RemotePeer& client) { client.recorded.stepped = true; }
+  static void received_frame(RemotePeer& client, std::string_view frame);
+  void left(RemotePeer& client, const Disconnected& why);
   void authority_changed(PeerId peer, RowRef row, Authority authority);
 
   /// `view` is null for a client that was sent the whole world. Several threads may call it at once, each with its own
   /// `scratch`.
-  void sent(Session& client, const TickEncoder::ViewChanges* view, const EventLog::Selection& picked,
+  void sent(RemotePeer& client, const TickEncoder::ViewChanges* view, const EventLog::Selection& picked,
             capture::ClientTick& scratch);
   /// Call it before the journal's tick ends. `world` is a Tick with the number and all of the state.
-  void sent_all(std::initializer_list<std::string_view> world, const EventLog& events, ByteTally& bytes, TimePoint now);
+  void sent_all(std::initializer_list<std::string_view> world, const EventLog& events, ByteCounts& bytes, TimePoint now);
   /// Call it after.
   void end_tick();
 
  private:
-  struct AuthorityNews {
+  struct AuthorityNotice {
     PeerId peer;
     RowRef row;
     Authority authority;
@@ -74,12 +74,12 @@ class ServerRecorder final : public Recorder, public Router::Witness {
   void called(PeerId caller, const wire::Request& request) override;
   void answered(PeerId caller, std::uint64_t id, CommandStatus status, std::string_view payload) override;
 
-  void describe(const Session& client, capture::Joined& joined) const;
-  void describe(const TickEncoder::ViewChanges& view, capture::ClientTick& news) const;
-  void describe_interest(const Session& client, capture::ClientTick& news) const;
+  void describe(const RemotePeer& client, capture::Joined& joined) const;
+  void describe(const TickEncoder::ViewChanges& view, capture::ClientTick& client_tick) const;
+  void describe_interest(const RemotePeer& client, capture::ClientTick& client_tick) const;
   static void describe(PeerId caller, const wire::Request& request, capture::Call& call);
-  /// Completes `news` and moves it to the client's part of the tick.
-  static void finish_news(Session& client, capture::ClientTick& news);
+  /// Completes `client_tick` and moves it to the client's part of the tick.
+  static void finish_client_tick(RemotePeer& client, capture::ClientTick& client_tick);
   void forget_tick();
   [[nodiscard]] bool is_keyframe_quick() const;
 
@@ -92,10 +92,10 @@ class ServerRecorder final : public Recorder, public Router::Witness {
   /// Reused, so that a warm tick allocates nothing.
   capture::ServerTick tick_;
   /// The tick's `clients`, already encoded: as messages, their many small lists would each be a cache miss.
-  std::vector<std::string> client_news_;
+  std::vector<std::string> client_ticks_;
   capture::ClientTick scratch_;
   std::string encoded_tick_;
-  std::vector<AuthorityNews> authority_news_;
+  std::vector<AuthorityNotice> authority_notices_;
 };
 
 }  // namespace mayfly::detail

@@ -93,7 +93,7 @@ std::vector<std::string> runs_of(std::string_view letters, std::string_view text
 /// A key of several lines is put on one with spaces or "\n" in it.
 std::string without_breaks(std::string text) {
   for (const std::string_view gap : {"\\r", "\\n", "\\", " ", "\t", "\r", "\n"}) {
-    for (std::size_t place = 0; (place = text.find(gap, place)) != std::string::npos;) text.erase(place, gap.size());
+    for (std::size_t session_slot = 0; (session_slot = text.find(gap, session_slot)) != std::string::npos;) text.erase(session_slot, gap.size());
   }
   return text;
 }

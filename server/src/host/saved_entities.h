@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "access/key_index.h"
-#include "peers/archive.h"
+#include "peers/entity_store.h"
 #include "reactive/projection.h"
 
 namespace mayfly::detail {
@@ -31,8 +31,8 @@ class SavedEntities {
 
   [[nodiscard]] KeyIndex& index() { return index_; }
   /// Null unless there is a store.
-  [[nodiscard]] Archive* archive() const { return archive_.get(); }
-  void set_archive(std::unique_ptr<Archive> archive) { archive_ = std::move(archive); }
+  [[nodiscard]] EntityStore* entity_store() const { return entity_store_.get(); }
+  void set_entity_store(std::unique_ptr<EntityStore> entity_store) { entity_store_ = std::move(entity_store); }
 
   /// The oldest that has the key.
   Result<std::optional<Found>> find(const std::string& key);
@@ -52,7 +52,7 @@ class SavedEntities {
   };
 
   void note_departure(const std::string& key, std::uint32_t slot);
-  Result<std::optional<Archive::Saved>> find_stored(const std::string& key);
+  Result<std::optional<EntityStore::Saved>> find_stored(const std::string& key);
 
   Journal& journal_;
   const Projection& projection_;
@@ -62,7 +62,7 @@ class SavedEntities {
   /// Only with a store. Each is after its tick.
   std::deque<std::pair<std::uint64_t, KeyAndId>> by_age_;
   /// Last, since it uses the rest until it has finished.
-  std::unique_ptr<Archive> archive_;
+  std::unique_ptr<EntityStore> entity_store_;
 };
 
 }  // namespace mayfly::detail

@@ -38,7 +38,7 @@ std::uint64_t entity_changed_by(const wire::Request& request) {
 
 }  // namespace
 
-std::optional<Router::Reply> WorldCommands::execute(Member& caller, const wire::Request& request, std::uint64_t route,
+std::optional<Router::Reply> WorldCommands::execute(RoomPeer& caller, const wire::Request& request, std::uint64_t route,
                                                     TimePoint now) {
   if (request.command() == Reflect<LoadEntity>::command_id) {
     return load(caller, mayfly::decode<LoadEntityRequest>(request.payload()).value(), route);
@@ -50,7 +50,7 @@ std::optional<Router::Reply> WorldCommands::execute(Member& caller, const wire::
   return reply;
 }
 
-std::optional<Router::Reply> WorldCommands::try_out(const Member& caller, const wire::Request& request,
+std::optional<Router::Reply> WorldCommands::try_out(const RoomPeer& caller, const wire::Request& request,
                                                     Router::Trial& earlier) {
   const std::uint64_t entity = entity_changed_by(request);
   const auto is = [&request]<class... C>(C... /*commands*/) {
@@ -74,7 +74,7 @@ void WorldCommands::begin_tick() {
   for (const PeerId peer : std::exchange(just_loaded_, {})) interests_.load_ended(peer);
 }
 
-Router::Reply WorldCommands::run(const Member& caller, const wire::Request& request) {
+Router::Reply WorldCommands::run(const RoomPeer& caller, const wire::Request& request) {
   Router::Reply reply{CommandStatus::NotFound, "there is no such world command"};
   const auto execute_if = [&]<class C>(C command) {
     if (request.command() != Reflect<C>::command_id) return;
@@ -88,9 +88,9 @@ Router::Reply WorldCommands::run(const Member& caller, const wire::Request& requ
   return reply;
 }
 
-auto WorldCommands::handle(const Member& caller, CreateEntity /*command*/, const CreateEntityRequest& request)
+auto WorldCommands::handle(const RoomPeer& caller, CreateEntity /*command*/, const CreateEntityRequest& request)
     -> Answer<EntityId> {
-  const Answer<const Member*> tie = find_member(request.tied_to);
+  const Answer<const RoomPeer*> tie = find_peer(request.tied_to);
   if (!tie) return tl::unexpected(tie.error());
   Answer<WorldHost::NewRows> rows = decode_for(caller, request.entity);
   if (!rows) return tl::unexpected(rows.error());
@@ -116,7 +116,7 @@ auto WorldCommands::handle(const Member& caller, CreateEntity /*command*/, const
   return EntityId{id};
 }
 
-auto WorldCommands::handle(const Member& caller, DeleteEntity /*command*/, const EntityId& deleted)
+auto WorldCommands::handle(const RoomPeer& caller, DeleteEntity /*command*/, const EntityId& deleted)
     -> Answer<Accepted> {
   return find_entity(caller, deleted).map([&](std::uint32_t /*slot*/) {
     if (!is_trial_) host_.delete_entity(deleted.value);
@@ -124,7 +124,7 @@ auto WorldCommands::handle(const Member& caller, DeleteEntity /*command*/, const
   });
 }
 
-auto WorldCommands::handle(const Member& caller, ReserveIds /*command*/, const ReserveIdsRequest& request)
+auto WorldCommands::handle(const RoomPeer& caller, ReserveIds /*command*/, const ReserveIdsRequest& request)
     -> Answer<ReserveIdsResponse> {
   if (request.count == 0 || request.count > max_reserved_at_once) {
     return tl::unexpected(Failure{CommandStatus::ApplicationError, "count must be from 1 to 1000000"});
@@ -138,7 +138,7 @@ auto WorldCommands::handle(const Member& caller, ReserveIds /*command*/, const R
   return ReserveIdsResponse{{first}};
 }
 
-auto WorldCommands::handle(const Member& caller, QueryEntities /*command*/, const QueryEntitiesRequest& request)
+auto WorldCommands::handle(const RoomPeer& caller, QueryEntities /*command*/, const QueryEntitiesRequest& request)
     -> Answer<QueryEntitiesResponse> {
   std::string fault = caller.is_trusted() ? "" : QueryCost(request.constraint).find_excess(limits_);
   if (fault.empty()) fault = find_mistake(request.constraint);
@@ -156,8 +156,8 @@ auto WorldCommands::handle(const Member& caller, QueryEntities /*command*/, cons
   std::size_t size = 0;
   for (std::uint32_t slot = 0; slot < replica.slot_count() && size <= max_query_bytes; ++slot) {
     const EntityRecord& record = replica.record(slot);
-    if (record.id == 0 || record.detached || !rulebook_.may_see(caller, slot) ||
-        !Subject(replica, rulebook_, locator_, caller, slot).matches(request.constraint, nowhere, 0)) {
+    if (record.id == 0 || record.detached || !access_control_.may_see(caller, slot) ||
+        !Subject(replica, access_control_, locator_, caller, slot).matches(request.constraint, nowhere, 0)) {
       continue;
     }
     ++response.count;
@@ -166,7 +166,7 @@ auto WorldCommands::handle(const Member& caller, QueryEntities /*command*/, cons
     size += sizeof record.id;
     for (const RowRef row : record.rows) {
       const ComponentType& type = replica.type(row);
-      if (!request.components.admits(type.id) || !rulebook_.may_read(caller, slot, type.id)) continue;
+      if (!request.components.admits(type.id) || !access_control_.may_read(caller, slot, type.id)) continue;
       size += sizeof type.id + (found.components[type.id] = encode_row(type, replica.view(row))).size();
     }
   }
@@ -175,7 +175,7 @@ auto WorldCommands::handle(const Member& caller, QueryEntities /*command*/, cons
       Failure{CommandStatus::ApplicationError, "the result is over 4 MiB: narrow the query, or pick fewer components"});
 }
 
-auto WorldCommands::handle(const Member& caller, AddComponents /*command*/, const AddComponentsRequest& request)
+auto WorldCommands::handle(const RoomPeer& caller, AddComponents /*command*/, const AddComponentsRequest& request)
     -> Answer<Accepted> {
   const Answer<std::uint32_t> slot = find_entity(caller, request.entity);
   if (!slot) return tl::unexpected(slot.error());
@@ -183,7 +183,7 @@ auto WorldCommands::handle(const Member& caller, AddComponents /*command*/, cons
   if (!rows) return tl::unexpected(rows.error());
   for (const auto& [type, values, bytes] : *rows) {
     // First, so that the answer is the same whether or not a hidden component is there.
-    if (!rulebook_.may_read(caller, *slot, type->id)) {
+    if (!access_control_.may_read(caller, *slot, type->id)) {
       return tl::unexpected(
           Failure{CommandStatus::PermissionDenied, "the caller may not read " + type->name + " there"});
     }
@@ -195,7 +195,7 @@ auto WorldCommands::handle(const Member& caller, AddComponents /*command*/, cons
   return Accepted{};
 }
 
-auto WorldCommands::handle(const Member& caller, RemoveComponents /*command*/, const RemoveComponentsRequest& request)
+auto WorldCommands::handle(const RoomPeer& caller, RemoveComponents /*command*/, const RemoveComponentsRequest& request)
     -> Answer<Accepted> {
   return find_rows(caller, request.entity, request.components).map([&](const std::vector<RowRef>& rows) {
     if (is_trial_) return Accepted{};
@@ -204,23 +204,23 @@ auto WorldCommands::handle(const Member& caller, RemoveComponents /*command*/, c
   });
 }
 
-auto WorldCommands::handle(const Member& caller, AssignAuthority /*command*/, const AssignAuthorityRequest& request)
+auto WorldCommands::handle(const RoomPeer& caller, AssignAuthority /*command*/, const AssignAuthorityRequest& request)
     -> Answer<Accepted> {
   const Answer<std::vector<RowRef>> rows = find_rows(caller, request.entity, request.components);
   if (!rows) return tl::unexpected(rows.error());
-  const Answer<const Member*> next = find_member(request.to);
+  const Answer<const RoomPeer*> next = find_peer(request.to);
   if (!next) return tl::unexpected(next.error());
   if (!(*next)->available() ||
-      !std::ranges::all_of(*rows, [&](RowRef row) { return rulebook_.may_write(**next, row); })) {
+      !std::ranges::all_of(*rows, [&](RowRef row) { return access_control_.may_write(**next, row); })) {
     return tl::unexpected(
         Failure{CommandStatus::PermissionDenied, "that client is not eligible to write all of these"});
   }
   if (is_trial_) return Accepted{};
-  for (const RowRef row : *rows) std::ignore = allotment_.assign(row, (*next)->id(), now_);
+  for (const RowRef row : *rows) std::ignore = balancer_.assign(row, (*next)->id(), now_);
   return Accepted{};
 }
 
-auto WorldCommands::handle(const Member& caller, UnloadEntity /*command*/, const EntityId& unloaded)
+auto WorldCommands::handle(const RoomPeer& caller, UnloadEntity /*command*/, const EntityId& unloaded)
     -> Answer<Accepted> {
   if (const Answer<std::uint32_t> slot = find_entity(caller, unloaded); !slot) return tl::unexpected(slot.error());
   const Result<> done = is_trial_ ? host_.check_unloading(unloaded.value) : host_.unload_entity(unloaded.value);
@@ -228,26 +228,26 @@ auto WorldCommands::handle(const Member& caller, UnloadEntity /*command*/, const
   return Accepted{};
 }
 
-std::optional<Router::Reply> WorldCommands::load(const Member& caller, LoadEntityRequest request, std::uint64_t route) {
+std::optional<Router::Reply> WorldCommands::load(const RoomPeer& caller, LoadEntityRequest request, std::uint64_t route) {
   // NotFound is kept for the key, since a game answers that by making a new entity.
   const auto refusal = [](std::string why) { return Router::Reply{CommandStatus::ApplicationError, std::move(why)}; };
-  const Answer<const Member*> tie = find_member(request.tied_to);
+  const Answer<const RoomPeer*> tie = find_peer(request.tied_to);
   if (!tie) return refusal(tie.error().message);
   if (request.key.empty()) return refusal("the key is empty");
   if (request.otherwise) {
-    if (!rulebook_.may_call(caller, std::nullopt, Reflect<CreateEntity>::command_id)) {
+    if (!access_control_.may_call(caller, std::nullopt, Reflect<CreateEntity>::command_id)) {
       return Router::Reply{CommandStatus::PermissionDenied, "the caller may not create entities"};
     }
     request.otherwise->components[component_id<Persistent>] = mayfly::encode(Persistent{request.key}).value();
     if (const auto rows = decode_for(caller, *request.otherwise); !rows) return refusal(rows.error().message);
   }
-  if (host_.archive() == nullptr) return load_without_store(request, **tie);
+  if (host_.entity_store() == nullptr) return load_without_store(request, **tie);
   if ((*tie)->id() != PeerId::Server) {
     tied_loads_[route] = {(*tie)->id(),
                           request.otherwise && request.otherwise->components.contains(component_id<Interest>)};
     interests_.load_started((*tie)->id());
   }
-  host_.archive()->load({route, std::move(request.key), (*tie)->id(), std::move(request.otherwise)});
+  host_.entity_store()->load({route, std::move(request.key), (*tie)->id(), std::move(request.otherwise)});
   return std::nullopt;
 }
 
@@ -261,7 +261,7 @@ void WorldCommands::note_end(std::uint64_t route, CommandStatus status) {
 }
 
 // So that a game can be run and tested with none.
-Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request, const Member& tie) {
+Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request, const RoomPeer& tie) {
   if (tie.id() != PeerId::Server) interests_.load_started(just_loaded_.emplace_back(tie.id()));
   saved_.index().update();
   std::optional<SavedEntities::Found> found = saved_.find(request.key).value();
@@ -277,7 +277,7 @@ Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request
   return {CommandStatus::Success, mayfly::encode(EntityId{id}).value()};
 }
 
-auto WorldCommands::decode_for(const Member& caller, const EntityTemplate& entity) const -> Answer<WorldHost::NewRows> {
+auto WorldCommands::decode_for(const RoomPeer& caller, const EntityTemplate& entity) const -> Answer<WorldHost::NewRows> {
   Result<WorldHost::NewRows> rows = host_.decode(entity);
   if (!rows) return tl::unexpected(Failure{CommandStatus::ApplicationError, rows.error().message});
   const Interest interest = find_in<Interest>(entity).value_or(Interest{});
@@ -287,13 +287,13 @@ auto WorldCommands::decode_for(const Member& caller, const EntityTemplate& entit
   return std::move(*rows);
 }
 
-auto WorldCommands::find_entity(const Member& caller, EntityId entity) const -> Answer<std::uint32_t> {
+auto WorldCommands::find_entity(const RoomPeer& caller, EntityId entity) const -> Answer<std::uint32_t> {
   const std::optional<std::uint32_t> slot = journal_.replica().slot_of(entity.value);
-  if (slot && rulebook_.may_see(caller, *slot)) return *slot;
+  if (slot && access_control_.may_see(caller, *slot)) return *slot;
   return tl::unexpected(Failure{CommandStatus::NotFound, "there is no such entity"});
 }
 
-auto WorldCommands::find_rows(const Member& caller, EntityId entity, std::vector<std::uint32_t> components) const
+auto WorldCommands::find_rows(const RoomPeer& caller, EntityId entity, std::vector<std::uint32_t> components) const
     -> Answer<std::vector<RowRef>> {
   const Answer<std::uint32_t> slot = find_entity(caller, entity);
   if (!slot) return tl::unexpected(slot.error());
@@ -302,7 +302,7 @@ auto WorldCommands::find_rows(const Member& caller, EntityId entity, std::vector
   std::vector<RowRef> rows;
   for (const std::uint32_t component : components) {
     const std::optional<RowRef> row = journal_.replica().find_in_slot(*slot, component);
-    if (!row || !rulebook_.may_read(caller, *row)) {
+    if (!row || !access_control_.may_read(caller, *row)) {
       return tl::unexpected(
           Failure{CommandStatus::NotFound, "the entity has no component " + std::to_string(component)});
     }
@@ -311,10 +311,10 @@ auto WorldCommands::find_rows(const Member& caller, EntityId entity, std::vector
   return rows;
 }
 
-auto WorldCommands::find_member(const std::string& name) const -> Answer<const Member*> {
-  if (name.empty()) return roster_.at(PeerId::Server);
+auto WorldCommands::find_peer(const std::string& name) const -> Answer<const RoomPeer*> {
+  if (name.empty()) return peer_table_.at(PeerId::Server);
   // The newest, if the server lets one identity connect twice.
-  for (auto member = roster_.rbegin(); member->first != PeerId::Server; ++member) {
+  for (auto member = peer_table_.rbegin(); member->first != PeerId::Server; ++member) {
     if (member->second->identity()->name == name) return member->second;
   }
   return tl::unexpected(Failure{CommandStatus::NotFound, "no client of that name is connected"});

@@ -5,34 +5,34 @@
 #include <string>
 #include <tl/expected.hpp>
 
-#include "access/rulebook.h"
+#include "access/access_control.h"
 #include "host/world_host.h"
 #include "interest/locator.h"
 #include "mayfly/limits.h"
-#include "peers/member.h"
+#include "peers/room_peer.h"
 
 namespace mayfly::detail {
 
 /// Answers the commands of standard.proto. Each applies whole or not at all, and sees only what its caller may read.
 class WorldCommands {
  public:
-  WorldCommands(Journal& journal, const Roster& roster, const Rulebook& rulebook, WorldHost& host, Allotment& allotment,
+  WorldCommands(Journal& journal, const PeerTable& peers, const AccessControl& access_control, WorldHost& host, AuthorityBalancer& balancer,
                 SavedEntities& saved, Interests& interests, const Limits& limits)
       : journal_(journal),
-        roster_(roster),
-        rulebook_(rulebook),
+        peer_table_(peers),
+        access_control_(access_control),
         locator_(journal.replica()),
         host_(host),
-        allotment_(allotment),
+        balancer_(balancer),
         saved_(saved),
         interests_(interests),
         limits_(limits) {}
 
   /// The caller is allowed the command, and the payload is well formed.
-  std::optional<Router::Reply> execute(Member& caller, const wire::Request& request, std::uint64_t route,
+  std::optional<Router::Reply> execute(RoomPeer& caller, const wire::Request& request, std::uint64_t route,
                                        TimePoint now);
   /// How execute() would fail, with nothing changed. `earlier` has the requests before it in its frame that would not.
-  std::optional<Router::Reply> try_out(const Member& caller, const wire::Request& request, Router::Trial& earlier);
+  std::optional<Router::Reply> try_out(const RoomPeer& caller, const wire::Request& request, Router::Trial& earlier);
   void begin_tick();
   /// For a request that execute() gave no reply to.
   void note_end(std::uint64_t route, CommandStatus status);
@@ -51,33 +51,33 @@ class WorldCommands {
   template <class Response>
   using Answer = tl::expected<Response, Failure>;
 
-  Router::Reply run(const Member& caller, const wire::Request& request);
-  Answer<EntityId> handle(const Member& caller, CreateEntity command, const CreateEntityRequest& request);
-  Answer<Accepted> handle(const Member& caller, DeleteEntity command, const EntityId& deleted);
-  Answer<ReserveIdsResponse> handle(const Member& caller, ReserveIds command, const ReserveIdsRequest& request);
-  Answer<QueryEntitiesResponse> handle(const Member& caller, QueryEntities command,
+  Router::Reply run(const RoomPeer& caller, const wire::Request& request);
+  Answer<EntityId> handle(const RoomPeer& caller, CreateEntity command, const CreateEntityRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, DeleteEntity command, const EntityId& deleted);
+  Answer<ReserveIdsResponse> handle(const RoomPeer& caller, ReserveIds command, const ReserveIdsRequest& request);
+  Answer<QueryEntitiesResponse> handle(const RoomPeer& caller, QueryEntities command,
                                        const QueryEntitiesRequest& request);
-  Answer<Accepted> handle(const Member& caller, AddComponents command, const AddComponentsRequest& request);
-  Answer<Accepted> handle(const Member& caller, RemoveComponents command, const RemoveComponentsRequest& request);
-  Answer<Accepted> handle(const Member& caller, AssignAuthority command, const AssignAuthorityRequest& request);
-  Answer<Accepted> handle(const Member& caller, UnloadEntity command, const EntityId& unloaded);
+  Answer<Accepted> handle(const RoomPeer& caller, AddComponents command, const AddComponentsRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, RemoveComponents command, const RemoveComponentsRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, AssignAuthority command, const AssignAuthorityRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, UnloadEntity command, const EntityId& unloaded);
   /// The store replies, unless this does.
-  std::optional<Router::Reply> load(const Member& caller, LoadEntityRequest request, std::uint64_t route);
-  Router::Reply load_without_store(const LoadEntityRequest& request, const Member& tie);
+  std::optional<Router::Reply> load(const RoomPeer& caller, LoadEntityRequest request, std::uint64_t route);
+  Router::Reply load_without_store(const LoadEntityRequest& request, const RoomPeer& tie);
 
-  [[nodiscard]] Answer<WorldHost::NewRows> decode_for(const Member& caller, const EntityTemplate& entity) const;
-  [[nodiscard]] Answer<std::uint32_t> find_entity(const Member& caller, EntityId entity) const;
-  [[nodiscard]] Answer<std::vector<RowRef>> find_rows(const Member& caller, EntityId entity,
+  [[nodiscard]] Answer<WorldHost::NewRows> decode_for(const RoomPeer& caller, const EntityTemplate& entity) const;
+  [[nodiscard]] Answer<std::uint32_t> find_entity(const RoomPeer& caller, EntityId entity) const;
+  [[nodiscard]] Answer<std::vector<RowRef>> find_rows(const RoomPeer& caller, EntityId entity,
                                                       std::vector<std::uint32_t> components) const;
   /// The server's own world, for an empty name.
-  [[nodiscard]] Answer<const Member*> find_member(const std::string& name) const;
+  [[nodiscard]] Answer<const RoomPeer*> find_peer(const std::string& name) const;
 
   Journal& journal_;
-  const Roster& roster_;
-  const Rulebook& rulebook_;
+  const PeerTable& peer_table_;
+  const AccessControl& access_control_;
   Locator locator_;
   WorldHost& host_;
-  Allotment& allotment_;
+  AuthorityBalancer& balancer_;
   SavedEntities& saved_;
   Interests& interests_;
   const Limits& limits_;

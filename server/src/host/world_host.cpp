@@ -20,9 +20,9 @@ WorldHost::WorldHost(World& world, const Parts& parts, spdlog::logger& logger)
       projection_(replicator_.projection()),
       journal_(parts.journal),
       replica_(journal_.replica()),
-      roster_(parts.roster),
+      peer_table_(parts.peers),
       authorities_(parts.authorities),
-      allotment_(parts.allotment),
+      balancer_(parts.balancer),
       router_(parts.router),
       events_(parts.events),
       ties_(parts.ties),
@@ -104,7 +104,7 @@ Result<> WorldHost::unload_entity(std::uint64_t entity) {
 }
 
 Result<> WorldHost::check_unloading(std::uint64_t entity) {
-  if (archive() == nullptr) return Error{ErrorCode::InvalidArgument, "the server has no store to unload to"};
+  if (entity_store() == nullptr) return Error{ErrorCode::InvalidArgument, "the server has no store to unload to"};
   if (key_of(entity).empty()) {
     return Error{
         ErrorCode::InvalidArgument,
@@ -133,7 +133,7 @@ void WorldHost::remove_entity(std::uint64_t entity, RemovalReason reason) {
   }
   for (const PeerId peer : ties_.peers_of(entity)) {
     // Or one that came and went within a tick would never have filtered its client.
-    if (roster_.contains(peer) && replica_.find(entity, component_id<Interest>)) interests_.filter(peer);
+    if (peer_table_.contains(peer) && replica_.find(entity, component_id<Interest>)) interests_.filter(peer);
   }
   const std::vector<RowRef>& rows = replica_.rows_of(entity);
   for (const RowRef row : rows) {
@@ -173,7 +173,7 @@ void WorldHost::assign_authority(RowRef row, Entity connection) {
   }
 }
 
-Entity WorldHost::holder_of(RowRef row) { return roster_.at(replica_.info(row).writer)->connection(); }
+Entity WorldHost::holder_of(RowRef row) { return peer_table_.at(replica_.info(row).writer)->connection(); }
 
 void WorldHost::tie(std::uint64_t entity, Entity connection) {
   const PeerId peer = peer_of(connection).value_or(departed_peer);
@@ -204,7 +204,7 @@ bool WorldHost::has_keyed_tie(PeerId client) {
 }
 
 std::optional<Entity> WorldHost::spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) {
-  Member& client = *roster_.at(peers_.at(connection));
+  RoomPeer& client = *peer_table_.at(peers_.at(connection));
   if (awaiting_player_.erase(client.id()) != 0) interests_.load_ended(client.id());
   PlayerRestorer restorer(world_, *this, journal_, saved_);
   restorer_ = &restorer;
@@ -223,14 +223,14 @@ std::optional<Entity> WorldHost::spawn_or_restore(Entity connection, const std::
   return Entity{};
 }
 
-void WorldHost::client_left(const Member& client) {
+void WorldHost::client_left(const RoomPeer& client) {
   peers_.erase(client.connection());
   awaiting_player_.erase(client.id());
   departed_[client.id()] = client.identity()->name;
 }
 
 void WorldHost::flush(TimePoint now) {
-  Member& self = *roster_.at(PeerId::Server);
+  RoomPeer& self = *peer_table_.at(PeerId::Server);
   replicator_.collect([this](RowRef row, std::uint32_t /*group*/, const void* value) {
     if (!column_store_.add(row, value)) store(row);
   });
@@ -268,7 +268,7 @@ void WorldHost::end_tie(std::uint64_t entity, PeerId peer, const std::string& na
   // Nothing could load it again, so it stays.
   if (key.empty()) return;
   // Nobody will have this name again, and memory would grow with every guest.
-  const bool is_guests = archive() == nullptr && name == guest_name(static_cast<std::uint64_t>(peer)) &&
+  const bool is_guests = entity_store() == nullptr && name == guest_name(static_cast<std::uint64_t>(peer)) &&
                          key.find(name) != std::string::npos;
   remove_entity(entity, is_guests ? RemovalReason::Deleted : RemovalReason::Unloaded);
 }
@@ -311,9 +311,9 @@ void WorldHost::end_requests_to_dropped_rows() {
 
 void WorldHost::apply_assignments(TimePoint now) {
   for (const auto& [row, next] : assignments_) {
-    if (allotment_.assign(row, next, now)) continue;
+    if (balancer_.assign(row, next, now)) continue;
     logger_.warn("{} was not given {} of entity {}: its Access does not allow that",
-                 printable(roster_.at(next)->identity()->name), replica_.type(row).name, replica_.info(row).entity);
+                 printable(peer_table_.at(next)->identity()->name), replica_.type(row).name, replica_.info(row).entity);
   }
   assignments_.clear();
 }

@@ -10,13 +10,13 @@
 #include <utility>
 #include <vector>
 
-#include "access/allotment.h"
-#include "access/authorities.h"
+#include "access/authority_balancer.h"
+#include "access/authority_table.h"
 #include "host/column_store.h"
 #include "host/saved_entities.h"
 #include "interest/interests.h"
-#include "peers/archive.h"
-#include "peers/member.h"
+#include "peers/entity_store.h"
+#include "peers/room_peer.h"
 #include "peers/ties.h"
 #include "reactive/host.h"
 #include "reactive/replicator.h"
@@ -28,16 +28,16 @@ namespace mayfly::detail {
 
 class PlayerRestorer;
 
-/// Carries out what the server's own game code does. Nothing it does can be refused, so it skips Intake.
+/// Carries out what the server's own game code does. Nothing it does can be refused, so it skips ClientFrameApplier.
 ///
 /// Inside a group, what can be taken back without a trace happens at once, and the rest when the group stands.
 class WorldHost final : public Host {
  public:
   struct Parts {
     Journal& journal;
-    const Roster& roster;
-    Authorities& authorities;
-    Allotment& allotment;
+    const PeerTable& peers;
+    AuthorityTable& authorities;
+    AuthorityBalancer& balancer;
     Router& router;
     EventLog& events;
     Ties& ties;
@@ -89,7 +89,7 @@ class WorldHost final : public Host {
   /// Empty if it has none. It may have been written in this frame.
   [[nodiscard]] std::string key_of(std::uint64_t entity);
   /// Null unless there is a store.
-  [[nodiscard]] Archive* archive() const { return saved_.archive(); }
+  [[nodiscard]] EntityStore* entity_store() const { return saved_.entity_store(); }
   [[nodiscard]] bool is_tied(std::uint64_t entity) const { return ties_.is_tied(entity); }
   /// Unlike tie(), it leaves the entity's other ties.
   void add_tie(std::uint64_t entity, PeerId peer);
@@ -100,8 +100,8 @@ class WorldHost final : public Host {
 
   /// None for a connection that has ended.
   [[nodiscard]] std::optional<PeerId> peer_of(Entity connection) const;
-  void client_joined(const Member& client) { peers_[client.connection()] = client.id(); }
-  void client_left(const Member& client);
+  void client_joined(const RoomPeer& client) { peers_[client.connection()] = client.id(); }
+  void client_left(const RoomPeer& client);
 
   /// Applies what game code has written, said and decided since the last call.
   void flush(TimePoint now);
@@ -136,9 +136,9 @@ class WorldHost final : public Host {
   Projection& projection_;
   Journal& journal_;
   Replica& replica_;
-  const Roster& roster_;
-  Authorities& authorities_;
-  Allotment& allotment_;
+  const PeerTable& peer_table_;
+  AuthorityTable& authorities_;
+  AuthorityBalancer& balancer_;
   Router& router_;
   EventLog& events_;
   Ties& ties_;

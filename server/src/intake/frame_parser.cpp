@@ -5,7 +5,7 @@
 
 namespace mayfly::detail {
 
-wire::PeerFrame* FrameParser::parse(Session& client, const WireMessage& message) {
+wire::PeerFrame* FrameParser::parse(RemotePeer& client, const WireMessage& message) {
   // A reused message keeps the largest that each of its parts has ever been, and a client could grow each in turn.
   constexpr std::size_t bytes_per_renewal = std::size_t{1} << 20U;
   if (parsed_bytes_ > bytes_per_renewal) {
@@ -14,7 +14,7 @@ wire::PeerFrame* FrameParser::parse(Session& client, const WireMessage& message)
   }
   if (!client.is_worker()) parsed_bytes_ += message.body.size();
 
-  if (const std::optional<Disconnected> objection = find_objection(client, message)) {
+  if (const std::optional<Disconnected> objection = find_violation(client, message)) {
     client.stream().close(objection->reason, objection->message);
     return nullptr;
   }
@@ -22,7 +22,7 @@ wire::PeerFrame* FrameParser::parse(Session& client, const WireMessage& message)
   return &frame_;
 }
 
-std::optional<Disconnected> FrameParser::find_objection(const Session& client, const WireMessage& message) {
+std::optional<Disconnected> FrameParser::find_violation(const RemotePeer& client, const WireMessage& message) {
   const auto malformed = [](std::string_view fault) {
     return Disconnected{DisconnectReason::ProtocolError, "the client sent " + std::string(fault)};
   };

@@ -5,7 +5,7 @@
 #include "mayfly/limits.h"
 #include "mayfly/wire.pb.h"
 #include "relay/router.h"
-#include "view/session.h"
+#include "view/remote_peer.h"
 
 namespace mayfly::detail {
 
@@ -17,10 +17,10 @@ class FrameParser {
 
   /// Null if it is malformed or over a limit, and the client has then been disconnected. It is valid until the next
   /// call.
-  wire::PeerFrame* parse(Session& client, const WireMessage& message);
+  wire::PeerFrame* parse(RemotePeer& client, const WireMessage& message);
 
  private:
-  [[nodiscard]] std::optional<Disconnected> find_objection(const Session& client, const WireMessage& message);
+  [[nodiscard]] std::optional<Disconnected> find_violation(const RemotePeer& client, const WireMessage& message);
 
   const SchemaModel& model_;
   const Router& router_;

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/log_allowance.h"
+#include "core/log_rate_limiter.h"
 #include "mayfly/server.h"
 #include "reactive/replicator.h"
 
@@ -34,7 +34,7 @@ class Validators {
   /// By component id.
   std::unordered_map<std::uint32_t, Entry> entries_;
   Row after_;
-  LogAllowance complaints_;
+  LogRateLimiter log_limiter_;
 };
 
 }  // namespace mayfly::detail

@@ -4,13 +4,13 @@
 
 namespace mayfly::detail {
 
-Subject::Subject(const Replica& replica, const Rulebook& rulebook, const Locator& locator, const Member& peer,
+Subject::Subject(const Replica& replica, const AccessControl& access_control, const Locator& locator, const RoomPeer& peer,
                  std::uint32_t slot)
     : replica_(replica),
-      rulebook_(rulebook),
+      access_control_(access_control),
       peer_(peer),
       slot_(slot),
-      position_(rulebook.may_read(peer, slot, component_id<Position>) ? locator.of_slot(slot) : nowhere) {}
+      position_(access_control.may_read(peer, slot, component_id<Position>) ? locator.of_slot(slot) : nowhere) {}
 
 bool Subject::matches(const Constraint& constraint, const Point& anchor, double margin) const {
   const auto is_inside = [&](const auto& described) {
@@ -19,7 +19,7 @@ bool Subject::matches(const Constraint& constraint, const Point& anchor, double 
     return shape.contains(shape.center(anchor), position_);
   };
   const auto has = [this](std::uint32_t component) {
-    return replica_.find_in_slot(slot_, component) && rulebook_.may_read(peer_, slot_, component);
+    return replica_.find_in_slot(slot_, component) && access_control_.may_read(peer_, slot_, component);
   };
   const auto matches_with = [&](double part_margin) {
     return [&, part_margin](const Constraint& part) { return matches(part, anchor, part_margin); };

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "access/rulebook.h"
+#include "access/access_control.h"
 #include "interest/locator.h"
 #include "interest/region.h"
-#include "peers/member.h"
+#include "peers/room_peer.h"
 
 namespace mayfly::detail {
 
@@ -14,7 +14,7 @@ namespace mayfly::detail {
 /// not there, or its queries could find out where a hidden thing is.
 class Subject {
  public:
-  Subject(const Replica& replica, const Rulebook& rulebook, const Locator& locator, const Member& peer,
+  Subject(const Replica& replica, const AccessControl& access_control, const Locator& locator, const RoomPeer& peer,
           std::uint32_t slot);
 
   /// `anchor` is what relative shapes follow. `margin` moves each edge so that more matches.
@@ -23,8 +23,8 @@ class Subject {
 
  private:
   const Replica& replica_;
-  const Rulebook& rulebook_;
-  const Member& peer_;
+  const AccessControl& access_control_;
+  const RoomPeer& peer_;
   std::uint32_t slot_;
   Point position_;
 };

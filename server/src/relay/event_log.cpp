@@ -34,7 +34,7 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
   }
 }
 
-std::string_view EventLog::gather(const Member& client, const Reveal& reveal, Selection& selection) const {
+std::string_view EventLog::gather(const RoomPeer& client, const Reveal& reveal, Selection& selection) const {
   selection.is_all = !reveal && !has_restricted_;
   if (selection.is_all) return encoded_;
   std::vector<std::uint32_t>& indexes = selection.indexes = unaddressed_;
@@ -66,7 +66,7 @@ void EventLog::clear() {
   has_restricted_ = false;
 }
 
-bool EventLog::reaches(const Entry& event, const Member& client) {
+bool EventLog::reaches(const Entry& event, const RoomPeer& client) {
   if (client.id() == event.sender) return event.echo;
   return event.audience.empty() ||
          std::ranges::any_of(client.identity()->attributes, [&](const std::string& attribute) {

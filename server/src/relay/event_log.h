@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "mayfly/wire.pb.h"
-#include "peers/member.h"
+#include "peers/room_peer.h"
 #include "reactive/replicator.h"
 
 namespace mayfly::detail {
@@ -40,7 +40,7 @@ class EventLog {
   void add(PeerId sender, const wire::Emission& emission);
   /// The events for one client, as part of a Tick. `reveal` is empty for one that sees everything. The result is
   /// valid until `selection` is used again.
-  std::string_view gather(const Member& client, const Reveal& reveal, Selection& selection) const;
+  std::string_view gather(const RoomPeer& client, const Reveal& reveal, Selection& selection) const;
   void clear();
 
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
@@ -48,7 +48,7 @@ class EventLog {
   [[nodiscard]] std::string_view encoded() const { return encoded_; }
 
  private:
-  [[nodiscard]] static bool reaches(const Entry& event, const Member& client);
+  [[nodiscard]] static bool reaches(const Entry& event, const RoomPeer& client);
 
   const Journal& journal_;
   Replicator& own_world_;

@@ -27,8 +27,8 @@ void Router::each_pending(const std::function<void(PeerId caller, const wire::Re
   }
 }
 
-void Router::submit(Member& caller, const wire::Request& request, TimePoint now) {
-  witness_->called(caller.id(), request);
+void Router::submit(RoomPeer& caller, const wire::Request& request, TimePoint now) {
+  observer_->called(caller.id(), request);
   const CommandType* type = replica_.model().find_command(request.component(), request.command());
   const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
   std::optional<Reply> reply = refusal(caller, request, type, row);
@@ -36,7 +36,7 @@ void Router::submit(Member& caller, const wire::Request& request, TimePoint now)
   reply ? reply_at_once(caller, request, *reply) : open(caller, request, *type, row, now);
 }
 
-auto Router::foresee(const Member& caller, const wire::Request& request, const WorldCommandTrial& try_out,
+auto Router::check(const RoomPeer& caller, const wire::Request& request, const WorldCommandTrial& try_out,
                      Trial& earlier) -> std::optional<Reply> {
   const CommandType* type = replica_.model().find_command(request.component(), request.command());
   std::optional<Reply> reply = refusal(caller, request, type, replica_.find(request.entity(), request.component()));
@@ -45,26 +45,26 @@ auto Router::foresee(const Member& caller, const wire::Request& request, const W
   return earlier.changed.contains(request.entity()) ? std::nullopt : reply;
 }
 
-void Router::refuse(Member& caller, const wire::Request& request, const Reply& reply) {
-  witness_->called(caller.id(), request);
+void Router::refuse(RoomPeer& caller, const wire::Request& request, const Reply& reply) {
+  observer_->called(caller.id(), request);
   reply_at_once(caller, request, reply);
 }
 
-void Router::reply_at_once(Member& caller, const wire::Request& request, const Reply& reply) {
-  witness_->answered(caller.id(), request.id(), reply.status, reply.payload);
+void Router::reply_at_once(RoomPeer& caller, const wire::Request& request, const Reply& reply) {
+  observer_->answered(caller.id(), request.id(), reply.status, reply.payload);
   if (monitor_ != nullptr)
     monitor_->answered(replica_.model().find_command(request.component(), request.command()), reply.status);
   caller.deliver_response(request.id(), reply.status, reply.payload);
 }
 
-auto Router::refusal(const Member& caller, const wire::Request& request, const CommandType* type,
+auto Router::refusal(const RoomPeer& caller, const wire::Request& request, const CommandType* type,
                      std::optional<RowRef> row) -> std::optional<Reply> {
   if (request.timeout_ms() == 0) return Reply{CommandStatus::Timeout, "the request did not reach the server in time"};
   if (type == nullptr) return Reply{CommandStatus::NotFound, "the server's version of the schema has no such command"};
-  if (request.component() != 0 && (!row || !rulebook_.may_read(caller, *row))) {
+  if (request.component() != 0 && (!row || !access_control_.may_read(caller, *row))) {
     return Reply{CommandStatus::NotFound, "there is no such entity, or it lacks the command's component"};
   }
-  if (!rulebook_.may_call(caller, row, request.command())) {
+  if (!access_control_.may_call(caller, row, request.command())) {
     return Reply{CommandStatus::PermissionDenied, "this client's attributes do not allow that command"};
   }
   const bool may_wait = !is_world_command(request) || request.command() == Reflect<LoadEntity>::command_id;
@@ -73,14 +73,14 @@ auto Router::refusal(const Member& caller, const wire::Request& request, const C
   }
   // Or one client could have another disconnected, by asking faster than that can read.
   if (row && !caller.is_trusted() &&
-      roster_.at(replica_.info(*row).writer)->waiting_bytes() >
+      peer_table_.at(replica_.info(*row).writer)->waiting_bytes() >
           std::min(limits_.max_queued_bytes, limits_.max_resume_bytes) / 2) {
     return Reply{CommandStatus::Overloaded, "the handler is too far behind"};
   }
   return std::nullopt;
 }
 
-void Router::open(Member& caller, const wire::Request& request, const CommandType& type, std::optional<RowRef> row,
+void Router::open(RoomPeer& caller, const wire::Request& request, const CommandType& type, std::optional<RowRef> row,
                   TimePoint now) {
   const std::uint64_t id = ++last_id_;
   const TimePoint deadline = now + std::chrono::milliseconds{request.timeout_ms()};
@@ -139,7 +139,7 @@ void Router::conclude(std::uint64_t route, const Reply& reply) {
 
 void Router::respond_after_changes(std::uint64_t route, CommandStatus status, std::string_view payload) {
   if (const Route& open = routes_.at(route); !open.is_abandoned)
-    roster_.at(open.caller)->show_changes_since(open.submitted);
+    peer_table_.at(open.caller)->show_changes_since(open.submitted);
   respond(route, status, payload);
 }
 
@@ -177,7 +177,7 @@ bool Router::awaits_worker(PeerId caller) const {
   const auto pending = by_caller_.find(caller);
   return pending != by_caller_.end() && std::ranges::any_of(pending->second, [this](std::uint64_t id) {
            const std::optional<PeerId> handler = routes_.at(id).handler;
-           return handler && roster_.at(*handler)->is_worker();
+           return handler && peer_table_.at(*handler)->is_worker();
          });
 }
 
@@ -191,13 +191,13 @@ void Router::deliver(Route& route) {
   const RowInfo holder = route.row ? replica_.info(*route.row) : RowInfo{};
   route.handler = holder.writer;
   route.request.set_epoch(holder.epoch);
-  roster_.at(holder.writer)->deliver_request(route.request, *roster_.at(route.caller), route.deadline);
+  peer_table_.at(holder.writer)->deliver_request(route.request, *peer_table_.at(route.caller), route.deadline);
   wire::Request().Swap(&route.request);
 }
 
 void Router::respond(std::uint64_t id, CommandStatus status, std::string_view payload) {
   const Route& route = routes_.at(id);
-  if (!route.is_abandoned) roster_.at(route.caller)->deliver_response(route.callers_id, status, payload);
+  if (!route.is_abandoned) peer_table_.at(route.caller)->deliver_response(route.callers_id, status, payload);
   finish(id, status, payload);
 }
 
@@ -213,7 +213,7 @@ void Router::finish(std::uint64_t id, CommandStatus status, std::string_view pay
 }
 
 void Router::report_end(const Route& route, CommandStatus status, std::string_view payload) const {
-  witness_->answered(route.caller, route.callers_id, status, payload);
+  observer_->answered(route.caller, route.callers_id, status, payload);
   if (monitor_ != nullptr) monitor_->answered(route.type, status);
 }
 

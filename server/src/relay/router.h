@@ -11,11 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include "access/authorities.h"
-#include "access/rulebook.h"
+#include "access/authority_table.h"
+#include "access/access_control.h"
 #include "mayfly/core/time.h"
 #include "mayfly/limits.h"
-#include "peers/member.h"
+#include "peers/room_peer.h"
 #include "peers/monitor.h"
 #include "replica/replica.h"
 
@@ -29,7 +29,7 @@ class Router {
     std::string payload;
   };
   /// Without a reply, the request is held under `route` until conclude().
-  using WorldCommandHandler = std::function<std::optional<Reply>(Member& caller, const wire::Request& request,
+  using WorldCommandHandler = std::function<std::optional<Reply>(RoomPeer& caller, const wire::Request& request,
                                                                  std::uint64_t route, TimePoint now)>;
 
   /// Is told when a request that the handler above has held ends, in whatever way.
@@ -41,23 +41,23 @@ class Router {
     std::set<std::uint64_t> removed;
   };
   using WorldCommandTrial =
-      std::function<std::optional<Reply>(const Member& caller, const wire::Request& request, Trial& earlier)>;
+      std::function<std::optional<Reply>(const RoomPeer& caller, const wire::Request& request, Trial& earlier)>;
 
   /// Hears of every request, and of how it ends, under its caller's id.
-  class Witness {
+  class Observer {
    public:
-    virtual ~Witness() = default;
+    virtual ~Observer() = default;
     virtual void called(PeerId caller, const wire::Request& request) = 0;
     virtual void answered(PeerId caller, std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
   };
 
-  Router(Journal& journal, const Roster& roster, const Rulebook& rulebook, const Authorities& authorities,
+  Router(Journal& journal, const PeerTable& peers, const AccessControl& access_control, const AuthorityTable& authorities,
          const Limits& limits, spdlog::logger& logger, WorldCommandHandler on_world_command,
          WorldCommandEnded on_world_command_ended)
       : journal_(journal),
         replica_(journal.replica()),
-        roster_(roster),
-        rulebook_(rulebook),
+        peer_table_(peers),
+        access_control_(access_control),
         authorities_(authorities),
         limits_(limits),
         logger_(logger),
@@ -65,7 +65,7 @@ class Router {
         on_world_command_ended_(std::move(on_world_command_ended)) {}
 
   /// Call it before anything else.
-  void set_witness(Witness& witness) { witness_ = &witness; }
+  void set_observer(Observer& observer) { observer_ = &observer; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
   /// From now on durable answers are held. Until then they fail.
   void expect_store() { has_store_ = true; }
@@ -73,12 +73,12 @@ class Router {
   void each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const;
 
   /// A request with no time left is answered Timeout, and not started.
-  void submit(Member& caller, const wire::Request& request, TimePoint now);
+  void submit(RoomPeer& caller, const wire::Request& request, TimePoint now);
   /// How submit() would refuse it at once. It leaves world commands to `try_out`.
-  [[nodiscard]] std::optional<Reply> foresee(const Member& caller, const wire::Request& request,
+  [[nodiscard]] std::optional<Reply> check(const RoomPeer& caller, const wire::Request& request,
                                              const WorldCommandTrial& try_out, Trial& earlier);
   /// In place of submit().
-  void refuse(Member& caller, const wire::Request& request, const Reply& reply);
+  void refuse(RoomPeer& caller, const wire::Request& request, const Reply& reply);
 
   /// The command that `handler` has yet to answer under this route, or null if an answer would be dropped.
   [[nodiscard]] const CommandType* awaited_from(PeerId handler, std::uint64_t route) const;
@@ -120,12 +120,12 @@ class Router {
   };
 
   void deliver(Route& route);
-  void reply_at_once(Member& caller, const wire::Request& request, const Reply& reply);
+  void reply_at_once(RoomPeer& caller, const wire::Request& request, const Reply& reply);
   void report_end(const Route& route, CommandStatus status, std::string_view payload) const;
   /// Empty if the request may go ahead.
-  [[nodiscard]] std::optional<Reply> refusal(const Member& caller, const wire::Request& request,
+  [[nodiscard]] std::optional<Reply> refusal(const RoomPeer& caller, const wire::Request& request,
                                              const CommandType* type, std::optional<RowRef> row);
-  void open(Member& caller, const wire::Request& request, const CommandType& type, std::optional<RowRef> row,
+  void open(RoomPeer& caller, const wire::Request& request, const CommandType& type, std::optional<RowRef> row,
             TimePoint now);
   void respond(std::uint64_t id, CommandStatus status, std::string_view payload);
   void respond_after_changes(std::uint64_t route, CommandStatus status, std::string_view payload);
@@ -135,14 +135,14 @@ class Router {
 
   Journal& journal_;
   Replica& replica_;
-  const Roster& roster_;
-  const Rulebook& rulebook_;
-  const Authorities& authorities_;
+  const PeerTable& peer_table_;
+  const AccessControl& access_control_;
+  const AuthorityTable& authorities_;
   const Limits& limits_;
   spdlog::logger& logger_;
   WorldCommandHandler on_world_command_;
   WorldCommandEnded on_world_command_ended_;
-  Witness* witness_ = nullptr;
+  Observer* observer_ = nullptr;
   Monitor* monitor_ = nullptr;
   bool has_store_ = false;
   bool has_missed_store_ = false;

@@ -11,7 +11,7 @@ constexpr Seconds surplus_review_period{2};
 /// More in one tick would look like a jump to those who watch.
 constexpr std::size_t most_steps_per_tick = 3;
 /// Of each tick. Inputs that were never sent, as at a change of pilot, must not shorten the wait for ever.
-constexpr double forgiven_debt = 0.02;
+constexpr double max_forgiven = 0.02;
 
 std::size_t in_ticks(Seconds time, Seconds tick) { return static_cast<std::size_t>(std::ceil(time / tick)); }
 
@@ -34,7 +34,7 @@ InputPacer::InputPacer(const InputOptions& options, Seconds tick)
 
 InputPacer::Plan InputPacer::next_tick(std::size_t waiting) {
   credit_ = std::min(credit_ + earning_, patience_ + 2);
-  debt_ += 1 - forgiven_debt;
+  debt_ += 1 - max_forgiven;
   const auto affordable = static_cast<std::size_t>(credit_);
   Plan plan;
   // After running dry it waits a tick longer than it must, so that the same delay again does not stop the entity.

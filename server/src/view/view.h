@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "interest/sight.h"
-#include "view/ledger.h"
-#include "view/survey.h"
+#include "interest/interest_filter.h"
+#include "view/client_replication_state.h"
+#include "view/tick_context.h"
 
 namespace mayfly::detail {
 
@@ -17,29 +17,29 @@ namespace mayfly::detail {
 /// A client that sees everything and keeps up needs no ledger, and is sent the buffer that all such clients share.
 class View {
  public:
-  View(const Survey& survey, const Member& client)
-      : survey_(survey), sight_(survey.journal, survey.rulebook, survey.locator, client) {}
+  View(const TickContext& context, const RoomPeer& client)
+      : context_(context), filter_(context.journal, context.access_control, context.locator, client) {}
 
-  [[nodiscard]] const Sight& sight() const { return sight_; }
+  [[nodiscard]] const InterestFilter& filter() const { return filter_; }
   void set_interest(PeerInterest interest);
   /// Call it when the client's attributes have changed.
-  void look_afresh() { must_look_afresh_ = true; }
+  void request_rescan() { needs_rescan_ = true; }
   /// For an entity that the client writes or wrote, which may be outside its shapes.
   void reconsider(std::uint32_t slot) { candidates_.push_back(slot); }
   /// In bytes; 0 is none.
   void set_budget(std::size_t budget) { budget_ = static_cast<std::int64_t>(std::min(budget, max_paced_bytes * 1024)); }
 
   /// Whether it wants a share of the pace.
-  [[nodiscard]] bool is_catching_up() const { return is_catching_up_ || must_look_afresh_; }
+  [[nodiscard]] bool is_catching_up() const { return is_catching_up_ || needs_rescan_; }
   [[nodiscard]] bool is_synchronized() const { return is_synchronized_; }
   /// Whether additions or updates have been put off.
-  [[nodiscard]] bool is_owed() const { return ledger_ && !ledger_->owes_nothing(); }
+  [[nodiscard]] bool is_owed() const { return replication_ && !replication_->has_no_backlog(); }
   /// All that the client has, between ticks; none if that is the whole world.
   [[nodiscard]] std::optional<TickEncoder::ViewChanges> contents() const {
-    return ledger_ ? std::optional(ledger_->contents()) : std::nullopt;
+    return replication_ ? std::optional(replication_->contents()) : std::nullopt;
   }
   /// About how many entities contents() has.
-  [[nodiscard]] std::size_t listed_count() const { return ledger_ ? ledger_->known_count() : 0; }
+  [[nodiscard]] std::size_t listed_count() const { return replication_ ? replication_->known_count() : 0; }
   /// Whether the client should see an entity or, if `component` is not 0, that part of it.
   [[nodiscard]] bool shows(std::uint32_t slot, std::uint32_t component) const;
 
@@ -47,11 +47,11 @@ class View {
   /// `is_behind` on reading is sent only what cannot wait.
   [[nodiscard]] bool begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder);
   /// Null if the client has never had datagrams.
-  [[nodiscard]] LaneBook* lane() { return ledger_ ? ledger_->lane() : nullptr; }
+  [[nodiscard]] DatagramRowState* lane() { return replication_ ? replication_->lane() : nullptr; }
   /// Whether the client may hear of this component. If so, its entity is brought up to date.
   [[nodiscard]] bool reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder);
   /// Sends whatever a handler may have changed after `since`.
-  void settle_all(Journal::Stamp since, TickEncoder& encoder) { ledger_->settle_all(since, encoder); }
+  void settle_all(Journal::Stamp since, TickEncoder& encoder) { replication_->settle_all(since, encoder); }
   /// The last two are as for TickEncoder::finish().
   void end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEncoder::TableSize>* sizes);
 
@@ -61,16 +61,16 @@ class View {
 
   [[nodiscard]] bool could_share() const;
   void find_candidates();
-  void start_afresh();
+  void start_rescan();
   void sweep(TickEncoder& encoder);
   [[nodiscard]] std::uint32_t next_to_sweep() const;
 
-  const Survey& survey_;
-  Sight sight_;
-  std::optional<Ledger> ledger_;
+  const TickContext& context_;
+  InterestFilter filter_;
+  std::optional<ClientReplicationState> replication_;
   std::vector<std::uint32_t> candidates_;
 
-  bool must_look_afresh_ = true;
+  bool needs_rescan_ = true;
   bool is_catching_up_ = false;
   bool is_behind_ = false;
   bool is_synchronized_ = false;
@@ -90,7 +90,7 @@ class View {
 
   std::int64_t budget_ = 0;
   /// Below 0 after an entity that did not fit, which later ticks make up for.
-  std::int64_t allowance_ = 0;
+  std::int64_t budget_left_ = 0;
 };
 
 }  // namespace mayfly::detail

@@ -97,7 +97,7 @@ TEST_F(Durable, AFailedCommitAnswersInternalErrorAndTheChangeIsSavedLater) {
   mend_commits();
   buy(4);
   while (responses->seen.size() < 3)
-    Rig::frame(server()), detail::LoopAccess::hurry(buyer->scene().loop()), buyer->step();
+    Rig::frame(server()), detail::LoopAccess::force_frame(buyer->scene().loop()), buyer->step();
   EXPECT_TRUE(responses->seen[2].ok());
   EXPECT_EQ(stored(), 7) << "a retry of the earlier batch must not count for it";
 }

@@ -1,4 +1,4 @@
-mayfly_add_test(tool_test SOURCES console_test.cpp schema_check_test.cpp swarm_test.cpp watcher_test.cpp
+mayfly_add_test(tool_test SOURCES console_test.cpp schema_check_test.cpp bot_group_test.cpp watcher_test.cpp
   LIBRARIES mayfly_tool test_support)
 
 set(programs "$<TARGET_FILE_DIR:mayfly>" "$<TARGET_FILE:protobuf::protoc>" "${MAYFLY_PROTOBUF_PROTO_DIR}")

@@ -22,7 +22,7 @@ class ToolStory : public Story {
     const auto complain = [this](const std::string& line) { complaints.push_back(line); };
     watcher = std::make_unique<tool::Watcher>(
         detail::add_machine(rig), std::move(options),
-        tool::Outlets{[this](const std::string& line) { lines.push_back(line); }, complain});
+        tool::Printers{[this](const std::string& line) { lines.push_back(line); }, complain});
     if (as_console) console = std::make_unique<tool::Console>(*watcher, complain);
     ASSERT_TRUE(run_until([this] { return watcher->synchronized() || watcher->outcome(); }));
   }

@@ -22,7 +22,7 @@ Bot::Bot(Shared& shared, const detail::Destination& destination, const ClientOpt
   wire::Hello hello = detail::hello_of(options);
   hello.set_takes_datagrams(true);
   stream_.send(detail::MessageKind::Hello, {hello.SerializeAsString()});
-  ++shared_.tally.started;
+  ++shared_.stats.started;
 }
 
 void Bot::step() {
@@ -44,7 +44,7 @@ void Bot::step() {
     stream_.close(DisconnectReason::TimedOut, "the server has not taken a frame for a minute");
   }
   if (stream_.end()) {
-    ++shared_.tally.failures[std::string(to_string(stream_.end()->reason)) + " (" +
+    ++shared_.stats.failures[std::string(to_string(stream_.end()->reason)) + " (" +
                              detail::ensure_printable(stream_.end()->message) + ")"];
     end();
   } else if (!frame_.releases().empty() || (joined_at_ && now >= next_frame_)) {
@@ -54,7 +54,7 @@ void Bot::step() {
 
 void Bot::leave() {
   if (has_ended_) return;
-  if (!joined_at_) ++shared_.tally.failures["still joining"];
+  if (!joined_at_) ++shared_.stats.failures["still joining"];
   end();
   stream_.close(detail::client_left());
 }
@@ -62,14 +62,14 @@ void Bot::leave() {
 bool Bot::follow(const wire::Tick& tick, TimePoint now) {
   if (tick.applied_frame() > applied_frame_ + frames_in_flight_.size()) return false;
   for (; applied_frame_ < tick.applied_frame(); ++applied_frame_, frames_in_flight_.pop_front()) {
-    shared_.tally.round_trips.add(now - frames_in_flight_.front());
+    shared_.stats.round_trips.add(now - frames_in_flight_.front());
   }
   follow_authority(tick);
   if (tick.synchronized() && !joined_at_) {
     joined_at_ = now;
     traffic_to_join_ = stream_.traffic();
-    shared_.tally.join_times.add(now - started_at_);
-    shared_.tally.join_bytes += traffic_to_join_.bytes_received;
+    shared_.stats.join_times.add(now - started_at_);
+    shared_.stats.join_bytes += traffic_to_join_.bytes_received;
   }
   return true;
 }
@@ -108,10 +108,10 @@ void Bot::end() {
   has_ended_ = true;
   if (!joined_at_) return;
   // Leaving these out would hide a server that has frozen.
-  for (const TimePoint sent : frames_in_flight_) shared_.tally.round_trips.add(shared_.network.now() - sent);
-  shared_.tally.time_connected += shared_.network.now() - *joined_at_;
-  shared_.tally.bytes_received += stream_.traffic().bytes_received - traffic_to_join_.bytes_received;
-  shared_.tally.bytes_sent += stream_.traffic().bytes_sent - traffic_to_join_.bytes_sent;
+  for (const TimePoint sent : frames_in_flight_) shared_.stats.round_trips.add(shared_.network.now() - sent);
+  shared_.stats.time_connected += shared_.network.now() - *joined_at_;
+  shared_.stats.bytes_received += stream_.traffic().bytes_received - traffic_to_join_.bytes_received;
+  shared_.stats.bytes_sent += stream_.traffic().bytes_sent - traffic_to_join_.bytes_sent;
 }
 
 }  // namespace mayfly::tool

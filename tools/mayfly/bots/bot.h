@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include "bots/tally.h"
+#include "bots/bot_stats.h"
 #include "destination.h"
 #include "schema/model.h"
 #include "transport/message_stream.h"
@@ -25,7 +25,7 @@ class Bot {
   struct Shared {
     detail::Network& network;
     Seconds frame_period;
-    Tally tally{};
+    BotStats stats{};
     /// A schema with nothing in it is compatible with every other.
     std::shared_ptr<const detail::SchemaModel> model = std::make_shared<const detail::SchemaModel>("");
     wire::Tick tick{};

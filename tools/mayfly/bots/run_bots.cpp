@@ -1,14 +1,14 @@
 
 #include <iostream>
 
-#include "bots/swarm.h"
+#include "bots/bot_group.h"
 #include "door/descriptor_limit.h"
 #include "subcommands.h"
 #include "transport/conditioner.h"
 
 namespace mayfly::tool {
 
-int run_bots(const SwarmOptions& options, bool as_json) {
+int run_bots(const BotOptions& options, bool as_json) {
   ClientOptions first = options.client;
   if (!options.tokens.empty()) first.token = options.tokens.front();
   Result<detail::Destination> destination = detail::Destination::make(first.url, first);
@@ -25,15 +25,15 @@ int run_bots(const SwarmOptions& options, bool as_json) {
   detail::raise_descriptor_limit();
   const std::unique_ptr<detail::Network> network =
       detail::with_conditions(detail::make_socket_network(), first.link_conditions);
-  Swarm swarm(*network, std::move(*destination), options);
-  const detail::Registration signals = network->watch_signals(detail::stop_signals, [&swarm] { swarm.leave(); });
-  while (!swarm.is_over()) {
-    swarm.step();
+  BotGroup bots(*network, std::move(*destination), options);
+  const detail::Registration signals = network->watch_signals(detail::stop_signals, [&bots] { bots.leave(); });
+  while (!bots.is_over()) {
+    bots.step();
     network->poll_until(network->now() + std::chrono::microseconds{500});
   }
-  std::cout << (as_json ? to_json_line(swarm.tally()) : to_table(swarm.tally())) << std::flush;
+  std::cout << (as_json ? to_json_line(bots.stats()) : to_table(bots.stats())) << std::flush;
   if (!std::cout) std::cerr << "cannot write the report\n";
-  return std::cout && swarm.tally().failures.empty() ? 0 : 1;
+  return std::cout && bots.stats().failures.empty() ? 0 : 1;
 }
 
 }  // namespace mayfly::tool

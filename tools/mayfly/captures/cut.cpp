@@ -3,7 +3,7 @@
 
 #include "capture/capture_path.h"
 #include "capture/records.h"
-#include "capture/scribe.h"
+#include "capture/capture_writer.h"
 #include "captures/opening.h"
 #include "core/printable.h"
 #include "mayfly/capture/capture.h"
@@ -42,14 +42,14 @@ void require_one_connection(const Playback& playback, const Excerpt& excerpt) {
 Limit go_to_start(Playback& playback, const Excerpt& excerpt) {
   if (!excerpt.from && !excerpt.to && excerpt.client.empty()) return {};
   if (playback.header().is_clients() && excerpt.client.empty()) require_one_connection(playback, excerpt);
-  detail::Viewpoint viewpoint(playback, excerpt.client, excerpt.from.value_or(0));
-  require_overlap(excerpt, viewpoint.ticks());
+  detail::ClientPlayback client_playback(playback, excerpt.client, excerpt.from.value_or(0));
+  require_overlap(excerpt, client_playback.ticks());
   const bool is_first_connection =
-      viewpoint.connection() == nullptr || viewpoint.connection() == &playback.index().connections(0);
+      client_playback.connection() == nullptr || client_playback.connection() == &playback.index().connections(0);
   if (excerpt.from || !is_first_connection || !playback.header().is_clients())
-    viewpoint.seek_tick(excerpt.from.value_or(1) - 1);
-  if (playback.header().is_clients()) return {excerpt.to.value_or(UINT64_MAX), viewpoint.connection()->number()};
-  return {excerpt.to.value_or(excerpt.client.empty() ? UINT64_MAX : viewpoint.ticks().last)};
+    client_playback.seek_tick(excerpt.from.value_or(1) - 1);
+  if (playback.header().is_clients()) return {excerpt.to.value_or(UINT64_MAX), client_playback.connection()->number()};
+  return {excerpt.to.value_or(excerpt.client.empty() ? UINT64_MAX : client_playback.ticks().last)};
 }
 
 /// Damage just beyond the limit is no obstacle, so that what comes before it can be saved.
@@ -65,11 +65,11 @@ const capture::Record* next_within(Playback& playback, Limit limit) {
 }
 
 void copy(Playback& playback, Limit limit, std::shared_ptr<detail::CaptureFile> file) {
-  const auto give_up = [](const detail::Scribe::Failure& failure) {
+  const auto give_up = [](const detail::CaptureWriter::Failure& failure) {
     throw CaptureError(failure.error.code, failure.error.message);
   };
-  detail::Scribe scribe(playback.header(), playback.model(), {CaptureOptions{}.keyframe_period, {}, give_up});
-  scribe.open(std::move(file));
+  detail::CaptureWriter writer(playback.header(), playback.model(), {CaptureOptions{}.keyframe_period, {}, give_up});
+  writer.open(std::move(file));
   capture::Record first;
   *first.mutable_keyframe()->mutable_moment() = playback.moment();
   playback.state().save(*first.mutable_keyframe());
@@ -77,9 +77,9 @@ void copy(Playback& playback, Limit limit, std::shared_ptr<detail::CaptureFile> 
   for (const capture::Record* record = &first; record != nullptr; record = next_within(playback, limit)) {
     bytes.clear();
     detail::append_record(bytes, *record);
-    scribe.write(bytes);
+    writer.write(bytes);
   }
-  scribe.close();
+  writer.close();
 }
 
 /// The file that `output` names, through any link, so that the link stays.

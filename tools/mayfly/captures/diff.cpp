@@ -19,14 +19,14 @@ using Connection = capture::Index::Connection;
 /// One side of a comparison: all of a server, or what one client had.
 class Track {
  public:
-  Track(Playback& playback, const Connection* connection) : playback_(playback), viewpoint_(playback, connection) {}
+  Track(Playback& playback, const Connection* connection) : playback_(playback), client_playback_(playback, connection) {}
 
-  [[nodiscard]] TickRange ticks() const { return viewpoint_.ticks(); }
+  [[nodiscard]] TickRange ticks() const { return client_playback_.ticks(); }
 
   void start_at(std::uint64_t tick) {
-    viewpoint_.seek_tick(std::max<std::uint64_t>(tick, 1) - 1);
+    client_playback_.seek_tick(std::max<std::uint64_t>(tick, 1) - 1);
     if (is_whole_server()) return;
-    client_ = viewpoint_.state();
+    client_ = client_playback_.state();
     if (client_->connection() != nullptr) newest_datagram_ = client_->connection()->newest_datagram;
   }
 
@@ -45,7 +45,7 @@ class Track {
     TickComparer::Side side{scenery, digest_, has_tick};
     if (has_tick && is_whole_server()) {
       side.server_tick = &playback_.next(&digest_)->server_tick();
-      side.server = viewpoint_.server();
+      side.server = client_playback_.server();
     } else if (has_tick) {
       follow(*std::exchange(waiting_, std::nullopt));
     }
@@ -57,17 +57,17 @@ class Track {
 
   /// Whether the server had put updates off for the client, as of the last tick that was read.
   [[nodiscard]] bool owes_client() {
-    if (viewpoint_.server() == nullptr || is_whole_server()) return false;
-    const detail::RecordedServer::Client* client = viewpoint_.server()->find(viewpoint_.connection()->client());
+    if (client_playback_.server() == nullptr || is_whole_server()) return false;
+    const detail::RecordedServer::Client* client = client_playback_.server()->find(client_playback_.connection()->client());
     return client != nullptr && client->is_owed;
   }
 
  private:
-  [[nodiscard]] bool is_whole_server() const { return viewpoint_.connection() == nullptr; }
+  [[nodiscard]] bool is_whole_server() const { return client_playback_.connection() == nullptr; }
 
   std::optional<std::uint64_t> upcoming_for_client() {
     while (!waiting_ && !has_ended_) {
-      const capture::Record* record = viewpoint_.next();
+      const capture::Record* record = client_playback_.next();
       has_ended_ = record == nullptr || record->has_left();
       if (has_ended_) break;
       // Which datagrams come is a matter of luck, so their rows are compared once they are on the stream.
@@ -86,7 +86,7 @@ class Track {
   }
 
   Playback& playback_;
-  detail::Viewpoint viewpoint_;
+  detail::ClientPlayback client_playback_;
   std::unique_ptr<detail::RecordedClient> client_;
   std::optional<capture::Record> waiting_;
   bool has_ended_ = false;

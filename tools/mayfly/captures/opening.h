@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "capture/viewpoint.h"
+#include "capture/client_playback.h"
 #include "captures/commands.h"
 
 namespace mayfly::tool {

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "captures/theatre.h"
+#include "captures/replay_server.h"
 #include "subcommands.h"
 #include "terminal/progress_bar.h"
 #include "terminal/standard_streams.h"
@@ -47,9 +47,9 @@ void serve(const Excerpt& excerpt, const ServerOptions& options, double speed, c
   bool is_stopped = false;
   const detail::Registration signals =
       network->watch_signals(detail::stop_signals, [&is_stopped] { is_stopped = true; });
-  Theatre theatre(*network, options, excerpt, speed, terminal);
+  ReplayServer replay_server(*network, options, excerpt, speed, terminal);
   while (!is_stopped) {
-    theatre.step();
+    replay_server.step();
     network->poll_until(network->now() + step_period);
   }
 }

@@ -37,8 +37,8 @@ inline void add_watching_command(CLI::App& app, Chosen& chosen, const std::strin
 }
 
 inline void add_bots_command(CLI::App& app, Chosen& chosen) {
-  const auto given = std::make_shared<std::pair<SwarmOptions, bool>>();
-  SwarmOptions& options = given->first;
+  const auto given = std::make_shared<std::pair<BotOptions, bool>>();
+  BotOptions& options = given->first;
   CLI::App& command =
       *app.add_subcommand("bots", "Load a server with clients, and report join time, latency and bytes");
   command.add_option("URL", options.client.url, "The server, as in tcp://127.0.0.1:7777")->required();

@@ -6,17 +6,17 @@ configure_file(page_files.cpp.in page_files.cpp @ONLY)
 add_library(mayfly_inspector STATIC
   "${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp"
   bandwidth.cpp
-  census.cpp
-  chronicle.cpp
+  entity_summaries.cpp
+  recording_index.cpp
   cursor.cpp
   entity_views.cpp
-  exchanges.cpp
+  request_log.cpp
   feed_view.cpp
   field_history.cpp
   inspect.cpp
   inspection.cpp
   item.cpp
-  landmarks.cpp
+  timeline_markers.cpp
   live_capture.cpp
   map_view.cpp
   page_server.cpp

@@ -10,7 +10,7 @@ namespace mayfly::tool {
 void Cursor::go_to(std::uint64_t tick) {
   if (tick_ == tick) return;
   tick_.reset();
-  census_.reset();
+  summaries_.reset();
   items_.clear();
   playhead_.seek(std::max<std::uint64_t>(tick, 1) - 1);
   tables_before_.assign(replica().tables().begin(), replica().tables().end());
@@ -22,9 +22,9 @@ void Cursor::go_to(std::uint64_t tick) {
   tick_ = tick;
 }
 
-const Census& Cursor::census() {
-  if (!census_) census_.emplace(replica());
-  return *census_;
+const EntitySummaries& Cursor::summaries() {
+  if (!summaries_) summaries_.emplace(replica());
+  return *summaries_;
 }
 
 const detail::RecordedServer::Client* Cursor::client(std::uint64_t number) {

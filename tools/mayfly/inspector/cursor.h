@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "capture/recorded_server.h"
-#include "inspector/census.h"
+#include "inspector/entity_summaries.h"
 #include "inspector/item.h"
 #include "inspector/recording.h"
 
@@ -22,7 +22,7 @@ class Cursor final : detail::TickObserver {
   [[nodiscard]] const Recording& recording() const { return recording_; }
   [[nodiscard]] std::uint64_t tick() const { return *tick_; }
   [[nodiscard]] detail::Replica& replica() { return playhead_.replica(); }
-  [[nodiscard]] const Census& census();
+  [[nodiscard]] const EntitySummaries& summaries();
   /// In the order in which they happened.
   [[nodiscard]] const std::vector<Item>& items() const { return items_; }
   /// Null unless this is a server's capture, and that client is connected.
@@ -47,7 +47,7 @@ class Cursor final : detail::TickObserver {
   std::optional<std::uint64_t> tick_;
   std::vector<detail::Table> tables_before_;
   std::vector<Item> items_;
-  std::optional<Census> census_;
+  std::optional<EntitySummaries> summaries_;
 };
 
 /// Adds `value` under that key, or else its "error".

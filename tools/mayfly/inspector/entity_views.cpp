@@ -17,11 +17,11 @@ class SearchWord {
  public:
   SearchWord(std::string word, Cursor& cursor)
       : word_(std::move(word)), id_(detail::parse_number<std::uint64_t>(word_).value_or(0)), cursor_(&cursor) {
-    for (const std::string& type : cursor.census().types) is_in_type_.push_back(is_in(type));
+    for (const std::string& type : cursor.summaries().types) is_in_type_.push_back(is_in(type));
     for (const detail::Table& table : cursor.replica().tables()) is_in_table_.push_back(is_in(table.type().name));
   }
 
-  [[nodiscard]] bool matches(const Census::Entry& entry) const {
+  [[nodiscard]] bool matches(const EntitySummaries::Entry& entry) const {
     const auto is_named = [this](detail::RowRef row) {
       const auto writer = static_cast<std::uint64_t>(cursor_->replica().info(row).writer);
       return is_in_table_[row.table] || (writer != 0 && is_in(cursor_->recording().name_of(writer)));
@@ -45,11 +45,11 @@ class SearchWord {
   std::vector<bool> is_in_table_;
 };
 
-Json summarize(Cursor& cursor, const Census::Entry& entry) {
+Json summarize(Cursor& cursor, const EntitySummaries::Entry& entry) {
   return Json::object()
       .add("id", entity_id(entry.id))
       .add("name", Json::string(entry.name))
-      .add("type", Json::string(cursor.census().types[entry.type]))
+      .add("type", Json::string(cursor.summaries().types[entry.type]))
       .add("writer", Json::string(cursor.recording().name_of(entry.writer)));
 }
 
@@ -62,27 +62,27 @@ Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& sear
   for (std::string word; words.size() < max_words && text >> word;) words.emplace_back(word, cursor);
   const detail::RecordedServer::Client* viewer = cursor.viewer(client);
 
-  std::vector<const Census::Entry*> found;
-  for (const Census::Entry& entry : cursor.census().entries) {
+  std::vector<const EntitySummaries::Entry*> found;
+  for (const EntitySummaries::Entry& entry : cursor.summaries().entries) {
     const auto matches = [&entry](const SearchWord& word) { return word.matches(entry); };
     if ((viewer == nullptr || viewer->sees(entry.id)) && std::ranges::all_of(words, matches)) found.push_back(&entry);
   }
   // Whoever types an id wants that entity before those with the digits in their names.
-  const auto exact = std::ranges::find(found, words.size() == 1 ? words[0].id() : 0, &Census::Entry::id);
+  const auto exact = std::ranges::find(found, words.size() == 1 ? words[0].id() : 0, &EntitySummaries::Entry::id);
   if (exact != found.end()) std::rotate(found.begin(), exact, exact + 1);
 
   Json rows = Json::list();
   for (std::size_t index = window.first; index < found.size() && window.contains(index); ++index)
     rows.items.push_back(summarize(cursor, *found[index]));
   return Json::object()
-      .add("all", Json::number(cursor.census().entries.size()))
+      .add("all", Json::number(cursor.summaries().entries.size()))
       .add("total", Json::number(found.size()))
       .add("rows", std::move(rows));
 }
 
 Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity) {
   const Recording& recording = cursor.recording();
-  const Census::Entry* entry = cursor.census().find(entity);
+  const EntitySummaries::Entry* entry = cursor.summaries().find(entity);
   Json description = entry != nullptr ? summarize(cursor, *entry) : Json::object().add("id", entity_id(entity));
   Json components = Json::list();
   std::set<std::uint32_t> added;

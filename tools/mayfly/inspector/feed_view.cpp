@@ -12,7 +12,7 @@ using detail::Json;
 
 namespace {
 
-using Exchange = Exchanges::Exchange;
+using Exchange = RequestLog::Exchange;
 
 /// Codes come from the file, and so may be of no enumerator.
 std::string_view status_name(std::uint32_t code) {
@@ -21,13 +21,13 @@ std::string_view status_name(std::uint32_t code) {
 
 class FeedWriter {
  public:
-  FeedWriter(Cursor& cursor, const Chronicle& chronicle)
-      : cursor_(cursor), recording_(cursor.recording()), chronicle_(chronicle) {}
+  FeedWriter(Cursor& cursor, const RecordingIndex& recording_index)
+      : cursor_(cursor), recording_(cursor.recording()), recording_index_(recording_index) {}
 
   /// A response does not name its own.
   [[nodiscard]] std::uint64_t entity_of(const Item& item) const {
     if (item.kind != Item::Kind::CommandResponses) return item.entity;
-    const Exchange* exchange = chronicle_.exchanges().find(item, cursor_.tick());
+    const Exchange* exchange = recording_index_.requests().find(item, cursor_.tick());
     return exchange != nullptr ? exchange->entity : 0;
   }
 
@@ -76,7 +76,7 @@ class FeedWriter {
 
   void describe_command(const Item& item, Json& row) const {
     const bool is_request = item.kind == Item::Kind::CommandRequests;
-    const Exchange* exchange = chronicle_.exchanges().find(item, cursor_.tick());
+    const Exchange* exchange = recording_index_.requests().find(item, cursor_.tick());
     const detail::CommandType* type = recording_.model().find_command(item.component, item.id);
     if (!is_request) {
       type = exchange != nullptr ? recording_.model().find_command(exchange->component, exchange->command) : nullptr;
@@ -111,14 +111,14 @@ class FeedWriter {
 
   Cursor& cursor_;
   const Recording& recording_;
-  const Chronicle& chronicle_;
+  const RecordingIndex& recording_index_;
 };
 
 }  // namespace
 
-Json list_feed(Cursor& cursor, const Chronicle& chronicle, const FeedFilter& filter, Window window) {
-  FeedWriter writer(cursor, chronicle);
-  const std::vector<Item> asides = chronicle.asides_of(cursor.tick());
+Json list_feed(Cursor& cursor, const RecordingIndex& recording_index, const FeedFilter& filter, Window window) {
+  FeedWriter writer(cursor, recording_index);
+  const std::vector<Item> asides = recording_index.asides_of(cursor.tick());
   std::array<std::vector<const Item*>, Item::kind_names.size()> by_kind;
   for (const std::vector<Item>* items : {&asides, &cursor.items()}) {
     for (const Item& item : *items) {

@@ -91,7 +91,7 @@ bool FieldHistory::plan_leg() {
 }
 
 void FieldHistory::play(Leg& leg) {
-  if (!leg.has_sought || !playhead_.is_sound()) playhead_.seek(leg.next);
+  if (!leg.has_sought || !playhead_.is_valid()) playhead_.seek(leg.next);
   leg.has_sought = true;
   while (playhead_.play_up_to(leg.next) != nullptr) {
   }

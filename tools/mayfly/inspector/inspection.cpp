@@ -84,7 +84,7 @@ bool Inspection::work(TimePoint now) {
   if (recording_.grow() || (is_live_ && !grown_at_)) grown_at_ = now;
   const bool is_history_wanted = !histories_.empty() && now - history_wanted_at_ < longest_pause;
   const bool has_more_history = is_history_wanted && histories_.front().read_on();
-  return chronicle_.read_on() || has_more_history;
+  return recording_index_.read_on() || has_more_history;
 }
 
 Reply Inspection::answer(std::string_view question, const Parameters& parameters) {
@@ -106,7 +106,7 @@ std::optional<Json> Inspection::answer_in_json(std::string_view question, const 
     return list_entities(cursor_for(query), query.number("client"), query.text("search"), query.window());
   if (question == "entity") return describe_entity(cursor_for(query), query.number("client"), query.number("entity"));
   if (question == "feed") return feed(query);
-  if (question == "landmarks") return chronicle_.landmarks().describe(query.range(), query.parts());
+  if (question == "landmarks") return recording_index_.markers().describe(query.range(), query.parts());
   if (question == "history") return history(query);
   if (question == "bandwidth") return bandwidth(query);
   return std::nullopt;
@@ -119,8 +119,8 @@ Json Inspection::status() const {
   std::vector<std::string> notices;
   if (end_) notices.push_back(*end_);
   if (!is_live_ && !is_growing && !file.warning().empty()) notices.push_back(file.warning());
-  if (!chronicle_.damage().empty() && (is_live_ || !file.damage()) && !file.is_overwritten())
-    notices.push_back(chronicle_.damage());
+  if (!recording_index_.damage().empty() && (is_live_ || !file.damage()) && !file.is_overwritten())
+    notices.push_back(recording_index_.damage());
   if (const int count = file.index().connections_size(); recording_.is_clients() && count > 1) {
     notices.push_back("this is connection " + std::to_string(recording_.connection()) + " of " + std::to_string(count) +
                       " in the capture; --client picks another");
@@ -129,7 +129,7 @@ Json Inspection::status() const {
   Json list = Json::list();
   for (const std::string& notice : notices) list.items.push_back(Json::string(notice));
   Json gaps = Json::list();
-  for (const auto [first, last] : chronicle_.gaps())
+  for (const auto [first, last] : recording_index_.gaps())
     gaps.items.push_back(Json::object().add("first", Json::number(first)).add("last", Json::number(last)));
   return Json::object()
       .add("stalled", Json::boolean(is_growing && !has_grown))
@@ -141,7 +141,7 @@ Json Inspection::status() const {
       .add("notices", std::move(list))
       .add("first", Json::number(recording_.ticks().first))
       .add("last", Json::number(recording_.ticks().last))
-      .add("read", Json::number(chronicle_.tick()))
+      .add("read", Json::number(recording_index_.tick()))
       .add("ticksPerSecond", Json::real(recording_.ticks_per_second()));
 }
 
@@ -157,7 +157,7 @@ Json Inspection::feed(const Query& query) {
     if (found == Item::kind_names.end()) refuse_question("there is no kind '" + detail::printable(name) + "'");
     filter.hidden_kinds.insert(static_cast<Item::Kind>(found - Item::kind_names.begin()));
   }
-  return list_feed(cursor_for(query), chronicle_, filter, query.window());
+  return list_feed(cursor_for(query), recording_index_, filter, query.window());
 }
 
 Json Inspection::history(const Query& query) {
@@ -178,8 +178,8 @@ Json Inspection::history(const Query& query) {
 
 Json Inspection::bandwidth(const Query& query) const {
   if (query.text("by") == "client")
-    return chronicle_.by_client().describe([this](std::uint64_t client) { return recording_.name_of(client); });
-  return chronicle_.by_component().describe(
+    return recording_index_.by_client().describe([this](std::uint64_t client) { return recording_.name_of(client); });
+  return recording_index_.by_component().describe(
       [this](std::uint64_t id) { return recording_.component_name(static_cast<std::uint32_t>(id)); });
 }
 

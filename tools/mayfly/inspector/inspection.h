@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "inspector/chronicle.h"
+#include "inspector/recording_index.h"
 #include "inspector/cursor.h"
 #include "inspector/field_history.h"
 #include "mayfly/core/time.h"
@@ -49,7 +49,7 @@ class Inspection {
   [[nodiscard]] detail::Json bandwidth(const Query& query) const;
 
   Recording recording_;
-  Chronicle chronicle_{recording_};
+  RecordingIndex recording_index_{recording_};
   Cursor cursor_{recording_};
   /// The latest that was asked for is first. Each has a copy of the world.
   std::list<FieldHistory> histories_;

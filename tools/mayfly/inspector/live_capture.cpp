@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "core/printable.h"
-#include "dialer.h"
+#include "connector.h"
 #include "transport/conditioner.h"
 
 namespace mayfly::tool {
@@ -34,27 +34,27 @@ LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, ClientOptions
     : url_(detail::printable(options.url)),
       max_bytes_(max_bytes),
       file_(make_nameless_file(), std::fclose),
-      dialer_(std::make_unique<detail::Dialer>(detail::with_conditions(std::move(network), options.link_conditions),
+      connector_(std::make_unique<detail::Connector>(detail::with_conditions(std::move(network), options.link_conditions),
                                                std::make_shared<const detail::SchemaModel>(""))) {
   options.reconnect_for = {};
   Result<detail::Destination> destination = detail::Destination::make(options.url, options);
   if (!destination) throw detail::CaptureError(destination.error());
   end_ = keep(detail::capture_lead());
-  const auto lock = dialer_->lock();
-  dialer_->dial(std::move(*destination), options, detail::Dialer::Wish::Records);
+  const auto lock = connector_->lock();
+  connector_->dial(std::move(*destination), options, detail::Connector::Wish::Records);
 }
 
 LiveCapture::~LiveCapture() {
-  const auto lock = dialer_->lock();
-  dialer_->hang_up();
+  const auto lock = connector_->lock();
+  connector_->hang_up();
 }
 
 void LiveCapture::step() {
   constexpr int max_frames_per_step = 16;
-  const auto lock = dialer_->lock();
-  dialer_->pump();
-  detail::MessageStream& stream = *dialer_->stream();
-  for (int count = 0; count < max_frames_per_step && !end_ && dialer_->admission(); ++count) {
+  const auto lock = connector_->lock();
+  connector_->pump();
+  detail::MessageStream& stream = *connector_->stream();
+  for (int count = 0; count < max_frames_per_step && !end_ && connector_->admission(); ++count) {
     const std::optional<detail::WireMessage> message = stream.receive();
     if (!message) break;
     if (message->kind != detail::MessageKind::Records) {

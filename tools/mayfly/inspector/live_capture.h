@@ -11,7 +11,7 @@
 #include "transport/network.h"
 
 namespace mayfly::detail {
-class Dialer;
+class Connector;
 }
 
 namespace mayfly::tool {
@@ -44,7 +44,7 @@ class LiveCapture {
   std::string url_;
   std::uint64_t max_bytes_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::unique_ptr<detail::Dialer> dialer_;
+  std::unique_ptr<detail::Connector> connector_;
   std::uint64_t size_ = 0;
   std::uint64_t frame_count_ = 0;
   std::optional<std::string> end_;

@@ -98,10 +98,10 @@ void append_array(std::string& bytes, const std::vector<Number>& numbers) {
 
 // A line of JSON, padded to eight bytes, and then an array for each property, in this machine's order of bytes.
 std::string encode_map(Cursor& cursor, std::uint64_t client) {
-  const Census& census = cursor.census();
+  const EntitySummaries& summaries = cursor.summaries();
   const detail::RecordedServer::Client* viewer = cursor.viewer(client);
   const bool has_places =
-      std::ranges::any_of(census.entries, [](const auto& entry) { return entry.position_place.has_value(); });
+      std::ranges::any_of(summaries.entries, [](const auto& entry) { return entry.position_place.has_value(); });
   std::optional<detail::Locator> locator;
   if (has_places) locator.emplace(cursor.replica());
 
@@ -114,7 +114,7 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
   Json writer_names = Json::list();
   Json labels = Json::object();
   constexpr std::size_t max_labels = 300;
-  for (const Census::Entry& entry : census.entries) {
+  for (const EntitySummaries::Entry& entry : summaries.entries) {
     if (!entry.position_place) continue;
     const auto [writer, is_new] = writer_indexes.try_emplace(entry.writer, writer_indexes.size());
     if (is_new) writer_names.items.push_back(Json::string(cursor.recording().name_of(entry.writer)));
@@ -128,7 +128,7 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
   }
 
   Json type_names = Json::list();
-  for (const std::string& type : census.types) type_names.items.push_back(Json::string(type));
+  for (const std::string& type : summaries.types) type_names.items.push_back(Json::string(type));
   std::string bytes = to_text(
       Json::object()
           .add("count", Json::number(ids.size()))

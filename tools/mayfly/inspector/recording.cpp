@@ -66,19 +66,19 @@ void Recording::read_index() {
 }
 
 void Playhead::seek(std::uint64_t tick) {
-  const bool was_sound = std::exchange(is_sound_, false);
-  if (!was_sound) playback_.emplace(recording_.file());
+  const bool was_valid = std::exchange(is_valid_, false);
+  if (!was_valid) playback_.emplace(recording_.file());
   // In a client's capture, seeking to where it is would start again from a keyframe.
-  if (!was_sound || this->tick() != tick) playback_->seek_tick(tick, recording_.connection());
+  if (!was_valid || this->tick() != tick) playback_->seek_tick(tick, recording_.connection());
   if (playback_->state().scenery() == nullptr) playback_->file().refuse("a connection of the index is not there");
   while (play_up_to(tick) != nullptr) {
   }
 }
 
 const capture::Record* Playhead::play_up_to(std::uint64_t tick, detail::TickObserver* observer) {
-  is_sound_ = false;
+  is_valid_ = false;
   const capture::Record* record = playback_->next_up_to(tick, observer);
-  is_sound_ = true;
+  is_valid_ = true;
   return record;
 }
 

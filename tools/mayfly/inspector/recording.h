@@ -64,7 +64,7 @@ class Playhead {
   const capture::Record* play_up_to(std::uint64_t tick, detail::TickObserver* observer = nullptr);
 
   /// Whether it stands somewhere, so that it can play on without a seek.
-  [[nodiscard]] bool is_sound() const { return is_sound_; }
+  [[nodiscard]] bool is_valid() const { return is_valid_; }
 
   // These are for after a seek.
   [[nodiscard]] detail::Playback& playback() { return *playback_; }
@@ -74,7 +74,7 @@ class Playhead {
  private:
   const Recording& recording_;
   std::optional<detail::Playback> playback_;
-  bool is_sound_ = false;
+  bool is_valid_ = false;
 };
 
 }  // namespace mayfly::tool

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "inspector/chronicle.h"
+#include "inspector/recording_index.h"
 #include "inspector/cursor.h"
 
 // What the page shows of the cursor's tick; page/api.js has the shapes. Entity ids are text, since JavaScript's numbers
@@ -33,6 +33,6 @@ std::string encode_map(Cursor& cursor, std::uint64_t client);
 /// Each word of `search` must be an entity's id, or be in its name, its type, a component's name or its writer's.
 detail::Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& search, Window window);
 detail::Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity);
-detail::Json list_feed(Cursor& cursor, const Chronicle& chronicle, const FeedFilter& filter, Window window);
+detail::Json list_feed(Cursor& cursor, const RecordingIndex& recording_index, const FeedFilter& filter, Window window);
 
 }  // namespace mayfly::tool

@@ -15,7 +15,7 @@ constexpr std::size_t max_in_flight = 256;
 /// The server does not say when a caller has given up, so the oldest requests are forgotten past this many.
 constexpr std::size_t max_open_requests = 4096;
 /// Authority comes a few ticks after the response to what asked for it, and a script's next line is there at once.
-constexpr Duration patience = std::chrono::seconds{1};
+constexpr Duration max_wait = std::chrono::seconds{1};
 
 bool is_blank(std::string_view line) {
   return detail::without_byte_order_mark(line).find_first_not_of(" \t\r") == std::string_view::npos;
@@ -23,8 +23,8 @@ bool is_blank(std::string_view line) {
 
 }  // namespace
 
-Console::Console(Watcher& watcher, detail::TickPrinter::Print complain)
-    : watcher_(watcher), complain_(std::move(complain)) {
+Console::Console(Watcher& watcher, detail::TickPrinter::Print print_error)
+    : watcher_(watcher), print_error_(std::move(print_error)) {
   watcher_.on_tick = [this](const wire::Tick& tick) { hear(tick); };
 }
 
@@ -64,9 +64,9 @@ bool Console::run_line(std::string_view text) {
     if (overtakes_a_write(frame)) return false;
     send(frame);
   } catch (const detail::JsonError& error) {
-    if (dynamic_cast<const NotHeld*>(&error) != nullptr && watcher_.now() < last_cause_ + patience) return false;
+    if (dynamic_cast<const NotHeld*>(&error) != nullptr && watcher_.now() < last_cause_ + max_wait) return false;
     failed_ = true;
-    complain_("line " + std::to_string(line_number_) + ", column " +
+    print_error_("line " + std::to_string(line_number_) + ", column " +
               std::to_string(detail::place_of(text, error.offset()).column) + ": " + error.explain());
   }
   return true;
@@ -141,7 +141,7 @@ void Console::report_unfinished() {
 
 void Console::fail(std::uint64_t line, const std::string& cause) {
   failed_ = true;
-  complain_("line " + std::to_string(line) + ": " + cause);
+  print_error_("line " + std::to_string(line) + ": " + cause);
 }
 
 }  // namespace mayfly::tool

@@ -15,7 +15,7 @@ namespace mayfly::tool {
 class Console {
  public:
   /// `watcher` must outlive it.
-  Console(Watcher& watcher, detail::TickPrinter::Print complain);
+  Console(Watcher& watcher, detail::TickPrinter::Print print_error);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() { watcher_.on_tick = nullptr; }
@@ -50,7 +50,7 @@ class Console {
   void fail(std::uint64_t line, const std::string& cause);
 
   Watcher& watcher_;
-  detail::TickPrinter::Print complain_;
+  detail::TickPrinter::Print print_error_;
 
   std::string partial_line_;
   std::deque<std::string> lines_;

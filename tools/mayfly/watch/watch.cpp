@@ -14,14 +14,14 @@ namespace {
 /// The network wakes the loop at once, but input and a closed pipe are looked for this often.
 constexpr Duration poll_period = std::chrono::milliseconds{10};
 
-void complain(const std::string& text) { std::cerr << text + '\n'; }
+void print_error(const std::string& text) { std::cerr << text + '\n'; }
 
 /// A watcher on real sockets and the standard streams.
 class Program {
  public:
   explicit Program(const WatchOptions& options)
       : watcher_(detail::make_socket_network(), options,
-                 {[this](const std::string& line) { output_.print(line); }, complain}) {
+                 {[this](const std::string& line) { output_.print(line); }, print_error}) {
     watcher_.watch_signals([this] { interrupted_ = true; });
   }
 
@@ -34,7 +34,7 @@ class Program {
       if (!watcher_.outcome()) watcher_.wait(poll_period);
     }
     if (output_.error() != 0) {
-      complain("cannot write the output: " + std::generic_category().message(output_.error()));
+      print_error("cannot write the output: " + std::generic_category().message(output_.error()));
       return 1;
     }
     const Result<>& outcome = *watcher_.outcome();
@@ -58,7 +58,7 @@ int watch(const WatchOptions& options) {
 
 int console(const WatchOptions& options) {
   Program program(options);
-  Console console(program.watcher(), complain);
+  Console console(program.watcher(), print_error);
   const int status = program.run([&] {
     if (console.wants_input()) {
       const std::optional<std::string> bytes = read_input();

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/printable.h"
-#include "dialer.h"
+#include "connector.h"
 #include "outcome.h"
 #include "transport/conditioner.h"
 
@@ -24,11 +24,11 @@ const Disconnected malformed{DisconnectReason::ProtocolError, "the server sent a
 }  // namespace
 
 // A schema with nothing in it is compatible with every other.
-Watcher::Watcher(std::unique_ptr<detail::Network> network, WatchOptions options, Outlets outlets)
+Watcher::Watcher(std::unique_ptr<detail::Network> network, WatchOptions options, Printers printers)
     : options_(std::move(options)),
-      outlets_(std::move(outlets)),
-      dialer_(
-          std::make_unique<detail::Dialer>(detail::with_conditions(std::move(network), options_.client.link_conditions),
+      printers_(std::move(printers)),
+      connector_(
+          std::make_unique<detail::Connector>(detail::with_conditions(std::move(network), options_.client.link_conditions),
                                            std::make_shared<const detail::SchemaModel>(""))) {
   options_.client.reconnect_for = {};
   Result<detail::Destination> destination = detail::Destination::make(options_.client.url, options_.client);
@@ -36,14 +36,14 @@ Watcher::Watcher(std::unique_ptr<detail::Network> network, WatchOptions options,
     outcome_ = destination.error();
     return;
   }
-  const auto lock = dialer_->lock();
-  dialer_->dial(std::move(*destination), options_.client);
+  const auto lock = connector_->lock();
+  connector_->dial(std::move(*destination), options_.client);
 }
 
 Watcher::~Watcher() {
-  const auto lock = dialer_->lock();
+  const auto lock = connector_->lock();
   signals_.reset();
-  if (detail::MessageStream* stream = dialer_->stream()) stream->close(left);
+  if (detail::MessageStream* stream = connector_->stream()) stream->close(left);
 }
 
 void Watcher::step() {
@@ -54,8 +54,8 @@ void Watcher::step() {
   is_behind_ = count == max_ticks_per_step;
   if (outcome_) return;
 
-  std::unique_lock lock = dialer_->lock();
-  const std::optional<Disconnected> reason = dialer_->stream()->end();
+  std::unique_lock lock = connector_->lock();
+  const std::optional<Disconnected> reason = connector_->stream()->end();
   lock.unlock();
   if (reason) {
     end(*reason);
@@ -65,61 +65,61 @@ void Watcher::step() {
 }
 
 void Watcher::wait(Duration longest) {
-  const auto lock = dialer_->lock();
-  if (!is_behind_) dialer_->network().poll_until(now() + longest);
+  const auto lock = connector_->lock();
+  if (!is_behind_) connector_->network().poll_until(now() + longest);
 }
 
 void Watcher::leave() { end(left); }
 
 void Watcher::watch_signals(std::function<void()> on_signal) {
-  const auto lock = dialer_->lock();
-  signals_ = dialer_->network().watch_signals(detail::stop_signals, std::move(on_signal));
+  const auto lock = connector_->lock();
+  signals_ = connector_->network().watch_signals(detail::stop_signals, std::move(on_signal));
 }
 
 std::uint64_t Watcher::send(wire::PeerFrame frame) {
-  const auto lock = dialer_->lock();
+  const auto lock = connector_->lock();
   for (wire::Request& request : *frame.mutable_requests()) {
     const TimePoint deadline = now() + std::chrono::milliseconds{request.timeout_ms()};
-    request.set_deadline_ms(dialer_->stream()->clocks().remote_ms(deadline));
+    request.set_deadline_ms(connector_->stream()->clocks().remote_ms(deadline));
   }
-  dialer_->stream()->send(MessageKind::PeerFrame, {frame.SerializeAsString()});
+  connector_->stream()->send(MessageKind::PeerFrame, {frame.SerializeAsString()});
   last_sent_ = now();
   return ++sent_frame_;
 }
 
 void Watcher::pulse() {
   if (!printer_ || now() - last_sent_ < detail::pulse_period) return;
-  const auto lock = dialer_->lock();
-  dialer_->stream()->send(MessageKind::Pulse, {});
+  const auto lock = connector_->lock();
+  connector_->stream()->send(MessageKind::Pulse, {});
   last_sent_ = now();
 }
 
-TimePoint Watcher::now() const { return dialer_->network().now(); }
+TimePoint Watcher::now() const { return connector_->network().now(); }
 
 bool Watcher::receive(wire::Tick& tick) {
-  const auto lock = dialer_->lock();
-  dialer_->pump();
-  if (!dialer_->admission()) return false;
+  const auto lock = connector_->lock();
+  connector_->pump();
+  if (!connector_->admission()) return false;
   if (!printer_) begin();
-  const std::optional<detail::WireMessage> message = dialer_->stream()->receive();
+  const std::optional<detail::WireMessage> message = connector_->stream()->receive();
   if (!message || message->parse(MessageKind::Tick, tick)) return message.has_value();
-  dialer_->stream()->close(malformed);
+  connector_->stream()->close(malformed);
   return false;
 }
 
 void Watcher::begin() {
-  const Identity& identity = dialer_->admission()->identity;
-  printer_ = std::make_unique<detail::TickPrinter>(dialer_->admission()->model, identity, outlets_.print);
+  const Identity& identity = connector_->admission()->identity;
+  printer_ = std::make_unique<detail::TickPrinter>(connector_->admission()->model, identity, printers_.print);
   Result<detail::LineFilter> filter = filter_of(options_.lines, printer_->codec().names());
   if (!filter) {
-    dialer_->stream()->close(left);
+    connector_->stream()->close(left);
     outcome_ = filter.error();
     return;
   }
   printer_->set_filter(std::move(*filter));
   for (const std::string& attribute : options_.attributes) {
     if (identity.has(attribute)) continue;
-    outlets_.complain("the server did not grant '" + detail::printable(attribute) + "'; a server does with --dev");
+    printers_.print_error("the server did not grant '" + detail::printable(attribute) + "'; a server does with --dev");
   }
 }
 
@@ -164,9 +164,9 @@ void Watcher::ask_for_the_time() {
 
 void Watcher::end(const Disconnected& reason) {
   if (outcome_) return;
-  std::unique_lock lock = dialer_->lock();
-  dialer_->stream()->close(reason);
-  const Disconnected why = *dialer_->stream()->end();
+  std::unique_lock lock = connector_->lock();
+  connector_->stream()->close(reason);
+  const Disconnected why = *connector_->stream()->end();
   lock.unlock();
 
   const bool was_connected = printer_ && printer_->tick() != 0;

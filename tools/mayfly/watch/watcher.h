@@ -13,22 +13,22 @@
 #include "watch/watch_options.h"
 
 namespace mayfly::detail {
-class Dialer;
+class Connector;
 }
 
 namespace mayfly::tool {
 
-struct Outlets {
+struct Printers {
   detail::TickPrinter::Print print;
   /// For people. The text is safe to print.
-  detail::TickPrinter::Print complain;
+  detail::TickPrinter::Print print_error;
 };
 
 /// A client with no schema of its own, which prints what it is sent. It gives up authority as soon as it is asked to.
 class Watcher {
  public:
   /// Starts to connect.
-  Watcher(std::unique_ptr<detail::Network> network, WatchOptions options, Outlets outlets);
+  Watcher(std::unique_ptr<detail::Network> network, WatchOptions options, Printers printers);
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
   ~Watcher();
@@ -69,8 +69,8 @@ class Watcher {
   void end(const Disconnected& reason);
 
   WatchOptions options_;
-  Outlets outlets_;
-  std::unique_ptr<detail::Dialer> dialer_;
+  Printers printers_;
+  std::unique_ptr<detail::Connector> connector_;
   detail::Registration signals_;
   std::unique_ptr<detail::TickPrinter> printer_;
   std::optional<Result<>> outcome_;

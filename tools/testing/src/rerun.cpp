@@ -6,7 +6,7 @@
 #include "capture/schema_check.h"
 #include "core/logger.h"
 #include "core/printable.h"
-#include "script.h"
+#include "rerun_driver.h"
 
 namespace mayfly::testing {
 namespace {
@@ -58,15 +58,15 @@ Result<RerunReport> run(const std::string& file, const Schema& schema, const Set
   options = as_recorded(std::move(options), header);
   if (!playback.file().warning().empty()) options.logger->warn("{}", playback.file().warning());
 
-  detail::Script script(playback, model->with_position_precision(header.position_precision()));
-  Server server(schema, std::move(options), script.make_network());
-  detail::ServerAccess::direct(server, script);
+  detail::RerunDriver driver(playback, model->with_position_precision(header.position_precision()));
+  Server server(schema, std::move(options), driver.make_network());
+  detail::ServerAccess::set_driver(server, driver);
   std::map<std::string, std::string> settings;
   for (const capture::Header::Setting& setting : header.settings()) settings[setting.key()] = setting.value();
   set_up(server, settings);
   if (const Result<> listening = server.listen(); !listening) return listening.error();
 
-  while (const capture::ServerTick* tick = script.upcoming()) {
+  while (const capture::ServerTick* tick = driver.upcoming()) {
     const std::uint64_t number = tick->number();
     if (tick->cause() == capture::ServerTick::CLOSING) {
       if (const Result<> listening = server.listen(); !listening) return listening.error();
@@ -77,7 +77,7 @@ Result<RerunReport> run(const std::string& file, const Schema& schema, const Set
     }
     if (playback.moment().tick() < number) return Error{ErrorCode::InvalidArgument, "the server did not run a tick"};
   }
-  return RerunReport{playback.moment().tick(), script.difference()};
+  return RerunReport{playback.moment().tick(), driver.difference()};
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ void Link::set_datagram_fate(std::function<std::vector<Duration>()> fate) {
 void Link::block_udp(bool is_blocked) { host_->outgoing().blocks_udp = is_blocked; }
 
 struct Rig::Parts {
-  struct Seat {
+  struct RigClient {
     VirtualHost* host;
     std::unique_ptr<Client> client;
   };
@@ -69,16 +69,16 @@ struct Rig::Parts {
   Parts(const Schema& schema, ServerOptions options)
       : schema(schema), server(schema, for_rig(std::move(options), network), std::make_unique<VirtualHost>(network)) {}
 
-  std::vector<Seat>::iterator seat_of(const Client& client) {
-    const auto found = std::ranges::find(seats, &client, [](const Seat& seat) { return seat.client.get(); });
-    if (found == seats.end()) misuse({"that client is not this rig's"});
+  std::vector<RigClient>::iterator entry_of(const Client& client) {
+    const auto found = std::ranges::find(clients, &client, [](const RigClient& entry) { return entry.client.get(); });
+    if (found == clients.end()) misuse({"that client is not this rig's"});
     return found;
   }
 
   Schema schema;
   detail::VirtualNetwork network;
   Server server;
-  std::vector<Seat> seats;
+  std::vector<RigClient> clients;
 };
 
 Rig::Rig(const Schema& schema, ServerOptions options)
@@ -97,10 +97,10 @@ Client& Rig::add_client(ClientOptions options) { return add_client(parts_->schem
 Client& Rig::add_client(const Schema& schema, ClientOptions options) {
   if (!options.url.starts_with("replay://")) options.url = server().url();
   auto host = std::make_unique<VirtualHost>(parts_->network);
-  Parts::Seat seat{host.get(), nullptr};
-  seat.client = std::make_unique<Client>(schema, for_rig(std::move(options), parts_->network), std::move(host));
-  require(seat.client->connect());
-  return *parts_->seats.emplace_back(std::move(seat)).client;
+  Parts::RigClient entry{host.get(), nullptr};
+  entry.client = std::make_unique<Client>(schema, for_rig(std::move(options), parts_->network), std::move(host));
+  require(entry.client->connect());
+  return *parts_->clients.emplace_back(std::move(entry)).client;
 }
 
 Client& Rig::join(ClientOptions options) {
@@ -116,10 +116,10 @@ Client& Rig::join(ClientOptions options) {
   return client;
 }
 
-void Rig::remove_client(Client& client) { parts_->seats.erase(parts_->seat_of(client)); }
+void Rig::remove_client(Client& client) { parts_->clients.erase(parts_->entry_of(client)); }
 
 Entity Rig::connection_of(Client& client) {
-  const std::vector<std::string>& addresses = parts_->seat_of(client)->host->addresses();
+  const std::vector<std::string>& addresses = parts_->entry_of(client)->host->addresses();
   for (const std::string& address : std::views::reverse(addresses)) {
     for (const auto& [entity, connection] : server().world().query<Connection>()) {
       if (connection.address == address) return entity;
@@ -128,7 +128,7 @@ Entity Rig::connection_of(Client& client) {
   return {};
 }
 
-Link Rig::link(Client& client) { return Link(*parts_->seat_of(client)->host); }
+Link Rig::link(Client& client) { return Link(*parts_->entry_of(client)->host); }
 
 void Rig::tick(int count) {
   // Rounded down, since a step that is a nanosecond late would run two frames.
@@ -137,7 +137,7 @@ void Rig::tick(int count) {
     parts_->network.advance_to(now() + period);
     server().step();
     // NOLINTNEXTLINE(modernize-loop-convert): a system may add a client
-    for (std::size_t seat = 0; seat < parts_->seats.size(); ++seat) parts_->seats[seat].client->step();
+    for (std::size_t entry = 0; entry < parts_->clients.size(); ++entry) parts_->clients[entry].client->step();
   }
 }
 

@@ -67,7 +67,7 @@ void VirtualLink::poll() {
     input.append(in_->bytes.view().substr(0, size));
     in_->bytes.consume(size);
     network_.traffic.bytes_received += size;
-    last_heard = network_.now();
+    last_received_at = network_.now();
   }
   if (in_->closed && in_->bytes.empty()) end = "the other end closed it";
 }

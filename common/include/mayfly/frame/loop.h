@@ -88,7 +88,7 @@ class Loop {
   double time_scale_ = 1;
   std::uint64_t interruptions_ = 0;
   bool paused_ = false;
-  bool hurried_ = false;
+  bool is_frame_forced_ = false;
 };
 
 }  // namespace mayfly

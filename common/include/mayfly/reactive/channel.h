@@ -6,7 +6,7 @@
 
 #include "mayfly/ecs/pool.h"
 #include "mayfly/reactive/commands.h"
-#include "mayfly/reactive/mailbox.h"
+#include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/schema/reflect.h"
 
 // A channel does for one generated type the few things that need its C++ definition, so that the rest of replication
@@ -55,7 +55,7 @@ class ComponentChannel : public Channel {
   virtual void post_update(Entity entity, const void* before, const void* after, const bool* changed_members,
                            std::uint64_t tick) = 0;
   virtual void post_updates(const UpdateBatch& batch, std::uint64_t tick) = 0;
-  virtual Mailbox& updates() = 0;
+  virtual ReactiveQueue& updates() = 0;
 
  private:
   Pool& pool_;

@@ -9,7 +9,7 @@
 #include "mayfly/reactive/channel.h"
 #include "mayfly/reactive/commands.h"
 #include "mayfly/reactive/components.h"
-#include "mayfly/reactive/mailbox.h"
+#include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/schema/codec.h"
 #include "mayfly/schema/schema.h"
 #include "mayfly/schema/unknown_fields.h"
@@ -20,12 +20,12 @@ namespace mayfly::detail {
 template <Component T>
 class ComponentChannelOf final : public ComponentChannel {
  public:
-  explicit ComponentChannelOf(PostOffice& office)
-      : ComponentChannel(office.registry().pool<T>(), Reflect<T>::table()),
-        added_(office),
-        removed_(office),
-        authority_(office),
-        updates_(office) {}
+  explicit ComponentChannelOf(ReactiveQueues& queues)
+      : ComponentChannel(queues.registry().pool<T>(), Reflect<T>::table()),
+        added_(queues),
+        removed_(queues),
+        authority_(queues),
+        updates_(queues) {}
 
   void construct(void* address) const override { ::new (address) T{}; }
   [[nodiscard]] std::shared_ptr<void> copy(const void* value) const override {
@@ -61,21 +61,21 @@ class ComponentChannelOf final : public ComponentChannel {
       Reflect<T>::describe(typed(batch.values[row]), typed(batch.values[row]), changed.data(), *update);
     }
   }
-  Mailbox& updates() override { return updates_; }
+  ReactiveQueue& updates() override { return updates_; }
 
  private:
   static const T& typed(const void* value) { return *static_cast<const T*>(value); }
 
-  ValueMailbox<ComponentAdded<T>> added_;
-  ValueMailbox<ComponentRemoved<T>> removed_;
-  ListMailbox<AuthorityChanges<T>> authority_;
-  ListMailbox<ReceivedUpdates<T>> updates_;
+  ValueQueue<ComponentAdded<T>> added_;
+  ValueQueue<ComponentRemoved<T>> removed_;
+  ListQueue<AuthorityChanges<T>> authority_;
+  ListQueue<ReceivedUpdates<T>> updates_;
 };
 
 template <Event E>
 class EventChannelOf final : public EventChannel {
  public:
-  explicit EventChannelOf(PostOffice& office) : EventChannel(type_key<ReceivedEvents<E>>), events_(office) {}
+  explicit EventChannelOf(ReactiveQueues& queues) : EventChannel(type_key<ReceivedEvents<E>>), events_(queues) {}
 
   bool post(Entity entity, std::string_view payload) override {
     Result<E> event = mayfly::decode<E>(payload);
@@ -84,7 +84,7 @@ class EventChannelOf final : public EventChannel {
   }
 
  private:
-  ListMailbox<ReceivedEvents<E>> events_;
+  ListQueue<ReceivedEvents<E>> events_;
 };
 
 template <Command C>
@@ -93,7 +93,7 @@ class CommandChannelOf final : public CommandChannel {
   using Response = typename C::Response;
 
  public:
-  explicit CommandChannelOf(PostOffice& office) : CommandChannel(type_key<C>), requests_(office), responses_(office) {}
+  explicit CommandChannelOf(ReactiveQueues& queues) : CommandChannel(type_key<C>), requests_(queues), responses_(queues) {}
 
   [[nodiscard]] const MessageTable& request_table() const override { return Reflect<Request>::table(); }
   [[nodiscard]] std::shared_ptr<void> decode_request(std::string_view payload) const override {
@@ -114,13 +114,13 @@ class CommandChannelOf final : public CommandChannel {
   }
 
  private:
-  ListMailbox<CommandRequests<C>> requests_;
-  ListMailbox<CommandResponses<C>> responses_;
+  ListQueue<CommandRequests<C>> requests_;
+  ListQueue<CommandResponses<C>> responses_;
 };
 
 template <class ChannelType>
-std::unique_ptr<Channel> open_channel(PostOffice& office) {
-  return std::make_unique<ChannelType>(office);
+std::unique_ptr<Channel> open_channel(ReactiveQueues& queues) {
+  return std::make_unique<ChannelType>(queues);
 }
 
 template <class T>

@@ -8,7 +8,7 @@
 namespace mayfly::detail {
 
 template <class ListType>
-class ListMailbox;
+class ListQueue;
 
 [[noreturn]] void refuse_stale_list();
 
@@ -36,7 +36,7 @@ class List {
 
  private:
   template <class ListType>
-  friend class ListMailbox;
+  friend class ListQueue;
 
   const Item* items_ = nullptr;
   /// 0 once its frame has ended.

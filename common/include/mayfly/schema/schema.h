@@ -9,7 +9,7 @@ namespace mayfly {
 namespace detail {
 
 class Channel;
-class PostOffice;
+class ReactiveQueues;
 class SchemaModel;
 
 enum class TypeKind : std::uint8_t { Component, Event, Command };
@@ -20,7 +20,7 @@ struct TypeGlue {
   std::uint32_t component_id{};
   /// Of the event or command; 0 for a component.
   std::uint32_t id{};
-  std::unique_ptr<Channel> (*open)(PostOffice&){};
+  std::unique_ptr<Channel> (*open)(ReactiveQueues&){};
 };
 
 struct SchemaAccess;

@@ -53,7 +53,7 @@ namespace detail {
 
 /// What is left of the jumps that a value has made, so that they can be shown as glides.
 template <Message T>
-class Glide {
+class ErrorSmoother {
  public:
   void absorb(const T& before_jump, const T& after_jump) {
     shown_ = apply(before_jump);

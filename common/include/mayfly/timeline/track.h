@@ -15,7 +15,7 @@ namespace mayfly::detail {
 /// A rate cap, a budget or a writer's uneven link leaves gaps between the changes of something that is moving steadily.
 /// To cross a gap without a stop, the change that ends it must be known when the gap begins. So such a value is shown
 /// later than others, by about its gaps. A gap much longer than the usual one is a rest.
-class Cadence {
+class ChangeTiming {
  public:
   /// In ticks.
   struct Span {
@@ -23,7 +23,7 @@ class Cadence {
     double end;
   };
 
-  explicit Cadence(std::uint64_t tick) : tick_(tick), shown_at_(static_cast<double>(tick)) {}
+  explicit ChangeTiming(std::uint64_t tick) : tick_(tick), shown_at_(static_cast<double>(tick)) {}
 
   /// Of the latest change.
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
@@ -44,10 +44,10 @@ class Cadence {
 template <Message T>
 class Track {
  public:
-  Track(std::uint64_t tick, T value) : cadence_(tick), samples_{{static_cast<double>(tick), std::move(value), true}} {}
+  Track(std::uint64_t tick, T value) : timing_(tick), samples_{{static_cast<double>(tick), std::move(value), true}} {}
 
   [[nodiscard]] const T& latest() const { return samples_.back().value; }
-  [[nodiscard]] std::uint64_t latest_tick() const { return cadence_.tick(); }
+  [[nodiscard]] std::uint64_t latest_tick() const { return timing_.tick(); }
   /// From then on it is latest().
   [[nodiscard]] double end() const { return samples_.back().at; }
 
@@ -57,12 +57,12 @@ class Track {
       return;
     }
     if (shifted(latest(), latest(), value) == latest()) {
-      const double at = cadence_.place_without_motion(tick);
+      const double at = timing_.place_without_motion(tick);
       if (at > end()) samples_.push_back({at, {}, true});
       samples_.back().value = std::move(value);
       return;
     }
-    const Cadence::Span span = cadence_.place(tick);
+    const ChangeTiming::Span span = timing_.place(tick);
     const bool snaps = teleports.includes(latest(), value);
     if (span.start > end()) samples_.push_back({span.start, latest(), true});
     samples_.push_back({span.end, std::move(value), snaps});
@@ -96,7 +96,7 @@ class Track {
     bool snaps;
   };
 
-  Cadence cadence_;
+  ChangeTiming timing_;
   std::vector<Sample> samples_;
 };
 

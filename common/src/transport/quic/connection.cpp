@@ -103,24 +103,24 @@ Connection::Connection(Link& link, const Route& route, const Tls& tls, const std
   ngtcp2_conn_set_keep_alive_timeout(made, 500 * NGTCP2_MILLISECONDS);
 }
 
-Connection::Connection(Link& link, const Route& route, const ServerSecrets& secrets, const Knock& knock, TimePoint now)
+Connection::Connection(Link& link, const Route& route, const ServerSecrets& secrets, const InitialPacket& initial, TimePoint now)
     : link_(link),
       handshake_(secrets.credentials),
-      key_(key_of(knock.header.dcid.data)),
+      key_(key_of(initial.header.dcid.data)),
       reset_key_(secrets.reset_key) {
   const ngtcp2_path path = path_of(route);
   const ngtcp2_callbacks handlers = callbacks();
   ngtcp2_settings settings = settings_at(now);
   ngtcp2_transport_params params = params_with(servers_window);
   params.initial_max_streams_bidi = 1;
-  params.original_dcid = knock.original_id;
-  params.retry_scid = knock.header.dcid;
+  params.original_dcid = initial.original_id;
+  params.retry_scid = initial.header.dcid;
   params.retry_scid_present = 1;
-  make_reset_token(params.stateless_reset_token, reset_key_, knock.header.dcid);
+  make_reset_token(params.stateless_reset_token, reset_key_, initial.header.dcid);
   params.stateless_reset_token_present = 1;
-  note_retry_token(knock.header, settings, params);
+  note_retry_token(initial.header, settings, params);
   ngtcp2_conn* made = nullptr;
-  const int outcome = ngtcp2_conn_server_new(&made, &knock.header.scid, &knock.header.dcid, &path, knock.header.version,
+  const int outcome = ngtcp2_conn_server_new(&made, &initial.header.scid, &initial.header.dcid, &path, initial.header.version,
                                              &handlers, &settings, &params, nullptr, this);
   adopt(outcome, made);
 }
@@ -195,7 +195,7 @@ void Connection::notice_handshake() {
   }
   carries_datagrams_ =
       ngtcp2_conn_get_remote_transport_params(connection)->max_datagram_frame_size >= max_packet_bytes &&
-      (!datagrams_need_company || ngtcp2_conn_open_uni_stream(connection, &company_stream_, nullptr) == 0);
+      (!datagrams_need_stream_data || ngtcp2_conn_open_uni_stream(connection, &companion_stream_, nullptr) == 0);
 }
 
 void Connection::take_stream_data(std::int64_t stream, Bytes bytes, bool is_last) {
@@ -205,7 +205,7 @@ void Connection::take_stream_data(std::int64_t stream, Bytes bytes, bool is_last
     return;
   }
   stream_ = stream;
-  link_.last_heard = read_at_;
+  link_.last_received_at = read_at_;
   if (!is_ending_) link_.input.append(text_of(bytes));
   withheld_window_ += bytes.size();
   if (is_last) end_ = "the other end closed it";
@@ -252,8 +252,8 @@ ngtcp2_ssize Connection::write_packet(const Draft& draft) {
 }
 
 ngtcp2_ssize Connection::write_datagram(const Draft& draft) {
-  if (datagrams_need_company) {
-    const ngtcp2_ssize outcome = write_stream(draft, company_stream_, "!", NGTCP2_WRITE_STREAM_FLAG_MORE);
+  if (datagrams_need_stream_data) {
+    const ngtcp2_ssize outcome = write_stream(draft, companion_stream_, "!", NGTCP2_WRITE_STREAM_FLAG_MORE);
     if (outcome == NGTCP2_ERR_STREAM_DATA_BLOCKED) return write_stream(draft, no_stream, {}, 0);
     if (outcome != NGTCP2_ERR_WRITE_MORE) return outcome;
   }
@@ -298,7 +298,7 @@ void Connection::fail(int error) {
     end_ = describe_close(remote_close_code(connection_.get()));
   } else if (error == NGTCP2_ERR_CRYPTO) {
     set_tls_alert(&close_reason_, ngtcp2_conn_get_tls_alert(connection_.get()), nullptr, 0);
-    end_ = handshake_.objection().empty() ? "the TLS handshake failed" : handshake_.objection();
+    end_ = handshake_.rejection().empty() ? "the TLS handshake failed" : handshake_.rejection();
   } else {
     set_library_error(&close_reason_, error, nullptr, 0);
     end_ = std::string("QUIC failed: ") + ngtcp2_strerror(error);

@@ -25,7 +25,7 @@ void make_reset_token(std::uint8_t* token, const std::string& key, const ngtcp2_
 ngtcp2_tstamp timestamp(TimePoint time);
 
 /// A client's first packet, whose address a Retry has proved.
-struct Knock {
+struct InitialPacket {
   ngtcp2_pkt_hd header;
   /// The id that it called before that.
   ngtcp2_cid original_id;
@@ -35,7 +35,7 @@ struct Knock {
 class Connection {
  public:
   Connection(Link& link, const Route& route, const Tls& tls, const std::string& host, TimePoint now);
-  Connection(Link& link, const Route& route, const ServerSecrets& secrets, const Knock& knock, TimePoint now);
+  Connection(Link& link, const Route& route, const ServerSecrets& secrets, const InitialPacket& initial, TimePoint now);
 
   void read(const Route& route, Bytes packet, TimePoint now);
   void write(PacketBatch& batch, TimePoint now);
@@ -81,8 +81,8 @@ class Connection {
   ConnectionKey key_ = 0;
   std::string reset_key_;
   std::int64_t stream_ = no_stream;
-  /// Its bytes mean nothing: see datagrams_need_company.
-  std::int64_t company_stream_ = no_stream;
+  /// Its bytes mean nothing: see datagrams_need_stream_data.
+  std::int64_t companion_stream_ = no_stream;
   /// What has been received, and not yet made up for in the window.
   std::uint64_t withheld_window_ = 0;
   bool carries_datagrams_ = false;

@@ -84,7 +84,7 @@ int Handshake::verify(gnutls_session_t session) {
     chain.emplace_back(reinterpret_cast<const char*>(certificate.data), certificate.size);
   const Result<> trusted = self.tls_->verify(chain, self.host_);
   if (trusted) return 0;
-  self.objection_ = trusted.error().message;
+  self.rejection_ = trusted.error().message;
   return GNUTLS_E_CERTIFICATE_ERROR;
 }
 

@@ -35,7 +35,7 @@ class Handshake {
 
   void attach(ngtcp2_conn* connection);
   /// Why the server's certificate was refused; empty if it was not.
-  [[nodiscard]] const std::string& objection() const { return objection_; }
+  [[nodiscard]] const std::string& rejection() const { return rejection_; }
 
  private:
   void start(unsigned side);
@@ -44,7 +44,7 @@ class Handshake {
   Credentials credentials_;
   std::optional<Tls> tls_;
   std::string host_;
-  std::string objection_;
+  std::string rejection_;
   gnutls_session_t session_ = nullptr;
   ngtcp2_conn* connection_ = nullptr;
   ngtcp2_crypto_conn_ref reference_{};

@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "transport/quic/switchboard.h"
+#include "transport/quic/demultiplexer.h"
 
 namespace mayfly::detail::quic {
 namespace {
@@ -17,20 +17,20 @@ class Ngtcp2Transport final : public Transport {
     std::erase_if(ports_, [](const auto& entry) { return entry.second.socket.expired(); });
     // Links that are saying goodbye would keep the port from being bound again.
     const auto lingering = ports_.find(wanted);
-    const bool is_reused = lingering != ports_.end() && !lingering->second.switchboard->is_open();
+    const bool is_reused = lingering != ports_.end() && !lingering->second.demultiplexer->is_open();
     const std::shared_ptr<UdpSocket> socket = is_reused ? lingering->second.socket.lock() : bind(wanted);
-    Switchboard* switchboard = ports_.at(socket->local()).switchboard;
+    Demultiplexer* demultiplexer = ports_.at(socket->local()).demultiplexer;
     const Url opened{url.scheme, url.host, socket->local().port()};
     const Result<ServerSecrets> secrets = server_secrets(tls, opened.to_string());
     if (!secrets) return secrets.error();
-    switchboard->open(*secrets, std::move(on_accept));
-    const auto replace_tls = [weak = switchboard->weak_from_this(), opened](const Tls& next) -> Result<> {
+    demultiplexer->open(*secrets, std::move(on_accept));
+    const auto replace_tls = [weak = demultiplexer->weak_from_this(), opened](const Tls& next) -> Result<> {
       const Result<ServerSecrets> next_secrets = server_secrets(next, opened.to_string());
       if (!next_secrets) return next_secrets.error();
       if (const auto own = weak.lock()) own->replace_secrets(*next_secrets);
       return {};
     };
-    return Network::Listener{opened, Registration(switchboard, [socket](Switchboard* own) { own->close(); }),
+    return Network::Listener{opened, Registration(demultiplexer, [socket](Demultiplexer* own) { own->close(); }),
                              replace_tls};
   }
 
@@ -43,15 +43,15 @@ class Ngtcp2Transport final : public Transport {
  private:
   struct Port {
     std::weak_ptr<UdpSocket> socket;
-    Switchboard* switchboard;
+    Demultiplexer* demultiplexer;
   };
 
   std::shared_ptr<UdpSocket> bind(const Endpoint& local) {
     auto socket = std::make_shared<UdpSocket>(io_, *counters_.traffic);
-    const auto switchboard = std::make_shared<Switchboard>(io_, counters_, socket);
-    socket->bind(local, {std::bind_front(&Switchboard::take, switchboard),
-                         [switchboard](std::error_code /*error*/) { switchboard->flush(); }});
-    ports_[socket->local()] = {socket, switchboard.get()};
+    const auto demultiplexer = std::make_shared<Demultiplexer>(io_, counters_, socket);
+    socket->bind(local, {std::bind_front(&Demultiplexer::take, demultiplexer),
+                         [demultiplexer](std::error_code /*error*/) { demultiplexer->flush(); }});
+    ports_[socket->local()] = {socket, demultiplexer.get()};
     return socket;
   }
 

@@ -33,8 +33,8 @@ void QuicLink::try_next_address(std::error_code last_error) {
   const auto on_packet = [weak = weak_from_this()](const Route& route, Bytes packet) {
     if (const auto self = weak.lock()) self->read(route, packet);
   };
-  const auto on_lull = [weak = weak_from_this()](std::error_code error) {
-    if (const auto self = weak.lock()) self->hear_lull(error);
+  const auto on_idle = [weak = weak_from_this()](std::error_code error) {
+    if (const auto self = weak.lock()) self->handle_idle(error);
   };
   connection_.reset();
   while (!connection_ && !untried_.empty()) {
@@ -42,7 +42,7 @@ void QuicLink::try_next_address(std::error_code last_error) {
     untried_.pop_front();
     try {
       socket_ = std::make_shared<UdpSocket>(io_, *counters_.traffic);
-      socket_->connect(remote, {on_packet, on_lull});
+      socket_->connect(remote, {on_packet, on_idle});
       connection_.emplace(*this, Route{socket_->local(), remote}, *tls_, host_, steady_clock::now());
     } catch (const std::system_error& error) {
       last_error = error.code();
@@ -51,7 +51,7 @@ void QuicLink::try_next_address(std::error_code last_error) {
   connection_ ? flush() : finish(last_error.message());
 }
 
-void QuicLink::hear_lull(std::error_code error) {
+void QuicLink::handle_idle(std::error_code error) {
   if (end) return;
   if (!error || connection_->end()) {
     flush();
@@ -61,10 +61,10 @@ void QuicLink::hear_lull(std::error_code error) {
 }
 
 void QuicLink::accept(std::shared_ptr<UdpSocket> socket, const Route& route, const ServerSecrets& secrets,
-                      const Knock& knock) {
+                      const InitialPacket& initial) {
   address = Url{"quic", route.remote.address().to_string(), route.remote.port()}.to_string();
   socket_ = std::move(socket);
-  connection_.emplace(*this, route, secrets, knock, steady_clock::now());
+  connection_.emplace(*this, route, secrets, initial, steady_clock::now());
 }
 
 void QuicLink::read(const Route& route, Bytes packet) {

@@ -17,7 +17,7 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
 
   void connect(const Url& url, const Tls& tls);
   /// For a server, whose links share a socket.
-  void accept(std::shared_ptr<UdpSocket> socket, const Route& route, const ServerSecrets& secrets, const Knock& knock);
+  void accept(std::shared_ptr<UdpSocket> socket, const Route& route, const ServerSecrets& secrets, const InitialPacket& initial);
   /// Call flush() after the last that has come.
   void read(const Route& route, Bytes packet);
 
@@ -31,7 +31,7 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
 
  private:
   void try_next_address(std::error_code last_error);
-  void hear_lull(std::error_code error);
+  void handle_idle(std::error_code error);
   void set_timer(TimePoint now);
   void finish(std::string why);
 

@@ -76,7 +76,7 @@ void UdpSocket::drain() {
   }
   const bool is_drained = error == asio::error::would_block;
   if (failure_ != 0) error.assign(failure_, asio::error::get_system_category());
-  receiver_.on_lull(error == asio::error::would_block ? std::error_code() : error);
+  receiver_.on_idle(error == asio::error::would_block ? std::error_code() : error);
   if (is_drained) {
     await_packets();
     return;
@@ -111,9 +111,9 @@ void UdpSocket::send(const Route& route, Bytes packets, std::size_t packet_size)
 
 namespace {
 
-class Envelope {
+class PacketHeader {
  public:
-  Envelope(Bytes content, const Endpoint* remote)
+  PacketHeader(Bytes content, const Endpoint* remote)
       : content_{const_cast<std::uint8_t*>(content.data()), content.size()} {
     message.msg_name = remote != nullptr ? const_cast<sockaddr*>(remote->data()) : nullptr;
     message.msg_namelen = remote != nullptr ? remote->size() : 0;
@@ -162,29 +162,29 @@ std::error_code last_error_if(bool has_failed) {
 }  // namespace
 
 std::size_t UdpSocket::receive_one(std::span<std::uint8_t> buffer, Route& route, std::error_code& error) {
-  Envelope envelope(buffer, &route.remote);
-  envelope.make_room_to_receive();
-  const ssize_t size = recvmsg(socket_.native_handle(), &envelope.message, 0);
+  PacketHeader header(buffer, &route.remote);
+  header.make_room_to_receive();
+  const ssize_t size = recvmsg(socket_.native_handle(), &header.message, 0);
   error = last_error_if(size < 0);
   if (error) return 0;
-  if (in_pktinfo info{}; envelope.find(IPPROTO_IP, IP_PKTINFO, info))
+  if (in_pktinfo info{}; header.find(IPPROTO_IP, IP_PKTINFO, info))
     reinterpret_cast<sockaddr_in*>(route.local.data())->sin_addr = info.ipi_addr;
-  if (in6_pktinfo info{}; envelope.find(IPPROTO_IPV6, IPV6_PKTINFO, info))
+  if (in6_pktinfo info{}; header.find(IPPROTO_IPV6, IPV6_PKTINFO, info))
     reinterpret_cast<sockaddr_in6*>(route.local.data())->sin6_addr = info.ipi6_addr;
   return static_cast<std::size_t>(size);
 }
 
 std::error_code UdpSocket::send_together(const Route& route, Bytes packets, std::size_t packet_size) {
-  Envelope envelope(packets, is_connected_ ? nullptr : &route.remote);
-  if (packets.size() > packet_size) envelope.add(SOL_UDP, UDP_SEGMENT, static_cast<std::uint16_t>(packet_size));
+  PacketHeader header(packets, is_connected_ ? nullptr : &route.remote);
+  if (packets.size() > packet_size) header.add(SOL_UDP, UDP_SEGMENT, static_cast<std::uint16_t>(packet_size));
   if (route.local != local_ && route.local.address().is_v4()) {
-    envelope.add(IPPROTO_IP, IP_PKTINFO,
+    header.add(IPPROTO_IP, IP_PKTINFO,
                  in_pktinfo{0, reinterpret_cast<const sockaddr_in*>(route.local.data())->sin_addr, {}});
   } else if (route.local != local_) {
-    envelope.add(IPPROTO_IPV6, IPV6_PKTINFO,
+    header.add(IPPROTO_IPV6, IPV6_PKTINFO,
                  in6_pktinfo{reinterpret_cast<const sockaddr_in6*>(route.local.data())->sin6_addr, 0});
   }
-  return last_error_if(sendmsg(socket_.native_handle(), &envelope.message, 0) < 0);
+  return last_error_if(sendmsg(socket_.native_handle(), &header.message, 0) < 0);
 }
 
 #else

@@ -29,7 +29,7 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   struct Receiver {
     std::function<void(const Route&, Bytes)> on_packet;
     /// After the packets that came together. Only a connected socket hears of errors.
-    std::function<void(std::error_code)> on_lull;
+    std::function<void(std::error_code)> on_idle;
   };
 
   UdpSocket(asio::io_context& io, Traffic& traffic) : socket_(io), pause_(io), traffic_(traffic) {}

@@ -12,7 +12,7 @@ namespace mayfly::detail::quic {
 
 /// It arms no probe timer for packets that hold only datagrams, so once a window's worth of them is lost it never sends
 /// again. A byte of a stream in each makes it.
-inline constexpr bool datagrams_need_company = true;
+inline constexpr bool datagrams_need_stream_data = true;
 
 using CloseReason = ngtcp2_connection_close_error;
 inline constexpr auto set_no_error = ngtcp2_connection_close_error_default;
@@ -36,7 +36,7 @@ inline void note_retry_token(const ngtcp2_pkt_hd& header, ngtcp2_settings& setti
 
 #else
 
-inline constexpr bool datagrams_need_company = false;
+inline constexpr bool datagrams_need_stream_data = false;
 
 using CloseReason = ngtcp2_ccerr;
 inline constexpr auto set_no_error = ngtcp2_ccerr_default;

@@ -31,17 +31,17 @@ Result<std::string> read_token(const AdminOptions& options, const Url& url) {
 
 }  // namespace
 
-AdminServer::AdminServer(const Vitals& vitals, std::function<std::string()> metrics) {
+AdminServer::AdminServer(const ServerHealth& health, std::function<std::string()> metrics) {
   httplib::Server& http = listener_.routes();
-  http.Get("/healthz", [&vitals](const httplib::Request& /*request*/, httplib::Response& response) {
-    vitals.is_stalled() ? say(response, 503, "stalled") : say(response, 200, "ok");
+  http.Get("/healthz", [&health](const httplib::Request& /*request*/, httplib::Response& response) {
+    health.is_stalled() ? say(response, 503, "stalled") : say(response, 200, "ok");
   });
-  http.Get("/readyz", [&vitals](const httplib::Request& /*request*/, httplib::Response& response) {
+  http.Get("/readyz", [&health](const httplib::Request& /*request*/, httplib::Response& response) {
     constexpr std::array words{"starting", "ready", "draining", "stopping"};
-    const Vitals::Phase phase = vitals.phase();
-    vitals.is_stalled()
+    const ServerHealth::Phase phase = health.phase();
+    health.is_stalled()
         ? say(response, 503, "stalled")
-        : say(response, phase == Vitals::Phase::Serving ? 200 : 503, words.at(static_cast<std::size_t>(phase)));
+        : say(response, phase == ServerHealth::Phase::Serving ? 200 : 503, words.at(static_cast<std::size_t>(phase)));
   });
   http.Get("/metrics",
            [metrics = std::move(metrics)](const httplib::Request& /*request*/, httplib::Response& response) {

@@ -5,7 +5,7 @@
 
 #include "http/http_listener.h"
 #include "mayfly/hosting.h"
-#include "vitals.h"
+#include "server_health.h"
 
 namespace mayfly::detail {
 
@@ -13,7 +13,7 @@ namespace mayfly::detail {
 class AdminServer {
  public:
   /// Several threads may call `metrics` at once.
-  AdminServer(const Vitals& vitals, std::function<std::string()> metrics);
+  AdminServer(const ServerHealth& health, std::function<std::string()> metrics);
 
   /// Returns its URL, with the real port.
   Result<std::string> listen(const AdminOptions& options);

@@ -18,8 +18,8 @@ constexpr std::chrono::seconds longest_shutdown{5};
 
 }  // namespace
 
-Agones::Agones(std::uint16_t port, const Vitals& vitals, spdlog::logger& logger)
-    : port_(port), vitals_(vitals), logger_(logger), thread_([this](const std::stop_token& stop) { report(stop); }) {}
+Agones::Agones(std::uint16_t port, const ServerHealth& health, spdlog::logger& logger)
+    : port_(port), health_(health), logger_(logger), thread_([this](const std::stop_token& stop) { report(stop); }) {}
 
 void Agones::shut_down() {
   thread_ = {};
@@ -36,17 +36,17 @@ void Agones::shut_down() {
 void Agones::report(const std::stop_token& stop) {
   // Only once, since a second Ready would take an allocated server back.
   bool is_ready = false;
-  auto reported_tick = vitals_.last_tick();
+  auto reported_tick = health_.last_tick();
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any sleep;
   while (!sleep.wait_for(lock, stop, is_ready ? health_period : retry_period, [&] { return stop.stop_requested(); })) {
-    if (!is_ready && vitals_.phase() == Vitals::Phase::Serving && post("/ready")) {
+    if (!is_ready && health_.phase() == ServerHealth::Phase::Serving && post("/ready")) {
       is_ready = true;
       logger_.info("Agones has been told that the server is ready");
     }
-    const bool has_advanced = std::exchange(reported_tick, vitals_.last_tick()) != vitals_.last_tick();
-    if (has_advanced && vitals_.is_running()) post("/health");
+    const bool has_advanced = std::exchange(reported_tick, health_.last_tick()) != health_.last_tick();
+    if (has_advanced && health_.is_running()) post("/health");
   }
 }
 

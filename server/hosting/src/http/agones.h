@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "vitals.h"
+#include "server_health.h"
 
 namespace mayfly::detail {
 
@@ -15,7 +15,7 @@ namespace mayfly::detail {
 class Agones {
  public:
   /// Sends Ready once the server is listening, and Health while its ticks advance.
-  Agones(std::uint16_t port, const Vitals& vitals, spdlog::logger& logger);
+  Agones(std::uint16_t port, const ServerHealth& health, spdlog::logger& logger);
 
   /// Sends Shutdown, trying for a few seconds.
   void shut_down();
@@ -25,7 +25,7 @@ class Agones {
   bool post(const std::string& path);
 
   std::uint16_t port_;
-  const Vitals& vitals_;
+  const ServerHealth& health_;
   spdlog::logger& logger_;
   bool is_reachable_ = true;
   /// Last, so that all else is there when it starts.

@@ -19,8 +19,8 @@ void back_up_store(const std::string& store, const std::string& copy) {
       throw StoreError(ErrorCode::FileFailed, printable(name) + " exists already, and is left as it is");
   }
   StoreFile file(store, StoreFile::Role::Reader);
-  write_whole_file(copy, IfPresent::Refuse, [&](const std::string& draft) {
-    Database database(draft, /*may_create=*/false);
+  write_whole_file(copy, IfPresent::Refuse, [&](const std::string& temporary) {
+    Database database(temporary, /*may_create=*/false);
     // A draft that fails is thrown away, and its journal would stay behind.
     database.run_script("PRAGMA journal_mode = OFF");
     file.transact([&] {

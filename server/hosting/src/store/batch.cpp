@@ -9,7 +9,7 @@ namespace mayfly::detail {
 namespace {
 
 /// Finds the steps that later ones do not undo. It counts them from 1, and 0 is none.
-class LastWords {
+class FinalSteps {
  public:
   void note(const Batch::Step& step, std::size_t number) {
     OfEntity& entity = entities_[step.entity];
@@ -54,15 +54,15 @@ class LastWords {
 }  // namespace
 
 Batch Batch::compacted(const SchemaModel& model) const {
-  LastWords last_words;
-  for (std::size_t index = 0; index < steps.size(); ++index) last_words.note(steps[index], index + 1);
+  FinalSteps final_steps;
+  for (std::size_t index = 0; index < steps.size(); ++index) final_steps.note(steps[index], index + 1);
   Batch kept;
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const Step& step = steps[index];
-    if (!last_words.stands(step, index + 1)) continue;
+    if (!final_steps.stands(step, index + 1)) continue;
     const bool has_row = step.action != Action::EraseEntity && step.action != Action::EraseValue;
     kept.add(step.action, step.entity, step.table, has_row ? row_of(step, model.components()[step.table]) : RowView{});
-    kept.steps.back().is_new = last_words.is_new(step.entity);
+    kept.steps.back().is_new = final_steps.is_new(step.entity);
     kept.set_unknown_fields(kept.steps.size() - 1, unknown_fields_of(step));
   }
   return kept;

@@ -3,7 +3,7 @@
 
 #include "dynamic/read_file.h"
 #include "dynamic/world_file.h"
-#include "peers/archive.h"
+#include "peers/entity_store.h"
 #include "schema/canonical.h"
 #include "schema/validate.h"
 #include "store/adoption.h"

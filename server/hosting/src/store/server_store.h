@@ -6,19 +6,19 @@
 #include <vector>
 
 #include "mayfly/store.h"
-#include "peers/archive.h"
+#include "peers/entity_store.h"
 #include "store/change_tracker.h"
 #include "store/committer.h"
 
 namespace mayfly::detail {
 
-class Hub;
+class Room;
 
 /// Decides when to commit, and answers the requests that wait for that.
 ///
 /// One commit runs at a time, and the ticks meanwhile gather for the next. One that fails is tried again as it is, so
 /// whatever reaches the disk is the state after some tick.
-class ServerStore final : public Store, public Archive {
+class ServerStore final : public Store, public EntityStore {
  public:
   /// For the metrics.
   struct Figures {
@@ -66,7 +66,7 @@ class ServerStore final : public Store, public Archive {
     bool has_latest;
     std::future<Committer::Outcome> outcome;
   };
-  struct Landing {
+  struct PendingCommit {
     Waiters waiters;
     Committer::Outcome outcome;
   };
@@ -76,13 +76,13 @@ class ServerStore final : public Store, public Archive {
   void take_off();
   /// Waits for the flight.
   Result<> land();
-  void answer(Landing& landing);
+  void answer(PendingCommit& landing);
   /// None if what was found may be out of date.
   std::optional<Router::Reply> complete(const Load& order, std::optional<StoredEntity>& found);
   void secure_ids();
 
   Server& server_;
-  Hub& hub_;
+  Room& room_;
   spdlog::logger& logger_;
   Duration commit_period_;
   bool waits_for_disk_;
@@ -116,7 +116,7 @@ class ServerStore final : public Store, public Archive {
 
   std::vector<Load> new_loads_;
   Waiters waiters_;
-  std::vector<Landing> landings_;
+  std::vector<PendingCommit> landings_;
   std::size_t loads_under_way_ = 0;
   /// Since the oldest of those was looked up.
   std::set<std::uint64_t> departed_;

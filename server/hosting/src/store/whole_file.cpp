@@ -9,7 +9,7 @@
 #include "core/error_exception.h"
 #include "core/printable.h"
 #include "store/descriptor.h"
-#include "store/draft.h"
+#include "store/temporary_file.h"
 
 namespace mayfly::detail {
 namespace {
@@ -20,10 +20,10 @@ std::error_code sync_to_disk(const std::filesystem::path& path) {
 }
 
 /// The user knows the file by the name that they gave, so a failure leaves out the draft's ending.
-void write_draft(const std::string& draft, const std::string& ending,
-                 const std::function<void(const std::string& draft)>& write) {
+void write_draft(const std::string& temporary, const std::string& ending,
+                 const std::function<void(const std::string& temporary)>& write) {
   try {
-    write(draft);
+    write(temporary);
   } catch (const ErrorException& failure) {
     Error error = failure.error();
     const std::size_t place = error.message.find(ending);
@@ -36,15 +36,15 @@ void write_draft(const std::string& draft, const std::string& ending,
 }  // namespace
 
 void write_whole_file(const std::filesystem::path& target, IfPresent if_present,
-                      const std::function<void(const std::string& draft)>& write) {
+                      const std::function<void(const std::string& temporary)>& write) {
   namespace fs = std::filesystem;
   try {
-    const Draft draft(target);
-    write_draft(draft.path(), draft.path().substr(target.string().size()), write);
-    if (const std::error_code failure = sync_to_disk(draft.path())) throw std::system_error(failure);
+    const TemporaryFile temporary(target);
+    write_draft(temporary.path(), temporary.path().substr(target.string().size()), write);
+    if (const std::error_code failure = sync_to_disk(temporary.path())) throw std::system_error(failure);
     if (if_present == IfPresent::Refuse && fs::exists(target))
       throw std::system_error(std::make_error_code(std::errc::file_exists));
-    fs::rename(draft.path(), target);
+    fs::rename(temporary.path(), target);
   } catch (const std::system_error& failure) {
     throw ErrorException(ErrorCode::FileFailed,
                          "cannot write " + printable(target.string()) + ": " + failure.code().message());

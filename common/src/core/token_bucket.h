@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "mayfly/core/time.h"
+
+namespace mayfly::detail {
+
+/// So much a second, which can be saved up. What is spent beyond that is owed, so that no single item is ever too
+/// large.
+class TokenBucket {
+ public:
+  /// No limit.
+  TokenBucket() = default;
+  /// It starts with a second's worth.
+  TokenBucket(std::size_t per_second, Seconds longest_saving, TimePoint now)
+      : per_second_(static_cast<double>(per_second)),
+        most_(per_second_ * std::max(1.0, longest_saving.count())),
+        left_(per_second_),
+        last_earned_(now) {}
+
+  void earn(TimePoint now) {
+    left_ = std::min(most_, left_ + Seconds(now - last_earned_).count() * per_second_);
+    last_earned_ = now;
+  }
+  void spend(std::size_t amount) { left_ -= static_cast<double>(amount); }
+  [[nodiscard]] bool is_spent() const { return per_second_ != 0 && left_ < 1; }
+  [[nodiscard]] bool is_full() const { return left_ >= most_; }
+  [[nodiscard]] std::size_t per_second() const { return static_cast<std::size_t>(per_second_); }
+
+ private:
+  double per_second_ = 0;
+  double most_ = 0;
+  double left_ = 0;
+  TimePoint last_earned_{};
+};
+
+}  // namespace mayfly::detail

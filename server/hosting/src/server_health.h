@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+
+#include "mayfly/core/time.h"
+
+namespace mayfly::detail {
+
+/// How a server is doing, for threads that must be able to tell even when the game's has hung.
+class ServerHealth {
+ public:
+  enum class Phase : std::uint8_t { Starting, Serving, Draining, Stopping };
+
+  explicit ServerHealth(Duration stall_limit) : stall_limit_(stall_limit) {}
+
+  /// At each tick, and when the phase changes.
+  void note(Phase phase) {
+    last_tick_ = Clock::now();
+    phase_ = phase;
+  }
+
+  [[nodiscard]] Phase phase() const { return phase_; }
+  [[nodiscard]] bool is_running() const { return phase_ == Phase::Serving || phase_ == Phase::Draining; }
+  /// Loading a store and committing it take as long as they take.
+  [[nodiscard]] bool is_stalled() const { return is_running() && Clock::now() - last_tick() > stall_limit_; }
+  [[nodiscard]] std::chrono::steady_clock::time_point last_tick() const { return last_tick_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Duration stall_limit_;
+  std::atomic<Phase> phase_ = Phase::Starting;
+  std::atomic<Clock::time_point> last_tick_{};
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "bots/bot.h"
+#include "bots/bot_options.h"
+
+namespace mayfly::tool {
+
+/// Starts bots at a steady rate, and has them all leave when the time is up.
+class BotGroup {
+ public:
+  BotGroup(detail::Network& network, detail::Destination destination, BotOptions options);
+
+  /// Never blocks.
+  void step();
+  void leave();
+  [[nodiscard]] bool is_over() const { return is_over_; }
+  /// Bytes are added as bots end.
+  [[nodiscard]] const BotStats& stats() const { return shared_.stats; }
+
+ private:
+  detail::Destination destination_;
+  BotOptions options_;
+  Bot::Shared shared_;
+  std::deque<Bot> bots_;
+  TimePoint started_at_;
+  std::optional<TimePoint> deadline_;
+  bool is_over_ = false;
+};
+
+}  // namespace mayfly::tool

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <mayfly/core/time.h>
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+#include "mayfly/client.h"
+
+namespace mayfly::tool {
+
+struct BotOptions {
+  /// Each "{n}" in its payload becomes the bot's number, from 1.
+  ClientOptions client{};
+  std::uint64_t count = 1;
+  /// One for each bot, or none.
+  std::vector<std::string> tokens{};
+  /// From when the last bot has joined or failed.
+  Duration duration = std::chrono::seconds{10};
+  double joins_per_second = 200;
+  /// From each bot.
+  double frames_per_second = 20;
+};
+
+}  // namespace mayfly::tool

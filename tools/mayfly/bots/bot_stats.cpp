@@ -1,0 +1,83 @@
+#include "bots/bot_stats.h"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <ratio>
+
+#include "dynamic/json.h"
+
+namespace mayfly::tool {
+namespace {
+
+using Tenths = std::chrono::duration<std::int64_t, std::ratio<1, 10'000>>;
+
+double per_bot_second(std::uint64_t bytes, const BotStats& stats) {
+  return stats.time_connected > Seconds::zero() ? static_cast<double>(bytes) / stats.time_connected.count() : 0;
+}
+
+std::uint64_t bytes_to_join(const BotStats& stats) {
+  return stats.join_bytes / std::max<std::uint64_t>(stats.join_times.count(), 1);
+}
+
+}  // namespace
+
+void Histogram::add(Duration duration) {
+  ++counts_[std::chrono::ceil<Tenths>(duration).count()];
+  ++count_;
+}
+
+double Histogram::milliseconds_at(double fraction) const {
+  double left = std::ceil(fraction * static_cast<double>(count_));
+  for (const auto& [tenths, count] : counts_) {
+    left -= static_cast<double>(count);
+    if (left <= 0) return static_cast<double>(tenths) / 10;
+  }
+  return 0;
+}
+
+std::string to_table(const BotStats& stats) {
+  const auto spread = [](const Histogram& times) {
+    if (times.count() == 0) return std::string("none measured");
+    return fmt::format("p50 {:.1f} ms, p99 {:.1f} ms, max {:.1f} ms", times.milliseconds_at(0.5),
+                       times.milliseconds_at(0.99), times.milliseconds_at(1));
+  };
+  std::string text = fmt::format("joined      {} of {}\n", stats.join_times.count(), stats.started);
+  if (stats.join_times.count() != 0) {
+    text += fmt::format("join time   {}\n", spread(stats.join_times));
+    text += fmt::format("join size   {} bytes a bot\n", bytes_to_join(stats));
+    text += fmt::format("round trip  {}\n", spread(stats.round_trips));
+    text += fmt::format("received    {:.0f} bytes a second a bot\n", per_bot_second(stats.bytes_received, stats));
+    text += fmt::format("sent        {:.0f} bytes a second a bot\n", per_bot_second(stats.bytes_sent, stats));
+  }
+  for (const auto& [cause, count] : stats.failures) text += fmt::format("failed      {}: {}\n", count, cause);
+  return text;
+}
+
+std::string to_json_line(const BotStats& stats) {
+  using detail::Json;
+  const auto decimal = [](double value) { return Json{Json::Kind::Number, fmt::format("{:.1f}", value)}; };
+  const auto spread = [&](const Histogram& times) {
+    if (times.count() == 0) return Json{};
+    return Json::object()
+        .add("p50", decimal(times.milliseconds_at(0.5)))
+        .add("p99", decimal(times.milliseconds_at(0.99)))
+        .add("max", decimal(times.milliseconds_at(1)));
+  };
+  Json failures = Json::object();
+  for (const auto& [cause, count] : stats.failures) failures.add(cause, Json::number(count));
+  return to_text(Json::object()
+                     .add("bots", Json::number(stats.started))
+                     .add("joined", Json::number(stats.join_times.count()))
+                     .add("join_ms", spread(stats.join_times))
+                     .add("join_bytes_per_bot", Json::number(bytes_to_join(stats)))
+                     .add("round_trip_ms", spread(stats.round_trips))
+                     .add("bytes_received_per_bot_second", decimal(per_bot_second(stats.bytes_received, stats)))
+                     .add("bytes_sent_per_bot_second", decimal(per_bot_second(stats.bytes_sent, stats)))
+                     .add("failures", std::move(failures))) +
+         '\n';
+}
+
+}  // namespace mayfly::tool
