@@ -25,12 +25,11 @@ install(
   DESTINATION "${package_dir}")
 
 if(PROJECT_IS_TOP_LEVEL)
-  install(FILES README.md CHANGELOG.md Dockerfile docker-compose.yml DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly")
+  install(FILES README.md CHANGELOG.md CONTRIBUTING.md Dockerfile docker-compose.yml DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly")
   install(FILES tools/bench/peers/colyseus/README.md
     DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly/tools/bench/peers/colyseus")
-  # The manual links to these, the headers included, by their paths in the repository.
-  foreach(folder docs examples proto deploy common/include client/include client/graphics/include client/sdl/include
-      client/worker/include server/include server/hosting/include tools/testing/include)
+  # The manual links to these by their paths in the repository.
+  foreach(folder docs examples proto deploy)
     install(DIRECTORY ${folder}/ DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly/${folder}" USE_SOURCE_PERMISSIONS)
   endforeach()
   include(cmake/MayflyArchives.cmake)

@@ -17,26 +17,89 @@ function(mayfly_skip_optimisation target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
 endfunction()
 
-# Adds the static library mayfly_<name>, known as mayfly::<name> both in this build and once installed.
-function(mayfly_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXPORT" "")
-  if(NOT arg_EXPORT)
-    set(arg_EXPORT MayflyTargets)
-  endif()
-  add_library(mayfly_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
-  add_library(mayfly::${name} ALIAS mayfly_${name})
-  set_target_properties(mayfly_${name} PROPERTIES EXPORT_NAME ${name})
-  mayfly_configure_target(mayfly_${name})
-  target_include_directories(mayfly_${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src")
-  mayfly_compile_in_batches(mayfly_${name})
-  install(TARGETS mayfly_${name} EXPORT ${arg_EXPORT})
+# Lets one of Mayfly's own targets include the EXPORTS of the modules that it links. A game sees only public headers.
+function(mayfly_use_exports target)
+  set_target_properties(${target} PROPERTIES MAYFLY_USES_EXPORTS ON)
 endfunction()
 
-# Makes the headers under <directory> the public ones of a library.
-function(mayfly_publish_headers name directory)
-  target_include_directories(mayfly_${name} PUBLIC
+# Adds a directory to the include path of <target>, and of Mayfly's own targets that link it.
+function(mayfly_export_directory target scope directory)
+  target_include_directories(${target} ${ARGN} ${scope}
+    "$<BUILD_INTERFACE:$<$<BOOL:$<TARGET_PROPERTY:MAYFLY_USES_EXPORTS>>:${directory}>>")
+endfunction()
+
+# Makes the headers under <directory> public ones of <target>: games can include them, and they are installed.
+function(mayfly_publish_headers target directory)
+  target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${directory}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   install(DIRECTORY "${directory}/" TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
+endfunction()
+
+# mayfly_add_module(<name> [PACKAGE <part> | NO_INSTALL]
+#                   [SOURCES <file>...] [EXPORTS <header>...] [PUBLIC <module>...] [PRIVATE <module>...])
+#
+# Makes the current folder the static library mayfly_<name>, also known as mayfly::<name>. Its include/ folder has the
+# public headers. Modules that link it can also include its EXPORTS, as "<name>/<header>". No include path leads to its
+# other headers, so the compiler enforces the layers.
+function(mayfly_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_INSTALL" "PACKAGE" "SOURCES;EXPORTS;PUBLIC;PRIVATE")
+  set(target mayfly_${name})
+  list(TRANSFORM arg_PUBLIC PREPEND mayfly::)
+  list(TRANSFORM arg_PRIVATE PREPEND mayfly::)
+  if(arg_SOURCES)
+    add_library(${target} STATIC ${arg_SOURCES})
+    target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    mayfly_configure_target(${target})
+    mayfly_compile_in_batches(${target})
+    mayfly_use_exports(${target})
+  else()
+    add_library(${target} INTERFACE)
+    target_link_libraries(${target} INTERFACE ${arg_PUBLIC})
+  endif()
+  add_library(mayfly::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+
+  set(exports "${CMAKE_CURRENT_BINARY_DIR}/exports")
+  file(GLOB stale RELATIVE "${exports}/${name}" "${exports}/${name}/*")
+  list(REMOVE_ITEM stale ${arg_EXPORTS} "")
+  foreach(header IN LISTS stale)
+    file(REMOVE "${exports}/${name}/${header}")
+  endforeach()
+  foreach(header IN LISTS arg_EXPORTS)
+    file(CONFIGURE OUTPUT "${exports}/${name}/${header}" CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"\n")
+  endforeach()
+  if(arg_EXPORTS)
+    mayfly_export_directory(${target} INTERFACE "${exports}")
+  endif()
+
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/include")
+    mayfly_publish_headers(${target} "${CMAKE_CURRENT_SOURCE_DIR}/include")
+  endif()
+  if(NOT arg_NO_INSTALL)
+    install(TARGETS ${target} EXPORT Mayfly${arg_PACKAGE}Targets)
+  endif()
+endfunction()
+
+# Adds Protobuf's own classes for proto/mayfly/<stem>.proto to a module. Their header is a system one, so that its
+# warnings are not ours.
+function(mayfly_add_protobuf_classes target stem)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/protobuf")
+  file(MAKE_DIRECTORY "${output}")
+  add_custom_command(
+    OUTPUT "${output}/mayfly/${stem}.pb.cc" "${output}/mayfly/${stem}.pb.h"
+    COMMAND protobuf::protoc "--proto_path=${MAYFLY_PROTO_DIR}" "--cpp_out=${output}" mayfly/${stem}.proto
+    DEPENDS protobuf::protoc "${MAYFLY_PROTO_DIR}/mayfly/${stem}.proto"
+    VERBATIM)
+  target_sources(${target} PRIVATE "${output}/mayfly/${stem}.pb.cc")
+  set_source_files_properties("${output}/mayfly/${stem}.pb.cc" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  mayfly_export_directory(${target} PUBLIC "${output}" SYSTEM)
+  target_link_libraries(${target} PUBLIC protobuf::libprotobuf)
+endfunction()
+
+function(mayfly_add_folders parent)
+  foreach(folder IN LISTS ARGN)
+    add_subdirectory(${parent}/${folder})
+  endforeach()
 endfunction()
 
 # Appends to <variable> a C++ statement for each file, which returns its text if `name` is the file's.
@@ -54,9 +117,8 @@ function(mayfly_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "MAIN" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_MAIN} ${arg_SOURCES})
   mayfly_configure_target(${name})
-  target_link_libraries(${name} PRIVATE CLI11::CLI11 ${arg_LIBRARIES})
-  # For the flags that the programs share.
-  target_include_directories(${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src")
+  target_link_libraries(${name} PRIVATE mayfly::flags ${arg_LIBRARIES})
+  mayfly_use_exports(${name})
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     set_source_files_properties(${arg_MAIN} PROPERTIES COMPILE_OPTIONS -O0)
   endif()

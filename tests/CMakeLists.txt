@@ -2,11 +2,18 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-# Adds a GoogleTest program that may reach into the private headers of common/.
+# Lets a test include any header of the modules that it links, as "<module>/<header>".
+function(mayfly_see_private_headers target)
+  mayfly_use_exports(${target})
+  foreach(folder client common server tests tools/mayfly)
+    target_include_directories(${target} PRIVATE "${Mayfly_SOURCE_DIR}/${folder}")
+  endforeach()
+endfunction()
+
 function(mayfly_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PROPERTIES")
   add_executable(${name} ${arg_SOURCES})
-  target_include_directories(${name} PRIVATE "${Mayfly_SOURCE_DIR}/common/src" "${Mayfly_SOURCE_DIR}/tests")
+  mayfly_see_private_headers(${name})
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${arg_LIBRARIES})
   mayfly_compile_in_batches(${name})
   # Tests spend their time compiling, not running.
@@ -42,20 +49,20 @@ mayfly_add_schema(grown_game_schema FILES support/grown_game.proto)
 mayfly_add_schema(other_game_schema FILES support/other_game.proto)
 add_library(test_support STATIC support/log.cpp)
 target_include_directories(test_support PRIVATE .)
-target_link_libraries(test_support PUBLIC game_schema mayfly::testing mayfly::transport mayfly::wire)
+target_link_libraries(test_support PUBLIC game_schema mayfly::testing mayfly::net mayfly::protocol)
 foreach(target game_schema grown_game_schema next_game_schema other_game_schema test_support)
   mayfly_skip_optimisation(${target})
 endforeach()
 
 mayfly_add_test(common_tests
   SOURCES
-    common/core/printable_test.cpp
+    common/base/printable_test.cpp
     common/ecs/world_test.cpp
-    common/frame/scene_test.cpp
-    common/frame/trace_test.cpp
-    common/replica/block_test.cpp
-    common/transport/url_test.cpp
-  LIBRARIES mayfly::transport nlohmann_json::nlohmann_json)
+    common/world/scene_test.cpp
+    common/world/trace_test.cpp
+    common/protocol/block_test.cpp
+    common/net/url_test.cpp
+  LIBRARIES mayfly::common mayfly::net mayfly::protocol nlohmann_json::nlohmann_json)
 target_compile_definitions(common_tests PRIVATE MAYFLY_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 mayfly_add_test(replication_tests
@@ -94,7 +101,7 @@ add_test(NAME Manual.AgreesWithTheProduct
 # It replaces operator new, so it is a program of its own.
 mayfly_add_test(allocation_tests SOURCES client/allocation_test.cpp LIBRARIES test_support)
 
-add_subdirectory(common/dynamic)
+add_subdirectory(common/json)
 add_subdirectory(common/gameplay)
 add_subdirectory(client/graphics)
 add_subdirectory(latency)

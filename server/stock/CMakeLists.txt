@@ -1,11 +1,11 @@
-add_library(mayfly_stock STATIC stock_server.cpp)
-mayfly_configure_target(mayfly_stock)
-target_include_directories(mayfly_stock PUBLIC . "${Mayfly_SOURCE_DIR}/common/src")
-target_link_libraries(mayfly_stock PUBLIC mayfly::dynamic mayfly::hosting mayfly::transport)
+mayfly_add_module(stock NO_INSTALL
+  SOURCES stock_server.cpp
+  PRIVATE flags hosting json)
 
 add_executable(mayfly-server main.cpp)
 mayfly_configure_target(mayfly-server)
-target_link_libraries(mayfly-server PRIVATE mayfly_stock)
+target_link_libraries(mayfly-server PRIVATE mayfly::flags mayfly::hosting mayfly::json mayfly::stock)
+mayfly_use_exports(mayfly-server)
 add_executable(mayfly::stock-server ALIAS mayfly-server)
 set_target_properties(mayfly-server PROPERTIES EXPORT_NAME stock-server)
 install(TARGETS mayfly-server EXPORT MayflyTargets)

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "dynamic/schema_files.h"
+#include "json/schema_files.h"
 #include "mayfly/server.h"
 
 namespace mayfly::stock {

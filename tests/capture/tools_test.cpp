@@ -1,11 +1,11 @@
 #include <cmath>
 #include <filesystem>
 #include "capture/capture_error.h"
-#include "capture/records.h"
 #include "capture/capture_writer.h"
+#include "capture/records.h"
 #include "capture/viewer.h"
 #include "captures/replay_server.h"
-#include "dynamic/json.h"
+#include "json/json.h"
 
 namespace mayfly {
 namespace {
@@ -240,7 +240,8 @@ TEST_F(CaptureTools, ValuesThatNoPeerWritesAreRefused) {
 class Served : public CaptureTools {
  protected:
   void serve(const tool::Excerpt& excerpt) {
-    replay_server.emplace(*machine, ServerOptions{.url = "tcp://127.0.0.1:0", .logger = log.logger()}, excerpt, 1, said);
+    replay_server.emplace(*machine, ServerOptions{.url = "tcp://127.0.0.1:0", .logger = log.logger()}, excerpt, 1,
+                          said);
     ASSERT_TRUE(client.connect(replay_server->url()));
   }
 

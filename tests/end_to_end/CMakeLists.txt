@@ -37,9 +37,8 @@ mayfly_add_test(socket_tests SOURCES siege_test.cpp sockets_test.cpp LIBRARIES t
 if(MAYFLY_WITH_QUIC)
   target_sources(socket_tests PRIVATE quic_test.cpp)
 endif()
-target_include_directories(socket_tests PRIVATE "${Mayfly_SOURCE_DIR}/server/src")
 
-mayfly_add_test(worker_failure_test SOURCES worker_failure_test.cpp LIBRARIES arena_game mayfly::transport
+mayfly_add_test(worker_failure_test SOURCES worker_failure_test.cpp LIBRARIES arena_game mayfly::net
   PROPERTIES LABELS end_to_end)
 target_compile_definitions(worker_failure_test PRIVATE ARENA_WORKER="$<TARGET_FILE:arena-worker>")
 add_dependencies(worker_failure_test arena-worker)
@@ -51,7 +50,6 @@ target_compile_options(trading_server PRIVATE -O1)
 set_target_properties(trading_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 
 mayfly_add_test(crash_test SOURCES crash_test.cpp LIBRARIES test_support mayfly::hosting PROPERTIES LABELS end_to_end)
-target_include_directories(crash_test PRIVATE "${Mayfly_SOURCE_DIR}/server/hosting/src")
 target_compile_definitions(crash_test PRIVATE TRADING_SERVER="$<TARGET_FILE:trading_server>")
 add_dependencies(crash_test trading_server)
 

@@ -1,10 +1,10 @@
 // QUIC itself, on real loopback sockets.
 
 #include "end_to_end/udp_relay.h"
+#include "net/tls.h"
 #include "support/keys.h"
 #include "support/seeds.h"
 #include "support/story.h"
-#include "transport/tls.h"
 
 namespace mayfly {
 namespace {

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "transport/url.h"
+#include "net/url.h"
 
 namespace mayfly {
 

@@ -9,14 +9,14 @@
 #include <list>
 #include <thread>
 
-#include "door/descriptor_limit.h"
 #include "end_to_end/transports.h"
 #include "mayfly/wire.pb.h"
+#include "net/descriptor_limit.h"
+#include "net/tls.h"
+#include "protocol/message_stream.h"
 #include "support/framed.h"
 #include "support/keys.h"
 #include "support/story.h"
-#include "transport/message_stream.h"
-#include "transport/tls.h"
 
 namespace mayfly {
 namespace {

@@ -1,9 +1,9 @@
 // Resuming, tokens and limits on real loopback sockets, with each transport.
 
 #include "end_to_end/transports.h"
-#include "frame/frame_hooks.h"
 #include "support/keys.h"
 #include "support/story.h"
+#include "world/frame_hooks.h"
 
 namespace mayfly {
 namespace {

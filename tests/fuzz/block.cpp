@@ -1,6 +1,6 @@
 // A chain of packed blocks. Whatever decodes must also survive being encoded again.
 
-#include "replica/block.h"
+#include "protocol/block.h"
 
 #include "fuzz/fuzz.h"
 

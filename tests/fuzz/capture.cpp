@@ -5,9 +5,9 @@
 #include "capture/records.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/stage.h"
+#include "net/network.h"
 #include "schema/model.h"
 #include "support/scratch_folder.h"
-#include "transport/network.h"
 
 namespace mayfly::fuzz {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "fuzz/fuzz.h"
 #include "fuzz/stage.h"
-#include "replica/datagram.h"
+#include "protocol/datagram.h"
 #include "schema/model.h"
 #include "support/framed.h"
 #include "support/raw_client.h"

@@ -1,10 +1,10 @@
 // The text of a token key, which is searched for public keys in several encodings.
 
-#include "door/token_key.h"
+#include "sessions/token_key.h"
 
-#include "door/public_key_forms.h"
 #include "fuzz/fuzz.h"
-#include "transport/certificate.h"
+#include "net/certificate.h"
+#include "sessions/public_key_forms.h"
 
 namespace mayfly::fuzz {
 

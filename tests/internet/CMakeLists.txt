@@ -11,4 +11,3 @@ mayfly_add_test(internet_tests
     tokens_test.cpp
     world_bytes_test.cpp
   LIBRARIES test_support hoard_schema OpenSSL::SSL)
-target_include_directories(internet_tests PRIVATE "${Mayfly_SOURCE_DIR}/server/src")

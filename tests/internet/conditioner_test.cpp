@@ -1,4 +1,4 @@
-#include "transport/conditioner.h"
+#include "net/conditioner.h"
 
 #include "support/misuse.h"
 #include "support/story.h"

@@ -1,7 +1,7 @@
 #include "mayfly/wire.pb.h"
+#include "protocol/message_stream.h"
 #include "schema/model.h"
 #include "support/story.h"
-#include "transport/message_stream.h"
 
 namespace mayfly {
 namespace {

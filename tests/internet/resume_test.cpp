@@ -2,10 +2,10 @@
 
 #include "capture/capture_reader.h"
 #include "mayfly/rerun.h"
+#include "net/keys.h"
 #include "support/keys.h"
 #include "support/raw_client.h"
 #include "support/story.h"
-#include "transport/keys.h"
 
 namespace mayfly {
 namespace {

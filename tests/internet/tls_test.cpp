@@ -1,9 +1,9 @@
-#include "transport/tls.h"
+#include "net/tls.h"
+#include "net/tls_link.h"
+#include "protocol/message_stream.h"
 #include "support/keys.h"
 #include "support/misuse.h"
 #include "support/story.h"
-#include "transport/message_stream.h"
-#include "transport/tls_link.h"
 
 namespace mayfly {
 namespace {

@@ -2,14 +2,14 @@
 #include <openssl/pem.h>
 #include <spdlog/fmt/bin_to_hex.h>
 
-#include "door/token_checker.h"
+#include "net/keys.h"
+#include "net/openssl.h"
+#include "sessions/token_checker.h"
 #include "support/keys.h"
 #include "support/misuse.h"
 #include "support/raw_client.h"
 #include "support/seeds.h"
 #include "support/story.h"
-#include "transport/keys.h"
-#include "transport/openssl.h"
 
 namespace mayfly {
 namespace {

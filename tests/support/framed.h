@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "transport/framing.h"
+#include "protocol/framing.h"
 
 namespace mayfly {
 

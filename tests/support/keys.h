@@ -4,8 +4,8 @@
 
 #include "mayfly/server.h"
 #include "mayfly/token.h"
+#include "net/certificate.h"
 #include "support/scratch_folder.h"
-#include "transport/certificate.h"
 
 namespace mayfly {
 

@@ -6,7 +6,7 @@
 
 #include "mayfly/testing.h"
 #include "mayfly/wire.pb.h"
-#include "transport/message_stream.h"
+#include "protocol/message_stream.h"
 
 namespace mayfly {
 

@@ -10,9 +10,9 @@
 
 #include "game.mayfly.h"
 #include "mayfly/testing.h"
-#include "reactive/replicator.h"
 #include "support/log.h"
 #include "support/misuse.h"
+#include "world/replicator.h"
 
 namespace mayfly {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "transport/framing.h"
-#include "transport/network.h"
+#include "net/network.h"
+#include "protocol/framing.h"
 #include "wire/conversation.h"
 #include "wire/script.h"
 

@@ -9,7 +9,7 @@ mayfly_add_program(mayfly-bench
   MAIN main.cpp
   SOURCES age.cpp allocations.cpp bad_line.cpp churn.cpp client_side.cpp collision.cpp counted.cpp decay.cpp seek.cpp server_side.cpp start_up.cpp
     truth.cpp viewer.cpp workload.cpp
-  LIBRARIES arena_game bench_common mayfly::gameplay mayfly::hosting mayfly::transport)
+  LIBRARIES arena_game bench_common mayfly::gameplay mayfly::hosting mayfly::net)
 mayfly_compile_in_batches(mayfly-bench)
 # The workload must round as JavaScript does.
 set_source_files_properties(workload.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
@@ -29,4 +29,3 @@ mayfly_configure_target(mayfly-bench-types)
 target_link_libraries(mayfly-bench-types PRIVATE bench_common wide_schema)
 set_target_properties(wide_schema mayfly-bench-types PROPERTIES EXCLUDE_FROM_ALL ON)
 
-target_include_directories(mayfly-bench PRIVATE "${Mayfly_SOURCE_DIR}/server/src")

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <string>
 
-#include "core/random_id.h"
-#include "transport/certificate.h"
+#include "base/random_id.h"
+#include "net/certificate.h"
 
 namespace bench {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "certificate_file.h"
-#include "door/descriptor_limit.h"
+#include "net/descriptor_limit.h"
 #include "process.h"
 #include "runs.h"
 

@@ -12,10 +12,9 @@ add_executable(protoc-gen-mayfly
   text.cpp)
 add_executable(mayfly::protoc-gen-mayfly ALIAS protoc-gen-mayfly)
 mayfly_configure_target(protoc-gen-mayfly)
-target_include_directories(protoc-gen-mayfly PRIVATE "${Mayfly_SOURCE_DIR}/common/src")
+mayfly_use_exports(protoc-gen-mayfly)
 target_link_libraries(protoc-gen-mayfly PRIVATE mayfly::schema protobuf::libprotoc protobuf::libprotobuf)
 # All generated code waits for this program to compile, and it runs for milliseconds.
 mayfly_skip_optimisation(protoc-gen-mayfly)
 install(TARGETS protoc-gen-mayfly EXPORT MayflyTargets)
 
-include(BuiltinTypes.cmake)

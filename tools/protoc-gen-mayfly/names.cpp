@@ -4,7 +4,7 @@
 #include <array>
 #include <cctype>
 
-#include "core/letter_case.h"
+#include "base/letter_case.h"
 #include "reserved_words.h"
 #include "schema/descriptor_set.h"
 #include "schema/options.h"

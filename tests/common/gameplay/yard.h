@@ -5,9 +5,9 @@
 
 #include <functional>
 
-#include "frame/frame_hooks.h"
 #include "mayfly/gameplay.h"
 #include "support/seeds.h"
+#include "world/frame_hooks.h"
 
 namespace mayfly {
 

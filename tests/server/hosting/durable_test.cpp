@@ -1,5 +1,5 @@
-#include "frame/frame_hooks.h"
 #include "server/hosting/store_story.h"
+#include "world/frame_hooks.h"
 
 namespace mayfly {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "core/files.h"
+#include "base/files.h"
 #include "server/hosting/store_story.h"
 #include "store/store_error.h"
 #include "store/store_tools.h"

@@ -1,8 +1,8 @@
-#include "metrics.h"
+#include "hosting/metrics.h"
 
 #include <spdlog/logger.h>
-#include "json_log.h"
-#include "server_access.h"
+#include "hosting/json_log.h"
+#include "server/server_access.h"
 #include "support/story.h"
 
 namespace mayfly {

@@ -1,7 +1,7 @@
 // The `rules` files in tests/data were made by 1.0.0, in which an empty list was one that had never been set.
 #include <mayfly/rerun.h>
 
-#include "seeding.h"
+#include "hosting/seeding.h"
 #include "server/hosting/store_story.h"
 #include "support/rules_world.h"
 

@@ -1,7 +1,7 @@
 // Rule 37: with a store, the world file's entities that are not Persistent are there after each restart.
 #include <fstream>
 
-#include "seeding.h"
+#include "hosting/seeding.h"
 #include "server/hosting/store_story.h"
 #include "store/store_tools.h"
 

@@ -1,3 +1,2 @@
-mayfly_add_test(stock_test SOURCES stock_server_test.cpp LIBRARIES mayfly_stock test_support)
-target_include_directories(stock_test PRIVATE "${Mayfly_SOURCE_DIR}/server/hosting/src")
+mayfly_add_test(stock_test SOURCES stock_server_test.cpp LIBRARIES mayfly::hosting mayfly::json mayfly::stock test_support)
 target_compile_definitions(stock_test PRIVATE GAME_PROTO="${Mayfly_SOURCE_DIR}/tests/support/game.proto")

@@ -5,10 +5,10 @@
 
 #include <cmath>
 
-#include "dev_mode.h"
 #include "game.mayfly.h"
+#include "hosting/dev_mode.h"
+#include "hosting/seeding.h"
 #include "mayfly/testing.h"
-#include "seeding.h"
 #include "support/scratch_folder.h"
 
 namespace mayfly {

@@ -1,4 +1,4 @@
-mayfly_add_test(inspector_tests SOURCES file_test.cpp live_test.cpp property_test.cpp LIBRARIES mayfly_inspector test_support)
+mayfly_add_test(inspector_tests SOURCES file_test.cpp live_test.cpp property_test.cpp LIBRARIES mayfly::captures mayfly::inspector mayfly::lines test_support)
 
 function(add_page_test name case)
   add_test(NAME Inspector.${name} COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/page_test.js" ${case}

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "subcommands.h"
+#include "cli/subcommands.h"
 #include "support/scratch_folder.h"
 
 namespace mayfly {

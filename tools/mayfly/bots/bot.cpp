@@ -1,10 +1,11 @@
-#include "bots/bot.h"
+#include "bot.h"
 
-#include <mayfly/client.h>
 #include <algorithm>
+#include "mayfly/client_options.h"
 
-#include "core/printable.h"
-#include "handshake.h"
+#include "base/printable.h"
+#include "connector/handshake.h"
+#include "mayfly/core/authority.h"
 
 namespace mayfly::tool {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mayfly/wire.pb.h>
+#include "mayfly/wire.pb.h"
 
 #include <deque>
 #include <map>
@@ -10,10 +10,10 @@
 #include <string>
 #include <utility>
 
-#include "bots/bot_stats.h"
-#include "destination.h"
+#include "bot_stats.h"
+#include "connector/destination.h"
+#include "protocol/message_stream.h"
 #include "schema/model.h"
-#include "transport/message_stream.h"
 
 namespace mayfly::tool {
 

@@ -1,4 +1,4 @@
-#include "bots/bot_group.h"
+#include "bot_group.h"
 #include "numbered.h"
 
 #include <algorithm>

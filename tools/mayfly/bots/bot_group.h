@@ -3,8 +3,8 @@
 #include <deque>
 #include <optional>
 
-#include "bots/bot.h"
-#include "bots/bot_options.h"
+#include "bot.h"
+#include "bot_options.h"
 
 namespace mayfly::tool {
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <mayfly/core/time.h>
+#include "mayfly/core/time.h"
 
 #include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
-#include "mayfly/client.h"
+#include "mayfly/client_options.h"
 
 namespace mayfly::tool {
 
@@ -22,5 +22,8 @@ struct BotOptions {
   /// From each bot.
   double frames_per_second = 20;
 };
+
+/// Returns the exit status.
+int run_bots(const BotOptions& options, bool as_json);
 
 }  // namespace mayfly::tool

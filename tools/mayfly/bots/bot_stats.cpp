@@ -1,4 +1,4 @@
-#include "bots/bot_stats.h"
+#include "bot_stats.h"
 
 #include <spdlog/fmt/fmt.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <ratio>
 
-#include "dynamic/json.h"
+#include "json/json.h"
 
 namespace mayfly::tool {
 namespace {

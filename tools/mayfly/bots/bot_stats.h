@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mayfly/core/time.h>
+#include "mayfly/core/time.h"
 
 #include <cstdint>
 #include <map>

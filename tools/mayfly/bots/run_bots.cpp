@@ -1,10 +1,10 @@
-
 #include <iostream>
 
-#include "bots/bot_group.h"
-#include "door/descriptor_limit.h"
-#include "subcommands.h"
-#include "transport/conditioner.h"
+#include "bot_group.h"
+#include "bot_options.h"
+#include "flags/exit_status.h"
+#include "net/conditioner.h"
+#include "net/descriptor_limit.h"
 
 namespace mayfly::tool {
 
@@ -19,7 +19,7 @@ int run_bots(const BotOptions& options, bool as_json) {
   }
   if (!destination) {
     std::cerr << destination.error().message << '\n';
-    return usage_status;
+    return detail::usage_status;
   }
   // Each bot has a socket. If the limit stays too low, the report says so.
   detail::raise_descriptor_limit();

@@ -3,8 +3,9 @@
 #include <functional>
 #include <string>
 
-#include "captures/excerpt.h"
+#include "excerpt.h"
 #include "lines/line_choice.h"
+#include "mayfly/server_options.h"
 
 // The subcommands for captures. They throw CaptureError.
 
@@ -26,5 +27,10 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal);
 /// Returns whether they differ.
 bool print_difference(const std::string& first, const std::string& second, bool as_json, const Terminal& terminal);
 void cut(const Excerpt& excerpt, const std::string& output, const Terminal& terminal);
+
+/// Gives a command the standard streams, and reports what it throws.
+int run_on_captures(const std::function<int(const Terminal&)>& command, int failure_status = 1);
+/// Until SIGINT or SIGTERM.
+void serve(const Excerpt& excerpt, const ServerOptions& options, double speed, const Terminal& terminal);
 
 }  // namespace mayfly::tool

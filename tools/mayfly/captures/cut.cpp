@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/printable.h"
 #include "capture/capture_path.h"
-#include "capture/records.h"
 #include "capture/capture_writer.h"
-#include "captures/opening.h"
-#include "core/printable.h"
+#include "capture/records.h"
 #include "mayfly/capture/capture.h"
+#include "opening.h"
 #include "store/whole_file.h"
 
 namespace mayfly::tool {

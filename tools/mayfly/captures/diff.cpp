@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "capture/tick_comparer.h"
-#include "captures/opening.h"
-#include "dynamic/json.h"
+#include "json/json.h"
+#include "opening.h"
 
 namespace mayfly::tool {
 namespace {
@@ -19,7 +19,8 @@ using Connection = capture::Index::Connection;
 /// One side of a comparison: all of a server, or what one client had.
 class Track {
  public:
-  Track(Playback& playback, const Connection* connection) : playback_(playback), client_playback_(playback, connection) {}
+  Track(Playback& playback, const Connection* connection)
+      : playback_(playback), client_playback_(playback, connection) {}
 
   [[nodiscard]] TickRange ticks() const { return client_playback_.ticks(); }
 
@@ -58,7 +59,8 @@ class Track {
   /// Whether the server had put updates off for the client, as of the last tick that was read.
   [[nodiscard]] bool owes_client() {
     if (client_playback_.server() == nullptr || is_whole_server()) return false;
-    const detail::RecordedServer::Client* client = client_playback_.server()->find(client_playback_.connection()->client());
+    const detail::RecordedServer::Client* client =
+        client_playback_.server()->find(client_playback_.connection()->client());
     return client != nullptr && client->is_owed;
   }
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "captures/opening.h"
-#include "captures/summary.h"
-#include "core/printable.h"
-#include "dynamic/json.h"
+#include "base/printable.h"
+#include "json/json.h"
+#include "opening.h"
+#include "summary.h"
 
 namespace mayfly::tool {
 namespace {

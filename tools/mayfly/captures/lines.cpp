@@ -2,9 +2,9 @@
 #include <memory>
 
 #include "capture/records.h"
-#include "captures/opening.h"
 #include "lines/tick_printer.h"
-#include "reactive/identity.h"
+#include "opening.h"
+#include "protocol/identity.h"
 
 namespace mayfly::tool {
 namespace {
@@ -22,8 +22,8 @@ class CapturePrinter {
     // A client's ticks may start again with each connection, so all of them are gone through unless one is picked.
     const bool goes_through_all = playback_.header().is_clients() && excerpt_.client.empty() &&
                                   (playback_.index().connections_size() != 1 || !excerpt_.from);
-    detail::ClientPlayback& client_playback =
-        client_playback_.emplace(detail::ClientPlayback::to_play(playback_, excerpt_.client, excerpt_.from.value_or(0)));
+    detail::ClientPlayback& client_playback = client_playback_.emplace(
+        detail::ClientPlayback::to_play(playback_, excerpt_.client, excerpt_.from.value_or(0)));
     const bool has_one_range = !goes_through_all || playback_.index().connections_size() == 1;
     require_overlap(excerpt_, has_one_range ? client_playback.ticks() : ticks_of_all_connections());
     if (!goes_through_all) client_playback.seek_tick(excerpt_.from.value_or(1) - 1);

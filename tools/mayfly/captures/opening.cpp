@@ -1,6 +1,6 @@
-#include "captures/opening.h"
+#include "opening.h"
 
-#include "core/printable.h"
+#include "base/printable.h"
 
 namespace mayfly::tool {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "capture/client_playback.h"
-#include "captures/commands.h"
+#include "commands.h"
 
 namespace mayfly::tool {
 

@@ -1,8 +1,8 @@
-#include "captures/replay_server.h"
+#include "replay_server.h"
 
-#include "captures/opening.h"
-#include "core/logger.h"
-#include "reactive/identity.h"
+#include "log/logger.h"
+#include "opening.h"
+#include "protocol/identity.h"
 
 namespace mayfly::tool {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::size_t max_viewers = 64;
 }  // namespace
 
 ReplayServer::ReplayServer(detail::Network& network, ServerOptions options, Excerpt excerpt, double speed,
-                 const Terminal& terminal)
+                           const Terminal& terminal)
     : network_(network), excerpt_(std::move(excerpt)), speed_(speed), options_(std::move(options)) {
   options_.logger = detail::logger_or_default(options_.logger);
   options_.resume_grace = {};
@@ -52,12 +52,12 @@ void ReplayServer::step() {
   network_.poll();
   acceptor_->pump();
   acceptor_->bound_buffers();
-  for (detail::Acceptor::Guest& guest : acceptor_->take_ready_guests()) {
-    options_.logger->info("{} is watching", guest.stream->address());
-    viewers_.emplace_back().stream = std::move(guest.stream);
+  for (detail::Acceptor::PendingConnection& pending : acceptor_->take_ready_clients()) {
+    options_.logger->info("{} is watching", pending.stream->address());
+    viewers_.emplace_back().stream = std::move(pending.stream);
   }
-  for (const detail::Acceptor::Guest& guest : acceptor_->take_ready_inspectors())
-    guest.stream->close(DisconnectReason::Refused, "this is a replay: inspect its file");
+  for (const detail::Acceptor::PendingConnection& pending : acceptor_->take_ready_inspectors())
+    pending.stream->close(DisconnectReason::Refused, "this is a replay: inspect its file");
   for (Viewer& viewer : viewers_) show(viewer);
   viewers_.remove_if([this](const Viewer& viewer) {
     if (viewer.stream->end())

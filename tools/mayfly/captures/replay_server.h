@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "captures/commands.h"
-#include "captures/replay_stream.h"
-#include "door/acceptor.h"
+#include "commands.h"
+#include "replay_stream.h"
+#include "sessions/acceptor.h"
 
 namespace mayfly::tool {
 
@@ -15,7 +15,8 @@ namespace mayfly::tool {
 class ReplayServer {
  public:
   /// Starts listening. Throws CaptureError.
-  ReplayServer(detail::Network& network, ServerOptions options, Excerpt excerpt, double speed, const Terminal& terminal);
+  ReplayServer(detail::Network& network, ServerOptions options, Excerpt excerpt, double speed,
+               const Terminal& terminal);
   ReplayServer(const ReplayServer&) = delete;
   ReplayServer& operator=(const ReplayServer&) = delete;
   /// Says goodbye.

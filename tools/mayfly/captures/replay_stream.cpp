@@ -1,7 +1,7 @@
-#include "captures/replay_stream.h"
+#include "replay_stream.h"
 
 #include "capture/records.h"
-#include "mayfly/reactive/commands.h"
+#include "mayfly/core/command_status.h"
 
 namespace mayfly::tool {
 namespace {
@@ -19,7 +19,7 @@ constexpr Duration last_look = std::chrono::seconds{1};
 }  // namespace
 
 ReplayStream::ReplayStream(const detail::CaptureReader& file, const Excerpt& excerpt, double speed,
-                     detail::MessageStream& stream, TimePoint now)
+                           detail::MessageStream& stream, TimePoint now)
     : playback_(file),
       client_playback_(playback_, excerpt.client, excerpt.from.value_or(0)),
       last_tick_(excerpt.to.value_or(UINT64_MAX)),

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "capture/client_playback.h"
-#include "captures/excerpt.h"
-#include "transport/message_stream.h"
+#include "excerpt.h"
+#include "protocol/message_stream.h"
 
 namespace mayfly::tool {
 
@@ -15,7 +15,7 @@ class ReplayStream {
  public:
   /// Throws CaptureError, as does step().
   ReplayStream(const detail::CaptureReader& file, const Excerpt& excerpt, double speed, detail::MessageStream& stream,
-            TimePoint now);
+               TimePoint now);
 
   /// Sends what is due, and closes the stream at the end.
   void step(TimePoint now);

@@ -2,11 +2,12 @@
 
 #include <iostream>
 
-#include "captures/replay_server.h"
-#include "subcommands.h"
+#include "commands.h"
+#include "flags/exit_status.h"
+#include "net/conditioner.h"
+#include "replay_server.h"
 #include "terminal/progress_bar.h"
 #include "terminal/standard_streams.h"
-#include "transport/conditioner.h"
 
 namespace mayfly::tool {
 
@@ -33,7 +34,7 @@ int run_on_captures(const std::function<int(const Terminal&)>& command, int fail
     warn("cannot write the output: " + std::generic_category().message(output.error()));
   } catch (const detail::ErrorException& failure) {
     warn(failure.what());
-    if (failure.error().code == ErrorCode::InvalidArgument) return usage_status;
+    if (failure.error().code == ErrorCode::InvalidArgument) return detail::usage_status;
   } catch (const std::exception& failure) {
     warn(failure.what());
   }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "captures/opening.h"
-#include "dynamic/json_codec.h"
+#include "json/json_codec.h"
+#include "opening.h"
 #include "schema/row_codec.h"
 
 namespace mayfly::tool {
@@ -33,7 +33,8 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   detail::ClientPlayback client_playback(*playback, excerpt.client, excerpt.to.value_or(UINT64_MAX));
   const std::uint64_t tick = excerpt.to.value_or(client_playback.ticks().last);
   // The first keyframe is the state after the tick before the first.
-  if (tick != playback->start().tick()) require_overlap({excerpt.file, excerpt.client, tick, tick}, client_playback.ticks());
+  if (tick != playback->start().tick())
+    require_overlap({excerpt.file, excerpt.client, tick, tick}, client_playback.ticks());
   client_playback.look_at_tick(tick);
   // Datagrams may come before the next tick.
   while (playback->header().is_clients() && playback->next_up_to(tick) != nullptr) {

@@ -1,8 +1,8 @@
-#include "captures/summary.h"
+#include "summary.h"
 
 #include "capture/recorded_client.h"
 #include "capture/recorded_server.h"
-#include "captures/traffic.h"
+#include "traffic.h"
 
 namespace mayfly::tool {
 namespace {

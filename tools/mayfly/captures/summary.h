@@ -6,7 +6,7 @@
 #include <string>
 
 #include "capture/playback.h"
-#include "mayfly/reactive/connection.h"
+#include "mayfly/core/connection.h"
 
 namespace mayfly::tool {
 

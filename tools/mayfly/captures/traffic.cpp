@@ -1,4 +1,4 @@
-#include "captures/traffic.h"
+#include "traffic.h"
 
 #include "capture/records.h"
 

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "mayfly/capture.pb.h"
-#include "mayfly/reactive/connection.h"
+#include "mayfly/core/connection.h"
 
 namespace mayfly::tool {
 

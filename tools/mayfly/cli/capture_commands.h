@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cli/shared.h"
+#include "shared.h"
 
 namespace mayfly::tool {
 

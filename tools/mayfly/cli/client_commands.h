@@ -4,9 +4,9 @@
 
 #include <sstream>
 
-#include "cli/shared.h"
-#include "core/byte_order_mark.h"
-#include "dynamic/read_file.h"
+#include "base/byte_order_mark.h"
+#include "json/read_file.h"
+#include "shared.h"
 
 namespace mayfly::tool {
 

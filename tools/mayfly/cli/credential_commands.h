@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/shared.h"
+#include "shared.h"
 
 namespace mayfly::tool {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <iostream>
 
-#include "cli/shared.h"
+#include "shared.h"
 
 namespace mayfly::tool {
 

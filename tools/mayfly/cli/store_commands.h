@@ -2,8 +2,8 @@
 
 #include <iostream>
 
-#include "cli/shared.h"
-#include "dynamic/schema_files.h"
+#include "json/schema_files.h"
+#include "shared.h"
 #include "store/store_error.h"
 #include "store/store_tools.h"
 

@@ -1,4 +1,4 @@
-#include "inspector/bandwidth.h"
+#include "bandwidth.h"
 
 #include <algorithm>
 #include <set>

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "dynamic/json.h"
-#include "mayfly/reactive/connection.h"
+#include "json/json.h"
+#include "mayfly/core/connection.h"
 
 namespace mayfly::tool {
 

@@ -1,4 +1,4 @@
-#include "inspector/cursor.h"
+#include "cursor.h"
 
 #include <algorithm>
 #include <utility>

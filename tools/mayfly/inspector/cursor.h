@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "capture/recorded_server.h"
-#include "inspector/entity_summaries.h"
-#include "inspector/item.h"
-#include "inspector/recording.h"
+#include "entity_summaries.h"
+#include "item.h"
+#include "recording.h"
 
 namespace mayfly::tool {
 

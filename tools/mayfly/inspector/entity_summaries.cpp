@@ -1,4 +1,4 @@
-#include "inspector/entity_summaries.h"
+#include "entity_summaries.h"
 
 #include <algorithm>
 #include <map>

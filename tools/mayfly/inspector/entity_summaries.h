@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "replica/replica.h"
+#include "protocol/replica.h"
 
 namespace mayfly::tool {
 

@@ -2,9 +2,9 @@
 #include <sstream>
 #include <utility>
 
-#include "core/parse_number.h"
-#include "inspector/views.h"
+#include "base/parse_number.h"
 #include "mayfly/reactive/standard.h"
+#include "views.h"
 
 namespace mayfly::tool {
 

@@ -2,9 +2,9 @@
 #include <array>
 #include <utility>
 
-#include "inspector/views.h"
 #include "lines/tick_printer.h"
-#include "reactive/wire_enums.h"
+#include "protocol/wire_enums.h"
+#include "views.h"
 
 namespace mayfly::tool {
 

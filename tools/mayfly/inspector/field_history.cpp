@@ -1,11 +1,11 @@
-#include "inspector/field_history.h"
+#include "field_history.h"
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <utility>
 
-#include "core/parse_number.h"
+#include "base/parse_number.h"
 #include "schema/row_codec.h"
 
 namespace mayfly::tool {

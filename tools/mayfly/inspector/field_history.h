@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "inspector/recording.h"
+#include "recording.h"
 
 namespace mayfly::tool {
 

@@ -4,9 +4,11 @@
 #include <optional>
 #include <thread>
 
-#include "inspector/live_capture.h"
-#include "inspector/page_server.h"
-#include "subcommands.h"
+#include "captures/commands.h"
+#include "flags/exit_status.h"
+#include "inspect.h"
+#include "live_capture.h"
+#include "page_server.h"
 
 namespace mayfly::tool {
 namespace {

@@ -1,11 +1,11 @@
-#include "inspector/inspection.h"
+#include "inspection.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "core/parse_number.h"
-#include "core/printable.h"
-#include "inspector/views.h"
+#include "base/parse_number.h"
+#include "base/printable.h"
+#include "views.h"
 
 namespace mayfly::tool {
 

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "inspector/recording_index.h"
-#include "inspector/cursor.h"
-#include "inspector/field_history.h"
+#include "cursor.h"
+#include "field_history.h"
 #include "mayfly/core/time.h"
+#include "recording_index.h"
 
 namespace mayfly::tool {
 

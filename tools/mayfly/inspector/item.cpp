@@ -1,7 +1,7 @@
-#include "inspector/item.h"
+#include "item.h"
 
 #include "capture/records.h"
-#include "inspector/recording.h"
+#include "recording.h"
 
 namespace mayfly::tool {
 namespace {

@@ -1,4 +1,4 @@
-#include "inspector/live_capture.h"
+#include "live_capture.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -9,9 +9,9 @@
 #include <system_error>
 #include <utility>
 
-#include "core/printable.h"
-#include "connector.h"
-#include "transport/conditioner.h"
+#include "base/printable.h"
+#include "connector/connector.h"
+#include "net/conditioner.h"
 
 namespace mayfly::tool {
 namespace {
@@ -34,8 +34,9 @@ LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, ClientOptions
     : url_(detail::printable(options.url)),
       max_bytes_(max_bytes),
       file_(make_nameless_file(), std::fclose),
-      connector_(std::make_unique<detail::Connector>(detail::with_conditions(std::move(network), options.link_conditions),
-                                               std::make_shared<const detail::SchemaModel>(""))) {
+      connector_(
+          std::make_unique<detail::Connector>(detail::with_conditions(std::move(network), options.link_conditions),
+                                              std::make_shared<const detail::SchemaModel>(""))) {
   options.reconnect_for = {};
   Result<detail::Destination> destination = detail::Destination::make(options.url, options);
   if (!destination) throw detail::CaptureError(destination.error());

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "capture/capture_reader.h"
-#include "mayfly/client.h"
-#include "transport/network.h"
+#include "mayfly/client_options.h"
+#include "net/network.h"
 
 namespace mayfly::detail {
 class Connector;

@@ -2,9 +2,9 @@
 #include <map>
 #include <utility>
 
-#include "inspector/views.h"
 #include "interest/locator.h"
 #include "schema/row_codec.h"
+#include "views.h"
 
 namespace mayfly::tool {
 

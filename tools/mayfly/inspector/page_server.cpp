@@ -1,4 +1,4 @@
-#include "inspector/page_server.h"
+#include "page_server.h"
 
 #include <httplib.h>
 #include <spdlog/fmt/bin_to_hex.h>
@@ -7,10 +7,10 @@
 #include <memory>
 #include <utility>
 
-#include "core/printable.h"
-#include "inspector/page_files.h"
-#include "transport/address.h"
-#include "transport/keys.h"
+#include "base/printable.h"
+#include "net/address.h"
+#include "net/keys.h"
+#include "page_files.h"
 
 namespace mayfly::tool {
 namespace {

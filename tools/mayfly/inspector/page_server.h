@@ -7,7 +7,7 @@
 #include <string>
 
 #include "http/http_listener.h"
-#include "inspector/inspection.h"
+#include "inspection.h"
 
 namespace mayfly::tool {
 

@@ -1,4 +1,4 @@
-#include "inspector/recording.h"
+#include "recording.h"
 
 #include <algorithm>
 #include <utility>

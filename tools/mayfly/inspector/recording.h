@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "capture/playback.h"
-#include "dynamic/json_codec.h"
-#include "replica/held_rows.h"
+#include "json/json_codec.h"
+#include "protocol/held_rows.h"
 
 namespace mayfly::tool {
 

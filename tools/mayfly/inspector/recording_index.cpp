@@ -1,4 +1,4 @@
-#include "inspector/recording_index.h"
+#include "recording_index.h"
 
 #include <algorithm>
 #include <cmath>

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "inspector/bandwidth.h"
-#include "inspector/request_log.h"
-#include "inspector/timeline_markers.h"
-#include "inspector/recording.h"
+#include "bandwidth.h"
+#include "recording.h"
+#include "request_log.h"
+#include "timeline_markers.h"
 
 namespace mayfly::tool {
 

@@ -1,4 +1,4 @@
-#include "inspector/request_log.h"
+#include "request_log.h"
 
 #include <algorithm>
 

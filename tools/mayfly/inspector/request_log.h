@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "inspector/item.h"
+#include "item.h"
 
 namespace mayfly::tool {
 

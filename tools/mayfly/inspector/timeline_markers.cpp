@@ -1,10 +1,10 @@
-#include "inspector/timeline_markers.h"
+#include "timeline_markers.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "mayfly/reactive/commands.h"
+#include "mayfly/core/command_status.h"
 
 namespace mayfly::tool {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "capture/playback.h"
-#include "dynamic/json.h"
-#include "inspector/item.h"
+#include "item.h"
+#include "json/json.h"
 
 namespace mayfly::tool {
 

@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
-#include "inspector/recording_index.h"
-#include "inspector/cursor.h"
+#include "cursor.h"
+#include "recording_index.h"
 
 // What the page shows of the cursor's tick; page/api.js has the shapes. Entity ids are text, since JavaScript's numbers
 // have 53 bits. `client` is one whose view is shown, or 0.

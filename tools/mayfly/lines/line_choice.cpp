@@ -1,6 +1,6 @@
-#include "lines/line_choice.h"
+#include "line_choice.h"
 
-#include "lines/tick_printer.h"
+#include "tick_printer.h"
 
 namespace mayfly::tool {
 

@@ -1,11 +1,11 @@
-#include "lines/tick_printer.h"
+#include "tick_printer.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "reactive/identity.h"
-#include "reactive/wire_enums.h"
-#include "replica/wire_authority.h"
+#include "protocol/identity.h"
+#include "protocol/wire_authority.h"
+#include "protocol/wire_enums.h"
 #include "schema/message_type.h"
 #include "schema/row_codec.h"
 

@@ -9,11 +9,11 @@
 #include <string>
 #include <string_view>
 
-#include "dynamic/json_codec.h"
+#include "json/json_codec.h"
 #include "mayfly/core/authority.h"
-#include "mayfly/reactive/commands.h"
-#include "mayfly/reactive/connection.h"
-#include "replica/tick_decoder.h"
+#include "mayfly/core/command_status.h"
+#include "mayfly/core/connection.h"
+#include "protocol/tick_decoder.h"
 
 namespace mayfly::detail {
 

@@ -1,4 +1,4 @@
-#include "terminal/progress_bar.h"
+#include "progress_bar.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

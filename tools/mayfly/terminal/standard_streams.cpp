@@ -1,4 +1,4 @@
-#include "terminal/standard_streams.h"
+#include "standard_streams.h"
 
 #include <poll.h>
 #include <unistd.h>

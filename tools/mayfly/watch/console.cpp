@@ -1,11 +1,11 @@
-#include "watch/console.h"
+#include "console.h"
 
 #include <algorithm>
 #include <chrono>
 #include <utility>
 
-#include "core/byte_order_mark.h"
-#include "core/printable.h"
+#include "base/byte_order_mark.h"
+#include "base/printable.h"
 
 namespace mayfly::tool {
 namespace {
@@ -67,7 +67,7 @@ bool Console::run_line(std::string_view text) {
     if (dynamic_cast<const NotHeld*>(&error) != nullptr && watcher_.now() < last_cause_ + max_wait) return false;
     failed_ = true;
     print_error_("line " + std::to_string(line_number_) + ", column " +
-              std::to_string(detail::place_of(text, error.offset()).column) + ": " + error.explain());
+                 std::to_string(detail::place_of(text, error.offset()).column) + ": " + error.explain());
   }
   return true;
 }

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "watch/console_line.h"
-#include "watch/watcher.h"
+#include "console_line.h"
+#include "watcher.h"
 
 namespace mayfly::tool {
 

@@ -1,11 +1,11 @@
-#include "watch/console_line.h"
+#include "console_line.h"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "mayfly/reactive/commands.h"
-#include "replica/blob_change.h"
+#include "protocol/blob_change.h"
 #include "schema/row_codec.h"
 #include "schema/wire.h"
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <map>
 
-#include "dynamic/json_codec.h"
+#include "json/json_codec.h"
 #include "mayfly/wire.pb.h"
-#include "replica/replica.h"
+#include "protocol/replica.h"
 
 namespace mayfly::tool {
 

@@ -3,10 +3,11 @@
 #include <iostream>
 #include <system_error>
 
-#include "subcommands.h"
+#include "console.h"
+#include "flags/exit_status.h"
 #include "terminal/standard_streams.h"
-#include "watch/console.h"
-#include "watch/watcher.h"
+#include "watch_options.h"
+#include "watcher.h"
 
 namespace mayfly::tool {
 namespace {
@@ -38,7 +39,7 @@ class Program {
       return 1;
     }
     const Result<>& outcome = *watcher_.outcome();
-    return outcome ? 0 : report(outcome.error());
+    return outcome ? 0 : detail::report(outcome.error());
   }
 
   Watcher& watcher() { return watcher_; }

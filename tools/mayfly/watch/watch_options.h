@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lines/line_choice.h"
-#include "mayfly/client.h"
+#include "mayfly/client_options.h"
 
 namespace mayfly::tool {
 
@@ -18,5 +18,9 @@ struct WatchOptions {
 
   LineChoice lines{};
 };
+
+// These return the exit status.
+int watch(const WatchOptions& options);
+int console(const WatchOptions& options);
 
 }  // namespace mayfly::tool

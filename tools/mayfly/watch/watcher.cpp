@@ -1,13 +1,13 @@
-#include "watch/watcher.h"
+#include "watcher.h"
 
 #include <algorithm>
 #include <chrono>
 #include <utility>
 
-#include "core/printable.h"
-#include "connector.h"
-#include "outcome.h"
-#include "transport/conditioner.h"
+#include "base/printable.h"
+#include "connector/connector.h"
+#include "connector/outcome.h"
+#include "net/conditioner.h"
 
 namespace mayfly::tool {
 namespace {
@@ -27,9 +27,9 @@ const Disconnected malformed{DisconnectReason::ProtocolError, "the server sent a
 Watcher::Watcher(std::unique_ptr<detail::Network> network, WatchOptions options, Printers printers)
     : options_(std::move(options)),
       printers_(std::move(printers)),
-      connector_(
-          std::make_unique<detail::Connector>(detail::with_conditions(std::move(network), options_.client.link_conditions),
-                                           std::make_shared<const detail::SchemaModel>(""))) {
+      connector_(std::make_unique<detail::Connector>(
+          detail::with_conditions(std::move(network), options_.client.link_conditions),
+          std::make_shared<const detail::SchemaModel>(""))) {
   options_.client.reconnect_for = {};
   Result<detail::Destination> destination = detail::Destination::make(options_.client.url, options_.client);
   if (!destination) {

@@ -9,8 +9,8 @@
 
 #include "lines/tick_printer.h"
 #include "mayfly/core/result.h"
-#include "transport/network.h"
-#include "watch/watch_options.h"
+#include "net/network.h"
+#include "watch_options.h"
 
 namespace mayfly::detail {
 class Connector;

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string_view>
+
+#include "capture/recorder.h"
+#include "connector/handshake.h"
+#include "mayfly/client_options.h"
+#include "net/network.h"
+#include "presence.h"
+
+namespace mayfly::detail {
+
+/// Records all that decides what a client's systems see, in the order in which it happens.
+class ClientRecorder final : public Recorder, private Calls::Observer {
+ public:
+  ClientRecorder(const ClientOptions& options, const std::shared_ptr<const SchemaModel>& model, Scene& scene,
+                 const Presence& presence, const Network& network, spdlog::logger& logger);
+  ClientRecorder(const ClientRecorder&) = delete;
+  ClientRecorder& operator=(const ClientRecorder&) = delete;
+  ~ClientRecorder() override { replicator_.calls().set_observer(nullptr); }
+
+  /// A replay is not recorded.
+  void set_replaying(bool replaying) { is_replaying_ = replaying; }
+
+  void joined(const Admission& admission, const Connection& connection);
+  /// Of the tick or the datagram that the mirror has just applied.
+  void received(std::string_view tick);
+  void sent(std::string_view frame);
+  void left(const Disconnected& end);
+  void frame_started(Seconds dt);
+  void frame_ended();
+
+ private:
+  [[nodiscard]] bool is_listening() const { return is_recording() && !is_replaying_; }
+  void describe(capture::Header& header) const override;
+  void describe(capture::Keyframe& keyframe) override;
+  [[nodiscard]] Result<> check_start() const override;
+  [[nodiscard]] bool is_in_frame() const override { return scene_.in_frame(); }
+  [[nodiscard]] std::uint64_t tick() const override { return presence_.server_tick(); }
+  [[nodiscard]] TimePoint now() const override { return network_.now(); }
+
+  void opened(const Calls::Call& call) override;
+  void gave_up(RequestId id, CommandStatus status, std::string_view message) override;
+  void describe(const Calls::Call& call, capture::Call& recorded) const;
+
+  const SchemaModel& model_;
+  Scene& scene_;
+  Replicator& replicator_;
+  const Presence& presence_;
+  const Network& network_;
+  /// Kept whether or not anything is recording, since that may start at any time.
+  capture::Joined joined_;
+  bool is_replaying_ = false;
+  bool has_started_frame_ = false;
+};
+
+}  // namespace mayfly::detail

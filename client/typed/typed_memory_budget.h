@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "mayfly/wire.pb.h"
+#include "protocol/block.h"
+#include "protocol/decoded_size.h"
+#include "protocol/memory_budget.h"
+
+namespace mayfly::detail {
+
+/// Counts towards a replica's limit what the game's side of it takes: the components' structs, and the reactive
+/// components of the next frame. Ask before decoding. False means that it does not fit, and the footprint is then
+/// exceeded.
+///
+/// Vectors keep their memory when they are emptied, so each counts with the most that it has held.
+class TypedMemoryBudget {
+ public:
+  /// `own` is this build's schema, whose structs may be larger than the server's says.
+  TypedMemoryBudget(std::shared_ptr<const SchemaModel> own, Replica& replica, MemoryBudget& budget);
+
+  [[nodiscard]] bool admits_row(RowRef row);
+  [[nodiscard]] bool admits_update(RowRef row, Leaves leaves);
+  [[nodiscard]] bool admits_updates(const RowBatch& batch);
+  /// For the copy that is kept of a row that this client writes.
+  [[nodiscard]] bool admits_held_copy(RowRef row);
+  [[nodiscard]] bool admits_authority_change();
+  [[nodiscard]] bool admits_event(const wire::Event& event);
+  [[nodiscard]] bool admits_request(const wire::Request& request);
+  [[nodiscard]] bool admits_response(std::uint32_t component, std::uint32_t command, std::string_view payload);
+
+  // These cannot be refused, but may leave the footprint exceeded.
+  void note_added_entity();
+  void note_removed_row(RowRef row);
+  void note_removed_entity(std::span<const RowRef> rows);
+
+  /// Whether later ticks had better wait for the next frame.
+  [[nodiscard]] bool is_frame_full() const;
+  /// What has been counted for a frame is gone before the next tick is applied.
+  void begin_frame();
+
+ private:
+  /// The array behind one type of reactive component.
+  struct ListUsage {
+    std::uint64_t frame = 0;
+    std::size_t used = 0;
+    std::size_t most = 0;
+  };
+
+  struct TableUsage {
+    /// 0 for a component that this build lacks.
+    std::size_t struct_size = 0;
+    std::size_t update_size = 0;
+    /// For each blob, the message that has it in this build, or null.
+    std::vector<const MessageType*> parents{};
+    /// The blobs inside a member that is a message, all of which an update of that member copies.
+    std::vector<std::uint32_t> nested_blobs{};
+    /// For each place: the most that each blob has taken, and then its held copy.
+    std::vector<std::size_t> peaks{};
+    ListUsage updates{};
+    ListUsage removals{};
+
+    [[nodiscard]] std::size_t stride() const { return parents.size() + 1; }
+    [[nodiscard]] std::span<std::size_t> peaks_of(std::uint32_t place) {
+      return {peaks.data() + place * stride(), stride()};
+    }
+  };
+
+  std::size_t contents_of(RowRef row, std::uint32_t blob);
+  std::size_t nested_contents_of(RowRef row);
+  bool raise(std::size_t& peak, std::size_t size);
+  /// `items` is for the array, and `contents` for what they allocate.
+  bool post(ListUsage& list, std::size_t items, std::size_t contents);
+  bool post_message(const void* list, const MessageType& type, std::string_view payload, std::size_t more_contents);
+
+  std::shared_ptr<const SchemaModel> own_;
+  Replica& replica_;
+  MemoryBudget& budget_;
+  DecodedSize sizes_;
+  std::vector<TableUsage> tables_;
+  /// By the EventType, or the CommandType's request or response.
+  std::unordered_map<const void*, ListUsage> messages_;
+  ListUsage authority_changes_;
+  ListUsage removed_entities_;
+  std::size_t entities_ = 0;
+  std::uint64_t frame_ = 0;
+  std::size_t frame_items_ = 0;
+  std::size_t frame_contents_ = 0;
+};
+
+}  // namespace mayfly::detail

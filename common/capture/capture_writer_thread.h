@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "capture_writer.h"
+
+namespace mayfly::detail {
+
+/// Runs a CaptureWriter beside the game, and has it flush at least twice a second.
+class CaptureWriterThread {
+ public:
+  using Failure = CaptureWriter::Failure;
+  using Task = std::function<void(CaptureWriter&)>;
+
+  CaptureWriterThread(capture::Header header, std::shared_ptr<const SchemaModel> model, Duration keyframe_period,
+                      Duration keep_last);
+  CaptureWriterThread(const CaptureWriterThread&) = delete;
+  CaptureWriterThread& operator=(const CaptureWriterThread&) = delete;
+  /// Finishes what it has been given.
+  ~CaptureWriterThread();
+
+  /// Never waits. If the disk is too far behind, that is a failure.
+  void write(std::string_view records);
+  /// It runs after the records so far.
+  void post(Task task);
+  /// Returns once all so far is in its files.
+  void wait();
+
+  std::vector<Failure> take_failures();
+
+ private:
+  struct Job {
+    std::string records;
+    Task then;
+  };
+
+  void work();
+  void run(const std::vector<Job>& jobs);
+  void fail(Failure failure);
+
+  CaptureWriter writer_;
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::condition_variable is_idle_;
+  std::vector<Job> jobs_;
+  /// A finished job's memory, which saves the next its page faults.
+  std::string spare_;
+  std::size_t waiting_bytes_ = 0;
+  bool is_urgent_ = false;
+  bool is_busy_ = false;
+  bool is_ending_ = false;
+  bool is_overrun_ = false;
+  std::vector<Failure> failures_;
+  std::atomic<bool> has_failures_ = false;
+  /// Only the thread uses it.
+  bool is_broken_ = false;
+  /// Last, so that all else is there when it starts.
+  std::thread thread_;
+};
+
+}  // namespace mayfly::detail

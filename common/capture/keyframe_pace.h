@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "records.h"
+
+namespace mayfly::detail {
+
+/// Says when the next keyframe is due. Times are a capture's, and sizes are of encoded records.
+class KeyframePace {
+ public:
+  explicit KeyframePace(Duration period) : period_(to_nanoseconds(period)) {}
+
+  void note_keyframe(std::int64_t time, std::size_t size) {
+    time_ = time;
+    size_ = size;
+    size_since_ = 0;
+  }
+  void put_off(std::int64_t time) { time_ = time; }
+  void note_records(std::size_t size) { size_since_ += size; }
+
+  /// Keyframes of a large, quiet world would be nearly all of the file, and would save a seek next to nothing.
+  [[nodiscard]] bool is_due(std::int64_t time) const { return time - time_ >= period_ && size_since_ >= size_ / 4; }
+
+ private:
+  std::int64_t period_;
+  std::int64_t time_ = 0;
+  std::size_t size_ = 0;
+  std::size_t size_since_ = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,159 @@
+#include "recorded_server.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "mayfly/core/command_status.h"
+#include "protocol/wire_authority.h"
+#include "protocol/wire_enums.h"
+#include "records.h"
+
+namespace mayfly::detail {
+
+bool RecordedServer::Client::has(std::uint64_t entity, std::uint32_t component) const {
+  if (sees_all) return true;
+  const auto found = view.find(entity);
+  return found != view.end() && std::ranges::find(found->second, component) != found->second.end();
+}
+
+bool RecordedServer::load(const capture::Keyframe& keyframe) {
+  for (const capture::Joined& joined : keyframe.connections()) clients_[joined.client()].joined = joined;
+  for (const capture::Call& call : keyframe.calls()) calls_[{call.client(), call.id()}] = call;
+  return scenery_.load(keyframe.world()) &&
+         std::ranges::all_of(keyframe.views(), std::bind_front(&RecordedServer::follow_view, this)) &&
+         std::ranges::all_of(keyframe.writers(), std::bind_front(&RecordedServer::follow_authority, this));
+}
+
+bool RecordedServer::apply(const capture::Record& record, TickObserver* observer) {
+  if (!record.has_server_tick()) return record.has_mark();
+  const capture::ServerTick& tick = record.server_tick();
+  const auto is_known = [](const capture::Answer& answer) { return is_wire_status(answer.status()); };
+  const auto has_reason = [](const capture::Left& left) { return is_wire_reason(left.reason()); };
+  if (!std::ranges::all_of(tick.answers(), is_known) || !std::ranges::all_of(tick.left(), has_reason)) return false;
+
+  follow_connections(tick);
+  follow_commands(tick);
+  return scenery_.apply(tick.world(), observer, [&] {
+    return scenery_.tick().number() == tick.number() && scenery_.tick().events_size() == tick.event_senders_size() &&
+           std::ranges::all_of(tick.clients(), std::bind_front(&RecordedServer::follow_view, this)) &&
+           std::ranges::all_of(tick.authority_changes(), std::bind_front(&RecordedServer::follow_authority, this));
+  });
+}
+
+void RecordedServer::save(capture::Keyframe& keyframe) {
+  Replica& replica = scenery_.replica();
+  keyframe.set_world(encode_world(replica));
+  for (const auto& [key, call] : calls_) *keyframe.add_calls() = call;
+  add_writers(replica, keyframe);
+
+  for (const auto& [number, client] : clients_) {
+    *keyframe.add_connections() = client.joined;
+    capture::ClientTick& view = *keyframe.add_views();
+    view.set_client(number);
+    view.set_sees_all(client.sees_all);
+    view.set_is_owed(client.is_owed);
+    view.set_synchronized(client.synchronized);
+    if (!client.interest.queries().empty()) *view.add_interest() = client.interest;
+    for (const auto& [entity, components] : client.view) {
+      view.add_entered(entity);
+      for (const std::uint32_t component : components) add_pair(*view.mutable_shown(), entity, component);
+    }
+  }
+}
+
+const RecordedServer::Client* RecordedServer::find(std::uint64_t client) const {
+  const auto found = clients_.find(client);
+  return found != clients_.end() ? &found->second : nullptr;
+}
+
+wire::Identity RecordedServer::identity_of(std::uint64_t client) const {
+  if (const Client* present = find(client)) return present->joined.identity();
+  if (const auto gone = just_left_.find(client); gone != just_left_.end()) return gone->second;
+  wire::Identity server;
+  server.set_name("server");
+  server.add_attributes("server");
+  return server;
+}
+
+void RecordedServer::follow_connections(const capture::ServerTick& tick) {
+  just_left_.clear();
+  for (const capture::Joined& joined : tick.joined()) clients_[joined.client()].joined = joined;
+  for (const capture::Left& left : tick.left()) {
+    if (const auto node = clients_.extract(left.client())) just_left_[left.client()] = node.mapped().joined.identity();
+  }
+  for (const capture::ClientTick& news : tick.clients()) {
+    const auto found = clients_.find(news.client());
+    if (found == clients_.end() || std::exchange(found->second.sees_all, news.sees_all()) == news.sees_all()) continue;
+    found->second.view = {};
+    if (news.sees_all()) continue;
+    // Its changes from here on are to the whole world that it had.
+    Replica& replica = scenery_.replica();
+    for (const auto& [entity, slot] : replica.entities()) {
+      std::u32string& components = found->second.view[entity];
+      for (const RowRef row : replica.record(slot).rows) components.push_back(replica.type(row).id);
+    }
+  }
+}
+
+void RecordedServer::follow_commands(const capture::ServerTick& tick) {
+  answered_.clear();
+  for (const capture::Call& call : tick.calls()) (calls_[{call.client(), call.id()}] = call).clear_payload();
+  for (const capture::Answer& answer : tick.answers()) {
+    if (auto node = calls_.extract({answer.client(), answer.id()}))
+      answered_.push_back({std::move(node.mapped()), answer});
+  }
+}
+
+bool RecordedServer::follow_view(const capture::ClientTick& news) {
+  const auto found = clients_.find(news.client());
+  if (found == clients_.end()) return just_left_.contains(news.client());
+  Client& client = found->second;
+  client.sees_all = news.sees_all();
+  client.is_owed = news.is_owed();
+  client.synchronized = news.synchronized();
+  for (const wire::Identity& identity : news.identity()) *client.joined.mutable_identity() = identity;
+  for (const capture::GivenInterest& interest : news.interest()) client.interest = interest;
+
+  for (const std::uint64_t entity : news.entered()) client.view.try_emplace(entity);
+  const bool is_consistent = each_pair(news.hidden(),
+                                       [&](std::uint64_t entity, std::uint32_t component) {
+                                         return std::erase(client.view[entity], component) == 1;
+                                       }) &&
+                             each_pair(news.shown(), [&](std::uint64_t entity, std::uint32_t component) {
+                               const auto known = client.view.find(entity);
+                               if (known != client.view.end()) known.value().push_back(component);
+                               return known != client.view.end();
+                             });
+  for (const std::uint64_t entity : news.departed()) client.view.erase(entity);
+  for (const std::uint64_t entity : news.deleted()) client.view.erase(entity);
+  return is_consistent;
+}
+
+bool RecordedServer::follow_authority(const capture::AuthorityChange& change) {
+  const std::optional<RowRef> row = scenery_.replica().find(change.entity(), change.component());
+  if (!row || !is_wire_authority(change.state())) return false;
+  if (static_cast<Authority>(change.state()) == Authority::Authoritative) {
+    scenery_.replica().info(*row).writer = PeerId{change.client()};
+  }
+  return true;
+}
+
+const capture::ClientTick* news_of(const capture::ServerTick& tick, std::uint64_t client) {
+  const auto found = std::ranges::find(tick.clients(), client, &capture::ClientTick::client);
+  return found != tick.clients().end() ? &*found : nullptr;
+}
+
+void add_writers(Replica& replica, capture::Keyframe& keyframe) {
+  for (const Table& table : replica.tables()) {
+    for (std::uint32_t place = 0; place < table.place_count(); ++place) {
+      if (table.info(place).writer == PeerId::Server) continue;
+      capture::AuthorityChange& grant = *keyframe.add_writers();
+      grant.set_client(static_cast<std::uint64_t>(table.info(place).writer));
+      grant.set_entity(table.info(place).entity);
+      grant.set_component(table.type().id);
+      grant.set_state(static_cast<std::uint32_t>(Authority::Authoritative));
+    }
+  }
+}
+
+}  // namespace mayfly::detail

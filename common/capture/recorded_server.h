@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "recorded.h"
+
+namespace mayfly::detail {
+
+class RecordedServer final : public Recorded {
+ public:
+  struct Client {
+    [[nodiscard]] bool has(std::uint64_t entity, std::uint32_t component) const;
+    [[nodiscard]] bool sees(std::uint64_t entity) const { return sees_all || view.contains(entity); }
+
+    capture::Joined joined;
+    capture::GivenInterest interest;
+    bool sees_all = false;
+    bool is_owed = false;
+    bool synchronized = false;
+    /// Unless it sees all: the components that it has of each entity that it has.
+    /// A string holds the usual few ids without allocating.
+    FlatMap<std::uint64_t, std::u32string> view;
+  };
+
+  /// The payload of the call is left out.
+  struct Exchange {
+    capture::Call call;
+    capture::Answer answer;
+  };
+
+  explicit RecordedServer(std::shared_ptr<const SchemaModel> model) : scenery_(std::move(model)) {}
+
+  [[nodiscard]] bool load(const capture::Keyframe& keyframe);
+  /// While the observer hears of rows, the views are those from before the tick.
+  [[nodiscard]] bool apply(const capture::Record& record, TickObserver* observer) override;
+  void save(capture::Keyframe& keyframe) override;
+  /// The writer of a row is a client's number.
+  [[nodiscard]] Scenery* scenery() override { return &scenery_; }
+
+  /// Null unless it is connected.
+  [[nodiscard]] const Client* find(std::uint64_t client) const;
+  /// Also of the server, and of a client that left in the last tick.
+  [[nodiscard]] wire::Identity identity_of(std::uint64_t client) const;
+  /// In the last tick.
+  [[nodiscard]] const std::vector<Exchange>& answered() const { return answered_; }
+
+ private:
+  void follow_connections(const capture::ServerTick& tick);
+  void follow_commands(const capture::ServerTick& tick);
+  [[nodiscard]] bool follow_view(const capture::ClientTick& news);
+  [[nodiscard]] bool follow_authority(const capture::AuthorityChange& change);
+
+  Scenery scenery_;
+  std::map<std::uint64_t, Client> clients_;
+  std::map<std::uint64_t, wire::Identity> just_left_;
+  /// By caller and id.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, capture::Call> calls_;
+  std::vector<Exchange> answered_;
+};
+
+/// Null if the tick has nothing about that client.
+const capture::ClientTick* news_of(const capture::ServerTick& tick, std::uint64_t client);
+
+/// Adds to a server's keyframe the rows that clients write.
+void add_writers(Replica& replica, capture::Keyframe& keyframe);
+
+}  // namespace mayfly::detail

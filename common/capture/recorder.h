@@ -1,0 +1,113 @@
+#pragma once
+
+#include <spdlog/fwd.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "keyframe_pace.h"
+#include "mayfly/capture/capture.h"
+#include "records.h"
+#include "schema/model.h"
+
+namespace mayfly::detail {
+
+class CaptureFile;
+class ChunkFeed;
+class CaptureWriterThread;
+
+/// The game thread's half of capturing. A server and a client each say what is recorded.
+class Recorder : public Capture {
+ public:
+  Recorder(const CaptureOptions& options, std::shared_ptr<const SchemaModel> model, spdlog::logger& logger);
+  ~Recorder() override;
+
+  Result<> start(const std::string& file) final;
+  Result<> stop() final;
+  [[nodiscard]] bool running() const final { return is_running_; }
+  void mark(std::string_view text) final;
+  Result<> save_recent(const std::string& file) final;
+  Result<> flush() final;
+
+  // For the metrics.
+  [[nodiscard]] bool keeps_recent() const { return keeps_recent_; }
+  [[nodiscard]] std::uint64_t failure_count() const { return failure_count_; }
+
+  /// Starts what the options ask for, unless that has been done.
+  Result<> follow_options();
+  /// Records for an inspector, for as long as the result is kept.
+  std::shared_ptr<ChunkFeed> subscribe();
+  /// Returns once the files and the feeds have all so far.
+  void wait_for_writer();
+  /// Any thread may call it.
+  void handle_save_signal() { is_save_wanted_ = true; }
+  /// Acts on the signal and on failures. Call it in each step, between frames.
+  void poll();
+
+ protected:
+  [[nodiscard]] const CaptureOptions& options() const { return options_; }
+  /// Whether add() keeps records.
+  [[nodiscard]] bool is_recording() const { return has_keyframe_; }
+  [[nodiscard]] std::int64_t time_of(TimePoint time) const { return to_nanoseconds(time - origin_); }
+
+  void add(const capture::Record& record);
+  /// `body` is a message, or its bytes.
+  template <class Body>
+  void add(capture::Record::KindCase kind, const Body& body) {
+    if (has_keyframe_) append_record(records_, kind, body);
+  }
+  /// Hands a frame's records over, or begins the recording if it was waiting for the frame to end.
+  void end_frame();
+  /// Between frames, whether a keyframe is due at the time of the last.
+  [[nodiscard]] bool is_keyframe_due(std::int64_t time) const { return has_keyframe_ && pace_.is_due(time); }
+  /// Spares the scribe's thread the following of all the records since the last one.
+  void supply_keyframe(std::int64_t time);
+  /// That thread then makes it.
+  void skip_keyframe(std::int64_t time) { pace_.put_off(time); }
+
+ private:
+  /// Fills in what only this kind of peer knows.
+  virtual void describe(capture::Header& header) const = 0;
+  virtual void describe(capture::Keyframe& keyframe) = 0;
+  [[nodiscard]] virtual Result<> check_start() const { return {}; }
+  [[nodiscard]] virtual bool is_in_frame() const = 0;
+  /// Whether a keyframe can be made now, between frames.
+  [[nodiscard]] virtual bool is_settled() const { return true; }
+  [[nodiscard]] virtual std::uint64_t tick() const = 0;
+  [[nodiscard]] virtual TimePoint now() const = 0;
+
+  Result<> close_file();
+  void launch();
+  void hand_over();
+  void begin_if_possible();
+  void begin();
+  void collect_failures();
+  void rest_if_idle();
+
+  CaptureOptions options_;
+  std::shared_ptr<const SchemaModel> model_;
+  spdlog::logger& logger_;
+
+  std::unique_ptr<CaptureWriterThread> thread_;
+  std::vector<std::unique_ptr<CaptureWriterThread>> abandoned_threads_;
+  std::string file_name_;
+  bool is_running_ = false;
+  bool keeps_recent_ = false;
+  /// Stopped within this frame. A file that is started before its end carries on with no gap.
+  bool lingers_ = false;
+  bool has_followed_options_ = false;
+  bool has_keyframe_ = false;
+  TimePoint origin_{};
+  KeyframePace pace_;
+  std::string records_;
+  std::vector<std::shared_ptr<CaptureFile>> waiting_saves_;
+  std::vector<std::weak_ptr<ChunkFeed>> feeds_;
+  std::atomic<bool> is_save_wanted_ = false;
+  Result<> first_failure_;
+  std::uint64_t failure_count_ = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mayfly/capture.pb.h"
+#include "mayfly/core/connection.h"
+#include "mayfly/core/time.h"
+#include "protocol/parse_message.h"
+
+// The content of a frame is records, each behind its length as a varint.
+namespace mayfly::detail {
+
+void append_record(std::string& content, const capture::Record& record);
+/// The same for the Record whose `kind` is `body`, which need not be copied into one.
+void append_record(std::string& content, capture::Record::KindCase kind, const google::protobuf::MessageLite& body);
+void append_record(std::string& content, capture::Record::KindCase kind, std::string_view body);
+
+/// Adds a field of bytes, or one that is a message already encoded, to an encoded message.
+void append_field(std::string& message, int number, std::string_view bytes);
+
+/// Splits the first record off `content`; none if that is malformed.
+std::optional<std::string_view> take_record(std::string_view& content);
+/// Lets a reader skip a keyframe without parsing it.
+[[nodiscard]] bool is_keyframe(std::string_view record);
+
+[[nodiscard]] inline bool parse(std::string_view bytes, google::protobuf::MessageLite& message) {
+  return parse_message(bytes, message);
+}
+
+/// It keeps the memory of a server's tick for the next, which Protobuf would free since it is in a oneof.
+[[nodiscard]] bool parse(std::string_view bytes, capture::Record& record);
+
+[[nodiscard]] inline bool ends_frame(const capture::Record& record) {
+  return record.has_server_tick() || record.has_frame_end();
+}
+
+/// Whether it moves the capture to a later tick, which a datagram does not.
+[[nodiscard]] inline bool is_tick(const capture::Record& record) {
+  return record.has_server_tick() || (record.has_received() && !record.received().from_datagram());
+}
+
+/// 0 for any other record.
+[[nodiscard]] inline std::uint64_t tick_of(const capture::Record& record) {
+  if (!is_tick(record)) return 0;
+  return record.has_server_tick() ? record.server_tick().number() : record.received().number();
+}
+
+inline std::int64_t to_nanoseconds(Duration duration) { return std::chrono::nanoseconds(duration).count(); }
+
+/// Entities, each followed by a component id.
+using Pairs = google::protobuf::RepeatedField<std::uint64_t>;
+
+inline void add_pair(Pairs& pairs, std::uint64_t entity, std::uint32_t component) {
+  pairs.Add(entity);
+  pairs.Add(component);
+}
+
+/// False as soon as `visit` is, or if a number is left over.
+template <class Visit>
+bool each_pair(const Pairs& pairs, Visit visit) {
+  for (int index = 0; index + 1 < pairs.size(); index += 2) {
+    if (!visit(pairs[index], static_cast<std::uint32_t>(pairs[index + 1]))) return false;
+  }
+  return pairs.size() % 2 == 0;
+}
+
+/// Moves `moment` past a record.
+void advance(capture::Moment& moment, const capture::Record& record);
+
+}  // namespace mayfly::detail

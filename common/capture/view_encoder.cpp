@@ -1,0 +1,103 @@
+#include "view_encoder.h"
+
+#include "records.h"
+
+namespace mayfly::detail {
+
+ViewEncoder::ViewEncoder(RecordedServer& server, const capture::ClientTick& news)
+    : server_(server),
+      replica_(server.scenery()->replica()),
+      news_(news),
+      was_synchronized_(server.find(news.client()) != nullptr && server.find(news.client())->synchronized),
+      encoder_(replica_) {}
+
+void ViewEncoder::entity_added(std::uint64_t entity) {
+  if (news_.sees_all()) encoder_.add_entity(entity);
+}
+
+bool ViewEncoder::row_added(RowRef row) {
+  if (news_.sees_all()) encoder_.add_row(row, row.place);
+  return true;
+}
+
+bool ViewEncoder::row_changed(RowRef row, Leaves /*leaves*/) {
+  if (had(row)) changed_.push_back(row);
+  return true;
+}
+
+void ViewEncoder::row_removed(RowRef row) {
+  if (!had(row)) return;
+  encoder_.refresh_row(row, row.place, /*with_blobs=*/true);
+  encoder_.remove_row(row, row.place);
+  taken_away_.insert(pair_of(row));
+}
+
+bool ViewEncoder::before_removals() {
+  if (!add_view_changes()) return false;
+  const std::set<std::uint64_t> departed(news_.departed().begin(), news_.departed().end());
+  for (const RowRef row : changed_) {
+    const Pair pair = pair_of(row);
+    if (pair.first == 0 || taken_away_.contains(pair) || departed.contains(pair.first)) continue;
+    encoder_.refresh_row(row, row.place, /*with_blobs=*/true);
+  }
+  encoder_.finish(tick_);
+  wire::Tick rest;
+  return add_news(rest) && rest.AppendToString(&tick_);
+}
+
+bool ViewEncoder::had(RowRef row) const {
+  const RecordedServer::Client* client = server_.find(news_.client());
+  return client != nullptr && client->has(replica_.info(row).entity, replica_.type(row).id);
+}
+
+bool ViewEncoder::add_view_changes() {
+  const wire::Tick& world = server_.scenery()->tick();
+  for (const std::uint64_t entity : news_.entered()) encoder_.add_entity(entity);
+  for (const std::uint64_t entity : news_.departed()) encoder_.depart_entity(entity);
+  const std::set<std::uint64_t> unloaded(world.unloaded_entities().begin(), world.unloaded_entities().end());
+  for (const std::uint64_t entity : news_.sees_all() ? world.deleted_entities() : news_.deleted()) {
+    encoder_.delete_entity(entity, unloaded.contains(entity));
+  }
+  const auto hide = [&](std::uint64_t entity, std::uint32_t component) {
+    if (!taken_away_.emplace(entity, component).second) return true;
+    const std::optional<RowRef> row = replica_.find(entity, component);
+    if (row) encoder_.remove_row(*row, row->place);
+    return row.has_value();
+  };
+  const auto show = [&](std::uint64_t entity, std::uint32_t component) {
+    const std::optional<RowRef> row = replica_.find(entity, component);
+    if (row) encoder_.add_row(*row, row->place);
+    return row.has_value();
+  };
+  return each_pair(news_.hidden(), hide) && each_pair(news_.shown(), show);
+}
+
+bool ViewEncoder::add_news(wire::Tick& rest) const {
+  const wire::Tick& world = server_.scenery()->tick();
+  rest.set_number(world.number());
+  rest.set_synchronized(news_.synchronized() && !was_synchronized_);
+  *rest.mutable_identity() = news_.identity();
+  if (news_.all_events()) *rest.mutable_events() = world.events();
+  for (const std::uint32_t event : news_.events()) {
+    if (event >= static_cast<std::uint32_t>(world.events_size())) return false;
+    *rest.add_events() = world.events(static_cast<int>(event));
+  }
+  return true;
+}
+
+std::string encode_view(Replica& replica, const RecordedServer::Client& client) {
+  TickEncoder encoder(replica);
+  for (std::uint32_t slot = 0; slot < replica.slot_count(); ++slot) {
+    const EntityRecord& record = replica.record(slot);
+    if (record.id == 0 || (!client.sees_all && !client.view.contains(record.id))) continue;
+    encoder.add_entity(record.id);
+    for (const RowRef row : record.rows) {
+      if (client.has(record.id, replica.type(row).id)) encoder.add_row(row, row.place);
+    }
+  }
+  std::string world;
+  encoder.finish(world);
+  return world;
+}
+
+}  // namespace mayfly::detail

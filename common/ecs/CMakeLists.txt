@@ -1,0 +1,3 @@
+mayfly_add_module(ecs
+  SOURCES pool.cpp registry.cpp
+  PUBLIC base)

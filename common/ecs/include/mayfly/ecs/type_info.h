@@ -1,0 +1,69 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <new>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "mayfly/ecs/entity.h"
+
+namespace mayfly::detail {
+
+template <class T>
+concept TemporaryType = std::derived_from<typename T::lifetime, Temporary>;
+
+template <class T>
+concept ReactiveType = std::same_as<typename T::lifetime, Reactive>;
+
+/// For messages only, and without RTTI, which engines switch off.
+template <class T>
+constexpr std::string_view type_name() {
+#if defined(_MSC_VER) && !defined(__clang__)
+  const std::string_view signature = __FUNCSIG__;
+  const std::size_t start = signature.find("type_name<") + 10;
+  return signature.substr(start, signature.rfind(">(") - start);
+#else
+  const std::string_view signature = __PRETTY_FUNCTION__;
+  const std::size_t start = signature.find("T = ") + 4;
+  const std::size_t semicolon = signature.find(';', start);
+  return signature.substr(start, (semicolon == std::string_view::npos ? signature.size() - 1 : semicolon) - start);
+#endif
+}
+
+/// The address of a type's key is its identity.
+struct TypeKey {
+  std::string_view name;
+};
+
+template <class T>
+inline constexpr TypeKey type_key{type_name<T>()};
+
+/// All that a Pool needs to know of a type, so that pools are compiled once and not for each component.
+struct TypeInfo {
+  const TypeKey* key{};
+  std::size_t size{};
+  std::size_t alignment{};
+  bool temporary{};
+  /// Null when there is nothing to do.
+  void (*destroy)(void* value){};
+  /// Null for a temporary type, which never moves.
+  void (*move_construct)(void* to, void* from){};
+};
+
+template <class T>
+constexpr TypeInfo describe_type() {
+  TypeInfo info{&type_key<T>, sizeof(T), alignof(T), TemporaryType<T>};
+  if constexpr (!std::is_trivially_destructible_v<T>) info.destroy = [](void* value) { static_cast<T*>(value)->~T(); };
+  if constexpr (!TemporaryType<T>) {
+    static_assert(std::is_move_constructible_v<T>, "a component must be movable: hold it through a std::unique_ptr");
+    info.move_construct = [](void* to, void* from) { ::new (to) T(std::move(*static_cast<T*>(from))); };
+  }
+  return info;
+}
+
+template <class T>
+inline constexpr TypeInfo type_info = describe_type<T>();
+
+}  // namespace mayfly::detail

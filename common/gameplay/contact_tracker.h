@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "overlap.h"
+#include "space.h"
+
+namespace mayfly::detail {
+
+Contact make_contact(Entity other, const Overlap& overlap);
+
+/// Remembers who is in contact from frame to frame, wakes sleepers accordingly, and tells systems.
+class ContactTracker {
+ public:
+  /// Only the first note of a pair in a frame counts.
+  void note(const Occupant& first, const Occupant& second, const Overlap& overlap);
+  /// Ends the frame's notes. The lists that it attaches last until the next call.
+  void publish(World& world, const Space& space);
+
+ private:
+  struct Entry {
+    /// The lower handle is first.
+    std::pair<Entity, Entity> pair;
+    std::size_t order;
+    Overlap overlap;
+    bool is_solid;
+  };
+
+  /// The contacts of one kind, for all entities.
+  class Lists {
+   public:
+    void add(const Entry& entry);
+    template <class List>
+    void attach(World& world);
+
+   private:
+    std::vector<std::pair<Entity, Contact>> pending_;
+    std::vector<Contact> contacts_;
+  };
+
+  void find_again(World& world, const Space& space, const Entry& entry, bool is_new);
+  void miss(World& world, const Space& space, const Entry& entry);
+
+  std::vector<Entry> noted_;
+  std::vector<Entry> before_;
+  std::vector<Entry> now_;
+  Lists pre_, post_, starts_, ends_;
+};
+
+}  // namespace mayfly::detail

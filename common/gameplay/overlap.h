@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "hull.h"
+
+namespace mayfly::detail {
+
+struct Overlap {
+  /// From the first towards the second.
+  Vec2 normal{};
+  double depth = 0;
+};
+
+/// Empty for hulls that only touch.
+std::optional<Overlap> find_overlap(const Hull& first, const Hull& second);
+
+}  // namespace mayfly::detail

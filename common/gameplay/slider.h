@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "overlap.h"
+#include "space.h"
+#include "sweep.h"
+
+namespace mayfly::detail {
+
+/// Moves hulls along the walls in their way. Walls are told apart by their geometry alone, so two peers get the same
+/// result whatever order they added them in.
+class Slider {
+ public:
+  struct Push {
+    Occupant* wall;
+    Overlap overlap;
+  };
+
+  explicit Slider(const Space& space) : space_(space) {}
+
+  /// Returns one push for each wall that it met, which lasts until the next call. `owner` is null for a hull in no
+  /// space.
+  std::span<const Push> slide(const Occupant* owner, Hull& hull, CollisionGroup group, Vec2 step);
+
+ private:
+  void sweep_along(Hull& hull, CollisionGroup group, Vec2 step);
+  /// False if it was clear of every wall.
+  bool push_out(Hull& hull, CollisionGroup group);
+  void note(Occupant& wall, const Overlap& overlap);
+
+  const Space& space_;
+  const Occupant* owner_ = nullptr;
+  std::vector<Push> pushes_;
+  std::vector<Push> overlaps_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,17 @@
+# Programs compile schemas with no include path, so the files that every schema may import are built in.
+set(cases "")
+mayfly_embed_texts(cases "${MAYFLY_PROTO_DIR}" mayfly/options.proto mayfly/standard.proto)
+foreach(stem any api descriptor duration empty field_mask source_context struct timestamp type wrappers)
+  mayfly_embed_texts(cases "${MAYFLY_PROTOBUF_PROTO_DIR}" google/protobuf/${stem}.proto)
+endforeach()
+configure_file(builtin_protos.cpp.in builtin_protos.cpp @ONLY)
+
+mayfly_add_module(json PACKAGE Hosting
+  SOURCES json.cpp json_mapping.cpp json_reader.cpp json_scalars.cpp json_text.cpp json_writer.cpp read_file.cpp
+    schema_files.cpp type_names.cpp world_file.cpp
+  EXPORTS json.h json_codec.h read_file.h schema_files.h type_names.h world_file.h
+  PUBLIC schema)
+target_sources(mayfly_json PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/builtin_protos.cpp")
+target_include_directories(mayfly_json PRIVATE .)
+set_target_properties(mayfly_json PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(mayfly_json PUBLIC protobuf::libprotobuf PRIVATE "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")

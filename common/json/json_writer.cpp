@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "json_codec.h"
+#include "json_mapping.h"
+#include "schema/canonical.h"
+#include "schema/message_type.h"
+#include "schema/validate.h"
+#include "schema/wire.h"
+
+namespace mayfly::detail {
+namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::FieldDescriptor;
+
+/// A component may hold a template that holds that component, as often as a stranger likes.
+constexpr int max_template_depth = 4;
+
+constexpr std::string_view any_message = "google.protobuf.Any";
+
+class Writer {
+ public:
+  Writer(const SchemaModel& model, const JsonMapping& mapping, int depth)
+      : model_(model), mapping_(mapping), depth_(depth) {}
+
+  [[nodiscard]] Result<Json> write(const MessageType& type, std::string_view bytes, bool is_component) const {
+    if (!is_valid(type, bytes)) return Error{ErrorCode::Malformed, "the bytes are not a valid " + type.name};
+    // The mapping prints fields and map entries as they come, and does not merge them.
+    std::string canonical;
+    append_canonical(type, bytes, canonical);
+    if (model_.find_message(any_message) != nullptr && !is_shallow(type, canonical, 0)) {
+      return Error{ErrorCode::Malformed, "an Any is of an unknown type, malformed, or nested too deeply"};
+    }
+    if (is_component) canonical = with_plain_messages(type, canonical);
+
+    const Descriptor& descriptor = mapping_.message(type.name);
+    const Result<std::string> text = mapping_.to_json(descriptor, canonical);
+    if (!text) return text.error();
+    try {
+      Json value = parse_json(*text);
+      tidy(descriptor, value);
+      return value;
+    } catch (const JsonError&) {
+      // As for a google.protobuf.Value of no kind, for which the mapping prints a key and no value.
+      return Error{ErrorCode::Malformed, "this " + type.name + " has no form in JSON"};
+    }
+  }
+
+ private:
+  /// An Any is mere bytes to a server, so nobody has bounded its depth, and the mapping counts afresh inside each.
+  [[nodiscard]] bool is_shallow(const MessageType& type, std::string_view bytes, int depth) const {
+    if (depth > max_nesting) return false;
+    std::string_view url;
+    std::string_view content;
+    const bool is_any = type.name == any_message;
+    const auto check = [&](const WireField& wire) {
+      const FieldType* field = type.find(wire.number);
+      if (field == nullptr || wire.type != WireType::Delimited) return true;
+      if (is_any) (wire.number == 1 ? url : content) = wire.payload;
+      if (field->message == nullptr) return true;
+      if (field->shape != Shape::Map) return is_shallow(*field->message, wire.payload, depth + 1);
+      return each_field(wire.payload, [&](const WireField& half) {
+        return !half.holds(map_value_number, field->type) || is_shallow(*field->message, half.payload, depth + 1);
+      });
+    };
+    if (!each_field(bytes, check)) return false;
+    if (content.empty()) return true;
+    const MessageType* inner = model_.find_message(url.substr(url.rfind('/') + 1));
+    return inner != nullptr && is_shallow(*inner, content, depth + 1);
+  }
+
+  [[nodiscard]] std::string with_plain_messages(const MessageType& type, std::string_view bytes) const {
+    std::map<std::uint32_t, std::string_view> plain;
+    for (const FieldType& field : type.fields) {
+      if (field.flattens() && !has_own_form(mapping_.message(field.message->name))) plain[field.number];
+    }
+    std::string out;
+    each_field(bytes, [&](const WireField& wire) {
+      if (const auto found = plain.find(wire.number); found != plain.end()) {
+        found->second = wire.payload;
+      } else {
+        out += wire.bytes;
+      }
+      return true;
+    });
+    for (const auto& [number, payload] : plain) {
+      DelimitedField field(out, number);
+      out += with_plain_messages(*type.find(number)->message, payload);
+      field.finish();
+    }
+    return out;
+  }
+
+  /// Puts fields in the order of their numbers, and the components of templates by name.
+  void tidy(const Descriptor& type, Json& value) const {
+    if (type.full_name() == template_message) {
+      open_template(type, value);
+      return;
+    }
+    if (has_own_form(type)) return;
+    std::ranges::sort(value.items, {}, [&type](const Json& member) {
+      const FieldDescriptor* field = type.FindFieldByName(member.key);
+      return field != nullptr ? field->number() : 0;
+    });
+    for (Json& member : value.items) {
+      const FieldDescriptor* field = type.FindFieldByName(member.key);
+      if (field == nullptr) continue;
+      const Descriptor* inner = (field->is_map() ? field->message_type()->map_value() : field)->message_type();
+      if (inner == nullptr) continue;
+      for (Json& item : field->is_repeated() ? std::span(member.items) : std::span(&member, 1)) {
+        tidy(*inner, item);
+      }
+    }
+  }
+
+  /// Leaves the template as ids and base64 unless all of it can be shown.
+  void open_template(const Descriptor& type, Json& value) const {
+    const Result<std::string> bytes = mapping_.to_bytes(type, to_text(value));
+    Json components = Json::object();
+    const auto add = [&](const WireField& entry) {
+      std::uint32_t id = 0;
+      std::string_view payload;
+      each_field(entry.payload, [&](const WireField& half) {
+        if (half.number == map_key_number) id = static_cast<std::uint32_t>(half.scalar);
+        if (half.number == map_value_number) payload = half.payload;
+        return true;
+      });
+      const ComponentType* component = model_.find_component(id);
+      if (component == nullptr) return false;
+      Result<Json> shown = Writer(model_, mapping_, depth_ + 1).write(*component->message, payload, true);
+      if (shown) components.add(component->name, std::move(*shown));
+      return shown.has_value();
+    };
+    if (depth_ >= max_template_depth || !bytes || !each_field(*bytes, add)) return;
+    value.items.clear();
+    value.add("components", std::move(components));
+  }
+
+  const SchemaModel& model_;
+  const JsonMapping& mapping_;
+  int depth_;
+};
+
+}  // namespace
+
+JsonCodec::JsonCodec(std::shared_ptr<const SchemaModel> model)
+    : model_(std::move(model)), names_(*model_), mapping_(std::make_unique<JsonMapping>(model_->descriptors())) {}
+
+JsonCodec::~JsonCodec() = default;
+
+Result<Json> JsonCodec::write(const MessageType& type, std::string_view bytes) const {
+  return Writer(*model_, *mapping_, 0).write(type, bytes, /*is_component=*/false);
+}
+
+Result<Json> JsonCodec::write(const ComponentType& type, std::string_view bytes) const {
+  return Writer(*model_, *mapping_, 0).write(*type.message, bytes, /*is_component=*/true);
+}
+
+}  // namespace mayfly::detail

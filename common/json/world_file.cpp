@@ -1,0 +1,85 @@
+#include "world_file.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "base/byte_order_mark.h"
+
+namespace mayfly::detail {
+namespace {
+
+struct WorldEntity {
+  std::uint64_t id = 0;
+  ComponentBytes components{};
+  /// In the list of entities, and in the text.
+  std::size_t index = 0;
+  std::size_t offset = 0;
+
+  [[nodiscard]] JsonError blame(const JsonError& error) const {
+    const std::string name = id != 0 ? "entity " + std::to_string(id) : "entities[" + std::to_string(index) + "]";
+    return {error.offset(), name + ": " + error.explain()};
+  }
+};
+
+WorldEntity read_entity(const JsonCodec& codec, const Json& value, std::size_t index) {
+  WorldEntity entity{.index = index, .offset = value.offset};
+  try {
+    if (const Json* id = value.find("id"); id != nullptr && id->kind != Json::Kind::Null) {
+      entity.id = within("id", [&] { return expect_positive(*id); });
+      entity.offset = id->offset;
+    }
+    expect_object(value, {"id", "components"});
+    if (const Json* components = value.find("components")) entity.components = codec.read_components(*components);
+  } catch (const JsonError& error) {
+    throw entity.blame(error);
+  }
+  return entity;
+}
+
+std::vector<WorldEntity> read_entities(const JsonCodec& codec, std::string_view text) {
+  if (without_byte_order_mark(text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    throw JsonError(0, R"(the file is empty; a world with nothing in it is {"entities": []})");
+  }
+  std::vector<WorldEntity> entities;
+  const auto take = [&](const Json& value) { entities.push_back(read_entity(codec, value, entities.size())); };
+  const Json world = parse_json(text, {"entities", take});
+  if (world.kind != Json::Kind::Object) mismatch(world, R"({"entities": [...]})");
+  if (const Json* store = world.find("store")) {
+    throw JsonError(store->key_offset, "this is a store's export: import it, or export with --world");
+  }
+  expect_object(world, {"entities"});
+  if (const Json* list = world.find("entities")) within("entities", [&] { expect_list(*list); });
+
+  std::ranges::sort(entities, {},
+                    [](const WorldEntity& entity) { return std::tuple(entity.id == 0, entity.id, entity.index); });
+  const auto first = std::ranges::adjacent_find(
+      entities, [](const WorldEntity& left, const WorldEntity& right) { return left.id != 0 && left.id == right.id; });
+  if (first != entities.end()) {
+    const std::size_t line = place_of(text, first->offset).line;
+    throw first[1].blame({first[1].offset, "id: the entity on line " + std::to_string(line) + " has it too"});
+  }
+  return entities;
+}
+
+}  // namespace
+
+std::string describe_mistake(std::string_view name, std::string_view text, const JsonError& error) {
+  const auto [line, column] = place_of(text, error.offset());
+  return std::string(name) + ":" + std::to_string(line) + ":" + std::to_string(column) + ": " + error.explain();
+}
+
+Result<> read_world(const JsonCodec& codec, std::string_view name, std::string_view text, const SpawnEntity& spawn) {
+  try {
+    for (WorldEntity& entity : read_entities(codec, text)) {
+      const Result<> spawned = spawn(entity.id, std::move(entity.components));
+      if (!spawned) throw entity.blame({entity.offset, spawned.error().message});
+    }
+    return {};
+  } catch (const JsonError& error) {
+    return Error{ErrorCode::Malformed, describe_mistake(name, text, error)};
+  }
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,25 @@
+mayfly_add_module(net
+  SOURCES address.cpp background.cpp certificate.cpp conditioned_link.cpp conditioner.cpp keys.cpp socket_network.cpp
+    tcp_link.cpp tcp_listener.cpp tls.cpp tls_link.cpp trust.cpp url.cpp
+  EXPORTS address.h certificate.h conditioner.h descriptor_limit.h keys.h network.h openssl.h tls.h url.h
+  PUBLIC base)
+target_include_directories(mayfly_net SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")
+# Asio picks its allocator by which headers came before it, and its inline functions would be merged with those of a
+# game's own Asio. So ours has one configuration, in a namespace of its own.
+target_compile_definitions(mayfly_net PRIVATE ASIO_NO_DEPRECATED ASIO_DISABLE_STD_ALIGNED_ALLOC asio=mayfly_asio)
+target_link_libraries(mayfly_net PRIVATE OpenSSL::SSL Threads::Threads)
+# For the files in quic/.
+target_include_directories(mayfly_net PRIVATE .)
+if(MAYFLY_WITH_QUIC)
+  include("${Mayfly_SOURCE_DIR}/cmake/MayflyQuicDependencies.cmake")
+  target_sources(mayfly_net PRIVATE
+    quic/connection.cpp
+    quic/handshake.cpp
+    quic/quic.cpp
+    quic/quic_link.cpp
+    quic/demultiplexer.cpp
+    quic/udp_socket.cpp)
+  target_link_libraries(mayfly_net PRIVATE PkgConfig::mayfly_quic)
+else()
+  target_sources(mayfly_net PRIVATE quic/absent.cpp)
+endif()

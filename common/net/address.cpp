@@ -1,0 +1,37 @@
+#include "address.h"
+
+#include <asio/ip/address.hpp>
+#include <asio/ip/network_v6.hpp>
+#include <optional>
+
+#include "base/letter_case.h"
+
+namespace mayfly::detail {
+namespace {
+
+std::optional<asio::ip::address> parse_address(const std::string& host) {
+  std::error_code is_name;
+  asio::ip::address address = asio::ip::make_address(host, is_name);
+  if (is_name) return std::nullopt;
+  // A socket that listens on both versions shows IPv4 clients in this form.
+  if (address.is_v6() && address.to_v6().is_v4_mapped()) return make_address_v4(asio::ip::v4_mapped, address.to_v6());
+  return address;
+}
+
+}  // namespace
+
+bool is_loopback(const std::string& host) {
+  const std::optional<asio::ip::address> address = parse_address(host);
+  return address ? address->is_loopback() : lower_case(host) == "localhost";
+}
+
+std::string subscriber_of(const std::string& host) {
+  constexpr int subscriber_prefix_bits = 64;
+  const std::optional<asio::ip::address> address = parse_address(host);
+  if (!address) return host;
+  if (*address == asio::ip::address_v4::loopback() || *address == asio::ip::address_v6::loopback()) return {};
+  if (address->is_v4()) return address->to_string();
+  return asio::ip::network_v6(address->to_v6(), subscriber_prefix_bits).network().to_string();
+}
+
+}  // namespace mayfly::detail

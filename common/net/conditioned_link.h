@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <random>
+#include <utility>
+
+#include "mayfly/transport/link_conditions.h"
+#include "network.h"
+
+namespace mayfly::detail {
+
+/// Holds the bytes of another link back, as LinkConditions say.
+class ConditionedLink final : public Link {
+ public:
+  ConditionedLink(std::shared_ptr<Link> inner, const Network& network, const LinkConditions& conditions,
+                  std::uint64_t seed);
+
+  void flush() override { take_output(network_.now()); }
+  void resume_reading() override {}
+  void close() override;
+  void abort() override;
+  [[nodiscard]] std::size_t unsent_bytes() const override { return output.size() + inner_->unsent_bytes(); }
+  [[nodiscard]] std::size_t memory() const override {
+    return Link::memory() + outgoing_.bytes.capacity() + incoming_.bytes.capacity() + inner_->memory();
+  }
+  void trim() override {
+    Link::trim();
+    outgoing_.bytes.trim();
+    incoming_.bytes.trim();
+    inner_->trim();
+  }
+  [[nodiscard]] bool carries_datagrams() const override { return inner_->carries_datagrams(); }
+
+  /// Lets through what is due, and returns when it next has something to do.
+  TimePoint advance(TimePoint now);
+  /// Closes it with no more delay.
+  void finish();
+  [[nodiscard]] bool is_finished() const { return is_finished_; }
+
+ private:
+  /// What is on its way in one direction.
+  struct Lane {
+    ByteQueue bytes;
+    /// When each piece of `bytes` arrives, and its size.
+    std::deque<std::pair<TimePoint, std::size_t>> pieces;
+    TimePoint busy_until{};
+    /// By when they arrive.
+    std::multimap<TimePoint, std::string> datagrams;
+  };
+
+  void take_output(TimePoint now);
+  void take(ByteQueue& from, Lane& lane, TimePoint now);
+  void take(DatagramQueue& from, Lane& lane, TimePoint now);
+  /// When this much more would arrive.
+  TimePoint book(std::size_t size, Lane& lane, TimePoint now);
+  void deliver_datagrams(TimePoint now);
+  static bool deliver(Lane& lane, ByteQueue& to, TimePoint now);
+  /// From half of `period` to half as much again after `now`; never, for 0.
+  TimePoint about(Duration period, TimePoint now);
+  Duration up_to(Duration most);
+
+  std::shared_ptr<Link> inner_;
+  const Network& network_;
+  LinkConditions conditions_;
+  std::mt19937_64 random_;
+  std::size_t capacity_;
+  Lane outgoing_;
+  Lane incoming_;
+  TimePoint next_stall_;
+  TimePoint stalled_until_{};
+  TimePoint cut_at_;
+  std::optional<TimePoint> closing_until_;
+  bool is_finished_ = false;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,7 @@
+#include "quic.h"
+
+namespace mayfly::detail::quic {
+
+std::unique_ptr<Transport> make_transport(asio::io_context& /*io*/, LinkCounters /*counters*/) { return nullptr; }
+
+}  // namespace mayfly::detail::quic

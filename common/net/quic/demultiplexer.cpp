@@ -1,0 +1,151 @@
+#include "demultiplexer.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace mayfly::detail::quic {
+namespace {
+
+/// Each takes a signature, which is made as its packet is read, and a crowd must not make a tick late. The rest wait.
+constexpr int handshakes_per_period = 8;
+constexpr Duration handshake_period = std::chrono::milliseconds{10};
+constexpr ngtcp2_duration token_lifetime = 10 * NGTCP2_SECONDS;
+
+using Packet = std::array<std::uint8_t, max_packet_bytes>;
+
+const std::uint8_t* bytes_of(const std::string& key) { return reinterpret_cast<const std::uint8_t*>(key.data()); }
+
+}  // namespace
+
+Demultiplexer::Demultiplexer(asio::io_context& io, LinkCounters counters, const std::shared_ptr<UdpSocket>& socket)
+    : io_(io), counters_(counters), socket_(socket), turn_(io) {}
+
+void Demultiplexer::open(ServerSecrets secrets, Network::OnAccept on_accept) {
+  secrets_ = std::move(secrets);
+  on_accept_ = std::move(on_accept);
+}
+
+void Demultiplexer::take(const Route& route, Bytes packet) {
+  ngtcp2_version_cid ids{};
+  if (ngtcp2_pkt_decode_version_cid(&ids, packet.data(), packet.size(), id_bytes) != 0) return;
+  const auto line = ids.dcidlen == id_bytes ? lines_.find(key_of(ids.dcid)) : lines_.end();
+  std::shared_ptr<QuicLink> link = line != lines_.end() ? line->second.link.lock() : nullptr;
+  if (link && !link->end) {
+    if (!line->second.first_packet.empty()) return;
+    link->read(route, packet);
+    addressed_.push_back(std::move(link));
+  } else if (ids.version == 0 && ids.dcidlen == id_bytes) {
+    reset(route, packet, ids);
+  } else if (ids.version == NGTCP2_PROTO_VER_V1 && is_open() && !link) {
+    greet(route, packet);
+  }
+}
+
+// It is shorter than what it answers, so two servers cannot keep each other going.
+void Demultiplexer::reset(const Route& route, Bytes packet, const ngtcp2_version_cid& ids) {
+  ngtcp2_cid id;
+  ngtcp2_cid_init(&id, ids.dcid, ids.dcidlen);
+  std::array<std::uint8_t, NGTCP2_STATELESS_RESET_TOKENLEN> token{};
+  make_reset_token(token.data(), secrets_.reset_key, id);
+  const std::string noise = random_key();
+  Packet answer{};
+  send(route, answer.data(),
+       ngtcp2_pkt_write_stateless_reset(answer.data(), std::min(answer.size(), packet.size() - 1), token.data(),
+                                        bytes_of(noise), noise.size()));
+}
+
+void Demultiplexer::start_handshakes() {
+  if (const TimePoint now = std::chrono::steady_clock::now(); now >= next_period_) {
+    next_period_ = now + handshake_period;
+    handshake_count_ = 0;
+  }
+  for (; !waiting_.empty() && handshake_count_ < handshakes_per_period; waiting_.pop_front()) {
+    const auto line = lines_.find(waiting_.front());
+    const std::shared_ptr<QuicLink> link = line != lines_.end() ? line->second.link.lock() : nullptr;
+    if (!link || line->second.first_packet.empty()) continue;
+    ++handshake_count_;
+    link->read(line->second.route, std::exchange(line->second.first_packet, {}));
+    link->flush();
+  }
+  if (waiting_.empty() || std::exchange(is_turn_awaited_, true)) return;
+  turn_.expires_at(next_period_);
+  turn_.async_wait([weak = weak_from_this()](std::error_code /*error*/) {
+    const auto self = weak.lock();
+    if (!self) return;
+    self->is_turn_awaited_ = false;
+    self->start_handshakes();
+  });
+}
+
+void Demultiplexer::flush() {
+  std::ranges::sort(addressed_);
+  addressed_.erase(std::ranges::unique(addressed_).begin(), addressed_.end());
+  for (const std::shared_ptr<QuicLink>& link : addressed_) link->flush();
+  addressed_.clear();
+}
+
+// Nothing is kept or worked out for a client, and it is sent less than it sent, until it has shown that it can hear
+// what is sent to its address.
+void Demultiplexer::greet(const Route& route, Bytes packet) {
+  InitialPacket initial{};
+  if (ngtcp2_accept(&initial.header, packet.data(), packet.size()) != 0) return;
+  const TimePoint now = std::chrono::steady_clock::now();
+  const Bytes token = token_of(initial.header);
+  if (token.empty()) {
+    ask_for_proof(route, initial.header, now);
+    return;
+  }
+  if (ngtcp2_crypto_verify_retry_token(&initial.original_id, token.data(), token.size(), bytes_of(token_key_),
+                                       token_key_.size(), initial.header.version, route.remote.data(),
+                                       route.remote.size(), &initial.header.dcid, token_lifetime,
+                                       timestamp(now)) != 0) {
+    refuse(route, initial.header, NGTCP2_INVALID_TOKEN);
+    return;
+  }
+  accept(route, initial, packet);
+}
+
+void Demultiplexer::ask_for_proof(const Route& route, const ngtcp2_pkt_hd& header, TimePoint now) {
+  const ngtcp2_cid id = random_id();
+  std::array<std::uint8_t, NGTCP2_CRYPTO_MAX_RETRY_TOKENLEN> token{};
+  const ngtcp2_ssize token_size =
+      ngtcp2_crypto_generate_retry_token(token.data(), bytes_of(token_key_), token_key_.size(), header.version,
+                                         route.remote.data(), route.remote.size(), &id, &header.dcid, timestamp(now));
+  if (token_size < 0) return;
+  Packet packet{};
+  send(route, packet.data(),
+       ngtcp2_crypto_write_retry(packet.data(), packet.size(), header.version, &header.scid, &id, &header.dcid,
+                                 token.data(), token_size));
+}
+
+void Demultiplexer::refuse(const Route& route, const ngtcp2_pkt_hd& header, std::uint64_t code) {
+  Packet packet{};
+  send(route, packet.data(),
+       ngtcp2_crypto_write_connection_close(packet.data(), packet.size(), header.version, &header.scid, &header.dcid,
+                                            code, nullptr, 0));
+}
+
+void Demultiplexer::accept(const Route& route, const InitialPacket& initial, Bytes packet) {
+  if (lines_.size() + waiting_.size() >= size_to_tidy_at_) {
+    std::erase_if(lines_, [](const auto& entry) { return entry.second.link.expired(); });
+    std::erase_if(waiting_, [this](ConnectionKey key) { return !lines_.contains(key); });
+    size_to_tidy_at_ = 2 * (lines_.size() + waiting_.size()) + 64;
+  }
+  auto link = std::make_shared<QuicLink>(io_, counters_);
+  link->accept(socket_.lock(), route, secrets_, initial);
+  // Before any work, so that the server's limits on addresses and on pending handshakes bound the queue too.
+  on_accept_(link);
+  if (link->end) {
+    refuse(route, initial.header, NGTCP2_CONNECTION_REFUSED);
+    return;
+  }
+  lines_[waiting_.emplace_back(key_of(initial.header.dcid.data))] = {link, {packet.begin(), packet.end()}, route};
+  start_handshakes();
+}
+
+void Demultiplexer::send(const Route& route, const std::uint8_t* packet, ngtcp2_ssize size) {
+  if (size > 0) socket_.lock()->send(route, Bytes(packet, size), size);
+}
+
+}  // namespace mayfly::detail::quic

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "keys.h"
+#include "quic_link.h"
+
+namespace mayfly::detail::quic {
+
+/// Hands the packets of a server's socket to its links, and makes new ones. The socket keeps it, and so it outlasts
+/// listening for as long as a link is saying goodbye.
+class Demultiplexer : public std::enable_shared_from_this<Demultiplexer> {
+ public:
+  Demultiplexer(asio::io_context& io, LinkCounters counters, const std::shared_ptr<UdpSocket>& socket);
+
+  void open(ServerSecrets secrets, Network::OnAccept on_accept);
+  /// For the connections that come from now on.
+  void replace_secrets(ServerSecrets secrets) { secrets_ = std::move(secrets); }
+  void close() { on_accept_ = nullptr; }
+  [[nodiscard]] bool is_open() const { return on_accept_ != nullptr; }
+
+  void take(const Route& route, Bytes packet);
+  /// Has the links answer what they were given.
+  void flush();
+
+ private:
+  struct Line {
+    std::weak_ptr<QuicLink> link;
+    /// While it waits its turn: its first packet, and how that came.
+    std::vector<std::uint8_t> first_packet;
+    Route route;
+  };
+
+  void reset(const Route& route, Bytes packet, const ngtcp2_version_cid& ids);
+  void start_handshakes();
+  void greet(const Route& route, Bytes packet);
+  void ask_for_proof(const Route& route, const ngtcp2_pkt_hd& header, TimePoint now);
+  void refuse(const Route& route, const ngtcp2_pkt_hd& header, std::uint64_t code);
+  void accept(const Route& route, const InitialPacket& initial, Bytes packet);
+  void send(const Route& route, const std::uint8_t* packet, ngtcp2_ssize size);
+
+  asio::io_context& io_;
+  LinkCounters counters_;
+  std::weak_ptr<UdpSocket> socket_;
+  ServerSecrets secrets_;
+  Network::OnAccept on_accept_;
+  std::string token_key_ = random_key();
+  TimePoint next_period_{};
+  int handshake_count_ = 0;
+  std::unordered_map<ConnectionKey, Line> lines_;
+  std::deque<ConnectionKey> waiting_;
+  asio::steady_timer turn_;
+  bool is_turn_awaited_ = false;
+  std::size_t size_to_tidy_at_ = 0;
+  std::vector<std::shared_ptr<QuicLink>> addressed_;
+};
+
+}  // namespace mayfly::detail::quic

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <gnutls/gnutls.h>
+#include <ngtcp2/ngtcp2_crypto.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "tls.h"
+
+namespace mayfly::detail::quic {
+
+using Credentials = std::shared_ptr<gnutls_certificate_credentials_st>;
+
+struct ServerSecrets {
+  Credentials credentials;
+  /// It follows from the private key and the address, so a server that restarts can tell its old clients so.
+  std::string reset_key;
+};
+
+Result<ServerSecrets> server_secrets(const Tls& tls, const std::string& address);
+
+/// One connection's TLS. That is GnuTLS's, since OpenSSL 3.0 cannot do QUIC, but certificates are judged by the same
+/// code as for tls://.
+class Handshake {
+ public:
+  /// A server's.
+  explicit Handshake(Credentials credentials);
+  /// A client's.
+  Handshake(Tls tls, std::string host);
+  Handshake(const Handshake&) = delete;
+  Handshake& operator=(const Handshake&) = delete;
+  ~Handshake();
+
+  void attach(ngtcp2_conn* connection);
+  /// Why the server's certificate was refused; empty if it was not.
+  [[nodiscard]] const std::string& rejection() const { return rejection_; }
+
+ private:
+  void start(unsigned side);
+  static int verify(gnutls_session_t session);
+
+  Credentials credentials_;
+  std::optional<Tls> tls_;
+  std::string host_;
+  std::string rejection_;
+  gnutls_session_t session_ = nullptr;
+  ngtcp2_conn* connection_ = nullptr;
+  ngtcp2_crypto_conn_ref reference_{};
+};
+
+}  // namespace mayfly::detail::quic

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <asio/io_context.hpp>
+#include <memory>
+
+#include "link_counters.h"
+#include "network.h"
+
+namespace mayfly::detail::quic {
+
+/// A network's quic:// half. Mayfly may have been built without it.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  /// Throws std::system_error if the address cannot be had.
+  virtual Result<Network::Listener> listen(const Url& url, const Tls& tls, Network::OnAccept on_accept) = 0;
+  virtual std::shared_ptr<Link> connect(const Url& url, const Tls& tls) = 0;
+};
+
+/// Null if Mayfly was built without QUIC.
+std::unique_ptr<Transport> make_transport(asio::io_context& io, LinkCounters counters);
+
+}  // namespace mayfly::detail::quic

@@ -1,0 +1,146 @@
+#include "quic_link.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace mayfly::detail::quic {
+
+using std::chrono::steady_clock;
+
+void QuicLink::connect(const Url& url, const Tls& tls) {
+  address = url.to_string();
+  tls_ = tls;
+  host_ = url.host;
+  // An address skips the resolver, which would start a thread and keep it.
+  std::error_code is_name;
+  if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
+    untried_.emplace_back(host, url.port);
+    try_next_address({});
+    return;
+  }
+  using Resolver = asio::ip::udp::resolver;
+  const auto resolver = std::make_shared<Resolver>(io_);
+  resolver->async_resolve(
+      url.host, std::to_string(url.port),
+      [self = shared_from_this(), resolver](std::error_code error, const Resolver::results_type& found) {
+        self->untried_.assign(found.begin(), found.end());
+        if (!self->end) self->try_next_address(error);
+      });
+}
+
+void QuicLink::try_next_address(std::error_code last_error) {
+  const auto on_packet = [weak = weak_from_this()](const Route& route, Bytes packet) {
+    if (const auto self = weak.lock()) self->read(route, packet);
+  };
+  const auto on_idle = [weak = weak_from_this()](std::error_code error) {
+    if (const auto self = weak.lock()) self->handle_idle(error);
+  };
+  connection_.reset();
+  while (!connection_ && !untried_.empty()) {
+    const Endpoint remote = untried_.front();
+    untried_.pop_front();
+    try {
+      socket_ = std::make_shared<UdpSocket>(io_, *counters_.traffic);
+      socket_->connect(remote, {on_packet, on_idle});
+      connection_.emplace(*this, Route{socket_->local(), remote}, *tls_, host_, steady_clock::now());
+    } catch (const std::system_error& error) {
+      last_error = error.code();
+    }
+  }
+  connection_ ? flush() : finish(last_error.message());
+}
+
+void QuicLink::handle_idle(std::error_code error) {
+  if (end) return;
+  if (!error || connection_->end()) {
+    flush();
+  } else {
+    established ? finish(error.message()) : try_next_address(error);
+  }
+}
+
+void QuicLink::accept(std::shared_ptr<UdpSocket> socket, const Route& route, const ServerSecrets& secrets,
+                      const InitialPacket& initial) {
+  address = Url{"quic", route.remote.address().to_string(), route.remote.port()}.to_string();
+  socket_ = std::move(socket);
+  connection_.emplace(*this, route, secrets, initial, steady_clock::now());
+}
+
+void QuicLink::read(const Route& route, Bytes packet) {
+  if (connection_) connection_->read(route, packet, steady_clock::now());
+}
+
+void QuicLink::flush() {
+  if (end) {
+    output.release();
+    datagram_output = {};
+  }
+  if (!connection_) return;
+  const TimePoint now = steady_clock::now();
+  PacketBatch batch(*socket_);
+  connection_->open_window();
+  connection_->write(batch, now);
+  batch.send();
+  connection_->end() ? finish(*connection_->end()) : set_timer(now);
+}
+
+void QuicLink::resume_reading() {
+  if (connection_ && connection_->open_window()) flush();
+}
+
+// The other end answers the end of the stream by closing the connection, so it has had all before it.
+void QuicLink::close() {
+  if (end || is_closing_) return;
+  if (!established) {
+    abort();
+    return;
+  }
+  is_closing_ = true;
+  ++std::atomic_ref(*counters_.closing_links);
+  linger_.expires_after(longest_linger);
+  linger_.async_wait([self = shared_from_this()](std::error_code /*error*/) { self->abort(); });
+  datagram_output = {};
+  connection_->end_stream();
+  flush();
+}
+
+void QuicLink::abort() { finish("it was given up"); }
+
+std::size_t QuicLink::unsent_bytes() const {
+  return output.size() + (connection_ ? connection_->send_buffer().unsent_size() : 0);
+}
+
+std::size_t QuicLink::memory() const { return Link::memory() + (connection_ ? connection_->send_buffer().size() : 0); }
+
+// A timer that is early does no harm, so it is left alone unless it would be late.
+void QuicLink::set_timer(TimePoint now) {
+  const TimePoint due = std::max(connection_->deadline(), now + std::chrono::milliseconds{1});
+  if (due >= timer_due_) return;
+  timer_.expires_at(timer_due_ = due);
+  timer_.async_wait([weak = weak_from_this()](std::error_code error) {
+    const auto self = weak.lock();
+    if (error || !self || !self->connection_) return;
+    self->timer_due_ = TimePoint::max();
+    self->connection_->handle_deadline(steady_clock::now());
+    self->flush();
+  });
+}
+
+void QuicLink::finish(std::string why) {
+  if (end) return;
+  end = std::move(why);
+  if (connection_) {
+    PacketBatch batch(*socket_);
+    connection_->write_close(batch, steady_clock::now());
+    batch.send();
+  }
+  connection_.reset();
+  socket_.reset();
+  output.release();
+  datagram_output = {};
+  if (std::exchange(is_closing_, false)) --std::atomic_ref(*counters_.closing_links);
+  linger_.cancel();
+}
+
+}  // namespace mayfly::detail::quic

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <asio/steady_timer.hpp>
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "connection.h"
+#include "link_counters.h"
+
+namespace mayfly::detail::quic {
+
+/// Gives a Connection its socket and its timers.
+class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink> {
+ public:
+  QuicLink(asio::io_context& io, LinkCounters counters) : io_(io), timer_(io), linger_(io), counters_(counters) {}
+
+  void connect(const Url& url, const Tls& tls);
+  /// For a server, whose links share a socket.
+  void accept(std::shared_ptr<UdpSocket> socket, const Route& route, const ServerSecrets& secrets,
+              const InitialPacket& initial);
+  /// Call flush() after the last that has come.
+  void read(const Route& route, Bytes packet);
+
+  void flush() override;
+  void resume_reading() override;
+  void close() override;
+  void abort() override;
+  [[nodiscard]] bool carries_datagrams() const override { return connection_ && connection_->carries_datagrams(); }
+  [[nodiscard]] std::size_t unsent_bytes() const override;
+  [[nodiscard]] std::size_t memory() const override;
+
+ private:
+  void try_next_address(std::error_code last_error);
+  void handle_idle(std::error_code error);
+  void set_timer(TimePoint now);
+  void finish(std::string why);
+
+  asio::io_context& io_;
+  asio::steady_timer timer_;
+  TimePoint timer_due_ = TimePoint::max();
+  asio::steady_timer linger_;
+  LinkCounters counters_;
+  bool is_closing_ = false;
+  std::shared_ptr<UdpSocket> socket_;
+  std::optional<Connection> connection_;
+
+  // A client's.
+  std::optional<Tls> tls_;
+  std::string host_;
+  std::deque<Endpoint> untried_;
+};
+
+}  // namespace mayfly::detail::quic

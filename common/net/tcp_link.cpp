@@ -1,0 +1,150 @@
+#include "tcp_link.h"
+
+#include <atomic>
+#include <utility>
+
+#include "base/files.h"
+
+namespace mayfly::detail {
+namespace {
+
+using asio::ip::tcp;
+
+/// A closing link reads no more than this, since a sender that never pauses would keep a poll from returning.
+constexpr std::size_t max_discarded_bytes = std::size_t{1} << 20U;
+
+}  // namespace
+
+TcpLink::TcpLink(asio::io_context& io, LinkCounters counters) : socket_(io), linger_(io), counters_(counters) {}
+
+void TcpLink::connect(const Url& url) {
+  // An address skips the resolver, which would start a thread and keep it.
+  std::error_code is_name;
+  if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
+    connect_to_any({{host, url.port}}, {});
+    return;
+  }
+  const auto resolver = std::make_shared<tcp::resolver>(socket_.get_executor());
+  resolver->async_resolve(
+      url.host, std::to_string(url.port),
+      [self = shared_from_this(), resolver](std::error_code error, const tcp::resolver::results_type& endpoints) {
+        self->connect_to_any({endpoints.begin(), endpoints.end()}, error);
+      });
+}
+
+// Asio's own loop would open each socket out of reach of close_on_exec().
+void TcpLink::connect_to_any(std::deque<tcp::endpoint> endpoints, std::error_code last_error) {
+  if (endpoints.empty() || end) {
+    finish(last_error);
+    return;
+  }
+  const tcp::endpoint endpoint = endpoints.front();
+  endpoints.pop_front();
+  socket_.close(last_error);
+  socket_.async_connect(endpoint, [self = shared_from_this(), rest = std::move(endpoints)](std::error_code error) {
+    error || self->end ? self->connect_to_any(rest, error) : self->start();
+  });
+  if (socket_.is_open()) close_on_exec(socket_.native_handle());
+}
+
+void TcpLink::start() {
+  std::error_code error;
+  const tcp::endpoint remote = socket_.remote_endpoint(error);
+  if (address.empty()) address = Url{"tcp", remote.address().to_string(), remote.port()}.to_string();
+  // A tick is written whole and once, so holding it back to fill a packet would only add latency.
+  if (!error) socket_.set_option(tcp::no_delay(true), error);
+  if (!error) socket_.non_blocking(true, error);
+  if (error) {
+    finish(error);
+    return;
+  }
+  established = true;
+  last_received_at = std::chrono::steady_clock::now();
+  resume_reading();
+  flush();
+}
+
+void TcpLink::flush() {
+  if (!established || waiting_to_write_) return;
+  std::error_code error;
+  while (!output.empty() && !error) {
+    const std::size_t sent = socket_.write_some(asio::buffer(output.view()), error);
+    output.consume(sent);
+    std::atomic_ref(counters_.traffic->bytes_sent) += sent;
+  }
+  if (error == asio::error::would_block) {
+    waiting_to_write_ = true;
+    socket_.async_wait(tcp::socket::wait_write, [self = shared_from_this()](std::error_code /*error*/) {
+      self->waiting_to_write_ = false;
+      self->flush();
+    });
+    return;
+  }
+  // Reading reports a broken link, once it has delivered what arrived before the break.
+  output.consume(output.size());
+  if (closing_) socket_.shutdown(tcp::socket::shutdown_send, error);
+}
+
+void TcpLink::write(std::string_view bytes) {
+  if (established && output.empty()) {
+    // After an error, flush() meets it again.
+    std::error_code error;
+    const std::size_t sent = socket_.write_some(asio::buffer(bytes), error);
+    std::atomic_ref(counters_.traffic->bytes_sent) += sent;
+    bytes.remove_prefix(sent);
+  }
+  if (!bytes.empty()) Link::write(bytes);
+}
+
+void TcpLink::resume_reading() {
+  if (!established || end || reading_ || (input_full() && !closing_)) return;
+  reading_ = true;
+  socket_.async_read_some(
+      asio::buffer(read_buffer_),
+      [self = shared_from_this()](std::error_code error, std::size_t size) { self->on_read(error, size); });
+}
+
+void TcpLink::close() {
+  if (end || closing_) return;
+  if (!established) {
+    finish(asio::error::operation_aborted);
+    return;
+  }
+  closing_ = true;
+  ++std::atomic_ref(*counters_.closing_links);
+  linger_.expires_after(longest_linger);
+  linger_.async_wait([self = shared_from_this()](std::error_code /*error*/) { self->finish(asio::error::timed_out); });
+  flush();
+  resume_reading();
+}
+
+void TcpLink::abort() {
+  output.release();
+  finish(asio::error::operation_aborted);
+}
+
+void TcpLink::on_read(std::error_code error, std::size_t size) {
+  reading_ = false;
+  if (error || end) {
+    finish(error);
+    return;
+  }
+  counters_.traffic->bytes_received += size;
+  last_received_at = std::chrono::steady_clock::now();
+  if (closing_) {
+    discarded_bytes_ += size;
+  } else {
+    input.append({read_buffer_.data(), size});
+  }
+  if (discarded_bytes_ > max_discarded_bytes) finish(asio::error::connection_aborted);
+  resume_reading();
+}
+
+void TcpLink::finish(std::error_code error) {
+  if (!end) end = error == asio::error::eof ? "the other end closed it" : error.message();
+  if (std::exchange(closing_, false)) --*counters_.closing_links;
+  linger_.cancel();
+  socket_.close(error);
+}
+
+}  // namespace mayfly::detail

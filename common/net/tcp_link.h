@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/steady_timer.hpp>
+#include <deque>
+#include <memory>
+
+#include "link_counters.h"
+#include "network.h"
+
+namespace mayfly::detail {
+
+class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> {
+ public:
+  TcpLink(asio::io_context& io, LinkCounters counters);
+
+  [[nodiscard]] asio::ip::tcp::socket& socket() { return socket_; }
+  void connect(const Url& url);
+  /// Call it once the socket is connected.
+  void start();
+
+  void flush() override;
+  void write(std::string_view bytes) override;
+  void resume_reading() override;
+  void close() override;
+  void abort() override;
+
+ private:
+  void connect_to_any(std::deque<asio::ip::tcp::endpoint> endpoints, std::error_code last_error);
+  void on_read(std::error_code error, std::size_t size);
+  void finish(std::error_code error);
+
+  asio::ip::tcp::socket socket_;
+  asio::steady_timer linger_;
+  LinkCounters counters_;
+  bool reading_ = false;
+  bool waiting_to_write_ = false;
+  bool closing_ = false;
+  std::size_t discarded_bytes_ = 0;
+  std::array<char, std::size_t{16} * 1024> read_buffer_{};
+};
+
+}  // namespace mayfly::detail

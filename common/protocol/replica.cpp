@@ -1,0 +1,117 @@
+#include "replica.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mayfly::detail {
+
+void Table::occupy(std::uint32_t place, const RowInfo& info) {
+  if (place >= infos_.size()) {
+    infos_.resize(place + 1);
+    occupied_.resize(place + 1);
+    cells_.resize(infos_.size() * column_count_ * 2);
+    blobs_.resize(infos_.size() * blob_count_);
+  }
+  infos_[place] = info;
+  occupied_[place] = 1;
+  ++row_count_;
+}
+
+void Table::reserve(std::size_t more) {
+  const std::size_t rows = row_count_ + more;
+  if (rows <= infos_.capacity() * 2) return;
+  infos_.reserve(rows);
+  cells_.reserve(rows * stride());
+  blobs_.reserve(rows * blob_count_);
+}
+
+void Table::vacate(std::uint32_t place) {
+  infos_[place] = {};
+  occupied_[place] = 0;
+  --row_count_;
+  std::ranges::fill(columns(place), 0);
+  std::ranges::fill(steps(place), 0);
+  for (std::string& blob : blobs(place)) std::string().swap(blob);
+}
+
+Replica::Replica(std::shared_ptr<const SchemaModel> model) : model_(std::move(model)) {
+  for (const ComponentType& type : model_->components()) tables_.emplace_back(type);
+}
+
+std::optional<std::uint32_t> Replica::slot_of(std::uint64_t entity) const {
+  const auto found = entities_.find(entity);
+  return found == entities_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<RowRef> Replica::find(std::uint64_t entity, std::uint32_t component_id) const {
+  const std::optional<std::uint32_t> slot = slot_of(entity);
+  return slot ? find_in_slot(*slot, component_id) : std::nullopt;
+}
+
+std::optional<RowRef> Replica::find_in_slot(std::uint32_t slot, std::uint32_t component_id) const {
+  for (const RowRef row : records_[slot].rows) {
+    if (type(row).id == component_id) return row;
+  }
+  return std::nullopt;
+}
+
+void Replica::reserve_entities(std::size_t more) {
+  if (more <= entities_.size()) return;
+  entities_.reserve(entities_.size() + more);
+  records_.reserve(entities_.size() + more);
+}
+
+bool Replica::add_entity(std::uint64_t entity) {
+  const std::uint32_t slot = free_slots_.empty() ? slot_count() : free_slots_.back();
+  if (entity == 0 || !entities_.try_emplace(entity, slot).second) return false;
+  if (free_slots_.empty()) {
+    records_.emplace_back();
+  } else {
+    free_slots_.pop_back();
+  }
+  records_[slot].id = entity;
+  return true;
+}
+
+bool Replica::add_row(std::uint64_t entity, RowRef row) {
+  constexpr std::size_t usual_row_count = 3;
+  // Rows mostly come in the order of their entities, or several for one, which spares the look-up.
+  const auto is_at = [&](std::uint32_t slot) {
+    return slot < slot_count() && records_[slot].id == entity && entity != 0 && !records_[slot].detached;
+  };
+  const std::optional<std::uint32_t> slot = is_at(last_slot_ + 1) ? last_slot_ + 1
+                                            : is_at(last_slot_)   ? last_slot_
+                                                                  : slot_of(entity);
+  if (!slot || tables_[row.table].occupied(row.place)) return false;
+  std::vector<RowRef>& rows = records_[last_slot_ = *slot].rows;
+  if (std::ranges::find(rows, row.table, &RowRef::table) != rows.end()) return false;
+  rows.reserve(usual_row_count);
+  rows.push_back(row);
+  tables_[row.table].occupy(row.place, {.entity = entity, .slot = *slot});
+  return true;
+}
+
+void Replica::change_id(std::uint32_t slot, std::uint64_t entity) {
+  entities_.erase(std::exchange(records_[slot].id, entity));
+  entities_[entity] = slot;
+}
+
+void Replica::detach_row(RowRef row) { std::erase(records_[info(row).slot].rows, row); }
+
+std::uint32_t Replica::detach_entity(std::uint64_t entity) {
+  const std::uint32_t slot = entities_.at(entity);
+  entities_.erase(entity);
+  records_[slot].detached = true;
+  return slot;
+}
+
+void Replica::vacate_slot(std::uint32_t slot) {
+  EntityRecord& record = records_[slot];
+  for (const RowRef row : record.rows) vacate(row);
+  record.rows.clear();
+  record.id = 0;
+  record.detached = false;
+  free_slots_.push_back(slot);
+}
+
+}  // namespace mayfly::detail

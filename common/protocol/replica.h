@@ -1,0 +1,153 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "schema/model.h"
+#include "schema/row.h"
+
+namespace mayfly::detail {
+
+/// Never reused by a server. A client knows only two: the server's, for anyone else, and one for itself.
+enum class PeerId : std::uint64_t { Server = 0 };
+
+/// One component of one entity. A place is not reused within a tick, so a replaced component has another.
+struct RowRef {
+  /// The ComponentType's index.
+  std::uint32_t table = 0;
+  std::uint32_t place = 0;
+
+  auto operator<=>(const RowRef&) const = default;
+};
+
+struct RowInfo {
+  /// 0 while the place is vacant.
+  std::uint64_t entity = 0;
+  PeerId writer = PeerId::Server;
+  std::uint64_t epoch = 0;
+  /// Its entity's.
+  std::uint32_t slot = 0;
+};
+
+/// Entities are kept in slots, so that what is known of them elsewhere can be kept in arrays.
+struct EntityRecord {
+  /// 0 while the slot is vacant.
+  std::uint64_t id = 0;
+  std::vector<RowRef> rows;
+  /// Removed, but still readable.
+  bool detached = false;
+};
+
+/// The rows of one component. The server picks each row's place, and the packed block addresses rows by it.
+class Table {
+ public:
+  /// A client refuses a place beyond this, since places size its tables.
+  static constexpr std::uint32_t max_places = 1U << 24U;
+
+  explicit Table(const ComponentType& type)
+      : type_(&type), column_count_(type.columns.size()), blob_count_(type.blobs.size()) {}
+
+  [[nodiscard]] const ComponentType& type() const { return *type_; }
+  [[nodiscard]] std::uint32_t place_count() const { return static_cast<std::uint32_t>(infos_.size()); }
+  [[nodiscard]] std::uint32_t row_count() const { return row_count_; }
+  [[nodiscard]] bool occupied(std::uint64_t place) const { return place < occupied_.size() && occupied_[place] != 0; }
+  /// The row starts with default values.
+  void occupy(std::uint32_t place, const RowInfo& info);
+  /// Makes room for this many more places in one step.
+  void reserve(std::size_t more);
+  void vacate(std::uint32_t place);
+
+  [[nodiscard]] RowInfo& info(std::uint32_t place) { return infos_[place]; }
+  [[nodiscard]] const RowInfo& info(std::uint32_t place) const { return infos_[place]; }
+
+  [[nodiscard]] std::span<std::int64_t> columns(std::uint32_t place) {
+    return {cells_.data() + place * column_count_ * 2, column_count_};
+  }
+  /// Each column's last change, from which the packed block predicts the next.
+  [[nodiscard]] std::span<std::int64_t> steps(std::uint32_t place) {
+    return {columns(place).data() + column_count_, column_count_};
+  }
+  /// For loops over many rows: a row's columns and then its steps start at `place * stride()`.
+  [[nodiscard]] std::int64_t* cells() { return cells_.data(); }
+  [[nodiscard]] std::size_t stride() const { return column_count_ * 2; }
+  [[nodiscard]] std::span<std::string> blobs(std::uint32_t place) {
+    return {blobs_.data() + place * blob_count_, blob_count_};
+  }
+  [[nodiscard]] RowView view(std::uint32_t place) const {
+    return {{cells_.data() + place * column_count_ * 2, column_count_},
+            {blobs_.data() + place * blob_count_, blob_count_}};
+  }
+
+ private:
+  const ComponentType* type_;
+  std::size_t column_count_;
+  std::size_t blob_count_;
+  /// A row's columns and steps are adjacent, because every update touches both.
+  std::vector<std::int64_t> cells_;
+  std::vector<std::string> blobs_;
+  std::vector<RowInfo> infos_;
+  /// Apart from the infos, which decoding then need not touch.
+  std::vector<std::uint8_t> occupied_;
+  std::uint32_t row_count_ = 0;
+};
+
+/// A world as rows, with no C++ game types: the truth on the server, and what it was last told on a client.
+class Replica {
+ public:
+  explicit Replica(std::shared_ptr<const SchemaModel> model);
+
+  [[nodiscard]] const SchemaModel& model() const { return *model_; }
+  [[nodiscard]] std::span<Table> tables() { return tables_; }
+  [[nodiscard]] Table& table(std::uint32_t index) { return tables_[index]; }
+  [[nodiscard]] const ComponentType& type(RowRef row) const { return tables_[row.table].type(); }
+  [[nodiscard]] RowInfo& info(RowRef row) { return tables_[row.table].info(row.place); }
+  [[nodiscard]] RowView view(RowRef row) const { return tables_[row.table].view(row.place); }
+
+  /// The slot of each id.
+  using Entities = FlatMap<std::uint64_t, std::uint32_t>;
+  [[nodiscard]] const Entities& entities() const { return entities_; }
+  [[nodiscard]] std::uint32_t slot_count() const { return static_cast<std::uint32_t>(records_.size()); }
+  [[nodiscard]] const EntityRecord& record(std::uint32_t slot) const { return records_[slot]; }
+  [[nodiscard]] std::optional<std::uint32_t> slot_of(std::uint64_t entity) const;
+  /// The entity must be there.
+  [[nodiscard]] const std::vector<RowRef>& rows_of(std::uint64_t entity) const {
+    return records_[entities_.at(entity)].rows;
+  }
+  [[nodiscard]] std::optional<RowRef> find(std::uint64_t entity, std::uint32_t component_id) const;
+  [[nodiscard]] std::optional<RowRef> find_in_slot(std::uint32_t slot, std::uint32_t component_id) const;
+
+  void reserve_entities(std::size_t more);
+  /// False if the id is 0 or taken.
+  [[nodiscard]] bool add_entity(std::uint64_t entity);
+  /// False if there is no such entity, it has the component already, or the place is taken.
+  [[nodiscard]] bool add_row(std::uint64_t entity, RowRef row);
+
+  /// It leaves the rows' infos to the caller. The id must be free.
+  void change_id(std::uint32_t slot, std::uint64_t entity);
+
+  // Detaching makes something impossible to find, but leaves it readable until it is vacated.
+  void detach_row(RowRef row);
+  void reattach_row(RowRef row) { records_[info(row).slot].rows.push_back(row); }
+  /// Returns its slot.
+  std::uint32_t detach_entity(std::uint64_t entity);
+  void vacate(RowRef row) { tables_[row.table].vacate(row.place); }
+  /// With its rows.
+  void vacate_slot(std::uint32_t slot);
+
+ private:
+  std::shared_ptr<const SchemaModel> model_;
+  std::vector<Table> tables_;
+  Entities entities_;
+  std::vector<EntityRecord> records_;
+  std::vector<std::uint32_t> free_slots_;
+  /// Where the last row was added.
+  std::uint32_t last_slot_ = 0;
+};
+
+}  // namespace mayfly::detail

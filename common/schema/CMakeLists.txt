@@ -1,0 +1,13 @@
+mayfly_add_module(schema
+  SOURCES binding.cpp blob_binding.cpp canonical.cpp compatibility.cpp decoder.cpp descriptor_set.cpp encoder.cpp
+    graph.cpp layout.cpp map_patch.cpp message_types.cpp model.cpp options.cpp plain_carriers.cpp quantiser.cpp
+    roles.cpp row_codec.cpp schema.cpp unknown_fields.cpp utf8.cpp validate.cpp wire.cpp
+  EXPORTS binding.h canonical.h compatibility.h descriptor_set.h fields.h graph.h map_patch.h message_type.h model.h
+    options.h plain_carriers.h quantiser.h roles.h row.h row_codec.h schema_error.h utf8.h validate.h wire.h
+  PUBLIC base)
+target_link_libraries(mayfly_schema PRIVATE protobuf::libprotobuf)
+
+# A fused multiply-add would let two machines round the same angle to different steps.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options(mayfly_schema PRIVATE -ffp-contract=off)
+endif()

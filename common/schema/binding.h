@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "blob_binding.h"
+#include "mayfly/core/result.h"
+#include "mayfly/schema/reflect.h"
+#include "model.h"
+#include "quantiser.h"
+#include "row.h"
+
+namespace mayfly::detail {
+
+/// Converts between a generated struct and a row. The row's layout is the server's, which may come from another,
+/// compatible version of the schema: leaves that the struct lacks are left alone.
+class Binding {
+ public:
+  /// `layout` must outlive the binding.
+  Binding(const ComponentType& layout, const MessageTable& table);
+
+  /// The struct's direct members; a oneof is one.
+  [[nodiscard]] std::size_t member_count() const;
+
+  /// Replaces `change` with the leaves in which `value`, once quantised, differs from `base`. A blob that nests past
+  /// the limit is left out and reported; the rest of `change` still holds.
+  Result<> compare(const void* value, RowView base, RowChange& change) const;
+
+  /// Copies these leaves into `value`, and sets the flag in `changed_members` of each member that they belong to.
+  /// False means that a blob is malformed.
+  [[nodiscard]] bool load(RowView row, Leaves leaves, void* value, bool* changed_members) const;
+  /// Overwrites all of `value`: what the row lacks gets its default.
+  [[nodiscard]] bool load_all(RowView row, void* value) const;
+  /// Makes `value` what a peer that was sent it would hold.
+  void round(void* value) const;
+
+  // These do the same for one column of many values. The column is at `cells[place * stride]`.
+  /// Returns the member that it belongs to; none if the struct lacks it.
+  std::optional<std::uint32_t> load_column(std::uint32_t column, const std::int64_t* cells, std::size_t stride,
+                                           std::span<const std::uint32_t> places, void* const* values) const;
+  /// The struct has the column. The places are 0, 1, 2 and so on.
+  void read_column(std::uint32_t column, std::span<const void* const> values, std::int64_t* cells,
+                   std::size_t stride) const;
+
+  /// Whether the row has leaves that the struct holds only as the unknown fields of a plain message.
+  [[nodiscard]] bool has_carried_leaves() const { return !carried_columns_.empty() || !carried_blobs_.empty(); }
+  /// Call it after load_column(), if so.
+  void load_carried_leaves(RowView row, void* value) const;
+
+  /// Whether one of these leaves is a map that is a direct member, whose update needs the value from before.
+  [[nodiscard]] bool touches_map(Leaves leaves) const;
+
+ private:
+  /// All that the hot loops need to know of a column.
+  struct ColumnBinding {
+    enum class Kind : std::uint8_t { Missing, Bool, Signed32, Unsigned32, Bits64, QuantisedFloat, QuantisedDouble };
+
+    ColumnBinding(const Column& column, const MessageTable& table);
+
+    [[nodiscard]] std::int64_t read(const void* value) const;
+    void write(std::int64_t column, void* value) const;
+    /// Calls `loop` with a copy whose kind the compiler knows, so that the loop has no switch in it.
+    template <class Loop>
+    void specialise(Loop loop) const;
+
+    Kind kind = Kind::Missing;
+    std::uint32_t member = 0;
+    std::size_t offset = 0;
+    Quantiser quantiser;
+  };
+
+  Result<> compare_blobs(const void* value, RowView base, RowChange& change) const;
+
+  void compare_carried_leaves(const void* value, RowView base, RowChange& change) const;
+
+  const ComponentType* layout_;
+  const MessageTable* table_;
+  std::size_t member_count_;
+  /// Both are indexed like the row.
+  std::vector<ColumnBinding> columns_;
+  std::vector<BlobBinding> blobs_;
+  /// The leaves that the struct has and the row lacks, placed within the whole struct.
+  std::vector<FieldTable> unshared_;
+  std::vector<std::uint32_t> carried_columns_;
+  std::vector<std::uint32_t> carried_blobs_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,110 @@
+#include <array>
+#include <vector>
+
+#include "fields.h"
+#include "mayfly/schema/codec.h"
+#include "mayfly/schema/unknown_fields.h"
+#include "scalar.h"
+#include "utf8.h"
+#include "wire.h"
+
+// validate.cpp accepts exactly what this file does; change them together.
+namespace mayfly::detail {
+namespace {
+
+bool decode_field(const FieldTable& field, const WireField& wire, int depth, void* member, Unknown unknown);
+
+bool decode_message(const MessageTable& table, std::string_view bytes, int depth, void* message, Unknown unknown) {
+  return each_field(bytes, [&](const WireField& wire) {
+    if (const FieldTable* field = find_field(table.fields, wire.number))
+      return decode_field(*field, wire, depth, at_offset(message, field->offset), unknown);
+    if (unknown == Unknown::Keep && table.unknown_fields != nullptr) table.unknown_fields(message).append(wire.bytes);
+    return true;
+  });
+}
+
+void finish_value(const FieldTable& field, void* member) {
+  if (field.container->finish != nullptr) field.container->finish(member);
+}
+
+/// `wire` has the wire type that `field` calls for.
+bool decode_value(const FieldTable& field, const WireField& wire, int depth, void* value, Unknown unknown) {
+  if (field.type == ValueType::Message) {
+    return depth < max_nesting && decode_message(field.message(), wire.payload, depth + 1, value, unknown);
+  }
+  if (is_scalar(field.type)) {
+    store_scalar(storage_of(field.type), value, from_wire(field.type, wire.scalar));
+    return true;
+  }
+  if (field.type == ValueType::String && !is_utf8(wire.payload)) return false;
+  static_cast<std::string*>(value)->assign(wire.payload);
+  return true;
+}
+
+bool decode_scalar_list(const FieldTable& field, const WireField& wire, void* member) {
+  const auto append = [&](std::uint64_t scalar) {
+    if (field.type == ValueType::Bool) {
+      static_cast<std::vector<bool>*>(member)->push_back(scalar != 0);
+    } else {
+      store_scalar(storage_of(field.type), field.container->add(member, nullptr), from_wire(field.type, scalar));
+      finish_value(field, member);
+    }
+  };
+  if (wire.type == WireType::Delimited) return each_packed(wire.payload, field.type, append);
+  if (wire.type == wire_type_of(field.type)) append(wire.scalar);
+  return true;
+}
+
+// The key may follow the value, so the entry is read once for each. A pass steps over the other half in one move.
+bool decode_entry(const FieldTable& field, std::string_view entry, int depth, void* member, Unknown unknown) {
+  const FieldTable key_field{.number = map_key_number, .type = field.key_type};
+  const FieldTable value_field{.number = map_value_number, .type = field.type, .message = field.message};
+  std::string text_key;
+  alignas(std::int64_t) std::array<std::byte, sizeof(std::int64_t)> scalar_key{};
+  void* key = is_scalar(field.key_type) ? static_cast<void*>(scalar_key.data()) : &text_key;
+  return depth < max_nesting && decode_fields({&key_field, 1}, entry, depth + 1, key, unknown) &&
+         decode_fields({&value_field, 1}, entry, depth + 1, field.container->add(member, key), unknown);
+}
+
+/// As in Protobuf, a field that arrives with the wrong wire type is an unknown field.
+bool decode_field(const FieldTable& field, const WireField& wire, int depth, void* member, Unknown unknown) {
+  if (field.shape == Shape::Map) {
+    return wire.type != WireType::Delimited || decode_entry(field, wire.payload, depth, member, unknown);
+  }
+  if (field.shape == Shape::Repeated && is_scalar(field.type)) return decode_scalar_list(field, wire, member);
+  if (wire.type != wire_type_of(field.type)) return true;
+  if (field.shape == Shape::Plain) return decode_value(field, wire, depth, member, unknown);
+  const bool is_decoded = decode_value(field, wire, depth, field.container->add(member, nullptr), unknown);
+  finish_value(field, member);
+  return is_decoded;
+}
+
+}  // namespace
+
+bool decode_fields(std::span<const FieldTable> fields, std::string_view bytes, int depth, void* message,
+                   Unknown unknown) {
+  return decode_message({.fields = fields}, bytes, depth, message, unknown);
+}
+
+void reset_field(const FieldTable& field, void* message) {
+  void* member = at_offset(message, field.offset);
+  if (field.shape != Shape::Plain) {
+    field.container->clear(member);
+  } else if (is_scalar(field.type)) {
+    store_scalar(storage_of(field.type), member, 0);
+  } else {
+    static_cast<std::string*>(member)->clear();
+  }
+}
+
+Result<> decode_keeping_unknown(const MessageTable& table, std::string_view bytes, void* message) {
+  return decode_fields(table.fields, bytes, 0, message, Unknown::Keep) ? Result<>() : decode(table, bytes, message);
+}
+
+Result<> decode(const MessageTable& table, std::string_view bytes, void* message) {
+  if (decode_fields(table.fields, bytes, 0, message, Unknown::Drop)) return {};
+  return Error{ErrorCode::Malformed, "the bytes are not a well-formed message with UTF-8 strings and at most " +
+                                         std::to_string(max_nesting) + " levels of nesting"};
+}
+
+}  // namespace mayfly::detail

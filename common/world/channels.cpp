@@ -1,0 +1,45 @@
+#include "channels.h"
+
+#include "mayfly/core/usage_error.h"
+
+namespace mayfly::detail {
+
+void Channels::open(const Schema& schema, ReactiveQueues& queues, WriteLog& log) {
+  std::vector<TypeGlue> all_glue = standard_glue();
+  all_glue.insert(all_glue.end(), SchemaAccess::glue(schema).begin(), SchemaAccess::glue(schema).end());
+  for (const TypeGlue& glue : all_glue) {
+    Entry& entry = by_id_[{glue.kind, glue.component_id, glue.id}];
+    entry = {glue.component_id, glue.id, glue.open(queues)};
+    by_type_[&entry.channel->key()] = &entry;
+    if (glue.kind == TypeKind::Component) component(glue.component_id)->pool().track(log, glue.component_id);
+  }
+}
+
+ComponentChannel* Channels::component(std::uint32_t id) const {
+  return static_cast<ComponentChannel*>(find(TypeKind::Component, id, 0));
+}
+
+EventChannel* Channels::event(std::uint32_t component_id, std::uint32_t id) const {
+  return static_cast<EventChannel*>(find(TypeKind::Event, component_id, id));
+}
+
+CommandChannel* Channels::command(std::uint32_t component_id, std::uint32_t id) const {
+  return static_cast<CommandChannel*>(find(TypeKind::Command, component_id, id));
+}
+
+const Channels::Entry& Channels::of(const TypeKey& type) const {
+  const auto found = by_type_.find(&type);
+  if (found == by_type_.end()) refuse_foreign_type(type);
+  return *found->second;
+}
+
+Channel* Channels::find(TypeKind kind, std::uint32_t component_id, std::uint32_t id) const {
+  const auto found = by_id_.find({kind, component_id, id});
+  return found == by_id_.end() ? nullptr : found->second.channel.get();
+}
+
+void refuse_foreign_type(const TypeKey& type) {
+  misuse({type.name, " is not in this world's schema: give the Client or Server a schema that includes its file"});
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "mayfly/ecs/entity.h"
+#include "mayfly/standard.mayfly.h"
+#include "protocol/replica.h"
+
+namespace mayfly::detail {
+
+/// The powers that only the server's world has.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual std::uint64_t create_entity() = 0;
+  /// Also adds it to the world. An id of 0 takes a new one.
+  virtual Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) = 0;
+  virtual void delete_entity(std::uint64_t entity) = 0;
+  virtual Result<> unload_entity(std::uint64_t entity) = 0;
+  virtual RowRef add_row(std::uint64_t entity, std::uint32_t table) = 0;
+  virtual void remove_row(RowRef row) = 0;
+  virtual void assign_authority(RowRef row, Entity connection) = 0;
+  virtual Entity holder_of(RowRef row) = 0;
+  virtual void tie(std::uint64_t entity, Entity connection) = 0;
+  /// Takes the world's value of a row that the server writes as the last good one.
+  virtual void store(RowRef row) = 0;
+  /// Runs `spawn` as a group, and gives each keyed entity that it spawns the id and the values that are saved under
+  /// that key. Returns what `spawn` did, or the entity that stands for it. None means that it must be tried again in a
+  /// later frame.
+  virtual std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) = 0;
+  /// Game code has added this row, and its value.
+  virtual void row_added(RowRef row) = 0;
+  /// Whether an answer to this request would still count.
+  [[nodiscard]] virtual bool awaits_answer(std::uint64_t route) const = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,317 @@
+#include "projection.h"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+#include <utility>
+
+#include "schema/plain_carriers.h"
+
+namespace mayfly::detail {
+
+Projection::Projection(ReactiveQueues& queues, const Channels& channels)
+    : registry_(queues.registry()), channels_(channels), entities_added_(queues), entities_removed_(queues) {}
+
+void Projection::bind(Replica& replica, bool is_source) {
+  replica_ = &replica;
+  is_source_ = is_source;
+  for (const ComponentType& type : replica.model().components()) {
+    BoundTable& table = tables_.emplace_back();
+    table.channel = channels_.component(type.id);
+    if (table.channel == nullptr) continue;
+    table.member_count = table.binding.emplace(type, table.channel->table()).member_count();
+    table.changed_members = std::make_unique<bool[]>(table.member_count);  // NOLINT(modernize-avoid-c-arrays)
+    table.has_plain_carriers = has_plain_carriers(table.channel->table());
+    table.updates = &table.channel->updates().pool();
+  }
+}
+
+void Projection::unbind() {
+  replica_ = nullptr;
+  tables_.clear();
+}
+
+Entity Projection::entity_with(std::uint64_t id) const {
+  const auto found = entities_.find(id);
+  return found == entities_.end() ? Entity{} : found->second;
+}
+
+RowRef Projection::row_of(Pool& pool, std::uint32_t slot) const { return {table_of(pool), pool.state(slot).place}; }
+
+std::uint32_t Projection::table_of(const Pool& pool) const {
+  return replica_->model().find_component(pool.tag())->index;
+}
+
+SlotState* Projection::state_of(RowRef row) const {
+  const BoundTable& table = tables_[row.table];
+  if (table.channel == nullptr) return nullptr;
+  Pool& pool = table.channel->pool();
+  return &pool.state(pool.slot_of(table.entities[row.place]));
+}
+
+void Projection::reserve_entities(std::size_t more) {
+  if (more > entities_.size()) entities_.reserve(entities_.size() + more);
+}
+
+Entity Projection::add_entity(std::uint64_t id) {
+  const Entity entity = registry_.create();
+  entities_[id] = entity;
+  const std::uint32_t slot = replica_->entities().at(id);
+  if (slot >= entities_by_slot_.size()) entities_by_slot_.resize(slot + 1);
+  entities_by_slot_[slot] = entity;
+  if (entity.index >= ids_.size()) ids_.resize(entity.index + 1);
+  ids_[entity.index] = id;
+  entities_added_.post(entity, {});
+  return entity;
+}
+
+void Projection::remove_entity(std::uint64_t id, std::span<const RowRef> rows, RemovalReason reason) {
+  for (const RowRef row : rows) post_removal(row);
+  const Entity entity = entity_with(id);
+  entities_removed_.post(entity, {reason});
+  retire(entity);
+}
+
+void Projection::retire(Entity entity) {
+  if (registry_.state(entity) != EntityState::Alive) return;
+  registry_.retire(entity);
+  retiring_.push_back(entity);
+}
+
+bool Projection::add_row(RowRef row) {
+  const BoundTable& table = tables_[row.table];
+  if (table.channel == nullptr) return true;
+  Pool& pool = table.channel->pool();
+  const Entity entity = entities_by_slot_[replica_->info(row).slot];
+  void* value = pool.address(registry_.attach(pool, entity));
+  table.channel->construct(value);
+  adopt_row(row, entity);
+  return binding(row.table).load_all(replica_->view(row), value);
+}
+
+void Projection::adopt_row(RowRef row, Entity entity) {
+  BoundTable& table = tables_[row.table];
+  if (row.place >= table.entities.size()) table.entities.resize(row.place + 1);
+  table.entities[row.place] = entity;
+  *state_of(row) = {.place = row.place,
+                    .authority = is_source_ ? Authority::Authoritative : Authority::NotAuthoritative,
+                    .replicated = true};
+  arrivals_.push_back({table.channel, entity});
+}
+
+void Projection::remove_row(RowRef row) {
+  const BoundTable& table = tables_[row.table];
+  if (table.channel == nullptr) return;
+  post_removal(row);
+  registry_.detach(table.channel->pool(), table.entities[row.place]);
+  note_removal(table.channel);
+}
+
+void Projection::note_removal(ComponentChannel* channel) {
+  if (std::ranges::count(channels_with_removals_, channel) == 0) channels_with_removals_.push_back(channel);
+}
+
+auto Projection::detach_row(RowRef row) -> DetachedRow {
+  const BoundTable& table = tables_[row.table];
+  if (table.channel == nullptr) return {row, {}, nullptr};
+  DetachedRow detached{row, *state_of(row), table.channel->copy(value_of(row))};
+  registry_.detach(table.channel->pool(), table.entities[row.place]);
+  return detached;
+}
+
+void Projection::reattach_row(const DetachedRow& detached) {
+  const BoundTable& table = tables_[detached.row.table];
+  Pool& pool = table.channel->pool();
+  void* value = pool.address(registry_.attach(pool, table.entities[detached.row.place]));
+  table.channel->construct(value);
+  table.channel->assign(value, detached.value.get());
+  *state_of(detached.row) = detached.state;
+}
+
+void Projection::post_removal(const DetachedRow& detached) {
+  const BoundTable& table = tables_[detached.row.table];
+  note_removal(table.channel);
+  if (!detached.state.announced) return;
+  const Entity entity = table.entities[detached.row.place];
+  if (detached.state.authority != Authority::NotAuthoritative)
+    table.channel->post_authority(entity, Authority::NotAuthoritative);
+  table.channel->post_removed(entity, detached.value.get());
+}
+
+// What was posted to an entity that is gone is never delivered.
+void Projection::forget_entity(Entity entity) {
+  entities_.erase(std::exchange(ids_[entity.index], 0));
+  registry_.destroy(entity);
+}
+
+void Projection::change_id(Entity entity, std::uint64_t id) {
+  entities_.erase(std::exchange(ids_[entity.index], id));
+  entities_[id] = entity;
+}
+
+bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {
+  const BoundTable& table = tables_[row.table];
+  if (!table.binding) return true;
+  Pool& pool = table.channel->pool();
+  const Entity entity = table.entities[row.place];
+  const std::uint32_t slot = pool.slot_of(entity);
+  void* value = pool.address(slot);
+  // A component that systems have yet to hear of arrives with its final value instead.
+  const bool listed = pool.state(slot).announced && table.updates->fed();
+
+  std::shared_ptr<void> before;
+  if (listed && !leaves.blobs.empty() && table.binding->touches_map(leaves)) before = table.channel->copy(value);
+
+  const std::span changed(table.changed_members.get(), table.member_count);
+  const bool loaded = table.binding->load(values, leaves, value, changed.data());
+  if (listed && std::ranges::find(changed, true) != changed.end()) {
+    table.channel->post_update(entity, before ? before.get() : value, value, changed.data(), tick_);
+  }
+  std::ranges::fill(changed, false);
+  return loaded;
+}
+
+void Projection::update_rows(const RowBatch& batch) {
+  const BoundTable& table = tables_[batch.table];
+  if (!table.binding) return;
+  Pool& pool = table.channel->pool();
+  const std::size_t count = batch.places.size();
+  std::array<Entity, RowBatch::capacity> entities;
+  std::array<void*, RowBatch::capacity> values;
+  for (std::size_t row = 0; row < count; ++row) entities[row] = table.entities[batch.places[row]];
+  pool.find_all({entities.data(), count}, values.data());
+
+  Table& rows = replica_->table(batch.table);
+  changed_rows_.assign(table.member_count, 0);
+  std::uint64_t listed = 0;
+  for (std::size_t index = 0; index < batch.columns.size(); ++index) {
+    const std::uint32_t column = batch.columns[index];
+    const auto member =
+        table.binding->load_column(column, rows.cells() + column, rows.stride(), batch.places, values.data());
+    if (!member) continue;
+    changed_rows_[*member] |= batch.changed[index];
+    listed |= batch.changed[index];
+  }
+  for (std::size_t row = 0; table.binding->has_carried_leaves() && row < count; ++row)
+    table.binding->load_carried_leaves(rows.view(batch.places[row]), values[row]);
+  if (!table.updates->fed()) return;
+  // A component that systems have yet to hear of arrives with its final value instead.
+  for (std::size_t row = 0; row < count && !arrivals_.empty(); ++row) {
+    if (!pool.state(pool.slot_of(entities[row])).announced) listed &= ~(std::uint64_t{1} << row);
+  }
+  table.channel->post_updates({listed, entities.data(), values.data(), changed_rows_.data()}, tick_);
+}
+
+void Projection::note_writes(Entity entity) {
+  for (const RowRef row : replica_->rows_of(id_of(entity))) {
+    const SlotState* state = state_of(row);
+    if (state == nullptr || state->authority == Authority::NotAuthoritative) continue;
+    Pool& pool = tables_[row.table].channel->pool();
+    pool.note_write(pool.slot_of(entity));
+  }
+}
+
+Result<> Projection::compare(RowRef row, RowView base, RowChange& change) const {
+  return binding(row.table).compare(value_of(row), base, change);
+}
+
+void Projection::read(RowRef row, Row& values) const {
+  values.assign(replica_->view(row));
+  if (!tables_[row.table].binding) return;
+  RowChange change;
+  std::ignore = compare(row, values.view(), change);
+  for (const std::uint32_t column : change.columns) values.columns[column] = change.values.columns[column];
+  for (const std::uint32_t blob : change.blobs) values.blobs[blob] = change.values.blobs[blob];
+}
+
+void Projection::load_unknown_fields(RowRef row, std::string_view bytes) const {
+  if (may_have_unknown_fields(row.table))
+    load_plain_carriers(tables_[row.table].channel->table(), bytes, value_of(row));
+}
+
+std::string Projection::unknown_fields(RowRef row) const {
+  std::string bytes;
+  if (may_have_unknown_fields(row.table))
+    encode_plain_carriers(tables_[row.table].channel->table(), value_of(row), bytes);
+  return bytes;
+}
+
+void Projection::round(std::uint32_t component, void* value) const {
+  const ComponentType* type = replica_ != nullptr ? replica_->model().find_component(component) : nullptr;
+  if (type != nullptr && tables_[type->index].binding) binding(type->index).round(value);
+}
+
+bool Projection::converge(RowRef row, RowView values) {
+  if (!tables_[row.table].binding) return true;
+  if (!compare(row, values, difference_)) {
+    // A value that cannot be encoded was never sent, so there is no telling what it differs in.
+    if (!binding(row.table).load_all(values, value_of(row))) return false;
+  }
+  return update_row(row, values, difference_.leaves());
+}
+
+bool Projection::overwrite(RowRef row, RowView values) {
+  return !tables_[row.table].binding || binding(row.table).load_all(values, value_of(row));
+}
+
+bool Projection::reset_to_replica(RowRef row) {
+  return converge(row, replica_->view(row)) && overwrite(row, replica_->view(row));
+}
+
+void Projection::set_authority(RowRef row, Authority authority) {
+  SlotState* state = state_of(row);
+  if (state == nullptr || std::exchange(state->authority, authority) == authority) return;
+  state->handover_delayed = false;
+  // On the server, announce() tells of the state in which a new component ends up.
+  if (is_source_ && !state->announced) return;
+  const BoundTable& table = tables_[row.table];
+  table.channel->post_authority(table.entities[row.place], authority);
+}
+
+void Projection::announce() {
+  for (ComponentChannel* channel : channels_with_removals_) {
+    // Updates describe the instance that is there now.
+    channel->updates().withdraw_if([&pool = channel->pool()](Entity entity) {
+      return !pool.contains(entity) || !pool.state(pool.slot_of(entity)).announced;
+    });
+  }
+  channels_with_removals_.clear();
+
+  for (const auto [channel, entity] : arrivals_) {
+    const std::uint32_t slot = channel->pool().slot_of(entity);
+    if (!Pool::is_slot(slot) || registry_.state(entity) != EntityState::Alive) continue;
+    SlotState& state = channel->pool().state(slot);
+    if (std::exchange(state.announced, true)) continue;
+    channel->post_added(entity);
+    if (is_source_ && state.authority != Authority::NotAuthoritative) channel->post_authority(entity, state.authority);
+  }
+  arrivals_.clear();
+  retired_.swap(retiring_);
+}
+
+void Projection::destroy_removed_entities() {
+  for (const Entity entity : retired_) {
+    if (const std::uint64_t id = id_of(entity); id != 0) {
+      ids_[entity.index] = 0;
+      if (entity_with(id) == entity) entities_.erase(id);
+    }
+    registry_.destroy(entity);
+  }
+  retired_.clear();
+}
+
+void* Projection::value_of(RowRef row) const {
+  const BoundTable& table = tables_[row.table];
+  const Pool& pool = table.channel->pool();
+  return pool.address(pool.slot_of(table.entities[row.place]));
+}
+
+void Projection::post_removal(RowRef row) {
+  const SlotState* state = state_of(row);
+  if (state == nullptr) return;
+  set_authority(row, Authority::NotAuthoritative);
+  const BoundTable& table = tables_[row.table];
+  if (state->announced) table.channel->post_removed(table.entities[row.place], value_of(row));
+}
+
+}  // namespace mayfly::detail

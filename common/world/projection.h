@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "channels.h"
+#include "mayfly/ecs/registry.h"
+#include "mayfly/reactive/components.h"
+#include "mayfly/reactive/reactive_queue.h"
+#include "protocol/block.h"
+#include "protocol/replica.h"
+#include "schema/binding.h"
+
+namespace mayfly::detail {
+
+/// Keeps a world's typed entities in step with a replica's rows, and posts the reactive components that say so.
+///
+/// Values change at once; the notices wait for the next frame. Rows of a component that this build's schema lacks are
+/// ignored. A function that returns false met a value that does not decode.
+class Projection {
+ public:
+  Projection(ReactiveQueues& queues, const Channels& channels);
+
+  /// `is_source` is true on the server, where the world makes the rows and starts with authority over them.
+  void bind(Replica& replica, bool is_source);
+  void unbind();
+  [[nodiscard]] Replica* replica() const { return replica_; }
+
+  void set_tick(std::uint64_t tick) { tick_ = tick; }
+
+  [[nodiscard]] std::uint64_t id_of(Entity entity) const { return entity.index < ids_.size() ? ids_[entity.index] : 0; }
+  [[nodiscard]] Entity entity_with(std::uint64_t id) const;
+  /// The row behind a replicated slot.
+  [[nodiscard]] RowRef row_of(Pool& pool, std::uint32_t slot) const;
+  [[nodiscard]] std::uint32_t table_of(const Pool& pool) const;
+  /// Null for a component that this build lacks.
+  [[nodiscard]] SlotState* state_of(RowRef row) const;
+  [[nodiscard]] const Binding& binding(std::uint32_t table) const { return *tables_[table].binding; }
+
+  void reserve_entities(std::size_t more);
+  /// The replica has it already.
+  Entity add_entity(std::uint64_t id);
+  void remove_entity(std::uint64_t id, std::span<const RowRef> rows, RemovalReason reason);
+  /// Leaves an entity readable for the next frame, and destroys it at the end of that.
+  void retire(Entity entity);
+
+  [[nodiscard]] bool add_row(RowRef row);
+  /// Ties a new row to the value that game code has just added.
+  void adopt_row(RowRef row, Entity entity);
+  void remove_row(RowRef row);
+  // For a server's groups, and for restoring players. None of the first five tells any system.
+  struct DetachedRow {
+    RowRef row;
+    SlotState state;
+    std::shared_ptr<void> value;
+  };
+  /// The value is null for a component that this build lacks.
+  DetachedRow detach_row(RowRef row);
+  void reattach_row(const DetachedRow& detached);
+  /// These two are for what was added in this frame.
+  void forget_entity(Entity entity);
+  void change_id(Entity entity, std::uint64_t id);
+  [[nodiscard]] Registry& registry() const { return registry_; }
+  /// Does what remove_row() would have done besides.
+  void post_removal(const DetachedRow& detached);
+  [[nodiscard]] void* value_of(RowRef row) const;
+
+  [[nodiscard]] bool update_row(RowRef row, RowView values, Leaves leaves);
+  /// The same for the replica's values of rows that this peer does not write.
+  void update_rows(const RowBatch& batch);
+
+  /// Counts every component of a replicated entity that this peer may write as written.
+  void note_writes(Entity entity);
+  /// What the world's value of a row differs in from `base`.
+  Result<> compare(RowRef row, RowView base, RowChange& change) const;
+  /// The world's value of a row, rounded. What this build lacks or cannot encode is as the replica has it.
+  void read(RowRef row, Row& values) const;
+  // For a server whose store has fields that its schema lacks: see plain_carriers.h.
+  void load_unknown_fields(RowRef row, std::string_view bytes) const;
+  [[nodiscard]] std::string unknown_fields(RowRef row) const;
+  [[nodiscard]] bool may_have_unknown_fields(std::uint32_t table) const { return tables_[table].has_plain_carriers; }
+
+  /// Does nothing for a component that this build or the server lacks.
+  void round(std::uint32_t component, void* value) const;
+  /// Updates the leaves in which the world's value differs from `values`, and keeps the others unrounded.
+  [[nodiscard]] bool converge(RowRef row, RowView values);
+  /// Replaces the world's value and tells no system, as this peer's own write does.
+  [[nodiscard]] bool overwrite(RowRef row, RowView values);
+  /// Makes the world's value exactly the replica's, for a peer that no longer writes it.
+  [[nodiscard]] bool reset_to_replica(RowRef row);
+  void set_authority(RowRef row, Authority authority);
+
+  /// Posts ComponentAdded for what is still there. Call it just before the post is published.
+  void announce();
+  /// Destroys the entities whose removal this frame has shown.
+  void destroy_removed_entities();
+
+ private:
+  struct BoundTable {
+    ComponentChannel* channel = nullptr;
+    std::optional<Binding> binding;
+    /// By place.
+    std::vector<Entity> entities;
+    std::unique_ptr<bool[]> changed_members;  // NOLINT(modernize-avoid-c-arrays): vector<bool> has no data()
+    std::size_t member_count = 0;
+    const Pool* updates = nullptr;
+    bool has_plain_carriers = false;
+  };
+
+  struct Arrival {
+    ComponentChannel* channel;
+    Entity entity;
+  };
+
+  void post_removal(RowRef row);
+  void note_removal(ComponentChannel* channel);
+
+  Registry& registry_;
+  const Channels& channels_;
+  Replica* replica_ = nullptr;
+  bool is_source_ = false;
+  std::uint64_t tick_ = 0;
+
+  std::vector<BoundTable> tables_;
+  FlatMap<std::uint64_t, Entity> entities_;
+  /// By the replica's slot.
+  std::vector<Entity> entities_by_slot_;
+  /// By entity index.
+  std::vector<std::uint64_t> ids_;
+
+  ValueQueue<EntityAdded> entities_added_;
+  ValueQueue<EntityRemoved> entities_removed_;
+  std::vector<Arrival> arrivals_;
+  std::vector<ComponentChannel*> channels_with_removals_;
+  std::vector<Entity> retiring_;
+  std::vector<Entity> retired_;
+  RowChange difference_;
+  /// For each member, a bit for each row of a batch.
+  std::vector<std::uint64_t> changed_rows_;
+};
+
+}  // namespace mayfly::detail

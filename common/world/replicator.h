@@ -1,0 +1,152 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "calls.h"
+#include "channels.h"
+#include "host.h"
+#include "kept_writes.h"
+#include "mayfly/reactive/connection.h"
+#include "mayfly/reactive/reactive_queue.h"
+#include "mayfly/reactive/world.h"
+#include "outbox.h"
+#include "projection.h"
+#include "write_groups.h"
+
+namespace mayfly::detail {
+
+/// A world's side of replication, which is the same on the server and on a client: it turns news into reactive
+/// components, and what game code did into a PeerFrame.
+class Replicator {
+ public:
+  Replicator(Registry& registry, Entity connection);
+
+  /// A client gives `now`, from which timeouts count. A server gives `host`, and starts them when it takes the
+  /// requests, since a re-run knows only the times of ticks.
+  void open(const Schema& schema, std::function<TimePoint()> now, Host* host);
+
+  /// Call it before the first frame.
+  void set_logger(spdlog::logger& logger) { logger_ = &logger; }
+
+  [[nodiscard]] Host* host() const { return host_; }
+  [[nodiscard]] const Channels& channels() const { return channels_; }
+  [[nodiscard]] Projection& projection() { return projection_; }
+  [[nodiscard]] Calls& calls() { return calls_; }
+  [[nodiscard]] WriteGroups& groups() { return groups_; }
+  [[nodiscard]] Outbox& outbox() { return *outbox_; }
+
+  // News for the next frame.
+  void receive_authority(RowRef row, Authority authority);
+  /// False if the entity is unknown or the payload does not decode.
+  [[nodiscard]] bool receive_event(const wire::Event& event);
+  void receive_request(const wire::Request& request, std::shared_ptr<const Identity> caller, Entity connection);
+  void post(Entity connection, Connected connected) { connected_.post(connection, std::move(connected)); }
+  void post(Entity connection, Synchronized tag) { synchronized_.post(connection, tag); }
+  void post(Entity connection, Disconnected disconnected) { disconnected_.post(connection, std::move(disconnected)); }
+
+  // What game code does.
+  void emit(RowRef row, const TypeKey& type, std::string payload, const EmitOptions& options);
+  RequestId request(EntityId target, const TypeKey& type, const MessageTable& table, std::shared_ptr<void> payload,
+                    const RequestOptions& options);
+  /// `changes` returns false to undo the group.
+  void atomically(const std::function<bool()>& changes);
+
+  /// Call it once in each frame, before collect().
+  void find_kept_writes(const KeptWrites::Sent& sent) { kept_writes_.find(sent, *logger_); }
+  /// Replaces `change` with what the world's value of a row differs in from `base`. A value that cannot be sent
+  /// returns to `base` instead; its group then fails, and so do durable answers to the requests that are open.
+  void compare_or_revert(RowRef row, RowView base, RowChange& change, std::uint32_t group = 0);
+
+  /// Calls `on_write(row, group, value)` for each value that game code may have changed, and completes the outbox's
+  /// frame. The caller sends that frame, and clears it.
+  template <class OnWrite>
+  void collect(OnWrite on_write) {
+    refuse_inside_group();
+    const Pool* last_pool = nullptr;
+    std::uint32_t table = 0;
+    for (const WriteLog::Entry write : log_.entries) {
+      Pool& pool = *write.pool;
+      const std::uint32_t slot = pool.slot_of(write.entity);
+      if (!Pool::is_slot(slot) || pool.authority(slot) == Authority::NotAuthoritative) continue;
+      if (std::exchange(last_pool, &pool) != &pool) table = projection_.table_of(pool);
+      on_write(RowRef{table, pool.state(slot).place}, groups_.empty() ? 0 : groups_.group_of(write),
+               pool.address(slot));
+    }
+    finish_frame();
+  }
+
+  /// In place of collect(), for a client with no connection.
+  void discard_frame();
+  /// Forgets what belonged to a client's connection, which has ended.
+  void reset();
+
+  /// Attaches the news as reactive components. It begins a frame.
+  void publish();
+  /// Removes them, with all else that lasts one frame.
+  void clean();
+
+ private:
+  struct WaitingRequest {
+    wire::Request request;
+    std::shared_ptr<const Identity> caller;
+    Entity connection;
+  };
+
+  struct GroupFailure {
+    CommandStatus status;
+    std::string message;
+  };
+
+  struct Handover {
+    RowRef row;
+    std::uint64_t epoch;
+    /// Systems get one frame to react before it is acknowledged.
+    bool seen;
+  };
+
+  /// Why the open group cannot stand, if it cannot. Its own answers start at `first_answer`.
+  std::optional<GroupFailure> check_group(int first_answer);
+  /// Empty if the world's value of the row can be sent.
+  std::string find_fault(RowRef row, RowView base, RowChange& change) const;
+  void refuse_inside_group() const;
+  void forget_writes();
+  void finish_frame();
+  /// Whether the handover is over for this peer.
+  bool try_release(const Handover& handover);
+  void post_request(WaitingRequest& waiting);
+
+  Registry& registry_;
+  Entity connection_;
+  std::function<TimePoint()> now_;
+  Host* host_ = nullptr;
+  spdlog::logger* logger_ = nullptr;
+
+  ReactiveQueues queues_;
+  WriteLog log_;
+  Channels channels_;
+  Projection projection_;
+  Calls calls_;
+  WriteGroups groups_;
+  KeptWrites kept_writes_{log_, projection_};
+  std::shared_ptr<Outbox> outbox_;
+  ValueQueue<Connected> connected_;
+  ValueQueue<Synchronized> synchronized_;
+  ValueQueue<Disconnected> disconnected_;
+  std::vector<WaitingRequest> requests_;
+  std::vector<Handover> handovers_;
+  std::uint64_t newest_route_ = 0;
+  /// The handlers of requests up to this one may have made a write that was reverted.
+  std::uint64_t newest_reverted_route_ = 0;
+};
+
+/// What the rest of Mayfly needs of a World, and game code must not have.
+struct WorldAccess {
+  static Replicator& replicator(World& world) { return *world.replicator_; }
+  static void set_drawing(World& world, bool drawing) { world.drawing_ = drawing; }
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,95 @@
+#include "access_control.h"
+
+#include <utility>
+
+#include "key_index.h"
+
+namespace mayfly::detail {
+namespace {
+
+bool passes(const RoomPeer& peer, const Rule& rule) {
+  return peer.id() == PeerId::Server || satisfies(*peer.identity(), rule);
+}
+
+}  // namespace
+
+void AccessControl::refresh() const {
+  if (rows_.empty() && parsed_.empty()) return;
+  for (const std::uint32_t slot : journal_.touched()) parse(slot);
+}
+
+const std::shared_ptr<const Access>& AccessControl::access_of(std::uint32_t slot) const {
+  if (rows_.empty()) return none_;
+  if (journal_.is_touched(slot)) return parse(slot);
+  return slot < parsed_.size() ? parsed_[slot].access : none_;
+}
+
+const std::shared_ptr<const Access>& AccessControl::parse(std::uint32_t slot) const {
+  if (slot >= parsed_.size()) parsed_.resize(journal_.replica().slot_count());
+  auto& [stamp, access] = parsed_[slot];
+  if (stamp == journal_.stamp_of(slot)) return access;
+  stamp = journal_.stamp_of(slot);
+
+  std::optional<Access> current = rows_.read(slot);
+  if (!current) {
+    access.reset();
+  } else if (!access || *access != *current) {
+    access = std::make_shared<const Access>(std::move(*current));
+  }
+  return access;
+}
+
+const ComponentAccess* AccessControl::rules_for(std::uint32_t slot, std::uint32_t component) const {
+  const Access* access = access_of(slot).get();
+  if (access == nullptr) return nullptr;
+  const auto found = access->components.find(component);
+  return found == access->components.end() ? nullptr : &found->second;
+}
+
+bool AccessControl::may_see(const RoomPeer& peer, std::uint32_t slot) const {
+  const Access* access = access_of(slot).get();
+  return access == nullptr || passes(peer, access->read);
+}
+
+bool AccessControl::may_read(const RoomPeer& peer, std::uint32_t slot, std::uint32_t component) const {
+  const ComponentAccess* rules = rules_for(slot, component);
+  if (rules != nullptr && rules->read) return passes(peer, *rules->read);
+  // Access and Interest name what others may not see, and a key is often an account's name or address.
+  const bool is_private = component == component_id<Access> || component == component_id<Interest> ||
+                          (component == component_id<Persistent> && !peer.is_worker() && shows_key(journal_, slot) &&
+                           !ties_.has(journal_.replica().record(slot).id, peer.id()));
+  if (!is_private) return true;
+
+  Replica& replica = journal_.replica();
+  const std::optional<RowRef> row = replica.find_in_slot(slot, component);
+  return peer.id() == PeerId::Server || (row && replica.info(*row).writer == peer.id());
+}
+
+bool AccessControl::may_read(const RoomPeer& peer, RowRef row) const {
+  const std::uint32_t slot = journal_.replica().info(row).slot;
+  return may_see(peer, slot) && may_read(peer, slot, journal_.replica().type(row).id);
+}
+
+bool AccessControl::may_read_as_writer(const RoomPeer& peer, RowRef row) const {
+  const std::uint32_t slot = journal_.replica().info(row).slot;
+  const ComponentAccess* rules = rules_for(slot, journal_.replica().type(row).id);
+  return may_see(peer, slot) && (rules == nullptr || !rules->read || passes(peer, *rules->read));
+}
+
+bool AccessControl::may_write(const RoomPeer& peer, RowRef row) const {
+  const ComponentAccess* rules = rules_for(journal_.replica().info(row).slot, journal_.replica().type(row).id);
+  return may_read_as_writer(peer, row) && (rules == nullptr || !rules->write || passes(peer, *rules->write));
+}
+
+bool AccessControl::may_call(const RoomPeer& peer, std::optional<RowRef> row, std::uint32_t command) const {
+  const std::map<std::uint32_t, Rule>* commands = &server_commands_;
+  if (row) {
+    const ComponentAccess* rules = rules_for(journal_.replica().info(*row).slot, journal_.replica().type(*row).id);
+    if (rules == nullptr) return true;
+    commands = &rules->commands;
+  }
+  if (const auto rule = commands->find(command); rule != commands->end()) return passes(peer, rule->second);
+  return row || command < first_world_command_id || peer.is_trusted();
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "peers/room_peer.h"
+#include "peers/ties.h"
+#include "protocol/journal.h"
+#include "typed_rows.h"
+
+namespace mayfly::detail {
+
+/// Says what a peer may see and do, by the Access components as they are now. The server's own world may do anything.
+class AccessControl {
+ public:
+  AccessControl(Journal& journal, const Ties& ties) : journal_(journal), ties_(ties), rows_(journal) {}
+
+  [[nodiscard]] bool empty() const { return rows_.empty(); }
+  /// Parses what this tick has touched. From then until the next touch, several threads may ask at once.
+  void refresh() const;
+
+  /// Null for an entity with no Access. It is another object after each change, and only then.
+  [[nodiscard]] const std::shared_ptr<const Access>& access_of(std::uint32_t slot) const;
+  [[nodiscard]] const ComponentAccess* rules_for(std::uint32_t slot, std::uint32_t component) const;
+
+  [[nodiscard]] bool may_see(const RoomPeer& peer, std::uint32_t slot) const;
+  /// Given that it may see the entity.
+  [[nodiscard]] bool may_read(const RoomPeer& peer, std::uint32_t slot, std::uint32_t component) const;
+  [[nodiscard]] bool may_read(const RoomPeer& peer, RowRef row) const;
+  /// Whether it could read the row if it were the writer.
+  [[nodiscard]] bool may_read_as_writer(const RoomPeer& peer, RowRef row) const;
+  [[nodiscard]] bool may_write(const RoomPeer& peer, RowRef row) const;
+  /// `row` is none for a command to the server.
+  [[nodiscard]] bool may_call(const RoomPeer& peer, std::optional<RowRef> row, std::uint32_t command) const;
+
+  void set_callers(std::uint32_t server_command, Rule rule) { server_commands_[server_command] = std::move(rule); }
+
+ private:
+  struct Parsed {
+    Journal::Stamp stamp = 0;
+    std::shared_ptr<const Access> access;
+  };
+
+  const std::shared_ptr<const Access>& parse(std::uint32_t slot) const;
+
+  Journal& journal_;
+  const Ties& ties_;
+  TypedRows<Access> rows_;
+  /// By slot.
+  mutable std::vector<Parsed> parsed_;
+  const std::shared_ptr<const Access> none_;
+  std::map<std::uint32_t, Rule> server_commands_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <vector>
+
+#include <spdlog/fwd.h>
+
+#include "access_control.h"
+#include "authority_table.h"
+#include "worker_pools.h"
+
+namespace mayfly::detail {
+
+/// Keeps authority where the Access rules and the game's own assignments say that it belongs.
+class AuthorityBalancer {
+ public:
+  AuthorityBalancer(Journal& journal, const PeerTable& peers, const AccessControl& access_control,
+                    AuthorityTable& authorities, spdlog::logger& logger)
+      : journal_(journal),
+        peer_table_(peers),
+        access_control_(access_control),
+        authorities_(authorities),
+        logger_(logger),
+        pools_(peers) {}
+
+  /// The game's choice, which outranks sharing out until that peer goes or the row's write rule changes. False means
+  /// that the rules forbid it. A peer that has left or is unavailable is passed over.
+  [[nodiscard]] bool assign(RowRef row, PeerId peer, TimePoint now);
+
+  /// Deals with the entities that have been touched since the last call.
+  void review_touched(TimePoint now);
+  /// Call it when a peer has come, gone, changed its attributes or become unavailable.
+  void review_peer(PeerId peer, TimePoint now);
+  /// Moves the next part of what is to go to peers that have become eligible.
+  void continue_sharing(TimePoint now);
+
+ private:
+  /// An entity that has write rules.
+  struct Ruled {
+    std::shared_ptr<const Access> access;
+    /// Rows with the same write rule stay together. The empty key is for rows that are in no pool yet.
+    std::map<WorkerPools::Key, std::vector<RowRef>> groups;
+    std::map<RowRef, PeerId> chosen;
+  };
+
+  struct Group {
+    WorkerPools::Qualifications rules;
+    std::vector<RowRef> rows;
+  };
+
+  void review(std::uint32_t slot, TimePoint now);
+  [[nodiscard]] std::vector<Group> group_rows(std::uint32_t slot, const Ruled& ruled) const;
+  void regroup(std::uint32_t slot, Ruled& ruled, TimePoint now);
+  void drop_outdated_choices(Ruled& ruled, const Access* before) const;
+  /// For rows that no client is eligible to write.
+  void warn_if_unreadable(const std::vector<RowRef>& rows, const RoomPeer& peer);
+  void enforce(RowRef row, TimePoint now);
+  [[nodiscard]] bool can_hold(PeerId peer, RowRef row) const;
+
+  Journal& journal_;
+  const PeerTable& peer_table_;
+  const AccessControl& access_control_;
+  AuthorityTable& authorities_;
+  spdlog::logger& logger_;
+  WorkerPools pools_;
+  std::set<std::uint32_t> tables_warned_of_;
+  std::map<std::uint32_t, Ruled> ruled_;
+  /// Entities whose pools have given them new owners, by the peer whose arrival caused that.
+  std::map<PeerId, std::set<std::uint32_t>> to_move_;
+  Journal::Stamp reviewed_ = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,89 @@
+#include "authority_table.h"
+
+namespace mayfly::detail {
+
+bool AuthorityTable::holds(PeerId peer, RowRef row, std::uint64_t epoch) const {
+  const RowInfo& info = replica_.info(row);
+  return info.writer == peer && info.epoch == epoch;
+}
+
+PeerId AuthorityTable::goal_of(RowRef row) const {
+  const auto handover = handovers_.find(row);
+  return handover != handovers_.end() ? handover->second.next : replica_.info(row).writer;
+}
+
+std::vector<RowRef> AuthorityTable::rows_of(PeerId client) const {
+  std::vector<RowRef> rows;
+  for (auto held = held_by_clients_.lower_bound({client, {}}); held != held_by_clients_.end() && held->first == client;
+       ++held) {
+    rows.push_back(held->second);
+  }
+  return rows;
+}
+
+std::vector<RowRef> AuthorityTable::rows_bound_for(PeerId client) const {
+  std::vector<RowRef> rows;
+  for (const auto& [row, handover] : handovers_) {
+    if (handover.next == client) rows.push_back(row);
+  }
+  return rows;
+}
+
+void AuthorityTable::assign(RowRef row, PeerId next, TimePoint now) {
+  if (const auto under_way = handovers_.find(row); under_way != handovers_.end()) {
+    under_way->second.next = next;
+    return;
+  }
+  const PeerId writer = replica_.info(row).writer;
+  if (writer == next) return;
+  if (writer == PeerId::Server && !hooks_.is_announced(row)) {
+    transfer(row, next);
+    return;
+  }
+  handovers_[row] = {next, now + handover_timeout_};
+  deadlines_.emplace(now + handover_timeout_, row);
+  notify(writer, row, Authority::LossImminent);
+}
+
+void AuthorityTable::transfer(RowRef row, PeerId next) {
+  if (!peer_table_.contains(next) || !peer_table_.at(next)->available()) next = PeerId::Server;
+  forget_row(row);
+  if (next != PeerId::Server) held_by_clients_.emplace(next, row);
+
+  RowInfo& info = replica_.info(row);
+  const PeerId previous = std::exchange(info.writer, next);
+  info.epoch = ++last_epoch_;
+  journal_.touch(info.slot);
+  notify(previous, row, Authority::NotAuthoritative);
+  notify(next, row, Authority::Authoritative);
+  hooks_.on_transfer(row);
+}
+
+void AuthorityTable::release(PeerId peer, const wire::Release& release) {
+  const auto row = replica_.find(release.entity(), release.component());
+  if (row && holds(peer, *row, release.epoch()) && handing_over(*row)) transfer(*row, handovers_.at(*row).next);
+}
+
+void AuthorityTable::expire(TimePoint now) {
+  while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
+    const RowRef row = deadlines_.begin()->second;
+    transfer(row, handovers_.at(row).next);
+  }
+}
+
+void AuthorityTable::forget_row(RowRef row) {
+  held_by_clients_.erase({replica_.info(row).writer, row});
+  if (const auto handover = handovers_.extract(row)) deadlines_.erase({handover.mapped().deadline, row});
+}
+
+void AuthorityTable::revoke_all(PeerId client) {
+  for (const RowRef row : rows_of(client)) transfer(row, goal_of(row));
+}
+
+void AuthorityTable::notify(PeerId peer, RowRef row, Authority authority) const {
+  hooks_.on_notify(peer, row, authority);
+  if (const auto member = peer_table_.find(peer); member != peer_table_.end())
+    member->second->notify_authority(row, authority);
+}
+
+}  // namespace mayfly::detail

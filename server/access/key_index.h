@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "mayfly/standard.mayfly.h"
+#include "protocol/journal.h"
+#include "typed_rows.h"
+
+namespace mayfly::detail {
+
+/// The entities in the world whose Persistent has a key, as of the last update.
+class KeyIndex {
+ public:
+  /// The entity in this slot has stopped being found under `key`: it has been removed, or has lost the key.
+  using OnDeparture = std::function<void(const std::string& key, std::uint32_t slot)>;
+
+  KeyIndex(Journal& journal, OnDeparture on_departure)
+      : journal_(journal), rows_(journal), on_departure_(std::move(on_departure)) {}
+
+  /// Follows the entities that have been touched since the last call.
+  void update();
+  void update(std::uint32_t slot);
+  void end_tick() { has_seen_key_ = false; }
+
+  /// Empty for an entity with none. It is as the replica has it now.
+  [[nodiscard]] std::string key_of(std::uint32_t slot) const { return rows_.read(slot).value_or(Persistent{}).key; }
+  /// The oldest.
+  [[nodiscard]] std::optional<std::uint64_t> find(const std::string& key) const;
+  /// Whether no row has a key, those that were removed in this tick included.
+  [[nodiscard]] bool empty() const { return by_slot_.empty() && !has_seen_key_; }
+
+ private:
+  using Entries = std::set<std::pair<std::string, std::uint64_t>>;
+
+  Journal& journal_;
+  TypedRows<Persistent> rows_;
+  OnDeparture on_departure_;
+  Entries entries_;
+  std::unordered_map<std::uint32_t, Entries::iterator> by_slot_;
+  Journal::Stamp updated_ = 0;
+  bool has_seen_key_ = false;
+};
+
+/// Whether the entity has a Persistent with a key, or had one that was removed in this tick.
+bool shows_key(const Journal& journal, std::uint32_t slot);
+
+}  // namespace mayfly::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "access/authority_table.h"
+#include "mayfly/limits.h"
+#include "protocol/journal.h"
+#include "replication/remote_peer.h"
+#include "routing/event_log.h"
+#include "routing/router.h"
+#include "validators.h"
+
+namespace mayfly::detail {
+
+/// Applies what a client may do of what it asks. It judges a whole frame first, so that groups stand or fall together.
+class ClientFrameApplier {
+ public:
+  ClientFrameApplier(Journal& journal, AuthorityTable& authorities, Router& router, EventLog& events,
+                     Validators& validators, const Limits& limits, spdlog::logger& logger,
+                     Router::WorldCommandTrial try_out)
+      : journal_(journal),
+        authorities_(authorities),
+        router_(router),
+        events_(events),
+        validators_(validators),
+        limits_(limits),
+        logger_(logger),
+        try_out_(std::move(try_out)) {}
+
+  /// `frame` is well formed.
+  void apply(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now);
+
+  /// Shows the server's own world the net change of each row that clients have written.
+  void project_writes(Projection& projection);
+
+  void set_monitor(Monitor* monitor) { monitor_ = monitor; }
+
+ private:
+  struct CheckedWrite {
+    /// None if the client does not hold it.
+    std::optional<RowRef> row;
+    bool valid = false;
+    /// The limit or the mistake that it is refused for, if any.
+    std::string fault;
+    RowChange change;
+  };
+
+  void check_frame(const RemotePeer& client, const wire::PeerFrame& frame, TimePoint now);
+  void check_write(const RemotePeer& client, const wire::Write& write, CheckedWrite& checked, TimePoint now);
+  void check_requests(const RemotePeer& client, const wire::PeerFrame& frame);
+  void apply_requests(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now);
+  void apply_writes(RemotePeer& client, const wire::PeerFrame& frame);
+  void apply_answers(const RemotePeer& client, const wire::PeerFrame& frame);
+  [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, const wire::Emission& emission) const;
+  [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, std::uint64_t entity, std::uint32_t component,
+                                               std::uint64_t epoch) const;
+  [[nodiscard]] bool decode(const wire::Write& write, RowRef row, RowChange& change) const;
+  /// Names the limit that the write passes, or its mistake. Also charges for the work that it makes.
+  [[nodiscard]] std::string find_fault(const RemotePeer& client, RowRef row, const RowChange& change) const;
+  [[nodiscard]] std::string find_excess(const Blob& blob, const std::string& value) const;
+  void fail_group(std::uint32_t group, CommandStatus status);
+
+  Journal& journal_;
+  AuthorityTable& authorities_;
+  Router& router_;
+  EventLog& events_;
+  Validators& validators_;
+  const Limits& limits_;
+  spdlog::logger& logger_;
+  Router::WorldCommandTrial try_out_;
+  LogRateLimiter log_limiter_;
+  Monitor* monitor_ = nullptr;
+
+  /// Only ever grows, so that its small buffers are reused.
+  std::vector<CheckedWrite> writes_;
+  /// With the status that the group's answers turn into.
+  std::map<std::uint32_t, CommandStatus> failed_groups_;
+  /// The requests that have made their groups fail.
+  std::map<const wire::Request*, Router::Reply> failed_requests_;
+  std::vector<RowRef> written_rows_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "protocol/journal.h"
+#include "world/projection.h"
+
+namespace mayfly::detail {
+
+/// Takes the server's own writes to components that are all scalars, which is most of what changes in a game, into the
+/// journal. It does so in batches, for the reasons that RowBatch gives.
+class ColumnStore {
+ public:
+  ColumnStore(Journal& journal, const Projection& projection)
+      : journal_(journal), projection_(projection), batches_(journal.replica().tables().size()) {}
+
+  /// False if the component has blobs. `value` must stay until flush().
+  [[nodiscard]] bool add(RowRef row, const void* value) {
+    if (!journal_.replica().type(row).blobs.empty()) return false;
+    std::unique_ptr<Batch>& batch = batches_[row.table];
+    if (!batch) batch = std::make_unique<Batch>();
+    if (batch->size == 0) waiting_tables_.push_back(row.table);
+    if (batch->size == RowBatch::capacity) store(row.table);
+    batch->places[batch->size] = row.place;
+    batch->values[batch->size++] = value;
+    return true;
+  }
+
+  void flush();
+
+ private:
+  struct Batch {
+    std::size_t size = 0;
+    std::array<std::uint32_t, RowBatch::capacity> places{};
+    std::array<const void*, RowBatch::capacity> values{};
+  };
+
+  void store(std::uint32_t table);
+
+  Journal& journal_;
+  const Projection& projection_;
+  /// By table.
+  std::vector<std::unique_ptr<Batch>> batches_;
+  std::vector<std::uint32_t> waiting_tables_;
+  std::vector<std::int64_t> columns_;
+};
+
+}  // namespace mayfly::detail

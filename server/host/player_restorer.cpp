@@ -1,0 +1,72 @@
+#include "player_restorer.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "mayfly/players.h"
+
+namespace mayfly::detail {
+
+Result<std::optional<Entity>> PlayerRestorer::run(const std::function<Entity()>& spawn) {
+  Entity player;
+  WorldAccess::replicator(world_).atomically([&] {
+    player = spawn();
+    const std::span created = journal_.created().subspan(first_created_);
+    for (const std::uint64_t id : std::vector(created.begin(), created.end())) look_up(journal_.slot_of(id).value());
+    return !error_ && !must_wait_;
+  });
+  if (error_) return *error_;
+  if (must_wait_) return std::optional<Entity>();
+
+  // Those that are restored come first, since another with the same key is merged into one of them.
+  for (const bool has_values : {true, false}) {
+    for (auto& [entity, look_up] : look_ups_) {
+      if (!world_.alive(entity) || (look_up.found && look_up.found->values) != has_values) continue;
+      const Entity restored = restore(entity, look_up);
+      if (entity == player) player = restored;
+    }
+  }
+  return std::optional(player);
+}
+
+void PlayerRestorer::look_up(std::uint32_t slot) {
+  const std::uint64_t id = journal_.replica().record(slot).id;
+  const Entity entity = world_.entity_with({id});
+  if (!entity || std::ranges::count(journal_.created().subspan(first_created_), id) == 0) return;
+  const std::string key = host_.key_of(id);
+  if (key.empty() && !look_ups_.contains(entity)) return;
+
+  LookUp& look_up = look_ups_[entity];
+  if (std::exchange(look_up.key, key) == key) return;
+  world_.remove<Restored>(entity);
+  if (const auto earlier = std::exchange(look_up.found, std::nullopt); earlier && earlier->values)
+    host_.change_id(id, journal_.take_ids(1));
+  if (key.empty()) return;
+
+  Result<std::optional<SavedEntities::Found>> found = saved_.find(key);
+  if (!found) error_ = found.error();
+  if (!found || !*found) return;
+  look_up.found = std::move(*found);
+  if (look_up.found->values) {
+    host_.change_id(world_.id_of(entity).value, look_up.found->id);
+  } else if (!journal_.replica().slot_of(look_up.found->id)) {
+    // It left in this tick, and an id cannot come back within one.
+    must_wait_ = true;
+  }
+  if (const Entity saved = world_.entity_with({look_up.found->id})) world_.add(entity, Restored{saved});
+}
+
+Entity PlayerRestorer::restore(Entity entity, LookUp& look_up) {
+  const std::uint64_t id = world_.id_of(entity).value;
+  if (look_up.found && look_up.found->values) {
+    host_.replace_values(id, std::move(*look_up.found->values));
+    saved_.note_loaded(look_up.key, id);
+  } else if (const Entity present = look_up.found ? world_.entity_with({look_up.found->id}) : Entity{}) {
+    host_.merge(id, look_up.found->id);
+    return present;
+  }
+  saved_.index().update(journal_.replica().entities().at(id));
+  return entity;
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,325 @@
+#include "world_commands.h"
+
+#include <algorithm>
+
+#include "interest/constraint.h"
+#include "interest/query_cost.h"
+#include "schema/row_codec.h"
+#include "world/query_check.h"
+
+namespace mayfly::detail {
+namespace {
+
+constexpr std::uint32_t max_reserved_at_once = 1'000'000;
+constexpr std::size_t max_reserved_ranges = 65'536;
+constexpr std::size_t max_query_bytes = std::size_t{4} << 20U;
+
+/// 0 for a new entity with no reserved id, and for a command that changes none.
+std::uint64_t entity_changed_by(const wire::Request& request) {
+  const auto payload = [&request]<class C>(C /*command*/) {
+    return mayfly::decode<typename C::Request>(request.payload()).value();
+  };
+  switch (request.command()) {
+    case Reflect<CreateEntity>::command_id:
+      return payload(CreateEntity{}).id.value;
+    case Reflect<DeleteEntity>::command_id:
+    case Reflect<UnloadEntity>::command_id:
+      return payload(DeleteEntity{}).value;
+    case Reflect<AddComponents>::command_id:
+      return payload(AddComponents{}).entity.value;
+    case Reflect<RemoveComponents>::command_id:
+      return payload(RemoveComponents{}).entity.value;
+    case Reflect<AssignAuthority>::command_id:
+      return payload(AssignAuthority{}).entity.value;
+    default:
+      return 0;
+  }
+}
+
+}  // namespace
+
+std::optional<Router::Reply> WorldCommands::execute(RoomPeer& caller, const wire::Request& request, std::uint64_t route,
+                                                    TimePoint now) {
+  if (request.command() == Reflect<LoadEntity>::command_id) {
+    return load(caller, mayfly::decode<LoadEntityRequest>(request.payload()).value(), route);
+  }
+  now_ = now;
+  const Journal::Stamp before = journal_.stamp();
+  Router::Reply reply = run(caller, request);
+  if (journal_.stamp() != before) caller.show_changes_since(before);
+  return reply;
+}
+
+std::optional<Router::Reply> WorldCommands::try_out(const RoomPeer& caller, const wire::Request& request,
+                                                    Router::Trial& earlier) {
+  const std::uint64_t entity = entity_changed_by(request);
+  const auto is = [&request]<class... C>(C... /*commands*/) {
+    return (... || (request.command() == Reflect<C>::command_id));
+  };
+  if (is(LoadEntity{}, QueryEntities{}, ReserveIds{})) return std::nullopt;
+  if (earlier.removed.contains(entity)) return Router::Reply{CommandStatus::NotFound, "there is no such entity"};
+
+  // Whether a second change to an entity works depends on the first, which has not been made.
+  if (entity == 0 || !earlier.changed.contains(entity)) {
+    is_trial_ = true;
+    Router::Reply reply = run(caller, request);
+    is_trial_ = false;
+    if (reply.status != CommandStatus::Success) return reply;
+  }
+  if (entity != 0) (is(DeleteEntity{}, UnloadEntity{}) ? earlier.removed : earlier.changed).insert(entity);
+  return std::nullopt;
+}
+
+void WorldCommands::begin_tick() {
+  for (const PeerId peer : std::exchange(just_loaded_, {})) interests_.load_ended(peer);
+}
+
+Router::Reply WorldCommands::run(const RoomPeer& caller, const wire::Request& request) {
+  Router::Reply reply{CommandStatus::NotFound, "there is no such world command"};
+  const auto execute_if = [&]<class C>(C command) {
+    if (request.command() != Reflect<C>::command_id) return;
+    const auto answer = handle(caller, command, mayfly::decode<typename C::Request>(request.payload()).value());
+    reply = answer ? Router::Reply{CommandStatus::Success, mayfly::encode(*answer).value()}
+                   : Router::Reply{answer.error().status, answer.error().message};
+  };
+  std::apply([&](auto... commands) { (execute_if(commands), ...); },
+             std::tuple<CreateEntity, DeleteEntity, ReserveIds, QueryEntities, AddComponents, RemoveComponents,
+                        AssignAuthority, UnloadEntity>{});
+  return reply;
+}
+
+auto WorldCommands::handle(const RoomPeer& caller, CreateEntity /*command*/, const CreateEntityRequest& request)
+    -> Answer<EntityId> {
+  const Answer<const RoomPeer*> tie = find_peer(request.tied_to);
+  if (!tie) return tl::unexpected(tie.error());
+  Answer<WorldHost::NewRows> rows = decode_for(caller, request.entity);
+  if (!rows) return tl::unexpected(rows.error());
+
+  std::uint64_t id = request.id.value;
+  if (id == 0) {
+    if (is_trial_) return EntityId{};
+    id = journal_.take_ids(1);
+  } else {
+    auto& ranges = reserved_[caller.id()];
+    const auto range = ranges.upper_bound(id);
+    if (range == ranges.end() || range->second > id) {
+      return tl::unexpected(
+          Failure{CommandStatus::PermissionDenied, "the caller has not reserved that id, or has used it"});
+    }
+    if (is_trial_) return EntityId{};
+    if (range->second < id) ranges[id] = range->second;
+    range->second = id + 1;
+    if (range->second == range->first) ranges.erase(range);
+  }
+  host_.create_with(id, std::move(*rows));
+  host_.tie(id, (*tie)->connection());
+  return EntityId{id};
+}
+
+auto WorldCommands::handle(const RoomPeer& caller, DeleteEntity /*command*/, const EntityId& deleted)
+    -> Answer<Accepted> {
+  return find_entity(caller, deleted).map([&](std::uint32_t /*slot*/) {
+    if (!is_trial_) host_.delete_entity(deleted.value);
+    return Accepted{};
+  });
+}
+
+auto WorldCommands::handle(const RoomPeer& caller, ReserveIds /*command*/, const ReserveIdsRequest& request)
+    -> Answer<ReserveIdsResponse> {
+  if (request.count == 0 || request.count > max_reserved_at_once) {
+    return tl::unexpected(Failure{CommandStatus::ApplicationError, "count must be from 1 to 1000000"});
+  }
+  auto& ranges = reserved_[caller.id()];
+  if (ranges.size() >= max_reserved_ranges) {
+    return tl::unexpected(Failure{CommandStatus::Overloaded, "use the ids that are reserved already"});
+  }
+  const std::uint64_t first = journal_.take_ids(request.count);
+  ranges[first + request.count] = first;
+  return ReserveIdsResponse{{first}};
+}
+
+auto WorldCommands::handle(const RoomPeer& caller, QueryEntities /*command*/, const QueryEntitiesRequest& request)
+    -> Answer<QueryEntitiesResponse> {
+  std::string fault = caller.is_trusted() ? "" : QueryCost(request.constraint).find_excess(limits_);
+  if (fault.empty()) fault = find_mistake(request.constraint);
+  if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the query, " + fault});
+  std::vector<Region> shapes;
+  collect_shapes(request.constraint, 0, shapes);
+  if (std::ranges::any_of(shapes, &Region::is_relative)) {
+    return tl::unexpected(Failure{CommandStatus::ApplicationError, "a relative shape has nothing to follow here"});
+  }
+  if (caller.waiting_bytes() > max_query_bytes) {
+    return tl::unexpected(Failure{CommandStatus::Overloaded, "the caller has yet to read earlier results"});
+  }
+  const Replica& replica = journal_.replica();
+  QueryEntitiesResponse response;
+  std::size_t size = 0;
+  for (std::uint32_t slot = 0; slot < replica.slot_count() && size <= max_query_bytes; ++slot) {
+    const EntityRecord& record = replica.record(slot);
+    if (record.id == 0 || record.detached || !access_control_.may_see(caller, slot) ||
+        !Subject(replica, access_control_, locator_, caller, slot).matches(request.constraint, nowhere, 0)) {
+      continue;
+    }
+    ++response.count;
+    if (request.count_only) continue;
+    EntityTemplate& found = response.entities[record.id];
+    size += sizeof record.id;
+    for (const RowRef row : record.rows) {
+      const ComponentType& type = replica.type(row);
+      if (!request.components.admits(type.id) || !access_control_.may_read(caller, slot, type.id)) continue;
+      size += sizeof type.id + (found.components[type.id] = encode_row(type, replica.view(row))).size();
+    }
+  }
+  if (size <= max_query_bytes) return response;
+  return tl::unexpected(
+      Failure{CommandStatus::ApplicationError, "the result is over 4 MiB: narrow the query, or pick fewer components"});
+}
+
+auto WorldCommands::handle(const RoomPeer& caller, AddComponents /*command*/, const AddComponentsRequest& request)
+    -> Answer<Accepted> {
+  const Answer<std::uint32_t> slot = find_entity(caller, request.entity);
+  if (!slot) return tl::unexpected(slot.error());
+  Answer<WorldHost::NewRows> rows = decode_for(caller, request.added);
+  if (!rows) return tl::unexpected(rows.error());
+  for (const auto& [type, values, bytes] : *rows) {
+    // First, so that the answer is the same whether or not a hidden component is there.
+    if (!access_control_.may_read(caller, *slot, type->id)) {
+      return tl::unexpected(
+          Failure{CommandStatus::PermissionDenied, "the caller may not read " + type->name + " there"});
+    }
+    if (journal_.replica().find_in_slot(*slot, type->id)) {
+      return tl::unexpected(Failure{CommandStatus::ApplicationError, "the entity has " + type->name + " already"});
+    }
+  }
+  if (!is_trial_) host_.add_rows(request.entity.value, std::move(*rows));
+  return Accepted{};
+}
+
+auto WorldCommands::handle(const RoomPeer& caller, RemoveComponents /*command*/, const RemoveComponentsRequest& request)
+    -> Answer<Accepted> {
+  return find_rows(caller, request.entity, request.components).map([&](const std::vector<RowRef>& rows) {
+    if (is_trial_) return Accepted{};
+    for (const RowRef row : rows) host_.remove_row(row);
+    return Accepted{};
+  });
+}
+
+auto WorldCommands::handle(const RoomPeer& caller, AssignAuthority /*command*/, const AssignAuthorityRequest& request)
+    -> Answer<Accepted> {
+  const Answer<std::vector<RowRef>> rows = find_rows(caller, request.entity, request.components);
+  if (!rows) return tl::unexpected(rows.error());
+  const Answer<const RoomPeer*> next = find_peer(request.to);
+  if (!next) return tl::unexpected(next.error());
+  if (!(*next)->available() ||
+      !std::ranges::all_of(*rows, [&](RowRef row) { return access_control_.may_write(**next, row); })) {
+    return tl::unexpected(
+        Failure{CommandStatus::PermissionDenied, "that client is not eligible to write all of these"});
+  }
+  if (is_trial_) return Accepted{};
+  for (const RowRef row : *rows) std::ignore = balancer_.assign(row, (*next)->id(), now_);
+  return Accepted{};
+}
+
+auto WorldCommands::handle(const RoomPeer& caller, UnloadEntity /*command*/, const EntityId& unloaded)
+    -> Answer<Accepted> {
+  if (const Answer<std::uint32_t> slot = find_entity(caller, unloaded); !slot) return tl::unexpected(slot.error());
+  const Result<> done = is_trial_ ? host_.check_unloading(unloaded.value) : host_.unload_entity(unloaded.value);
+  if (!done) return tl::unexpected(Failure{CommandStatus::ApplicationError, done.error().message});
+  return Accepted{};
+}
+
+std::optional<Router::Reply> WorldCommands::load(const RoomPeer& caller, LoadEntityRequest request,
+                                                 std::uint64_t route) {
+  // NotFound is kept for the key, since a game answers that by making a new entity.
+  const auto refusal = [](std::string why) { return Router::Reply{CommandStatus::ApplicationError, std::move(why)}; };
+  const Answer<const RoomPeer*> tie = find_peer(request.tied_to);
+  if (!tie) return refusal(tie.error().message);
+  if (request.key.empty()) return refusal("the key is empty");
+  if (request.otherwise) {
+    if (!access_control_.may_call(caller, std::nullopt, Reflect<CreateEntity>::command_id)) {
+      return Router::Reply{CommandStatus::PermissionDenied, "the caller may not create entities"};
+    }
+    request.otherwise->components[component_id<Persistent>] = mayfly::encode(Persistent{request.key}).value();
+    if (const auto rows = decode_for(caller, *request.otherwise); !rows) return refusal(rows.error().message);
+  }
+  if (host_.entity_store() == nullptr) return load_without_store(request, **tie);
+  if ((*tie)->id() != PeerId::Server) {
+    tied_loads_[route] = {(*tie)->id(),
+                          request.otherwise && request.otherwise->components.contains(component_id<Interest>)};
+    interests_.load_started((*tie)->id());
+  }
+  host_.entity_store()->load({route, std::move(request.key), (*tie)->id(), std::move(request.otherwise)});
+  return std::nullopt;
+}
+
+void WorldCommands::note_end(std::uint64_t route, CommandStatus status) {
+  const auto load = tied_loads_.extract(route);
+  if (!load) return;
+  // The queries of an entity that failed to load have still not come, if this game has any.
+  const bool has_failed = status != CommandStatus::Success && status != CommandStatus::NotFound;
+  const auto [peer, has_interest] = load.mapped();
+  if (interests_.load_ended(peer) && has_failed && (has_interest || !interests_.empty())) interests_.filter(peer);
+}
+
+// So that a game can be run and tested with none.
+Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request, const RoomPeer& tie) {
+  if (tie.id() != PeerId::Server) interests_.load_started(just_loaded_.emplace_back(tie.id()));
+  saved_.index().update();
+  std::optional<SavedEntities::Found> found = saved_.find(request.key).value();
+  std::uint64_t id = found ? found->id : 0;
+  if (found && found->values) {
+    host_.create_with(id, host_.decode_saved(std::move(*found->values)));
+    saved_.note_loaded(request.key, id);
+  }
+  if (id == 0 && !request.otherwise)
+    return {CommandStatus::NotFound, "no entity has that key, and the server has no store"};
+  if (id == 0) id = host_.create_entity(*request.otherwise, 0).value();
+  if (tie.id() != PeerId::Server) host_.add_tie(id, tie.id());
+  return {CommandStatus::Success, mayfly::encode(EntityId{id}).value()};
+}
+
+auto WorldCommands::decode_for(const RoomPeer& caller, const EntityTemplate& entity) const
+    -> Answer<WorldHost::NewRows> {
+  Result<WorldHost::NewRows> rows = host_.decode(entity);
+  if (!rows) return tl::unexpected(Failure{CommandStatus::ApplicationError, rows.error().message});
+  const Interest interest = find_in<Interest>(entity).value_or(Interest{});
+  std::string fault = caller.is_trusted() ? "" : QueryCost(interest).find_excess(limits_);
+  if (fault.empty()) fault = find_mistake(interest.queries);
+  if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the Interest, " + fault});
+  return std::move(*rows);
+}
+
+auto WorldCommands::find_entity(const RoomPeer& caller, EntityId entity) const -> Answer<std::uint32_t> {
+  const std::optional<std::uint32_t> slot = journal_.replica().slot_of(entity.value);
+  if (slot && access_control_.may_see(caller, *slot)) return *slot;
+  return tl::unexpected(Failure{CommandStatus::NotFound, "there is no such entity"});
+}
+
+auto WorldCommands::find_rows(const RoomPeer& caller, EntityId entity, std::vector<std::uint32_t> components) const
+    -> Answer<std::vector<RowRef>> {
+  const Answer<std::uint32_t> slot = find_entity(caller, entity);
+  if (!slot) return tl::unexpected(slot.error());
+  std::ranges::sort(components);
+  components.erase(std::unique(components.begin(), components.end()), components.end());
+  std::vector<RowRef> rows;
+  for (const std::uint32_t component : components) {
+    const std::optional<RowRef> row = journal_.replica().find_in_slot(*slot, component);
+    if (!row || !access_control_.may_read(caller, *row)) {
+      return tl::unexpected(
+          Failure{CommandStatus::NotFound, "the entity has no component " + std::to_string(component)});
+    }
+    rows.push_back(*row);
+  }
+  return rows;
+}
+
+auto WorldCommands::find_peer(const std::string& name) const -> Answer<const RoomPeer*> {
+  if (name.empty()) return peer_table_.at(PeerId::Server);
+  // The newest, if the server lets one identity connect twice.
+  for (auto member = peer_table_.rbegin(); member->first != PeerId::Server; ++member) {
+    if (member->second->identity()->name == name) return member->second;
+  }
+  return tl::unexpected(Failure{CommandStatus::NotFound, "no client of that name is connected"});
+}
+
+}  // namespace mayfly::detail

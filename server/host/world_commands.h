@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tl/expected.hpp>
+
+#include "access/access_control.h"
+#include "interest/locator.h"
+#include "mayfly/limits.h"
+#include "peers/room_peer.h"
+#include "world_host.h"
+
+namespace mayfly::detail {
+
+/// Answers the commands of standard.proto. Each applies whole or not at all, and sees only what its caller may read.
+class WorldCommands {
+ public:
+  WorldCommands(Journal& journal, const PeerTable& peers, const AccessControl& access_control, WorldHost& host,
+                AuthorityBalancer& balancer, SavedEntities& saved, Interests& interests, const Limits& limits)
+      : journal_(journal),
+        peer_table_(peers),
+        access_control_(access_control),
+        locator_(journal.replica()),
+        host_(host),
+        balancer_(balancer),
+        saved_(saved),
+        interests_(interests),
+        limits_(limits) {}
+
+  /// The caller is allowed the command, and the payload is well formed.
+  std::optional<Router::Reply> execute(RoomPeer& caller, const wire::Request& request, std::uint64_t route,
+                                       TimePoint now);
+  /// How execute() would fail, with nothing changed. `earlier` has the requests before it in its frame that would not.
+  std::optional<Router::Reply> try_out(const RoomPeer& caller, const wire::Request& request, Router::Trial& earlier);
+  void begin_tick();
+  /// For a request that execute() gave no reply to.
+  void note_end(std::uint64_t route, CommandStatus status);
+  void forget(PeerId peer) { reserved_.erase(peer); }
+
+ private:
+  struct Failure {
+    CommandStatus status;
+    std::string message;
+  };
+  struct TiedLoad {
+    PeerId peer;
+    bool has_interest;
+  };
+
+  template <class Response>
+  using Answer = tl::expected<Response, Failure>;
+
+  Router::Reply run(const RoomPeer& caller, const wire::Request& request);
+  Answer<EntityId> handle(const RoomPeer& caller, CreateEntity command, const CreateEntityRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, DeleteEntity command, const EntityId& deleted);
+  Answer<ReserveIdsResponse> handle(const RoomPeer& caller, ReserveIds command, const ReserveIdsRequest& request);
+  Answer<QueryEntitiesResponse> handle(const RoomPeer& caller, QueryEntities command,
+                                       const QueryEntitiesRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, AddComponents command, const AddComponentsRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, RemoveComponents command, const RemoveComponentsRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, AssignAuthority command, const AssignAuthorityRequest& request);
+  Answer<Accepted> handle(const RoomPeer& caller, UnloadEntity command, const EntityId& unloaded);
+  /// The store replies, unless this does.
+  std::optional<Router::Reply> load(const RoomPeer& caller, LoadEntityRequest request, std::uint64_t route);
+  Router::Reply load_without_store(const LoadEntityRequest& request, const RoomPeer& tie);
+
+  [[nodiscard]] Answer<WorldHost::NewRows> decode_for(const RoomPeer& caller, const EntityTemplate& entity) const;
+  [[nodiscard]] Answer<std::uint32_t> find_entity(const RoomPeer& caller, EntityId entity) const;
+  [[nodiscard]] Answer<std::vector<RowRef>> find_rows(const RoomPeer& caller, EntityId entity,
+                                                      std::vector<std::uint32_t> components) const;
+  /// The server's own world, for an empty name.
+  [[nodiscard]] Answer<const RoomPeer*> find_peer(const std::string& name) const;
+
+  Journal& journal_;
+  const PeerTable& peer_table_;
+  const AccessControl& access_control_;
+  Locator locator_;
+  WorldHost& host_;
+  AuthorityBalancer& balancer_;
+  SavedEntities& saved_;
+  Interests& interests_;
+  const Limits& limits_;
+  TimePoint now_;
+  /// While it is set, handlers stop before they change anything.
+  bool is_trial_ = false;
+  /// The clients of tied loads that were answered at once. Game code sees those answers only in the next tick.
+  std::vector<PeerId> just_loaded_;
+  /// By route.
+  std::map<std::uint64_t, TiedLoad> tied_loads_;
+  /// Each peer's unused ids, as ranges: the first by one past the last.
+  std::map<PeerId, std::map<std::uint64_t, std::uint64_t>> reserved_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,321 @@
+#include "world_host.h"
+
+#include <spdlog/logger.h>
+
+#include <cassert>
+#include <numeric>
+
+#include "base/printable.h"
+#include "base/then.h"
+#include "mayfly/reactive/standard.h"
+#include "player_restorer.h"
+#include "schema/row_codec.h"
+#include "world/query_check.h"
+
+namespace mayfly::detail {
+
+WorldHost::WorldHost(World& world, const Parts& parts, spdlog::logger& logger)
+    : world_(world),
+      replicator_(WorldAccess::replicator(world)),
+      projection_(replicator_.projection()),
+      journal_(parts.journal),
+      replica_(journal_.replica()),
+      peer_table_(parts.peers),
+      authorities_(parts.authorities),
+      balancer_(parts.balancer),
+      router_(parts.router),
+      events_(parts.events),
+      ties_(parts.ties),
+      saved_(parts.saved),
+      interests_(parts.interests),
+      logger_(logger) {}
+
+std::uint64_t WorldHost::create_entity() {
+  const std::uint64_t id = journal_.take_ids(1);
+  journal_.create_entity(id);
+  undo_creation_with_group(id);
+  return id;
+}
+
+Result<std::uint64_t> WorldHost::create_entity(const EntityTemplate& entity, std::uint64_t id) {
+  // Half of the ids stay free, so that they never run out.
+  if (id != 0 && (id <= journal_.last_id() || id > highest_chosen_id)) {
+    return Error{ErrorCode::InvalidArgument,
+                 "a chosen id must be above " + std::to_string(journal_.last_id()) + " and below 2^63"};
+  }
+  Result<NewRows> rows = decode(entity);
+  if (!rows) return rows.error();
+  if (std::string mistake = find_mistake(entity); !mistake.empty())
+    return Error{ErrorCode::InvalidArgument, "mayfly.Interest: " + mistake};
+  journal_.take_ids(id == 0 ? 1 : id - journal_.last_id());
+  create_with(journal_.last_id(), std::move(*rows));
+  undo_creation_with_group(journal_.last_id());
+  const std::uint32_t slot = replica_.entities().at(journal_.last_id());
+  if (restorer_ != nullptr) restorer_->look_up(slot);
+  return replica_.record(slot).id;
+}
+
+Result<WorldHost::NewRows> WorldHost::decode(const EntityTemplate& entity) const {
+  NewRows rows;
+  for (const auto& [id, bytes] : entity.components) {
+    const ComponentType* type = replica_.model().find_component(id);
+    if (type == nullptr)
+      return Error{ErrorCode::InvalidArgument, "the server's schema has no component " + std::to_string(id)};
+    RowChange& change = rows.emplace_back(NewRow{type}).change;
+    if (projection_.may_have_unknown_fields(type->index)) rows.back().bytes = bytes;
+    if (!decode_row(*type, bytes, change.values))
+      return Error{ErrorCode::Malformed, "the bytes of " + type->name + " are malformed"};
+    change.columns.resize(type->columns.size());
+    change.blobs.resize(type->blobs.size());
+    std::iota(change.columns.begin(), change.columns.end(), 0U);
+    std::iota(change.blobs.begin(), change.blobs.end(), 0U);
+  }
+  return rows;
+}
+
+WorldHost::NewRows WorldHost::decode_saved(EntityTemplate entity) const {
+  std::erase_if(entity.components,
+                [this](const auto& value) { return replica_.model().find_component(value.first) == nullptr; });
+  return decode(entity).value();
+}
+
+void WorldHost::create_with(std::uint64_t entity, NewRows rows) {
+  journal_.create_entity(entity);
+  projection_.add_entity(entity);
+  add_rows(entity, std::move(rows));
+}
+
+void WorldHost::add_rows(std::uint64_t entity, NewRows rows) {
+  for (auto& [type, change, bytes] : rows) {
+    const RowRef row = journal_.add_row(entity, type->index);
+    journal_.write(row, change);
+    [[maybe_unused]] const bool loaded = projection_.add_row(row);
+    assert(loaded);
+    projection_.load_unknown_fields(row, bytes);
+  }
+}
+
+void WorldHost::delete_entity(std::uint64_t entity) { remove_entity(entity, RemovalReason::Deleted); }
+
+Result<> WorldHost::unload_entity(std::uint64_t entity) {
+  Result<> allowed = check_unloading(entity);
+  if (allowed) remove_entity(entity, RemovalReason::Unloaded);
+  return allowed;
+}
+
+Result<> WorldHost::check_unloading(std::uint64_t entity) {
+  if (entity_store() == nullptr) return Error{ErrorCode::InvalidArgument, "the server has no store to unload to"};
+  if (key_of(entity).empty()) {
+    return Error{
+        ErrorCode::InvalidArgument,
+        "entity " + std::to_string(entity) + " has no mayfly.Persistent with a key, so it could not be loaded again"};
+  }
+  return {};
+}
+
+std::string WorldHost::key_of(std::uint64_t entity) {
+  const std::optional<RowRef> row = replica_.find(entity, component_id<Persistent>);
+  if (!row) return {};
+  if (replica_.info(*row).writer == PeerId::Server) store(*row);
+  return saved_.index().key_of(replica_.info(*row).slot);
+}
+
+void WorldHost::remove_entity(std::uint64_t entity, RemovalReason reason) {
+  if (groups().is_open()) {
+    const Entity handle = projection_.entity_with(entity);
+    projection_.registry().retire(handle);
+    groups().on_undo([this, handle] { projection_.registry().revive(handle); });
+    groups().on_commit([this, handle, reason] {
+      projection_.registry().revive(handle);
+      remove_entity(projection_.id_of(handle), reason);
+    });
+    return;
+  }
+  for (const PeerId peer : ties_.peers_of(entity)) {
+    // Or one that came and went within a tick would never have filtered its client.
+    if (peer_table_.contains(peer) && replica_.find(entity, component_id<Interest>)) interests_.filter(peer);
+  }
+  const std::vector<RowRef>& rows = replica_.rows_of(entity);
+  for (const RowRef row : rows) {
+    keep_last_value(row);
+    forget_row(row);
+  }
+  projection_.remove_entity(entity, rows, reason);
+  journal_.delete_entity(entity, reason == RemovalReason::Unloaded);
+  ties_.remove_all(entity);
+}
+
+RowRef WorldHost::add_row(std::uint64_t entity, std::uint32_t table) {
+  const RowRef row = journal_.add_row(entity, table);
+  if (groups().is_open()) groups().on_undo([this, row] { retract_row(row); });
+  return row;
+}
+
+void WorldHost::row_added(RowRef row) {
+  if (restorer_ != nullptr && replica_.type(row).id == component_id<Persistent>)
+    restorer_->look_up(replica_.info(row).slot);
+}
+
+void WorldHost::remove_row(RowRef row) {
+  if (groups().is_open()) return remove_row_in_group(row);
+  keep_last_value(row);
+  forget_row(row);
+  projection_.remove_row(row);
+  journal_.remove_row(row);
+}
+
+void WorldHost::assign_authority(RowRef row, Entity connection) {
+  const PeerId next = peer_of(connection).value_or(departed_peer);
+  if (groups().is_open()) {
+    groups().on_commit([this, row, next] { assignments_[row] = next; });
+  } else {
+    assignments_[row] = next;
+  }
+}
+
+Entity WorldHost::holder_of(RowRef row) { return peer_table_.at(replica_.info(row).writer)->connection(); }
+
+void WorldHost::tie(std::uint64_t entity, Entity connection) {
+  const PeerId peer = peer_of(connection).value_or(departed_peer);
+  if (!groups().is_open()) return set_tie(entity, peer);
+  groups().on_commit(
+      [this, handle = projection_.entity_with(entity), peer] { set_tie(projection_.id_of(handle), peer); });
+}
+
+void WorldHost::set_tie(std::uint64_t entity, PeerId peer) {
+  ties_.remove_all(entity);
+  add_tie(entity, peer);
+}
+
+void WorldHost::add_tie(std::uint64_t entity, PeerId peer) {
+  if (peer != PeerId::Server) ties_.add(entity, peer);
+  journal_.touch(replica_.entities().at(entity));
+  if (peer == departed_peer) departed_.try_emplace(peer);
+}
+
+bool WorldHost::is_logging_out(const std::string& name) {
+  return std::ranges::any_of(departed_,
+                             [&](const auto& client) { return client.second == name && has_keyed_tie(client.first); });
+}
+
+bool WorldHost::has_keyed_tie(PeerId client) {
+  return std::ranges::any_of(ties_.entities_of(client),
+                             [this](std::uint64_t entity) { return !key_of(entity).empty(); });
+}
+
+std::optional<Entity> WorldHost::spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) {
+  RoomPeer& client = *peer_table_.at(peers_.at(connection));
+  if (awaiting_player_.erase(client.id()) != 0) interests_.load_ended(client.id());
+  PlayerRestorer restorer(world_, *this, journal_, saved_);
+  restorer_ = &restorer;
+  Result<std::optional<Entity>> player;
+  run_then([&] { player = restorer.run(spawn); }, [this] { restorer_ = nullptr; });
+  if (player && !*player) {
+    awaiting_player_.insert(client.id());
+    interests_.load_started(client.id());
+  }
+  if (player) return *player;
+
+  logger_.error("the character of {} was not loaded: {}", printable(client.identity()->name), player.error().message);
+  client.kick("the server could not load your character");
+  // Its last tick must not show it the world for want of its character's queries.
+  interests_.filter(client.id());
+  return Entity{};
+}
+
+void WorldHost::client_left(const RoomPeer& client) {
+  peers_.erase(client.connection());
+  awaiting_player_.erase(client.id());
+  departed_[client.id()] = client.identity()->name;
+}
+
+void WorldHost::flush(TimePoint now) {
+  RoomPeer& self = *peer_table_.at(PeerId::Server);
+  replicator_.collect([this](RowRef row, std::uint32_t /*group*/, const void* value) {
+    if (!column_store_.add(row, value)) store(row);
+  });
+  column_store_.flush();
+
+  wire::PeerFrame& frame = replicator_.outbox().frame;
+  for (const wire::Emission& emission : frame.emissions()) events_.add(PeerId::Server, emission);
+  for (const wire::Response& answer : frame.answers()) router_.answer(PeerId::Server, answer);
+  // After the answers, so that a handler can answer and destroy its entity in one frame.
+  end_requests_to_dropped_rows();
+
+  // Before the requests, so that one sent together with an assignment goes to the new holder.
+  apply_assignments(now);
+  for (const wire::Release& release : frame.releases()) authorities_.release(PeerId::Server, release);
+  replicator_.calls().start_clocks(now);
+  for (const wire::Request& request : frame.requests()) router_.submit(self, request, now);
+  frame.Clear();
+}
+
+void WorldHost::remove_tied_entities() {
+  std::erase_if(departed_, [this](const auto& client) {
+    if (router_.awaits_worker(client.first)) return false;
+    for (const std::uint64_t entity : ties_.entities_of(client.first)) end_tie(entity, client.first, client.second);
+    return true;
+  });
+  end_requests_to_dropped_rows();
+}
+
+void WorldHost::end_tie(std::uint64_t entity, PeerId peer, const std::string& name) {
+  ties_.remove(entity, peer);
+  journal_.touch(replica_.entities().at(entity));
+  if (ties_.is_tied(entity)) return;
+  if (!replica_.find(entity, component_id<Persistent>)) return remove_entity(entity, RemovalReason::Deleted);
+  const std::string key = key_of(entity);
+  // Nothing could load it again, so it stays.
+  if (key.empty()) return;
+  // Nobody will have this name again, and memory would grow with every guest.
+  const bool is_guests = entity_store() == nullptr && name == guest_name(static_cast<std::uint64_t>(peer)) &&
+                         key.find(name) != std::string::npos;
+  remove_entity(entity, is_guests ? RemovalReason::Deleted : RemovalReason::Unloaded);
+}
+
+std::optional<PeerId> WorldHost::peer_of(Entity connection) const {
+  if (connection == world_.connection()) return PeerId::Server;
+  if (const auto found = peers_.find(connection); found != peers_.end()) return found->second;
+  if (!connection || world_.alive(connection)) {
+    misuse({"that is not a connection entity: use one that has mayfly::Connection, or World::connection()"});
+  }
+  return std::nullopt;
+}
+
+void WorldHost::store(RowRef row) {
+  if (!journal_.is_there(row)) return;
+  replicator_.compare_or_revert(row, replica_.view(row), change_);
+  journal_.write(row, change_);
+}
+
+// Both sides keep it, and so far only its writer's side may have it.
+void WorldHost::keep_last_value(RowRef row) {
+  if (replica_.info(row).writer != PeerId::Server) {
+    [[maybe_unused]] const bool loaded = projection_.converge(row, replica_.view(row));
+    assert(loaded);
+  } else if (projection_.state_of(row) != nullptr) {
+    store(row);
+  }
+}
+
+void WorldHost::forget_row(RowRef row) {
+  authorities_.forget_row(row);
+  assignments_.erase(row);
+  dropped_rows_.push_back(row);
+}
+
+void WorldHost::end_requests_to_dropped_rows() {
+  for (const RowRef row : dropped_rows_) router_.forget_row(row);
+  dropped_rows_.clear();
+}
+
+void WorldHost::apply_assignments(TimePoint now) {
+  for (const auto& [row, next] : assignments_) {
+    if (balancer_.assign(row, next, now)) continue;
+    logger_.warn("{} was not given {} of entity {}: its Access does not allow that",
+                 printable(peer_table_.at(next)->identity()->name), replica_.type(row).name, replica_.info(row).entity);
+  }
+  assignments_.clear();
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <spdlog/fwd.h>
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "access/authority_balancer.h"
+#include "access/authority_table.h"
+#include "column_store.h"
+#include "interest/interests.h"
+#include "peers/entity_store.h"
+#include "peers/room_peer.h"
+#include "peers/ties.h"
+#include "protocol/journal.h"
+#include "routing/event_log.h"
+#include "routing/router.h"
+#include "saved_entities.h"
+#include "world/host.h"
+#include "world/replicator.h"
+
+namespace mayfly::detail {
+
+class PlayerRestorer;
+
+/// Carries out what the server's own game code does. Nothing it does can be refused, so it skips ClientFrameApplier.
+///
+/// Inside a group, what can be taken back without a trace happens at once, and the rest when the group stands.
+class WorldHost final : public Host {
+ public:
+  struct Parts {
+    Journal& journal;
+    const PeerTable& peers;
+    AuthorityTable& authorities;
+    AuthorityBalancer& balancer;
+    Router& router;
+    EventLog& events;
+    Ties& ties;
+    SavedEntities& saved;
+    Interests& interests;
+  };
+
+  WorldHost(World& world, const Parts& parts, spdlog::logger& logger);
+
+  std::uint64_t create_entity() override;
+  Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) override;
+  void delete_entity(std::uint64_t entity) override;
+  Result<> unload_entity(std::uint64_t entity) override;
+  [[nodiscard]] Result<> check_unloading(std::uint64_t entity);
+  RowRef add_row(std::uint64_t entity, std::uint32_t table) override;
+  void row_added(RowRef row) override;
+  void remove_row(RowRef row) override;
+  void store(RowRef row) override;
+  void assign_authority(RowRef row, Entity connection) override;
+  Entity holder_of(RowRef row) override;
+  void tie(std::uint64_t entity, Entity connection) override;
+  std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) override;
+  [[nodiscard]] bool awaits_answer(std::uint64_t route) const override {
+    return router_.awaited_from(PeerId::Server, route) != nullptr;
+  }
+
+  // These make components from their bytes, in the replica and in the world.
+  struct NewRow {
+    const ComponentType* type;
+    RowChange change{};
+    /// Empty unless its struct can hold fields that the row cannot.
+    std::string bytes{};
+  };
+  using NewRows = std::vector<NewRow>;
+  [[nodiscard]] Result<NewRows> decode(const EntityTemplate& entity) const;
+  /// For values that were checked when they were saved. It leaves out the components that the schema lacks.
+  [[nodiscard]] NewRows decode_saved(EntityTemplate entity) const;
+  void create_with(std::uint64_t entity, NewRows rows);
+  void add_rows(std::uint64_t entity, NewRows rows);
+
+  // These are for an entity that was spawned in this frame. Its handle, ties, local components and assignments carry
+  // over.
+  void change_id(std::uint64_t entity, std::uint64_t id);
+  /// Its own Access and Interest stay, and so does a component with an assignment that `saved` lacks.
+  void replace_values(std::uint64_t entity, EntityTemplate saved);
+  /// The handle does not: the entity vanishes, as if `other` had been meant all along.
+  void merge(std::uint64_t entity, std::uint64_t other);
+
+  /// Empty if it has none. It may have been written in this frame.
+  [[nodiscard]] std::string key_of(std::uint64_t entity);
+  /// Null unless there is a store.
+  [[nodiscard]] EntityStore* entity_store() const { return saved_.entity_store(); }
+  [[nodiscard]] bool is_tied(std::uint64_t entity) const { return ties_.is_tied(entity); }
+  /// Unlike tie(), it leaves the entity's other ties.
+  void add_tie(std::uint64_t entity, PeerId peer);
+  [[nodiscard]] bool has_keyed_tie(PeerId client);
+  /// Whether a client of this name has left, and a keyed entity of its own has yet to be unloaded.
+  [[nodiscard]] bool is_logging_out(const std::string& name);
+  [[nodiscard]] const Projection& projection() const { return projection_; }
+
+  /// None for a connection that has ended.
+  [[nodiscard]] std::optional<PeerId> peer_of(Entity connection) const;
+  void client_joined(const RoomPeer& client) { peers_[client.connection()] = client.id(); }
+  void client_left(const RoomPeer& client);
+
+  /// Applies what game code has written, said and decided since the last call.
+  void flush(TimePoint now);
+  /// Call it after flush(), once systems have seen who has left. What is tied to a client stays until workers have
+  /// answered its last requests.
+  void remove_tied_entities();
+
+ private:
+  /// No peer has this id, so it stands for one that has left.
+  static constexpr PeerId departed_peer{~std::uint64_t{0}};
+
+  [[nodiscard]] WriteGroups& groups() const { return replicator_.groups(); }
+  void undo_creation_with_group(std::uint64_t entity);
+  void retract_entity(std::uint32_t slot);
+  void retract_row(RowRef row);
+  /// Each component id with its assignment.
+  std::map<std::uint32_t, PeerId> retract_rows(std::uint64_t entity);
+  void assign_all(std::uint64_t entity, const std::map<std::uint32_t, PeerId>& assignments);
+  void redirect(std::uint64_t from, std::uint64_t to);
+
+  void keep_last_value(RowRef row);
+  void forget_row(RowRef row);
+  void remove_entity(std::uint64_t entity, RemovalReason reason);
+  void remove_row_in_group(RowRef row);
+  void set_tie(std::uint64_t entity, PeerId peer);
+  void end_tie(std::uint64_t entity, PeerId peer, const std::string& name);
+  void end_requests_to_dropped_rows();
+  void apply_assignments(TimePoint now);
+
+  World& world_;
+  Replicator& replicator_;
+  Projection& projection_;
+  Journal& journal_;
+  Replica& replica_;
+  const PeerTable& peer_table_;
+  AuthorityTable& authorities_;
+  AuthorityBalancer& balancer_;
+  Router& router_;
+  EventLog& events_;
+  Ties& ties_;
+  SavedEntities& saved_;
+  Interests& interests_;
+  spdlog::logger& logger_;
+
+  std::unordered_map<Entity, PeerId> peers_;
+  /// Those that may still have tied entities, with their names.
+  std::map<PeerId, std::string> departed_;
+  /// Those whose PlayerSystem is to try again.
+  std::set<PeerId> awaiting_player_;
+  std::map<RowRef, PeerId> assignments_;
+  std::vector<RowRef> dropped_rows_;
+  /// Set while a PlayerSystem's function runs.
+  PlayerRestorer* restorer_ = nullptr;
+  RowChange change_;
+  ColumnStore column_store_{journal_, projection_};
+};
+
+}  // namespace mayfly::detail

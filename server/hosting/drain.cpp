@@ -1,0 +1,37 @@
+#include "drain.h"
+
+#include <spdlog/logger.h>
+
+#include "room/room.h"
+#include "server/server_access.h"
+
+namespace mayfly::detail {
+
+Drain::Drain(Server& server, Duration time)
+    : server_(server),
+      time_(time),
+      signals_(ServerAccess::network(server).watch_signals(stop_signals, [this] { handle_signal(); })),
+      // Not in each frame, which a paused server does not run.
+      steps_(server.scene().on<RenderScene>([this](const RenderScene& /*step*/) { stop_if_done(); })) {}
+
+void Drain::handle_signal() {
+  const TimePoint now = ServerAccess::network(server_).now();
+  if (!deadline_) {
+    server_.stop_admitting("the server shut down at its operator's request");
+    if (time_ > Duration::zero()) {
+      ServerAccess::logger(server_).info("draining for up to {} s; another signal stops the server at once",
+                                         Seconds(time_).count());
+    }
+  }
+  deadline_ = deadline_ ? now : now + time_;
+  stop_if_done();
+}
+
+void Drain::stop_if_done() {
+  if (!deadline_) return;
+  const Monitor::Tick count_peers = ServerAccess::room(server_).count_peers();
+  if (count_peers.players + count_peers.reconnecting == 0 || ServerAccess::network(server_).now() >= *deadline_)
+    server_.stop();
+}
+
+}  // namespace mayfly::detail

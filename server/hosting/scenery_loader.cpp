@@ -1,0 +1,85 @@
+#include "scenery_loader.h"
+
+#include <spdlog/logger.h>
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "room/room.h"
+#include "server/server_access.h"
+#include "store/checksum.h"
+#include "world/query_check.h"
+
+namespace mayfly::detail {
+
+Result<> SceneryLoader::add(std::uint64_t given_id, EntityTemplate entity) {
+  last_natural_id_ = given_id != 0 ? given_id : last_natural_id_ + 1;
+  if (store_.is_new()) {
+    if (const Result<Entity> spawned = server_.world().spawn_from(entity, {given_id}); !spawned) return spawned.error();
+  } else if (given_id > highest_chosen_id) {
+    return Error{ErrorCode::InvalidArgument, "an id must be below 2^63"};
+  } else if (const std::string mistake = find_mistake(entity); !mistake.empty()) {
+    return Error{ErrorCode::InvalidArgument, "mayfly.Interest: " + mistake};
+  }
+  if (entity.components.contains(component_id<Persistent>)) return {};
+  const std::uint64_t name = given_id != 0 ? given_id : name_of(entity);
+  pieces_.push_back({name, last_natural_id_, std::move(entity)});
+  return {};
+}
+
+void SceneryLoader::finish() {
+  StoreFile& file = store_.file();
+  Room& room = ServerAccess::room(server_);
+  Journal& journal = room.journal();
+  const StoreFile::Scenery stored = file.scenery();
+  const StoreFile::Scenery known = store_.is_new() ? StoreFile::Scenery{} : stored;
+
+  // It keeps those that have left the file, so that their ids go to nothing else.
+  StoreFile::Scenery ids = known;
+  std::uint64_t last_used_id = journal.last_id();
+  for (const auto& [name, id] : known) last_used_id = std::max(last_used_id, id);
+  std::uint64_t last_id = last_used_id;
+  for (const Piece& piece : pieces_) {
+    ids[piece.name] = store_.is_new() ? piece.natural_id : choose_id(piece, known, last_used_id);
+    last_id = std::max(last_id, ids[piece.name]);
+  }
+  journal.take_ids(last_id - journal.last_id());
+
+  for (Piece& piece : pieces_) {
+    std::uint64_t& id = ids[piece.name];
+    if (id == 0) {
+      id = journal.take_ids(1);
+      if (piece.name == piece.natural_id)
+        ServerAccess::logger(server_).warn("the world file's entity {} is entity {}, since its id has been used",
+                                           piece.name, id);
+    }
+    if (!store_.is_new() && !file.find(id))
+      room.world_host().create_with(id, room.world_host().decode_saved(std::move(piece.values)));
+  }
+  if (ids != stored) file.transact([&] { file.set_scenery(ids); });
+}
+
+std::uint64_t SceneryLoader::name_of(const EntityTemplate& entity) {
+  const std::uint64_t checksum = checksum_of({}, mayfly::encode(entity).value());
+  return (highest_chosen_id + 1) | counts_[checksum]++ << 32U | checksum;
+}
+
+std::uint64_t SceneryLoader::choose_id(const Piece& piece, const StoreFile::Scenery& known,
+                                       std::uint64_t last_used_id) {
+  if (const auto found = known.find(piece.name); found != known.end()) return found->second;
+  if (piece.natural_id > last_used_id) return piece.natural_id;
+  if (!known.empty()) return 0;
+
+  // The store has no record, as after an import or an earlier release, so this is taken for the file that seeded it.
+  std::optional<StoredEntity> stored = store_.file().find(piece.natural_id);
+  if (!stored) return piece.natural_id;
+  const auto is_stored = [&stored](std::uint32_t component) { return stored->values.components.contains(component); };
+  if (!std::ranges::all_of(std::views::keys(piece.values.components), is_stored)) return 0;
+  if (!std::exchange(has_warned_, true))
+    ServerAccess::logger(server_).warn(
+        "the world file's entity {} is taken to be the stored one with its id, as may others", piece.natural_id);
+  return piece.natural_id;
+}
+
+}  // namespace mayfly::detail

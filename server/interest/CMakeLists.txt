@@ -1,0 +1,4 @@
+mayfly_add_module(interest
+  SOURCES constraint.cpp interest_filter.cpp interests.cpp spatial_index.cpp
+  EXPORTS constraint.h interest_filter.h interests.h locator.h query_cost.h spatial_index.h
+  PUBLIC access options)

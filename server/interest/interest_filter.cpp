@@ -1,0 +1,125 @@
+#include "interest_filter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "constraint.h"
+
+namespace mayfly::detail {
+namespace {
+
+/// A client may have written it, so it may be any double.
+double positive_or(double value, double otherwise) { return value > 0 ? std::clamp(value, 1e-6, 1e18) : otherwise; }
+
+}  // namespace
+
+std::optional<Duration> InterestFilter::Match::period_of(std::uint32_t component) const {
+  if (!filter_->access_control_.may_read(filter_->client_, slot_, component)) return std::nullopt;
+  if (whole_) return Duration::zero();
+  std::optional<Duration> shortest;
+  for (const ActiveQuery* active : filter_->matches_) {
+    if (!active->source.query->components.admits(component)) continue;
+    shortest = std::min(shortest.value_or(active->period), active->period);
+  }
+  return shortest;
+}
+
+double InterestFilter::Match::weight() const {
+  double heaviest = whole_ ? 1 : 0;
+  for (const ActiveQuery* active : filter_->matches_)
+    heaviest = std::max(heaviest, positive_or(active->source.query->weight, 1));
+  return heaviest;
+}
+
+InterestFilter::MarginMask InterestFilter::Match::margins() const {
+  MarginMask all = 0;
+  for (const ActiveQuery* active : filter_->matches_) all |= active->margin_bit;
+  return all;
+}
+
+void InterestFilter::set_queries(std::vector<AnchoredQuery> queries, bool is_filtered) {
+  const auto old_margins = std::exchange(margins_, {});
+  MarginMask taken = 0;
+  for (const auto& [key, margin_bit] : old_margins) taken |= margin_bit;
+  std::map<std::uint64_t, int> counts;
+  const auto margin_bit_for = [&](std::pair<std::uint64_t, int> key) {
+    const auto old = old_margins.find(key);
+    const MarginMask margin_bit =
+        old != old_margins.end() ? old->second : std::max<MarginMask>(~taken & (taken + 1), 1);
+    taken |= margin_bit;
+    return margins_[key] = margin_bit;
+  };
+
+  queries_.clear();
+  edges_.clear();
+  is_local_ = is_filtered_ = is_filtered;
+  for (AnchoredQuery& source : queries) {
+    const InterestQuery& query = *source.query;
+    const double margin = positive_or(query.margin, 0);
+    const Seconds period{query.max_rate > 0 ? 1 / positive_or(query.max_rate, 0) : 0};
+    std::vector<Region> shapes;
+    collect_shapes(query.constraint, 0, shapes);
+    if (margin != 0) collect_shapes(query.constraint, margin, shapes);
+    for (const Region& shape : shapes) edges_.push_back({shape, queries_.size()});
+    is_local_ = is_local_ && detail::is_local(query.constraint);
+    const std::pair key{source.anchor, counts[source.anchor]++};
+    queries_.push_back(
+        {std::move(source), margin, std::chrono::floor<Duration>(period), margin != 0 ? margin_bit_for(key) : 0});
+  }
+}
+
+void InterestFilter::follow_anchors() {
+  for (ActiveQuery& active : queries_) {
+    const std::optional<std::uint32_t> slot = journal_.replica().slot_of(active.source.anchor);
+    active.anchor = slot ? locator_.of_slot(*slot) : nowhere;
+  }
+  for (Edge& edge : edges_) edge.before = std::exchange(edge.now, edge.shape.center(queries_[edge.active].anchor));
+}
+
+void InterestFilter::find_crossings(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const {
+  for (const Edge& edge : edges_) index.find_crossings(edge.shape, edge.before, edge.now, slots);
+}
+
+void InterestFilter::find_contents(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const {
+  for (const Edge& edge : edges_) index.find_crossings(edge.shape, nowhere, edge.now, slots);
+}
+
+std::size_t InterestFilter::count_near(const SpatialIndex& index) const {
+  std::size_t count = 0;
+  for (const Edge& edge : edges_) count += index.count_near(edge.shape, edge.now);
+  return count;
+}
+
+std::optional<InterestFilter::Match> InterestFilter::match(std::uint32_t slot, MarginMask margins) const {
+  Replica& replica = journal_.replica();
+  const EntityRecord& record = replica.record(slot);
+  matches_.clear();
+  if (record.id == 0 || !access_control_.may_see(client_, slot)) return std::nullopt;
+  if (!is_filtered_) return Match(*this, slot, true);
+
+  const bool is_written =
+      std::ranges::any_of(record.rows, [&](RowRef row) { return replica.info(row).writer == client_.id(); });
+  const Subject subject(replica, access_control_, locator_, client_, slot);
+  for (const ActiveQuery& active : queries_) {
+    const OptionalList<std::uint32_t>& picked = active.source.query->components;
+    if (picked.empty() && picked.is_set()) continue;
+    const double margin = (margins & active.margin_bit) != 0 ? active.margin : 0;
+    if (subject.matches(active.source.query->constraint, active.anchor, margin)) matches_.push_back(&active);
+  }
+  return is_written || !matches_.empty() ? std::optional(Match(*this, slot, is_written)) : std::nullopt;
+}
+
+double InterestFilter::distance_to(std::uint32_t slot) const {
+  // The order of arrival must not give a hidden position away.
+  if (queries_.empty() || !access_control_.may_read(client_, slot, component_id<Position>)) return 0;
+  const Point position = locator_.of_slot(slot);
+  double nearest = std::numeric_limits<double>::quiet_NaN();
+  for (const ActiveQuery& active : queries_) {
+    const Point offset{position.x - active.anchor.x, position.y - active.anchor.y, position.z - active.anchor.z};
+    nearest = std::fmin(nearest, offset.x * offset.x + offset.y * offset.y + offset.z * offset.z);
+  }
+  return std::isfinite(nearest) ? std::sqrt(nearest) : 0;
+}
+
+}  // namespace mayfly::detail

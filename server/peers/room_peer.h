@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "mayfly/reactive/commands.h"
+#include "mayfly/reactive/standard.h"
+#include "mayfly/wire.pb.h"
+#include "protocol/journal.h"
+
+namespace mayfly::detail {
+
+/// For a client that neither a token nor the authenticator has named.
+inline std::string guest_name(std::uint64_t number) { return "client-" + std::to_string(number); }
+
+/// A peer as the server sees it: a client, or the server's own world.
+class RoomPeer {
+ public:
+  RoomPeer(PeerId id, Identity identity, Entity connection)
+      : id_(id),
+        identity_(std::make_shared<Identity>(std::move(identity))),
+        connection_(connection),
+        is_worker_(identity_->has(worker_attribute)) {}
+  RoomPeer(const RoomPeer&) = delete;
+  RoomPeer& operator=(const RoomPeer&) = delete;
+  virtual ~RoomPeer() = default;
+
+  [[nodiscard]] PeerId id() const { return id_; }
+  [[nodiscard]] const std::shared_ptr<const Identity>& identity() const { return identity_; }
+  /// In the server's world.
+  [[nodiscard]] Entity connection() const { return connection_; }
+
+  [[nodiscard]] bool is_worker() const { return is_worker_; }
+  [[nodiscard]] bool is_trusted() const { return id_ == PeerId::Server || is_worker_; }
+  /// About how much it has yet to be sent.
+  [[nodiscard]] virtual std::size_t waiting_bytes() const { return 0; }
+  /// Whether so much is waiting for it that more state would only arrive stale.
+  [[nodiscard]] virtual bool is_behind() const { return false; }
+  /// Whether it can be given authority.
+  [[nodiscard]] virtual bool available() const { return true; }
+
+  /// The row's RowInfo is already the new one.
+  virtual void notify_authority(RowRef row, Authority authority) = 0;
+  virtual void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) = 0;
+  virtual void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
+
+  /// Makes sure that what a handler has changed since then arrives no later than its response.
+  virtual void show_changes_since(Journal::Stamp /*stamp*/) {}
+
+  /// Disconnects it once this tick has been sent.
+  virtual void kick(const std::string& /*message*/) {}
+
+ protected:
+  void set_identity(Identity identity) {
+    identity_ = std::make_shared<Identity>(std::move(identity));
+    is_worker_ = identity_->has(worker_attribute);
+  }
+
+ private:
+  PeerId id_;
+  std::shared_ptr<const Identity> identity_;
+  Entity connection_;
+  bool is_worker_;
+};
+
+/// Whether a client may hear of a component of the entity in a slot. Asking brings that entity up to date.
+using Reveal = std::function<bool(std::uint32_t slot, std::uint32_t component)>;
+
+/// Those who are present now.
+using PeerTable = std::map<PeerId, RoomPeer*>;
+
+}  // namespace mayfly::detail

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "peers/room_peer.h"
+#include "protocol/journal.h"
+#include "protocol/message_stream.h"
+#include "view.h"
+
+namespace mayfly::detail {
+
+/// A client that has been let in. It collects what is for this client alone, until the tick is sent.
+class RemotePeer final : public RoomPeer {
+ public:
+  RemotePeer(PeerId id, Identity identity, Entity connection, std::unique_ptr<MessageStream> stream,
+             const TickContext& context)
+      : RoomPeer(id, std::move(identity), connection),
+        stream_(std::move(stream)),
+        journal_(context.journal),
+        view_(context, *this) {}
+
+  [[nodiscard]] MessageStream& stream() const { return *stream_; }
+  [[nodiscard]] View& view() { return view_; }
+
+  [[nodiscard]] std::size_t waiting_bytes() const override { return stream_->unsent_bytes() + message_bytes_; }
+  [[nodiscard]] bool is_behind() const override { return reconnecting || stream_->unsent_bytes() > behind_bytes; }
+  [[nodiscard]] bool available() const override { return !draining && !stalled; }
+  void notify_authority(RowRef row, Authority authority) override;
+  void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) override;
+  void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) override;
+  void show_changes_since(Journal::Stamp stamp) override;
+
+  void kick(const std::string& message) override { kick_message = kick_message.value_or(message); }
+
+  void change_identity(Identity identity);
+  /// Counts a frame as dealt with. Refusals that follow are about it.
+  void acknowledge_frame();
+  void refuse(const wire::Write& write, const std::string& reason);
+
+  /// Drops the news of components that the client may not hear of.
+  void drop_hidden_messages(const Reveal& reveal);
+  /// From before the oldest request that a handler has answered in this tick.
+  [[nodiscard]] std::optional<Journal::Stamp> oldest_answered() const { return oldest_answered_; }
+
+  [[nodiscard]] bool has_datagrams() const { return takes_datagrams && stream_->carries_datagrams(); }
+  /// They go with the tick. `sizes`, unless it is null, gets what each table took.
+  void queue_datagrams(std::vector<TickEncoder::TableSize>* sizes);
+
+  /// The parts of a Tick that may be the same for other clients.
+  struct SharedParts {
+    std::string_view number;
+    std::string_view state;
+    std::string_view events;
+  };
+  /// Sends nothing if there is nothing to say.
+  void send_tick(SharedParts shared, std::size_t max_queued_bytes);
+
+  /// It has said so, and the schema has something for them.
+  bool takes_datagrams = false;
+  /// It has asked to hand everything over and leave.
+  bool draining = false;
+  /// It is a worker whose game has stopped stepping.
+  bool stalled = false;
+  /// As of the start of this tick.
+  bool reconnecting = false;
+  /// It is to be disconnected once this tick has been sent.
+  std::optional<std::string> kick_message;
+  TimePoint last_step{};
+  /// What a capture has been told of it.
+  struct Recorded {
+    /// Its encoded ClientTick; null outside a tick that is being recorded.
+    std::string* client_tick = nullptr;
+    std::shared_ptr<const Identity> identity{};
+    Traffic traffic{};
+    std::size_t unsent_bytes = 0;
+    bool stepped = false;
+    bool has_new_interest = false;
+  } recorded;
+
+ private:
+  static constexpr std::size_t behind_bytes = std::size_t{256} * 1024;
+
+  struct AuthorityNotice {
+    RowRef row;
+    Authority authority;
+    std::uint64_t epoch;
+  };
+
+  wire::Tick& messages();
+  void encode_messages();
+
+  std::unique_ptr<MessageStream> stream_;
+  Journal& journal_;
+  View view_;
+  std::vector<AuthorityNotice> authority_notices_;
+  wire::Tick messages_;
+  bool has_messages_ = false;
+  std::string encoded_messages_;
+  std::optional<Journal::Stamp> oldest_answered_;
+  std::size_t message_bytes_ = 0;
+  std::uint64_t frame_count_ = 0;
+  bool must_send_tick_ = true;
+  bool was_sent_state_ = false;
+  bool told_synchronized_ = false;
+  /// What has been queued although it was behind.
+  std::size_t overdue_bytes_ = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "access/access_control.h"
+#include "access/key_index.h"
+#include "interest/interests.h"
+#include "interest/locator.h"
+#include "interest/spatial_index.h"
+#include "mayfly/core/time.h"
+#include "protocol/tick_changes.h"
+
+namespace mayfly::detail {
+
+/// What is worked out once in a tick, for every client's view to read.
+struct TickContext {
+  TickContext(Journal& journal, const AccessControl& access_control, const KeyIndex& keys, const Ties& ties,
+              double cell_size)
+      : journal(journal),
+        access_control(access_control),
+        keys(keys),
+        locator(journal.replica()),
+        interests(journal, ties),
+        changes(journal),
+        cell_size(cell_size) {}
+
+  /// Whether a client that is not filtered sees every row.
+  [[nodiscard]] bool hides_nothing() const { return access_control.empty() && interests.empty() && keys.empty(); }
+
+  Journal& journal;
+  const AccessControl& access_control;
+  const KeyIndex& keys;
+  Locator locator;
+  Interests interests;
+  TickChanges changes;
+  double cell_size;
+  /// Made when a query first has a shape.
+  std::optional<SpatialIndex> index;
+
+  std::uint64_t tick = 0;
+  TimePoint now;
+  /// How many entities each client that is catching up may take on in this tick.
+  std::size_t pace = 0;
+};
+
+}  // namespace mayfly::detail

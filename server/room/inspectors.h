@@ -1,0 +1,44 @@
+#pragma once
+
+#include <spdlog/fwd.h>
+
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <string>
+
+#include "capture/chunk_feed.h"
+#include "capture/recorder.h"
+#include "sessions/acceptor.h"
+
+namespace mayfly::detail {
+
+/// Those who are sent a capture as it is made. They have no session, so the game never hears of them.
+class Inspectors {
+ public:
+  Inspectors(Recorder& recorder, const Limits& limits, spdlog::logger& logger)
+      : recorder_(recorder), limits_(limits), logger_(logger) {}
+
+  void admit(Acceptor::PendingConnection pending);
+  /// Sends what the writer's thread has finished.
+  void pump(TimePoint now);
+  /// After the last tick, which they are sent first.
+  void disconnect_all(const Disconnected& why, TimePoint now);
+
+ private:
+  struct Inspector {
+    std::string name;
+    std::unique_ptr<MessageStream> stream;
+    std::shared_ptr<ChunkFeed> feed;
+    std::size_t largest_frame = 0;
+  };
+
+  void serve(Inspector& inspector, TimePoint now) const;
+
+  Recorder& recorder_;
+  const Limits& limits_;
+  spdlog::logger& logger_;
+  std::list<Inspector> inspectors_;
+};
+
+}  // namespace mayfly::detail

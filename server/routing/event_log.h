@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mayfly/wire.pb.h"
+#include "peers/room_peer.h"
+#include "world/replicator.h"
+
+namespace mayfly::detail {
+
+/// This tick's events, each encoded once, in the order in which they were accepted.
+class EventLog {
+ public:
+  struct Entry {
+    std::size_t begin;
+    std::size_t end;
+    std::uint32_t slot;
+    std::uint32_t component;
+    PeerId sender;
+    bool echo;
+    std::vector<std::string> audience;
+  };
+
+  /// What gather() picked for one client.
+  struct Selection {
+    /// It gave all without looking, and the rest means nothing.
+    bool is_all = true;
+    std::vector<std::uint32_t> indexes;
+    std::string encoded;
+  };
+
+  EventLog(const Journal& journal, Replicator& own_world) : journal_(journal), own_world_(own_world) {}
+
+  /// Also posts the event to the server's own world.
+  void add(PeerId sender, const wire::Emission& emission);
+  /// The events for one client, as part of a Tick. `reveal` is empty for one that sees everything. The result is
+  /// valid until `selection` is used again.
+  std::string_view gather(const RoomPeer& client, const Reveal& reveal, Selection& selection) const;
+  void clear();
+
+  [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+  /// All of them, as part of a Tick.
+  [[nodiscard]] std::string_view encoded() const { return encoded_; }
+
+ private:
+  [[nodiscard]] static bool reaches(const Entry& event, const RoomPeer& client);
+
+  const Journal& journal_;
+  Replicator& own_world_;
+  wire::Tick envelope_;
+  std::string encoded_;
+  std::vector<Entry> entries_;
+  // Indexes of entries, so that a client need not look at the events that are addressed to others.
+  std::vector<std::uint32_t> unaddressed_;
+  std::multimap<std::string, std::uint32_t> by_attribute_;
+  /// Whether some event is not for every client that sees it.
+  bool has_restricted_ = false;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,257 @@
+#include "acceptor.h"
+
+#include <spdlog/logger.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/printable.h"
+#include "base/random_id.h"
+#include "mayfly/reactive/standard.h"
+#include "mayfly/wire.pb.h"
+#include "peers/room_peer.h"
+#include "protocol/goodbye_text.h"
+#include "protocol/identity.h"
+
+namespace mayfly::detail {
+namespace {
+
+/// A handshake with TLS and a token takes about a millisecond, and a crowd of them must not make a tick late.
+constexpr Duration longest_pump = std::chrono::milliseconds{2};
+
+std::string describe_versions(std::uint32_t oldest, std::uint32_t newest) {
+  if (oldest == newest) return "version " + std::to_string(newest);
+  return "versions " + std::to_string(oldest) + " to " + std::to_string(newest);
+}
+
+}  // namespace
+
+Identity with_own_attribute(Identity identity) {
+  std::erase(identity.attributes, nobody);
+  std::erase(identity.attributes, server_only);
+  std::string own = only(identity).any_of.front();
+  if (!identity.has(own)) identity.attributes.push_back(std::move(own));
+  return identity;
+}
+
+Result<std::string> Acceptor::open() {
+  const Result<std::vector<Url>> urls = Url::parse_list(options_.url);
+  if (!urls) return urls.error();
+  Result<Authenticator> authenticator = Authenticator::make(*urls, options_, logger_);
+  if (!authenticator) return authenticator.error();
+  authenticator_ = std::move(*authenticator);
+  std::vector<Registration> listeners;
+  std::string opened;
+  for (const Url& url : *urls) {
+    Result<Network::Listener> listener =
+        network_.listen(url, std::bind_front(&Acceptor::accept, this, url), authenticator_->tls());
+    if (!listener) return listener.error();
+    authenticator_->note_listener(*listener);
+    listeners.push_back(std::move(listener->registration));
+    opened += (opened.empty() ? "" : ",") + listener->url.to_string();
+  }
+  listeners_ = std::move(listeners);
+  refusal_.reset();
+  return opened;
+}
+
+void Acceptor::close(const Disconnected& why) {
+  listeners_.clear();
+  for (const PendingConnection& pending : pending_) pending.stream->close(why);
+  pending_.clear();
+  turns_left_ = 0;
+}
+
+void Acceptor::pump() {
+  if (pending_.empty() && unlogged_count_ == 0) return;
+  const TimePoint started = network_.now();
+  turns_left_ = turns_left_ == 0 ? pending_.size() : std::min(turns_left_, pending_.size());
+  for (TimePoint now = started; turns_left_ != 0 && now - started < longest_pump; --turns_left_, now = network_.now()) {
+    PendingConnection pending = std::move(pending_.front());
+    pending_.pop_front();
+    advance(pending, now);
+    if (!pending.stream) continue;
+    pending.stream->end() ? drop_rejected(pending) : void(pending_.emplace_back(std::move(pending)));
+  }
+  if (unlogged_count_ == 0 || !log_limiter_.is_rested(network_.now())) return;
+  logger_.warn("{} more did not get in", std::exchange(unlogged_count_, 0));
+}
+
+std::vector<Acceptor::PendingConnection> Acceptor::take_ready(bool inspectors) {
+  const auto is_wanted = [inspectors](const PendingConnection& pending) {
+    return pending.ready && pending.inspects == inspectors;
+  };
+  std::vector<PendingConnection> ready;
+  for (PendingConnection& pending : pending_) {
+    if (is_wanted(pending)) ready.push_back(std::move(pending));
+  }
+  std::erase_if(pending_, is_wanted);
+  std::ranges::sort(ready, {}, &PendingConnection::id);
+  return ready;
+}
+
+void Acceptor::accept(const Url& url, const std::shared_ptr<Link>& socket) {
+  const Limits& limits = options_.limits;
+  PendingConnection pending{
+      .stream = std::make_unique<MessageStream>(authenticator_->secure(url, socket), network_, options_.timeout),
+      .deadline = network_.now() + limits.max_handshake_time,
+      .is_over_quic = url.scheme == "quic",
+      .socket = socket,
+      .slot = addresses_.add(socket, limits.max_connections_per_address)};
+  pending.stream->throttle = {limits.max_messages_per_second, limits.max_bytes_per_second,
+                              options_.timeout + options_.resume_grace, network_.now()};
+  if (socket->lacks_descriptor)
+    pending.stream->close(DisconnectReason::Overloaded, "the server has no file descriptors left");
+  if (!pending.slot || socket->lacks_descriptor) {
+    refuse_address(*pending.stream);
+    drop_rejected(pending);
+    return;
+  }
+  pending_.push_back(std::move(pending));
+  if (pending_.size() > limits.max_pending_handshakes) evict_handshake();
+}
+
+void Acceptor::refuse_address(MessageStream& stream) const {
+  stream.close(
+      DisconnectReason::Overloaded,
+      "this address has " + std::to_string(options_.limits.max_connections_per_address) + " connections already");
+}
+
+// Turning the newcomer away instead would let idle connections lock everybody out.
+void Acceptor::evict_handshake() {
+  const auto is_unauthenticated = [](const PendingConnection& pending) { return pending.slot != nullptr; };
+  if (std::cmp_less_equal(std::ranges::count_if(pending_, is_unauthenticated), options_.limits.max_pending_handshakes))
+    return;
+  const auto evicted = std::ranges::min_element(pending_, {}, [](const PendingConnection& pending) {
+    return std::pair(-pending.slot.use_count(), pending.deadline);
+  });
+  evicted->stream->close(DisconnectReason::Overloaded, "the server has too many handshakes pending");
+  drop_rejected(*evicted);
+  pending_.erase(evicted);
+}
+
+void Acceptor::advance(PendingConnection& pending, TimePoint now) {
+  MessageStream& stream = *pending.stream;
+  stream.keep_alive(now);
+  // One that is ready waits for a frame, which a paused server may not run for long.
+  while (!pending.ready || stream.is_broken()) {
+    const std::optional<WireMessage> message = stream.receive();
+    if (!message) break;
+    if (!pending.connection) {
+      handle_hello(pending, *message);
+      if (!pending.stream) return;
+    } else if (message->kind == MessageKind::Ready && !pending.ready) {
+      handle_ready(pending);
+    } else {
+      stream.close(DisconnectReason::ProtocolError, "the client did not answer the welcome");
+    }
+  }
+  if (!pending.ready && now >= pending.deadline)
+    stream.close(DisconnectReason::TimedOut, "the handshake took too long");
+}
+
+void Acceptor::handle_hello(PendingConnection& pending, const WireMessage& message) {
+  MessageStream& stream = *pending.stream;
+  wire::Hello hello;
+  if (!message.parse(MessageKind::Hello, hello)) {
+    stream.close(DisconnectReason::ProtocolError, "the client's hello is malformed");
+    return;
+  }
+  const std::uint32_t newest = hello.protocol_version();
+  const std::uint32_t oldest = hello.oldest_protocol_version() != 0 ? hello.oldest_protocol_version() : newest;
+  if (std::max(oldest, oldest_protocol_version) > std::min(newest, protocol_version)) {
+    stream.close(DisconnectReason::VersionMismatch,
+                 "the server speaks protocol " + describe_versions(oldest_protocol_version, protocol_version) +
+                     " and the client " + describe_versions(oldest, newest) + ": build both with the same Mayfly");
+    return;
+  }
+  const auto outcome = hello.has_resume() ? sessions_.resume(hello.resume(), stream) : SessionTable::Outcome::Lost;
+  if (outcome == SessionTable::Outcome::Resumed) pending.stream.reset();
+  if (outcome == SessionTable::Outcome::Lost) welcome(pending, hello);
+}
+
+void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello) {
+  MessageStream& stream = *pending.stream;
+  if (refusal_) {
+    stream.close(refusal_->reason, refusal_->message);
+    return;
+  }
+  pending.id = PeerId{++last_id_};
+  Result<Identity> identity = identify(hello, stream.address());
+  if (!identity) {
+    stream.close(DisconnectReason::Refused, goodbye_text(identity.error().message));
+    return;
+  }
+  pending.inspects = hello.inspects();
+  pending.takes_datagrams = hello.takes_datagrams();
+  if (pending.inspects && !identity->has(inspector_attribute)) {
+    stream.close(DisconnectReason::Refused,
+                 "inspecting takes the attribute 'inspector', from a token or from a server that runs with --dev");
+    return;
+  }
+  if (sessions_.has_at_least(options_.limits.max_connections)) {
+    stream.close(DisconnectReason::ServerFull, "the server is full");
+    return;
+  }
+  if (pending.slot->session_count() >= options_.limits.max_connections_per_address) {
+    refuse_address(stream);
+    return;
+  }
+  sessions_.add(pending.id, stream, pending.slot->session_slot);
+  pending.slot.reset();
+  if (identity->name.empty())
+    identity->name = guest_name(has_random_guest_names_ ? random_number() : static_cast<std::uint64_t>(pending.id));
+  identity = with_own_attribute(std::move(*identity));
+  pending.can_resume = hello.can_resume() && options_.resume_grace > Duration::zero() &&
+                       !identity->has(worker_attribute) && !pending.inspects;
+
+  wire::Welcome welcome;
+  welcome.set_protocol_version(std::min(hello.protocol_version(), protocol_version));
+  welcome.set_timeout_ms(stream.timeout_ms());
+  welcome.set_descriptors(model_.descriptors());
+  welcome.set_position_precision(options_.position_precision);
+  welcome.set_ticks_per_second(options_.loop.frames_per_second);
+  welcome.set_session_id(session_id_);
+  welcome.set_client(static_cast<std::uint64_t>(pending.id));
+  if (pending.can_resume) welcome.set_resume_key(sessions_.resume_key_of(pending.id));
+  to_wire(*identity, *welcome.mutable_identity());
+  stream.set_remote_timeout(hello.timeout_ms());
+  stream.share_clock();
+  stream.send(MessageKind::Welcome, {welcome.SerializeAsString()});
+  pending.connection = Connection{std::move(*identity), hello.join_payload(), stream.address()};
+}
+
+Result<Identity> Acceptor::identify(const wire::Hello& hello, const std::string& address) {
+  try {
+    return authenticator_->identify(hello, address);
+  } catch (...) {
+    // A stranger chooses the payload, and must not be able to stop the server with it.
+    if (log_limiter_.take_line(network_.now())) logger_.error("the authenticator threw: {}", describe_exception());
+    return Error{ErrorCode::PermissionDenied, "the server could not check who you are"};
+  }
+}
+
+void Acceptor::handle_ready(PendingConnection& pending) {
+  pending.ready = true;
+  pending.stream->set_limits(options_.limits.max_message_bytes, options_.limits.max_message_bytes);
+  if (pending.can_resume) pending.stream->allow_resuming({options_.resume_grace, options_.limits.max_resume_bytes});
+}
+
+void Acceptor::drop_rejected(const PendingConnection& pending) {
+  addresses_.drop_rejected(pending.socket);
+  const Disconnected& end = *pending.stream->end();
+  // Health checks and port scans connect and leave all day.
+  const bool has_tried_tls = pending.is_over_quic || pending.stream->has_received_tls();
+  const bool is_routine =
+      end.reason == DisconnectReason::LinkLost || (end.reason == DisconnectReason::ConnectFailed && !has_tried_tls);
+  if (monitor_ != nullptr && !is_routine) monitor_->turned_away(end.reason);
+  const auto level = is_routine ? spdlog::level::debug : spdlog::level::warn;
+  if (!logger_.should_log(level)) return;
+  if (!log_limiter_.take_line(network_.now())) {
+    ++unlogged_count_;
+    return;
+  }
+  logger_.log(level, "{} did not get in: {}", pending.stream->address(), ensure_printable(end.message));
+}
+
+}  // namespace mayfly::detail

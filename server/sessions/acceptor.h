@@ -1,0 +1,102 @@
+#pragma once
+
+#include <spdlog/fwd.h>
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "authenticator.h"
+#include "log/log_rate_limiter.h"
+#include "mayfly/server_options.h"
+#include "peers/monitor.h"
+#include "per_address_limiter.h"
+#include "protocol/message_stream.h"
+#include "schema/model.h"
+#include "session_table.h"
+
+namespace mayfly::detail {
+
+/// Adds the attribute that picks this one identity, and takes out those that nobody may have.
+Identity with_own_attribute(Identity identity);
+
+/// Listens and shakes hands. The game hears of a client only once it has agreed to the schema. It must outlive the
+/// streams that it gives out.
+class Acceptor {
+ public:
+  struct PendingConnection {
+    /// Null once a session that it resumed has taken its link.
+    std::unique_ptr<MessageStream> stream;
+    TimePoint deadline;
+    PeerId id{};
+    /// Set once it has been welcomed.
+    std::optional<Connection> connection{};
+    bool ready = false;
+    bool can_resume = false;
+    bool inspects = false;
+    bool takes_datagrams = false;
+    /// Such a link exists only once its handshake has begun.
+    bool is_over_quic = false;
+    std::weak_ptr<Link> socket{};
+    /// Until it is welcomed.
+    PerAddressLimiter::HandshakeSlot slot{};
+  };
+
+  Acceptor(Network& network, const ServerOptions& options, const SchemaModel& model, std::string session_id,
+           spdlog::logger& logger)
+      : network_(network), options_(options), model_(model), session_id_(std::move(session_id)), logger_(logger) {}
+
+  /// Listens on all of the options' URLs or on none, and returns them with their real ports.
+  Result<std::string> open();
+  [[nodiscard]] bool is_open() const { return !listeners_.empty(); }
+  void close(const Disconnected& why);
+  /// Until it is opened again, only those who resume get in.
+  void refuse_new_clients(const Disconnected& why) { refusal_ = why; }
+  [[nodiscard]] const std::optional<Disconnected>& refusal() const { return refusal_; }
+  Result<> reload_keys() { return is_open() ? authenticator_->reload() : Result<>{}; }
+  /// For a server whose world outlives it, so that a guest never gets what was saved for an earlier one.
+  void use_random_guest_names() { has_random_guest_names_ = true; }
+  void set_monitor(Monitor* monitor) { monitor_ = monitor; }
+
+  /// Moves the handshakes on, for a few milliseconds at most. Poll the network first.
+  void pump();
+  /// Whether that left some for the next call.
+  [[nodiscard]] bool is_busy() const { return turns_left_ != 0; }
+  void bound_buffers() { sessions_.bound_buffers(options_.limits.max_buffered_bytes); }
+  std::vector<PendingConnection> take_ready_clients() { return take_ready(false); }
+  std::vector<PendingConnection> take_ready_inspectors() { return take_ready(true); }
+
+ private:
+  std::vector<PendingConnection> take_ready(bool inspectors);
+  void accept(const Url& url, const std::shared_ptr<Link>& socket);
+  void refuse_address(MessageStream& stream) const;
+  void evict_handshake();
+  void advance(PendingConnection& pending, TimePoint now);
+  void handle_hello(PendingConnection& pending, const WireMessage& message);
+  void welcome(PendingConnection& pending, const wire::Hello& hello);
+  Result<Identity> identify(const wire::Hello& hello, const std::string& address);
+  void handle_ready(PendingConnection& pending);
+  void drop_rejected(const PendingConnection& pending);
+
+  Network& network_;
+  const ServerOptions& options_;
+  const SchemaModel& model_;
+  std::string session_id_;
+  spdlog::logger& logger_;
+  std::optional<Authenticator> authenticator_;
+  PerAddressLimiter addresses_;
+  SessionTable sessions_;
+  /// The first is the next to have its turn.
+  std::deque<PendingConnection> pending_;
+  std::size_t turns_left_ = 0;
+  std::uint64_t last_id_ = 0;
+  bool has_random_guest_names_ = false;
+  LogRateLimiter log_limiter_;
+  std::size_t unlogged_count_ = 0;
+  std::optional<Disconnected> refusal_;
+  Monitor* monitor_ = nullptr;
+  std::vector<Registration> listeners_;
+};
+
+}  // namespace mayfly::detail

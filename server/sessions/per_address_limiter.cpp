@@ -1,0 +1,44 @@
+#include "per_address_limiter.h"
+
+#include "net/address.h"
+
+namespace mayfly::detail {
+namespace {
+
+constexpr std::size_t max_leaving = 256;
+
+bool is_gone(const std::weak_ptr<Link>& weak) {
+  const std::shared_ptr<Link> link = weak.lock();
+  return !link || link->end;
+}
+
+}  // namespace
+
+PerAddressLimiter::HandshakeSlot PerAddressLimiter::add(const std::shared_ptr<Link>& link, std::size_t most) {
+  if (by_subscriber_.size() > size_to_tidy_at_) {
+    std::erase_if(by_subscriber_, [](const auto& entry) {
+      return !entry.first.empty() && entry.second.slot->session_count() == 0 &&
+             std::ranges::all_of(entry.second.links, is_gone);
+    });
+    size_to_tidy_at_ = 2 * by_subscriber_.size();
+  }
+  const Result<Url> from = Url::parse(link->address);
+  const std::string subscriber = from ? subscriber_of(from->host) : link->address;
+  auto& [links, slot] = by_subscriber_[subscriber];
+  if (!slot)
+    slot = std::make_shared<const Origin>(Origin{subscriber.empty() ? nullptr : std::make_shared<const bool>()});
+  if (subscriber.empty()) return slot;
+  std::erase_if(links, is_gone);
+  if (links.size() >= most) return nullptr;
+  links.push_back(link);
+  return slot;
+}
+
+void PerAddressLimiter::drop_rejected(std::weak_ptr<Link> link) {
+  leaving_.push_back(std::move(link));
+  if (leaving_.size() <= max_leaving) return;
+  if (const std::shared_ptr<Link> oldest = leaving_.front().lock()) oldest->abort();
+  leaving_.pop_front();
+}
+
+}  // namespace mayfly::detail

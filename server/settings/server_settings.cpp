@@ -1,0 +1,131 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <map>
+
+#include "flags/flags.h"
+#include "net/url.h"
+#include "protocol/precision.h"
+#include "settings_table.h"
+
+namespace mayfly::detail {
+namespace {
+
+std::string check_url(const std::string& text) {
+  const auto url = Url::parse_list(text);
+  return url ? "" : url.error().message;
+}
+
+std::string check_address(const std::string& text) {
+  const auto url = Url::parse_address(text);
+  return text.empty() || url ? "" : url.error().message;
+}
+
+std::string check_precision(const std::string& text) {
+  return is_position_precision(std::strtod(text.c_str(), nullptr)) ? "" : "expected 0, or a number from 1e-9 to 1e9";
+}
+
+void add_basics(CLI::App& app, HostingOptions& hosting) {
+  ServerOptions& options = hosting.server;
+  app.add_option("--listen", options.url, "Where to listen, with commas between several; port 0 takes any free one")
+      ->check(check_url)
+      ->capture_default_str();
+  app.add_option("--world", hosting.world_file,
+                 "A JSON file of the entities to start with; the Persistent ones only if the store is new")
+      ->capture_default_str();
+  flags::add_switch(app, "--dev", hosting.dev, "Let each client choose its name and attributes; loopback only");
+  const std::map<std::string, SecondLogin> policies{
+      {"replace", SecondLogin::Replace}, {"refuse", SecondLogin::Refuse}, {"allow", SecondLogin::Allow}};
+  app.add_option_function<std::string>(
+         "--second-login", [&options, policies](const std::string& name) { options.second_login = policies.at(name); },
+         "What to do when a connected identity connects again")
+      ->transform(CLI::IsMember(policies, CLI::ignore_case))
+      ->default_str(
+          std::ranges::find(policies, options.second_login, [](const auto& policy) { return policy.second; })->first);
+  app.add_option("--tick-rate", options.loop.frames_per_second, "Ticks a second")
+      ->check(flags::number_from("1", "1000"))
+      ->capture_default_str();
+  app.add_option("--position-precision", options.position_precision, "Of mayfly.Position; 0 is exact")
+      ->check(check_precision)
+      ->capture_default_str();
+  app.add_option("--bytes-per-tick", options.bytes_per_tick, "Each client's budget; 0 is none")
+      ->transform(flags::whole_from(0))
+      ->capture_default_str();
+  app.add_option("--send-threads", options.send_threads, "How many threads gather and write clients' ticks")
+      ->transform(flags::whole_between(1, 256))
+      ->capture_default_str();
+  app.add_option("--interest-cell-size", options.interest_cell_size, "About half of a usual query's radius is best")
+      ->check(flags::number_from("1e-9", "1e9"))
+      ->capture_default_str();
+  app.add_option("--catch-up-rate", options.catch_up_rate, "Entities a second, for all who are joining")
+      ->transform(flags::whole_from(1))
+      ->capture_default_str();
+  flags::add_duration(app, "--timeout", options.timeout, "Seconds of silence after which a link is dead", "0.5");
+  flags::add_duration(app, "--worker-timeout", options.worker_timeout,
+                      "Seconds after which a stalled worker loses its authority", "0.5");
+  flags::add_duration(app, "--handover-timeout", options.handover_timeout, "Seconds that a holder has to let go",
+                      "0.001");
+  app.add_option_function<std::uint64_t>(
+         "--seed", [&options](std::uint64_t seed) { options.seed = seed; },
+         "For the game's random numbers; random by default")
+      ->transform(flags::whole_between(0, INT64_MAX));
+}
+
+void add_recording(CLI::App& app, HostingOptions& options) {
+  const std::string group = "Store and capture";
+  CaptureOptions& capture = options.server.capture;
+  app.add_option("--store", options.store.file, "Keep the Persistent entities in this SQLite file")
+      ->capture_default_str()
+      ->group(group);
+  flags::add_duration(app, "--commit-period", options.store.commit_period, "Seconds between its commits")->group(group);
+  app.add_option("--capture", capture.file, "Record the session to this file; {time} becomes that of the start")
+      ->capture_default_str()
+      ->group(group);
+  const auto keep = [&capture](std::size_t seconds) {
+    capture.keep_last = std::chrono::seconds{seconds};
+    capture.save_signal = SIGUSR1;
+  };
+  CLI::Option* flight_recorder =
+      app.add_option_function<std::size_t>("--flight-recorder", keep,
+                                           "Keep this many seconds in memory, and save them as a capture on SIGUSR1")
+          ->transform(flags::whole_between(1, 86'400))
+          ->group(group);
+  app.add_option("--flight-folder", capture.save_folder, "Where those are saved, if not in the working folder")
+      ->check(CLI::ExistingDirectory)
+      ->needs(flight_recorder)
+      ->group(group);
+}
+
+void add_operation(CLI::App& app, HostingOptions& options) {
+  const std::string group = "Operation";
+  app.add_option("--admin", options.admin.address, "HOST:PORT for /healthz, /readyz and /metrics")
+      ->check(check_address)
+      ->capture_default_str()
+      ->group(group);
+  flags::add_key(app, "--admin-token", options.admin.token, "the token that its requests must bear", group);
+  flags::add_duration(app, "--stall-limit", options.stall_limit, "Seconds without a tick after which it is unhealthy",
+                      "0.1")
+      ->group(group);
+  flags::add_duration(app, "--drain-time", options.drain_time, "Seconds that players may stay after SIGTERM")
+      ->group(group);
+  app.add_option("--log-format", options.log_format)
+      ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case))
+      ->capture_default_str()
+      ->group(group);
+  app.add_option("--log-level", options.log_level)
+      ->transform(CLI::IsMember({"debug", "info", "warning", "error", "off"}, CLI::ignore_case))
+      ->default_str(options.log_level.empty() ? "info" : options.log_level)
+      ->group(group);
+}
+
+}  // namespace
+
+void add_server_settings(CLI::App& app, HostingOptions& options) {
+  add_basics(app, options);
+  add_recording(app, options);
+  add_operation(app, options);
+  flags::add_server_flags(app, options.server);
+  flags::add_limit_flags(app, options.server);
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "mayfly/hosting_options.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's
+class App;
+class Option;
+}  // namespace CLI
+
+namespace mayfly::detail {
+
+/// A program's flags, each of which is also a key of the TOML file and a variable of the environment. A value from any
+/// of the three goes through the same checks.
+class SettingsTable {
+ public:
+  /// It starts with the settings of every server, which it reads into `options`.
+  explicit SettingsTable(HostingOptions& options);
+  SettingsTable(const SettingsTable&) = delete;
+  SettingsTable& operator=(const SettingsTable&) = delete;
+  ~SettingsTable();
+
+  [[nodiscard]] CLI::App& app() { return *app_; }
+  /// CLI11 has no empty list and splits text in brackets, so the file and the environment set such a one themselves.
+  void note_list(const CLI::Option& option, std::vector<std::string>& values) { lists_[&option] = &values; }
+
+  /// As Hosting::parse(). `environment` has NAME=VALUE for each variable.
+  [[nodiscard]] std::optional<int> parse(std::vector<std::string> arguments,
+                                         const std::vector<std::string>& environment, std::ostream& out,
+                                         std::ostream& errors);
+
+ private:
+  /// By key.
+  [[nodiscard]] std::map<std::string, CLI::Option*> settings();
+  void read_environment(const std::vector<std::string>& environment, std::ostream& errors);
+  void read_file(const std::string& path);
+  void give(CLI::Option& option, const std::vector<std::string>& values, const std::string& place,
+            const std::string& name);
+  void print(std::ostream& out);
+
+  std::unique_ptr<CLI::App> app_;
+  /// Those that are flags only.
+  std::vector<CLI::Option*> commands_;
+  CLI::Option* config_ = nullptr;
+  bool wants_printing_ = false;
+  std::function<void()> read_other_sources_;
+  /// Of the values that were not flags.
+  std::map<const CLI::Option*, std::string> places_;
+  std::map<const CLI::Option*, std::vector<std::string>*> lists_;
+};
+
+/// Adds the settings of every server. One that is new after 1.0 must give way to a game's of the same name.
+void add_server_settings(CLI::App& app, HostingOptions& options);
+
+}  // namespace mayfly::detail

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <charconv>
+
+#include "adoption.h"
+#include "json/read_file.h"
+#include "json/world_file.h"
+#include "peers/entity_store.h"
+#include "schema/canonical.h"
+#include "schema/validate.h"
+#include "store_error.h"
+#include "store_tools.h"
+#include "unknown_fields.h"
+
+namespace mayfly::detail {
+namespace {
+
+/// A server counts on from a chosen id, but never this far.
+constexpr std::uint64_t highest_id = highest_chosen_id + highest_chosen_id / 2;
+
+std::string expect_hex(const Json& value) {
+  const std::string& digits = expect_string(value);
+  std::string bytes;
+  for (std::size_t index = 0; index < digits.size(); index += 2) {
+    const char* const pair = digits.data() + index;
+    std::uint8_t byte = 0;
+    if (index + 1 == digits.size() || std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2)
+      mismatch(value, "pairs of hexadecimal digits");
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+std::uint64_t expect_count(const Json& object, std::string_view key, std::uint64_t most = UINT64_MAX) {
+  const Json& value = expect_member(object, key);
+  return value.text == "0" ? 0 : within(key, [&] { return expect_positive(value, most); });
+}
+
+/// Writes an export or a world file into a store, within a transaction.
+class Importer {
+ public:
+  Importer(StoreFile& file, const ImportOrder& order, std::string_view text)
+      : file_(file), order_(order), text_(text) {}
+
+  std::size_t run() {
+    // The schema that the entities are in comes after them.
+    const Json outline = parse_json(text_, {"entities", [](const Json& /*entity*/) {}});
+    const Json* header = outline.find("store");
+    if ((header != nullptr) == (order_.model != nullptr)) {
+      throw StoreError(ErrorCode::InvalidArgument,
+                       order_.source + (header != nullptr ? " is an export, and has its own schema: leave --schema out"
+                                                          : " is a world file, so give its --schema"));
+    }
+    header != nullptr ? read_export(outline, *header) : read_world_file();
+    file_.set_summary(summary_);
+    return count_;
+  }
+
+ private:
+  void read_world_file() {
+    summary_.data_version = order_.data_version;
+    file_.set_origins({origin_of(*order_.model)});
+    const Result<> read = read_world(JsonCodec(order_.model), order_.source, text_,
+                                     [this](std::uint64_t id, ComponentBytes components) -> Result<> {
+                                       if (id > highest_chosen_id)
+                                         return Error{ErrorCode::InvalidArgument, "an id must be below 2^63"};
+                                       add({id != 0 ? id : summary_.last_id + 1, true, {std::move(components)}});
+                                       return {};
+                                     });
+    if (!read) throw StoreError(read.error());
+  }
+
+  void read_export(const Json& outline, const Json& header) {
+    expect_object(outline, {"entities", "store"});
+    within("entities", [&] { expect_list(expect_member(outline, "entities")); });
+    const JsonCodec codec(within("store", [&] { return read_header(header); }));
+    parse_json(text_, {"entities", [&](const Json& entity) { read_stored(codec, entity); }});
+  }
+
+  std::shared_ptr<const SchemaModel> read_header(const Json& header) {
+    expect_object(header);
+    if (expect_count(header, "format") != store_format)
+      mismatch(*header.find("format"), "format 1, since this build knows no other");
+    expect_object(header, {"format", "data_version", "last_id", "tick", "schemas", "scenery"});
+    if (const Json* scenery = header.find("scenery")) within("scenery", [&] { read_scenery(*scenery); });
+    summary_ = {expect_count(header, "last_id", highest_id), expect_count(header, "tick"),
+                static_cast<std::uint32_t>(expect_count(header, "data_version", UINT32_MAX))};
+    std::vector<StoreFile::Origin> origins;
+    std::shared_ptr<const SchemaModel> latest;
+    for (const Json& schema : expect_list(expect_member(header, "schemas"))) {
+      expect_object(schema, {"components", "descriptors"});
+      StoreFile::Origin& origin =
+          origins.emplace_back(StoreFile::Origin{expect_hex(expect_member(schema, "descriptors")), {}});
+      for (const Json& id : expect_list(expect_member(schema, "components"))) {
+        origin.components.insert(static_cast<std::uint32_t>(expect_positive(id, UINT32_MAX)));
+      }
+      const auto model = SchemaModel::parse(origin.descriptors);
+      if (!model) throw JsonError(schema.offset, model.error().message);
+      latest = *model;
+    }
+    if (!latest) mismatch(*header.find("schemas"), "at least one schema");
+    file_.set_origins(origins);
+    return latest;
+  }
+
+  void read_scenery(const Json& ids) {
+    expect_object(ids);
+    StoreFile::Scenery scenery;
+    for (const Json& member : ids.items) {
+      const Json name{.kind = Json::Kind::String, .text = member.key, .offset = member.key_offset};
+      scenery[expect_positive(name, UINT64_MAX)] = expect_positive(member, highest_id);
+    }
+    file_.set_scenery(scenery);
+  }
+
+  void read_stored(const JsonCodec& codec, const Json& value) {
+    expect_object(value, {"id", "unloaded", "components", "raw"});
+    StoredEntity entity{within("id", [&] { return expect_positive(expect_member(value, "id"), highest_id); })};
+    if (file_.find(entity.id)) throw JsonError(value.offset, "entity " + std::to_string(entity.id) + " is there twice");
+    if (const Json* components = value.find("components"))
+      entity.values.components = codec.read_components(*components);
+    if (const Json* raw = value.find("raw")) within("raw", [&] { read_raw(codec.model(), *raw, entity.values); });
+    if (const Json* unloaded = value.find("unloaded")) {
+      if (unloaded->kind != Json::Kind::Bool) mismatch(*unloaded, "true or false");
+      entity.is_loaded = unloaded->text != "true";
+    }
+    if (!entity.is_loaded && find_in<Persistent>(entity.values).value_or(Persistent{}).key.empty()) {
+      throw JsonError(value.offset, "an unloaded entity needs a mayfly.Persistent with a key");
+    }
+    add(std::move(entity));
+  }
+
+  /// Where a component is in JSON too, that has the last word on the fields that it knows.
+  static void read_raw(const SchemaModel& model, const Json& raw, EntityTemplate& entity) {
+    expect_object(raw);
+    for (const Json& member : raw.items) {
+      const Json key{.kind = Json::Kind::String, .text = member.key, .offset = member.key_offset};
+      const auto id = static_cast<std::uint32_t>(expect_positive(key, UINT32_MAX));
+      const std::string bytes = expect_hex(member);
+      const ComponentType* type = model.find_component(id);
+      if (type != nullptr && !is_valid(*type->message, bytes)) mismatch(member, "the bytes of " + type->name);
+      const auto [value, is_only_raw] = entity.components.emplace(id, bytes);
+      if (is_only_raw || type == nullptr) continue;
+      std::string known;
+      append_canonical(*type->message, value->second, known);
+      value->second = keep_unknown_fields(*type->message, bytes, known);
+    }
+  }
+
+  void add(StoredEntity entity) {
+    entity.values.components.try_emplace(component_id<Persistent>);
+    file_.add(entity);
+    summary_.last_id = std::max(summary_.last_id, entity.id);
+    ++count_;
+  }
+
+  StoreFile& file_;
+  const ImportOrder& order_;
+  std::string_view text_;
+  StoreFile::Summary summary_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+std::size_t import_store(const ImportOrder& order) {
+  const Result<std::string> text = read_file(order.source);
+  if (!text) throw StoreError(ErrorCode::FileFailed, text.error().message);
+  StoreFile file(order.store, StoreFile::Role::Writer);
+  std::size_t count = 0;
+  try {
+    file.transact([&] {
+      if (file.summary().last_id != 0) {
+        throw StoreError(ErrorCode::FileFailed,
+                         "the store " + file.name() + " has been used already: import into a new file");
+      }
+      count = Importer(file, order, *text).run();
+    });
+  } catch (const JsonError& error) {
+    file.discard_if_new();
+    throw StoreError(ErrorCode::Malformed, describe_mistake(order.source, *text, error));
+  } catch (...) {
+    file.discard_if_new();
+    throw;
+  }
+  return count;
+}
+
+}  // namespace mayfly::detail

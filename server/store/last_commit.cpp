@@ -1,0 +1,71 @@
+#include "last_commit.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <tuple>
+
+#include "checksum.h"
+
+namespace mayfly::detail {
+namespace {
+
+/// Four numbers. They lie in one sector, so a power cut leaves the old ones or the new.
+using Record = std::array<std::array<Bytef, sizeof(std::uint64_t)>, 4>;
+
+Record record_of(const LastCommit& commit) {
+  const std::uint64_t mark = commit.is_file_marked ? 1 : 0;
+  return {little_endian(commit.number), little_endian(commit.last_id), little_endian(mark),
+          little_endian(checksum_of({commit.number, commit.last_id, mark}))};
+}
+
+std::uint64_t number_in(const Record& record, std::size_t index) {
+  std::uint64_t number = 0;
+  for (std::size_t byte = 0; byte < sizeof number; ++byte) number |= std::uint64_t{record[index][byte]} << (8 * byte);
+  return number;
+}
+
+[[noreturn]] void refuse_record(const StorePath& path, const std::string& verb) {
+  const std::string cause = std::generic_category().message(errno);
+  path.refuse("its " + std::string(last_commit_ending) + " file cannot be " + verb + ": " + cause);
+}
+
+}  // namespace
+
+std::optional<LastCommit> read_last_commit(const StorePath& path) {
+  const Descriptor file(open(path.file(last_commit_ending).c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file && errno == ENOENT) return std::nullopt;
+  if (!file) refuse_record(path, "read");
+  // A read may cross with a running server's write.
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    Record record{};
+    const ssize_t size = pread(file.get(), record.data(), sizeof record, 0);
+    if (size < 0) refuse_record(path, "read");
+    // A crash came between making it and writing it.
+    if (size == 0) return std::nullopt;
+    const LastCommit commit{number_in(record, 0), number_in(record, 1), number_in(record, 2) != 0};
+    if (record == record_of(commit)) return commit;
+  }
+  return LastCommit{.is_damaged = true};
+}
+
+void LastCommitWriter::write(const StorePath& path, const LastCommit& commit) {
+  if (!file_ || !path.has(last_commit_ending)) {
+    // Whoever may read the store needs this too.
+    struct stat store{};
+    const mode_t mode = stat(path.file().c_str(), &store) == 0 ? store.st_mode & 0660U : 0600U;
+    file_ = Descriptor(open(path.file(last_commit_ending).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, mode));
+    // As SQLite does for its own files, so that a command that root runs does not lock the server out.
+    if (file_ && geteuid() == 0) std::ignore = fchown(file_.get(), store.st_uid, store.st_gid);
+  }
+  const Record record = record_of(commit);
+  if (!file_ || pwrite(file_.get(), record.data(), sizeof record, 0) != static_cast<ssize_t>(sizeof record) ||
+      fdatasync(file_.get()) != 0) {
+    refuse_record(path, "written");
+  }
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,290 @@
+#include "server_store.h"
+
+#include <spdlog/logger.h>
+
+#include <filesystem>
+#include <iterator>
+#include <utility>
+
+#include "adoption.h"
+#include "room/room.h"
+#include "server/server_access.h"
+#include "store_error.h"
+#include "unknown_fields.h"
+
+namespace mayfly {
+namespace detail {
+namespace {
+
+/// Clients hear of an id long before its tick is committed, so each commit sets this many aside, and a crash skips
+/// them.
+constexpr std::uint64_t id_lease = 100'000'000;
+
+/// 0 stays, since it is what says that a store is new.
+std::uint64_t with_lease(std::uint64_t last_id) { return last_id == 0 ? 0 : last_id + id_lease; }
+
+std::map<std::uint32_t, Carrying> find_carrying(Server& server, const SchemaModel& model) {
+  std::map<std::uint32_t, Carrying> components;
+  for (const ComponentType& type : model.components()) {
+    const ComponentChannel* channel = WorldAccess::replicator(server.world()).channels().component(type.id);
+    const MessageTable* table = channel != nullptr ? &channel->table() : nullptr;
+    // If this server has no struct for a game's component, only its clients' structs change it.
+    const bool in_blobs =
+        type.id >= first_game_component_id && (table == nullptr || carries_unknown_fields(*type.message, *table));
+    components[type.id] = {in_blobs, table};
+  }
+  return components;
+}
+
+}  // namespace
+
+void ServerStore::Waiters::add(Waiters more) {
+  held.insert(held.end(), more.held.begin(), more.held.end());
+  std::ranges::move(more.loads, std::back_inserter(loads));
+}
+
+ServerStore::ServerStore(Server& server, const StoreOptions& options)
+    : server_(server),
+      room_(ServerAccess::room(server)),
+      logger_(ServerAccess::logger(server)),
+      commit_period_(options.commit_period),
+      waits_for_disk_(ServerAccess::network(server).has_virtual_time()),
+      tracker_(room_.journal(), room_.world_host()),
+      path_(options.file.empty() ? "" : std::filesystem::absolute(options.file).string()) {
+  StoreFile file(options.file, options.file.empty() ? StoreFile::Role::InMemory : StoreFile::Role::Writer);
+  const SchemaModel& model = room_.replica().model();
+  KeptDetail kept;
+  file.transact([&] {
+    kept = adopt(file, model, options);
+    gathered_ = file.summary();
+    gathered_.data_version = options.data_version;
+    leased_id_ = with_lease(gathered_.last_id);
+    file.set_summary({leased_id_, gathered_.tick, gathered_.data_version});
+  });
+  is_new_ = gathered_.last_id == 0;
+  room_.journal().take_ids(gathered_.last_id);
+  std::size_t unloaded_count = 0;
+  file.each_entity([&](StoredEntity& entity) { entity.is_loaded ? bring_in(entity) : void(++unloaded_count); });
+  logger_.info("the store {} has {} entities in the world and {} unloaded", file.name(),
+               room_.replica().entities().size(), unloaded_count);
+  committer_.emplace(std::move(file), model, std::move(kept), find_carrying(server, model));
+}
+
+void ServerStore::bring_in(StoredEntity& entity) {
+  // Every value was checked when the store was opened, or has been written since.
+  room_.world_host().create_with(entity.id, room_.world_host().decode_saved(std::move(entity.values)));
+  tracker_.note_loaded(entity.id, entity.is_loaded);
+}
+
+auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
+  if (!committer_) return Error{ErrorCode::FileFailed, "the store has been closed"};
+  // A store in memory has only the one connection.
+  if (path_.empty() && flight_) std::ignore = land();
+  try {
+    if (!path_.empty() && !reader_) reader_.emplace(path_, StoreFile::Role::Reader);
+    StoreFile& source = reader_ ? *reader_ : file();
+    std::optional<StoredEntity> found;
+    source.transact([&] { found = source.find_key(key); });
+    return found ? std::optional(Saved{found->id, std::move(found->values)}) : std::nullopt;
+  } catch (const StoreError& failure) {
+    return failure.error();
+  }
+}
+
+Result<> ServerStore::flush() {
+  if (flight_) std::ignore = land();
+  while (has_work()) {
+    take_off();
+    if (Result<> committed = land(); !committed) return committed;
+  }
+  return {};
+}
+
+auto ServerStore::figures() const -> Figures {
+  Figures figures = figures_;
+  figures.lag = now_ - batch_since_.value_or(gathering_since_.value_or(now_));
+  return figures;
+}
+
+void ServerStore::begin_tick(bool is_last) {
+  if (is_last) std::ignore = flush();
+  for (PendingCommit& landing : std::exchange(landings_, {})) answer(landing);
+  missed_keys_.clear();
+  if (loads_under_way_ == 0) departed_.clear();
+}
+
+void ServerStore::note_frame(bool is_finished) {
+  if (!is_finished && !is_half_done_) {
+    std::ignore = flush();
+    logger_.warn("game code threw, so the store stays as it is until another frame has run to its end");
+  }
+  is_half_done_ = !is_finished;
+}
+
+void ServerStore::end_tick(TimePoint now) {
+  if (!committer_) return;
+  tracker_.gather(loads_under_way_ != 0 ? &departed_ : nullptr);
+  gathered_.tick = room_.tick();
+  has_ended_a_tick_ = true;
+  // A store whose very first frame has thrown stays new, unless a client could hear of its ids.
+  if (!is_half_done_ || leased_id_ != 0 || room_.peers().size() > 1) gathered_.last_id = room_.journal().last_id();
+  if (tracker_.has_changes() && !gathering_since_) gathering_since_ = now;
+  waiters_.add({room_.router().take_held(), std::exchange(new_loads_, {})});
+  if (gathered_.last_id > leased_id_) secure_ids();
+  poll(now);
+}
+
+void ServerStore::poll(TimePoint now) {
+  now_ = now;
+  if (flight_ && (waits_for_disk_ || flight_->outcome.wait_for(Duration::zero()) == std::future_status::ready))
+    std::ignore = land();
+  // Loads are answered first, which keeps what has departed since they were looked up from piling up.
+  if (flight_ || loads_under_way_ != 0 || !has_work() || (now < next_commit_ && waiters_.empty())) return;
+  next_commit_ = now + commit_period_;
+  take_off();
+}
+
+Result<> ServerStore::finish() {
+  if (!committer_) return {};
+  is_finishing_ = true;
+  Result<> flushed = flush();
+  if (!flushed) logger_.error("the last changes are lost: {}", flushed.error().message);
+  // First, so that the writer's connection is the last and folds the log into the file.
+  reader_.reset();
+  committer_.reset();
+  return flushed;
+}
+
+bool ServerStore::has_work() const {
+  if (!committer_) return false;
+  // At the end the lease is given back, so that only a crash skips ids.
+  const bool has_lease_to_change =
+      is_finishing_ ? leased_id_ != gathered_.last_id : with_lease(gathered_.last_id) > leased_id_ + id_lease / 2;
+  return has_failed_ || has_lease_to_change || (!is_half_done_ && (tracker_.has_changes() || !waiters_.empty()));
+}
+
+void ServerStore::take_off() {
+  std::vector<std::string> keys;
+  const bool has_latest = !has_failed_ && !is_half_done_;
+  if (has_latest) {
+    tracker_.hand_over(batch_);
+    batch_tick_ = gathered_.tick;
+    is_batch_of_this_run_ = has_ended_a_tick_;
+    batch_since_ = std::exchange(gathering_since_, std::nullopt);
+    for (const Load& order : waiters_.loads) keys.push_back(order.key);
+    loads_under_way_ += keys.size();
+  }
+  const StoreFile::Summary summary{is_finishing_ ? gathered_.last_id : with_lease(gathered_.last_id), batch_tick_,
+                                   gathered_.data_version};
+  const auto commit = [this, summary, keys = std::move(keys)] { return committer_->commit(batch_, summary, keys); };
+  flight_ = {std::exchange(waiters_, {}), summary.last_id, has_latest, std::async(std::launch::async, commit)};
+}
+
+Result<> ServerStore::land() {
+  Flight flight = *std::exchange(flight_, std::nullopt);
+  PendingCommit landing{std::move(flight.waiters), flight.outcome.get()};
+  Result<> committed = landing.outcome.committed;
+  const bool had_failed = std::exchange(has_failed_, !committed);
+  ++(committed ? figures_.commits : figures_.failures);
+  figures_.time_committing += landing.outcome.time;
+  if (committed) {
+    if (had_failed) logger_.info("the store is being written again");
+    leased_id_ = flight.last_id;
+    committed_tick_ = is_batch_of_this_run_ ? batch_tick_ : 0;
+    batch_since_.reset();
+  } else {
+    if (!had_failed)
+      logger_.error("{}; the game goes on, and its changes are kept to try again", committed.error().message);
+    if (flight.has_latest) loads_under_way_ -= landing.waiters.loads.size();
+  }
+  if (committed && !flight.has_latest) {
+    // What they wait for has yet to be written.
+    landing.waiters.add(std::exchange(waiters_, {}));
+    waiters_ = std::move(landing.waiters);
+  } else if (!landing.waiters.empty()) {
+    landings_.push_back(std::move(landing));
+  }
+  return committed;
+}
+
+void ServerStore::answer(PendingCommit& landing) {
+  Router& router = room_.router();
+  const auto& [held, loads] = landing.waiters;
+  if (!landing.outcome.committed) {
+    // The cause is in the log, and is not for a client to read.
+    const Router::Reply failure{CommandStatus::InternalError, "the server's store could not be written"};
+    for (const std::uint64_t route : held) router.conclude(route, failure);
+    for (const Load& order : loads) router.conclude(order.route, failure);
+    return;
+  }
+  for (const std::uint64_t route : held) router.release(route);
+  loads_under_way_ -= loads.size();
+  for (std::size_t index = 0; index < loads.size(); ++index) {
+    if (!router.is_pending(loads[index].route)) continue;
+    const std::optional<Router::Reply> reply = complete(loads[index], landing.outcome.found[index]);
+    reply ? router.conclude(loads[index].route, *reply) : load(loads[index]);
+  }
+}
+
+std::optional<Router::Reply> ServerStore::complete(const Load& order, std::optional<StoredEntity>& found) {
+  const auto client = room_.peers().find(order.tied_to);
+  if (client == room_.peers().end())
+    return Router::Reply{CommandStatus::ApplicationError, "the client to tie it to has gone"};
+  if (!found) {
+    // The first who hears of it is likely to make one, which the others are then to find.
+    if (!missed_keys_.insert(order.key).second) return std::nullopt;
+    if (!order.otherwise) return Router::Reply{CommandStatus::NotFound, "no entity has that key"};
+    found = StoredEntity{room_.world_host().create_entity(*order.otherwise, 0).value()};
+  } else if (!room_.replica().slot_of(found->id)) {
+    if (departed_.contains(found->id) || room_.journal().slot_of(found->id)) return std::nullopt;
+    bring_in(*found);
+  }
+  if (order.tied_to != PeerId::Server) room_.world_host().add_tie(found->id, order.tied_to);
+  return Router::Reply{CommandStatus::Success, mayfly::encode(EntityId{found->id}).value()};
+}
+
+// It makes the tick late, but comes about only with a new store's first entities, or a huge step in ids.
+void ServerStore::secure_ids() {
+  if (flush()) return;
+  if (gathered_.last_id <= leased_id_) return;
+  logger_.error("closing, since new ids could be used again after a crash");
+  room_.disconnect_all({DisconnectReason::ServerShutDown, "the server's store has failed"});
+  server_.stop_admitting("the server's store has failed");
+  server_.stop();
+}
+
+}  // namespace detail
+
+namespace {
+
+Result<Store*> attach_store(Server& server, const StoreOptions& options) {
+  detail::Room& room = detail::ServerAccess::room(server);
+  if (options.commit_period < Duration::zero() || options.commit_period > std::chrono::hours{24}) {
+    detail::misuse({"a store's commit_period must be from 0 to 24 hours"});
+  }
+  if (room.tick() != 0 || room.journal().last_id() != 0 || find_store(server) != nullptr) {
+    detail::misuse({"open a server's store once, before it has had an entity or a tick"});
+  }
+  try {
+    room.attach(std::make_unique<detail::ServerStore>(server, options));
+    if (!options.file.empty()) detail::ServerAccess::acceptor(server).use_random_guest_names();
+    return find_store(server);
+  } catch (const detail::StoreError& failure) {
+    return failure.error();
+  }
+}
+
+}  // namespace
+
+Result<Store*> open_store(Server& server, const StoreOptions& options) {
+  if (options.file.empty()) detail::misuse({"a store needs a file; a test can use open_store_in_memory()"});
+  return attach_store(server, options);
+}
+
+Store& open_store_in_memory(Server& server) { return *attach_store(server, {}).value(); }
+
+Store* find_store(Server& server) {
+  return static_cast<detail::ServerStore*>(detail::ServerAccess::room(server).world_host().entity_store());
+}
+
+}  // namespace mayfly

@@ -1,0 +1,338 @@
+#include "store_file.h"
+
+#include <filesystem>
+#include <ranges>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include "base/then.h"
+#include "checksum.h"
+#include "store_error.h"
+
+namespace mayfly::detail {
+namespace {
+
+/// "MFLY".
+constexpr std::uint64_t application_id = 0x4D464C59;
+
+constexpr const char* tables = R"(
+  CREATE TABLE summary (last_id INTEGER NOT NULL, tick INTEGER NOT NULL, data_version INTEGER NOT NULL,
+                        checksum INTEGER NOT NULL);
+  CREATE TABLE schemas (id INTEGER PRIMARY KEY, descriptors BLOB NOT NULL, checksum INTEGER NOT NULL);
+  CREATE TABLE origins (schema INTEGER NOT NULL, component INTEGER NOT NULL,
+                        PRIMARY KEY (schema, component)) WITHOUT ROWID;
+  CREATE TABLE entities (id INTEGER PRIMARY KEY, loaded INTEGER NOT NULL, key TEXT, checksum INTEGER NOT NULL);
+  CREATE INDEX entities_by_key ON entities (key) WHERE key IS NOT NULL;
+  CREATE TABLE components (entity INTEGER NOT NULL, component INTEGER NOT NULL, value BLOB NOT NULL,
+                           checksum INTEGER NOT NULL, PRIMARY KEY (entity, component)) WITHOUT ROWID;
+)";
+
+/// A store of an earlier release was made readable by all. One that only a group may read was set so on purpose.
+void make_private(const StorePath& path) {
+  namespace fs = std::filesystem;
+  for (const char* ending : store_endings) {
+    // It may be absent, or another user's.
+    std::error_code ignored;
+    if ((fs::status(path.file(ending), ignored).permissions() & fs::perms::others_all) != fs::perms::none)
+      fs::permissions(path.file(ending), fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                      ignored);
+  }
+}
+
+}  // namespace
+
+StoreFile::StoreFile(const std::string& path, Role role)
+    : role_(role),
+      guard_(guard_for(path, role, lock_)),
+      database_(role == Role::InMemory ? Database::in_memory() : Database(path, /*may_create=*/false)) {
+  // Until the store is known to be whole, since a log that is damaged may yet be mended.
+  database_.keep_log_on_close(guard_ && guard_->had_log());
+  if (role != Role::Reader && database_.is_read_only())
+    throw StoreError(ErrorCode::FileFailed, "cannot use the store " + name() + ": it is read-only");
+  const bool is_blank =
+      database_.number("PRAGMA application_id") == 0 && database_.number("SELECT count(*) FROM sqlite_master") == 0;
+  if (!is_blank) check_format();
+  if (guard_) check_for_loss(is_blank);
+  if (role != Role::Reader) {
+    start_writing(is_blank);
+    return;
+  }
+  check_format();
+  database_.run_script("PRAGMA query_only = ON");
+}
+
+StoreFile::~StoreFile() {
+  if (!lock_ || !has_committed_) return;
+  try {
+    commit([] {}, /*stays_in_use=*/false);
+  } catch (const StoreError& /*failure*/) {  // NOLINT(bugprone-empty-catch): it then stays as after a crash
+  }
+}
+
+std::unique_ptr<CommitGuard> StoreFile::guard_for(const std::string& path, Role role,
+                                                  std::unique_ptr<StoreLock>& lock) {
+  if (role == Role::InMemory) return nullptr;
+  StorePath files(path);
+  if (role == Role::Recoverer && !files.has("")) files.refuse("there is no such file");
+  if (role != Role::Reader) lock = std::make_unique<StoreLock>(files);
+  // Deleting a store is the way to start afresh.
+  if (std::error_code ignored; lock && lock->has_made_file())
+    std::filesystem::remove(files.file(last_commit_ending), ignored);
+  return std::make_unique<CommitGuard>(std::move(files));
+}
+
+void StoreFile::check_for_loss(bool is_blank) {
+  loss_ = guard_->find_loss(database_, is_blank);
+  if (loss_.empty() && !read_stamp(database_).is_in_use) database_.keep_log_on_close(false);
+  if (loss_.empty() || role_ == Role::Recoverer) return;
+  throw StoreError(ErrorCode::Malformed, "the store " + name() + " has lost data: " + loss_ +
+                                             ". Put its files back or restore a backup, or go on with what is left "
+                                             "after `mayfly store accept-loss`");
+}
+
+void StoreFile::start_writing(bool is_blank) {
+  if (guard_) make_private(guard_->path());
+  database_.define("note_removed", [change = row_sum_change_.get()](std::uint64_t checksum) { *change -= checksum; });
+  database_.run_script("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
+  if (is_blank) create_tables();
+  database_.run_script("PRAGMA journal_mode = WAL");
+  // SQLite makes the log at the next read.
+  check_format();
+}
+
+void StoreFile::discard_if_new() {
+  if (!lock_ || !lock_->has_made_file()) return;
+  has_committed_ = false;
+  std::error_code ignored;
+  for (const char* ending : store_endings | std::views::reverse)
+    std::filesystem::remove(guard_->path().file(ending), ignored);
+}
+
+void StoreFile::check_format() {
+  if (database_.number("PRAGMA application_id") != application_id) {
+    throw StoreError(ErrorCode::Malformed, name() + " is not a Mayfly store");
+  }
+  if (const std::uint64_t format = database_.number("PRAGMA user_version"); format != store_format) {
+    throw StoreError(ErrorCode::Malformed, "the store " + name() + " has format " + std::to_string(format) +
+                                               ", and this build knows only " + std::to_string(store_format) +
+                                               ": use a newer Mayfly");
+  }
+}
+
+void StoreFile::create_tables() {
+  // A failure leaves the constructor, and closing the connection rolls back.
+  database_.run_script("BEGIN IMMEDIATE; PRAGMA application_id = " + std::to_string(application_id) +
+                       "; PRAGMA user_version = " + std::to_string(store_format) + ";" + tables);
+  set_summary({});
+  database_.run("COMMIT");
+}
+
+void StoreFile::transact(const std::function<void()>& work) {
+  if (role_ != Role::Reader) {
+    commit(work, /*stays_in_use=*/true);
+    return;
+  }
+  database_.run("BEGIN");
+  run_then(work, [this] { database_.roll_back(); });
+}
+
+void StoreFile::commit(const std::function<void()>& work, bool stays_in_use) {
+  CommitStamp stamp;
+  std::uint64_t last_id = 0;
+  try {
+    database_.run("BEGIN IMMEDIATE");
+    const CommitStamp before = read_stamp(database_);
+    if (guard_ && !has_committed_) {
+      Summary found = summary();
+      found.last_id = guard_->safe_last_id(found.last_id, !loss_.empty());
+      set_summary(found);
+      if (loss_.empty()) guard_->begin_use(before.number, found.last_id);
+    }
+    *row_sum_change_ = 0;
+    work();
+    stamp = {guard_ ? guard_->next_number(before) : before.number + 1, stays_in_use,
+             before.number != 0 ? before.row_sum + *row_sum_change_ : sum_rows()};
+    write_stamp(database_, stamp);
+    last_id = summary().last_id;
+    if (guard_) database_.require_in_place();
+    database_.run("COMMIT");
+  } catch (...) {
+    database_.roll_back();
+    throw;
+  }
+  has_committed_ = true;
+  database_.keep_log_on_close(false);
+  if (guard_) guard_->record(database_, stamp.number, last_id);
+}
+
+std::uint64_t StoreFile::sum_rows() {
+  return database_.number("SELECT sum(checksum & 0xFFFFFFFF) FROM entities") +
+         database_.number("SELECT sum(checksum & 0xFFFFFFFF) FROM components");
+}
+
+void StoreFile::check_structure() {
+  if (Database::Rows verdict = database_.query("PRAGMA integrity_check(1)");
+      verdict.next() && verdict.bytes(0) != "ok") {
+    const std::string_view lines = verdict.bytes(0);
+    database_.refuse_damage(std::string(lines.substr(lines.rfind('\n') + 1)));
+  }
+  const std::uint64_t stray =
+      database_.number("SELECT entity FROM components WHERE entity NOT IN (SELECT id FROM entities)");
+  if (stray != 0) database_.refuse_damage("entity " + std::to_string(stray) + " has components, but is not listed");
+  if (const CommitStamp stamp = read_stamp(database_); stamp.number != 0 && stamp.row_sum != sum_rows())
+    database_.refuse_damage("its rows are not those of its last commit");
+}
+
+void StoreFile::check_everything() {
+  check_structure();
+  std::ignore = summary();
+  std::ignore = origins();
+  std::ignore = scenery();
+  each_entity([](const StoredEntity& /*checked*/) {});
+}
+
+auto StoreFile::summary() -> Summary {
+  Database::Rows row = database_.query("SELECT last_id, tick, data_version, checksum FROM summary");
+  if (!row.next() || row.number(3) != checksum_of({row.number(0), row.number(1), row.number(2)})) {
+    database_.refuse_damage("its summary fails its checksum");
+  }
+  return {row.number(0), row.number(1), static_cast<std::uint32_t>(row.number(2))};
+}
+
+void StoreFile::set_summary(const Summary& summary) {
+  const auto [last_id, tick, data_version] = summary;
+  database_.run(
+      "INSERT INTO summary (rowid, last_id, tick, data_version, checksum) VALUES (1, ?1, ?2, ?3, ?4) "
+      "ON CONFLICT DO UPDATE SET last_id = ?1, tick = ?2, data_version = ?3, checksum = ?4",
+      last_id, tick, data_version, checksum_of({last_id, tick, data_version}));
+}
+
+auto StoreFile::origins() -> std::vector<Origin> {
+  std::vector<Origin> origins;
+  for (auto schemas = database_.query("SELECT id, descriptors, checksum FROM schemas ORDER BY id"); schemas.next();) {
+    if (schemas.number(2) != checksum_of({schemas.number(0)}, schemas.bytes(1)))
+      database_.refuse_damage("a schema fails its checksum");
+    Origin& origin = origins.emplace_back(Origin{std::string(schemas.bytes(1)), {}});
+    for (auto rows = database_.query("SELECT component FROM origins WHERE schema = ?", schemas.number(0));
+         rows.next();) {
+      origin.components.insert(static_cast<std::uint32_t>(rows.number(0)));
+    }
+  }
+  return origins;
+}
+
+void StoreFile::set_origins(const std::vector<Origin>& origins) {
+  database_.run_script("DELETE FROM schemas; DELETE FROM origins");
+  std::uint64_t id = 0;
+  for (const Origin& origin : origins) {
+    ++id;
+    database_.run("INSERT INTO schemas VALUES (?, ?, ?)", id, origin.descriptors,
+                  checksum_of({id}, origin.descriptors));
+    for (const std::uint32_t component : origin.components)
+      database_.run("INSERT INTO origins VALUES (?, ?)", id, component);
+  }
+}
+
+auto StoreFile::scenery() -> Scenery {
+  Scenery scenery;
+  if (database_.number("SELECT count(*) FROM sqlite_master WHERE name = 'scenery'") == 0) return scenery;
+  for (auto rows = database_.query("SELECT name, entity, checksum FROM scenery"); rows.next();) {
+    if (rows.number(2) != checksum_of({rows.number(0), rows.number(1)}))
+      database_.refuse_damage("the id of a world file's entity fails its checksum");
+    scenery[rows.number(0)] = rows.number(1);
+  }
+  return scenery;
+}
+
+void StoreFile::set_scenery(const Scenery& scenery) {
+  database_.run_script(
+      "CREATE TABLE IF NOT EXISTS scenery (name INTEGER PRIMARY KEY, entity INTEGER NOT NULL, checksum INTEGER NOT "
+      "NULL);"
+      "DELETE FROM scenery");
+  for (const auto& [name, entity] : scenery)
+    database_.run("INSERT INTO scenery VALUES (?, ?, ?)", name, entity, checksum_of({name, entity}));
+}
+
+void StoreFile::each_entity(const std::function<void(StoredEntity&)>& visit) {
+  read_entities(database_.query("SELECT id, loaded, key, e.checksum, component, value, c.checksum "
+                                "FROM entities e LEFT JOIN components c ON entity = id ORDER BY id"),
+                visit);
+}
+
+std::optional<StoredEntity> StoreFile::find(std::uint64_t id) {
+  std::optional<StoredEntity> found;
+  read_entities(database_.query("SELECT id, loaded, key, e.checksum, component, value, c.checksum "
+                                "FROM entities e LEFT JOIN components c ON entity = id WHERE id = ?",
+                                id),
+                [&found](StoredEntity& entity) { found = std::move(entity); });
+  return found;
+}
+
+std::optional<StoredEntity> StoreFile::find_key(const std::string& key) {
+  Database::Rows row = database_.query("SELECT id FROM entities WHERE key = CAST(? AS TEXT) ORDER BY id LIMIT 1", key);
+  return row.next() ? find(row.number(0)) : std::nullopt;
+}
+
+std::string StoreFile::value_of(std::uint64_t entity, std::uint32_t component) {
+  Database::Rows row =
+      database_.query("SELECT value, checksum FROM components WHERE entity = ? AND component = ?", entity, component);
+  if (!row.next()) return {};
+  if (row.number(1) != checksum_of({entity, component}, row.bytes(0))) {
+    database_.refuse_damage("entity " + std::to_string(entity) + " fails its checksum");
+  }
+  return std::string(row.bytes(0));
+}
+
+void StoreFile::add(const StoredEntity& entity) {
+  put_entity(entity.id, find_in<Persistent>(entity.values).value().key, entity.is_loaded);
+  for (const auto& [component, value] : entity.values.components) put_value(entity.id, component, value);
+}
+
+void StoreFile::put_entity(std::uint64_t id, const std::string& key, bool is_loaded) {
+  const std::uint64_t loaded = is_loaded ? 1 : 0;
+  const std::uint64_t checksum = checksum_of({id, loaded}, key);
+  database_.run(
+      "INSERT INTO entities VALUES (?1, ?2, nullif(CAST(?3 AS TEXT), ''), ?4) "
+      "ON CONFLICT DO UPDATE SET loaded = ?2, key = excluded.key, checksum = ?4 WHERE note_removed(checksum)",
+      id, loaded, key, checksum);
+  *row_sum_change_ += checksum;
+}
+
+void StoreFile::put_value(std::uint64_t entity, std::uint32_t component, std::string_view value) {
+  const std::uint64_t checksum = checksum_of({entity, component}, value);
+  database_.run(
+      "INSERT INTO components VALUES (?1, ?2, ?3, ?4) "
+      "ON CONFLICT DO UPDATE SET value = ?3, checksum = ?4 WHERE note_removed(checksum)",
+      entity, component, value, checksum);
+  *row_sum_change_ += checksum;
+}
+
+void StoreFile::erase_entity(std::uint64_t id) {
+  database_.run("SELECT note_removed(checksum) FROM entities WHERE id = ?", id);
+  database_.run("SELECT note_removed(checksum) FROM components WHERE entity = ?", id);
+  database_.run("DELETE FROM entities WHERE id = ?", id);
+  database_.run("DELETE FROM components WHERE entity = ?", id);
+}
+
+void StoreFile::erase_value(std::uint64_t entity, std::uint32_t component) {
+  database_.run("SELECT note_removed(checksum) FROM components WHERE entity = ? AND component = ?", entity, component);
+  database_.run("DELETE FROM components WHERE entity = ? AND component = ?", entity, component);
+}
+
+void StoreFile::read_entities(Database::Rows rows, const std::function<void(StoredEntity&)>& visit) {
+  for (bool has_row = rows.next(); has_row;) {
+    StoredEntity entity{rows.number(0), rows.number(1) != 0};
+    bool is_whole = rows.number(3) == checksum_of({entity.id, rows.number(1)}, rows.bytes(2));
+    for (; has_row && rows.number(0) == entity.id; has_row = rows.next()) {
+      is_whole = is_whole && rows.number(6) == checksum_of({entity.id, rows.number(4)}, rows.bytes(5));
+      entity.values.components.emplace(static_cast<std::uint32_t>(rows.number(4)), rows.bytes(5));
+    }
+    if (!is_whole || !entity.values.components.contains(component_id<Persistent>)) {
+      database_.refuse_damage("entity " + std::to_string(entity.id) + " fails its checksum");
+    }
+    visit(entity);
+  }
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,64 @@
+#include "store_lock.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <mutex>
+#include <set>
+#include <system_error>
+
+#include "base/files.h"
+
+namespace mayfly::detail {
+namespace {
+
+constexpr const char* in_use = "another server is using it";
+
+/// Closing any descriptor of a database drops all the locks that SQLite has on it in this process. So a second writer
+/// in the process is refused before it opens one.
+struct LockedHere {
+  std::mutex mutex;
+  std::set<std::pair<dev_t, ino_t>> inodes;
+};
+
+LockedHere& locked_here() {
+  // Never destroyed, since a server may be a static object.
+  static auto* const locked = new LockedHere;
+  return *locked;
+}
+
+}  // namespace
+
+StoreLock::StoreLock(const StorePath& path) {
+  const std::scoped_lock guard(locked_here().mutex);
+  struct stat status{};
+  has_made_file_ = stat(path.file().c_str(), &status) != 0;
+  if (!has_made_file_ && locked_here().inodes.contains({status.st_dev, status.st_ino})) path.refuse(in_use);
+  // A server of an earlier release locks only this, and may still be running during an upgrade.
+  if (const OpenFile earlier = open_to_read(path.file(".lock")); earlier && !try_lock(earlier.get()))
+    path.refuse(in_use);
+
+  file_ = Descriptor(open(path.file().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file_ || fstat(file_.get(), &status) != 0) {
+    const int cause = errno;
+    const bool is_read_only = (cause == EACCES || cause == EROFS) && access(path.file().c_str(), R_OK) == 0;
+    path.refuse(is_read_only ? "it is read-only" : std::generic_category().message(cause));
+  }
+  // The first byte, which SQLite never locks. This kind of lock lasts as long as this descriptor, whatever others do.
+  struct flock first_byte{};
+  first_byte.l_type = F_WRLCK;
+  first_byte.l_len = 1;
+  if (fcntl(file_.get(), F_OFD_SETLK, &first_byte) != 0)
+    path.refuse(errno == EAGAIN || errno == EACCES ? in_use : std::generic_category().message(errno));
+  inode_ = {status.st_dev, status.st_ino};
+  locked_here().inodes.insert(inode_);
+}
+
+StoreLock::~StoreLock() {
+  const std::scoped_lock guard(locked_here().mutex);
+  file_ = Descriptor();
+  locked_here().inodes.erase(inode_);
+}
+
+}  // namespace mayfly::detail

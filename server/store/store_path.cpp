@@ -1,0 +1,33 @@
+#include "store_path.h"
+
+#include <filesystem>
+#include <system_error>
+
+#include "base/printable.h"
+#include "store_error.h"
+
+namespace mayfly::detail {
+
+StorePath::StorePath(const std::string& path) : name_(printable(path)) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  real_ = fs::weakly_canonical(fs::absolute(path, unknown), unknown);
+  if (unknown) refuse(unknown.message());
+  if (fs::is_directory(real_, unknown)) refuse("it is a folder");
+  if (fs::is_other(real_, unknown)) refuse("it is not a regular file");
+  // SQLite would start afresh, and delete a log that may be all that is left.
+  const auto has_content = [&](const char* ending) { return fs::file_size(file(ending), unknown) != 0 && !unknown; };
+  if (has_content(log_ending) && !has_content(""))
+    refuse("it is missing or empty, but its -wal file is not; restore a backup, or delete that too for a new store");
+}
+
+bool StorePath::has(const char* ending) const {
+  std::error_code unknown;
+  return std::filesystem::exists(file(ending), unknown);
+}
+
+void StorePath::refuse(const std::string& cause) const {
+  throw StoreError(ErrorCode::FileFailed, "cannot use the store " + name_ + ": " + cause);
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,85 @@
+#include "temporary_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <string_view>
+#include <system_error>
+#include <tuple>
+
+#include "store_path.h"
+
+namespace mayfly::detail {
+namespace {
+
+constexpr std::string_view draft_ending = ".partial-";
+constexpr std::string_view random_part = "XXXXXX";
+constexpr std::string_view draft_name = "/draft";
+
+std::atomic<const TemporaryFile*> open_draft = nullptr;
+
+Descriptor lock_folder(const std::string& folder) {
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  if (lock && flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
+  return Descriptor();
+}
+
+/// A folder that holds anything else stays.
+void remove_draft(const std::string& folder) {
+  for (const char* ending : store_endings) unlink((folder + std::string(draft_name) + ending).c_str());
+  rmdir(folder.c_str());
+}
+
+void remove_abandoned_drafts(const std::filesystem::path& target) {
+  namespace fs = std::filesystem;
+  const std::string start = target.filename().string() + std::string(draft_ending);
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(target).parent_path(), unreadable)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(start) || name.size() != start.size() + random_part.size()) continue;
+    if (const Descriptor lock = lock_folder(entry.path())) remove_draft(entry.path());
+  }
+}
+
+}  // namespace
+
+TemporaryFile::TemporaryFile(const std::filesystem::path& target)
+    : folder_(target.string() + std::string(draft_ending) + std::string(random_part)) {
+  remove_abandoned_drafts(target);
+  if (mkdtemp(folder_.data()) == nullptr) throw std::system_error(errno, std::generic_category());
+  lock_ = lock_folder(folder_);
+  path_ = folder_ + std::string(draft_name);
+  if (!Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR))) {
+    const int cause = errno;
+    remove_draft(folder_);
+    throw std::system_error(cause, std::generic_category());
+  }
+  open_draft = this;
+  for (std::size_t index = 0; index < ending_signals.size(); ++index) {
+    earlier_handlers_[index] = std::signal(ending_signals[index], remove_and_end);
+    // As under nohup.
+    if (earlier_handlers_[index] != SIG_DFL) std::ignore = std::signal(ending_signals[index], earlier_handlers_[index]);
+  }
+}
+
+TemporaryFile::~TemporaryFile() {
+  remove_draft(folder_);
+  for (std::size_t index = 0; index < ending_signals.size(); ++index)
+    std::ignore = std::signal(ending_signals[index], earlier_handlers_[index]);
+  open_draft = nullptr;
+}
+
+void TemporaryFile::remove_and_end(int signal) {
+  if (const TemporaryFile* temporary = open_draft) {
+    unlink(temporary->path_.c_str());
+    rmdir(temporary->folder_.c_str());
+  }
+  std::ignore = std::signal(signal, SIG_DFL);
+  std::ignore = std::raise(signal);
+}
+
+}  // namespace mayfly::detail

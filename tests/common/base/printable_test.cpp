@@ -1,0 +1,22 @@
+#include "base/printable.h"
+
+#include <gtest/gtest.h>
+
+namespace mayfly::detail {
+namespace {
+
+TEST(Printable, NothingIsEscapedTwice) {
+  for (const std::string& text : {std::string("Say \"hi\"..."), std::string("a\nb\\"), std::string(999, '\x1b'),
+                                  std::string(5000, '\xff'), std::string(5000, '"')}) {
+    EXPECT_EQ(ensure_printable(printable(text)), printable(text));
+  }
+}
+
+TEST(Printable, WhatWasNotMadeSafeIsMadeSo) {
+  EXPECT_EQ(ensure_printable("a\nb"), "a\\nb");
+  EXPECT_EQ(ensure_printable(std::string(2000, 'a') + '\x1b'), std::string(1000, 'a') + "...");
+  EXPECT_EQ(ensure_printable(std::string(5000, 'a')), std::string(1000, 'a') + "...");
+}
+
+}  // namespace
+}  // namespace mayfly::detail

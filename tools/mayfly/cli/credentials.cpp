@@ -1,0 +1,57 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <iostream>
+#include <system_error>
+
+#include "base/printable.h"
+#include "bots/numbered.h"
+#include "net/certificate.h"
+#include "subcommands.h"
+
+namespace mayfly::tool {
+namespace {
+
+/// It never replaces a file, which may be the only copy of a key.
+Result<> create_file(const std::string& path, const std::string& text, mode_t mode) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  const bool is_written = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text);
+  const std::string cause = std::generic_category().message(errno);
+  if (file >= 0) close(file);
+  if (is_written) return {};
+  if (file >= 0) unlink(path.c_str());
+  return Error{ErrorCode::FileFailed, "cannot create " + detail::printable(path) + ": " + cause};
+}
+
+int finish_output() { return std::cout.flush() ? 0 : report({ErrorCode::FileFailed, "cannot write the output"}); }
+
+}  // namespace
+
+int write_certificate(const CertificateOrder& order) {
+  const Result<detail::Certificate> made = detail::make_certificate(order.hosts, order.days);
+  if (!made) return report(made.error());
+  if (const Result<> key = create_file(order.key_file, made->key_pem, 0600); !key) return report(key.error());
+  if (const Result<> certificate = create_file(order.certificate_file, made->pem, 0644); !certificate) {
+    std::filesystem::remove(order.key_file);
+    return report(certificate.error());
+  }
+  std::cerr << "wrote " << detail::printable(order.certificate_file) << " and " << detail::printable(order.key_file)
+            << "; its fingerprint is\n";
+  std::cout << made->fingerprint << '\n';
+  return finish_output();
+}
+
+int print_tokens(const KeySource& key, const TokenClaims& claims, std::uint64_t count) {
+  for (std::uint64_t number = 1; number <= count && std::cout; ++number) {
+    TokenClaims own = claims;
+    own.identity.name = with_number(claims.identity.name, number);
+    const Result<std::string> token = mint_token(key, own);
+    if (!token) return report(token.error());
+    std::cout << *token << '\n';
+  }
+  return finish_output();
+}
+
+}  // namespace mayfly::tool

@@ -1,0 +1,130 @@
+#include "rerun_driver.h"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <utility>
+
+#include "protocol/identity.h"
+#include "rerun_network.h"
+#include "room/room.h"
+
+namespace mayfly::detail {
+namespace {
+
+TimePoint time_point_of(std::int64_t time) {
+  return TimePoint(std::chrono::duration_cast<Duration>(std::chrono::nanoseconds(time)));
+}
+
+}  // namespace
+
+struct RerunDriver::RecordedPeer {
+  explicit RecordedPeer(const Network& network)
+      : client_stream(std::make_shared<RerunLink>(servers_link.get()), network, longest_timeout) {}
+
+  std::shared_ptr<RerunLink> servers_link = std::make_shared<RerunLink>(nullptr);
+  MessageStream client_stream;
+  /// The server has it for as long as the recorded one did, or else the runs have diverged.
+  MessageStream* servers_stream = nullptr;
+};
+
+RerunDriver::RerunDriver(Playback& playback, const std::shared_ptr<const SchemaModel>& model)
+    : playback_(playback),
+      recorded_(static_cast<RecordedServer&>(playback.state())),
+      present_(model),
+      translator_(recorded_.scenery()->replica().model(), *model),
+      comparer_(recorded_.scenery()->replica().model(), *model) {}
+
+RerunDriver::~RerunDriver() = default;
+
+std::unique_ptr<Network> RerunDriver::make_network() {
+  auto network = std::make_unique<RerunNetwork>(now_);
+  network_ = network.get();
+  return network;
+}
+
+const capture::ServerTick* RerunDriver::upcoming() {
+  if (difference_) return nullptr;
+  while (playback_.peek() != nullptr && !playback_.peek()->has_server_tick()) playback_.next();
+  const capture::Record* record = playback_.peek();
+  if (record == nullptr || record->server_tick().cause() == capture::ServerTick::TEARDOWN) return nullptr;
+  return &record->server_tick();
+}
+
+Seconds RerunDriver::feed(Room& room) {
+  const capture::ServerTick* tick = upcoming();
+  is_fed_ = tick != nullptr;
+  if (!is_fed_) return {};
+  now_ = time_point_of(tick->received_at());
+
+  // One that said nothing may have been closed by the server, in which case it was no obstacle to a second login.
+  for (const capture::Left& left : tick->left()) {
+    const capture::ClientTick* news = news_of(*tick, left.client());
+    if (!peers_.contains(left.client()) || news == nullptr || news->stepped()) continue;
+    peer_of(left.client()).servers_stream->close(static_cast<DisconnectReason>(left.reason()), left.message());
+  }
+  for (const capture::Joined& joined : tick->joined()) admit(room, joined);
+  for (const capture::ClientTick& news : tick->clients()) send_input(news);
+  for (const capture::Left& left : tick->left()) {
+    peer_of(left.client()).client_stream.close(static_cast<DisconnectReason>(left.reason()), left.message());
+    peers_.erase(left.client());
+  }
+  return Seconds(tick->dt_seconds());
+}
+
+void RerunDriver::before_sending() {
+  if (is_fed_) now_ = time_point_of(upcoming()->sent_at());
+}
+
+void RerunDriver::observe(const capture::ServerTick& tick) {
+  // A system that throws leaves a tick fed, and the server is then torn down.
+  if (!std::exchange(is_fed_, false) || tick.cause() == capture::ServerTick::TEARDOWN) return;
+  recorded_digest_.start(recorded_.scenery()->replica());
+  present_digest_.start(present_.scenery()->replica());
+  const capture::ServerTick& recorded_tick = playback_.next(&recorded_digest_)->server_tick();
+  capture::Record record;
+  *record.mutable_server_tick() = tick;
+  if (!present_.apply(record, &present_digest_)) {
+    throw CaptureError(ErrorCode::Malformed, "the re-run made a tick that does not follow from those before it");
+  }
+  difference_ = comparer_.compare(
+      recorded_tick.number(),
+      {.scenery = *recorded_.scenery(),
+       .digest = recorded_digest_,
+       .server = &recorded_,
+       .server_tick = &recorded_tick},
+      {.scenery = *present_.scenery(), .digest = present_digest_, .server = &present_, .server_tick = &tick});
+  if (difference_) return;
+  for (const capture::Joined& joined : recorded_tick.joined()) {
+    if (news_of(tick, joined.client()) != nullptr) continue;
+    difference_ = {recorded_tick.number(), 0, {}, "(joined)", printable(joined.identity().name()), "nobody"};
+  }
+}
+
+void RerunDriver::admit(Room& room, const capture::Joined& joined) {
+  RecordedPeer& peer = *(peers_[joined.client()] = std::make_unique<RecordedPeer>(*network_));
+  peer.servers_link->address = joined.address();
+  auto stream = std::make_unique<MessageStream>(peer.servers_link, *network_, longest_timeout);
+  stream->set_limits(std::numeric_limits<int>::max(), std::numeric_limits<int>::max());
+  peer.servers_stream = stream.get();
+  const Connection connection{from_wire(joined.identity()), joined.join_payload(), joined.address()};
+  room.admit({std::move(stream), now_, PeerId{joined.client()}, connection, true}, now_);
+}
+
+void RerunDriver::send_input(const capture::ClientTick& news) {
+  RecordedPeer& client = peer_of(news.client());
+  client.servers_link->last_received_at = now_;
+  client.servers_link->is_abandoned = news.reconnecting();
+  client.servers_link->recorded_unsent_bytes = news.unsent_bytes();
+  if (news.stepped()) client.client_stream.send(MessageKind::Pulse, {});
+  for (const std::string& frame : news.frames())
+    client.client_stream.send(MessageKind::PeerFrame, {translator_.translate(frame)});
+}
+
+RerunDriver::RecordedPeer& RerunDriver::peer_of(std::uint64_t client) {
+  const auto found = peers_.find(client);
+  if (found == peers_.end()) playback_.file().refuse("it tells of a client that has not joined");
+  return *found->second;
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "base/then.h"
+#include "differences.h"
+#include "log/logger.h"
+#include "mayfly/testing.h"
+#include "virtual_network.h"
+
+namespace mayfly::testing {
+namespace {
+
+using detail::misuse;
+using detail::VirtualHost;
+
+class VirtualClock final : public Clock {
+ public:
+  explicit VirtualClock(const detail::VirtualNetwork& network) : network_(network) {}
+  [[nodiscard]] TimePoint now() const override { return network_.now(); }
+
+ private:
+  const detail::VirtualNetwork& network_;
+};
+
+template <class Options>
+Options for_rig(Options options, const detail::VirtualNetwork& network) {
+  if (!options.loop.clock) options.loop.clock = std::make_shared<VirtualClock>(network);
+  options.logger = detail::logger_or_default(options.logger, spdlog::level::warn);
+  return options;
+}
+
+ServerOptions with_seed(ServerOptions options) {
+  options.seed = options.seed.value_or(1);
+  return options;
+}
+
+void require(const Result<>& result) {
+  if (!result) misuse({result.error().message});
+}
+
+}  // namespace
+
+void Link::set_latency(Duration latency) { host_->outgoing().latency = host_->incoming().latency = latency; }
+
+void Link::hold(Direction direction) {
+  if (direction != Direction::ToClient) host_->outgoing().held = true;
+  if (direction != Direction::ToServer) host_->incoming().held = true;
+}
+
+void Link::release() { host_->outgoing().held = host_->incoming().held = false; }
+
+void Link::cut() { host_->cut(); }
+
+void Link::vanish() { host_->vanish(); }
+
+void Link::set_datagram_fate(std::function<std::vector<Duration>()> fate) {
+  host_->incoming().datagram_fate = std::move(fate);
+}
+
+void Link::block_udp(bool is_blocked) { host_->outgoing().blocks_udp = is_blocked; }
+
+struct Rig::Parts {
+  struct RigClient {
+    VirtualHost* host;
+    std::unique_ptr<Client> client;
+  };
+
+  Parts(const Schema& schema, ServerOptions options)
+      : schema(schema), server(schema, for_rig(std::move(options), network), std::make_unique<VirtualHost>(network)) {}
+
+  std::vector<RigClient>::iterator entry_of(const Client& client) {
+    const auto found = std::ranges::find(clients, &client, [](const RigClient& entry) { return entry.client.get(); });
+    if (found == clients.end()) misuse({"that client is not this rig's"});
+    return found;
+  }
+
+  Schema schema;
+  detail::VirtualNetwork network;
+  Server server;
+  std::vector<RigClient> clients;
+};
+
+Rig::Rig(const Schema& schema, ServerOptions options)
+    : parts_(std::make_unique<Parts>(schema, with_seed(std::move(options)))) {
+  require(server().listen());
+}
+
+Rig::~Rig() = default;
+
+Server& Rig::server() { return parts_->server; }
+
+TimePoint Rig::now() const { return parts_->network.now(); }
+
+Client& Rig::add_client(ClientOptions options) { return add_client(parts_->schema, std::move(options)); }
+
+Client& Rig::add_client(const Schema& schema, ClientOptions options) {
+  if (!options.url.starts_with("replay://")) options.url = server().url();
+  auto host = std::make_unique<VirtualHost>(parts_->network);
+  Parts::RigClient entry{host.get(), nullptr};
+  entry.client = std::make_unique<Client>(schema, for_rig(std::move(options), parts_->network), std::move(host));
+  require(entry.client->connect());
+  return *parts_->clients.emplace_back(std::move(entry)).client;
+}
+
+Client& Rig::join(ClientOptions options) {
+  Client& client = add_client(std::move(options));
+  std::string why = "it took too long";
+  const Subscription watch = client.scene().on<UpdateFrame>([&](const UpdateFrame& /*frame*/) {
+    for (const auto& [connection, disconnected] : client.world().query<Disconnected>()) why = disconnected.message;
+  });
+  if (!run_until([&] { return client.synchronized() || client.state() == ClientState::Disconnected; }) ||
+      !client.synchronized()) {
+    misuse({"the client did not get in: ", why});
+  }
+  return client;
+}
+
+void Rig::remove_client(Client& client) { parts_->clients.erase(parts_->entry_of(client)); }
+
+Entity Rig::connection_of(Client& client) {
+  const std::vector<std::string>& addresses = parts_->entry_of(client)->host->addresses();
+  for (const std::string& address : std::views::reverse(addresses)) {
+    for (const auto& [entity, connection] : server().world().query<Connection>()) {
+      if (connection.address == address) return entity;
+    }
+  }
+  return {};
+}
+
+Link Rig::link(Client& client) { return Link(*parts_->entry_of(client)->host); }
+
+void Rig::tick(int count) {
+  // Rounded down, since a step that is a nanosecond late would run two frames.
+  const auto period = std::chrono::floor<Duration>(server().scene().loop().frame_duration());
+  for (int tick = 0; tick < count; ++tick) {
+    parts_->network.advance_to(now() + period);
+    server().step();
+    // NOLINTNEXTLINE(modernize-loop-convert): a system may add a client
+    for (std::size_t entry = 0; entry < parts_->clients.size(); ++entry) parts_->clients[entry].client->step();
+  }
+}
+
+void Rig::run_for(Duration duration) {
+  for (const TimePoint end = now() + duration; now() < end;) tick();
+}
+
+bool Rig::run_until(const std::function<bool()>& done, Duration limit) {
+  for (const TimePoint end = now() + limit; !done(); tick()) {
+    if (now() >= end) return false;
+  }
+  return true;
+}
+
+void Rig::advance(Duration duration) { server().wait(duration); }
+
+void Rig::frame(Peer& peer, const std::function<void(World&)>& body) {
+  peer.begin_frame();
+  detail::run_then(
+      [&] {
+        if (body) body(peer.world());
+      },
+      [&] { peer.end_frame(); });
+}
+
+std::vector<std::string> Rig::differences(Client& client) {
+  return detail::find_differences(server(), connection_of(client), client.world());
+}
+
+}  // namespace mayfly::testing
+
+std::unique_ptr<mayfly::detail::Network> mayfly::detail::add_machine(testing::Rig& rig, const std::string& address) {
+  return std::make_unique<VirtualHost>(rig.parts_->network, address);
+}
