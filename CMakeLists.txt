@@ -52,6 +52,7 @@ if(MAYFLY_BUILD_PROGRAMS OR MAYFLY_BUILD_EXAMPLES OR MAYFLY_BUILD_TESTS)
 endif()
 if(MAYFLY_BUILD_EXAMPLES OR MAYFLY_BUILD_TESTS)
   add_subdirectory(examples/arena)
+  add_subdirectory(examples/manual)
   add_subdirectory(examples/market)
   add_subdirectory(examples/minimal)
   # These two are projects of their own, which know nothing of our warnings.
