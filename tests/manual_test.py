@@ -1,4 +1,4 @@
-"""Usage: manual_test.py SOURCE_FOLDER BIN_FOLDER. Checks the manual's links, flags and quoted sources."""
+"""Usage: manual_test.py SOURCE_FOLDER BIN_FOLDER. Checks the manual's links, flags and examples."""
 
 import re
 import subprocess
@@ -10,6 +10,16 @@ pages = [root / "README.md", *sorted(root.glob("docs/*.md")), *sorted(root.glob(
 
 # Those of cmake, ctest and docker.
 OTHER_FLAGS = {"--build", "--install", "--prefix", "--preset", "--test-dir"}
+
+# These are about the command line, so their first example may be a command. So may that of a README.
+COMMAND_PAGES = {"inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md"}
+# These describe the repository, and have nothing to run.
+PAGES_WITHOUT_EXAMPLE = {"docs/architecture.md", "examples/manual/README.md"}
+# About a screen: room to say what the thing is for, and no more.
+MOST_LINES_BEFORE_EXAMPLE = 20
+COMPILED_LANGUAGES = {"cpp", "proto", "cmake"}
+
+FENCED_BLOCK = re.compile(r"^(?:<!-- (?P<source>\S+) -->\n)? *```(?P<language>\S*)\n(?P<snippet>.*?)\n *```", re.M | re.S)
 
 
 def help_of(*command):
@@ -31,6 +41,28 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
+def faults_of_snippets(text):
+    for block in FENCED_BLOCK.finditer(text):
+        source, first_line = block["source"], block["snippet"].partition("\n")[0]
+        if not source:
+            if block["language"] in COMPILED_LANGUAGES:
+                yield f"no source is named for the snippet that starts: {first_line}"
+        elif not (root / source).is_file():
+            yield f"the source {source} does not exist"
+        elif without_indents(block["snippet"]) not in without_indents((root / source).read_text()):
+            yield f"{source} does not have the snippet that starts: {first_line}"
+
+
+def faults_of_opening(page, text):
+    if page.relative_to(root).as_posix() in PAGES_WITHOUT_EXAMPLE:
+        return
+    takes_command = page.name == "README.md" or page.name in COMMAND_PAGES
+    near_top = (b for b in FENCED_BLOCK.finditer(text) if text.count("\n", 0, b.start()) <= MOST_LINES_BEFORE_EXAMPLE)
+    if not any(block["source"] or (takes_command and block["language"] == "sh") for block in near_top):
+        wanted = "command or quoted example" if takes_command else "quoted example"
+        yield f"there is no {wanted} in the first {MOST_LINES_BEFORE_EXAMPLE} lines"
+
+
 def faults_of(page, known_flags):
     text = page.read_text()
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"```.*?```", "", text, flags=re.S)):
@@ -40,12 +72,8 @@ def faults_of(page, known_flags):
             yield f"the link {link} leads nowhere"
     for flag in sorted(flags_in(re.sub(r"```cpp.*?```", "", text, flags=re.S)) - known_flags):
         yield f"no program has the flag {flag}"
-    quotes = re.findall(r"^<!-- (\S+) -->\n```\w+\n(.*?)\n```", text, re.M | re.S)
-    for source, snippet in quotes:
-        if without_indents(snippet) not in without_indents((root / source).read_text()):
-            yield f"{source} does not have the snippet that starts: {snippet.splitlines()[0]}"
-    if page.name == "tutorial.md" and len(quotes) != len(re.findall(r"^```(?:cpp|proto|cmake)", text, re.M)):
-        yield "a snippet does not name its source"
+    yield from faults_of_snippets(text)
+    yield from faults_of_opening(page, text)
 
 
 names = ["mayfly", "mayfly-server", "mayfly-bench", "arena-server", "arena-client", "arena-worker", "market-client"]
