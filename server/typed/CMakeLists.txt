@@ -1,5 +1,5 @@
 mayfly_add_module(server
   SOURCES input_pacer.cpp server.cpp
   EXPORTS server_access.h
-  PUBLIC frames timeline
+  PUBLIC frames host sessions timeline
   PRIVATE room)

@@ -6,6 +6,7 @@
 
 #include "mayfly/testing.h"
 #include "mayfly/wire.pb.h"
+#include "net/network.h"
 #include "protocol/message_stream.h"
 
 namespace mayfly {

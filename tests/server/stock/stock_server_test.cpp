@@ -1,4 +1,4 @@
-#include "stock_server.h"
+#include "stock/stock_server.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -3,4 +3,4 @@ mayfly_add_module(captures NO_INSTALL
     summary.cpp traffic.cpp
   EXPORTS commands.h traffic.h
   PUBLIC lines options
-  PRIVATE flags sessions store terminal)
+  PRIVATE flags store terminal)

@@ -5,6 +5,7 @@
 #include "capture_commands.h"
 #include "client_commands.h"
 #include "credential_commands.h"
+#include "mayfly/version.h"
 #include "schema_commands.h"
 #include "store_commands.h"
 
