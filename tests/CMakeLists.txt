@@ -104,6 +104,7 @@ mayfly_add_test(allocation_tests SOURCES client/allocation_test.cpp LIBRARIES te
 add_subdirectory(common/json)
 add_subdirectory(common/gameplay)
 add_subdirectory(client/graphics)
+add_subdirectory(client/session)
 add_subdirectory(latency)
 add_subdirectory(capture)
 add_subdirectory(fuzz)

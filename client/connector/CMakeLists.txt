@@ -1,4 +1,4 @@
 mayfly_add_module(connector
-  SOURCES connector.cpp destination.cpp handshake.cpp
-  EXPORTS connector.h destination.h handshake.h outcome.h
-  PUBLIC capture net world)
+  SOURCES connector.cpp destination.cpp
+  EXPORTS connector.h destination.h outcome.h
+  PUBLIC capture net session world)

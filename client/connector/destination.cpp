@@ -4,6 +4,7 @@
 
 #include "net/address.h"
 #include "protocol/protocol.h"
+#include "net/keys.h"
 
 namespace mayfly::detail {
 namespace {
@@ -39,6 +40,10 @@ Result<> Destination::check_token(std::string_view token) const {
   if (token.size() > max_token_bytes) return Error{ErrorCode::LimitExceeded, "a token may have at most 16 KiB"};
   if (exposed_ && !token.empty()) return exposure(*exposed_, "others could read the token");
   return {};
+}
+
+Transport Destination::transport(Network& network) const {
+return {[this, &network](std::size_t index) { return connect(network, index); }, urls_.size(), derive_key};
 }
 
 std::shared_ptr<Link> Destination::connect(Network& network, std::size_t index) const {

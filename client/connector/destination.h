@@ -8,27 +8,29 @@
 #include "mayfly/client_options.h"
 #include "net/network.h"
 #include "net/tls.h"
+#include "session/session_options.h"
 
 namespace mayfly::detail {
 
-/// A server's URLs, and how to know that it is that server.
+/// A server's URLs, and how to verify its certificate.
 class Destination {
  public:
-  /// Also refuses to give the token, or what was meant to be encrypted, away in the clear.
+  /// Refuses an unencrypted URL on another machine if `options` has a token or a trust.
   static Result<Destination> make(std::string_view url, const ClientOptions& options);
 
-  /// Whether it may be sent there.
+  /// Whether the token may be sent to these URLs.
   Result<> check_token(std::string_view token) const;
 
   [[nodiscard]] std::shared_ptr<Link> connect(Network& network, std::size_t index = 0) const;
-  [[nodiscard]] std::size_t url_count() const { return urls_.size(); }
+  /// For a ClientSession. This object and `network` must outlive it.
+[[nodiscard]] Transport transport(Network& network) const;
 
  private:
   Destination() = default;
 
   std::vector<Url> urls_;
   std::optional<Tls> tls_;
-  /// The first that others could listen in on.
+  /// The first URL whose traffic others could read.
   std::optional<Url> exposed_;
 };
 

@@ -6,15 +6,15 @@
 #include <optional>
 #include <utility>
 
+#include "base/printable.h"
 #include "base/then.h"
 #include "client_recorder.h"
-#include "clock_driver.h"
+#include "client_world.h"
 #include "connector/connector.h"
 #include "connector/outcome.h"
-#include "exchange.h"
+#include "log/log_rate_limiter.h"
 #include "log/logger.h"
 #include "net/conditioner.h"
-#include "presence.h"
 #include "replayer.h"
 #include "world/frame_hooks.h"
 #include "world/replicator.h"
@@ -47,14 +47,15 @@ class Client::Impl final : public FrameHooks {
       : options_(checked(std::move(options))),
         logger_(logger_or_default(options_.logger)),
         model_(SchemaAccess::model(schema)),
-        connector_(with_conditions(std::move(network), options_.link_conditions), model_),
-        scene_(options_.loop, this),
+        connector_(with_conditions(std::move(network), options_.link_conditions), model_, session_options_of(options_)),
+        session_(connector_.session()),
+        scene_(SceneAccess::make(options_.loop, *this)),
         replicator_(WorldAccess::replicator(scene_.world())),
-        presence_(scene_.world(), {options_.max_list_entries, options_.max_world_bytes, model_}),
-        clock_(scene_, presence_, connector_.network()),
-        recorder_(options_, model_, scene_, presence_, connector_.network(), *logger_),
-        exchange_(presence_, replicator_, recorder_, options_, *logger_) {
-    replicator_.open(schema, [this] { return connector_.network().now(); }, nullptr);
+        client_world_(scene_.world(), session_, model_),
+        recorder_(options_, model_, scene_, client_world_, connector_.network(), *logger_),
+        // It subscribes before the game can, so the view is set for all that draws.
+        drawing_(scene_.on<RenderScene>([this](const Frame& frame) { session_.set_view(frame.alpha); })) {
+    replicator_.open(schema, session_.requests(), [this] { return connector_.network().now(); }, nullptr);
     replicator_.set_logger(*logger_);
   }
   Impl(const Impl&) = delete;
@@ -75,7 +76,7 @@ class Client::Impl final : public FrameHooks {
       return ready;
     options_.url = std::move(url_text);
     options_.join_payload = std::move(join_payload);
-    if (!leaving_) set_out();
+    if (!leaving_) open_next();
     return {};
   }
 
@@ -86,7 +87,7 @@ class Client::Impl final : public FrameHooks {
       if (Result<> fit = destination->check_token(token); !fit) return fit;
     }
     options_.token = std::move(token);
-    if (!next_destination_) connector_.set_token(options_.token);
+    if (!next_destination_) session_.connection().set_token(options_.token);
     return {};
   }
 
@@ -97,17 +98,18 @@ class Client::Impl final : public FrameHooks {
   }
 
   void drain() {
-    if (mirror() == nullptr || replayer_) {
+    if (!client_world_.has_joined() || replayer_) {
       disconnect();
       return;
     }
     replicator_.outbox().frame.set_drain(true);
   }
 
-  [[nodiscard]] bool synchronized() const { return mirror() != nullptr && mirror()->synchronized(); }
+  [[nodiscard]] bool synchronized() const { return client_world_.has_joined() && session_.replica()->synchronized(); }
 
   [[nodiscard]] ClientState state() const {
-    if (mirror() != nullptr) return presence_.is_reconnecting() ? ClientState::Reconnecting : ClientState::Connected;
+    if (client_world_.has_joined())
+      return client_world_.is_reconnecting() ? ClientState::Reconnecting : ClientState::Connected;
     const auto lock = connector_.lock();
     return connector_.stream() != nullptr || replayer_ ? ClientState::Connecting : ClientState::Disconnected;
   }
@@ -143,30 +145,37 @@ class Client::Impl final : public FrameHooks {
     const TimePoint deadline = network.now() + duration;
     do {
       network.poll_until(std::min(deadline, network.now() + keep_alive_period));
-      connector_.pump();
+      connector_.poll();
     } while (network.now() < deadline);
   }
 
   void keep_alive() override {
     const auto lock = connector_.lock();
-    connector_.pump();
+    connector_.poll();
     recorder_.poll();
   }
 
   void receive(Frame& frame) override {
     const auto lock = connector_.lock();
     recorder_.poll();
+    FrameTiming timing;
     if (pacer() != nullptr) {
       replayer_->begin_frame(frame);
+      timing = replayer_->timing();
       notice_end_of_replay();
     } else {
-      take_input();
+      receive_ticks();
       replicator_.calls().expire(connector_.network().now());
-      if (mirror() != nullptr) clock_.measure_round_trip(*connector_.stream());
+      const std::uint64_t interruptions = LoopAccess::interruptions(scene_.loop());
+      timing = {replayer_ ? Duration{} : session_.measure_round_trip(),
+                std::exchange(interruptions_, interruptions) != interruptions};
     }
     end_unseen_ = false;
-    clock_.begin_frame(frame);
-    recorder_.frame_started(frame.dt);
+    if (ChangeApplier* applier = client_world_.applier()) applier->begin_frame();
+    session_.advance_clock(frame.dt, timing);
+    // An engine's own loop has no Draw pass to set the view.
+    if (frame.in_engine_loop) session_.set_view(1);
+    recorder_.frame_started(frame.dt, timing);
   }
 
   void send() override {
@@ -187,17 +196,16 @@ class Client::Impl final : public FrameHooks {
 
   [[nodiscard]] const ClientOptions& options() const { return options_; }
   [[nodiscard]] Scene& scene() { return scene_; }
-  [[nodiscard]] std::uint64_t server_tick() const { return presence_.server_tick(); }
+  [[nodiscard]] std::uint64_t server_tick() const { return session_.server_tick(); }
   [[nodiscard]] Capture& capture() { return recorder_; }
   [[nodiscard]] Replay* replay() { return replayer_.get(); }
-  [[nodiscard]] const ServerClock& clock() { return clock_.start(); }
+  [[nodiscard]] const ServerClock& clock() { return session_.start_clock(); }
   [[nodiscard]] Traffic traffic() const {
     const auto lock = connector_.lock();
     return connector_.network().total_traffic();
   }
 
  private:
-  [[nodiscard]] Mirror* mirror() const { return presence_.mirror(); }
   [[nodiscard]] bool is_in_replayed_frame() const { return scene_.in_frame() && scene_.frame().replay && replayer_; }
 
   /// False if the connection ended first.
@@ -213,7 +221,7 @@ class Client::Impl final : public FrameHooks {
       if (end_unseen_) LoopAccess::force_frame(loop);
       scene_.step();
       if (done && !stopping_ && done()) return true;
-      if (loop.paused() && is_link_broken()) take_input();
+      if (loop.paused() && is_link_broken()) receive_ticks();
       if (state() == ClientState::Disconnected && (!end_unseen_ || loop.paused())) return false;
       if (!end_unseen_ || loop.paused()) wait(loop.time_to_next_step(loop.now()));
     }
@@ -225,12 +233,8 @@ class Client::Impl final : public FrameHooks {
   }
 
   [[nodiscard]] bool is_worker() const {
-    const World& world = scene_.world();
-    const auto* connection = world.find<Connection>(world.connection());
-    if (connection != nullptr) return connection->identity.has(worker_attribute);
-    // The server watches for a stall from the start, however long the first tick takes to arrive.
     const auto lock = connector_.lock();
-    return connector_.admission() && connector_.admission()->identity.has(worker_attribute);
+    return replayer_ == nullptr && session_.is_worker();
   }
 
   void start_leaving() {
@@ -256,8 +260,8 @@ class Client::Impl final : public FrameHooks {
     if (recorder_.running())
       return Error{ErrorCode::InvalidArgument, "a replay cannot be captured: stop the capture first"};
     try {
-      next_replayer_ = std::make_unique<Replayer>(url_text.substr(replay_scheme.size()), options_.replay_as,
-                                                  scene_.world(), presence_, model_);
+      next_replayer_ =
+          std::make_unique<Replayer>(url_text.substr(replay_scheme.size()), options_.replay_as, client_world_, model_);
     } catch (const CaptureError& failure) {
       return failure.error();
     }
@@ -266,49 +270,71 @@ class Client::Impl final : public FrameHooks {
     return {};
   }
 
-  void set_out() {
+  void open_next() {
     const auto lock = connector_.lock();
     if (next_replayer_ || next_destination_) {
-      connector_.hang_up();
+      session_.connection().close();
       is_rejoining_ = false;
     }
     if (next_replayer_) {
       replicator_.calls().set_replaying(true);
       recorder_.set_replaying(true);
-      presence_.expect_to_join();
+
       replayer_ = std::move(next_replayer_);
       replayer_->start();
     } else if (next_destination_) {
       logger_->debug("connecting to {}", options_.url);
-      connector_.dial(*std::exchange(next_destination_, std::nullopt), options_, Connector::Wish::TicksAndDatagrams);
+      connector_.connect(*std::exchange(next_destination_, std::nullopt), {options_.join_payload, options_.token});
     }
   }
 
-  void take_input() {
+  void receive_ticks() {
     const auto lock = connector_.lock();
     // What was done between frames goes first, under the authority that it was done with.
     transmit();
-    connector_.pump();
+    connector_.poll();
     // A frame never mixes two connections, so Connected beside Disconnected always means in that order.
     MessageStream* stream = connector_.stream();
     if (stream == nullptr || end_unseen_) return;
-    if (connector_.admission())
-      exchange_.receive_ticks(
-          *stream, [this, stream] { join(*connector_.admission(), stream->address()); }, connector_.network().now());
+    session_.receive({.on_join = [this] { join(); },
+                      .on_changes = [this](const ChangeSet& changes) { return apply(changes); },
+                      .is_full = [this] { return client_world_.applier()->is_frame_full(); }});
     if (const std::optional<Disconnected> end = stream->end()) {
-      hang_up(*end);
-    } else if (mirror() != nullptr) {
-      presence_.set_reconnecting(stream->is_suspended());
+      handle_disconnect(*end);
+    } else if (client_world_.has_joined()) {
+      client_world_.set_reconnecting(stream->is_suspended());
     }
   }
 
-  void join(const Admission& admission, const std::string& address) {
-    const Connection connection{admission.identity, options_.join_payload, address};
-    presence_.join(admission.model, connection, Mirror::Source::Server, admission.ticks_per_second);
-    clock_.forget_round_trip();
+  void join() {
+    const Admission& admission = *session_.connection().admission();
+    const Connection connection{admission.identity, options_.join_payload, connector_.stream()->address()};
+    client_world_.join(connection, /*is_live=*/true);
     recorder_.joined(admission, connection);
     is_rejoining_ = false;
-    logger_->debug("connected to {}", address);
+    logger_->debug("connected to {}", connection.address);
+  }
+
+  Result<> apply(const ChangeSet& changes) {
+    Result<> applied = client_world_.applier()->apply(changes);
+    // The session rejects a tick that has exceeded the budget, even if all of it was applied.
+    if (!applied || session_.replica()->budget().is_exceeded()) return applied;
+    recorder_.received(changes);
+    for (const wire::Refusal& refusal : changes.refusals()) {
+      const ComponentType* type = changes.replica->model().find_component(refusal.component());
+      if (type == nullptr || refusal.reason().empty() || !log_limiter_.take_line(connector_.network().now())) continue;
+      logger_->warn("the server refused a write to {} of entity {}: {}", printable(type->name), refusal.entity(),
+                    printable(refusal.reason()));
+    }
+    return applied;
+  }
+
+  void send_frame() {
+    Outbox& outbox = replicator_.outbox();
+    if (client_world_.has_joined()) client_world_.collect_writes();
+    if (!client_world_.has_joined() || outbox.empty()) return session_.pulse();
+    recorder_.sent(session_.send(outbox.frame));
+    outbox.frame.Clear();
   }
 
   void transmit() {
@@ -328,29 +354,29 @@ class Client::Impl final : public FrameHooks {
             std::remove_if(later, requests.end(), [](const wire::Request& request) { return request.group() == 0; }),
             requests.end());
       }
-      if (connector_.admission())
-        exchange_.send_frame(*stream, [this] { return is_worker(); }, connector_.network().now());
+      send_frame();
       if (!is_leaving) return;
       stream->close(left);
-      hang_up(left);
+      handle_disconnect(left);
     } else {
       replicator_.discard_frame();
       replicator_.calls().resolve_all(CommandStatus::Disconnected, "this client is not connected");
     }
-    set_out();
+    open_next();
   }
 
-  void hang_up(const Disconnected& end) {
-    const bool was_connected = mirror() != nullptr;
+  void handle_disconnect(const Disconnected& end) {
+    const bool was_connected = client_world_.has_joined();
     // The game is told through Disconnected and run(); logging it any louder would say it twice.
     logger_->debug("{}", describe_end(end, was_connected, connector_.stream()->address()));
     outcome_ = outcome_of(end, was_connected, connector_.stream()->address());
-    end.reason == DisconnectReason::ClientLeft ? connector_.hang_up() : connector_.move_on();
+    end.reason == DisconnectReason::ClientLeft ? session_.connection().close()
+                                               : session_.connection().drop_ended_stream();
     is_rejoining_ = connector_.stream() != nullptr;
     // The game never knew the session that was lost.
     if (is_rejoining_ && !was_connected) return;
     recorder_.left(end);
-    presence_.leave(end);
+    client_world_.leave(end);
     end_unseen_ = true;
   }
 
@@ -363,7 +389,7 @@ class Client::Impl final : public FrameHooks {
 
   void end_replay(const Disconnected& end, const Result<>& outcome) {
     // A capture that ends with its own Disconnected needs no second one.
-    if (!outcome || !presence_.has_left()) presence_.leave(end);
+    if (!outcome || !replayer_->has_left()) client_world_.leave(end);
     outcome_ = outcome;
     replayer_.reset();
     replicator_.calls().set_replaying(false);
@@ -376,12 +402,14 @@ class Client::Impl final : public FrameHooks {
   std::atomic<bool> stop_requested_ = false;
   std::shared_ptr<const SchemaModel> model_;
   Connector connector_;
+  ClientSession& session_;
   Scene scene_;
   Replicator& replicator_;
-  Presence presence_;
-  ClockDriver clock_;
+  ClientWorld client_world_;
   ClientRecorder recorder_;
-  Exchange exchange_;
+  Subscription drawing_;
+  LogRateLimiter log_limiter_;
+  std::uint64_t interruptions_ = 0;
   Registration save_signal_;
   std::unique_ptr<Replayer> replayer_;
 

@@ -8,12 +8,12 @@
 namespace mayfly::detail {
 
 ClientRecorder::ClientRecorder(const ClientOptions& options, const std::shared_ptr<const SchemaModel>& model,
-                               Scene& scene, const Presence& presence, const Network& network, spdlog::logger& logger)
+                               Scene& scene, const ClientWorld& client_world, const Network& network, spdlog::logger& logger)
     : Recorder(options.capture, model, logger),
       model_(*model),
       scene_(scene),
       replicator_(WorldAccess::replicator(scene.world())),
-      presence_(presence),
+      client_world_(client_world), session_(client_world.session()),
       network_(network) {
   replicator_.calls().set_observer(this);
 }
@@ -31,14 +31,13 @@ void ClientRecorder::joined(const Admission& admission, const Connection& connec
   add(capture::Record::kJoined, joined_);
 }
 
-void ClientRecorder::received(std::string_view tick) {
-  if (!is_listening()) return;
-  capture::Received record;
-  const Mirror::Applied applied = presence_.mirror()->applied();
-  record.set_number(applied.number);
-  record.set_from_datagram(applied.from_datagram);
-  record.set_tick(applied.tick != nullptr ? applied.tick->SerializeAsString() : std::string(tick));
-  add(capture::Record::kReceived, record);
+void ClientRecorder::received(const ChangeSet& changes) {
+if (!is_listening()) return;
+capture::Received record;
+record.set_number(changes.tick);
+record.set_from_datagram(changes.from_datagram);
+record.set_tick(session_.replica()->encode_changes());
+add(capture::Record::kReceived, record);
 }
 
 void ClientRecorder::sent(std::string_view frame) {
@@ -50,21 +49,21 @@ void ClientRecorder::sent(std::string_view frame) {
 
 void ClientRecorder::left(const Disconnected& end) {
   capture::Left record;
-  record.set_client(presence_.mirror() != nullptr ? joined_.client() : 0);
+  record.set_client(client_world_.has_joined() ? joined_.client() : 0);
   record.set_reason(static_cast<std::uint32_t>(end.reason));
   record.set_message(end.message);
   add(capture::Record::kLeft, record);
 }
 
-void ClientRecorder::frame_started(Seconds dt) {
+void ClientRecorder::frame_started(Seconds dt, const FrameTiming& timing) {
   if (!is_listening()) return;
   has_started_frame_ = true;
   capture::FrameStart record;
   record.set_time(time_of(now()));
   record.set_dt_seconds(dt.count());
-  record.set_reconnecting(presence_.is_reconnecting());
-  record.set_round_trip(std::chrono::nanoseconds(presence_.round_trip).count());
-  record.set_interrupted(presence_.was_interrupted);
+  record.set_reconnecting(client_world_.is_reconnecting());
+  record.set_round_trip(std::chrono::nanoseconds(timing.round_trip).count());
+  record.set_interrupted(timing.was_interrupted);
   add(capture::Record::kFrameStart, record);
 }
 
@@ -80,17 +79,17 @@ void ClientRecorder::describe(capture::Header& header) const {
 
 void ClientRecorder::describe(capture::Keyframe& keyframe) {
   for (const auto& [id, call] : replicator_.calls().pending()) describe(call, *keyframe.add_calls());
-  Mirror* mirror = presence_.mirror();
-  if (mirror == nullptr) return;
+  ClientReplica* replica = session_.replica();
+if (replica == nullptr) return;
   const World& world = scene_.world();
   if (const auto* connection = world.find<Connection>(world.connection())) {
     to_wire(connection->identity, *joined_.mutable_identity());
   }
   keyframe.mutable_moment()->set_connection(1);
   *keyframe.add_connections() = joined_;
-  keyframe.set_synchronized(mirror->synchronized());
-  keyframe.set_newest_datagram(mirror->newest_tick());
-  add_mirror(mirror->replica(), mirror->held_rows(), keyframe);
+  
+  keyframe.set_newest_datagram(replica->newest_tick());
+  add_replica(*replica, keyframe);
 }
 
 Result<> ClientRecorder::check_start() const {

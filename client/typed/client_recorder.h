@@ -3,10 +3,9 @@
 #include <string_view>
 
 #include "capture/recorder.h"
-#include "connector/handshake.h"
 #include "mayfly/client_options.h"
 #include "net/network.h"
-#include "presence.h"
+#include "client_world.h"
 
 namespace mayfly::detail {
 
@@ -14,7 +13,7 @@ namespace mayfly::detail {
 class ClientRecorder final : public Recorder, private Calls::Observer {
  public:
   ClientRecorder(const ClientOptions& options, const std::shared_ptr<const SchemaModel>& model, Scene& scene,
-                 const Presence& presence, const Network& network, spdlog::logger& logger);
+                 const ClientWorld& client_world, const Network& network, spdlog::logger& logger);
   ClientRecorder(const ClientRecorder&) = delete;
   ClientRecorder& operator=(const ClientRecorder&) = delete;
   ~ClientRecorder() override { replicator_.calls().set_observer(nullptr); }
@@ -23,11 +22,11 @@ class ClientRecorder final : public Recorder, private Calls::Observer {
   void set_replaying(bool replaying) { is_replaying_ = replaying; }
 
   void joined(const Admission& admission, const Connection& connection);
-  /// Of the tick or the datagram that the mirror has just applied.
-  void received(std::string_view tick);
+  /// Call it from the ChangeSet's handler.
+void received(const ChangeSet& changes);
   void sent(std::string_view frame);
   void left(const Disconnected& end);
-  void frame_started(Seconds dt);
+  void frame_started(Seconds dt, const FrameTiming& timing);
   void frame_ended();
 
  private:
@@ -36,7 +35,7 @@ class ClientRecorder final : public Recorder, private Calls::Observer {
   void describe(capture::Keyframe& keyframe) override;
   [[nodiscard]] Result<> check_start() const override;
   [[nodiscard]] bool is_in_frame() const override { return scene_.in_frame(); }
-  [[nodiscard]] std::uint64_t tick() const override { return presence_.server_tick(); }
+  [[nodiscard]] std::uint64_t tick() const override { return session_.server_tick(); }
   [[nodiscard]] TimePoint now() const override { return network_.now(); }
 
   void opened(const Calls::Call& call) override;
@@ -46,7 +45,8 @@ class ClientRecorder final : public Recorder, private Calls::Observer {
   const SchemaModel& model_;
   Scene& scene_;
   Replicator& replicator_;
-  const Presence& presence_;
+  const ClientWorld& client_world_;
+ClientSession& session_;
   const Network& network_;
   /// Kept whether or not anything is recording, since that may start at any time.
   capture::Joined joined_;

@@ -10,11 +10,9 @@
 
 namespace mayfly::detail {
 
-RecordPlayer::RecordPlayer(World& world, Presence& presence, std::shared_ptr<const SchemaModel> own_model,
+RecordPlayer::RecordPlayer(ClientWorld& client_world, std::shared_ptr<const SchemaModel> own_model,
                            std::shared_ptr<const SchemaModel> recorded_model, std::string name)
-    : world_(world),
-      replicator_(WorldAccess::replicator(world)),
-      presence_(presence),
+    : world_(client_world.world()), replicator_(WorldAccess::replicator(world_)), client_world_(client_world), session_(client_world.session()),
       own_model_(std::move(own_model)),
       recorded_model_(std::move(recorded_model)),
       name_(std::move(name)) {}
@@ -22,50 +20,46 @@ RecordPlayer::RecordPlayer(World& world, Presence& presence, std::shared_ptr<con
 void RecordPlayer::check_schema(const SchemaModel& servers) const { require_compatible(servers, *own_model_, name_); }
 
 void RecordPlayer::play(const capture::Record& record) {
-  Mirror* mirror = presence_.mirror();
   if (record.has_joined()) {
-    require(mirror == nullptr);
-    join(record.joined());
-  } else if (record.has_received()) {
-    require(mirror != nullptr);
-    const Result<> applied = mirror->apply(record.received().tick());
-    if (!applied && applied.error().code == ErrorCode::LimitExceeded)
-      throw CaptureError(ErrorCode::LimitExceeded, name_ + ": " + applied.error().message);
-    require(applied.has_value());
-  } else if (record.has_sent()) {
-    require(mirror != nullptr && mirror->repeat_frame(record.sent()));
-  } else if (record.has_call()) {
+require(!has_joined());
+join(record.joined());
+} else if (record.has_received()) {
+require(has_joined());
+require(session_.replica()->apply(record.received().tick(), handler()));
+} else if (record.has_sent()) {
+require(has_joined() && client_world_.repeat_frame(record.sent()));
+} else if (record.has_call()) {
     ask(record.call());
   } else if (record.has_answer()) {
     const capture::Answer& answer = record.answer();
     replicator_.calls().resolve(RequestId{answer.id()}, static_cast<CommandStatus>(answer.status()), answer.payload());
   } else if (record.has_frame_start()) {
-    presence_.set_reconnecting(record.frame_start().reconnecting());
-    presence_.round_trip = std::chrono::nanoseconds(record.frame_start().round_trip());
-    presence_.was_interrupted = record.frame_start().interrupted();
+    client_world_.set_reconnecting(record.frame_start().reconnecting());
+    timing_.round_trip = std::chrono::nanoseconds(record.frame_start().round_trip());
+    timing_.was_interrupted = record.frame_start().interrupted();
   } else if (record.has_left()) {
-    presence_.leave({static_cast<DisconnectReason>(record.left().reason()), goodbye_text(record.left().message())});
+    leave({static_cast<DisconnectReason>(record.left().reason()), goodbye_text(record.left().message())});
   }
 }
 
 void RecordPlayer::discard_live_actions() {
-  if (Mirror* mirror = presence_.mirror()) require(mirror->undo_writes());
+  if (has_joined()) require(client_world_.undo_writes());
   replicator_.discard_frame();
 }
 
 bool RecordPlayer::jump(RecordedClient& state, std::uint64_t tick, bool is_same_connection) {
   replicator_.calls().forget_pending();
-  presence_.set_reconnecting(false);
+  client_world_.set_reconnecting(false);
   RecordedClient::Connection* connection = state.connection();
-  if (presence_.mirror() != nullptr && (connection == nullptr || !is_same_connection)) {
-    presence_.leave({DisconnectReason::ClientLeft, "the replay has moved out of this connection"});
+  if (has_joined() && (connection == nullptr || !is_same_connection)) {
+    leave({DisconnectReason::ClientLeft, "the replay has moved out of this connection"});
     if (connection != nullptr) return false;
   }
   if (connection != nullptr) {
-    if (presence_.mirror() == nullptr) join(connection->joined);
+    if (!has_joined()) join(connection->joined);
     world_.write<Connection>(world_.connection()).identity = from_wire(connection->joined.identity());
     require(
-        presence_.mirror()->jump(connection->scenery.replica(), connection->held_rows, tick, connection->synchronized));
+        session_.replica()->seek(connection->replica, tick, handler()));
   }
   for (const auto& [id, call] : state.calls()) ask(call);
   return true;
@@ -75,8 +69,15 @@ void RecordPlayer::join(const capture::Joined& joined) {
   std::shared_ptr<const SchemaModel> model = model_of(joined, *recorded_model_);
   require(model != nullptr);
   check_schema(*model);
-  presence_.join(std::move(model), {from_wire(joined.identity()), joined.join_payload(), printable(joined.address())},
-                 Mirror::Source::Capture, joined.ticks_per_second());
+  session_.open_recorded_replica(std::move(model), joined.ticks_per_second());
+client_world_.join({from_wire(joined.identity()), joined.join_payload(), printable(joined.address())}, /*is_live=*/false);
+timing_.round_trip = {};
+has_left_ = false;
+}
+
+void RecordPlayer::leave(const Disconnected& end) {
+client_world_.leave(end);
+has_left_ = true;
 }
 
 void RecordPlayer::ask(const capture::Call& call) {
@@ -84,14 +85,24 @@ void RecordPlayer::ask(const capture::Call& call) {
   if (channel == nullptr) return;
   std::shared_ptr<void> request = channel->decode_request(call.payload());
   require(request != nullptr);
-  replicator_.calls().reopen(RequestId{call.id()}, *channel, std::move(request),
+  replicator_.calls().reopen(RequestId{call.id()}, *channel, std::move(request), target_of(call),
                              replicator_.projection().entity_with(call.sender()));
+}
+
+ChangeHandler RecordPlayer::handler() {
+return [this](const ChangeSet& changes) { return client_world_.applier()->apply(changes); };
+}
+
+void RecordPlayer::require(const Result<>& applied) const {
+if (!applied && applied.error().code == ErrorCode::LimitExceeded)
+throw CaptureError(ErrorCode::LimitExceeded, name_ + ": " + applied.error().message);
+require(applied.has_value());
 }
 
 void RecordPlayer::require(bool is_valid) const {
   if (is_valid) return;
   throw CaptureError(ErrorCode::Malformed,
-                     name_ + " holds something malformed at or after tick " + std::to_string(presence_.server_tick()));
+                     name_ + " holds something malformed at or after tick " + std::to_string(session_.server_tick()));
 }
 
 }  // namespace mayfly::detail

@@ -5,19 +5,25 @@
 #include <string>
 
 #include "capture/recorded_client.h"
-#include "presence.h"
+#include "client_world.h"
 
 namespace mayfly::detail {
 
-/// Does to a client's world what a client's records say, through the code that a live connection drives. It throws
+/// Applies a client's records to its session and its world, through the code that a live connection uses. It throws
 /// CaptureError.
 class RecordPlayer {
  public:
   /// `own_model` is this build's, and `recorded_model` that of the capture's header.
-  RecordPlayer(World& world, Presence& presence, std::shared_ptr<const SchemaModel> own_model,
+  RecordPlayer(ClientWorld& client_world, std::shared_ptr<const SchemaModel> own_model,
                std::shared_ptr<const SchemaModel> recorded_model, std::string name);
 
-  void check_schema(const SchemaModel& servers) const;
+  /// Of the last recorded frame.
+[[nodiscard]] const FrameTiming& timing() const { return timing_; }
+[[nodiscard]] bool has_joined() const { return client_world_.has_joined(); }
+/// Whether the last thing that it did was to post Disconnected.
+[[nodiscard]] bool has_left() const { return has_left_; }
+
+void check_schema(const SchemaModel& servers) const;
   void play(const capture::Record& record);
   /// Takes back all that game code has written, said and asked since the last call.
   void discard_live_actions();
@@ -28,15 +34,21 @@ class RecordPlayer {
 
  private:
   void join(const capture::Joined& joined);
-  void ask(const capture::Call& call);
+  void leave(const Disconnected& end);
+void ask(const capture::Call& call);
+[[nodiscard]] ChangeHandler handler();
+void require(const Result<>& applied) const;
   void require(bool is_valid) const;
 
   World& world_;
   Replicator& replicator_;
-  Presence& presence_;
+  ClientWorld& client_world_;
+ClientSession& session_;
   std::shared_ptr<const SchemaModel> own_model_;
   std::shared_ptr<const SchemaModel> recorded_model_;
   std::string name_;
+FrameTiming timing_;
+bool has_left_ = false;
 };
 
 }  // namespace mayfly::detail

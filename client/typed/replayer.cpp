@@ -15,12 +15,12 @@ constexpr int max_frames_per_step = 256;
 
 }  // namespace
 
-Replayer::Replayer(const std::string& path, std::string_view client, World& world, Presence& presence,
+Replayer::Replayer(const std::string& path, std::string_view client, ClientWorld& client_world,
                    std::shared_ptr<const SchemaModel> own_model)
     : playback_(path),
       client_playback_(ClientPlayback::to_play(playback_, client)),
-      presence_(presence),
-      record_player_(world, presence, std::move(own_model), playback_.model(), playback_.file().name()) {
+      
+      record_player_(client_world, std::move(own_model), playback_.model(), playback_.file().name()) {
   if (!client.empty()) client_playback_.rewind();
   // A connection's own schema is checked when it is joined.
   if (!playback_.header().is_clients()) record_player_.check_schema(*playback_.model());
@@ -70,7 +70,7 @@ void Replayer::end_frame() {
          (record = client_playback_.next()) != nullptr && !record->has_frame_end();) {
       record_player_.play(*record);
     }
-    if (presence_.mirror() == nullptr && !paused_ && !pauses_at_end_ && !goal_ && client_playback_.at_end())
+    if (!record_player_.has_joined() && !paused_ && !pauses_at_end_ && !goal_ && client_playback_.at_end())
       outcome_.emplace();
   });
 }

@@ -19,7 +19,7 @@ namespace mayfly::detail {
 class Replayer final : public Replay, public FramePacer {
  public:
   /// Leaves the world alone until start(). Throws CaptureError.
-  Replayer(const std::string& path, std::string_view client, World& world, Presence& presence,
+  Replayer(const std::string& path, std::string_view client, ClientWorld& client_world,
            std::shared_ptr<const SchemaModel> own_model);
 
   [[nodiscard]] const std::string& warning() const { return playback_.file().warning(); }
@@ -28,7 +28,9 @@ class Replayer final : public Replay, public FramePacer {
   void begin_frame(Frame& frame);
   void end_frame();
 
-  /// Set once it is over, and the client should hang up.
+  [[nodiscard]] const FrameTiming& timing() const { return record_player_.timing(); }
+[[nodiscard]] bool has_left() const { return record_player_.has_left(); }
+/// Set once the replay is over.
   [[nodiscard]] const std::optional<Result<>>& outcome() const { return outcome_; }
 
   void advance_time(Seconds elapsed) override;
@@ -73,7 +75,7 @@ class Replayer final : public Replay, public FramePacer {
 
   Playback playback_;
   ClientPlayback client_playback_;
-  Presence& presence_;
+  
   RecordPlayer record_player_;
 
   bool paused_ = false;

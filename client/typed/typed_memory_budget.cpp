@@ -43,6 +43,8 @@ TypedMemoryBudget::TypedMemoryBudget(std::shared_ptr<const SchemaModel> own, Rep
   }
 }
 
+bool TypedMemoryBudget::admits_entities() { return raise(entities_, replica_.slot_count() * game_entity_bytes); }
+
 bool TypedMemoryBudget::admits_row(RowRef row) {
   TableUsage& table = tables_[row.table];
   if (const std::size_t places = table.peaks.size() / table.stride(); row.place >= places) {
@@ -107,14 +109,11 @@ bool TypedMemoryBudget::admits_response(std::uint32_t component, std::uint32_t c
                                          envelope_bytes + payload.size());
 }
 
-void TypedMemoryBudget::note_added_entity() {
-  std::ignore = raise(entities_, replica_.slot_count() * game_entity_bytes);
-}
+
 
 void TypedMemoryBudget::note_removed_row(RowRef row) {
   TableUsage& table = tables_[row.table];
-  // A row that did not fit has no peaks.
-  if (row.place >= table.peaks.size() / table.stride()) return;
+  
   const std::span<std::size_t> peaks = table.peaks_of(row.place);
   const std::size_t contents = std::accumulate(peaks.begin(), peaks.end() - 1, std::size_t{0});
   budget_.release(contents + peaks.back());

@@ -9,15 +9,14 @@
 #include <vector>
 
 #include "mayfly/wire.pb.h"
-#include "protocol/block.h"
 #include "protocol/decoded_size.h"
 #include "protocol/memory_budget.h"
+#include "protocol/row_batch.h"
 
 namespace mayfly::detail {
 
-/// Counts towards a replica's limit what the game's side of it takes: the components' structs, and the reactive
-/// components of the next frame. Ask before decoding. False means that it does not fit, and the footprint is then
-/// exceeded.
+/// Counts the typed world's memory towards a replica's MemoryBudget: the components' structs, and the reactive
+/// components of the next frame. Ask before decoding. False means that the budget is exceeded.
 ///
 /// Vectors keep their memory when they are emptied, so each counts with the most that it has held.
 class TypedMemoryBudget {
@@ -25,7 +24,9 @@ class TypedMemoryBudget {
   /// `own` is this build's schema, whose structs may be larger than the server's says.
   TypedMemoryBudget(std::shared_ptr<const SchemaModel> own, Replica& replica, MemoryBudget& budget);
 
-  [[nodiscard]] bool admits_row(RowRef row);
+  /// For all the entities that the replica has.
+[[nodiscard]] bool admits_entities();
+[[nodiscard]] bool admits_row(RowRef row);
   [[nodiscard]] bool admits_update(RowRef row, Leaves leaves);
   [[nodiscard]] bool admits_updates(const RowBatch& batch);
   /// For the copy that is kept of a row that this client writes.
@@ -35,8 +36,8 @@ class TypedMemoryBudget {
   [[nodiscard]] bool admits_request(const wire::Request& request);
   [[nodiscard]] bool admits_response(std::uint32_t component, std::uint32_t command, std::string_view payload);
 
-  // These cannot be refused, but may leave the footprint exceeded.
-  void note_added_entity();
+  // These cannot be refused, but may leave the budget exceeded.
+  
   void note_removed_row(RowRef row);
   void note_removed_entity(std::span<const RowRef> rows);
 

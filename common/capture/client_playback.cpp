@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <functional>
 #include "view_encoder.h"
 
 namespace mayfly::detail {
@@ -47,11 +48,11 @@ std::unique_ptr<RecordedClient> ClientPlayback::state() {
     capture::Joined anyone;
     anyone.mutable_identity()->set_name("onlooker");
     *keyframe.add_connections() = as_spectator(anyone);
-    keyframe.set_world(encode_world(recorded->scenery()->replica()));
+    keyframe.set_world(encode_world(recorded->replica()->rows()));
     keyframe.set_synchronized(true);
   } else if (const RecordedServer::Client* client = recorded->find(connection_->client())) {
     *keyframe.add_connections() = as_spectator(client->joined);
-    keyframe.set_world(encode_view(recorded->scenery()->replica(), *client));
+    keyframe.set_world(encode_view(recorded->replica()->rows(), *client));
     keyframe.set_synchronized(client->synchronized);
   }
   auto state = std::make_unique<RecordedClient>(playback_.model());
@@ -115,7 +116,7 @@ void ClientPlayback::translate_for_client(const capture::ServerTick& tick) {
   if (joined != tick.joined().end()) *made_.emplace_back().mutable_joined() = as_spectator(*joined);
   if (left == tick.left().end() && news != nullptr) {
     ViewEncoder encoder(*server(), *news);
-    playback_.next(&encoder);
+    playback_.next(std::bind_front(&ViewEncoder::encode, &encoder));
     add_received(tick.number(), encoder.tick());
     return;
   }

@@ -16,9 +16,9 @@ namespace mayfly::detail {
 
 /// One of two runs, at the tick that is being compared.
 struct ComparedRun {
-  Scenery& scenery;
+  ClientReplica& replica;
   TickDigest& digest;
-  /// Whether the scenery's last tick is the one being compared.
+  /// Whether the replica's last tick is the one being compared.
   bool has_tick = true;
   /// A server put updates off, so only the values that this tick brought are sure to be current.
   bool is_owed = false;
@@ -41,13 +41,13 @@ inline std::optional<Difference> in_field(std::uint64_t entity, const std::strin
   return Difference{0, entity, type, mismatch->field, shorten(mismatch->first), shorten(mismatch->second)};
 }
 
-inline const SchemaModel& model_in(const ComparedRun& side) { return side.scenery.replica().model(); }
+inline const SchemaModel& model_in(const ComparedRun& side) { return side.replica.rows().model(); }
 
 /// As indexes into the tick's events.
 inline std::vector<int> shared_events(const ComparedRun& side, const ComparedRun& other) {
   std::vector<int> events;
-  for (int index = 0; side.has_tick && index < side.scenery.tick().events_size(); ++index) {
-    const wire::Event& event = side.scenery.tick().events(index);
+  for (int index = 0; side.has_tick && index < side.replica.message().events_size(); ++index) {
+    const wire::Event& event = side.replica.message().events(index);
     const auto knows = [&](const ComparedRun& who) {
       return model_in(who).find_event(event.component(), event.event()) != nullptr;
     };

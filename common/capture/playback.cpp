@@ -52,10 +52,10 @@ const capture::Record* Playback::peek() {
   return &record_;
 }
 
-const capture::Record* Playback::next(TickObserver* observer) {
+const capture::Record* Playback::next(const ChangeHandler& handle) {
   if (peek() == nullptr) return nullptr;
   has_peeked_ = false;
-  if ((is_tick(record_) && !is_after(record_, moment_.tick())) || !state_->apply(record_, observer)) {
+  if ((is_tick(record_) && !is_after(record_, moment_.tick())) || !state_->apply(record_, handle)) {
     reader_.refuse("a record does not follow from those before it");
   }
   advance(moment_, record_);
@@ -63,14 +63,14 @@ const capture::Record* Playback::next(TickObserver* observer) {
   return &record_;
 }
 
-const capture::Record* Playback::next_up_to(std::uint64_t tick, TickObserver* observer) {
+const capture::Record* Playback::next_up_to(std::uint64_t tick, const ChangeHandler& handle) {
   try {
     if (peek() == nullptr || record_.has_left() || is_after(record_, tick)) return nullptr;
   } catch (const CaptureError& /*damage*/) {
     if (moment_.tick() < tick) throw;
     return nullptr;
   }
-  return next(observer);
+  return next(handle);
 }
 
 template <class IsBefore>

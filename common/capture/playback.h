@@ -51,9 +51,9 @@ class Playback {
 
   /// The record that next() will apply: never a keyframe, and null at the end. It is valid until a later one is read.
   const capture::Record* peek();
-  const capture::Record* next(TickObserver* observer = nullptr);
+  const capture::Record* next(const ChangeHandler& handle = nullptr);
   /// The same, but null at a tick after `tick`, at the end of a client's connection, and at damage that is past `tick`.
-  const capture::Record* next_up_to(std::uint64_t tick, TickObserver* observer = nullptr);
+  const capture::Record* next_up_to(std::uint64_t tick, const ChangeHandler& handle = nullptr);
 
   // Each of these stops at the start or the end if it is asked for more.
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "mayfly/capture.pb.h"
-#include "scenery.h"
+#include "protocol/client_replica.h"
 
 namespace mayfly::detail {
 
@@ -17,12 +17,13 @@ class Recorded {
                                         const capture::Keyframe& keyframe);
   virtual ~Recorded() = default;
 
-  /// False means that the record is malformed, and that no more can follow. `observer` may be null.
-  [[nodiscard]] virtual bool apply(const capture::Record& record, TickObserver* observer) = 0;
+  /// False means that the record is malformed, and that no more can follow. `handle`, which may be null, is given the
+  /// changes of a record that is a tick.
+  [[nodiscard]] virtual bool apply(const capture::Record& record, const ChangeHandler& handle) = 0;
   /// Fills in all but the moment.
   virtual void save(capture::Keyframe& keyframe) = 0;
   /// Null for a client that is not connected.
-  [[nodiscard]] virtual Scenery* scenery() = 0;
+  [[nodiscard]] virtual ClientReplica* replica() = 0;
 };
 
 }  // namespace mayfly::detail

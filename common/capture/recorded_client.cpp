@@ -11,31 +11,33 @@
 namespace mayfly::detail {
 
 bool RecordedClient::load(const capture::Keyframe& keyframe) {
-  for (const capture::Call& call : keyframe.calls()) calls_[call.id()] = call;
+  for (const capture::Call& call : keyframe.calls()) add_call(call);
   if (keyframe.connections().empty()) return true;
   if (!join(keyframe.connections(0))) return false;
-  connection_->synchronized = keyframe.synchronized();
   connection_->newest_datagram = keyframe.newest_datagram();
-  return connection_->scenery.load(keyframe.world()) && load_held_rows(keyframe);
+  return connection_->replica.load(keyframe.world(), keyframe.synchronized()) && load_held_rows(keyframe);
 }
 
-bool RecordedClient::apply(const capture::Record& record, TickObserver* observer) {
+bool RecordedClient::apply(const capture::Record& record, const ChangeHandler& handle) {
   switch (record.kind_case()) {
     case capture::Record::kJoined:
       return !connection_ && join(record.joined());
     case capture::Record::kReceived:
-      return connection_ && receive(record.received(), observer);
+      return connection_ && receive(record.received(), handle);
     case capture::Record::kSent:
-      return connection_ && parse(record.sent(), frame_) && connection_->held_rows.repeat(frame_, record.sent());
+      return connection_ && parse(record.sent(), frame_) &&
+             connection_->replica.held_rows().repeat(frame_, record.sent());
     case capture::Record::kCall:
-      calls_[record.call().id()] = record.call();
+      add_call(record.call());
       return true;
     case capture::Record::kAnswer:
       calls_.erase(record.answer().id());
+      requests_.finish(record.answer().id(), {}, {});
       return is_wire_status(record.answer().status());
     case capture::Record::kLeft:
       connection_.reset();
       calls_.clear();
+      requests_ = {};
       return is_wire_reason(record.left().reason());
     default:
       return record.has_mark() || record.has_frame_start() || record.has_frame_end();
@@ -46,36 +48,33 @@ void RecordedClient::save(capture::Keyframe& keyframe) {
   for (const auto& [id, call] : calls_) *keyframe.add_calls() = call;
   if (!connection_) return;
   *keyframe.add_connections() = connection_->joined;
-  keyframe.set_synchronized(connection_->synchronized);
   keyframe.set_newest_datagram(connection_->newest_datagram);
-  add_mirror(connection_->scenery.replica(), connection_->held_rows, keyframe);
+  add_replica(connection_->replica, keyframe);
+}
+
+void RecordedClient::add_call(const capture::Call& call) {
+  calls_[call.id()] = call;
+  requests_.add(call.id(), target_of(call));
 }
 
 bool RecordedClient::join(const capture::Joined& joined) {
   const std::shared_ptr<const SchemaModel> model = model_of(joined, *model_);
-  if (model) connection_ = std::make_unique<Connection>(joined, model);
+  if (model) connection_ = std::make_unique<Connection>(joined, model, requests_);
   return model != nullptr;
 }
 
-bool RecordedClient::receive(const capture::Received& received, TickObserver* observer) {
-  Scenery& scenery = connection_->scenery;
-  HeldRows& held_rows = connection_->held_rows;
-  const wire::Tick& tick = scenery.tick();
-  HeldRows::Observer nobody;
-  const bool applied = scenery.apply(received.tick(), observer, [&] {
-    return tick.number() == received.number() && tick.from_datagram() == received.from_datagram() &&
-           held_rows.follow(tick, nobody);
-  });
+bool RecordedClient::receive(const capture::Received& received, const ChangeHandler& handle) {
+  if (!connection_->replica.apply(received.tick(), handle)) return false;
+  const wire::Tick& tick = connection_->replica.message();
   if (received.from_datagram())
     connection_->newest_datagram = std::max(connection_->newest_datagram, received.number());
   for (const wire::Response& response : tick.responses()) calls_.erase(response.id());
   for (const wire::Identity& identity : tick.identity()) *connection_->joined.mutable_identity() = identity;
-  connection_->synchronized = connection_->synchronized || tick.synchronized();
-  return applied;
+  return tick.number() == received.number() && tick.from_datagram() == received.from_datagram();
 }
 
 bool RecordedClient::load_held_rows(const capture::Keyframe& keyframe) {
-  Replica& replica = connection_->scenery.replica();
+  Replica& replica = connection_->replica.rows();
   HeldRows::State state;
   for (const capture::HeldRow& saved : keyframe.held_rows()) {
     const std::optional<RowRef> row = replica.find(saved.entity(), saved.component());
@@ -89,7 +88,7 @@ bool RecordedClient::load_held_rows(const capture::Keyframe& keyframe) {
   }
   state.applied_frame = keyframe.applied_frame();
   state.frames_in_flight.assign(keyframe.frames_in_flight().begin(), keyframe.frames_in_flight().end());
-  return connection_->held_rows.restore(std::move(state));
+  return connection_->replica.held_rows().restore(std::move(state));
 }
 
 std::shared_ptr<const SchemaModel> model_of(const capture::Joined& joined, const SchemaModel& model) {
@@ -100,13 +99,16 @@ std::shared_ptr<const SchemaModel> model_of(const capture::Joined& joined, const
   return servers ? (*servers)->with_position_precision(precision) : nullptr;
 }
 
-void add_mirror(Replica& replica, const HeldRows& held_rows, capture::Keyframe& keyframe) {
-  keyframe.set_world(encode_world(replica));
-  const HeldRows::State state = held_rows.state();
+CommandTarget target_of(const capture::Call& call) { return {call.entity(), call.component(), call.command()}; }
+
+void add_replica(ClientReplica& replica, capture::Keyframe& keyframe) {
+  keyframe.set_world(encode_world(replica.rows()));
+  keyframe.set_synchronized(replica.synchronized());
+  const HeldRows::State state = replica.held_rows().state();
   for (const auto& [row, held] : state.rows) {
     capture::HeldRow& saved = *keyframe.add_held_rows();
-    saved.set_entity(replica.info(row).entity);
-    saved.set_component(replica.type(row).id);
+    saved.set_entity(replica.rows().info(row).entity);
+    saved.set_component(replica.rows().type(row).id);
     saved.set_state(static_cast<std::uint32_t>(held.authority));
     saved.set_epoch(held.epoch);
     saved.mutable_columns()->Assign(held.sent.columns.begin(), held.sent.columns.end());

@@ -5,7 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include "protocol/held_rows.h"
 #include "recorded.h"
 
 namespace mayfly::detail {
@@ -13,15 +12,13 @@ namespace mayfly::detail {
 class RecordedClient final : public Recorded {
  public:
   struct Connection {
-    Connection(capture::Joined joined, const std::shared_ptr<const SchemaModel>& model)
-        : joined(std::move(joined)), model(model), scenery(model), held_rows(scenery.replica()) {}
+    Connection(capture::Joined joined, const std::shared_ptr<const SchemaModel>& model, PendingRequests& requests)
+        : joined(std::move(joined)), model(model), replica(model, requests) {}
 
     capture::Joined joined;
     /// The server's.
     std::shared_ptr<const SchemaModel> model;
-    Scenery scenery;
-    HeldRows held_rows;
-    bool synchronized = false;
+    ClientReplica replica;
     std::uint64_t newest_datagram = 0;
   };
 
@@ -29,9 +26,9 @@ class RecordedClient final : public Recorded {
   explicit RecordedClient(std::shared_ptr<const SchemaModel> model) : model_(std::move(model)) {}
 
   [[nodiscard]] bool load(const capture::Keyframe& keyframe);
-  [[nodiscard]] bool apply(const capture::Record& record, TickObserver* observer) override;
+  [[nodiscard]] bool apply(const capture::Record& record, const ChangeHandler& handle) override;
   void save(capture::Keyframe& keyframe) override;
-  [[nodiscard]] Scenery* scenery() override { return connection_ ? &connection_->scenery : nullptr; }
+  [[nodiscard]] ClientReplica* replica() override { return connection_ ? &connection_->replica : nullptr; }
 
   /// Null between connections.
   [[nodiscard]] Connection* connection() { return connection_.get(); }
@@ -39,11 +36,13 @@ class RecordedClient final : public Recorded {
   [[nodiscard]] const std::map<std::uint64_t, capture::Call>& calls() const { return calls_; }
 
  private:
+  void add_call(const capture::Call& call);
   [[nodiscard]] bool join(const capture::Joined& joined);
-  [[nodiscard]] bool receive(const capture::Received& received, TickObserver* observer);
+  [[nodiscard]] bool receive(const capture::Received& received, const ChangeHandler& handle);
   [[nodiscard]] bool load_held_rows(const capture::Keyframe& keyframe);
 
   std::shared_ptr<const SchemaModel> model_;
+  PendingRequests requests_;
   std::unique_ptr<Connection> connection_;
   std::map<std::uint64_t, capture::Call> calls_;
   wire::PeerFrame frame_;
@@ -53,6 +52,8 @@ class RecordedClient final : public Recorded {
 std::shared_ptr<const SchemaModel> model_of(const capture::Joined& joined, const SchemaModel& model);
 
 /// Adds to a client's keyframe what it has of the world, and what it has written.
-void add_mirror(Replica& replica, const HeldRows& held_rows, capture::Keyframe& keyframe);
+void add_replica(ClientReplica& replica, capture::Keyframe& keyframe);
+
+CommandTarget target_of(const capture::Call& call);
 
 }  // namespace mayfly::detail

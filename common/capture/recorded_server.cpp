@@ -19,12 +19,12 @@ bool RecordedServer::Client::has(std::uint64_t entity, std::uint32_t component) 
 bool RecordedServer::load(const capture::Keyframe& keyframe) {
   for (const capture::Joined& joined : keyframe.connections()) clients_[joined.client()].joined = joined;
   for (const capture::Call& call : keyframe.calls()) calls_[{call.client(), call.id()}] = call;
-  return scenery_.load(keyframe.world()) &&
+  return replica_.load(keyframe.world(), /*synchronized=*/true) &&
          std::ranges::all_of(keyframe.views(), std::bind_front(&RecordedServer::follow_view, this)) &&
          std::ranges::all_of(keyframe.writers(), std::bind_front(&RecordedServer::follow_authority, this));
 }
 
-bool RecordedServer::apply(const capture::Record& record, TickObserver* observer) {
+bool RecordedServer::apply(const capture::Record& record, const ChangeHandler& handle) {
   if (!record.has_server_tick()) return record.has_mark();
   const capture::ServerTick& tick = record.server_tick();
   const auto is_known = [](const capture::Answer& answer) { return is_wire_status(answer.status()); };
@@ -33,15 +33,20 @@ bool RecordedServer::apply(const capture::Record& record, TickObserver* observer
 
   follow_connections(tick);
   follow_commands(tick);
-  return scenery_.apply(tick.world(), observer, [&] {
-    return scenery_.tick().number() == tick.number() && scenery_.tick().events_size() == tick.event_senders_size() &&
-           std::ranges::all_of(tick.clients(), std::bind_front(&RecordedServer::follow_view, this)) &&
-           std::ranges::all_of(tick.authority_changes(), std::bind_front(&RecordedServer::follow_authority, this));
-  });
+  // In the handler, since the tick may change the writer of an entity that it also removes.
+  const auto follow = [&](const ChangeSet& changes) -> Result<> {
+    if (changes.tick != tick.number() || changes.events().size() != tick.event_senders_size() ||
+        (handle && !handle(changes)) ||
+        !std::ranges::all_of(tick.clients(), std::bind_front(&RecordedServer::follow_view, this)) ||
+        !std::ranges::all_of(tick.authority_changes(), std::bind_front(&RecordedServer::follow_authority, this)))
+      return malformed_tick();
+    return {};
+  };
+  return replica_.apply(tick.world(), std::cref(follow)).has_value();
 }
 
 void RecordedServer::save(capture::Keyframe& keyframe) {
-  Replica& replica = scenery_.replica();
+  Replica& replica = replica_.rows();
   keyframe.set_world(encode_world(replica));
   for (const auto& [key, call] : calls_) *keyframe.add_calls() = call;
   add_writers(replica, keyframe);
@@ -87,7 +92,7 @@ void RecordedServer::follow_connections(const capture::ServerTick& tick) {
     found->second.view = {};
     if (news.sees_all()) continue;
     // Its changes from here on are to the whole world that it had.
-    Replica& replica = scenery_.replica();
+    Replica& replica = replica_.rows();
     for (const auto& [entity, slot] : replica.entities()) {
       std::u32string& components = found->second.view[entity];
       for (const RowRef row : replica.record(slot).rows) components.push_back(replica.type(row).id);
@@ -130,10 +135,10 @@ bool RecordedServer::follow_view(const capture::ClientTick& news) {
 }
 
 bool RecordedServer::follow_authority(const capture::AuthorityChange& change) {
-  const std::optional<RowRef> row = scenery_.replica().find(change.entity(), change.component());
+  const std::optional<RowRef> row = replica_.rows().find(change.entity(), change.component());
   if (!row || !is_wire_authority(change.state())) return false;
   if (static_cast<Authority>(change.state()) == Authority::Authoritative) {
-    scenery_.replica().info(*row).writer = PeerId{change.client()};
+    replica_.rows().info(*row).writer = PeerId{change.client()};
   }
   return true;
 }

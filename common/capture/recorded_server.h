@@ -34,14 +34,14 @@ class RecordedServer final : public Recorded {
     capture::Answer answer;
   };
 
-  explicit RecordedServer(std::shared_ptr<const SchemaModel> model) : scenery_(std::move(model)) {}
+  explicit RecordedServer(std::shared_ptr<const SchemaModel> model) : replica_(std::move(model), no_requests_) {}
 
   [[nodiscard]] bool load(const capture::Keyframe& keyframe);
-  /// While the observer hears of rows, the views are those from before the tick.
-  [[nodiscard]] bool apply(const capture::Record& record, TickObserver* observer) override;
+  /// While `handle` runs, the views and the writers are those from before the tick.
+  [[nodiscard]] bool apply(const capture::Record& record, const ChangeHandler& handle) override;
   void save(capture::Keyframe& keyframe) override;
   /// The writer of a row is a client's number.
-  [[nodiscard]] Scenery* scenery() override { return &scenery_; }
+  [[nodiscard]] ClientReplica* replica() override { return &replica_; }
 
   /// Null unless it is connected.
   [[nodiscard]] const Client* find(std::uint64_t client) const;
@@ -56,7 +56,9 @@ class RecordedServer final : public Recorded {
   [[nodiscard]] bool follow_view(const capture::ClientTick& news);
   [[nodiscard]] bool follow_authority(const capture::AuthorityChange& change);
 
-  Scenery scenery_;
+  /// The world ticks of a server's capture hold no responses.
+  PendingRequests no_requests_;
+  ClientReplica replica_;
   std::map<std::uint64_t, Client> clients_;
   std::map<std::uint64_t, wire::Identity> just_left_;
   /// By caller and id.

@@ -50,7 +50,7 @@ std::string describe_attributes(const ComparedRun& side, std::uint64_t client) {
 /// Whether a client was sent each of the events that `shared` lists.
 std::vector<bool> events_heard(const ComparedRun& side, const capture::ClientTick& news,
                                const std::vector<int>& shared) {
-  std::vector<bool> by_index(side.scenery.tick().events_size(), news.all_events());
+  std::vector<bool> by_index(side.replica.message().events_size(), news.all_events());
   for (const std::uint32_t index : news.events()) {
     if (index < by_index.size()) by_index[index] = true;
   }
@@ -81,7 +81,7 @@ std::optional<Difference> compare_clients(const ComparedRun& first, const Compar
     const std::vector<bool> other_heard = events_heard(second, *other->second, other_events);
     const auto index = static_cast<std::size_t>(std::ranges::mismatch(heard, other_heard).in1 - heard.begin());
     if (index == heard.size()) continue;
-    const wire::Event& event = first.scenery.tick().events(events[index]);
+    const wire::Event& event = first.replica.message().events(events[index]);
     const auto fate = [&](bool is_sent) {
       return (is_sent ? "sent to " : "kept from ") + printable(first.server->identity_of(news.client()).name());
     };

@@ -17,7 +17,7 @@ bool may_be_stale(const Side& side, std::uint64_t entity, std::uint32_t componen
 }
 
 std::string writer_of(const Side& side, RowRef row) {
-  const auto writer = static_cast<std::uint64_t>(side.scenery.replica().info(row).writer);
+  const auto writer = static_cast<std::uint64_t>(side.replica.rows().info(row).writer);
   return printable(side.server->identity_of(writer).name());
 }
 
@@ -57,14 +57,14 @@ std::vector<std::uint64_t> TickComparer::entities_to_compare(Sides sides) {
       for (const auto& change : side->server_tick->authority_changes()) entities.push_back(change.entity());
     }
     if (has_compared_) continue;
-    for (const auto& [entity, slot] : side->scenery.replica().entities()) entities.push_back(entity);
+    for (const auto& [entity, slot] : side->replica.rows().entities()) entities.push_back(entity);
   }
   has_compared_ = true;
 
   if (sides.first.is_owed || sides.second.is_owed) {
     for (const std::uint64_t entity : entities) {
-      sides.first.scenery.replica().entities().contains(entity) ? void(put_off_.insert(entity))
-                                                                : void(put_off_.erase(entity));
+      sides.first.replica.rows().entities().contains(entity) ? void(put_off_.insert(entity))
+                                                             : void(put_off_.erase(entity));
     }
   } else {
     entities.insert(entities.end(), put_off_.begin(), put_off_.end());
@@ -76,8 +76,8 @@ std::vector<std::uint64_t> TickComparer::entities_to_compare(Sides sides) {
 }
 
 std::optional<Difference> TickComparer::compare_entity(std::uint64_t entity, Sides sides) const {
-  const Replica& first = sides.first.scenery.replica();
-  const Replica& second = sides.second.scenery.replica();
+  const Replica& first = sides.first.replica.rows();
+  const Replica& second = sides.second.replica.rows();
   const std::optional<std::uint32_t> first_slot = first.slot_of(entity);
   const std::optional<std::uint32_t> second_slot = second.slot_of(entity);
   if (!first_slot && !second_slot) return std::nullopt;
@@ -101,11 +101,11 @@ std::optional<Difference> TickComparer::compare_entity(std::uint64_t entity, Sid
 }
 
 std::optional<Difference> TickComparer::compare_rows(RowRef first, RowRef second, Sides sides) const {
-  const std::uint64_t entity = sides.first.scenery.replica().info(first).entity;
-  const ComponentType& type = sides.first.scenery.replica().type(first);
-  const ComponentType& other_type = sides.second.scenery.replica().type(second);
-  const RowView value = sides.first.scenery.replica().view(first);
-  const RowView other_value = sides.second.scenery.replica().view(second);
+  const std::uint64_t entity = sides.first.replica.rows().info(first).entity;
+  const ComponentType& type = sides.first.replica.rows().type(first);
+  const ComponentType& other_type = sides.second.replica.rows().type(second);
+  const RowView value = sides.first.replica.rows().view(first);
+  const RowView other_value = sides.second.replica.rows().view(second);
   if (!has_one_schema_ || !std::ranges::equal(value.columns, other_value.columns) ||
       !std::ranges::equal(value.blobs, other_value.blobs)) {
     const std::string bytes = encode_row(type, value);
@@ -117,7 +117,7 @@ std::optional<Difference> TickComparer::compare_rows(RowRef first, RowRef second
   }
   if (sides.first.server == nullptr || sides.second.server == nullptr) return std::nullopt;
   const auto is_servers = [](const Side& side, RowRef row) {
-    return side.scenery.replica().info(row).writer == PeerId::Server;
+    return side.replica.rows().info(row).writer == PeerId::Server;
   };
   if (is_servers(sides.first, first) && is_servers(sides.second, second)) return std::nullopt;
   Difference writers{0, entity, type.name, "(writer)", writer_of(sides.first, first), writer_of(sides.second, second)};
@@ -127,7 +127,7 @@ std::optional<Difference> TickComparer::compare_rows(RowRef first, RowRef second
 std::optional<Difference> TickComparer::compare_events(Sides sides) const {
   const auto events_of = [](const Side& side, const Side& other) {
     std::vector<const wire::Event*> events;
-    for (const int index : shared_events(side, other)) events.push_back(&side.scenery.tick().events(index));
+    for (const int index : shared_events(side, other)) events.push_back(&side.replica.message().events(index));
     return events;
   };
   const auto missing = [&](bool is_first, const wire::Event& event) {

@@ -4,12 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "scenery.h"
+#include "protocol/change_set.h"
 
 namespace mayfly::detail {
 
 /// Notes what a tick touches, so that comparing costs what changed.
-class TickDigest final : public TickObserver {
+class TickDigest {
  public:
   struct Touch {
     std::uint64_t entity;
@@ -18,26 +18,31 @@ class TickDigest final : public TickObserver {
     auto operator<=>(const Touch&) const = default;
   };
 
-  /// For the replica that it is about to observe.
-  void start(Replica& replica) {
-    replica_ = &replica;
+  /// Empties the digest, and returns a handler that fills it.
+  ChangeHandler start() {
     touches_.clear();
+    return [this](const ChangeSet& changes) {
+      add(changes);
+      return Result<>();
+    };
   }
+
   [[nodiscard]] std::vector<Touch>& touches() { return touches_; }
 
  private:
-  void entity_added(std::uint64_t entity) override { touches_.push_back({entity, 0}); }
-  bool row_added(RowRef row) override { return row_changed(row, {}); }
-  bool row_changed(RowRef row, Leaves /*leaves*/) override {
-    touches_.push_back({replica_->info(row).entity, replica_->type(row).id});
-    return true;
-  }
-  void row_removed(RowRef row) override { entity_added(replica_->info(row).entity); }
-  void entity_removed(std::uint64_t entity, std::span<const RowRef> /*rows*/, RemovalReason /*reason*/) override {
-    entity_added(entity);
+  void add(const ChangeSet& changes) {
+    Replica& replica = *changes.replica;
+    const auto add_value = [&](RowRef row) { touches_.push_back({replica.info(row).entity, replica.type(row).id}); };
+    for (const ChangeSet::AddedEntity& entity : changes.added_entities) touches_.push_back({entity.id, 0});
+    for (const ChangeSet::TableDelta* delta : changes.tables) {
+      delta->updated.each_row([&](RowRef row, Leaves /*leaves*/) { add_value(row); });
+      for (const std::uint32_t place : delta->removed)
+        touches_.push_back({replica.info({delta->table, place}).entity, 0});
+      for (const std::uint32_t place : delta->added) add_value({delta->table, place});
+    }
+    for (const ChangeSet::RemovedEntity& entity : changes.removed_entities) touches_.push_back({entity.id, 0});
   }
 
-  Replica* replica_ = nullptr;
   std::vector<Touch> touches_;
 };
 

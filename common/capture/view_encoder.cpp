@@ -6,43 +6,43 @@ namespace mayfly::detail {
 
 ViewEncoder::ViewEncoder(RecordedServer& server, const capture::ClientTick& news)
     : server_(server),
-      replica_(server.scenery()->replica()),
+      replica_(server.replica()->rows()),
       news_(news),
       was_synchronized_(server.find(news.client()) != nullptr && server.find(news.client())->synchronized),
       encoder_(replica_) {}
 
-void ViewEncoder::entity_added(std::uint64_t entity) {
-  if (news_.sees_all()) encoder_.add_entity(entity);
-}
+Result<> ViewEncoder::encode(const ChangeSet& changes) {
+  if (news_.sees_all()) {
+    for (const ChangeSet::AddedEntity& entity : changes.added_entities) encoder_.add_entity(entity.id);
+  }
+  for (const ChangeSet::TableDelta* delta : changes.tables) add_table(*delta);
+  if (!add_view_changes()) return malformed_tick();
 
-bool ViewEncoder::row_added(RowRef row) {
-  if (news_.sees_all()) encoder_.add_row(row, row.place);
-  return true;
-}
-
-bool ViewEncoder::row_changed(RowRef row, Leaves /*leaves*/) {
-  if (had(row)) changed_.push_back(row);
-  return true;
-}
-
-void ViewEncoder::row_removed(RowRef row) {
-  if (!had(row)) return;
-  encoder_.refresh_row(row, row.place, /*with_blobs=*/true);
-  encoder_.remove_row(row, row.place);
-  taken_away_.insert(pair_of(row));
-}
-
-bool ViewEncoder::before_removals() {
-  if (!add_view_changes()) return false;
   const std::set<std::uint64_t> departed(news_.departed().begin(), news_.departed().end());
   for (const RowRef row : changed_) {
     const Pair pair = pair_of(row);
-    if (pair.first == 0 || taken_away_.contains(pair) || departed.contains(pair.first)) continue;
+    if (taken_away_.contains(pair) || departed.contains(pair.first)) continue;
     encoder_.refresh_row(row, row.place, /*with_blobs=*/true);
   }
   encoder_.finish(tick_);
   wire::Tick rest;
-  return add_news(rest) && rest.AppendToString(&tick_);
+  if (!add_news(rest) || !rest.AppendToString(&tick_)) return malformed_tick();
+  return {};
+}
+
+void ViewEncoder::add_table(const ChangeSet::TableDelta& delta) {
+  delta.updated.each_row([this](RowRef row, Leaves /*leaves*/) {
+    if (had(row)) changed_.push_back(row);
+  });
+  for (const std::uint32_t place : delta.removed) {
+    const RowRef row{delta.table, place};
+    if (!had(row)) continue;
+    encoder_.refresh_row(row, place, /*with_blobs=*/true);
+    encoder_.remove_row(row, place);
+    taken_away_.insert(pair_of(row));
+  }
+  if (!news_.sees_all()) return;
+  for (const std::uint32_t place : delta.added) encoder_.add_row({delta.table, place}, place);
 }
 
 bool ViewEncoder::had(RowRef row) const {
@@ -51,7 +51,7 @@ bool ViewEncoder::had(RowRef row) const {
 }
 
 bool ViewEncoder::add_view_changes() {
-  const wire::Tick& world = server_.scenery()->tick();
+  const wire::Tick& world = server_.replica()->message();
   for (const std::uint64_t entity : news_.entered()) encoder_.add_entity(entity);
   for (const std::uint64_t entity : news_.departed()) encoder_.depart_entity(entity);
   const std::set<std::uint64_t> unloaded(world.unloaded_entities().begin(), world.unloaded_entities().end());
@@ -73,7 +73,7 @@ bool ViewEncoder::add_view_changes() {
 }
 
 bool ViewEncoder::add_news(wire::Tick& rest) const {
-  const wire::Tick& world = server_.scenery()->tick();
+  const wire::Tick& world = server_.replica()->message();
   rest.set_number(world.number());
   rest.set_synchronized(news_.synchronized() && !was_synchronized_);
   *rest.mutable_identity() = news_.identity();

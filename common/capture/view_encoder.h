@@ -11,25 +11,22 @@
 
 namespace mayfly::detail {
 
-/// Watches one tick of a server's capture, and makes the Tick that one client would have had of it if nothing had been
-/// put off. Rows keep the server's places, and changes are sent whole, off the chain.
-class ViewEncoder final : public TickObserver {
+/// Makes, from one tick of a server's capture, the Tick that one client would have been sent if no update had been
+/// deferred. Rows keep the server's places, and changes are sent whole, off the chain.
+class ViewEncoder {
  public:
   /// `news` is this tick's about the client, who is connected after it.
   ViewEncoder(RecordedServer& server, const capture::ClientTick& news);
 
-  /// Once the tick has been applied.
+  /// A ChangeHandler for that tick.
+  Result<> encode(const ChangeSet& changes);
+  /// The result of encode().
   [[nodiscard]] const std::string& tick() const { return tick_; }
 
  private:
   using Pair = std::pair<std::uint64_t, std::uint32_t>;
 
-  void entity_added(std::uint64_t entity) override;
-  bool row_added(RowRef row) override;
-  bool row_changed(RowRef row, Leaves leaves) override;
-  void row_removed(RowRef row) override;
-  bool before_removals() override;
-
+  void add_table(const ChangeSet::TableDelta& delta);
   [[nodiscard]] Pair pair_of(RowRef row) const { return {replica_.info(row).entity, replica_.type(row).id}; }
   [[nodiscard]] bool had(RowRef row) const;
   [[nodiscard]] bool add_view_changes();

@@ -152,13 +152,6 @@ MAYFLY_BIT_LOOP void BlockEncoder::code_column(Table& table, std::span<const Cha
   codes_.push_back({column, predict, shift, fitter.best_order()});
 }
 
-void RowBatch::list_changed_columns(std::size_t row, std::vector<std::uint32_t>& list) const {
-  list.clear();
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    if ((changed[index] >> row & 1U) != 0) list.push_back(columns[index]);
-  }
-}
-
 bool BlockDecoder::read_header(std::string_view block, std::size_t column_count) {
   bits_ = BitReader(block);
   rows_left_ = bits_.read_number(0);

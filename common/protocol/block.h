@@ -10,6 +10,7 @@
 
 #include "bits.h"
 #include "replica.h"
+#include "row_batch.h"
 
 // The packed block carries one tick's changes to the columns of one table; docs/wire.md gives its layout.
 //
@@ -67,26 +68,10 @@ class BlockEncoder {
   std::vector<std::uint64_t> short_rows_;
 };
 
-/// Some rows of one table that a block has just changed. Working on them a column at a time makes for short loops with
-/// nothing to decide, and lets their cache misses overlap.
-struct RowBatch {
-  static constexpr std::size_t capacity = 64;
-
-  std::uint32_t table;
-  /// They ascend.
-  std::span<const std::uint32_t> places;
-  /// The columns that may have changed, and for each a bit for each row in which it has.
-  std::span<const std::uint32_t> columns;
-  std::span<const std::uint64_t> changed;
-
-  /// Replaces `list`.
-  void list_changed_columns(std::size_t row, std::vector<std::uint32_t>& list) const;
-};
-
 class BlockDecoder {
  public:
-  /// Applies the block to `table`, and calls `on_batch(RowBatch)`, which returns false to give up. False means that the
-  /// block is malformed, and part of it may have been applied.
+  /// Applies the block to `table`, and calls `on_batch(RowBatch)` with ascending places. That returns false to give up.
+  /// False means that the block is malformed, and part of it may have been applied.
   template <class OnBatch>
   [[nodiscard]] bool decode(Table& table, std::string_view block, OnBatch on_batch) {
     if (!read_header(block, table.type().columns.size())) return false;
@@ -95,7 +80,7 @@ class BlockDecoder {
       rows_left_ -= count;
       if (!read_rows(table, count)) return false;
       apply_rows(table, count);
-      if (!on_batch(RowBatch{table.type().index, {places_.data(), count}, columns_, changed_})) return false;
+      if (!on_batch(RowBatch{table.type().index, {places_.data(), count}, {columns_, changed_}})) return false;
     }
     return bits_.at_end();
   }

@@ -31,7 +31,8 @@ std::uint8_t* put(RowView row, std::uint8_t* out) {
 class DatagramReader {
  public:
   explicit DatagramReader(std::string_view datagram)
-      : stream_(reinterpret_cast<const std::uint8_t*>(datagram.data()), static_cast<int>(datagram.size())) {}
+      : datagram_(datagram),
+        stream_(reinterpret_cast<const std::uint8_t*>(datagram.data()), static_cast<int>(datagram.size())) {}
 
   /// 0 once it has failed.
   std::uint64_t number() {
@@ -40,51 +41,22 @@ class DatagramReader {
     return has_failed_ ? 0 : read;
   }
 
-  /// With a null `rows` the values are skipped.
-  void read_row(const ComponentType& type, wire::Rows* rows) {
-    for (std::size_t column = 0; column < type.columns.size() && !has_failed_; ++column) {
-      const std::int64_t value = unzigzag(number());
-      if (rows != nullptr) rows->add_columns(value);
-    }
-    for (std::size_t blob = 0; blob < type.blobs.size() && !has_failed_; ++blob) {
-      const std::uint64_t size = number();
-      has_failed_ = has_failed_ || size > max_datagram_bytes || !stream_.ReadString(&blob_, static_cast<int>(size));
-      if (rows == nullptr || has_failed_) continue;
-      rows->add_blob_sizes(static_cast<std::uint32_t>(size) + 1);
-      rows->mutable_blobs()->append(blob_);
-    }
+  /// Empty once it has failed.
+  std::string_view blob() {
+    const std::uint64_t size = number();
+    const auto start = static_cast<std::size_t>(stream_.CurrentPosition());
+    has_failed_ = has_failed_ || size > max_datagram_bytes || !stream_.Skip(static_cast<int>(size));
+    return has_failed_ ? std::string_view() : datagram_.substr(start, size);
   }
 
   [[nodiscard]] bool is_at_end() const { return stream_.BytesUntilLimit() == 0; }
   [[nodiscard]] bool has_failed() const { return has_failed_; }
 
  private:
+  std::string_view datagram_;
   CodedInputStream stream_;
-  std::string blob_;
   bool has_failed_ = false;
 };
-
-bool read_section(DatagramReader& reader, const ComponentType& type, const WantsRow& wants, wire::Tick& tick) {
-  const std::uint64_t shared_age = reader.number();
-  wire::Rows* rows = nullptr;
-  std::uint64_t next_place = 0;
-  std::uint64_t last_wanted = 0;
-  for (std::uint64_t code = reader.number(); code != 0; code = reader.number()) {
-    const std::uint64_t place = next_place + (code - 1) / 2;
-    const std::uint64_t age = code % 2 == 0 ? reader.number() : shared_age;
-    if (place >= Table::max_places || age > tick.number()) return false;
-    next_place = place + 1;
-    const bool is_wanted = wants({type.index, static_cast<std::uint32_t>(place)}, tick.number() - age);
-    if (is_wanted && rows == nullptr) {
-      wire::ComponentChanges& changes = *tick.add_components();
-      changes.set_component(type.id);
-      rows = changes.add_refreshed();
-    }
-    if (is_wanted) rows->add_places(static_cast<std::int64_t>(place - std::exchange(last_wanted, place)));
-    reader.read_row(type, is_wanted ? rows : nullptr);
-  }
-  return !reader.has_failed();
-}
 
 }  // namespace
 
@@ -130,18 +102,33 @@ void DatagramEncoder::send(std::size_t size) {
 
 std::uint64_t tick_of_datagram(std::string_view datagram) { return DatagramReader(datagram).number(); }
 
-bool decode_datagram(std::string_view datagram, const SchemaModel& model, const WantsRow& wants, wire::Tick& tick) {
+bool DatagramDecoder::decode(std::string_view datagram, const SchemaModel& model, const OnRow& on_row) {
   DatagramReader reader(datagram);
-  tick.Clear();
-  tick.set_number(reader.number());
-  tick.set_from_datagram(true);
-  while (tick.number() != 0 && !reader.is_at_end()) {
+  const std::uint64_t tick = reader.number();
+  const auto read_section = [&](const ComponentType& type) {
+    columns_.resize(type.columns.size());
+    blobs_.resize(type.blobs.size());
+    const std::uint64_t shared_age = reader.number();
+    std::uint64_t next_place = 0;
+    for (std::uint64_t code = reader.number(); code != 0; code = reader.number()) {
+      const std::uint64_t place = next_place + (code - 1) / 2;
+      const std::uint64_t age = code % 2 == 0 ? reader.number() : shared_age;
+      for (std::int64_t& column : columns_) column = unzigzag(reader.number());
+      for (std::string_view& blob : blobs_) blob = reader.blob();
+      if (reader.has_failed() || place >= Table::max_places || age > tick) return false;
+      on_row({{type.index, static_cast<std::uint32_t>(place)}, tick - age, columns_, blobs_});
+      next_place = place + 1;
+    }
+    return !reader.has_failed();
+  };
+
+  while (tick != 0 && !reader.is_at_end()) {
     const std::uint64_t id = reader.number();
     if (id == 0) return !reader.has_failed();
     const ComponentType* type = id <= UINT32_MAX ? model.find_component(static_cast<std::uint32_t>(id)) : nullptr;
-    if (type == nullptr || !type->is_latest || !read_section(reader, *type, wants, tick)) return false;
+    if (type == nullptr || !type->is_latest || !read_section(*type)) return false;
   }
-  return tick.number() != 0;
+  return tick != 0;
 }
 
 }  // namespace mayfly::detail

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "base/datagram_queue.h"
-#include "mayfly/wire.pb.h"
 #include "replica.h"
 
 // A datagram of the latest-wins lane; docs/wire.md gives its layout.
@@ -53,11 +52,26 @@ class DatagramEncoder {
 /// 0 if it is malformed.
 std::uint64_t tick_of_datagram(std::string_view datagram);
 
-/// Is asked about each row, of a component that the schema has on the lane.
-using WantsRow = std::function<bool(RowRef row, std::uint64_t fence)>;
+/// One row of a datagram, as it is read. The views are valid only during the call that is given them.
+struct ReceivedRow {
+  RowRef row;
+  /// As in DatagramRow.
+  std::uint64_t fence = 0;
+  std::span<const std::int64_t> columns;
+  std::span<const std::string_view> blobs;
+};
 
-/// Makes `tick` one that refreshes the rows that are wanted. False means that the datagram is malformed.
-[[nodiscard]] bool decode_datagram(std::string_view datagram, const SchemaModel& model, const WantsRow& wants,
-                                   wire::Tick& tick);
+class DatagramDecoder {
+ public:
+  using OnRow = std::function<void(const ReceivedRow&)>;
+
+  /// Calls `on_row` for each row. False means that the datagram is malformed, perhaps after some of its rows.
+  [[nodiscard]] bool decode(std::string_view datagram, const SchemaModel& model, const OnRow& on_row);
+
+ private:
+  // Kept between datagrams, so that decoding one allocates nothing.
+  std::vector<std::int64_t> columns_;
+  std::vector<std::string_view> blobs_;
+};
 
 }  // namespace mayfly::detail

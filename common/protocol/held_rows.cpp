@@ -26,6 +26,21 @@ auto HeldRows::find(RowRef row) const -> const Held* {
   return found != held_.end() ? &found->second : nullptr;
 }
 
+std::uint64_t HeldRows::mask_of(std::uint32_t table, std::span<const std::uint32_t> places) const {
+  std::uint64_t mask = 0;
+  const RowRef last{table, places.back()};
+  for (auto held = held_.lower_bound({table, places.front()}); held != held_.end() && held->first <= last; ++held) {
+    const auto place = std::ranges::lower_bound(places, held->first.place);
+    if (*place == held->first.place) mask |= std::uint64_t{1} << (place - places.begin());
+  }
+  return mask;
+}
+
+std::uint64_t HeldRows::epoch_of(RowRef row) const {
+  const Held* held = find(row);
+  return held != nullptr && held->authority != Authority::NotAuthoritative ? held->epoch : 0;
+}
+
 void HeldRows::write(RowRef row, const RowChange& change, std::uint32_t group, wire::PeerFrame& frame) {
   if (change.leaves().empty()) return;
   Row& sent = held_.at(row).sent;
@@ -66,18 +81,6 @@ bool HeldRows::repeat(const wire::PeerFrame& frame, std::string_view bytes) {
     }
   }
   remember(frame, bytes);
-  return true;
-}
-
-bool HeldRows::follow(const wire::Tick& tick, Observer& observer) {
-  if (!held_.empty()) lose_removed_rows(tick);
-  for (const wire::AuthorityChange& change : tick.authority_changes()) {
-    if (!follow_authority(change, observer)) return false;
-  }
-  if (!settle(tick, observer)) return false;
-  if (held_.empty()) return true;
-  for (const std::uint64_t entity : tick.deleted_entities()) lose_entity(entity);
-  for (const std::uint64_t entity : tick.departed_entities()) lose_entity(entity);
   return true;
 }
 
@@ -126,19 +129,21 @@ void HeldRows::lose(RowRef row) {
   correcting_.erase(row);
 }
 
-void HeldRows::lose_removed_rows(const wire::Tick& tick) {
-  for (const wire::ComponentChanges& changes : tick.components()) {
-    for (const std::uint32_t place : changes.removed_places())
-      lose({replica_.model().find_component(changes.component())->index, place});
+void HeldRows::lose_removed_rows(const ChangeSet& changes) {
+  if (held_.empty()) return;
+  for (const ChangeSet::TableDelta* delta : changes.tables) {
+    for (const std::uint32_t place : delta->removed) lose({delta->table, place});
   }
 }
 
-void HeldRows::lose_entity(std::uint64_t entity) {
-  if (!replica_.entities().contains(entity)) return;
-  for (const RowRef row : replica_.rows_of(entity)) lose(row);
+void HeldRows::lose_removed_entities(const ChangeSet& changes) {
+  if (held_.empty()) return;
+  for (const ChangeSet::RemovedEntity& entity : changes.removed_entities) {
+    for (const RowRef row : changes.rows_of(entity)) lose(row);
+  }
 }
 
-bool HeldRows::follow_authority(const wire::AuthorityChange& change, Observer& observer) {
+bool HeldRows::change_authority(const wire::AuthorityChange& change, ChangeSet& changes) {
   const auto row = replica_.find(change.entity(), change.component());
   if (!row || !is_wire_authority(change.state())) return false;
   const auto authority = static_cast<Authority>(change.state());
@@ -155,7 +160,8 @@ bool HeldRows::follow_authority(const wire::AuthorityChange& change, Observer& o
   } else {
     held_.at(*row).authority = authority;
   }
-  return observer.authority_changed(*row, authority);
+  changes.authority_changes.push_back({*row, authority, info.epoch});
+  return true;
 }
 
 void HeldRows::keep(std::string_view frame) {
@@ -165,7 +171,7 @@ void HeldRows::keep(std::string_view frame) {
   ++sent_frame_;
 }
 
-bool HeldRows::settle(const wire::Tick& tick, Observer& observer) {
+bool HeldRows::acknowledge(const wire::Tick& tick, ChangeSet& changes) {
   if (tick.applied_frame() > sent_frame_) return false;
 
   std::set<std::pair<RowRef, std::uint64_t>> refused;
@@ -185,7 +191,8 @@ bool HeldRows::settle(const wire::Tick& tick, Observer& observer) {
     for (const SentWrite& write : row_writes) {
       if (refused.contains({row, write.frame})) distrust(row, write);
     }
-    if (!correct(row, row_writes) || !observer.corrected(row, held_.at(row).sent.view())) return false;
+    if (!correct(row, row_writes)) return false;
+    changes.corrections.push_back({row, held_.at(row).sent.view()});
   }
   return true;
 }

@@ -8,19 +8,22 @@
 #include <string_view>
 #include <vector>
 
+#include <span>
 #include "base/byte_queue.h"
+#include "change_set.h"
 #include "mayfly/core/authority.h"
 #include "mayfly/wire.pb.h"
 #include "replica.h"
 
 namespace mayfly::detail {
 
-/// The rows that a client writes. For them its game runs ahead of the replica, by the frames still in flight.
+/// A client's authority: the rows that it writes, and the frames that the server has yet to acknowledge. For these rows
+/// the game runs ahead of the replica.
 ///
-/// After a refusal it is not enough to take the server's value, since later writes may yet be accepted. Nor can those
-/// simply be replayed on top: a player who was refused a teleport would keep walking from the far end, and be refused
-/// for ever. So the refused leaves fall back at once, and whatever was sent for them before that is *distrusted*: it
-/// counts only if the server turns out to accept it.
+/// After a refusal the client cannot just take the server's value, since later writes may yet be accepted. Nor can it
+/// replay those writes on top: a player who was refused a teleport would keep walking from the far end, and be refused
+/// for ever. So the refused leaves return to the server's value at once, and the writes to them that are still in
+/// flight are *distrusted*: they count only if the server accepts them.
 class HeldRows {
  public:
   static constexpr PeerId this_client{1};
@@ -42,22 +45,18 @@ class HeldRows {
     std::vector<std::string> frames_in_flight;
   };
 
-  /// Returning false rejects the tick.
-  class Observer {
-   public:
-    virtual ~Observer() = default;
-    virtual bool authority_changed(RowRef /*row*/, Authority /*authority*/) { return true; }
-    virtual bool corrected(RowRef /*row*/, RowView /*values*/) { return true; }
-  };
-
   explicit HeldRows(Replica& replica) : replica_(replica) {}
 
   /// Null unless the row is held.
   [[nodiscard]] const Held* find(RowRef row) const;
-  /// Both ends are included.
-  [[nodiscard]] bool holds_any(RowRef first, RowRef last) const {
-    return held_.lower_bound(first) != held_.upper_bound(last);
-  }
+  [[nodiscard]] bool holds(RowRef row) const { return !held_.empty() && held_.contains(row); }
+  /// A bit for each of up to 64 ascending places that is held.
+  [[nodiscard]] std::uint64_t mask_of(std::uint32_t table, std::span<const std::uint32_t> places) const;
+  /// The epoch that a write to the row must quote; 0 if this client may not write it.
+  [[nodiscard]] std::uint64_t epoch_of(RowRef row) const;
+  /// Frames are numbered from 1.
+  [[nodiscard]] std::uint64_t sent_frame() const { return sent_frame_; }
+  [[nodiscard]] std::uint64_t applied_frame() const { return applied_frame_; }
   [[nodiscard]] std::size_t unacknowledged_bytes() const { return in_flight_.size(); }
 
   /// Adds to `frame` a change from the row's sent value, and counts on it.
@@ -66,9 +65,15 @@ class HeldRows {
   void remember(const wire::PeerFrame& frame, std::string_view bytes);
   /// Does both for a recorded frame. False means that it is not this client's.
   [[nodiscard]] bool repeat(const wire::PeerFrame& frame, std::string_view bytes);
-  /// Takes a tick's grants, losses and verdicts, once its rows have changed and before its entities are removed. False
-  /// means that they make no sense.
-  [[nodiscard]] bool follow(const wire::Tick& tick, Observer& observer);
+  // These follow a decoded tick, in this order, and add to its ChangeSet. False means that the tick is malformed.
+  void lose_removed_rows(const ChangeSet& changes);
+  [[nodiscard]] bool change_authority(const wire::AuthorityChange& change, ChangeSet& changes);
+  /// Forgets the frames that the tick acknowledges, and corrects the rows whose writes it refuses.
+  [[nodiscard]] bool acknowledge(const wire::Tick& tick, ChangeSet& changes);
+  /// Call it once the ChangeSet has been handled, since its corrections point into the held rows.
+  void lose_removed_entities(const ChangeSet& changes);
+  /// Does nothing for a row that is not held.
+  void lose(RowRef row);
 
   [[nodiscard]] State state() const;
   /// The replica is as it was when the state was taken. False means that they do not fit together.
@@ -84,11 +89,6 @@ class HeldRows {
   [[nodiscard]] std::optional<RowRef> row_of(const wire::Write& write) const;
   [[nodiscard]] bool fits(RowRef row, const wire::Write& write) const;
   void keep(std::string_view frame);
-  void lose(RowRef row);
-  void lose_removed_rows(const wire::Tick& tick);
-  void lose_entity(std::uint64_t entity);
-  [[nodiscard]] bool follow_authority(const wire::AuthorityChange& change, Observer& observer);
-  [[nodiscard]] bool settle(const wire::Tick& tick, Observer& observer);
   [[nodiscard]] SentWrites writes_to_correct() const;
   void distrust(RowRef row, const SentWrite& refused);
   [[nodiscard]] bool correct(RowRef row, const std::vector<SentWrite>& writes);

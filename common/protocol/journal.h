@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include <mayfly/schema/row.h>
 #include "replica.h"
-#include "schema/row.h"
 
 namespace mayfly::detail {
 

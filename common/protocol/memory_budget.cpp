@@ -14,6 +14,11 @@ std::size_t bytes_per_place(const Table& table) {
 
 }  // namespace
 
+Error MemoryBudget::error() const {
+  return {ErrorCode::LimitExceeded,
+          "the world would take over " + std::to_string(limit_) + " bytes, which is this client's max_world_bytes"};
+}
+
 bool MemoryBudget::admits_entities(std::size_t count) {
   const std::size_t free_slots = replica_.slot_count() - replica_.entities().size();
   return count <= free_slots || admits_bytes((count - free_slots) * entity_bytes);

@@ -23,6 +23,9 @@ class MemoryBudget {
   [[nodiscard]] std::size_t limit() const { return limit_; }
   [[nodiscard]] bool is_exceeded() const { return is_exceeded_; }
 
+  /// What to report once it is exceeded.
+  [[nodiscard]] Error error() const;
+
   // Ask before adding. False means that it does not fit.
   [[nodiscard]] bool admits_entities(std::size_t count);
   [[nodiscard]] bool admits_places(const Table& table, std::uint64_t place_count);

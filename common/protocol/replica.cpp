@@ -62,7 +62,7 @@ void Replica::reserve_entities(std::size_t more) {
 }
 
 bool Replica::add_entity(std::uint64_t entity) {
-  const std::uint32_t slot = free_slots_.empty() ? slot_count() : free_slots_.back();
+  const std::uint32_t slot = next_slot();
   if (entity == 0 || !entities_.try_emplace(entity, slot).second) return false;
   if (free_slots_.empty()) {
     records_.emplace_back();

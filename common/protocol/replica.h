@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include <mayfly/schema/row.h>
 #include "base/flat_map.h"
 #include "schema/model.h"
-#include "schema/row.h"
 
 namespace mayfly::detail {
 
@@ -123,6 +123,8 @@ class Replica {
   [[nodiscard]] std::optional<RowRef> find_in_slot(std::uint32_t slot, std::uint32_t component_id) const;
 
   void reserve_entities(std::size_t more);
+  /// The slot that add_entity() will use.
+  [[nodiscard]] std::uint32_t next_slot() const { return free_slots_.empty() ? slot_count() : free_slots_.back(); }
   /// False if the id is 0 or taken.
   [[nodiscard]] bool add_entity(std::uint64_t entity);
   /// False if there is no such entity, it has the component already, or the place is taken.

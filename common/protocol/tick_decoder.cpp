@@ -25,34 +25,31 @@ std::uint64_t place_count_of(const wire::Rows& rows) {
   return count;
 }
 
-/// Reads whole rows one after another, and notes the leaves in which each differs from what it replaces.
+/// Walks the parallel lists of a wire::Rows, one row at a time. are_whole() must hold.
 class RowReader {
  public:
-  RowReader(const wire::Rows& rows, std::vector<std::uint32_t>& changed_columns,
-            std::vector<std::uint32_t>& changed_blobs)
+  explicit RowReader(const wire::Rows& rows)
       : column_(rows.columns().data()),
         step_(rows.steps().empty() ? nullptr : rows.steps().data()),
         blob_size_(rows.blob_sizes().data()),
-        blobs_(rows.blobs()),
-        changed_columns_(changed_columns),
-        changed_blobs_(changed_blobs) {}
+        blobs_(rows.blobs()) {}
 
-  [[nodiscard]] bool read_into(Table& table, std::uint32_t place) {
-    changed_columns_.clear();
-    changed_blobs_.clear();
-    const std::span<std::int64_t> columns = table.columns(place);
-    for (std::uint32_t index = 0; index < columns.size(); ++index, ++column_) {
-      if (std::exchange(columns[index], *column_) != *column_) changed_columns_.push_back(index);
-    }
-    for (std::int64_t& step : table.steps(place)) step = step_ != nullptr ? *step_++ : 0;
+  std::span<const std::int64_t> read_columns(std::size_t count) {
+    return {std::exchange(column_, column_ + count), count};
+  }
 
-    const std::span<std::string> blobs = table.blobs(place);
-    for (std::uint32_t index = 0; index < blobs.size(); ++index, ++blob_size_) {
+  void read_steps(std::span<std::int64_t> steps) {
+    for (std::int64_t& step : steps) step = step_ != nullptr ? *step_++ : 0;
+  }
+
+  /// Calls `set(blob, value)` for each blob that the row brings. False means that the bytes have run out.
+  template <class Set>
+  [[nodiscard]] bool read_blobs(std::size_t count, Set set) {
+    for (std::uint32_t blob = 0; blob < count; ++blob, ++blob_size_) {
       if (*blob_size_ == 0) continue;
       const std::size_t size = *blob_size_ - 1;
       if (size > blobs_.size()) return false;
-      if (blobs[index] != blobs_.substr(0, size)) changed_blobs_.push_back(index);
-      blobs[index] = blobs_.substr(0, size);
+      set(blob, blobs_.substr(0, size));
       blobs_.remove_prefix(size);
     }
     return true;
@@ -65,19 +62,7 @@ class RowReader {
   const std::int64_t* step_;
   const std::uint32_t* blob_size_;
   std::string_view blobs_;
-  std::vector<std::uint32_t>& changed_columns_;
-  std::vector<std::uint32_t>& changed_blobs_;
 };
-
-/// A row that cannot be read is left out: an observer is later asked to remove all that is there, and never heard of
-/// it.
-bool add_row(Replica& replica, std::uint64_t entity, RowRef row, RowReader& reader) {
-  if (!replica.add_row(entity, row)) return false;
-  if (reader.read_into(replica.table(row.table), row.place)) return true;
-  replica.detach_row(row);
-  replica.vacate(row);
-  return false;
-}
 
 }  // namespace
 
@@ -88,84 +73,105 @@ bool are_whole(const ComponentType& type, const wire::Rows& rows, bool are_new) 
          size_of(rows.blob_sizes()) == count * type.blobs.size();
 }
 
-bool TickDecoder::apply_changes(const wire::Tick& tick) {
+bool TickDecoder::decode(const wire::Tick& tick) {
+  return add_entities(tick) &&
+         std::ranges::all_of(tick.components(), [this](const auto& changes) { return decode_component(changes); }) &&
+         remove_entities(tick);
+}
+
+bool TickDecoder::add_entities(const wire::Tick& tick) {
   if (!budget_.admits_entities(size_of(tick.added_entities()))) return false;
   replica_.reserve_entities(size_of(tick.added_entities()));
   std::uint64_t entity = 0;
   for (const std::int64_t difference : tick.added_entities()) {
     entity += static_cast<std::uint64_t>(difference);
-    if (!replica_.add_entity(entity)) return false;
-    observer_->entity_added(entity);
+    if (!builder_.add_entity(entity)) return false;
   }
-  return std::ranges::all_of(tick.components(), [&](const wire::ComponentChanges& changes) {
-    const ComponentType* type = replica_.model().find_component(changes.component());
-    if (type == nullptr) return false;
-    Table& table = replica_.table(type->index);
-    return apply_block(table, changes) &&
-           std::ranges::all_of(changes.refreshed(), [&](const auto& rows) { return apply_rows(table, rows, false); }) &&
-           apply_removals(table, changes) &&
-           std::ranges::all_of(changes.added(), [&](const auto& rows) { return apply_rows(table, rows, true); });
-  });
-}
-
-bool TickDecoder::apply_entity_removals(const wire::Tick& tick) {
-  auto unloaded = tick.unloaded_entities().begin();
-  for (const std::uint64_t id : tick.deleted_entities()) {
-    const bool is_unloaded = unloaded != tick.unloaded_entities().end() && *unloaded == id;
-    unloaded += is_unloaded ? 1 : 0;
-    if (!remove_entity(id, is_unloaded ? RemovalReason::Unloaded : RemovalReason::Deleted)) return false;
-  }
-  return std::ranges::all_of(tick.departed_entities(),
-                             [this](std::uint64_t id) { return remove_entity(id, RemovalReason::OutOfView); });
-}
-
-bool TickDecoder::remove_entity(std::uint64_t entity, RemovalReason reason) {
-  if (!replica_.entities().contains(entity)) return false;
-  const std::uint32_t slot = replica_.detach_entity(entity);
-  observer_->entity_removed(entity, replica_.record(slot).rows, reason);
-  replica_.vacate_slot(slot);
   return true;
 }
 
-bool TickDecoder::apply_block(Table& table, const wire::ComponentChanges& changes) {
+bool TickDecoder::decode_component(const wire::ComponentChanges& changes) {
+  const ComponentType* type = replica_.model().find_component(changes.component());
+  // A second entry for the component could update a row that the first has removed.
+  if (type == nullptr || builder_.has_table(type->index)) return false;
+  Table& table = replica_.table(type->index);
+  const auto remove_row = [&](std::uint32_t place) { return builder_.remove_row({type->index, place}); };
+  return decode_block(table, changes) &&
+         std::ranges::all_of(changes.refreshed(), [&](const auto& rows) { return refresh_rows(table, rows); }) &&
+         std::ranges::all_of(changes.removed_places(), remove_row) &&
+         std::ranges::all_of(changes.added(), [&](const auto& rows) { return add_rows(table, rows); });
+}
+
+bool TickDecoder::decode_block(Table& table, const wire::ComponentChanges& changes) {
   if (changes.block().empty()) return changes.blob_changes().empty();
   const ComponentType& type = table.type();
+  RowUpdates& updates = builder_.updates(type.index);
   auto change = changes.blob_changes().begin();
   const auto last_change = changes.blob_changes().end();
 
-  const auto finish_row = [&](std::uint32_t place) {
-    changed_blobs_.clear();
-    for (; change != last_change && change->place() == place; ++change) {
-      const std::uint32_t blob = change->blob();
-      if (blob >= type.blobs.size() || !budget_.admits_bytes(change->value().size()) ||
-          !apply_change(type.blobs[blob], *change, table.blobs(place)[blob]))
-        return false;
-      changed_blobs_.push_back(blob);
+  const auto apply_blob_changes = [&](std::span<const std::uint32_t> places) {
+    for (std::size_t row = 0; row < places.size(); ++row) {
+      for (; change != last_change && change->place() == places[row]; ++change) {
+        const std::uint32_t blob = change->blob();
+        if (blob >= type.blobs.size() || !budget_.admits_bytes(change->value().size()) ||
+            !apply_change(type.blobs[blob], *change, table.blobs(places[row])[blob]))
+          return false;
+        changed_blobs_.add(blob, row);
+      }
     }
-    return observer_->row_changed({type.index, place}, {changed_columns_, changed_blobs_});
+    return true;
   };
-  const auto finish_batch = [&](const RowBatch& batch) {
-    update_count_ += batch.places.size();
-    const bool has_blobs = change != last_change && change->place() <= batch.places.back();
-    if (!has_blobs && observer_->took_batch(batch)) return true;
-    for (std::size_t row = 0; row < batch.places.size(); ++row) {
-      batch.list_changed_columns(row, changed_columns_);
-      if (!finish_row(batch.places[row])) return false;
+  const auto finish_batch = [&](RowBatch batch) {
+    if (change != last_change && change->place() <= batch.places.back()) {
+      if (!apply_blob_changes(batch.places)) return false;
+      batch.blobs = changed_blobs_.take();
     }
+    batch.echoes = held_rows_.mask_of(type.index, batch.places);
+    updates.add(batch);
     return true;
   };
   return block_decoder_.decode(table, changes.block(), finish_batch) && change == last_change;
 }
 
-bool TickDecoder::apply_removals(Table& table, const wire::ComponentChanges& changes) {
-  return std::ranges::all_of(changes.removed_places(), [&](std::uint32_t place) {
+bool TickDecoder::refresh_rows(Table& table, const wire::Rows& rows) {
+  const ComponentType& type = table.type();
+  if (!are_whole(type, rows, /*are_new=*/false) || !budget_.admits_bytes(rows.blobs().size())) return false;
+  RowUpdates& updates = builder_.updates(type.index);
+  const auto set_blob = [&](std::uint32_t blob, std::string_view value) {
+    overwriter_.overwrite_blob(table, blob, value);
+  };
+  RowReader reader(rows);
+  std::uint64_t place = 0;
+  for (const std::int64_t difference : rows.places()) {
+    place += static_cast<std::uint64_t>(difference);
     if (!table.occupied(place)) return false;
-    const RowRef row{table.type().index, place};
-    observer_->row_removed(row);
-    replica_.detach_row(row);
-    replica_.vacate(row);
-    return true;
-  });
+    const RowRef row{type.index, static_cast<std::uint32_t>(place)};
+    overwriter_.overwrite(table, row.place, reader.read_columns(type.columns.size()), held_rows_.holds(row), updates);
+    reader.read_steps(table.steps(row.place));
+    if (!reader.read_blobs(type.blobs.size(), set_blob)) return false;
+  }
+  overwriter_.flush(table, updates);
+  return reader.at_end();
+}
+
+bool TickDecoder::add_rows(Table& table, const wire::Rows& rows) {
+  const ComponentType& type = table.type();
+  if (!are_whole(type, rows, /*are_new=*/true) || !budget_.admits_bytes(rows.blobs().size()) || !make_room(table, rows))
+    return false;
+  RowReader reader(rows);
+  std::uint64_t place = 0;
+  std::uint64_t entity = 0;
+  for (int index = 0; index < rows.places_size(); ++index) {
+    place += static_cast<std::uint64_t>(rows.places(index));
+    entity += static_cast<std::uint64_t>(rows.entities(index));
+    const RowRef row{type.index, static_cast<std::uint32_t>(place)};
+    if (place >= Table::max_places || !builder_.add_row(entity, row)) return false;
+    std::ranges::copy(reader.read_columns(type.columns.size()), table.columns(row.place).begin());
+    reader.read_steps(table.steps(row.place));
+    const auto set_blob = [&](std::uint32_t blob, std::string_view value) { table.blobs(row.place)[blob] = value; };
+    if (!reader.read_blobs(type.blobs.size(), set_blob)) return false;
+  }
+  return reader.at_end();
 }
 
 bool TickDecoder::make_room(Table& table, const wire::Rows& rows) {
@@ -178,26 +184,15 @@ bool TickDecoder::make_room(Table& table, const wire::Rows& rows) {
   return true;
 }
 
-bool TickDecoder::apply_rows(Table& table, const wire::Rows& rows, bool are_new) {
-  if (!are_whole(table.type(), rows, are_new) || !budget_.admits_bytes(rows.blobs().size())) return false;
-  if (are_new && !make_room(table, rows)) return false;
-  RowReader reader(rows, changed_columns_, changed_blobs_);
-  std::uint64_t place = 0;
-  std::uint64_t entity = 0;
-  for (int index = 0; index < rows.places_size(); ++index) {
-    place += static_cast<std::uint64_t>(rows.places(index));
-    if (place >= Table::max_places) return false;
-    const RowRef row{table.type().index, static_cast<std::uint32_t>(place)};
-    if (are_new) {
-      entity += static_cast<std::uint64_t>(rows.entities(index));
-      if (!add_row(replica_, entity, row, reader) || !observer_->row_added(row)) return false;
-    } else {
-      if (!table.occupied(place) || !reader.read_into(table, row.place)) return false;
-      const Leaves changed{changed_columns_, changed_blobs_};
-      if (!changed.empty() && !observer_->row_changed(row, changed)) return false;
-    }
+bool TickDecoder::remove_entities(const wire::Tick& tick) {
+  auto unloaded = tick.unloaded_entities().begin();
+  for (const std::uint64_t id : tick.deleted_entities()) {
+    const bool is_unloaded = unloaded != tick.unloaded_entities().end() && *unloaded == id;
+    unloaded += is_unloaded ? 1 : 0;
+    if (!builder_.remove_entity(id, is_unloaded ? RemovalReason::Unloaded : RemovalReason::Deleted)) return false;
   }
-  return reader.at_end();
+  return std::ranges::all_of(tick.departed_entities(),
+                             [this](std::uint64_t id) { return builder_.remove_entity(id, RemovalReason::OutOfView); });
 }
 
 }  // namespace mayfly::detail

@@ -1,65 +1,42 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
-
 #include "block.h"
-#include "mayfly/core/removal_reason.h"
+#include "change_set_builder.h"
+#include "held_rows.h"
 #include "mayfly/wire.pb.h"
 #include "memory_budget.h"
-#include "replica.h"
+#include "row_updates.h"
 
 namespace mayfly::detail {
 
-/// Hears of each change just after an addition or update, and just before a removal. Returning false rejects the tick.
-class ReplicaObserver {
- public:
-  virtual ~ReplicaObserver() = default;
-
-  virtual void entity_added(std::uint64_t entity) = 0;
-  [[nodiscard]] virtual bool row_added(RowRef row) = 0;
-  [[nodiscard]] virtual bool row_changed(RowRef row, Leaves leaves) = 0;
-  /// Whether it has dealt with all of these rows at once. If not, it hears of each.
-  [[nodiscard]] virtual bool took_batch(const RowBatch& /*batch*/) { return false; }
-  virtual void row_removed(RowRef row) = 0;
-
-  virtual void entity_removed(std::uint64_t entity, std::span<const RowRef> rows, RemovalReason reason) = 0;
-};
-
-/// Whether its lists agree on how many rows there are.
+/// Whether the lists in `rows` agree on how many rows there are.
 [[nodiscard]] bool are_whole(const ComponentType& type, const wire::Rows& rows, bool are_new);
 
-/// Applies a Tick's state to a client's replica. False means that the tick is malformed, and the chain is then broken.
+/// Decodes the entities and rows of a Tick into a replica, and lists them in a ChangeSet.
 class TickDecoder {
  public:
-  TickDecoder(Replica& replica, ReplicaObserver& observer)
-      : replica_(replica), observer_(&observer), budget_(replica) {}
+  TickDecoder(ChangeSetBuilder& builder, const HeldRows& held_rows, MemoryBudget& budget)
+      : builder_(builder), replica_(builder.replica()), held_rows_(held_rows), budget_(budget) {}
 
-  void set_observer(ReplicaObserver& observer) { observer_ = &observer; }
-  /// A tick that it does not admit is rejected too.
-  [[nodiscard]] MemoryBudget& budget() { return budget_; }
-  /// How many rows blocks have changed so far.
-  [[nodiscard]] std::uint64_t update_count() const { return update_count_; }
-
-  /// Everything but the removal of entities, which comes last so that their events can still be delivered.
-  [[nodiscard]] bool apply_changes(const wire::Tick& tick);
-  [[nodiscard]] bool apply_entity_removals(const wire::Tick& tick);
+  /// False means that the tick is malformed or over the budget. The replica is then half updated, and unusable.
+  [[nodiscard]] bool decode(const wire::Tick& tick);
 
  private:
-  [[nodiscard]] bool apply_block(Table& table, const wire::ComponentChanges& changes);
-  [[nodiscard]] bool apply_removals(Table& table, const wire::ComponentChanges& changes);
+  [[nodiscard]] bool add_entities(const wire::Tick& tick);
+  [[nodiscard]] bool decode_component(const wire::ComponentChanges& changes);
+  [[nodiscard]] bool decode_block(Table& table, const wire::ComponentChanges& changes);
+  [[nodiscard]] bool refresh_rows(Table& table, const wire::Rows& rows);
+  [[nodiscard]] bool add_rows(Table& table, const wire::Rows& rows);
   [[nodiscard]] bool make_room(Table& table, const wire::Rows& rows);
-  [[nodiscard]] bool apply_rows(Table& table, const wire::Rows& rows, bool are_new);
-  [[nodiscard]] bool remove_entity(std::uint64_t entity, RemovalReason reason);
+  [[nodiscard]] bool remove_entities(const wire::Tick& tick);
 
+  ChangeSetBuilder& builder_;
   Replica& replica_;
-  ReplicaObserver* observer_;
-  MemoryBudget budget_;
-  std::uint64_t update_count_ = 0;
+  const HeldRows& held_rows_;
+  MemoryBudget& budget_;
   BlockDecoder block_decoder_;
-  std::vector<std::uint32_t> changed_columns_;
-  std::vector<std::uint32_t> changed_blobs_;
+  ChangedLeavesBuilder changed_blobs_;
+  RowOverwriter overwriter_;
 };
 
 }  // namespace mayfly::detail

@@ -6,12 +6,12 @@
 #include <span>
 #include <vector>
 
+#include <mayfly/schema/row.h>
 #include "blob_binding.h"
 #include "mayfly/core/result.h"
 #include "mayfly/schema/reflect.h"
 #include "model.h"
 #include "quantiser.h"
-#include "row.h"
 
 namespace mayfly::detail {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include <mayfly/schema/row.h>
 #include "model.h"
-#include "row.h"
 
 // Converts between a component's standard Protobuf bytes and its row, with no C++ type.
 namespace mayfly::detail {

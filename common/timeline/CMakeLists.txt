@@ -1,4 +1,4 @@
 mayfly_add_module(timeline
-  SOURCES blend.cpp track.cpp
+  SOURCES blend.cpp blend_math.cpp row_blender.cpp track.cpp
   PUBLIC schema
   PRIVATE standard)

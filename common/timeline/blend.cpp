@@ -1,70 +1,25 @@
 #include "mayfly/timeline/blend.h"
 
-#include <numbers>
-
+#include "blend_math.h"
 #include "mayfly/standard.mayfly.h"
 #include "schema/fields.h"
 
 namespace mayfly::detail {
 namespace {
 
-constexpr double full_turn = 2 * std::numbers::pi;
-
-struct Rotation {
-  double x, y, z, w;
-
-  /// All zeros, which is a Quat's default, is no rotation.
-  static Rotation of(const Quat& quat) {
-    const Rotation raw{quat.x, quat.y, quat.z, quat.w};
-    const double length = std::hypot(std::hypot(raw.x, raw.y, raw.z), raw.w);
-    if (length == 0) return {0, 0, 0, 1};
-    return {raw.x / length, raw.y / length, raw.z / length, raw.w / length};
-  }
-
-  [[nodiscard]] Rotation inverse() const { return {-x, -y, -z, w}; }
-
-  [[nodiscard]] Rotation after(const Rotation& first) const {
-    return {
-        w * first.x + x * first.w + y * first.z - z * first.y, w * first.y - x * first.z + y * first.w + z * first.x,
-        w * first.z + x * first.y - y * first.x + z * first.w, w * first.w - x * first.x - y * first.y - z * first.z};
-  }
-
-  /// Of the shorter of the two turns that end here.
-  [[nodiscard]] Rotation part(double amount) const {
-    const double sine = std::hypot(x, y, z);
-    if (sine == 0) return {0, 0, 0, 1};
-    const double half_angle = amount * std::atan2(w < 0 ? -sine : sine, std::abs(w));
-    const double scale = std::sin(half_angle) / sine;
-    return {x * scale, y * scale, z * scale, std::cos(half_angle)};
-  }
-};
-
 template <class T>
-const T& view_as(const void* value) {
-  return *static_cast<const T*>(value);
+T value_at(const void* address) {
+  return *static_cast<const T*>(address);
 }
 
 template <class Real>
-void set_if_finite(void* value, double result) {
-  if (std::isfinite(static_cast<Real>(result))) *static_cast<Real*>(value) = static_cast<Real>(result);
+void shift_member(void* value, const void* from, const void* to, double amount) {
+  *static_cast<Real*>(value) = shift_real(value_at<Real>(value), value_at<Real>(from), value_at<Real>(to), amount);
 }
 
-template <class Real>
-double way(const void* from, const void* to) {
-  return static_cast<double>(view_as<Real>(to)) - static_cast<double>(view_as<Real>(from));
-}
-
-void shift_angle(Angle& value, const Angle& from, const Angle& to, double amount) {
-  const double turn = amount * std::remainder(way<float>(&from.radians, &to.radians), full_turn);
-  if (turn != 0) set_if_finite<float>(&value.radians, std::remainder(value.radians + turn, full_turn));
-}
-
-void shift_quat(Quat& value, const Quat& from, const Quat& to, double amount) {
-  if (from == to) return;
-  const Rotation turn = Rotation::of(to).after(Rotation::of(from).inverse()).part(amount);
-  const auto [x, y, z, w] = turn.after(Rotation::of(value));
-  if (!std::isfinite(x + y + z + w)) return;
-  value = {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)};
+Quaternion quaternion_at(const void* address) {
+  const auto quat = value_at<Quat>(address);
+  return {quat.x, quat.y, quat.z, quat.w};
 }
 
 bool is_rotation(const MessageTable& table) {
@@ -76,10 +31,14 @@ bool is_rotation(const MessageTable& table) {
 void shift(const MessageTable& table, void* value, const void* from, const void* to, double amount) {
   if (amount == 0) return;
   if (&table == &Reflect<Angle>::table()) {
-    return shift_angle(*static_cast<Angle*>(value), view_as<Angle>(from), view_as<Angle>(to), amount);
+    float& radians = static_cast<Angle*>(value)->radians;
+    radians = shift_angle(radians, value_at<Angle>(from).radians, value_at<Angle>(to).radians, amount);
+    return;
   }
   if (&table == &Reflect<Quat>::table()) {
-    return shift_quat(*static_cast<Quat*>(value), view_as<Quat>(from), view_as<Quat>(to), amount);
+    const auto [x, y, z, w] = shift_quaternion(quaternion_at(value), quaternion_at(from), quaternion_at(to), amount);
+    *static_cast<Quat*>(value) = {x, y, z, w};
+    return;
   }
   for (const FieldTable& field : table.fields) {
     if (field.shape != Shape::Plain) continue;
@@ -89,9 +48,9 @@ void shift(const MessageTable& table, void* value, const void* from, const void*
     if (field.type == ValueType::Message) {
       shift(field.message(), member, start, end, amount);
     } else if (field.type == ValueType::Float) {
-      set_if_finite<float>(member, view_as<float>(member) + amount * way<float>(start, end));
+      shift_member<float>(member, start, end, amount);
     } else if (field.type == ValueType::Double) {
-      set_if_finite<double>(member, view_as<double>(member) + amount * way<double>(start, end));
+      shift_member<double>(member, start, end, amount);
     }
   }
 }
@@ -105,9 +64,10 @@ double squared_distance(const MessageTable& table, const void* from, const void*
     const void* end = at_offset(to, field.offset);
     if (field.type == ValueType::Message) {
       sum += squared_distance(field.message(), start, end);
-    } else if (is_floating(field.type)) {
-      const double length = field.type == ValueType::Float ? way<float>(start, end) : way<double>(start, end);
-      if (std::isfinite(length)) sum += length * length;
+    } else if (field.type == ValueType::Float) {
+      sum += squared_difference(value_at<float>(start), value_at<float>(end));
+    } else if (field.type == ValueType::Double) {
+      sum += squared_difference(value_at<double>(start), value_at<double>(end));
     }
   }
   return sum;

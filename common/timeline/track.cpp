@@ -43,4 +43,60 @@ double ChangeTiming::place_without_motion(std::uint64_t tick) {
   return shown_at_ = std::max(shown_at_, static_cast<double>(tick));
 }
 
+Track::Track(std::uint64_t tick, RowView value)
+    : timing_(tick),
+      column_count_(value.columns.size()),
+      blob_count_(value.blobs.size()),
+      samples_{{static_cast<double>(tick), true}},
+      columns_(value.columns.begin(), value.columns.end()),
+      blobs_(value.blobs.begin(), value.blobs.end()) {}
+
+void Track::add(std::uint64_t tick, RowView value, const RowBlender& blender, const RowTeleports& teleports) {
+  if (tick <= latest_tick()) return set_latest(value);
+  if (blender.has_motion(latest(), value)) {
+    const ChangeTiming::Span span = timing_.place(tick);
+    const bool snaps = teleports.includes(blender, latest(), value);
+    if (span.start > end()) extend({span.start, true});
+    extend({span.end, snaps});
+  } else if (const double at = timing_.place_without_motion(tick); at > end()) {
+    extend({at, true});
+  }
+  set_latest(value);
+}
+
+void Track::sample(double tick, double overrun, const RowBlender& blender, Row& result) const {
+  auto next = static_cast<std::size_t>(std::ranges::upper_bound(samples_, tick, {}, &Sample::at) - samples_.begin());
+  if (next == 0) return result.assign(value_of(0));
+  if (next == samples_.size()) {
+    if (samples_.back().snaps) return result.assign(latest());
+    tick = std::min(tick, end() + overrun);
+    --next;
+  }
+  if (samples_[next].snaps) return result.assign(value_of(next - 1));
+  const double start = samples_[next - 1].at;
+  blender.blend(value_of(next - 1), value_of(next), (tick - start) / (samples_[next].at - start), result);
+}
+
+void Track::forget_before(double tick) {
+  // The last two say how the value was moving.
+  if (samples_.size() <= 2) return;
+  const auto next = std::ranges::upper_bound(samples_.begin() + 1, samples_.end() - 1, tick, {}, &Sample::at);
+  const std::ptrdiff_t count = next - 1 - samples_.begin();
+  samples_.erase(samples_.begin(), next - 1);
+  columns_.erase(columns_.begin(), columns_.begin() + count * static_cast<std::ptrdiff_t>(column_count_));
+  blobs_.erase(blobs_.begin(), blobs_.begin() + count * static_cast<std::ptrdiff_t>(blob_count_));
+}
+
+void Track::extend(Sample sample) {
+  samples_.push_back(sample);
+  columns_.resize(columns_.size() + column_count_);
+  blobs_.resize(blobs_.size() + blob_count_);
+  set_latest(value_of(samples_.size() - 2));
+}
+
+void Track::set_latest(RowView value) {
+  std::ranges::copy_backward(value.columns, columns_.end());
+  std::ranges::copy_backward(value.blobs, blobs_.end());
+}
+
 }  // namespace mayfly::detail

@@ -4,20 +4,21 @@
 
 namespace mayfly::detail {
 
-RequestId Calls::open(CommandChannel& channel, std::shared_ptr<void> request, Target target,
+RequestId Calls::open(CommandChannel& channel, std::shared_ptr<void> request, CommandTarget target,
                       const RequestOptions& options, Duration timeout) {
   const RequestId id{++last_id_};
   highest_id_ = std::max(highest_id_, last_id_);
   if (is_replaying_) return id;
   const Call& call =
       pending_[id] = {&channel, std::move(request), target, options.from, {.id = id, .context = options.context}};
-  unstarted_.emplace_back(id, timeout);
+  requests_->add(last_id_, target);
+unstarted_.emplace_back(id, timeout);
   if (observer_ != nullptr) observer_->opened(call);
   return id;
 }
 
 void Calls::start_clocks(TimePoint now) {
-  for (const auto& [id, timeout] : unstarted_) deadlines_.emplace(pending_.at(id).deadline = now + timeout, id);
+  for (const auto& [id, timeout] : unstarted_) requests_->set_deadline(static_cast<std::uint64_t>(id), now + timeout);
   unstarted_.clear();
 }
 
@@ -25,7 +26,7 @@ void Calls::resolve(RequestId id, CommandStatus status, std::string_view payload
   auto node = pending_.extract(id);
   if (node.empty()) return;
   Call& call = resolved_.emplace_back(std::move(node.mapped()));
-  deadlines_.erase({call.deadline, id});
+  requests_->finish(static_cast<std::uint64_t>(id), status, payload);
   call.outcome.status = status;
   (call.outcome.ok() ? call.response : call.outcome.message) = payload;
 }
@@ -40,9 +41,7 @@ void Calls::resolve_all(CommandStatus status, std::string_view message) {
 }
 
 void Calls::expire(TimePoint now) {
-  while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
-    give_up(deadlines_.begin()->second, CommandStatus::Timeout, "no answer came in time");
-  }
+while (const auto result = requests_->finish_expired(now)) give_up(RequestId{result->id}, result->status, result->payload);
 }
 
 void Calls::post_responses(const Registry& registry, Entity connection) {
@@ -63,10 +62,16 @@ void Calls::set_replaying(bool replaying) {
   last_id_ = highest_id_;
 }
 
-void Calls::reopen(RequestId id, CommandChannel& channel, std::shared_ptr<void> request, Entity from) {
+void Calls::reopen(RequestId id, CommandChannel& channel, std::shared_ptr<void> request, CommandTarget target, Entity from) {
   last_id_ = static_cast<std::uint64_t>(id);
   highest_id_ = std::max(highest_id_, last_id_);
-  pending_[id] = {&channel, std::move(request), {}, from, {.id = id}};
+  pending_[id] = {&channel, std::move(request), target, from, {.id = id}};
+requests_->add(last_id_, target);
+}
+
+void Calls::forget_pending() {
+pending_.clear();
+*requests_ = {};
 }
 
 void Calls::give_up(RequestId id, CommandStatus status, std::string_view message) {

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,30 +10,26 @@
 #include "mayfly/core/time.h"
 #include "mayfly/reactive/channel.h"
 #include "mayfly/reactive/commands.h"
+#include "protocol/pending_requests.h"
 
 namespace mayfly::detail {
 
-/// The requests that this peer has made. The caller keeps its own time, so each gets exactly one response whatever
-/// becomes of the server.
+/// The typed side of this peer's PendingRequests: it keeps each request's value, and posts its CommandResponse.
 class Calls {
  public:
-  struct Target {
-    std::uint64_t entity = 0;
-    std::uint32_t component = 0;
-    std::uint32_t command = 0;
-  };
+
 
   struct Call {
     CommandChannel* channel;
     std::shared_ptr<void> request;
-    Target target;
+    CommandTarget target;
     Entity from;
     Outcome outcome;
-    TimePoint deadline = TimePoint::max();
+    
     std::string response{};
   };
 
-  /// Hears of what no message from the server shows.
+  /// Is told what the server's messages do not show, for a capture.
   class Observer {
    public:
     virtual ~Observer() = default;
@@ -42,11 +37,13 @@ class Calls {
     virtual void gave_up(RequestId id, CommandStatus status, std::string_view message) = 0;
   };
 
-  void set_observer(Observer* observer) { observer_ = observer; }
+  /// Call it before the first request. `requests` must outlive this object.
+void bind(PendingRequests& requests) { requests_ = &requests; }
+void set_observer(Observer* observer) { observer_ = observer; }
   [[nodiscard]] const std::map<RequestId, Call>& pending() const { return pending_; }
 
   /// The timeout counts from the next start_clocks().
-  RequestId open(CommandChannel& channel, std::shared_ptr<void> request, Target target, const RequestOptions& options,
+  RequestId open(CommandChannel& channel, std::shared_ptr<void> request, CommandTarget target, const RequestOptions& options,
                  Duration timeout);
   void start_clocks(TimePoint now);
   /// Does nothing if the request has had its response.
@@ -61,20 +58,21 @@ class Calls {
 
   // In a replay only recorded requests are pending, and only recorded responses end them.
   void set_replaying(bool replaying);
-  void reopen(RequestId id, CommandChannel& channel, std::shared_ptr<void> request, Entity from);
-  void forget_pending() { pending_.clear(); }
+  void reopen(RequestId id, CommandChannel& channel, std::shared_ptr<void> request, CommandTarget target, Entity from);
+  void forget_pending();
 
  private:
   void give_up(RequestId id, CommandStatus status, std::string_view message);
 
-  Observer* observer_ = nullptr;
+  PendingRequests* requests_ = nullptr;
+Observer* observer_ = nullptr;
   bool is_replaying_ = false;
   /// It follows the recorded ids, so that a system which asks what it asked then gets the id that it got then.
   std::uint64_t last_id_ = 0;
   std::uint64_t highest_id_ = 0;
   std::vector<std::pair<RequestId, Duration>> unstarted_;
   std::map<RequestId, Call> pending_;
-  std::set<std::pair<TimePoint, RequestId>> deadlines_;
+  
   std::vector<Call> resolved_;
 };
 

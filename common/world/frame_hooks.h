@@ -16,7 +16,7 @@ class FramePacer {
   [[nodiscard]] virtual double alpha() const = 0;
 };
 
-/// What a Client or a Server pins around the frames of its scene.
+/// What a Client or a Room does before and after the systems of each frame.
 class FrameHooks {
  public:
   virtual ~FrameHooks() = default;
@@ -30,6 +30,11 @@ class FrameHooks {
   virtual void note_throw() {}
   /// Null unless a capture drives the peer.
   [[nodiscard]] virtual FramePacer* pacer() = 0;
+};
+
+struct SceneAccess {
+  /// `hooks` must outlive the scene.
+  static Scene make(LoopOptions options, FrameHooks& hooks) { return {std::move(options), &hooks}; }
 };
 
 struct LoopAccess {

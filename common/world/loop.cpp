@@ -70,6 +70,16 @@ Loop::Step Loop::advance(TimePoint now) {
   return step;
 }
 
+Seconds Loop::measure_engine_frame() {
+  const TimePoint time = now();
+  const std::optional<TimePoint> last = std::max(last_step_, last_engine_frame_);
+  last_engine_frame_ = time;
+  const Milliseconds elapsed = Milliseconds(std::max(time - last.value_or(time), Duration::zero())) * time_scale_;
+  if (elapsed <= frame_duration_ * max_frames_behind) return elapsed;
+  ++interruptions_;
+  return frame_duration_;
+}
+
 Duration Loop::time_to_next_step(TimePoint now) const {
   if (!last_step_) return Duration::zero();
   // A slowed game still draws at the full rate.

@@ -53,10 +53,10 @@ void Projection::reserve_entities(std::size_t more) {
   if (more > entities_.size()) entities_.reserve(entities_.size() + more);
 }
 
-Entity Projection::add_entity(std::uint64_t id) {
+Entity Projection::add_entity(std::uint64_t id, std::uint32_t slot) {
   const Entity entity = registry_.create();
   entities_[id] = entity;
-  const std::uint32_t slot = replica_->entities().at(id);
+  
   if (slot >= entities_by_slot_.size()) entities_by_slot_.resize(slot + 1);
   entities_by_slot_[slot] = entity;
   if (entity.index >= ids_.size()) ids_.resize(entity.index + 1);
@@ -70,6 +70,33 @@ void Projection::remove_entity(std::uint64_t id, std::span<const RowRef> rows, R
   const Entity entity = entity_with(id);
   entities_removed_.post(entity, {reason});
   retire(entity);
+}
+
+void Projection::remove_all(RemovalReason reason) {
+  // In the order of their ids, since the order of a hash table differs between platforms.
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> rows;
+  for (std::uint32_t index = 0; index < tables_.size(); ++index) {
+    const BoundTable& table = tables_[index];
+    rows.clear();
+    for (std::uint32_t place = 0; place < table.entities.size(); ++place) {
+      if (has_value({index, place})) rows.emplace_back(id_of(table.entities[place]), place);
+    }
+    std::ranges::sort(rows);
+    for (const auto& [id, place] : rows) post_removal(RowRef{index, place});
+  }
+
+  std::vector<std::uint64_t> ids;
+  for (const auto& [id, entity] : entities_) {
+    if (registry_.state(entity) == EntityState::Alive) ids.push_back(id);
+  }
+  std::ranges::sort(ids);
+  for (const std::uint64_t id : ids) remove_entity(id, {}, reason);
+}
+
+bool Projection::has_value(RowRef row) const {
+  const Entity entity = tables_[row.table].entities[row.place];
+  return registry_.state(entity) == EntityState::Alive && tables_[row.table].channel->pool().contains(entity) &&
+         state_of(row)->replicated && state_of(row)->place == row.place;
 }
 
 void Projection::retire(Entity entity) {
@@ -184,13 +211,13 @@ void Projection::update_rows(const RowBatch& batch) {
   Table& rows = replica_->table(batch.table);
   changed_rows_.assign(table.member_count, 0);
   std::uint64_t listed = 0;
-  for (std::size_t index = 0; index < batch.columns.size(); ++index) {
-    const std::uint32_t column = batch.columns[index];
+  for (std::size_t index = 0; index < batch.columns.leaves.size(); ++index) {
+    const std::uint32_t column = batch.columns.leaves[index];
     const auto member =
         table.binding->load_column(column, rows.cells() + column, rows.stride(), batch.places, values.data());
     if (!member) continue;
-    changed_rows_[*member] |= batch.changed[index];
-    listed |= batch.changed[index];
+    changed_rows_[*member] |= batch.columns.masks[index];
+    listed |= batch.columns.masks[index];
   }
   for (std::size_t row = 0; table.binding->has_carried_leaves() && row < count; ++row)
     table.binding->load_carried_leaves(rows.view(batch.places[row]), values[row]);

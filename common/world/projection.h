@@ -10,9 +10,9 @@
 #include "mayfly/ecs/registry.h"
 #include "mayfly/reactive/components.h"
 #include "mayfly/reactive/reactive_queue.h"
-#include "protocol/block.h"
 #include "protocol/replica.h"
 #include "schema/binding.h"
+#include "protocol/row_batch.h"
 
 namespace mayfly::detail {
 
@@ -41,10 +41,13 @@ class Projection {
   [[nodiscard]] const Binding& binding(std::uint32_t table) const { return *tables_[table].binding; }
 
   void reserve_entities(std::size_t more);
-  /// The replica has it already.
-  Entity add_entity(std::uint64_t id);
+  /// `slot` is the one that it has in the replica.
+Entity add_entity(std::uint64_t id, std::uint32_t slot);
+Entity add_entity(std::uint64_t id) { return add_entity(id, replica_->entities().at(id)); }
   void remove_entity(std::uint64_t id, std::span<const RowRef> rows, RemovalReason reason);
-  /// Leaves an entity readable for the next frame, and destroys it at the end of that.
+  /// Removes every replicated entity. It does not read the replica, which a rejected tick leaves half updated.
+void remove_all(RemovalReason reason);
+/// Leaves an entity readable for the next frame, and destroys it at the end of that.
   void retire(Entity entity);
 
   [[nodiscard]] bool add_row(RowRef row);
@@ -69,7 +72,7 @@ class Projection {
   [[nodiscard]] void* value_of(RowRef row) const;
 
   [[nodiscard]] bool update_row(RowRef row, RowView values, Leaves leaves);
-  /// The same for the replica's values of rows that this peer does not write.
+  /// The same for the replica's values, in a batch with no blobs and no echoes.
   void update_rows(const RowBatch& batch);
 
   /// Counts every component of a replicated entity that this peer may write as written.
@@ -115,7 +118,9 @@ class Projection {
     Entity entity;
   };
 
-  void post_removal(RowRef row);
+  /// Whether a live entity has the value for this place. `entities` keeps stale entries.
+[[nodiscard]] bool has_value(RowRef row) const;
+void post_removal(RowRef row);
   void note_removal(ComponentChannel* channel);
 
   Registry& registry_;

@@ -19,15 +19,17 @@ Replicator::Replicator(Registry& registry, Entity connection)
       synchronized_(queues_),
       disconnected_(queues_) {}
 
-void Replicator::open(const Schema& schema, std::function<TimePoint()> now, Host* host) {
+void Replicator::open(const Schema& schema, PendingRequests& requests, std::function<TimePoint()> now, Host* host) {
   channels_.open(schema, queues_, log_);
+  calls_.bind(requests);
+  own_model_ = SchemaAccess::model(schema);
   now_ = std::move(now);
   host_ = host;
 }
 
-void Replicator::receive_authority(RowRef row, Authority authority) {
+void Replicator::receive_authority(RowRef row, Authority authority, std::uint64_t epoch) {
   projection_.set_authority(row, authority);
-  if (authority == Authority::LossImminent) handovers_.push_back({row, projection_.replica()->info(row).epoch, false});
+  if (authority == Authority::LossImminent) handovers_.push_back({row, epoch, false});
 }
 
 bool Replicator::receive_event(const wire::Event& event) {

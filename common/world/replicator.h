@@ -27,12 +27,14 @@ class Replicator {
 
   /// A client gives `now`, from which timeouts count. A server gives `host`, and starts them when it takes the
   /// requests, since a re-run knows only the times of ticks.
-  void open(const Schema& schema, std::function<TimePoint()> now, Host* host);
+  void open(const Schema& schema, PendingRequests& requests, std::function<TimePoint()> now, Host* host);
 
   /// Call it before the first frame.
   void set_logger(spdlog::logger& logger) { logger_ = &logger; }
 
   [[nodiscard]] Host* host() const { return host_; }
+  /// This build's schema.
+  [[nodiscard]] const std::shared_ptr<const SchemaModel>& own_model() const { return own_model_; }
   [[nodiscard]] const Channels& channels() const { return channels_; }
   [[nodiscard]] Projection& projection() { return projection_; }
   [[nodiscard]] Calls& calls() { return calls_; }
@@ -40,7 +42,7 @@ class Replicator {
   [[nodiscard]] Outbox& outbox() { return *outbox_; }
 
   // News for the next frame.
-  void receive_authority(RowRef row, Authority authority);
+  void receive_authority(RowRef row, Authority authority, std::uint64_t epoch);
   /// False if the entity is unknown or the payload does not decode.
   [[nodiscard]] bool receive_event(const wire::Event& event);
   void receive_request(const wire::Request& request, std::shared_ptr<const Identity> caller, Entity connection);
@@ -121,6 +123,7 @@ class Replicator {
 
   Registry& registry_;
   Entity connection_;
+  std::shared_ptr<const SchemaModel> own_model_;
   std::function<TimePoint()> now_;
   Host* host_ = nullptr;
   spdlog::logger* logger_ = nullptr;

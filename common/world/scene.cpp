@@ -26,12 +26,18 @@ Scene::~Scene() { remove_all_systems(); }
 
 void Scene::add_system(std::unique_ptr<System> system) {
   if (!system) detail::misuse({"add_system() was given a null system"});
+  if (system->needs_server() && WorldAccess::replicator(world_).host() == nullptr) {
+    const std::string& name = system->options().name;
+    detail::misuse({name.empty() ? "that system" : name.c_str(), " is for a server: add it to the Server's scene"});
+  }
   parts_->schedule.add(std::move(system));
 }
 
 void Scene::remove_system(System& system) { parts_->schedule.remove(system); }
 
 void Scene::remove_all_systems() { parts_->schedule.clear(); }
+
+std::vector<const System*> Scene::systems() const { return parts_->schedule.systems(); }
 
 void Scene::step(TimePoint now) {
   require_idle();
@@ -44,19 +50,30 @@ void Scene::step(TimePoint now) {
   draw(std::exchange(undrawn_time_, {}), pacer() != nullptr ? pacer()->alpha() : step.alpha);
 }
 
-void Scene::begin_frame() { open_frame({}); }
+void Scene::begin_frame() {
+  require_idle();
+  parts_->schedule.start_engine_systems();
+  open_frame(loop_.measure_engine_frame(), /*in_engine_loop=*/true);
+  bool is_finished = false;
+  run_then(
+      [&] {
+        parts_->schedule.begin_engine_pass(frame_);
+        is_finished = true;
+      },
+      [&] {
+        if (!is_finished) close_frame(is_finished);
+      });
+}
 
 void Scene::end_frame() {
-  if (phase_ != Phase::Frame) detail::misuse({"end_frame() needs a begin_frame() before it"});
-  phase_ = Phase::Idle;
+  if (phase_ != Phase::Frame || !frame_.in_engine_loop) detail::misuse({"end_frame() needs a begin_frame() before it"});
+  bool is_finished = false;
   run_then(
-      [this] {
-        if (hooks_ != nullptr) hooks_->send();
+      [&] {
+        parts_->schedule.end_engine_pass(frame_);
+        is_finished = true;
       },
-      [this] {
-        clean_up_.update(world_, frame_);
-        ++frame_.number;
-      });
+      [&] { close_frame(is_finished); });
 }
 
 Subscription Scene::subscribe(std::optional<Entity> owner, std::function<void(const UpdateFrame&)> callback) {
@@ -104,17 +121,33 @@ int Scene::run_frames(const Loop::Step& step) {
   return frames;
 }
 
-void Scene::open_frame(Seconds dt) {
+void Scene::open_frame(Seconds dt, bool in_engine_loop) {
   require_idle();
   frame_.dt = dt;
   frame_.replay = false;
+  frame_.in_engine_loop = in_engine_loop;
   if (hooks_ != nullptr) hooks_->receive(frame_);
   WorldAccess::replicator(world_).publish();
   phase_ = Phase::Frame;
 }
 
+void Scene::close_frame(bool is_finished) {
+  if (!is_finished && hooks_ != nullptr) hooks_->note_throw();
+  frame_.time += frame_.dt;
+  phase_ = Phase::Idle;
+  run_then(
+      [this] {
+        if (hooks_ != nullptr) hooks_->send();
+      },
+      [this] {
+        const Frame frame = frame_;
+        ++frame_.number;
+        parts_->schedule.run_clean_up(frame);
+      });
+}
+
 void Scene::update(Seconds dt) {
-  open_frame(dt);
+  open_frame(dt, /*in_engine_loop=*/false);
   bool is_finished = false;
   run_then(
       [&] {
@@ -122,11 +155,7 @@ void Scene::update(Seconds dt) {
         parts_->schedule.run_pass(SystemType::Update, frame_);
         is_finished = true;
       },
-      [&] {
-        if (!is_finished && hooks_ != nullptr) hooks_->note_throw();
-        frame_.time += frame_.dt;
-        end_frame();
-      });
+      [&] { close_frame(is_finished); });
 }
 
 void Scene::draw(Seconds dt, double alpha) {

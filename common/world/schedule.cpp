@@ -5,9 +5,17 @@
 #include <cmath>
 #include <utility>
 
+#include <functional>
 #include "base/then.h"
 
 namespace mayfly::detail {
+namespace {
+
+bool is_engine_system(const SystemOptions& options) {
+  return options.type == SystemType::Update && options.runs_in_engine_loop;
+}
+
+}  // namespace
 
 template <class Hooks>
 void Schedule::run_hooks(Hooks hooks) {
@@ -16,6 +24,23 @@ void Schedule::run_hooks(Hooks hooks) {
     if (--hook_depth_ == 0) drop_removed_systems();
   });
 }
+
+template <class Filter>
+void Schedule::choose_pass(Filter filter) {
+  pass_.clear();
+  for (Entry& entry : entries_) {
+    entry.time = {};
+    if (!filter(entry.system->options())) continue;
+    if (entry.system->enabled()) {
+      pass_.push_back(&entry);
+    } else {
+      entry.system->skip(world_);
+    }
+  }
+}
+
+Schedule::Schedule(World& world)
+    : world_(world), clean_up_{std::unique_ptr<System>(new CleanReactiveComponentsSystem)} {}
 
 void Schedule::add(std::unique_ptr<System> system) {
   const double priority = system->options().priority;
@@ -38,33 +63,62 @@ void Schedule::start() {
   started_ = true;
 }
 
-void Schedule::run_pass(SystemType type, const Frame& frame) {
-  pass_.clear();
-  for (const Entry& entry : entries_) {
-    if (entry.system->options().type == type && entry.system->enabled()) pass_.push_back(entry.system.get());
-  }
-  run_hooks([&] {
-    if (!timers.empty()) {
-      run_timed(frame);
-      return;
+std::vector<const System*> Schedule::systems() const {
+  std::vector<const System*> systems;
+  for (const SystemType type : {SystemType::Update, SystemType::Draw}) {
+    for (const Entry& entry : entries_) {
+      if (entry.system->options().type == type && !entry.removed) systems.push_back(entry.system.get());
     }
-    for (System* system : pass_) system->preupdate(world_, frame);
-    for (System* system : pass_) system->update(world_, frame);
-    for (System* system : pass_) system->postupdate(world_, frame);
-  });
+    if (type == SystemType::Update) systems.push_back(clean_up_.system.get());
+  }
+  return systems;
 }
 
-void Schedule::run_timed(const Frame& frame) {
-  times_.assign(pass_.size(), {});
-  auto last = std::chrono::steady_clock::now();
-  for (const auto hook : {&System::preupdate, &System::update, &System::postupdate}) {
-    for (std::size_t index = 0; index < pass_.size(); ++index) {
-      (pass_[index]->*hook)(world_, frame);
-      const auto now = std::chrono::steady_clock::now();
-      times_[index] += now - std::exchange(last, now);
-    }
+void Schedule::run_pass(SystemType type, const Frame& frame) {
+  choose_pass([type](const SystemOptions& options) { return options.type == type; });
+  run({&System::preupdate, &System::update, &System::postupdate}, frame);
+}
+
+void Schedule::begin_engine_pass(const Frame& frame) {
+  choose_pass(is_engine_system);
+  for (Entry& entry : entries_) entry.awaits_postupdate = false;
+  for (Entry* entry : pass_) entry->awaits_postupdate = true;
+  run({&System::preupdate, &System::update}, frame, /*ends_pass=*/false);
+}
+
+void Schedule::end_engine_pass(const Frame& frame) {
+  // It is chosen again, since the engine may have removed a system.
+  pass_.clear();
+  for (Entry& entry : entries_) {
+    if (std::exchange(entry.awaits_postupdate, false)) pass_.push_back(&entry);
   }
-  for (std::size_t index = 0; index < pass_.size(); ++index) timers.call(world_, {*pass_[index], times_[index]});
+  run({&System::postupdate}, frame);
+}
+
+void Schedule::run_clean_up(const Frame& frame) {
+  clean_up_.time = {};
+  pass_.assign(1, &clean_up_);
+  run({&System::preupdate, &System::update, &System::postupdate}, frame);
+}
+
+void Schedule::run(std::initializer_list<Hook> hooks, const Frame& frame, bool ends_pass) {
+  using Timer = std::chrono::steady_clock;
+  run_hooks([&] {
+    const bool is_timed = !timers.empty();
+    Timer::time_point last = is_timed ? Timer::now() : Timer::time_point{};
+    for (const Hook hook : hooks) {
+      for (Entry* entry : pass_) {
+        std::invoke(hook, *entry->system, world_, frame);
+        if (!is_timed) continue;
+        const Timer::time_point now = Timer::now();
+        entry->time += now - std::exchange(last, now);
+      }
+    }
+    if (!is_timed || !ends_pass) return;
+    // NOLINTNEXTLINE(modernize-loop-convert): a subscriber that hears of the clean-up may run a frame
+    for (std::size_t index = 0; index < pass_.size(); ++index)
+      timers.call(world_, {*pass_[index]->system, pass_[index]->time});
+  });
 }
 
 void Schedule::clear() {
@@ -72,9 +126,12 @@ void Schedule::clear() {
   if (hook_depth_ == 0) drop_removed_systems();
 }
 
-void Schedule::initialize_new_systems() {
-  run_hooks([this] {
-    const auto is_new = [](const Entry& entry) { return !entry.initialized && !entry.removed; };
+void Schedule::initialize_new_systems(bool only_engine_systems) {
+  run_hooks([&] {
+    const auto is_new = [only_engine_systems](const Entry& entry) {
+      return !entry.initialized && !entry.removed &&
+             (!only_engine_systems || is_engine_system(entry.system->options()));
+    };
     for (auto next = std::ranges::find_if(entries_, is_new); next != entries_.end();
          next = std::ranges::find_if(entries_, is_new)) {
       next->initialized = true;

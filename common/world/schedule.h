@@ -3,6 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include <initializer_list>
+#include <list>
 #include "mayfly/frame/scene.h"
 #include "mayfly/frame/system.h"
 #include "subscribers.h"
@@ -12,14 +14,23 @@ namespace mayfly::detail {
 /// A scene's systems, in the order in which they run.
 class Schedule {
  public:
-  explicit Schedule(World& world) : world_(world) {}
+  explicit Schedule(World& world);
 
   void add(std::unique_ptr<System> system);
   void remove(System& system);
 
   /// Initialises the systems added so far. From now on, each is initialised when it is added.
   void start();
+  /// The same for those that run in an engine's loop, and only for now.
+  void start_engine_systems() { initialize_new_systems(/*only_engine_systems=*/true); }
+  [[nodiscard]] std::vector<const System*> systems() const;
+
   void run_pass(SystemType type, const Frame& frame);
+  // An Update pass in two halves, with an engine's own code between them.
+  void begin_engine_pass(const Frame& frame);
+  void end_engine_pass(const Frame& frame);
+  void run_clean_up(const Frame& frame);
+
   /// Tears down every system, last first.
   void clear();
 
@@ -30,19 +41,29 @@ class Schedule {
     std::unique_ptr<System> system;
     bool initialized = false;
     bool removed = false;
+    /// It ran in begin_engine_pass().
+    bool awaits_postupdate = false;
+    /// In this pass so far.
+    Duration time{};
   };
 
   /// Runs hooks, which may add or remove systems, and only afterwards destroys what they removed.
   template <class Hooks>
   void run_hooks(Hooks hooks);
-  void run_timed(const Frame& frame);
-  void initialize_new_systems();
+  using Hook = void (System::*)(World&, const Frame&);
+  template <class Filter>
+  void choose_pass(Filter filter);
+  /// Calls each hook for each system of the pass. At the end of a pass it reports their times.
+  void run(std::initializer_list<Hook> hooks, const Frame& frame, bool ends_pass = true);
+  void initialize_new_systems(bool only_engine_systems = false);
   void drop_removed_systems();
 
   World& world_;
-  std::vector<Entry> entries_;
-  std::vector<System*> pass_;
-  std::vector<Duration> times_;
+  /// By priority. A list, since a system may add another while `pass_` points into it.
+  std::list<Entry> entries_;
+  /// Apart from the others, so that no priority can come after it and nothing can remove it.
+  Entry clean_up_;
+  std::vector<Entry*> pass_;
   int hook_depth_ = 0;
   bool started_ = false;
 };

@@ -121,11 +121,13 @@ EntityId World::target_id(Entity target) const {
 
 bool World::check_restructure(Entity entity, const detail::Pool& pool) const {
   if (id_of(entity).value == 0) return false;
-  require_in_schema(pool);
   require_host(*replicator_, "add a schema component to a replicated entity");
+  require_in_schema(pool);
   require_replicated(entity, "be given a schema component");
   return true;
 }
+
+void World::require_server(std::string_view action) const { require_host(*replicator_, action); }
 
 Entity World::spawn_empty() {
   return replicator_->projection().add_entity(require_host(*replicator_, "spawn an entity").create_entity());

@@ -34,21 +34,21 @@ void ClientFrameApplier::apply(RemotePeer& client, const wire::PeerFrame& frame,
 void ClientFrameApplier::apply_requests(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now) {
   for (const wire::Request& request : frame.requests()) {
     if (const auto failed = failed_requests_.extract(&request)) {
-      router_.refuse(client, request, failed.mapped());
+      dispatcher_.refuse(client, request, failed.mapped());
     } else if (failed_groups_.contains(request.group())) {
-      router_.refuse(client, request, {CommandStatus::PermissionDenied, "the server refused the request's group"});
+      dispatcher_.refuse(client, request, {CommandStatus::PermissionDenied, "the server refused the request's group"});
     } else {
-      router_.submit(client, request, now);
+      dispatcher_.submit(client, request, now);
     }
   }
 }
 
 void ClientFrameApplier::check_requests(const RemotePeer& client, const wire::PeerFrame& frame) {
   if (std::ranges::all_of(frame.requests(), [](const wire::Request& request) { return request.group() == 0; })) return;
-  Router::Trial earlier;
+  WorldCommands::DryRun earlier;
   for (const wire::Request& request : frame.requests()) {
     if (failed_groups_.contains(request.group())) continue;
-    std::optional<Router::Reply> refusal = router_.check(client, request, try_out_, earlier);
+    std::optional<Router::Reply> refusal = dispatcher_.check(client, request, earlier);
     if (!refusal || request.group() == 0) continue;
     fail_group(request.group(), refusal->status == CommandStatus::Timeout ? CommandStatus::AuthorityLost
                                                                           : CommandStatus::PermissionDenied);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "access/authority_table.h"
+#include "host/request_dispatcher.h"
 #include "mayfly/limits.h"
 #include "protocol/journal.h"
 #include "replication/remote_peer.h"
@@ -18,17 +19,16 @@ namespace mayfly::detail {
 /// Applies what a client may do of what it asks. It judges a whole frame first, so that groups stand or fall together.
 class ClientFrameApplier {
  public:
-  ClientFrameApplier(Journal& journal, AuthorityTable& authorities, Router& router, EventLog& events,
-                     Validators& validators, const Limits& limits, spdlog::logger& logger,
-                     Router::WorldCommandTrial try_out)
+  ClientFrameApplier(Journal& journal, AuthorityTable& authorities, Router& router, RequestDispatcher& dispatcher,
+                     EventLog& events, Validators& validators, const Limits& limits, spdlog::logger& logger)
       : journal_(journal),
         authorities_(authorities),
         router_(router),
+        dispatcher_(dispatcher),
         events_(events),
         validators_(validators),
         limits_(limits),
-        logger_(logger),
-        try_out_(std::move(try_out)) {}
+        logger_(logger) {}
 
   /// `frame` is well formed.
   void apply(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now);
@@ -66,11 +66,12 @@ class ClientFrameApplier {
   Journal& journal_;
   AuthorityTable& authorities_;
   Router& router_;
+  RequestDispatcher& dispatcher_;
   EventLog& events_;
   Validators& validators_;
   const Limits& limits_;
   spdlog::logger& logger_;
-  Router::WorldCommandTrial try_out_;
+
   LogRateLimiter log_limiter_;
   Monitor* monitor_ = nullptr;
 

@@ -19,7 +19,7 @@ class LocalPeer final : public RoomPeer {
       [[maybe_unused]] const bool loaded = replicator_.projection().reset_to_replica(row);
       assert(loaded);
     }
-    replicator_.receive_authority(row, authority);
+    replicator_.receive_authority(row, authority, replicator_.projection().replica()->info(row).epoch);
   }
 
   void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint /*deadline*/) override {

@@ -10,7 +10,7 @@ void PlayerSystem::update(World& world, const Frame& /*frame*/) {
     Avatar& avatar = world.add<Avatar>(connection);
     if (details.identity.has(worker_attribute)) continue;
     detail::Host* host = detail::WorldAccess::replicator(world).host();
-    if (host == nullptr) detail::misuse({"PlayerSystem is for a server"});
+
     const std::optional<Entity> player = host->spawn_or_restore(connection, [&] {
       const Entity spawned = spawn_(world, connection, details.identity);
       if (spawned) world.tie(spawned, connection);

@@ -38,20 +38,21 @@ std::uint64_t entity_changed_by(const wire::Request& request) {
 
 }  // namespace
 
-std::optional<Router::Reply> WorldCommands::execute(RoomPeer& caller, const wire::Request& request, std::uint64_t route,
-                                                    TimePoint now) {
+std::optional<Router::Reply> WorldCommands::execute(RoomPeer& caller, const wire::Request& request, TimePoint now) {
   if (request.command() == Reflect<LoadEntity>::command_id) {
-    return load(caller, mayfly::decode<LoadEntityRequest>(request.payload()).value(), route);
+    return load(caller, mayfly::decode<LoadEntityRequest>(request.payload()).value(), router_.next_route());
   }
   now_ = now;
   const Journal::Stamp before = journal_.stamp();
-  Router::Reply reply = run(caller, request);
+  const Plan<std::string> action = plan(caller, request);
+  Router::Reply reply = action ? Router::Reply{CommandStatus::Success, (*action)()}
+                               : Router::Reply{action.error().status, action.error().message};
   if (journal_.stamp() != before) caller.show_changes_since(before);
   return reply;
 }
 
-std::optional<Router::Reply> WorldCommands::try_out(const RoomPeer& caller, const wire::Request& request,
-                                                    Router::Trial& earlier) {
+std::optional<Router::Reply> WorldCommands::check(const RoomPeer& caller, const wire::Request& request,
+                                                  DryRun& earlier) {
   const std::uint64_t entity = entity_changed_by(request);
   const auto is = [&request]<class... C>(C... /*commands*/) {
     return (... || (request.command() == Reflect<C>::command_id));
@@ -61,10 +62,8 @@ std::optional<Router::Reply> WorldCommands::try_out(const RoomPeer& caller, cons
 
   // Whether a second change to an entity works depends on the first, which has not been made.
   if (entity == 0 || !earlier.changed.contains(entity)) {
-    is_trial_ = true;
-    Router::Reply reply = run(caller, request);
-    is_trial_ = false;
-    if (reply.status != CommandStatus::Success) return reply;
+    if (const Plan<std::string> action = plan(caller, request); !action)
+      return Router::Reply{action.error().status, action.error().message};
   }
   if (entity != 0) (is(DeleteEntity{}, UnloadEntity{}) ? earlier.removed : earlier.changed).insert(entity);
   return std::nullopt;
@@ -74,58 +73,64 @@ void WorldCommands::begin_tick() {
   for (const PeerId peer : std::exchange(just_loaded_, {})) interests_.load_ended(peer);
 }
 
-Router::Reply WorldCommands::run(const RoomPeer& caller, const wire::Request& request) {
-  Router::Reply reply{CommandStatus::NotFound, "there is no such world command"};
-  const auto execute_if = [&]<class C>(C command) {
+auto WorldCommands::plan(const RoomPeer& caller, const wire::Request& request) -> Plan<std::string> {
+  Plan<std::string> result = tl::unexpected(Failure{CommandStatus::NotFound, "there is no such world command"});
+  const auto plan_if = [&]<class C>(C command) {
     if (request.command() != Reflect<C>::command_id) return;
-    const auto answer = handle(caller, command, mayfly::decode<typename C::Request>(request.payload()).value());
-    reply = answer ? Router::Reply{CommandStatus::Success, mayfly::encode(*answer).value()}
-                   : Router::Reply{answer.error().status, answer.error().message};
+    result = plan(caller, command, mayfly::decode<typename C::Request>(request.payload()).value()).map([](auto action) {
+      return std::function<std::string()>([action = std::move(action)] { return mayfly::encode(action()).value(); });
+    });
   };
-  std::apply([&](auto... commands) { (execute_if(commands), ...); },
+  std::apply([&](auto... commands) { (plan_if(commands), ...); },
              std::tuple<CreateEntity, DeleteEntity, ReserveIds, QueryEntities, AddComponents, RemoveComponents,
                         AssignAuthority, UnloadEntity>{});
-  return reply;
+  return result;
 }
 
-auto WorldCommands::handle(const RoomPeer& caller, CreateEntity /*command*/, const CreateEntityRequest& request)
-    -> Answer<EntityId> {
+auto WorldCommands::plan(const RoomPeer& caller, CreateEntity /*command*/, const CreateEntityRequest& request)
+    -> Plan<EntityId> {
   const Answer<const RoomPeer*> tie = find_peer(request.tied_to);
   if (!tie) return tl::unexpected(tie.error());
   Answer<WorldHost::NewRows> rows = decode_for(caller, request.entity);
   if (!rows) return tl::unexpected(rows.error());
 
-  std::uint64_t id = request.id.value;
-  if (id == 0) {
-    if (is_trial_) return EntityId{};
-    id = journal_.take_ids(1);
-  } else {
-    auto& ranges = reserved_[caller.id()];
-    const auto range = ranges.upper_bound(id);
-    if (range == ranges.end() || range->second > id) {
-      return tl::unexpected(
-          Failure{CommandStatus::PermissionDenied, "the caller has not reserved that id, or has used it"});
-    }
-    if (is_trial_) return EntityId{};
-    if (range->second < id) ranges[id] = range->second;
-    range->second = id + 1;
-    if (range->second == range->first) ranges.erase(range);
-  }
-  host_.create_with(id, std::move(*rows));
-  host_.tie(id, (*tie)->connection());
-  return EntityId{id};
+  const std::uint64_t chosen = request.id.value;
+  if (chosen != 0 && !is_reserved(caller.id(), chosen))
+    return tl::unexpected(
+        Failure{CommandStatus::PermissionDenied, "the caller has not reserved that id, or has used it"});
+
+  return [this, &caller, chosen, connection = (*tie)->connection(), rows = std::move(*rows)]() mutable {
+    if (chosen != 0) use_reserved(caller.id(), chosen);
+    const std::uint64_t id = chosen != 0 ? chosen : journal_.take_ids(1);
+    host_.create_with(id, std::move(rows));
+    host_.tie(id, connection);
+    return EntityId{id};
+  };
 }
 
-auto WorldCommands::handle(const RoomPeer& caller, DeleteEntity /*command*/, const EntityId& deleted)
-    -> Answer<Accepted> {
-  return find_entity(caller, deleted).map([&](std::uint32_t /*slot*/) {
-    if (!is_trial_) host_.delete_entity(deleted.value);
+bool WorldCommands::is_reserved(PeerId peer, std::uint64_t id) {
+  const auto range = reserved_[peer].upper_bound(id);
+  return range != reserved_[peer].end() && range->second <= id;
+}
+
+void WorldCommands::use_reserved(PeerId peer, std::uint64_t id) {
+  auto& ranges = reserved_[peer];
+  const auto range = ranges.upper_bound(id);
+  if (range->second < id) ranges[id] = range->second;
+  range->second = id + 1;
+  if (range->second == range->first) ranges.erase(range);
+}
+
+auto WorldCommands::plan(const RoomPeer& caller, DeleteEntity /*command*/, const EntityId& deleted) -> Plan<Accepted> {
+  if (const Answer<std::uint32_t> slot = find_entity(caller, deleted); !slot) return tl::unexpected(slot.error());
+  return [this, entity = deleted.value] {
+    host_.delete_entity(entity);
     return Accepted{};
-  });
+  };
 }
 
-auto WorldCommands::handle(const RoomPeer& caller, ReserveIds /*command*/, const ReserveIdsRequest& request)
-    -> Answer<ReserveIdsResponse> {
+auto WorldCommands::plan(const RoomPeer& caller, ReserveIds /*command*/, const ReserveIdsRequest& request)
+    -> Plan<ReserveIdsResponse> {
   if (request.count == 0 || request.count > max_reserved_at_once) {
     return tl::unexpected(Failure{CommandStatus::ApplicationError, "count must be from 1 to 1000000"});
   }
@@ -133,13 +138,15 @@ auto WorldCommands::handle(const RoomPeer& caller, ReserveIds /*command*/, const
   if (ranges.size() >= max_reserved_ranges) {
     return tl::unexpected(Failure{CommandStatus::Overloaded, "use the ids that are reserved already"});
   }
-  const std::uint64_t first = journal_.take_ids(request.count);
-  ranges[first + request.count] = first;
-  return ReserveIdsResponse{{first}};
+  return [this, &ranges, count = request.count] {
+    const std::uint64_t first = journal_.take_ids(count);
+    ranges[first + count] = first;
+    return ReserveIdsResponse{{first}};
+  };
 }
 
-auto WorldCommands::handle(const RoomPeer& caller, QueryEntities /*command*/, const QueryEntitiesRequest& request)
-    -> Answer<QueryEntitiesResponse> {
+auto WorldCommands::plan(const RoomPeer& caller, QueryEntities /*command*/, const QueryEntitiesRequest& request)
+    -> Plan<QueryEntitiesResponse> {
   std::string fault = caller.is_trusted() ? "" : QueryCost(request.constraint).find_excess(limits_);
   if (fault.empty()) fault = find_mistake(request.constraint);
   if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the query, " + fault});
@@ -170,13 +177,13 @@ auto WorldCommands::handle(const RoomPeer& caller, QueryEntities /*command*/, co
       size += sizeof type.id + (found.components[type.id] = encode_row(type, replica.view(row))).size();
     }
   }
-  if (size <= max_query_bytes) return response;
+  if (size <= max_query_bytes) return [response = std::move(response)]() mutable { return std::move(response); };
   return tl::unexpected(
       Failure{CommandStatus::ApplicationError, "the result is over 4 MiB: narrow the query, or pick fewer components"});
 }
 
-auto WorldCommands::handle(const RoomPeer& caller, AddComponents /*command*/, const AddComponentsRequest& request)
-    -> Answer<Accepted> {
+auto WorldCommands::plan(const RoomPeer& caller, AddComponents /*command*/, const AddComponentsRequest& request)
+    -> Plan<Accepted> {
   const Answer<std::uint32_t> slot = find_entity(caller, request.entity);
   if (!slot) return tl::unexpected(slot.error());
   Answer<WorldHost::NewRows> rows = decode_for(caller, request.added);
@@ -191,21 +198,24 @@ auto WorldCommands::handle(const RoomPeer& caller, AddComponents /*command*/, co
       return tl::unexpected(Failure{CommandStatus::ApplicationError, "the entity has " + type->name + " already"});
     }
   }
-  if (!is_trial_) host_.add_rows(request.entity.value, std::move(*rows));
-  return Accepted{};
+  return [this, entity = request.entity.value, rows = std::move(*rows)]() mutable {
+    host_.add_rows(entity, std::move(rows));
+    return Accepted{};
+  };
 }
 
-auto WorldCommands::handle(const RoomPeer& caller, RemoveComponents /*command*/, const RemoveComponentsRequest& request)
-    -> Answer<Accepted> {
-  return find_rows(caller, request.entity, request.components).map([&](const std::vector<RowRef>& rows) {
-    if (is_trial_) return Accepted{};
+auto WorldCommands::plan(const RoomPeer& caller, RemoveComponents /*command*/, const RemoveComponentsRequest& request)
+    -> Plan<Accepted> {
+  const Answer<std::vector<RowRef>> rows = find_rows(caller, request.entity, request.components);
+  if (!rows) return tl::unexpected(rows.error());
+  return [this, rows = *rows] {
     for (const RowRef row : rows) host_.remove_row(row);
     return Accepted{};
-  });
+  };
 }
 
-auto WorldCommands::handle(const RoomPeer& caller, AssignAuthority /*command*/, const AssignAuthorityRequest& request)
-    -> Answer<Accepted> {
+auto WorldCommands::plan(const RoomPeer& caller, AssignAuthority /*command*/, const AssignAuthorityRequest& request)
+    -> Plan<Accepted> {
   const Answer<std::vector<RowRef>> rows = find_rows(caller, request.entity, request.components);
   if (!rows) return tl::unexpected(rows.error());
   const Answer<const RoomPeer*> next = find_peer(request.to);
@@ -215,17 +225,20 @@ auto WorldCommands::handle(const RoomPeer& caller, AssignAuthority /*command*/, 
     return tl::unexpected(
         Failure{CommandStatus::PermissionDenied, "that client is not eligible to write all of these"});
   }
-  if (is_trial_) return Accepted{};
-  for (const RowRef row : *rows) std::ignore = balancer_.assign(row, (*next)->id(), now_);
-  return Accepted{};
+  return [this, rows = *rows, peer = (*next)->id()] {
+    for (const RowRef row : rows) std::ignore = balancer_.assign(row, peer, now_);
+    return Accepted{};
+  };
 }
 
-auto WorldCommands::handle(const RoomPeer& caller, UnloadEntity /*command*/, const EntityId& unloaded)
-    -> Answer<Accepted> {
+auto WorldCommands::plan(const RoomPeer& caller, UnloadEntity /*command*/, const EntityId& unloaded) -> Plan<Accepted> {
   if (const Answer<std::uint32_t> slot = find_entity(caller, unloaded); !slot) return tl::unexpected(slot.error());
-  const Result<> done = is_trial_ ? host_.check_unloading(unloaded.value) : host_.unload_entity(unloaded.value);
-  if (!done) return tl::unexpected(Failure{CommandStatus::ApplicationError, done.error().message});
-  return Accepted{};
+  if (const Result<> allowed = host_.check_unloading(unloaded.value); !allowed)
+    return tl::unexpected(Failure{CommandStatus::ApplicationError, allowed.error().message});
+  return [this, entity = unloaded.value] {
+    host_.unload_entity(entity).value();
+    return Accepted{};
+  };
 }
 
 std::optional<Router::Reply> WorldCommands::load(const RoomPeer& caller, LoadEntityRequest request,
@@ -252,13 +265,15 @@ std::optional<Router::Reply> WorldCommands::load(const RoomPeer& caller, LoadEnt
   return std::nullopt;
 }
 
-void WorldCommands::note_end(std::uint64_t route, CommandStatus status) {
-  const auto load = tied_loads_.extract(route);
-  if (!load) return;
-  // The queries of an entity that failed to load have still not come, if this game has any.
-  const bool has_failed = status != CommandStatus::Success && status != CommandStatus::NotFound;
-  const auto [peer, has_interest] = load.mapped();
-  if (interests_.load_ended(peer) && has_failed && (has_interest || !interests_.empty())) interests_.filter(peer);
+void WorldCommands::follow_ended_loads() {
+  for (const auto [route, status] : router_.take_ended_world_commands()) {
+    const auto load = tied_loads_.extract(route);
+    if (!load) continue;
+    // The queries of an entity that failed to load have still not come, if this game has any.
+    const bool has_failed = status != CommandStatus::Success && status != CommandStatus::NotFound;
+    const auto [peer, has_interest] = load.mapped();
+    if (interests_.load_ended(peer) && has_failed && (has_interest || !interests_.empty())) interests_.filter(peer);
+  }
 }
 
 // So that a game can be run and tested with none.
@@ -316,8 +331,8 @@ auto WorldCommands::find_rows(const RoomPeer& caller, EntityId entity, std::vect
 auto WorldCommands::find_peer(const std::string& name) const -> Answer<const RoomPeer*> {
   if (name.empty()) return peer_table_.at(PeerId::Server);
   // The newest, if the server lets one identity connect twice.
-  for (auto member = peer_table_.rbegin(); member->first != PeerId::Server; ++member) {
-    if (member->second->identity()->name == name) return member->second;
+  for (auto peer = peer_table_.rbegin(); peer->first != PeerId::Server; ++peer) {
+    if (peer->second->identity()->name == name) return peer->second;
   }
   return tl::unexpected(Failure{CommandStatus::NotFound, "no client of that name is connected"});
 }

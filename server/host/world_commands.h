@@ -5,6 +5,8 @@
 #include <string>
 #include <tl/expected.hpp>
 
+#include <functional>
+#include <set>
 #include "access/access_control.h"
 #include "interest/locator.h"
 #include "mayfly/limits.h"
@@ -16,26 +18,34 @@ namespace mayfly::detail {
 /// Answers the commands of standard.proto. Each applies whole or not at all, and sees only what its caller may read.
 class WorldCommands {
  public:
-  WorldCommands(Journal& journal, const PeerTable& peers, const AccessControl& access_control, WorldHost& host,
-                AuthorityBalancer& balancer, SavedEntities& saved, Interests& interests, const Limits& limits)
+  /// The entities that a frame's world commands would have changed or removed so far.
+  struct DryRun {
+    std::set<std::uint64_t> changed;
+    std::set<std::uint64_t> removed;
+  };
+
+  WorldCommands(Journal& journal, const PeerTable& peers, const AccessControl& access_control, Router& router,
+                WorldHost& host, AuthorityBalancer& balancer, SavedEntities& saved, Interests& interests,
+                const Limits& limits)
       : journal_(journal),
         peer_table_(peers),
         access_control_(access_control),
         locator_(journal.replica()),
+        router_(router),
         host_(host),
         balancer_(balancer),
         saved_(saved),
         interests_(interests),
         limits_(limits) {}
 
-  /// The caller is allowed the command, and the payload is well formed.
-  std::optional<Router::Reply> execute(RoomPeer& caller, const wire::Request& request, std::uint64_t route,
-                                       TimePoint now);
+  /// The caller is allowed the command, and the payload is well formed. Without a reply, the store will conclude the
+  /// router's next route.
+  std::optional<Router::Reply> execute(RoomPeer& caller, const wire::Request& request, TimePoint now);
   /// How execute() would fail, with nothing changed. `earlier` has the requests before it in its frame that would not.
-  std::optional<Router::Reply> try_out(const RoomPeer& caller, const wire::Request& request, Router::Trial& earlier);
+  std::optional<Router::Reply> check(const RoomPeer& caller, const wire::Request& request, DryRun& earlier);
   void begin_tick();
-  /// For a request that execute() gave no reply to.
-  void note_end(std::uint64_t route, CommandStatus status);
+  /// Call it before a tick is sent, since a client that awaits a load is shown nothing.
+  void follow_ended_loads();
   void forget(PeerId peer) { reserved_.erase(peer); }
 
  private:
@@ -51,16 +61,22 @@ class WorldCommands {
   template <class Response>
   using Answer = tl::expected<Response, Failure>;
 
-  Router::Reply run(const RoomPeer& caller, const wire::Request& request);
-  Answer<EntityId> handle(const RoomPeer& caller, CreateEntity command, const CreateEntityRequest& request);
-  Answer<Accepted> handle(const RoomPeer& caller, DeleteEntity command, const EntityId& deleted);
-  Answer<ReserveIdsResponse> handle(const RoomPeer& caller, ReserveIds command, const ReserveIdsRequest& request);
-  Answer<QueryEntitiesResponse> handle(const RoomPeer& caller, QueryEntities command,
-                                       const QueryEntitiesRequest& request);
-  Answer<Accepted> handle(const RoomPeer& caller, AddComponents command, const AddComponentsRequest& request);
-  Answer<Accepted> handle(const RoomPeer& caller, RemoveComponents command, const RemoveComponentsRequest& request);
-  Answer<Accepted> handle(const RoomPeer& caller, AssignAuthority command, const AssignAuthorityRequest& request);
-  Answer<Accepted> handle(const RoomPeer& caller, UnloadEntity command, const EntityId& unloaded);
+  /// What a command that has passed every check will do. It cannot fail.
+  template <class Response>
+  using Plan = Answer<std::function<Response()>>;
+
+  /// The action gives the encoded response.
+  Plan<std::string> plan(const RoomPeer& caller, const wire::Request& request);
+  Plan<EntityId> plan(const RoomPeer& caller, CreateEntity command, const CreateEntityRequest& request);
+  Plan<Accepted> plan(const RoomPeer& caller, DeleteEntity command, const EntityId& deleted);
+  Plan<ReserveIdsResponse> plan(const RoomPeer& caller, ReserveIds command, const ReserveIdsRequest& request);
+  Plan<QueryEntitiesResponse> plan(const RoomPeer& caller, QueryEntities command, const QueryEntitiesRequest& request);
+  Plan<Accepted> plan(const RoomPeer& caller, AddComponents command, const AddComponentsRequest& request);
+  Plan<Accepted> plan(const RoomPeer& caller, RemoveComponents command, const RemoveComponentsRequest& request);
+  Plan<Accepted> plan(const RoomPeer& caller, AssignAuthority command, const AssignAuthorityRequest& request);
+  Plan<Accepted> plan(const RoomPeer& caller, UnloadEntity command, const EntityId& unloaded);
+  [[nodiscard]] bool is_reserved(PeerId peer, std::uint64_t id);
+  void use_reserved(PeerId peer, std::uint64_t id);
   /// The store replies, unless this does.
   std::optional<Router::Reply> load(const RoomPeer& caller, LoadEntityRequest request, std::uint64_t route);
   Router::Reply load_without_store(const LoadEntityRequest& request, const RoomPeer& tie);
@@ -76,14 +92,14 @@ class WorldCommands {
   const PeerTable& peer_table_;
   const AccessControl& access_control_;
   Locator locator_;
+  Router& router_;
   WorldHost& host_;
   AuthorityBalancer& balancer_;
   SavedEntities& saved_;
   Interests& interests_;
   const Limits& limits_;
   TimePoint now_;
-  /// While it is set, handlers stop before they change anything.
-  bool is_trial_ = false;
+
   /// The clients of tied loads that were answered at once. Game code sees those answers only in the next tick.
   std::vector<PeerId> just_loaded_;
   /// By route.

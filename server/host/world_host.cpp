@@ -230,13 +230,12 @@ void WorldHost::client_left(const RoomPeer& client) {
 }
 
 void WorldHost::flush(TimePoint now) {
-  RoomPeer& self = *peer_table_.at(PeerId::Server);
   replicator_.collect([this](RowRef row, std::uint32_t /*group*/, const void* value) {
     if (!column_store_.add(row, value)) store(row);
   });
   column_store_.flush();
 
-  wire::PeerFrame& frame = replicator_.outbox().frame;
+  const wire::PeerFrame& frame = replicator_.outbox().frame;
   for (const wire::Emission& emission : frame.emissions()) events_.add(PeerId::Server, emission);
   for (const wire::Response& answer : frame.answers()) router_.answer(PeerId::Server, answer);
   // After the answers, so that a handler can answer and destroy its entity in one frame.
@@ -245,9 +244,6 @@ void WorldHost::flush(TimePoint now) {
   // Before the requests, so that one sent together with an assignment goes to the new holder.
   apply_assignments(now);
   for (const wire::Release& release : frame.releases()) authorities_.release(PeerId::Server, release);
-  replicator_.calls().start_clocks(now);
-  for (const wire::Request& request : frame.requests()) router_.submit(self, request, now);
-  frame.Clear();
 }
 
 void WorldHost::remove_tied_entities() {

@@ -103,7 +103,8 @@ class WorldHost final : public Host {
   void client_joined(const RoomPeer& client) { peers_[client.connection()] = client.id(); }
   void client_left(const RoomPeer& client);
 
-  /// Applies what game code has written, said and decided since the last call.
+  /// Applies game code's writes, events, answers and assignments. The caller then submits the outbox's requests, and
+  /// clears it.
   void flush(TimePoint now);
   /// Call it after flush(), once systems have seen who has left. What is tied to a client stays until workers have
   /// answered its last requests.

@@ -2,7 +2,7 @@
 
 #include <spdlog/logger.h>
 
-#include "room/room.h"
+#include "room/tick_processor.h"
 #include "server/server_access.h"
 
 namespace mayfly::detail {
@@ -29,7 +29,7 @@ void Drain::handle_signal() {
 
 void Drain::stop_if_done() {
   if (!deadline_) return;
-  const Monitor::Tick count_peers = ServerAccess::room(server_).count_peers();
+  const Monitor::Tick count_peers = ServerAccess::processor(server_).count_peers();
   if (count_peers.players + count_peers.reconnecting == 0 || ServerAccess::network(server_).now() >= *deadline_)
     server_.stop();
 }

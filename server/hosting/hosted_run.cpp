@@ -14,7 +14,7 @@
 #include "base/time_stamp.h"
 #include "drain.h"
 #include "metrics.h"
-#include "room/room.h"
+#include "room/tick_processor.h"
 #include "seeding.h"
 #include "server/server_access.h"
 #include "store/store_path.h"
@@ -39,7 +39,7 @@ class HostedRun {
     std::optional<Drain> drain;
     if (options_.server.handle_signals) drain.emplace(server, options_.drain_time);
     const Registration hang_up = options_.server.handle_signals ? reload_on_sighup(server) : nullptr;
-    if (metrics_) metrics_->watch(ServerAccess::room(server).recorder());
+    if (metrics_) metrics_->watch(ServerAccess::processor(server).recorder());
     if (Result<> filled = fill_world(server); !filled) return filled;
     if (set_up) set_up(server);
     if (Result<> listening = server.listen(); !listening) return listening;
@@ -119,7 +119,7 @@ class HostedRun {
     health_.note(ServerHealth::Phase::Stopping);
     // What they write as they are torn down is saved too.
     server.scene().remove_all_systems();
-    const Result<> stored = ServerAccess::room(server).finish_store(ServerAccess::network(server).now());
+    const Result<> stored = ServerAccess::processor(server).finish_store(ServerAccess::network(server).now());
     const Result<> captured = server.capture().stop();
     // Last, since Agones then deletes the pod.
     if (agones_) agones_->shut_down();

@@ -10,9 +10,9 @@ namespace {
 
 class QuotedText final : public spdlog::custom_flag_formatter {
  public:
-  using RoomPeer = spdlog::string_view_t spdlog::details::log_msg::*;
+  using Member = spdlog::string_view_t spdlog::details::log_msg::*;
 
-  explicit QuotedText(RoomPeer member) : member_(member) {}
+  explicit QuotedText(Member member) : member_(member) {}
 
   void format(const spdlog::details::log_msg& entry, const std::tm& /*time*/, spdlog::memory_buf_t& out) override {
     const std::string text = to_text(Json::string({(entry.*member_).data(), (entry.*member_).size()}));
@@ -24,7 +24,7 @@ class QuotedText final : public spdlog::custom_flag_formatter {
   }
 
  private:
-  RoomPeer member_;
+  Member member_;
 };
 
 }  // namespace

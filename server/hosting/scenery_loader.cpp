@@ -6,7 +6,7 @@
 #include <ranges>
 #include <utility>
 
-#include "room/room.h"
+#include "room/tick_processor.h"
 #include "server/server_access.h"
 #include "store/checksum.h"
 #include "world/query_check.h"
@@ -30,8 +30,8 @@ Result<> SceneryLoader::add(std::uint64_t given_id, EntityTemplate entity) {
 
 void SceneryLoader::finish() {
   StoreFile& file = store_.file();
-  Room& room = ServerAccess::room(server_);
-  Journal& journal = room.journal();
+  TickProcessor& processor = ServerAccess::processor(server_);
+  Journal& journal = processor.journal();
   const StoreFile::Scenery stored = file.scenery();
   const StoreFile::Scenery known = store_.is_new() ? StoreFile::Scenery{} : stored;
 
@@ -55,7 +55,7 @@ void SceneryLoader::finish() {
                                            piece.name, id);
     }
     if (!store_.is_new() && !file.find(id))
-      room.world_host().create_with(id, room.world_host().decode_saved(std::move(piece.values)));
+      processor.world_host().create_with(id, processor.world_host().decode_saved(std::move(piece.values)));
   }
   if (ids != stored) file.transact([&] { file.set_scenery(ids); });
 }

@@ -3,7 +3,7 @@
 #include "json/read_file.h"
 #include "json/world_file.h"
 #include "mayfly/store.h"
-#include "room/room.h"
+#include "room/tick_processor.h"
 #include "scenery_loader.h"
 #include "server/server_access.h"
 #include "store/server_store.h"
@@ -14,7 +14,7 @@ namespace mayfly::detail {
 Result<> load_world(const std::string& path, Server& server) {
   const Result<std::string> text = read_file(path);
   if (!text) return text.error();
-  const JsonCodec codec(std::make_shared<SchemaModel>(ServerAccess::room(server).replica().model()));
+  const JsonCodec codec(std::make_shared<SchemaModel>(ServerAccess::processor(server).replica().model()));
 
   Store* const store = find_store(server);
   if (store == nullptr) {

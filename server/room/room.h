@@ -1,123 +1,101 @@
 #pragma once
 
-#include <spdlog/fwd.h>
-
-#include <cstdint>
+#include <chrono>
+#include <exception>
+#include <functional>
 #include <memory>
-#include <set>
 #include <string>
-#include <vector>
 
-#include "access/authority_table.h"
-#include "frames/client_frame_applier.h"
-#include "frames/frame_parser.h"
-#include "frames/validators.h"
-#include "host/local_peer.h"
-#include "host/world_commands.h"
-#include "host/world_host.h"
-#include "mayfly/server_options.h"
-#include "peers/monitor.h"
-#include "protocol/journal.h"
-#include "replication/remote_peer.h"
-#include "routing/event_log.h"
-#include "routing/router.h"
-#include "server_recorder.h"
+#include "inspectors.h"
 #include "sessions/acceptor.h"
-#include "tick_sender.h"
+#include "tick_driver.h"
+#include "tick_processor.h"
+#include "world/frame_hooks.h"
 
 namespace mayfly::detail {
 
-/// The server's tick, from clients' frames in to their Ticks out. It is handed streams and the time.
-class Room {
+/// One world's server side: its scene, its clients' sessions and its tick. It has no sockets. Its owner gives it links,
+/// moves their bytes, and steps its scene.
+class Room final : private FrameHooks {
  public:
-  Room(Scene& scene, const Clock& clock, const Schema& schema, const ServerOptions& options,
-       const std::string& session_id, spdlog::logger& logger);
+  /// What the room asks of its owner. Any of them may be null.
+  struct Io {
+    /// Moves the bytes that are ready. The room calls it just before it reads its links.
+    std::function<void()> poll{};
+    /// Called when the room closes. It takes no links from then until open().
+    std::function<void()> on_close{};
+    /// For a Monitor.
+    std::function<Traffic()> traffic{};
+  };
 
-  [[nodiscard]] Replica& replica() { return replica_; }
-  [[nodiscard]] Validators& validators() { return validators_; }
-  [[nodiscard]] AccessControl& access_control() { return access_control_; }
-  [[nodiscard]] ServerRecorder& recorder() { return recorder_; }
-  [[nodiscard]] std::uint64_t tick() const { return tick_; }
-  [[nodiscard]] WorldHost& world_host() { return host_; }
-  // For the store.
-  [[nodiscard]] Journal& journal() { return journal_; }
-  [[nodiscard]] Router& router() { return router_; }
-  [[nodiscard]] const PeerTable& peers() const { return peer_table_; }
+  /// `clock` times the links, and must outlive the room. Throws UsageError for an option that is out of range.
+  Room(const Schema& schema, ServerOptions options, const Clock& clock, Io io);
+  Room(const Room&) = delete;
+  Room& operator=(const Room&) = delete;
+  ~Room() override = default;
 
+  /// Reads the token keys and starts any capture.
+  Result<> open();
+  [[nodiscard]] bool is_open() const { return acceptor_.is_open(); }
+  void accept(const IncomingLink& link) { acceptor_.accept(link); }
+  /// Says goodbye to every client: at once, or at the end of the frame that is running.
+  void close();
+  [[nodiscard]] bool is_closing() const { return is_closing_; }
+  /// Tears the systems down, sends what they did, and commits the store. Call it before destroying the room, while the
+  /// systems can still use its owner.
+  void shut_down();
+
+  // For an owner that waits between frames.
+  /// Cheap enough to call whenever bytes have arrived.
+  void advance_handshakes();
+  /// Sends heartbeats and notices dead links. It takes time for each client.
+  void keep_alive() override;
+
+  [[nodiscard]] const ServerOptions& options() const { return options_; }
+  [[nodiscard]] spdlog::logger& logger() const { return *logger_; }
+  [[nodiscard]] Scene& scene() { return scene_; }
+  [[nodiscard]] Acceptor& acceptor() { return acceptor_; }
+  [[nodiscard]] TickProcessor& processor() { return processor_; }
+
+  // The argument must outlive the room.
+  void set_monitor(Monitor& monitor);
   /// Call it before the first tick.
-  void attach(std::unique_ptr<EntityStore> entity_store);
-  /// Gives the store what has been done since the last tick, and has it commit. No tick may follow.
-  Result<> finish_store(TimePoint now);
-  void set_monitor(Monitor* monitor);
-  [[nodiscard]] Monitor::Tick count_peers() const;
-
-  void admit(Acceptor::PendingConnection pending, TimePoint now);
-  void keep_alive(TimePoint now);
-  void disconnect_all(const Disconnected& why);
-
-  /// Null for a connection that has ended.
-  [[nodiscard]] RemotePeer* client_of(Entity connection);
-  void set_attributes(RemotePeer& client, std::vector<std::string> attributes);
-  void set_interest(RemotePeer& client, std::vector<InterestQuery> queries, std::uint64_t anchor);
-
-  /// Begins a tick.
-  void receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
-  /// Ends it.
-  void send(TimePoint now);
-  /// Sends what has been done since, as a tick of its own.
-  void send_last(TimePoint now) {
-    begin_tick(capture::ServerTick::TEARDOWN, {}, now);
-    send(now);
-  }
+  void set_driver(TickDriver& driver);
 
  private:
-  void begin_tick(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
-  /// False means that the guest has been turned away.
-  [[nodiscard]] bool apply_login_policy(const Acceptor::PendingConnection& pending);
-  /// Whether an earlier session of the same identity has ended, and its character has yet to be saved.
-  [[nodiscard]] bool follows_logout(const Acceptor::PendingConnection& pending);
-  void admit_waiting(TimePoint now);
-  void receive_frames(RemotePeer& client, TimePoint now);
-  void follow_link(RemotePeer& client);
-  void watch_for_stall(RemotePeer& client, TimePoint now);
-  void remove_client(const RemotePeer& client, const Disconnected& why, TimePoint now);
-  /// Moves authority as this tick's changes demand.
-  void review_authority(TimePoint now);
+  void receive(Frame& frame) override;
+  void send() override;
+  void note_throw() override { has_thrown_ = true; }
+  [[nodiscard]] FramePacer* pacer() override { return driver_; }
 
-  World& world_;
-  Replicator& replicator_;
-  const ServerOptions& options_;
-  spdlog::logger& logger_;
+  /// For work that calls the game's authenticator or validators, which may call close().
+  template <class Work>
+  void defer_closing(Work work);
+  void serve_links();
+  void end_tick();
+  void finish_closing();
+  void say_goodbye();
 
-  Replica replica_;
-  Journal journal_;
-  LocalPeer local_peer_;
-  PeerTable peer_table_;
-  Ties ties_;
-  SavedEntities saved_;
-  AccessControl access_control_;
-  AuthorityTable authorities_;
-  AuthorityBalancer balancer_;
-  Router router_;
-  EventLog events_;
-  Validators validators_;
-  FrameParser frames_;
-  ClientFrameApplier frame_applier_;
-  TickContext context_;
-  WorldHost host_;
-  WorldCommands world_commands_;
-  std::vector<std::unique_ptr<RemotePeer>> clients_;
-  /// Guests that follow a logout. They try again once the tick after `waiting_since_` has ended.
-  std::vector<Acceptor::PendingConnection> waiting_;
-  std::uint64_t waiting_since_ = 0;
-  ServerRecorder recorder_;
-  TickSender tick_sender_;
-  /// Those who have come, or whose attributes or availability have changed, since the last review.
-  std::set<PeerId> changed_peers_;
+  ServerOptions options_;
+  std::shared_ptr<spdlog::logger> logger_;
+  std::shared_ptr<const SchemaModel> model_;
+  const Clock& clock_;
+  Io io_;
+  std::string session_id_;
 
-  std::uint64_t tick_ = 0;
-  capture::ServerTick::Cause cause_{};
+  Scene scene_;
+  Acceptor acceptor_;
+  TickProcessor processor_;
+  Inspectors inspectors_;
+
+  TickDriver* driver_ = nullptr;
   Monitor* monitor_ = nullptr;
+  Subscription system_timer_;
+  std::chrono::steady_clock::time_point tick_started_;
+  bool is_closing_ = false;
+  bool defers_closing_ = false;
+  bool has_thrown_ = false;
+  int earlier_exceptions_ = std::uncaught_exceptions();
 };
 
 }  // namespace mayfly::detail

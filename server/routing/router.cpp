@@ -7,13 +7,6 @@
 #include "mayfly/reactive/standard.h"
 
 namespace mayfly::detail {
-namespace {
-
-bool is_world_command(const wire::Request& request) {
-  return request.component() == 0 && request.command() >= first_world_command_id;
-}
-
-}  // namespace
 
 void Router::each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const {
   for (const auto& [id, route] : routes_) {
@@ -27,29 +20,6 @@ void Router::each_pending(const std::function<void(PeerId caller, const wire::Re
   }
 }
 
-void Router::submit(RoomPeer& caller, const wire::Request& request, TimePoint now) {
-  observer_->called(caller.id(), request);
-  const CommandType* type = replica_.model().find_command(request.component(), request.command());
-  const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
-  std::optional<Reply> reply = refusal(caller, request, type, row);
-  if (!reply && is_world_command(request)) reply = on_world_command_(caller, request, last_id_ + 1, now);
-  reply ? reply_at_once(caller, request, *reply) : open(caller, request, *type, row, now);
-}
-
-auto Router::check(const RoomPeer& caller, const wire::Request& request, const WorldCommandTrial& try_out,
-                   Trial& earlier) -> std::optional<Reply> {
-  const CommandType* type = replica_.model().find_command(request.component(), request.command());
-  std::optional<Reply> reply = refusal(caller, request, type, replica_.find(request.entity(), request.component()));
-  if (is_world_command(request)) return reply ? reply : try_out(caller, request, earlier);
-  if (earlier.removed.contains(request.entity())) return Reply{CommandStatus::NotFound, "there is no such entity"};
-  return earlier.changed.contains(request.entity()) ? std::nullopt : reply;
-}
-
-void Router::refuse(RoomPeer& caller, const wire::Request& request, const Reply& reply) {
-  observer_->called(caller.id(), request);
-  reply_at_once(caller, request, reply);
-}
-
 void Router::reply_at_once(RoomPeer& caller, const wire::Request& request, const Reply& reply) {
   observer_->answered(caller.id(), request.id(), reply.status, reply.payload);
   if (monitor_ != nullptr)
@@ -57,8 +27,10 @@ void Router::reply_at_once(RoomPeer& caller, const wire::Request& request, const
   caller.deliver_response(request.id(), reply.status, reply.payload);
 }
 
-auto Router::refusal(const RoomPeer& caller, const wire::Request& request, const CommandType* type,
-                     std::optional<RowRef> row) -> std::optional<Reply> {
+auto Router::refusal(const RoomPeer& caller, const wire::Request& request) -> std::optional<Reply> {
+  const CommandType* type = replica_.model().find_command(request.component(), request.command());
+  const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
+
   if (request.timeout_ms() == 0) return Reply{CommandStatus::Timeout, "the request did not reach the server in time"};
   if (type == nullptr) return Reply{CommandStatus::NotFound, "the server's version of the schema has no such command"};
   if (request.component() != 0 && (!row || !access_control_.may_read(caller, *row))) {
@@ -80,12 +52,14 @@ auto Router::refusal(const RoomPeer& caller, const wire::Request& request, const
   return std::nullopt;
 }
 
-void Router::open(RoomPeer& caller, const wire::Request& request, const CommandType& type, std::optional<RowRef> row,
-                  TimePoint now) {
+void Router::open(RoomPeer& caller, const wire::Request& request, TimePoint now) {
+  const CommandType* type = replica_.model().find_command(request.component(), request.command());
+  const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
+
   const std::uint64_t id = ++last_id_;
   const TimePoint deadline = now + std::chrono::milliseconds{request.timeout_ms()};
-  Route& route = routes_[id] = {caller.id(),  request.id(), &type,           row ? request.entity() : 0, row, deadline,
-                                std::nullopt, {},           journal_.stamp()};
+  Route& route = routes_[id] = {
+      caller.id(), request.id(), type, row ? request.entity() : 0, row, deadline, std::nullopt, {}, journal_.stamp()};
   by_caller_[caller.id()].insert(id);
   by_deadline_.emplace(deadline, id);
   if (is_world_command(request)) return;
@@ -205,7 +179,7 @@ void Router::finish(std::uint64_t id, CommandStatus status, std::string_view pay
   if (!routes_.at(id).is_abandoned) report_end(routes_.at(id), status, payload);
   const auto node = routes_.extract(id);
   const Route& route = node.mapped();
-  if (!route.row && route.type->id >= first_world_command_id) on_world_command_ended_(id, status);
+  if (!route.row && route.type->id >= first_world_command_id) ended_world_commands_.push_back({id, status});
   by_caller_.at(route.caller).erase(id);
   if (route.is_abandoned && by_caller_.at(route.caller).empty()) by_caller_.erase(route.caller);
   by_deadline_.erase({route.deadline, id});

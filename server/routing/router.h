@@ -21,6 +21,10 @@
 
 namespace mayfly::detail {
 
+inline bool is_world_command(const wire::Request& request) {
+  return request.component() == 0 && request.command() >= first_world_command_id;
+}
+
 /// Carries each request to the peer with authority, at most once, and the first answer back.
 class Router {
  public:
@@ -28,20 +32,10 @@ class Router {
     CommandStatus status;
     std::string payload;
   };
-  /// Without a reply, the request is held under `route` until conclude().
-  using WorldCommandHandler = std::function<std::optional<Reply>(RoomPeer& caller, const wire::Request& request,
-                                                                 std::uint64_t route, TimePoint now)>;
-
-  /// Is told when a request that the handler above has held ends, in whatever way.
-  using WorldCommandEnded = std::function<void(std::uint64_t route, CommandStatus status)>;
-
-  /// The entities that a frame's world commands would have changed or removed so far.
-  struct Trial {
-    std::set<std::uint64_t> changed;
-    std::set<std::uint64_t> removed;
+  struct EndedRoute {
+    std::uint64_t route;
+    CommandStatus status;
   };
-  using WorldCommandTrial =
-      std::function<std::optional<Reply>(const RoomPeer& caller, const wire::Request& request, Trial& earlier)>;
 
   /// Hears of every request, and of how it ends, under its caller's id.
   class Observer {
@@ -52,17 +46,14 @@ class Router {
   };
 
   Router(Journal& journal, const PeerTable& peers, const AccessControl& access_control,
-         const AuthorityTable& authorities, const Limits& limits, spdlog::logger& logger,
-         WorldCommandHandler on_world_command, WorldCommandEnded on_world_command_ended)
+         const AuthorityTable& authorities, const Limits& limits, spdlog::logger& logger)
       : journal_(journal),
         replica_(journal.replica()),
         peer_table_(peers),
         access_control_(access_control),
         authorities_(authorities),
         limits_(limits),
-        logger_(logger),
-        on_world_command_(std::move(on_world_command)),
-        on_world_command_ended_(std::move(on_world_command_ended)) {}
+        logger_(logger) {}
 
   /// Call it before anything else.
   void set_observer(Observer& observer) { observer_ = &observer; }
@@ -72,13 +63,17 @@ class Router {
   /// Each request is as its caller made it, less the payload.
   void each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const;
 
-  /// A request with no time left is answered Timeout, and not started.
-  void submit(RoomPeer& caller, const wire::Request& request, TimePoint now);
-  /// How submit() would refuse it at once. It leaves world commands to `try_out`.
-  [[nodiscard]] std::optional<Reply> check(const RoomPeer& caller, const wire::Request& request,
-                                           const WorldCommandTrial& try_out, Trial& earlier);
-  /// In place of submit().
-  void refuse(RoomPeer& caller, const wire::Request& request, const Reply& reply);
+  /// Why the request cannot start, if it cannot. One with no time left is a Timeout.
+  [[nodiscard]] std::optional<Reply> refusal(const RoomPeer& caller, const wire::Request& request);
+  /// Tells the observer of a new request. Follow it with reply_at_once() or open().
+  void note_request(const RoomPeer& caller, const wire::Request& request) { observer_->called(caller.id(), request); }
+  void reply_at_once(RoomPeer& caller, const wire::Request& request, const Reply& reply);
+  /// The route that open() will use.
+  [[nodiscard]] std::uint64_t next_route() const { return last_id_ + 1; }
+  /// Delivers a request that has no refusal(). A world command is instead held until conclude().
+  void open(RoomPeer& caller, const wire::Request& request, TimePoint now);
+  /// The world commands that were held and have ended since the last call, in whatever way.
+  std::vector<EndedRoute> take_ended_world_commands() { return std::exchange(ended_world_commands_, {}); }
 
   /// The command that `handler` has yet to answer under this route, or null if an answer would be dropped.
   [[nodiscard]] const CommandType* awaited_from(PeerId handler, std::uint64_t route) const;
@@ -120,13 +115,7 @@ class Router {
   };
 
   void deliver(Route& route);
-  void reply_at_once(RoomPeer& caller, const wire::Request& request, const Reply& reply);
   void report_end(const Route& route, CommandStatus status, std::string_view payload) const;
-  /// Empty if the request may go ahead.
-  [[nodiscard]] std::optional<Reply> refusal(const RoomPeer& caller, const wire::Request& request,
-                                             const CommandType* type, std::optional<RowRef> row);
-  void open(RoomPeer& caller, const wire::Request& request, const CommandType& type, std::optional<RowRef> row,
-            TimePoint now);
   void respond(std::uint64_t id, CommandStatus status, std::string_view payload);
   void respond_after_changes(std::uint64_t route, CommandStatus status, std::string_view payload);
   /// Ends a route without telling its caller.
@@ -140,13 +129,13 @@ class Router {
   const AuthorityTable& authorities_;
   const Limits& limits_;
   spdlog::logger& logger_;
-  WorldCommandHandler on_world_command_;
-  WorldCommandEnded on_world_command_ended_;
+
   Observer* observer_ = nullptr;
   Monitor* monitor_ = nullptr;
   bool has_store_ = false;
   bool has_missed_store_ = false;
   std::vector<std::uint64_t> held_;
+  std::vector<EndedRoute> ended_world_commands_;
 
   std::map<std::uint64_t, Route> routes_;
   std::set<std::pair<RowRef, std::uint64_t>> by_row_;

@@ -1,7 +1,7 @@
 mayfly_add_module(sessions
-  SOURCES acceptor.cpp authenticator.cpp per_address_limiter.cpp public_key_forms.cpp session_table.cpp token_key.cpp
-    tokens.cpp
-  EXPORTS acceptor.h
+  SOURCES acceptor.cpp authenticator.cpp per_address_limiter.cpp public_key_forms.cpp session_table.cpp
+    token_key.cpp tokens.cpp
+  EXPORTS acceptor.h incoming_link.h
   PUBLIC log options peers)
 target_link_libraries(mayfly_sessions PRIVATE OpenSSL::Crypto "$<BUILD_INTERFACE:cpp-jwt::cpp-jwt>")
 # The JSON headers are slow to compile, so only these two read them.

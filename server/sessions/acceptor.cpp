@@ -34,29 +34,15 @@ Identity with_own_attribute(Identity identity) {
   return identity;
 }
 
-Result<std::string> Acceptor::open() {
-  const Result<std::vector<Url>> urls = Url::parse_list(options_.url);
-  if (!urls) return urls.error();
-  Result<Authenticator> authenticator = Authenticator::make(*urls, options_, logger_);
-  if (!authenticator) return authenticator.error();
-  authenticator_ = std::move(*authenticator);
-  std::vector<Registration> listeners;
-  std::string opened;
-  for (const Url& url : *urls) {
-    Result<Network::Listener> listener =
-        network_.listen(url, std::bind_front(&Acceptor::accept, this, url), authenticator_->tls());
-    if (!listener) return listener.error();
-    authenticator_->note_listener(*listener);
-    listeners.push_back(std::move(listener->registration));
-    opened += (opened.empty() ? "" : ",") + listener->url.to_string();
-  }
-  listeners_ = std::move(listeners);
+Result<> Acceptor::open() {
+  if (Result<> loaded = authenticator_.load_keys(); !loaded) return loaded;
+  is_open_ = true;
   refusal_.reset();
-  return opened;
+  return {};
 }
 
 void Acceptor::close(const Disconnected& why) {
-  listeners_.clear();
+  is_open_ = false;
   for (const PendingConnection& pending : pending_) pending.stream->close(why);
   pending_.clear();
   turns_left_ = 0;
@@ -64,16 +50,16 @@ void Acceptor::close(const Disconnected& why) {
 
 void Acceptor::pump() {
   if (pending_.empty() && unlogged_count_ == 0) return;
-  const TimePoint started = network_.now();
+  const TimePoint started = clock_.now();
   turns_left_ = turns_left_ == 0 ? pending_.size() : std::min(turns_left_, pending_.size());
-  for (TimePoint now = started; turns_left_ != 0 && now - started < longest_pump; --turns_left_, now = network_.now()) {
+  for (TimePoint now = started; turns_left_ != 0 && now - started < longest_pump; --turns_left_, now = clock_.now()) {
     PendingConnection pending = std::move(pending_.front());
     pending_.pop_front();
     advance(pending, now);
     if (!pending.stream) continue;
     pending.stream->end() ? drop_rejected(pending) : void(pending_.emplace_back(std::move(pending)));
   }
-  if (unlogged_count_ == 0 || !log_limiter_.is_rested(network_.now())) return;
+  if (unlogged_count_ == 0 || !log_limiter_.is_rested(clock_.now())) return;
   logger_.warn("{} more did not get in", std::exchange(unlogged_count_, 0));
 }
 
@@ -90,16 +76,16 @@ std::vector<Acceptor::PendingConnection> Acceptor::take_ready(bool inspectors) {
   return ready;
 }
 
-void Acceptor::accept(const Url& url, const std::shared_ptr<Link>& socket) {
+void Acceptor::accept(const IncomingLink& incoming) {
+  const std::shared_ptr<Link>& socket = incoming.socket;
   const Limits& limits = options_.limits;
-  PendingConnection pending{
-      .stream = std::make_unique<MessageStream>(authenticator_->secure(url, socket), network_, options_.timeout),
-      .deadline = network_.now() + limits.max_handshake_time,
-      .is_over_quic = url.scheme == "quic",
-      .socket = socket,
-      .slot = addresses_.add(socket, limits.max_connections_per_address)};
+  PendingConnection pending{.stream = std::make_unique<MessageStream>(incoming.link, clock_, options_.timeout),
+                            .deadline = clock_.now() + limits.max_handshake_time,
+                            .is_over_quic = incoming.is_over_quic,
+                            .socket = socket,
+                            .slot = addresses_.add(socket, limits.max_connections_per_address)};
   pending.stream->throttle = {limits.max_messages_per_second, limits.max_bytes_per_second,
-                              options_.timeout + options_.resume_grace, network_.now()};
+                              options_.timeout + options_.resume_grace, clock_.now()};
   if (socket->lacks_descriptor)
     pending.stream->close(DisconnectReason::Overloaded, "the server has no file descriptors left");
   if (!pending.slot || socket->lacks_descriptor) {
@@ -223,10 +209,10 @@ void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello) {
 
 Result<Identity> Acceptor::identify(const wire::Hello& hello, const std::string& address) {
   try {
-    return authenticator_->identify(hello, address);
+    return authenticator_.identify(hello, address);
   } catch (...) {
     // A stranger chooses the payload, and must not be able to stop the server with it.
-    if (log_limiter_.take_line(network_.now())) logger_.error("the authenticator threw: {}", describe_exception());
+    if (log_limiter_.take_line(clock_.now())) logger_.error("the authenticator threw: {}", describe_exception());
     return Error{ErrorCode::PermissionDenied, "the server could not check who you are"};
   }
 }
@@ -247,7 +233,7 @@ void Acceptor::drop_rejected(const PendingConnection& pending) {
   if (monitor_ != nullptr && !is_routine) monitor_->turned_away(end.reason);
   const auto level = is_routine ? spdlog::level::debug : spdlog::level::warn;
   if (!logger_.should_log(level)) return;
-  if (!log_limiter_.take_line(network_.now())) {
+  if (!log_limiter_.take_line(clock_.now())) {
     ++unlogged_count_;
     return;
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "authenticator.h"
+#include "incoming_link.h"
 #include "log/log_rate_limiter.h"
 #include "mayfly/server_options.h"
 #include "peers/monitor.h"
@@ -21,8 +22,8 @@ namespace mayfly::detail {
 /// Adds the attribute that picks this one identity, and takes out those that nobody may have.
 Identity with_own_attribute(Identity identity);
 
-/// Listens and shakes hands. The game hears of a client only once it has agreed to the schema. It must outlive the
-/// streams that it gives out.
+/// Runs the handshake on new links. The game hears of a client only once it has agreed to the schema. It must outlive
+/// the streams that it gives out.
 class Acceptor {
  public:
   struct PendingConnection {
@@ -36,25 +37,26 @@ class Acceptor {
     bool can_resume = false;
     bool inspects = false;
     bool takes_datagrams = false;
-    /// Such a link exists only once its handshake has begun.
+
     bool is_over_quic = false;
     std::weak_ptr<Link> socket{};
     /// Until it is welcomed.
     PerAddressLimiter::HandshakeSlot slot{};
   };
 
-  Acceptor(Network& network, const ServerOptions& options, const SchemaModel& model, std::string session_id,
+  Acceptor(const Clock& clock, const ServerOptions& options, const SchemaModel& model, std::string session_id,
            spdlog::logger& logger)
-      : network_(network), options_(options), model_(model), session_id_(std::move(session_id)), logger_(logger) {}
+      : clock_(clock), options_(options), model_(model), session_id_(std::move(session_id)), logger_(logger) {}
 
-  /// Listens on all of the options' URLs or on none, and returns them with their real ports.
-  Result<std::string> open();
-  [[nodiscard]] bool is_open() const { return !listeners_.empty(); }
+  /// Reads the token keys. Links may then be accepted.
+  Result<> open();
+  [[nodiscard]] bool is_open() const { return is_open_; }
+  void accept(const IncomingLink& incoming);
   void close(const Disconnected& why);
   /// Until it is opened again, only those who resume get in.
   void refuse_new_clients(const Disconnected& why) { refusal_ = why; }
   [[nodiscard]] const std::optional<Disconnected>& refusal() const { return refusal_; }
-  Result<> reload_keys() { return is_open() ? authenticator_->reload() : Result<>{}; }
+  [[nodiscard]] Authenticator& authenticator() { return authenticator_; }
   /// For a server whose world outlives it, so that a guest never gets what was saved for an earlier one.
   void use_random_guest_names() { has_random_guest_names_ = true; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
@@ -69,7 +71,7 @@ class Acceptor {
 
  private:
   std::vector<PendingConnection> take_ready(bool inspectors);
-  void accept(const Url& url, const std::shared_ptr<Link>& socket);
+
   void refuse_address(MessageStream& stream) const;
   void evict_handshake();
   void advance(PendingConnection& pending, TimePoint now);
@@ -79,12 +81,12 @@ class Acceptor {
   void handle_ready(PendingConnection& pending);
   void drop_rejected(const PendingConnection& pending);
 
-  Network& network_;
+  const Clock& clock_;
   const ServerOptions& options_;
   const SchemaModel& model_;
   std::string session_id_;
   spdlog::logger& logger_;
-  std::optional<Authenticator> authenticator_;
+  Authenticator authenticator_{options_};
   PerAddressLimiter addresses_;
   SessionTable sessions_;
   /// The first is the next to have its turn.
@@ -96,7 +98,7 @@ class Acceptor {
   std::size_t unlogged_count_ = 0;
   std::optional<Disconnected> refusal_;
   Monitor* monitor_ = nullptr;
-  std::vector<Registration> listeners_;
+  bool is_open_ = false;
 };
 
 }  // namespace mayfly::detail

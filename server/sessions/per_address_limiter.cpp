@@ -1,6 +1,7 @@
 #include "per_address_limiter.h"
 
 #include "net/address.h"
+#include "net/url.h"
 
 namespace mayfly::detail {
 namespace {

@@ -5,8 +5,7 @@
 #include <memory>
 #include <string>
 #include <vector>
-
-#include "net/network.h"
+#include "base/link.h"
 
 namespace mayfly::detail {
 

@@ -5,7 +5,7 @@ namespace mayfly::stock {
 Result<Schema> schema_from(const detail::SchemaFiles& files) {
   const auto model = detail::load_schema(files);
   if (!model) return model.error();
-  return Schema((*model)->descriptors(), {});
+  return detail::SchemaAccess::make((*model)->descriptors(), {});
 }
 
 }  // namespace mayfly::stock

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <mayfly/schema/row.h>
 #include "schema/model.h"
-#include "schema/row.h"
 
 namespace mayfly::detail {
 

@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "adoption.h"
-#include "room/room.h"
+#include "net/network.h"
+#include "room/tick_processor.h"
 #include "server/server_access.h"
 #include "store_error.h"
 #include "unknown_fields.h"
@@ -45,14 +46,14 @@ void ServerStore::Waiters::add(Waiters more) {
 
 ServerStore::ServerStore(Server& server, const StoreOptions& options)
     : server_(server),
-      room_(ServerAccess::room(server)),
+      processor_(ServerAccess::processor(server)),
       logger_(ServerAccess::logger(server)),
       commit_period_(options.commit_period),
       waits_for_disk_(ServerAccess::network(server).has_virtual_time()),
-      tracker_(room_.journal(), room_.world_host()),
+      tracker_(processor_.journal(), processor_.world_host()),
       path_(options.file.empty() ? "" : std::filesystem::absolute(options.file).string()) {
   StoreFile file(options.file, options.file.empty() ? StoreFile::Role::InMemory : StoreFile::Role::Writer);
-  const SchemaModel& model = room_.replica().model();
+  const SchemaModel& model = processor_.replica().model();
   KeptDetail kept;
   file.transact([&] {
     kept = adopt(file, model, options);
@@ -62,17 +63,17 @@ ServerStore::ServerStore(Server& server, const StoreOptions& options)
     file.set_summary({leased_id_, gathered_.tick, gathered_.data_version});
   });
   is_new_ = gathered_.last_id == 0;
-  room_.journal().take_ids(gathered_.last_id);
+  processor_.journal().take_ids(gathered_.last_id);
   std::size_t unloaded_count = 0;
   file.each_entity([&](StoredEntity& entity) { entity.is_loaded ? bring_in(entity) : void(++unloaded_count); });
   logger_.info("the store {} has {} entities in the world and {} unloaded", file.name(),
-               room_.replica().entities().size(), unloaded_count);
+               processor_.replica().entities().size(), unloaded_count);
   committer_.emplace(std::move(file), model, std::move(kept), find_carrying(server, model));
 }
 
 void ServerStore::bring_in(StoredEntity& entity) {
   // Every value was checked when the store was opened, or has been written since.
-  room_.world_host().create_with(entity.id, room_.world_host().decode_saved(std::move(entity.values)));
+  processor_.world_host().create_with(entity.id, processor_.world_host().decode_saved(std::move(entity.values)));
   tracker_.note_loaded(entity.id, entity.is_loaded);
 }
 
@@ -124,12 +125,13 @@ void ServerStore::note_frame(bool is_finished) {
 void ServerStore::end_tick(TimePoint now) {
   if (!committer_) return;
   tracker_.gather(loads_under_way_ != 0 ? &departed_ : nullptr);
-  gathered_.tick = room_.tick();
+  gathered_.tick = processor_.tick();
   has_ended_a_tick_ = true;
   // A store whose very first frame has thrown stays new, unless a client could hear of its ids.
-  if (!is_half_done_ || leased_id_ != 0 || room_.peers().size() > 1) gathered_.last_id = room_.journal().last_id();
+  if (!is_half_done_ || leased_id_ != 0 || processor_.peers().size() > 1)
+    gathered_.last_id = processor_.journal().last_id();
   if (tracker_.has_changes() && !gathering_since_) gathering_since_ = now;
-  waiters_.add({room_.router().take_held(), std::exchange(new_loads_, {})});
+  waiters_.add({processor_.router().take_held(), std::exchange(new_loads_, {})});
   if (gathered_.last_id > leased_id_) secure_ids();
   poll(now);
 }
@@ -208,7 +210,7 @@ Result<> ServerStore::land() {
 }
 
 void ServerStore::answer(PendingCommit& landing) {
-  Router& router = room_.router();
+  Router& router = processor_.router();
   const auto& [held, loads] = landing.waiters;
   if (!landing.outcome.committed) {
     // The cause is in the log, and is not for a client to read.
@@ -227,19 +229,19 @@ void ServerStore::answer(PendingCommit& landing) {
 }
 
 std::optional<Router::Reply> ServerStore::complete(const Load& order, std::optional<StoredEntity>& found) {
-  const auto client = room_.peers().find(order.tied_to);
-  if (client == room_.peers().end())
+  const auto client = processor_.peers().find(order.tied_to);
+  if (client == processor_.peers().end())
     return Router::Reply{CommandStatus::ApplicationError, "the client to tie it to has gone"};
   if (!found) {
     // The first who hears of it is likely to make one, which the others are then to find.
     if (!missed_keys_.insert(order.key).second) return std::nullopt;
     if (!order.otherwise) return Router::Reply{CommandStatus::NotFound, "no entity has that key"};
-    found = StoredEntity{room_.world_host().create_entity(*order.otherwise, 0).value()};
-  } else if (!room_.replica().slot_of(found->id)) {
-    if (departed_.contains(found->id) || room_.journal().slot_of(found->id)) return std::nullopt;
+    found = StoredEntity{processor_.world_host().create_entity(*order.otherwise, 0).value()};
+  } else if (!processor_.replica().slot_of(found->id)) {
+    if (departed_.contains(found->id) || processor_.journal().slot_of(found->id)) return std::nullopt;
     bring_in(*found);
   }
-  if (order.tied_to != PeerId::Server) room_.world_host().add_tie(found->id, order.tied_to);
+  if (order.tied_to != PeerId::Server) processor_.world_host().add_tie(found->id, order.tied_to);
   return Router::Reply{CommandStatus::Success, mayfly::encode(EntityId{found->id}).value()};
 }
 
@@ -248,7 +250,7 @@ void ServerStore::secure_ids() {
   if (flush()) return;
   if (gathered_.last_id <= leased_id_) return;
   logger_.error("closing, since new ids could be used again after a crash");
-  room_.disconnect_all({DisconnectReason::ServerShutDown, "the server's store has failed"});
+  processor_.disconnect_all({DisconnectReason::ServerShutDown, "the server's store has failed"});
   server_.stop_admitting("the server's store has failed");
   server_.stop();
 }
@@ -258,15 +260,15 @@ void ServerStore::secure_ids() {
 namespace {
 
 Result<Store*> attach_store(Server& server, const StoreOptions& options) {
-  detail::Room& room = detail::ServerAccess::room(server);
+  detail::TickProcessor& processor = detail::ServerAccess::processor(server);
   if (options.commit_period < Duration::zero() || options.commit_period > std::chrono::hours{24}) {
     detail::misuse({"a store's commit_period must be from 0 to 24 hours"});
   }
-  if (room.tick() != 0 || room.journal().last_id() != 0 || find_store(server) != nullptr) {
+  if (processor.tick() != 0 || processor.journal().last_id() != 0 || find_store(server) != nullptr) {
     detail::misuse({"open a server's store once, before it has had an entity or a tick"});
   }
   try {
-    room.attach(std::make_unique<detail::ServerStore>(server, options));
+    processor.attach(std::make_unique<detail::ServerStore>(server, options));
     if (!options.file.empty()) detail::ServerAccess::acceptor(server).use_random_guest_names();
     return find_store(server);
   } catch (const detail::StoreError& failure) {
@@ -284,7 +286,7 @@ Result<Store*> open_store(Server& server, const StoreOptions& options) {
 Store& open_store_in_memory(Server& server) { return *attach_store(server, {}).value(); }
 
 Store* find_store(Server& server) {
-  return static_cast<detail::ServerStore*>(detail::ServerAccess::room(server).world_host().entity_store());
+  return static_cast<detail::ServerStore*>(detail::ServerAccess::processor(server).world_host().entity_store());
 }
 
 }  // namespace mayfly

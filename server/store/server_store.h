@@ -12,7 +12,7 @@
 
 namespace mayfly::detail {
 
-class Room;
+class TickProcessor;
 
 /// Decides when to commit, and answers the requests that wait for that.
 ///
@@ -82,7 +82,7 @@ class ServerStore final : public Store, public EntityStore {
   void secure_ids();
 
   Server& server_;
-  Room& room_;
+  TickProcessor& processor_;
   spdlog::logger& logger_;
   Duration commit_period_;
   bool waits_for_disk_;

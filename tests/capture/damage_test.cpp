@@ -35,7 +35,7 @@ class Damage : public ::testing::Test {
       detail::Playback playback(folder.write("changed.mayfly", bytes));
       reading.warning = playback.file().warning();
       while (playback.next() != nullptr) {
-        detail::Replica& replica = playback.state().scenery()->replica();
+        detail::Replica& replica = playback.state().replica()->rows();
         EXPECT_EQ(replica.view(replica.find(1, 1001).value()).columns[0], ++reading.last_tick);
       }
     } catch (const CaptureError& failure) {

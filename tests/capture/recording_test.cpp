@@ -3,6 +3,7 @@
 
 #include "capture/container.h"
 #include "capture/viewer.h"
+#include "client/client_access.h"
 
 namespace mayfly {
 namespace {
@@ -247,7 +248,8 @@ TEST_F(Recording, StoppingBeforeAnythingIsRecordedSaysSo) {
 TEST_F(Recording, AMarkFromTheSetUpIsKept) {
   start({});
   {
-    Client client(game::schema(), {.capture = {.file = "client.mayfly"}}, detail::add_machine(*rig));
+    Client client =
+        detail::ClientAccess::make(game::schema(), {.capture = {.file = "client.mayfly"}}, detail::add_machine(*rig));
     client.capture().mark("map loaded");
     ASSERT_TRUE(client.connect(server().url()));
     Rig::frame(client, {});

@@ -5,6 +5,7 @@
 #include "capture/records.h"
 #include "capture/viewer.h"
 #include "captures/replay_server.h"
+#include "client/client_access.h"
 #include "json/json.h"
 
 namespace mayfly {
@@ -259,7 +260,7 @@ class Served : public CaptureTools {
   std::optional<tool::ReplayServer> replay_server;
   std::shared_ptr<ManualClock> clock = std::make_shared<ManualClock>();
   Subscription ticking = rig.server().scene().on<UpdateFrame>([this](const UpdateFrame&) { clock->advance(20ms); });
-  Client client{game::schema(), {.loop = {.clock = clock}}, detail::add_machine(rig)};
+  Client client = detail::ClientAccess::make(game::schema(), {.loop = {.clock = clock}}, detail::add_machine(rig));
   World& world = client.world();
 };
 

@@ -3,6 +3,7 @@
 #include "capture/capture_error.h"
 #include "capture/playback.h"
 #include "capture/records.h"
+#include "client/client_access.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/stage.h"
 #include "net/network.h"
@@ -56,7 +57,8 @@ void read_through() {
 
 void replay(const std::string& as) {
   static testing::Rig rig(game::schema(), quiet_server());
-  Client client(game::schema(), {.replay_as = as, .logger = Log::silent()}, detail::add_machine(rig));
+  Client client =
+      detail::ClientAccess::make(game::schema(), {.replay_as = as, .logger = Log::silent()}, detail::add_machine(rig));
   if (!client.connect(std::string("replay://") + path)) return;
   for (int frame = 0; frame < 16 && client.replay() != nullptr; ++frame) {
     if (frame == 9) client.replay()->seek(4);

@@ -1,5 +1,6 @@
 // All that a server can send, its schema included, to a client whose game reads and writes what it is given.
 
+#include "client/client_access.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/stage.h"
 #include "protocol/datagram.h"
@@ -77,7 +78,7 @@ void try_input(std::string_view input) {
   const std::unique_ptr<detail::Network> machine = detail::add_machine(rig);
   std::shared_ptr<detail::Link> link;
   const auto listener = machine->listen({"tcp", "127.0.0.1", 1}, [&link](const auto& accepted) { link = accepted; });
-  Client client(
+  Client client = detail::ClientAccess::make(
       game::schema(),
       {.url = "tcp://127.0.0.1:1", .max_list_entries = 500, .max_world_bytes = 1U << 22U, .logger = Log::silent()},
       detail::add_machine(rig));

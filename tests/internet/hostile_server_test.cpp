@@ -1,3 +1,4 @@
+#include "client/client_access.h"
 #include "mayfly/wire.pb.h"
 #include "protocol/message_stream.h"
 #include "schema/model.h"
@@ -11,7 +12,8 @@ class HostileServer : public ::testing::Test {
  protected:
   void start(ClientOptions options = {}, bool welcomes = true) {
     options.url = listener.url.to_string();
-    client.emplace(game::schema(), std::move(options), detail::add_machine(rig));
+    // NOLINTNEXTLINE(modernize-make-unique): a Client cannot be moved
+    client.reset(new Client(detail::ClientAccess::make(game::schema(), std::move(options), detail::add_machine(rig))));
     ASSERT_TRUE(client->connect());
     machine->poll();
     if (!welcomes) return;
@@ -58,7 +60,7 @@ class HostileServer : public ::testing::Test {
   std::optional<detail::MessageStream> stream;
   detail::Network::Listener listener = *machine->listen(
       {"tcp", "127.0.0.1", 0}, [this](const auto& accepted) { stream.emplace(link = accepted, *machine, 10s); });
-  std::optional<Client> client;
+  std::unique_ptr<Client> client;
   std::uint64_t tick_number = 0;
 };
 

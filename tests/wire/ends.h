@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/client_access.h"
 #include "net/network.h"
 #include "protocol/framing.h"
 #include "wire/conversation.h"
@@ -86,12 +87,12 @@ class ClientEnd : public End {
   explicit ClientEnd(const Casting& casting)
       : listener_(
             machine_->listen(*detail::Url::parse(casting.url), [this](auto link) { link_ = std::move(link); }).value()),
-        client_(game::schema(),
-                {.url = casting.url,
-                 .join_payload = "ann red " + casting.name,
-                 .loop = {.clock = clock_},
-                 .logger = Log::silent()},
-                detail::add_machine(rig_)) {
+        client_(detail::ClientAccess::make(game::schema(),
+                                           {.url = casting.url,
+                                            .join_payload = "ann red " + casting.name,
+                                            .loop = {.clock = clock_},
+                                            .logger = Log::silent()},
+                                           detail::add_machine(rig_))) {
     client_.scene().add_system<script::Observer>(notes);
     answer_with_double<Heal>(client_).detach();
     const auto play = [this, casting](const Frame&) { script::play_client(step_, client_, casting.is_worker()); };

@@ -109,7 +109,7 @@ class HeaderWriter {
   }
 
   static std::string_view initialiser(const FieldDescriptor& field, bool waits) {
-    if (is_optional_list(field)) return "{::mayfly::detail::Unset{}}";
+    if (is_optional_list(field)) return "{::std::nullopt}";
     return waits ? "" : "{}";
   }
 

@@ -54,10 +54,10 @@ std::string write_schema(const detail::SchemaModel& model, const Files& own_file
 
   text.line("\nnamespace mayfly::detail {\nnamespace {");
   write_descriptors(model.descriptors(), text);
-  text.line("\nconst Schema& generated_schema() {\n  static const Schema schema{");
+  text.line("\nconst Schema& generated_schema() {\n  static const Schema schema = SchemaAccess::make(");
   text.line("      {reinterpret_cast<const char*>(descriptors), sizeof descriptors},\n      {");
   write_glue(all_files, text);
-  text.line("      }};\n  return schema;\n}");
+  text.line("      });\n  return schema;\n}");
   text.line("\n}  // namespace\n}  // namespace mayfly::detail");
 
   for (const std::string& name : namespaces) {

@@ -59,7 +59,7 @@ Result<RerunReport> run(const std::string& file, const Schema& schema, const Set
   if (!playback.file().warning().empty()) options.logger->warn("{}", playback.file().warning());
 
   detail::RerunDriver driver(playback, model->with_position_precision(header.position_precision()));
-  Server server(schema, std::move(options), driver.make_network());
+  Server server = detail::ServerAccess::make(schema, std::move(options), driver.make_network());
   detail::ServerAccess::set_driver(server, driver);
   std::map<std::string, std::string> settings;
   for (const capture::Header::Setting& setting : header.settings()) settings[setting.key()] = setting.value();

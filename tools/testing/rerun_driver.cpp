@@ -7,7 +7,7 @@
 
 #include "protocol/identity.h"
 #include "rerun_network.h"
-#include "room/room.h"
+#include "room/tick_processor.h"
 
 namespace mayfly::detail {
 namespace {
@@ -32,8 +32,8 @@ RerunDriver::RerunDriver(Playback& playback, const std::shared_ptr<const SchemaM
     : playback_(playback),
       recorded_(static_cast<RecordedServer&>(playback.state())),
       present_(model),
-      translator_(recorded_.scenery()->replica().model(), *model),
-      comparer_(recorded_.scenery()->replica().model(), *model) {}
+      translator_(recorded_.replica()->rows().model(), *model),
+      comparer_(recorded_.replica()->rows().model(), *model) {}
 
 RerunDriver::~RerunDriver() = default;
 
@@ -51,7 +51,7 @@ const capture::ServerTick* RerunDriver::upcoming() {
   return &record->server_tick();
 }
 
-Seconds RerunDriver::feed(Room& room) {
+Seconds RerunDriver::feed(TickProcessor& processor) {
   const capture::ServerTick* tick = upcoming();
   is_fed_ = tick != nullptr;
   if (!is_fed_) return {};
@@ -63,7 +63,7 @@ Seconds RerunDriver::feed(Room& room) {
     if (!peers_.contains(left.client()) || news == nullptr || news->stepped()) continue;
     peer_of(left.client()).servers_stream->close(static_cast<DisconnectReason>(left.reason()), left.message());
   }
-  for (const capture::Joined& joined : tick->joined()) admit(room, joined);
+  for (const capture::Joined& joined : tick->joined()) admit(processor, joined);
   for (const capture::ClientTick& news : tick->clients()) send_input(news);
   for (const capture::Left& left : tick->left()) {
     peer_of(left.client()).client_stream.close(static_cast<DisconnectReason>(left.reason()), left.message());
@@ -79,21 +79,19 @@ void RerunDriver::before_sending() {
 void RerunDriver::observe(const capture::ServerTick& tick) {
   // A system that throws leaves a tick fed, and the server is then torn down.
   if (!std::exchange(is_fed_, false) || tick.cause() == capture::ServerTick::TEARDOWN) return;
-  recorded_digest_.start(recorded_.scenery()->replica());
-  present_digest_.start(present_.scenery()->replica());
-  const capture::ServerTick& recorded_tick = playback_.next(&recorded_digest_)->server_tick();
+  const capture::ServerTick& recorded_tick = playback_.next(recorded_digest_.start())->server_tick();
   capture::Record record;
   *record.mutable_server_tick() = tick;
-  if (!present_.apply(record, &present_digest_)) {
+  if (!present_.apply(record, present_digest_.start())) {
     throw CaptureError(ErrorCode::Malformed, "the re-run made a tick that does not follow from those before it");
   }
   difference_ = comparer_.compare(
       recorded_tick.number(),
-      {.scenery = *recorded_.scenery(),
+      {.replica = *recorded_.replica(),
        .digest = recorded_digest_,
        .server = &recorded_,
        .server_tick = &recorded_tick},
-      {.scenery = *present_.scenery(), .digest = present_digest_, .server = &present_, .server_tick = &tick});
+      {.replica = *present_.replica(), .digest = present_digest_, .server = &present_, .server_tick = &tick});
   if (difference_) return;
   for (const capture::Joined& joined : recorded_tick.joined()) {
     if (news_of(tick, joined.client()) != nullptr) continue;
@@ -101,14 +99,14 @@ void RerunDriver::observe(const capture::ServerTick& tick) {
   }
 }
 
-void RerunDriver::admit(Room& room, const capture::Joined& joined) {
+void RerunDriver::admit(TickProcessor& processor, const capture::Joined& joined) {
   RecordedPeer& peer = *(peers_[joined.client()] = std::make_unique<RecordedPeer>(*network_));
   peer.servers_link->address = joined.address();
   auto stream = std::make_unique<MessageStream>(peer.servers_link, *network_, longest_timeout);
   stream->set_limits(std::numeric_limits<int>::max(), std::numeric_limits<int>::max());
   peer.servers_stream = stream.get();
   const Connection connection{from_wire(joined.identity()), joined.join_payload(), joined.address()};
-  room.admit({std::move(stream), now_, PeerId{joined.client()}, connection, true}, now_);
+  processor.admit({std::move(stream), now_, PeerId{joined.client()}, connection, true}, now_);
 }
 
 void RerunDriver::send_input(const capture::ClientTick& news) {

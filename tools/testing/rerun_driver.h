@@ -7,6 +7,7 @@
 
 #include "capture/playback.h"
 #include "capture/tick_comparer.h"
+#include "room/tick_driver.h"
 #include "server/server_access.h"
 #include "write_translator.h"
 
@@ -33,14 +34,14 @@ class RerunDriver final : public TickDriver {
   [[nodiscard]] bool is_frame_due() override { return std::exchange(is_frame_due_, false); }
   [[nodiscard]] double alpha() const override { return 1; }
 
-  Seconds feed(Room& room) override;
+  Seconds feed(TickProcessor& processor) override;
   void before_sending() override;
   void observe(const capture::ServerTick& tick) override;
 
  private:
   struct RecordedPeer;
 
-  void admit(Room& room, const capture::Joined& joined);
+  void admit(TickProcessor& processor, const capture::Joined& joined);
   void send_input(const capture::ClientTick& news);
   [[nodiscard]] RecordedPeer& peer_of(std::uint64_t client);
 

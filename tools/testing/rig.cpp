@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "base/then.h"
+#include "client/client_access.h"
 #include "differences.h"
 #include "log/logger.h"
 #include "mayfly/testing.h"
+#include "server/server_access.h"
 #include "virtual_network.h"
 
 namespace mayfly::testing {
@@ -67,7 +69,9 @@ struct Rig::Parts {
   };
 
   Parts(const Schema& schema, ServerOptions options)
-      : schema(schema), server(schema, for_rig(std::move(options), network), std::make_unique<VirtualHost>(network)) {}
+      : schema(schema),
+        server(detail::ServerAccess::make(schema, for_rig(std::move(options), network),
+                                          std::make_unique<VirtualHost>(network))) {}
 
   std::vector<RigClient>::iterator entry_of(const Client& client) {
     const auto found = std::ranges::find(clients, &client, [](const RigClient& entry) { return entry.client.get(); });
@@ -98,7 +102,9 @@ Client& Rig::add_client(const Schema& schema, ClientOptions options) {
   if (!options.url.starts_with("replay://")) options.url = server().url();
   auto host = std::make_unique<VirtualHost>(parts_->network);
   Parts::RigClient entry{host.get(), nullptr};
-  entry.client = std::make_unique<Client>(schema, for_rig(std::move(options), parts_->network), std::move(host));
+  // NOLINTNEXTLINE(modernize-make-unique): a Client cannot be moved
+  entry.client.reset(
+      new Client(detail::ClientAccess::make(schema, for_rig(std::move(options), parts_->network), std::move(host))));
   require(entry.client->connect());
   return *parts_->clients.emplace_back(std::move(entry)).client;
 }

@@ -53,7 +53,7 @@ class Yard : detail::FrameHooks {
     return list != nullptr ? std::vector(list->begin(), list->end()) : std::vector<Contact>{};
   }
 
-  Scene scene{{}, this};
+  Scene scene = detail::SceneAccess::make({}, *this);
   World& world = scene.world();
   MotionSystem& motions = scene.add_system<MotionSystem>();
   CollisionSystem& collisions = scene.add_system<CollisionSystem>();

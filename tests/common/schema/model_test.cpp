@@ -108,7 +108,7 @@ TEST(Model, ServerCommandIdsFromAMillionAreReserved) {
 }
 
 TEST(Model, MisuseThrows) {
-  EXPECT_THROW(Schema("not descriptors", {}), UsageError);
+  EXPECT_THROW(detail::SchemaAccess::make("not descriptors", {}), UsageError);
   EXPECT_THROW(std::ignore = model_of("")->with_position_precision(-1), UsageError);
 }
 

@@ -163,8 +163,79 @@ TEST(SystemTiming, NamesEachSystemThatRanWhileSomebodySubscribes) {
   scene.step({});
   timing.cancel();
   scene.step(TimePoint{std::chrono::milliseconds{20}});
-  ASSERT_EQ(names.size(), 1);
-  EXPECT_THAT(names[0], ::testing::StartsWith("Generic<Position,Generic<Metadata>"));
+  EXPECT_THAT(names, ::testing::ElementsAre(::testing::StartsWith("Generic<Position,Generic<Metadata>"),
+                                            "CleanReactiveComponentsSystem"));
+}
+
+TEST(SystemOrder, TheCleanUpComesAfterEveryUpdateSystemAndStays) {
+  Scene scene;
+  const auto add = [&](SystemOptions options) { scene.add_system(std::make_unique<System>(std::move(options))); };
+  const auto names = [&] {
+    std::vector<std::string> all;
+    for (const System* system : scene.systems()) all.push_back(system->options().name);
+    return all;
+  };
+  add({.type = SystemType::Draw, .priority = priority::highest, .name = "draw"});
+  add({.priority = priority::lowest, .name = "last"});
+  add({.name = "first"});
+  EXPECT_THAT(names(), ::testing::ElementsAre("first", "last", "CleanReactiveComponentsSystem", "draw"));
+  scene.remove_all_systems();
+  EXPECT_THAT(names(), ::testing::ElementsAre("CleanReactiveComponentsSystem"));
+}
+
+struct HookLog : System {
+  HookLog(std::string& log, bool runs_in_engine_loop)
+      : System({.runs_in_engine_loop = runs_in_engine_loop}), log(log) {}
+  void initialize(World&) override { log += "initialize "; }
+  void preupdate(World&, const Frame&) override { log += "pre "; }
+  void update(World&, const Frame&) override {
+    log += "update ";
+    if (throws) throw std::runtime_error("on purpose");
+  }
+  void postupdate(World&, const Frame&) override { log += "post "; }
+
+  std::string& log;
+  bool throws = false;
+};
+
+TEST(EngineLoop, RunsOnlyTheSystemsThatAskForIt) {
+  std::string asked;
+  std::string other;
+  Scene scene;
+  auto& system = scene.add_system<HookLog>(asked, true);
+  scene.add_system<HookLog>(other, false);
+  scene.begin_frame();
+  EXPECT_EQ(asked, "initialize pre update ");
+  scene.end_frame();
+  EXPECT_EQ(asked, "initialize pre update post ");
+  EXPECT_EQ(other, "");
+
+  system.throws = true;
+  EXPECT_THROW(scene.begin_frame(), std::runtime_error);
+  EXPECT_FALSE(scene.in_frame());
+
+  system.throws = false;
+  scene.begin_frame();
+  scene.remove_system(system);
+  asked.clear();
+  scene.end_frame();
+  EXPECT_EQ(asked, "");
+}
+
+TEST(EngineLoop, MeasuresEachFrameAndGivesUpALongStall) {
+  const auto clock = std::make_shared<ManualClock>();
+  Scene scene({.clock = clock});
+  const auto dt_after = [&](int milliseconds) {
+    clock->advance(std::chrono::milliseconds{milliseconds});
+    scene.begin_frame();
+    const double dt = scene.frame().dt.count();
+    scene.end_frame();
+    return dt;
+  };
+  EXPECT_EQ(dt_after(500), 0);
+  EXPECT_DOUBLE_EQ(dt_after(7), 0.007);
+  EXPECT_DOUBLE_EQ(dt_after(60'000), 0.02);
+  EXPECT_DOUBLE_EQ(scene.frame().time.count(), 0.027);
 }
 
 }  // namespace

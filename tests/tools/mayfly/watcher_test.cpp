@@ -126,13 +126,14 @@ TEST_F(Watch, AnAttributeThatIsNotGrantedIsPointedOut) {
   EXPECT_THAT(complaints, ElementsAre(StartsWith("the server did not grant 'worker'")));
 }
 
-TEST(TickPrinter, RefusesATickThatDoesNotFitWhatCameBefore) {
+TEST(ClientReplica, RefusesATickThatDoesNotFitWhatCameBefore) {
   const auto accepts = [](const std::function<void(wire::Tick&)>& edit) {
-    detail::TickPrinter printer(detail::SchemaAccess::model(game::schema()), {}, [](const std::string&) {});
+    detail::PendingRequests requests;
+    detail::ClientReplica replica(detail::SchemaAccess::model(game::schema()), requests);
     wire::Tick tick;
     tick.set_number(1);
     edit(tick);
-    return printer.apply(tick);
+    return replica.apply(tick.SerializeAsString(), nullptr).has_value();
   };
 
   EXPECT_TRUE(accepts([](wire::Tick& tick) { tick.add_responses()->set_id(1); }));

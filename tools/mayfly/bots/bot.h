@@ -3,7 +3,6 @@
 #include "mayfly/wire.pb.h"
 
 #include <deque>
-#include <map>
 #include <memory>
 #include <optional>
 #include <random>
@@ -12,8 +11,7 @@
 
 #include "bot_stats.h"
 #include "connector/destination.h"
-#include "protocol/message_stream.h"
-#include "schema/model.h"
+#include "session/client_session.h"
 
 namespace mayfly::tool {
 
@@ -21,19 +19,19 @@ namespace mayfly::tool {
 /// gives up authority as soon as it is asked to.
 class Bot {
  public:
-  /// What the bots of a swarm have in common.
+  /// What the bots of a group have in common.
   struct Shared {
     detail::Network& network;
     Seconds frame_period;
     BotStats stats{};
-    /// A schema with nothing in it is compatible with every other.
+    /// Empty at first, which is compatible with every schema. Later it is the server's, so that bots share one copy.
     std::shared_ptr<const detail::SchemaModel> model = std::make_shared<const detail::SchemaModel>("");
-    wire::Tick tick{};
+    
     std::mt19937 random{1};
   };
 
   /// Starts to connect.
-  Bot(Shared& shared, const detail::Destination& destination, const ClientOptions& options);
+  Bot(Shared& shared, const detail::Destination& destination, detail::Credentials credentials);
 
   /// Poll the network first.
   void step();
@@ -42,26 +40,22 @@ class Bot {
   [[nodiscard]] bool has_ended() const { return has_ended_; }
 
  private:
-  [[nodiscard]] bool follow(const wire::Tick& tick, TimePoint now);
-  void follow_authority(const wire::Tick& tick);
+  [[nodiscard]] detail::MessageStream& stream() const { return *session_.connection().stream(); }
+void handle(const detail::ChangeSet& changes);
   void send_frame(TimePoint now);
   void end();
 
   Shared& shared_;
-  detail::MessageStream stream_;
+  detail::ClientSession session_;
   TimePoint started_at_;
-  bool is_admitted_ = false;
+  
   std::optional<TimePoint> joined_at_;
   Traffic traffic_to_join_;
   bool has_ended_ = false;
 
   TimePoint next_frame_{};
-  wire::PeerFrame frame_;
-  std::uint64_t applied_frame_ = 0;
-  /// When each frame after that one was sent.
-  std::deque<TimePoint> frames_in_flight_;
-  /// By entity and component.
-  std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint64_t> epochs_;
+  /// The number of each frame that the server has yet to acknowledge, and when it was sent.
+std::deque<std::pair<std::uint64_t, TimePoint>> frames_in_flight_;
 };
 
 }  // namespace mayfly::tool

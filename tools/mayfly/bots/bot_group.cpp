@@ -16,9 +16,9 @@ void BotGroup::step() {
   const TimePoint now = shared_.network.now();
   const double due = Seconds(now - started_at_).count() * options_.joins_per_second;
   while (bots_.size() < options_.count && static_cast<double>(bots_.size()) <= due) {
-    ClientOptions own{.join_payload = with_number(options_.client.join_payload, bots_.size() + 1), .reconnect_for = {}};
+    detail::Credentials own{with_number(options_.client.join_payload, bots_.size() + 1)};
     if (!options_.tokens.empty()) own.token = options_.tokens.at(bots_.size());
-    bots_.emplace_back(shared_, destination_, own);
+    bots_.emplace_back(shared_, destination_, std::move(own));
   }
   shared_.network.poll();
   for (Bot& bot : bots_) bot.step();

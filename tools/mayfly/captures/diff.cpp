@@ -41,14 +41,14 @@ class Track {
   /// A client is sent no tick in which there is nothing to say, so it may stay as it is.
   TickComparer::Side advance_to(std::uint64_t tick) {
     const bool has_tick = upcoming() == tick;
-    detail::Scenery& scenery = is_whole_server() ? *playback_.state().scenery() : *client_->scenery();
-    digest_.start(scenery.replica());
-    TickComparer::Side side{scenery, digest_, has_tick};
+    detail::ClientReplica& replica = is_whole_server() ? *playback_.state().replica() : *client_->replica();
+    const detail::ChangeHandler digest = digest_.start();
+    TickComparer::Side side{replica, digest_, has_tick};
     if (has_tick && is_whole_server()) {
-      side.server_tick = &playback_.next(&digest_)->server_tick();
+      side.server_tick = &playback_.next(digest)->server_tick();
       side.server = client_playback_.server();
     } else if (has_tick) {
-      follow(*std::exchange(waiting_, std::nullopt));
+      follow(*std::exchange(waiting_, std::nullopt), digest);
     }
     return side;
   }
@@ -77,13 +77,13 @@ class Track {
         newest_datagram_ = std::max(newest_datagram_, record->received().number());
         continue;
       }
-      record->has_received() ? void(waiting_ = *record) : follow(*record);
+      record->has_received() ? void(waiting_ = *record) : follow(*record, nullptr);
     }
     return waiting_ ? std::optional(waiting_->received().number()) : std::nullopt;
   }
 
-  void follow(const capture::Record& record) {
-    if (!client_->apply(record, &digest_))
+  void follow(const capture::Record& record, const detail::ChangeHandler& handle) {
+    if (!client_->apply(record, handle))
       playback_.file().refuse("a client's tick does not follow from those before it");
   }
 
@@ -115,7 +115,7 @@ void compare(Track first, Track second, Verdict& verdict) {
     TickComparer::Side second_side = second.advance_to(tick);
     first_side.is_owed = second.owes_client() || first.has_datagram_after(tick);
     second_side.is_owed = first.owes_client() || second.has_datagram_after(tick);
-    if (!comparer) comparer.emplace(first_side.scenery.replica().model(), second_side.scenery.replica().model());
+    if (!comparer) comparer.emplace(first_side.replica.rows().model(), second_side.replica.rows().model());
     verdict.difference = comparer->compare(tick, first_side, second_side);
     verdict.ticks = {verdict.ticks ? verdict.ticks->first : tick, tick};
   }

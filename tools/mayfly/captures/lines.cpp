@@ -59,47 +59,51 @@ class CapturePrinter {
     filter->first_tick = excerpt_.from.value_or(0);
     filter->last_tick = excerpt_.to.value_or(UINT64_MAX);
     printer_->set_filter(std::move(*filter));
-    if (client_playback_->server() != nullptr) return;
-    for (const auto& [id, call] : static_cast<detail::RecordedClient&>(playback_.state()).calls()) expect(call);
+    
   }
 
   /// What is there already is shown as additions, in the tick before the first.
   void print_start() {
-    capture::Keyframe start;
-    client_playback_->state()->save(start);
-    if (start.connections().empty()) return;
-    begin(start.connections(0));
-    if (playback_.moment().tick() == 0) return;
-    require(tick_.ParseFromString(start.world()));
-    tick_.set_number(playback_.moment().tick());
-    tick_.set_synchronized(start.synchronized() && client_playback_->connection() != nullptr);
-    for (const capture::HeldRow& row : start.held_rows()) {
-      wire::AuthorityChange& change = *tick_.add_authority_changes();
-      change.set_entity(row.entity());
-      change.set_component(row.component());
-      change.set_state(row.state());
-    }
-    require(printer_->apply(tick_));
-  }
+client_ = client_playback_->state();
+detail::RecordedClient::Connection* connection = client_->connection();
+if (connection == nullptr) return;
+begin(connection->joined);
+if (playback_.moment().tick() == 0) return;
+
+detail::PendingRequests no_requests;
+detail::ClientReplica empty(connection->model, no_requests);
+require(empty.seek(connection->replica, playback_.moment().tick(), [this](detail::ChangeSet changes) {
+changes.synchronized = changes.synchronized && client_playback_->connection() != nullptr;
+printer_->print_changes(changes);
+return Result<>();
+}).has_value());
+}
 
   void print_record(const capture::Record& record) {
-    if (record.has_joined()) begin(record.joined());
-    // It was turned away, or found no server.
-    if (record.has_left() && !printer_) begin({});
-    if (!printer_) return;
-    if (record.has_received()) {
-      require(tick_.ParseFromString(record.received().tick()) && printer_->apply(tick_, [this] { print_clients(); }));
-    } else if (record.has_call()) {
-      expect(record.call());
-    } else if (record.has_answer()) {
-      const capture::Answer& answer = record.answer();
-      printer_->respond(answer.id(), static_cast<CommandStatus>(answer.status()), answer.payload());
-    } else if (record.has_left()) {
-      printer_->disconnect({static_cast<DisconnectReason>(record.left().reason()), record.left().message()});
-    } else if (record.has_mark()) {
-      printer_->print_at(record.mark().tick(), {"Mark"}, Json::string(record.mark().text()));
-    }
-  }
+if (record.has_joined()) begin(record.joined());
+// It was turned away, or found no server.
+if (record.has_left() && !printer_) begin({});
+if (printer_) print_before_applying(record);
+require(client_->apply(record, [this](const detail::ChangeSet& changes) {
+printer_->print_changes(changes, [this] { print_clients(); });
+return Result<>();
+}));
+}
+
+/// These records end requests, which the client forgets when it applies them.
+void print_before_applying(const capture::Record& record) {
+if (record.has_answer()) {
+const auto call = client_->calls().find(record.answer().id());
+if (call != client_->calls().end()) printer_->print_response(result_of(call->second, record.answer()));
+} else if (record.has_left()) {
+const capture::Left& left = record.left();
+for (const auto& [id, call] : client_->calls())
+printer_->print_response({id, detail::target_of(call), CommandStatus::Disconnected, left.message()});
+printer_->print_disconnected({static_cast<DisconnectReason>(left.reason()), left.message()});
+} else if (record.has_mark()) {
+printer_->print_at(record.mark().tick(), {"Mark"}, Json::string(record.mark().text()));
+}
+}
 
   /// What a server's capture has beyond the world. For one client's view it is only what concerns that client.
   void print_clients() {
@@ -122,17 +126,14 @@ class CapturePrinter {
     for (const capture::Call& call : tick.calls()) {
       wire::Request request = request_of(call);
       *request.mutable_caller() = server->identity_of(call.client());
-      // The command of a newer client has no name here.
-      if (concerns(call.client())) std::ignore = printer_->print_request(request);
+      if (concerns(call.client())) printer_->print_request(request);
     }
     for (const auto& [call, answer] : server->answered()) {
-      if (!concerns(call.client())) continue;
-      expect(call);
-      printer_->respond(call.id(), static_cast<CommandStatus>(answer.status()), answer.payload(), of(call.client()));
-    }
-    for (const capture::Left& left : tick.left()) {
+      if (concerns(call.client())) printer_->print_response(result_of(call, answer), of(call.client()));
+}
+for (const capture::Left& left : tick.left()) {
       if (picked == nullptr)
-        printer_->disconnect({static_cast<DisconnectReason>(left.reason()), left.message()}, of(left.client()));
+        printer_->print_disconnected({static_cast<DisconnectReason>(left.reason()), left.message()}, of(left.client()));
     }
   }
 
@@ -146,7 +147,9 @@ class CapturePrinter {
     return request;
   }
 
-  void expect(const capture::Call& call) { printer_->expect_response(request_of(call)); }
+  static detail::CommandResult result_of(const capture::Call& call, const capture::Answer& answer) {
+return {call.id(), detail::target_of(call), static_cast<CommandStatus>(answer.status()), answer.payload()};
+}
 
   void require(bool is_valid) const {
     if (!is_valid) playback_.file().refuse("a tick is malformed");
@@ -158,7 +161,7 @@ class CapturePrinter {
   const Terminal& terminal_;
   std::optional<detail::ClientPlayback> client_playback_;
   std::unique_ptr<TickPrinter> printer_;
-  wire::Tick tick_;
+  std::unique_ptr<detail::RecordedClient> client_;
   bool is_read_ = true;
 };
 

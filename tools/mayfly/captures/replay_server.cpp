@@ -32,12 +32,16 @@ ReplayServer::ReplayServer(detail::Network& network, ServerOptions options, Exce
     return identity;
   };
   options_.position_precision = joined.position_precision();
-  // At the speed of the screening, so that viewers' clocks keep up.
+  // At the speed of the replay, so that viewers' clocks keep up.
   if (joined.ticks_per_second() > 0) options_.loop.frames_per_second = joined.ticks_per_second() * speed_;
   model_ = detail::model_of(joined, *playback->model());
   if (!model_) playback->file().refuse("a connection's schema is not valid");
-  const Result<std::string> listening = acceptor_.emplace(network, options_, *model_, "", *options_.logger).open();
+  acceptor_.emplace(network, options_, *model_, "", *options_.logger);
+  listener_.emplace(network, options_, *options_.logger,
+                    [this](const detail::IncomingLink& link) { acceptor_->accept(link); });
+  const Result<std::string> listening = listener_->open(options_.url);
   if (!listening) throw detail::CaptureError(listening.error());
+  if (const Result<> opened = acceptor_->open(); !opened) throw detail::CaptureError(opened.error());
   options_.url = *listening;
   options_.logger->info("playing {} on {}", playback->file().name(), options_.url);
 }

@@ -6,6 +6,8 @@
 #include <string>
 
 #include "commands.h"
+#include "listener/listener.h"
+#include "net/network.h"
 #include "replay_stream.h"
 #include "sessions/acceptor.h"
 
@@ -43,6 +45,7 @@ class ReplayServer {
   ServerOptions options_;
   std::shared_ptr<const detail::SchemaModel> model_;
   std::optional<detail::Acceptor> acceptor_;
+  std::optional<detail::Listener> listener_;
   std::list<Viewer> viewers_;
 };
 

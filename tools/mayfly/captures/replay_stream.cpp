@@ -30,9 +30,9 @@ ReplayStream::ReplayStream(const detail::CaptureReader& file, const Excerpt& exc
   clock_ = due_ = std::chrono::nanoseconds(playback_.moment().time());
   const std::unique_ptr<detail::RecordedClient> state = client_playback_.state();
   if (state->connection() == nullptr) return;
-  owes_synchronized_ = state->connection()->synchronized;
+  owes_synchronized_ = state->replica()->synchronized();
   if (playback_.moment().tick() == 0) return;
-  std::ignore = ticks_.emplace_back().ParseFromString(encode_world(state->scenery()->replica()));
+  std::ignore = ticks_.emplace_back().ParseFromString(encode_world(state->replica()->rows()));
   ticks_.back().set_number(playback_.moment().tick());
 }
 

@@ -46,7 +46,7 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   }
 
   const detail::JsonCodec codec(state->connection()->model);
-  const detail::Replica& replica = state->scenery()->replica();
+  const detail::Replica& replica = state->replica()->rows();
   std::vector<std::uint64_t> entities;
   for (const auto& [entity, slot] : replica.entities()) entities.push_back(entity);
   std::ranges::sort(entities);

@@ -20,8 +20,8 @@ class Summarizer {
     for (const capture::Left& left : record.server_tick().left()) add(left);
     if (record.has_joined()) add(record.joined());
     if (record.has_left()) add(record.left());
-    const detail::Scenery* scenery = playback_.state().scenery();
-    if (scenery != nullptr && !count_traffic(record, scenery->tick(), counters_))
+    const detail::ClientReplica* replica = playback_.state().replica();
+    if (replica != nullptr && !count_traffic(record, replica->message(), counters_))
       playback_.file().refuse("a client's frame is malformed");
   }
 
@@ -41,7 +41,7 @@ class Summarizer {
 
   /// A newer client may have sent events of a component that the server lacked.
   Traffic& component(std::uint32_t id) {
-    const detail::ComponentType* type = playback_.state().scenery()->replica().model().find_component(id);
+    const detail::ComponentType* type = playback_.state().replica()->rows().model().find_component(id);
     return summary.components[type != nullptr ? type->name : "(unknown)"];
   }
 

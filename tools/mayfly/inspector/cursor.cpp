@@ -15,8 +15,12 @@ void Cursor::go_to(std::uint64_t tick) {
   playhead_.seek(std::max<std::uint64_t>(tick, 1) - 1);
   tables_before_.assign(replica().tables().begin(), replica().tables().end());
   detail::Playback& playback = playhead_.playback();
-  while (const capture::Record* record = playhead_.play_up_to(tick, this)) {
-    if (playhead_.tick() == tick && !add_items(*record, playback.state().scenery()->tick(), items_))
+  const detail::ChangeHandler list = [this](const detail::ChangeSet& changes) {
+    add_changes(changes);
+    return Result<>();
+  };
+  while (const capture::Record* record = playhead_.play_up_to(tick, list)) {
+    if (playhead_.tick() == tick && !add_items(*record, playback.state().replica()->message(), items_))
       playback.file().refuse("a record is malformed");
   }
   tick_ = tick;
@@ -49,30 +53,28 @@ void Cursor::describe(detail::RowRef row, detail::Json& object) {
   if (Result<detail::Json> old = recording_.codec().write(type, old_bytes)) object.add("before", std::move(*old));
 }
 
-void Cursor::entity_added(std::uint64_t entity) { items_.push_back({Item::Kind::EntityAdded, entity}); }
-
-bool Cursor::row_added(detail::RowRef row) {
-  // With its value, since the row may be gone by the end of the tick.
-  note(Item::Kind::ComponentAdded, row).bytes = encode_row(replica().type(row), replica().view(row));
-  return true;
+void Cursor::add_changes(const detail::ChangeSet& changes) {
+  using enum Item::Kind;
+  for (const auto& entity : changes.added_entities) items_.push_back({EntityAdded, entity.id});
+  for (const detail::ChangeSet::TableDelta* delta : changes.tables) {
+    delta->updated.each_row([this](detail::RowRef row, detail::Leaves leaves) {
+      if (!leaves.empty()) add_item(Item::Kind::ReceivedUpdates, row);
+    });
+    for (const std::uint32_t place : delta->removed) add_item_with_value(ComponentRemoved, {delta->table, place});
+    for (const std::uint32_t place : delta->added) add_item_with_value(ComponentAdded, {delta->table, place});
+  }
+  for (const auto& entity : changes.removed_entities) {
+    for (const detail::RowRef row : changes.rows_of(entity)) add_item_with_value(ComponentRemoved, row);
+    items_.push_back({.kind = EntityRemoved, .entity = entity.id, .code = static_cast<std::uint32_t>(entity.reason)});
+  }
 }
 
-bool Cursor::row_changed(detail::RowRef row, detail::Leaves leaves) {
-  if (!leaves.empty()) note(Item::Kind::ReceivedUpdates, row);
-  return true;
-}
-
-void Cursor::row_removed(detail::RowRef row) {
-  note(Item::Kind::ComponentRemoved, row).bytes = encode_row(replica().type(row), replica().view(row));
-}
-
-void Cursor::entity_removed(std::uint64_t entity, std::span<const detail::RowRef> rows, RemovalReason reason) {
-  for (const detail::RowRef row : rows) row_removed(row);
-  items_.push_back({.kind = Item::Kind::EntityRemoved, .entity = entity, .code = static_cast<std::uint32_t>(reason)});
-}
-
-Item& Cursor::note(Item::Kind kind, detail::RowRef row) {
+Item& Cursor::add_item(Item::Kind kind, detail::RowRef row) {
   return items_.emplace_back(Item{kind, replica().info(row).entity, replica().type(row).id, row.place});
+}
+
+void Cursor::add_item_with_value(Item::Kind kind, detail::RowRef row) {
+  add_item(kind, row).bytes = encode_row(replica().type(row), replica().view(row));
 }
 
 void add_value(detail::Json& object, std::string_view key, Result<detail::Json> value) {

@@ -12,7 +12,7 @@
 namespace mayfly::tool {
 
 /// The world after one tick, and what that tick did to it.
-class Cursor final : detail::TickObserver {
+class Cursor {
  public:
   explicit Cursor(const Recording& recording) : recording_(recording), playhead_(recording) {}
 
@@ -34,13 +34,10 @@ class Cursor final : detail::TickObserver {
   void describe(detail::RowRef row, detail::Json& object);
 
  private:
-  void entity_added(std::uint64_t entity) override;
-  bool row_added(detail::RowRef row) override;
-  bool row_changed(detail::RowRef row, detail::Leaves leaves) override;
-  void row_removed(detail::RowRef row) override;
-  void entity_removed(std::uint64_t entity, std::span<const detail::RowRef> rows, RemovalReason reason) override;
-
-  Item& note(Item::Kind kind, detail::RowRef row);
+  void add_changes(const detail::ChangeSet& changes);
+  Item& add_item(Item::Kind kind, detail::RowRef row);
+  /// With the row's value, since the row may be gone by the end of the tick.
+  void add_item_with_value(Item::Kind kind, detail::RowRef row);
 
   const Recording& recording_;
   Playhead playhead_;

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "base/printable.h"
-#include "connector/connector.h"
 #include "net/conditioner.h"
 
 namespace mayfly::tool {
@@ -28,34 +27,38 @@ std::FILE* make_nameless_file() {
   return fdopen(descriptor, "wb");
 }
 
+detail::SessionOptions inspecting(const ClientOptions& client) {
+detail::SessionOptions options = detail::session_options_of(client);
+options.feed = detail::Feed::Records;
+options.reconnect_for = {};
+return options;
+}
+
 }  // namespace
 
-LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, ClientOptions options, std::uint64_t max_bytes)
+LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, const ClientOptions& options, std::uint64_t max_bytes)
     : url_(detail::printable(options.url)),
       max_bytes_(max_bytes),
       file_(make_nameless_file(), std::fclose),
-      connector_(
-          std::make_unique<detail::Connector>(detail::with_conditions(std::move(network), options.link_conditions),
-                                              std::make_shared<const detail::SchemaModel>(""))) {
-  options.reconnect_for = {};
-  Result<detail::Destination> destination = detail::Destination::make(options.url, options);
+      connector_(detail::with_conditions(std::move(network), options.link_conditions), std::make_shared<const detail::SchemaModel>(""), inspecting(options)) {
+Result<detail::Destination> destination = detail::Destination::make(options.url, options);
   if (!destination) throw detail::CaptureError(destination.error());
   end_ = keep(detail::capture_lead());
-  const auto lock = connector_->lock();
-  connector_->dial(std::move(*destination), options, detail::Connector::Wish::Records);
+  const auto lock = connector_.lock();
+  connector_.connect(std::move(*destination), {options.join_payload, options.token});
 }
 
 LiveCapture::~LiveCapture() {
-  const auto lock = connector_->lock();
-  connector_->hang_up();
+  const auto lock = connector_.lock();
+  connector_.session().connection().close();
 }
 
 void LiveCapture::step() {
   constexpr int max_frames_per_step = 16;
-  const auto lock = connector_->lock();
-  connector_->pump();
-  detail::MessageStream& stream = *connector_->stream();
-  for (int count = 0; count < max_frames_per_step && !end_ && connector_->admission(); ++count) {
+  const auto lock = connector_.lock();
+  connector_.poll();
+  detail::MessageStream& stream = *connector_.stream();
+  for (int count = 0; count < max_frames_per_step && !end_ && connector_.session().connection().admission(); ++count) {
     const std::optional<detail::WireMessage> message = stream.receive();
     if (!message) break;
     if (message->kind != detail::MessageKind::Records) {

@@ -9,10 +9,9 @@
 #include "capture/capture_reader.h"
 #include "mayfly/client_options.h"
 #include "net/network.h"
+#include "connector/connector.h"
 
-namespace mayfly::detail {
-class Connector;
-}
+
 
 namespace mayfly::tool {
 
@@ -22,7 +21,7 @@ class LiveCapture {
   static constexpr std::uint64_t default_max_bytes = std::uint64_t{4} << 30U;
 
   /// Starts to connect. Throws CaptureError.
-  LiveCapture(std::unique_ptr<detail::Network> network, ClientOptions options,
+  LiveCapture(std::unique_ptr<detail::Network> network, const ClientOptions& options,
               std::uint64_t max_bytes = default_max_bytes);
   LiveCapture(const LiveCapture&) = delete;
   LiveCapture& operator=(const LiveCapture&) = delete;
@@ -44,7 +43,7 @@ class LiveCapture {
   std::string url_;
   std::uint64_t max_bytes_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::unique_ptr<detail::Connector> connector_;
+  detail::Connector connector_;
   std::uint64_t size_ = 0;
   std::uint64_t frame_count_ = 0;
   std::optional<std::string> end_;

@@ -70,14 +70,14 @@ void Playhead::seek(std::uint64_t tick) {
   if (!was_valid) playback_.emplace(recording_.file());
   // In a client's capture, seeking to where it is would start again from a keyframe.
   if (!was_valid || this->tick() != tick) playback_->seek_tick(tick, recording_.connection());
-  if (playback_->state().scenery() == nullptr) playback_->file().refuse("a connection of the index is not there");
+  if (playback_->state().replica() == nullptr) playback_->file().refuse("a connection of the index is not there");
   while (play_up_to(tick) != nullptr) {
   }
 }
 
-const capture::Record* Playhead::play_up_to(std::uint64_t tick, detail::TickObserver* observer) {
+const capture::Record* Playhead::play_up_to(std::uint64_t tick, const detail::ChangeHandler& handle) {
   is_valid_ = false;
-  const capture::Record* record = playback_->next_up_to(tick, observer);
+  const capture::Record* record = playback_->next_up_to(tick, handle);
   is_valid_ = true;
   return record;
 }

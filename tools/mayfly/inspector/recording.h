@@ -61,7 +61,7 @@ class Playhead {
   /// Goes to just before the tick after this one.
   void seek(std::uint64_t tick);
   /// As Playback::next_up_to().
-  const capture::Record* play_up_to(std::uint64_t tick, detail::TickObserver* observer = nullptr);
+  const capture::Record* play_up_to(std::uint64_t tick, const detail::ChangeHandler& handle = nullptr);
 
   /// Whether it stands somewhere, so that it can play on without a seek.
   [[nodiscard]] bool is_valid() const { return is_valid_; }
@@ -69,7 +69,7 @@ class Playhead {
   // These are for after a seek.
   [[nodiscard]] detail::Playback& playback() { return *playback_; }
   [[nodiscard]] std::uint64_t tick() const { return playback_->moment().tick(); }
-  [[nodiscard]] detail::Replica& replica() { return playback_->state().scenery()->replica(); }
+  [[nodiscard]] detail::Replica& replica() { return playback_->state().replica()->rows(); }
 
  private:
   const Recording& recording_;

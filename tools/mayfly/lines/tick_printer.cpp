@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "protocol/identity.h"
-#include "protocol/wire_authority.h"
-#include "protocol/wire_enums.h"
 #include "schema/message_type.h"
 #include "schema/row_codec.h"
 
@@ -50,44 +48,37 @@ Json changed_fields(const ComponentType& type, Leaves leaves, const Json& whole)
 
 TickPrinter::TickPrinter(const std::shared_ptr<const SchemaModel>& model, std::optional<Identity> identity, Print print)
     : codec_(model),
-      replica_(model),
-      decoder_(replica_, *this),
+      
       identity_(std::move(identity)),
       print_(std::move(print)) {}
 
-bool TickPrinter::apply(const wire::Tick& tick, const std::function<void()>& before_removals) {
-  if (tick.from_datagram()) {
-    const std::uint64_t last_applied = std::exchange(tick_, tick.number());
-    const bool applied = decoder_.apply_changes(tick);
-    tick_ = last_applied;
-    return applied;
-  }
-  if (tick.number() <= tick_) return false;
-  if (std::exchange(tick_, tick.number()) == 0 && identity_) print_connected(*identity_, {});
-  const auto each = [this](const auto& items, auto print_one) {
-    return std::ranges::all_of(items, std::bind_front(print_one, this));
-  };
-  const bool applied =
-      decoder_.apply_changes(tick) && each(tick.authority_changes(), &TickPrinter::print_authority_change) &&
-      each(tick.events(), &TickPrinter::print_event) && each(tick.requests(), &TickPrinter::print_request) &&
-      each(tick.responses(), &TickPrinter::print_response);
-  if (applied && before_removals) before_removals();
-  if (!applied || !decoder_.apply_entity_removals(tick)) return false;
-  if (tick.synchronized()) print({"Synchronized"});
-  return true;
+void TickPrinter::print_changes(const ChangeSet& changes, const std::function<void()>& before_removals) {
+Replica& replica = *changes.replica;
+const std::uint64_t last_tick = std::exchange(tick_, changes.tick);
+if (last_tick == 0 && identity_) print_connected(*std::exchange(identity_, std::nullopt), {});
+
+for (const ChangeSet::AddedEntity& entity : changes.added_entities) print({"EntityAdded", entity.id});
+for (const ChangeSet::TableDelta* delta : changes.tables) print_table(replica, *delta);
+for (const ChangeSet::AuthorityChange& change : changes.authority_changes)
+print_authority(replica.info(change.row).entity, replica.type(change.row).id, change.authority, {});
+for (const wire::Event& event : changes.events()) print_event(event);
+for (const wire::Request& request : changes.requests()) print_request(request);
+for (const CommandResult& result : changes.responses) print_response(result);
+if (before_removals && !changes.from_datagram) before_removals();
+for (const ChangeSet::RemovedEntity& entity : changes.removed_entities) {
+for (const RowRef row : changes.rows_of(entity)) print_row("ComponentRemoved", replica, row);
+print({"EntityRemoved", entity.id}, Json::object().add("reason", Json::string(to_string(entity.reason))));
+}
+if (changes.synchronized) print({"Synchronized"});
+if (changes.from_datagram) tick_ = last_tick;
 }
 
-void TickPrinter::expect_response(const wire::Request& request) {
-  const CommandType* command = codec_.model().find_command(request.component(), request.command());
-  if (command != nullptr) awaited_[request.id()] = {request.entity(), command};
-}
-
-void TickPrinter::respond(std::uint64_t request, CommandStatus status, std::string_view payload, Json more) {
-  const auto node = awaited_.extract(request);
-  if (node.empty()) return;
-  const auto [entity, command] = node.mapped();
-  const Subject subject{"CommandResponses", entity, command->name};
-  if (!wants(subject)) return;
+void TickPrinter::print_response(const CommandResult& result, Json more) {
+const auto& [request, target, status, payload] = result;
+const CommandType* command = codec_.model().find_command(target.component, target.command);
+if (command == nullptr) return;
+const Subject subject{"CommandResponses", target.entity, command->name};
+if (!wants(subject)) return;
   Json outcome = Json::object().add("request", Json::number(request)).add("status", Json::string(to_string(status)));
   if (status != CommandStatus::Success) outcome.add("message", Json::string(payload));
   for (Json& member : more.items) outcome.items.push_back(std::move(member));
@@ -95,9 +86,8 @@ void TickPrinter::respond(std::uint64_t request, CommandStatus status, std::stri
         std::move(outcome));
 }
 
-void TickPrinter::disconnect(const Disconnected& end, Json more) {
-  while (!awaited_.empty()) respond(awaited_.begin()->first, CommandStatus::Disconnected, end.message);
-  print({"Disconnected"},
+void TickPrinter::print_disconnected(const Disconnected& end, Json more) {
+print({"Disconnected"},
         Json::object().add("reason", Json::string(to_string(end.reason))).add("message", Json::string(end.message)),
         std::move(more));
 }
@@ -117,68 +107,39 @@ void TickPrinter::print_at(std::uint64_t tick, const Subject& subject, Json valu
   tick_ = last_applied;
 }
 
-void TickPrinter::entity_added(std::uint64_t entity) { print({"EntityAdded", entity}); }
-
-bool TickPrinter::row_added(RowRef row) {
-  print_row("ComponentAdded", row);
-  return true;
+void TickPrinter::print_request(const wire::Request& request) {
+const CommandType* type = codec_.model().find_command(request.component(), request.command());
+if (type == nullptr) return;
+print({"CommandRequests", request.entity(), type->name}, codec_.write(*type->request, request.payload()),
+Json::object().add("request", Json::number(request.id())).add("caller", to_json(from_wire(request.caller()))));
 }
 
-bool TickPrinter::row_changed(RowRef row, Leaves leaves) {
-  const Subject subject = subject_of("ReceivedUpdates", row);
-  if (leaves.empty() || !wants(subject)) return true;
-  Result<Json> value = value_of(row);
-  if (value) value = changed_fields(replica_.type(row), leaves, *value);
-  print(subject, std::move(value));
-  return true;
+void TickPrinter::print_table(Replica& replica, const ChangeSet::TableDelta& delta) {
+delta.updated.each_row([&](RowRef row, Leaves leaves) {
+const Subject subject{"ReceivedUpdates", replica.info(row).entity, replica.type(row).name};
+if (leaves.empty() || !wants(subject)) return;
+Result<Json> value = value_of(replica, row);
+if (value) value = changed_fields(replica.type(row), leaves, *value);
+print(subject, std::move(value));
+});
+for (const std::uint32_t place : delta.removed) print_row("ComponentRemoved", replica, {delta.table, place});
+for (const std::uint32_t place : delta.added) print_row("ComponentAdded", replica, {delta.table, place});
 }
 
-void TickPrinter::row_removed(RowRef row) { print_row("ComponentRemoved", row); }
-
-void TickPrinter::entity_removed(std::uint64_t entity, std::span<const RowRef> rows, RemovalReason reason) {
-  for (const RowRef row : rows) row_removed(row);
-  print({"EntityRemoved", entity}, Json::object().add("reason", Json::string(to_string(reason))));
+void TickPrinter::print_row(std::string_view kind, Replica& replica, RowRef row) {
+const Subject subject{kind, replica.info(row).entity, replica.type(row).name};
+if (wants(subject)) print(subject, value_of(replica, row));
 }
 
-bool TickPrinter::print_authority_change(const wire::AuthorityChange& change) {
-  const std::optional<RowRef> row = replica_.find(change.entity(), change.component());
-  if (!row || !is_wire_authority(change.state())) return false;
-  print_authority(change.entity(), change.component(), static_cast<Authority>(change.state()), {});
-  return true;
+void TickPrinter::print_event(const wire::Event& event) {
+const EventType* type = codec_.model().find_event(event.component(), event.event());
+if (type == nullptr) return;
+const Subject subject{"ReceivedEvents", event.entity(), type->name};
+if (wants(subject)) print(subject, codec_.write(*type->payload, event.payload()));
 }
 
-bool TickPrinter::print_event(const wire::Event& event) {
-  const EventType* type = codec_.model().find_event(event.component(), event.event());
-  if (type == nullptr) return false;
-  const Subject subject{"ReceivedEvents", event.entity(), type->name};
-  if (wants(subject)) print(subject, codec_.write(*type->payload, event.payload()));
-  return true;
-}
-
-bool TickPrinter::print_request(const wire::Request& request) {
-  const CommandType* type = codec_.model().find_command(request.component(), request.command());
-  if (type == nullptr) return false;
-  print({"CommandRequests", request.entity(), type->name}, codec_.write(*type->request, request.payload()),
-        Json::object().add("request", Json::number(request.id())).add("caller", to_json(from_wire(request.caller()))));
-  return true;
-}
-
-bool TickPrinter::print_response(const wire::Response& response) {
-  if (!is_wire_status(response.status())) return false;
-  respond(response.id(), static_cast<CommandStatus>(response.status()), response.payload());
-  return true;
-}
-
-void TickPrinter::print_row(std::string_view kind, RowRef row) {
-  if (const Subject subject = subject_of(kind, row); wants(subject)) print(subject, value_of(row));
-}
-
-TickPrinter::Subject TickPrinter::subject_of(std::string_view kind, RowRef row) {
-  return {kind, replica_.info(row).entity, replica_.type(row).name};
-}
-
-Result<Json> TickPrinter::value_of(RowRef row) const {
-  return codec_.write(replica_.type(row), encode_row(replica_.type(row), replica_.view(row)));
+Result<Json> TickPrinter::value_of(const Replica& replica, RowRef row) const {
+return codec_.write(replica.type(row), encode_row(replica.type(row), replica.view(row)));
 }
 
 bool TickPrinter::wants(const Subject& subject) const {

@@ -24,8 +24,8 @@ bool is_blank(std::string_view line) {
 }  // namespace
 
 Console::Console(Watcher& watcher, detail::TickPrinter::Print print_error)
-    : watcher_(watcher), print_error_(std::move(print_error)) {
-  watcher_.on_tick = [this](const wire::Tick& tick) { hear(tick); };
+    : watcher_(watcher), pending_(watcher.session().requests()), print_error_(std::move(print_error)) {
+  watcher_.on_changes = [this](const detail::ChangeSet& changes) { handle(changes); };
 }
 
 void Console::feed(std::string_view bytes) {
@@ -51,16 +51,16 @@ void Console::step() {
   if (!watcher_.synchronized()) return;
   expire();
   for (; !lines_.empty() && run_line(lines_.front()); ++line_number_) lines_.pop_front();
-  if (input_ended_ && lines_.empty() && deadlines_.empty() && watcher_.unapplied_frames() == 0) watcher_.leave();
+  if (input_ended_ && lines_.empty() && pending_.all().empty() && watcher_.unapplied_frames() == 0) watcher_.leave();
 }
 
 bool Console::run_line(std::string_view text) {
   if (is_blank(text)) return true;
-  if (watcher_.unapplied_frames() >= max_in_flight || deadlines_.size() >= max_in_flight) return false;
+  if (watcher_.unapplied_frames() >= max_in_flight || pending_.all().size() >= max_in_flight) return false;
   try {
-    detail::TickPrinter& printer = *watcher_.printer();
+    
     const wire::PeerFrame frame =
-        compose_frame({printer.codec(), printer.replica(), requests_}, detail::parse_json(text), line_number_);
+        compose_frame({watcher_.printer()->codec(), *watcher_.session().replica(), requests_}, detail::parse_json(text), line_number_);
     if (overtakes_a_write(frame)) return false;
     send(frame);
   } catch (const detail::JsonError& error) {
@@ -83,57 +83,53 @@ void Console::send(const wire::PeerFrame& frame) {
   const std::uint64_t number = watcher_.send(frame);
   for (const wire::Write& write : frame.writes()) writes_[number] = {line_number_, write.entity(), write.component()};
   for (const wire::Response& answer : frame.answers()) requests_.erase(answer.id());
-  for (const wire::Request& request : frame.requests()) {
-    watcher_.printer()->expect_response(request);
-    deadlines_[request.id()] = watcher_.now() + std::chrono::milliseconds{request.timeout_ms()};
-  }
+
   last_cause_ = watcher_.now();
 }
 
-void Console::hear(const wire::Tick& tick) {
-  if (tick.synchronized() || !tick.responses().empty()) last_cause_ = watcher_.now();
-  for (const wire::Refusal& refusal : tick.refusals()) {
+void Console::handle(const detail::ChangeSet& changes) {
+detail::ClientReplica& replica = *watcher_.session().replica();
+if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.now();
+  for (const wire::Refusal& refusal : changes.refusals()) {
     if (const auto write = writes_.find(refusal.frame()); write != writes_.end()) {
       fail(write->second.line, "the server refused the write" +
                                    (refusal.reason().empty() ? "" : ": " + detail::printable(refusal.reason())));
     }
   }
-  writes_.erase(writes_.begin(), writes_.upper_bound(tick.applied_frame()));
+  writes_.erase(writes_.begin(), writes_.upper_bound(replica.held_rows().applied_frame()));
 
-  for (const wire::Response& response : tick.responses()) {
-    const auto status = static_cast<CommandStatus>(response.status());
-    if (deadlines_.erase(response.id()) == 0 || status == CommandStatus::Success) continue;
-    fail(response.id(), std::string(to_string(status)) + ": " + detail::printable(response.payload()));
-  }
+  for (const detail::CommandResult& result : changes.responses) report(result);
 
   // Each request is kept under the epoch that it came with, and the server has answered it if that has ended.
-  for (const wire::Request& request : tick.requests()) {
+  for (const wire::Request& request : changes.requests()) {
     requests_[request.id()] = request;
     requests_[request.id()].clear_payload();
     if (requests_.size() > max_open_requests) requests_.erase(requests_.begin());
   }
-  detail::Replica& replica = watcher_.printer()->replica();
+  
   std::erase_if(requests_, [&replica](const auto& entry) {
-    const std::optional<detail::RowRef> row = replica.find(entry.second.entity(), entry.second.component());
-    return !row || replica.info(*row).epoch != entry.second.epoch();
+    const std::optional<detail::RowRef> row = replica.rows().find(entry.second.entity(), entry.second.component());
+    return !row || replica.held_rows().epoch_of(*row) != entry.second.epoch();
   });
 }
 
+void Console::report(const detail::CommandResult& result) {
+if (result.status != CommandStatus::Success) fail(result.id, std::string(to_string(result.status)) + ": " + detail::printable(result.payload));
+}
+
 void Console::expire() {
-  std::erase_if(deadlines_, [this, now = watcher_.now()](const auto& entry) {
-    if (entry.second > now) return false;
-    const std::string message = "no answer came in time";
-    watcher_.printer()->respond(entry.first, CommandStatus::Timeout, message);
-    fail(entry.first, "Timeout: " + message);
-    return true;
-  });
+while (const auto result = pending_.finish_expired(watcher_.now())) {
+watcher_.printer()->print_response(*result);
+report(*result);
+}
 }
 
 void Console::report_unfinished() {
   if (!watcher_.synchronized()) return;
   const std::string unknown = "the connection ended before the outcome was known";
   for (const auto& [frame, write] : std::exchange(writes_, {})) fail(write.line, unknown);
-  for (const auto& [line, deadline] : std::exchange(deadlines_, {})) fail(line, unknown);
+  for (const auto& [line, request] : pending_.all()) fail(line, unknown);
+pending_ = {};
   if (!std::ranges::all_of(std::exchange(lines_, {}), is_blank)) {
     fail(line_number_, "the connection ended before this line and those after it were sent");
   }

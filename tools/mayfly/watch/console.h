@@ -18,7 +18,7 @@ class Console {
   Console(Watcher& watcher, detail::TickPrinter::Print print_error);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
-  ~Console() { watcher_.on_tick = nullptr; }
+  ~Console() { watcher_.on_changes = nullptr; }
 
   /// Input is only taken as fast as it is carried out.
   [[nodiscard]] bool wants_input() const { return lines_.empty() && !input_ended_; }
@@ -44,12 +44,15 @@ class Console {
   bool run_line(std::string_view text);
   [[nodiscard]] bool overtakes_a_write(const wire::PeerFrame& frame) const;
   void send(const wire::PeerFrame& frame);
-  void hear(const wire::Tick& tick);
+  void handle(const detail::ChangeSet& changes);
+void report(const detail::CommandResult& result);
   void expire();
   void report_unfinished();
   void fail(std::uint64_t line, const std::string& cause);
 
   Watcher& watcher_;
+/// Its own requests. Each has its line's number as its id.
+detail::PendingRequests& pending_;
   detail::TickPrinter::Print print_error_;
 
   std::string partial_line_;
@@ -61,8 +64,7 @@ class Console {
 
   /// By frame.
   std::map<std::uint64_t, SentWrite> writes_;
-  /// Of its own requests, by line.
-  std::map<std::uint64_t, TimePoint> deadlines_;
+  
   OpenRequests requests_;
   /// When it last did or heard something that authority or a request may follow from.
   TimePoint last_cause_{};

@@ -22,7 +22,7 @@ class Composer {
  public:
   Composer(const LineContext& context, const Json& line, std::uint64_t line_number)
       : codec_(context.codec),
-        replica_(context.replica),
+        replica_(context.replica.rows()), held_rows_(context.replica.held_rows()),
         requests_(context.requests),
         line_(line),
         line_number_(line_number) {}
@@ -176,7 +176,7 @@ class Composer {
   [[nodiscard]] detail::RowRef held_row(std::uint32_t component_id) const {
     const std::uint64_t entity = positive("entity");
     const std::optional<detail::RowRef> row = replica_.find(entity, component_id);
-    if (row && replica_.info(*row).epoch != 0) return *row;
+    if (row && held_rows_.epoch_of(*row) != 0) return *row;
 
     const std::string what = codec_.model().find_component(component_id)->name + " of entity " + std::to_string(entity);
     std::string cause = row ? "this console has no authority over " + what : "this console does not see " + what;
@@ -217,6 +217,7 @@ class Composer {
 
   const detail::JsonCodec& codec_;
   detail::Replica& replica_;
+const detail::HeldRows& held_rows_;
   const OpenRequests& requests_;
   const Json& line_;
   std::uint64_t line_number_;

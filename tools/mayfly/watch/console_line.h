@@ -5,7 +5,7 @@
 
 #include "json/json_codec.h"
 #include "mayfly/wire.pb.h"
-#include "protocol/replica.h"
+#include "protocol/client_replica.h"
 
 namespace mayfly::tool {
 
@@ -20,7 +20,7 @@ class NotHeld : public detail::JsonError {
 
 struct LineContext {
   const detail::JsonCodec& codec;
-  detail::Replica& replica;
+  detail::ClientReplica& replica;
   const OpenRequests& requests;
 };
 

@@ -5,21 +5,27 @@
 #include <utility>
 
 #include "base/printable.h"
-#include "connector/connector.h"
 #include "connector/outcome.h"
 #include "net/conditioner.h"
 
 namespace mayfly::tool {
 namespace {
 
-using detail::MessageKind;
+
 
 /// A watcher that has fallen behind must still notice signals and input.
 constexpr int max_ticks_per_step = 16;
-constexpr Duration question_period = std::chrono::milliseconds{20};
+constexpr Duration prompt_period = std::chrono::milliseconds{20};
 
 const Disconnected left = detail::client_left();
-const Disconnected malformed{DisconnectReason::ProtocolError, "the server sent a malformed tick"};
+
+detail::SessionOptions watching(const ClientOptions& client) {
+detail::SessionOptions options = detail::session_options_of(client);
+options.feed = detail::Feed::Ticks;
+options.releases_authority = true;
+options.reconnect_for = {};
+return options;
+}
 
 }  // namespace
 
@@ -27,92 +33,94 @@ const Disconnected malformed{DisconnectReason::ProtocolError, "the server sent a
 Watcher::Watcher(std::unique_ptr<detail::Network> network, WatchOptions options, Printers printers)
     : options_(std::move(options)),
       printers_(std::move(printers)),
-      connector_(std::make_unique<detail::Connector>(
-          detail::with_conditions(std::move(network), options_.client.link_conditions),
-          std::make_shared<const detail::SchemaModel>(""))) {
-  options_.client.reconnect_for = {};
-  Result<detail::Destination> destination = detail::Destination::make(options_.client.url, options_.client);
+      connector_(detail::with_conditions(std::move(network), options_.client.link_conditions), std::make_shared<const detail::SchemaModel>(""), watching(options_.client)) {
+Result<detail::Destination> destination = detail::Destination::make(options_.client.url, options_.client);
   if (!destination) {
     outcome_ = destination.error();
     return;
   }
-  const auto lock = connector_->lock();
-  connector_->dial(std::move(*destination), options_.client);
+  const auto lock = connector_.lock();
+  connector_.connect(std::move(*destination), {options_.client.join_payload, options_.client.token});
 }
 
 Watcher::~Watcher() {
-  const auto lock = connector_->lock();
+  const auto lock = connector_.lock();
   signals_.reset();
-  if (detail::MessageStream* stream = connector_->stream()) stream->close(left);
+  if (detail::MessageStream* stream = connector_.stream()) stream->close(left);
 }
 
 void Watcher::step() {
-  wire::Tick tick;
-  int count = 0;
-  // The lock is not held while printing, which blocks for as long as the reader likes.
-  for (; count < max_ticks_per_step && !outcome_ && receive(tick); ++count) follow(tick);
-  is_behind_ = count == max_ticks_per_step;
-  if (outcome_) return;
+if (outcome_) return;
+std::unique_lock lock = connector_.lock();
+connector_.poll();
+if (!printer_ && session().connection().admission()) begin();
+if (outcome_) return;
 
-  std::unique_lock lock = connector_->lock();
-  const std::optional<Disconnected> reason = connector_->stream()->end();
-  lock.unlock();
-  if (reason) {
-    end(*reason);
-  } else if (options_.ticks != 0 && count == 0) {
-    ask_for_the_time();
-  }
+int count = 0;
+const auto on_changes = [&](const detail::ChangeSet& changes) {
+++count;
+// Printing blocks for as long as the reader likes, and heartbeats must go on meanwhile.
+lock.unlock();
+print(changes);
+lock.lock();
+return Result<>();
+};
+session().receive({.on_changes = on_changes, .is_full = [&] { return is_done_ || count == max_ticks_per_step; }});
+is_behind_ = count == max_ticks_per_step;
+const bool has_ended = connector_.stream()->end().has_value();
+lock.unlock();
+
+if (is_done_ || has_ended) {
+leave();
+} else if (options_.ticks != 0 && count == 0) {
+prompt_tick();
+}
 }
 
 void Watcher::wait(Duration longest) {
-  const auto lock = connector_->lock();
-  if (!is_behind_) connector_->network().poll_until(now() + longest);
+  const auto lock = connector_.lock();
+  if (!is_behind_) connector_.network().poll_until(now() + longest);
 }
 
-void Watcher::leave() { end(left); }
+
 
 void Watcher::watch_signals(std::function<void()> on_signal) {
-  const auto lock = connector_->lock();
-  signals_ = connector_->network().watch_signals(detail::stop_signals, std::move(on_signal));
+  const auto lock = connector_.lock();
+  signals_ = connector_.network().watch_signals(detail::stop_signals, std::move(on_signal));
 }
 
 std::uint64_t Watcher::send(wire::PeerFrame frame) {
-  const auto lock = connector_->lock();
-  for (wire::Request& request : *frame.mutable_requests()) {
-    const TimePoint deadline = now() + std::chrono::milliseconds{request.timeout_ms()};
-    request.set_deadline_ms(connector_->stream()->clocks().remote_ms(deadline));
-  }
-  connector_->stream()->send(MessageKind::PeerFrame, {frame.SerializeAsString()});
-  last_sent_ = now();
-  return ++sent_frame_;
+  const auto lock = connector_.lock();
+  for (const wire::Request& request : frame.requests()) {
+session().requests().add(request.id(), {request.entity(), request.component(), request.command()});
+session().requests().set_deadline(request.id(), now() + std::chrono::milliseconds{request.timeout_ms()});
+}
+session().send(frame);
+last_sent_ = now();
+return session().replica()->held_rows().sent_frame();
 }
 
 void Watcher::pulse() {
-  if (!printer_ || now() - last_sent_ < detail::pulse_period) return;
-  const auto lock = connector_->lock();
-  connector_->stream()->send(MessageKind::Pulse, {});
-  last_sent_ = now();
+const auto lock = connector_.lock();
+session().pulse();
 }
 
-TimePoint Watcher::now() const { return connector_->network().now(); }
-
-bool Watcher::receive(wire::Tick& tick) {
-  const auto lock = connector_->lock();
-  connector_->pump();
-  if (!connector_->admission()) return false;
-  if (!printer_) begin();
-  const std::optional<detail::WireMessage> message = connector_->stream()->receive();
-  if (!message || message->parse(MessageKind::Tick, tick)) return message.has_value();
-  connector_->stream()->close(malformed);
-  return false;
+std::uint64_t Watcher::unapplied_frames() {
+const detail::HeldRows& held_rows = session().replica()->held_rows();
+return held_rows.sent_frame() - held_rows.applied_frame();
 }
+
+TimePoint Watcher::now() const { return connector_.network().now(); }
+
+
 
 void Watcher::begin() {
-  const Identity& identity = connector_->admission()->identity;
-  printer_ = std::make_unique<detail::TickPrinter>(connector_->admission()->model, identity, printers_.print);
+  const detail::Admission& admission = *session().connection().admission();
+const Identity& identity = admission.identity;
+printer_ = std::make_unique<detail::TickPrinter>(admission.model->with_position_precision(admission.position_precision), identity, printers_.print);
   Result<detail::LineFilter> filter = filter_of(options_.lines, printer_->codec().names());
   if (!filter) {
-    connector_->stream()->close(left);
+    connector_.stream()->close(left);
     outcome_ = filter.error();
     return;
   }
@@ -123,54 +131,34 @@ void Watcher::begin() {
   }
 }
 
-void Watcher::follow(const wire::Tick& tick) {
-  const auto counted = [&] { return options_.ticks != 0 && synchronized() ? tick.number() - synchronized_at_ + 1 : 0; };
-  if (counted() > options_.ticks) {
-    leave();
-    return;
-  }
-  if (tick.applied_frame() > sent_frame_ || !printer_->apply(tick)) {
-    end(malformed);
-    return;
-  }
-  applied_frame_ = std::max(applied_frame_, tick.applied_frame());
-  if (tick.synchronized()) synchronized_at_ = tick.number();
-  follow_authority(tick);
-  if (on_tick) on_tick(tick);
-  if (counted() != 0 && counted() == options_.ticks) leave();
+void Watcher::print(const detail::ChangeSet& changes) {
+if (changes.synchronized) synchronized_at_ = changes.tick;
+const std::uint64_t counted = options_.ticks != 0 && synchronized() ? changes.tick - synchronized_at_ + 1 : 0;
+is_done_ = counted != 0 && counted >= options_.ticks;
+if (counted > options_.ticks) return;
+printer_->print_changes(changes);
+if (on_changes) on_changes(changes);
 }
 
-void Watcher::follow_authority(const wire::Tick& tick) {
-  wire::PeerFrame frame;
-  for (const wire::AuthorityChange& change : tick.authority_changes()) {
-    const std::optional<detail::RowRef> row = printer_->replica().find(change.entity(), change.component());
-    if (!row) continue;
-    const auto state = static_cast<Authority>(change.state());
-    const std::uint64_t epoch =
-        std::exchange(printer_->replica().info(*row).epoch, state == Authority::Authoritative ? change.epoch() : 0);
-    if (state != Authority::LossImminent) continue;
-    wire::Release& release = *frame.add_releases();
-    release.set_entity(change.entity());
-    release.set_component(change.component());
-    release.set_epoch(epoch);
-  }
-  if (!frame.releases().empty()) send(std::move(frame));
-}
+
 
 // A server with nothing to say sends no tick, but it acknowledges even an empty frame in one, which has its number.
-void Watcher::ask_for_the_time() {
-  if (synchronized() && unapplied_frames() == 0 && now() - last_sent_ >= question_period) send({});
+void Watcher::prompt_tick() {
+  if (synchronized() && unapplied_frames() == 0 && now() - last_sent_ >= prompt_period) send({});
 }
 
-void Watcher::end(const Disconnected& reason) {
+void Watcher::leave() {
   if (outcome_) return;
-  std::unique_lock lock = connector_->lock();
-  connector_->stream()->close(reason);
-  const Disconnected why = *connector_->stream()->end();
+  std::unique_lock lock = connector_.lock();
+  connector_.stream()->close(left);
+  const Disconnected why = *connector_.stream()->end();
   lock.unlock();
 
   const bool was_connected = printer_ && printer_->tick() != 0;
-  if (was_connected) printer_->disconnect(why);
+  if (was_connected) {
+for (const auto& [id, request] : session().requests().all()) printer_->print_response({id, request.target, CommandStatus::Disconnected, why.message});
+printer_->print_disconnected(why);
+}
   outcome_ = detail::outcome_of(why, was_connected, options_.client.url);
 }
 

@@ -11,10 +11,9 @@
 #include "mayfly/core/result.h"
 #include "net/network.h"
 #include "watch_options.h"
+#include "connector/connector.h"
 
-namespace mayfly::detail {
-class Connector;
-}
+
 
 namespace mayfly::tool {
 
@@ -47,39 +46,38 @@ class Watcher {
   // The rest is for a console.
 
   /// Called after each tick has been printed.
-  std::function<void(const wire::Tick&)> on_tick;
+  std::function<void(const detail::ChangeSet&)> on_changes;
 
-  /// Returns the frame's number.
+  /// Returns the frame's number. Its requests become pending in the session.
   std::uint64_t send(wire::PeerFrame frame);
   /// Shows the server that a worker is stepping.
   void pulse();
-  [[nodiscard]] std::uint64_t unapplied_frames() const { return sent_frame_ - applied_frame_; }
+  [[nodiscard]] std::uint64_t unapplied_frames();
   [[nodiscard]] TimePoint now() const;
   [[nodiscard]] bool synchronized() const { return synchronized_at_ != 0; }
-  /// Null until it has been let in. A row of its replica has an epoch while this client may write it.
+  [[nodiscard]] detail::ClientSession& session() { return connector_.session(); }
+/// Null until the handshake is over.
   [[nodiscard]] detail::TickPrinter* printer() { return printer_.get(); }
 
  private:
   void begin();
-  bool receive(wire::Tick& tick);
-  void follow(const wire::Tick& tick);
-  void follow_authority(const wire::Tick& tick);
-  void ask_for_the_time();
-  /// With this reason, unless the stream has ended for another.
-  void end(const Disconnected& reason);
+  void print(const detail::ChangeSet& changes);
+void prompt_tick();
+  
 
   WatchOptions options_;
   Printers printers_;
-  std::unique_ptr<detail::Connector> connector_;
+  detail::Connector connector_;
   detail::Registration signals_;
   std::unique_ptr<detail::TickPrinter> printer_;
   std::optional<Result<>> outcome_;
 
-  std::uint64_t sent_frame_ = 0;
-  std::uint64_t applied_frame_ = 0;
+  
   std::uint64_t synchronized_at_ = 0;
   TimePoint last_sent_{};
   bool is_behind_ = false;
+/// It has printed as many ticks as it was asked to.
+bool is_done_ = false;
 };
 
 }  // namespace mayfly::tool

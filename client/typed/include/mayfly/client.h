@@ -17,6 +17,10 @@
 
 namespace mayfly {
 
+namespace detail {
+struct ClientAccess;
+}
+
 enum class ClientState : std::uint8_t { Disconnected, Connecting, Connected, Reconnecting };
 
 std::string_view to_string(ClientState state);
@@ -27,8 +31,7 @@ std::string_view to_string(ClientState state);
 class Client final : public Peer {
  public:
   explicit Client(const Schema& schema, ClientOptions options = {});
-  /// For Mayfly's own tools.
-  Client(const Schema& schema, ClientOptions options, std::unique_ptr<detail::Network> network);
+
   ~Client() override;
 
   /// Starts connecting, and refuses only a bad URL, payload, token or file, or after stop(). Connected then appears on
@@ -86,6 +89,10 @@ class Client final : public Peer {
   [[nodiscard]] Capture& capture() override;
 
  private:
+  friend detail::ClientAccess;
+
+  Client(const Schema& schema, ClientOptions options, std::unique_ptr<detail::Network> network);
+
   template <Command C>
   CommandResponse<C> await(RequestId id) {
     detail::ResponseWatch<C> watch(scene(), id);

@@ -2,9 +2,12 @@
 
 #include <utility>
 
+#include <span>
+#include <vector>
 #include "mayfly/client.h"
+#include "mayfly/latency/interpolator.h"
 #include "mayfly/predicted.h"
-#include "mayfly/timeline/track.h"
+#include "mayfly/timeline/row_converter.h"
 
 namespace mayfly {
 
@@ -30,120 +33,110 @@ template <Component T, class... Filters>
 class InterpolationSystem final : public System {
  public:
   explicit InterpolationSystem(Client& client, InterpolationOptions<T> options = {})
-      : System({.priority = priority::lowest}),
+      : System({.priority = priority::lowest, .runs_in_engine_loop = true}),
         client_(client),
         clock_(client.server_clock()),
-        options_(std::move(options)) {}
+        rows_(client.world()),
+        interpolator_(clock_, rows_.blender(),
+                      {rows_.to_rows(std::move(options.teleports)), options.max_extrapolation, options.smoothing}) {}
 
   void initialize(World& world) override {
     drawing_ = client_.scene().template on<RenderScene>([this, &world](const Frame& frame) {
-      if (enabled()) draw(world, frame);
+      if (enabled()) draw(world, frame.dt, frame.alpha);
     });
   }
 
   void preupdate(World& world, const Frame& frame) override {
-    // The updates of frames that it sat out are gone.
-    const bool starts_afresh = std::exchange(next_frame_, frame.number + 1) != frame.number || clock_.has_jumped();
+    // The updates of any frames that it skipped are gone.
+    const bool restarts = std::exchange(next_frame_, frame.number + 1) != frame.number || clock_.has_jumped();
     const auto picked = world.query<With<T>, Filters...>();
-    for (auto [entity, trail] : world.query<Write<Trail>>()) {
+    for (auto [entity, state] : world.query<Write<State>>()) {
       if (!picked.contains(entity)) {
         forget(world, entity);
-      } else if (starts_afresh || world.has<ComponentAdded<T>>(entity)) {
+      } else if (restarts || world.has<ComponentAdded<T>>(entity)) {
         start(world, entity);
-      } else if (!trail.is_own) {
-        follow(trail, world.find<ReceivedUpdates<T>>(entity));
+      } else if (!state.is_local) {
+        interpolator_.receive(state, to_rows(state, world.find<ReceivedUpdates<T>>(entity)));
       }
     }
-    for (auto [entity] : world.query<With<T>, Without<Trail>, Filters...>()) start(world, entity);
-    known_tick_ = clock_.newest_tick();
+    for (auto [entity] : world.query<With<T>, Without<State>, Filters...>()) start(world, entity);
+    interpolator_.end_receiving();
   }
 
-  void postupdate(World& world, const Frame& /*frame*/) override {
-    for (auto [entity, trail, value] : world.query<Write<Trail>, T>()) {
-      const T* own = own_value(world, entity);
-      if (own != nullptr) {
-        if (!trail.is_own) absorb(trail, sample(trail, known_tick_), trail.after = *own);
-        trail.before = std::exchange(trail.after, *own);
-      } else if (trail.is_own) {
-        // What it had buffered is older than what this client has shown since.
-        trail.track = {client_.server_tick(), value};
-        absorb(trail, trail.after, value);
-      }
-      trail.is_own = own != nullptr;
-    }
+  // An engine's loop has no Draw pass, and may read Interpolated<T> before or after its own writes.
+  void update(World& world, const Frame& frame) override {
+    if (!frame.in_engine_loop) return;
+    take_local_values(world);
+    draw(world, frame.dt, 1);
+  }
+
+  void postupdate(World& world, const Frame& frame) override {
+    take_local_values(world);
+    if (frame.in_engine_loop) draw(world, {}, 1);
   }
 
   void teardown(World& world) override {
-    for (auto [entity] : world.query<With<Trail>>()) forget(world, entity);
+    for (auto [entity] : world.query<With<State>>()) forget(world, entity);
   }
 
  private:
-  struct Trail {
-    detail::Track<T> track;
-    bool is_own;
-    // While it is this client's own, its value at each end of the latest frame.
-    T before;
-    T after;
-    detail::ErrorSmoother<T> glide{};
-  };
+  /// A type of its own for each system, so that an entity can have several.
+  struct State : detail::Interpolator::State {};
 
-  static const T* own_value(const World& world, Entity entity) {
+  static const T* local_value(const World& world, Entity entity) {
     if (const auto* predicted = world.find<Predicted<T>>(entity)) return &predicted->smoothed;
     return world.has_authority<T>(entity) ? world.find<T>(entity) : nullptr;
   }
 
   static void forget(World& world, Entity entity) {
-    world.remove<Trail>(entity);
+    world.remove<State>(entity);
     world.remove<Interpolated<T>>(entity);
   }
 
-  void start(World& world, Entity entity) const {
-    const T* own = own_value(world, entity);
-    const T& value = own != nullptr ? *own : world.get<T>(entity);
-    world.add(entity, Trail{{client_.server_tick(), value}, own != nullptr, value, value});
+  void start(World& world, Entity entity) {
+    const T* local = local_value(world, entity);
+    const T& value = local != nullptr ? *local : world.get<T>(entity);
+    world.add(entity, State{{client_.server_tick(), rows_.to_row(value, row_), local != nullptr}});
     world.add(entity, Interpolated<T>{value});
   }
 
-  void follow(Trail& trail, const ReceivedUpdates<T>* updates) const {
-    const bool was_guessing = trail.track.latest_tick() == known_tick_ && clock_.view_tick() > trail.track.end();
-    const T guess = was_guessing ? sample(trail, known_tick_) : T{};
-    for (std::size_t index = 0; updates != nullptr && index < updates->size(); ++index) {
-      T value = trail.track.latest();
+  std::span<const detail::Interpolator::Update> to_rows(const State& state, const ReceivedUpdates<T>* updates) {
+    if (updates == nullptr) return {};
+    if (updates_.size() < updates->size()) updates_.resize(updates->size());
+    T value = rows_.from_row(state.track.latest());
+    for (std::size_t index = 0; index < updates->size(); ++index) {
       apply_update((*updates)[index], value);
-      trail.track.add((*updates)[index].server_tick, std::move(value), options_.teleports);
+      updates_[index].tick = (*updates)[index].server_tick;
+      rows_.to_row(value, updates_[index].value);
     }
-    if (was_guessing && clock_.newest_tick() != known_tick_) absorb(trail, guess, sample(trail, clock_.newest_tick()));
-    trail.track.forget_before(clock_.view_tick());
+    return std::span(updates_).first(updates->size());
   }
 
-  /// A later tick that left the value alone shows that it is at rest.
-  [[nodiscard]] T sample(const Trail& trail, std::uint64_t known_tick) const {
-    const bool may_be_moving = trail.track.latest_tick() == known_tick;
-    return trail.track.at(clock_.view_tick(), may_be_moving ? options_.max_extrapolation / clock_.tick_duration() : 0);
-  }
-
-  void absorb(Trail& trail, const T& from, const T& to) const {
-    options_.teleports.includes(from, to) ? trail.glide.clear() : trail.glide.absorb(from, to);
-  }
-
-  void draw(World& world, const Frame& frame) const {
-    for (auto [entity, trail, shown] : world.query<Write<Trail>, Write<Interpolated<T>>>()) {
-      trail.glide.fade(frame.dt, options_.smoothing);
-      if (trail.is_own) {
-        const bool snaps = options_.teleports.includes(trail.before, trail.after);
-        shown.value = trail.glide.apply(blend(trail.before, trail.after, snaps ? 1 : frame.alpha));
-      } else {
-        shown.value = trail.glide.apply(sample(trail, known_tick_));
+  void take_local_values(World& world) {
+    for (auto [entity, state, value] : world.query<Write<State>, T>()) {
+      if (const T* local = local_value(world, entity)) {
+        interpolator_.set_local(state, rows_.to_row(*local, row_));
+      } else if (state.is_local) {
+        interpolator_.set_remote(state, client_.server_tick(), rows_.to_row(value, row_));
       }
     }
   }
 
+  void draw(World& world, Seconds dt, double alpha) {
+    for (auto [entity, state, shown] : world.query<Write<State>, Write<Interpolated<T>>>())
+      rows_.from_row(interpolator_.draw(state, dt, alpha), shown.value);
+  }
+
   Client& client_;
   const ServerClock& clock_;
-  InterpolationOptions<T> options_;
-  std::uint64_t known_tick_ = 0;
+  detail::RowConverter<T> rows_;
+  detail::Interpolator interpolator_;
   std::uint64_t next_frame_ = 0;
   Subscription drawing_;
+
+  // Reused, so that a warm frame allocates nothing.
+  detail::Row row_;
+  std::vector<detail::Interpolator::Update> updates_;
 };
 
 }  // namespace mayfly

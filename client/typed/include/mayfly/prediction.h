@@ -1,16 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <limits>
 #include <tuple>
 #include <utility>
 
 #include "mayfly/client.h"
+#include "mayfly/latency/predictor.h"
 #include "mayfly/predicted.h"
-#include "mayfly/timeline/blend.h"
+#include "mayfly/schema/codec.h"
 #include "mayfly/timeline/input.h"
+#include "mayfly/timeline/row_converter.h"
 
 namespace mayfly {
 
@@ -29,174 +30,128 @@ struct PredictionOptions {
 template <InputEvent Input, Component... State>
 class PredictionSystem final : public System {
   using Controls = typename detail::Reflect<Input>::Of;
-  using States = std::tuple<State...>;
+  using Rows = detail::Predictor::Rows;
 
  public:
   /// Gives the input for an entity, all but its stamp.
   using Pilot = std::function<Input(World& world, Entity entity)>;
 
   PredictionSystem(Client& client, Pilot pilot, StepFunction<Input, State...> step, PredictionOptions options = {})
-      : System({.priority = options.priority}),
-        scene_(client.scene()),
+      : System({.priority = options.priority, .runs_in_engine_loop = true}),
         clock_(client.server_clock()),
         pilot_(std::move(pilot)),
         step_(std::move(step)),
-        options_(options) {}
+        converters_{detail::RowConverter<State>(client.world())...},
+        predictor_(clock_, {converter<State>().blender()...},
+                   {options.smoothing, options.snap_distance, options.max_lead}) {}
 
   /// How often the server's state has not been the one that was predicted.
-  [[nodiscard]] std::uint64_t corrections() const { return corrections_; }
-
-  void initialize(World& world) override {
-    standing_down_ = scene_.on<UpdateFrame>([this, &world](const Frame& /*frame*/) {
-      if (!enabled()) teardown(world);
-    });
-  }
+  [[nodiscard]] std::uint64_t corrections() const { return predictor_.corrections(); }
 
   void update(World& world, const Frame& frame) override {
     // A replay's inputs would be discarded, so it shows what the server made of the recorded ones.
     if (frame.replay) return teardown(world);
-    for (auto [entity] : world.query<Authoritative<Controls>, With<State>..., Without<Course>>()) {
-      const States state{world.get<State>(entity)...};
-      world.add(entity, Course{state, state, state});
-    }
-    const int due = inputs_due(frame.dt);
-    for (auto [entity, course] : world.query<Write<Course>>()) {
-      if ((... && world.has<State>(entity)) && steer(world, entity, course, due, frame.dt)) {
-        (publish<State>(world, entity, course, frame.dt), ...);
-      } else {
-        forget(world, entity);
-      }
+
+    for (auto [entity] : world.query<Authoritative<Controls>, With<State>..., Without<Prediction>>())
+      world.add(entity, Prediction{detail::Predictor::State(servers_rows(world, entity))});
+
+    predictor_.begin_frame(frame.dt);
+    for (auto [entity, prediction] : world.query<Write<Prediction>>()) {
+      if (!(... && world.has<State>(entity)) || !predict(world, entity, prediction)) forget(world, entity);
     }
   }
 
   void teardown(World& world) override {
-    for (auto [entity] : world.query<With<Course>>()) forget(world, entity);
+    for (auto [entity] : world.query<With<Prediction>>()) forget(world, entity);
   }
 
  private:
-  struct Sent {
-    Input input;
-    States result;
+  /// A type of its own for each system, so that an entity can have several.
+  struct Prediction : detail::Predictor::State {};
+
+  /// Runs the game's typed functions for the Predictor.
+  class Game final : public detail::Predictor::Game {
+   public:
+    Game(const PredictionSystem& system, World& world, Entity entity)
+        : system_(system), world_(world), entity_(entity) {}
+
+    std::string send_input(std::uint64_t number, bool is_players) override {
+      Input input = is_players ? system_.pilot_(world_, entity_) : Input{};
+      input.stamp = {number, system_.clock_.view_tick()};
+      world_.emit(entity_, input, {.audience = {std::string(server_only)}});
+      return encode(input).value();
+    }
+
+    void step(std::string_view input, bool is_replay, Rows& rows) override {
+      std::tuple<State...> state;
+      std::size_t next = 0;
+      (system_.template converter<State>().from_row(rows[next++].view(), std::get<State>(state)), ...);
+      const InputStep::Run run = is_replay ? InputStep::Run::Replayed : InputStep::Run::Predicted;
+      system_.step_({world_, entity_, system_.clock_.tick_duration(), run}, decode<Input>(input).value(),
+                    std::get<State>(state)...);
+      (world_.round(std::get<State>(state)), ...);
+      system_.to_rows(rows, std::get<State>(state)...);
+    }
+
+   private:
+    const PredictionSystem& system_;
+    World& world_;
+    Entity entity_;
   };
 
-  struct Course {
-    /// What the server should have after the last input that it has applied.
-    States expected;
-    States previous;
-    States current;
-    std::deque<Sent> unanswered{};
-    std::tuple<detail::ErrorSmoother<State>...> glides{};
-    Seconds without_authority{};
-    Seconds since_sending{};
-  };
+  void skip(World& world) override { teardown(world); }
 
   static void forget(World& world, Entity entity) {
-    world.remove<Course>(entity);
+    world.remove<Prediction>(entity);
     (world.remove<Predicted<State>>(entity), ...);
   }
 
-  int inputs_due(Seconds dt) {
-    // Or rounding would now and then give a frame of one tick's length no input.
-    constexpr Seconds slack{1e-6};
-    int due = 0;
-    for (ahead_ -= dt; ahead_ < -slack; ahead_ += clock_.tick_duration()) ++due;
-    return due;
+  template <class T>
+  [[nodiscard]] const detail::RowConverter<T>& converter() const {
+    return std::get<detail::RowConverter<T>>(converters_);
+  }
+
+  void to_rows(Rows& rows, const State&... state) const {
+    std::size_t next = 0;
+    (converter<State>().to_row(state, rows[next++]), ...);
+  }
+
+  const Rows& servers_rows(const World& world, Entity entity) {
+    to_rows(servers_rows_, world.get<State>(entity)...);
+    return servers_rows_;
   }
 
   /// False once the entity is no longer this client's to predict.
-  bool steer(World& world, Entity entity, Course& course, int due, Seconds dt) {
-    const bool has_authority = world.has_authority<Controls>(entity);
-    reconcile(world, entity, course);
-    for (int input = 0; input < due; ++input) {
-      course.previous = course.current;
-      if (has_authority) offer_input(world, entity, course);
-    }
-    // After a handover it stays ahead until the server has caught up, or the entity would be seen to step back.
-    course.without_authority = has_authority ? Seconds{} : course.without_authority + dt;
-    return has_authority || (!course.unanswered.empty() && course.without_authority < options_.max_lead);
-  }
-
-  void offer_input(World& world, Entity entity, Course& course) {
-    constexpr Seconds reminder_period{0.25};
-    course.since_sending += clock_.tick_duration();
-    if (static_cast<double>(course.unanswered.size()) * clock_.tick_duration() < options_.max_lead) {
-      Input input = send(world, entity, course, pilot_(world, entity));
-      run_step(world, entity, InputStep::Run::Predicted, input, course.current);
-      course.unanswered.push_back({std::move(input), course.current});
-    } else if (course.since_sending >= reminder_period) {
-      // A server that was not taking inputs will never answer them. Its answer to an empty one ends the wait.
-      send(world, entity, course, {});
-    }
-  }
-
-  Input send(World& world, Entity entity, Course& course, Input input) {
-    input.stamp = {++last_input_, clock_.view_tick()};
-    world.emit(entity, input, {.audience = {std::string(server_only)}});
-    course.since_sending = {};
-    return input;
-  }
-
-  void run_step(World& world, Entity entity, InputStep::Run run, const Input& input, States& state) const {
-    step_({world, entity, clock_.tick_duration(), run}, input, std::get<State>(state)...);
-    (world.round(std::get<State>(state)), ...);
-  }
-
-  void take_answers(const World& world, Entity entity, Course& course) const {
-    // Those of an earlier grant may have been refused, and then nothing answers them.
+  bool predict(World& world, Entity entity, Prediction& prediction) {
+    // The inputs of an earlier grant may have been refused, and then nothing acknowledges them.
     const auto* changes = world.find<AuthorityChanges<Controls>>(entity);
-    if (changes != nullptr && changes->back() == Authority::Authoritative) course.unanswered.clear();
-    const auto* answers = world.find<ReceivedEvents<InputsApplied>>(entity);
-    if (answers == nullptr) return;
-    for (const InputsApplied& answer : *answers) {
-      if (answer.component != component_id<Controls>) continue;
-      for (auto& sent = course.unanswered; !sent.empty() && sent.front().input.stamp.tick <= answer.tick;
-           sent.pop_front())
-        course.expected = std::move(sent.front().result);
+    if (changes != nullptr && changes->back() == Authority::Authoritative) prediction.unacknowledged.clear();
+    if (const auto* answers = world.find<ReceivedEvents<InputsApplied>>(entity)) {
+      for (const InputsApplied& answer : *answers) {
+        if (answer.component == component_id<Controls>) detail::Predictor::acknowledge(prediction, answer.tick);
+      }
     }
-  }
 
-  void reconcile(World& world, Entity entity, Course& course) {
-    take_answers(world, entity, course);
-    const States& claimed = course.unanswered.empty() ? course.current : course.expected;
-    if ((... && detail::same_bits(std::get<State>(claimed), world.get<State>(entity)))) return;
-    ++corrections_;
-    States state = course.expected = {world.get<State>(entity)...};
-    for (Sent& sent : course.unanswered) {
-      run_step(world, entity, InputStep::Run::Replayed, sent.input, state);
-      sent.result = state;
-    }
-    (correct(course, std::get<State>(state)), ...);
+    Game game(*this, world, entity);
+    if (!predictor_.update(prediction, servers_rows(world, entity), world.has_authority<Controls>(entity), game))
+      return false;
+    std::size_t next = 0;
+    (publish<State>(world, entity, prediction, next++), ...);
+    return true;
   }
 
   template <class T>
-  void correct(Course& course, const T& right) const {
-    T& previous = std::get<T>(course.previous);
-    T& current = std::get<T>(course.current);
-    auto& glide = std::get<detail::ErrorSmoother<T>>(course.glides);
-    distance_between(current, right) > options_.snap_distance ? glide.clear() : glide.absorb(current, right);
-    previous = shifted(right, current, previous);
-    current = right;
+  void publish(World& world, Entity entity, const Prediction& prediction, std::size_t index) {
+    world.add(entity, Predicted<T>{converter<T>().from_row(prediction.current[index].view()),
+                                   converter<T>().from_row(predictor_.smoothed(prediction, index))});
   }
 
-  template <class T>
-  void publish(World& world, Entity entity, Course& course, Seconds dt) const {
-    const T& current = std::get<T>(course.current);
-    auto& glide = std::get<detail::ErrorSmoother<T>>(course.glides);
-    glide.fade(dt, options_.smoothing);
-    const T at_frames_end = shifted(current, current, std::get<T>(course.previous), ahead_ / clock_.tick_duration());
-    world.add(entity, Predicted<T>{current, glide.apply(at_frames_end)});
-  }
-
-  Scene& scene_;
   const ServerClock& clock_;
   Pilot pilot_;
   StepFunction<Input, State...> step_;
-  PredictionOptions options_;
-  /// How far the latest input reaches past the end of this frame.
-  Seconds ahead_{};
-  std::uint64_t last_input_ = 0;
-  std::uint64_t corrections_ = 0;
-  Subscription standing_down_;
+  std::tuple<detail::RowConverter<State>...> converters_;
+  detail::Predictor predictor_;
+  Rows servers_rows_ = Rows(sizeof...(State));
 };
 
 }  // namespace mayfly

@@ -35,6 +35,8 @@ class PlayerSystem final : public System {
   void update(World& world, const Frame& frame) override;
 
  private:
+  [[nodiscard]] bool needs_server() const override { return true; }
+
   Spawn spawn_;
 };
 

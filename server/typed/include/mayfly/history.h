@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mayfly/server.h"
+#include "mayfly/timeline/row_converter.h"
 #include "mayfly/timeline/track.h"
 
 namespace mayfly {
@@ -26,7 +27,9 @@ class HistorySystem final : public System {
   explicit HistorySystem(Server& server, HistoryOptions<T> options = {})
       : System({.priority = priority::lowest}),
         server_(server),
-        teleports_(std::move(options.teleports)),
+        rows_(server.world()),
+        blender_(rows_.blender()),
+        teleports_(rows_.to_rows(std::move(options.teleports))),
         window_(options.window / server.scene().loop().frame_duration()) {
     if (!std::isfinite(window_) || window_ < 0) detail::misuse({"a history's window must be finite, and not negative"});
   }
@@ -38,7 +41,9 @@ class HistorySystem final : public System {
     const Past* past = world.alive(entity) && world.has<T>(entity) ? world.find<Past>(entity) : nullptr;
     if (past == nullptr) return std::nullopt;
     const auto now = static_cast<double>(server_.server_tick());
-    return past->track.at(std::isnan(view_tick) ? now : std::clamp(view_tick, now - window_, now));
+    detail::Row row;
+    past->track.sample(std::isnan(view_tick) ? now : std::clamp(view_tick, now - window_, now), 0, blender_, row);
+    return rows_.from_row(row.view());
   }
 
   void postupdate(World& world, const Frame& /*frame*/) override {
@@ -49,8 +54,8 @@ class HistorySystem final : public System {
         world.remove<Past>(entity);
         continue;
       }
-      if (T value = as_sent(world, entity); value != past.track.latest())
-        past.track.add(tick, std::move(value), teleports_);
+      if (const detail::RowView row = as_sent(world, entity); row != past.track.latest())
+        past.track.add(tick, row, blender_, teleports_);
       past.track.forget_before(static_cast<double>(tick) - window_);
     }
     for (auto [entity] : world.query<With<T>, Without<Past>, Filters...>()) {
@@ -60,17 +65,22 @@ class HistorySystem final : public System {
 
  private:
   struct Past {
-    detail::Track<T> track;
+    detail::Track track;
   };
 
-  static T as_sent(const World& world, Entity entity) {
+  [[nodiscard]] bool needs_server() const override { return true; }
+
+  detail::RowView as_sent(const World& world, Entity entity) {
     T value = world.get<T>(entity);
     world.round(value);
-    return value;
+    return rows_.to_row(value, row_);
   }
 
   Server& server_;
-  Teleports<T> teleports_;
+  detail::RowConverter<T> rows_;
+  detail::RowBlender blender_;
+  detail::RowTeleports teleports_;
+  detail::Row row_;
   /// In ticks.
   double window_;
 };

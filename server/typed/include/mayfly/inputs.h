@@ -92,6 +92,8 @@ class InputSystem final : public System {
   }
 
  private:
+  [[nodiscard]] bool needs_server() const override { return true; }
+
   struct Waiting {
     Input input;
     Entity sender;

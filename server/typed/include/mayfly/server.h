@@ -23,8 +23,7 @@ struct ServerAccess;
 class Server final : public Peer {
  public:
   explicit Server(const Schema& schema, ServerOptions options = {});
-  /// For Mayfly's own tools.
-  Server(const Schema& schema, ServerOptions options, std::unique_ptr<detail::Network> network);
+
   ~Server() override;
 
   /// Starts letting clients in, unless it has already.
@@ -91,6 +90,8 @@ class Server final : public Peer {
 
  private:
   friend detail::ServerAccess;
+
+  Server(const Schema& schema, ServerOptions options, std::unique_ptr<detail::Network> network);
 
   void set_callers(std::uint32_t command, Rule rule);
   void set_validator(const detail::TypeKey& type, detail::Validator validator);

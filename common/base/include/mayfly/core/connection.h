@@ -19,6 +19,9 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
+/// A client with this attribute may call the world commands, and loses its authority if it stops stepping.
+inline constexpr std::string_view worker_attribute = "worker";
+
 /// These numbers are also the wire's, which never carries ReplayEnded.
 enum class DisconnectReason : std::uint8_t {
   /// The socket closed with no goodbye.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <concepts>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -13,10 +14,6 @@ namespace mayfly {
 
 /// An attribute that no client can have. In JSON and in Protobuf bytes it stands for an empty list of attributes.
 inline constexpr std::string_view nobody = "mayfly:nobody";
-
-namespace detail {
-struct Unset {};
-}  // namespace detail
 
 /// A std::vector that tells "never set" from "set, with no member", so that a filter does not open when it empties.
 ///
@@ -29,7 +26,7 @@ class OptionalList : public std::vector<T> {
  public:
   using Vector::Vector;
   OptionalList() noexcept {}  // NOLINT(modernize-use-equals-default): that would need a complete T
-  explicit OptionalList(detail::Unset /*tag*/) noexcept : is_set_(false) {}
+  explicit OptionalList(std::nullopt_t /*unset*/) noexcept : is_set_(false) {}
   OptionalList(Vector members) : Vector(std::move(members)) {}
 
   OptionalList(const OptionalList& other) : Vector(other), is_set_(other.is_set()) {}
@@ -48,7 +45,7 @@ class OptionalList : public std::vector<T> {
   [[nodiscard]] bool admits(const T& value) const {
     return !is_set() || std::find(this->begin(), this->end(), value) != this->end();
   }
-  void reset() { *this = OptionalList(detail::Unset{}); }
+  void reset() { *this = OptionalList(std::nullopt); }
 
   // These may leave it with no capacity, so they set it explicitly.
   void clear() { set().clear(); }

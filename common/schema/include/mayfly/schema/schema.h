@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace mayfly {
@@ -29,12 +30,9 @@ struct SchemaAccess;
 
 /// A game's components, events and commands. Generated code provides it as `<package>::schema()`. Copies are cheap.
 class Schema {
- public:
-  /// For generated code. `descriptors` is a serialised FileDescriptorSet, as SchemaModel::parse takes it.
-  Schema(std::string_view descriptors, std::vector<detail::TypeGlue> glue);
-
- private:
   friend detail::SchemaAccess;
+
+  Schema(std::string_view descriptors, std::vector<detail::TypeGlue> glue);
 
   std::shared_ptr<const detail::SchemaModel> model_;
   std::shared_ptr<const std::vector<detail::TypeGlue>> glue_;
@@ -43,6 +41,10 @@ class Schema {
 namespace detail {
 
 struct SchemaAccess {
+  /// For generated code. `descriptors` is a serialised FileDescriptorSet, as SchemaModel::parse takes it.
+  static Schema make(std::string_view descriptors, std::vector<TypeGlue> glue) {
+    return {descriptors, std::move(glue)};
+  }
   static const std::shared_ptr<const SchemaModel>& model(const Schema& schema) { return schema.model_; }
   static const std::vector<TypeGlue>& glue(const Schema& schema) { return *schema.glue_; }
 };

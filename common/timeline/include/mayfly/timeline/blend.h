@@ -4,7 +4,6 @@
 #include <functional>
 #include <limits>
 
-#include "mayfly/core/time.h"
 #include "mayfly/schema/reflect.h"
 
 // Arithmetic on any generated type. It covers the plain floats, those of nested messages included. An Angle and a Quat
@@ -49,35 +48,4 @@ struct Teleports {
   }
 };
 
-namespace detail {
-
-/// What is left of the jumps that a value has made, so that they can be shown as glides.
-template <Message T>
-class ErrorSmoother {
- public:
-  void absorb(const T& before_jump, const T& after_jump) {
-    shown_ = apply(before_jump);
-    actual_ = after_jump;
-    weight_ = 1;
-  }
-  void clear() { weight_ = 0; }
-
-  void fade(Seconds dt, Seconds time_constant) {
-    constexpr double unnoticeable = 1e-3;
-    if (weight_ == 0) return;
-    weight_ = time_constant > Seconds::zero() ? weight_ * std::exp(-dt / time_constant) : 0;
-    if (weight_ < unnoticeable) weight_ = 0;
-  }
-
-  [[nodiscard]] T apply(const T& value) const {
-    return weight_ == 0 ? value : shifted(value, actual_, shown_, weight_);
-  }
-
- private:
-  T shown_{};
-  T actual_{};
-  double weight_ = 0;
-};
-
-}  // namespace detail
 }  // namespace mayfly

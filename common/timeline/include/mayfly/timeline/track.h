@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
-
-#include "mayfly/timeline/blend.h"
+#include "mayfly/timeline/row_blender.h"
 
 namespace mayfly::detail {
 
@@ -41,63 +40,43 @@ class ChangeTiming {
 
 /// A value over time, as it is shown. It depends only on the changes and their ticks, so that a server which keeps one
 /// knows what its clients drew.
-template <Message T>
 class Track {
  public:
-  Track(std::uint64_t tick, T value) : timing_(tick), samples_{{static_cast<double>(tick), std::move(value), true}} {}
+  /// Its rows are exact, as in RowBlender.
+  Track(std::uint64_t tick, RowView value);
 
-  [[nodiscard]] const T& latest() const { return samples_.back().value; }
+  [[nodiscard]] RowView latest() const { return value_of(samples_.size() - 1); }
   [[nodiscard]] std::uint64_t latest_tick() const { return timing_.tick(); }
-  /// From then on it is latest().
+  /// From this tick on, the value is latest().
   [[nodiscard]] double end() const { return samples_.back().at; }
 
-  void add(std::uint64_t tick, T value, const Teleports<T>& teleports) {
-    if (tick <= latest_tick()) {
-      samples_.back().value = std::move(value);
-      return;
-    }
-    if (shifted(latest(), latest(), value) == latest()) {
-      const double at = timing_.place_without_motion(tick);
-      if (at > end()) samples_.push_back({at, {}, true});
-      samples_.back().value = std::move(value);
-      return;
-    }
-    const ChangeTiming::Span span = timing_.place(tick);
-    const bool snaps = teleports.includes(latest(), value);
-    if (span.start > end()) samples_.push_back({span.start, latest(), true});
-    samples_.push_back({span.end, std::move(value), snaps});
-  }
-
+  void add(std::uint64_t tick, RowView value, const RowBlender& blender, const RowTeleports& teleports);
   /// Past the end, the last motion goes on for up to `overrun` ticks.
-  [[nodiscard]] T at(double tick, double overrun = 0) const {
-    auto next = std::ranges::upper_bound(samples_, tick, {}, &Sample::at);
-    if (next == samples_.begin()) return next->value;
-    if (next == samples_.end()) {
-      if (samples_.back().snaps) return latest();
-      tick = std::min(tick, end() + overrun);
-      --next;
-    }
-    const Sample& last = next[-1];
-    return next->snaps ? last.value : blend(last.value, next->value, (tick - last.at) / (next->at - last.at));
-  }
-
-  void forget_before(double tick) {
-    // The last two say how it was moving.
-    if (samples_.size() <= 2) return;
-    const auto next = std::ranges::upper_bound(samples_.begin() + 1, samples_.end() - 1, tick, {}, &Sample::at);
-    samples_.erase(samples_.begin(), next - 1);
-  }
+  void sample(double tick, double overrun, const RowBlender& blender, Row& result) const;
+  void forget_before(double tick);
 
  private:
   struct Sample {
     double at;
-    T value;
     /// There is no motion from the sample before.
     bool snaps;
   };
 
+  [[nodiscard]] RowView value_of(std::size_t sample) const {
+    return {std::span(columns_).subspan(sample * column_count_, column_count_),
+            std::span(blobs_).subspan(sample * blob_count_, blob_count_)};
+  }
+  /// Adds a sample with the latest value.
+  void extend(Sample sample);
+  void set_latest(RowView value);
+
   ChangeTiming timing_;
+  std::size_t column_count_;
+  std::size_t blob_count_;
   std::vector<Sample> samples_;
+  // The samples' values, end to end, so that a warm track allocates nothing.
+  std::vector<std::int64_t> columns_;
+  std::vector<std::string> blobs_;
 };
 
 }  // namespace mayfly::detail

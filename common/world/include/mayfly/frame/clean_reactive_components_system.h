@@ -5,15 +5,15 @@
 namespace mayfly {
 
 /// Removes every reactive and temporary component, and destroys the entities whose removal the frame has shown. Each
-/// Scene has one, pinned after all that game code can add at any priority, so a game never makes its own.
+/// Scene has one. It runs after the frame has been sent, even if another system has thrown.
 class CleanReactiveComponentsSystem final : public System {
  public:
   void update(World& world, const Frame& frame) override;
 
  private:
-  friend class Scene;
+  friend detail::Schedule;
 
-  CleanReactiveComponentsSystem() : System({.priority = priority::lowest}) {}
+  CleanReactiveComponentsSystem() : System({.priority = priority::lowest, .name = "CleanReactiveComponentsSystem"}) {}
 };
 
 }  // namespace mayfly

@@ -77,11 +77,14 @@ class Loop {
 
   /// The first step runs one frame.
   Step advance(TimePoint now);
+  /// The dt of a frame that begin_frame() is about to begin.
+  Seconds measure_engine_frame();
   [[nodiscard]] Milliseconds lag() const { return scaled_now_ - (game_time_ + given_up_); }
 
   LoopOptions options_;
   Milliseconds frame_duration_;
   std::optional<TimePoint> last_step_;
+  std::optional<TimePoint> last_engine_frame_;
   Milliseconds scaled_now_{};
   Milliseconds game_time_{};
   Milliseconds given_up_{};

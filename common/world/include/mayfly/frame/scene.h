@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include <vector>
 #include "mayfly/frame/clean_reactive_components_system.h"
 #include "mayfly/frame/loop.h"
 #include "mayfly/frame/subscription.h"
@@ -32,6 +33,7 @@ concept LoopEvent = std::same_as<T, UpdateFrame> || std::same_as<T, RenderScene>
 namespace detail {
 class FrameHooks;
 class FramePacer;
+struct SceneAccess;
 }  // namespace detail
 
 /// A world, its systems, and the loop that runs them.
@@ -39,8 +41,7 @@ class Scene {
  public:
   /// A scene with no network. A Client and a Server each have their own.
   explicit Scene(LoopOptions options = {}) : Scene(std::move(options), nullptr) {}
-  /// For Client and Server.
-  Scene(LoopOptions options, detail::FrameHooks* hooks);
+
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
   ~Scene();
@@ -62,6 +63,8 @@ class Scene {
   void remove_system(System& system);
   /// Does the same for every system, last first.
   void remove_all_systems();
+  /// In running order: the Update systems, the CleanReactiveComponentsSystem, and the Draw systems.
+  [[nodiscard]] std::vector<const System*> systems() const;
 
   template <LoopEvent E>
   Subscription on(std::function<void(const E&)> callback) {
@@ -78,16 +81,22 @@ class Scene {
   void step() { step(loop_.now()); }
   void step(TimePoint now);
 
-  /// For an engine with its own loop. begin_frame() receives, and end_frame() sends and cleans; neither runs a system.
+  /// For an engine with its own loop. begin_frame() receives, and end_frame() sends and cleans. They run only the
+  /// systems
+  /// with SystemOptions::runs_in_engine_loop, which InterpolationSystem and PredictionSystem have.
   void begin_frame();
   void end_frame();
   [[nodiscard]] bool in_frame() const { return phase_ == Phase::Frame; }
-  /// The frame that is running. After begin_frame() it has a dt only in a replay.
+  /// The frame that is running.
   [[nodiscard]] const Frame& frame() const { return frame_; }
 
  private:
+  friend detail::SceneAccess;
+
   enum class Phase : std::uint8_t { Idle, Frame, Draw };
   struct Parts;
+
+  Scene(LoopOptions options, detail::FrameHooks* hooks);
 
   Subscription subscribe(std::optional<Entity> owner, std::function<void(const UpdateFrame&)> callback);
   Subscription subscribe(std::optional<Entity> owner, std::function<void(const RenderScene&)> callback);
@@ -97,7 +106,9 @@ class Scene {
   [[nodiscard]] detail::FramePacer* pacer() const;
   /// Returns how many it ran.
   int run_frames(const Loop::Step& step);
-  void open_frame(Seconds dt);
+  void open_frame(Seconds dt, bool in_engine_loop);
+  /// Sends and cleans. `is_finished` is false if game code has thrown.
+  void close_frame(bool is_finished);
   void update(Seconds dt);
   void draw(Seconds dt, double alpha);
 
@@ -105,7 +116,7 @@ class Scene {
   Loop loop_;
   detail::FrameHooks* hooks_;
   std::unique_ptr<Parts> parts_;
-  CleanReactiveComponentsSystem clean_up_;
+
   Frame frame_;
   Seconds undrawn_time_{};
   Phase phase_ = Phase::Idle;

@@ -10,6 +10,10 @@
 
 namespace mayfly {
 
+namespace detail {
+class Schedule;
+}
+
 struct Frame {
   /// Counts Update passes from 0. In a Draw pass it is the number of the next one.
   std::uint64_t number{};
@@ -21,6 +25,8 @@ struct Frame {
   double alpha{1};
   /// It comes from a capture. What systems write, emit and request in it is discarded.
   bool replay{};
+  /// It was begun by begin_frame(), so no Draw pass follows it.
+  bool in_engine_loop{};
 };
 
 enum class SystemType : std::uint8_t { Update, Draw };
@@ -39,6 +45,8 @@ struct SystemOptions {
   double priority{priority::average};
   /// For metrics. Scene::add_system<S>() makes it the name of the type if it is empty.
   std::string name{};
+  /// An Update system with this also runs in begin_frame(), apart from its postupdate, which runs in end_frame().
+  bool runs_in_engine_loop{};
 };
 
 /// In each pass every system's preupdate runs, then every update, then every postupdate. Who takes part is settled
@@ -61,12 +69,18 @@ class System {
 
   [[nodiscard]] const SystemOptions& options() const { return options_; }
 
-  /// A disabled system misses the reactive components of the frames that it sits out.
+  /// A disabled system misses the reactive components of the frames that it skips.
   void set_enabled(bool enabled) { enabled_ = enabled; }
   [[nodiscard]] bool enabled() const { return enabled_; }
 
  private:
   friend class Scene;
+  friend detail::Schedule;
+
+  /// For a system that only a server can run. Scene::add_system() refuses it anywhere else.
+  [[nodiscard]] virtual bool needs_server() const { return false; }
+  /// Runs in place of the three hooks while the system is disabled.
+  virtual void skip(World& /*world*/) {}
 
   SystemOptions options_;
   bool enabled_ = true;

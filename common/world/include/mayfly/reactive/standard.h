@@ -13,12 +13,12 @@
 #include "mayfly/reactive/connection.h"
 #include "mayfly/schema/codec.h"
 #include "mayfly/standard.mayfly.h"
+#include "mayfly/core/connection.h"
 
 // The types of standard.proto name components and commands by id. These let C++ name them by type.
 namespace mayfly {
 
-/// A client with this attribute may call the world commands, and loses its authority if it stops stepping.
-inline constexpr std::string_view worker_attribute = "worker";
+
 
 /// A connection with this attribute may be `mayfly inspect`, which sees all that a capture of the server would hold.
 inline constexpr std::string_view inspector_attribute = "inspector";

@@ -27,7 +27,7 @@ struct WorldAccess;
 
 struct EmitOptions {
   /// If it is set, only clients with one of these attributes get the event. The server always gets it.
-  OptionalList<std::string> audience{detail::Unset{}};
+  OptionalList<std::string> audience{std::nullopt};
   /// Whether the sender gets it too.
   bool echo{};
 };
@@ -56,6 +56,7 @@ class World {
   /// A replicated entity, with authority here. Server only. Systems are told of it in the next frame.
   template <class... Components>
   Entity spawn(Components... components) {
+    require_server("spawn an entity");
     (require_in_schema<Components>(), ...);
     (require_valid(components), ...);
     const Entity entity = spawn_empty();
@@ -308,6 +309,7 @@ class World {
   [[nodiscard]] bool check_restructure(Entity entity, const detail::Pool& pool) const;
 
   void round(std::uint32_t component, void* value) const;
+  void require_server(std::string_view action) const;
   Entity spawn_empty();
   void replicate(Entity entity, detail::Pool& pool);
   void remove(Entity entity, detail::Pool& pool);

@@ -1,0 +1,3 @@
+mayfly_add_module(latency
+  SOURCES interpolator.cpp predictor.cpp
+  PUBLIC session timeline)

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "back_off.h"
+#include "handshake.h"
+#include "mayfly/core/clock.h"
+#include "session_options.h"
+
+namespace mayfly::detail {
+
+/// A client's connection up to its ticks: the handshake, the fallback to other URLs, heartbeats and resuming.
+///
+/// It never touches the replica, so another thread may update() it under a lock while the game reads that.
+class ClientConnection {
+ public:
+  /// `own_model` is the schema that the server's must be compatible with.
+  ClientConnection(const Clock& clock, std::shared_ptr<const SchemaModel> own_model, const SessionOptions& options)
+      : clock_(clock), own_model_(std::move(own_model)), options_(options) {}
+
+  /// Closes any earlier connection first.
+  void open(Transport transport, Credentials credentials);
+  /// For the sessions that start from now on.
+  void set_token(std::string token) { credentials_.token = std::move(token); }
+  /// Tells the server that this client has left, and drops the stream.
+  void close();
+  /// Drops a stream that has ended. If the server has begun a new session in its place, that one takes over.
+  void drop_ended_stream();
+
+  /// Does what the links' input and the time call for. Call it several times a second.
+  void update();
+
+  /// Null between connections.
+  [[nodiscard]] MessageStream* stream() const { return current_.stream.get(); }
+  /// Set once the handshake is over. From then on the stream's messages are the caller's to read.
+  [[nodiscard]] const std::optional<Admission>& admission() const { return current_.admission; }
+
+ private:
+  /// A stream, and the state of its handshake.
+  struct Attempt {
+    std::unique_ptr<MessageStream> stream;
+    TimePoint deadline{};
+    std::optional<Admission> admission{};
+
+    // For falling back to the next URL.
+    wire::Hello hello{};
+    Duration timeout{};
+    std::size_t url_index = 0;
+    TimePoint fall_back_at{};
+  };
+
+  [[nodiscard]] Attempt send_hello(const wire::Hello& hello, Duration timeout, std::size_t url_index = 0) const;
+  /// Null until the server has answered.
+  std::optional<WireMessage> await_answer(Attempt& attempt, TimePoint now) const;
+  void handle_welcome(Attempt& attempt, const WireMessage& welcome) const;
+
+  void reconnect(TimePoint now);
+  void start_resume();
+  void handle_resumed(const WireMessage& message, TimePoint now);
+
+  const Clock& clock_;
+  std::shared_ptr<const SchemaModel> own_model_;
+  SessionOptions options_;
+  Transport transport_;
+  Credentials credentials_;
+
+  Attempt current_;
+  /// Tries to resume `current_`. If it has an admission, the server had lost that session and has begun this one.
+  Attempt resume_;
+  std::uint64_t resume_count_ = 0;
+  BackOff back_off_;
+};
+
+}  // namespace mayfly::detail

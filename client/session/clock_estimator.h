@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "mayfly/server_clock.h"
+#include "protocol/client_replica.h"
+
+namespace mayfly::detail {
+
+
+
+/// Smooths the round trips that a stream measures.
+class RoundTrip {
+ public:
+  void add(Duration sample);
+  [[nodiscard]] Duration value() const { return value_; }
+
+ private:
+  std::optional<std::array<Duration, 3>> latest_;
+  Duration value_{};
+};
+
+/// Estimates the server's time, and picks the time at which to show remote entities: far enough in the past that the
+/// next tick has usually arrived. Times are in seconds. Local ones are sums of dt, and the server's are ticks times their
+/// duration.
+class ClockEstimator final : public ServerClock {
+ public:
+  void begin_frame(Seconds dt, const Arrivals& arrivals, Seconds tick_duration, Seconds round_trip);
+  void draw(double alpha);
+  /// Call it after local time has stood still. The estimate starts again from the next tick.
+  void resynchronize() { must_resynchronize_ = true; }
+
+  [[nodiscard]] Seconds tick_duration() const override { return Seconds{tick_}; }
+  [[nodiscard]] double present_tick() const override;
+  [[nodiscard]] std::uint64_t newest_tick() const override { return newest_tick_; }
+  [[nodiscard]] double view_tick() const override { return drawn_ / tick_; }
+  [[nodiscard]] Seconds delay() const override;
+  [[nodiscard]] Seconds round_trip() const override { return round_trip_; }
+  [[nodiscard]] bool has_jumped() const override { return has_jumped_; }
+
+ private:
+  [[nodiscard]] double time_of(std::uint64_t tick) const { return static_cast<double>(tick) * tick_; }
+  void note(const Arrivals& arrivals, double dt);
+  [[nodiscard]] double safe_offset() const;
+
+  double tick_ = 0.02;
+  Seconds round_trip_{};
+  bool has_jumped_ = false;
+  bool must_resynchronize_ = false;
+  double local_ = 0;
+  double settling_until_ = 0;
+  double newest_ = 0;
+  std::uint64_t newest_tick_ = 0;
+
+  /// For recent ticks, the most that the view could have been ahead of local time and not have needed them sooner.
+  std::vector<double> leads_;
+  std::size_t lead_count_ = 0;
+  /// The server's time less local time, as ticks usually arrive.
+  double arrival_offset_ = 0;
+  double wanted_offset_ = 0;
+
+  // The view at each end of the latest frame, and where it waits after it has been set back.
+  double view_before_ = 0;
+  double view_after_ = 0;
+  double floor_ = 0;
+  double drawn_ = 0;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,66 @@
+#include "client_world.h"
+
+#include <algorithm>
+
+#include "protocol/parse_message.h"
+
+namespace mayfly::detail {
+
+void ClientWorld::join(Connection connection, bool is_live) {
+  applier_.emplace(world_, *session_.replica(), own_model_, is_live);
+  replicator_.post(world_.connection(), Connected{connection.identity});
+  world_.add(world_.connection(), std::move(connection));
+}
+
+void ClientWorld::leave(const Disconnected& end) {
+  replicator_.projection().remove_all(RemovalReason::Disconnected);
+  replicator_.reset();
+  replicator_.calls().resolve_all(CommandStatus::Disconnected, end.message);
+  applier_.reset();
+  session_.drop_replica();
+  world_.remove<Connection>(world_.connection());
+  replicator_.post(world_.connection(), end);
+}
+
+bool ClientWorld::is_reconnecting() const {
+  const auto* connection = world_.find<Connection>(world_.connection());
+  return connection != nullptr && connection->reconnecting;
+}
+
+void ClientWorld::set_reconnecting(bool reconnecting) {
+  if (reconnecting == is_reconnecting() || !world_.has<Connection>(world_.connection())) return;
+  world_.write<Connection>(world_.connection()).reconnecting = reconnecting;
+}
+
+void ClientWorld::collect_writes() {
+  replicator_.find_kept_writes([this](RowRef row) { return sent_value(row); });
+  replicator_.collect([this](RowRef row, std::uint32_t group, const void* /*value*/) {
+    replicator_.compare_or_revert(row, sent_value(row), change_, group);
+    held_rows().write(row, change_, group, replicator_.outbox().frame);
+  });
+}
+
+bool ClientWorld::undo_writes() {
+  bool undone = true;
+  replicator_.collect([&](RowRef row, std::uint32_t /*group*/, const void* /*value*/) {
+    undone = replicator_.projection().overwrite(row, sent_value(row)) && undone;
+  });
+  return undone;
+}
+
+bool ClientWorld::repeat_frame(std::string_view frame) {
+  wire::PeerFrame recorded;
+  if (!parse_message(frame, recorded) || !held_rows().repeat(recorded, frame)) return false;
+  const Replica& rows = session_.replica()->rows();
+  Projection& projection = replicator_.projection();
+  for (const wire::Release& release : recorded.releases()) {
+    const std::optional<RowRef> row = rows.find(release.entity(), release.component());
+    if (row) projection.set_authority(*row, Authority::NotAuthoritative);
+  }
+  return std::ranges::all_of(recorded.writes(), [&](const wire::Write& write) {
+    const RowRef row = *rows.find(write.entity(), write.component());
+    return projection.overwrite(row, sent_value(row));
+  });
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "change_applier.h"
+#include "session/client_session.h"
+
+namespace mayfly::detail {
+
+/// Ties a typed World to a ClientSession's replica, whether a server or a capture feeds that.
+class ClientWorld {
+ public:
+  /// `own_model` is this build's schema.
+  ClientWorld(World& world, ClientSession& session, std::shared_ptr<const SchemaModel> own_model)
+      : world_(world), replicator_(WorldAccess::replicator(world)), session_(session), own_model_(std::move(own_model)) {}
+
+  [[nodiscard]] World& world() const { return world_; }
+  [[nodiscard]] ClientSession& session() const { return session_; }
+  /// Null unless it has joined.
+  [[nodiscard]] ChangeApplier* applier() { return applier_ ? &*applier_ : nullptr; }
+  [[nodiscard]] bool has_joined() const { return applier_.has_value(); }
+
+  /// Posts Connected. The session must have a replica, which must be empty.
+  void join(Connection connection, bool is_live);
+  /// Removes every replicated entity, drops the replica and posts Disconnected. It is also for a failed attempt.
+  void leave(const Disconnected& end);
+
+  [[nodiscard]] bool is_reconnecting() const;
+  void set_reconnecting(bool reconnecting);
+
+  /// Completes the outbox's frame with what game code has written since the last call.
+  void collect_writes();
+
+  // A replay calls these in place of collect_writes(). False means that the capture is malformed.
+  /// Restores each value that game code has written since the last call.
+  [[nodiscard]] bool undo_writes();
+  /// Makes the writes and releases of a recorded PeerFrame.
+  [[nodiscard]] bool repeat_frame(std::string_view frame);
+
+ private:
+  [[nodiscard]] HeldRows& held_rows() const { return session_.replica()->held_rows(); }
+  [[nodiscard]] RowView sent_value(RowRef row) const { return held_rows().find(row)->sent.view(); }
+
+  World& world_;
+  Replicator& replicator_;
+  ClientSession& session_;
+  std::shared_ptr<const SchemaModel> own_model_;
+  std::optional<ChangeApplier> applier_;
+  RowChange change_;
+};
+
+}  // namespace mayfly::detail

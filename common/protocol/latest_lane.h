@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <span>
+#include "change_set_builder.h"
+#include "datagram.h"
+#include "held_rows.h"
+#include "mayfly/wire.pb.h"
+#include "replica.h"
+
+namespace mayfly::detail {
+
+/// A client's end of the latest-wins lane. Such a row's values can come in datagrams or on the stream, in any order, so
+/// this remembers the tick of each row's value and lets only newer values in.
+class LatestLane {
+ public:
+  LatestLane(ChangeSetBuilder& builder, const HeldRows& held_rows);
+
+  /// Removes from a tick of the stream the values that datagrams have overtaken. It returns whether there were any.
+  bool remove_overtaken(wire::Tick& tick);
+  /// Call it once a tick of the stream has been decoded.
+  void note(const wire::Tick& tick);
+
+  /// Decodes into the replica the rows that are newer than it has, and that wait for no tick after `stream_tick`. False
+  /// means that the datagram is malformed.
+  [[nodiscard]] bool decode(std::string_view datagram, std::uint64_t stream_tick);
+  /// The rows that decode() last took.
+  [[nodiscard]] std::span<const RowRef> taken_rows() const { return taken_; }
+
+ private:
+  void take(const ReceivedRow& received);
+  void flush();
+  [[nodiscard]] const ComponentType* lane_type_of(const wire::ComponentChanges& changes) const;
+  [[nodiscard]] std::uint64_t tick_of(RowRef row) const;
+  bool remove_overtaken(const ComponentType& type, std::uint64_t tick, wire::Rows& rows);
+
+  ChangeSetBuilder& builder_;
+  Replica& replica_;
+  const HeldRows& held_rows_;
+  /// The tick of each row's value, by table and place. It is empty if the schema has nothing on the lane.
+  std::vector<std::vector<std::uint64_t>> ticks_;
+  std::uint64_t newest_datagram_ = 0;
+  DatagramDecoder decoder_;
+  RowOverwriter overwriter_;
+  std::vector<RowRef> taken_;
+};
+
+}  // namespace mayfly::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "change_set_builder.h"
+#include "held_rows.h"
+
+namespace mayfly::detail {
+
+// A seek makes one replica the same as another of the same schema, places and steps included, so that the ticks which
+// follow `goal` apply to it. It takes two ChangeSets, because a removed row keeps its place until its ChangeSet ends.
+
+/// The first step. A row that `goal` has at another place is another instance, so it is removed and added again.
+void remove_what_goal_lacks(ChangeSetBuilder& builder, Replica& goal);
+
+/// The second step, which also gives `held_rows` the goal's authority. False means that the goal is malformed.
+[[nodiscard]] bool copy_from_goal(ChangeSetBuilder& builder, HeldRows& held_rows, Replica& goal,
+                                  const HeldRows& goals_held_rows);
+
+}  // namespace mayfly::detail

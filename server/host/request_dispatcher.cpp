@@ -1,0 +1,26 @@
+#include "request_dispatcher.h"
+
+namespace mayfly::detail {
+
+void RequestDispatcher::submit(RoomPeer& caller, const wire::Request& request, TimePoint now) {
+  router_.note_request(caller, request);
+  std::optional<Router::Reply> reply = router_.refusal(caller, request);
+  if (!reply && is_world_command(request)) reply = world_commands_.execute(caller, request, now);
+  reply ? router_.reply_at_once(caller, request, *reply) : router_.open(caller, request, now);
+}
+
+void RequestDispatcher::refuse(RoomPeer& caller, const wire::Request& request, const Router::Reply& reply) {
+  router_.note_request(caller, request);
+  router_.reply_at_once(caller, request, reply);
+}
+
+std::optional<Router::Reply> RequestDispatcher::check(const RoomPeer& caller, const wire::Request& request,
+                                                      WorldCommands::DryRun& earlier) {
+  std::optional<Router::Reply> refusal = router_.refusal(caller, request);
+  if (is_world_command(request)) return refusal ? refusal : world_commands_.check(caller, request, earlier);
+  if (earlier.removed.contains(request.entity()))
+    return Router::Reply{CommandStatus::NotFound, "there is no such entity"};
+  return earlier.changed.contains(request.entity()) ? std::nullopt : refusal;
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,4 @@
+mayfly_add_module(listener
+  SOURCES listener.cpp
+  EXPORTS listener.h
+  PUBLIC sessions)

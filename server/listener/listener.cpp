@@ -1,0 +1,112 @@
+#include "listener.h"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "base/printable.h"
+#include "net/address.h"
+
+namespace mayfly::detail {
+namespace {
+
+bool names_certificate(const ServerOptions& options) {
+  return !(options.tls.certificate_file + options.tls.key.file + options.tls.key.variable).empty();
+}
+
+Result<> check_exposure(const Url& url, const ServerOptions& options, spdlog::logger& logger) {
+  const bool has_tokens = !options.tokens.keys.empty();
+  if (is_loopback(url.host) || (has_tokens && url.is_encrypted())) return {};
+  const std::string lack = has_tokens ? "tls://" : url.is_encrypted() ? "tokens" : "tls:// and tokens";
+  if (!options.allow_insecure) {
+    return Error{ErrorCode::InvalidArgument,
+                 url.host + " is not a loopback address, so the server needs " + lack +
+                     "; on a network that you trust, set allow_insecure (--allow-insecure)"};
+  }
+  logger.warn("{} can be reached from other machines without {}", url.to_string(), lack);
+  return {};
+}
+
+/// Why clients that check its dates refuse it now; empty if they do not.
+std::string fault_in_dates(const Tls::Validity& validity, const std::string& file) {
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  if (now >= validity.from && now < validity.until) return {};
+  const bool has_expired = now >= validity.until;
+  const std::time_t time = (has_expired ? validity.until : validity.from).time_since_epoch().count();
+  return fmt::format("the certificate in {} {} {:%Y-%m-%d %H:%M:%S} UTC", printable(file),
+                     has_expired ? "expired on" : "is not valid before", fmt::gmtime(time));
+}
+
+}  // namespace
+
+Result<std::string> Listener::open(std::string_view url_list) {
+  const Result<std::vector<Url>> urls = Url::parse_list(url_list);
+  if (!urls) return urls.error();
+  // Settings that would be ignored give a false sense of safety.
+  if (names_certificate(options_) && std::ranges::none_of(*urls, &Url::is_encrypted)) {
+    return Error{ErrorCode::InvalidArgument,
+                 "there is a certificate or its key, but " + urls->front().to_string() + " is not tls:// or quic://"};
+  }
+  for (const Url& url : *urls) {
+    if (const Result<> safe = check_exposure(url, options_, logger_); !safe) return safe.error();
+  }
+  if (const Result<> loaded = load_certificate(*urls); !loaded) return loaded.error();
+
+  std::vector<Network::Listener> sockets;
+  std::string opened;
+  for (const Url& url : *urls) {
+    Result<Network::Listener> socket =
+        network_.listen(url, std::bind_front(&Listener::accept, this, url), tls_ ? &*tls_ : nullptr);
+    if (!socket) return socket.error();
+    opened += (opened.empty() ? "" : ",") + socket->url.to_string();
+    sockets.push_back(std::move(*socket));
+  }
+  sockets_ = std::move(sockets);
+  return opened;
+}
+
+Result<> Listener::load_certificate(std::span<const Url> urls) {
+  // Whether quic:// needs one is up to the network, since that of a test does not.
+  if (!names_certificate(options_) && std::ranges::find(urls, "tls", &Url::scheme) == urls.end()) return {};
+  Result<Tls> tls = Tls::for_server(options_.tls);
+  if (!tls) return tls.error();
+  const Tls::Validity validity = tls->validity();
+  // A self-signed one may be pinned by clients that have shipped, which a new one would lock out.
+  if (const std::string fault = fault_in_dates(validity, options_.tls.certificate_file);
+      !fault.empty() && !validity.is_self_signed) {
+    return Error{ErrorCode::InvalidArgument, fault + ", so clients would refuse it"};
+  }
+  tls_ = std::move(*tls);
+  validity_ = validity;
+  check_dates();
+  return {};
+}
+
+Result<> Listener::reload_certificate() {
+  Result<Tls> tls = Tls::for_server(options_.tls);
+  if (!tls) return tls.error();
+  const Tls::Validity validity = tls->validity();
+  if (const std::string fault = fault_in_dates(validity, options_.tls.certificate_file); !fault.empty())
+    return Error{ErrorCode::InvalidArgument, fault};
+  // Every socket checks it in the same way, so only the first can fail.
+  for (const Network::Listener& socket : sockets_) {
+    if (Result<> replaced = socket.replace_tls ? socket.replace_tls(*tls) : Result<>(); !replaced) return replaced;
+  }
+  tls_ = std::move(*tls);
+  validity_ = validity;
+  return {};
+}
+
+void Listener::accept(const Url& url, const std::shared_ptr<Link>& socket) {
+  check_dates();
+  on_link_({url.scheme == "tls" ? tls_->accept(socket) : socket, socket, url.scheme == "quic"});
+}
+
+void Listener::check_dates() {
+  const std::string fault = validity_ ? fault_in_dates(*validity_, options_.tls.certificate_file) : "";
+  if (fault.empty()) return;
+  logger_.error("{}, so only clients that pin its fingerprint can connect", fault);
+  validity_.reset();
+}
+
+}  // namespace mayfly::detail

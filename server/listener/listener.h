@@ -1,0 +1,52 @@
+#pragma once
+
+#include <spdlog/logger.h>
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mayfly/server_options.h"
+#include "net/network.h"
+#include "net/tls.h"
+#include "sessions/incoming_link.h"
+
+namespace mayfly::detail {
+
+/// A server's listening sockets and its certificate. It hands each new connection on as a link.
+class Listener {
+ public:
+  /// The arguments must outlive it.
+  Listener(Network& network, const ServerOptions& options, spdlog::logger& logger,
+           std::function<void(const IncomingLink&)> on_link)
+      : network_(network), options_(options), logger_(logger), on_link_(std::move(on_link)) {}
+
+  /// Listens on all of the URLs or on none, and returns them with their real ports. It refuses a URL that
+  /// would put an unprotected server on the network.
+  Result<std::string> open(std::string_view url_list);
+  void close() { sockets_.clear(); }
+
+  [[nodiscard]] bool has_certificate() const { return tls_.has_value(); }
+  /// For the clients that connect from now on. A failure changes nothing.
+  Result<> reload_certificate();
+
+ private:
+  Result<> load_certificate(std::span<const Url> urls);
+  void accept(const Url& url, const std::shared_ptr<Link>& socket);
+  /// Logs once that the certificate is out of date.
+  void check_dates();
+
+  Network& network_;
+  const ServerOptions& options_;
+  spdlog::logger& logger_;
+  std::function<void(const IncomingLink&)> on_link_;
+
+  std::optional<Tls> tls_;
+  /// None once it has been logged as out of date.
+  std::optional<Tls::Validity> validity_;
+  std::vector<Network::Listener> sockets_;
+};
+
+}  // namespace mayfly::detail

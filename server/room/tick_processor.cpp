@@ -1,0 +1,315 @@
+#include "tick_processor.h"
+
+#include <spdlog/logger.h>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "base/printable.h"
+#include "world/query_check.h"
+
+namespace mayfly::detail {
+
+namespace {
+
+/// Leaves each request with only the time that it has left, which means the same in a re-run.
+void apply_deadlines(wire::PeerFrame& frame, SessionClocks& clocks, TimePoint now) {
+  const std::uint64_t now_ms = clocks.own_ms(now);
+  for (wire::Request& request : *frame.mutable_requests()) {
+    if (request.deadline_ms() == 0) continue;
+    // The deadline was rounded down.
+    const std::uint64_t left = request.deadline_ms() > now_ms ? request.deadline_ms() - now_ms + 1 : 0;
+    request.set_timeout_ms(static_cast<std::uint32_t>(std::min<std::uint64_t>(left, request.timeout_ms())));
+    request.clear_deadline_ms();
+    if (left == 0) clocks.send_reading_soon();
+  }
+}
+
+}  // namespace
+
+TickProcessor::TickProcessor(Scene& scene, const Clock& clock, const Schema& schema, const ServerOptions& options,
+                             const std::string& session_id, spdlog::logger& logger)
+    : world_(scene.world()),
+      replicator_(WorldAccess::replicator(world_)),
+      options_(options),
+      logger_(logger),
+      replica_(SchemaAccess::model(schema)->with_position_precision(options.position_precision)),
+      journal_(replica_),
+      local_peer_(world_),
+      peer_table_{{PeerId::Server, &local_peer_}},
+      saved_(journal_, replicator_.projection()),
+      access_control_(journal_, ties_),
+      authorities_(journal_, peer_table_, options.handover_timeout,
+                   {.is_announced =
+                        [this](RowRef row) {
+                          const SlotState* state = replicator_.projection().state_of(row);
+                          return state != nullptr && state->announced;
+                        },
+                    .on_transfer = [this](RowRef row) { router_.holder_changed(row); },
+                    .on_notify = std::bind_front(&ServerRecorder::authority_changed, &recorder_)}),
+      balancer_(journal_, peer_table_, access_control_, authorities_, logger),
+      router_(journal_, peer_table_, access_control_, authorities_, options.limits, logger),
+      events_(journal_, replicator_),
+      validators_(replicator_, logger),
+      frames_(replica_.model(), router_, options.limits),
+      context_(journal_, access_control_, saved_.index(), ties_, options.interest_cell_size),
+      host_(world_,
+            {journal_, peer_table_, authorities_, balancer_, router_, events_, ties_, saved_, context_.interests},
+            logger),
+      world_commands_(journal_, peer_table_, access_control_, router_, host_, balancer_, saved_, context_.interests,
+                      options.limits),
+      frame_applier_(journal_, authorities_, router_, dispatcher_, events_, validators_, options.limits, logger),
+      recorder_({options, session_id, scene, clock, journal_, router_, context_.interests, clients_},
+                SchemaAccess::model(schema), logger),
+      tick_sender_(context_, peer_table_, events_, recorder_, options) {
+  router_.set_observer(recorder_);
+  replicator_.set_logger(logger);
+  replicator_.open(schema, own_requests_, nullptr, &host_);
+  replicator_.projection().bind(replica_, /*is_source=*/true);
+}
+
+void TickProcessor::attach(std::unique_ptr<EntityStore> entity_store) {
+  saved_.set_entity_store(std::move(entity_store));
+  router_.expect_store();
+  recorder_.note_store();
+}
+
+Result<> TickProcessor::finish_store(TimePoint now) {
+  if (host_.entity_store() == nullptr) return {};
+  // A world that never ran may be half made.
+  if (tick_ != 0) {
+    flush(now);
+    host_.entity_store()->end_tick(now);
+  }
+  return host_.entity_store()->finish();
+}
+
+void TickProcessor::set_monitor(Monitor* monitor) {
+  monitor_ = monitor;
+  router_.set_monitor(monitor);
+  frame_applier_.set_monitor(monitor);
+  tick_sender_.set_monitor(monitor);
+}
+
+Monitor::Tick TickProcessor::count_peers() const {
+  Monitor::Tick tick{.entities = replica_.entities().size()};
+  for (const auto& client : clients_) {
+    std::size_t& connected = client->is_worker() ? tick.workers : tick.players;
+    ++(client->reconnecting ? tick.reconnecting : connected);
+  }
+  return tick;
+}
+
+void TickProcessor::admit(Acceptor::PendingConnection pending, TimePoint now) {
+  admit_waiting(now);
+  if (!apply_login_policy(pending)) return;
+  if (follows_logout(pending)) {
+    waiting_.push_back(std::move(pending));
+    waiting_since_ = tick_;
+    return;
+  }
+  const Identity identity = pending.connection.value().identity;
+  const Entity connection = world_.create_local(std::move(pending.connection.value()));
+  RemotePeer& client = *clients_.emplace_back(
+      std::make_unique<RemotePeer>(pending.id, identity, connection, std::move(pending.stream), context_));
+  client.last_step = now;
+  client.takes_datagrams =
+      pending.takes_datagrams && std::ranges::any_of(replica_.model().components(), &ComponentType::is_latest);
+  client.view().set_budget(options_.bytes_per_tick);
+  changed_peers_.insert(client.id());
+  peer_table_[client.id()] = &client;
+  host_.client_joined(client);
+  recorder_.joined(client);
+  replicator_.post(connection, Connected{identity});
+  logger_.info("{} joined from {}", printable(identity.name), client.stream().address());
+}
+
+bool TickProcessor::follows_logout(const Acceptor::PendingConnection& pending) {
+  const std::string& name = pending.connection.value().identity.name;
+  return host_.is_logging_out(name) || std::ranges::any_of(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
+           return client->stream().end() && client->identity()->name == name && host_.has_keyed_tie(client->id());
+         });
+}
+
+void TickProcessor::admit_waiting(TimePoint now) {
+  if (waiting_.empty() || waiting_since_ == tick_) return;
+  for (Acceptor::PendingConnection& pending : std::exchange(waiting_, {})) admit(std::move(pending), now);
+}
+
+void TickProcessor::keep_alive(TimePoint now) {
+  for (const Acceptor::PendingConnection& pending : waiting_) pending.stream->keep_alive(now);
+  for (const auto& client : clients_) client->stream().keep_alive(now);
+  if (EntityStore* entity_store = host_.entity_store()) entity_store->poll(now);
+}
+
+void TickProcessor::disconnect_all(const Disconnected& why) {
+  for (const auto& client : clients_) client->stream().close(why);
+  for (const Acceptor::PendingConnection& pending : std::exchange(waiting_, {})) pending.stream->close(why);
+}
+
+RemotePeer* TickProcessor::client_of(Entity connection) {
+  const std::optional<PeerId> peer = host_.peer_of(connection);
+  if (peer == PeerId::Server) misuse({"that is the server's own connection entity: use a client's"});
+  return peer ? static_cast<RemotePeer*>(peer_table_.at(*peer)) : nullptr;
+}
+
+void TickProcessor::set_attributes(RemotePeer& client, std::vector<std::string> attributes) {
+  const Identity identity = with_own_attribute({client.identity()->name, std::move(attributes)});
+  if (identity == *client.identity()) return;
+  client.change_identity(identity);
+  world_.write<Connection>(client.connection()).identity = identity;
+  changed_peers_.insert(client.id());
+}
+
+void TickProcessor::set_interest(RemotePeer& client, std::vector<InterestQuery> queries, std::uint64_t anchor) {
+  if (const std::string mistake = find_mistake(queries); !mistake.empty()) misuse({mistake});
+  client.recorded.has_new_interest = true;
+  context_.interests.set(client.id(), std::move(queries), anchor);
+}
+
+void TickProcessor::begin_tick(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
+  cause_ = cause;
+  replicator_.projection().set_tick(++tick_);
+  saved_.begin_tick(tick_);
+  world_commands_.begin_tick();
+  recorder_.begin_tick(tick_, cause, dt, now);
+}
+
+void TickProcessor::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
+  if (cause == capture::ServerTick::FRAME) admit_waiting(now);
+  begin_tick(cause, dt, now);
+  // What was done between frames goes first, under the authority that it was done with.
+  flush(now);
+  for (const auto& client : clients_) {
+    receive_frames(*client, now);
+    follow_link(*client);
+    watch_for_stall(*client, now);
+  }
+  frame_applier_.project_writes(replicator_.projection());
+
+  std::erase_if(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
+    const std::optional<Disconnected>& end = client->stream().end();
+    if (!end) return false;
+    recorder_.left(*client, *end);
+    remove_client(*client, *end, now);
+    return true;
+  });
+  if (EntityStore* entity_store = host_.entity_store()) entity_store->begin_tick(cause == capture::ServerTick::CLOSING);
+  router_.expire(now);
+  authorities_.expire(now);
+  review_authority(now);
+  replicator_.calls().expire(now);
+  saved_.index().update();
+}
+
+void TickProcessor::send(TimePoint now) {
+  replicator_.find_kept_writes([this](RowRef row) { return replica_.view(row); });
+  flush(now);
+  if (cause_ == capture::ServerTick::FRAME) host_.remove_tied_entities();
+  review_authority(now);
+  saved_.index().update();
+  if (EntityStore* entity_store = host_.entity_store()) entity_store->end_tick(now);
+  world_commands_.follow_ended_loads();
+  tick_sender_.send(clients_, tick_, now);
+  recorder_.end_tick();
+  constexpr Duration probe_period = std::chrono::seconds{2};
+  for (const auto& client : clients_) {
+    if (const auto time = monitor_ != nullptr ? client->stream().measure_round_trip(now, probe_period) : std::nullopt)
+      monitor_->round_trip(*time);
+    if (client->kick_message) client->stream().close(DisconnectReason::Kicked, *client->kick_message);
+    if (client->draining && !authorities_.holds_any(client->id())) {
+      client->stream().close(DisconnectReason::ClientLeft, "the client has drained");
+    }
+  }
+}
+
+void TickProcessor::flush(TimePoint now) {
+  host_.flush(now);
+  wire::PeerFrame& frame = replicator_.outbox().frame;
+  replicator_.calls().start_clocks(now);
+  for (const wire::Request& request : frame.requests()) dispatcher_.submit(local_peer_, request, now);
+  frame.Clear();
+}
+
+bool TickProcessor::apply_login_policy(const Acceptor::PendingConnection& pending) {
+  if (options_.second_login == SecondLogin::Allow) return true;
+  const auto first = std::ranges::find_if(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
+    return client->identity()->name == pending.connection.value().identity.name && !client->stream().end();
+  });
+  if (first == clients_.end()) return true;
+  if (options_.second_login == SecondLogin::Refuse && !(*first)->reconnecting) {
+    if (monitor_ != nullptr) monitor_->turned_away(DisconnectReason::Refused);
+    pending.stream->close(DisconnectReason::Refused, "this identity is connected already");
+    return false;
+  }
+  (*first)->stream().close(DisconnectReason::Replaced, "this identity has connected again");
+  return true;
+}
+
+void TickProcessor::receive_frames(RemotePeer& client, TimePoint now) {
+  MessageStream& stream = client.stream();
+  stream.throttle.set_lifted(client.is_worker());
+  // Others are waiting to take its work over.
+  if (client.is_worker() && stream.is_suspended()) stream.give_up();
+  while (const std::optional<WireMessage> message = stream.receive()) {
+    client.last_step = now;
+    ServerRecorder::stepped(client);
+    if (message->kind == MessageKind::Pulse) continue;
+
+    wire::PeerFrame* frame = frames_.parse(client, *message);
+    if (frame == nullptr) return;
+    apply_deadlines(*frame, stream.clocks(), now);
+    const bool is_edited = !frame->requests().empty() && recorder_.is_active();
+    ServerRecorder::received_frame(client, is_edited ? frame->SerializeAsString() : message->body);
+    frame_applier_.apply(client, *frame, now);
+    if (frame->drain() && !std::exchange(client.draining, true)) changed_peers_.insert(client.id());
+  }
+}
+
+void TickProcessor::follow_link(RemotePeer& client) {
+  const MessageStream& stream = client.stream();
+  if (stream.end() || std::exchange(client.reconnecting, stream.is_suspended()) == stream.is_suspended()) return;
+  world_.write<Connection>(client.connection()).reconnecting = client.reconnecting;
+  if (client.reconnecting) {
+    logger_.info("{} has lost its link", printable(client.identity()->name));
+  } else {
+    logger_.info("{} is back, from {}", printable(client.identity()->name), stream.address());
+  }
+}
+
+void TickProcessor::watch_for_stall(RemotePeer& client, TimePoint now) {
+  // Only workers send pulses, so the wait starts when a client becomes one.
+  if (!client.is_worker()) client.last_step = now;
+  const bool stalled = now - client.last_step >= options_.worker_timeout;
+  if (std::exchange(client.stalled, stalled) == stalled) return;
+  logger_.warn("{} {} stepping", printable(client.identity()->name), stalled ? "has stopped" : "is again");
+  balancer_.review_peer(client.id(), now);
+  if (stalled) authorities_.revoke_all(client.id());
+}
+
+void TickProcessor::review_authority(TimePoint now) {
+  for (const PeerId peer : std::exchange(changed_peers_, {})) balancer_.review_peer(peer, now);
+  balancer_.review_touched(now);
+  balancer_.continue_sharing(now);
+}
+
+void TickProcessor::remove_client(const RemotePeer& client, const Disconnected& why, TimePoint now) {
+  if (monitor_ != nullptr) monitor_->disconnected(why.reason);
+  router_.forget_caller(client.id(), now);
+  peer_table_.erase(client.id());
+  host_.client_left(client);
+  balancer_.review_peer(client.id(), now);
+  authorities_.revoke_all(client.id());
+  world_commands_.forget(client.id());
+  context_.interests.forget(client.id());
+  replicator_.post(client.connection(), why);
+  replicator_.projection().retire(client.connection());
+
+  const bool is_orderly = why.reason == DisconnectReason::ClientLeft || why.reason == DisconnectReason::ServerShutDown;
+  logger_.log(is_orderly ? spdlog::level::info : spdlog::level::warn, "{} is gone: {}",
+              printable(client.identity()->name), ensure_printable(why.message));
+}
+
+}  // namespace mayfly::detail

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <spdlog/fwd.h>
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "access/authority_table.h"
+#include "frames/client_frame_applier.h"
+#include "frames/frame_parser.h"
+#include "frames/validators.h"
+#include "host/local_peer.h"
+#include "host/request_dispatcher.h"
+#include "host/world_commands.h"
+#include "host/world_host.h"
+#include "mayfly/server_options.h"
+#include "peers/monitor.h"
+#include "protocol/journal.h"
+#include "replication/remote_peer.h"
+#include "routing/event_log.h"
+#include "routing/router.h"
+#include "server_recorder.h"
+#include "sessions/acceptor.h"
+#include "tick_sender.h"
+
+namespace mayfly::detail {
+
+/// Runs a room's tick, from clients' frames in to their Ticks out. It is handed the streams of admitted clients.
+class TickProcessor {
+ public:
+  TickProcessor(Scene& scene, const Clock& clock, const Schema& schema, const ServerOptions& options,
+                const std::string& session_id, spdlog::logger& logger);
+
+  [[nodiscard]] Replica& replica() { return replica_; }
+  [[nodiscard]] Validators& validators() { return validators_; }
+  [[nodiscard]] AccessControl& access_control() { return access_control_; }
+  [[nodiscard]] ServerRecorder& recorder() { return recorder_; }
+  [[nodiscard]] std::uint64_t tick() const { return tick_; }
+  [[nodiscard]] WorldHost& world_host() { return host_; }
+  [[nodiscard]] const Ties& ties() const { return ties_; }
+  /// Those from set_interest().
+  [[nodiscard]] std::vector<AnchoredQuery> queries_set_for(const RemotePeer& client) const {
+    return context_.interests.given_to(client.id());
+  }
+
+  // For the store.
+  [[nodiscard]] Journal& journal() { return journal_; }
+  [[nodiscard]] Router& router() { return router_; }
+  [[nodiscard]] const PeerTable& peers() const { return peer_table_; }
+
+  /// Call it before the first tick.
+  void attach(std::unique_ptr<EntityStore> entity_store);
+  /// Gives the store what has been done since the last tick, and has it commit. No tick may follow.
+  Result<> finish_store(TimePoint now);
+  void set_monitor(Monitor* monitor);
+  [[nodiscard]] Monitor::Tick count_peers() const;
+
+  void admit(Acceptor::PendingConnection pending, TimePoint now);
+  void keep_alive(TimePoint now);
+  void disconnect_all(const Disconnected& why);
+
+  /// Null for a connection that has ended.
+  [[nodiscard]] RemotePeer* client_of(Entity connection);
+  void set_attributes(RemotePeer& client, std::vector<std::string> attributes);
+  void set_interest(RemotePeer& client, std::vector<InterestQuery> queries, std::uint64_t anchor);
+
+  /// Begins a tick.
+  void receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
+  /// Ends it.
+  void send(TimePoint now);
+  /// Sends what has been done since, as a tick of its own.
+  void send_last(TimePoint now) {
+    begin_tick(capture::ServerTick::TEARDOWN, {}, now);
+    send(now);
+  }
+
+ private:
+  void begin_tick(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
+  /// Applies what the server's own game code has done since the last call.
+  void flush(TimePoint now);
+  /// False means that the client has been refused.
+  [[nodiscard]] bool apply_login_policy(const Acceptor::PendingConnection& pending);
+  /// Whether an earlier session of the same identity has ended, and its character has yet to be saved.
+  [[nodiscard]] bool follows_logout(const Acceptor::PendingConnection& pending);
+  void admit_waiting(TimePoint now);
+  void receive_frames(RemotePeer& client, TimePoint now);
+  void follow_link(RemotePeer& client);
+  void watch_for_stall(RemotePeer& client, TimePoint now);
+  void remove_client(const RemotePeer& client, const Disconnected& why, TimePoint now);
+  /// Moves authority as this tick's changes demand.
+  void review_authority(TimePoint now);
+
+  World& world_;
+  Replicator& replicator_;
+  const ServerOptions& options_;
+  spdlog::logger& logger_;
+
+  PendingRequests own_requests_;
+  Replica replica_;
+  Journal journal_;
+  LocalPeer local_peer_;
+  PeerTable peer_table_;
+  Ties ties_;
+  SavedEntities saved_;
+  AccessControl access_control_;
+  AuthorityTable authorities_;
+  AuthorityBalancer balancer_;
+  Router router_;
+  EventLog events_;
+  Validators validators_;
+  FrameParser frames_;
+
+  TickContext context_;
+  WorldHost host_;
+  WorldCommands world_commands_;
+  RequestDispatcher dispatcher_{router_, world_commands_};
+  ClientFrameApplier frame_applier_;
+  std::vector<std::unique_ptr<RemotePeer>> clients_;
+  /// Clients that follow a logout. They try again once the tick after `waiting_since_` has ended.
+  std::vector<Acceptor::PendingConnection> waiting_;
+  std::uint64_t waiting_since_ = 0;
+  ServerRecorder recorder_;
+  TickSender tick_sender_;
+  /// Those who have come, or whose attributes or availability have changed, since the last review.
+  std::set<PeerId> changed_peers_;
+
+  std::uint64_t tick_ = 0;
+  capture::ServerTick::Cause cause_{};
+  Monitor* monitor_ = nullptr;
+};
+
+}  // namespace mayfly::detail

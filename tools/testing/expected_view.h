@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "mayfly/server.h"
+#include "protocol/replica.h"
+
+namespace mayfly::detail {
+
+class Ties;
+
+/// Works out what one client should see from the server's world, by the manual's rules for access and interest. It
+/// shares no code with the server's filters, indexes or per-client state, so that it can catch their mistakes.
+class ExpectedView {
+ public:
+  enum class Visibility : std::uint8_t {
+    Hidden,
+    /// Within a query's margin, where it depends on where the entity has been.
+    Either,
+    Shown,
+  };
+
+  /// A client whose `connection` is null or has ended should see nothing.
+  ExpectedView(Server& server, Entity connection);
+
+  /// Of an entity or, if `component` is not 0, of that part of it.
+  [[nodiscard]] Visibility of(std::uint64_t entity, std::uint32_t component = 0) const;
+
+ private:
+  struct Query {
+    InterestQuery query;
+    /// None if relative shapes have nothing to follow.
+    std::optional<Point> anchor;
+  };
+
+  void add_queries_of(std::uint64_t entity, const Interest& interest);
+  template <class T>
+  [[nodiscard]] std::optional<T> read(std::uint64_t entity) const;
+  [[nodiscard]] std::optional<Point> position_of(std::uint64_t entity) const;
+  /// Any component of the entity, if `component` is 0.
+  [[nodiscard]] bool writes(std::uint64_t entity, std::uint32_t component = 0) const;
+  [[nodiscard]] bool may_read(std::uint64_t entity, std::uint32_t component) const;
+  [[nodiscard]] bool matches(const Constraint& constraint, std::uint64_t entity, const std::optional<Point>& anchor,
+                             double margin) const;
+
+  Replica& replica_;
+  const Ties& ties_;
+  std::optional<PeerId> peer_;
+  Identity identity_;
+  std::vector<Query> queries_;
+  bool is_filtered_ = false;
+};
+
+}  // namespace mayfly::detail
