@@ -29,7 +29,7 @@ std::uint32_t Pool::claim(Entity entity) {
   std::uint32_t& entry = sparse_entry(entity);
   assert(!is_slot(entry));
   if (entry != absent) {
-    // Taking its old slot back keeps the entity within reach of a query that has not come to it yet.
+    // Reuse the old slot, so that a running query that has not reached the entity still visits it.
     entry &= ~hole_flag;
     destroy_value(entry);
     entities_[entry] = entity;
@@ -49,7 +49,7 @@ void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
   resize_with_spare_capacity(entities_, entities.size());
   Entity* const claimed = entities_.data();
   std::uint32_t count = 0;
-  // Neighbours mostly share a page.
+  // Consecutive entities usually share a sparse page, so cache it.
   std::size_t page_number = 0;
   std::uint32_t* page = nullptr;
   for (const Entity entity : entities) {
@@ -65,7 +65,7 @@ void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
   if (rotates_) {
     advance_ring(count);
   } else if (pages_.size() * page_size < count) {
-    // With room to spare, or each frame that set a record would allocate.
+    // Leave headroom, or every new peak would allocate.
     while (pages_.size() * page_size < count + count / 8) add_page();
   }
   mark_untidy();
@@ -122,7 +122,7 @@ void Pool::add_page() {
 
 void Pool::advance_ring(std::uint32_t count) {
   constexpr std::size_t least_slots = 4096;
-  // Three frames' worth keeps this frame clear of the last, wherever that ended.
+  // With room for three frames, this frame's range cannot overlap the last frame's, even after wrapping.
   if (ring_size_ < std::size_t{3} * count) {
     ring_size_ = std::max(least_slots, std::size_t{4} * count);
     ring_next_ = 0;

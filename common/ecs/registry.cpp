@@ -36,7 +36,7 @@ void Registry::destroy(Entity entity) {
   if (record.state == EntityState::Alive) ++dying_count_;
   ++destroyed_count_;
   record.state = EntityState::Gone;
-  // An index whose generations have run out is never used again, so no old handle can come back to life.
+  // An index whose generation has wrapped is never reused, so a stale handle can never become valid again.
   if (++record.generation != 0) destroyed_indices_.push_back(entity.index);
 }
 
@@ -72,7 +72,7 @@ void Registry::tidy() {
   for (Pool* pool : untidy_pools_) pool->tidy();
   untidy_pools_.clear();
   dying_count_ -= destroyed_count_ - std::exchange(tidied_count_, destroyed_count_);
-  // Pools compare indices alone, so an index is reused only now that none of them mentions it.
+  // Pools look entities up by index alone, so an index can be reused only after every pool has dropped it.
   free_indices_.insert(free_indices_.end(), destroyed_indices_.rbegin(), destroyed_indices_.rend());
   destroyed_indices_.clear();
 }

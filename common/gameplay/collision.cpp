@@ -21,7 +21,8 @@ std::optional<RayHit> cast_at(const Ray& ray, const Hull& hull, CollisionGroup g
 }
 
 void write_back(World& world, Occupant& occupant) {
-  // A body at rest sinks and is pushed back in each frame, and rounding must not add up to a drift or a change.
+  // A resting body sinks and is pushed back every frame. Ignore the rounding error, or it would drift or count as
+  // moved.
   const Vec2 rest = occupant.transform.position;
   const bool is_at_rest =
       glm::distance(occupant.hull.position, rest) <= 1e-10 * occupant.hull.inner_radius + 1e-15 * glm::length(rest);

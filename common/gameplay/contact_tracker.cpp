@@ -85,7 +85,7 @@ void ContactTracker::miss(World& world, const Space& space, const Entry& entry) 
   const Occupant* first = space.find(entry.pair.first);
   const Occupant* second = space.find(entry.pair.second);
   if (entry.is_solid && (is_sleeper(first) || is_sleeper(second))) {
-    // A sleeper no longer sinks into what it rests on, and has not left it.
+    // A sleeping body does not sink into its support, so no overlap is found. Keep the contact anyway.
     if (is_undisturbed(first) && is_undisturbed(second)) return now_.push_back(entry);
     wake_sleepers(world, {first, second});
   }

@@ -12,12 +12,12 @@ namespace mayfly::detail {
 
 Contact make_contact(Entity other, const Overlap& overlap);
 
-/// Remembers who is in contact from frame to frame, wakes sleepers accordingly, and tells systems.
+/// Tracks contacts across frames, wakes the sleeping bodies that they disturb, and attaches the contact lists.
 class ContactTracker {
  public:
-  /// Only the first note of a pair in a frame counts.
+  /// Records a contact. Only the first call for a pair in a frame counts.
   void note(const Occupant& first, const Occupant& second, const Overlap& overlap);
-  /// Ends the frame's notes. The lists that it attaches last until the next call.
+  /// Attaches this frame's contact lists, which stay valid until the next call.
   void publish(World& world, const Space& space);
 
  private:

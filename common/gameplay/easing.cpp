@@ -7,7 +7,7 @@
 namespace mayfly::ease {
 namespace {
 
-/// glm's curves miss their ends by a little, and assert beyond them.
+/// glm's curves are not exactly 0 and 1 at their ends, and assert outside [0, 1].
 template <double (*curve)(const double&)>
 double pinned(double time) {
   return time > 0 && time < 1 ? curve(time) : std::clamp(time, 0.0, 1.0);

@@ -9,7 +9,7 @@
 namespace mayfly {
 namespace {
 
-/// Testing only each corner's turn would let a star through.
+/// Tests every corner against every edge. Testing only the turn at each corner would accept a star.
 bool is_convex_and_clockwise(std::span<const Vec2> corners) {
   const std::size_t count = corners.size();
   for (std::size_t edge = 0; edge < count; ++edge) {

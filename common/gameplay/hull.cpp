@@ -23,7 +23,7 @@ void set_faces(Hull& hull) {
     const Vec2 along = hull.points[(index + 1) % hull.count] - hull.points[index];
     hull.normals[index] = Vec2{along.y, -along.x} / glm::length(along);
     const double reach = glm::dot(hull.points[index] - hull.centre, hull.normals[index]);
-    // Written so that what is not a number sticks.
+    // Propagates NaN, so that Hull::of() rejects the hull.
     if (index == 0 || std::isnan(reach) || reach < hull.inner_radius) hull.inner_radius = reach;
   }
 }

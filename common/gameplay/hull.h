@@ -20,21 +20,21 @@ struct Bounds {
   [[nodiscard]] bool contains(const Bounds& other) const {
     return lower.x <= other.lower.x && lower.y <= other.lower.y && upper.x >= other.upper.x && upper.y >= other.upper.y;
   }
-  /// The tree has floats, and must not meet an infinity.
+  /// Box2D's tree uses floats, and cannot handle infinities.
   [[nodiscard]] bool is_in_range() const {
     constexpr double limit = 1e9;
     return lower.x >= -limit && lower.y >= -limit && upper.x <= limit && upper.y <= limit;
   }
 };
 
-/// A figure as it lies in the world: one point with a radius, or a clockwise polygon with none. All but `position` is
-/// relative to that, so moving it costs nothing and it is as exact far from the origin as near it.
+/// A figure placed in the world: one point with a radius, or a clockwise polygon with no radius. All coordinates are
+/// relative to `position`, so moving a hull is cheap and loses no precision far from the origin.
 struct Hull {
-  /// Empty for one with no area, or out of range.
+  /// Empty if the figure has no area or is out of range.
   static std::optional<Hull> of(const Figure& figure, Vec2 offset, const Transform& transform);
 
   [[nodiscard]] std::span<const Vec2> corners() const { return {points.data(), count}; }
-  /// Each is of the edge that starts at that corner.
+  /// Outward edge normals. Normal i belongs to the edge that starts at corner i.
   [[nodiscard]] std::span<const Vec2> faces() const { return {normals.data(), count > 1 ? count : 0}; }
   [[nodiscard]] Bounds bounds() const { return {position + extent.lower, position + extent.upper}; }
   [[nodiscard]] Hull at(Vec2 place) const {
@@ -46,7 +46,7 @@ struct Hull {
   Vec2 position{};
   Bounds extent{};
   Vec2 centre{};
-  /// From the centre to the nearest face. A shorter step cannot take the centre through anything.
+  /// The distance from the centre to the nearest face. A shorter step cannot tunnel, so it needs no sweep.
   double inner_radius = 0;
   double radius = 0;
   std::size_t count = 0;

@@ -46,7 +46,7 @@ void MotionSystem::update(World& world, const Frame& frame) {
 
 bool MotionSystem::follow_sleep(Body& body, Motion& motion, Seconds dt) const {
   const bool is_driven = motion.acceleration != Vec2{} || motion.torque != 0 || motion.growth != Vec2{};
-  // The count stays at its end for as long as the body sleeps, which tells a new sleep from an old one.
+  // still_for is max() while a body sleeps. That distinguishes it from a body whose `sleeping` the game has just set.
   if (body.still_for == Seconds::max()) {
     if (body.sleeping && !is_driven && motion.velocity == Vec2{} && motion.angular_velocity == 0) return true;
     body.sleeping = false;

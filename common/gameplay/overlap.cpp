@@ -10,7 +10,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// Box2D works in floats, with tolerances for metres. So it is shown each pair close up, and very large.
+/// Box2D uses floats, with tolerances meant for metres. So each pair is moved to the origin and scaled up.
 class PairFrame {
  public:
   PairFrame(const Hull& first, const Hull& second) {
@@ -47,7 +47,7 @@ class PairFrame {
   double zoom_;
 };
 
-/// If only one is a polygon, it is the first.
+/// If only one hull is a polygon, it must be `first`.
 std::optional<Vec2> manifold_normal(const Hull& first, const Hull& second) {
   const PairFrame close_up(first, second);
   const b2Transform identity({0, 0}, b2Rot(0));
@@ -70,7 +70,7 @@ std::optional<Vec2> manifold_normal(const Hull& first, const Hull& second) {
   return normal == Vec2{} ? Vec2{1, 0} : glm::normalize(normal);
 }
 
-/// A float's error in the normal would show as jitter on a long slope.
+/// Snaps Box2D's normal to the matching face normal, since float error would show as jitter on a long slope.
 Vec2 sharpened(Vec2 normal, const Hull& first, const Hull& second) {
   constexpr double parallel = 1 - 1e-12;
   for (const Vec2 face : first.faces()) {
@@ -104,7 +104,7 @@ std::optional<Overlap> find_overlap(const Hull& first, const Hull& second) {
   const Vec2 normal = sharpened(is_swapped ? -*found : *found, first, second);
   const double depth =
       reach(first, normal) + reach(second, -normal) - glm::dot(second.position - first.position, normal);
-  // What rounding leaves after a push.
+  // The depth that rounding error can leave after a push.
   const double touching = 1e-9 * std::min(first.inner_radius, second.inner_radius) +
                           1e-14 * (glm::length(first.position) + glm::length(second.position));
   return depth > touching ? std::optional(Overlap{normal, depth}) : std::nullopt;

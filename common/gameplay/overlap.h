@@ -7,12 +7,12 @@
 namespace mayfly::detail {
 
 struct Overlap {
-  /// From the first towards the second.
+  /// From the first hull towards the second.
   Vec2 normal{};
   double depth = 0;
 };
 
-/// Empty for hulls that only touch.
+/// Empty if the hulls are apart or only touch.
 std::optional<Overlap> find_overlap(const Hull& first, const Hull& second);
 
 }  // namespace mayfly::detail

@@ -45,7 +45,7 @@ void Slider::sweep_along(Hull& hull, CollisionGroup group, Vec2 step) {
       hull.position += step;
       return;
     }
-    // Half of the way back out, so that the next sweep starts clear of this wall.
+    // Back out by half the skin, so that the next sweep starts clear of this wall.
     const Vec2 taken = step * first.fraction - first.normal * (hull.inner_radius * sweep_skin / 2);
     hull.position += taken;
     step -= taken;
@@ -60,7 +60,7 @@ bool Slider::push_out(Hull& hull, CollisionGroup group) {
   space_.each_near(owner_, Space::Layer::Walls, group, hull.bounds(), [&](Occupant& wall) {
     if (const std::optional<Overlap> overlap = find_overlap(hull, wall.hull)) overlaps_.push_back({&wall, *overlap});
   });
-  // Deepest first. At a seam, the next tile seems to push backwards only while that overlap is the shallower.
+  // Deepest first. At a seam between tiles, the next tile's shallow overlap would otherwise push the hull backwards.
   std::ranges::sort(overlaps_, {},
                     [](const Push& push) { return order_of(-push.overlap.depth, push.overlap.normal, *push.wall); });
 
@@ -70,7 +70,7 @@ bool Slider::push_out(Hull& hull, CollisionGroup group) {
       hull.position -= overlap->normal * overlap->depth;
       note(*wall, *overlap);
     } else if (glm::distance(start - hull.position, found.normal * found.depth) <= found.depth * 1e-6) {
-      // Another wall has done its work, as when a body stands on two tiles.
+      // Another wall has already made the same push, as when a body stands on two tiles. Still report the contact.
       note(*wall, found);
     }
   }

@@ -9,8 +9,8 @@
 
 namespace mayfly::detail {
 
-/// Moves hulls along the walls in their way. Walls are told apart by their geometry alone, so two peers get the same
-/// result whatever order they added them in.
+/// Slides hulls along the walls (Fixed colliders) in their path. Walls are ordered by geometry alone, so two peers get
+/// the same result whatever order they added them in.
 class Slider {
  public:
   struct Push {
@@ -20,13 +20,12 @@ class Slider {
 
   explicit Slider(const Space& space) : space_(space) {}
 
-  /// Returns one push for each wall that it met, which lasts until the next call. `owner` is null for a hull in no
-  /// space.
+  /// Returns one push per wall hit, valid until the next call. `owner` is null for a hull that is not in the Space.
   std::span<const Push> slide(const Occupant* owner, Hull& hull, CollisionGroup group, Vec2 step);
 
  private:
   void sweep_along(Hull& hull, CollisionGroup group, Vec2 step);
-  /// False if it was clear of every wall.
+  /// Returns false if the hull overlapped no wall.
   bool push_out(Hull& hull, CollisionGroup group);
   void note(Occupant& wall, const Overlap& overlap);
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int max_passes = 8;
 
-/// It may keep up with an obstacle that is moving away, such as a lift on its way down.
+/// Removes the velocity along `normal`. The body may still follow a receding obstacle, such as a descending lift.
 void stop_against(Occupant& body, Vec2 normal, Vec2 obstacle_velocity = {}) {
   const double allowed = std::max(glm::dot(obstacle_velocity, normal), 0.0);
   body.velocity -= normal * std::max(glm::dot(body.velocity, normal) - allowed, 0.0);
@@ -66,7 +66,7 @@ void Solver::find_pairs() {
       pairs_.push_back({middle.x + middle.y, body, &other});
     });
   }
-  // Along any row or stack, so that one pass carries a push from end to end.
+  // Sort along any row or stack, so that one pass carries a push from end to end.
   std::ranges::sort(pairs_, {},
                     [](const Pair& pair) { return std::tuple(pair.order, pair.first->entity, pair.second->entity); });
 }
@@ -90,7 +90,7 @@ void Solver::stop_fast_pairs() {
 Vec2 Solver::step_among_walls(const Occupant& body) {
   Hull hull = body.hull.at(body.start);
   slider_.slide(&body, hull, body.collider.group, body.step());
-  // One that only presses on a floor must go on doing so, or it would lose the contact.
+  // A body that merely presses on a floor keeps its full step, or it would lose the contact.
   const bool is_held_back = glm::distance(hull.position, body.hull.position) > hull.inner_radius;
   return is_held_back ? hull.position - body.start : body.step();
 }

@@ -9,7 +9,7 @@
 
 namespace mayfly::detail {
 
-/// Takes one frame's occupants from where motion has put them to where they may be, and notes their contacts.
+/// Resolves one frame's collisions: corrects the positions that motion produced, and records the contacts.
 class Solver {
  public:
   Solver(Space& space, ContactTracker& tracker) : space_(space), tracker_(tracker), slider_(space) {}
@@ -25,19 +25,19 @@ class Solver {
 
   void find_pairs();
   void stop_fast_pairs();
-  /// From its start straight to where the walls would let it get.
+  /// The body's net displacement in this frame, after sliding along walls.
   Vec2 step_among_walls(const Occupant& body);
-  /// Every move of an Active body goes through here, so nothing can push it through a wall.
+  /// Every move of an Active body uses this, so that nothing can push it through a wall.
   void move(Occupant& body, Vec2 step);
   void separate_pairs();
-  /// False if they were apart.
+  /// Returns false if the bodies did not overlap.
   bool separate(Occupant& first, Occupant& second);
   void sense(const Occupant& passive);
 
   Space& space_;
   ContactTracker& tracker_;
   Slider slider_;
-  /// Of Active bodies that are near each other.
+  /// Broad-phase pairs of Active bodies.
   std::vector<Pair> pairs_;
   std::vector<std::pair<Occupant*, Vec2>> stops_;
 };

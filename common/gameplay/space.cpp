@@ -8,7 +8,7 @@
 namespace mayfly::detail {
 
 void Occupant::list(Occupant& other) {
-  // Telling what is stale reads every neighbour, so it waits until the list is full.
+  // Finding stale entries reads every neighbour, so do it only when the list is full.
   if (neighbours.size() == neighbours.capacity()) {
     std::erase_if(neighbours, [](const Neighbour& listed) { return listed.occupant->filing != listed.filing; });
     neighbours.reserve(neighbours.size() * 3 / 2);
@@ -65,14 +65,14 @@ void Space::follow(const World& world, Entity entity, const Collider& collider, 
 }
 
 void Space::refile(Occupant& occupant) {
-  // A long room would make a fast body the neighbour of many that it never comes near.
+  // Limit the look-ahead, since a long box would give a fast body many neighbours that it never comes near.
   const double stride = glm::length(occupant.step());
   const double steps_ahead = stride > 2 * occupant.hull.inner_radius ? 8 * occupant.hull.inner_radius / stride : 4;
   const Bounds path = occupant.hull.bounds().swept(-occupant.step());
   const bool stands_fast = occupant.type == BodyType::Fixed && occupant.step() == Vec2{};
   const double margin = stands_fast ? 0 : occupant.hull.inner_radius;
   const Bounds wanted = Bounds{path.lower - margin, path.upper + margin}.swept(occupant.step() * steps_ahead);
-  // One that has slowed down gives its room back.
+  // Shrink the box of a body that has slowed down.
   const bool has_too_much_margin =
       glm::distance(occupant.room.lower, occupant.room.upper) > 4 * glm::distance(wanted.lower, wanted.upper);
   if (occupant.proxy != b2_nullNode && occupant.room.contains(path) && !has_too_much_margin) return;

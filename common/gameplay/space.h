@@ -14,11 +14,11 @@
 
 namespace mayfly::detail {
 
-/// A collider that takes part. What its neighbours read comes first, in two cache lines.
+/// A collider in the Space. The members that its neighbours read come first, to fit in two cache lines.
 struct alignas(64) Occupant {
   struct Neighbour {
     Occupant* occupant;
-    /// It counts only until that is filed again.
+    /// The neighbour's `filing` when it was listed. The entry is stale once the two differ.
     std::uint32_t filing;
     bool is_wall;
   };
@@ -26,25 +26,25 @@ struct alignas(64) Occupant {
   Entity entity;
   std::uint32_t filing = 0;
   BodyType type = BodyType::Fixed;
-  // The next four are for one frame.
+  // The next four members are set again in each frame.
   bool is_present = false;
   bool is_asleep = false;
-  /// It is not where, or as, the last frame left it.
+  /// The position, shape or type differs from the last frame's.
   bool has_changed = false;
-  /// Before MotionSystem moved it.
+  /// The position before MotionSystem moved it.
   Vec2 start{};
   Hull hull;
 
   Vec2 velocity{};
-  /// The latest directions in this frame in which it has been pushed by something that would not give way.
+  /// The last two directions in which something immovable pushed it in this frame.
   std::array<Vec2, 2> braces{};
   std::int32_t proxy = b2_nullNode;
-  /// Its box in the tree, which has room to move in.
+  /// Its box in the tree, enlarged so that small moves need no reinsertion.
   Bounds room{};
-  /// Those that it can meet, and whose rooms overlap its own. Walls keep none.
+  /// The colliders that it can collide with and whose `room` overlaps its own. Empty for walls.
   std::vector<Neighbour> neighbours;
 
-  // What the hull was made from. The transform is as the last frame left it.
+  // The inputs that `hull` was built from. `transform` is as of the end of the last frame.
   Transform transform;
   Collider collider;
 
@@ -52,14 +52,16 @@ struct alignas(64) Occupant {
   [[nodiscard]] Vec2 step() const { return hull.position - start; }
 };
 
-/// A world's colliders, in trees that find those near a place. Each collision group has its own, so a crowd that cannot
-/// meet itself costs no pairs. So do its walls, which most questions are about and which seldom move. Searching a tree
-/// costs more the larger the world is, so an occupant does it only when it leaves its room.
+/// The broad phase: a world's colliders in AABB trees.
+///
+/// Each collision group has its own tree, so a crowd that does not collide with itself generates no pairs. A group's
+/// walls (Fixed colliders) have another, since most queries are for them and they seldom move. A tree search gets
+/// slower as the world grows, so a collider caches its neighbours, and searches only when it leaves its enlarged box.
 class Space {
  public:
   enum class Layer : std::uint8_t { Walls, Others };
 
-  /// Takes in what the game and MotionSystem have done since the last call.
+  /// Reads the changes that the game and MotionSystem have made since the last call.
   void follow(const World& world);
   /// Call it when an occupant's hull has moved.
   void refile(Occupant& occupant);
@@ -67,8 +69,8 @@ class Space {
   [[nodiscard]] std::span<Occupant* const> occupants() const { return present_; }
   [[nodiscard]] Occupant* find(Entity entity) const;
 
-  /// Visits those that meet `group` and whose path in this frame crosses `bounds`, and some whose path is only near.
-  /// `asker` is null, or of that group, and is left out.
+  /// Visits the colliders that collide with `group` and whose path in this frame crosses `bounds`, plus some near
+  /// misses. `asker` is skipped. It must be null or belong to `group`.
   template <class Visit>
   void each_near(const Occupant* asker, Layer layer, CollisionGroup group, const Bounds& bounds, Visit visit) const {
     if (asker == nullptr || !asker->room.contains(bounds))
@@ -80,10 +82,10 @@ class Space {
     }
   }
 
-  /// `visit` returns the share of the way that is still of interest.
+  /// Visits the colliders near the ray. `visit` returns the fraction of the ray that still needs searching.
   template <class Visit>
   void each_along(const Ray& ray, Visit visit) const {
-    // A tree's margin covers a float's error only so far out.
+    // Beyond this distance, float error exceeds the tree's margin.
     constexpr double exact_within = 1e5;
     const bool suits_floats =
         glm::length(ray.from) + glm::length(ray.to) < exact_within && glm::distance(ray.from, ray.to) > 1;
@@ -140,7 +142,7 @@ class Space {
   void unfile(Occupant& occupant);
 
   std::list<GroupTree> trees_;
-  /// The trees point into it.
+  /// A deque, because the trees hold pointers to its elements.
   std::deque<Occupant> store_;
   std::vector<Occupant*> free_;
   std::vector<Occupant*> present_;

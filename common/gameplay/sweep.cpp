@@ -19,7 +19,7 @@ void enter_faces(Vec2 point, Vec2 step, const Hull& hull, double padding, std::o
     if (gap < 0 || closing <= 0) continue;
     const Vec2 edge = hull.points[(face + 1) % hull.count] - hull.points[face];
     const double along = glm::dot(point + step * (gap / closing) - hull.points[face], edge) / glm::dot(edge, edge);
-    // Or rounding could slip a point between two faces.
+    // Extend each face slightly, or rounding could let a point slip between two faces.
     constexpr double overhang = 1e-9;
     if (along >= -overhang && along <= 1 + overhang) keep_earlier(first, {gap / closing, -normal});
   }

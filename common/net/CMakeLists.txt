@@ -4,8 +4,8 @@ mayfly_add_module(net
   EXPORTS address.h certificate.h conditioner.h descriptor_limit.h keys.h network.h openssl.h tls.h url.h
   PUBLIC base)
 target_include_directories(mayfly_net SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")
-# Asio picks its allocator by which headers came before it, and its inline functions would be merged with those of a
-# game's own Asio. So ours has one configuration, in a namespace of its own.
+# Asio picks its allocator by which headers were included before it, and the linker would merge its inline functions
+# with those of a game's own Asio. So Mayfly's Asio has one fixed configuration and its own namespace.
 target_compile_definitions(mayfly_net PRIVATE ASIO_NO_DEPRECATED ASIO_DISABLE_STD_ALIGNED_ALLOC asio=mayfly_asio)
 target_link_libraries(mayfly_net PRIVATE OpenSSL::SSL Threads::Threads)
 # For the files in quic/.

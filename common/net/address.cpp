@@ -13,7 +13,7 @@ std::optional<asio::ip::address> parse_address(const std::string& host) {
   std::error_code is_name;
   asio::ip::address address = asio::ip::make_address(host, is_name);
   if (is_name) return std::nullopt;
-  // A socket that listens on both versions shows IPv4 clients in this form.
+  // A dual-stack socket reports IPv4 clients as IPv4-mapped addresses.
   if (address.is_v6() && address.to_v6().is_v4_mapped()) return make_address_v4(asio::ip::v4_mapped, address.to_v6());
   return address;
 }

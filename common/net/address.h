@@ -4,11 +4,11 @@
 
 namespace mayfly::detail {
 
-/// Of names it knows only localhost, since any other could resolve to something else by the time that it is used.
+/// The only host name accepted is localhost. Any other name could resolve to a different address when it is used.
 [[nodiscard]] bool is_loopback(const std::string& host);
 
-/// The same for all addresses that one subscriber can pick from, which in IPv6 is a /64. It is empty for 127.0.0.1 and
-/// ::1, where a proxy or a load test stands for many.
+/// The key for per-address limits: an IPv4 address, or an IPv6 /64, since one subscriber can use any address in that
+/// prefix. Empty for 127.0.0.1 and ::1, where a proxy or a load test makes connections for many clients.
 std::string subscriber_of(const std::string& host);
 
 }  // namespace mayfly::detail

@@ -9,7 +9,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// It ends with its last user.
+/// The thread exits when the last reference is released.
 std::shared_ptr<asio::thread_pool> background_thread() {
   static std::mutex mutex;
   static std::weak_ptr<asio::thread_pool> existing;

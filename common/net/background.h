@@ -6,8 +6,8 @@
 
 namespace mayfly::detail {
 
-/// Calls `work` regularly until the registration is destroyed, which waits for a call that is under way. All such work
-/// in a process shares one thread, so that a thousand bots do not need a thousand, and it must not block.
+/// Calls `work` periodically until the registration is destroyed. Destruction waits for a call in progress.
+/// `work` must not block: the whole process shares one thread, so that a thousand bots do not need a thousand threads.
 Registration repeat_in_background(Duration period, std::function<void()> work);
 
 }  // namespace mayfly::detail

@@ -13,7 +13,7 @@ struct Certificate {
   std::string fingerprint;
 };
 
-/// A self-signed one for these host names and addresses, which cannot vouch for any other. It ends `days` from now.
+/// Makes a self-signed, non-CA certificate for these host names and addresses. It expires in `days` days.
 Result<Certificate> make_certificate(std::span<const std::string> hosts, int days);
 
 }  // namespace mayfly::detail

@@ -5,10 +5,10 @@
 namespace mayfly::detail {
 namespace {
 
-/// A narrow link delivers a message bit by bit.
+/// With limited bandwidth, a message arrives in chunks of this size.
 constexpr std::size_t packet_bytes = 1400;
 
-/// Enough to keep the link busy. Beyond that the sender is held back, as by a socket.
+/// The bytes in flight needed to keep the link busy. Beyond this the sender gets backpressure, as from a socket.
 std::size_t capacity_of(const LinkConditions& conditions) {
   constexpr double most = 4 << 20U;
   if (conditions.bytes_per_second == 0) return static_cast<std::size_t>(most);
@@ -103,7 +103,7 @@ void ConditionedLink::take(ByteQueue& from, Lane& lane, TimePoint now) {
 }
 
 void ConditionedLink::take(DatagramQueue& from, Lane& lane, TimePoint now) {
-  // A router's queue is about this long, and drops what does not fit.
+  // Models a router's queue, which holds about this much and drops the rest.
   constexpr Duration longest_wait = std::chrono::milliseconds{100};
   while (!from.empty()) {
     const std::string_view datagram = from.pop();
@@ -146,7 +146,7 @@ TimePoint ConditionedLink::about(Duration period, TimePoint now) {
   return period == Duration::zero() ? TimePoint::max() : now + period / 2 + up_to(period);
 }
 
-// The standard distributions differ between libraries, and a seed must mean the same everywhere.
+// The standard distributions differ between libraries, and a seed must give the same run on every platform.
 Duration ConditionedLink::up_to(Duration most) {
   return Duration(static_cast<Duration::rep>(random_() % (static_cast<std::uint64_t>(most.count()) + 1)));
 }

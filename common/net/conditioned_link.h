@@ -11,7 +11,7 @@
 
 namespace mayfly::detail {
 
-/// Holds the bytes of another link back, as LinkConditions say.
+/// Wraps a link and simulates delay, limited bandwidth and loss, as set in LinkConditions.
 class ConditionedLink final : public Link {
  public:
   ConditionedLink(std::shared_ptr<Link> inner, const Network& network, const LinkConditions& conditions,
@@ -33,31 +33,31 @@ class ConditionedLink final : public Link {
   }
   [[nodiscard]] bool carries_datagrams() const override { return inner_->carries_datagrams(); }
 
-  /// Lets through what is due, and returns when it next has something to do.
+  /// Delivers the data that is due. Returns the time of the next delivery.
   TimePoint advance(TimePoint now);
-  /// Closes it with no more delay.
+  /// Passes all delayed output to the inner link at once, and closes it.
   void finish();
   [[nodiscard]] bool is_finished() const { return is_finished_; }
 
  private:
-  /// What is on its way in one direction.
+  /// The data in flight in one direction.
   struct Lane {
     ByteQueue bytes;
-    /// When each piece of `bytes` arrives, and its size.
+    /// The arrival time and size of each chunk of `bytes`.
     std::deque<std::pair<TimePoint, std::size_t>> pieces;
     TimePoint busy_until{};
-    /// By when they arrive.
+    /// Keyed by arrival time.
     std::multimap<TimePoint, std::string> datagrams;
   };
 
   void take_output(TimePoint now);
   void take(ByteQueue& from, Lane& lane, TimePoint now);
   void take(DatagramQueue& from, Lane& lane, TimePoint now);
-  /// When this much more would arrive.
+  /// Reserves bandwidth for `size` bytes, and returns their arrival time.
   TimePoint book(std::size_t size, Lane& lane, TimePoint now);
   void deliver_datagrams(TimePoint now);
   static bool deliver(Lane& lane, ByteQueue& to, TimePoint now);
-  /// From half of `period` to half as much again after `now`; never, for 0.
+  /// A random time from 0.5 to 1.5 periods after `now`. TimePoint::max() if `period` is 0.
   TimePoint about(Duration period, TimePoint now);
   Duration up_to(Duration most);
 

@@ -67,7 +67,7 @@ class Conditioner final : public Network {
   std::unique_ptr<Network> inner_;
   LinkConditions conditions_;
   std::mt19937_64 seeds_;
-  /// One that has been closed stays until its last bytes are due.
+  /// A closed link stays here until its last bytes have been delivered.
   std::vector<std::shared_ptr<ConditionedLink>> links_;
 };
 

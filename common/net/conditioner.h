@@ -7,7 +7,7 @@
 
 namespace mayfly::detail {
 
-/// The same network with these conditions on each link. Throws UsageError for one that is out of range.
+/// Wraps `network` so that every link has these conditions. Throws UsageError if a condition is out of range.
 std::unique_ptr<Network> with_conditions(std::unique_ptr<Network> network, const LinkConditions& conditions);
 
 }  // namespace mayfly::detail

@@ -4,7 +4,8 @@
 
 namespace mayfly::detail {
 
-/// The usual limit is 1,024 sockets. This is for programs to call, since it would break a game that uses select().
+/// Raises the soft limit, usually 1,024, to the hard limit. Only programs call this, never the library, since it would
+/// break a game that uses select().
 inline void raise_descriptor_limit() {
   if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
     limit.rlim_cur = limit.rlim_max;

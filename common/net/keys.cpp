@@ -22,7 +22,7 @@ constexpr std::size_t max_key_file_bytes = std::size_t{64} * 1024;
 
 unsigned char* bytes_of(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
-/// It is an easy slip to give the key in place of the name.
+/// Users easily pass the key itself in place of a file or variable name, and it must not be printed.
 bool may_be_a_key(const KeySource& source) {
   if (source.file.empty())
     return source.variable.size() >= key_bytes &&

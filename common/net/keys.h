@@ -9,19 +9,19 @@
 
 namespace mayfly::detail {
 
-/// For messages: it names the file or the variable.
+/// Names the file or the variable, for error messages.
 std::string describe(const KeySource& source);
 
-/// Its text, without a byte order mark or white space at either end. No error quotes any of it.
+/// Returns the key without a byte order mark or surrounding white space. Errors never quote the key.
 Result<std::string> read_key(const KeySource& source);
 
-/// 32 bytes that cannot be guessed.
+/// 32 cryptographically random bytes.
 std::string random_key();
 
-/// Bytes that only a holder of `key` can make for this number, and that say nothing of those for another.
+/// HMAC-SHA256 of `number` under `key`. One derived key reveals nothing about another.
 std::string derive_key(std::string_view key, std::uint64_t number);
 
-/// How long it takes does not tell where the two differ.
+/// Compares in constant time.
 [[nodiscard]] bool is_same_key(std::string_view left, std::string_view right);
 
 }  // namespace mayfly::detail

@@ -4,7 +4,7 @@
 
 namespace mayfly::detail {
 
-/// What links report to their network, which outlives them.
+/// Counters that links update. The network owns them, and outlives its links.
 struct LinkCounters {
   Traffic* traffic;
   int* closing_links;

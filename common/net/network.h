@@ -23,44 +23,44 @@ namespace mayfly::detail {
 
 class Tls;
 
-/// Closing a socket with unread input resets it, which can discard the goodbye that says why. So a closing link goes
-/// on reading until the other end has closed too, for this long at most.
+/// Closing a socket with unread input resets the connection, which can discard the Goodbye with the disconnect reason.
+/// So a closing link keeps reading until the other end closes too, or until this timeout.
 inline constexpr Duration longest_linger = std::chrono::seconds{5};
 
 inline constexpr std::array stop_signals{SIGINT, SIGTERM};
 
-/// All of one peer's I/O and its time, so that tests can replace both. Nothing in it is thread-safe but now().
+/// One peer's I/O and clock, behind an interface so that tests can replace both. Only now() is thread-safe.
 class Network : public Clock {
  public:
   struct Listener {
-    /// With the port that was chosen, if 0 was asked for.
+    /// Holds the actual port, if port 0 was requested.
     Url url;
     Registration registration;
-    /// For quic://: the certificate for the connections that come from now on. A failure changes nothing.
+    /// For quic://: replaces the certificate for new connections. On failure the old one stays in use.
     std::function<Result<>(const Tls&)> replace_tls{};
   };
   using OnAccept = std::function<void(std::shared_ptr<Link>)>;
 
-  /// Whether now() stands still while the program waits for anything else.
+  /// True if now() is simulated, and so does not advance while the program waits for something else.
   [[nodiscard]] virtual bool has_virtual_time() const { return false; }
-  // `tls` is for quic://, which encrypts by itself. A link for tls:// is plain, and has yet to be wrapped.
+  // `tls` is only for quic://, which has encryption built in. For tls://, the caller must wrap the plain link.
   virtual Result<Listener> listen(const Url& url, OnAccept on_accept, const Tls* tls = nullptr) = 0;
-  /// A failure shows later, as the link's end.
+  /// A failure is reported later, in Link::end.
   virtual std::shared_ptr<Link> connect(const Url& url, const Tls* tls = nullptr) = 0;
 
   /// Does the I/O that is ready.
   virtual void poll() = 0;
-  /// The same, but first waits for some, until `deadline` at the latest.
+  /// Like poll(), but first waits until some I/O is ready or `deadline` passes.
   virtual void poll_until(TimePoint deadline) = 0;
 
-  /// `on_signal` is called from a poll.
+  /// `on_signal` is called from poll() or poll_until().
   virtual Registration watch_signals(std::span<const int> numbers, std::function<void()> on_signal) = 0;
-  /// Calls `work` regularly, on another thread if need be, whether or not anybody polls.
+  /// Calls `work` periodically, even while nothing polls. It may run on another thread.
   virtual Registration repeat(Duration period, std::function<void()> work) = 0;
 
   [[nodiscard]] virtual Traffic total_traffic() const { return traffic; }
 
-  /// Its own links count here.
+  /// Counts only the links that this network created itself. See total_traffic().
   Traffic traffic;
 };
 

@@ -31,10 +31,10 @@ using Certificates = std::unique_ptr<STACK_OF(X509), Free<free_certificates>>;
 
 inline Bio reader_of(std::string_view text) { return Bio(BIO_new_mem_buf(text.data(), static_cast<int>(text.size()))); }
 
-/// Without it, OpenSSL would ask at the terminal for the passphrase of an encrypted key.
+/// Without this callback, OpenSSL would prompt at the terminal for the passphrase of an encrypted key.
 inline int no_passphrase(char* /*buffer*/, int /*size*/, int /*is_writing*/, void* /*data*/) { return -1; }
 
-/// Null if `pem` holds none.
+/// Null if `pem` holds no private key.
 inline Key private_key_in(std::string_view pem) {
   return Key(PEM_read_bio_PrivateKey(reader_of(pem).get(), nullptr, no_passphrase, nullptr));
 }
@@ -42,7 +42,7 @@ inline Key public_key_in(std::string_view pem) {
   return Key(PEM_read_bio_PUBKEY(reader_of(pem).get(), nullptr, no_passphrase, nullptr));
 }
 
-/// Why the last call on this thread failed.
+/// Describes why the last OpenSSL call on this thread failed, and clears the error queue.
 inline std::string take_error() {
   const auto code = ERR_get_error();
   ERR_clear_error();
@@ -57,7 +57,7 @@ inline std::string describe_verdict(long verdict) {
   return std::string("its certificate is not trusted: ") + X509_verify_cert_error_string(verdict);
 }
 
-/// Its SHA-256, in lower-case hexadecimal.
+/// The certificate's SHA-256, in lower-case hexadecimal.
 inline std::string fingerprint_of(const X509* certificate) {
   std::array<unsigned char, 32> digest{};
   X509_digest(certificate, EVP_sha256(), digest.data(), nullptr);

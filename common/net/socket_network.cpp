@@ -18,7 +18,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// How long a peer that is being destroyed waits for its goodbyes to be taken.
+/// How long the destructor waits for closing links to deliver their last messages.
 constexpr Duration longest_shutdown = 250ms;
 
 constexpr std::string_view no_quic = "this Mayfly was built without quic:// (MAYFLY_WITH_QUIC)";

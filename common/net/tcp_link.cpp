@@ -18,7 +18,7 @@ constexpr std::size_t max_discarded_bytes = std::size_t{1} << 20U;
 TcpLink::TcpLink(asio::io_context& io, LinkCounters counters) : socket_(io), linger_(io), counters_(counters) {}
 
 void TcpLink::connect(const Url& url) {
-  // An address skips the resolver, which would start a thread and keep it.
+  // A numeric address skips the resolver, which would start a thread and keep it.
   std::error_code is_name;
   if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
     connect_to_any({{host, url.port}}, {});
@@ -32,7 +32,7 @@ void TcpLink::connect(const Url& url) {
       });
 }
 
-// Asio's own loop would open each socket out of reach of close_on_exec().
+// asio::async_connect() would open each socket internally, with no chance to call close_on_exec().
 void TcpLink::connect_to_any(std::deque<tcp::endpoint> endpoints, std::error_code last_error) {
   if (endpoints.empty() || end) {
     finish(last_error);
@@ -51,7 +51,7 @@ void TcpLink::start() {
   std::error_code error;
   const tcp::endpoint remote = socket_.remote_endpoint(error);
   if (address.empty()) address = Url{"tcp", remote.address().to_string(), remote.port()}.to_string();
-  // A tick is written whole and once, so holding it back to fill a packet would only add latency.
+  // A tick is sent in one write, so Nagle's algorithm would only add latency.
   if (!error) socket_.set_option(tcp::no_delay(true), error);
   if (!error) socket_.non_blocking(true, error);
   if (error) {
@@ -80,14 +80,14 @@ void TcpLink::flush() {
     });
     return;
   }
-  // Reading reports a broken link, once it has delivered what arrived before the break.
+  // Write errors are ignored. The read side reports a broken link, after delivering the data that came before.
   output.consume(output.size());
   if (closing_) socket_.shutdown(tcp::socket::shutdown_send, error);
 }
 
 void TcpLink::write(std::string_view bytes) {
   if (established && output.empty()) {
-    // After an error, flush() meets it again.
+    // An error is left to flush(), which will get it again.
     std::error_code error;
     const std::size_t sent = socket_.write_some(asio::buffer(bytes), error);
     std::atomic_ref(counters_.traffic->bytes_sent) += sent;

@@ -16,7 +16,7 @@ class TcpListener : public std::enable_shared_from_this<TcpListener> {
  public:
   TcpListener(asio::io_context& io, LinkCounters counters, Network::OnAccept on_accept);
 
-  /// Returns the port, and throws std::system_error.
+  /// Returns the bound port. Throws std::system_error on failure.
   std::uint16_t open(const Url& url);
 
  private:
@@ -28,8 +28,8 @@ class TcpListener : public std::enable_shared_from_this<TcpListener> {
 
   asio::io_context& io_;
   asio::ip::tcp::acceptor acceptor_;
-  /// Is closed when the process has no descriptor left, so that a client can be accepted and refused, and not left to
-  /// wait in the kernel's queue.
+  /// A reserved descriptor. It is closed when the process runs out, so that a client can be accepted and refused
+  /// instead of waiting in the kernel's backlog.
   asio::ip::tcp::socket spare_;
   asio::steady_timer retry_;
   LinkCounters counters_;

@@ -15,7 +15,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// As fingerprint_of() has it, from how `openssl x509 -fingerprint` does too.
+/// Normalises to the format of fingerprint_of(). Also accepts the output of `openssl x509 -fingerprint`.
 Result<std::string> tidy_fingerprint(std::string text) {
   text.erase(0, text.rfind('=') + 1);
   std::erase(text, ':');
@@ -26,7 +26,7 @@ Result<std::string> tidy_fingerprint(std::string text) {
 
 bool expect_host(X509_VERIFY_PARAM* checks, const std::string& host) {
   X509_VERIFY_PARAM_set_hostflags(checks, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS | X509_CHECK_FLAG_NEVER_CHECK_SUBJECT);
-  // A leading dot would match every name under it.
+  // OpenSSL would match a leading dot against every subdomain.
   return X509_VERIFY_PARAM_set1_ip_asc(checks, host.c_str()) == 1 ||
          (!host.starts_with('.') && X509_VERIFY_PARAM_set1_host(checks, host.c_str(), 0) == 1);
 }
@@ -47,7 +47,7 @@ Tls::Tls() : trust_(std::make_shared<Trust>()) {
   context_.reset(SSL_CTX_new(TLS_method()), [trust = trust_](SSL_CTX* context) { SSL_CTX_free(context); });
   if (!context_) throw std::runtime_error("cannot start OpenSSL: " + openssl::take_error());
   SSL_CTX_set_min_proto_version(context_.get(), TLS1_3_VERSION);
-  // A session is resumed by Mayfly's own means, so nothing need be kept of a past handshake.
+  // Mayfly resumes sessions in its own protocol, so TLS needs no tickets or session cache.
   SSL_CTX_set_num_tickets(context_.get(), 0);
   SSL_CTX_set_session_cache_mode(context_.get(), SSL_SESS_CACHE_OFF);
   SSL_CTX_set_default_passwd_cb(context_.get(), openssl::no_passphrase);

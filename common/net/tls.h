@@ -26,21 +26,21 @@ class Tls {
     std::chrono::sys_seconds until;
     bool is_self_signed;
   };
-  /// Of a server's own certificate.
+  /// The validity period of a server's certificate.
   [[nodiscard]] Validity validity() const;
 
-  // The result is established once the handshake is over.
+  // These wrap `link` in TLS. The returned link is `established` once the handshake completes.
   [[nodiscard]] std::shared_ptr<Link> accept(std::shared_ptr<Link> link) const;
   [[nodiscard]] std::shared_ptr<Link> connect(std::shared_ptr<Link> link, const std::string& host) const;
 
-  // For quic://, whose handshake is another library's.
+  // For quic://, whose handshake uses GnuTLS.
   struct Pems {
     std::string chain;
     std::string key;
   };
-  /// A server's.
+  /// A server's certificate chain and private key.
   [[nodiscard]] Pems pems() const;
-  /// Whether a client trusts these DER certificates, of which the first is the server's own.
+  /// Checks whether a client trusts this chain of DER certificates. The server's certificate comes first.
   [[nodiscard]] Result<> verify(std::span<const std::string_view> chain, const std::string& host) const;
 
  private:

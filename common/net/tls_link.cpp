@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t record_bytes = SSL3_RT_MAX_PLAIN_LENGTH;
 
-/// Each costs far more to follow than to send, and no connection lasts long enough to need as many.
+/// A key update costs the receiver far more than the sender, and no connection lasts long enough to need this many.
 constexpr int max_key_updates = 100;
 
 constexpr std::string_view protocol_version_alert{"\x15\x03\x03\x00\x02\x02\x46", 7};
@@ -96,7 +96,7 @@ void TlsLink::decrypt() {
   send_records();
   if (!established && SSL_is_init_finished(session()) == 1) established = true;
   if (outcome != SSL_ERROR_WANT_READ) {
-    // OpenSSL says nothing to a plain client, which could then not tell its user what is wrong.
+    // OpenSSL sends nothing to a plaintext client. The alert lets that client tell its user that the server needs TLS.
     if (is_foreign() && SSL_is_server(session()) == 1 && !established) inner_->output.append(protocol_version_alert);
     fail(outcome == SSL_ERROR_ZERO_RETURN ? "the other end closed it" : describe_failure());
   } else if (key_updates_ > max_key_updates) {

@@ -11,9 +11,9 @@ namespace mayfly::detail {
 
 /// Encrypts another link.
 ///
-/// Asio's own TLS stream works only as its handlers run, on one thread and on real sockets. This one does no I/O: a
-/// tick is encrypted by whichever thread sends it, a stranger's records cost nothing until the server chooses to read
-/// them, and tests run it on virtual time.
+/// Asio's TLS stream works only inside its handlers, on one thread and on real sockets. This class does no I/O, so any
+/// thread can encrypt the tick that it sends, an unauthenticated client's records cost nothing until the server reads
+/// them, and tests can use virtual time.
 class TlsLink final : public Link {
  public:
   TlsLink(std::shared_ptr<SSL_CTX> context, std::shared_ptr<Link> inner);

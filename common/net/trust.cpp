@@ -5,7 +5,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// Returns X509_V_OK, or what is wrong.
+/// Returns X509_V_OK or an X509_V_ERR code.
 int verify_against(X509* anchor, X509_STORE_CTX* chain) {
   const openssl::Certificates trusted(sk_X509_new_null());
   const openssl::Verification attempt(X509_STORE_CTX_new());
@@ -22,13 +22,14 @@ int verify_against(X509* anchor, X509_STORE_CTX* chain) {
   return verdict != X509_V_OK ? verdict : X509_V_ERR_UNSPECIFIED;
 }
 
-/// Such a verdict says less than one from an anchor that the chain does lead to.
+/// These errors only mean that the chain does not lead to this anchor, so another anchor's error is more useful.
 bool means_another_anchor(int verdict) {
   return verdict == X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY || verdict == X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT ||
          verdict == X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN || verdict == X509_V_ERR_CERT_SIGNATURE_FAILURE;
 }
 
-// One at a time, since of several with the same name, as those of `mayfly cert` have, OpenSSL tries only the first.
+// Tries each anchor separately, because OpenSSL tries only the first of several with the same subject name, and all
+// certificates from `mayfly cert` share one.
 int verify_against_any(STACK_OF(X509) * anchors, X509_STORE_CTX* chain) {
   int best = X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY;
   for (int index = 0; index < sk_X509_num(anchors) && best != X509_V_OK; ++index) {

@@ -6,14 +6,14 @@
 
 namespace mayfly::detail {
 
-/// Which servers' certificates a client accepts. With neither member set, those that the default authorities vouch for.
+/// Which server certificates a client accepts. With neither member set, OpenSSL's default authorities are used.
 struct Trust {
-  /// Of the one certificate to accept, as fingerprint_of() has it.
+  /// Pins one certificate, in the format of fingerprint_of().
   std::string fingerprint;
-  /// A chain may end at any of these, be it a root, an intermediate or the server's own.
+  /// A chain may end at any of these: a root, an intermediate or the server's own certificate.
   openssl::Certificates anchors;
 
-  /// In place of X509_verify_cert(), and with the same result.
+  /// Replaces X509_verify_cert(), and returns the same values.
   [[nodiscard]] int verify(X509_STORE_CTX* chain) const;
 };
 

@@ -17,9 +17,9 @@ struct Url {
   std::uint16_t port = 0;
 
   static Result<Url> parse(std::string_view text);
-  /// HOST:PORT, as HTTP listeners are given it.
+  /// Parses HOST:PORT, the form of an HTTP listener's address.
   static Result<Url> parse_address(const std::string& text);
-  /// One or more, between commas.
+  /// Parses one or more URLs separated by commas.
   static Result<std::vector<Url>> parse_list(std::string_view text);
   [[nodiscard]] std::string to_string() const;
   [[nodiscard]] bool is_encrypted() const { return scheme != "tcp"; }

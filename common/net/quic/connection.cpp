@@ -11,7 +11,8 @@
 namespace mayfly::detail::quic {
 namespace {
 
-/// What may arrive beyond a link's limit on input, and so also the most that can in a round trip.
+/// The flow-control window: how much may arrive beyond a link's input limit, and the most that can arrive per round
+/// trip.
 constexpr std::uint64_t servers_window = std::uint64_t{128} * 1024;
 constexpr std::uint64_t clients_window = std::uint64_t{1} << 20U;
 
@@ -30,9 +31,9 @@ ngtcp2_settings settings_at(TimePoint now) {
   ngtcp2_settings settings;
   ngtcp2_settings_default(&settings);
   settings.initial_ts = timestamp(now);
-  // The default makes a lost handshake packet cost a second.
+  // With the default, a lost handshake packet costs a second.
   settings.initial_rtt = 100 * NGTCP2_MILLISECONDS;
-  // Mayfly's own timeouts apply, here and to silence.
+  // Mayfly applies its own handshake and idle timeouts.
   settings.handshake_timeout = UINT64_MAX;
   settings.no_pmtud = 1;
   return settings;
@@ -99,7 +100,7 @@ Connection::Connection(Link& link, const Route& route, const Tls& tls, const std
   const int outcome = ngtcp2_conn_client_new(&made, &remote_id, &own_id, &path, NGTCP2_PROTO_VER_V1, &handlers,
                                              &settings, &params, nullptr, this);
   adopt(outcome, made);
-  // When a NAT gives the client another address, all is silent until the server hears from that.
+  // After NAT rebinding, the server cannot reach the client until the client sends from its new address.
   ngtcp2_conn_set_keep_alive_timeout(made, 500 * NGTCP2_MILLISECONDS);
 }
 
@@ -234,7 +235,7 @@ void Connection::write(PacketBatch& batch, TimePoint now) {
   ngtcp2_conn_update_pkt_tx_time(connection_.get(), timestamp(now));
 }
 
-// The stream goes first, since a datagram may have to wait for it at the other end.
+// Stream data goes first, since the receiver may need it before it can apply a datagram.
 ngtcp2_ssize Connection::write_packet(const Draft& draft) {
   while (link_.established && stream_ != no_stream && !has_sent_end_) {
     const std::string_view bytes = send_buffer_.unsent(link_.output);

@@ -13,25 +13,25 @@
 
 namespace mayfly::detail::quic {
 
-/// All the ids of one connection start alike, so a listener finds it without being told of each new one.
+/// The prefix shared by all connection IDs of one connection. A listener routes by it, and need not track new IDs.
 using ConnectionKey = std::uint64_t;
 inline constexpr std::size_t id_bytes = 2 * sizeof(ConnectionKey);
 
 ngtcp2_cid random_id();
-/// `id` has id_bytes.
+/// `id` must be id_bytes long.
 ConnectionKey key_of(const std::uint8_t* id);
-/// Fills in the token with which a packet can say that a connection of that id is no more.
+/// Fills in the stateless reset token for a connection ID.
 void make_reset_token(std::uint8_t* token, const std::string& key, const ngtcp2_cid& id);
 ngtcp2_tstamp timestamp(TimePoint time);
 
-/// A client's first packet, whose address a Retry has proved.
+/// A client's Initial packet, after a Retry has validated its address.
 struct InitialPacket {
   ngtcp2_pkt_hd header;
-  /// The id that it called before that.
+  /// The destination connection ID that the client used before the Retry.
   ngtcp2_cid original_id;
 };
 
-/// Moves a link's stream and datagrams into QUIC's packets, and back. It is handed packets and the time.
+/// Converts between a link's stream and datagrams and QUIC packets. The caller supplies packets and the time.
 class Connection {
  public:
   Connection(Link& link, const Route& route, const Tls& tls, const std::string& host, TimePoint now);
@@ -44,12 +44,12 @@ class Connection {
   [[nodiscard]] TimePoint deadline() const;
   void handle_deadline(TimePoint now);
 
-  /// Lets the other end send more, unless the link's input is full. It returns whether there is something to write.
+  /// Extends the flow-control window, unless the link's input is full. Returns whether there is an update to send.
   bool open_window();
-  /// Ends the stream after what is left of the output, and discards input from now on.
+  /// Sends FIN after the remaining output, and discards further input.
   void end_stream() { is_ending_ = true; }
 
-  /// Why it is over.
+  /// Why the connection ended, if it has.
   [[nodiscard]] const std::optional<std::string>& end() const { return end_; }
   [[nodiscard]] bool carries_datagrams() const { return carries_datagrams_; }
   [[nodiscard]] const SendBuffer& send_buffer() const { return send_buffer_; }
@@ -70,7 +70,7 @@ class Connection {
   void take_stream_data(std::int64_t stream, Bytes bytes, bool is_last);
   ngtcp2_ssize write_packet(const Draft& draft);
   ngtcp2_ssize write_datagram(const Draft& draft);
-  /// Sets `taken` to how many of the bytes went in, or -1.
+  /// Sets `taken` to the number of stream bytes written to the packet, or -1.
   ngtcp2_ssize write_stream(const Draft& draft, std::int64_t stream, std::string_view bytes, std::uint32_t flags,
                             ngtcp2_ssize* taken = nullptr);
   void fail(int error);
@@ -81,20 +81,20 @@ class Connection {
   ConnectionKey key_ = 0;
   std::string reset_key_;
   std::int64_t stream_ = no_stream;
-  /// Its bytes mean nothing: see datagrams_need_stream_data.
+  /// Carries only filler bytes: see datagrams_need_stream_data.
   std::int64_t companion_stream_ = no_stream;
-  /// What has been received, and not yet made up for in the window.
+  /// Bytes received for which the flow-control window has not yet been extended.
   std::uint64_t withheld_window_ = 0;
   bool carries_datagrams_ = false;
-  /// A server has no keys until it has read a sound packet, and ngtcp2 would abort.
+  /// A server has no keys until it has read a valid packet, and ngtcp2 aborts if asked to write without them.
   bool can_write_ = false;
-  /// Of the packet that is being read.
+  /// The arrival time of the packet that is being read.
   TimePoint read_at_{};
   bool is_ending_ = false;
   bool has_sent_end_ = false;
   std::optional<std::string> end_;
   CloseReason close_reason_{};
-  /// Last, since it refers to the others.
+  /// Declared last, so that it is destroyed before the members that it refers to.
   std::unique_ptr<ngtcp2_conn, void (*)(ngtcp2_conn*)> connection_{nullptr, ngtcp2_conn_del};
 };
 

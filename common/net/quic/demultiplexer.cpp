@@ -7,7 +7,7 @@
 namespace mayfly::detail::quic {
 namespace {
 
-/// Each takes a signature, which is made as its packet is read, and a crowd must not make a tick late. The rest wait.
+/// Each handshake computes a signature as its packet is read, so a burst could make a tick late. The excess is queued.
 constexpr int handshakes_per_period = 8;
 constexpr Duration handshake_period = std::chrono::milliseconds{10};
 constexpr ngtcp2_duration token_lifetime = 10 * NGTCP2_SECONDS;
@@ -42,7 +42,7 @@ void Demultiplexer::take(const Route& route, Bytes packet) {
   }
 }
 
-// It is shorter than what it answers, so two servers cannot keep each other going.
+// A stateless reset is shorter than the packet that caused it, so two servers cannot reset each other in a loop.
 void Demultiplexer::reset(const Route& route, Bytes packet, const ngtcp2_version_cid& ids) {
   ngtcp2_cid id;
   ngtcp2_cid_init(&id, ids.dcid, ids.dcidlen);
@@ -85,8 +85,8 @@ void Demultiplexer::flush() {
   addressed_.clear();
 }
 
-// Nothing is kept or worked out for a client, and it is sent less than it sent, until it has shown that it can hear
-// what is sent to its address.
+// Until a Retry has validated the client's address, the server keeps no state, starts no handshake, and sends fewer
+// bytes than it received.
 void Demultiplexer::greet(const Route& route, Bytes packet) {
   InitialPacket initial{};
   if (ngtcp2_accept(&initial.header, packet.data(), packet.size()) != 0) return;
@@ -134,7 +134,7 @@ void Demultiplexer::accept(const Route& route, const InitialPacket& initial, Byt
   }
   auto link = std::make_shared<QuicLink>(io_, counters_);
   link->accept(socket_.lock(), route, secrets_, initial);
-  // Before any work, so that the server's limits on addresses and on pending handshakes bound the queue too.
+  // Called before the handshake, so that the server's per-address and pending-handshake limits bound the queue too.
   on_accept_(link);
   if (link->end) {
     refuse(route, initial.header, NGTCP2_CONNECTION_REFUSED);

@@ -12,26 +12,26 @@
 
 namespace mayfly::detail::quic {
 
-/// Hands the packets of a server's socket to its links, and makes new ones. The socket keeps it, and so it outlasts
-/// listening for as long as a link is saying goodbye.
+/// Routes the packets of a server's socket to their links, and creates links for new clients. The socket owns the
+/// demultiplexer, which therefore outlives the listener while any link is still closing.
 class Demultiplexer : public std::enable_shared_from_this<Demultiplexer> {
  public:
   Demultiplexer(asio::io_context& io, LinkCounters counters, const std::shared_ptr<UdpSocket>& socket);
 
   void open(ServerSecrets secrets, Network::OnAccept on_accept);
-  /// For the connections that come from now on.
+  /// Affects new connections only.
   void replace_secrets(ServerSecrets secrets) { secrets_ = std::move(secrets); }
   void close() { on_accept_ = nullptr; }
   [[nodiscard]] bool is_open() const { return on_accept_ != nullptr; }
 
   void take(const Route& route, Bytes packet);
-  /// Has the links answer what they were given.
+  /// Flushes every link that has received a packet since the last call.
   void flush();
 
  private:
   struct Line {
     std::weak_ptr<QuicLink> link;
-    /// While it waits its turn: its first packet, and how that came.
+    /// The Initial packet and its route, kept while the handshake is queued.
     std::vector<std::uint8_t> first_packet;
     Route route;
   };

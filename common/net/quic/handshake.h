@@ -15,19 +15,19 @@ using Credentials = std::shared_ptr<gnutls_certificate_credentials_st>;
 
 struct ServerSecrets {
   Credentials credentials;
-  /// It follows from the private key and the address, so a server that restarts can tell its old clients so.
+  /// Derived from the private key and the address, so a restarted server can send stateless resets to its old clients.
   std::string reset_key;
 };
 
 Result<ServerSecrets> server_secrets(const Tls& tls, const std::string& address);
 
-/// One connection's TLS. That is GnuTLS's, since OpenSSL 3.0 cannot do QUIC, but certificates are judged by the same
-/// code as for tls://.
+/// One connection's TLS session. It uses GnuTLS, since OpenSSL 3.0 does not support QUIC, but certificates are verified
+/// by the same code as for tls://.
 class Handshake {
  public:
-  /// A server's.
+  /// The server side.
   explicit Handshake(Credentials credentials);
-  /// A client's.
+  /// The client side.
   Handshake(Tls tls, std::string host);
   Handshake(const Handshake&) = delete;
   Handshake& operator=(const Handshake&) = delete;

@@ -8,15 +8,15 @@
 
 namespace mayfly::detail::quic {
 
-/// QUIC's least, which every path carries. Little is gained by looking for more, since most ticks are smaller.
+/// The size that QUIC requires every path to carry. Path MTU discovery would gain little: most ticks are smaller.
 inline constexpr std::size_t max_packet_bytes = 1200;
 
-/// Gathers packets of one size and one route, so that they take one system call.
+/// Batches packets with the same size and route into one system call.
 class PacketBatch {
  public:
   explicit PacketBatch(UdpSocket& socket) : socket_(socket) {}
 
-  /// Where to write the next.
+  /// Where to write the next packet.
   [[nodiscard]] std::uint8_t* next() { return bytes_.data() + size_; }
 
   void add(const Route& route, std::size_t size) {

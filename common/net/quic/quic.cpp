@@ -15,7 +15,7 @@ class Ngtcp2Transport final : public Transport {
   Result<Network::Listener> listen(const Url& url, const Tls& tls, Network::OnAccept on_accept) override {
     const Endpoint wanted = *asio::ip::udp::resolver(io_).resolve(url.host, std::to_string(url.port)).begin();
     std::erase_if(ports_, [](const auto& entry) { return entry.second.socket.expired(); });
-    // Links that are saying goodbye would keep the port from being bound again.
+    // Links that are still closing keep the old socket bound, so reuse that socket.
     const auto lingering = ports_.find(wanted);
     const bool is_reused = lingering != ports_.end() && !lingering->second.demultiplexer->is_open();
     const std::shared_ptr<UdpSocket> socket = is_reused ? lingering->second.socket.lock() : bind(wanted);

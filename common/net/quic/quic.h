@@ -8,12 +8,12 @@
 
 namespace mayfly::detail::quic {
 
-/// A network's quic:// half. Mayfly may have been built without it.
+/// The quic:// part of a Network. It is an interface because QUIC is a build option.
 class Transport {
  public:
   virtual ~Transport() = default;
 
-  /// Throws std::system_error if the address cannot be had.
+  /// Throws std::system_error if the address cannot be resolved or bound.
   virtual Result<Network::Listener> listen(const Url& url, const Tls& tls, Network::OnAccept on_accept) = 0;
   virtual std::shared_ptr<Link> connect(const Url& url, const Tls& tls) = 0;
 };

@@ -12,7 +12,7 @@ void QuicLink::connect(const Url& url, const Tls& tls) {
   address = url.to_string();
   tls_ = tls;
   host_ = url.host;
-  // An address skips the resolver, which would start a thread and keep it.
+  // A numeric address skips the resolver, which would start a thread and keep it.
   std::error_code is_name;
   if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
     untried_.emplace_back(host, url.port);
@@ -89,7 +89,7 @@ void QuicLink::resume_reading() {
   if (connection_ && connection_->open_window()) flush();
 }
 
-// The other end answers the end of the stream by closing the connection, so it has had all before it.
+// The other end closes the connection when it sees FIN, which confirms that it has received all earlier data.
 void QuicLink::close() {
   if (end || is_closing_) return;
   if (!established) {
@@ -113,7 +113,7 @@ std::size_t QuicLink::unsent_bytes() const {
 
 std::size_t QuicLink::memory() const { return Link::memory() + (connection_ ? connection_->send_buffer().size() : 0); }
 
-// A timer that is early does no harm, so it is left alone unless it would be late.
+// Firing early is harmless, so the timer is re-armed only for an earlier deadline.
 void QuicLink::set_timer(TimePoint now) {
   const TimePoint due = std::max(connection_->deadline(), now + std::chrono::milliseconds{1});
   if (due >= timer_due_) return;

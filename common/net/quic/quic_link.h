@@ -10,7 +10,7 @@
 
 namespace mayfly::detail::quic {
 
-/// Gives a Connection its socket and its timers.
+/// A Link that drives a Connection with a socket and timers.
 class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink> {
  public:
   QuicLink(asio::io_context& io, LinkCounters counters) : io_(io), timer_(io), linger_(io), counters_(counters) {}
@@ -19,7 +19,7 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   /// For a server, whose links share a socket.
   void accept(std::shared_ptr<UdpSocket> socket, const Route& route, const ServerSecrets& secrets,
               const InitialPacket& initial);
-  /// Call flush() after the last that has come.
+  /// Call flush() after the last packet of a batch.
   void read(const Route& route, Bytes packet);
 
   void flush() override;
@@ -45,7 +45,7 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   std::shared_ptr<UdpSocket> socket_;
   std::optional<Connection> connection_;
 
-  // A client's.
+  // Used only by clients.
   std::optional<Tls> tls_;
   std::string host_;
   std::deque<Endpoint> untried_;

@@ -9,10 +9,10 @@
 
 namespace mayfly::detail::quic {
 
-/// ngtcp2 keeps no copy of a stream's bytes, so they must stay where they are until they have been acknowledged.
+/// Holds a stream's bytes at stable addresses until they are acknowledged, since ngtcp2 does not copy them.
 class SendBuffer {
  public:
-  /// The next to send, which it takes from `output` if it must.
+  /// Returns the next bytes to send, refilling from `output` when none are left.
   std::string_view unsent(ByteQueue& output) {
     if (unsent_size_ == 0 && size_ < max_bytes && !output.empty()) {
       const std::string_view piece = output.view().substr(0, piece_bytes);
@@ -38,12 +38,12 @@ class SendBuffer {
 
  private:
   static constexpr std::size_t piece_bytes = std::size_t{32} * 1024;
-  /// The other end chooses the window, and could leave one byte unacknowledged for ever.
+  /// Needed because the other end chooses the window, and could leave one byte unacknowledged for ever.
   static constexpr std::size_t max_bytes = std::size_t{1} << 20U;
 
   std::deque<std::vector<char>> pieces_;
   std::size_t size_ = 0;
-  /// At the end of the last piece, and at the start of the first.
+  /// Unsent bytes are at the end of the last piece, and acknowledged bytes at the start of the first.
   std::size_t unsent_size_ = 0;
   std::size_t acknowledged_ = 0;
 };

@@ -15,12 +15,12 @@
 namespace mayfly::detail::quic {
 namespace {
 
-/// Then it pauses, or a flood would keep a poll from ever returning.
+/// Reading pauses after this many, or a flood would keep a poll from ever returning.
 constexpr int max_packets_at_once = 2048;
 /// The system may grant less.
 constexpr int wanted_buffer_bytes = 4 << 20U;
 
-/// Nobody is there, or this machine no longer has the address. A client had better call again than wait.
+/// The port is closed or unreachable, or the local address is gone. A client should reconnect, not wait for a timeout.
 bool ends_route(std::error_code error) {
   return error == asio::error::connection_refused || error == asio::error::network_unreachable ||
          error.value() == EADDRNOTAVAIL;
@@ -68,7 +68,7 @@ void UdpSocket::drain() {
   for (int count = 0; count < max_packets_at_once; ++count) {
     Route route{local_, {}};
     const std::size_t size = receive_one(buffer, route, error);
-    // Linux reports a refusal before the packets that came earlier, among which may be a goodbye.
+    // Linux reports ECONNREFUSED ahead of packets already queued. Keep reading, since they may include a Goodbye.
     if (error == asio::error::connection_refused) failure_ = error.value();
     if (error && error != asio::error::connection_refused) break;
     traffic_.bytes_received += size;
@@ -97,7 +97,7 @@ void UdpSocket::send(const Route& route, Bytes packets, std::size_t packet_size)
   for (std::size_t start = 0; start < packets.size(); start += packet_size) {
     const std::error_code error =
         send_together(route, packets.subspan(start, std::min(packet_size, packets.size() - start)), packet_size);
-    // It was not the address at fault, but the kernel or the device.
+    // A plain send worked, so the kernel or the device does not support UDP_SEGMENT.
     if (is_segmented && !error) can_segment_ = false;
     if (!is_connected_ || !ends_route(error) || failure_.exchange(error.value()) != 0) continue;
     asio::post(socket_.get_executor(), [weak = weak_from_this()] {
@@ -106,7 +106,7 @@ void UdpSocket::send(const Route& route, Bytes packets, std::size_t packet_size)
   }
 }
 
-// Asio has no ancillary data, which both UDP_SEGMENT and the choice of a source address need.
+// Asio does not support ancillary data, which is needed for UDP_SEGMENT and to choose a source address.
 #ifdef __linux__
 
 namespace {
@@ -137,7 +137,7 @@ class PacketHeader {
     message.msg_controllen = control_.size();
   }
 
-  /// False if there is none.
+  /// False if the packet has no such control message.
   template <class Value>
   bool find(int level, int type, Value& value) {
     for (cmsghdr* entry = CMSG_FIRSTHDR(&message); entry != nullptr; entry = CMSG_NXTHDR(&message, entry)) {

@@ -16,7 +16,7 @@ namespace mayfly::detail::quic {
 using Endpoint = asio::ip::udp::endpoint;
 using Bytes = std::span<const std::uint8_t>;
 
-/// A server with several addresses must answer from the one that was called.
+/// Includes the local address, since a server with several must reply from the one that the client sent to.
 struct Route {
   Endpoint local;
   Endpoint remote;
@@ -28,7 +28,7 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
  public:
   struct Receiver {
     std::function<void(const Route&, Bytes)> on_packet;
-    /// After the packets that came together. Only a connected socket hears of errors.
+    /// Called after each batch of packets. Only a connected socket reports errors.
     std::function<void(std::error_code)> on_idle;
   };
 
@@ -39,8 +39,8 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   void connect(const Endpoint& remote, Receiver receiver);
   [[nodiscard]] const Endpoint& local() const { return local_; }
 
-  /// Sends packets that all have `packet_size` bytes, but for the last, which may have fewer. What the system will not
-  /// take is lost, as it could be on the way. Several threads may call it at once.
+  /// Sends consecutive packets of `packet_size` bytes; the last may be shorter. Packets that the kernel refuses are
+  /// dropped, like any other UDP loss. Thread-safe.
   void send(const Route& route, Bytes packets, std::size_t packet_size);
 
  private:
@@ -56,7 +56,7 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   Endpoint local_;
   bool is_connected_ = false;
   Receiver receiver_;
-  /// The error that has ended a connected socket. A send may be the one to meet it.
+  /// The fatal error of a connected socket. Either a send or a receive may set it.
   std::atomic<int> failure_ = 0;
   std::atomic<bool> can_segment_ = true;
 };

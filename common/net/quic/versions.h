@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <span>
 
-// All that differs between ngtcp2 0.12 and 1.x.
+// Hides the differences between ngtcp2 0.12 and 1.x.
 namespace mayfly::detail::quic {
 
 #if NGTCP2_VERSION_NUM < 0x010000
 
-/// It arms no probe timer for packets that hold only datagrams, so once a window's worth of them is lost it never sends
-/// again. A byte of a stream in each makes it.
+/// ngtcp2 0.12 arms no probe timer for packets that hold only datagrams, so it stops sending for good once a congestion
+/// window of them is lost. One byte of stream data in each packet arms the timer.
 inline constexpr bool datagrams_need_stream_data = true;
 
 using CloseReason = ngtcp2_connection_close_error;

@@ -10,10 +10,10 @@
 
 namespace mayfly {
 
-/// A handle to an entity of one World. It means nothing to another peer: send an EntityId instead.
+/// A handle to an entity in one World. It is meaningless to another peer: send an EntityId instead.
 struct Entity {
   std::uint32_t index{};
-  /// Changes when the index is reused, so a kept handle is detectably stale. 0 is the null handle.
+  /// Changes when the index is reused, so that a stale handle can be detected. 0 is the null handle.
   std::uint32_t generation{};
 
   explicit operator bool() const { return generation != 0; }

@@ -16,7 +16,7 @@ namespace mayfly::detail {
 
 class Pool;
 
-/// The replicated values that game code has asked to write since they were last sent.
+/// The replicated components that game code has opened for writing since they were last sent.
 struct WriteLog {
   struct Entry {
     Pool* pool;
@@ -24,36 +24,35 @@ struct WriteLog {
   };
 
   std::vector<Entry> entries;
-  /// A value is logged once for each stamp. It is even: one more marks a value that is in the log, and must be logged
-  /// again.
+  /// A component is logged only if its written_stamp differs from this. The stamp is always even: a written_stamp of
+  /// `stamp + 1` marks a component that is already in the log, but must be logged again on its next write.
   std::uint64_t stamp = 2;
-  /// Set while a group is open, which must be able to undo its writes.
+  /// Set while a write group is open, so that the group can undo its writes.
   std::function<void(Entry)> before_write;
-  /// Each pool that has had an entry.
+  /// Every pool that has ever had an entry in the log.
   std::vector<Pool*> written_pools;
 };
 
-/// What a tracked pool keeps beside each value.
+/// The replication state that a tracked pool keeps beside each value.
 struct SlotState {
   std::uint64_t written_stamp = 0;
-  /// Its row in the replica.
+  /// The index of the value's row in its replica table.
   std::uint32_t place = 0;
   Authority authority = Authority::Authoritative;
   /// False for a schema type on a local entity.
   bool replicated = false;
-  /// Systems have been told of it.
+  /// Systems have been notified that the component was added.
   bool announced = false;
   bool handover_delayed = false;
 };
 
 /// A sparse set of one type's values.
 ///
-/// Swapping the last value into a removed one's slot would make a running query skip it, and growing one array would
-/// leave references dangling. So values live in pages, a removal leaves a hole, and holes are closed only by tidy(),
-/// between frames.
+/// Swap-and-pop removal would make a running query skip a value, and growing a single array would leave references
+/// dangling. So values live in pages, a removal leaves a hole, and only tidy() closes holes, between frames.
 class Pool {
  public:
-  /// `untidy` is where the pool lists itself when it has work for tidy().
+  /// The pool adds itself to `untidy` when it needs a call to tidy().
   Pool(const TypeInfo& type, std::vector<Pool*>& untidy) : type_(type), untidy_(untidy) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -84,9 +83,9 @@ class Pool {
     return pages_[slot / page_size] + slot % page_size * type_.size;
   }
 
-  /// The addresses of the values of entities that all have one.
+  /// Fills `addresses` with each entity's value. Every entity must be in the pool.
   void find_all(std::span<const Entity> entities, void** addresses) const;
-  /// In the order of the slots.
+  /// Visits in slot order, holes included.
   template <class T, class Visit>
   void each_address(Visit visit) const {
     for (std::size_t page = 0, left = entities_.size(); left != 0; ++page) {
@@ -97,16 +96,16 @@ class Pool {
     }
   }
 
-  /// Gives a slot to an entity that has none. The caller constructs the value at its address.
+  /// Allocates a slot for an entity that has none. The caller constructs the value at the slot's address.
   std::uint32_t claim(Entity entity);
-  /// The same for a temporary type, whose slots are all claimed at once. It sets `slots` to each entity's slot; one
-  /// that comes twice gets one.
+  /// claim() for a temporary type, whose slots are all claimed in one call. Fills `slots` with each entity's slot. An
+  /// entity that appears twice gets the same slot both times.
   void claim_all(std::span<const Entity> entities, std::uint32_t* slots);
   void erase(Entity entity);
   /// Closes the holes, or empties the pool of a temporary type.
   void tidy();
 
-  /// Starts keeping a SlotState for each value. `tag` is the tracker's own.
+  /// Starts keeping a SlotState for each value. `tag` is an opaque value for the caller.
   void track(WriteLog& log, std::uint32_t tag);
   [[nodiscard]] bool tracked() const { return log_ != nullptr; }
   [[nodiscard]] std::uint32_t tag() const { return tag_; }
@@ -119,17 +118,17 @@ class Pool {
     if (tracked() && states_[slot].written_stamp != log_->stamp) log_write(slot);
   }
 
-  /// Whether anything attaches this reactive type.
+  /// Whether anything on this peer attaches this reactive type.
   [[nodiscard]] bool fed() const { return fed_; }
   void set_fed(bool fed) { fed_ = fed; }
-  /// Has claim_all() give out addresses that recent frames did not use, so that a kept pointer can be told from a
-  /// fresh one. No slot may be claimed in another way.
+  /// Makes claim_all() avoid the addresses of recent frames, so that a pointer kept from an earlier frame can be
+  /// detected. Afterwards, claim() must not be used.
   void rotate_addresses() { rotates_ = true; }
 
  private:
   static constexpr std::uint32_t page_size = 64;
   static constexpr std::uint32_t sparse_page_size = 1024;
-  /// Marks the slot that an entity had until earlier in this frame.
+  /// Set in the sparse entry of an entity erased in this frame. The other bits still hold its slot.
   static constexpr std::uint32_t hole_flag = 1U << 31U;
   static constexpr std::uint32_t absent = ~0U;
 
@@ -149,7 +148,8 @@ class Pool {
   std::vector<std::unique_ptr<SparsePage>> sparse_;
   std::vector<Entity> entities_;
   std::vector<std::byte*> pages_;
-  /// While addresses rotate, the pages are parts of the last of these. Kept pointers may lead into the others.
+  /// With rotate_addresses(), pages are slices of the last ring. Older rings stay, as stale pointers may point into
+  /// them.
   std::vector<std::byte*> rings_;
   std::size_t ring_size_ = 0;
   std::size_t ring_next_ = 0;

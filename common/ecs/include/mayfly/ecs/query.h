@@ -13,7 +13,8 @@
 
 namespace mayfly {
 
-/// Yields `T&`, and has the value compared when the frame is sent. A replicated `T` matches only with authority.
+/// Yields `T&`, and marks the value to be compared for changes when the frame is sent. A replicated `T` matches only if
+/// this peer has authority over it.
 template <class T>
 struct Write;
 
@@ -78,7 +79,7 @@ class Query {
   static_assert((... || (detail::Term<Terms>::need != detail::Need::Absent)),
                 "a query needs a term other than Without<T>");
 
-  /// A removed entity is visible only to systems that are asking what happened.
+  /// Only a query that includes a reactive component sees the entities that were removed in this frame.
   static constexpr detail::EntityState least_state =
       (... ||
        (detail::ReactiveType<typename detail::Term<Terms>::Type> && detail::Term<Terms>::need != detail::Need::Absent))
@@ -154,12 +155,12 @@ class Query {
   [[nodiscard]] std::default_sentinel_t end() const { return {}; }
   [[nodiscard]] bool empty() const { return begin() == end(); }
 
-  /// Whether a loop that began now would visit it.
+  /// Whether a loop started now would visit the entity.
   [[nodiscard]] bool contains(Entity entity) const {
     return registry_->state(entity) >= least_state && meets_needs(entity, TermIndices{});
   }
 
-  /// Visits every match, but marks none as written.
+  /// Iterates over every match, but marks none as written.
   [[nodiscard]] std::size_t count() const {
     std::size_t matches = 0;
     for (Iterator match = begin(); match != end(); ++match) ++matches;

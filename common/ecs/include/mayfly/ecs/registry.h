@@ -14,12 +14,12 @@ namespace mayfly::detail {
 
 enum class EntityState : std::uint8_t {
   Gone,
-  /// Removed, but still readable while systems are told so.
+  /// Removed, but still readable during the frame in which systems are notified of the removal.
   Retired,
   Alive,
 };
 
-/// Entities and their pools. It knows nothing of replication, and leaves checking arguments to World.
+/// Stores entities and their pools. It has no replication logic, and World validates its arguments.
 class Registry {
  public:
   Registry();
@@ -28,7 +28,7 @@ class Registry {
   ~Registry();
 
   Entity create();
-  /// It must be alive.
+  /// The entity must be alive.
   void retire(Entity entity) {
     records_[entity.index].state = EntityState::Retired;
     ++dying_count_;
@@ -38,7 +38,7 @@ class Registry {
     records_[entity.index].state = EntityState::Alive;
     --dying_count_;
   }
-  /// The handle is stale at once. The values stay in place until tidy().
+  /// The handle becomes stale at once, but the values stay in memory until tidy().
   void destroy(Entity entity);
 
   [[nodiscard]] EntityState state(Entity entity) const {
@@ -47,7 +47,7 @@ class Registry {
     return record.generation == entity.generation ? record.state : EntityState::Gone;
   }
 
-  // These spare loops a look at each entity's record, which is a cache miss.
+  // These let loops skip reading each entity's record, which is a cache miss.
 
   /// Whether every entity in every pool is alive.
   [[nodiscard]] bool are_all_alive() const { return dying_count_ == 0; }
@@ -65,7 +65,7 @@ class Registry {
   /// The entity must not be in the pool yet. The caller constructs the value in the slot that is returned.
   std::uint32_t attach(Pool& pool, Entity entity);
   void detach(Pool& pool, Entity entity);
-  /// Gives `to` each lasting component of `from`, in place of its own.
+  /// Moves each non-temporary component of `from` to `to`, replacing any of the same type.
   void move_components(Entity from, Entity to);
 
   template <class T>
@@ -75,7 +75,8 @@ class Registry {
     return slot;
   }
 
-  /// Ends a frame: removes temporary components, closes holes and frees indices. It costs what the frame touched.
+  /// Ends a frame: removes temporary components, closes holes and frees indices. The cost is proportional to what the
+  /// frame changed.
   void tidy();
 
  private:
@@ -87,7 +88,7 @@ class Registry {
     EntityState state = EntityState::Gone;
   };
 
-  /// Each entity lists its lasting pools, so that destroying it does not visit every type.
+  /// A node in an entity's list of non-temporary pools, which lets destroy() skip all other types.
   struct Link {
     Pool* pool;
     std::uint32_t next;
@@ -109,7 +110,7 @@ class Registry {
   std::vector<Record> records_;
   std::vector<std::uint32_t> free_indices_;
   std::vector<std::uint32_t> destroyed_indices_;
-  /// Those that are retired, and those destroyed since tidy().
+  /// Retired entities, plus those destroyed since the last tidy().
   std::uint64_t dying_count_ = 0;
   std::uint64_t destroyed_count_ = 0;
   std::uint64_t tidied_count_ = 0;

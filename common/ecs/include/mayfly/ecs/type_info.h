@@ -17,7 +17,7 @@ concept TemporaryType = std::derived_from<typename T::lifetime, Temporary>;
 template <class T>
 concept ReactiveType = std::same_as<typename T::lifetime, Reactive>;
 
-/// For messages only, and without RTTI, which engines switch off.
+/// For error messages only. It avoids RTTI, which game engines often disable.
 template <class T>
 constexpr std::string_view type_name() {
 #if defined(_MSC_VER) && !defined(__clang__)
@@ -40,13 +40,13 @@ struct TypeKey {
 template <class T>
 inline constexpr TypeKey type_key{type_name<T>()};
 
-/// All that a Pool needs to know of a type, so that pools are compiled once and not for each component.
+/// The type-erased operations that a Pool needs, so that Pool is compiled once and not once per component.
 struct TypeInfo {
   const TypeKey* key{};
   std::size_t size{};
   std::size_t alignment{};
   bool temporary{};
-  /// Null when there is nothing to do.
+  /// Null for a trivially destructible type.
   void (*destroy)(void* value){};
   /// Null for a temporary type, which never moves.
   void (*move_construct)(void* to, void* from){};

@@ -13,7 +13,7 @@
 
 namespace mayfly {
 
-/// Two colliders meet only if the category of each has a bit in the mask of the other.
+/// Two colliders interact only if each one's category has a bit in the other's mask.
 struct CollisionGroup {
   std::uint32_t category{1};
   std::uint32_t mask{~0U};
@@ -24,8 +24,8 @@ struct CollisionGroup {
   bool operator==(const CollisionGroup&) const = default;
 };
 
-/// It needs a Transform, and is Fixed unless the entity has a Body. One with no area, or that reaches beyond 1e9 or to
-/// something that is not a number, takes no part.
+/// A collider needs a Transform, and is Fixed unless the entity has a Body. It is ignored if it has no area, or if a
+/// coordinate is NaN or beyond 1e9.
 struct Collider {
   Figure figure{};
   Vec2 offset{};
@@ -38,26 +38,26 @@ struct Collider {
 enum class Side : std::uint8_t { Left, Right, Top, Bottom };
 
 struct Contact {
-  /// It may be gone by the time that the contact ends.
+  /// In CollisionEnds, this entity may no longer exist.
   Entity other{};
-  /// Where the other is.
+  /// The side on which `other` is.
   Side side{};
-  /// Of length 1, towards the other.
+  /// A unit vector towards `other`.
   Vec2 normal{};
-  /// What would move this one clear of it.
+  /// The translation that would separate this entity from `other`.
   Vec2 intersection{};
 };
 
 namespace detail {
 
-/// One entity's contacts in this frame, by the other's handle. It is never empty.
+/// One entity's contacts in this frame, sorted by Contact::other. Never empty.
 class ContactList {
  public:
   using lifetime = Temporary;
   using value_type = Contact;
 
   explicit ContactList(std::span<const Contact> contacts) : contacts_(contacts) {}
-  ContactList(const ContactList&) = delete;  // It does not outlive its frame: take a reference, or copy its items.
+  ContactList(const ContactList&) = delete;  // Valid for one frame: take a reference, or copy the items.
   ContactList(ContactList&&) = default;
 
   [[nodiscard]] const Contact* begin() const { return contacts_.data(); }
@@ -73,32 +73,32 @@ class ContactList {
 
 }  // namespace detail
 
-/// Every overlap of this frame, as it was found. Bodies that only touch have none.
+/// Every overlap in this frame, as first detected. Bodies that only touch do not overlap.
 struct PreCollisions : detail::ContactList {};
-/// Those that were pushed apart.
+/// The contacts in which the bodies were pushed apart.
 struct PostCollisions : detail::ContactList {};
 struct CollisionStarts : detail::ContactList {};
-/// Each as it last was.
+/// The contacts that ended in this frame, with their last values.
 struct CollisionEnds : detail::ContactList {};
 
 struct Ray {
   Vec2 from{};
   Vec2 to{};
-  /// The categories that it can hit.
+  /// The categories that the ray can hit.
   std::uint32_t mask{~0U};
   Entity ignore{};
 };
 
-/// A ray that starts inside a collider hits it there.
+/// A ray that starts inside a collider hits it at distance 0.
 struct RayHit {
   Entity entity{};
   Vec2 point{};
-  /// Out of the surface.
+  /// Points out of the surface.
   Vec2 normal{};
   double distance{};
 };
 
-/// Tests one collider wherever you put it, such as where HistorySystem says that it was. The hit has no entity.
+/// Tests one collider at any transform, such as a past one from HistorySystem. The hit's `entity` is null.
 [[nodiscard]] std::optional<RayHit> cast_ray(const Ray& ray, const Collider& collider, const Transform& transform);
 
 struct Slide {
@@ -111,19 +111,19 @@ struct CollisionOptions {
   double priority{priority::higher + 1};
 };
 
-/// Finds the contacts between colliders, and pushes Active bodies out of others by the shortest way, with no bounce,
-/// spin or mass. What MotionSystem has moved is swept along its path, and what the game has moved is not.
+/// Finds contacts between colliders, and pushes Active bodies out of others by the shortest path, with no bounce, spin
+/// or mass. Movement by MotionSystem is swept, to prevent tunnelling. Movement by game code is not.
 class CollisionSystem final : public System {
  public:
   explicit CollisionSystem(CollisionOptions options = {});
   ~CollisionSystem() override;
 
-  // These see the colliders where this system last left them.
+  // These queries use the colliders' positions as of this system's last update.
 
   /// The nearest hit.
   [[nodiscard]] std::optional<RayHit> cast_ray(const Ray& ray) const;
-  /// Where a collider that is in no world ends up, if it slides along the Fixed ones in its way. It changes nothing,
-  /// and its result does not depend on the order of the entities, so a predicted step can use it.
+  /// Moves a free-standing collider by `step`, sliding along Fixed colliders, and returns where it ends up. Suitable
+  /// for prediction: it changes nothing, and the result does not depend on the order of the entities.
   [[nodiscard]] Slide slide(const Collider& collider, const Transform& from, Vec2 step) const;
 
   void update(World& world, const Frame& frame) override;

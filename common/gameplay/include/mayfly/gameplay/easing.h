@@ -2,7 +2,7 @@
 
 namespace mayfly {
 
-/// Turns the share of the time that has passed into the share of the way. It gives 0 for 0 and 1 for 1.
+/// Maps the fraction of time elapsed to the fraction of distance covered, with 0 giving 0 and 1 giving 1.
 using Easing = double (*)(double);
 
 /// These start slowly. `out<cubic>` ends slowly, and `in_out<cubic>` does both.

@@ -10,16 +10,16 @@
 
 namespace mayfly {
 
-/// Under an uneven scale it stays round, and takes the smaller one.
+/// Under a non-uniform scale, a circle stays round and uses the smaller factor.
 struct Circle {
   double radius{};
 
   bool operator==(const Circle&) const = default;
 };
 
-/// A box around its centre.
+/// A rectangle centred on the origin.
 struct Rect {
-  /// From side to side.
+  /// The full width and height.
   Vec2 size{};
 
   /// From the top left, clockwise. A negative size mirrors them.

@@ -8,7 +8,7 @@
 
 namespace mayfly {
 
-/// Rates are for a second, and angles in radians.
+/// Rates are per second, and angles are in radians.
 struct Motion {
   Vec2 velocity{};
   Vec2 acceleration{};
@@ -16,18 +16,18 @@ struct Motion {
   double torque{};
   /// Torque does nothing unless this is positive.
   double inertia{1};
-  /// Added to the scale.
+  /// The rate at which the scale changes.
   Vec2 growth{};
 };
 
 enum class BodyType : std::uint8_t {
-  /// It has no contacts, and rays miss it.
+  /// Has no contacts, and rays miss it.
   PreventCollision,
-  /// It has contacts, but neither pushes nor is pushed: a trigger or a pick-up.
+  /// Has contacts, but neither pushes nor is pushed: a trigger or a pick-up.
   Passive,
-  /// It falls, and is pushed out of Active and Fixed bodies.
+  /// Falls, and is pushed out of Active and Fixed bodies.
   Active,
-  /// It pushes and is never pushed. Two of them have no contact.
+  /// Pushes, and is never pushed. Two Fixed bodies have no contact.
   Fixed,
 };
 
@@ -36,16 +36,16 @@ struct Body {
   bool use_gravity{true};
   /// Lets an Active body fall asleep when it has been still for a while.
   bool can_sleep{};
-  /// Setting it stops the body. It wakes when it is given a velocity or an acceleration, when something runs into it,
-  /// and when what it rests on moves or goes.
+  /// Setting this stops the body. The body wakes when it is given a velocity or an acceleration, when something hits
+  /// it, or when its support moves or is removed.
   bool sleeping{};
-  /// MotionSystem counts this.
+  /// Maintained by MotionSystem.
   Seconds still_for{};
 };
 
 struct MotionOptions {
   Vec2 gravity{};
-  /// A body is still below this speed, in units and in radians a second.
+  /// A body counts as still below this speed, both in units per second and in radians per second.
   double sleep_speed{0.05};
   Seconds sleep_after{0.5};
   double priority{priority::higher};
@@ -56,13 +56,13 @@ class MotionSystem final : public System {
  public:
   explicit MotionSystem(MotionOptions options = {}) : System({.priority = options.priority}), options_(options) {}
 
-  /// A change wakes the bodies that it pulls on.
+  /// A change wakes the bodies that use gravity.
   void set_gravity(Vec2 gravity) { options_.gravity = gravity; }
 
   void update(World& world, const Frame& frame) override;
 
  private:
-  /// Returns whether it is asleep.
+  /// Updates the body's sleep state, and returns whether it is asleep.
   bool follow_sleep(Body& body, Motion& motion, Seconds dt) const;
 
   MotionOptions options_;

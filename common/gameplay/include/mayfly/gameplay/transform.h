@@ -19,7 +19,7 @@ struct Transform {
   Vec2 scale{1, 1};
 
   [[nodiscard]] Vec2 to_world(Vec2 local) const { return position + rotated(local * scale, rotation); }
-  /// What scales a circle, which stays round.
+  /// The scale factor for a circle, which stays round.
   [[nodiscard]] double least_scale() const { return std::min(std::abs(scale.x), std::abs(scale.y)); }
   bool operator==(const Transform&) const = default;
 };

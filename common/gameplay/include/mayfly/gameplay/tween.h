@@ -22,7 +22,7 @@ struct TweenOptions {
   Seconds delay{};
 };
 
-/// A value on its way to another: a number, a GLM vector such as a colour, or a generated type.
+/// Interpolates between two values: numbers, GLM vectors such as colours, or generated types.
 template <class Value>
 class Tween {
  public:
@@ -32,13 +32,13 @@ class Tween {
   void advance(Seconds dt) { time_ += dt; }
 
   [[nodiscard]] bool done() const {
-    // Or a sum of dt that falls a hair short would cost one more frame.
+    // Without slack, rounding in the sum of dt could cost an extra frame.
     constexpr Seconds slack{1e-9};
     const Seconds left = std::max(options_.duration, Seconds::zero()) - time_;
     return left <= slack || std::isnan(left.count());
   }
 
-  /// Exactly `to` once it is done.
+  /// Exactly `to` once done() is true.
   [[nodiscard]] Value value() const {
     if (done()) return to_;
     if (time_ <= Seconds::zero()) return from_;
@@ -70,7 +70,7 @@ class Tween {
   Seconds time_;
 };
 
-/// On an entity whose last tween has finished in this frame.
+/// Attached for one frame when an entity's last tween finishes.
 struct TweensEnded {
   using lifetime = Temporary;
 };
@@ -89,8 +89,8 @@ void start_tween(World& world, Entity entity, RunningTween tween);
 
 }  // namespace detail
 
-/// Has TweenSystem move a member of a component from its present value, in place of any tween that it has. The entity
-/// must have a `T`. The tween is dropped if it loses that, or this peer the authority over it.
+/// Makes TweenSystem animate a component's member from its current value, replacing any tween on that member. The
+/// entity must have a `T`. The tween is cancelled if `T` is removed, or if this peer loses authority over it.
 template <class T, class Value>
 void tween(World& world, Entity entity, Value T::* member, std::type_identity_t<Value> to, TweenOptions options = {}) {
   using State = detail::RunningTween::State;
@@ -109,7 +109,7 @@ void tween(World& world, Entity entity, Value T::* member, std::type_identity_t<
   detail::start_tween(world, entity, {&detail::type_key<T>, offset, advance});
 }
 
-/// Leaves the values where they are.
+/// Stops the entity's tweens, leaving the values where they are.
 void cancel_tweens(World& world, Entity entity);
 
 struct TweenSystemOptions {

@@ -8,36 +8,36 @@
 
 namespace mayfly {
 
-/// Where a key is kept: set one of the two. Options never hold a key itself, so printing them gives nothing away.
+/// Where to read a key from: set exactly one member. Options never hold the key itself, so they are safe to print.
 struct KeySource {
   std::string file{};
   /// The name of an environment variable.
   std::string variable{};
 };
 
-/// What a server on tls:// shows its clients. Both are PEM.
+/// A TLS server's certificate and private key, both in PEM.
 struct TlsCredentials {
   /// The server's certificate, and then any intermediate ones.
   std::string certificate_file{};
   KeySource key{};
 };
 
-/// Which tls:// servers a client believes. By default, one that the system's authorities vouch for under the URL's
-/// host.
+/// Which TLS servers a client trusts. By default, the certificate must chain to one of the system's authorities and
+/// match the URL's host.
 struct TlsTrust {
-  /// PEM certificates to trust in place of the system's: roots, intermediates or servers' own.
+  /// PEM certificates to trust instead of the system's: roots, intermediates or server certificates.
   std::string authority_file{};
-  /// The SHA-256 of the one certificate to accept, in hexadecimal. Its issuer, names and dates then play no part.
+  /// The SHA-256 of the one certificate to accept, in hexadecimal. Its issuer, names and dates are then ignored.
   std::string fingerprint{};
 };
 
-/// Which JSON Web Tokens a server accepts. With no keys it asks for none.
+/// Which JSON Web Tokens a server accepts. With no keys, the server does not require a token.
 struct TokenPolicy {
-  /// Each is an HS256 secret, or ES256 public keys in PEM. Several let a backend change its key with no gap.
+  /// Each is an HS256 secret, or ES256 public keys in PEM. List several to rotate keys without downtime.
   std::vector<KeySource> keys{};
-  /// What `aud` must be or contain.
+  /// The value that the `aud` claim must equal or contain.
   std::string audience{};
-  /// How far the backend's clock may be from the server's.
+  /// The allowed clock skew between the backend and the server.
   Duration leeway{std::chrono::seconds{30}};
 };
 
