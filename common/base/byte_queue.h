@@ -6,7 +6,7 @@
 
 namespace mayfly::detail {
 
-/// First in, first out, and contiguous. It keeps the memory that it uses regularly, and gives back a spike's.
+/// A FIFO of bytes in contiguous memory. It keeps the capacity that it regularly uses, and shrinks after a spike.
 class ByteQueue {
  public:
   [[nodiscard]] std::string_view view() const { return std::string_view(bytes_).substr(start_); }
@@ -24,14 +24,14 @@ class ByteQueue {
 
   [[nodiscard]] std::size_t capacity() const { return bytes_.capacity(); }
 
-  /// Gives memory back unless half of it is in use. Invalidates views.
+  /// Frees spare capacity if less than half is in use. Invalidates views.
   void trim() {
     if (capacity() <= 2 * size()) return;
     compact();
     bytes_.shrink_to_fit();
   }
 
-  /// Empties it, and gives all of its memory back.
+  /// Empties the queue and frees all of its memory.
   void release() {
     std::string().swap(bytes_);
     start_ = 0;

@@ -8,10 +8,10 @@
 
 namespace mayfly::detail {
 
-/// The most that fits in QUIC's smallest packet, beside its headers and an acknowledgement.
+/// The largest payload that fits in a 1,200-byte QUIC packet, along with its headers and an acknowledgement.
 inline constexpr std::size_t max_datagram_bytes = 1120;
 
-/// Short messages, first in and first out, with no allocation for each.
+/// A FIFO of short messages, stored in one buffer to avoid an allocation per message.
 class DatagramQueue {
  public:
   [[nodiscard]] bool empty() const { return bytes_.empty(); }

@@ -7,7 +7,7 @@
 
 namespace mayfly::detail {
 
-/// An Error on its way out of deep code, to where it becomes a Result. The message is safe to print.
+/// Carries an Error up the stack to the function that returns it as a Result. The message is safe to print.
 class ErrorException : public std::runtime_error {
  public:
   ErrorException(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}

@@ -38,7 +38,7 @@ std::uint64_t size_of_file(std::FILE* file) {
   return fstat(fileno(file), &status) == 0 ? static_cast<std::uint64_t>(status.st_size) : 0;
 }
 
-// A file system that has no locks is no reason to refuse the file.
+// Succeeds on a file system that does not support locks.
 bool try_lock(std::FILE* file) { return flock(fileno(file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
 bool is_at(std::FILE* file, const std::string& path) {
@@ -50,7 +50,7 @@ bool is_at(std::FILE* file, const std::string& path) {
 
 void close_on_exec(std::intptr_t socket) { fcntl(static_cast<int>(socket), F_SETFD, FD_CLOEXEC); }
 
-// A terminal says that it is ready when it has room for one byte.
+// Terminals are excluded, since they poll as writable with room for only one byte.
 bool standard_error_has_room(std::size_t size) {
   return size <= PIPE_BUF && isatty(STDERR_FILENO) == 0 && await_standard_error(0);
 }

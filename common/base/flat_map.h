@@ -7,8 +7,8 @@
 
 namespace mayfly::detail {
 
-/// The table uses a hash's low bits, and std::hash leaves those of an integer as they are. Ids and slots mostly come in
-/// order, so eight in a row stay neighbours, and share their cache misses.
+/// The table indexes by a hash's low bits, and std::hash does not mix integers. This hash does, but keeps each run of
+/// eight keys adjacent: ids and slots are mostly accessed in order, and then share cache lines.
 struct IntegerHash {
   std::size_t operator()(std::uint64_t key) const {
     const std::uint64_t mixed = (key >> 3U) * 0x9E3779B97F4A7C15U;
@@ -16,7 +16,7 @@ struct IntegerHash {
   }
 };
 
-/// For integer keys on hot paths. Inserting and erasing move its values.
+/// A hash map for integer keys on hot paths. Inserting and erasing invalidate references to its values.
 template <class Key, class Value>
 using FlatMap = tsl::robin_map<Key, Value, IntegerHash>;
 

@@ -6,7 +6,7 @@
 
 namespace mayfly::detail {
 
-/// Nothing unless all of `text` is a value of the type, in decimal digits.
+/// Empty unless the whole of `text` is a decimal number that fits in `Number`.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   Number number = 0;

@@ -23,7 +23,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string ensure_printable(std::string_view text) {
-  // A byte's escape has four characters.
+  // An escaped byte takes at most four characters.
   if (text.size() > 4 * max_length + ellipsis.size()) return printable(text);
   const auto harmless_escapes =
       static_cast<std::size_t>(std::ranges::count(text, '\\') + std::ranges::count(text, '"'));

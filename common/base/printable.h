@@ -5,13 +5,13 @@
 
 namespace mayfly::detail {
 
-/// Another peer's text as one short line that cannot forge a log entry or drive a terminal.
+/// Escapes and truncates untrusted text, so that it cannot forge a log entry or send control codes to a terminal.
 std::string printable(std::string_view text);
 
-/// For text that printable() should have made already. If it has, nothing is escaped twice.
+/// Like printable(), but leaves text that is already safe unchanged, so that nothing is escaped twice.
 std::string ensure_printable(std::string_view text);
 
-/// printable() for the exception that is being handled, which may quote such text.
+/// The current exception's message, passed through printable() since it may quote untrusted text.
 std::string describe_exception();
 
 }  // namespace mayfly::detail

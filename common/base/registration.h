@@ -4,7 +4,7 @@
 
 namespace mayfly::detail {
 
-/// Ends something when it is destroyed.
+/// An RAII handle: destroying the last copy cancels whatever was registered.
 using Registration = std::shared_ptr<void>;
 
 }  // namespace mayfly::detail

@@ -5,7 +5,7 @@
 
 namespace mayfly::detail {
 
-/// An emptied vector grows to exactly the size asked for, so each frame that set a record would allocate.
+/// resize() on an empty vector allocates the exact size, so without headroom every new peak would reallocate.
 template <class T>
 void resize_with_spare_capacity(std::vector<T>& items, std::size_t size) {
   if (size > items.capacity()) items.reserve(size + size / 4);

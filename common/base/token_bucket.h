@@ -7,13 +7,12 @@
 
 namespace mayfly::detail {
 
-/// So much a second, which can be saved up. What is spent beyond that is owed, so that no single item is ever too
-/// large.
+/// A rate limiter that allows bursts. The balance may go negative, so no single item is ever too large to pass.
 class TokenBucket {
  public:
   /// No limit.
   TokenBucket() = default;
-  /// It starts with a second's worth.
+  /// The bucket starts with one second's tokens, and holds up to `longest_saving`'s worth, or one second's if greater.
   TokenBucket(std::size_t per_second, Seconds longest_saving, TimePoint now)
       : per_second_(static_cast<double>(per_second)),
         most_(per_second_ * std::max(1.0, longest_saving.count())),

@@ -7,7 +7,7 @@ namespace mayfly::detail {
 void misuse(std::initializer_list<std::string_view> parts) {
   std::string message;
   for (const std::string_view part : parts) message += part;
-  // Generated types are in this inline namespace, which a game never spells.
+  // Hide the inline namespace of generated types, which game code never names.
   constexpr std::string_view hidden = "mayfly_types::";
   for (std::size_t at = message.find(hidden); at != std::string::npos; at = message.find(hidden, at))
     message.erase(at, hidden.size());

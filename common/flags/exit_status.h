@@ -6,7 +6,7 @@
 
 namespace mayfly::detail {
 
-/// For a command line or a setting that makes no sense. Any other failure is 1.
+/// The exit status for an invalid command line or setting. Any other failure exits with 1.
 inline constexpr int usage_status = 2;
 
 /// Prints the error, and gives the status to exit with.

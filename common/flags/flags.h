@@ -10,7 +10,7 @@
 #include "mayfly/transport/security.h"
 #include "net/keys.h"
 
-// The flags that Mayfly's programs share. No key or token is ever an argument, which other users could list.
+// The flags that Mayfly's programs share. Keys and tokens are never arguments, since other users can list those.
 namespace mayfly::flags {
 
 /// CLI11 by itself reads 010 as 8, and -1 as a huge number.
@@ -40,7 +40,7 @@ inline CLI::Validator whole_between(std::int64_t least, std::int64_t most) {
   return {rewrite, ""};
 }
 
-/// CLI11's own range lets NaN through.
+/// CLI::Range would accept NaN.
 inline CLI::Validator number_from(const std::string& least, const std::string& most) {
   const auto check = [=](const std::string& text) {
     const double number = std::strtod(text.c_str(), nullptr);
@@ -54,7 +54,7 @@ inline std::string one_word(const std::string& text) {
   return text.empty() || text.find_first_of(" \t\n\v\f\r") != std::string::npos ? "expected one word" : "";
 }
 
-/// `Unit` is a ratio to a second.
+/// `Unit` is the flag's unit as a ratio of a second, such as std::milli.
 template <class Unit = std::ratio<1>>
 CLI::Option* add_duration(CLI::App& app, const std::string& flag, Duration& duration, const std::string& help,
                           const std::string& least = "0") {
@@ -99,7 +99,7 @@ inline void add_link_conditions(CLI::App& app, LinkConditions& link) {
   app.add_option("--link-seed", link.seed, "For the jitter, stalls and cuts")->transform(whole_from(0))->group(group);
 }
 
-/// For ClientOptions.
+/// `Options` is ClientOptions.
 template <class Options>
 void add_client_flags(CLI::App& app, Options& options, bool with_token = true) {
   const std::string group = "Security";
@@ -128,7 +128,7 @@ void add_client_flags(CLI::App& app, Options& options, bool with_token = true) {
   add_link_conditions(app, options.link_conditions);
 }
 
-/// For ServerOptions.
+/// `Options` is ServerOptions.
 template <class Options>
 void add_server_flags(CLI::App& app, Options& options) {
   const std::string group = "Security";
@@ -151,7 +151,7 @@ void add_server_flags(CLI::App& app, Options& options) {
   add_link_conditions(app, options.link_conditions);
 }
 
-/// For ServerOptions too.
+/// `Options` is ServerOptions.
 template <class Options>
 void add_limit_flags(CLI::App& app, Options& options) {
   const std::string group = "Limits";

@@ -30,7 +30,7 @@ void LogOutput::write(std::string line, const DescribeGap& describe_gap) {
     enqueue(std::move(line), lock);
     return;
   }
-  // All are dropped until the reader has caught up, so that there is one gap and not many.
+  // Keep dropping until the queue drains, so that the log has one gap instead of many.
   ++dropped_lines_;
   if (++gap_ == 1) queue_.emplace_back();
   queued_bytes_ -= queue_.back().size();
@@ -63,7 +63,7 @@ void LogOutput::enqueue(std::string line, std::unique_lock<std::mutex>& lock) {
 void LogOutput::start_draining(std::unique_lock<std::mutex>& lock) {
   if (is_draining_) return;
   try {
-    // Detached, since it may wait for ever.
+    // Detached, since the write may block for ever.
     std::thread([self = shared_from_this()] { self->drain(); }).detach();
   } catch (const std::system_error& /*no_thread*/) {
     // The next line tries again.

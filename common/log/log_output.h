@@ -10,18 +10,18 @@
 
 namespace mayfly::detail {
 
-/// Standard error, for threads that must not wait for its reader. A line is written at once if there is room, so that a
-/// crash loses none. Otherwise it is queued for another thread, or dropped if the queue is full.
+/// Non-blocking output to standard error. A line is written at once if that cannot block, so that a crash does not lose
+/// it. Otherwise it is queued for a background thread, or dropped if the queue is full.
 class LogOutput : public std::enable_shared_from_this<LogOutput> {
  public:
-  /// Makes the line that takes the place of this many dropped ones.
+  /// Formats the line that reports `count` dropped lines.
   using DescribeGap = std::function<std::string(std::uint64_t count)>;
 
-  /// The process's. At its exit, queued lines get a second to be read.
+  /// The process-wide instance. At exit, it waits up to a second for the queue to drain.
   static std::shared_ptr<LogOutput> instance();
 
   void write(std::string line, const DescribeGap& describe_gap);
-  /// For a program's last words, which are queued even if the queue is full.
+  /// For a program's final message, which is queued even if the queue is full.
   void write_last(std::string line);
   [[nodiscard]] std::uint64_t dropped_lines() const;
 
@@ -36,7 +36,7 @@ class LogOutput : public std::enable_shared_from_this<LogOutput> {
   std::deque<std::string> queue_;
   std::size_t queued_bytes_ = 0;
   bool is_draining_ = false;
-  /// If it is not 0, the last line of the queue reports this many.
+  /// The number of lines in the current run of drops. If it is not 0, the last line of the queue reports it.
   std::uint64_t gap_ = 0;
   std::uint64_t dropped_lines_ = 0;
 };

@@ -4,7 +4,7 @@
 
 namespace mayfly::detail {
 
-/// For lines that a stranger can cause, who must not be able to fill the disk through the log.
+/// Limits log lines that a remote peer can trigger, so that it cannot fill the disk.
 class LogRateLimiter {
  public:
   [[nodiscard]] bool take_line(TimePoint now) {
@@ -14,7 +14,7 @@ class LogRateLimiter {
     return true;
   }
 
-  /// Whether no line has been taken for a while.
+  /// True if no line has been logged recently, so the bucket is full.
   [[nodiscard]] bool is_rested(TimePoint now) {
     lines_.earn(now);
     return lines_.is_full();

@@ -11,7 +11,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// spdlog's own sinks wait for the reader, and so does its asynchronous logger when it is destroyed.
+/// spdlog's own sinks block on a slow reader, and so does the destructor of its asynchronous logger.
 class StandardErrorSink final : public spdlog::sinks::base_sink<std::mutex> {
   void sink_it_(const spdlog::details::log_msg& entry) override {
     output_->write(line_of(entry), [&](std::uint64_t count) {

@@ -7,7 +7,7 @@ mayfly_add_module(schema
   PUBLIC base)
 target_link_libraries(mayfly_schema PRIVATE protobuf::libprotobuf)
 
-# A fused multiply-add would let two machines round the same angle to different steps.
+# With fused multiply-add, two machines could quantise the same angle differently.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(mayfly_schema PRIVATE -ffp-contract=off)
 endif()

@@ -22,14 +22,14 @@ BlobBinding::Comparison BlobBinding::compare(const void* value, std::string_view
   if (base.empty()) return Comparison::Changed;
   if (blob_->is_map) return compare_map(base, bytes);
 
-  // The base may differ only in what this struct cannot hold. The spare room of `bytes` serves as a warm buffer.
+  // The base may differ only in fields that this struct cannot hold. Append to `bytes` to avoid a second buffer.
   const std::size_t size = bytes.size();
   const bool same = rewrite(base, bytes) && bytes.compare(0, size, bytes, size) == 0;
   bytes.resize(size);
   return same ? Comparison::Same : Comparison::Changed;
 }
 
-// Only the keys that the struct has changed are put into the base, so the others keep what the struct does not know.
+// Patches only the changed keys into the base, so that the other entries keep the fields that the struct lacks.
 BlobBinding::Comparison BlobBinding::compare_map(std::string_view base, std::string& bytes) const {
   std::string known;
   if (!rewrite(base, known)) return Comparison::Changed;

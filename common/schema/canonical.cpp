@@ -12,10 +12,10 @@
 namespace mayfly::detail {
 namespace {
 
-/// The occurrences of one field, in the order that they came.
+/// The occurrences of one field, in wire order.
 using Pieces = std::span<const WireField>;
 
-/// Where a message is within the outermost one.
+/// A message's position within the outermost message.
 struct Level {
   Unknown unknown_in_blobs;
   int depth = 0;
@@ -33,7 +33,7 @@ bool fits(const FieldType& field, const WireField& wire) {
   return wire.type == wire_type_of(field.type) || (field.shape == Shape::Repeated && wire.type == WireType::Delimited);
 }
 
-/// Those that count, by number. A case of a oneof cancels the other cases before it.
+/// The known fields, sorted by number. A case of a oneof discards any other case that came before it.
 std::vector<WireField> read_pieces(const MessageType& type, std::string_view bytes) {
   std::vector<WireField> pieces;
   std::map<int, std::pair<std::uint32_t, const char*>> last_cases;
@@ -58,7 +58,7 @@ void append_number(ValueType type, std::uint64_t scalar, std::string& out) {
   append_scalar(out, wire_type_of(type), to_wire(type, from_wire(type, scalar)));
 }
 
-/// One value: the last of the pieces, or for a message all of them merged.
+/// Appends one value: the last piece, or for a message, all pieces merged.
 void append_value(const FieldType& field, Pieces pieces, bool omit_default, Level level, std::string& out) {
   const WireField last = pieces.empty() ? WireField{} : pieces.back();
   if (is_scalar(field.type)) {
@@ -123,7 +123,7 @@ void append_map(const FieldType& field, Pieces pieces, Level level, std::string&
   for (const auto& [rank, entry] : entries) {
     DelimitedField delimited(out, field.number);
     append_value(key, pieces_of(key, entry), /*omit_default=*/false, level.inside(field), out);
-    // At the limit there is room for the entry but not for a message in it.
+    // At the nesting limit the entry fits but a message inside it does not, so a default value is omitted.
     append_value(value, pieces_of(value, entry), /*omit_default=*/level.depth + 1 >= max_nesting, level.inside(field),
                  out);
     delimited.finish();

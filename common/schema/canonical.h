@@ -7,8 +7,9 @@
 
 namespace mayfly::detail {
 
-/// Appends the bytes that a generated struct would give after decoding `bytes`, which must be valid: fields and map
-/// keys in order, pieces merged, and no defaults. Unknown fields are dropped, or kept inside lists, maps and the like.
+/// Appends the canonical encoding of `bytes`, which must be valid. This is what a generated struct would produce:
+/// fields and map keys sorted, split messages merged, and defaults omitted. Unknown fields are dropped, except that
+/// Unknown::Keep keeps those inside blobs (lists, maps and so on).
 void append_canonical(const MessageType& type, std::string_view bytes, std::string& out,
                       Unknown in_blobs = Unknown::Drop);
 

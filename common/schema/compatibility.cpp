@@ -10,17 +10,18 @@
 namespace mayfly::detail {
 namespace {
 
-/// Two schemas can pair their messages in a quadratic number of ways, and one of them may be a stranger's.
+/// The number of message pairs can be quadratic, and one of the schemas may be untrusted.
 constexpr std::size_t max_compared_fields = std::size_t{1} << 20U;
 
 std::string name_field(const MessageType& message, const FieldType& field) {
   return message.name + " field " + std::to_string(field.number) + " (" + field.name + ")";
 }
 
-/// Oneofs have no numbers, so they match through their cases: two fields must be together on both sides or on neither.
+/// Oneofs have no numbers, so they are matched by their cases: two fields must share a oneof in both schemas or
+/// neither.
 class OneofPairs {
  public:
-  /// An earlier field that is with this one on one side only, or null.
+  /// Returns an earlier field that shares a oneof with this one in only one of the schemas, or null.
   const FieldType* add(const FieldType& server, const FieldType& client) {
     const Pair& by_server = by_server_.emplace(server.oneof, Pair{&server, &client}).first->second;
     const Pair& by_client = by_client_.emplace(client.oneof, Pair{&server, &client}).first->second;

@@ -7,17 +7,17 @@
 
 namespace mayfly::detail {
 
-/// What a sentence calls each schema.
+/// How conflict messages refer to each schema.
 struct Sides {
   std::string server = "on the server";
   std::string client = "here";
 };
 
-/// One sentence for each number that the two schemas use in different ways, naming the type and the field.
-/// None means that they can talk to each other.
+/// Returns one message for each field number that the two schemas use differently, naming the type and the field. An
+/// empty result means that the schemas are compatible.
 std::vector<std::string> find_conflicts(const SchemaModel& server, const SchemaModel& client, const Sides& sides = {});
 
-/// The same for the values of one type.
+/// The same check for a single message type.
 std::vector<std::string> find_conflicts(const MessageType& server, const MessageType& client, const Sides& sides);
 
 }  // namespace mayfly::detail

@@ -8,7 +8,7 @@
 #include "utf8.h"
 #include "wire.h"
 
-// validate.cpp accepts exactly what this file does; change them together.
+// validate.cpp must accept exactly the same input as this file, so change them together.
 namespace mayfly::detail {
 namespace {
 
@@ -27,7 +27,7 @@ void finish_value(const FieldTable& field, void* member) {
   if (field.container->finish != nullptr) field.container->finish(member);
 }
 
-/// `wire` has the wire type that `field` calls for.
+/// `wire` must have the wire type that `field` expects.
 bool decode_value(const FieldTable& field, const WireField& wire, int depth, void* value, Unknown unknown) {
   if (field.type == ValueType::Message) {
     return depth < max_nesting && decode_message(field.message(), wire.payload, depth + 1, value, unknown);
@@ -55,7 +55,7 @@ bool decode_scalar_list(const FieldTable& field, const WireField& wire, void* me
   return true;
 }
 
-// The key may follow the value, so the entry is read once for each. A pass steps over the other half in one move.
+// The key may come after the value, so the entry is parsed twice. Each pass skips the other field without decoding it.
 bool decode_entry(const FieldTable& field, std::string_view entry, int depth, void* member, Unknown unknown) {
   const FieldTable key_field{.number = map_key_number, .type = field.key_type};
   const FieldTable value_field{.number = map_value_number, .type = field.type, .message = field.message};

@@ -13,7 +13,7 @@ namespace {
 
 namespace protobuf = google::protobuf;
 
-// The pool recurses through imports and packages, and stores the full name of every declaration.
+// These bound DescriptorPool, which recurses through imports and packages, and stores every declaration's full name.
 constexpr std::size_t max_bytes = std::size_t{4} << 20U;
 constexpr int max_files = 1024;
 constexpr std::size_t max_name_size = 1024;
@@ -46,7 +46,7 @@ class FirstError : public protobuf::DescriptorPool::ErrorCollector {
   std::string text_;
 };
 
-/// Refuses what would cost the pool without bound: long names, and options left as text, which protoc never writes.
+/// Rejects input with unbounded cost for the pool: long names, and uninterpreted options, which protoc never writes.
 void check_cost(const protobuf::Message& declaration, std::size_t name_size) {
   if (declaration.GetDescriptor() == protobuf::UninterpretedOption::descriptor()) {
     throw SchemaError("the descriptors have an option that protoc has not interpreted");
@@ -73,7 +73,7 @@ void check_cost(const protobuf::Message& declaration, std::size_t name_size) {
   }
 }
 
-/// The pool compares every range of numbers with every other. Reserved ones matter only to protoc.
+/// The pool's check of number ranges is quadratic. Reserved ranges matter only to protoc, so they are removed.
 template <class Scope>
 void drop_ranges(Scope& scope, protobuf::RepeatedPtrField<protobuf::DescriptorProto>& messages) {
   for (protobuf::EnumDescriptorProto& enumeration : *scope.mutable_enum_type()) enumeration.clear_reserved_range();

@@ -12,10 +12,10 @@ inline constexpr std::string_view options_file = "mayfly/options.proto";
 inline constexpr std::string_view standard_file = "mayfly/standard.proto";
 inline constexpr std::string_view wrappers_file = "google/protobuf/wrappers.proto";
 
-/// These files describe options and no values, so a schema leaves them out.
+/// These files declare only options, so a schema leaves them out.
 constexpr bool is_options_file(std::string_view name) { return name == descriptor_file || name == options_file; }
 
-/// The files of a serialised FileDescriptorSet, checked and linked in a pool of their own.
+/// The files of a serialised FileDescriptorSet, validated and linked in a private DescriptorPool.
 class DescriptorSet {
  public:
   /// Each file must come after its imports, as protoc writes them. Throws SchemaError.
@@ -34,7 +34,7 @@ std::vector<const google::protobuf::Descriptor*> messages_of(const google::proto
 
 std::vector<const google::protobuf::MethodDescriptor*> methods_of(const google::protobuf::FileDescriptor& file);
 
-/// `files` and all that they import, directly or not, with each file after its imports, and no options files.
+/// `files` and their transitive imports, with each file after its imports. Options files are left out.
 std::vector<const google::protobuf::FileDescriptor*> with_imports(
     const std::vector<const google::protobuf::FileDescriptor*>& files);
 

@@ -37,14 +37,14 @@ void encode_text(const FieldTable& field, const std::string& text, IfDefault if_
   delimited.finish();
 }
 
-// A message that is omitted does not count as nesting, so whatever was decoded can be encoded again. Only plain members
-// are entered past the limit, and they cannot form a cycle.
+// An omitted message does not count towards the nesting limit, so anything that was decoded can be encoded again. Only
+// plain members are entered past the limit, and they cannot form a cycle.
 bool encode_message(const FieldTable& field, const void* value, IfDefault if_default, int depth, std::string& out) {
   const bool fits = depth < max_nesting;
   if (!fits && if_default == IfDefault::Write) return false;
   DelimitedField delimited(out, field.number);
   const MessageTable& table = field.message();
-  // First, so that a case of a oneof that is set now wins over an unknown one that was.
+  // Unknown fields go first, so that a oneof case set by this struct overrides an earlier, unknown case.
   if (table.unknown_fields != nullptr) out += table.unknown_fields(const_cast<void*>(value)).bytes();
   if (!encode_fields(table.fields, value, depth + 1, out)) return false;
   if (delimited.empty() && if_default == IfDefault::Omit) {
@@ -83,7 +83,7 @@ void encode_packed(const FieldTable& field, const void* member, std::string& out
 bool encode_map(const FieldTable& field, const void* member, int depth, std::string& out) {
   const FieldTable key_field{.number = map_key_number, .type = field.key_type};
   const FieldTable value_field{.number = map_value_number, .type = field.type, .message = field.message};
-  // Protobuf writes a default value too. At the limit there is room for the entry but not for a message in it.
+  // Protobuf writes a map's default values too. At the nesting limit the entry fits, but a message inside it does not.
   const IfDefault if_default = depth + 1 < max_nesting ? IfDefault::Write : IfDefault::Omit;
   return each_value(field, member, [&](const void* key, const void* value) {
     if (depth >= max_nesting) return false;

@@ -10,21 +10,21 @@
 #include "mayfly/core/result.h"
 #include "mayfly/schema/table.h"
 
-// The codec below the level of whole messages, which is where blobs are. `depth` is the number of messages that enclose
-// the one whose fields these are.
+// Encodes and decodes individual fields, as blobs require. `depth` is the number of messages that enclose the message
+// that owns the fields.
 namespace mayfly::detail {
 
-/// False means nesting past the limit, and leaves a part of the value in `out`.
+/// Returns false if the nesting limit is exceeded, leaving partial output in `out`.
 [[nodiscard]] bool encode_fields(std::span<const FieldTable> fields, const void* message, int depth, std::string& out);
 
-/// What becomes of the fields that a nested message's type lacks.
+/// What to do with fields that a nested message's type lacks.
 enum class Unknown : std::uint8_t { Drop, Keep };
 
 /// Skips the fields that are not among `fields`.
 [[nodiscard]] bool decode_fields(std::span<const FieldTable> fields, std::string_view bytes, int depth, void* message,
                                  Unknown unknown);
 
-/// Gives the member its default value. `field` is not a plain message.
+/// Resets the member to its default value. `field` must not be a plain message.
 void reset_field(const FieldTable& field, void* message);
 
 Error too_deep_error();
@@ -34,7 +34,7 @@ inline const void* at_offset(const void* object, std::size_t offset) {
 }
 inline void* at_offset(void* object, std::size_t offset) { return static_cast<char*>(object) + offset; }
 
-/// `fields` is sorted by number. Most messages count 1, 2, 3, which saves the search.
+/// `fields` must be sorted by number. Most messages number their fields 1, 2, 3, so that position is tried first.
 template <class Field>
 const Field* find_field(std::span<const Field> fields, std::uint32_t number) {
   if (number - 1 < fields.size() && fields[number - 1].number == number) return &fields[number - 1];

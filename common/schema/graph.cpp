@@ -5,7 +5,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// A depth-first search that calls `finish` for each node that it is the first to see.
+/// A depth-first search that calls `finish`, in post-order, for each node not already in `seen`.
 template <class Finish>
 void search(const Graph& graph, std::size_t start, std::vector<bool>& seen, Finish finish) {
   struct Step {

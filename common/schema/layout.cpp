@@ -8,7 +8,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// Twenty messages that each hold the next one twice flatten to a million fields, so the schema's size is no bound.
+/// Flattening can be exponential: twenty messages that each hold the next one twice give a million fields.
 constexpr std::size_t max_flattened_fields = std::size_t{1} << 17U;
 
 }  // namespace

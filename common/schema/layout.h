@@ -14,7 +14,7 @@ namespace mayfly::detail {
 /// Flattens the components of one schema into columns and blobs.
 class Layout {
  public:
-  /// Fills in the leaves of `component`, which `descriptor` declares. Throws SchemaError.
+  /// Fills in the columns and blobs of `component`, which `descriptor` declares. Throws SchemaError.
   void flatten(const google::protobuf::Descriptor& descriptor, ComponentType& component);
 
  private:

@@ -14,8 +14,8 @@
 namespace mayfly::detail {
 namespace {
 
-/// A key or a value, with the choices that an encoder has taken out. Keys sort as they do in a std::map, so a patched
-/// map has the very bytes that its writer encoded.
+/// A key or a value, normalised so that encoding differences do not affect comparison. Keys sort as in a std::map, so a
+/// patched map has exactly the bytes that its writer encoded.
 struct Half {
   std::uint64_t scalar = 0;
   std::string_view payload;
@@ -49,13 +49,13 @@ Entry read_entry(const FieldType& field, const WireField& whole) {
     }
     return true;
   });
-  // A message that comes in pieces is all of them merged, so the last piece does not stand for it.
+  // A message value split into several pieces is their merge, so compare the whole entry, not just the last piece.
   if (value_count > 1 && field.type == ValueType::Message) entry.value = {.scalar = 1, .payload = whole.payload};
   entry.key.scalar = key_rank(field.key_type, static_cast<std::int64_t>(entry.key.scalar));
   return entry;
 }
 
-/// By ascending key. Of the entries with one key, the last counts.
+/// Sorted by key. If a key is repeated, the last entry wins.
 std::vector<Entry> read_entries(const Blob& blob, std::string_view bytes) {
   const FieldType& field = *blob.parent->find(blob.numbers.front());
   std::vector<Entry> entries;
@@ -105,7 +105,7 @@ bool patch_map(const Blob& blob, std::string& map, std::string_view set, std::st
 
   std::vector<Entry> merged;
   merged.reserve(set_entries.size() + kept.size());
-  // Where both have a key, a union takes the entry of the first.
+  // For a key in both ranges, set_union() takes the entry from the first.
   std::ranges::set_union(set_entries, kept, std::back_inserter(merged), {}, &Entry::key, &Entry::key);
   std::string patched;
   patched.reserve(map.size() + set.size());

@@ -5,13 +5,14 @@
 
 #include "model.h"
 
-// A map travels by key. Both halves of a patch are map entries as a blob holds them; those in `erased` have no value.
+// Maps are replicated per key. `set` and `erased` both hold encoded map entries, as in a blob. The entries in `erased`
+// have only a key.
 namespace mayfly::detail {
 
-/// Replaces `set` and `erased`. Both are empty when the maps are equal, whatever the order of their entries.
+/// Overwrites `set` and `erased`. Both are empty if the maps are equal, whatever the order of their entries.
 void diff_map(const Blob& blob, std::string_view before, std::string_view after, std::string& set, std::string& erased);
 
-/// False means that the patch is malformed, and `map` is then unchanged.
+/// Returns false, leaving `map` unchanged, if the patch is malformed.
 [[nodiscard]] bool patch_map(const Blob& blob, std::string& map, std::string_view set, std::string_view erased);
 
 }  // namespace mayfly::detail

@@ -15,22 +15,22 @@ struct MessageType;
 struct FieldType {
   std::uint32_t number = 0;
   std::string name;
-  /// Of a map's values, too.
+  /// For a map, the type of its values.
   ValueType type{};
   Shape shape{};
   ValueType key_type{};
   bool packed = false;
-  /// Which of its message's oneofs, when the shape is Oneof.
+  /// The index of the containing oneof, if the shape is Oneof.
   int oneof = 0;
-  /// The message would otherwise contain itself by value.
+  /// Held in a Box, because the message would otherwise contain itself by value.
   bool boxed = false;
-  /// As written on this field; 0 for none.
+  /// The precision option on this field itself, or 0 for none.
   double precision = 0;
   const MessageType* message = nullptr;
 
-  /// Whether the fields of `message` lie in a row as if they were the parent's.
+  /// Whether a row stores the fields of `message` as if they were the parent's.
   [[nodiscard]] bool flattens() const { return shape == Shape::Plain && message != nullptr; }
-  /// Whether a struct would hold `message` in its own bytes, were it not boxed.
+  /// Whether a struct would hold `message` inline if the field were not boxed.
   [[nodiscard]] bool is_by_value() const {
     return message != nullptr && shape != Shape::Repeated && shape != Shape::Map;
   }
@@ -40,7 +40,7 @@ struct FieldType {
 std::string describe(const FieldType& field);
 
 struct MessageType {
-  /// With its package.
+  /// The full name, including the package.
   std::string name;
   /// By ascending number.
   std::vector<FieldType> fields;

@@ -31,7 +31,7 @@ Shape shape_of(const FieldDescriptor& field) {
   if (field.is_repeated()) return field.is_map() ? Shape::Map : Shape::Repeated;
   if (field.real_containing_oneof() != nullptr) return Shape::Oneof;
   const bool wrapper = field.message_type() != nullptr && field.message_type()->file()->name() == wrappers_file;
-  // The keyword `optional` makes a oneof of one, for messages too.
+  // The `optional` keyword creates a synthetic oneof, even for a message field.
   return wrapper || field.containing_oneof() != nullptr ? Shape::Optional : Shape::Plain;
 }
 
@@ -57,7 +57,7 @@ FieldType read_field(const FieldDescriptor& descriptor, const MessageTypes& type
   return field;
 }
 
-/// The rules that depend on which message holds which.
+/// Applies the rules that depend on how messages nest: boxing and precision.
 class Containment {
  public:
   void add(const Descriptor& descriptor, MessageType& type) {

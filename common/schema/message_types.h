@@ -11,7 +11,7 @@ namespace mayfly::detail {
 
 class DescriptorSet;
 
-/// Every message of a schema, with no tie to the descriptors that it came from. The messages point to each other.
+/// Every message type of a schema. The types point to each other, but not into the descriptors that they came from.
 class MessageTypes {
  public:
   /// Throws SchemaError.

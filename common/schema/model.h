@@ -15,7 +15,7 @@ namespace mayfly::detail {
 struct MessageType;
 class MessageTypes;
 
-/// A scalar of a component, or of a message that is flattened into it. A row holds it as one integer.
+/// A scalar field of a component, or of a message flattened into the component. A row stores it as one integer.
 struct Column {
   /// Field numbers from the component down to the scalar.
   std::vector<std::uint32_t> path;
@@ -26,8 +26,8 @@ struct Column {
   bool wraps = false;
 };
 
-/// Any other member: a string, a list, a map, an optional, a whole oneof or a boxed message. A row holds it as the
-/// Protobuf bytes, tags included, that it has in its parent message; a default value is no bytes.
+/// Any member that is not a column: a string, a list, a map, an optional, a whole oneof or a boxed message. A row
+/// stores it as Protobuf bytes, tags included, exactly as in its parent message. A default value is empty.
 struct Blob {
   /// Field numbers from the component down to the parent message.
   std::vector<std::uint32_t> parent_path;
@@ -43,9 +43,9 @@ struct EventType {
   const MessageType* payload = nullptr;
 };
 
-/// The components below this are those of standard.proto.
+/// Lower component ids are reserved for standard.proto.
 inline constexpr std::uint32_t first_game_component_id = 1000;
-/// The server commands from here up are those of standard.proto.
+/// Server command ids from here up are reserved for standard.proto.
 inline constexpr std::uint32_t first_world_command_id = 1'000'000;
 
 struct CommandType {
@@ -57,7 +57,7 @@ struct CommandType {
 
 struct ComponentType {
   std::uint32_t id = 0;
-  /// Its place in SchemaModel::components().
+  /// The component's index in SchemaModel::components().
   std::uint32_t index = 0;
   std::string name;
   const MessageType* message = nullptr;
@@ -65,17 +65,17 @@ struct ComponentType {
   std::vector<Blob> blobs;
   std::vector<EventType> events;
   std::vector<CommandType> commands;
-  /// Its updates take the latest-wins lane where there is one.
+  /// Updates are sent as latest-wins datagrams, if the transport supports them.
   bool is_latest = false;
 };
 
-/// What Protobuf descriptors say about a game, with none of its code. Immutable.
+/// A game's schema, built from Protobuf descriptors alone, without generated code. Immutable.
 class SchemaModel {
  public:
-  /// `descriptors` is a serialised FileDescriptorSet, which may come from a stranger.
+  /// `descriptors` is a serialised FileDescriptorSet, which may be untrusted.
   static Result<std::shared_ptr<const SchemaModel>> parse(std::string_view descriptors);
 
-  /// Throws a SchemaError where parse returns an error. It tells the plugin which declaration is at fault.
+  /// Like parse(), but throws a SchemaError, which tells the protoc plugin which declaration is at fault.
   explicit SchemaModel(std::string_view descriptors);
 
   /// The same schema, with the columns of mayfly.Position at this precision; 0 makes them exact.
@@ -87,7 +87,7 @@ class SchemaModel {
 
   [[nodiscard]] const ComponentType* find_component(std::uint32_t id) const;
   [[nodiscard]] const EventType* find_event(std::uint32_t component_id, std::uint32_t id) const;
-  /// Component 0 holds the commands that go to the server.
+  /// Use a `component_id` of 0 for a server command.
   [[nodiscard]] const CommandType* find_command(std::uint32_t component_id, std::uint32_t id) const;
 
   /// By ascending id, as are the events and commands of a component.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t latest_delivery = 1;
 
-/// `option (x).id = 1; option (x).of = "A";` gives two pieces. Joining them is how Protobuf merges messages.
+/// `option (x).id = 1; option (x).of = "A";` is encoded as two occurrences. Concatenating them merges the messages.
 std::optional<std::string> read_extension(const google::protobuf::Message& options, std::uint32_t number) {
   std::optional<std::string> joined;
   each_field(options.SerializePartialAsString(), [&](const WireField& field) {

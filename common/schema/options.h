@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-// What proto/mayfly/options.proto declares. It is read from the bytes of the options, since a protoc class for that
-// file would abort any game that links one of its own.
+// The options that proto/mayfly/options.proto declares. They are parsed from raw bytes, because linking protoc's
+// classes for that file would abort any game that links its own copy.
 namespace mayfly::detail {
 
 inline constexpr std::uint32_t namespace_extension = 62930;

@@ -10,7 +10,7 @@
 
 namespace mayfly::detail {
 
-/// Follows field numbers through plain messages. The result's offset and member are those within the outermost struct.
+/// Finds a field nested in plain messages. The result's `offset` and `member` are relative to the outermost struct.
 inline std::optional<FieldTable> place_field(const MessageTable& table, std::span<const std::uint32_t> parent_path,
                                              std::uint32_t number) {
   const FieldTable* outer = find_field(table.fields, parent_path.empty() ? number : parent_path.front());

@@ -7,7 +7,7 @@ namespace {
 
 template <class Real>
 double safe_steps(double precision) {
-  // Subnormal numbers have fewer digits than the rest.
+  // Subnormal numbers have fewer significant digits.
   if (precision < std::numeric_limits<Real>::min()) return 0;
   constexpr double margin = 8;
   return 1 / (margin * std::numeric_limits<Real>::epsilon());

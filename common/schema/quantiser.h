@@ -13,19 +13,19 @@ inline constexpr double max_precision = 1e9;
 
 constexpr bool is_valid_precision(double precision) { return precision > 0 && precision <= max_precision; }
 
-/// Converts between the values of a column that has a precision and their number of steps. It is inline and calls no
-/// maths library for ordinary values, since it runs for every coordinate of every moving entity.
+/// Converts between a column's real values and integer steps of its precision. It runs for every coordinate of every
+/// moving entity, so it is inline and avoids the maths library for ordinary values.
 class Quantiser {
  public:
-  /// A double counts every integer up to here, and the difference of two counts is far from overflowing.
+  /// A double holds every integer up to this exactly, and the difference of two counts cannot overflow.
   static constexpr std::int64_t max_steps = std::int64_t{1} << 52;
 
   Quantiser() = default;
   explicit Quantiser(const Column& column);
 
-  /// The nearest step, with halves away from zero. NaN gives 0, and the count stops at max_steps.
+  /// Rounds to the nearest step, with halves away from zero. NaN gives 0, and the result is clamped to +/-max_steps.
   [[nodiscard]] std::int64_t quantise(double value) const {
-    // Back to a float, or a fine precision would give a count that no angle has, which is_valid() refuses.
+    // Round to float, or a fine precision could give a count that no float angle has, which is_valid() rejects.
     if (wraps_ && std::abs(value) > half_turn) value = static_cast<float>(wrap(value));
     const double steps = value / precision_;
     if (std::abs(steps) < static_cast<double>(max_steps)) [[likely]] {
@@ -35,7 +35,7 @@ class Quantiser {
     return steps < 0 ? -max_steps : max_steps;
   }
 
-  /// If any `Real` quantises to `steps`, the result does. So a value that is read and written back has not changed.
+  /// The result quantises back to `steps`, if any `Real` does. So reading a value and writing it back changes nothing.
   template <class Real>
   [[nodiscard]] Real dequantise(std::int64_t steps) const {
     const auto count = static_cast<double>(steps);
@@ -44,12 +44,12 @@ class Quantiser {
     if (std::abs(count) < safe_steps_) [[likely]] {
       return static_cast<Real>(value);
     }
-    // On a copy, so that a loop can keep this one in registers.
+    // Call on a copy, so that `this` does not escape and a loop can keep the members in registers.
     return Quantiser(*this).settle(static_cast<Real>(value), steps);
   }
 
  private:
-  /// An angle is a float, and the float nearest to pi is a little above it.
+  /// An angle is a float, and the float nearest to pi is slightly larger than pi.
   static constexpr double half_turn = std::numbers::pi_v<float>;
   static constexpr double turn = 2 * std::numbers::pi;
 
@@ -64,12 +64,13 @@ class Quantiser {
     return radians - (turn * static_cast<double>(nearest(radians / turn)));
   }
 
-  /// Where steps are about as fine as the type itself, rounding can land on a neighbour of the value that is wanted.
+  /// Corrects an estimate that rounding has moved to an adjacent value, as when steps are near the type's own
+  /// precision.
   template <class Real>
   [[nodiscard]] Real settle(Real estimate, std::int64_t steps) const;
 
   double precision_ = 1;
-  /// 35 / 100.0 is 0.35, and 35 * 0.01 is not. It is 0 where multiplying is the better way.
+  /// Dividing by this is more exact: 35 / 100.0 is 0.35, but 35 * 0.01 is not. 0 means multiply by precision_ instead.
   double steps_per_unit_ = 0;
   /// Below this count, rounding errors are too small to reach another step.
   double safe_steps_ = 0;

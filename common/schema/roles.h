@@ -11,7 +11,7 @@
 
 namespace mayfly::detail {
 
-/// The declarations that options make components, events and commands, each list by ascending id.
+/// The components, events and commands that a schema's options declare. Each list is sorted by id.
 struct Roles {
   std::vector<ComponentType> components;
   std::vector<CommandType> server_commands;
@@ -20,7 +20,7 @@ struct Roles {
 /// Throws SchemaError.
 Roles read_roles(const DescriptorSet& set, const MessageTypes& types);
 
-/// The message that `name` means beside the declaration called `scope`, searching from there outwards, or null.
+/// Resolves `name` from the declaration `scope`, searching its enclosing scopes outwards. Null if there is no match.
 const google::protobuf::Descriptor* resolve_message(const google::protobuf::FileDescriptor& file, std::string scope,
                                                     const std::string& name);
 

@@ -28,13 +28,13 @@ std::int64_t from_column(const Column& column, std::int64_t value) {
   return std::bit_cast<std::int64_t>(quantiser.dequantise<double>(value));
 }
 
-/// Counts off a row's leaves in the order that Layout made them.
+/// Yields column and blob indices in the order that Layout assigned them.
 class LeafCursor {
  public:
   using Oneofs = std::map<int, std::size_t>;
 
   std::size_t next_column() { return columns_++; }
-  /// `oneofs` are those met so far in the field's message.
+  /// `oneofs` holds the oneofs seen so far in the field's message.
   std::size_t blob_of(const FieldType& field, Oneofs& oneofs) {
     if (field.shape != Shape::Oneof) return blobs_++;
     const auto [entry, is_new] = oneofs.emplace(field.oneof, blobs_);
@@ -49,7 +49,7 @@ class LeafCursor {
 
 bool is_column(const FieldType& field) { return field.shape == Shape::Plain && is_scalar(field.type); }
 
-/// `bytes` is canonical, so its fields come in the order of the message's.
+/// `bytes` must be canonical, so that its fields are in the same order as `message.fields`.
 void split(const ComponentType& type, const MessageType& message, std::string_view bytes, LeafCursor& cursor,
            Row& row) {
   WireReader reader(bytes);
@@ -108,7 +108,7 @@ void join(const ComponentType& type, const MessageType& message, RowView row, Le
 
 bool decode_row(const ComponentType& type, std::string_view bytes, Row& row) {
   if (!is_valid(*type.message, bytes)) return false;
-  // Rows are compared by their bytes, so one value must not have two spellings.
+  // Rows are compared bytewise, so each value must have exactly one encoding.
   std::string canonical;
   append_canonical(*type.message, bytes, canonical, Unknown::Keep);
   row.columns.resize(type.columns.size());

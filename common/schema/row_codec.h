@@ -6,11 +6,10 @@
 #include "model.h"
 #include "row.h"
 
-// Converts between a component's standard Protobuf bytes and its row, with no C++ type.
+// Converts between a component's standard Protobuf bytes and its row, without generated code.
 namespace mayfly::detail {
 
-/// Rounds as a Binding would, and drops fields that the type lacks, except inside a blob. False means that `bytes` is
-/// malformed.
+/// Quantises as a Binding would, and drops unknown fields except inside blobs. Returns false if `bytes` is malformed.
 [[nodiscard]] bool decode_row(const ComponentType& type, std::string_view bytes, Row& row);
 
 std::string encode_row(const ComponentType& type, RowView row);

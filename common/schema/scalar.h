@@ -6,11 +6,11 @@
 #include "base/zigzag.h"
 #include "mayfly/schema/value_type.h"
 
-// Between a struct, a row and the wire, every scalar is one 64-bit integer: signed types are sign-extended, unsigned
-// ones are as they are, and floats are their bits, which no floating-point register gets a chance to alter.
+// Every scalar passes between struct, row and wire as a 64-bit integer. Signed types are sign-extended and unsigned
+// types zero-extended. Floats are copied as bits, so that no floating-point register can alter them.
 namespace mayfly::detail {
 
-/// How a scalar lies in a struct.
+/// How a scalar is stored in a struct.
 enum class Storage : std::uint8_t { Bool, Signed32, Unsigned32, Bits64 };
 
 constexpr Storage storage_of(ValueType type) {
@@ -66,7 +66,7 @@ inline void store_scalar(Storage storage, void* address, std::int64_t value) {
   }
 }
 
-/// What is left of `value` after a store and a load.
+/// `value` as it would be after store_scalar() and load_scalar().
 constexpr std::int64_t narrow(Storage storage, std::int64_t value) {
   switch (storage) {
     case Storage::Bool:
@@ -80,7 +80,7 @@ constexpr std::int64_t narrow(Storage storage, std::int64_t value) {
   }
 }
 
-/// Orders the keys of a map as a std::map of their own type would.
+/// Maps a key to an unsigned value that sorts in the same order as the key's own type.
 constexpr std::uint64_t key_rank(ValueType type, std::int64_t key) {
   const bool is_signed = storage_of(type) == Storage::Signed32 || type == ValueType::Int64 ||
                          type == ValueType::SInt64 || type == ValueType::SFixed64;

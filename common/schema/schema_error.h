@@ -6,7 +6,7 @@
 
 namespace mayfly::detail {
 
-/// Why some descriptors are not a schema. It is thrown only while a model is built or code is generated.
+/// An invalid schema. Thrown only while building a model or generating code.
 class SchemaError : public std::runtime_error {
  public:
   /// `declaration` is a full Protobuf name, or empty when the fault lies with the whole file.

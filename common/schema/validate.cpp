@@ -8,7 +8,7 @@
 #include "utf8.h"
 #include "wire.h"
 
-// decoder.cpp accepts exactly what this file does; change them together.
+// decoder.cpp must accept exactly the same input as this file, so change them together.
 namespace mayfly::detail {
 namespace {
 
@@ -29,7 +29,7 @@ bool is_valid_entry(const FieldType& field, std::string_view entry, int depth) {
 }
 
 bool is_valid_field(const FieldType& field, const WireField& wire, int depth) {
-  // Any other field is a scalar, for which every value will do, or is skipped for its wire type.
+  // Any other wire type is either a scalar, which is always valid, or a mismatch, which the decoder skips.
   if (wire.type != WireType::Delimited) return true;
   if (field.shape == Shape::Map) return is_valid_entry(field, wire.payload, depth);
   if (field.shape == Shape::Repeated && is_scalar(field.type)) {

@@ -5,7 +5,7 @@
 
 #include "model.h"
 
-// A server passes one client's values on to the others, so it first makes sure that they will all be able to read them.
+// The server relays one client's values to the others, so it first checks that they will be able to decode them.
 namespace mayfly::detail {
 
 [[nodiscard]] bool is_valid(const MessageType& type, std::string_view bytes);
@@ -13,7 +13,7 @@ namespace mayfly::detail {
 /// Also requires that `bytes` holds no field of the parent other than the blob's own.
 [[nodiscard]] bool is_valid(const Blob& blob, std::string_view bytes);
 
-/// Whether some value of the column's type is held as this integer.
+/// Whether some value of the column's type encodes to this integer.
 [[nodiscard]] bool is_valid(const Column& column, std::int64_t value);
 
 }  // namespace mayfly::detail

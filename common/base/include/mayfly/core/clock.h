@@ -4,14 +4,14 @@
 
 namespace mayfly {
 
-/// The time that drives a loop. Timeouts on the network always follow real time, or a test network's.
+/// The time source of a frame loop. Network timeouts ignore it, and use real time or a test network's time.
 class Clock {
  public:
   virtual ~Clock() = default;
   [[nodiscard]] virtual TimePoint now() const = 0;
 };
 
-/// Moves only when told to.
+/// A clock that moves only through advance().
 class ManualClock final : public Clock {
  public:
   [[nodiscard]] TimePoint now() const override { return now_; }

@@ -5,8 +5,8 @@
 
 namespace mayfly {
 
-/// These numbers are also the wire's. After Timeout, AuthorityLost, InternalError and Disconnected the handler may or
-/// may not have run.
+/// These values are also sent on the wire. After Timeout, AuthorityLost, InternalError and Disconnected, the handler
+/// may or may not have run.
 enum class CommandStatus : std::uint8_t {
   Success = 0,
   Timeout = 1,
@@ -16,7 +16,7 @@ enum class CommandStatus : std::uint8_t {
   /// The handler called fail().
   ApplicationError = 5,
   InternalError = 6,
-  /// The caller has too many requests pending, or the handler too many to read.
+  /// The caller has too many pending requests, or the handling peer has too many unread.
   Overloaded = 7,
   Disconnected = 8,
 };

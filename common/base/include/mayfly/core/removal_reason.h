@@ -7,11 +7,11 @@ namespace mayfly {
 
 enum class RemovalReason : std::uint8_t {
   Deleted,
-  /// It lives on, but this client is no longer interested in it or allowed to see it.
+  /// The entity still exists, but this client is no longer interested in it or allowed to see it.
   OutOfView,
-  /// This client's connection ended; the entity may well live on.
+  /// This client's connection ended. The entity may still exist on the server.
   Disconnected,
-  /// It is in the server's store, and has the same id if it is loaded again.
+  /// The entity is in the server's store, and has the same id if it is loaded again.
   Unloaded,
 };
 

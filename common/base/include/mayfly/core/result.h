@@ -19,15 +19,15 @@ enum class ErrorCode : std::uint8_t {
   ConnectionLost,
   InvalidSchema,
   SchemaMismatch,
-  /// Bytes that do not follow the format they claim.
+  /// The data is not valid in its format.
   Malformed,
   PermissionDenied,
   LimitExceeded,
   /// A file could not be opened, read or written.
   FileFailed,
-  /// There is no display, or its driver refused.
+  /// There is no display, or its driver failed.
   DeviceFailed,
-  /// By Client::stop(), or a signal.
+  /// Interrupted by Client::stop() or a signal.
   Stopped,
 };
 
@@ -38,7 +38,7 @@ struct Error {
   std::string message{};
 };
 
-/// A value, or the reason why it was refused at run time.
+/// A value, or the run-time error that prevented it.
 template <class T = void>
 class [[nodiscard]] Result : tl::expected<T, Error> {
   using Expected = tl::expected<T, Error>;
@@ -52,7 +52,7 @@ class [[nodiscard]] Result : tl::expected<T, Error> {
   using Expected::operator bool, Expected::has_value, Expected::error;
   using Expected::operator*, Expected::operator->, Expected::value_or;
 
-  /// Throws UsageError, with the error's message, if there is none.
+  /// Throws UsageError, with the error's message, if the result holds an error.
   decltype(auto) value() & { return value_of(*this); }
   decltype(auto) value() const& { return value_of(*this); }  // NOLINT(modernize-use-nodiscard): it may be void
   decltype(auto) value() && { return value_of(std::move(*this)); }

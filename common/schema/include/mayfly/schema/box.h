@@ -5,7 +5,7 @@
 
 namespace mayfly {
 
-/// Holds a message that contains itself, or nothing. It is copied and compared by value, like a std::optional.
+/// An optional, heap-allocated value, for recursive messages. It is copied and compared by value, like std::optional.
 template <class T>
 class Box {
  public:
@@ -43,7 +43,7 @@ class Box {
   std::unique_ptr<T> value_;
 };
 
-// Defaulted here and not above, so that they are never constexpr, and so are instantiated only once T is complete.
+// Defaulted outside the class so that they are not constexpr, which delays their instantiation until T is complete.
 template <class T>
 Box<T>::Box() noexcept = default;
 template <class T>

@@ -14,12 +14,12 @@ Result<> encode(const MessageTable& table, const void* message, std::string& out
 
 /// Merges into `message`, as Protobuf does.
 Result<> decode(const MessageTable& table, std::string_view bytes, void* message);
-/// The same, but structs that can carry unknown fields keep them.
+/// Like decode(), but keeps unknown fields in the structs that can hold them.
 Result<> decode_keeping_unknown(const MessageTable& table, std::string_view bytes, void* message);
 
 }  // namespace detail
 
-/// Standard Protobuf bytes. Fails only for a value that nests past the limit.
+/// Encodes to standard Protobuf bytes. Fails only if the value exceeds the nesting limit.
 template <Message T>
 Result<std::string> encode(const T& message) {
   std::string bytes;

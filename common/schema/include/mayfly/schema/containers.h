@@ -8,7 +8,7 @@
 #include "mayfly/schema/optional_list.h"
 #include "mayfly/schema/table.h"
 
-// The Container of each kind of member. Only generated source files include this.
+// The Container for each kind of member. Only generated source files include this header.
 namespace mayfly::detail {
 
 template <class Access>
@@ -40,7 +40,7 @@ struct RepeatedAccess {
   }
   static void* add([[maybe_unused]] void* member, const void* /*key*/) {
     if constexpr (std::is_same_v<Value, bool>) {
-      return nullptr;  // An element of std::vector<bool> has no address, so the decoder appends it by itself.
+      return nullptr;  // An element of std::vector<bool> has no address, so the decoder appends it directly.
     } else {
       return &static_cast<Member*>(member)->emplace_back();
     }
@@ -60,7 +60,7 @@ struct OptionalListAccess {
   }
   static void* add(void* member, const void* /*key*/) {
     auto& list = *static_cast<Member*>(member);
-    // finish() took it for the only member, and more follow after all.
+    // finish() removed the first element as the empty-list placeholder, but more elements follow, so restore it.
     if (is_set_and_empty(member)) list.push_back(unmatchable<Value>());
     return &list.emplace_back();
   }
@@ -116,7 +116,7 @@ struct OneofAccess {
   static const T* unbox(const T& value) {
     return &value;
   }
-  /// The case is chosen even when its box is empty, and the wire can say that only with a default message.
+  /// An empty box still selects this case, which the wire format can express only as a default message.
   template <class T>
   static const T* unbox(const Box<T>& box) {
     static const T empty{};

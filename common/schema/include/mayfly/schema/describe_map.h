@@ -13,7 +13,7 @@ namespace mayfly::detail {
 /// Whether two messages have the same bytes on the wire.
 bool same_encoding(const MessageTable& table, const void* left, const void* right);
 
-/// Unlike ==, this holds a NaN equal to itself and -0 different from 0.
+/// Unlike ==, this treats a NaN as equal to itself, and -0 as different from 0.
 template <class T>
 bool same_bits(const T& left, const T& right) {
   if constexpr (Message<T>) {
@@ -25,7 +25,7 @@ bool same_bits(const T& left, const T& right) {
   }
 }
 
-/// Leaves `update` alone when no key differs, as when only a part unknown to this version of the schema has changed.
+/// Leaves `update` unchanged if no entry differs, as when only fields unknown to this schema version have changed.
 template <class Key, class Value>
 void describe_map(const std::map<Key, Value>& before, const std::map<Key, Value>& after,
                   std::optional<MapUpdate<Key, Value>>& update) {

@@ -11,17 +11,18 @@
 
 namespace mayfly {
 
-/// An attribute that no client can have. In JSON and in Protobuf bytes it stands for an empty list of attributes.
+/// An attribute that no client can have. In JSON and in Protobuf bytes, it represents an empty list of attributes.
 inline constexpr std::string_view nobody = "mayfly:nobody";
 
 namespace detail {
 struct Unset {};
 }  // namespace detail
 
-/// A std::vector that tells "never set" from "set, with no member", so that a filter does not open when it empties.
+/// A std::vector that distinguishes "unset" from "set but empty", so that a filter does not start to match everything
+/// when its last element is removed.
 ///
-/// As a member of a rule, a query or options it starts unset. Giving it any value sets it, `{}` included, and only
-/// reset() unsets it again.
+/// As a member of a rule, a query or an options struct, the list starts unset. Assigning any value sets it, including
+/// `{}`. Only reset() unsets it.
 template <class T>
 class OptionalList : public std::vector<T> {
   using Vector = std::vector<T>;
@@ -42,15 +43,15 @@ class OptionalList : public std::vector<T> {
     return *this;
   }
 
-  /// A list that was filled through a reference to its std::vector shows that by its capacity, even once it is empty.
+  /// The capacity check catches a list that was filled through a std::vector reference and has since been emptied.
   [[nodiscard]] bool is_set() const { return is_set_ || this->capacity() != 0; }
-  /// Whether it is unset, or has this member.
+  /// True if the list is unset or contains `value`.
   [[nodiscard]] bool admits(const T& value) const {
     return !is_set() || std::find(this->begin(), this->end(), value) != this->end();
   }
   void reset() { *this = OptionalList(detail::Unset{}); }
 
-  // These may leave it with no capacity, so they set it explicitly.
+  // These can leave the capacity at zero, so they mark the list as set explicitly.
   void clear() { set().clear(); }
   void shrink_to_fit() { is_set() ? set().shrink_to_fit() : void(); }
   void swap(Vector& other) noexcept { set().swap(other); }
@@ -64,7 +65,7 @@ class OptionalList : public std::vector<T> {
   auto insert(typename Vector::const_iterator position, Arguments&&... arguments) {
     return set().insert(position, std::forward<Arguments>(arguments)...);
   }
-  // Braces deduce no type.
+  // A braced argument cannot be deduced by the template above.
   auto insert(typename Vector::const_iterator position, T&& member) {
     return set().insert(position, std::move(member));
   }
@@ -72,7 +73,7 @@ class OptionalList : public std::vector<T> {
     return set().insert(position, members);
   }
 
-  /// A template, so that a comparison with a plain vector is the vector's own.
+  /// A template, so that a comparison with a plain vector uses the vector's operator.
   template <std::same_as<OptionalList> List>
   friend bool operator==(const List& left, const List& right) {
     return left.is_set() == right.is_set() && static_cast<const Vector&>(left) == static_cast<const Vector&>(right);
@@ -89,8 +90,8 @@ class OptionalList : public std::vector<T> {
 
 namespace detail {
 
-/// Protobuf cannot tell an empty list from an absent one, so an empty OptionalList is written as this one member, which
-/// matches nothing. A reader that knows nothing of that still picks nobody.
+/// Protobuf cannot distinguish an empty list from an absent one, so an empty OptionalList is encoded as this single
+/// element. It matches nothing, so the filter also works for a reader that does not know the convention.
 template <class T>
 T unmatchable() {
   T member{};

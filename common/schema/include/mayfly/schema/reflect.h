@@ -7,12 +7,12 @@
 
 namespace mayfly {
 
-/// The fields of component `T` that changed in one tick, each as a std::optional, and that `server_tick`.
+/// The fields of component `T` that changed in one tick, each as a std::optional, plus the `server_tick`.
 /// protoc-gen-mayfly defines it for each component.
 template <class T>
 struct Update;
 
-/// What an Update says of a map field.
+/// The changes to a map field in an Update.
 template <class Key, class Value>
 struct MapUpdate {
   std::map<Key, Value> set{};
@@ -38,7 +38,7 @@ struct MessageTable;
 template <class T>
 struct Reflect {};
 
-// A compiler that rejects a type prints one of these names, so each says what the type lacks.
+// These names appear in the compiler's error when a concept fails, so each one says what the type lacks.
 template <class T>
 inline constexpr bool is_a_message_generated_from_a_proto_file = requires { Reflect<T>::table(); };
 template <class T>
@@ -56,7 +56,7 @@ concept Message = detail::is_a_message_generated_from_a_proto_file<T>;
 template <class T>
 concept Component = detail::has_option_mayfly_component_in_a_proto_file<T>;
 
-/// Makes the value from before an update's tick that from after it.
+/// Applies an update, turning the value from before the update's tick into the value after it.
 template <Component T>
 void apply_update(const Update<T>& update, T& value) {
   detail::Reflect<T>::apply(update, value);

@@ -14,11 +14,11 @@ class SchemaModel;
 
 enum class TypeKind : std::uint8_t { Component, Event, Command };
 
-/// Ties an id in the descriptors to the C++ type that was generated for it.
+/// Maps an id in the descriptors to its generated C++ type.
 struct TypeGlue {
   TypeKind kind{};
   std::uint32_t component_id{};
-  /// Of the event or command; 0 for a component.
+  /// The id of the event or command; 0 for a component.
   std::uint32_t id{};
   std::unique_ptr<Channel> (*open)(ReactiveQueues&){};
 };

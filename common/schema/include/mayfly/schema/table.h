@@ -6,20 +6,20 @@
 
 #include "mayfly/schema/value_type.h"
 
-// Generated code describes each struct with these tables, and one codec in the library reads them. So a field costs a
-// line of data, and no code of its own.
+// Generated code describes each struct with these tables, which a single codec in the library interprets. So a field
+// costs one table entry and no code.
 namespace mayfly::detail {
 
 struct MessageTable;
 class UnknownFields;
 
-/// Reaches the values in a member of any shape but Plain.
+/// Type-erased access to the values in a member of any shape except Plain.
 struct Container {
-  /// `key` is null outside a map. False stops the visit.
+  /// `key` is null except for maps. Return false to stop.
   using Visitor = bool (*)(void* context, const void* key, const void* value);
 
   bool (*each)(const void* member, Visitor visit, void* context){};
-  /// The value to decode into: a new element, a reset map value, or the one value, which is kept if it is there.
+  /// Returns the value to decode into: a new list element, a reset map value, or the single value, created if absent.
   void* (*add)(void* member, const void* key){};
   void (*clear)(void* member){};
   /// Called once the value from add() has been decoded. Null when there is nothing to do.
@@ -28,12 +28,12 @@ struct Container {
 
 struct FieldTable {
   std::uint32_t number{};
-  /// Of a map's values, too.
+  /// For a map, the type of its values.
   ValueType type{};
   Shape shape{};
   ValueType key_type{};
   bool packed{};
-  /// The member's place among the struct's members. The cases of a oneof share one.
+  /// The index of the struct member. The cases of a oneof share one index.
   std::uint32_t member{};
   std::size_t offset{};
   const Container* container{};
@@ -45,9 +45,9 @@ struct MessageTable {
   /// By ascending number.
   std::span<const FieldTable> fields{};
   std::uint32_t member_count{};
-  /// Lends `use` a default value on the stack. Only components have it.
+  /// Calls `use` with a default-constructed struct on the stack. Set only for components.
   bool (*with_scratch)(bool (*use)(void* context, void* scratch), void* context){};
-  /// Null for a struct that drops them.
+  /// Null if the struct does not store unknown fields.
   UnknownFields& (*unknown_fields)(void* message){};
 };
 

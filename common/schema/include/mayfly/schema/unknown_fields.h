@@ -8,7 +8,7 @@
 
 namespace mayfly::detail {
 
-/// While it exists, == on its thread compares unknown fields too.
+/// While an instance exists, operator== on the same thread also compares unknown fields.
 class ExactComparison {
  public:
   ExactComparison();
@@ -19,8 +19,8 @@ class ExactComparison {
   static bool is_active();
 };
 
-/// The fields of a message that only a newer version of the schema has, as Protobuf bytes. They are part of the struct
-/// so that they follow an item wherever older game code copies or moves it.
+/// A message's fields from a newer version of the schema, as Protobuf bytes. They are stored in the struct so that they
+/// survive when older game code copies or moves it.
 class UnknownFields {
  public:
   constexpr UnknownFields() = default;
@@ -37,7 +37,7 @@ class UnknownFields {
   [[nodiscard]] std::string_view bytes() const { return bytes_ != nullptr ? *bytes_ : std::string_view(); }
   void append(std::string_view field) { (bytes_ != nullptr ? *bytes_ : *(bytes_ = new std::string)) += field; }
 
-  /// Game code compares only what it knows, so that a received item equals a literal with its values.
+  /// Normally ignores unknown fields, so that a received item equals a literal with the same known values.
   constexpr bool operator==(const UnknownFields& other) const {
     return bytes_ == other.bytes_ || !ExactComparison::is_active() || bytes() == other.bytes();
   }

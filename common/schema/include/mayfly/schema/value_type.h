@@ -27,7 +27,7 @@ enum class ValueType : std::uint8_t {
 
 /// How a field holds its values.
 enum class Shape : std::uint8_t {
-  /// Always one, so that absent and default are the same.
+  /// Always has one value, so absent and default are the same.
   Plain,
   /// An `optional` field, a type of wrappers.proto, or a boxed message.
   Optional,
