@@ -10,7 +10,7 @@
 
 namespace mayfly::detail {
 
-/// The panel of the debug overlay.
+/// The debug overlay's panel of graphs.
 class DebugGraphs {
  public:
   /// `clock` is null on a server.
@@ -31,7 +31,7 @@ class DebugGraphs {
   };
 
   void take_sample();
-  /// Moves `at` past it.
+  /// Draws at `at`, then moves `at` below the graph.
   void draw_series(const Series& series, Vec2& at);
 
   const Peer& peer_;
@@ -48,7 +48,7 @@ class DebugGraphs {
   Series received_{"in", "kB/s", rgb(0x4FC3F7)};
   Series sent_{"out", "kB/s", rgb(0x69F0AE)};
   Series systems_{"systems", "ms/s", rgb(0xFF80AB)};
-  /// In ms a second, most first.
+  /// Milliseconds per second for each system, highest first.
   std::vector<std::pair<double, std::string>> costliest_;
 };
 

@@ -135,7 +135,7 @@ void DebugMarks::draw_shapes(const Constraint& constraint, const Transform* anch
   if (constraint.box) draw_shape(*constraint.box, Rect{flattened(constraint.box->size, plane)});
   if (constraint.cylinder && plane == Plane::XZ) draw_shape(*constraint.cylinder, Circle{constraint.cylinder->radius});
   if (constraint.cylinder && plane == Plane::XY) {
-    // From the side it is an endless band.
+    // Seen from the side, a cylinder is an infinite vertical band.
     Cylinder band = *constraint.cylinder;
     band.center.y = graphics_.camera.position.y - (band.relative && anchor != nullptr ? anchor->position.y : 0);
     draw_shape(band, Rect{{2 * band.radius, 2 * glm::length(graphics_.renderer().size()) / graphics_.camera.zoom}});

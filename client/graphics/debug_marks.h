@@ -14,7 +14,7 @@ class DebugMarks {
   DebugMarks(World& world, const GraphicsSystem& graphics)
       : world_(world), graphics_(graphics), painter_(graphics.renderer()) {}
 
-  /// Call it in an Update pass.
+  /// Must be called during an Update pass, while reactive components exist.
   void note_updates();
   void draw(const DebugOptions& shows, Seconds dt);
 
@@ -24,7 +24,7 @@ class DebugMarks {
   void draw_flashes(Seconds dt);
   void draw_labels(const DebugOptions& shows);
   void draw_shapes(const Constraint& constraint, const Transform* anchor, Plane plane);
-  /// A line for each peer that writes any of it, other than the server.
+  /// One line for each client that writes any of the entity's components.
   [[nodiscard]] std::vector<std::string> describe_writers(Entity entity) const;
 
   World& world_;
@@ -36,7 +36,7 @@ class DebugMarks {
     Vec2 position;
     Vec2 velocity;
   };
-  /// As of the last pass.
+  /// Each entity's position and estimated velocity at the last Draw pass.
   std::unordered_map<Entity, Drift> drifts_;
 };
 

@@ -8,7 +8,7 @@
 namespace mayfly {
 
 struct DebugSystem::Parts {
-  /// What exists only while it is enabled.
+  /// State that exists only while the system is enabled.
   struct Watch {
     detail::DebugMarks marks;
     detail::DebugGraphs graphs;

@@ -12,7 +12,7 @@
 namespace mayfly {
 namespace {
 
-/// The Transform at each end of a frame.
+/// The Transform at the start and at the end of a frame.
 struct Stride {
   std::uint64_t frame;
   Transform before;
@@ -24,7 +24,7 @@ struct Stride {
 Transform as_drawn(const World& world, Entity entity, const Frame& frame) {
   const auto& now = world.get<Transform>(entity);
   const auto* stride = world.find<Stride>(entity);
-  // What a Draw system has put in place is already where it should be seen.
+  // A Transform that a Draw system has set is drawn as it is, without interpolation.
   if (stride == nullptr || stride->frame + 1 != frame.number || stride->after != now) return now;
   const Transform& before = stride->before;
   const double turn = std::remainder(now.rotation - before.rotation, 2 * std::numbers::pi);

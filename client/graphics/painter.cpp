@@ -14,13 +14,13 @@ std::array<Vec2, 4> corners_of(Vec2 size, Vec2 offset, const Transform& placemen
   return corners;
 }
 
-/// How far each form reaches from its offset.
+/// The bounding radius of each form around its offset.
 struct Reach {
   double operator()(const Circle& circle) const { return std::abs(circle.radius); }
   double operator()(const Rect& rect) const { return glm::length(rect.size) / 2; }
   double operator()(const Sprite& sprite) const { return glm::length(sprite.size) / 2; }
   double operator()(const Line& line) const { return glm::length(line.to) + std::abs(line.width); }
-  /// Few glyphs are wider than their size for each byte.
+  /// An estimate: few glyphs are wider than `size` per byte of UTF-8.
   double operator()(const Text& text) const { return std::abs(text.size) * static_cast<double>(text.text.size() + 1); }
   double operator()(const Polygon& polygon) const {
     double farthest = 0;
@@ -66,7 +66,7 @@ void Painter::paint(const Drawing& drawing, const Transform& placement, float op
 void Painter::stroke(Vec2 from, Vec2 to, double width, Color color) {
   const double length = glm::distance(from, to);
   if (length == 0 || !std::isfinite(length)) return;
-  // A thinner one would come and go between pixels.
+  // A line thinner than one pixel would flicker.
   const Vec2 aside = Vec2{from.y - to.y, to.x - from.x} * (std::max(width, 1.0) / 2 / length);
   renderer_.fill(std::array{from - aside, to - aside, to + aside, from + aside}, color);
 }
@@ -75,7 +75,7 @@ void Painter::trace(const Drawing& drawing, const Transform& placement) {
   outline_.clear();
   if (const auto* circle = std::get_if<Circle>(&drawing.form)) {
     const double radius = std::abs(circle->radius) * placement.least_scale();
-    // Enough to stay within a third of a pixel of the curve.
+    // Enough segments to stay within a third of a pixel of the circle.
     const int count = static_cast<int>(std::clamp(4 * std::sqrt(radius), 8.0, 256.0));
     const Vec2 centre = placement.to_world(drawing.offset);
     for (int corner = 0; corner < count; ++corner) {

@@ -18,7 +18,7 @@ struct SdlDeleter {
 template <class T>
 using SdlHandle = std::unique_ptr<T, SdlDeleter>;
 
-/// SDL counts how often each is started, so several windows, or a game that uses SDL itself, do not disturb each other.
+/// SDL reference-counts initialisation, so this is safe with several windows, or in a game that also uses SDL directly.
 class SdlLibraries {
  public:
   SdlLibraries() : has_video_(SDL_InitSubSystem(SDL_INIT_VIDEO) == 0), has_fonts_(has_video_ && TTF_Init() == 0) {}

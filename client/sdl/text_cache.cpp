@@ -3,7 +3,7 @@
 namespace mayfly::detail {
 
 const TextCache::Rendered& TextCache::find(std::string_view text, int size) {
-  // A player's name can be any length, and no screen shows more.
+  // Text such as a player's name can be any length, but no screen shows more than this.
   constexpr std::size_t longest_line = 1024;
   const auto [entry, is_new] = lines_.try_emplace({size, std::string(text.substr(0, longest_line))});
   Rendered& line = entry->second;

@@ -9,7 +9,7 @@
 
 namespace mayfly::detail {
 
-/// Lines of text as white textures, each kept for as long as every frame draws it.
+/// Caches lines of text as white textures. An entry is evicted after a frame that does not draw it.
 class TextCache {
  public:
   struct Rendered {
@@ -21,7 +21,7 @@ class TextCache {
 
   TextCache(SDL_Renderer& renderer, SdlHandle<TTF_Font> font) : renderer_(renderer), font_(std::move(font)) {}
 
-  /// Its texture is null if there is nothing to draw.
+  /// The result's texture is null if there is nothing to draw.
   const Rendered& find(std::string_view text, int size);
   void end_frame();
 

@@ -25,7 +25,7 @@ int work(int argc, const char* const* argv, const Schema& schema, const SetUpWor
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : detail::usage_status;
   }
-  // A second login with one name would replace the first.
+  // The default name is random, because a second login with the same name would replace the first.
   if (name.empty() && options.join_payload.empty()) name = "worker-" + detail::random_id().substr(0, 8);
   if (!name.empty()) options.join_payload = name + " " + std::string(worker_attribute);
 

@@ -8,35 +8,35 @@
 
 namespace mayfly {
 
-/// The two axes of Position that are a Transform's x and y.
+/// Which two axes of Position map to a Transform's x and y.
 enum class Plane : std::uint8_t { XZ, XY };
 
 struct DebugOptions {
   bool colliders{true};
-  /// As the way that it covers in a quarter of a second. Without a Motion, it is measured from the Transform.
+  /// Drawn as the distance covered in a quarter of a second. Without a Motion, it is estimated from the Transform.
   bool velocities{true};
   bool ids{true};
-  /// A server names the clients that write each entity. A client can name only what it writes itself.
+  /// On a server, shows which clients write each entity. On a client, shows only what that client writes.
   bool authority{true};
   /// The shapes in the Interest components that this peer may read.
   bool interest{true};
   /// A ring on each entity for which an update has just been received.
   bool updates{true};
-  /// Round trip, bytes and the time in each system.
+  /// Round-trip time, bandwidth, and the time spent in each system.
   bool graphs{true};
   Plane plane{Plane::XZ};
 };
 
-/// A Draw system that shows what the game does not, over a GraphicsSystem that must outlive it. Entities are marked at
-/// their Transform. Switch it with set_enabled(); while it is off it costs nothing.
+/// A Draw system for a debug overlay on top of a GraphicsSystem, which must outlive it. Entities are marked at their
+/// Transform. Toggle it with set_enabled(); it costs nothing while disabled.
 class DebugSystem final : public System {
  public:
   DebugSystem(Client& client, const GraphicsSystem& graphics, DebugOptions options = {});
-  /// For a server, which has no round trip.
+  /// For a server, which has no round-trip graph.
   DebugSystem(Peer& peer, const GraphicsSystem& graphics, DebugOptions options = {});
   ~DebugSystem() override;
 
-  /// They may be changed at any time.
+  /// May be changed at any time.
   DebugOptions shows;
 
   void update(World& world, const Frame& frame) override;

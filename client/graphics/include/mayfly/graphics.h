@@ -16,18 +16,18 @@ struct Line {
   double width{1};
 };
 
-/// An image around its centre. A negative size or scale mirrors it.
+/// An image, centred on the drawing's position. A negative size or scale mirrors it.
 struct Sprite {
   Texture texture{};
   Vec2 size{};
   TextureRegion region{};
 };
 
-/// One line of UTF-8. It stays upright.
+/// One line of UTF-8 text. It is never rotated.
 struct Text {
   std::string text{};
   double size{16};
-  /// 0 starts at the place, 0.5 is centred on it, and 1 ends there.
+  /// 0 is left-aligned, 0.5 is centred, and 1 is right-aligned.
   double align{0.5};
 };
 
@@ -36,7 +36,7 @@ struct Drawing {
   std::variant<Circle, Rect, Polygon, Line, Sprite, Text> form{};
   Color color{1, 1, 1, 1};
   Vec2 offset{};
-  /// Draws only the edge of a circle, a box or a polygon, this wide.
+  /// If positive, draws only the outline of a Circle, Rect or Polygon, with this width.
   double outline{};
 };
 
@@ -44,30 +44,30 @@ struct Drawing {
 struct Graphics {
   /// From back to front.
   std::vector<Drawing> drawings{};
-  /// Higher layers cover lower ones. Within one, the order is by entity handle.
+  /// A higher z is drawn on top. Equal values are ordered by entity handle.
   double z{};
   float opacity{1};
   bool visible{true};
-  /// The Transform is in pixels from the top left, and the entity covers all that is in the world.
+  /// Screen space: the Transform is in pixels from the top left, and the entity is drawn on top of the world.
   bool on_screen{};
 };
 
 struct Camera {
-  /// What is in the middle of the screen.
+  /// The world position at the centre of the screen.
   Vec2 position{};
-  /// Pixels to a unit.
+  /// Pixels per world unit.
   double zoom{1};
   double rotation{};
 };
 
 struct GraphicsOptions {
   Color background{0, 0, 0, 1};
-  /// Draw systems that move things and the camera run before it, and those that draw over it after.
+  /// Draw systems that move entities or the camera should run before this priority, and overlays after it.
   double priority{priority::lower};
 };
 
-/// Where an entity with a Transform is shown in this Draw pass, for a camera to follow. One with Motion is blended
-/// between its last two frames, unless a Draw system has moved it.
+/// The Transform at which an entity is drawn in this Draw pass, for a camera to follow. An entity with Motion is
+/// interpolated between its last two frames, unless a Draw system has moved it.
 [[nodiscard]] Transform as_drawn(const World& world, Entity entity, const Frame& frame);
 
 /// A Draw system that shows each Graphics at its Transform, and presents the frame in its postupdate. The renderer

@@ -19,16 +19,16 @@ constexpr Color rgb(std::uint32_t hex, float opacity = 1) {
   return {channel(16), channel(8), channel(0), opacity};
 }
 
-/// A renderer's name for an image that it has loaded. 0 is none.
+/// A handle to an image that a renderer has loaded. 0 is no texture.
 enum class Texture : std::uint32_t {};
 
-/// A part of a texture, from 0 to 1 each way.
+/// A rectangle of a texture, in coordinates from 0 to 1.
 struct TextureRegion {
   Vec2 from{0, 0};
   Vec2 to{1, 1};
 };
 
-/// All that Mayfly needs to draw with. Places are in pixels from the top left, and each call covers the earlier ones.
+/// The drawing back end. Positions are in pixels from the top left, and each call draws on top of earlier ones.
 class Renderer {
  public:
   Renderer(const Renderer&) = delete;
@@ -37,12 +37,12 @@ class Renderer {
 
   [[nodiscard]] virtual Vec2 size() const = 0;
   virtual void clear(Color color) = 0;
-  /// The outline is convex.
+  /// The outline must be convex.
   virtual void fill(std::span<const Vec2> outline, Color color) = 0;
-  /// The corners are those of the region's top left, top right, bottom right and bottom left.
+  /// `corners` are the screen positions of the region's top left, top right, bottom right and bottom left.
   virtual void draw_image(Texture texture, const TextureRegion& region, const std::array<Vec2, 4>& corners,
                           Color tint) = 0;
-  /// One line of UTF-8, with its middle at the height of `at`. `align` is 0 to start there, 0.5 to centre, 1 to end.
+  /// Draws one line of UTF-8, vertically centred on `at`. `align` is 0 for left, 0.5 for centre and 1 for right.
   virtual void draw_text(std::string_view text, Vec2 at, double size, double align, Color color) = 0;
   virtual void present() = 0;
 

@@ -18,14 +18,14 @@ struct WindowOptions {
   int height{720};
   /// A TrueType or OpenType file. Without one, text is not drawn.
   std::string font{};
-  /// Makes present() wait for the display, where the driver can.
+  /// Makes present() wait for vertical sync, if the driver supports it.
   bool vsync{true};
-  /// With no display SDL draws offscreen. That is an error, unless this is set or SDL_VIDEODRIVER asks for it.
+  /// With no display, SDL falls back to drawing offscreen. open() then fails, unless this or SDL_VIDEODRIVER is set.
   bool may_be_unseen{};
 };
 
-/// A resizable window, drawn with SDL2. The game reads its events from SDL itself, in the same pixels. With
-/// SDL_VIDEODRIVER=offscreen it needs no display.
+/// A resizable window, drawn with SDL2. The game reads input events directly from SDL, in the same pixel coordinates.
+/// With SDL_VIDEODRIVER=offscreen, no display is needed.
 class SdlWindow final : public Renderer {
  public:
   static Result<std::unique_ptr<SdlWindow>> open(const WindowOptions& options = {});

@@ -11,16 +11,16 @@ namespace mayfly {
 struct WorkerOptions {
   /// For --help.
   std::string description{};
-  /// Unless it has a join payload, the worker asks for its name and the attribute "worker", which --dev grants.
-  ClientOptions client = ClientOptions();  // With braces, GCC 12 gives a false warning wherever this is made.
+  /// Without a join payload, the worker requests a name and the attribute "worker", which a server with --dev grants.
+  ClientOptions client = ClientOptions();  // With braces, GCC 12 gives a false warning wherever this is constructed.
 };
 
-/// Gives a worker its systems.
+/// Adds the worker's systems.
 using SetUpWorker = std::function<void(Client& worker)>;
 
-/// All of a worker's `main`: it reads the URL, name, token and trust from the flags, works until the connection ends or
-/// a signal has made it hand everything over, and returns the exit status. It fails if the server does not make it a
-/// worker.
+/// A complete `main` for a worker. It reads the URL, name, token and TLS trust from the flags, and runs until the
+/// connection ends, or until it has handed over its authority after a signal. Returns the exit status, which is a
+/// failure if the server does not grant the attribute "worker".
 [[nodiscard]] int work(int argc, const char* const* argv, const Schema& schema, const SetUpWorker& set_up,
                        WorkerOptions defaults = {});
 
