@@ -9,15 +9,15 @@
 
 namespace mayfly::detail {
 
-/// Serves /healthz, /readyz and /metrics on threads of its own.
+/// Serves /healthz, /readyz and /metrics on its own threads.
 class AdminServer {
  public:
   /// Several threads may call `metrics` at once.
   AdminServer(const ServerHealth& health, std::function<std::string()> metrics);
 
-  /// Returns its URL, with the real port.
+  /// Returns the listener's URL, with the actual port.
   Result<std::string> listen(const AdminOptions& options);
-  /// Reads it again. A failure changes nothing.
+  /// Reads the token again. On failure the old token stays in use.
   Result<> reload_token();
 
  private:

@@ -11,7 +11,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// Agones expects one every five seconds by default.
+/// By default, Agones expects a health ping every five seconds.
 constexpr std::chrono::seconds health_period{1};
 constexpr std::chrono::milliseconds retry_period{200};
 constexpr std::chrono::seconds longest_shutdown{5};
@@ -34,7 +34,7 @@ void Agones::shut_down() {
 }
 
 void Agones::report(const std::stop_token& stop) {
-  // Only once, since a second Ready would take an allocated server back.
+  // Ready is sent only once, since a second one would return an Allocated server to the Ready state.
   bool is_ready = false;
   auto reported_tick = health_.last_tick();
   std::mutex mutex;

@@ -11,7 +11,7 @@
 
 namespace mayfly::detail {
 
-/// Reports to the Agones sidecar, through its REST API and from a thread of its own.
+/// Reports to the Agones sidecar through its REST API, from a background thread.
 class Agones {
  public:
   /// Sends Ready once the server is listening, and Health while its ticks advance.
@@ -28,7 +28,7 @@ class Agones {
   const ServerHealth& health_;
   spdlog::logger& logger_;
   bool is_reachable_ = true;
-  /// Last, so that all else is there when it starts.
+  /// Declared last, so that the other members are initialised before the thread starts.
   std::jthread thread_;
 };
 

@@ -4,10 +4,10 @@
 
 namespace mayfly::detail {
 
-/// Refuses a URL beyond loopback.
+/// Fails if any URL is not on loopback.
 Result<> check_dev_urls(std::string_view url_list);
 
-/// What --dev does, after that check.
+/// Applies --dev to the options, after calling check_dev_urls().
 Result<> trust_everyone(ServerOptions& options);
 
 }  // namespace mayfly::detail

@@ -11,7 +11,7 @@ Drain::Drain(Server& server, Duration time)
     : server_(server),
       time_(time),
       signals_(ServerAccess::network(server).watch_signals(stop_signals, [this] { handle_signal(); })),
-      // Not in each frame, which a paused server does not run.
+      // Checked on each step, because a paused server runs no frames.
       steps_(server.scene().on<RenderScene>([this](const RenderScene& /*step*/) { stop_if_done(); })) {}
 
 void Drain::handle_signal() {

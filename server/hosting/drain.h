@@ -7,8 +7,8 @@
 
 namespace mayfly::detail {
 
-/// Winds a server down on SIGTERM or SIGINT: nobody more gets in, and it stops once its players have left, the time is
-/// up or a second signal comes.
+/// Graceful shutdown on SIGTERM or SIGINT. The server refuses new clients, and stops when its players have left, the
+/// drain time is over, or a second signal arrives.
 class Drain {
  public:
   Drain(Server& server, Duration time);

@@ -22,7 +22,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// One run of a server, with all that is around it.
+/// One run of a server, with its store, admin endpoints and Agones reporting.
 class HostedRun {
  public:
   HostedRun(const HostingOptions& options, const Schema& schema)
@@ -30,7 +30,7 @@ class HostedRun {
 
   Result<> run(const SetUpGame& set_up) {
     if (Result<> apart = check_files(); !apart) return apart;
-    // First, so that they can say that a large store is still loading.
+    // Started first, so that health checks are answered while a large store is loading.
     if (Result<> started = start_admin(); !started) return started;
     if (Result<> started = start_agones(); !started) return started;
 
@@ -65,7 +65,7 @@ class HostedRun {
     return options;
   }
 
-  /// A capture keeps off other files by what they hold, but some of a store's are empty at first.
+  /// A capture refuses to overwrite a file with other content, but some of a store's files start empty.
   [[nodiscard]] Result<> check_files() const {
     const std::string& capture = options_.server.capture.file;
     const std::string& store = options_.store.file;
@@ -94,7 +94,7 @@ class HostedRun {
     return ServerAccess::network(server).watch_signals(std::array{SIGHUP}, [this, &server] {
       if (const Result<> reloaded = admin_ ? admin_->reload_token() : Result<>{}; !reloaded)
         logger_.error("did not reload the admin token, so nothing changes: {}", reloaded.error().message);
-      // It logs its own outcome.
+      // reload_keys() logs its own result.
       std::ignore = server.reload_keys();
     });
   }
@@ -117,7 +117,7 @@ class HostedRun {
 
   Result<> finish(Server& server) {
     health_.note(ServerHealth::Phase::Stopping);
-    // What they write as they are torn down is saved too.
+    // Systems are removed first, so that what they write during teardown is saved.
     server.scene().remove_all_systems();
     const Result<> stored = ServerAccess::room(server).finish_store(ServerAccess::network(server).now());
     const Result<> captured = server.capture().stop();

@@ -4,7 +4,7 @@
 
 namespace mayfly::detail {
 
-/// From opening the store to the last commit. The options have a logger.
+/// Runs a server, from opening the store to the final commit. `options.server.logger` must be set.
 Result<> run_hosted(const HostingOptions& options, const Schema& schema, const SetUpGame& set_up);
 
 }  // namespace mayfly::detail

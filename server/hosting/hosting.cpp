@@ -46,8 +46,8 @@ int Hosting::run(const Schema& schema, const SetUpGame& set_up) {
   if (is_json) detail::log_as_json(*logger);
   if (!options_.log_level.empty()) logger->set_level(spdlog::level::from_str(detail::lower_case(options_.log_level)));
   detail::raise_descriptor_limit();
-  // A write that fails is reported where it is made, and must not kill the process. Nor must asking for the
-  // flight recorder when there is none, or for a reload while the server is starting.
+  // A failed write is reported by its caller, and must not kill the process. Nor must SIGUSR1 when there is no flight
+  // recorder, or SIGHUP while the server is starting.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
   for (const int signal : {SIGUSR1, SIGHUP}) ignore_unless_handled(signal);
 

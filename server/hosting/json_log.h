@@ -4,7 +4,7 @@
 
 namespace mayfly::detail {
 
-/// Has each entry written as one line of JSON: time, level, logger and message.
+/// Formats each entry as one line of JSON: time, level, logger and message.
 void log_as_json(spdlog::logger& logger);
 
 }  // namespace mayfly::detail

@@ -16,14 +16,14 @@ namespace mayfly::detail {
 
 class Recorder;
 
-/// What /metrics shows. No label has a client's text in it, so their number is bounded by the game.
+/// The metrics that /metrics serves. No label contains text from a client, so clients cannot increase the cardinality.
 class Metrics final : public Monitor {
  public:
   Metrics(std::shared_ptr<const SchemaModel> model, const std::string& version);
 
   void watch(const ServerStore& store);
   void watch(const Recorder& recorder);
-  /// Any thread may call it.
+  /// Thread-safe.
   [[nodiscard]] std::string text() const;
 
   void ticked(const Tick& tick) override;
@@ -53,10 +53,10 @@ class Metrics final : public Monitor {
   Counters& refused_writes_;
   Counters& refused_connections_;
   Counters& disconnections_;
-  /// Each brings one series up to date.
+  /// Run after each tick, to update the series that are polled.
   std::vector<std::function<void(const Tick&)>> updates_;
 
-  // These spare the hot paths a look-up by labels.
+  // Caches that save the hot paths a look-up by labels.
   std::vector<prometheus::Counter*> bytes_by_table_;
   std::map<std::string, prometheus::Histogram*, std::less<>> times_by_system_;
   std::map<std::pair<const CommandType*, CommandStatus>, prometheus::Counter*> outcomes_;

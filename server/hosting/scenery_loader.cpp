@@ -35,7 +35,7 @@ void SceneryLoader::finish() {
   const StoreFile::Scenery stored = file.scenery();
   const StoreFile::Scenery known = store_.is_new() ? StoreFile::Scenery{} : stored;
 
-  // It keeps those that have left the file, so that their ids go to nothing else.
+  // Entities that have been removed from the file keep their entries, so that their ids are not reused.
   StoreFile::Scenery ids = known;
   std::uint64_t last_used_id = journal.last_id();
   for (const auto& [name, id] : known) last_used_id = std::max(last_used_id, id);
@@ -71,7 +71,7 @@ std::uint64_t SceneryLoader::choose_id(const Piece& piece, const StoreFile::Scen
   if (piece.natural_id > last_used_id) return piece.natural_id;
   if (!known.empty()) return 0;
 
-  // The store has no record, as after an import or an earlier release, so this is taken for the file that seeded it.
+  // The store has no scenery ids, as after an import or an earlier release. Assume that this file seeded it.
   std::optional<StoredEntity> stored = store_.file().find(piece.natural_id);
   if (!stored) return piece.natural_id;
   const auto is_stored = [&stored](std::uint32_t component) { return stored->values.components.contains(component); };

@@ -9,35 +9,36 @@
 
 namespace mayfly::detail {
 
-/// Spawns a world file's entities for a server with a store. Those that are not Persistent are *scenery*: they are made
-/// at every start, under the ids that the store remembers for them, unless the game has made them Persistent since.
+/// Spawns a world file's entities on a server with a store. The non-Persistent ones are called *scenery*. They are
+/// recreated at every start with the ids that the store recorded for them, unless the game has since made them
+/// Persistent.
 class SceneryLoader {
  public:
   SceneryLoader(Server& server, ServerStore& store) : server_(server), store_(store) {}
 
-  /// In the order of read_world(). `given_id` is 0 where the file has none.
+  /// Call in the order of read_world(). `given_id` is 0 if the file gives no id.
   Result<> add(std::uint64_t given_id, EntityTemplate entity);
   /// Throws StoreError.
   void finish();
 
  private:
   struct Piece {
-    /// Its id if the file gives one, and otherwise made from its values.
+    /// Identifies the entity across runs: its id if the file gives one, and otherwise a hash of its values.
     std::uint64_t name;
-    /// The one that it has in a new store.
+    /// The id that the entity would get in a new store.
     std::uint64_t natural_id;
     EntityTemplate values;
   };
 
   std::uint64_t name_of(const EntityTemplate& entity);
-  /// 0 for one that needs a new id.
+  /// Returns 0 if the entity needs a new id.
   std::uint64_t choose_id(const Piece& piece, const StoreFile::Scenery& known, std::uint64_t last_used_id);
 
   Server& server_;
   ServerStore& store_;
   std::uint64_t last_natural_id_ = 0;
   bool has_warned_ = false;
-  /// By checksum, since a file may have equal entities.
+  /// How often each checksum has occurred, to tell identical entities apart.
   std::map<std::uint64_t, std::uint64_t> counts_;
   std::vector<Piece> pieces_;
 };

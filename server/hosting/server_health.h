@@ -8,14 +8,14 @@
 
 namespace mayfly::detail {
 
-/// How a server is doing, for threads that must be able to tell even when the game's has hung.
+/// A server's health, which other threads can read even when the game thread has hung.
 class ServerHealth {
  public:
   enum class Phase : std::uint8_t { Starting, Serving, Draining, Stopping };
 
   explicit ServerHealth(Duration stall_limit) : stall_limit_(stall_limit) {}
 
-  /// At each tick, and when the phase changes.
+  /// Call on each tick, and when the phase changes.
   void note(Phase phase) {
     last_tick_ = Clock::now();
     phase_ = phase;
@@ -23,7 +23,7 @@ class ServerHealth {
 
   [[nodiscard]] Phase phase() const { return phase_; }
   [[nodiscard]] bool is_running() const { return phase_ == Phase::Serving || phase_ == Phase::Draining; }
-  /// Loading a store and committing it take as long as they take.
+  /// Never true while starting or stopping, since loading or committing a store has no time limit.
   [[nodiscard]] bool is_stalled() const { return is_running() && Clock::now() - last_tick() > stall_limit_; }
   [[nodiscard]] std::chrono::steady_clock::time_point last_tick() const { return last_tick_; }
 

@@ -15,7 +15,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// A page in a browser on this machine can reach loopback under a name of its own, and that shows here.
+/// Guards against DNS rebinding: a web page can reach loopback under its own host name, which shows in the Host header.
 bool names_loopback(const std::string& host) {
   Result<Url> url = Url::parse_address(host);
   if (!url) url = Url::parse_address(host + ":80");
@@ -37,7 +37,7 @@ void say(httplib::Response& response, int status, const std::string& text) {
 }
 
 HttpListener::HttpListener() : http_(std::make_unique<httplib::Server>()) {
-  // The library's default would let a second server share the port without a word.
+  // By default the library sets SO_REUSEPORT, which would let a second server silently share the port.
   http_->set_socket_options([](socket_t socket) {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
@@ -49,7 +49,7 @@ HttpListener::HttpListener() : http_(std::make_unique<httplib::Server>()) {
   http_->set_read_timeout(1);
   http_->set_payload_max_length(0);
   http_->set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
-    // cpp-httplib 0.11 does not hold a range within the content. HTTP lets a server ignore ranges and send it all.
+    // cpp-httplib 0.11 does not bounds-check ranges. HTTP allows a server to ignore them and send the whole content.
     const_cast<httplib::Request&>(request).ranges.clear();
     using Outcome = httplib::Server::HandlerResponse;
     return admit(request, response) ? Outcome::Unhandled : Outcome::Handled;
@@ -85,7 +85,7 @@ Result<std::string> HttpListener::listen(Url url, std::string_view what) {
     http_->listen_after_bind();
     *has_ended = true;
   });
-  // Until then, stop() would do nothing.
+  // Wait for the thread to start, since stop() does nothing before then.
   while (!http_->is_running() && !*has_ended) std::this_thread::yield();
   url.scheme = "http";
   url.port = static_cast<std::uint16_t>(port);

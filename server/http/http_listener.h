@@ -16,7 +16,7 @@ struct Response;
 
 namespace mayfly::detail {
 
-/// A read-only HTTP server on threads of its own.
+/// A read-only HTTP server that runs on its own threads.
 class HttpListener {
  public:
   HttpListener();
@@ -24,15 +24,16 @@ class HttpListener {
   HttpListener& operator=(const HttpListener&) = delete;
   ~HttpListener();
 
-  /// Add them before listening.
+  /// Add routes before calling listen().
   [[nodiscard]] httplib::Server& routes() { return *http_; }
-  /// Each request must bear it or, while it is empty, name loopback as its host. It may be changed at any time.
+  /// Sets the bearer token that each request must send. While it is empty, the Host header must name loopback instead.
+  /// Thread-safe.
   void set_token(std::string token);
-  /// Returns its URL, with the real port. `what` completes "cannot serve".
+  /// Returns the listener's URL, with the actual port. `what` completes the error message "cannot serve ...".
   Result<std::string> listen(Url url, std::string_view what);
 
  private:
-  /// False means that it has been answered with a refusal.
+  /// Returns false if the request is refused, after filling in `response`.
   bool admit(const httplib::Request& request, httplib::Response& response);
 
   std::mutex mutex_;

@@ -22,7 +22,7 @@ inline std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// The name that `word` is most likely a slip for; empty if none is close.
+/// The name that `word` is most likely a typo of. Empty if none is close.
 template <class Names>
 std::string nearest(std::string_view word, const Names& names) {
   std::string best;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view variable_prefix = "MAYFLY_";
 
-/// It says where, and is printed as it is.
+/// The message includes the setting's location, and is printed unchanged.
 struct BadSetting : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -51,7 +51,8 @@ std::string suggest_key(const std::string& key, const std::map<std::string, CLI:
 SettingsTable::SettingsTable(HostingOptions& options) : app_(std::make_unique<CLI::App>(options.description)) {
   commands_.push_back(app_->get_help_ptr());
   if (!options.version.empty()) commands_.push_back(app_->set_version_flag("--version", options.version));
-  // CLI11 runs callbacks in this order, and only then checks what needs what. So this one can fill in the rest.
+  // CLI11 runs callbacks in the order that options were added, and checks dependencies between options afterwards. So
+  // this callback can fill in the options that follow.
   config_ = app_->add_option_function<std::string>(
                     "--config", [this](const std::string& /*path*/) { read_other_sources_(); },
                     "A TOML file of settings; the environment and then flags override it")
@@ -76,7 +77,7 @@ std::optional<int> SettingsTable::parse(std::vector<std::string> arguments, cons
     if (!path.empty()) read_file(path);
   };
   try {
-    // CLI11 takes them last first, without the program.
+    // CLI11 takes the arguments in reverse order, without the program name.
     app_->name(std::filesystem::path(arguments.front()).filename().string());
     std::ranges::reverse(arguments);
     arguments.pop_back();
@@ -124,7 +125,7 @@ void SettingsTable::read_environment(const std::vector<std::string>& environment
         throw BadSetting(name + ": it ends in a carriage return: save its file with LF line ends");
       give(*found->second, is_list ? CLI::detail::split(value, ',') : std::vector{value}, name, "");
     } else if (const std::string similar = nearest(key, std::views::keys(known)); !similar.empty()) {
-      // It is not refused, since Kubernetes and secrets set variables of their own with this prefix.
+      // Only a warning, since Kubernetes and secrets set other variables with this prefix.
       errors << printable(name) << " is not a setting, and is ignored: did you mean " << variable_of(similar) << "?\n";
     }
   }

@@ -16,18 +16,19 @@ class Option;
 
 namespace mayfly::detail {
 
-/// A program's flags, each of which is also a key of the TOML file and a variable of the environment. A value from any
-/// of the three goes through the same checks.
+/// A program's flags, each of which is also a key in the TOML file and an environment variable. Values from all three
+/// sources get the same validation.
 class SettingsTable {
  public:
-  /// It starts with the settings of every server, which it reads into `options`.
+  /// Starts with the standard server settings, which are parsed into `options`.
   explicit SettingsTable(HostingOptions& options);
   SettingsTable(const SettingsTable&) = delete;
   SettingsTable& operator=(const SettingsTable&) = delete;
   ~SettingsTable();
 
   [[nodiscard]] CLI::App& app() { return *app_; }
-  /// CLI11 has no empty list and splits text in brackets, so the file and the environment set such a one themselves.
+  /// Registers a list that the file and the environment set directly, since CLI11 cannot represent an empty list and
+  /// splits text in brackets.
   void note_list(const CLI::Option& option, std::vector<std::string>& values) { lists_[&option] = &values; }
 
   /// As Hosting::parse(). `environment` has NAME=VALUE for each variable.
@@ -45,17 +46,17 @@ class SettingsTable {
   void print(std::ostream& out);
 
   std::unique_ptr<CLI::App> app_;
-  /// Those that are flags only.
+  /// Options such as --help, which exist only as flags.
   std::vector<CLI::Option*> commands_;
   CLI::Option* config_ = nullptr;
   bool wants_printing_ = false;
   std::function<void()> read_other_sources_;
-  /// Of the values that were not flags.
+  /// The source of each value that came from the file or the environment.
   std::map<const CLI::Option*, std::string> places_;
   std::map<const CLI::Option*, std::vector<std::string>*> lists_;
 };
 
-/// Adds the settings of every server. One that is new after 1.0 must give way to a game's of the same name.
+/// Adds the standard server settings. Any that is added after 1.0 must yield to a game's setting of the same name.
 void add_server_settings(CLI::App& app, HostingOptions& options);
 
 }  // namespace mayfly::detail

@@ -60,7 +60,7 @@ Result<std::vector<TomlEntry>> read_toml(std::string_view text, const std::strin
 std::string write_toml(SettingType type, const std::vector<std::string>& values) {
   if (type == SettingType::Switch) return values.back() == "true" || values.back() == "1" ? "true" : "false";
   if (type == SettingType::Whole) return values.back();
-  // A flag may be written .5 or 05, and TOML may not.
+  // Reformat the number, since a flag accepts .5 or 05 and TOML does not.
   if (type == SettingType::Number) return fmt::format("{}", std::strtod(values.back().c_str(), nullptr));
   if (type == SettingType::Text) return in_quotes(values.back());
   std::string list;

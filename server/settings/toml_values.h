@@ -1,6 +1,6 @@
 #pragma once
 
-// Converts between TOML and the text that a flag would be given.
+// Converts between TOML values and the equivalent flag text.
 
 #include <cstdint>
 #include <optional>
@@ -18,7 +18,7 @@ struct TomlEntry {
   std::string key;
   std::size_t line = 0;
   bool is_table = false;
-  /// None for what no setting takes, such as a date.
+  /// Empty for a type that no setting accepts, such as a date.
   std::optional<SettingType> type{};
   std::vector<std::string> values{};
 
@@ -32,7 +32,7 @@ struct TomlEntry {
 Result<std::vector<TomlEntry>> read_toml(std::string_view text, const std::string& name);
 std::string write_toml(SettingType type, const std::vector<std::string>& values);
 
-/// These complete "expected ...". `usual` may be empty.
+/// These complete the phrase "expected ...". `usual` is an example value, and may be empty.
 std::string describe_type(SettingType type);
 std::string describe_example(SettingType type, const std::string& key, const std::string& usual);
 

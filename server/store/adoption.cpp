@@ -18,7 +18,7 @@ namespace {
 struct Contents {
   std::set<std::uint32_t> all;
   KeptDetail kept;
-  /// The first value that the model cannot read, in words.
+  /// Describes the first value that the model cannot decode. Empty if all can be decoded.
   std::string unreadable;
 };
 
@@ -77,7 +77,7 @@ void migrate_entity(StoreFile& file, const SchemaModel& model, const StoreOption
   file.add(entity);
 }
 
-/// Returns whether there was anything to do.
+/// Returns whether a migration ran.
 bool migrate(StoreFile& file, const SchemaModel& model, const StoreOptions& options) {
   const StoreFile::Summary summary = file.summary();
   if (summary.last_id == 0 || summary.data_version == options.data_version) return false;
@@ -107,7 +107,7 @@ KeptDetail adopt(StoreFile& file, const SchemaModel& model, const StoreOptions& 
   const bool is_migrated = migrate(file, model, options);
   const Contents contents = context(file, model);
 
-  // An earlier schema is kept for as long as it describes something that this one does not.
+  // An earlier schema is kept as long as it describes stored data that the current one does not.
   std::vector<StoreFile::Origin> origins = file.origins();
   for (StoreFile::Origin& origin : origins) {
     const std::shared_ptr<const SchemaModel> earlier = model_of(origin, file);

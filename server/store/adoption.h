@@ -9,18 +9,18 @@
 
 namespace mayfly::detail {
 
-/// The components that have stored values with more in them than the schema can hold.
+/// The components whose stored values hold more detail than the current schema can represent.
 struct KeptDetail {
   std::set<std::uint32_t> with_unknown_fields;
-  /// Some of their floats lie between the steps of the present precision.
+  /// Components with stored floats that are finer than the current precision.
   std::set<std::uint32_t> with_finer_values;
 };
 
-/// Checks all of a store, migrates it if need be, and records that `model` writes to it from now on. Call it within a
-/// transaction.
+/// Validates the whole store, migrates it if needed, and records `model` as the schema that writes to it. Must be
+/// called within a transaction.
 KeptDetail adopt(StoreFile& file, const SchemaModel& model, const StoreOptions& options);
 
-/// The origin of what is written under `model`.
+/// The Origin record for values written under `model`.
 StoreFile::Origin origin_of(const SchemaModel& model);
 std::shared_ptr<const SchemaModel> model_of(const StoreFile::Origin& origin, StoreFile& file);
 

@@ -8,7 +8,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// Finds the steps that later ones do not undo. It counts them from 1, and 0 is none.
+/// Finds the steps that no later step overrides. Steps are numbered from 1, and 0 means none.
 class FinalSteps {
  public:
   void note(const Batch::Step& step, std::size_t number) {
@@ -31,7 +31,7 @@ class FinalSteps {
     if (number <= entity.erased) return number == entity.erased && !entity.is_new;
     if (step.action != Batch::Action::PutValue && step.action != Batch::Action::EraseValue)
       return number == entity.listed;
-    // Erasing before a new value also takes away the old one's unknown fields.
+    // An erase before a put must be kept, because it also removes the old value's unknown fields.
     const OfValue& value = values_.at({step.entity, step.table});
     return number == value.erased || (number == value.put && value.put > value.erased);
   }

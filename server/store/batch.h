@@ -10,11 +10,11 @@
 
 namespace mayfly::detail {
 
-/// What some whole ticks have done to the stored entities, as steps to take in order. Values are kept as rows, so the
-/// tick's thread only copies them.
+/// The changes that one or more whole ticks made to stored entities, as an ordered list of steps. Values are kept as
+/// rows, so the tick thread only copies them and does not encode them.
 struct Batch {
   enum class Action : std::uint8_t {
-    /// These two list an entity. Their row is its Persistent.
+    /// These two insert or update the entity's record. Their row is its Persistent component.
     KeepLoaded,
     KeepUnloaded,
     EraseEntity,
@@ -24,11 +24,11 @@ struct Batch {
 
   struct Step {
     Action action;
-    /// Of a step that lists an entity: the store does not have it yet.
+    /// For KeepLoaded and KeepUnloaded: the entity is not in the store yet.
     bool is_new;
     std::uint32_t table;
     std::uint64_t entity;
-    /// Where its row starts, if it has one.
+    /// Where the step's row, if any, starts in `columns` and `blobs`.
     std::size_t first_column;
     std::size_t first_blob;
   };
@@ -44,7 +44,7 @@ struct Batch {
             {blobs.data() + step.first_blob, type.blobs.size()}};
   }
 
-  /// Those that a step's row has no place for.
+  /// The unknown fields that the step's row cannot hold.
   [[nodiscard]] std::string unknown_fields_of(const Step& step) const {
     const auto found = unknown_fields.find(static_cast<std::size_t>(&step - steps.data()));
     return found != unknown_fields.end() ? found->second : "";
@@ -53,7 +53,7 @@ struct Batch {
     bytes.empty() ? void(unknown_fields.erase(step)) : void(unknown_fields[step] = std::move(bytes));
   }
 
-  /// Fewer steps that do the same.
+  /// An equivalent batch without the steps that later ones override.
   [[nodiscard]] Batch compacted(const SchemaModel& model) const;
 
   void clear() {
@@ -66,7 +66,7 @@ struct Batch {
   std::vector<Step> steps;
   std::vector<std::int64_t> columns;
   std::vector<std::string> blobs;
-  /// By step.
+  /// By step index.
   std::map<std::size_t, std::string> unknown_fields;
 };
 

@@ -35,7 +35,7 @@ void ChangeTracker::gather(std::set<std::uint64_t>* departed) {
     std::vector<Mark>& marks = marks_[table];
     const std::vector<TableJournal::WrittenRow>& written = journal_.table(table).written;
     for (std::size_t index = 0; index < written.size(); ++index) {
-      // In a large world both are cache misses.
+      // In a large world, both the mark and the row's info are cache misses.
       constexpr std::size_t lead = 8;
       if (const std::uint32_t next = written[std::min(index + lead, written.size() - 1)].place; next < marks.size()) {
         prefetch(&marks[next]);
@@ -48,7 +48,7 @@ void ChangeTracker::gather(std::set<std::uint64_t>* departed) {
   compact_if_wasteful();
 }
 
-// Or entities that come and go would fill the memory for as long as the disk is failing.
+// Without this, short-lived entities would grow the batch without bound while commits are failing.
 void ChangeTracker::compact_if_wasteful() {
   constexpr std::size_t least_worthwhile = 10'000;
   if (undoing_count_ < std::max(least_worthwhile, batch_.steps.size() / 8)) return;
@@ -63,7 +63,7 @@ void ChangeTracker::hand_over(Batch& empty) {
   std::swap(batch_, empty);
 }
 
-// A crash ends every connection, so what is tied to one is stored as the end of that would leave it.
+// A crash ends every connection, so an entity tied to one is stored as if that connection had already ended.
 auto ChangeTracker::keeping_for(std::uint32_t slot, std::optional<RowRef> marker) const -> Keeping {
   const EntityRecord& record = replica_.record(slot);
   if (!marker) return Keeping::None;

@@ -9,25 +9,26 @@
 
 namespace mayfly::detail {
 
-/// Copies what each tick has done to Persistent entities into a batch. A row that changes again is replaced there, so
-/// a batch grows with the rows that have changed and not with the ticks that it covers.
+/// Copies each tick's changes to Persistent entities into a batch. A row that changes again is overwritten in place, so
+/// the batch grows with the number of changed rows and not with the number of ticks.
 class ChangeTracker {
  public:
   ChangeTracker(Journal& journal, const WorldHost& host);
 
-  /// For an entity that has just been made from what the store has.
+  /// Call for an entity that has just been loaded from the store.
   void note_loaded(std::uint64_t entity, bool is_stored_as_loaded);
-  /// Call it at the end of a tick, before the journal's ends. It adds the stored entities that have gone to `departed`,
-  /// unless that is null.
+  /// Call at the end of a tick, before the journal is reset. If `departed` is not null, the stored entities that left
+  /// the world or stopped being Persistent are added to it.
   void gather(std::set<std::uint64_t>* departed);
 
   [[nodiscard]] bool has_changes() const { return !batch_.steps.empty(); }
-  /// `empty` gets the batch, and lends its memory to the next.
+  /// Swaps the batch with `empty`, whose memory is reused for the next batch.
   void hand_over(Batch& empty);
 
  private:
   enum class Keeping : std::uint8_t { None, Loaded, Unloaded };
-  /// Says of a row whether it is stored and, from `first_mark_` up, which step of the batch has its value.
+  /// A row's state: not_stored, or stored, or from `first_mark_` up, the step of the current batch that holds its
+  /// value.
   using Mark = std::uint64_t;
   static constexpr Mark not_stored = 0;
   static constexpr Mark stored = 1;
@@ -44,11 +45,11 @@ class ChangeTracker {
   Replica& replica_;
   const WorldHost& host_;
   Batch batch_;
-  /// How many of its steps may have made earlier ones pointless.
+  /// How many steps in the batch may have made earlier steps redundant.
   std::size_t undoing_count_ = 0;
   /// By slot.
   std::vector<Keeping> keepings_;
-  /// By table and place.
+  /// By table and row index.
   std::vector<std::vector<Mark>> marks_;
   Mark first_mark_ = stored + 1;
 };

@@ -15,7 +15,7 @@ inline std::array<Bytef, sizeof(std::uint64_t)> little_endian(std::uint64_t numb
   return bytes;
 }
 
-/// SQLite notices damage to its own structures, but not to what they hold.
+/// A CRC-32 for one row. SQLite detects corruption of its own structures, but not of the values in them.
 inline std::uint64_t checksum_of(std::initializer_list<std::uint64_t> numbers, std::string_view bytes = "") {
   uLong sum = 0;
   for (const std::uint64_t number : numbers) sum = crc32_z(sum, little_endian(number).data(), sizeof number);

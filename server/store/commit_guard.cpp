@@ -6,14 +6,14 @@
 namespace mayfly::detail {
 namespace {
 
-/// For lost commits of which nothing is known. A server that made a million entities a second would take eleven days.
+/// Used when the extent of a loss is unknown. At a million entities a second, a server would need 11 days to use these.
 constexpr std::uint64_t ids_skipped_after_unknown_loss = 1'000'000'000'000;
 
 bool has_stamp(Database& database) {
   return database.number("SELECT count(*) FROM pragma_table_info('summary') WHERE name = 'commit_number'") != 0;
 }
 
-/// A backup has none until a server opens it.
+/// Whether the database is in WAL mode. A backup is not, until a server opens it.
 bool uses_log(Database& database) {
   Database::Rows mode = database.query("PRAGMA journal_mode");
   return mode.next() && mode.bytes(0) == "wal";
@@ -41,11 +41,11 @@ CommitGuard::CommitGuard(StorePath path)
 
 std::string CommitGuard::find_loss(Database& database, bool is_blank) const {
   if (last_ && last_->is_damaged) return "its .commit file is damaged, so it may have lost its last commits";
-  // A store's tables are in its main file before it has a log, but that was not so in earlier releases.
+  // A store's tables are created before it enters WAL mode, except in stores made by earlier releases.
   if (is_blank) return last_ || uses_log(database) ? "it is empty, though it has been used" : "";
   if (!uses_log(database)) return {};
   const CommitStamp stamp = read_stamp(database);
-  // A server may have opened it since the file was looked for.
+  // Check for the .commit file again: a server may have opened the store since the constructor looked.
   if (!last_ && (!stamp.is_in_use || path_.has(last_commit_ending))) return {};
   if (!last_) {
     return had_log_ ? "it was not closed, and its .commit file is missing, so its -wal file may lack commits"
@@ -72,7 +72,7 @@ void CommitGuard::begin_use(std::uint64_t number, std::uint64_t last_id) {
 
 void CommitGuard::record(Database& database, std::uint64_t number, std::uint64_t last_id) {
   writer_.write(path_, {number, last_id, is_file_marked_});
-  // A reader can hold this up, and it is then tried again at the next commit.
+  // A reader can block the checkpoint, which is then retried at the next commit.
   if (is_file_marked_ || !database.try_to_empty_log()) return;
   is_file_marked_ = true;
   writer_.write(path_, {number, last_id, is_file_marked_});

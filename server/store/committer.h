@@ -15,29 +15,29 @@
 
 namespace mayfly::detail {
 
-/// The store's work that waits for the disk, and so is done off the tick's thread.
+/// The store's blocking disk work, which runs off the tick thread.
 class Committer {
  public:
   struct Outcome {
     Result<> committed;
-    /// For each key.
+    /// One result for each key passed to commit().
     std::vector<std::optional<StoredEntity>> found;
     Duration time{};
   };
 
-  /// `carrying` is by component.
+  /// `carrying` is keyed by component id.
   Committer(StoreFile file, const SchemaModel& model, KeptDetail kept, std::map<std::uint32_t, Carrying> carrying)
       : file_(std::move(file)), model_(model), kept_(std::move(kept)), carrying_(std::move(carrying)) {}
 
-  /// Not during a commit.
+  /// Must not be used during a commit.
   [[nodiscard]] StoreFile& file() { return file_; }
 
-  /// Writes the batch and clears it, unless that fails. The keys are looked up after its changes.
+  /// Writes the batch, and clears it on success. Then looks up `keys`, in the same transaction.
   Outcome commit(Batch& batch, const StoreFile::Summary& summary, const std::vector<std::string>& keys);
 
  private:
   void take(const Batch& batch, const Batch::Step& step);
-  /// The bytes of a row, with the detail of the stored value that the row cannot hold.
+  /// Encodes a row, keeping the stored value's unknown fields and finer floats.
   std::string merged(std::uint64_t entity, const ComponentType& type, RowView row, const std::string& unknown_fields);
 
   StoreFile file_;

@@ -44,7 +44,7 @@ void Database::Rows::bind(int index, std::string_view bytes) {
       sqlite3_bind_blob64(statement_.get(), index, bytes.empty() ? "" : bytes.data(), bytes.size(), SQLITE_STATIC));
 }
 
-// Absolute, since ":memory:" and "file:..." mean something else to SQLite.
+// The path is made absolute, since SQLite gives ":memory:" and "file:..." special meanings.
 Database::Database(const std::string& path, bool may_create)
     : Database(printable(path), std::filesystem::absolute(path).c_str(), may_create) {}
 
@@ -81,7 +81,7 @@ void Database::define(const char* name, std::function<void(std::uint64_t)> funct
                                    [](void* own) { delete static_cast<Function*>(own); }));
 }
 
-// After some failures SQLite has done so already, and this does nothing.
+// The result is ignored, since SQLite rolls back by itself after some failures.
 void Database::roll_back() noexcept { sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
 
 bool Database::try_to_empty_log() {
@@ -97,7 +97,7 @@ void Database::keep_log_on_close(bool keeps) {
 
 void Database::copy_to(Database& other) {
   if (sqlite3_backup* backup = sqlite3_backup_init(other.connection_.get(), "main", connection_.get(), "main")) {
-    // In one step, or each of a running server's commits would start it again.
+    // Copy in one step, or each commit by a running server would restart the backup.
     const int status = sqlite3_backup_step(backup, -1);
     sqlite3_backup_finish(backup);
     other.check(status);
@@ -128,7 +128,7 @@ sqlite3_stmt* Database::prepare(const char* sql) {
   if (statement) return statement.get();
   sqlite3_stmt* prepared = nullptr;
   const int status = sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, nullptr);
-  // Our own statement is right, so the table that it names is not.
+  // The SQL is known to be valid, so this error means that a table is missing or has been altered.
   if (status == SQLITE_ERROR) refuse_damage(sqlite3_errmsg(connection_.get()));
   check(status);
   statement.reset(prepared, sqlite3_finalize);
@@ -145,7 +145,7 @@ void Database::check(int status) const {
   if (status == SQLITE_READONLY) cause = "it or its folder is read-only";
   if (sqlite3_extended_errcode(connection_.get()) == SQLITE_IOERR_WRITE)
     cause = "a write failed, as over a quota or on a faulty disk";
-  // The file is open, so what cannot be made is its log.
+  // The main file is already open, so the file that could not be opened is the WAL.
   if (status == SQLITE_CANTOPEN && is_open_) {
     cause = "its folder is read-only, and SQLite needs to make a file there";
   } else if (const int number = sqlite3_system_errno(connection_.get());

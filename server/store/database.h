@@ -12,15 +12,15 @@ struct sqlite3_stmt;
 
 namespace mayfly::detail {
 
-/// A connection to SQLite that throws StoreError. One thread at a time may use it.
+/// An SQLite connection. Errors throw StoreError. Only one thread may use it at a time.
 class Database {
  public:
-  /// One run of a statement. What is bound must outlive it.
+  /// One execution of a statement. The bound values must outlive it.
   class Rows {
    public:
     [[nodiscard]] bool next();
     [[nodiscard]] std::uint64_t number(int column) const;
-    /// Valid until next(). Null is empty.
+    /// Valid until next(). SQL NULL gives an empty string.
     [[nodiscard]] std::string_view bytes(int column) const;
 
    private:
@@ -36,7 +36,7 @@ class Database {
   Database(const std::string& path, bool may_create);
   static Database in_memory();
 
-  /// `sql` is a literal, which is prepared once. Strings are bound as blobs.
+  /// `sql` must be a string literal, since prepared statements are cached by its address. Strings are bound as blobs.
   template <class... Values>
   [[nodiscard]] Rows query(const char* sql, const Values&... values) {
     Rows rows(*this, prepare(sql));
@@ -53,18 +53,18 @@ class Database {
   /// The first column of the first row.
   [[nodiscard]] std::uint64_t number(const char* sql);
 
-  /// Lets statements call `name(number)`, which is always true. `name` is a literal.
+  /// Registers the SQL function `name(number)`, which calls `function` and returns true. `name` must be a literal.
   void define(const char* name, std::function<void(std::uint64_t)> function);
 
   void roll_back() noexcept;
-  /// Moves all of the log into the main file, unless that would mean waiting for a reader.
+  /// Checkpoints and truncates the WAL. Returns false instead of waiting for a reader.
   [[nodiscard]] bool try_to_empty_log();
-  /// Otherwise the last connection to close moves what it can read of the log into the main file, and deletes it.
+  /// By default, the last connection to close checkpoints the readable part of the WAL and deletes it.
   void keep_log_on_close(bool keeps);
-  /// Replaces the other's content with a snapshot of this one.
+  /// Replaces the contents of `other` with a snapshot of this database.
   void copy_to(Database& other);
   [[nodiscard]] bool is_read_only() const;
-  /// Writing to a file that has been deleted or replaced would succeed, and keep nothing.
+  /// Throws if the file has been deleted or replaced, since writes would then succeed and be lost.
   void require_in_place() const;
   /// Safe to print.
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -34,7 +34,7 @@ Json describe_store(const StoreFile::Summary& summary, const std::vector<StoreFi
   return store;
 }
 
-/// Whether reading the JSON gives all that the type knows of these bytes, which it does not for a NaN's payload, say.
+/// Whether the known fields survive a round trip through JSON. A NaN's payload, for example, does not.
 bool reads_back(const JsonCodec& codec, const ComponentType& type, const Json& value, std::string_view bytes) {
   std::string stored;
   std::string read;

@@ -10,16 +10,16 @@
 
 namespace mayfly::detail {
 
-/// Keeps floats that were stored under a finer precision than this build's, until the game changes them. All bytes here
-/// are valid.
+/// Preserves floats that were stored at a finer precision than this build's, until the game changes them. All input
+/// bytes must be valid.
 class FinerValues {
  public:
   [[nodiscard]] bool differs_when_rounded(const ComponentType& type, std::string_view stored);
-  /// The bytes of `fresh`, with the stored float wherever that rounds to the fresh one.
+  /// Encodes `fresh`, but keeps each stored float that rounds to the same value as the fresh one.
   [[nodiscard]] std::string keep(const ComponentType& type, std::string_view stored, RowView fresh);
 
  private:
-  /// The same layout with no precisions.
+  /// A copy of `type` with every precision set to exact.
   const ComponentType& exact_type(const ComponentType& type);
 
   std::map<std::uint32_t, ComponentType> exact_types_;

@@ -14,7 +14,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// A server counts on from a chosen id, but never this far.
+/// A server allocates ids upwards from the highest explicit id, but never gets this far.
 constexpr std::uint64_t highest_id = highest_chosen_id + highest_chosen_id / 2;
 
 std::string expect_hex(const Json& value) {
@@ -42,7 +42,7 @@ class Importer {
       : file_(file), order_(order), text_(text) {}
 
   std::size_t run() {
-    // The schema that the entities are in comes after them.
+    // The schema comes after the entities in the file, so the first pass skips them.
     const Json outline = parse_json(text_, {"entities", [](const Json& /*entity*/) {}});
     const Json* header = outline.find("store");
     if ((header != nullptr) == (order_.model != nullptr)) {
@@ -129,7 +129,7 @@ class Importer {
     add(std::move(entity));
   }
 
-  /// Where a component is in JSON too, that has the last word on the fields that it knows.
+  /// If a component is in both JSON and raw form, the JSON wins for the fields that the schema knows.
   static void read_raw(const SchemaModel& model, const Json& raw, EntityTemplate& entity) {
     expect_object(raw);
     for (const Json& member : raw.items) {

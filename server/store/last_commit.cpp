@@ -13,7 +13,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// Four numbers. They lie in one sector, so a power cut leaves the old ones or the new.
+/// Four 64-bit numbers. They fit in one sector, so a write is atomic across a power cut.
 using Record = std::array<std::array<Bytef, sizeof(std::uint64_t)>, 4>;
 
 Record record_of(const LastCommit& commit) {
@@ -39,12 +39,12 @@ std::optional<LastCommit> read_last_commit(const StorePath& path) {
   const Descriptor file(open(path.file(last_commit_ending).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno == ENOENT) return std::nullopt;
   if (!file) refuse_record(path, "read");
-  // A read may cross with a running server's write.
+  // Retry, since a read may race with a running server's write.
   for (int attempt = 0; attempt < 3; ++attempt) {
     Record record{};
     const ssize_t size = pread(file.get(), record.data(), sizeof record, 0);
     if (size < 0) refuse_record(path, "read");
-    // A crash came between making it and writing it.
+    // A crash happened between creating the file and writing it.
     if (size == 0) return std::nullopt;
     const LastCommit commit{number_in(record, 0), number_in(record, 1), number_in(record, 2) != 0};
     if (record == record_of(commit)) return commit;
@@ -54,11 +54,12 @@ std::optional<LastCommit> read_last_commit(const StorePath& path) {
 
 void LastCommitWriter::write(const StorePath& path, const LastCommit& commit) {
   if (!file_ || !path.has(last_commit_ending)) {
-    // Whoever may read the store needs this too.
+    // Use the store's permissions, since anyone who reads the store must read this file too.
     struct stat store{};
     const mode_t mode = stat(path.file().c_str(), &store) == 0 ? store.st_mode & 0660U : 0600U;
     file_ = Descriptor(open(path.file(last_commit_ending).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, mode));
-    // As SQLite does for its own files, so that a command that root runs does not lock the server out.
+    // Match the store's owner, as SQLite does for its own files, so that a command run by root does not lock the server
+    // out.
     if (file_ && geteuid() == 0) std::ignore = fchown(file_.get(), store.st_uid, store.st_gid);
   }
   const Record record = record_of(commit);

@@ -8,27 +8,27 @@
 
 namespace mayfly::detail {
 
-/// What FILE.commit says. SQLite takes damage to its log for a write that a crash cut short, and goes back to before it
-/// without a word. Only a record outside the log can tell the two apart.
+/// The contents of FILE.commit. SQLite treats a corrupt WAL like a write torn by a crash, and silently rolls back to
+/// before the damage. Only a record outside the WAL can tell the two cases apart.
 struct LastCommit {
   std::uint64_t number = 0;
   std::uint64_t last_id = 0;
-  /// The store's main file has been marked as in use. So one without the mark has been put in its place on purpose.
+  /// The in-use flag has reached the main database file. A main file without the flag is then a deliberate restore.
   bool is_file_marked = false;
-  /// It fails its checksum, and the rest is 0.
+  /// The file fails its checksum, and the other members are 0.
   bool is_damaged = false;
 };
 
-/// None if there is no such file. Throws StoreError.
+/// Empty if there is no such file. Throws StoreError.
 std::optional<LastCommit> read_last_commit(const StorePath& path);
 
 class LastCommitWriter {
  public:
-  /// Waits for the disk. Throws StoreError.
+  /// Writes and syncs the file. Throws StoreError.
   void write(const StorePath& path, const LastCommit& commit);
 
  private:
-  /// It stays open, so that a commit needs no new descriptor.
+  /// Kept open, so that a commit does not need a new descriptor.
   Descriptor file_;
 };
 

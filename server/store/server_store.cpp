@@ -16,11 +16,11 @@ namespace mayfly {
 namespace detail {
 namespace {
 
-/// Clients hear of an id long before its tick is committed, so each commit sets this many aside, and a crash skips
-/// them.
+/// Clients see an id long before its tick is committed. So each commit reserves this many ids ahead, and the server
+/// skips them after a crash.
 constexpr std::uint64_t id_lease = 100'000'000;
 
-/// 0 stays, since it is what says that a store is new.
+/// 0 is left unchanged, because it marks a new store.
 std::uint64_t with_lease(std::uint64_t last_id) { return last_id == 0 ? 0 : last_id + id_lease; }
 
 std::map<std::uint32_t, Carrying> find_carrying(Server& server, const SchemaModel& model) {
@@ -28,7 +28,8 @@ std::map<std::uint32_t, Carrying> find_carrying(Server& server, const SchemaMode
   for (const ComponentType& type : model.components()) {
     const ComponentChannel* channel = WorldAccess::replicator(server.world()).channels().component(type.id);
     const MessageTable* table = channel != nullptr ? &channel->table() : nullptr;
-    // If this server has no struct for a game's component, only its clients' structs change it.
+    // If the server has no struct for a game's component, only clients change it, and their structs keep the unknown
+    // fields.
     const bool in_blobs =
         type.id >= first_game_component_id && (table == nullptr || carries_unknown_fields(*type.message, *table));
     components[type.id] = {in_blobs, table};
@@ -71,14 +72,14 @@ ServerStore::ServerStore(Server& server, const StoreOptions& options)
 }
 
 void ServerStore::bring_in(StoredEntity& entity) {
-  // Every value was checked when the store was opened, or has been written since.
+  // Decoding cannot fail: every value was checked when the store was opened, or has been written since.
   room_.world_host().create_with(entity.id, room_.world_host().decode_saved(std::move(entity.values)));
   tracker_.note_loaded(entity.id, entity.is_loaded);
 }
 
 auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
   if (!committer_) return Error{ErrorCode::FileFailed, "the store has been closed"};
-  // A store in memory has only the one connection.
+  // An in-memory store has only one connection, so wait for the commit that is using it.
   if (path_.empty() && flight_) std::ignore = land();
   try {
     if (!path_.empty() && !reader_) reader_.emplace(path_, StoreFile::Role::Reader);
@@ -126,7 +127,7 @@ void ServerStore::end_tick(TimePoint now) {
   tracker_.gather(loads_under_way_ != 0 ? &departed_ : nullptr);
   gathered_.tick = room_.tick();
   has_ended_a_tick_ = true;
-  // A store whose very first frame has thrown stays new, unless a client could hear of its ids.
+  // If its very first frame threw, the store stays new, unless a client could have seen the frame's ids.
   if (!is_half_done_ || leased_id_ != 0 || room_.peers().size() > 1) gathered_.last_id = room_.journal().last_id();
   if (tracker_.has_changes() && !gathering_since_) gathering_since_ = now;
   waiters_.add({room_.router().take_held(), std::exchange(new_loads_, {})});
@@ -138,7 +139,7 @@ void ServerStore::poll(TimePoint now) {
   now_ = now;
   if (flight_ && (waits_for_disk_ || flight_->outcome.wait_for(Duration::zero()) == std::future_status::ready))
     std::ignore = land();
-  // Loads are answered first, which keeps what has departed since they were looked up from piling up.
+  // Answer pending loads before starting another commit, so that `departed_` can be cleared and stays small.
   if (flight_ || loads_under_way_ != 0 || !has_work() || (now < next_commit_ && waiters_.empty())) return;
   next_commit_ = now + commit_period_;
   take_off();
@@ -149,7 +150,7 @@ Result<> ServerStore::finish() {
   is_finishing_ = true;
   Result<> flushed = flush();
   if (!flushed) logger_.error("the last changes are lost: {}", flushed.error().message);
-  // First, so that the writer's connection is the last and folds the log into the file.
+  // Close the reader first, so that the writer's connection is the last and checkpoints the WAL.
   reader_.reset();
   committer_.reset();
   return flushed;
@@ -157,7 +158,7 @@ Result<> ServerStore::finish() {
 
 bool ServerStore::has_work() const {
   if (!committer_) return false;
-  // At the end the lease is given back, so that only a crash skips ids.
+  // A clean shutdown returns the unused part of the lease, so only a crash skips ids.
   const bool has_lease_to_change =
       is_finishing_ ? leased_id_ != gathered_.last_id : with_lease(gathered_.last_id) > leased_id_ + id_lease / 2;
   return has_failed_ || has_lease_to_change || (!is_half_done_ && (tracker_.has_changes() || !waiters_.empty()));
@@ -198,7 +199,7 @@ Result<> ServerStore::land() {
     if (flight.has_latest) loads_under_way_ -= landing.waiters.loads.size();
   }
   if (committed && !flight.has_latest) {
-    // What they wait for has yet to be written.
+    // This commit did not include the changes that the waiters need, so they wait for the next one.
     landing.waiters.add(std::exchange(waiters_, {}));
     waiters_ = std::move(landing.waiters);
   } else if (!landing.waiters.empty()) {
@@ -211,7 +212,7 @@ void ServerStore::answer(PendingCommit& landing) {
   Router& router = room_.router();
   const auto& [held, loads] = landing.waiters;
   if (!landing.outcome.committed) {
-    // The cause is in the log, and is not for a client to read.
+    // The cause is logged, and is not revealed to clients.
     const Router::Reply failure{CommandStatus::InternalError, "the server's store could not be written"};
     for (const std::uint64_t route : held) router.conclude(route, failure);
     for (const Load& order : loads) router.conclude(order.route, failure);
@@ -231,7 +232,7 @@ std::optional<Router::Reply> ServerStore::complete(const Load& order, std::optio
   if (client == room_.peers().end())
     return Router::Reply{CommandStatus::ApplicationError, "the client to tie it to has gone"};
   if (!found) {
-    // The first who hears of it is likely to make one, which the others are then to find.
+    // The first caller to miss a key will probably create the entity, so the others retry in order to find it.
     if (!missed_keys_.insert(order.key).second) return std::nullopt;
     if (!order.otherwise) return Router::Reply{CommandStatus::NotFound, "no entity has that key"};
     found = StoredEntity{room_.world_host().create_entity(*order.otherwise, 0).value()};
@@ -243,7 +244,7 @@ std::optional<Router::Reply> ServerStore::complete(const Load& order, std::optio
   return Router::Reply{CommandStatus::Success, mayfly::encode(EntityId{found->id}).value()};
 }
 
-// It makes the tick late, but comes about only with a new store's first entities, or a huge step in ids.
+// Blocks the tick on a commit. This happens only for a new store's first entities, or after a huge jump in ids.
 void ServerStore::secure_ids() {
   if (flush()) return;
   if (gathered_.last_id <= leased_id_) return;

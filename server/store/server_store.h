@@ -14,10 +14,10 @@ namespace mayfly::detail {
 
 class Room;
 
-/// Decides when to commit, and answers the requests that wait for that.
+/// Schedules commits, and answers the requests that wait for them.
 ///
-/// One commit runs at a time, and the ticks meanwhile gather for the next. One that fails is tried again as it is, so
-/// whatever reaches the disk is the state after some tick.
+/// One commit runs at a time, while later ticks accumulate in the next batch. A failed batch is retried unchanged, so
+/// the disk always holds the state as of the end of some tick.
 class ServerStore final : public Store, public EntityStore {
  public:
   /// For the metrics.
@@ -35,9 +35,10 @@ class ServerStore final : public Store, public EntityStore {
   [[nodiscard]] bool is_new() const override { return is_new_; }
   Result<> flush() override;
   [[nodiscard]] Figures figures() const;
-  /// Only before the first tick, while nothing is being committed.
+  /// Use only before the first tick, when no commit can be running.
   [[nodiscard]] StoreFile& file() { return committer_->file(); }
-  /// For tests of a slow disk. On virtual time a commit otherwise takes none, or any would outlast every timeout.
+  /// For tests of a slow disk. Otherwise, on virtual time, poll() waits for each commit, since any real delay would
+  /// outlast every timeout.
   void let_disk_lag() { waits_for_disk_ = false; }
 
   void load(Load order) override { new_loads_.push_back(std::move(order)); }
@@ -60,9 +61,9 @@ class ServerStore final : public Store, public EntityStore {
   };
   struct Flight {
     Waiters waiters;
-    /// What it promises about ids.
+    /// The id lease that this commit writes.
     std::uint64_t last_id;
-    /// If not, it repeats a batch that failed, or only sets ids aside.
+    /// False if the commit only retries a failed batch, or only extends the id lease.
     bool has_latest;
     std::future<Committer::Outcome> outcome;
   };
@@ -74,10 +75,10 @@ class ServerStore final : public Store, public EntityStore {
   void bring_in(StoredEntity& entity);
   [[nodiscard]] bool has_work() const;
   void take_off();
-  /// Waits for the flight.
+  /// Waits for the running commit.
   Result<> land();
   void answer(PendingCommit& landing);
-  /// None if what was found may be out of date.
+  /// Empty if `found` may be out of date, in which case the load is retried.
   std::optional<Router::Reply> complete(const Load& order, std::optional<StoredEntity>& found);
   void secure_ids();
 
@@ -89,26 +90,26 @@ class ServerStore final : public Store, public EntityStore {
   ChangeTracker tracker_;
   std::string path_;
   std::optional<Committer> committer_;
-  /// For the tick's thread, which must not wait for a commit. It is opened when it is first needed.
+  /// A read connection for the tick thread, which must not wait for a commit. Opened on first use.
   std::optional<StoreFile> reader_;
   bool is_new_ = false;
   bool is_finishing_ = false;
   bool has_failed_ = false;
-  /// What has been gathered includes a frame that threw.
+  /// The gathered changes include a frame that threw an exception.
   bool is_half_done_ = false;
 
-  /// As of the last tick that has ended.
+  /// As of the last completed tick.
   StoreFile::Summary gathered_;
-  /// The store allows for ids up to here.
+  /// Ids up to this one are reserved on disk.
   std::uint64_t leased_id_ = 0;
   TimePoint now_{};
   TimePoint next_commit_{};
   std::optional<TimePoint> gathering_since_;
 
-  /// The flight's while there is one, and afterwards empty unless that failed.
+  /// Owned by the running commit, if there is one. Afterwards it is empty, unless the commit failed.
   Batch batch_;
   std::uint64_t batch_tick_ = 0;
-  // Until a tick has ended, the tick in the summary is the last run's.
+  // Until a tick has completed, the tick in the summary is from the previous run.
   bool has_ended_a_tick_ = false;
   bool is_batch_of_this_run_ = false;
   std::uint64_t committed_tick_ = 0;
@@ -118,12 +119,12 @@ class ServerStore final : public Store, public EntityStore {
   Waiters waiters_;
   std::vector<PendingCommit> landings_;
   std::size_t loads_under_way_ = 0;
-  /// Since the oldest of those was looked up.
+  /// Stored entities that have left the world since the oldest load under way was looked up.
   std::set<std::uint64_t> departed_;
-  /// In this tick.
+  /// The keys that a load failed to find in this tick.
   std::set<std::string> missed_keys_;
   Figures figures_;
-  /// Last, since destroying it waits for the thread, which uses the rest.
+  /// Declared last, since its destructor joins the commit thread, which uses the other members.
   std::optional<Flight> flight_;
 };
 

@@ -28,11 +28,11 @@ constexpr const char* tables = R"(
                            checksum INTEGER NOT NULL, PRIMARY KEY (entity, component)) WITHOUT ROWID;
 )";
 
-/// A store of an earlier release was made readable by all. One that only a group may read was set so on purpose.
+/// Earlier releases created world-readable stores, so tighten those. Group-only access was set on purpose, and is kept.
 void make_private(const StorePath& path) {
   namespace fs = std::filesystem;
   for (const char* ending : store_endings) {
-    // It may be absent, or another user's.
+    // The file may be absent, or owned by another user.
     std::error_code ignored;
     if ((fs::status(path.file(ending), ignored).permissions() & fs::perms::others_all) != fs::perms::none)
       fs::permissions(path.file(ending), fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
@@ -46,7 +46,7 @@ StoreFile::StoreFile(const std::string& path, Role role)
     : role_(role),
       guard_(guard_for(path, role, lock_)),
       database_(role == Role::InMemory ? Database::in_memory() : Database(path, /*may_create=*/false)) {
-  // Until the store is known to be whole, since a log that is damaged may yet be mended.
+  // Keep the WAL until the store is known to be intact, since a damaged WAL may still be repairable.
   database_.keep_log_on_close(guard_ && guard_->had_log());
   if (role != Role::Reader && database_.is_read_only())
     throw StoreError(ErrorCode::FileFailed, "cannot use the store " + name() + ": it is read-only");
@@ -66,7 +66,7 @@ StoreFile::~StoreFile() {
   if (!lock_ || !has_committed_) return;
   try {
     commit([] {}, /*stays_in_use=*/false);
-  } catch (const StoreError& /*failure*/) {  // NOLINT(bugprone-empty-catch): it then stays as after a crash
+  } catch (const StoreError& /*failure*/) {  // NOLINT(bugprone-empty-catch): equivalent to a crash
   }
 }
 
@@ -76,7 +76,7 @@ std::unique_ptr<CommitGuard> StoreFile::guard_for(const std::string& path, Role 
   StorePath files(path);
   if (role == Role::Recoverer && !files.has("")) files.refuse("there is no such file");
   if (role != Role::Reader) lock = std::make_unique<StoreLock>(files);
-  // Deleting a store is the way to start afresh.
+  // Deleting the database file is how users start afresh, so drop the leftover .commit file.
   if (std::error_code ignored; lock && lock->has_made_file())
     std::filesystem::remove(files.file(last_commit_ending), ignored);
   return std::make_unique<CommitGuard>(std::move(files));
@@ -97,7 +97,7 @@ void StoreFile::start_writing(bool is_blank) {
   database_.run_script("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
   if (is_blank) create_tables();
   database_.run_script("PRAGMA journal_mode = WAL");
-  // SQLite makes the log at the next read.
+  // This read makes SQLite create the WAL file.
   check_format();
 }
 
@@ -121,7 +121,7 @@ void StoreFile::check_format() {
 }
 
 void StoreFile::create_tables() {
-  // A failure leaves the constructor, and closing the connection rolls back.
+  // On failure the constructor throws, and closing the connection rolls back.
   database_.run_script("BEGIN IMMEDIATE; PRAGMA application_id = " + std::to_string(application_id) +
                        "; PRAGMA user_version = " + std::to_string(store_format) + ";" + tables);
   set_summary({});

@@ -20,20 +20,20 @@ inline constexpr std::uint32_t store_format = 1;
 
 struct StoredEntity {
   std::uint64_t id = 0;
-  /// Whether a server brings it into the world at start-up.
+  /// Whether a server loads the entity into the world at start-up.
   bool is_loaded = true;
   EntityTemplate values{};
 };
 
-/// The tables of a store, which docs/store-files.md specifies. All of it throws StoreError.
+/// The tables of a store, as specified in docs/store-files.md. Every function may throw StoreError.
 class StoreFile {
  public:
-  /// There is one writer at a time, and any number of readers beside it. Only a Recoverer, which is a writer, opens a
-  /// store that has lost commits, and its first transaction accepts the loss.
+  /// A store has at most one writer, and any number of concurrent readers. A Recoverer is a writer that may open a
+  /// store that has lost commits. Its first transaction accepts the loss.
   enum class Role : std::uint8_t { Reader, Writer, Recoverer, InMemory };
 
   struct Summary {
-    /// No id above it has been used.
+    /// No higher id has been used.
     std::uint64_t last_id = 0;
     std::uint64_t tick = 0;
     std::uint32_t data_version = 0;
@@ -45,36 +45,36 @@ class StoreFile {
     std::set<std::uint32_t> components;
   };
 
-  /// A writer makes the store if the file is absent or empty.
+  /// A writer creates the store if the file is absent or empty.
   StoreFile(const std::string& path, Role role);
   StoreFile(StoreFile&&) = default;
-  /// A writer notes in the store that it is no longer in use.
+  /// A writer clears the store's in-use flag.
   ~StoreFile();
 
-  /// What a Recoverer found to be lost, in words; empty if nothing was.
+  /// Describes the loss that a Recoverer found. Empty if there was none.
   [[nodiscard]] const std::string& loss() const { return loss_; }
-  /// Deletes the store if this writer has made it.
+  /// Deletes the store if this writer created it.
   void discard_if_new();
 
   [[nodiscard]] Database& database() { return database_; }
   [[nodiscard]] const std::string& name() const { return database_.name(); }
 
-  /// `work` sees one state of the store, and all of its changes are on disk afterwards, or none.
+  /// Runs `work` in a transaction: it sees one snapshot, and its changes are committed atomically and durably.
   void transact(const std::function<void()>& work);
 
-  /// Of the pages and indexes, and that the rows are those of one commit. Each row's checksum is checked when it is
-  /// read.
+  /// Checks SQLite's pages and indexes, and that all rows belong to the same commit. Each row's own checksum is checked
+  /// when the row is read.
   void check_structure();
-  /// The same, and reads every row.
+  /// check_structure(), and then reads every row.
   void check_everything();
 
   [[nodiscard]] Summary summary();
   void set_summary(const Summary& summary);
-  /// The latest is last.
+  /// Oldest first.
   [[nodiscard]] std::vector<Origin> origins();
   void set_origins(const std::vector<Origin>& origins);
 
-  /// The id of each entity that a world file has made and does not keep here, by a number that names it in the file.
+  /// The id given to each non-Persistent entity of a world file, keyed by a number that identifies it in that file.
   using Scenery = std::map<std::uint64_t, std::uint64_t>;
   [[nodiscard]] Scenery scenery();
   void set_scenery(const Scenery& scenery);
@@ -82,12 +82,12 @@ class StoreFile {
   /// By ascending id. `visit` must not change the store.
   void each_entity(const std::function<void(StoredEntity&)>& visit);
   [[nodiscard]] std::optional<StoredEntity> find(std::uint64_t id);
-  /// The oldest that has it.
+  /// The oldest entity with this key.
   [[nodiscard]] std::optional<StoredEntity> find_key(const std::string& key);
   /// Empty if there is none.
   [[nodiscard]] std::string value_of(std::uint64_t entity, std::uint32_t component);
 
-  /// It must have a valid Persistent, and not be there yet.
+  /// The entity must have a valid Persistent, and must not be in the store yet.
   void add(const StoredEntity& entity);
   void put_entity(std::uint64_t id, const std::string& key, bool is_loaded);
   void put_value(std::uint64_t entity, std::uint32_t component, std::string_view value);
@@ -105,12 +105,12 @@ class StoreFile {
   void read_entities(Database::Rows rows, const std::function<void(StoredEntity&)>& visit);
 
   Role role_;
-  /// Before the connection, so that it outlasts it. Null for a reader, and in memory.
+  /// Declared before `database_`, so that the lock outlives the connection. Null for a reader or an in-memory store.
   std::unique_ptr<StoreLock> lock_;
-  /// Null in memory.
+  /// Null for an in-memory store.
   std::unique_ptr<CommitGuard> guard_;
   Database database_;
-  /// What this transaction has added to the sum of the rows' checksums. SQLite has its address.
+  /// This transaction's change to CommitStamp::row_sum. On the heap, because an SQL function holds its address.
   std::unique_ptr<std::uint64_t> row_sum_change_ = std::make_unique<std::uint64_t>();
   std::string loss_;
   bool has_committed_ = false;

@@ -15,8 +15,8 @@ namespace {
 
 constexpr const char* in_use = "another server is using it";
 
-/// Closing any descriptor of a database drops all the locks that SQLite has on it in this process. So a second writer
-/// in the process is refused before it opens one.
+/// Closing any descriptor of a file drops all of the process's POSIX locks on it, including SQLite's. So a second
+/// writer in the same process must be refused before it opens the file.
 struct LockedHere {
   std::mutex mutex;
   std::set<std::pair<dev_t, ino_t>> inodes;
@@ -35,7 +35,7 @@ StoreLock::StoreLock(const StorePath& path) {
   struct stat status{};
   has_made_file_ = stat(path.file().c_str(), &status) != 0;
   if (!has_made_file_ && locked_here().inodes.contains({status.st_dev, status.st_ino})) path.refuse(in_use);
-  // A server of an earlier release locks only this, and may still be running during an upgrade.
+  // Earlier releases lock only the .lock file, and such a server may still be running during an upgrade.
   if (const OpenFile earlier = open_to_read(path.file(".lock")); earlier && !try_lock(earlier.get()))
     path.refuse(in_use);
 
@@ -45,7 +45,7 @@ StoreLock::StoreLock(const StorePath& path) {
     const bool is_read_only = (cause == EACCES || cause == EROFS) && access(path.file().c_str(), R_OK) == 0;
     path.refuse(is_read_only ? "it is read-only" : std::generic_category().message(cause));
   }
-  // The first byte, which SQLite never locks. This kind of lock lasts as long as this descriptor, whatever others do.
+  // Lock the first byte, which SQLite never locks. An OFD lock is unaffected by closing other descriptors.
   struct flock first_byte{};
   first_byte.l_type = F_WRLCK;
   first_byte.l_len = 1;

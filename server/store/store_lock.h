@@ -9,10 +9,10 @@
 
 namespace mayfly::detail {
 
-/// Makes its owner the one writer of a store. The lock is on the store's own file, so deleting another cannot lift it.
+/// The exclusive write lock on a store. It locks the database file itself, since a separate lock file could be deleted.
 class StoreLock {
  public:
-  /// Makes the file if it is absent, private to its owner. Throws StoreError.
+  /// Creates the file if it is absent, accessible only to its owner. Throws StoreError.
   explicit StoreLock(const StorePath& path);
   StoreLock(const StoreLock&) = delete;
   StoreLock& operator=(const StoreLock&) = delete;

@@ -7,16 +7,16 @@ namespace mayfly::detail {
 
 inline constexpr const char* log_ending = "-wal";
 inline constexpr const char* last_commit_ending = ".commit";
-/// Of all the files that a store may have.
+/// The suffixes of all the files that a store may have.
 inline constexpr std::array store_endings{"", log_ending, "-shm", "-journal", last_commit_ending};
 
-/// Where a store's files are. It throws StoreError.
+/// The paths of a store's files. Errors throw StoreError.
 class StorePath {
  public:
-  /// Refuses what cannot be a store, and a log whose store is gone.
+  /// Rejects a path that is not a regular file, and a WAL whose database is missing.
   explicit StorePath(const std::string& path);
 
-  /// Beside the file that any link leads to, as SQLite has it.
+  /// Symbolic links are resolved first, as SQLite does.
   [[nodiscard]] std::string file(const char* ending = "") const { return real_ + ending; }
   [[nodiscard]] bool has(const char* ending) const;
   /// Safe to print.

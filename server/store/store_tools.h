@@ -1,6 +1,6 @@
 #pragma once
 
-// The work of `mayfly store`. All of it throws StoreError, and none replaces a file.
+// The implementation of `mayfly store`. Every function may throw StoreError, and none overwrites a file.
 
 #include <cstdint>
 #include <memory>
@@ -11,25 +11,25 @@
 
 namespace mayfly::detail {
 
-/// Prints one state of a store, which a server may be using. With `as_world` that is a world file, which has only the
-/// loaded entities and what the latest schema knows of them.
+/// Prints a snapshot of a store, which may be in use by a server. With `as_world`, the output is a world file: only the
+/// loaded entities, and only the fields that the latest schema knows.
 void export_store(const std::string& store, bool as_world, std::ostream& out);
 
 struct ImportOrder {
   std::string store;
   /// An export, or a world file.
   std::string source;
-  // Only a world file takes these.
+  // Used only for a world file.
   std::shared_ptr<const SchemaModel> model{};
   std::uint32_t data_version = 0;
 };
-/// Fills a store that is absent or new, and returns with how many entities.
+/// Imports into a store that is absent or new, and returns the number of entities.
 std::size_t import_store(const ImportOrder& order);
 
-/// Checks a store, which a server may be using, and copies one state of it.
+/// Validates a store, which may be in use by a server, and copies a snapshot of it.
 void back_up_store(const std::string& store, const std::string& copy);
 
-/// Lets a store that has lost its last commits be used again, if the rest is whole. Returns what it found, in words.
+/// Makes a store that has lost its last commits usable again, if the rest is intact. Returns a report for the user.
 std::string accept_store_loss(const std::string& store);
 
 }  // namespace mayfly::detail

@@ -28,7 +28,7 @@ Descriptor lock_folder(const std::string& folder) {
   return Descriptor();
 }
 
-/// A folder that holds anything else stays.
+/// The folder is left in place if it holds any other file.
 void remove_draft(const std::string& folder) {
   for (const char* ending : store_endings) unlink((folder + std::string(draft_name) + ending).c_str());
   rmdir(folder.c_str());
@@ -61,7 +61,7 @@ TemporaryFile::TemporaryFile(const std::filesystem::path& target)
   open_draft = this;
   for (std::size_t index = 0; index < ending_signals.size(); ++index) {
     earlier_handlers_[index] = std::signal(ending_signals[index], remove_and_end);
-    // As under nohup.
+    // Leave a signal alone if it is already handled or ignored, as under nohup.
     if (earlier_handlers_[index] != SIG_DFL) std::ignore = std::signal(ending_signals[index], earlier_handlers_[index]);
   }
 }

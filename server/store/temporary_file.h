@@ -9,10 +9,11 @@
 
 namespace mayfly::detail {
 
-/// An empty file that is private to its owner, in a folder of its own beside the file that it is to become. The folder
-/// is removed by the destructor, by a signal that ends the program or, after SIGKILL, by the next draft of that file.
+/// An empty file, accessible only to its owner, in a new folder beside the target. The folder is removed by the
+/// destructor, by a terminating signal or, after SIGKILL, by the next TemporaryFile for the same target.
 ///
-/// SQLite cannot open a file that has no name, or that would do. It is for command-line tools, one at a time.
+/// An unnamed file would be simpler, but SQLite cannot open one. This class is for command-line tools, and only one
+/// instance may exist at a time.
 class TemporaryFile {
  public:
   /// Throws std::system_error.
@@ -21,7 +22,7 @@ class TemporaryFile {
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile();
 
-  /// It starts with the target's.
+  /// Starts with the target's path.
   [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
@@ -31,7 +32,7 @@ class TemporaryFile {
 
   std::string folder_;
   std::string path_;
-  /// Of the folder, which tells another process that the draft is in use.
+  /// A lock on the folder, which tells other processes that the file is in use.
   Descriptor lock_;
   std::array<void (*)(int), ending_signals.size()> earlier_handlers_{};
 };

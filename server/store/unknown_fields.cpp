@@ -39,7 +39,7 @@ std::string known_part(const MessageType& type, std::string_view bytes) {
   return known;
 }
 
-/// For each fresh element the old one that it was, or nothing. `identity` has the fields that tell.
+/// For each fresh element, the matching old element or an empty view. Elements match on the fields in `identity`.
 Payloads pair_up(const MessageType& identity, Payloads old, const Payloads& fresh, bool may_go_by_position) {
   std::multimap<std::string, std::size_t> unpaired;
   for (std::size_t index = 0; index < old.size(); ++index) unpaired.emplace(known_part(identity, old[index]), index);
@@ -89,10 +89,10 @@ void append_merged(const FieldType& field, const Payloads& old, const Payloads& 
   }
 }
 
-/// `seen` has the types inside a blob that have been checked.
+/// `seen` holds the types inside blobs that have already been checked.
 bool carries_all(const MessageType& type, const MessageTable& table, bool is_in_blob,
                  std::set<const MessageType*>& seen) {
-  // The standard and well-known types that games use as values do not grow.
+  // The standard and well-known types that games use as values never gain fields.
   if (type.name.starts_with("mayfly.") || type.name.starts_with("google.protobuf.")) return true;
   if (is_in_blob && !seen.insert(&type).second) return true;
   if (is_in_blob && table.unknown_fields == nullptr) return false;
@@ -124,7 +124,7 @@ std::string keep_unknown_fields(const MessageType& type, std::string_view old, s
   if (!has_unknown_fields(type, old)) return std::string(fresh);
   const bool has_own = carrying.at_this_level ||
                        !each_field(fresh, [&type](const WireField& wire) { return type.find(wire.number) != nullptr; });
-  // The unknown ones go first, so that a case of a oneof that is set now wins over one that was.
+  // Unknown fields go first, so that a oneof case set in `fresh` overrides an earlier, unknown case.
   std::string out;
   std::map<std::uint32_t, std::pair<Payloads, Payloads>> messages;
   each_field(old, [&](const WireField& wire) {

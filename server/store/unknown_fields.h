@@ -1,6 +1,7 @@
 #pragma once
 
-// What a later build has stored must outlast an earlier one, as after a roll-back. All bytes here are valid.
+// Preserves the fields that a newer build stored when an older build writes, as after a rollback. All input bytes must
+// be valid.
 
 #include <cstdint>
 #include <string>
@@ -14,20 +15,20 @@ namespace mayfly::detail {
 /// At any depth.
 [[nodiscard]] bool has_unknown_fields(const MessageType& type, std::string_view bytes);
 
-/// Whether the struct of a component carries the unknown fields of all that is inside its lists, maps and the like.
+/// Whether the component's struct keeps the unknown fields of every message inside its blobs (lists, maps and so on).
 [[nodiscard]] bool carries_unknown_fields(const MessageType& type, const MessageTable& table);
 
-/// Which unknown fields a fresh value has brought along by itself.
+/// Which unknown fields a new value already contains, so that they need not be copied from the stored value.
 struct Carrying {
-  /// Those inside lists, maps and the like. If not, they are matched up: in a map by key, and in a list by an unchanged
-  /// element, or else by position if the length is the same.
+  /// True if the value contains those inside blobs. Otherwise they are copied from the matching stored element: in a
+  /// map by key, and in a list by equal value, or else by position if the length is unchanged.
   bool in_blobs = false;
-  /// The struct that it comes from, if any, which says whether a plain message has.
+  /// The struct that produced the value, if any. It tells which plain messages keep their unknown fields.
   const MessageTable* table = nullptr;
   bool at_this_level = false;
 };
 
-/// `fresh` with the fields of `old` that the type lacks, apart from those that it carries.
+/// Returns `fresh` plus the unknown fields of `old`, except those that `carrying` says it already has.
 [[nodiscard]] std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh,
                                               Carrying carrying = {});
 

@@ -19,7 +19,7 @@ std::error_code sync_to_disk(const std::filesystem::path& path) {
   return {file && fsync(file.get()) == 0 ? 0 : errno, std::generic_category()};
 }
 
-/// The user knows the file by the name that they gave, so a failure leaves out the draft's ending.
+/// Strips the temporary suffix from error messages, so that they show the name that the user gave.
 void write_draft(const std::string& temporary, const std::string& ending,
                  const std::function<void(const std::string& temporary)>& write) {
   try {
@@ -49,7 +49,7 @@ void write_whole_file(const std::filesystem::path& target, IfPresent if_present,
     throw ErrorException(ErrorCode::FileFailed,
                          "cannot write " + printable(target.string()) + ": " + failure.code().message());
   }
-  // Some file systems cannot sync a folder, and the file is whole all the same.
+  // Some file systems cannot sync a folder, and the file is complete either way.
   std::ignore = sync_to_disk(fs::absolute(target).parent_path());
 }
 

@@ -13,10 +13,10 @@
 
 namespace mayfly {
 
-/// Gives a server its systems and entities. The store and the world file have been loaded by then.
+/// Adds a server's systems and entities. Called after the store and the world file have been loaded.
 using SetUpGame = std::function<void(Server& server)>;
 
-/// A dedicated server's `main`, for a game that has settings of its own.
+/// A dedicated server's `main`, in separate steps, for a game that adds its own settings.
 class Hosting {
  public:
   explicit Hosting(HostingOptions defaults = {});
@@ -25,10 +25,10 @@ class Hosting {
   ~Hosting();
 
   [[nodiscard]] Settings& settings() { return settings_; }
-  /// Reads the file, the environment and the flags. If it gives a status, it has printed what was asked for or what is
-  /// wrong, and the program should exit with that.
+  /// Reads the settings file, the environment and the flags. If it returns a status, it has printed the requested
+  /// output or an error, and the program should exit with that status.
   [[nodiscard]] std::optional<int> parse(int argc, const char* const* argv);
-  /// They may still be changed after parse().
+  /// The options may still be changed after parse().
   [[nodiscard]] HostingOptions& options() { return options_; }
 
   /// Serves until a signal comes or the game closes the server, and returns the exit status.
@@ -40,7 +40,7 @@ class Hosting {
   Settings settings_;
 };
 
-/// All of a dedicated server's `main`.
+/// A complete `main` for a dedicated server.
 [[nodiscard]] int host(int argc, const char* const* argv, const Schema& schema, const SetUpGame& set_up = {},
                        HostingOptions defaults = {});
 

@@ -9,9 +9,9 @@
 namespace mayfly {
 
 struct AdminOptions {
-  /// HOST:PORT for /healthz, /readyz and /metrics; empty is nowhere.
+  /// HOST:PORT for /healthz, /readyz and /metrics. Empty disables them.
   std::string address{};
-  /// What each request must bear. It is needed beyond loopback.
+  /// The bearer token that each request must send. Required unless the address is on loopback.
   KeySource token{};
 };
 
@@ -19,25 +19,25 @@ struct AdminOptions {
 struct HostingOptions {
   /// For --help.
   std::string description{};
-  /// For --version, the metrics and, unless it has another build id, a capture.
+  /// Shown by --version and in the metrics. It is also the default build id of a capture.
   std::string version{};
-  /// "{time}" in the name of its capture becomes the time of the start.
-  ServerOptions server = ServerOptions();  // With braces, GCC 12 gives a false warning wherever this is made.
-  /// Gives each client the name and attributes that it asks for, unless the game has an authenticator, which can read
-  /// this. It is refused beyond loopback.
+  /// "{time}" in the capture's file name is replaced with the start time.
+  ServerOptions server = ServerOptions();  // With braces, GCC 12 gives a false warning on construction.
+  /// Gives each client the name and attributes that it asks for. A game's own authenticator takes precedence, and may
+  /// read this flag. Allowed only on loopback.
   bool dev{};
-  /// With no file there is no store.
+  /// If `store.file` is empty, the server has no store.
   StoreOptions store{};
-  /// A JSON file of the entities to start with. Those that are Persistent are left out once a store has been used.
+  /// A JSON file of the initial entities. Its Persistent entities are spawned only if the store is new.
   std::string world_file{};
   AdminOptions admin{};
-  /// A server that has begun no tick for this long is unhealthy.
+  /// The server is reported as unhealthy if no tick has started for this long.
   Duration stall_limit{std::chrono::seconds{5}};
-  /// After SIGTERM, how long the players that are in may stay.
+  /// How long connected players may stay after SIGTERM.
   Duration drain_time{};
   /// "text" or "json".
   std::string log_format{"text"};
-  /// One of spdlog's; empty leaves the logger's own.
+  /// An spdlog level name. Empty keeps the logger's current level.
   std::string log_level{};
 };
 

@@ -18,8 +18,8 @@ namespace detail {
 class SettingsTable;
 }
 
-/// Takes a game's own settings. "--max-players" is also `max_players` in the file and MAYFLY_MAX_PLAYERS in the
-/// environment. A variable's present value is the default, and it must last until the settings have been parsed.
+/// Registers a game's own settings. "--max-players" is also `max_players` in the file and MAYFLY_MAX_PLAYERS in the
+/// environment. The variable's current value is the default, and the variable must stay alive until parsing is done.
 class Settings {
  public:
   void add(const std::string& flag, bool& value, const std::string& help);
@@ -30,7 +30,7 @@ class Settings {
   void add(const std::string& flag, double& value, const std::string& help,
            double least = std::numeric_limits<double>::lowest(), double most = std::numeric_limits<double>::max());
 
-  /// It takes nothing above 2^63 - 1, which is as far as TOML counts.
+  /// Values are limited to 2^63 - 1, TOML's largest integer.
   template <std::integral T>
   void add(const std::string& flag, T& value, const std::string& help,
            std::type_identity_t<T> least = std::numeric_limits<T>::min(),

@@ -11,41 +11,42 @@
 namespace mayfly {
 
 struct StoreOptions {
-  /// An SQLite database, which is made if it is not there.
+  /// The path of an SQLite database, which is created if it does not exist.
   std::string file{};
-  /// A crash loses about this much, apart from what has been answered durably. From 0, which is every tick, to 24
-  /// hours.
+  /// The time between commits, from 0 (every tick) to 24 hours. A crash loses about this much, except for changes that
+  /// were confirmed by a durable response.
   Duration commit_period{std::chrono::seconds{1}};
-  /// Raise it for a change that Protobuf's rules do not cover. A store with a higher one is refused.
+  /// Increase this for a change that Protobuf's compatibility rules do not cover. A store with a higher version is
+  /// refused.
   std::uint32_t data_version{};
-  /// Is given each entity of a store with a lower version, loaded or not, and leaves it as this build wants it. One
-  /// that it leaves without Persistent is deleted. If it fails or throws, the store stays as it was.
+  /// Called for each entity, loaded or not, of a store with a lower version, to convert the entity for this build.
+  /// Removing Persistent deletes the entity. If the function fails or throws, the store is left unchanged.
   std::function<Result<>(std::uint32_t stored_version, EntityId id, EntityTemplate& entity)> migrate{};
-  /// The ids of the components in which the migration deals with a number that has changed its type. Any other such
-  /// change is refused.
+  /// The ids of the components in which a field number has changed type, and which `migrate` converts. A type change in
+  /// any other component is refused.
   std::vector<std::uint32_t> retyped{};
 };
 
-/// Saves a server's Persistent entities, on another thread. The server owns it, and commits once more when it is
-/// destroyed.
+/// Saves a server's Persistent entities on a background thread. The server owns the store, and makes a final commit
+/// when it is destroyed.
 class Store {
  public:
-  /// Whether, when it was opened, no server had run with it and made an entity.
+  /// True if no server had created an entity with this store before it was opened.
   [[nodiscard]] virtual bool is_new() const = 0;
-  /// Waits until the last tick that has ended is on disk.
+  /// Blocks until the last completed tick is on disk.
   virtual Result<> flush() = 0;
 
  protected:
   ~Store() = default;
 };
 
-/// Checks the store and brings its entities into the world. Call it before the server has had an entity or a tick.
+/// Validates the store and loads its entities into the world. Call it before the server's first entity and first tick.
 Result<Store*> open_store(Server& server, const StoreOptions& options);
 
-/// The same for a test: a new store that has no file, and ends with the server.
+/// open_store() for tests: a new store with no file, which is discarded with the server.
 Store& open_store_in_memory(Server& server);
 
-/// Null if the server has none.
+/// Null if the server has no store.
 [[nodiscard]] Store* find_store(Server& server);
 
 }  // namespace mayfly
