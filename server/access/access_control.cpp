@@ -54,7 +54,7 @@ bool AccessControl::may_see(const RoomPeer& peer, std::uint32_t slot) const {
 bool AccessControl::may_read(const RoomPeer& peer, std::uint32_t slot, std::uint32_t component) const {
   const ComponentAccess* rules = rules_for(slot, component);
   if (rules != nullptr && rules->read) return passes(peer, *rules->read);
-  // Access and Interest name what others may not see, and a key is often an account's name or address.
+  // Private by default: Access and Interest can reveal hidden things, and a key is often an account's name or address.
   const bool is_private = component == component_id<Access> || component == component_id<Interest> ||
                           (component == component_id<Persistent> && !peer.is_worker() && shows_key(journal_, slot) &&
                            !ties_.has(journal_.replica().record(slot).id, peer.id()));

@@ -12,27 +12,28 @@
 
 namespace mayfly::detail {
 
-/// Says what a peer may see and do, by the Access components as they are now. The server's own world may do anything.
+/// Decides what a peer may read, write and call, from the current Access components. The server's own world may do
+/// anything.
 class AccessControl {
  public:
   AccessControl(Journal& journal, const Ties& ties) : journal_(journal), ties_(ties), rows_(journal) {}
 
   [[nodiscard]] bool empty() const { return rows_.empty(); }
-  /// Parses what this tick has touched. From then until the next touch, several threads may ask at once.
+  /// Parses the Access components touched in this tick. Queries are then thread-safe until the next touch.
   void refresh() const;
 
-  /// Null for an entity with no Access. It is another object after each change, and only then.
+  /// Null for an entity with no Access. The pointer changes if and only if the rules do.
   [[nodiscard]] const std::shared_ptr<const Access>& access_of(std::uint32_t slot) const;
   [[nodiscard]] const ComponentAccess* rules_for(std::uint32_t slot, std::uint32_t component) const;
 
   [[nodiscard]] bool may_see(const RoomPeer& peer, std::uint32_t slot) const;
-  /// Given that it may see the entity.
+  /// Assumes that may_see() is true.
   [[nodiscard]] bool may_read(const RoomPeer& peer, std::uint32_t slot, std::uint32_t component) const;
   [[nodiscard]] bool may_read(const RoomPeer& peer, RowRef row) const;
-  /// Whether it could read the row if it were the writer.
+  /// Whether the peer could read the row if it were the row's writer.
   [[nodiscard]] bool may_read_as_writer(const RoomPeer& peer, RowRef row) const;
   [[nodiscard]] bool may_write(const RoomPeer& peer, RowRef row) const;
-  /// `row` is none for a command to the server.
+  /// `row` is empty for a server command.
   [[nodiscard]] bool may_call(const RoomPeer& peer, std::optional<RowRef> row, std::uint32_t command) const;
 
   void set_callers(std::uint32_t server_command, Rule rule) { server_commands_[server_command] = std::move(rule); }

@@ -16,7 +16,7 @@ bool AuthorityBalancer::assign(RowRef row, PeerId peer, TimePoint now) {
 
   const std::uint32_t slot = journal_.replica().info(row).slot;
   const ComponentAccess* rules = access_control_.rules_for(slot, journal_.replica().type(row).id);
-  // First, so that the choice is not forgotten as one from before a change of the rule.
+  // Review first, or a pending change of the write rule would discard the new assignment.
   review(slot, now);
   if (rules == nullptr || !rules->write) {
     authorities_.assign(row, can_hold(peer, row) ? peer : PeerId::Server, now);
@@ -32,7 +32,7 @@ bool AuthorityBalancer::assign(RowRef row, PeerId peer, TimePoint now) {
 void AuthorityBalancer::review_touched(TimePoint now) {
   const Journal::Stamp since = std::exchange(reviewed_, journal_.stamp());
   if (access_control_.empty() && ruled_.empty()) return;
-  // A review touches only the entity under review, which is on the list already.
+  // A review touches only the entity under review, so the list does not grow during the loop.
   for (const std::uint32_t slot : journal_.touched()) {
     if (journal_.stamp_of(slot) > since) review(slot, now);
   }
@@ -54,13 +54,14 @@ void AuthorityBalancer::review_peer(PeerId peer, TimePoint now) {
   for (const std::uint32_t slot : slots) review(slot, now);
 }
 
-// A grant forces its entity out to the client, so moving a large share at once would undo the pacing of a join.
+// A grant sends its entity to the client at once, so moving a large share in one tick would defeat the pacing of a
+// join.
 void AuthorityBalancer::continue_sharing(TimePoint now) {
   std::size_t moves_left = 500;
   std::erase_if(to_move_, [](const auto& moves) { return moves.second.empty(); });
   for (auto& [peer, slots] : to_move_) {
     if (peer_table_.at(peer)->is_behind()) continue;
-    // Each gets at least one, so that a player does not wait for its avatar while a worker takes its share.
+    // Each peer gets at least one, so that a player does not wait for its avatar while a worker takes its share.
     do {
       review(slots.extract(slots.begin()).value(), now);
       moves_left -= moves_left != 0 ? 1 : 0;
@@ -93,7 +94,7 @@ void AuthorityBalancer::drop_outdated_choices(Ruled& ruled, const Access* before
       return has_rules ? access->components.at(component).write : std::nullopt;
     };
     if (write_rule(before) == write_rule(ruled.access.get())) return false;
-    // Sharing out takes over from here, and prefers the writers that there are.
+    // Load balancing takes over, and prefers the current writer.
     ruled.groups[{}].push_back(choice.first);
     return true;
   });
@@ -144,7 +145,7 @@ void AuthorityBalancer::regroup(std::uint32_t slot, Ruled& ruled, TimePoint now)
   for (const auto& [key, rows] : old_groups) {
     if (!key.empty() && !ruled.groups.contains(key)) pools_.remove(key, slot);
     for (const RowRef row : rows) {
-      // Its write rule has gone, and the authority that the rule gave goes with it.
+      // If the row's write rule was removed, so is the authority that the rule granted.
       const bool is_unruled = journal_.is_there(row) && !ruled_rows.contains(row) && !ruled.chosen.contains(row);
       if (is_unruled) authorities_.assign(row, PeerId::Server, now);
     }
@@ -153,7 +154,7 @@ void AuthorityBalancer::regroup(std::uint32_t slot, Ruled& ruled, TimePoint now)
 
 void AuthorityBalancer::enforce(RowRef row, TimePoint now) {
   if (!can_hold(authorities_.goal_of(row), row)) authorities_.assign(row, PeerId::Server, now);
-  // A handover would go on showing the row to its holder.
+  // Skip the handover, during which the writer would still see a row that it may no longer read.
   const auto writer = peer_table_.find(journal_.replica().info(row).writer);
   if (writer != peer_table_.end() && !access_control_.may_read_as_writer(*writer->second, row)) {
     authorities_.transfer(row, authorities_.goal_of(row));

@@ -14,7 +14,7 @@
 
 namespace mayfly::detail {
 
-/// Keeps authority where the Access rules and the game's own assignments say that it belongs.
+/// Assigns authority according to the Access rules and the game's explicit assignments.
 class AuthorityBalancer {
  public:
   AuthorityBalancer(Journal& journal, const PeerTable& peers, const AccessControl& access_control,
@@ -26,22 +26,22 @@ class AuthorityBalancer {
         logger_(logger),
         pools_(peers) {}
 
-  /// The game's choice, which outranks sharing out until that peer goes or the row's write rule changes. False means
-  /// that the rules forbid it. A peer that has left or is unavailable is passed over.
+  /// An explicit assignment by the game. It overrides load balancing until the peer leaves or the row's write rule
+  /// changes. Returns false if the rules forbid it. A peer that has left or is unavailable is not given authority.
   [[nodiscard]] bool assign(RowRef row, PeerId peer, TimePoint now);
 
-  /// Deals with the entities that have been touched since the last call.
+  /// Reassigns authority for the entities touched since the last call.
   void review_touched(TimePoint now);
-  /// Call it when a peer has come, gone, changed its attributes or become unavailable.
+  /// Call when a peer joins, leaves, changes its attributes or becomes unavailable.
   void review_peer(PeerId peer, TimePoint now);
-  /// Moves the next part of what is to go to peers that have become eligible.
+  /// Moves the next batch of entities to peers that have become eligible.
   void continue_sharing(TimePoint now);
 
  private:
   /// An entity that has write rules.
   struct Ruled {
     std::shared_ptr<const Access> access;
-    /// Rows with the same write rule stay together. The empty key is for rows that are in no pool yet.
+    /// Rows with the same write rule go to the same peer. The empty key holds rows that are not in a pool yet.
     std::map<WorkerPools::Key, std::vector<RowRef>> groups;
     std::map<RowRef, PeerId> chosen;
   };
@@ -55,7 +55,8 @@ class AuthorityBalancer {
   [[nodiscard]] std::vector<Group> group_rows(std::uint32_t slot, const Ruled& ruled) const;
   void regroup(std::uint32_t slot, Ruled& ruled, TimePoint now);
   void drop_outdated_choices(Ruled& ruled, const Access* before) const;
-  /// For rows that no client is eligible to write.
+  /// For rows that no client is eligible for: warns if the worker `peer` passes their write rule but not their read
+  /// rule.
   void warn_if_unreadable(const std::vector<RowRef>& rows, const RoomPeer& peer);
   void enforce(RowRef row, TimePoint now);
   [[nodiscard]] bool can_hold(PeerId peer, RowRef row) const;
@@ -68,7 +69,7 @@ class AuthorityBalancer {
   WorkerPools pools_;
   std::set<std::uint32_t> tables_warned_of_;
   std::map<std::uint32_t, Ruled> ruled_;
-  /// Entities whose pools have given them new owners, by the peer whose arrival caused that.
+  /// Entities waiting to move to a new owner, keyed by the peer whose arrival caused the move.
   std::map<PeerId, std::set<std::uint32_t>> to_move_;
   Journal::Stamp reviewed_ = 0;
 };

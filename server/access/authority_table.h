@@ -13,15 +13,15 @@
 
 namespace mayfly::detail {
 
-/// Decides who writes each row, and runs the handovers.
+/// Tracks the writer of each row, and runs handovers.
 class AuthorityTable {
  public:
   struct Hooks {
-    /// Whether the server's systems have been told that they hold a row.
+    /// Whether the server's systems have been notified of the row.
     std::function<bool(RowRef)> is_announced;
     /// Called once a row has its new writer.
     std::function<void(RowRef)> on_transfer;
-    /// Called with all that a peer is told.
+    /// Called for every authority notification sent to a peer.
     std::function<void(PeerId, RowRef, Authority)> on_notify;
   };
 
@@ -32,29 +32,30 @@ class AuthorityTable {
         handover_timeout_(handover_timeout),
         hooks_(std::move(hooks)) {}
 
-  /// Whether `peer` writes the row under the grant that `epoch` names.
+  /// Whether `peer` is the row's writer, under the grant with this epoch.
   [[nodiscard]] bool holds(PeerId peer, RowRef row, std::uint64_t epoch) const;
   [[nodiscard]] bool handing_over(RowRef row) const { return handovers_.contains(row); }
-  /// Who writes the row once any handover has ended.
+  /// The row's writer once any handover in progress has finished.
   [[nodiscard]] PeerId goal_of(RowRef row) const;
   [[nodiscard]] std::vector<RowRef> rows_of(PeerId client) const;
 
-  /// Those whose handover is to end with it.
+  /// The rows that are being handed over to the client.
   [[nodiscard]] std::vector<RowRef> rows_bound_for(PeerId client) const;
   [[nodiscard]] bool holds_any(PeerId client) const {
     const auto first = held_by_clients_.lower_bound({client, {}});
     return first != held_by_clients_.end() && first->first == client;
   }
 
-  /// Starts a handover, or gives the one under way a new goal. A row that nobody knows of holding needs none.
+  /// Starts a handover, or redirects the one in progress. A row that the server's systems have not yet seen is
+  /// transferred at once.
   void assign(RowRef row, PeerId next, TimePoint now);
-  /// Moves authority with no handover, to the server if `next` has left or is unavailable.
+  /// Moves authority at once, with no handover. It goes to the server if `next` has left or is unavailable.
   void transfer(RowRef row, PeerId next);
   void release(PeerId peer, const wire::Release& release);
   void expire(TimePoint now);
 
   void forget_row(RowRef row);
-  /// Takes all that a client holds, with no handover. Call it once the client has left or is unavailable.
+  /// Revokes all of a client's authority with no handover. Call after the client has left or become unavailable.
   void revoke_all(PeerId client);
 
  private:

@@ -14,25 +14,25 @@
 
 namespace mayfly::detail {
 
-/// The entities in the world whose Persistent has a key, as of the last update.
+/// Indexes the loaded entities by their Persistent key, as of the last update().
 class KeyIndex {
  public:
-  /// The entity in this slot has stopped being found under `key`: it has been removed, or has lost the key.
+  /// Called when the entity in `slot` is no longer indexed under `key`, because it was removed or lost the key.
   using OnDeparture = std::function<void(const std::string& key, std::uint32_t slot)>;
 
   KeyIndex(Journal& journal, OnDeparture on_departure)
       : journal_(journal), rows_(journal), on_departure_(std::move(on_departure)) {}
 
-  /// Follows the entities that have been touched since the last call.
+  /// Re-indexes the entities touched since the last call.
   void update();
   void update(std::uint32_t slot);
   void end_tick() { has_seen_key_ = false; }
 
-  /// Empty for an entity with none. It is as the replica has it now.
+  /// The entity's current key, read from the replica and not the index. Empty if it has none.
   [[nodiscard]] std::string key_of(std::uint32_t slot) const { return rows_.read(slot).value_or(Persistent{}).key; }
-  /// The oldest.
+  /// The oldest entity with this key.
   [[nodiscard]] std::optional<std::uint64_t> find(const std::string& key) const;
-  /// Whether no row has a key, those that were removed in this tick included.
+  /// True if no row has a key, including the rows removed in this tick.
   [[nodiscard]] bool empty() const { return by_slot_.empty() && !has_seen_key_; }
 
  private:

@@ -10,8 +10,9 @@
 
 namespace mayfly::detail {
 
-/// Reads one of the standard components that steer the server itself. It reads the replica and not the world, so that
-/// it gets what has been accepted, whoever wrote it. Each write to the component touches its entity.
+/// Reads a standard component that controls the server, such as Access. It reads the replica and not the world, so it
+/// sees every accepted write, whoever made it. Constructing one makes each write to `T` touch its entity in the
+/// journal.
 template <Component T>
 class TypedRows {
  public:

@@ -13,8 +13,8 @@
 
 namespace mayfly::detail {
 
-/// Shares entities out evenly among the peers that qualify for them. Entities with the same qualifications form a
-/// pool. It decides, and leaves moving authority to its caller.
+/// Distributes entities evenly among the peers that qualify for them. Entities with the same qualifications form a
+/// pool. This class only picks owners; the caller moves the authority.
 class WorkerPools {
  public:
   /// A peer qualifies if it satisfies all of these, and is available.
@@ -24,22 +24,22 @@ class WorkerPools {
 
   explicit WorkerPools(const PeerTable& peers) : peer_table_(peers) {}
 
-  /// Puts an entity in a pool, with `preferred` if that qualifies. Returns whether the pool is new.
+  /// Adds an entity to a pool, owned by `preferred` if that peer qualifies. Returns whether the pool is new.
   bool add(const Key& key, const Qualifications& rules, std::uint32_t slot, PeerId preferred);
   void remove(const Key& key, std::uint32_t slot);
-  /// The server, when nobody qualifies.
+  /// Returns the server if no peer qualifies.
   [[nodiscard]] PeerId owner(const Key& key, std::uint32_t slot) const { return pools_.at(key).owners.at(slot); }
 
   /// The pools for which nobody qualifies, each with one of its entities.
   [[nodiscard]] std::vector<std::pair<Key, std::uint32_t>> without_peers() const;
 
-  /// Call it when a peer has come, gone or changed. Returns the entities that have a new owner.
+  /// Call when a peer joins, leaves or changes. Returns the entities that have a new owner.
   std::set<std::uint32_t> reconsider(PeerId peer);
 
  private:
   struct Pool {
     Qualifications rules;
-    /// It has an entry for exactly those who qualify.
+    /// Has an entry for each qualifying peer, and for no other.
     std::map<PeerId, std::set<std::uint32_t>> shares;
     std::map<std::uint32_t, PeerId> owners;
   };
@@ -53,7 +53,7 @@ class WorkerPools {
 
   const PeerTable& peer_table_;
   std::map<Key, Pool> pools_;
-  /// Over all pools, which spreads out pools of one entity each.
+  /// Each peer's load across all pools. As a tie-breaker, it spreads out pools that have one entity each.
   std::map<PeerId, std::size_t> totals_;
 };
 

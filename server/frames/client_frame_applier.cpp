@@ -60,7 +60,7 @@ void ClientFrameApplier::project_writes(Projection& projection) {
   std::ranges::sort(written_rows_);
   written_rows_.erase(std::ranges::unique(written_rows_).begin(), written_rows_.end());
   for (const RowRef row : written_rows_) {
-    // A world command has removed it since, and shown its last value.
+    // A world command has since removed the row, and has already applied its last value.
     if (!journal_.is_there(row)) continue;
     [[maybe_unused]] const bool loaded = projection.converge(row, journal_.replica().view(row));
     assert(loaded);
@@ -106,7 +106,7 @@ void ClientFrameApplier::apply_writes(RemotePeer& client, const wire::PeerFrame&
     auto& [row, valid, fault, change] = *checked++;
     const bool is_applied = valid && !failed_groups_.contains(write.group());
     if (!is_applied && monitor_ != nullptr) monitor_->refused_write(write.component());
-    // A client that does not hold the row is told so by its loss, which also brings it back to the server's value.
+    // No refusal is needed without authority: the notice of the loss also resets the client to the server's value.
     if (!row) continue;
     if (is_applied) {
       journal_.write(*row, change);
@@ -161,7 +161,7 @@ bool ClientFrameApplier::decode(const wire::Write& write, RowRef row, RowChange&
 std::string ClientFrameApplier::find_fault(const RemotePeer& client, RowRef row, const RowChange& change) const {
   const ComponentType& type = journal_.replica().type(row);
   if (type.id == component_id<Interest> && !change.blobs.empty()) {
-    // Its queries are all that it has.
+    // Interest's only field is its list of queries.
     const Interest interest = mayfly::decode<Interest>(change.values.blobs.front()).value();
     const std::string excess = client.is_worker() ? "" : QueryCost(interest).find_excess(limits_);
     return excess.empty() ? find_mistake(interest.queries) : excess;
@@ -181,7 +181,7 @@ std::string ClientFrameApplier::find_excess(const Blob& blob, const std::string&
   if (value.size() > limits_.max_message_bytes) {
     return fmt::format("{} bytes are over the limit max_message_bytes of {}", value.size(), limits_.max_message_bytes);
   }
-  // Only a map can outgrow a frame.
+  // Only a map, which is patched by key, can accumulate more entries than one frame allows.
   EntryCount entries;
   if (blob.is_map && value.size() > limits_.max_list_entries) entries.add_value(*blob.parent, value);
   if (entries.total() <= limits_.max_list_entries) return {};

@@ -15,7 +15,7 @@
 
 namespace mayfly::detail {
 
-/// Applies what a client may do of what it asks. It judges a whole frame first, so that groups stand or fall together.
+/// Applies the permitted parts of a client's frame. The whole frame is checked first, so that each group is atomic.
 class ClientFrameApplier {
  public:
   ClientFrameApplier(Journal& journal, AuthorityTable& authorities, Router& router, EventLog& events,
@@ -30,20 +30,20 @@ class ClientFrameApplier {
         logger_(logger),
         try_out_(std::move(try_out)) {}
 
-  /// `frame` is well formed.
+  /// `frame` must be well formed.
   void apply(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now);
 
-  /// Shows the server's own world the net change of each row that clients have written.
+  /// Applies the net change of each row that clients have written to the server's own world.
   void project_writes(Projection& projection);
 
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
 
  private:
   struct CheckedWrite {
-    /// None if the client does not hold it.
+    /// Empty if the client does not have authority over the row.
     std::optional<RowRef> row;
     bool valid = false;
-    /// The limit or the mistake that it is refused for, if any.
+    /// Why the write is refused, if it exceeds a limit or is invalid.
     std::string fault;
     RowChange change;
   };
@@ -58,7 +58,8 @@ class ClientFrameApplier {
   [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, std::uint64_t entity, std::uint32_t component,
                                                std::uint64_t epoch) const;
   [[nodiscard]] bool decode(const wire::Write& write, RowRef row, RowChange& change) const;
-  /// Names the limit that the write passes, or its mistake. Also charges for the work that it makes.
+  /// Describes the limit that the write exceeds, or why it is invalid. Also charges its cost to the client's rate
+  /// limit.
   [[nodiscard]] std::string find_fault(const RemotePeer& client, RowRef row, const RowChange& change) const;
   [[nodiscard]] std::string find_excess(const Blob& blob, const std::string& value) const;
   void fail_group(std::uint32_t group, CommandStatus status);
@@ -74,9 +75,9 @@ class ClientFrameApplier {
   LogRateLimiter log_limiter_;
   Monitor* monitor_ = nullptr;
 
-  /// Only ever grows, so that its small buffers are reused.
+  /// Never shrinks, so that its small buffers are reused.
   std::vector<CheckedWrite> writes_;
-  /// With the status that the group's answers turn into.
+  /// Each failed group, with the status that replaces the group's responses.
   std::map<std::uint32_t, CommandStatus> failed_groups_;
   /// The requests that have made their groups fail.
   std::map<const wire::Request*, Router::Reply> failed_requests_;

@@ -32,7 +32,7 @@ bool is_well_formed(const wire::Write& write, const SchemaModel& model) {
   });
 }
 
-// A newer client may know events and commands that this server does not, which is no fault.
+// A newer client may use events and commands that this server does not know, which is not an error.
 
 bool is_well_formed(const wire::Emission& emission, const SchemaModel& model) {
   const EventType* type = model.find_event(emission.event().component(), emission.event().event());
@@ -50,7 +50,7 @@ bool is_well_formed(const wire::Response& answer, const CommandType* awaited) {
   return is(CommandStatus::ApplicationError) || is(CommandStatus::NotFound) || is(CommandStatus::InternalError);
 }
 
-/// Two writes to one row would each be validated alone, and could add up to a value that no validator has seen.
+/// Two writes to one row would be validated separately, and could combine into a value that no validator has seen.
 bool writes_a_row_twice(const wire::PeerFrame& frame) {
   if (frame.writes_size() < 2) return false;
   std::vector<std::pair<std::uint64_t, std::uint32_t>> rows;

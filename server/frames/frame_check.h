@@ -9,9 +9,9 @@
 
 namespace mayfly::detail {
 
-/// What is wrong with a client's frame, or nothing if it is well formed. No honest client sends one that is not, and
-/// what passes can be read by every other peer. Whether the client may do what the frame says is ClientFrameApplier's
-/// question.
+/// Describes what is malformed in a client's frame, or returns an empty string. An honest client never sends a
+/// malformed frame, and every other peer can decode one that passes. Permissions are checked later, by
+/// ClientFrameApplier.
 std::string_view find_fault(const wire::PeerFrame& frame, PeerId sender, const SchemaModel& model,
                             const Router& router);
 

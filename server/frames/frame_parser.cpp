@@ -6,7 +6,7 @@
 namespace mayfly::detail {
 
 wire::PeerFrame* FrameParser::parse(RemotePeer& client, const WireMessage& message) {
-  // A reused message keeps the largest that each of its parts has ever been, and a client could grow each in turn.
+  // A reused message keeps each field's peak capacity, and a client could inflate every field in turn.
   constexpr std::size_t bytes_per_renewal = std::size_t{1} << 20U;
   if (parsed_bytes_ > bytes_per_renewal) {
     wire::PeerFrame().Swap(&frame_);

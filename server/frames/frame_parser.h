@@ -9,14 +9,14 @@
 
 namespace mayfly::detail {
 
-/// Parses clients' frames, and charges for them.
+/// Parses clients' frames, and charges them to the client's rate limit.
 class FrameParser {
  public:
   FrameParser(const SchemaModel& model, const Router& router, const Limits& limits)
       : model_(model), router_(router), limits_(limits) {}
 
-  /// Null if it is malformed or over a limit, and the client has then been disconnected. It is valid until the next
-  /// call.
+  /// Disconnects the client and returns null if the frame is malformed or over a limit. The result is valid until the
+  /// next call.
   wire::PeerFrame* parse(RemotePeer& client, const WireMessage& message);
 
  private:
@@ -26,7 +26,7 @@ class FrameParser {
   const Router& router_;
   const Limits& limits_;
   wire::PeerFrame frame_;
-  /// From strangers, since `frame_` was new.
+  /// The bytes parsed from untrusted clients since `frame_` was last replaced.
   std::size_t parsed_bytes_ = 0;
 };
 

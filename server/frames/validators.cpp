@@ -30,7 +30,7 @@ bool Validators::accept(RowRef row, const RowChange& change, Entity connection, 
   try {
     return validator(projection.entity_with(replica.info(row).entity), connection, before.get(), after.get());
   } catch (...) {
-    // A client chooses the value, and must not be able to stop the server with it.
+    // The client chooses the value, and must not be able to stop the server by making a validator throw.
     if (log_limiter_.take_line(now))
       logger_.error("the validator of {} threw: {}", replica.type(row).name, describe_exception());
     return false;

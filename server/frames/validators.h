@@ -13,7 +13,7 @@
 
 namespace mayfly::detail {
 
-/// Shows clients' writes to the game's validators, as its own types.
+/// Runs the game's validators on clients' writes, decoded into the game's structs.
 class Validators {
  public:
   Validators(Replicator& own_world, spdlog::logger& logger) : own_world_(own_world), logger_(logger) {}

@@ -10,14 +10,14 @@
 
 namespace mayfly::detail {
 
-/// An entity as one peer may know it. A constraint cannot tell a component that the peer may not read from one that is
-/// not there, or its queries could find out where a hidden thing is.
+/// An entity as one peer is allowed to know it. A component that the peer may not read counts as absent, or the peer
+/// could use queries to locate hidden entities.
 class Subject {
  public:
   Subject(const Replica& replica, const AccessControl& access_control, const Locator& locator, const RoomPeer& peer,
           std::uint32_t slot);
 
-  /// `anchor` is what relative shapes follow. `margin` moves each edge so that more matches.
+  /// Relative shapes are placed at `anchor`. `margin` moves each boundary in the direction that matches more.
   [[nodiscard]] bool matches(const Constraint& constraint, const Point& anchor, double margin) const;
   [[nodiscard]] const Point& position() const { return position_; }
 
@@ -29,10 +29,10 @@ class Subject {
   Point position_;
 };
 
-/// Appends each edge that matches() draws with this margin.
+/// Appends every shape that matches() tests with this margin.
 void collect_shapes(const Constraint& constraint, double margin, std::vector<Region>& shapes);
 
-/// Whether only entities inside one of its shapes can match.
+/// True if only entities inside one of the constraint's shapes can match.
 bool is_local(const Constraint& constraint);
 
 }  // namespace mayfly::detail

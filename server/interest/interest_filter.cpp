@@ -9,7 +9,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// A client may have written it, so it may be any double.
+/// `value` may come from a client, so it can be any double, including NaN.
 double positive_or(double value, double otherwise) { return value > 0 ? std::clamp(value, 1e-6, 1e18) : otherwise; }
 
 }  // namespace
@@ -111,7 +111,7 @@ std::optional<InterestFilter::Match> InterestFilter::match(std::uint32_t slot, M
 }
 
 double InterestFilter::distance_to(std::uint32_t slot) const {
-  // The order of arrival must not give a hidden position away.
+  // The order in which entities are sent must not reveal a hidden position.
   if (queries_.empty() || !access_control_.may_read(client_, slot, component_id<Position>)) return 0;
   const Point position = locator_.of_slot(slot);
   double nearest = std::numeric_limits<double>::quiet_NaN();

@@ -16,17 +16,17 @@
 
 namespace mayfly::detail {
 
-/// Says what one client should see, by its queries, its authority and the access rules.
+/// Decides what one client should see, from its queries, its authority and the access rules.
 class InterestFilter {
  public:
-  /// A bit for each query with a margin that has hold of an entity. Past 32 such queries some share a bit, and so hold
-  /// on to each other's entities.
+  /// For hysteresis: one bit for each query with a margin that currently matches an entity. Beyond 32 such queries,
+  /// some share a bit, and so apply their margins to each other's entities.
   using MarginMask = std::uint32_t;
 
-  /// What it should see of one entity. It is valid until the next match().
+  /// What the client should see of one entity. Valid until the next match().
   class Match {
    public:
-    /// The least time between the component's updates; none if the client should not see it.
+    /// The minimum time between the component's updates. Empty if the client should not see the component.
     [[nodiscard]] std::optional<Duration> period_of(std::uint32_t component) const;
     [[nodiscard]] double weight() const;
     [[nodiscard]] MarginMask margins() const;
@@ -46,25 +46,25 @@ class InterestFilter {
       : journal_(journal), access_control_(access_control), locator_(locator), client_(client) {}
 
   [[nodiscard]] const RoomPeer& client() const { return client_; }
-  /// A client that is not filtered has no queries, and sees all that it may read.
+  /// A client that is not filtered has no queries, and sees everything that it may read.
   void set_queries(std::vector<AnchoredQuery> queries, bool is_filtered);
   [[nodiscard]] bool is_filtered() const { return is_filtered_; }
   [[nodiscard]] bool has_queries() const { return !queries_.empty(); }
   [[nodiscard]] bool has_shapes() const { return !edges_.empty(); }
-  /// Whether it sees only what is inside its shapes, and what it writes.
+  /// True if the client sees only the entities inside its shapes, plus those that it writes.
   [[nodiscard]] bool is_local() const { return is_local_; }
 
-  /// Brings the shapes to where their anchors are now. Call it once in each tick.
+  /// Moves the shapes to their anchors' current positions. Call once per tick.
   void follow_anchors();
-  /// The centre of its first shape, as of then.
+  /// The centre of the first shape, as of the last follow_anchors().
   [[nodiscard]] Point focus() const { return edges_.empty() ? nowhere : edges_.front().now; }
   void find_crossings(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
   void find_contents(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
   [[nodiscard]] std::size_t count_near(const SpatialIndex& index) const;
 
-  /// None if the entity should be out of view. The margins of the queries in `margins` apply.
+  /// Empty if the entity should be out of view. Only the queries in `margins` have their margin applied.
   [[nodiscard]] std::optional<Match> match(std::uint32_t slot, MarginMask margins) const;
-  /// To the nearest anchor; 0 if there is none.
+  /// The distance to the nearest anchor, or 0 if there is none.
   [[nodiscard]] double distance_to(std::uint32_t slot) const;
 
  private:
@@ -72,7 +72,7 @@ class InterestFilter {
     AnchoredQuery source;
     double margin;
     Duration period;
-    /// 0 if it has no margin.
+    /// 0 if the query has no margin.
     MarginMask margin_bit;
     Point anchor = nowhere;
   };
@@ -90,7 +90,7 @@ class InterestFilter {
   const RoomPeer& client_;
   std::vector<ActiveQuery> queries_;
   std::vector<Edge> edges_;
-  /// By anchor, and place among that anchor's queries, so that a query keeps its bit when others come and go.
+  /// Keyed by anchor and the query's index for that anchor, so that a query keeps its bit when others change.
   std::map<std::pair<std::uint64_t, int>, MarginMask> margins_;
   bool is_filtered_ = false;
   bool is_local_ = false;

@@ -37,7 +37,7 @@ void Interests::filter(PeerId peer) {
 }
 
 void Interests::move_anchors(std::uint64_t from, std::uint64_t to) {
-  // The entity is new in this tick, so only queries that are new too can follow it.
+  // The entity was created in this tick, so only queries set in this tick can refer to it.
   for (const PeerId peer : changed_) {
     if (!set_by_server_.contains(peer)) continue;
     for (AnchoredQuery& query : set_by_server_.at(peer)) query.anchor = query.anchor == from ? to : query.anchor;

@@ -14,16 +14,16 @@ namespace mayfly::detail {
 
 struct AnchoredQuery {
   std::shared_ptr<const InterestQuery> query;
-  /// The entity that its relative shapes follow, if any.
+  /// The entity that the query's relative shapes follow, or 0.
   std::uint64_t anchor = 0;
 };
 
-/// What decides a client's view, beside the access rules.
+/// The inputs to a client's view, other than the access rules.
 struct PeerInterest {
   std::vector<AnchoredQuery> queries;
-  /// It sees only by its queries, even if it has none.
+  /// The client sees only what its queries match, even if it has no queries.
   bool is_filtered = false;
-  /// An entity that is to be tied to it, and may bring queries, is being loaded.
+  /// An entity that will be tied to the client, and may have queries, is still being loaded.
   bool awaits_load = false;
 };
 
@@ -35,13 +35,13 @@ class Interests {
   /// Whether the world has no Interest component.
   [[nodiscard]] bool empty() const { return rows_.empty(); }
 
-  /// Follows this tick's changes to Interest components and to their entities' writers and ties.
+  /// Applies this tick's changes to Interest components, and to their entities' writers and ties.
   void update();
-  /// Beside those from components.
+  /// Sets the queries that the server gives a peer directly, in addition to those from Interest components.
   void set(PeerId peer, std::vector<InterestQuery> queries, std::uint64_t anchor);
-  /// For the queries from set(), when an entity gets another id.
+  /// Updates the queries from set() when their anchor entity's id changes.
   void move_anchors(std::uint64_t from, std::uint64_t to);
-  /// The peer sees only by its queries from now on.
+  /// From here on, the peer sees only what its queries match.
   void filter(PeerId peer);
   void load_started(PeerId peer);
   /// False if the peer has left.
@@ -50,16 +50,16 @@ class Interests {
 
   /// The peers whose interest may have changed since the last call. Some may have left.
   [[nodiscard]] std::set<PeerId> take_changes() { return std::exchange(changed_, {}); }
-  /// A peer that has a query, or is tied to an entity with Interest, stays filtered from then on.
+  /// Once a peer has a query, or is tied to an entity with Interest, it stays filtered for good.
   [[nodiscard]] PeerInterest interest_of(PeerId peer);
-  /// Those from set().
+  /// The queries from set().
   [[nodiscard]] std::vector<AnchoredQuery> given_to(PeerId peer) const;
 
  private:
   struct Source {
     std::uint64_t entity = 0;
     Interest interest;
-    /// Each client with the index of a query that applies to it.
+    /// Pairs of a client and the index of a query that applies to it.
     std::set<std::pair<PeerId, std::size_t>> uses;
     std::vector<PeerId> tied_to;
 
@@ -77,7 +77,7 @@ class Interests {
   std::map<std::uint32_t, std::shared_ptr<const Source>> sources_;
   std::set<std::pair<PeerId, std::uint32_t>> slots_by_peer_;
   std::map<PeerId, std::vector<AnchoredQuery>> set_by_server_;
-  /// These never see everything again.
+  /// A peer stays in this set until it leaves, so losing its queries never reveals the whole world.
   std::set<PeerId> filtered_;
   std::multiset<PeerId> loading_;
   std::set<PeerId> changed_;

@@ -11,7 +11,7 @@
 
 namespace mayfly::detail {
 
-/// Reads positions from the replica, so as rounded as clients have them.
+/// Reads positions from the replica, so they are quantised exactly as clients see them.
 class Locator {
  public:
   explicit Locator(Replica& replica)
@@ -29,7 +29,7 @@ class Locator {
     return or_nowhere({read(columns[0]), read(columns[1]), read(columns[2])});
   }
 
-  /// Nowhere for an entity with no Position.
+  /// Returns `nowhere` for an entity with no Position.
   [[nodiscard]] Point of_slot(std::uint32_t slot) const {
     for (const RowRef row : replica_.record(slot).rows) {
       if (row.table == table()) return at_place(row.place);

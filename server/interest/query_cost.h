@@ -8,7 +8,7 @@
 
 namespace mayfly::detail {
 
-/// How much work some queries make for each entity that they are tried on.
+/// Measures how much work a set of queries takes for each entity tested.
 class QueryCost {
  public:
   explicit QueryCost(const Constraint& constraint) { add(constraint); }
@@ -20,7 +20,7 @@ class QueryCost {
     }
   }
 
-  /// Names the limit that they pass; empty if they fit.
+  /// Describes the limit that the queries exceed. Empty if they are within the limits.
   [[nodiscard]] std::string find_excess(const Limits& limits) const {
     if (terms_ > limits.max_interest_terms) {
       return std::to_string(terms_) + " terms are over the limit max_interest_terms of " +

@@ -9,15 +9,16 @@
 
 namespace mayfly::detail {
 
-/// No shape contains it, and a shape centred on it contains nothing.
+/// The position of an entity that has none. No shape contains it, and a shape centred on it contains nothing.
 inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(), 0, 0};
 
-/// Every point goes through this, so that a cylinder, which ignores y, agrees with the index on what has a place.
+/// Maps a point with any NaN to `nowhere`. Otherwise a cylinder, which ignores y, could disagree with the spatial
+/// index.
 inline Point or_nowhere(const Point& point) { return std::isnan(point.y) || std::isnan(point.z) ? nowhere : point; }
 
 inline bool is_somewhere(const Point& point) { return !std::isnan(point.x); }
 
-/// Any of a constraint's shapes, grown or shrunk by a margin.
+/// A sphere, cylinder or box from a constraint, grown or shrunk by a margin.
 class Region {
  public:
   Region(const Sphere& sphere, double margin)
@@ -28,7 +29,7 @@ class Region {
   Region(const Cuboid& box, double margin)
       : Region(Kind::Box, box.center, box.relative, {box.size.x / 2, box.size.y / 2, box.size.z / 2}, margin) {}
 
-  /// From the centre to the faces of its bounding box.
+  /// The half-extents of the bounding box.
   [[nodiscard]] const Point& reach() const { return reach_; }
   [[nodiscard]] bool is_relative() const { return relative_; }
 
@@ -38,7 +39,8 @@ class Region {
     return or_nowhere(relative_ ? Point{anchor.x + offset_.x, anchor.y + offset_.y, anchor.z + offset_.z} : offset_);
   }
 
-  /// Calls `loop` with an is_near(point), which is true at least within `distance` of the edge, inside or out.
+  /// Calls `loop` with a predicate is_near(point). The predicate is true for every point within `distance` of the
+  /// boundary, on either side, and possibly for others.
   template <class Loop>
   void with_edge_test(const Point& center, double distance, Loop loop) const {
     if (kind_ == Kind::Box) {

@@ -8,7 +8,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// Three coordinates fit in a key. The outermost cells hold all that lies beyond them.
+/// Three cell coordinates fit in a 64-bit key. Positions beyond that range are clamped to the outermost cells.
 constexpr int coordinate_bits = 21;
 constexpr std::int32_t outermost = (1 << (coordinate_bits - 1)) - 1;
 
@@ -17,7 +17,7 @@ std::uint64_t key_of(std::int32_t x, std::int32_t y, std::int32_t z) {
   return (part(x) << coordinate_bits | part(y)) << coordinate_bits | part(z);
 }
 
-/// At least the distance, and infinite if either is nowhere.
+/// An upper bound on the distance. Infinite if either point is `nowhere`.
 double length_of_move(const Point& from, const Point& to) {
   const double length = std::abs(to.x - from.x) + std::abs(to.y - from.y) + std::abs(to.z - from.z);
   return std::isnan(length) ? std::numeric_limits<double>::infinity() : length;
@@ -49,7 +49,7 @@ SpatialIndex::SpatialIndex(const Replica& replica, const Locator& locator, doubl
     return journal.replica().info({locator_.table(), rows[index].place}).slot;
   };
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    // Each mover is in another cell, and so a cache miss.
+    // Each moved entity is likely to be in a different cell, which is a cache miss.
     constexpr std::size_t lead = 12;
     const Entry later = entries_[slot_at(std::min(index + lead, rows.size() - 1))];
     if (later.cell != none) prefetch(&cells_[later.cell].positions[later.member].y);
@@ -114,7 +114,7 @@ void SpatialIndex::find_crossings(const Region& shape, const Point& before, cons
   });
 }
 
-// A Z-order curve over the ground.
+// A Z-order curve over x and z.
 std::uint64_t SpatialIndex::order_of(const Point& point) const {
   if (!is_somewhere(point)) return 0;
   const Coordinates at = cell_of(point);
@@ -133,7 +133,7 @@ std::size_t SpatialIndex::count_near(const Region& shape, const Point& center) c
 
 SpatialIndex::Coordinates SpatialIndex::cell_of(const Point& point) const {
   const auto along = [this](double coordinate) {
-    // Shifted so that converting rounds down.
+    // Shifted to be non-negative, so that the conversion rounds down.
     const double cell = std::clamp<double>(coordinate * cells_per_unit_, -outermost, outermost);
     return static_cast<std::int32_t>(cell + outermost) - outermost;
   };
@@ -143,7 +143,7 @@ SpatialIndex::Coordinates SpatialIndex::cell_of(const Point& point) const {
 SpatialIndex::Range SpatialIndex::range_of(const Region& shape, const Point& center) const {
   const auto corner = [&](double sign) {
     const auto along = [sign](double middle, double reach) {
-      // A little further, since contains() rounds in its own way. A reach whose square overflows contains everything.
+      // Padded, since contains() rounds differently. If the square of `reach` overflows, the shape contains everything.
       const double edge = middle + sign * (reach + (reach + std::abs(middle)) * 1e-12);
       return std::isnan(edge) || std::isinf(reach * reach) ? sign * std::numeric_limits<double>::infinity() : edge;
     };
@@ -160,7 +160,7 @@ SpatialIndex::Range SpatialIndex::range_of(const Region& shape, const Point& cen
   };
   for (const Track& track : cell.departed) test(track.before, track.now, track.slot);
 
-  // Only what is this near to the edge can have crossed it. The last part is far more than any error of rounding.
+  // Only entities this close to the boundary can have crossed it. The last term is a generous bound on rounding error.
   const double size =
       length_of_move({}, now) + shape.reach().x + shape.reach().z + (std::isinf(shape.reach().y) ? 0 : shape.reach().y);
   const double distance = (cell.longest_move + length_of_move(before, now)) * 1.000'001 + size * 1e-9;

@@ -12,25 +12,26 @@
 
 namespace mayfly::detail {
 
-/// A hashed grid of where entities are, and where they were a tick ago.
+/// A spatial hash grid of entities' current and previous positions.
 ///
-/// Asking which entities are in a shape would hand each client hundreds to look up in every tick. What a client sees
-/// changes only when something crosses an edge, so the index answers that instead, by arithmetic alone. A touched
-/// entity counts as leaving for nowhere and coming back, which makes it cross every shape that it is in.
+/// Listing the entities inside a shape would give each client hundreds to look up in every tick. A client's view
+/// changes only when an entity crosses a boundary, so the index finds the crossings instead, using only arithmetic. An
+/// entity that the journal has touched is treated as moving to `nowhere` and back, so that it crosses every shape
+/// containing it.
 class SpatialIndex {
  public:
-  /// Call it between TickChanges::code() and the end of the tick. Nothing has crossed anything in that tick.
+  /// Construct between TickChanges::code() and the end of the tick. No crossings are reported for that tick.
   SpatialIndex(const Replica& replica, const Locator& locator, double cell_size);
 
   void update(const TickChanges& changes);
   void end_tick(const Journal& journal);
 
-  /// Appends the entities that are inside the shape at `now` and were not inside it at `before`, or the reverse.
+  /// Appends the entities that have entered or left the shape, whose centre has moved from `before` to `now`.
   void find_crossings(const Region& shape, const Point& before, const Point& now,
                       std::vector<std::uint32_t>& slots) const;
-  /// Points that are near each other mostly get numbers that are.
+  /// A sort key that mostly keeps nearby points together.
   [[nodiscard]] std::uint64_t order_of(const Point& point) const;
-  /// At least as many as the shape contains.
+  /// An upper bound on the number of entities in the shape.
   [[nodiscard]] std::size_t count_near(const Region& shape, const Point& center) const;
 
  private:
@@ -49,13 +50,13 @@ class SpatialIndex {
 
   struct Cell {
     Coordinates at{};
-    // Its members, where they are now, and where they were a tick ago. A scan reads little but the positions.
+    // Parallel arrays of slots, positions and last tick's positions, since a scan reads little but `positions`.
     std::vector<std::uint32_t> members;
     std::vector<Point> positions;
     std::vector<Point> befores;
-    /// No member has moved further in this tick.
+    /// An upper bound on how far any member has moved in this tick.
     double longest_move = 0;
-    /// Those that left it in this tick.
+    /// The entities that left the cell in this tick.
     std::vector<Track> departed;
     bool changed = false;
   };
@@ -79,7 +80,7 @@ class SpatialIndex {
                    std::vector<std::uint32_t>& slots);
   void move(std::uint32_t slot, const Point& to);
   void insert(const Track& track);
-  /// Returns where it was a tick ago.
+  /// Removes the entity from its cell, and returns its position in the last tick.
   Point extract(std::uint32_t slot, const Point& to);
   Cell& change(std::uint32_t cell);
 
@@ -88,7 +89,7 @@ class SpatialIndex {
   std::vector<Cell> cells_;
   std::vector<std::uint32_t> free_cells_;
   FlatMap<std::uint64_t, std::uint32_t> cells_by_key_;
-  /// How many cells each height has, so that an endless cylinder visits only those heights.
+  /// The number of cells at each y, so that an infinitely tall cylinder visits only the occupied layers.
   std::map<std::int32_t, std::size_t> layers_;
   /// By slot.
   std::vector<Entry> entries_;

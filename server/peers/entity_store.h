@@ -13,19 +13,19 @@ namespace mayfly::detail {
 
 inline constexpr std::uint64_t highest_chosen_id = INT64_MAX;
 
-/// For a row of Persistent, whose one field is the key.
+/// `persistent` is a row of Persistent, whose only field is the key.
 inline bool has_key(RowView persistent) { return !persistent.blobs.front().empty(); }
 
-/// A store, as the server's tick sees it. mayfly::hosting has the one that there is.
+/// The interface through which the tick uses a store. mayfly::hosting has the only implementation.
 class EntityStore {
  public:
   struct Load {
-    /// The router holds the request under this id.
+    /// The router's id for the pending request.
     std::uint64_t route;
     std::string key;
-    /// The server's own id leaves the entity's tie as it is.
+    /// The client to tie the entity to. PeerId::Server leaves its ties unchanged.
     PeerId tied_to;
-    /// What to make if there is none. It is valid, and has the key.
+    /// The entity to create if none has the key. Already validated, and includes the key.
     std::optional<EntityTemplate> otherwise;
   };
 
@@ -36,23 +36,23 @@ class EntityStore {
     std::uint64_t id;
     EntityTemplate values;
   };
-  /// The oldest entity with this key as of the last commit. It waits for a read, but not for a commit under way.
+  /// The oldest entity with this key as of the last commit. Blocks on a read, but not on a commit in progress.
   virtual Result<std::optional<Saved>> find(const std::string& key) = 0;
   /// The last tick of this run that find() is sure to see.
   [[nodiscard]] virtual std::uint64_t committed_tick() const = 0;
-  /// Waits until that is the last tick that has ended.
+  /// Blocks until the last completed tick is committed.
   virtual Result<> flush() = 0;
-  /// For an unloaded entity that has just been brought back with its saved values.
+  /// Call for an unloaded entity that has just been recreated from its saved values.
   virtual void note_loaded(std::uint64_t entity) = 0;
-  /// Answers the requests that were waiting for the disk. In the server's last tick it waits for them.
+  /// Answers the requests whose commit has finished. In the server's last tick, it first waits for the commit.
   virtual void begin_tick(bool is_last) = 0;
-  /// Before end_tick(). What game code has left half done is not committed, unless a later frame runs to its end.
+  /// Call before end_tick(). The changes of a frame that threw are not committed until a later frame completes.
   virtual void note_frame(bool is_finished) = 0;
-  /// Takes the tick's changes, before any client is sent them.
+  /// Collects the tick's changes, before they are sent to any client.
   virtual void end_tick(TimePoint now) = 0;
-  /// Between ticks, which a paused server may not run for long.
+  /// Call between ticks, since a paused server may not tick for a long time.
   virtual void poll(TimePoint now) = 0;
-  /// Commits what is left. The server runs no tick after it.
+  /// Commits the remaining changes. The server must not tick afterwards.
   virtual Result<> finish() = 0;
 };
 

@@ -11,14 +11,14 @@
 
 namespace mayfly::detail {
 
-/// Hears of what an operator would want counted. A table is a ComponentType's index.
+/// Receives events for the server's metrics. `table` is a ComponentType's index.
 class Monitor {
  public:
   struct Tick {
     /// From the start of receiving to the end of sending.
     Duration time{};
     std::size_t entities = 0;
-    // Each client is one of these.
+    // Each client is counted in exactly one of these three.
     std::size_t players = 0;
     std::size_t workers = 0;
     std::size_t reconnecting = 0;
@@ -31,7 +31,7 @@ class Monitor {
   virtual void system_ran(std::string_view name, Duration time) = 0;
   virtual void round_trip(Duration time) = 0;
   virtual void sent(std::uint32_t table, std::size_t bytes) = 0;
-  /// `command` is null for one that the schema lacks.
+  /// `command` is null if the schema has no such command.
   virtual void answered(const CommandType* command, CommandStatus status) = 0;
   virtual void refused_write(std::uint32_t component_id) = 0;
   virtual void turned_away(DisconnectReason reason) = 0;

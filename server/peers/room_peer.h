@@ -14,7 +14,7 @@
 
 namespace mayfly::detail {
 
-/// For a client that neither a token nor the authenticator has named.
+/// The name of a client that was not named by a token or by the authenticator.
 inline std::string guest_name(std::uint64_t number) { return "client-" + std::to_string(number); }
 
 /// A peer as the server sees it: a client, or the server's own world.
@@ -31,27 +31,27 @@ class RoomPeer {
 
   [[nodiscard]] PeerId id() const { return id_; }
   [[nodiscard]] const std::shared_ptr<const Identity>& identity() const { return identity_; }
-  /// In the server's world.
+  /// The peer's connection entity in the server's world.
   [[nodiscard]] Entity connection() const { return connection_; }
 
   [[nodiscard]] bool is_worker() const { return is_worker_; }
   [[nodiscard]] bool is_trusted() const { return id_ == PeerId::Server || is_worker_; }
-  /// About how much it has yet to be sent.
+  /// The approximate number of bytes queued for this peer.
   [[nodiscard]] virtual std::size_t waiting_bytes() const { return 0; }
-  /// Whether so much is waiting for it that more state would only arrive stale.
+  /// Whether the peer's queue is so long that more state would be stale on arrival.
   [[nodiscard]] virtual bool is_behind() const { return false; }
-  /// Whether it can be given authority.
+  /// Whether the peer can be given authority.
   [[nodiscard]] virtual bool available() const { return true; }
 
-  /// The row's RowInfo is already the new one.
+  /// Called after the row's RowInfo has been updated.
   virtual void notify_authority(RowRef row, Authority authority) = 0;
   virtual void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) = 0;
   virtual void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
 
-  /// Makes sure that what a handler has changed since then arrives no later than its response.
+  /// Ensures that a command handler's changes after `stamp` arrive no later than its response.
   virtual void show_changes_since(Journal::Stamp /*stamp*/) {}
 
-  /// Disconnects it once this tick has been sent.
+  /// Disconnects the peer once this tick has been sent.
   virtual void kick(const std::string& /*message*/) {}
 
  protected:
@@ -67,10 +67,11 @@ class RoomPeer {
   bool is_worker_;
 };
 
-/// Whether a client may hear of a component of the entity in a slot. Asking brings that entity up to date.
+/// Whether a client may be sent messages about a component of the entity in `slot`. If so, the call also sends the
+/// entity's pending state.
 using Reveal = std::function<bool(std::uint32_t slot, std::uint32_t component)>;
 
-/// Those who are present now.
+/// The peers that are currently in the room.
 using PeerTable = std::map<PeerId, RoomPeer*>;
 
 }  // namespace mayfly::detail

@@ -10,8 +10,8 @@
 
 namespace mayfly::detail {
 
-/// Which entities are to leave the world with which client; with the last of them, if it is tied to several.
-/// Whoever changes a tie touches its entity.
+/// Ties entities to clients. A tied entity leaves the world when the last of its clients does. The caller must touch
+/// the entity in the journal after changing a tie.
 class Ties {
  public:
   [[nodiscard]] bool has(std::uint64_t entity, PeerId peer) const { return by_peer_.contains({peer, entity}); }

@@ -125,7 +125,7 @@ template <class Take>
 void ClientReplicationState::each_change(std::uint32_t table, RowIndexMap& row_map, Take take) {
   const TableChanges& changes = context_.changes.table(table);
   const std::span<SentRow> sent_rows = row_map.sent_rows();
-  // Whichever is less work: a look-up by hash costs about as much as scanning this many seats.
+  // Iterate over whichever side is cheaper. A hash look-up costs about as much as scanning this many rows.
   constexpr std::size_t rows_per_lookup = 8;
   if (sent_rows.size() <= changes.rows().size() * (row_map.mirrors_server() ? 1 : rows_per_lookup)) {
     for (std::uint32_t own_place = 0; own_place < sent_rows.size(); ++own_place) {
@@ -174,7 +174,7 @@ void ClientReplicationState::resend_unconfirmed(bool all) {
     const std::span<SentRow> sent_rows = row_map(own.table).sent_rows();
     if (own.place >= sent_rows.size() || sent_rows[own.place].place == SentRow::vacant) return true;
     SentRow& sent_row = sent_rows[own.place];
-    // A change that is waiting for a budget or a cap shows that it has not come to rest.
+    // A change that is waiting for the budget or a rate cap means that the row is still changing.
     if (sent_row.missed != 0) return all;
     sent_row.missed = 2;
     const std::uint32_t slot = replica_.info({own.table, sent_row.place}).slot;
@@ -246,8 +246,8 @@ ClientReplicationState::BacklogResult ClientReplicationState::send_backlog(Quota
   return progress;
 }
 
-// Ranking all of a huge backlog in each tick would make the tick late. So only its front is ranked, and the losing half
-// goes to the back to make room for others, who have gained priority while they waited.
+// Ranking a huge backlog in every tick would make ticks late. So only the front is ranked, and its lower half moves to
+// the back to make room for other items, which have gained priority while waiting.
 void ClientReplicationState::rank_backlog() {
   constexpr std::ptrdiff_t most_ranked = 4096;
   const auto end = backlog_.begin() + std::min(std::ssize(backlog_), most_ranked);
@@ -255,7 +255,7 @@ void ClientReplicationState::rank_backlog() {
   for (auto item = backlog_.begin(); item != end; ++item) {
     const auto rounds = static_cast<double>(round_ - std::exchange(item->round, round_));
     const Entry* entry = entry_of(*item);
-    // One that is void goes first, which gets rid of it.
+    // A stale item sorts first, so that it is dropped.
     item->priority += entry == nullptr
                           ? std::numeric_limits<double>::infinity()
                           : rounds * entry->weight / (1 + filter_.distance_to(item->slot) / context_.cell_size);
@@ -314,7 +314,7 @@ std::size_t ClientReplicationState::send_update(RowRef row, RowIndexMap& row_map
   if (sent_row.capped) row_map.cap(own_place).due = context_.now + row_map.cap(own_place).period;
   const bool missed_blobs = std::exchange(sent_row.missed_blobs, false);
   const std::uint32_t change = context_.changes.table(row.table).change_at(row.place);
-  // If all that it has missed is this tick's change, it is still on the chain.
+  // If the client missed only this tick's change, it can still use the shared delta.
   const bool is_on_chain = std::exchange(sent_row.missed, 0) == 1 && change != TableChanges::unchanged;
   if (const RowRef own{row.table, own_place}; is_on_lane(row.table)) {
     if (const auto size = is_urgent || sent_row.held ? std::nullopt : lane_->try_send(own, row)) return *size;

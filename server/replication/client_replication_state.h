@@ -16,31 +16,32 @@
 
 namespace mayfly::detail {
 
-/// What one client has been sent, and what it is still owed.
+/// What one client has been sent, and the backlog of what it still needs.
 ///
-/// Additions and updates can wait, and then cost no more however much happens meanwhile. Removals never wait: there
-/// are no more of them than the client has rows, and it lets the server reuse a slot or a place at once.
+/// Additions and updates can be deferred, and their cost does not grow however much changes meanwhile. Removals are
+/// never deferred: they are bounded by the client's row count, and the server can then reuse a slot or row index at
+/// once.
 class ClientReplicationState {
  public:
-  /// How much of what is owed may be sent.
+  /// Limits how much of the backlog is sent in one tick.
   struct Quota {
     std::int64_t bytes;
     std::size_t entities;
-    /// Most important first, and not oldest first.
+    /// Send by priority instead of oldest first.
     bool by_priority;
   };
 
   struct BacklogResult {
     /// An estimate, without headers.
     std::size_t bytes = 0;
-    /// The quota has left nothing out.
+    /// The quota was enough for the whole backlog.
     bool is_complete = false;
   };
 
   ClientReplicationState(const TickContext& context, const InterestFilter& filter, bool mirrors_server)
       : context_(context), replica_(context.journal.replica()), filter_(filter), mirrors_server_(mirrors_server) {}
 
-  /// For a client that has had everything until this tick.
+  /// Initialises the state for a client that has received the whole world up to this tick.
   void assume_whole_world();
   [[nodiscard]] bool mirrors_server() const { return mirrors_server_; }
   void stop_mirroring();
@@ -51,34 +52,35 @@ class ClientReplicationState {
   }
   [[nodiscard]] std::size_t known_count() const { return entries_.size(); }
   void list_known(std::vector<std::uint32_t>& slots) const;
-  /// What has been sent, as if it all entered now.
+  /// Everything that the client has been sent, listed as if it had all just entered view.
   [[nodiscard]] TickEncoder::ViewChanges contents() const;
   [[nodiscard]] bool has_no_backlog() const { return backlog_.empty() && (!lane_ || !lane_->has_unconfirmed_rows()); }
   /// Null until the client has had datagrams.
   [[nodiscard]] DatagramRowState* lane() { return lane_ ? &*lane_ : nullptr; }
-  /// Entities that come into view are counted until they have been sent, from when this is switched on until it is off.
+  /// While this is on, each entity that enters view is counted in counted_arrivals() until it has been sent.
   void count_arrivals(bool counting) { counting_ = counting; }
   [[nodiscard]] std::size_t counted_arrivals() const { return counted_arrivals_; }
 
-  // A tick calls these in this order.
+  // Each tick calls these in order.
 
   void begin_tick(bool has_datagrams);
-  /// Brings an entity into view or out of it, as the client's sight says.
+  /// Adds an entity to the view or removes it, as the interest filter decides.
   void consider(std::uint32_t slot, TickEncoder& encoder);
-  /// Sends the changes to known rows, or notes them as owed. With `defer`, only those of held rows are sent.
+  /// Sends this tick's changes to the client's rows, or adds them to the backlog. With `defer`, only the rows that the
+  /// client writes are sent.
   void take_changes(bool defer, TickEncoder& encoder);
-  /// Sends all that is owed of a known entity, on the stream, and keeps later datagrams from overtaking that.
+  /// Sends a known entity's whole backlog on the stream, and stops later datagrams from overtaking it.
   void settle(std::uint32_t slot, TickEncoder& encoder);
-  /// The same for all that the client has out of date, and all that it lacks and was touched after `since`.
+  /// Sends on the stream every row that is out of date at the client, and every unsent entity touched after `since`.
   void settle_all(Journal::Stamp since, TickEncoder& encoder);
   BacklogResult send_backlog(Quota quota, TickEncoder& encoder);
-  /// Removes what this tick removed from the world, after its last values.
+  /// Sends this tick's removals, each after the row's final value.
   void end_tick(TickEncoder& encoder);
 
  private:
   /// An entity that the client should see.
   struct Entry {
-    /// Names its place in the backlog; 0 if it has none.
+    /// Identifies the entity's current BacklogItem, or 0 if it has none. Items with another ticket are stale.
     std::uint64_t ticket = 0;
     float weight = 1;
     InterestFilter::MarginMask margins = 0;
@@ -91,13 +93,13 @@ class ClientReplicationState {
     std::uint32_t slot;
     std::uint64_t ticket;
     double priority;
-    /// The last round of ranking that it took part in.
+    /// The last ranking round that included this item.
     std::uint64_t round;
   };
 
   struct SendResult {
     std::size_t size = 0;
-    /// Nothing waits for a rate cap.
+    /// False if a rate cap held back a row.
     bool complete = true;
   };
 
@@ -125,7 +127,7 @@ class ClientReplicationState {
   const InterestFilter& filter_;
   bool mirrors_server_;
   FlatMap<std::uint32_t, Entry> entries_;
-  /// By table, for those in use.
+  /// By table. Only the tables in use have an entry.
   std::map<std::uint32_t, RowIndexMap> row_maps_;
   std::optional<DatagramRowState> lane_;
   std::deque<BacklogItem> backlog_;

@@ -35,7 +35,7 @@ void DatagramRowState::end_tick(const DatagramEncoder::Send& send, std::vector<T
   for (auto& [table, table_state] : tables_) {
     std::vector<DatagramRow>& rows = table_state.outgoing;
     for (DatagramRow& row : rows) row.fence = table_state.states[row.place].fence;
-    // These have gone on the stream in this very tick.
+    // Skip the rows that were confirmed on the stream later in this tick.
     std::erase_if(rows, [&states = table_state.states, this](const DatagramRow& row) {
       return row.fence == tick_ && !states[row.place].is_unconfirmed;
     });

@@ -12,36 +12,38 @@
 
 namespace mayfly::detail {
 
-/// What one client has been sent on the latest-wins lane.
+/// Tracks the rows that one client has been sent in latest-wins datagrams.
 ///
-/// Nothing on it is acknowledged. A row that has been in a datagram is *adrift*: the server does not know which value
-/// the client has, so it is off the chain. It *lands* by being sent whole on the stream, which happens when it comes to
-/// rest, and whenever something reliable depends on it. A row's *fence* is the last tick of the stream that no datagram
-/// may overtake: that of its addition, of a step on the chain, or of an event or a handover on its entity.
+/// Datagrams are not acknowledged. A row sent in one is *unconfirmed*: the server does not know which value the client
+/// has, so it cannot send deltas for the row. The row is *confirmed* by sending it in full on the stream, which happens
+/// when it stops changing, and whenever a reliable message depends on it.
+///
+/// A row's *fence* is the last tick on the stream that a datagram must not overtake: the tick of the row's addition, of
+/// a delta, or of an event or a handover on its entity.
 class DatagramRowState {
  public:
-  /// Whatever was sent before is behind the fence of `tick`.
+  /// Rows that were sent earlier start with `tick` as their fence.
   DatagramRowState(Replica& replica, std::uint64_t tick) : replica_(replica), first_tick_(tick), last_fence_(tick) {}
 
-  /// It is closed while the link has no datagrams.
+  /// `is_open` is false while the link cannot carry datagrams.
   void begin_tick(std::uint64_t tick, bool is_open) {
     tick_ = tick;
     is_open_ = is_open;
   }
 
-  // `own` is a row at the client's place, and `row` the same at the server's.
+  // `own` is a row with the client's row index, and `row` is the same row with the server's.
 
   /// The row is new to the client.
   void add_row(RowRef own);
   void fence(RowRef own);
-  /// Returns about how many bytes it took; none if the row must go on the stream.
+  /// Queues the row for a datagram, and returns its approximate size. Empty if the row must go on the stream.
   std::optional<std::size_t> try_send(RowRef own, RowRef row);
   [[nodiscard]] bool is_unconfirmed(RowRef own) { return state_of(own).is_unconfirmed; }
-  /// Returns whether it was adrift.
+  /// Marks the row as confirmed, and returns whether it was unconfirmed.
   bool confirm(RowRef own);
 
-  /// Calls `recall(own)` for the rows that have come to rest, or for all that are adrift. Unless it returns false,
-  /// their next update is reliable.
+  /// Calls `resend(own)` for each unconfirmed row that has stopped changing, or with `all`, for every unconfirmed row.
+  /// If `resend` returns true, the row's next update goes on the stream.
   template <class Resend>
   void resend_unconfirmed(TimePoint now, bool all, Resend resend) {
     if (!all && now < next_review_) return;
@@ -57,27 +59,27 @@ class DatagramRowState {
   }
 
   [[nodiscard]] bool has_unconfirmed_rows() const { return !unconfirmed_.empty(); }
-  /// Whether this tick must be on the stream, even if it is empty there.
+  /// Whether this tick must be sent on the stream, even if it is empty there.
   [[nodiscard]] bool needs_tick() const { return last_fence_ == tick_ || sent_bytes_ != 0; }
   [[nodiscard]] std::size_t sent_bytes() const { return sent_bytes_; }
-  /// With no `send`, the datagrams are lost. `sizes`, unless it is null, gets what each table took.
+  /// If `send` is null, the datagrams are dropped. If `sizes` is not null, it receives the bytes sent for each table.
   void end_tick(const DatagramEncoder::Send& send, std::vector<TickEncoder::TableSize>* sizes);
 
  private:
-  /// A row is at rest after one or two of these.
+  /// A row counts as at rest after one or two of these periods without a change.
   static constexpr Duration review_period = std::chrono::milliseconds{50};
 
   struct RowState {
     std::uint64_t fence = 0;
     bool is_unconfirmed = false;
-    /// Since the last review.
+    /// Sent in a datagram since the last review.
     bool has_moved = false;
     bool must_confirm = false;
     bool is_listed = false;
   };
 
   struct TableState {
-    /// By the client's place.
+    /// By the client's row index.
     std::vector<RowState> states;
     std::vector<DatagramRow> outgoing;
   };
@@ -93,7 +95,7 @@ class DatagramRowState {
   TimePoint next_review_{};
   /// By table.
   std::map<std::uint32_t, TableState> tables_;
-  /// Some may have landed since.
+  /// May include rows that have since been confirmed.
   std::vector<RowRef> unconfirmed_;
 };
 

@@ -52,7 +52,7 @@ void RemotePeer::refuse(const wire::Write& write, const std::string& reason) {
 
 void RemotePeer::drop_hidden_messages(const Reveal& reveal) {
   Replica& replica = journal_.replica();
-  // A client that is no longer shown a component learns of its loss from the removal.
+  // If the client can no longer see a component, the component's removal tells it that it has lost authority.
   std::erase_if(authority_notices_, [&](const AuthorityNotice& item) {
     return !reveal(replica.info(item.row).slot, replica.type(item.row).id);
   });
@@ -71,7 +71,8 @@ void RemotePeer::queue_datagrams(std::vector<TickEncoder::TableSize>* sizes) {
   DatagramRowState* lane = view_.lane();
   if (lane == nullptr) return;
   must_send_tick_ = must_send_tick_ || lane->needs_tick();
-  // The last tick's go first, or the same rows would always be the ones that are left out. That also bounds the queue.
+  // Drop this tick's datagrams while older ones are unsent. Replacing the older ones would always starve the same rows,
+  // and keeping both would let the queue grow.
   DatagramEncoder::Send send;
   if (!stream_->has_unsent_datagrams()) send = std::bind_front(&MessageStream::queue_datagram, stream_.get());
   lane->end_tick(send, sizes);
@@ -84,7 +85,7 @@ void RemotePeer::send_tick(SharedParts shared, std::size_t max_queued_bytes) {
   encode_messages();
   const std::size_t size = shared.state.size() + shared.events.size() + encoded_messages_.size();
   const bool had_datagrams = must_send_tick_ && view_.lane() != nullptr;
-  // A client that keeps a clock must be able to tell that things have come to rest from a tick that is late.
+  // Send one empty tick when changes stop, so that a client with a server clock can tell rest from a late tick.
   const bool shows_rest =
       std::exchange(was_sent_state_, !shared.state.empty() || had_datagrams) && stream_->is_probed() && !is_behind();
   if (!std::exchange(must_send_tick_, false) && size == 0 && !shows_rest) return;
@@ -106,7 +107,7 @@ wire::Tick& RemotePeer::messages() {
 void RemotePeer::encode_messages() {
   Replica& replica = journal_.replica();
   for (const auto& [row, authority, epoch] : authority_notices_) {
-    // The client would take it to be about the component that has replaced this one.
+    // The client would apply the notice to the component that replaced this row.
     if (journal_.removed(row)) continue;
     wire::AuthorityChange& change = *messages().add_authority_changes();
     change.set_entity(replica.info(row).entity);
@@ -119,7 +120,7 @@ void RemotePeer::encode_messages() {
   encoded_messages_.clear();
   if (!std::exchange(has_messages_, false)) return;
   std::ignore = messages_.SerializeToString(&encoded_messages_);
-  // A reused message would keep the memory of a burst for as long as the client stays.
+  // A reused message would otherwise keep a burst's memory for as long as the client is connected.
   constexpr std::size_t most_kept_bytes = std::size_t{64} * 1024;
   encoded_messages_.size() > most_kept_bytes ? wire::Tick().Swap(&messages_) : messages_.Clear();
 }

@@ -14,7 +14,7 @@
 
 namespace mayfly::detail {
 
-/// A client that has been let in. It collects what is for this client alone, until the tick is sent.
+/// One authenticated client, and its outgoing messages for this tick.
 class RemotePeer final : public RoomPeer {
  public:
   RemotePeer(PeerId id, Identity identity, Entity connection, std::unique_ptr<MessageStream> stream,
@@ -38,17 +38,17 @@ class RemotePeer final : public RoomPeer {
   void kick(const std::string& message) override { kick_message = kick_message.value_or(message); }
 
   void change_identity(Identity identity);
-  /// Counts a frame as dealt with. Refusals that follow are about it.
+  /// Acknowledges the client's next frame. Later calls to refuse() refer to that frame.
   void acknowledge_frame();
   void refuse(const wire::Write& write, const std::string& reason);
 
-  /// Drops the news of components that the client may not hear of.
+  /// Drops queued messages about components that the client may not see.
   void drop_hidden_messages(const Reveal& reveal);
-  /// From before the oldest request that a handler has answered in this tick.
+  /// The journal stamp from before the oldest of this client's requests that a handler answered in this tick.
   [[nodiscard]] std::optional<Journal::Stamp> oldest_answered() const { return oldest_answered_; }
 
   [[nodiscard]] bool has_datagrams() const { return takes_datagrams && stream_->carries_datagrams(); }
-  /// They go with the tick. `sizes`, unless it is null, gets what each table took.
+  /// Queues the datagrams to send with the tick. If `sizes` is not null, it receives the bytes sent for each table.
   void queue_datagrams(std::vector<TickEncoder::TableSize>* sizes);
 
   /// The parts of a Tick that may be the same for other clients.
@@ -57,23 +57,23 @@ class RemotePeer final : public RoomPeer {
     std::string_view state;
     std::string_view events;
   };
-  /// Sends nothing if there is nothing to say.
+  /// Skips the tick if there is nothing to send.
   void send_tick(SharedParts shared, std::size_t max_queued_bytes);
 
-  /// It has said so, and the schema has something for them.
+  /// The client accepts datagrams, and the schema has a latest-wins component.
   bool takes_datagrams = false;
-  /// It has asked to hand everything over and leave.
+  /// The client has asked to hand over its authority and leave.
   bool draining = false;
-  /// It is a worker whose game has stopped stepping.
+  /// The client is a worker whose game loop has stopped stepping.
   bool stalled = false;
   /// As of the start of this tick.
   bool reconnecting = false;
-  /// It is to be disconnected once this tick has been sent.
+  /// If set, the client is disconnected once this tick has been sent.
   std::optional<std::string> kick_message;
   TimePoint last_step{};
-  /// What a capture has been told of it.
+  /// What the capture has recorded about this client so far.
   struct Recorded {
-    /// Its encoded ClientTick; null outside a tick that is being recorded.
+    /// The client's encoded ClientTick. Null except while a tick is being recorded.
     std::string* client_tick = nullptr;
     std::shared_ptr<const Identity> identity{};
     Traffic traffic{};
@@ -107,7 +107,7 @@ class RemotePeer final : public RoomPeer {
   bool must_send_tick_ = true;
   bool was_sent_state_ = false;
   bool told_synchronized_ = false;
-  /// What has been queued although it was behind.
+  /// The bytes queued while the client was behind.
   std::size_t overdue_bytes_ = 0;
 };
 

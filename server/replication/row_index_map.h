@@ -15,24 +15,24 @@ namespace mayfly::detail {
 struct SentRow {
   static constexpr std::uint32_t vacant = ~0U;
 
-  /// Whether a change is sent at once, in a tick in which those that can wait are deferred or not.
+  /// Whether a change to this row is sent at once. `defer` is true in a tick that defers non-urgent changes.
   [[nodiscard]] bool is_due(bool defer) const { return missed == 0 && (held || (!defer && !capped)); }
 
-  /// In the server's table.
+  /// The row's index in the server's table.
   std::uint32_t place = vacant;
-  /// How many blocks the client has missed for it, counted up to 2.
+  /// How many of the row's updates the client has missed, saturating at 2.
   std::uint8_t missed = 0;
   bool missed_blobs = false;
-  /// The client writes it, so it is never put off.
+  /// The client has authority over the row, so its updates are never deferred.
   bool held = false;
   bool capped = false;
 };
 
-/// The places that one table's rows have at one client.
+/// Maps the server's row indices in one table to one client's row indices.
 ///
-/// They are the client's own and dense, which keeps the gaps in its blocks short and tells it nothing of what it cannot
-/// see. But a client that may come to see everything keeps the server's places, so that it can then share one buffer
-/// with the others.
+/// Each client has its own dense indices, which keeps the gaps in its blocks short and reveals nothing about hidden
+/// rows. The exception is a client that may end up seeing everything: it uses the server's indices (`mirrors_server`),
+/// so that it can then share one encoded buffer with other such clients.
 class RowIndexMap {
  public:
   static constexpr std::uint32_t none = ~0U;
@@ -44,16 +44,16 @@ class RowIndexMap {
 
   explicit RowIndexMap(bool mirrors_server) : mirrors_server_(mirrors_server) {}
 
-  /// By the client's place.
+  /// By the client's row index.
   [[nodiscard]] std::span<SentRow> sent_rows() { return sent_rows_; }
   [[nodiscard]] std::span<const SentRow> sent_rows() const { return sent_rows_; }
   [[nodiscard]] Cap& cap(std::uint32_t own_place);
-  /// The client's place for one of the server's.
+  /// The client's index for the server's row index `place`, or `none`.
   [[nodiscard]] std::uint32_t find(std::uint32_t place) const;
   [[nodiscard]] bool mirrors_server() const { return mirrors_server_; }
 
   std::uint32_t take(std::uint32_t place);
-  /// The place is free again after end_tick(), since a client removes entities last.
+  /// The index is not reused until after end_tick(), since a client applies a tick's entity removals last.
   void release(std::uint32_t own_place);
   void end_tick();
   void stop_mirroring();
@@ -61,10 +61,10 @@ class RowIndexMap {
  private:
   bool mirrors_server_;
   std::vector<SentRow> sent_rows_;
-  /// Beside the seats, which every tick scans and most of which have no cap.
+  /// Separate from `sent_rows_`, which is scanned in every tick, since most rows have no rate cap.
   std::vector<Cap> caps_;
   FlatMap<std::uint32_t, std::uint32_t> own_places_;
-  /// Lowest first, so that the seats shrink after a crowd has left.
+  /// Lowest first, so that `sent_rows_` can shrink after many rows have left the view.
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> free_places_;
   std::vector<std::uint32_t> released_;
 };

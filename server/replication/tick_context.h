@@ -13,7 +13,7 @@
 
 namespace mayfly::detail {
 
-/// What is worked out once in a tick, for every client's view to read.
+/// State that is computed once per tick, and read by every client's view.
 struct TickContext {
   TickContext(Journal& journal, const AccessControl& access_control, const KeyIndex& keys, const Ties& ties,
               double cell_size)
@@ -35,12 +35,12 @@ struct TickContext {
   Interests interests;
   TickChanges changes;
   double cell_size;
-  /// Made when a query first has a shape.
+  /// Created when the first query with a shape appears.
   std::optional<SpatialIndex> index;
 
   std::uint64_t tick = 0;
   TimePoint now;
-  /// How many entities each client that is catching up may take on in this tick.
+  /// How many entities each client that is catching up may be sent in this tick.
   std::size_t pace = 0;
 };
 

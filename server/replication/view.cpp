@@ -7,7 +7,7 @@
 namespace mayfly::detail {
 
 void View::set_interest(PeerInterest interest) {
-  // A client that has the whole world already would only lose it for a moment.
+  // A client that is already synchronized does not wait for the load, which would only hide the world for a moment.
   const bool was_waiting = std::exchange(awaits_load_, interest.awaits_load && !is_synchronized_);
   const bool is_filtered = interest.is_filtered || awaits_load_;
   if (was_waiting && replication_) {
@@ -77,7 +77,7 @@ void View::end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEn
   const std::size_t headers = encoder.header_size();
   encoder.finish(state, sizes);
 
-  // What could not wait is not charged, or a stream of it would starve everything else.
+  // Urgent data is not charged to the budget, or a steady stream of it would starve the backlog.
   const std::size_t size = state.size() + (lane() != nullptr ? lane()->sent_bytes() : 0);
   const bool is_all_backlog = progress.bytes != 0 && size <= progress.bytes + headers;
   if (budget_ != 0) budget_left_ -= static_cast<std::int64_t>(is_all_backlog ? size : progress.bytes);
@@ -106,12 +106,12 @@ void View::start_rescan() {
     nearby_.emplace();
   } else if (filter_.is_local() &&
              filter_.count_near(*context_.index) <= std::max<std::size_t>(context_.pace, sweep_size_ / 2)) {
-    // Listing is not paced, so it is done only where it spares the sweep most of its work.
+    // Listing nearby entities is not spread over ticks, so do it only when it saves most of the sweep.
     filter_.find_contents(*context_.index, nearby_.emplace());
     std::ranges::sort(*nearby_);
   }
   first_sweep_left_ = std::min(first_sweep_left_, sweep_left_);
-  // A hash table's order would show in the bytes, and make the differences between ids large.
+  // Sort, or hash table order would leak into the output, and make the deltas between ids large.
   std::ranges::sort(candidates_);
 }
 

@@ -12,9 +12,10 @@
 
 namespace mayfly::detail {
 
-/// Decides the state in one client's ticks: what comes into view and leaves it, and how much is sent now.
+/// Decides which state one client is sent: what enters and leaves its view, and how much is sent in each tick.
 ///
-/// A client that sees everything and keeps up needs no ledger, and is sent the buffer that all such clients share.
+/// A client that sees everything and keeps up needs no per-client state. It is sent one buffer that all such clients
+/// share.
 class View {
  public:
   View(const TickContext& context, const RoomPeer& client)
@@ -22,37 +23,37 @@ class View {
 
   [[nodiscard]] const InterestFilter& filter() const { return filter_; }
   void set_interest(PeerInterest interest);
-  /// Call it when the client's attributes have changed.
+  /// Call when the client's attributes have changed.
   void request_rescan() { needs_rescan_ = true; }
-  /// For an entity that the client writes or wrote, which may be outside its shapes.
+  /// Re-evaluates an entity that the client writes or wrote, which may be outside its shapes.
   void reconsider(std::uint32_t slot) { candidates_.push_back(slot); }
-  /// In bytes; 0 is none.
+  /// In bytes per tick. 0 means unlimited.
   void set_budget(std::size_t budget) { budget_ = static_cast<std::int64_t>(std::min(budget, max_paced_bytes * 1024)); }
 
-  /// Whether it wants a share of the pace.
+  /// Whether the client needs a share of the catch-up rate.
   [[nodiscard]] bool is_catching_up() const { return is_catching_up_ || needs_rescan_; }
   [[nodiscard]] bool is_synchronized() const { return is_synchronized_; }
-  /// Whether additions or updates have been put off.
+  /// Whether any additions or updates have been deferred.
   [[nodiscard]] bool is_owed() const { return replication_ && !replication_->has_no_backlog(); }
-  /// All that the client has, between ticks; none if that is the whole world.
+  /// Everything that the client has. Call between ticks. Empty if the client has the whole world.
   [[nodiscard]] std::optional<TickEncoder::ViewChanges> contents() const {
     return replication_ ? std::optional(replication_->contents()) : std::nullopt;
   }
   /// About how many entities contents() has.
   [[nodiscard]] std::size_t listed_count() const { return replication_ ? replication_->known_count() : 0; }
-  /// Whether the client should see an entity or, if `component` is not 0, that part of it.
+  /// Whether the client should see the entity or, if `component` is not 0, that component of it.
   [[nodiscard]] bool shows(std::uint32_t slot, std::uint32_t component) const;
 
-  /// Returns false if the client gets the shared buffer in this tick; then nothing below is needed. A client that
-  /// `is_behind` on reading is sent only what cannot wait.
+  /// Returns false if the client gets the shared buffer in this tick, in which case the functions below are not needed.
+  /// A client that `is_behind` on reading is sent only what cannot be deferred.
   [[nodiscard]] bool begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder);
   /// Null if the client has never had datagrams.
   [[nodiscard]] DatagramRowState* lane() { return replication_ ? replication_->lane() : nullptr; }
-  /// Whether the client may hear of this component. If so, its entity is brought up to date.
+  /// Whether the client may be sent messages about this component. If so, also sends the entity's backlog.
   [[nodiscard]] bool reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder);
-  /// Sends whatever a handler may have changed after `since`.
+  /// Sends everything that a command handler may have changed after `since`.
   void settle_all(Journal::Stamp since, TickEncoder& encoder) { replication_->settle_all(since, encoder); }
-  /// The last two are as for TickEncoder::finish().
+  /// `state` and `sizes` are as for TickEncoder::finish().
   void end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEncoder::TableSize>* sizes);
 
  private:
@@ -74,22 +75,23 @@ class View {
   bool is_catching_up_ = false;
   bool is_behind_ = false;
   bool is_synchronized_ = false;
-  /// It is joining, and what it is to see depends on an entity that is being loaded.
+  /// The client is joining, and its view depends on an entity that is still being loaded.
   bool awaits_load_ = false;
-  /// Making a ledger costs the whole world, so a client that has fallen behind keeps its own for a while.
+  /// Building per-client state takes time in proportion to the world, so keep it for a while after the client catches
+  /// up.
   TimePoint unshared_until_{};
 
-  /// Looking at a whole large world is spread over ticks. It goes round, so starting again loses no ground.
+  /// A scan of the whole world is spread over several ticks. The cursor wraps around, so a restart keeps its progress.
   std::uint32_t sweep_cursor_ = 0;
   std::uint32_t sweep_size_ = 0;
   std::uint32_t sweep_left_ = 0;
-  /// If it is set, the sweep passes all other slots for free. They ascend.
+  /// If set, the sweep visits only these slots, in ascending order, and skips the others at no cost.
   std::optional<std::vector<std::uint32_t>> nearby_;
-  /// This one does not start again, or a client whose queries keep changing would never be synchronized.
+  /// Not reset by a rescan, or a client whose queries keep changing would never be synchronized.
   std::uint32_t first_sweep_left_ = ~0U;
 
   std::int64_t budget_ = 0;
-  /// Below 0 after an entity that did not fit, which later ticks make up for.
+  /// Negative after an entity overran the budget. Later ticks repay the excess.
   std::int64_t budget_left_ = 0;
 };
 

@@ -7,7 +7,7 @@
 
 namespace mayfly {
 
-/// A client's write, before it is applied. Both values are as rounded as the wire has them.
+/// A client's write, before it is applied. Both values are quantised, as on the wire.
 template <Component T>
 struct WriteAttempt {
   Entity entity;

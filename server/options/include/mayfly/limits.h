@@ -7,45 +7,45 @@
 
 namespace mayfly {
 
-/// What a server lets its clients cost it. Each must be positive.
+/// Limits on the resources that clients can use on a server. Each must be positive.
 struct Limits {
-  /// Clients that have been let in, reconnecting ones included. Another is turned away with ServerFull.
+  /// Authenticated clients, including those that are reconnecting. Further clients are refused with ServerFull.
   std::size_t max_connections{4096};
-  /// From one IPv4 address or IPv6 /64, other than 127.0.0.1 and ::1. Another is closed with Overloaded.
+  /// Per IPv4 address or IPv6 /64, except 127.0.0.1 and ::1. Further connections are closed with Overloaded.
   std::size_t max_connections_per_address{256};
-  /// Connections that have yet to say who they are. Another pushes out, with Overloaded, the oldest from the address
-  /// that has the most.
+  /// Connections that have not yet authenticated. At the limit, a new one evicts the oldest from the address that has
+  /// the most, with Overloaded.
   std::size_t max_pending_handshakes{1024};
-  /// A slower one ends with TimedOut.
+  /// A slower handshake ends with TimedOut.
   Duration max_handshake_time{std::chrono::seconds{10}};
 
   /// A client that sends a larger frame is disconnected. It also bounds each client's unread input. At most 1 GiB.
   std::size_t max_message_bytes{std::size_t{4} << 20U};
-  /// A client's requests beyond this many unanswered ones are answered Overloaded.
+  /// Unanswered requests per client. Further requests are answered with Overloaded.
   std::size_t max_pending_requests{1024};
-  /// A client that falls behind has its updates merged. It is disconnected once this much of what cannot be merged,
-  /// such as events, is waiting for it.
+  /// A slow client's updates are merged. The client is disconnected once this much data that cannot be merged, such as
+  /// events, is queued for it.
   std::size_t max_queued_bytes{std::size_t{16} << 20U};
-  /// Kept for each client, to send again after a cut. One that has missed more loses its session.
+  /// Sent data kept per client, to resend after a reconnect. A client that has missed more loses its session.
   std::size_t max_resume_bytes{std::size_t{4} << 20U};
-  /// Unread, unsent and kept, for all clients together. Beyond it what is kept goes, and then the clients with the
-  /// most.
+  /// Unread input, unsent output and resume buffers, for all clients together. Over the limit, the server first drops
+  /// resume buffers, and then disconnects the clients that use the most.
   std::size_t max_buffered_bytes{std::size_t{1} << 30U};
 
-  // Workers are trusted, and free of the rest.
+  // Workers are trusted, and exempt from the limits below.
 
-  /// Each event and request counts as a message too. A client that sends more is read more slowly, which loses nothing,
-  /// and is disconnected if that lasts for a whole ServerOptions::timeout.
+  /// Each event and request also counts as a message. A client that sends more is read more slowly, which loses no
+  /// data, and is disconnected if that lasts for a whole ServerOptions::timeout.
   std::size_t max_messages_per_second{5000};
-  /// The same. A write to a map, or to a component with a validator, counts as the whole value.
+  /// Enforced in the same way. A write to a map, or to a component with a validator, is charged for the whole value.
   std::size_t max_bytes_per_second{std::size_t{2} << 20U};
-  /// Of all the lists and maps in one frame together, its own writes, events and requests included. A client that sends
-  /// more is disconnected, and a write that would grow a map beyond it is refused.
+  /// The total for all lists and maps in one frame, including the frame's own lists of writes, events and requests. A
+  /// client that sends more is disconnected, and a write that would grow a map beyond this is refused.
   std::size_t max_list_entries{65'536};
-  /// The queries, constraints and listed ids in an Interest or a QueryEntities. A write or request with more is
-  /// refused.
+  /// The total of queries, constraints and listed ids in an Interest or a QueryEntities. A write or request with more
+  /// is refused.
   std::size_t max_interest_terms{1024};
-  /// The same for shapes, each of which is searched in every tick.
+  /// The same limit for shapes, each of which is searched in every tick.
   std::size_t max_interest_shapes{32};
 };
 
