@@ -15,7 +15,8 @@ mayfly_compile_in_batches(mayfly-bench)
 set_source_files_properties(workload.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# With Position and those of bench.proto, that makes 500. It is slow to compile, so only ./run bench builds it.
+# With Position and the components of bench.proto, this gives 500 component types. It is slow to compile, so only ./run
+# bench builds it.
 set(idle_types "syntax = \"proto3\";\npackage wide;\nimport \"mayfly/options.proto\";\nimport public \"bench.proto\";\n")
 foreach(id RANGE 2001 2495)
   string(APPEND idle_types "message Idle${id} { option (mayfly.component) = { id: ${id} }; int32 value = 1; }\n")

@@ -25,10 +25,10 @@ constexpr int bots_per_transport = 4;
 constexpr std::chrono::seconds settling_time{3};
 constexpr const char* servers_address = "10.77.0.1";
 
-/// When the server ran each tick. Both ends are in one process, and so have one clock.
+/// When the server ran each tick. The server and the clients are in one process, so they share a clock.
 using TickTimes = std::vector<std::atomic<steady_clock::time_point>>;
 
-/// Plays as a bot, and returns the age of each NPC's position in each frame. They never rest.
+/// Plays as a bot, and returns the age of each NPC's position in each frame. NPCs never stop moving.
 std::vector<double> sample_ages(mayfly::ClientOptions options, const TickTimes& times, std::chrono::seconds length) {
   const auto seed = static_cast<std::uint32_t>(std::hash<std::string>{}(options.join_payload));
   mayfly::Client client{arena::schema(), std::move(options)};

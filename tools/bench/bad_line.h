@@ -5,15 +5,15 @@
 
 namespace bench {
 
-/// Moves this thread, and those that it starts, to a new network namespace with one TUN device of that address. It
-/// returns the device's descriptor, and throws std::system_error.
+/// Moves this thread, and any that it starts later, to a new network namespace with one TUN device at `address`.
+/// Returns the device's descriptor. Throws std::system_error.
 int move_to_own_network(const char* address);
 
-/// Carries IP packets between two TUN devices, late and not all of them. It needs no netem, which many kernels lack.
+/// Forwards IP packets between two TUN devices, with delay and loss. It does not need netem, which many kernels lack.
 class BadLine {
  public:
   struct Conditions {
-    /// Each way, as is the loss.
+    /// Delay and loss apply in each direction.
     std::chrono::milliseconds delay;
     double loss;
   };

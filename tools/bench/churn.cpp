@@ -26,7 +26,7 @@ struct Sent {
 
 struct Reading {
   std::size_t updates = 0;
-  /// Of each update's x and its entity's final x.
+  /// A checksum: the sum of each update's x and its entity's final x.
   double sum = 0;
 
   bool operator==(const Reading&) const = default;
@@ -67,27 +67,27 @@ void run_churn_client(const Channel& server) {
     client.end_frame();
   }
   server.send(FrameFigures{});
-  // It never sleeps, and so keeps its core and its cache, as the EnTT harness does.
+  // The client never sleeps, so that it keeps its core and its cache, as the EnTT harness does.
   while (true) {
     if (const std::optional<Sent> sent = server.poll<Sent>()) server.send(read_churn(client, sent->last_tick));
   }
 }
 
-/// Draws a frame's updates as the EnTT harness does, and sends them.
+/// Generates a frame's random updates as the EnTT harness does, and sends them.
 class Churner {
  public:
   explicit Churner(mayfly::Server& server) : server_(server), xs_(churned_entities) {
     while (entities_.size() < churned_entities) entities_.push_back(server.world().spawn(Spot{0, 1, 2}));
   }
 
-  /// Returns what the client should read. A tick has one update for an entity, so its later ones take more ticks.
+  /// Returns what the client should read. A tick holds one update per entity, so repeated updates take extra ticks.
   Reading send_frame() {
     std::vector<std::vector<std::pair<std::size_t, float>>> ticks;
     std::vector<std::size_t> counts(churned_entities);
     for (std::size_t draw = 0; draw < draws_per_frame; ++draw) {
       const std::size_t index = random_() % churned_entities;
       const auto x = static_cast<float>(random_() % 100);
-      // What does not change is not sent.
+      // An unchanged value would not be sent.
       if (std::exchange(xs_[index], x) == x) continue;
       if (counts[index] == ticks.size()) ticks.emplace_back();
       ticks[counts[index]++].emplace_back(index, x);

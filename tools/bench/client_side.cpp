@@ -15,13 +15,13 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-/// As in the peers' harnesses. The others decode and are verified too, but are not timed.
+/// The same as in the Colyseus harness. The other clients also decode and are verified, but are not timed.
 constexpr int timed_client_count = 2;
 /// A slow client runs one frame in this many.
 constexpr int slowness = 20;
 
-/// The server sends to clients in the order in which they joined or, with interest, across the map towards its far
-/// corner. So these are the last to be served.
+/// Picks the clients that are served last. The server sends in join order or, with interest, in spatial order towards
+/// the map's far corner.
 std::vector<Viewer*> pick_probes(const Scenario& scenario, std::deque<Viewer>& viewers) {
   const Walk walk(scenario);
   const auto depth = [&](int client) { return std::min(walk.start(client).x, walk.start(client).z); };
@@ -32,7 +32,7 @@ std::vector<Viewer*> pick_probes(const Scenario& scenario, std::deque<Viewer>& v
   return {&viewers.back(), &viewers[deepest]};
 }
 
-/// Runs their frames every millisecond, and returns when all of their systems had seen each tick.
+/// Runs the probes' frames every millisecond. Returns, for each tick, the time at which all the probes had seen it.
 std::vector<steady_clock::time_point> probe(const std::vector<Viewer*>& probes) {
   std::vector<steady_clock::time_point> times;
   while (!std::ranges::all_of(probes, &Viewer::is_done)) {
@@ -43,7 +43,7 @@ std::vector<steady_clock::time_point> probe(const std::vector<Viewer*>& probes) 
   return times;
 }
 
-/// Half a tick after the server, so that a frame holds one tick.
+/// Runs half a tick after the server, so that each frame receives exactly one tick.
 void run_frames(const std::vector<Viewer*>& viewers) {
   const auto is_waiting = [](const Viewer* viewer) { return !viewer->is_done() && !viewer->is_slow(); };
   steady_clock::time_point next_frame = steady_clock::now() + tick_period / 2;
@@ -55,7 +55,7 @@ void run_frames(const std::vector<Viewer*>& viewers) {
   }
 }
 
-/// A slow client has yet to catch up, and the last writes of clients are still on their way.
+/// Waits for slow clients to catch up, and for clients' last writes to arrive.
 void settle(const Truth& truth, std::deque<Viewer>& viewers) {
   const steady_clock::time_point deadline = steady_clock::now() + 30s;
   for (int index = 0; index < std::ssize(viewers); ++index) {
@@ -97,7 +97,7 @@ ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
   }
   figures.nanoseconds_per_update = cpu_ms * 1e6 / std::max(1.0, timed_updates);
 
-  // An entity that comes into view brings no update, nor do its later ticks in the same frame.
+  // With interest, allow a shortfall: entering view is not an update, nor are later ticks in the same frame.
   const bool saw_all =
       !scenario.unkind.empty() || (seen <= due && seen >= (scenario.radius == 0 ? due : due * 97 / 100));
   if (!saw_all) std::cerr << "the clients saw " << seen << " updates, and not " << due << '\n';

@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-/// Circles and boxes a metre wide, one to 9 square metres, that turn at random when they meet anything.
+/// Circles and boxes 1 m wide, one per 9 square metres, that turn at random on any collision.
 class Crowd {
  public:
   explicit Crowd(int count) : count_(count), half_width_(1.5 * std::sqrt(count)) {
@@ -29,7 +29,7 @@ class Crowd {
     }
   }
 
-  /// Returns the microseconds for each body in each frame.
+  /// Returns the microseconds per body per frame.
   double run(int frames) {
     const auto started = std::chrono::steady_clock::now();
     for (int frame = 0; frame < frames; ++frame) scene_.step(now_ += std::chrono::milliseconds{20});
@@ -66,7 +66,7 @@ class Crowd {
   std::int64_t contacts_ = 0;
 };
 
-/// Sparks that fly out of one point and meet only the floor. Returns the microseconds for each in each frame.
+/// Sparks that fly out of one point and collide only with the floor. Returns the microseconds per spark per frame.
 double run_burst(int count, bool& is_verified) {
   using mayfly::Collider, mayfly::Transform;
   constexpr int frames = 50;

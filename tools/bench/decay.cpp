@@ -9,8 +9,8 @@
 
 namespace bench {
 
-// A shared machine changes speed by more than the decay that is looked for. So the first warm tenth is run by a second
-// game, in turns with the last tenth of the old one.
+// A shared machine's speed varies by more than the slowdown being measured. So a second, fresh game provides the
+// baseline (its first tenth after warm-up), interleaved with the old game's last tenth.
 bool run_decay(int frames) {
   constexpr int turns = 100;
   const int tenth = frames / 10;

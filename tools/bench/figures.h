@@ -13,7 +13,7 @@ class Figures {
  public:
   explicit Figures(std::string_view scenario) : text_(fmt::format(R"({{"scenario":"{}")", scenario)) {}
 
-  /// Text is taken to be JSON already.
+  /// A string value is written unquoted, so it must already be JSON.
   template <class T>
   void add(std::string_view key, const T& value) {
     text_ += fmt::format(R"(,"{}":{})", key, value);
@@ -27,7 +27,7 @@ class Figures {
   std::string text_;
 };
 
-/// The least of some values that is not exceeded by this fraction of them.
+/// The nearest-rank percentile, with `fraction` in (0, 1].
 double percentile(std::vector<double> values, double fraction);
 
 }  // namespace bench

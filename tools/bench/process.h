@@ -15,7 +15,7 @@
 
 namespace bench {
 
-/// Of all threads, user and system.
+/// User and system CPU time of all threads.
 double process_cpu_ms();
 double thread_cpu_ms();
 double resident_mib();
@@ -24,10 +24,10 @@ inline double in_milliseconds(std::chrono::steady_clock::duration duration) {
   return std::chrono::duration<double, std::milli>(duration).count();
 }
 
-/// With a logger that gives only warnings.
+/// Adds a logger that shows only warnings and errors.
 mayfly::ServerOptions quietly(mayfly::ServerOptions options);
 
-/// The first thing that a server says to the process of its clients.
+/// The first message from the server process to the client process.
 struct Listening {
   static Listening at(const std::string& url) {
     Listening listening{};
@@ -43,7 +43,7 @@ void require(const mayfly::Result<T>& result) {
   if (!result) throw std::runtime_error(result.error().message);
 }
 
-/// One end of the line between two processes. It throws if the other has gone.
+/// One end of a socket pair between two processes. Throws if the other process has exited.
 class Channel {
  public:
   explicit Channel(int socket) : socket_(socket) {}
@@ -75,7 +75,7 @@ class Channel {
   int socket_;
 };
 
-/// Runs `work` in a new process, which ends with this object or with this process.
+/// Runs `work` in a child process, which is killed when this object is destroyed or this process exits.
 class ChildProcess {
  public:
   explicit ChildProcess(const std::function<void(const Channel&)>& work);
@@ -90,7 +90,7 @@ class ChildProcess {
   int socket_;
 };
 
-/// In a process of its own, so that what one run has allocated does not count for the next.
+/// Runs `work` in its own process, so that one run's allocations do not count towards the next.
 template <class Work>
 auto run_apart(Work work) {
   const ChildProcess process([&](const Channel& parent) { parent.send(work()); });

@@ -6,11 +6,11 @@
 #include "process.h"
 #include "workload.h"
 
-// A run has two processes, which say these things to each other in this order, after Listening.
+// The messages between a run's server and client processes, in the order that they are sent after Listening.
 namespace bench {
 
 struct Joined {
-  /// Of the first client, which joins alone.
+  /// The join time of the first client, which joins alone.
   double milliseconds;
   std::uint64_t bytes;
 };
@@ -20,10 +20,11 @@ struct Starting {
   std::uint64_t first_tick;
 };
 
-/// The clients have had the last tick. Until then the server must not block on them, since they may still be owed it.
+/// The clients have received the last tick. Until then the server must not block, since it may still have data for
+/// them.
 struct Finished {};
 
-/// One for each measured tick. The two processes share this clock.
+/// When the server wrote a measured tick's changes. The two processes share this clock.
 struct Written {
   std::chrono::steady_clock::time_point time;
 };

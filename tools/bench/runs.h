@@ -5,24 +5,24 @@
 
 #include "workload.h"
 
-// Each prints one line of JSON, and returns whether the state was right at the end.
+// Each run prints one line of JSON, and returns whether the final state was correct.
 namespace bench {
 
 /// A workload in real time, with the clients in a second process.
 bool run_replication(const Scenario& scenario);
-/// The work of peers/entt/entt_churn.cpp, as a client gets it.
+/// The workload of peers/entt/entt_churn.cpp, measured on a Mayfly client.
 bool run_churn();
-/// Whether a frame of the turnover costs more, or the process is larger, after many of them.
+/// Measures whether frame time or memory grows over many frames of the Turnover game.
 bool run_decay(int frames);
 /// Plays the arena between two network namespaces, and samples the age of its NPCs' positions in every client frame.
 bool run_age(std::chrono::seconds length);
-/// Seeks in a one-minute and a one-hour capture, which are made in `folder` and removed again unless they are kept.
+/// Seeks in a one-minute and a one-hour capture, which are created in `folder` and removed unless `keeps_files`.
 bool run_seek(const std::string& folder, bool keeps_files);
-/// Opens stores of three sizes, which are made in `folder` and removed again, and runs a first tick.
+/// Opens stores of three sizes and runs the first tick. The stores are created in `folder`, and removed afterwards.
 bool run_start_up(const std::string& folder, int most_entities);
-/// What a frame of motion and collision costs for each body, at three sizes.
+/// Measures the cost per body of a frame of motion and collision, at three world sizes.
 bool run_collision();
-/// A workload in one process on virtual time, for callgrind to count the instructions of.
+/// A workload in one process on virtual time, for counting instructions with callgrind.
 bool run_counted(const Scenario& scenario);
 
 }  // namespace bench

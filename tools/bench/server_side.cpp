@@ -53,14 +53,14 @@ class Host {
   [[nodiscard]] mayfly::Server& server() { return server_; }
   [[nodiscard]] const Stage& stage() const { return stage_; }
 
-  /// The first client comes half a tick before the next, as a player does on average.
+  /// The first client connects half a tick before the next tick, as a player does on average.
   void invite(const Channel& clients) {
     clients.send(Listening::at(server_.url()));
     next_tick_ = steady_clock::now() - tick_period / 2;
     wait_for_next_tick();
   }
 
-  /// Ticks with nothing moving, until the client process has something to say.
+  /// Runs idle ticks until the client process sends a message.
   template <class Message>
   Message idle_until(const Channel& clients) {
     while (true) {
@@ -94,9 +94,9 @@ class Host {
     wait_for_next_tick();
   }
 
-  /// What has happened since the last call, which was at `time`.
+  /// The totals since the last call. The result's `time` is the time of that call.
   Totals take_totals() {
-    // What the threads of the capture and the store have yet to do counts too.
+    // Flush, so that the pending work of the capture and store threads is counted too.
     if (mayfly::Store* store = mayfly::find_store(server_)) require(store->flush());
     require(server_.capture().flush());
     const Totals now{.cpu_ms = process_cpu_ms(),

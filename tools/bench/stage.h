@@ -10,7 +10,7 @@
 
 namespace bench {
 
-/// The server's game: it keeps a world in step with a workload.
+/// The server's game logic, which copies a workload's positions into the world.
 class Stage {
  public:
   static mayfly::ServerOptions options_for(const Scenario& scenario) {
@@ -30,7 +30,7 @@ class Stage {
     }
   }
 
-  /// A client's payload is its number.
+  /// A client's join payload is its number.
   void welcome_clients() {
     for (auto [connection, joined, details] : world_.query<mayfly::Connected, mayfly::Connection>()) {
       const int client = std::stoi(details.join_payload);
@@ -70,7 +70,7 @@ class Stage {
   std::vector<mayfly::Entity> entities_;
 };
 
-/// The client's game: it reads each update, and counts those from `first_tick` on.
+/// The client's game logic: reads each update, and counts those from `first_tick` on.
 inline std::uint64_t read_updates(const mayfly::World& world, std::uint64_t first_tick) {
   std::uint64_t count = 0;
   for (auto [entity, updates] : world.query<mayfly::ReceivedUpdates<mayfly::Position>>()) {

@@ -9,13 +9,13 @@
 
 namespace bench {
 
-/// What clients should end with, worked out with no Mayfly, at the precision of the wire.
+/// The expected final state of each client, computed without Mayfly and rounded to the wire's precision.
 class Truth {
  public:
   explicit Truth(const Scenario& scenario);
 
-  /// In the measured ticks, as the peers' harnesses count them: each moved entity that a client sees, even one that has
-  /// just come into view.
+  /// The client's updates in the measured ticks, counted as in the Colyseus harness: each moved entity that the client
+  /// sees, including one that has just entered view.
   [[nodiscard]] std::uint64_t updates_of(int client) const { return updates_[client]; }
   [[nodiscard]] bool is_held_by(const mayfly::World& world, int client) const;
 

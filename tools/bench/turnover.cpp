@@ -52,7 +52,7 @@ bool Turnover::verify() {
 void Turnover::run_server() {
   mayfly::World& world = this->world();
   answer_requests(world);
-  // The game drifts for ever, so that the spatial index always meets new cells.
+  // The action keeps moving along x, so that the spatial index always gets new cells.
   const auto here = static_cast<double>(++frame_) * 3;
   world.write<Position>(anchor_).x = here;
   alive_.push_back(world.spawn(Position{.x = here}, Unit{.name = "e" + std::to_string(frame_)}, Score{}));

@@ -9,11 +9,11 @@
 
 namespace bench {
 
-/// A small game in which nothing lasts. In each frame an entity is made and one is destroyed, a component comes and
-/// goes, authority moves, and there are writes, events and commands in both directions. One client sees everything,
-/// and one a moving sphere.
+/// A small game with constant churn. Each frame creates and destroys an entity, adds and removes a component, moves
+/// authority, and sends writes, events and commands in both directions. One client sees everything, and the other sees
+/// a moving sphere.
 ///
-/// It runs on virtual time, since the cost of sockets would hide a change in the rest.
+/// The game runs on virtual time, since the cost of sockets would hide changes in the cost of everything else.
 class Turnover {
  public:
   /// `schema` includes bench.proto.
@@ -22,7 +22,7 @@ class Turnover {
   [[nodiscard]] mayfly::World& world() { return rig_.server().world(); }
   /// Returns the CPU time of a frame of the server and both clients, in microseconds.
   double play(int frames);
-  /// Ends the game. Whether all of those things happened, and the clients have the server's state.
+  /// Ends the game. Returns whether events, commands and handovers all occurred, and the clients match the server.
   [[nodiscard]] bool verify();
 
  private:
@@ -31,7 +31,7 @@ class Turnover {
 
   mayfly::testing::Rig rig_;
   std::array<mayfly::Client*, 2> clients_{};
-  /// The clients', and the server's own.
+  /// The clients' connection entities, and the server's own.
   std::vector<mayfly::Entity> connections_;
   std::vector<mayfly::Subscription> systems_;
   mayfly::Entity anchor_;

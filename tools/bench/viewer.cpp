@@ -31,7 +31,7 @@ void Viewer::finish_joining() {
 }
 
 void Viewer::run_frame() {
-  // The peers' figure leaves out reading the socket.
+  // Read the socket before timing, since the Colyseus figure excludes that too.
   client_.wait({});
   const bool is_measured = ticks_seen() >= warm_up_ticks;
   const double started = thread_cpu_ms();
@@ -66,7 +66,7 @@ void Viewer::move_own_entity() {
   for (; ticks_walked_ < ticks_seen(); ++ticks_walked_) {
     if (walk_.moves(number_, ticks_walked_)) walk_.step(walker_, number_, ticks_walked_);
   }
-  // A query for Write<Position> would go through all that the client sees.
+  // A query for Write<Position> would iterate over every entity that the client sees.
   mayfly::World& world = client_.world();
   const mayfly::Entity own = world.entity_with({static_cast<std::uint64_t>(number_) + 1});
   if (world.has_authority<mayfly::Position>(own)) world.write<mayfly::Position>(own) = {.x = walker_.x, .z = walker_.z};

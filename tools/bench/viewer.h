@@ -9,7 +9,7 @@
 
 namespace bench {
 
-/// One client, and what it has counted.
+/// One benchmark client, and its counters.
 class Viewer {
  public:
   /// Starts to connect.
@@ -21,13 +21,13 @@ class Viewer {
   /// `first_tick` is the server tick that runs the workload's tick 0.
   void start(std::uint64_t first_tick) { first_tick_ = first_tick; }
   void run_frame();
-  /// How many of the workload's ticks it has had.
+  /// How many of the workload's ticks the client has received.
   [[nodiscard]] int ticks_seen() const;
   [[nodiscard]] bool is_done() const { return ticks_seen() == scenario_.all_ticks(); }
 
-  // These are of the measured ticks.
+  // These cover only the measured ticks.
   std::uint64_t updates = 0;
-  /// In frames that had no earlier tick.
+  /// Counts only frames that contain no warm-up tick.
   std::uint64_t timed_updates = 0;
   double cpu_ms = 0;
   [[nodiscard]] double bytes_per_tick() const;

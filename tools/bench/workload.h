@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-// The same work as peers/colyseus/workload.mjs, which is the definition, unless it is scaled or unkind. There is no
-// Mayfly in it.
+// The workload that peers/colyseus/workload.mjs defines, plus the `scale` and `unkind` variants. It does not use
+// Mayfly.
 namespace bench {
 
 inline constexpr std::chrono::milliseconds tick_period{50};
@@ -17,30 +17,30 @@ struct Size {
   /// One entity in this many moves in each tick.
   int stride = 1;
   int clients = 0;
-  /// Client c sees what is this near to entity c. With 0, all see everything.
+  /// Client c sees the entities within this distance of entity c. With 0, every client sees everything.
   double radius = 0;
 };
 
 struct Scenario : Size {
   std::string name{};
-  /// Of the area. The size has been multiplied already.
+  /// Multiplies the world's area. The counts in Size have already been multiplied by it.
   int scale = 1;
   int ticks = 200;
   bool exact = false;
   int threads = 1;
-  /// Where the server captures to; empty is nowhere.
+  /// The server's capture file. Empty for none.
   std::string capture{};
-  /// Where the server keeps all of the entities; empty is nowhere.
+  /// A store file, in which the server saves every entity. Empty for none.
   std::string store{};
-  /// Empty, or one of those that docs/performance.md describes.
+  /// Empty, or one of the harder variants that docs/performance.md describes.
   std::string unkind{};
   std::string transport{"tcp"};
-  /// Unless that is tcp: the file with the server's certificate and its key.
+  /// The file with the server's certificate and key. Unused for tcp.
   std::string certificate{};
 
   [[nodiscard]] int all_ticks() const { return warm_up_ticks + ticks; }
   [[nodiscard]] bool is_written_by_client(int entity) const { return entity < clients && unkind == "writers"; }
-  /// One core cannot keep up with thousands of clients, so those that scale adds are only decoded and verified.
+  /// One core cannot keep up with thousands of clients, so the extra clients from `scale` only decode and are verified.
   [[nodiscard]] bool reads_updates(int client) const { return client < clients / scale; }
   [[nodiscard]] bool is_slow(int client) const { return client % 4 == 2 && unkind == "slow"; }
 };
@@ -58,7 +58,7 @@ class Walk {
   explicit Walk(const Scenario& scenario);
 
   [[nodiscard]] Walker start(int entity) const;
-  /// The other movers follow at every stride.
+  /// The first entity that moves in this tick. The others follow at intervals of the stride.
   [[nodiscard]] int first_mover(int tick) const { return (stride_ - tick % stride_) % stride_; }
   [[nodiscard]] bool moves(int entity, int tick) const { return entity % stride_ == first_mover(tick); }
   void step(Walker& walker, int entity, int tick) const;
@@ -73,12 +73,12 @@ class Walk {
 
   int stride_;
   double world_size_;
-  /// The entities below this keep to one spot.
+  /// Entities with a lower index stay within one small area.
   int crowd_size_;
   bool teleports_;
 };
 
-/// All of the entities.
+/// The state of all the entities.
 class Workload : public Walk {
  public:
   explicit Workload(const Scenario& scenario);

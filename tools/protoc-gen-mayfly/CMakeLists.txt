@@ -14,7 +14,7 @@ add_executable(mayfly::protoc-gen-mayfly ALIAS protoc-gen-mayfly)
 mayfly_configure_target(protoc-gen-mayfly)
 mayfly_use_exports(protoc-gen-mayfly)
 target_link_libraries(protoc-gen-mayfly PRIVATE mayfly::schema protobuf::libprotoc protobuf::libprotobuf)
-# All generated code waits for this program to compile, and it runs for milliseconds.
+# All generated code waits for this program to be built, and it runs for only milliseconds.
 mayfly_skip_optimisation(protoc-gen-mayfly)
 install(TARGETS protoc-gen-mayfly EXPORT MayflyTargets)
 

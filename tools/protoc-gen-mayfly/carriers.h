@@ -9,8 +9,8 @@
 
 namespace mayfly::generator {
 
-/// Picks the structs that carry their unknown fields: those that a component holds in a list, map, optional, oneof or
-/// box, and those that nothing uses yet, since another schema may import them for that. All others stay flat.
+/// Selects the structs that store their unknown fields: those that a component holds in a list, map, optional, oneof or
+/// box, and unused ones, since another schema may import them for that purpose. Other structs get no extra member.
 class Carriers {
  public:
   explicit Carriers(const detail::SchemaModel& model);

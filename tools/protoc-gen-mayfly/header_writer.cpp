@@ -45,7 +45,7 @@ class HeaderWriter {
     for (int index = 0; index < file_.dependency_count(); ++index) {
       const FileDescriptor& import = *file_.dependency(index);
       if (detail::is_options_file(import.name()) || import.name() == detail::standard_file) continue;
-      // Quotes would find a file of the same name beside this one first.
+      // Angle brackets, since quotes would first find a file of the same name beside this one.
       text_.line("#include <", output_stem(import), ".h>");
     }
   }
@@ -113,7 +113,7 @@ class HeaderWriter {
     return waits ? "" : "{}";
   }
 
-  /// Whether it needs the tuple protocol, so that a structured binding names only the members of the .proto file.
+  /// Whether the struct needs the tuple protocol to hide its unknown-fields member from structured bindings.
   [[nodiscard]] bool hides_a_member(const Descriptor& message) const {
     const auto is_get = [](const FieldDescriptor* field) { return member_name(*field) == "get"; };
     return carriers_.contains(message) && message.field_count() != 0 && type_name(message) != "get" &&
@@ -159,8 +159,8 @@ class HeaderWriter {
     if (text_.str().size() != size_before && message.field_count() != 0) text_.line();
   }
 
-  /// Whether the field leads to a list of a struct that is still incomplete. Clang would compile the list's destructor
-  /// for a `{}` on the spot, and fail. Such a member is of a class type, so it starts out empty all the same.
+  /// Whether the field contains a list of a struct that is still incomplete. Such a member gets no `{}` initialiser,
+  /// since Clang would instantiate the list's destructor there and fail. It has class type, so it still starts empty.
   [[nodiscard]] bool must_wait(const FieldDescriptor& field) const {
     if (field.is_map() || model_of(model_, field).boxed) return false;
     const auto held = std::ranges::find(order_, field.message_type(), &Definition::message);
@@ -168,7 +168,7 @@ class HeaderWriter {
     return std::ranges::any_of(undefined_, [&](const auto& entry) { return entry.second == held->cycle; });
   }
 
-  /// A recursive struct can be compared only once all of its cycle is complete.
+  /// A recursive struct's operator== is defined later, once every struct in its cycle is complete.
   void write_equality(const Definition& owner, const std::string& type) {
     text_.line("\n  bool operator==(const ", type, "&) const", owner.is_recursive ? ";" : " = default;");
     text_.line("};");
@@ -226,7 +226,8 @@ class HeaderWriter {
     text_.line("  static const MessageTable& table();\n};");
   }
 
-  /// It runs for every update, so it is inline, and a template so that only the schema's own source compiles it.
+  /// describe() is inline because it runs for every update, and a template so that only the schema's source compiles
+  /// it.
   void write_describe(const Descriptor& message) {
     text_.line("  template <class Value>");
     text_.line("  static void describe([[maybe_unused]] const Value& before, [[maybe_unused]] const Value& after,");
@@ -239,7 +240,7 @@ class HeaderWriter {
         text_.line("    if (changed[", index, "]) describe_map(before.", member, ", after.", member, ", update.",
                    member, ");");
       } else {
-        // Assigning an empty optional would empty the update, where it has to say that the field was unset.
+        // emplace(), since assigning an empty optional would mean "unchanged" instead of "changed to unset".
         text_.line("    if (changed[", index, "]) update.", member, ".emplace(after.", member, ");");
       }
       ++index;

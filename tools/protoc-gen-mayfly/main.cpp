@@ -21,7 +21,7 @@ namespace {
 using detail::SchemaError;
 using google::protobuf::compiler::GeneratorContext;
 
-/// What --mayfly_opt says.
+/// The options passed in --mayfly_opt.
 struct Settings {
   /// `target=NAME` names the schema.
   std::string target = "schema";
@@ -76,7 +76,7 @@ void save(GeneratorContext& context, const std::string& path, const std::string&
 }
 
 void generate(Files files, const Settings& settings, GeneratorContext& context) {
-  // The order of the command line must not show in the output.
+  // The output must not depend on the order of the command line.
   std::ranges::sort(files, {}, [](const FileDescriptor* file) { return std::string_view(file->name()); });
   const FileDescriptor* standard = files.front()->pool()->FindFileByName(std::string(detail::standard_file));
   if (standard == nullptr)
@@ -113,7 +113,7 @@ class Generator : public google::protobuf::compiler::CodeGenerator {
     return GenerateAll({file}, parameter, context, error);
   }
 
-  /// Ids are unique across files, so the files are checked together.
+  /// Ids must be unique across files, so all files are checked together.
   bool GenerateAll(const Files& files, const std::string& parameter, GeneratorContext* context,
                    std::string* error) const override {
     if (files.empty()) return true;
@@ -121,7 +121,7 @@ class Generator : public google::protobuf::compiler::CodeGenerator {
       generate(files, parse_settings(parameter), *context);
       return true;
     } catch (const SchemaError& refusal) {
-      // protoc puts "--mayfly_out: " in front, and editors look for a position at the start of a line.
+      // Start a new line: protoc prefixes "--mayfly_out: ", and editors look for a position at the start of a line.
       *error = "the schema was refused\n" + explain(refusal, *files.front()->pool());
       return false;
     }
@@ -132,7 +132,7 @@ class Generator : public google::protobuf::compiler::CodeGenerator {
 }  // namespace mayfly::generator
 
 int main(int argc, char** argv) {
-  // protoc gives a plugin no arguments, so this is a person.
+  // protoc passes no arguments to a plugin, so this was run by hand.
   if (argc > 1) {
     std::cout << "protoc runs this plugin to make C++ types from a game's .proto files.\n"
                  "In CMake, call mayfly_add_schema(<target> FILES <file>...).\n";

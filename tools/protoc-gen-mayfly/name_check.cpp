@@ -69,7 +69,7 @@ class NameCheck {
   static constexpr const char* a_namespace = "a namespace";
   static constexpr const char* the_function = "the function schema()";
 
-  /// Gives `name`, which starts with "::", to `owner`, or returns who has it already.
+  /// Assigns `name`, which starts with "::", to `owner`. If the name is taken, returns its current owner instead.
   std::optional<std::string> take(const std::string& name, std::string_view owner) {
     if (is_global_name(name.substr(2))) return "the global name " + name.substr(2);
     const auto [entry, is_new] = owners_.emplace(name, owner);

@@ -49,7 +49,7 @@ std::string alias(const Descriptor& parent, std::string_view name) {
   return escaped == type_name(parent) ? escaped + "_" : escaped;
 }
 
-/// The suffix keeps the case of `Circle circle = 1` apart from a nested message `Circle`.
+/// The suffix distinguishes the oneof case `Circle circle = 1` from a nested message `Circle`.
 std::string case_name(const FieldDescriptor& field) {
   std::string name;
   for (std::string& word : split(field.name(), "_")) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-// What each declaration of a .proto file is called in C++.
+// The C++ names of the declarations in a .proto file.
 namespace mayfly::generator {
 
 using google::protobuf::Descriptor;
@@ -19,7 +19,7 @@ using google::protobuf::OneofDescriptor;
 
 using Files = std::vector<const FileDescriptor*>;
 
-/// The types are in it, so that the linker tells them from protoc's classes of the same names.
+/// Generated types are in this inline namespace, so that their symbols differ from protoc's classes of the same names.
 inline constexpr std::string_view inline_namespace = "mayfly_types";
 
 /// Whether Mayfly's own library holds the file's types.
@@ -31,22 +31,22 @@ std::string output_stem(const FileDescriptor& file);
 /// Such as "game::net"; empty for the global namespace.
 std::string namespace_of(const FileDescriptor& file);
 
-/// At namespace scope, where `Outer.Inner` is `Outer_Inner`. A field names the type of its oneof case.
+/// The name at namespace scope, where `Outer.Inner` is `Outer_Inner`. For a field, the type of its oneof case.
 std::string type_name(const Descriptor& message);
 std::string type_name(const EnumDescriptor& enumeration);
 std::string type_name(const FieldDescriptor& oneof_case);
 std::string type_name(const MethodDescriptor& command);
 
-/// Inside the struct of the enclosing message.
+/// The name inside the enclosing message's struct.
 std::string alias_name(const Descriptor& message);
 std::string alias_name(const EnumDescriptor& enumeration);
 std::string alias_name(const FieldDescriptor& oneof_case);
 
-/// For a case of a oneof, it is the name of the oneof.
+/// For a case of a oneof, the name of the oneof.
 std::string member_name(const FieldDescriptor& field);
 std::string value_name(const EnumValueDescriptor& value);
 
-/// Generated code spells every type from the root, so that no member and no package can hide it.
+/// Generated code fully qualifies every type, so that no member or package can hide it.
 template <class Declaration>
 std::string qualified_name(const Declaration& declaration) {
   const std::string scope = namespace_of(*declaration.file());

@@ -5,7 +5,7 @@
 namespace mayfly::generator {
 namespace {
 
-// A macro with arguments, such as `min` or `assert`, does no harm, since no generated name is followed by `(`.
+// Function-like macros such as `min` and `assert` are harmless, since no generated name is followed by `(`.
 constexpr std::string_view words =
     // Keywords
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class"
@@ -38,7 +38,7 @@ constexpr std::string_view words =
     " TRUE FALSE ERROR NO_ERROR DELETE IN OUT OPTIONAL CONST VOID NEAR FAR near far small interface IGNORE INFINITE"
     " ABSOLUTE RELATIVE OPAQUE TRANSPARENT CALLBACK ";
 
-// Those of the C library's functions and types that a package might be called.
+// The C library's functions and types that are plausible package names.
 constexpr std::string_view global_names =
     " main FILE abort abs access alarm ceil clock close cos div exit exp floor free gamma index kill link log open"
     " pause pipe pow raise rand random read remove rename rewind round select send signal sin sleep socket stat sync"

@@ -9,7 +9,7 @@
 namespace mayfly::generator {
 namespace {
 
-/// As numbers, because MSVC limits the length of a string literal.
+/// Written as an array of numbers, because MSVC limits the length of a string literal.
 void write_descriptors(std::string_view descriptors, Text& text) {
   constexpr std::size_t bytes_per_line = 23;
   text.line("\nconstexpr unsigned char descriptors[]{");
@@ -23,9 +23,9 @@ void write_descriptors(std::string_view descriptors, Text& text) {
   text.line("};");
 }
 
-/// Components come first, then events and commands, so that each follows the component that it is of.
+/// Components come first, so that each event and command follows its component.
 void write_glue(Files files, Text& text) {
-  // The library has the glue for these, which spares each game the time to compile it.
+  // The library already has the glue for built-in files, which saves each game compiling it.
   std::erase_if(files, [](const FileDescriptor* file) { return is_builtin(*file); });
   const auto write = [&](const auto& type) { text.line("          glue<", qualified_name(type), ">(),"); };
   for (const auto option : {&detail::component_option, &detail::event_option}) {

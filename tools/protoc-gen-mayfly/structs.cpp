@@ -28,7 +28,7 @@ std::string variant_type(const OneofDescriptor& oneof) {
   return type + ">";
 }
 
-/// A wrapper's one member starts where the wrapper does, so its table also describes the bare value.
+/// A wrapper's only member is at offset 0, so the wrapper's table also describes the bare value.
 std::string optional_type(const FieldDescriptor& field) {
   const Descriptor* message = field.message_type();
   const bool is_wrapper = message != nullptr && message->file()->name() == detail::wrappers_file;
@@ -132,7 +132,7 @@ std::vector<Definition> definition_order(const detail::SchemaModel& model, const
     }
   }
 
-  // Ordering the cycles by a search from the top of the file keeps the structs in the order that they were written.
+  // Ranking the cycles by a search from the top of the file keeps the structs in source order where possible.
   const std::vector<std::size_t> cycles = detail::cycle_groups(holds);
   std::vector<std::size_t> rank_of_cycle(messages.size());
   std::size_t rank = 0;

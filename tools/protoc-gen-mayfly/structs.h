@@ -7,19 +7,19 @@
 #include "schema/message_type.h"
 #include "schema/model.h"
 
-// What the structs of a file consist of.
+// The contents of the structs generated for a file.
 namespace mayfly::generator {
 
-/// Nested ones too.
+/// Includes nested enums.
 std::vector<const EnumDescriptor*> enums_of(const FileDescriptor& file);
 std::vector<const MethodDescriptor*> commands_of(const FileDescriptor& file);
 
-/// In the order of declaration. The first case of a oneof stands for all of it.
+/// One field per struct member, in declaration order. A oneof is represented by its first case.
 std::vector<const FieldDescriptor*> members_of(const Descriptor& message);
-/// Of all its oneofs.
+/// The cases of all the message's oneofs.
 std::vector<const FieldDescriptor*> cases_of(const Descriptor& message);
 
-/// The second half of a map's entry; any other field itself.
+/// For a map, the value field of its entry type. Otherwise `field` itself.
 const FieldDescriptor& value_field(const FieldDescriptor& field);
 
 /// The model decides the shape of each field, so that structs and rows cannot disagree.
@@ -36,12 +36,12 @@ std::string map_arguments(const FieldDescriptor& field);
 
 struct Definition {
   const Descriptor* message = nullptr;
-  /// The messages that it holds and that hold it, in any way and at any distance, share its cycle.
+  /// Messages that contain each other, directly or indirectly, have the same cycle number.
   std::size_t cycle = 0;
   bool is_recursive = false;
 };
 
-/// The file's messages, each after those that it holds, as far as cycles allow, and always after those held by value.
+/// The file's messages in dependency order, as far as cycles allow. A message always follows those it holds by value.
 std::vector<Definition> definition_order(const detail::SchemaModel& model, const FileDescriptor& file);
 
 }  // namespace mayfly::generator

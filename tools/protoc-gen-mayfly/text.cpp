@@ -28,7 +28,7 @@ void Text::close_namespace(std::string_view outer, std::string_view inline_name)
 }
 
 void Text::comment_lines(std::string_view indent, std::string comment) {
-  // To a C++ compiler a lone carriage return ends the comment, and a backslash or its trigraph at the end continues it.
+  // In C++, a lone carriage return ends a line comment, and a trailing backslash or its trigraph continues one.
   std::ranges::replace(comment, '\r', ' ');
   comment.erase(comment.find_last_not_of(" \t\n") + 1);
   for (std::string& text : split(comment, "\n")) {
