@@ -4,8 +4,7 @@
 #include <map>
 #include <string>
 #include <vector>
-
-#include "schema/wire.h"
+#include "schema/walk.h"
 
 namespace mayfly::detail {
 namespace {
@@ -31,21 +30,18 @@ std::size_t DecodedSize::of_struct(const MessageType& type) {
   return struct_sizes_[&type] = std::max(size, word_bytes);
 }
 
-std::size_t DecodedSize::of_contents(const MessageType& type, std::string_view bytes, int depth) {
+std::size_t DecodedSize::of_contents(const MessageType& type, std::string_view bytes) {
   std::size_t size = 0;
-  if (depth > max_nesting) return size;
-  each_field(bytes, [&](const WireField& wire) {
-    const FieldType* field = type.find(wire.number);
+  walk_message(type, bytes, [&](const FieldType* field, const WireField& wire) {
     if (field == nullptr) return true;
-    if (field->shape == Shape::Map) {
-      size += of_map_entry(*field, wire.payload, depth);
-    } else if (field->shape == Shape::Repeated && is_scalar(field->type) && wire.type == WireType::Delimited) {
-      each_packed(wire.payload, field->type, [&](std::uint64_t /*scalar*/) { size += vector_growth * word_bytes; });
-    } else {
-      if (field->shape == Shape::Repeated) size += vector_growth * of_element(*field);
-      if (field->boxed) size += block_bytes + of_element(*field);
-      size += of_element_contents(*field, wire.payload, depth);
-    }
+    if (is_packed(*field, wire))
+      return each_packed(wire.payload, field->type,
+                         [&](std::uint64_t /*scalar*/) { size += vector_growth * word_bytes; });
+    if (field->shape == Shape::Map) size += map_node_bytes + sizeof(std::string) + of_element(*field);
+    if (field->shape == Shape::Repeated) size += vector_growth * of_element(*field);
+    if (field->boxed) size += block_bytes + of_element(*field);
+    const bool is_text = field->shape != Shape::Map && field->message == nullptr && wire.type == WireType::Delimited;
+    if (is_text && !wire.payload.empty()) size += block_bytes + wire.payload.size();
     return true;
   });
   return size;
@@ -60,20 +56,6 @@ std::size_t DecodedSize::of_member(const FieldType& field) {
 std::size_t DecodedSize::of_element(const FieldType& field) {
   if (field.message != nullptr) return of_struct(*field.message);
   return is_scalar(field.type) ? word_bytes : sizeof(std::string);
-}
-
-std::size_t DecodedSize::of_element_contents(const FieldType& field, std::string_view payload, int depth) {
-  if (field.message != nullptr) return of_contents(*field.message, payload, depth + 1);
-  return payload.empty() ? 0 : block_bytes + payload.size();
-}
-
-std::size_t DecodedSize::of_map_entry(const FieldType& field, std::string_view entry, int depth) {
-  std::size_t size = map_node_bytes + sizeof(std::string) + of_element(field);
-  each_field(entry, [&](const WireField& half) {
-    size += half.number == map_value_number ? of_element_contents(field, half.payload, depth + 1) : half.payload.size();
-    return true;
-  });
-  return size;
 }
 
 }  // namespace mayfly::detail

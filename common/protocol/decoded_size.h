@@ -15,13 +15,11 @@ class DecodedSize {
   /// About its sizeof.
   std::size_t of_struct(const MessageType& type);
   /// What the struct's strings, lists, maps and boxes allocate for these bytes, as far as they can be read.
-  std::size_t of_contents(const MessageType& type, std::string_view bytes, int depth = 0);
+  std::size_t of_contents(const MessageType& type, std::string_view bytes);
 
  private:
   std::size_t of_member(const FieldType& field);
   std::size_t of_element(const FieldType& field);
-  std::size_t of_element_contents(const FieldType& field, std::string_view payload, int depth);
-  std::size_t of_map_entry(const FieldType& field, std::string_view entry, int depth);
 
   std::unordered_map<const MessageType*, std::size_t> struct_sizes_;
 };

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <vector>
-
-#include "schema/message_type.h"
-#include "schema/wire.h"
+#include "schema/walk.h"
 
 namespace mayfly::detail {
 namespace {
@@ -120,25 +118,15 @@ void EntryCount::add_values(const wire::Tick& tick, const SchemaModel& model, co
   for (const wire::Response& response : tick.responses()) add_response(response, command_of);
 }
 
-void EntryCount::add_value(const MessageType& type, std::string_view bytes, int depth) {
-  if (depth > max_nesting) return;
-  each_field(bytes, [&](const WireField& wire) {
-    const FieldType* field = type.find(wire.number);
+// It stops at a malformed field, as decoding does.
+void EntryCount::add_value(const MessageType& type, std::string_view bytes) {
+  walk_message(type, bytes, [this](const FieldType* field, const WireField& wire) {
     if (field == nullptr) return true;
-    if (field->shape == Shape::Repeated && is_scalar(field->type) && wire.type == WireType::Delimited) {
+    if (is_packed(*field, wire))
       return each_packed(wire.payload, field->type, [this](std::uint64_t /*scalar*/) { ++total_; });
-    }
     // A message that contains itself makes a list of its own.
     if (field->shape == Shape::Repeated || field->shape == Shape::Map || field->boxed) ++total_;
-    if (field->message == nullptr || wire.type != WireType::Delimited) return true;
-    if (field->shape != Shape::Map) {
-      add_value(*field->message, wire.payload, depth + 1);
-      return true;
-    }
-    return each_field(wire.payload, [&](const WireField& half) {
-      if (half.holds(map_value_number, ValueType::Message)) add_value(*field->message, half.payload, depth + 2);
-      return true;
-    });
+    return true;
   });
 }
 

@@ -35,7 +35,7 @@ class EntryCount {
   void add_values(const wire::PeerFrame& frame, const SchemaModel& model, const CommandOf& command_of);
   void add_values(const wire::Tick& tick, const SchemaModel& model, const CommandOf& command_of);
 
-  void add_value(const MessageType& type, std::string_view bytes, int depth = 0);
+  void add_value(const MessageType& type, std::string_view bytes);
 
  private:
   void add_change(const ComponentType& type, const wire::BlobChange& change);

@@ -3,9 +3,11 @@ mayfly_add_module(schema
     graph.cpp layout.cpp map_patch.cpp message_types.cpp model.cpp options.cpp plain_carriers.cpp quantiser.cpp
     roles.cpp row_codec.cpp schema.cpp unknown_fields.cpp utf8.cpp validate.cpp wire.cpp
   EXPORTS binding.h canonical.h compatibility.h descriptor_set.h fields.h graph.h map_patch.h message_type.h model.h
-    options.h plain_carriers.h quantiser.h roles.h row_codec.h schema_error.h utf8.h validate.h wire.h
+    options.h plain_carriers.h quantiser.h roles.h row_codec.h schema_error.h utf8.h validate.h walk.h wire.h
   PUBLIC base)
-target_link_libraries(mayfly_schema PRIVATE protobuf::libprotobuf)
+target_link_libraries(mayfly_schema PRIVATE protobuf::libprotobuf "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
+# The JSON header is slow to compile, so only this file reads it.
+set_source_files_properties(utf8.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # With fused multiply-add, two machines could quantise the same angle differently.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")

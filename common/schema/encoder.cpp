@@ -30,7 +30,7 @@ void encode_text(const FieldTable& field, const std::string& text, IfDefault if_
   if (text.empty() && if_default == IfDefault::Omit) return;
   DelimitedField delimited(out, field.number);
   if (field.type == ValueType::String) {
-    append_as_utf8(out, text);
+    is_utf8(text) ? out.append(text) : out.append(repair_utf8(text));
   } else {
     out += text;
   }

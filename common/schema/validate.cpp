@@ -2,47 +2,20 @@
 
 #include <algorithm>
 
-#include "message_type.h"
 #include "quantiser.h"
 #include "scalar.h"
 #include "utf8.h"
-#include "wire.h"
+#include "walk.h"
 
 // decoder.cpp must accept exactly the same input as this file, so change them together.
 namespace mayfly::detail {
 namespace {
 
-bool is_valid_message(const MessageType& type, std::string_view bytes, int depth);
-
-bool is_valid_payload(ValueType type, const MessageType* message, std::string_view payload, int depth) {
-  if (type == ValueType::Message) return depth < max_nesting && is_valid_message(*message, payload, depth + 1);
-  return type != ValueType::String || is_utf8(payload);
-}
-
-bool is_valid_entry(const FieldType& field, std::string_view entry, int depth) {
-  const auto is_valid_half = [&](const WireField& wire) {
-    if (wire.type != WireType::Delimited) return true;
-    if (wire.number == map_key_number) return is_valid_payload(field.key_type, nullptr, wire.payload, depth + 1);
-    return wire.number != map_value_number || is_valid_payload(field.type, field.message, wire.payload, depth + 1);
-  };
-  return depth < max_nesting && each_field(entry, is_valid_half);
-}
-
-bool is_valid_field(const FieldType& field, const WireField& wire, int depth) {
-  // Any other wire type is either a scalar, which is always valid, or a mismatch, which the decoder skips.
-  if (wire.type != WireType::Delimited) return true;
-  if (field.shape == Shape::Map) return is_valid_entry(field, wire.payload, depth);
-  if (field.shape == Shape::Repeated && is_scalar(field.type)) {
-    return each_packed(wire.payload, field.type, [](std::uint64_t /*scalar*/) {});
-  }
-  return is_valid_payload(field.type, field.message, wire.payload, depth);
-}
-
-bool is_valid_message(const MessageType& type, std::string_view bytes, int depth) {
-  return each_field(bytes, [&](const WireField& wire) {
-    const FieldType* field = type.find(wire.number);
-    return field == nullptr || is_valid_field(*field, wire, depth);
-  });
+bool is_valid_field(const FieldType* field, const WireField& wire) {
+  // Any other field is a scalar, for which every value will do, or is skipped for its number or its wire type.
+  if (field == nullptr || wire.type != WireType::Delimited || field->shape == Shape::Map) return true;
+  if (is_packed(*field, wire)) return each_packed(wire.payload, field->type, [](std::uint64_t /*scalar*/) {});
+  return field->type != ValueType::String || is_utf8(wire.payload);
 }
 
 template <class Real>
@@ -52,13 +25,13 @@ bool is_reachable(const Quantiser& quantiser, std::int64_t steps) {
 
 }  // namespace
 
-bool is_valid(const MessageType& type, std::string_view bytes) { return is_valid_message(type, bytes, 0); }
+bool is_valid(const MessageType& type, std::string_view bytes) { return walk_message(type, bytes, is_valid_field); }
 
 bool is_valid(const Blob& blob, std::string_view bytes) {
   const int depth = static_cast<int>(blob.parent_path.size());
   return each_field(bytes, [&](const WireField& wire) {
     return std::ranges::binary_search(blob.numbers, wire.number) &&
-           is_valid_field(*blob.parent->find(wire.number), wire, depth);
+           walk_field(blob.parent->find(wire.number), wire, is_valid_field, depth);
   });
 }
 

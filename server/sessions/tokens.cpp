@@ -24,7 +24,14 @@ json object_in(std::string_view part) {
 
 bool is_list_of_texts(const json& value) { return value.is_array() && std::ranges::all_of(value, &json::is_string); }
 
+// cpp-jwt checks signatures for us, but its check of claims accepts a token with no expiry, throws on a list of
+// audiences, and reads the system's clock.
 Result<Identity> check_claims(json& claims, const TokenPolicy& policy, Seconds now) {
+  // Many libraries write null for a claim that has no value.
+  for (const char* name : {"nbf", "attributes"}) {
+    if (claims[name].is_null()) claims.erase(name);
+  }
+
   const json audience = claims["aud"];
   if (audience.is_array() ? std::ranges::count(audience, json(policy.audience)) == 0 : audience != policy.audience) {
     return refusal("is for another audience");

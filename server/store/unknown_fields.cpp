@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "schema/canonical.h"
-#include "schema/wire.h"
+#include "schema/walk.h"
 
 namespace mayfly::detail {
 namespace {
@@ -111,12 +111,7 @@ bool carries_unknown_fields(const MessageType& type, const MessageTable& table) 
 }
 
 bool has_unknown_fields(const MessageType& type, std::string_view bytes) {
-  return !each_field(bytes, [&](const WireField& wire) {
-    const FieldType* field = type.find(wire.number);
-    if (!holds_message(field, wire)) return field != nullptr;
-    if (field->shape == Shape::Map) return !has_unknown_fields(whole_entry(*field), wire.payload);
-    return !has_unknown_fields(*field->message, wire.payload);
-  });
+  return !walk_message(type, bytes, [](const FieldType* field, const WireField& /*wire*/) { return field != nullptr; });
 }
 
 std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh,

@@ -116,6 +116,13 @@ TEST_F(Tokens, TheAudienceMustBeOursOrListUs) {
   }
 }
 
+TEST_F(Tokens, AnOptionalClaimThatIsNullCountsAsAbsent) {
+  EXPECT_EQ(verdict(sign(R"({"sub":"ann","aud":"game","exp":2000,"attributes":null,"nbf":null})")),
+            verdict(sign(R"({"sub":"ann","aud":"game","exp":2000})")));
+  EXPECT_THAT(verdict(sign(R"({"sub":"ann","aud":"game","exp":2000,"attributes":null})")),
+              ::testing::Not(HasSubstr("the token")));
+}
+
 TEST_F(Tokens, ClaimsThatAreMissingOrOfTheWrongKindAreRefused) {
   EXPECT_THAT(verdict(sign(R"({"sub":"ann","aud":"game"})")), HasSubstr("no expiry"));
   EXPECT_THAT(verdict(sign(R"({"sub":"ann","aud":"game","exp":"2000"})")), HasSubstr("no expiry"));
