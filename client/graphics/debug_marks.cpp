@@ -43,7 +43,7 @@ void DebugMarks::draw(const DebugOptions& shows, Seconds dt) {
     }
   }
   if (shows.colliders) draw_colliders();
-  shows.velocities ? draw_velocities(dt) : drifts_.clear();
+  shows.velocities ? draw_velocities(dt) : velocities_.clear();
   draw_flashes(dt);
   if (shows.ids || shows.authority) draw_labels(shows);
 }
@@ -59,9 +59,10 @@ void DebugMarks::draw_colliders() {
 
 void DebugMarks::draw_velocities(Seconds dt) {
   constexpr Seconds averaging_time{0.1};
-  std::erase_if(drifts_, [this](const auto& drift) { return !world_.has<Transform>(drift.first); });
+  std::erase_if(velocities_, [this](const auto& drift) { return !world_.has<Transform>(drift.first); });
   for (auto [entity, transform] : world_.query<Transform>()) {
-    auto& [position, velocity] = drifts_.try_emplace(entity, Drift{transform.position, {}}).first->second;
+    auto& [position, velocity] =
+        velocities_.try_emplace(entity, VelocityEstimate{transform.position, {}}).first->second;
     const Vec2 step = transform.position - std::exchange(position, transform.position);
     velocity += (step - velocity * dt.count()) / std::max(dt, averaging_time).count();
     if (const auto* motion = world_.find<Motion>(entity)) velocity = motion->velocity;

@@ -32,12 +32,12 @@ class DebugMarks {
   Painter painter_;
   /// The time since each entity's last update.
   std::unordered_map<Entity, Seconds> flashes_;
-  struct Drift {
+  struct VelocityEstimate {
     Vec2 position;
     Vec2 velocity;
   };
   /// Each entity's position and estimated velocity at the last Draw pass.
-  std::unordered_map<Entity, Drift> drifts_;
+  std::unordered_map<Entity, VelocityEstimate> velocities_;
 };
 
 }  // namespace mayfly::detail

@@ -13,7 +13,7 @@ namespace mayfly {
 namespace {
 
 /// The Transform at the start and at the end of a frame.
-struct Stride {
+struct FrameTransforms {
   std::uint64_t frame;
   Transform before;
   std::optional<Transform> after{};
@@ -23,7 +23,7 @@ struct Stride {
 
 Transform as_drawn(const World& world, Entity entity, const Frame& frame) {
   const auto& now = world.get<Transform>(entity);
-  const auto* stride = world.find<Stride>(entity);
+  const auto* stride = world.find<FrameTransforms>(entity);
   // A Transform that a Draw system has set is drawn as it is, without interpolation.
   if (stride == nullptr || stride->frame + 1 != frame.number || stride->after != now) return now;
   const Transform& before = stride->before;
@@ -38,11 +38,11 @@ GraphicsSystem::GraphicsSystem(Scene& scene, Renderer& renderer, GraphicsOptions
       background_(options.background),
       frame_starts_(scene.on<UpdateFrame>([&world = scene.world()](const Frame& frame) {
         for (auto [entity, transform] : world.query<Transform, With<Motion>, With<Graphics>>()) {
-          world.add(entity, Stride{frame.number, transform});
+          world.add(entity, FrameTransforms{frame.number, transform});
         }
       })),
       drawing_starts_(scene.on<RenderScene>([&world = scene.world()](const Frame& /*frame*/) {
-        for (auto [entity, stride, transform] : world.query<Write<Stride>, Transform>()) {
+        for (auto [entity, stride, transform] : world.query<Write<FrameTransforms>, Transform>()) {
           if (!stride.after) stride.after = transform;
         }
       })) {}

@@ -12,9 +12,14 @@ constexpr std::uint64_t max_updates_per_frame = 1'000'000;
 
 }  // namespace
 
-ChangeApplier::ChangeApplier(World& world, ClientReplica& replica, std::shared_ptr<const SchemaModel> own_model, bool is_live)
-    : world_(world), replicator_(WorldAccess::replicator(world)), projection_(replicator_.projection()), rows_(replica.rows()),
-      budget_(std::move(own_model), rows_, replica.budget()), is_live_(is_live) {
+ChangeApplier::ChangeApplier(World& world, ClientReplica& replica, std::shared_ptr<const SchemaModel> own_model,
+                             bool is_live)
+    : world_(world),
+      replicator_(WorldAccess::replicator(world)),
+      projection_(replicator_.projection()),
+      rows_(replica.rows()),
+      budget_(std::move(own_model), rows_, replica.budget()),
+      is_live_(is_live) {
   projection_.bind(rows_, /*is_source=*/false);
 }
 
@@ -99,7 +104,7 @@ bool ChangeApplier::apply_messages(const ChangeSet& changes) {
   }
   return std::ranges::all_of(changes.responses, [this](const CommandResult& result) {
     if (!budget_.admits_response(result.target.component, result.target.command, result.payload)) return false;
-    replicator_.calls().resolve(RequestId{result.id}, result.status, result.payload);
+    replicator_.outgoing_requests().resolve(RequestId{result.id}, result.status, result.payload);
     return true;
   });
 }

@@ -165,7 +165,7 @@ class Client::Impl final : public FrameHooks {
       notice_end_of_replay();
     } else {
       receive_ticks();
-      replicator_.calls().expire(connector_.network().now());
+      replicator_.outgoing_requests().expire(connector_.network().now());
       const std::uint64_t interruptions = LoopAccess::interruptions(scene_.loop());
       timing = {replayer_ ? Duration{} : session_.measure_round_trip(),
                 std::exchange(interruptions_, interruptions) != interruptions};
@@ -277,7 +277,7 @@ class Client::Impl final : public FrameHooks {
       is_rejoining_ = false;
     }
     if (next_replayer_) {
-      replicator_.calls().set_replaying(true);
+      replicator_.outgoing_requests().set_replaying(true);
       recorder_.set_replaying(true);
 
       replayer_ = std::move(next_replayer_);
@@ -360,7 +360,7 @@ class Client::Impl final : public FrameHooks {
       handle_disconnect(left);
     } else {
       replicator_.discard_frame();
-      replicator_.calls().resolve_all(CommandStatus::Disconnected, "this client is not connected");
+      replicator_.outgoing_requests().resolve_all(CommandStatus::Disconnected, "this client is not connected");
     }
     open_next();
   }
@@ -392,7 +392,7 @@ class Client::Impl final : public FrameHooks {
     if (!outcome || !replayer_->has_left()) client_world_.leave(end);
     outcome_ = outcome;
     replayer_.reset();
-    replicator_.calls().set_replaying(false);
+    replicator_.outgoing_requests().set_replaying(false);
     recorder_.set_replaying(false);
     end_unseen_ = true;
   }

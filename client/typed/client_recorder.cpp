@@ -8,14 +8,16 @@
 namespace mayfly::detail {
 
 ClientRecorder::ClientRecorder(const ClientOptions& options, const std::shared_ptr<const SchemaModel>& model,
-                               Scene& scene, const ClientWorld& client_world, const Network& network, spdlog::logger& logger)
+                               Scene& scene, const ClientWorld& client_world, const Network& network,
+                               spdlog::logger& logger)
     : Recorder(options.capture, model, logger),
       model_(*model),
       scene_(scene),
       replicator_(WorldAccess::replicator(scene.world())),
-      client_world_(client_world), session_(client_world.session()),
+      client_world_(client_world),
+      session_(client_world.session()),
       network_(network) {
-  replicator_.calls().set_observer(this);
+  replicator_.outgoing_requests().set_observer(this);
 }
 
 void ClientRecorder::joined(const Admission& admission, const Connection& connection) {
@@ -32,12 +34,12 @@ void ClientRecorder::joined(const Admission& admission, const Connection& connec
 }
 
 void ClientRecorder::received(const ChangeSet& changes) {
-if (!is_listening()) return;
-capture::Received record;
-record.set_number(changes.tick);
-record.set_from_datagram(changes.from_datagram);
-record.set_tick(session_.replica()->encode_changes());
-add(capture::Record::kReceived, record);
+  if (!is_listening()) return;
+  capture::Received record;
+  record.set_number(changes.tick);
+  record.set_from_datagram(changes.from_datagram);
+  record.set_tick(session_.replica()->encode_changes());
+  add(capture::Record::kReceived, record);
 }
 
 void ClientRecorder::sent(std::string_view frame) {
@@ -78,16 +80,16 @@ void ClientRecorder::describe(capture::Header& header) const {
 }
 
 void ClientRecorder::describe(capture::Keyframe& keyframe) {
-  for (const auto& [id, call] : replicator_.calls().pending()) describe(call, *keyframe.add_calls());
+  for (const auto& [id, call] : replicator_.outgoing_requests().pending()) describe(call, *keyframe.add_calls());
   ClientReplica* replica = session_.replica();
-if (replica == nullptr) return;
+  if (replica == nullptr) return;
   const World& world = scene_.world();
   if (const auto* connection = world.find<Connection>(world.connection())) {
     to_wire(connection->identity, *joined_.mutable_identity());
   }
   keyframe.mutable_moment()->set_connection(1);
   *keyframe.add_connections() = joined_;
-  
+
   keyframe.set_newest_datagram(replica->newest_tick());
   add_replica(*replica, keyframe);
 }
@@ -97,7 +99,7 @@ Result<> ClientRecorder::check_start() const {
   return Error{ErrorCode::InvalidArgument, "a replay cannot be captured: mayfly cut copies a part of a capture"};
 }
 
-void ClientRecorder::opened(const Calls::Call& call) {
+void ClientRecorder::opened(const OutgoingRequests::Entry& call) {
   if (!is_listening()) return;
   capture::Call record;
   describe(call, record);
@@ -113,7 +115,7 @@ void ClientRecorder::gave_up(RequestId id, CommandStatus status, std::string_vie
   add(capture::Record::kAnswer, record);
 }
 
-void ClientRecorder::describe(const Calls::Call& call, capture::Call& recorded) const {
+void ClientRecorder::describe(const OutgoingRequests::Entry& call, capture::Call& recorded) const {
   recorded.set_id(static_cast<std::uint64_t>(call.outcome.id));
   recorded.set_entity(call.target.entity);
   recorded.set_component(call.target.component);

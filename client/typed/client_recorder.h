@@ -3,27 +3,27 @@
 #include <string_view>
 
 #include "capture/recorder.h"
+#include "client_world.h"
 #include "mayfly/client_options.h"
 #include "net/network.h"
-#include "client_world.h"
 
 namespace mayfly::detail {
 
 /// Records all that decides what a client's systems see, in the order in which it happens.
-class ClientRecorder final : public Recorder, private Calls::Observer {
+class ClientRecorder final : public Recorder, private OutgoingRequests::Observer {
  public:
   ClientRecorder(const ClientOptions& options, const std::shared_ptr<const SchemaModel>& model, Scene& scene,
                  const ClientWorld& client_world, const Network& network, spdlog::logger& logger);
   ClientRecorder(const ClientRecorder&) = delete;
   ClientRecorder& operator=(const ClientRecorder&) = delete;
-  ~ClientRecorder() override { replicator_.calls().set_observer(nullptr); }
+  ~ClientRecorder() override { replicator_.outgoing_requests().set_observer(nullptr); }
 
   /// A replay is not recorded.
   void set_replaying(bool replaying) { is_replaying_ = replaying; }
 
   void joined(const Admission& admission, const Connection& connection);
   /// Call it from the ChangeSet's handler.
-void received(const ChangeSet& changes);
+  void received(const ChangeSet& changes);
   void sent(std::string_view frame);
   void left(const Disconnected& end);
   void frame_started(Seconds dt, const FrameTiming& timing);
@@ -38,15 +38,15 @@ void received(const ChangeSet& changes);
   [[nodiscard]] std::uint64_t tick() const override { return session_.server_tick(); }
   [[nodiscard]] TimePoint now() const override { return network_.now(); }
 
-  void opened(const Calls::Call& call) override;
+  void opened(const OutgoingRequests::Entry& call) override;
   void gave_up(RequestId id, CommandStatus status, std::string_view message) override;
-  void describe(const Calls::Call& call, capture::Call& recorded) const;
+  void describe(const OutgoingRequests::Entry& call, capture::Call& recorded) const;
 
   const SchemaModel& model_;
   Scene& scene_;
   Replicator& replicator_;
   const ClientWorld& client_world_;
-ClientSession& session_;
+  ClientSession& session_;
   const Network& network_;
   /// Kept whether or not anything is recording, since that may start at any time.
   capture::Joined joined_;

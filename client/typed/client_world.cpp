@@ -15,7 +15,7 @@ void ClientWorld::join(Connection connection, bool is_live) {
 void ClientWorld::leave(const Disconnected& end) {
   replicator_.projection().remove_all(RemovalReason::Disconnected);
   replicator_.reset();
-  replicator_.calls().resolve_all(CommandStatus::Disconnected, end.message);
+  replicator_.outgoing_requests().resolve_all(CommandStatus::Disconnected, end.message);
   applier_.reset();
   session_.drop_replica();
   world_.remove<Connection>(world_.connection());

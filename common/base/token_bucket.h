@@ -12,19 +12,19 @@ class TokenBucket {
  public:
   /// No limit.
   TokenBucket() = default;
-  /// The bucket starts with one second's tokens, and holds up to `longest_saving`'s worth, or one second's if greater.
-  TokenBucket(std::size_t per_second, Seconds longest_saving, TimePoint now)
+  /// The bucket starts with one second's tokens, and holds up to `burst_time`'s worth, or one second's if greater.
+  TokenBucket(std::size_t per_second, Seconds burst_time, TimePoint now)
       : per_second_(static_cast<double>(per_second)),
-        most_(per_second_ * std::max(1.0, longest_saving.count())),
+        most_(per_second_ * std::max(1.0, burst_time.count())),
         left_(per_second_),
         last_earned_(now) {}
 
-  void earn(TimePoint now) {
+  void add_tokens(TimePoint now) {
     left_ = std::min(most_, left_ + Seconds(now - last_earned_).count() * per_second_);
     last_earned_ = now;
   }
   void spend(std::size_t amount) { left_ -= static_cast<double>(amount); }
-  [[nodiscard]] bool is_spent() const { return per_second_ != 0 && left_ < 1; }
+  [[nodiscard]] bool is_exhausted() const { return per_second_ != 0 && left_ < 1; }
   [[nodiscard]] bool is_full() const { return left_ >= most_; }
   [[nodiscard]] std::size_t per_second() const { return static_cast<std::size_t>(per_second_); }
 

@@ -5,8 +5,8 @@
 namespace mayfly {
 namespace {
 
+using detail::ColliderState;
 using detail::Hull;
-using detail::Occupant;
 using detail::Space;
 
 bool is_in_range(const Ray& ray) {
@@ -20,7 +20,7 @@ std::optional<RayHit> cast_at(const Ray& ray, const Hull& hull, CollisionGroup g
   return RayHit{{}, ray.from + way * impact->fraction, -impact->normal, glm::length(way) * impact->fraction};
 }
 
-void write_back(World& world, Occupant& occupant) {
+void write_back(World& world, ColliderState& occupant) {
   // A resting body sinks and is pushed back every frame. Ignore the rounding error, or it would drift or count as
   // moved.
   const Vec2 rest = occupant.transform.position;
@@ -57,7 +57,7 @@ std::optional<RayHit> CollisionSystem::cast_ray(const Ray& ray) const {
   if (!is_in_range(ray)) return std::nullopt;
   std::optional<RayHit> nearest;
   const double length = glm::distance(ray.from, ray.to);
-  const auto test = [&](const Occupant& occupant) {
+  const auto test = [&](const ColliderState& occupant) {
     std::optional<RayHit> hit =
         occupant.entity != ray.ignore ? cast_at(ray, occupant.hull, occupant.collider.group) : std::nullopt;
     if (hit && (!nearest || hit->distance < nearest->distance)) {
@@ -86,7 +86,7 @@ Slide CollisionSystem::slide(const Collider& collider, const Transform& from, Ve
 void CollisionSystem::update(World& world, const Frame& /*frame*/) {
   parts_->space.follow(world);
   parts_->solver.solve();
-  for (Occupant* occupant : parts_->space.occupants()) write_back(world, *occupant);
+  for (ColliderState* occupant : parts_->space.occupants()) write_back(world, *occupant);
   parts_->tracker.publish(world, parts_->space);
 }
 

@@ -6,11 +6,11 @@
 namespace mayfly::detail {
 namespace {
 
-bool is_undisturbed(const Occupant* occupant) { return occupant != nullptr && !occupant->has_changed; }
-bool is_sleeper(const Occupant* occupant) { return occupant != nullptr && occupant->is_asleep; }
+bool is_undisturbed(const ColliderState* occupant) { return occupant != nullptr && !occupant->has_changed; }
+bool is_sleeper(const ColliderState* occupant) { return occupant != nullptr && occupant->is_asleep; }
 
-void wake_sleepers(World& world, std::initializer_list<const Occupant*> occupants) {
-  for (const Occupant* occupant : occupants) {
+void wake_sleepers(World& world, std::initializer_list<const ColliderState*> occupants) {
+  for (const ColliderState* occupant : occupants) {
     if (is_sleeper(occupant)) world.write<Body>(occupant->entity).sleeping = false;
   }
 }
@@ -42,7 +42,7 @@ void ContactTracker::Lists::attach(World& world) {
   pending_.clear();
 }
 
-void ContactTracker::note(const Occupant& first, const Occupant& second, const Overlap& overlap) {
+void ContactTracker::note(const ColliderState& first, const ColliderState& second, const Overlap& overlap) {
   const bool is_solid = first.type != BodyType::Passive && second.type != BodyType::Passive;
   const Vec2 normal = first.entity < second.entity ? overlap.normal : -overlap.normal;
   noted_.push_back({std::minmax(first.entity, second.entity), noted_.size(), {normal, overlap.depth}, is_solid});
@@ -76,14 +76,14 @@ void ContactTracker::find_again(World& world, const Space& space, const Entry& e
   if (is_new) starts_.add(entry);
   if (!entry.is_solid) return;
   post_.add(entry);
-  const Occupant* first = space.find(entry.pair.first);
-  const Occupant* second = space.find(entry.pair.second);
+  const ColliderState* first = space.find(entry.pair.first);
+  const ColliderState* second = space.find(entry.pair.second);
   if (is_new || !is_undisturbed(first) || !is_undisturbed(second)) wake_sleepers(world, {first, second});
 }
 
 void ContactTracker::miss(World& world, const Space& space, const Entry& entry) {
-  const Occupant* first = space.find(entry.pair.first);
-  const Occupant* second = space.find(entry.pair.second);
+  const ColliderState* first = space.find(entry.pair.first);
+  const ColliderState* second = space.find(entry.pair.second);
   if (entry.is_solid && (is_sleeper(first) || is_sleeper(second))) {
     // A sleeping body does not sink into its support, so no overlap is found. Keep the contact anyway.
     if (is_undisturbed(first) && is_undisturbed(second)) return now_.push_back(entry);

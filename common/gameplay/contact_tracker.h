@@ -16,7 +16,7 @@ Contact make_contact(Entity other, const Overlap& overlap);
 class ContactTracker {
  public:
   /// Records a contact. Only the first call for a pair in a frame counts.
-  void note(const Occupant& first, const Occupant& second, const Overlap& overlap);
+  void note(const ColliderState& first, const ColliderState& second, const Overlap& overlap);
   /// Attaches this frame's contact lists, which stay valid until the next call.
   void publish(World& world, const Space& space);
 

@@ -9,14 +9,14 @@ namespace {
 constexpr int max_deflections = 4;
 constexpr int max_push_rounds = 8;
 
-auto order_of(double key, Vec2 normal, const Occupant& wall) {
+auto order_of(double key, Vec2 normal, const ColliderState& wall) {
   const Bounds bounds = wall.hull.bounds();
   return std::tuple(key, normal.x, normal.y, bounds.lower.x, bounds.lower.y, bounds.upper.x, bounds.upper.y);
 }
 
 }  // namespace
 
-std::span<const Slider::Push> Slider::slide(const Occupant* owner, Hull& hull, CollisionGroup group, Vec2 step) {
+std::span<const Slider::Push> Slider::slide(const ColliderState* owner, Hull& hull, CollisionGroup group, Vec2 step) {
   owner_ = owner;
   pushes_.clear();
   if (glm::length(step) > hull.inner_radius) {
@@ -30,9 +30,9 @@ std::span<const Slider::Push> Slider::slide(const Occupant* owner, Hull& hull, C
 
 void Slider::sweep_along(Hull& hull, CollisionGroup group, Vec2 step) {
   for (int deflection = 0; deflection < max_deflections && glm::length(step) > 0; ++deflection) {
-    Occupant* hit = nullptr;
+    ColliderState* hit = nullptr;
     Impact first;
-    space_.each_near(owner_, Space::Layer::Walls, group, hull.bounds().swept(step), [&](Occupant& wall) {
+    space_.each_near(owner_, Space::Layer::Walls, group, hull.bounds().swept(step), [&](ColliderState& wall) {
       const std::optional<Impact> impact = sweep(hull, step, wall.hull);
       if (!impact) return;
       if (hit != nullptr &&
@@ -57,7 +57,7 @@ void Slider::sweep_along(Hull& hull, CollisionGroup group, Vec2 step) {
 
 bool Slider::push_out(Hull& hull, CollisionGroup group) {
   overlaps_.clear();
-  space_.each_near(owner_, Space::Layer::Walls, group, hull.bounds(), [&](Occupant& wall) {
+  space_.each_near(owner_, Space::Layer::Walls, group, hull.bounds(), [&](ColliderState& wall) {
     if (const std::optional<Overlap> overlap = find_overlap(hull, wall.hull)) overlaps_.push_back({&wall, *overlap});
   });
   // Deepest first. At a seam between tiles, the next tile's shallow overlap would otherwise push the hull backwards.
@@ -77,7 +77,7 @@ bool Slider::push_out(Hull& hull, CollisionGroup group) {
   return !overlaps_.empty();
 }
 
-void Slider::note(Occupant& wall, const Overlap& overlap) {
+void Slider::note(ColliderState& wall, const Overlap& overlap) {
   const auto earlier = std::ranges::find(pushes_, &wall, &Push::wall);
   if (earlier == pushes_.end()) {
     pushes_.push_back({&wall, overlap});

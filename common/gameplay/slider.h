@@ -14,23 +14,23 @@ namespace mayfly::detail {
 class Slider {
  public:
   struct Push {
-    Occupant* wall;
+    ColliderState* wall;
     Overlap overlap;
   };
 
   explicit Slider(const Space& space) : space_(space) {}
 
   /// Returns one push per wall hit, valid until the next call. `owner` is null for a hull that is not in the Space.
-  std::span<const Push> slide(const Occupant* owner, Hull& hull, CollisionGroup group, Vec2 step);
+  std::span<const Push> slide(const ColliderState* owner, Hull& hull, CollisionGroup group, Vec2 step);
 
  private:
   void sweep_along(Hull& hull, CollisionGroup group, Vec2 step);
   /// Returns false if the hull overlapped no wall.
   bool push_out(Hull& hull, CollisionGroup group);
-  void note(Occupant& wall, const Overlap& overlap);
+  void note(ColliderState& wall, const Overlap& overlap);
 
   const Space& space_;
-  const Occupant* owner_ = nullptr;
+  const ColliderState* owner_ = nullptr;
   std::vector<Push> pushes_;
   std::vector<Push> overlaps_;
 };

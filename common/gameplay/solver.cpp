@@ -10,26 +10,26 @@ namespace {
 constexpr int max_passes = 8;
 
 /// Removes the velocity along `normal`. The body may still follow a receding obstacle, such as a descending lift.
-void stop_against(Occupant& body, Vec2 normal, Vec2 obstacle_velocity = {}) {
+void stop_against(ColliderState& body, Vec2 normal, Vec2 obstacle_velocity = {}) {
   const double allowed = std::max(glm::dot(obstacle_velocity, normal), 0.0);
   body.velocity -= normal * std::max(glm::dot(body.velocity, normal) - allowed, 0.0);
 }
 
-void brace(Occupant& body, Vec2 direction) {
-  if (body.braces[0] != direction) body.braces = {direction, body.braces[0]};
+void note_blocked(ColliderState& body, Vec2 direction) {
+  if (body.blocked_directions[0] != direction) body.blocked_directions = {direction, body.blocked_directions[0]};
 }
 
-bool resists(const Occupant& body, Vec2 direction) {
+bool resists(const ColliderState& body, Vec2 direction) {
   constexpr double head_on = -0.9;
   return body.is_asleep ||
-         std::ranges::any_of(body.braces, [&](Vec2 held) { return glm::dot(held, direction) < head_on; });
+         std::ranges::any_of(body.blocked_directions, [&](Vec2 held) { return glm::dot(held, direction) < head_on; });
 }
 
-bool could_pass_through(const Occupant& first, const Occupant& second, Vec2 relative_step) {
+bool could_pass_through(const ColliderState& first, const ColliderState& second, Vec2 relative_step) {
   return glm::length(relative_step) > first.hull.inner_radius + second.hull.inner_radius;
 }
 
-std::optional<Impact> meet_on_the_way(const Occupant& first, const Occupant& second, Vec2 relative_step) {
+std::optional<Impact> meet_on_the_way(const ColliderState& first, const ColliderState& second, Vec2 relative_step) {
   if (!could_pass_through(first, second, relative_step)) return std::nullopt;
   return sweep(first.hull.at(first.start), relative_step, second.hull.at(second.start));
 }
@@ -39,27 +39,27 @@ std::optional<Impact> meet_on_the_way(const Occupant& first, const Occupant& sec
 void Solver::solve() {
   find_pairs();
   stop_fast_pairs();
-  for (Occupant* body : space_.occupants()) {
+  for (ColliderState* body : space_.occupants()) {
     if (body->type != BodyType::Active) continue;
     const Vec2 step = body->step();
     body->hull.position = body->start;
     move(*body, step);
   }
   separate_pairs();
-  for (Occupant* body : space_.occupants()) {
-    if (body->type == BodyType::Active) space_.refile(*body);
+  for (ColliderState* body : space_.occupants()) {
+    if (body->type == BodyType::Active) space_.update_proxy(*body);
   }
-  for (const Occupant* body : space_.occupants()) {
+  for (const ColliderState* body : space_.occupants()) {
     if (body->type == BodyType::Passive) sense(*body);
   }
 }
 
 void Solver::find_pairs() {
   pairs_.clear();
-  for (Occupant* body : space_.occupants()) {
+  for (ColliderState* body : space_.occupants()) {
     if (body->type != BodyType::Active || body->is_asleep) continue;
     const Bounds path = body->hull.bounds().swept(-body->step());
-    space_.each_near(body, Space::Layer::Others, body->collider.group, path, [&](Occupant& other) {
+    space_.each_near(body, Space::Layer::Others, body->collider.group, path, [&](ColliderState& other) {
       const bool finds_it_too = !other.is_asleep && other.entity < body->entity;
       if (other.type != BodyType::Active || finds_it_too) return;
       const Vec2 middle = body->hull.position + other.hull.position;
@@ -87,7 +87,7 @@ void Solver::stop_fast_pairs() {
   }
 }
 
-Vec2 Solver::step_among_walls(const Occupant& body) {
+Vec2 Solver::step_among_walls(const ColliderState& body) {
   Hull hull = body.hull.at(body.start);
   slider_.slide(&body, hull, body.collider.group, body.step());
   // A body that merely presses on a floor keeps its full step, or it would lose the contact.
@@ -95,10 +95,10 @@ Vec2 Solver::step_among_walls(const Occupant& body) {
   return is_held_back ? hull.position - body.start : body.step();
 }
 
-void Solver::move(Occupant& body, Vec2 step) {
+void Solver::move(ColliderState& body, Vec2 step) {
   for (const auto& [wall, overlap] : slider_.slide(&body, body.hull, body.collider.group, step)) {
     stop_against(body, overlap.normal, wall->velocity);
-    brace(body, -overlap.normal);
+    note_blocked(body, -overlap.normal);
     tracker_.note(body, *wall, overlap);
   }
 }
@@ -111,7 +111,7 @@ void Solver::separate_pairs() {
   }
 }
 
-bool Solver::separate(Occupant& first, Occupant& second) {
+bool Solver::separate(ColliderState& first, ColliderState& second) {
   const std::optional<Overlap> overlap = find_overlap(first.hull, second.hull);
   if (!overlap) return false;
   const Vec2 normal = overlap->normal;
@@ -125,18 +125,18 @@ bool Solver::separate(Occupant& first, Occupant& second) {
   double firsts_share = 0.5;
   if (second.is_asleep || (second_resists && !first_resists)) {
     firsts_share = 1;
-    brace(first, -normal);
+    note_blocked(first, -normal);
   } else if (first_resists && !second_resists) {
     firsts_share = 0;
-    brace(second, normal);
+    note_blocked(second, normal);
   }
   if (firsts_share != 0) move(first, -normal * (overlap->depth * firsts_share));
   if (firsts_share != 1) move(second, normal * (overlap->depth * (1 - firsts_share)));
   return true;
 }
 
-void Solver::sense(const Occupant& passive) {
-  const auto test = [&](const Occupant& other) {
+void Solver::sense(const ColliderState& passive) {
+  const auto test = [&](const ColliderState& other) {
     const bool finds_it_too = other.type == BodyType::Passive && other.entity < passive.entity;
     if (finds_it_too) return;
     if (const std::optional<Overlap> overlap = find_overlap(passive.hull, other.hull)) {

@@ -19,27 +19,27 @@ class Solver {
  private:
   struct Pair {
     double order;
-    Occupant* first;
-    Occupant* second;
+    ColliderState* first;
+    ColliderState* second;
   };
 
   void find_pairs();
   void stop_fast_pairs();
   /// The body's net displacement in this frame, after sliding along walls.
-  Vec2 step_among_walls(const Occupant& body);
+  Vec2 step_among_walls(const ColliderState& body);
   /// Every move of an Active body uses this, so that nothing can push it through a wall.
-  void move(Occupant& body, Vec2 step);
+  void move(ColliderState& body, Vec2 step);
   void separate_pairs();
   /// Returns false if the bodies did not overlap.
-  bool separate(Occupant& first, Occupant& second);
-  void sense(const Occupant& passive);
+  bool separate(ColliderState& first, ColliderState& second);
+  void sense(const ColliderState& passive);
 
   Space& space_;
   ContactTracker& tracker_;
   Slider slider_;
   /// Broad-phase pairs of Active bodies.
   std::vector<Pair> pairs_;
-  std::vector<std::pair<Occupant*, Vec2>> stops_;
+  std::vector<std::pair<ColliderState*, Vec2>> stops_;
 };
 
 }  // namespace mayfly::detail

@@ -15,16 +15,16 @@
 namespace mayfly::detail {
 
 /// A collider in the Space. The members that its neighbours read come first, to fit in two cache lines.
-struct alignas(64) Occupant {
+struct alignas(64) ColliderState {
   struct Neighbour {
-    Occupant* occupant;
-    /// The neighbour's `filing` when it was listed. The entry is stale once the two differ.
-    std::uint32_t filing;
+    ColliderState* occupant;
+    /// The neighbour's `generation` when it was listed. The entry is stale once the two differ.
+    std::uint32_t generation;
     bool is_wall;
   };
 
   Entity entity;
-  std::uint32_t filing = 0;
+  std::uint32_t generation = 0;
   BodyType type = BodyType::Fixed;
   // The next four members are set again in each frame.
   bool is_present = false;
@@ -37,18 +37,18 @@ struct alignas(64) Occupant {
 
   Vec2 velocity{};
   /// The last two directions in which something immovable pushed it in this frame.
-  std::array<Vec2, 2> braces{};
+  std::array<Vec2, 2> blocked_directions{};
   std::int32_t proxy = b2_nullNode;
   /// Its box in the tree, enlarged so that small moves need no reinsertion.
-  Bounds room{};
-  /// The colliders that it can collide with and whose `room` overlaps its own. Empty for walls.
+  Bounds fat_bounds{};
+  /// The colliders that it can collide with and whose `fat_bounds` overlaps its own. Empty for walls.
   std::vector<Neighbour> neighbours;
 
   // The inputs that `hull` was built from. `transform` is as of the end of the last frame.
   Transform transform;
   Collider collider;
 
-  void list(Occupant& other);
+  void list(ColliderState& other);
   [[nodiscard]] Vec2 step() const { return hull.position - start; }
 };
 
@@ -64,21 +64,22 @@ class Space {
   /// Reads the changes that the game and MotionSystem have made since the last call.
   void follow(const World& world);
   /// Call it when an occupant's hull has moved.
-  void refile(Occupant& occupant);
+  void update_proxy(ColliderState& occupant);
 
-  [[nodiscard]] std::span<Occupant* const> occupants() const { return present_; }
-  [[nodiscard]] Occupant* find(Entity entity) const;
+  [[nodiscard]] std::span<ColliderState* const> occupants() const { return present_; }
+  [[nodiscard]] ColliderState* find(Entity entity) const;
 
   /// Visits the colliders that collide with `group` and whose path in this frame crosses `bounds`, plus some near
   /// misses. `asker` is skipped. It must be null or belong to `group`.
   template <class Visit>
-  void each_near(const Occupant* asker, Layer layer, CollisionGroup group, const Bounds& bounds, Visit visit) const {
-    if (asker == nullptr || !asker->room.contains(bounds))
-      return search(layer, group, bounds, [&](Occupant& found) {
+  void each_near(const ColliderState* asker, Layer layer, CollisionGroup group, const Bounds& bounds,
+                 Visit visit) const {
+    if (asker == nullptr || !asker->fat_bounds.contains(bounds))
+      return search(layer, group, bounds, [&](ColliderState& found) {
         if (&found != asker) visit(found);
       });
-    for (const auto [neighbour, filing, is_wall] : asker->neighbours) {
-      if (is_wall == (layer == Layer::Walls) && neighbour->filing == filing) visit(*neighbour);
+    for (const auto [neighbour, generation, is_wall] : asker->neighbours) {
+      if (is_wall == (layer == Layer::Walls) && neighbour->generation == generation) visit(*neighbour);
     }
   }
 
@@ -110,11 +111,11 @@ class Space {
   template <class Visit>
   struct Visitor {
     bool QueryCallback(std::int32_t proxy) {
-      visit(*static_cast<Occupant*>(tree.GetUserData(proxy)));
+      visit(*static_cast<ColliderState*>(tree.GetUserData(proxy)));
       return true;
     }
     float RayCastCallback(const b2RayCastInput& /*input*/, std::int32_t proxy) {
-      return static_cast<float>(visit(*static_cast<Occupant*>(tree.GetUserData(proxy)))) + 1e-6F;
+      return static_cast<float>(visit(*static_cast<ColliderState*>(tree.GetUserData(proxy)))) + 1e-6F;
     }
 
     const b2DynamicTree& tree;
@@ -123,8 +124,8 @@ class Space {
 
   static b2Vec2 to_point(Vec2 point) { return {static_cast<float>(point.x), static_cast<float>(point.y)}; }
   static b2AABB to_box(const Bounds& bounds) { return {to_point(bounds.lower), to_point(bounds.upper)}; }
-  GroupTree& tree_of(const Occupant& occupant);
-  static Layer layer_of(const Occupant& occupant) {
+  GroupTree& tree_of(const ColliderState& occupant);
+  static Layer layer_of(const ColliderState& occupant) {
     return occupant.type == BodyType::Fixed ? Layer::Walls : Layer::Others;
   }
 
@@ -138,15 +139,15 @@ class Space {
   }
 
   void follow(const World& world, Entity entity, const Collider& collider, const Transform& transform);
-  Occupant& admit(Entity entity);
-  void unfile(Occupant& occupant);
+  ColliderState& admit(Entity entity);
+  void remove_proxy(ColliderState& occupant);
 
   std::list<GroupTree> trees_;
   /// A deque, because the trees hold pointers to its elements.
-  std::deque<Occupant> store_;
-  std::vector<Occupant*> free_;
-  std::vector<Occupant*> present_;
-  std::vector<Occupant*> by_entity_index_;
+  std::deque<ColliderState> store_;
+  std::vector<ColliderState*> free_;
+  std::vector<ColliderState*> present_;
+  std::vector<ColliderState*> by_entity_index_;
 };
 
 }  // namespace mayfly::detail

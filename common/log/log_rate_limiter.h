@@ -8,15 +8,15 @@ namespace mayfly::detail {
 class LogRateLimiter {
  public:
   [[nodiscard]] bool take_line(TimePoint now) {
-    lines_.earn(now);
-    if (lines_.is_spent()) return false;
+    lines_.add_tokens(now);
+    if (lines_.is_exhausted()) return false;
     lines_.spend(1);
     return true;
   }
 
   /// True if no line has been logged recently, so the bucket is full.
-  [[nodiscard]] bool is_rested(TimePoint now) {
-    lines_.earn(now);
+  [[nodiscard]] bool is_idle(TimePoint now) {
+    lines_.add_tokens(now);
     return lines_.is_full();
   }
 

@@ -25,7 +25,7 @@ bool is_loopback(const std::string& host) {
   return address ? address->is_loopback() : lower_case(host) == "localhost";
 }
 
-std::string subscriber_of(const std::string& host) {
+std::string rate_limit_key(const std::string& host) {
   constexpr int subscriber_prefix_bits = 64;
   const std::optional<asio::ip::address> address = parse_address(host);
   if (!address) return host;

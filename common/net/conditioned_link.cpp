@@ -74,7 +74,7 @@ TimePoint ConditionedLink::advance(TimePoint now) {
   TimePoint next = TimePoint::max();
   if (may_send && !outgoing_.pieces.empty()) next = outgoing_.pieces.front().first;
   if (!input_full() && !incoming_.pieces.empty()) next = std::min(next, incoming_.pieces.front().first);
-  for (const Lane* lane : {&outgoing_, &incoming_}) {
+  for (const Direction* lane : {&outgoing_, &incoming_}) {
     if (!lane->datagrams.empty()) next = std::min(next, lane->datagrams.begin()->first);
   }
   return next;
@@ -93,27 +93,27 @@ void ConditionedLink::take_output(TimePoint now) {
   take(datagram_output, outgoing_, now);
 }
 
-void ConditionedLink::take(ByteQueue& from, Lane& lane, TimePoint now) {
+void ConditionedLink::take(ByteQueue& from, Direction& lane, TimePoint now) {
   while (!from.empty() && lane.bytes.size() < capacity_) {
     const std::string_view piece = from.view().substr(0, conditions_.bytes_per_second != 0 ? packet_bytes : capacity_);
-    lane.pieces.emplace_back(book(piece.size(), lane, now), piece.size());
+    lane.pieces.emplace_back(schedule(piece.size(), lane, now), piece.size());
     lane.bytes.append(piece);
     from.consume(piece.size());
   }
 }
 
-void ConditionedLink::take(DatagramQueue& from, Lane& lane, TimePoint now) {
+void ConditionedLink::take(DatagramQueue& from, Direction& lane, TimePoint now) {
   // Models a router's queue, which holds about this much and drops the rest.
   constexpr Duration longest_wait = std::chrono::milliseconds{100};
   while (!from.empty()) {
     const std::string_view datagram = from.pop();
     const bool is_lost = static_cast<double>(random_() >> 11U) * 0x1p-53 < conditions_.datagram_loss;
     if (!is_lost && !is_finished_ && now >= stalled_until_ && lane.busy_until - now < longest_wait)
-      lane.datagrams.emplace(book(datagram.size(), lane, now), datagram);
+      lane.datagrams.emplace(schedule(datagram.size(), lane, now), datagram);
   }
 }
 
-TimePoint ConditionedLink::book(std::size_t size, Lane& lane, TimePoint now) {
+TimePoint ConditionedLink::schedule(std::size_t size, Direction& lane, TimePoint now) {
   const auto rate = static_cast<double>(conditions_.bytes_per_second);
   const Seconds sending{rate != 0 ? static_cast<double>(size) / rate : 0};
   lane.busy_until = std::max(lane.busy_until, now) + std::chrono::round<Duration>(sending);
@@ -121,7 +121,7 @@ TimePoint ConditionedLink::book(std::size_t size, Lane& lane, TimePoint now) {
 }
 
 void ConditionedLink::deliver_datagrams(TimePoint now) {
-  const auto each_due = [now](Lane& lane, auto hand_on) {
+  const auto each_due = [now](Direction& lane, auto hand_on) {
     const auto later = lane.datagrams.upper_bound(now);
     for (auto next = lane.datagrams.begin(); next != later; next = lane.datagrams.erase(next)) hand_on(next->second);
   };
@@ -133,7 +133,7 @@ void ConditionedLink::deliver_datagrams(TimePoint now) {
   if (!is_congested && !inner_->datagram_output.empty()) inner_->flush();
 }
 
-bool ConditionedLink::deliver(Lane& lane, ByteQueue& to, TimePoint now) {
+bool ConditionedLink::deliver(Direction& lane, ByteQueue& to, TimePoint now) {
   std::size_t size = 0;
   for (; !lane.pieces.empty() && lane.pieces.front().first <= now; lane.pieces.pop_front())
     size += lane.pieces.front().second;

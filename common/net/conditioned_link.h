@@ -41,7 +41,7 @@ class ConditionedLink final : public Link {
 
  private:
   /// The data in flight in one direction.
-  struct Lane {
+  struct Direction {
     ByteQueue bytes;
     /// The arrival time and size of each chunk of `bytes`.
     std::deque<std::pair<TimePoint, std::size_t>> pieces;
@@ -51,12 +51,12 @@ class ConditionedLink final : public Link {
   };
 
   void take_output(TimePoint now);
-  void take(ByteQueue& from, Lane& lane, TimePoint now);
-  void take(DatagramQueue& from, Lane& lane, TimePoint now);
+  void take(ByteQueue& from, Direction& lane, TimePoint now);
+  void take(DatagramQueue& from, Direction& lane, TimePoint now);
   /// Reserves bandwidth for `size` bytes, and returns their arrival time.
-  TimePoint book(std::size_t size, Lane& lane, TimePoint now);
+  TimePoint schedule(std::size_t size, Direction& lane, TimePoint now);
   void deliver_datagrams(TimePoint now);
-  static bool deliver(Lane& lane, ByteQueue& to, TimePoint now);
+  static bool deliver(Direction& lane, ByteQueue& to, TimePoint now);
   /// A random time from 0.5 to 1.5 periods after `now`. TimePoint::max() if `period` is 0.
   TimePoint about(Duration period, TimePoint now);
   Duration up_to(Duration most);
@@ -66,8 +66,8 @@ class ConditionedLink final : public Link {
   LinkConditions conditions_;
   std::mt19937_64 random_;
   std::size_t capacity_;
-  Lane outgoing_;
-  Lane incoming_;
+  Direction outgoing_;
+  Direction incoming_;
   TimePoint next_stall_;
   TimePoint stalled_until_{};
   TimePoint cut_at_;

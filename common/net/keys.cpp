@@ -93,7 +93,7 @@ std::string derive_key(std::string_view key, std::uint64_t number) {
   return derived;
 }
 
-bool is_same_key(std::string_view left, std::string_view right) {
+bool constant_time_equal(std::string_view left, std::string_view right) {
   return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
 }
 

@@ -22,6 +22,6 @@ std::string random_key();
 std::string derive_key(std::string_view key, std::uint64_t number);
 
 /// Compares in constant time.
-[[nodiscard]] bool is_same_key(std::string_view left, std::string_view right);
+[[nodiscard]] bool constant_time_equal(std::string_view left, std::string_view right);
 
 }  // namespace mayfly::detail

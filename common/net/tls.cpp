@@ -16,7 +16,7 @@ namespace mayfly::detail {
 namespace {
 
 /// Normalises to the format of fingerprint_of(). Also accepts the output of `openssl x509 -fingerprint`.
-Result<std::string> tidy_fingerprint(std::string text) {
+Result<std::string> normalise_fingerprint(std::string text) {
   text.erase(0, text.rfind('=') + 1);
   std::erase(text, ':');
   std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
@@ -89,7 +89,7 @@ Result<Tls> Tls::for_client(const TlsTrust& trust) {
       context, [](X509_STORE_CTX* chain, void* own) { return static_cast<Trust*>(own)->verify(chain); },
       tls.trust_.get());
   if (is_pinned) {
-    Result<std::string> fingerprint = tidy_fingerprint(trust.fingerprint);
+    Result<std::string> fingerprint = normalise_fingerprint(trust.fingerprint);
     if (!fingerprint) return fingerprint.error();
     tls.trust_->fingerprint = std::move(*fingerprint);
   } else if (trust.authority_file.empty()) {

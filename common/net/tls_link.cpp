@@ -16,7 +16,7 @@ constexpr int max_key_updates = 100;
 constexpr std::string_view protocol_version_alert{"\x15\x03\x03\x00\x02\x02\x46", 7};
 
 /// Whether the last call failed on bytes that are not TLS at all.
-bool is_foreign() { return ERR_GET_REASON(ERR_peek_error()) == SSL_R_WRONG_VERSION_NUMBER; }
+bool is_not_tls() { return ERR_GET_REASON(ERR_peek_error()) == SSL_R_WRONG_VERSION_NUMBER; }
 
 }  // namespace
 
@@ -97,7 +97,7 @@ void TlsLink::decrypt() {
   if (!established && SSL_is_init_finished(session()) == 1) established = true;
   if (outcome != SSL_ERROR_WANT_READ) {
     // OpenSSL sends nothing to a plaintext client. The alert lets that client tell its user that the server needs TLS.
-    if (is_foreign() && SSL_is_server(session()) == 1 && !established) inner_->output.append(protocol_version_alert);
+    if (is_not_tls() && SSL_is_server(session()) == 1 && !established) inner_->output.append(protocol_version_alert);
     fail(outcome == SSL_ERROR_ZERO_RETURN ? "the other end closed it" : describe_failure());
   } else if (key_updates_ > max_key_updates) {
     fail("the other end changed its TLS keys over " + std::to_string(max_key_updates) + " times");
@@ -123,7 +123,7 @@ void TlsLink::fail(std::string why) {
 std::string TlsLink::describe_failure() const {
   const auto verdict = SSL_get_verify_result(session());
   if (verdict != X509_V_OK) return openssl::describe_verdict(verdict);
-  if (is_foreign()) return "the other end does not speak TLS";
+  if (is_not_tls()) return "the other end does not speak TLS";
   return "TLS failed: " + openssl::take_error();
 }
 

@@ -26,9 +26,9 @@ class Throttle {
 
   /// Whether reading must wait. Ask only when there is something to read.
   [[nodiscard]] bool holds_back(TimePoint now) {
-    messages_.earn(now);
-    bytes_.earn(now);
-    if (is_lifted_ || (!messages_.is_spent() && !bytes_.is_spent())) return false;
+    messages_.add_tokens(now);
+    bytes_.add_tokens(now);
+    if (is_lifted_ || (!messages_.is_exhausted() && !bytes_.is_exhausted())) return false;
     if (!holding_since_) holding_since_ = now;
     return true;
   }
@@ -47,8 +47,8 @@ class Throttle {
 
   /// The limit that holds it back.
   [[nodiscard]] std::string describe() const {
-    return messages_.is_spent() ? std::to_string(messages_.per_second()) + " messages a second"
-                                : std::to_string(bytes_.per_second()) + " bytes a second";
+    return messages_.is_exhausted() ? std::to_string(messages_.per_second()) + " messages a second"
+                                    : std::to_string(bytes_.per_second()) + " bytes a second";
   }
 
  private:

@@ -1,7 +1,7 @@
 mayfly_add_module(world
-  SOURCES calls.cpp channels.cpp checksum.cpp clean_reactive_components_system.cpp kept_writes.cpp loop.cpp outbox.cpp
-    projection.cpp query_check.cpp reactive_queue.cpp replicator.cpp row_converter.cpp scene.cpp schedule.cpp
-    standard.cpp watched_values.cpp world.cpp write_groups.cpp
+  SOURCES channels.cpp checksum.cpp clean_reactive_components_system.cpp kept_writes.cpp loop.cpp outbox.cpp
+    outgoing_requests.cpp projection.cpp query_check.cpp reactive_queue.cpp replicator.cpp row_converter.cpp scene.cpp
+    schedule.cpp standard.cpp watched_values.cpp world.cpp write_groups.cpp
   EXPORTS frame_hooks.h host.h projection.h query_check.h replicator.h
   PUBLIC ecs protocol standard timeline)
 target_link_libraries(mayfly_world PUBLIC spdlog::spdlog)

@@ -13,7 +13,7 @@ Replicator::Replicator(Registry& registry, Entity connection)
       connection_(connection),
       queues_(registry),
       projection_(queues_, channels_),
-      groups_(log_, channels_, calls_),
+      groups_(log_, channels_, outgoing_requests_),
       outbox_(std::make_shared<Outbox>()),
       connected_(queues_),
       synchronized_(queues_),
@@ -21,7 +21,7 @@ Replicator::Replicator(Registry& registry, Entity connection)
 
 void Replicator::open(const Schema& schema, PendingRequests& requests, std::function<TimePoint()> now, Host* host) {
   channels_.open(schema, queues_, log_);
-  calls_.bind(requests);
+  outgoing_requests_.bind(requests);
   own_model_ = SchemaAccess::model(schema);
   now_ = std::move(now);
   host_ = host;
@@ -71,9 +71,9 @@ RequestId Replicator::request(EntityId target, const TypeKey& type, const Messag
   const Channels::Entry& entry = channels_.of(type);
   std::string bytes = encode_payload(table, payload.get());
   auto& channel = static_cast<CommandChannel&>(*entry.channel);
-  const RequestId id =
-      calls_.open(channel, std::move(payload), {target.value, entry.component_id, entry.id}, options, timeout);
-  if (now_) calls_.start_clocks(now_());
+  const RequestId id = outgoing_requests_.open(channel, std::move(payload),
+                                               {target.value, entry.component_id, entry.id}, options, timeout);
+  if (now_) outgoing_requests_.start_clocks(now_());
 
   wire::Request& request = *outbox_->frame.add_requests();
   request.set_id(static_cast<std::uint64_t>(id));
@@ -170,7 +170,7 @@ void Replicator::reset() {
 }
 
 void Replicator::publish() {
-  calls_.post_responses(registry_, connection_);
+  outgoing_requests_.post_responses(registry_, connection_);
   for (WaitingRequest& waiting : requests_) post_request(waiting);
   requests_.clear();
   for (Handover& handover : handovers_) handover.seen = true;

@@ -6,7 +6,6 @@
 #include <optional>
 #include <vector>
 
-#include "calls.h"
 #include "channels.h"
 #include "host.h"
 #include "kept_writes.h"
@@ -14,6 +13,7 @@
 #include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/reactive/world.h"
 #include "outbox.h"
+#include "outgoing_requests.h"
 #include "projection.h"
 #include "write_groups.h"
 
@@ -37,7 +37,7 @@ class Replicator {
   [[nodiscard]] const std::shared_ptr<const SchemaModel>& own_model() const { return own_model_; }
   [[nodiscard]] const Channels& channels() const { return channels_; }
   [[nodiscard]] Projection& projection() { return projection_; }
-  [[nodiscard]] Calls& calls() { return calls_; }
+  [[nodiscard]] OutgoingRequests& outgoing_requests() { return outgoing_requests_; }
   [[nodiscard]] WriteGroups& groups() { return groups_; }
   [[nodiscard]] Outbox& outbox() { return *outbox_; }
 
@@ -132,7 +132,7 @@ class Replicator {
   WriteLog log_;
   Channels channels_;
   Projection projection_;
-  Calls calls_;
+  OutgoingRequests outgoing_requests_;
   WriteGroups groups_;
   KeptWrites kept_writes_{log_, projection_};
   std::shared_ptr<Outbox> outbox_;

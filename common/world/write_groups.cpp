@@ -78,8 +78,8 @@ void WriteGroups::undo(Outbox& outbox, Savepoint start) {
 
   wire::PeerFrame& frame = outbox.frame;
   for (int index = start.requests; index < frame.requests_size(); ++index) {
-    calls_.cancel(RequestId{frame.requests(index).id()}, CommandStatus::PermissionDenied,
-                  "the request was not sent, since its group was undone");
+    outgoing_requests_.cancel(RequestId{frame.requests(index).id()}, CommandStatus::PermissionDenied,
+                              "the request was not sent, since its group was undone");
   }
   truncate(frame.mutable_emissions(), start.emissions);
   truncate(frame.mutable_requests(), start.requests);

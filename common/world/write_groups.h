@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "calls.h"
 #include "channels.h"
 #include "mayfly/ecs/pool.h"
 #include "outbox.h"
+#include "outgoing_requests.h"
 #include "watched_values.h"
 
 namespace mayfly::detail {
@@ -23,7 +23,8 @@ class WriteGroups {
  public:
   using Action = std::function<void()>;
 
-  WriteGroups(WriteLog& log, const Channels& channels, Calls& calls) : log_(log), channels_(channels), calls_(calls) {}
+  WriteGroups(WriteLog& log, const Channels& channels, OutgoingRequests& outgoing_requests)
+      : log_(log), channels_(channels), outgoing_requests_(outgoing_requests) {}
 
   /// Runs `changes` as a group, or as part of the one that is open, and undoes them if it throws or returns false.
   void run(Outbox& outbox, const std::function<bool()>& changes);
@@ -73,7 +74,7 @@ class WriteGroups {
 
   WriteLog& log_;
   const Channels& channels_;
-  Calls& calls_;
+  OutgoingRequests& outgoing_requests_;
 
   int depth_ = 0;
   WatchedValues watched_;

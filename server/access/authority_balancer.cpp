@@ -22,7 +22,7 @@ bool AuthorityBalancer::assign(RowRef row, PeerId peer, TimePoint now) {
     authorities_.assign(row, can_hold(peer, row) ? peer : PeerId::Server, now);
     return true;
   }
-  Ruled& ruled = ruled_[slot];
+  RuledEntity& ruled = ruled_[slot];
   ruled.access = access_control_.access_of(slot);
   ruled.chosen[row] = peer;
   review(slot, now);
@@ -50,13 +50,13 @@ void AuthorityBalancer::review_peer(PeerId peer, TimePoint now) {
   if (!peer_table_.contains(peer) || !peer_table_.at(peer)->available())
     slots = std::move(to_move_.extract(peer).mapped());
   for (const RowRef row : authorities_.rows_of(peer)) slots.insert(journal_.replica().info(row).slot);
-  for (const RowRef row : authorities_.rows_bound_for(peer)) slots.insert(journal_.replica().info(row).slot);
+  for (const RowRef row : authorities_.rows_handed_to(peer)) slots.insert(journal_.replica().info(row).slot);
   for (const std::uint32_t slot : slots) review(slot, now);
 }
 
 // A grant sends its entity to the client at once, so moving a large share in one tick would defeat the pacing of a
 // join.
-void AuthorityBalancer::continue_sharing(TimePoint now) {
+void AuthorityBalancer::continue_rebalancing(TimePoint now) {
   std::size_t moves_left = 500;
   std::erase_if(to_move_, [](const auto& moves) { return moves.second.empty(); });
   for (auto& [peer, slots] : to_move_) {
@@ -73,7 +73,7 @@ void AuthorityBalancer::review(std::uint32_t slot, TimePoint now) {
   const EntityRecord& record = journal_.replica().record(slot);
   const std::shared_ptr<const Access>& access = access_control_.access_of(slot);
   if (access || ruled_.contains(slot)) {
-    Ruled& ruled = ruled_[slot];
+    RuledEntity& ruled = ruled_[slot];
     if (const auto before = std::exchange(ruled.access, access); before != access)
       drop_outdated_choices(ruled, before.get());
     std::erase_if(ruled.chosen, [this](const auto& choice) {
@@ -87,7 +87,7 @@ void AuthorityBalancer::review(std::uint32_t slot, TimePoint now) {
   for (const RowRef row : record.rows) enforce(row, now);
 }
 
-void AuthorityBalancer::drop_outdated_choices(Ruled& ruled, const Access* before) const {
+void AuthorityBalancer::drop_outdated_choices(RuledEntity& ruled, const Access* before) const {
   std::erase_if(ruled.chosen, [&](const auto& choice) {
     const auto write_rule = [component = journal_.replica().type(choice.first).id](const Access* access) {
       const bool has_rules = access != nullptr && access->components.contains(component);
@@ -115,7 +115,8 @@ void AuthorityBalancer::warn_if_unreadable(const std::vector<RowRef>& rows, cons
   }
 }
 
-std::vector<AuthorityBalancer::Group> AuthorityBalancer::group_rows(std::uint32_t slot, const Ruled& ruled) const {
+std::vector<AuthorityBalancer::Group> AuthorityBalancer::group_rows(std::uint32_t slot,
+                                                                    const RuledEntity& ruled) const {
   std::vector<Group> groups;
   for (const RowRef row : journal_.replica().record(slot).rows) {
     const ComponentAccess* rules = access_control_.rules_for(slot, journal_.replica().type(row).id);
@@ -128,13 +129,13 @@ std::vector<AuthorityBalancer::Group> AuthorityBalancer::group_rows(std::uint32_
   return groups;
 }
 
-void AuthorityBalancer::regroup(std::uint32_t slot, Ruled& ruled, TimePoint now) {
+void AuthorityBalancer::regroup(std::uint32_t slot, RuledEntity& ruled, TimePoint now) {
   const auto old_groups = std::exchange(ruled.groups, {});
   std::set<RowRef> ruled_rows;
   for (Group& group : group_rows(slot, ruled)) {
     const WorkerPools::Key key = WorkerPools::key_of(group.rules);
-    const bool is_new_pool =
-        !old_groups.contains(key) && pools_.add(key, group.rules, slot, authorities_.goal_of(group.rows.front()));
+    const bool is_new_pool = !old_groups.contains(key) &&
+                             pools_.add(key, group.rules, slot, authorities_.next_writer_of(group.rows.front()));
     if (is_new_pool && pools_.owner(key, slot) == PeerId::Server) {
       for (const auto& [id, peer] : peer_table_) warn_if_unreadable(group.rows, *peer);
     }
@@ -153,11 +154,11 @@ void AuthorityBalancer::regroup(std::uint32_t slot, Ruled& ruled, TimePoint now)
 }
 
 void AuthorityBalancer::enforce(RowRef row, TimePoint now) {
-  if (!can_hold(authorities_.goal_of(row), row)) authorities_.assign(row, PeerId::Server, now);
+  if (!can_hold(authorities_.next_writer_of(row), row)) authorities_.assign(row, PeerId::Server, now);
   // Skip the handover, during which the writer would still see a row that it may no longer read.
   const auto writer = peer_table_.find(journal_.replica().info(row).writer);
   if (writer != peer_table_.end() && !access_control_.may_read_as_writer(*writer->second, row)) {
-    authorities_.transfer(row, authorities_.goal_of(row));
+    authorities_.transfer(row, authorities_.next_writer_of(row));
   }
 }
 

@@ -35,11 +35,11 @@ class AuthorityBalancer {
   /// Call when a peer joins, leaves, changes its attributes or becomes unavailable.
   void review_peer(PeerId peer, TimePoint now);
   /// Moves the next batch of entities to peers that have become eligible.
-  void continue_sharing(TimePoint now);
+  void continue_rebalancing(TimePoint now);
 
  private:
   /// An entity that has write rules.
-  struct Ruled {
+  struct RuledEntity {
     std::shared_ptr<const Access> access;
     /// Rows with the same write rule go to the same peer. The empty key holds rows that are not in a pool yet.
     std::map<WorkerPools::Key, std::vector<RowRef>> groups;
@@ -52,9 +52,9 @@ class AuthorityBalancer {
   };
 
   void review(std::uint32_t slot, TimePoint now);
-  [[nodiscard]] std::vector<Group> group_rows(std::uint32_t slot, const Ruled& ruled) const;
-  void regroup(std::uint32_t slot, Ruled& ruled, TimePoint now);
-  void drop_outdated_choices(Ruled& ruled, const Access* before) const;
+  [[nodiscard]] std::vector<Group> group_rows(std::uint32_t slot, const RuledEntity& ruled) const;
+  void regroup(std::uint32_t slot, RuledEntity& ruled, TimePoint now);
+  void drop_outdated_choices(RuledEntity& ruled, const Access* before) const;
   /// For rows that no client is eligible for: warns if the worker `peer` passes their write rule but not their read
   /// rule.
   void warn_if_unreadable(const std::vector<RowRef>& rows, const RoomPeer& peer);
@@ -68,7 +68,7 @@ class AuthorityBalancer {
   spdlog::logger& logger_;
   WorkerPools pools_;
   std::set<std::uint32_t> tables_warned_of_;
-  std::map<std::uint32_t, Ruled> ruled_;
+  std::map<std::uint32_t, RuledEntity> ruled_;
   /// Entities waiting to move to a new owner, keyed by the peer whose arrival caused the move.
   std::map<PeerId, std::set<std::uint32_t>> to_move_;
   Journal::Stamp reviewed_ = 0;

@@ -7,7 +7,7 @@ bool AuthorityTable::holds(PeerId peer, RowRef row, std::uint64_t epoch) const {
   return info.writer == peer && info.epoch == epoch;
 }
 
-PeerId AuthorityTable::goal_of(RowRef row) const {
+PeerId AuthorityTable::next_writer_of(RowRef row) const {
   const auto handover = handovers_.find(row);
   return handover != handovers_.end() ? handover->second.next : replica_.info(row).writer;
 }
@@ -21,7 +21,7 @@ std::vector<RowRef> AuthorityTable::rows_of(PeerId client) const {
   return rows;
 }
 
-std::vector<RowRef> AuthorityTable::rows_bound_for(PeerId client) const {
+std::vector<RowRef> AuthorityTable::rows_handed_to(PeerId client) const {
   std::vector<RowRef> rows;
   for (const auto& [row, handover] : handovers_) {
     if (handover.next == client) rows.push_back(row);
@@ -77,7 +77,7 @@ void AuthorityTable::forget_row(RowRef row) {
 }
 
 void AuthorityTable::revoke_all(PeerId client) {
-  for (const RowRef row : rows_of(client)) transfer(row, goal_of(row));
+  for (const RowRef row : rows_of(client)) transfer(row, next_writer_of(row));
 }
 
 void AuthorityTable::notify(PeerId peer, RowRef row, Authority authority) const {

@@ -36,11 +36,11 @@ class AuthorityTable {
   [[nodiscard]] bool holds(PeerId peer, RowRef row, std::uint64_t epoch) const;
   [[nodiscard]] bool handing_over(RowRef row) const { return handovers_.contains(row); }
   /// The row's writer once any handover in progress has finished.
-  [[nodiscard]] PeerId goal_of(RowRef row) const;
+  [[nodiscard]] PeerId next_writer_of(RowRef row) const;
   [[nodiscard]] std::vector<RowRef> rows_of(PeerId client) const;
 
   /// The rows that are being handed over to the client.
-  [[nodiscard]] std::vector<RowRef> rows_bound_for(PeerId client) const;
+  [[nodiscard]] std::vector<RowRef> rows_handed_to(PeerId client) const;
   [[nodiscard]] bool holds_any(PeerId client) const {
     const auto first = held_by_clients_.lower_bound({client, {}});
     return first != held_by_clients_.end() && first->first == client;

@@ -24,7 +24,7 @@ bool WorkerPools::add(const Key& key, const Qualifications& rules, std::uint32_t
       if (qualifies(peer, pool)) pool.shares[peer];
     }
   }
-  give(pool, slot, pool.shares.contains(preferred) ? preferred : least_burdened(pool));
+  give(pool, slot, pool.shares.contains(preferred) ? preferred : least_loaded(pool));
   return is_new;
 }
 
@@ -55,7 +55,7 @@ std::set<std::uint32_t> WorkerPools::reconsider(PeerId peer) {
     }
     for (const std::uint32_t slot : orphans) take_back(pool, slot);
     qualified ? void(pool.shares[peer]) : void(pool.shares.erase(peer));
-    for (const std::uint32_t slot : orphans) give(pool, slot, least_burdened(pool));
+    for (const std::uint32_t slot : orphans) give(pool, slot, least_loaded(pool));
     moved.insert(orphans.begin(), orphans.end());
     even_out(pool, moved);
   }
@@ -74,7 +74,7 @@ std::pair<std::size_t, std::size_t> WorkerPools::load(const Pool& pool, PeerId p
   return {pool.shares.at(peer).size(), total == totals_.end() ? 0 : total->second};
 }
 
-PeerId WorkerPools::least_burdened(const Pool& pool) const {
+PeerId WorkerPools::least_loaded(const Pool& pool) const {
   if (pool.shares.empty()) return PeerId::Server;
   return std::ranges::min_element(pool.shares, {}, [&](const auto& share) { return load(pool, share.first); })->first;
 }
@@ -97,7 +97,7 @@ void WorkerPools::even_out(Pool& pool, std::set<std::uint32_t>& moved) {
   while (pool.shares.size() > 1) {
     const auto& [from, slots] =
         *std::ranges::max_element(pool.shares, {}, [&](const auto& share) { return load(pool, share.first); });
-    const PeerId to = least_burdened(pool);
+    const PeerId to = least_loaded(pool);
     const auto [most, most_in_all] = load(pool, from);
     const auto [least, least_in_all] = load(pool, to);
     if (most == least || (most == least + 1 && most_in_all < least_in_all + 2)) return;

@@ -46,7 +46,7 @@ class WorkerPools {
 
   [[nodiscard]] bool qualifies(PeerId peer, const Pool& pool) const;
   [[nodiscard]] std::pair<std::size_t, std::size_t> load(const Pool& pool, PeerId peer) const;
-  [[nodiscard]] PeerId least_burdened(const Pool& pool) const;
+  [[nodiscard]] PeerId least_loaded(const Pool& pool) const;
   void give(Pool& pool, std::uint32_t slot, PeerId peer);
   void take_back(Pool& pool, std::uint32_t slot);
   void even_out(Pool& pool, std::set<std::uint32_t>& moved);

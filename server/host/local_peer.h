@@ -27,7 +27,7 @@ class LocalPeer final : public RoomPeer {
   }
 
   void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) override {
-    replicator_.calls().resolve(RequestId{id}, status, payload);
+    replicator_.outgoing_requests().resolve(RequestId{id}, status, payload);
   }
 
  private:

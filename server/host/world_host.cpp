@@ -264,7 +264,7 @@ void WorldHost::end_tie(std::uint64_t entity, PeerId peer, const std::string& na
   // Nothing could load it again, so it stays.
   if (key.empty()) return;
   // Nobody will have this name again, and memory would grow with every guest.
-  const bool is_guests = entity_store() == nullptr && name == guest_name(static_cast<std::uint64_t>(peer)) &&
+  const bool is_guests = entity_store() == nullptr && name == anonymous_name(static_cast<std::uint64_t>(peer)) &&
                          key.find(name) != std::string::npos;
   remove_entity(entity, is_guests ? RemovalReason::Deleted : RemovalReason::Unloaded);
 }

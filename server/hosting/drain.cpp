@@ -29,9 +29,8 @@ void Drain::handle_signal() {
 
 void Drain::stop_if_done() {
   if (!deadline_) return;
-  const Monitor::Tick count_peers = ServerAccess::processor(server_).count_peers();
-  if (count_peers.players + count_peers.reconnecting == 0 || ServerAccess::network(server_).now() >= *deadline_)
-    server_.stop();
+  const Monitor::Tick counts = ServerAccess::processor(server_).count_peers();
+  if (counts.players + counts.reconnecting == 0 || ServerAccess::network(server_).now() >= *deadline_) server_.stop();
 }
 
 }  // namespace mayfly::detail

@@ -73,7 +73,7 @@ class HostedRun {
     const auto real = [](const std::string& path) {
       return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
     };
-    for (const char* ending : store_endings) {
+    for (const char* ending : store_suffixes) {
       if (real(capture) != real(store).concat(ending)) continue;
       return Error{ErrorCode::InvalidArgument,
                    "the capture would replace " + printable(store) + ending + ": give it a file of its own"};

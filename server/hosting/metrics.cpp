@@ -123,7 +123,7 @@ void Metrics::refused_write(std::uint32_t component_id) {
   refused_writes_.Add({{"component", model_->find_component(component_id)->name}}).Increment();
 }
 
-void Metrics::turned_away(DisconnectReason reason) {
+void Metrics::connection_refused(DisconnectReason reason) {
   refused_connections_.Add({{"reason", std::string(to_string(reason))}}).Increment();
 }
 

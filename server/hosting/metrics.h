@@ -32,7 +32,7 @@ class Metrics final : public Monitor {
   void sent(std::uint32_t table, std::size_t bytes) override;
   void answered(const CommandType* command, CommandStatus status) override;
   void refused_write(std::uint32_t component_id) override;
-  void turned_away(DisconnectReason reason) override;
+  void connection_refused(DisconnectReason reason) override;
   void disconnected(DisconnectReason reason) override;
 
  private:

@@ -24,7 +24,7 @@ Result<> SceneryLoader::add(std::uint64_t given_id, EntityTemplate entity) {
   }
   if (entity.components.contains(component_id<Persistent>)) return {};
   const std::uint64_t name = given_id != 0 ? given_id : name_of(entity);
-  pieces_.push_back({name, last_natural_id_, std::move(entity)});
+  entities_.push_back({name, last_natural_id_, std::move(entity)});
   return {};
 }
 
@@ -40,13 +40,13 @@ void SceneryLoader::finish() {
   std::uint64_t last_used_id = journal.last_id();
   for (const auto& [name, id] : known) last_used_id = std::max(last_used_id, id);
   std::uint64_t last_id = last_used_id;
-  for (const Piece& piece : pieces_) {
+  for (const SceneryEntity& piece : entities_) {
     ids[piece.name] = store_.is_new() ? piece.natural_id : choose_id(piece, known, last_used_id);
     last_id = std::max(last_id, ids[piece.name]);
   }
   journal.take_ids(last_id - journal.last_id());
 
-  for (Piece& piece : pieces_) {
+  for (SceneryEntity& piece : entities_) {
     std::uint64_t& id = ids[piece.name];
     if (id == 0) {
       id = journal.take_ids(1);
@@ -65,7 +65,7 @@ std::uint64_t SceneryLoader::name_of(const EntityTemplate& entity) {
   return (highest_chosen_id + 1) | counts_[checksum]++ << 32U | checksum;
 }
 
-std::uint64_t SceneryLoader::choose_id(const Piece& piece, const StoreFile::Scenery& known,
+std::uint64_t SceneryLoader::choose_id(const SceneryEntity& piece, const StoreFile::Scenery& known,
                                        std::uint64_t last_used_id) {
   if (const auto found = known.find(piece.name); found != known.end()) return found->second;
   if (piece.natural_id > last_used_id) return piece.natural_id;

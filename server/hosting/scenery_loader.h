@@ -22,7 +22,7 @@ class SceneryLoader {
   void finish();
 
  private:
-  struct Piece {
+  struct SceneryEntity {
     /// Identifies the entity across runs: its id if the file gives one, and otherwise a hash of its values.
     std::uint64_t name;
     /// The id that the entity would get in a new store.
@@ -32,7 +32,7 @@ class SceneryLoader {
 
   std::uint64_t name_of(const EntityTemplate& entity);
   /// Returns 0 if the entity needs a new id.
-  std::uint64_t choose_id(const Piece& piece, const StoreFile::Scenery& known, std::uint64_t last_used_id);
+  std::uint64_t choose_id(const SceneryEntity& piece, const StoreFile::Scenery& known, std::uint64_t last_used_id);
 
   Server& server_;
   ServerStore& store_;
@@ -40,7 +40,7 @@ class SceneryLoader {
   bool has_warned_ = false;
   /// How often each checksum has occurred, to tell identical entities apart.
   std::map<std::uint64_t, std::uint64_t> counts_;
-  std::vector<Piece> pieces_;
+  std::vector<SceneryEntity> entities_;
 };
 
 }  // namespace mayfly::detail

@@ -22,11 +22,11 @@ bool names_loopback(const std::string& host) {
   return host.empty() || (url && is_loopback(url->host));
 }
 
-bool bears(const httplib::Request& request, const std::string& token) {
+bool has_bearer_token(const httplib::Request& request, const std::string& token) {
   const std::string value = request.get_header_value("Authorization");
   const std::string_view scheme = "Bearer ";
   return strncasecmp(value.c_str(), scheme.data(), scheme.size()) == 0 &&
-         is_same_key(value.substr(scheme.size()), token);
+         constant_time_equal(value.substr(scheme.size()), token);
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ bool HttpListener::admit(const httplib::Request& request, httplib::Response& res
   const std::scoped_lock lock(mutex_);
   if (token_.empty() && !names_loopback(request.get_header_value("Host"))) {
     say(response, 403, "only loopback's own names are served");
-  } else if (!token_.empty() && !bears(request, token_)) {
+  } else if (!token_.empty() && !has_bearer_token(request, token_)) {
     response.set_header("WWW-Authenticate", "Bearer");
     say(response, 401, "send the admin token, as Authorization: Bearer TOKEN");
   } else if (request.method != "GET" && request.method != "HEAD") {

@@ -64,7 +64,7 @@ void SpatialIndex::end_tick(const Journal& journal) {
     Cell& cell = cells_[index];
     cell.changed = false;
     cell.longest_move = 0;
-    cell.befores = cell.positions;
+    cell.previous_positions = cell.positions;
     cell.departed.clear();
     if (!cell.members.empty()) continue;
     cells_by_key_.erase(key_of(cell.at.x, cell.at.y, cell.at.z));
@@ -168,7 +168,7 @@ SpatialIndex::Range SpatialIndex::range_of(const Region& shape, const Point& cen
     const std::span<const Point> positions = cell.positions;
     for (std::size_t member = 0; member < positions.size(); ++member) {
       if (is_near(positions[member])) [[unlikely]] {
-        test(cell.befores[member], positions[member], cell.members[member]);
+        test(cell.previous_positions[member], positions[member], cell.members[member]);
       }
     }
   });
@@ -202,7 +202,7 @@ void SpatialIndex::move(std::uint32_t slot, const Point& to) {
   Cell& cell = change(found->second);
   entries_[track.slot] = {found->second, static_cast<std::uint32_t>(cell.members.size())};
   cell.members.push_back(track.slot);
-  cell.befores.push_back(track.before);
+  cell.previous_positions.push_back(track.before);
   cell.positions.push_back(track.now);
   cell.longest_move = std::max(cell.longest_move, length_of_move(track.before, track.now));
 }
@@ -211,7 +211,7 @@ Point SpatialIndex::extract(std::uint32_t slot, const Point& to) {
   const Entry entry = entries_[slot];
   if (entry.cell == none) return nowhere;
   Cell& cell = change(entry.cell);
-  const Point before = cell.befores[entry.member];
+  const Point before = cell.previous_positions[entry.member];
   cell.departed.push_back({before, to, slot});
   entries_[cell.members.back()].member = entry.member;
   const auto take_out = [&entry](auto& list) {
@@ -220,7 +220,7 @@ Point SpatialIndex::extract(std::uint32_t slot, const Point& to) {
   };
   take_out(cell.members);
   take_out(cell.positions);
-  take_out(cell.befores);
+  take_out(cell.previous_positions);
   entries_[slot] = {};
   return before;
 }

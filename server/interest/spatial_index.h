@@ -53,7 +53,7 @@ class SpatialIndex {
     // Parallel arrays of slots, positions and last tick's positions, since a scan reads little but `positions`.
     std::vector<std::uint32_t> members;
     std::vector<Point> positions;
-    std::vector<Point> befores;
+    std::vector<Point> previous_positions;
     /// An upper bound on how far any member has moved in this tick.
     double longest_move = 0;
     /// The entities that left the cell in this tick.

@@ -34,7 +34,7 @@ class Monitor {
   /// `command` is null if the schema has no such command.
   virtual void answered(const CommandType* command, CommandStatus status) = 0;
   virtual void refused_write(std::uint32_t component_id) = 0;
-  virtual void turned_away(DisconnectReason reason) = 0;
+  virtual void connection_refused(DisconnectReason reason) = 0;
   virtual void disconnected(DisconnectReason reason) = 0;
 };
 

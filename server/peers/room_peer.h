@@ -15,7 +15,7 @@
 namespace mayfly::detail {
 
 /// The name of a client that was not named by a token or by the authenticator.
-inline std::string guest_name(std::uint64_t number) { return "client-" + std::to_string(number); }
+inline std::string anonymous_name(std::uint64_t number) { return "client-" + std::to_string(number); }
 
 /// A peer as the server sees it: a client, or the server's own world.
 class RoomPeer {

@@ -20,9 +20,9 @@ void ClientReplicationState::assume_whole_world() {
   }
 }
 
-void ClientReplicationState::stop_mirroring() {
-  if (!std::exchange(mirrors_server_, false)) return;
-  for (auto& [table, row_map] : row_maps_) row_map.stop_mirroring();
+void ClientReplicationState::use_client_places() {
+  if (!std::exchange(uses_server_places_, false)) return;
+  for (auto& [table, row_map] : row_maps_) row_map.use_client_places();
 }
 
 void ClientReplicationState::list_known(std::vector<std::uint32_t>& slots) const {
@@ -43,8 +43,8 @@ TickEncoder::ViewChanges ClientReplicationState::contents() const {
 }
 
 void ClientReplicationState::begin_tick(bool has_datagrams) {
-  if (has_datagrams && !lane_) lane_.emplace(replica_, context_.tick);
-  if (lane_) lane_->begin_tick(context_.tick, has_datagrams);
+  if (has_datagrams && !datagram_rows_) datagram_rows_.emplace(replica_, context_.tick);
+  if (datagram_rows_) datagram_rows_->begin_tick(context_.tick, has_datagrams);
 }
 
 void ClientReplicationState::consider(std::uint32_t slot, TickEncoder& encoder) {
@@ -71,27 +71,27 @@ void ClientReplicationState::consider_row(RowRef row, Entry& entry, const Intere
                                           TickEncoder& encoder) {
   const std::optional<Duration> period = match.period_of(replica_.type(row).id);
   RowIndexMap& sent_rows = row_map(row.table);
-  const std::uint32_t own_place = sent_rows.find(row.place);
-  if (own_place == RowIndexMap::none) {
+  const std::uint32_t client_place = sent_rows.find(row.place);
+  if (client_place == RowIndexMap::none) {
     entry.lacks_rows = entry.lacks_rows || (period && !context_.journal.removed(row));
   } else if (!period) {
-    encoder.remove_row(row, own_place);
-    sent_rows.release(own_place);
+    encoder.remove_row(row, client_place);
+    sent_rows.release(client_place);
     shrunk_row_maps_.push_back(&sent_rows);
   } else if (context_.journal.removed(row)) {
     removed_rows_.push_back(row);
   } else {
-    configure(row, own_place, *period);
+    configure(row, client_place, *period);
   }
 }
 
-void ClientReplicationState::configure(RowRef row, std::uint32_t own_place, Duration period) {
+void ClientReplicationState::configure(RowRef row, std::uint32_t client_place, Duration period) {
   RowIndexMap& sent_rows = row_map(row.table);
-  SentRow& sent_row = sent_rows.sent_rows()[own_place];
+  SentRow& sent_row = sent_rows.sent_rows()[client_place];
   sent_row.held = replica_.info(row).writer == filter_.client().id();
   const bool was_capped = std::exchange(sent_row.capped, period != Duration::zero());
   if (!sent_row.capped) return;
-  RowIndexMap::Cap& cap = sent_rows.cap(own_place);
+  RowIndexMap::Cap& cap = sent_rows.cap(client_place);
   cap = {period, (was_capped ? cap.due - cap.period : context_.now) + period};
 }
 
@@ -102,8 +102,8 @@ void ClientReplicationState::drop(std::uint32_t slot, bool departed, TickEncoder
   if (!entry.sent) return;
   context_.journal.each_row(slot, [&](RowRef row) {
     RowIndexMap& sent_rows = row_map(row.table);
-    if (const std::uint32_t own_place = sent_rows.find(row.place); own_place != RowIndexMap::none) {
-      sent_rows.release(own_place);
+    if (const std::uint32_t client_place = sent_rows.find(row.place); client_place != RowIndexMap::none) {
+      sent_rows.release(client_place);
       shrunk_row_maps_.push_back(&sent_rows);
     }
   });
@@ -115,10 +115,10 @@ void ClientReplicationState::take_changes(bool defer, TickEncoder& encoder) {
   for (const std::uint32_t table : context_.journal.changed_tables()) {
     const auto found = row_maps_.find(table);
     if (context_.changes.table(table).rows().empty() || found == row_maps_.end()) continue;
-    is_on_lane(table) ? take_latest_changes(table, found->second, defer, encoder.chain(table))
-                      : take_changes(table, found->second, defer, encoder.chain(table));
+    uses_datagrams(table) ? take_latest_changes(table, found->second, defer, encoder.chain(table))
+                          : take_changes(table, found->second, defer, encoder.chain(table));
   }
-  if (lane_) resend_unconfirmed(/*all=*/false);
+  if (datagram_rows_) resend_unconfirmed(/*all=*/false);
 }
 
 template <class Take>
@@ -127,15 +127,15 @@ void ClientReplicationState::each_change(std::uint32_t table, RowIndexMap& row_m
   const std::span<SentRow> sent_rows = row_map.sent_rows();
   // Iterate over whichever side is cheaper. A hash look-up costs about as much as scanning this many rows.
   constexpr std::size_t rows_per_lookup = 8;
-  if (sent_rows.size() <= changes.rows().size() * (row_map.mirrors_server() ? 1 : rows_per_lookup)) {
-    for (std::uint32_t own_place = 0; own_place < sent_rows.size(); ++own_place) {
-      const std::uint32_t change = changes.change_at(sent_rows[own_place].place);
-      if (change != TableChanges::unchanged) take(sent_rows[own_place], own_place, change);
+  if (sent_rows.size() <= changes.rows().size() * (row_map.uses_server_places() ? 1 : rows_per_lookup)) {
+    for (std::uint32_t client_place = 0; client_place < sent_rows.size(); ++client_place) {
+      const std::uint32_t change = changes.change_at(sent_rows[client_place].place);
+      if (change != TableChanges::unchanged) take(sent_rows[client_place], client_place, change);
     }
   } else {
     for (std::uint32_t change = 0; change < changes.rows().size(); ++change) {
-      const std::uint32_t own_place = row_map.find(changes.rows()[change].place);
-      if (own_place != RowIndexMap::none) take(sent_rows[own_place], own_place, change);
+      const std::uint32_t client_place = row_map.find(changes.rows()[change].place);
+      if (client_place != RowIndexMap::none) take(sent_rows[client_place], client_place, change);
     }
   }
 }
@@ -145,9 +145,9 @@ void ClientReplicationState::each_change(std::uint32_t table, RowIndexMap& row_m
   const std::size_t size_before = chain.size();
   chain.resize(size_before + std::min(row_map.sent_rows().size(), context_.changes.table(table).rows().size()));
   BlockRow* next = chain.data() + size_before;
-  each_change(table, row_map, [&](SentRow& sent_row, std::uint32_t own_place, std::uint32_t change) {
+  each_change(table, row_map, [&](SentRow& sent_row, std::uint32_t client_place, std::uint32_t change) {
     if (sent_row.is_due(defer)) [[likely]] {
-      *next++ = {own_place, change};
+      *next++ = {client_place, change};
     } else {
       miss({table, sent_row.place}, sent_row, change);
     }
@@ -157,12 +157,12 @@ void ClientReplicationState::each_change(std::uint32_t table, RowIndexMap& row_m
 
 void ClientReplicationState::take_latest_changes(std::uint32_t table, RowIndexMap& row_map, bool defer,
                                                  std::vector<BlockRow>& chain) {
-  each_change(table, row_map, [&](SentRow& sent_row, std::uint32_t own_place, std::uint32_t change) {
-    const RowRef own{table, own_place};
-    if (sent_row.is_due(defer) && !sent_row.held && lane_->try_send(own, {table, sent_row.place})) return;
-    if (sent_row.is_due(defer) && !lane_->is_unconfirmed(own)) {
-      lane_->fence(own);
-      chain.push_back({own_place, change});
+  each_change(table, row_map, [&](SentRow& sent_row, std::uint32_t client_place, std::uint32_t change) {
+    const RowRef own{table, client_place};
+    if (sent_row.is_due(defer) && !sent_row.held && datagram_rows_->try_send(own, {table, sent_row.place})) return;
+    if (sent_row.is_due(defer) && !datagram_rows_->is_unconfirmed(own)) {
+      datagram_rows_->fence(own);
+      chain.push_back({client_place, change});
     } else {
       miss({table, sent_row.place}, sent_row, change);
     }
@@ -170,7 +170,7 @@ void ClientReplicationState::take_latest_changes(std::uint32_t table, RowIndexMa
 }
 
 void ClientReplicationState::resend_unconfirmed(bool all) {
-  lane_->resend_unconfirmed(context_.now, all, [&](RowRef own) {
+  datagram_rows_->resend_unconfirmed(context_.now, all, [&](RowRef own) {
     const std::span<SentRow> sent_rows = row_map(own.table).sent_rows();
     if (own.place >= sent_rows.size() || sent_rows[own.place].place == SentRow::vacant) return true;
     SentRow& sent_row = sent_rows[own.place];
@@ -199,22 +199,23 @@ ClientReplicationState::Entry* ClientReplicationState::entry_of(const BacklogIte
   return found != entries_.end() && found->second.ticket == item.ticket ? &found.value() : nullptr;
 }
 
-void ClientReplicationState::settle(std::uint32_t slot, TickEncoder& encoder) {
+void ClientReplicationState::flush_entity(std::uint32_t slot, TickEncoder& encoder) {
   Entry& entry = entries_.at(slot);
   bool is_owed = entry.ticket != 0;
-  for (const RowRef row : lane_ ? std::span(replica_.record(slot).rows) : std::span<const RowRef>()) {
-    const std::uint32_t own_place = is_on_lane(row.table) ? row_map(row.table).find(row.place) : RowIndexMap::none;
-    if (own_place == RowIndexMap::none) continue;
-    lane_->fence({row.table, own_place});
-    if (!lane_->is_unconfirmed({row.table, own_place})) continue;
-    row_map(row.table).sent_rows()[own_place].missed = 2;
+  for (const RowRef row : datagram_rows_ ? std::span(replica_.record(slot).rows) : std::span<const RowRef>()) {
+    const std::uint32_t client_place =
+        uses_datagrams(row.table) ? row_map(row.table).find(row.place) : RowIndexMap::none;
+    if (client_place == RowIndexMap::none) continue;
+    datagram_rows_->fence({row.table, client_place});
+    if (!datagram_rows_->is_unconfirmed({row.table, client_place})) continue;
+    row_map(row.table).sent_rows()[client_place].missed = 2;
     is_owed = true;
   }
   if (is_owed) send(slot, entry, /*is_urgent=*/true, encoder);
 }
 
-void ClientReplicationState::settle_all(Journal::Stamp since, TickEncoder& encoder) {
-  if (lane_) resend_unconfirmed(/*all=*/true);
+void ClientReplicationState::flush_all(Journal::Stamp since, TickEncoder& encoder) {
+  if (datagram_rows_) resend_unconfirmed(/*all=*/true);
   for (const BacklogItem& item : backlog_) {
     Entry* entry = entry_of(item);
     if (entry == nullptr || (!entry->sent && context_.journal.stamp_of(item.slot) <= since)) continue;
@@ -275,12 +276,12 @@ ClientReplicationState::SendResult ClientReplicationState::send(std::uint32_t sl
   if (entry.sent) {
     for (const RowRef row : replica_.record(slot).rows) {
       RowIndexMap& sent_rows = row_map(row.table);
-      const std::uint32_t own_place = sent_rows.find(row.place);
-      if (own_place == RowIndexMap::none || sent_rows.sent_rows()[own_place].missed == 0) continue;
-      if (!is_urgent && sent_rows.sent_rows()[own_place].capped && context_.now < sent_rows.cap(own_place).due) {
+      const std::uint32_t client_place = sent_rows.find(row.place);
+      if (client_place == RowIndexMap::none || sent_rows.sent_rows()[client_place].missed == 0) continue;
+      if (!is_urgent && sent_rows.sent_rows()[client_place].capped && context_.now < sent_rows.cap(client_place).due) {
         result.complete = false;
       } else {
-        result.size += send_update(row, sent_rows, own_place, is_urgent, encoder);
+        result.size += send_update(row, sent_rows, client_place, is_urgent, encoder);
       }
     }
   }
@@ -300,48 +301,48 @@ std::size_t ClientReplicationState::send_additions(std::uint32_t slot, Entry& en
     const std::optional<Duration> period = match.period_of(replica_.type(row).id);
     RowIndexMap& sent_rows = row_map(row.table);
     if (!period || sent_rows.find(row.place) != RowIndexMap::none) continue;
-    const std::uint32_t own_place = sent_rows.take(row.place);
-    configure(row, own_place, *period);
-    if (is_on_lane(row.table)) lane_->add_row({row.table, own_place});
-    size += encoder.add_row(row, own_place);
+    const std::uint32_t client_place = sent_rows.take(row.place);
+    configure(row, client_place, *period);
+    if (uses_datagrams(row.table)) datagram_rows_->add_row({row.table, client_place});
+    size += encoder.add_row(row, client_place);
   }
   return size;
 }
 
-std::size_t ClientReplicationState::send_update(RowRef row, RowIndexMap& row_map, std::uint32_t own_place,
+std::size_t ClientReplicationState::send_update(RowRef row, RowIndexMap& row_map, std::uint32_t client_place,
                                                 bool is_urgent, TickEncoder& encoder) {
-  SentRow& sent_row = row_map.sent_rows()[own_place];
-  if (sent_row.capped) row_map.cap(own_place).due = context_.now + row_map.cap(own_place).period;
+  SentRow& sent_row = row_map.sent_rows()[client_place];
+  if (sent_row.capped) row_map.cap(client_place).due = context_.now + row_map.cap(client_place).period;
   const bool missed_blobs = std::exchange(sent_row.missed_blobs, false);
   const std::uint32_t change = context_.changes.table(row.table).change_at(row.place);
   // If the client missed only this tick's change, it can still use the shared delta.
   const bool is_on_chain = std::exchange(sent_row.missed, 0) == 1 && change != TableChanges::unchanged;
-  if (const RowRef own{row.table, own_place}; is_on_lane(row.table)) {
-    if (const auto size = is_urgent || sent_row.held ? std::nullopt : lane_->try_send(own, row)) return *size;
-    if (lane_->confirm(own)) return encoder.refresh_row(row, own_place, /*with_blobs=*/true);
-    if (is_on_chain) lane_->fence(own);
+  if (const RowRef own{row.table, client_place}; uses_datagrams(row.table)) {
+    if (const auto size = is_urgent || sent_row.held ? std::nullopt : datagram_rows_->try_send(own, row)) return *size;
+    if (datagram_rows_->confirm(own)) return encoder.refresh_row(row, client_place, /*with_blobs=*/true);
+    if (is_on_chain) datagram_rows_->fence(own);
   }
-  if (!is_on_chain) return encoder.refresh_row(row, own_place, missed_blobs);
-  encoder.chain(row.table).push_back({own_place, change});
+  if (!is_on_chain) return encoder.refresh_row(row, client_place, missed_blobs);
+  encoder.chain(row.table).push_back({client_place, change});
   return encoder.chained_size(row.table, change);
 }
 
 void ClientReplicationState::end_tick(TickEncoder& encoder) {
   for (const RowRef row : removed_rows_) {
     RowIndexMap& sent_rows = row_map(row.table);
-    const std::uint32_t own_place = sent_rows.find(row.place);
-    if (own_place == RowIndexMap::none) continue;
-    const bool is_unconfirmed = is_on_lane(row.table) && lane_->is_unconfirmed({row.table, own_place});
-    if (is_unconfirmed) lane_->fence({row.table, own_place});
-    if (is_unconfirmed || sent_rows.sent_rows()[own_place].missed != 0)
-      send_update(row, sent_rows, own_place, /*is_urgent=*/true, encoder);
-    encoder.remove_row(row, own_place);
-    sent_rows.release(own_place);
+    const std::uint32_t client_place = sent_rows.find(row.place);
+    if (client_place == RowIndexMap::none) continue;
+    const bool is_unconfirmed = uses_datagrams(row.table) && datagram_rows_->is_unconfirmed({row.table, client_place});
+    if (is_unconfirmed) datagram_rows_->fence({row.table, client_place});
+    if (is_unconfirmed || sent_rows.sent_rows()[client_place].missed != 0)
+      send_update(row, sent_rows, client_place, /*is_urgent=*/true, encoder);
+    encoder.remove_row(row, client_place);
+    sent_rows.release(client_place);
     shrunk_row_maps_.push_back(&sent_rows);
   }
   for (const std::uint32_t slot : deleted_slots_) {
     if (!knows(slot)) continue;
-    if (entries_.at(slot).sent) settle(slot, encoder);
+    if (entries_.at(slot).sent) flush_entity(slot, encoder);
     drop(slot, /*departed=*/false, encoder);
   }
   for (RowIndexMap* sent_rows : shrunk_row_maps_) sent_rows->end_tick();

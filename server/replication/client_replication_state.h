@@ -38,13 +38,16 @@ class ClientReplicationState {
     bool is_complete = false;
   };
 
-  ClientReplicationState(const TickContext& context, const InterestFilter& filter, bool mirrors_server)
-      : context_(context), replica_(context.journal.replica()), filter_(filter), mirrors_server_(mirrors_server) {}
+  ClientReplicationState(const TickContext& context, const InterestFilter& filter, bool uses_server_places)
+      : context_(context),
+        replica_(context.journal.replica()),
+        filter_(filter),
+        uses_server_places_(uses_server_places) {}
 
   /// Initialises the state for a client that has received the whole world up to this tick.
   void assume_whole_world();
-  [[nodiscard]] bool mirrors_server() const { return mirrors_server_; }
-  void stop_mirroring();
+  [[nodiscard]] bool uses_server_places() const { return uses_server_places_; }
+  void use_client_places();
 
   [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.contains(slot); }
   [[nodiscard]] InterestFilter::MarginMask margins_of(std::uint32_t slot) const {
@@ -54,9 +57,11 @@ class ClientReplicationState {
   void list_known(std::vector<std::uint32_t>& slots) const;
   /// Everything that the client has been sent, listed as if it had all just entered view.
   [[nodiscard]] TickEncoder::ViewChanges contents() const;
-  [[nodiscard]] bool has_no_backlog() const { return backlog_.empty() && (!lane_ || !lane_->has_unconfirmed_rows()); }
+  [[nodiscard]] bool has_no_backlog() const {
+    return backlog_.empty() && (!datagram_rows_ || !datagram_rows_->has_unconfirmed_rows());
+  }
   /// Null until the client has had datagrams.
-  [[nodiscard]] DatagramRowState* lane() { return lane_ ? &*lane_ : nullptr; }
+  [[nodiscard]] DatagramRowState* lane() { return datagram_rows_ ? &*datagram_rows_ : nullptr; }
   /// While this is on, each entity that enters view is counted in counted_arrivals() until it has been sent.
   void count_arrivals(bool counting) { counting_ = counting; }
   [[nodiscard]] std::size_t counted_arrivals() const { return counted_arrivals_; }
@@ -70,9 +75,9 @@ class ClientReplicationState {
   /// client writes are sent.
   void take_changes(bool defer, TickEncoder& encoder);
   /// Sends a known entity's whole backlog on the stream, and stops later datagrams from overtaking it.
-  void settle(std::uint32_t slot, TickEncoder& encoder);
+  void flush_entity(std::uint32_t slot, TickEncoder& encoder);
   /// Sends on the stream every row that is out of date at the client, and every unsent entity touched after `since`.
-  void settle_all(Journal::Stamp since, TickEncoder& encoder);
+  void flush_all(Journal::Stamp since, TickEncoder& encoder);
   BacklogResult send_backlog(Quota quota, TickEncoder& encoder);
   /// Sends this tick's removals, each after the row's final value.
   void end_tick(TickEncoder& encoder);
@@ -103,15 +108,17 @@ class ClientReplicationState {
     bool complete = true;
   };
 
-  RowIndexMap& row_map(std::uint32_t table) { return row_maps_.try_emplace(table, mirrors_server_).first->second; }
+  RowIndexMap& row_map(std::uint32_t table) { return row_maps_.try_emplace(table, uses_server_places_).first->second; }
   void consider_row(RowRef row, Entry& entry, const InterestFilter::Match& match, TickEncoder& encoder);
-  void configure(RowRef row, std::uint32_t own_place, Duration period);
+  void configure(RowRef row, std::uint32_t client_place, Duration period);
   void drop(std::uint32_t slot, bool departed, TickEncoder& encoder);
   void take_changes(std::uint32_t table, RowIndexMap& row_map, bool defer, std::vector<BlockRow>& chain);
   void take_latest_changes(std::uint32_t table, RowIndexMap& row_map, bool defer, std::vector<BlockRow>& chain);
   template <class Take>
   void each_change(std::uint32_t table, RowIndexMap& row_map, Take take);
-  [[nodiscard]] bool is_on_lane(std::uint32_t table) const { return lane_ && replica_.table(table).type().is_latest; }
+  [[nodiscard]] bool uses_datagrams(std::uint32_t table) const {
+    return datagram_rows_ && replica_.table(table).type().is_latest;
+  }
   void resend_unconfirmed(bool all);
   void rank_backlog();
   void miss(RowRef row, SentRow& sent_row, std::uint32_t change);
@@ -119,17 +126,17 @@ class ClientReplicationState {
   [[nodiscard]] Entry* entry_of(const BacklogItem& item);
   SendResult send(std::uint32_t slot, Entry& entry, bool is_urgent, TickEncoder& encoder);
   std::size_t send_additions(std::uint32_t slot, Entry& entry, TickEncoder& encoder);
-  std::size_t send_update(RowRef row, RowIndexMap& row_map, std::uint32_t own_place, bool is_urgent,
+  std::size_t send_update(RowRef row, RowIndexMap& row_map, std::uint32_t client_place, bool is_urgent,
                           TickEncoder& encoder);
 
   const TickContext& context_;
   Replica& replica_;
   const InterestFilter& filter_;
-  bool mirrors_server_;
+  bool uses_server_places_;
   FlatMap<std::uint32_t, Entry> entries_;
   /// By table. Only the tables in use have an entry.
   std::map<std::uint32_t, RowIndexMap> row_maps_;
-  std::optional<DatagramRowState> lane_;
+  std::optional<DatagramRowState> datagram_rows_;
   std::deque<BacklogItem> backlog_;
   std::uint64_t round_ = 0;
   std::uint64_t last_ticket_ = 0;

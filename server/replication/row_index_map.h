@@ -31,8 +31,8 @@ struct SentRow {
 /// Maps the server's row indices in one table to one client's row indices.
 ///
 /// Each client has its own dense indices, which keeps the gaps in its blocks short and reveals nothing about hidden
-/// rows. The exception is a client that may end up seeing everything: it uses the server's indices (`mirrors_server`),
-/// so that it can then share one encoded buffer with other such clients.
+/// rows. The exception is a client that may end up seeing everything: it uses the server's indices
+/// (`uses_server_places`), so that it can then share one encoded buffer with other such clients.
 class RowIndexMap {
  public:
   static constexpr std::uint32_t none = ~0U;
@@ -42,28 +42,28 @@ class RowIndexMap {
     TimePoint due{};
   };
 
-  explicit RowIndexMap(bool mirrors_server) : mirrors_server_(mirrors_server) {}
+  explicit RowIndexMap(bool uses_server_places) : uses_server_places_(uses_server_places) {}
 
   /// By the client's row index.
   [[nodiscard]] std::span<SentRow> sent_rows() { return sent_rows_; }
   [[nodiscard]] std::span<const SentRow> sent_rows() const { return sent_rows_; }
-  [[nodiscard]] Cap& cap(std::uint32_t own_place);
+  [[nodiscard]] Cap& cap(std::uint32_t client_place);
   /// The client's index for the server's row index `place`, or `none`.
   [[nodiscard]] std::uint32_t find(std::uint32_t place) const;
-  [[nodiscard]] bool mirrors_server() const { return mirrors_server_; }
+  [[nodiscard]] bool uses_server_places() const { return uses_server_places_; }
 
   std::uint32_t take(std::uint32_t place);
   /// The index is not reused until after end_tick(), since a client applies a tick's entity removals last.
-  void release(std::uint32_t own_place);
+  void release(std::uint32_t client_place);
   void end_tick();
-  void stop_mirroring();
+  void use_client_places();
 
  private:
-  bool mirrors_server_;
+  bool uses_server_places_;
   std::vector<SentRow> sent_rows_;
   /// Separate from `sent_rows_`, which is scanned in every tick, since most rows have no rate cap.
   std::vector<Cap> caps_;
-  FlatMap<std::uint32_t, std::uint32_t> own_places_;
+  FlatMap<std::uint32_t, std::uint32_t> client_places_;
   /// Lowest first, so that `sent_rows_` can shrink after many rows have left the view.
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> free_places_;
   std::vector<std::uint32_t> released_;

@@ -37,10 +37,10 @@ bool View::begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder) 
   }
 
   if (!replication_) {
-    replication_.emplace(context_, filter_, /*mirrors_server=*/true);
+    replication_.emplace(context_, filter_, /*uses_server_places=*/true);
     is_synchronized_ ? replication_->assume_whole_world() : replication_->count_arrivals(true);
   }
-  if (filter_.is_filtered() || !context_.hides_nothing()) replication_->stop_mirroring();
+  if (filter_.is_filtered() || !context_.hides_nothing()) replication_->use_client_places();
 
   replication_->begin_tick(has_datagrams);
   filter_.follow_anchors();
@@ -56,7 +56,7 @@ bool View::begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder) 
 bool View::reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder) {
   if (sweep_left_ != 0 && !replication_->knows(slot)) replication_->consider(slot, encoder);
   if (!replication_->knows(slot) || !shows(slot, component)) return false;
-  replication_->settle(slot, encoder);
+  replication_->flush_entity(slot, encoder);
   return true;
 }
 
@@ -88,7 +88,7 @@ void View::end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEn
 bool View::could_share() const {
   return budget_ == 0 && !is_catching_up_ && context_.now >= unshared_until_ && !filter_.is_filtered() &&
          context_.hides_nothing() &&
-         (!replication_ || (replication_->mirrors_server() && replication_->has_no_backlog()));
+         (!replication_ || (replication_->uses_server_places() && replication_->has_no_backlog()));
 }
 
 void View::find_candidates() {

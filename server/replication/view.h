@@ -52,7 +52,7 @@ class View {
   /// Whether the client may be sent messages about this component. If so, also sends the entity's backlog.
   [[nodiscard]] bool reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder);
   /// Sends everything that a command handler may have changed after `since`.
-  void settle_all(Journal::Stamp since, TickEncoder& encoder) { replication_->settle_all(since, encoder); }
+  void flush_all(Journal::Stamp since, TickEncoder& encoder) { replication_->flush_all(since, encoder); }
   /// `state` and `sizes` are as for TickEncoder::finish().
   void end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEncoder::TableSize>* sizes);
 

@@ -200,7 +200,7 @@ void TickProcessor::receive(capture::ServerTick::Cause cause, Seconds dt, TimePo
   router_.expire(now);
   authorities_.expire(now);
   review_authority(now);
-  replicator_.calls().expire(now);
+  replicator_.outgoing_requests().expire(now);
   saved_.index().update();
 }
 
@@ -228,7 +228,7 @@ void TickProcessor::send(TimePoint now) {
 void TickProcessor::flush(TimePoint now) {
   host_.flush(now);
   wire::PeerFrame& frame = replicator_.outbox().frame;
-  replicator_.calls().start_clocks(now);
+  replicator_.outgoing_requests().start_clocks(now);
   for (const wire::Request& request : frame.requests()) dispatcher_.submit(local_peer_, request, now);
   frame.Clear();
 }
@@ -240,7 +240,7 @@ bool TickProcessor::apply_login_policy(const Acceptor::PendingConnection& pendin
   });
   if (first == clients_.end()) return true;
   if (options_.second_login == SecondLogin::Refuse && !(*first)->reconnecting) {
-    if (monitor_ != nullptr) monitor_->turned_away(DisconnectReason::Refused);
+    if (monitor_ != nullptr) monitor_->connection_refused(DisconnectReason::Refused);
     pending.stream->close(DisconnectReason::Refused, "this identity is connected already");
     return false;
   }
@@ -292,7 +292,7 @@ void TickProcessor::watch_for_stall(RemotePeer& client, TimePoint now) {
 void TickProcessor::review_authority(TimePoint now) {
   for (const PeerId peer : std::exchange(changed_peers_, {})) balancer_.review_peer(peer, now);
   balancer_.review_touched(now);
-  balancer_.continue_sharing(now);
+  balancer_.continue_rebalancing(now);
 }
 
 void TickProcessor::remove_client(const RemotePeer& client, const Disconnected& why, TimePoint now) {

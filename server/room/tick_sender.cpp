@@ -109,7 +109,7 @@ void TickSender::send_to(RemotePeer& client, Scratch& scratch) {
   };
   const std::string_view events = events_.gather(client, reveal, scratch.events);
   client.drop_hidden_messages(reveal);
-  if (const std::optional<Journal::Stamp> since = client.oldest_answered()) view.settle_all(*since, scratch.encoder);
+  if (const std::optional<Journal::Stamp> since = client.oldest_answered()) view.flush_all(*since, scratch.encoder);
   view.end_tick(scratch.encoder, scratch.state, wants_sizes() ? &scratch.sizes : nullptr);
   client.queue_datagrams(wants_sizes() ? &scratch.sizes : nullptr);
   client.send_tick({number_, scratch.state, events}, options_.limits.max_queued_bytes);

@@ -59,7 +59,7 @@ void Acceptor::pump() {
     if (!pending.stream) continue;
     pending.stream->end() ? drop_rejected(pending) : void(pending_.emplace_back(std::move(pending)));
   }
-  if (unlogged_count_ == 0 || !log_limiter_.is_rested(clock_.now())) return;
+  if (unlogged_count_ == 0 || !log_limiter_.is_idle(clock_.now())) return;
   logger_.warn("{} more did not get in", std::exchange(unlogged_count_, 0));
 }
 
@@ -186,7 +186,7 @@ void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello) {
   sessions_.add(pending.id, stream, pending.slot->session_slot);
   pending.slot.reset();
   if (identity->name.empty())
-    identity->name = guest_name(has_random_guest_names_ ? random_number() : static_cast<std::uint64_t>(pending.id));
+    identity->name = anonymous_name(has_random_guest_names_ ? random_number() : static_cast<std::uint64_t>(pending.id));
   identity = with_own_attribute(std::move(*identity));
   pending.can_resume = hello.can_resume() && options_.resume_grace > Duration::zero() &&
                        !identity->has(worker_attribute) && !pending.inspects;
@@ -230,7 +230,7 @@ void Acceptor::drop_rejected(const PendingConnection& pending) {
   const bool has_tried_tls = pending.is_over_quic || pending.stream->has_received_tls();
   const bool is_routine =
       end.reason == DisconnectReason::LinkLost || (end.reason == DisconnectReason::ConnectFailed && !has_tried_tls);
-  if (monitor_ != nullptr && !is_routine) monitor_->turned_away(end.reason);
+  if (monitor_ != nullptr && !is_routine) monitor_->connection_refused(end.reason);
   const auto level = is_routine ? spdlog::level::debug : spdlog::level::warn;
   if (!logger_.should_log(level)) return;
   if (!log_limiter_.take_line(clock_.now())) {

@@ -58,7 +58,7 @@ class Acceptor {
   [[nodiscard]] const std::optional<Disconnected>& refusal() const { return refusal_; }
   [[nodiscard]] Authenticator& authenticator() { return authenticator_; }
   /// For a server whose world outlives it, so that a guest never gets what was saved for an earlier one.
-  void use_random_guest_names() { has_random_guest_names_ = true; }
+  void use_random_anonymous_names() { has_random_guest_names_ = true; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
 
   /// Moves the handshakes on, for a few milliseconds at most. Poll the network first.

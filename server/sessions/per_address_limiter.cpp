@@ -24,7 +24,7 @@ PerAddressLimiter::HandshakeSlot PerAddressLimiter::add(const std::shared_ptr<Li
     size_to_tidy_at_ = 2 * by_subscriber_.size();
   }
   const Result<Url> from = Url::parse(link->address);
-  const std::string subscriber = from ? subscriber_of(from->host) : link->address;
+  const std::string subscriber = from ? rate_limit_key(from->host) : link->address;
   auto& [links, slot] = by_subscriber_[subscriber];
   if (!slot)
     slot = std::make_shared<const Origin>(Origin{subscriber.empty() ? nullptr : std::make_shared<const bool>()});

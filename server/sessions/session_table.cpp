@@ -40,7 +40,7 @@ std::string SessionTable::resume_key_of(PeerId client) {
 SessionTable::Outcome SessionTable::resume(const wire::Resume& request, MessageStream& fresh) {
   const PeerId client{request.client()};
   // It may be the session of a server that had this address before.
-  if (!is_same_key(request.proof(), derive_key(resume_key_of(client), request.attempt()))) return Outcome::Lost;
+  if (!constant_time_equal(request.proof(), derive_key(resume_key_of(client), request.attempt()))) return Outcome::Lost;
   if (const std::optional<Disconnected> final_reason = final_reason_of(client)) {
     fresh.close(final_reason->reason, final_reason->message);
     return Outcome::Refused;

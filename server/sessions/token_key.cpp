@@ -93,7 +93,7 @@ std::string TokenKey::sign(std::string_view text) const {
 
 // The library's own check of an HMAC stops at the first wrong letter, which a stranger could time.
 bool TokenKey::has_signed(std::string_view text, std::string_view signature) const {
-  if (is_secret_) return is_same_key(sign(text), signature);
+  if (is_secret_) return constant_time_equal(sign(text), signature);
   return jwt::PEMSign<jwt::algo::ES256>::verify(text_, view_of(text), view_of(signature)).first;
 }
 

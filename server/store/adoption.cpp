@@ -30,7 +30,7 @@ const ComponentType* find_unreadable(const EntityTemplate& entity, const SchemaM
   return nullptr;
 }
 
-Contents context(StoreFile& file, const SchemaModel& model) {
+Contents scan_contents(StoreFile& file, const SchemaModel& model) {
   Contents contents;
   FinerValues finer_values;
   file.each_entity([&](const StoredEntity& entity) {
@@ -105,7 +105,7 @@ bool migrate(StoreFile& file, const SchemaModel& model, const StoreOptions& opti
 KeptDetail adopt(StoreFile& file, const SchemaModel& model, const StoreOptions& options) {
   file.check_structure();
   const bool is_migrated = migrate(file, model, options);
-  const Contents contents = context(file, model);
+  const Contents contents = scan_contents(file, model);
 
   // An earlier schema is kept as long as it describes stored data that the current one does not.
   std::vector<StoreFile::Origin> origins = file.origins();

@@ -15,8 +15,8 @@ ChangeTracker::ChangeTracker(Journal& journal, const WorldHost& host)
 
 void ChangeTracker::note_loaded(std::uint64_t entity, bool is_stored_as_loaded) {
   const std::uint32_t slot = replica_.entities().at(entity);
-  keepings_.resize(replica_.slot_count());
-  keepings_[slot] = is_stored_as_loaded ? Keeping::Loaded : Keeping::Unloaded;
+  stored_states_.resize(replica_.slot_count());
+  stored_states_[slot] = is_stored_as_loaded ? StoredState::Loaded : StoredState::Unloaded;
   for (const RowRef row : replica_.record(slot).rows) {
     mark_of(row) = stored;
     journal_.table(row.table).flags[row.place] = TableJournal::Added;
@@ -24,11 +24,11 @@ void ChangeTracker::note_loaded(std::uint64_t entity, bool is_stored_as_loaded) 
 }
 
 void ChangeTracker::gather(std::set<std::uint64_t>* departed) {
-  keepings_.resize(replica_.slot_count());
+  stored_states_.resize(replica_.slot_count());
   for (const std::uint32_t slot : journal_.touched()) {
-    const bool was_stored = keepings_[slot] != Keeping::None;
+    const bool was_stored = stored_states_[slot] != StoredState::None;
     review(slot);
-    if (departed != nullptr && was_stored && keepings_[slot] == Keeping::None)
+    if (departed != nullptr && was_stored && stored_states_[slot] == StoredState::None)
       departed->insert(replica_.record(slot).id);
   }
   for (const std::uint32_t table : journal_.changed_tables()) {
@@ -53,44 +53,45 @@ void ChangeTracker::compact_if_wasteful() {
   constexpr std::size_t least_worthwhile = 10'000;
   if (undoing_count_ < std::max(least_worthwhile, batch_.steps.size() / 8)) return;
   Batch old;
-  hand_over(old);
+  swap_batch(old);
   batch_ = old.compacted(replica_.model());
 }
 
-void ChangeTracker::hand_over(Batch& empty) {
+void ChangeTracker::swap_batch(Batch& empty) {
   first_mark_ += batch_.steps.size();
   undoing_count_ = 0;
   std::swap(batch_, empty);
 }
 
 // A crash ends every connection, so an entity tied to one is stored as if that connection had already ended.
-auto ChangeTracker::keeping_for(std::uint32_t slot, std::optional<RowRef> marker) const -> Keeping {
+auto ChangeTracker::stored_state_for(std::uint32_t slot, std::optional<RowRef> marker) const -> StoredState {
   const EntityRecord& record = replica_.record(slot);
-  if (!marker) return Keeping::None;
-  if (record.detached) return journal_.is_unloaded(slot) ? Keeping::Unloaded : Keeping::None;
-  return host_.is_tied(record.id) && has_key(replica_.view(*marker)) ? Keeping::Unloaded : Keeping::Loaded;
+  if (!marker) return StoredState::None;
+  if (record.detached) return journal_.is_unloaded(slot) ? StoredState::Unloaded : StoredState::None;
+  return host_.is_tied(record.id) && has_key(replica_.view(*marker)) ? StoredState::Unloaded : StoredState::Loaded;
 }
 
 void ChangeTracker::review(std::uint32_t slot) {
   const EntityRecord& record = replica_.record(slot);
   const std::optional<RowRef> marker = replica_.find_in_slot(slot, component_id<Persistent>);
-  const Keeping keeping = keeping_for(slot, marker);
-  const Keeping before = std::exchange(keepings_[slot], record.detached ? Keeping::None : keeping);
-  if (keeping == Keeping::None && before == Keeping::None) return;
+  const StoredState keeping = stored_state_for(slot, marker);
+  const StoredState before = std::exchange(stored_states_[slot], record.detached ? StoredState::None : keeping);
+  if (keeping == StoredState::None && before == StoredState::None) return;
 
-  if (keeping == Keeping::None) {
+  if (keeping == StoredState::None) {
     batch_.add(Batch::Action::EraseEntity, record.id);
     ++undoing_count_;
   } else {
     if (keeping != before || is_out_of_date(*marker)) {
-      batch_.add(keeping == Keeping::Loaded ? Batch::Action::KeepLoaded : Batch::Action::KeepUnloaded, record.id,
+      batch_.add(keeping == StoredState::Loaded ? Batch::Action::KeepLoaded : Batch::Action::KeepUnloaded, record.id,
                  marker->table, replica_.view(*marker));
-      batch_.steps.back().is_new = before == Keeping::None;
-      undoing_count_ += before == Keeping::None ? 0 : 1;
+      batch_.steps.back().is_new = before == StoredState::None;
+      undoing_count_ += before == StoredState::None ? 0 : 1;
     }
     keep_rows(slot);
   }
-  if (keepings_[slot] == Keeping::None) journal_.each_row(slot, [this](RowRef row) { mark_of(row) = not_stored; });
+  if (stored_states_[slot] == StoredState::None)
+    journal_.each_row(slot, [this](RowRef row) { mark_of(row) = not_stored; });
 }
 
 void ChangeTracker::keep_rows(std::uint32_t slot) {

@@ -23,17 +23,17 @@ class ChangeTracker {
 
   [[nodiscard]] bool has_changes() const { return !batch_.steps.empty(); }
   /// Swaps the batch with `empty`, whose memory is reused for the next batch.
-  void hand_over(Batch& empty);
+  void swap_batch(Batch& empty);
 
  private:
-  enum class Keeping : std::uint8_t { None, Loaded, Unloaded };
+  enum class StoredState : std::uint8_t { None, Loaded, Unloaded };
   /// A row's state: not_stored, or stored, or from `first_mark_` up, the step of the current batch that holds its
   /// value.
   using Mark = std::uint64_t;
   static constexpr Mark not_stored = 0;
   static constexpr Mark stored = 1;
 
-  [[nodiscard]] Keeping keeping_for(std::uint32_t slot, std::optional<RowRef> marker) const;
+  [[nodiscard]] StoredState stored_state_for(std::uint32_t slot, std::optional<RowRef> marker) const;
   void review(std::uint32_t slot);
   void keep_rows(std::uint32_t slot);
   void compact_if_wasteful();
@@ -48,7 +48,7 @@ class ChangeTracker {
   /// How many steps in the batch may have made earlier steps redundant.
   std::size_t undoing_count_ = 0;
   /// By slot.
-  std::vector<Keeping> keepings_;
+  std::vector<StoredState> stored_states_;
   /// By table and row index.
   std::vector<std::vector<Mark>> marks_;
   Mark first_mark_ = stored + 1;

@@ -37,7 +37,7 @@ void write_stamp(Database& database, const CommitStamp& stamp) {
 }
 
 CommitGuard::CommitGuard(StorePath path)
-    : path_(std::move(path)), had_log_(path_.has(log_ending)), last_(read_last_commit(path_)) {}
+    : path_(std::move(path)), had_log_(path_.has(wal_suffix)), last_(read_last_commit(path_)) {}
 
 std::string CommitGuard::find_loss(Database& database, bool is_blank) const {
   if (last_ && last_->is_damaged) return "its .commit file is damaged, so it may have lost its last commits";
@@ -46,7 +46,7 @@ std::string CommitGuard::find_loss(Database& database, bool is_blank) const {
   if (!uses_log(database)) return {};
   const CommitStamp stamp = read_stamp(database);
   // Check for the .commit file again: a server may have opened the store since the constructor looked.
-  if (!last_ && (!stamp.is_in_use || path_.has(last_commit_ending))) return {};
+  if (!last_ && (!stamp.is_in_use || path_.has(commit_suffix))) return {};
   if (!last_) {
     return had_log_ ? "it was not closed, and its .commit file is missing, so its -wal file may lack commits"
                     : "it was not closed, and its -wal and .commit files are missing";
@@ -73,7 +73,7 @@ void CommitGuard::begin_use(std::uint64_t number, std::uint64_t last_id) {
 void CommitGuard::record(Database& database, std::uint64_t number, std::uint64_t last_id) {
   writer_.write(path_, {number, last_id, is_file_marked_});
   // A reader can block the checkpoint, which is then retried at the next commit.
-  if (is_file_marked_ || !database.try_to_empty_log()) return;
+  if (is_file_marked_ || !database.try_checkpoint()) return;
   is_file_marked_ = true;
   writer_.write(path_, {number, last_id, is_file_marked_});
 }

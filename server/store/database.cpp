@@ -84,7 +84,7 @@ void Database::define(const char* name, std::function<void(std::uint64_t)> funct
 // The result is ignored, since SQLite rolls back by itself after some failures.
 void Database::roll_back() noexcept { sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
 
-bool Database::try_to_empty_log() {
+bool Database::try_checkpoint() {
   sqlite3_busy_timeout(connection_.get(), 0);
   const int status = sqlite3_wal_checkpoint_v2(connection_.get(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
   sqlite3_busy_timeout(connection_.get(), longest_wait_ms);

@@ -58,7 +58,7 @@ class Database {
 
   void roll_back() noexcept;
   /// Checkpoints and truncates the WAL. Returns false instead of waiting for a reader.
-  [[nodiscard]] bool try_to_empty_log();
+  [[nodiscard]] bool try_checkpoint();
   /// By default, the last connection to close checkpoints the readable part of the WAL and deletes it.
   void keep_log_on_close(bool keeps);
   /// Replaces the contents of `other` with a snapshot of this database.

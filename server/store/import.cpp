@@ -38,7 +38,7 @@ std::uint64_t expect_count(const Json& object, std::string_view key, std::uint64
 /// Writes an export or a world file into a store, within a transaction.
 class Importer {
  public:
-  Importer(StoreFile& file, const ImportOrder& order, std::string_view text)
+  Importer(StoreFile& file, const ImportOptions& order, std::string_view text)
       : file_(file), order_(order), text_(text) {}
 
   std::size_t run() {
@@ -154,7 +154,7 @@ class Importer {
   }
 
   StoreFile& file_;
-  const ImportOrder& order_;
+  const ImportOptions& order_;
   std::string_view text_;
   StoreFile::Summary summary_;
   std::size_t count_ = 0;
@@ -162,7 +162,7 @@ class Importer {
 
 }  // namespace
 
-std::size_t import_store(const ImportOrder& order) {
+std::size_t import_store(const ImportOptions& order) {
   const Result<std::string> text = read_file(order.source);
   if (!text) throw StoreError(ErrorCode::FileFailed, text.error().message);
   StoreFile file(order.store, StoreFile::Role::Writer);

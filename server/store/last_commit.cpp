@@ -30,13 +30,13 @@ std::uint64_t number_in(const Record& record, std::size_t index) {
 
 [[noreturn]] void refuse_record(const StorePath& path, const std::string& verb) {
   const std::string cause = std::generic_category().message(errno);
-  path.refuse("its " + std::string(last_commit_ending) + " file cannot be " + verb + ": " + cause);
+  path.refuse("its " + std::string(commit_suffix) + " file cannot be " + verb + ": " + cause);
 }
 
 }  // namespace
 
 std::optional<LastCommit> read_last_commit(const StorePath& path) {
-  const Descriptor file(open(path.file(last_commit_ending).c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file(open(path.file(commit_suffix).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno == ENOENT) return std::nullopt;
   if (!file) refuse_record(path, "read");
   // Retry, since a read may race with a running server's write.
@@ -53,11 +53,11 @@ std::optional<LastCommit> read_last_commit(const StorePath& path) {
 }
 
 void LastCommitWriter::write(const StorePath& path, const LastCommit& commit) {
-  if (!file_ || !path.has(last_commit_ending)) {
+  if (!file_ || !path.has(commit_suffix)) {
     // Use the store's permissions, since anyone who reads the store must read this file too.
     struct stat store{};
     const mode_t mode = stat(path.file().c_str(), &store) == 0 ? store.st_mode & 0660U : 0600U;
-    file_ = Descriptor(open(path.file(last_commit_ending).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, mode));
+    file_ = Descriptor(open(path.file(commit_suffix).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, mode));
     // Match the store's owner, as SQLite does for its own files, so that a command run by root does not lock the server
     // out.
     if (file_ && geteuid() == 0) std::ignore = fchown(file_.get(), store.st_uid, store.st_gid);

@@ -66,13 +66,13 @@ ServerStore::ServerStore(Server& server, const StoreOptions& options)
   is_new_ = gathered_.last_id == 0;
   processor_.journal().take_ids(gathered_.last_id);
   std::size_t unloaded_count = 0;
-  file.each_entity([&](StoredEntity& entity) { entity.is_loaded ? bring_in(entity) : void(++unloaded_count); });
+  file.each_entity([&](StoredEntity& entity) { entity.is_loaded ? load_into_world(entity) : void(++unloaded_count); });
   logger_.info("the store {} has {} entities in the world and {} unloaded", file.name(),
                processor_.replica().entities().size(), unloaded_count);
   committer_.emplace(std::move(file), model, std::move(kept), find_carrying(server, model));
 }
 
-void ServerStore::bring_in(StoredEntity& entity) {
+void ServerStore::load_into_world(StoredEntity& entity) {
   // Decoding cannot fail: every value was checked when the store was opened, or has been written since.
   processor_.world_host().create_with(entity.id, processor_.world_host().decode_saved(std::move(entity.values)));
   tracker_.note_loaded(entity.id, entity.is_loaded);
@@ -81,7 +81,7 @@ void ServerStore::bring_in(StoredEntity& entity) {
 auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
   if (!committer_) return Error{ErrorCode::FileFailed, "the store has been closed"};
   // An in-memory store has only one connection, so wait for the commit that is using it.
-  if (path_.empty() && flight_) std::ignore = land();
+  if (path_.empty() && running_commit_) std::ignore = finish_commit();
   try {
     if (!path_.empty() && !reader_) reader_.emplace(path_, StoreFile::Role::Reader);
     StoreFile& source = reader_ ? *reader_ : file();
@@ -94,10 +94,10 @@ auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
 }
 
 Result<> ServerStore::flush() {
-  if (flight_) std::ignore = land();
+  if (running_commit_) std::ignore = finish_commit();
   while (has_work()) {
-    take_off();
-    if (Result<> committed = land(); !committed) return committed;
+    start_commit();
+    if (Result<> committed = finish_commit(); !committed) return committed;
   }
   return {};
 }
@@ -110,17 +110,17 @@ auto ServerStore::figures() const -> Figures {
 
 void ServerStore::begin_tick(bool is_last) {
   if (is_last) std::ignore = flush();
-  for (PendingCommit& landing : std::exchange(landings_, {})) answer(landing);
+  for (FinishedCommit& finished : std::exchange(finished_commits_, {})) answer(finished);
   missed_keys_.clear();
   if (loads_under_way_ == 0) departed_.clear();
 }
 
 void ServerStore::note_frame(bool is_finished) {
-  if (!is_finished && !is_half_done_) {
+  if (!is_finished && !has_failed_frame_) {
     std::ignore = flush();
     logger_.warn("game code threw, so the store stays as it is until another frame has run to its end");
   }
-  is_half_done_ = !is_finished;
+  has_failed_frame_ = !is_finished;
 }
 
 void ServerStore::end_tick(TimePoint now) {
@@ -129,22 +129,23 @@ void ServerStore::end_tick(TimePoint now) {
   gathered_.tick = processor_.tick();
   has_ended_a_tick_ = true;
   // If its very first frame threw, the store stays new, unless a client could have seen the frame's ids.
-  if (!is_half_done_ || leased_id_ != 0 || processor_.peers().size() > 1)
+  if (!has_failed_frame_ || leased_id_ != 0 || processor_.peers().size() > 1)
     gathered_.last_id = processor_.journal().last_id();
   if (tracker_.has_changes() && !gathering_since_) gathering_since_ = now;
   waiters_.add({processor_.router().take_held(), std::exchange(new_loads_, {})});
-  if (gathered_.last_id > leased_id_) secure_ids();
+  if (gathered_.last_id > leased_id_) extend_id_lease();
   poll(now);
 }
 
 void ServerStore::poll(TimePoint now) {
   now_ = now;
-  if (flight_ && (waits_for_disk_ || flight_->outcome.wait_for(Duration::zero()) == std::future_status::ready))
-    std::ignore = land();
+  if (running_commit_ &&
+      (waits_for_disk_ || running_commit_->outcome.wait_for(Duration::zero()) == std::future_status::ready))
+    std::ignore = finish_commit();
   // Answer pending loads before starting another commit, so that `departed_` can be cleared and stays small.
-  if (flight_ || loads_under_way_ != 0 || !has_work() || (now < next_commit_ && waiters_.empty())) return;
+  if (running_commit_ || loads_under_way_ != 0 || !has_work() || (now < next_commit_ && waiters_.empty())) return;
   next_commit_ = now + commit_period_;
-  take_off();
+  start_commit();
 }
 
 Result<> ServerStore::finish() {
@@ -163,14 +164,14 @@ bool ServerStore::has_work() const {
   // A clean shutdown returns the unused part of the lease, so only a crash skips ids.
   const bool has_lease_to_change =
       is_finishing_ ? leased_id_ != gathered_.last_id : with_lease(gathered_.last_id) > leased_id_ + id_lease / 2;
-  return has_failed_ || has_lease_to_change || (!is_half_done_ && (tracker_.has_changes() || !waiters_.empty()));
+  return has_failed_ || has_lease_to_change || (!has_failed_frame_ && (tracker_.has_changes() || !waiters_.empty()));
 }
 
-void ServerStore::take_off() {
+void ServerStore::start_commit() {
   std::vector<std::string> keys;
-  const bool has_latest = !has_failed_ && !is_half_done_;
+  const bool has_latest = !has_failed_ && !has_failed_frame_;
   if (has_latest) {
-    tracker_.hand_over(batch_);
+    tracker_.swap_batch(batch_);
     batch_tick_ = gathered_.tick;
     is_batch_of_this_run_ = has_ended_a_tick_;
     batch_since_ = std::exchange(gathering_since_, std::nullopt);
@@ -180,40 +181,40 @@ void ServerStore::take_off() {
   const StoreFile::Summary summary{is_finishing_ ? gathered_.last_id : with_lease(gathered_.last_id), batch_tick_,
                                    gathered_.data_version};
   const auto commit = [this, summary, keys = std::move(keys)] { return committer_->commit(batch_, summary, keys); };
-  flight_ = {std::exchange(waiters_, {}), summary.last_id, has_latest, std::async(std::launch::async, commit)};
+  running_commit_ = {std::exchange(waiters_, {}), summary.last_id, has_latest, std::async(std::launch::async, commit)};
 }
 
-Result<> ServerStore::land() {
-  Flight flight = *std::exchange(flight_, std::nullopt);
-  PendingCommit landing{std::move(flight.waiters), flight.outcome.get()};
-  Result<> committed = landing.outcome.committed;
+Result<> ServerStore::finish_commit() {
+  RunningCommit running_commit = *std::exchange(running_commit_, std::nullopt);
+  FinishedCommit finished{std::move(running_commit.waiters), running_commit.outcome.get()};
+  Result<> committed = finished.outcome.committed;
   const bool had_failed = std::exchange(has_failed_, !committed);
   ++(committed ? figures_.commits : figures_.failures);
-  figures_.time_committing += landing.outcome.time;
+  figures_.time_committing += finished.outcome.time;
   if (committed) {
     if (had_failed) logger_.info("the store is being written again");
-    leased_id_ = flight.last_id;
+    leased_id_ = running_commit.last_id;
     committed_tick_ = is_batch_of_this_run_ ? batch_tick_ : 0;
     batch_since_.reset();
   } else {
     if (!had_failed)
       logger_.error("{}; the game goes on, and its changes are kept to try again", committed.error().message);
-    if (flight.has_latest) loads_under_way_ -= landing.waiters.loads.size();
+    if (running_commit.has_latest) loads_under_way_ -= finished.waiters.loads.size();
   }
-  if (committed && !flight.has_latest) {
+  if (committed && !running_commit.has_latest) {
     // This commit did not include the changes that the waiters need, so they wait for the next one.
-    landing.waiters.add(std::exchange(waiters_, {}));
-    waiters_ = std::move(landing.waiters);
-  } else if (!landing.waiters.empty()) {
-    landings_.push_back(std::move(landing));
+    finished.waiters.add(std::exchange(waiters_, {}));
+    waiters_ = std::move(finished.waiters);
+  } else if (!finished.waiters.empty()) {
+    finished_commits_.push_back(std::move(finished));
   }
   return committed;
 }
 
-void ServerStore::answer(PendingCommit& landing) {
+void ServerStore::answer(FinishedCommit& finished) {
   Router& router = processor_.router();
-  const auto& [held, loads] = landing.waiters;
-  if (!landing.outcome.committed) {
+  const auto& [held, loads] = finished.waiters;
+  if (!finished.outcome.committed) {
     // The cause is logged, and is not revealed to clients.
     const Router::Reply failure{CommandStatus::InternalError, "the server's store could not be written"};
     for (const std::uint64_t route : held) router.conclude(route, failure);
@@ -224,7 +225,7 @@ void ServerStore::answer(PendingCommit& landing) {
   loads_under_way_ -= loads.size();
   for (std::size_t index = 0; index < loads.size(); ++index) {
     if (!router.is_pending(loads[index].route)) continue;
-    const std::optional<Router::Reply> reply = complete(loads[index], landing.outcome.found[index]);
+    const std::optional<Router::Reply> reply = complete(loads[index], finished.outcome.found[index]);
     reply ? router.conclude(loads[index].route, *reply) : load(loads[index]);
   }
 }
@@ -240,14 +241,14 @@ std::optional<Router::Reply> ServerStore::complete(const Load& order, std::optio
     found = StoredEntity{processor_.world_host().create_entity(*order.otherwise, 0).value()};
   } else if (!processor_.replica().slot_of(found->id)) {
     if (departed_.contains(found->id) || processor_.journal().slot_of(found->id)) return std::nullopt;
-    bring_in(*found);
+    load_into_world(*found);
   }
   if (order.tied_to != PeerId::Server) processor_.world_host().add_tie(found->id, order.tied_to);
   return Router::Reply{CommandStatus::Success, mayfly::encode(EntityId{found->id}).value()};
 }
 
 // Blocks the tick on a commit. This happens only for a new store's first entities, or after a huge jump in ids.
-void ServerStore::secure_ids() {
+void ServerStore::extend_id_lease() {
   if (flush()) return;
   if (gathered_.last_id <= leased_id_) return;
   logger_.error("closing, since new ids could be used again after a crash");
@@ -270,7 +271,7 @@ Result<Store*> attach_store(Server& server, const StoreOptions& options) {
   }
   try {
     processor.attach(std::make_unique<detail::ServerStore>(server, options));
-    if (!options.file.empty()) detail::ServerAccess::acceptor(server).use_random_guest_names();
+    if (!options.file.empty()) detail::ServerAccess::acceptor(server).use_random_anonymous_names();
     return find_store(server);
   } catch (const detail::StoreError& failure) {
     return failure.error();

@@ -59,7 +59,7 @@ class ServerStore final : public Store, public EntityStore {
     [[nodiscard]] bool empty() const { return held.empty() && loads.empty(); }
     void add(Waiters more);
   };
-  struct Flight {
+  struct RunningCommit {
     Waiters waiters;
     /// The id lease that this commit writes.
     std::uint64_t last_id;
@@ -67,20 +67,20 @@ class ServerStore final : public Store, public EntityStore {
     bool has_latest;
     std::future<Committer::Outcome> outcome;
   };
-  struct PendingCommit {
+  struct FinishedCommit {
     Waiters waiters;
     Committer::Outcome outcome;
   };
 
-  void bring_in(StoredEntity& entity);
+  void load_into_world(StoredEntity& entity);
   [[nodiscard]] bool has_work() const;
-  void take_off();
+  void start_commit();
   /// Waits for the running commit.
-  Result<> land();
-  void answer(PendingCommit& landing);
+  Result<> finish_commit();
+  void answer(FinishedCommit& finished);
   /// Empty if `found` may be out of date, in which case the load is retried.
   std::optional<Router::Reply> complete(const Load& order, std::optional<StoredEntity>& found);
-  void secure_ids();
+  void extend_id_lease();
 
   Server& server_;
   TickProcessor& processor_;
@@ -96,7 +96,7 @@ class ServerStore final : public Store, public EntityStore {
   bool is_finishing_ = false;
   bool has_failed_ = false;
   /// The gathered changes include a frame that threw an exception.
-  bool is_half_done_ = false;
+  bool has_failed_frame_ = false;
 
   /// As of the last completed tick.
   StoreFile::Summary gathered_;
@@ -117,7 +117,7 @@ class ServerStore final : public Store, public EntityStore {
 
   std::vector<Load> new_loads_;
   Waiters waiters_;
-  std::vector<PendingCommit> landings_;
+  std::vector<FinishedCommit> finished_commits_;
   std::size_t loads_under_way_ = 0;
   /// Stored entities that have left the world since the oldest load under way was looked up.
   std::set<std::uint64_t> departed_;
@@ -125,7 +125,7 @@ class ServerStore final : public Store, public EntityStore {
   std::set<std::string> missed_keys_;
   Figures figures_;
   /// Declared last, since its destructor joins the commit thread, which uses the other members.
-  std::optional<Flight> flight_;
+  std::optional<RunningCommit> running_commit_;
 };
 
 }  // namespace mayfly::detail

@@ -31,7 +31,7 @@ constexpr const char* tables = R"(
 /// Earlier releases created world-readable stores, so tighten those. Group-only access was set on purpose, and is kept.
 void make_private(const StorePath& path) {
   namespace fs = std::filesystem;
-  for (const char* ending : store_endings) {
+  for (const char* ending : store_suffixes) {
     // The file may be absent, or owned by another user.
     std::error_code ignored;
     if ((fs::status(path.file(ending), ignored).permissions() & fs::perms::others_all) != fs::perms::none)
@@ -78,7 +78,7 @@ std::unique_ptr<CommitGuard> StoreFile::guard_for(const std::string& path, Role 
   if (role != Role::Reader) lock = std::make_unique<StoreLock>(files);
   // Deleting the database file is how users start afresh, so drop the leftover .commit file.
   if (std::error_code ignored; lock && lock->has_made_file())
-    std::filesystem::remove(files.file(last_commit_ending), ignored);
+    std::filesystem::remove(files.file(commit_suffix), ignored);
   return std::make_unique<CommitGuard>(std::move(files));
 }
 
@@ -105,7 +105,7 @@ void StoreFile::discard_if_new() {
   if (!lock_ || !lock_->has_made_file()) return;
   has_committed_ = false;
   std::error_code ignored;
-  for (const char* ending : store_endings | std::views::reverse)
+  for (const char* ending : store_suffixes | std::views::reverse)
     std::filesystem::remove(guard_->path().file(ending), ignored);
 }
 

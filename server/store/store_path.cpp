@@ -17,7 +17,7 @@ StorePath::StorePath(const std::string& path) : name_(printable(path)) {
   if (fs::is_other(real_, unknown)) refuse("it is not a regular file");
   // SQLite would create a new database and delete the WAL, which may be the only data left.
   const auto has_content = [&](const char* ending) { return fs::file_size(file(ending), unknown) != 0 && !unknown; };
-  if (has_content(log_ending) && !has_content(""))
+  if (has_content(wal_suffix) && !has_content(""))
     refuse("it is missing or empty, but its -wal file is not; restore a backup, or delete that too for a new store");
 }
 

@@ -5,10 +5,10 @@
 
 namespace mayfly::detail {
 
-inline constexpr const char* log_ending = "-wal";
-inline constexpr const char* last_commit_ending = ".commit";
+inline constexpr const char* wal_suffix = "-wal";
+inline constexpr const char* commit_suffix = ".commit";
 /// The suffixes of all the files that a store may have.
-inline constexpr std::array store_endings{"", log_ending, "-shm", "-journal", last_commit_ending};
+inline constexpr std::array store_suffixes{"", wal_suffix, "-shm", "-journal", commit_suffix};
 
 /// The paths of a store's files. Errors throw StoreError.
 class StorePath {

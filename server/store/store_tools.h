@@ -15,7 +15,7 @@ namespace mayfly::detail {
 /// loaded entities, and only the fields that the latest schema knows.
 void export_store(const std::string& store, bool as_world, std::ostream& out);
 
-struct ImportOrder {
+struct ImportOptions {
   std::string store;
   /// An export, or a world file.
   std::string source;
@@ -24,7 +24,7 @@ struct ImportOrder {
   std::uint32_t data_version = 0;
 };
 /// Imports into a store that is absent or new, and returns the number of entities.
-std::size_t import_store(const ImportOrder& order);
+std::size_t import_store(const ImportOptions& order);
 
 /// Validates a store, which may be in use by a server, and copies a snapshot of it.
 void back_up_store(const std::string& store, const std::string& copy);

@@ -20,8 +20,8 @@ std::error_code sync_to_disk(const std::filesystem::path& path) {
 }
 
 /// Strips the temporary suffix from error messages, so that they show the name that the user gave.
-void write_draft(const std::string& temporary, const std::string& ending,
-                 const std::function<void(const std::string& temporary)>& write) {
+void write_temporary(const std::string& temporary, const std::string& ending,
+                     const std::function<void(const std::string& temporary)>& write) {
   try {
     write(temporary);
   } catch (const ErrorException& failure) {
@@ -40,7 +40,7 @@ void write_whole_file(const std::filesystem::path& target, IfPresent if_present,
   namespace fs = std::filesystem;
   try {
     const TemporaryFile temporary(target);
-    write_draft(temporary.path(), temporary.path().substr(target.string().size()), write);
+    write_temporary(temporary.path(), temporary.path().substr(target.string().size()), write);
     if (const std::error_code failure = sync_to_disk(temporary.path())) throw std::system_error(failure);
     if (if_present == IfPresent::Refuse && fs::exists(target))
       throw std::system_error(std::make_error_code(std::errc::file_exists));

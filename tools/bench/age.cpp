@@ -7,11 +7,11 @@
 #include <map>
 #include <sstream>
 
-#include "bad_line.h"
 #include "bot.h"
 #include "certificate_file.h"
 #include "figures.h"
 #include "game_server.h"
+#include "lossy_link.h"
 #include "process.h"
 #include "runs.h"
 
@@ -65,7 +65,7 @@ bool run_age(std::chrono::seconds length) {
       [&](const mayfly::Frame& /*frame*/) { times.at(server.server_tick()) = steady_clock::now(); });
   require(server.listen());
 
-  const BadLine line(servers_device, move_to_own_network("10.77.0.2"), {std::chrono::milliseconds{50}, 0.05});
+  const LossyLink line(servers_device, move_to_own_network("10.77.0.2"), {std::chrono::milliseconds{50}, 0.05});
   const std::jthread serving([&server](const std::stop_token& stop) {
     const std::stop_callback stopping(stop, [&server] { server.stop(); });
     require(server.run());

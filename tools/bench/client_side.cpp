@@ -4,10 +4,10 @@
 #include <iostream>
 #include <thread>
 
+#include "bench_client.h"
+#include "expected_state.h"
 #include "figures.h"
 #include "replication.h"
-#include "truth.h"
-#include "viewer.h"
 
 namespace bench {
 namespace {
@@ -22,7 +22,7 @@ constexpr int slowness = 20;
 
 /// Picks the clients that are served last. The server sends in join order or, with interest, in spatial order towards
 /// the map's far corner.
-std::vector<Viewer*> pick_probes(const Scenario& scenario, std::deque<Viewer>& viewers) {
+std::vector<BenchClient*> pick_probes(const Scenario& scenario, std::deque<BenchClient>& viewers) {
   const Walk walk(scenario);
   const auto depth = [&](int client) { return std::min(walk.start(client).x, walk.start(client).z); };
   int deepest = scenario.clients - 1;
@@ -33,30 +33,30 @@ std::vector<Viewer*> pick_probes(const Scenario& scenario, std::deque<Viewer>& v
 }
 
 /// Runs the probes' frames every millisecond. Returns, for each tick, the time at which all the probes had seen it.
-std::vector<steady_clock::time_point> probe(const std::vector<Viewer*>& probes) {
+std::vector<steady_clock::time_point> probe(const std::vector<BenchClient*>& probes) {
   std::vector<steady_clock::time_point> times;
-  while (!std::ranges::all_of(probes, &Viewer::is_done)) {
+  while (!std::ranges::all_of(probes, &BenchClient::is_done)) {
     std::this_thread::sleep_for(1ms);
-    for (Viewer* viewer : probes) viewer->run_frame();
-    times.resize(std::ranges::min(probes, {}, &Viewer::ticks_seen)->ticks_seen(), steady_clock::now());
+    for (BenchClient* viewer : probes) viewer->run_frame();
+    times.resize(std::ranges::min(probes, {}, &BenchClient::ticks_seen)->ticks_seen(), steady_clock::now());
   }
   return times;
 }
 
 /// Runs half a tick after the server, so that each frame receives exactly one tick.
-void run_frames(const std::vector<Viewer*>& viewers) {
-  const auto is_waiting = [](const Viewer* viewer) { return !viewer->is_done() && !viewer->is_slow(); };
+void run_frames(const std::vector<BenchClient*>& viewers) {
+  const auto is_waiting = [](const BenchClient* viewer) { return !viewer->is_done() && !viewer->is_slow(); };
   steady_clock::time_point next_frame = steady_clock::now() + tick_period / 2;
   for (int frame = 0; std::ranges::any_of(viewers, is_waiting); ++frame, next_frame += tick_period) {
     std::this_thread::sleep_until(next_frame);
-    for (Viewer* viewer : viewers) {
+    for (BenchClient* viewer : viewers) {
       if (!viewer->is_slow() || frame % slowness == 0) viewer->run_frame();
     }
   }
 }
 
 /// Waits for slow clients to catch up, and for clients' last writes to arrive.
-void settle(const Truth& truth, std::deque<Viewer>& viewers) {
+void settle(const ExpectedState& truth, std::deque<BenchClient>& viewers) {
   const steady_clock::time_point deadline = steady_clock::now() + 30s;
   for (int index = 0; index < std::ssize(viewers); ++index) {
     while (!truth.is_held_by(viewers[index].client().world(), index) && steady_clock::now() < deadline) {
@@ -66,7 +66,7 @@ void settle(const Truth& truth, std::deque<Viewer>& viewers) {
   }
 }
 
-bool hold_the_state(const Truth& truth, std::deque<Viewer>& viewers) {
+bool hold_the_state(const ExpectedState& truth, std::deque<BenchClient>& viewers) {
   for (int index = 0; index < std::ssize(viewers); ++index) {
     if (truth.is_held_by(viewers[index].client().world(), index)) continue;
     std::cerr << "client " << index << " does not hold the server's state\n";
@@ -75,8 +75,8 @@ bool hold_the_state(const Truth& truth, std::deque<Viewer>& viewers) {
   return true;
 }
 
-ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
-  const Truth truth(scenario);
+ClientFigures judge(const Scenario& scenario, std::deque<BenchClient>& viewers) {
+  const ExpectedState truth(scenario);
   if (!scenario.unkind.empty() || scenario.transport == "quic") settle(truth, viewers);
   ClientFigures figures{};
   double cpu_ms = 0;
@@ -84,7 +84,7 @@ ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
   std::uint64_t seen = 0;
   std::uint64_t due = 0;
   for (int index = 0; index < scenario.clients; ++index) {
-    const Viewer& viewer = viewers[index];
+    const BenchClient& viewer = viewers[index];
     const bool is_counted = scenario.reads_updates(index);
     // A slow client's updates may have been merged.
     figures.updates += is_counted && viewer.is_slow() ? viewer.updates : truth.updates_of(index);
@@ -109,19 +109,19 @@ ClientFigures judge(const Scenario& scenario, std::deque<Viewer>& viewers) {
 
 void run_clients(const Scenario& scenario, const Channel& server) {
   const std::string url = server.receive<Listening>().url.data();
-  std::deque<Viewer> viewers;
+  std::deque<BenchClient> viewers;
   const steady_clock::time_point started = steady_clock::now();
   viewers.emplace_back(scenario, url, 0).finish_joining();
   const Joined joined{in_milliseconds(steady_clock::now() - started), viewers[0].client().traffic().bytes_received};
   while (std::ssize(viewers) < scenario.clients) viewers.emplace_back(scenario, url, static_cast<int>(viewers.size()));
-  for (Viewer& viewer : viewers) viewer.finish_joining();
+  for (BenchClient& viewer : viewers) viewer.finish_joining();
   server.send(joined);
 
   const std::uint64_t first_tick = server.receive<Starting>().first_tick;
-  std::vector<Viewer*> paced;
-  for (Viewer& viewer : viewers) paced.emplace_back(&viewer)->start(first_tick);
-  const std::vector<Viewer*> probes = pick_probes(scenario, viewers);
-  for (Viewer* viewer : probes) std::erase(paced, viewer);
+  std::vector<BenchClient*> paced;
+  for (BenchClient& viewer : viewers) paced.emplace_back(&viewer)->start(first_tick);
+  const std::vector<BenchClient*> probes = pick_probes(scenario, viewers);
+  for (BenchClient* viewer : probes) std::erase(paced, viewer);
   auto probing = std::async(std::launch::async, probe, probes);
   run_frames(paced);
 

@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "expected_state.h"
 #include "figures.h"
 #include "runs.h"
 #include "stage.h"
-#include "truth.h"
 
 namespace bench {
 namespace {
@@ -50,7 +50,7 @@ bool run_counted(const Scenario& scenario) {
       is_counted ? void(updates += counted_client(*client)) : void(run_client_frame(*client));
   }
 
-  const Truth truth(scenario);
+  const ExpectedState truth(scenario);
   bool verified = have_joined;
   for (int client = 0; client < scenario.clients; ++client)
     verified = verified && truth.is_held_by(clients[client]->world(), client);

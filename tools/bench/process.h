@@ -92,7 +92,7 @@ class ChildProcess {
 
 /// Runs `work` in its own process, so that one run's allocations do not count towards the next.
 template <class Work>
-auto run_apart(Work work) {
+auto run_in_child(Work work) {
   const ChildProcess process([&](const Channel& parent) { parent.send(work()); });
   return process.channel().receive<decltype(work())>();
 }

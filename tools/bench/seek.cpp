@@ -88,8 +88,8 @@ bool run_seek(const std::string& folder, bool keeps_files) {
   std::vector<SeekFigures> runs;
   for (const auto& [name, minutes] : {std::pair("minute", 1), std::pair("hour", 60)}) {
     const std::string file = (std::filesystem::path(folder) / fmt::format("bench-{}.mayfly", name)).string();
-    const Goals goals = run_apart([&, ticks = minutes * ticks_per_minute] { return record(file, ticks); });
-    const SeekFigures& figures = runs.emplace_back(run_apart([&] { return replay(file, goals); }));
+    const Goals goals = run_in_child([&, ticks = minutes * ticks_per_minute] { return record(file, ticks); });
+    const SeekFigures& figures = runs.emplace_back(run_in_child([&] { return replay(file, goals); }));
     line.add(fmt::format("{}FileMiB", name), static_cast<double>(std::filesystem::file_size(file)) / 0x1p20, 1);
     line.add(fmt::format("{}OpenMs", name), figures.open_ms, 2);
     line.add(fmt::format("{}SeekMs", name), figures.seek_ms, 2);

@@ -49,8 +49,8 @@ bool run_start_up(const std::string& folder, int most_entities) {
   for (const auto& [name, count] : {std::pair("hundredth", most_entities / 100), std::pair("tenth", most_entities / 10),
                                     std::pair("whole", most_entities)}) {
     remove_store(file);
-    const std::uint64_t checksum = run_apart([&, entities = count] { return fill(file, entities); });
-    const StartUp figures = run_apart([&] { return start_up(file); });
+    const std::uint64_t checksum = run_in_child([&, entities = count] { return fill(file, entities); });
+    const StartUp figures = run_in_child([&] { return start_up(file); });
     is_verified = is_verified && figures.checksum == checksum;
     line.add(fmt::format("{}UsPerEntity", name), figures.milliseconds * 1000 / count, 2);
     line.add(fmt::format("{}RssMiB", name), figures.mib, 1);

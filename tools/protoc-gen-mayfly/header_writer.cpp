@@ -82,7 +82,7 @@ class HeaderWriter {
     text_.comment("", field);
     text_.line("struct ", type_name(field), " {");
     text_.line("  ", model_of(model_, field).boxed ? "::mayfly::Box<" + value + ">" : value, " value",
-               must_wait(field) ? ";" : "{};");
+               needs_complete_type(field) ? ";" : "{};");
     write_equality(owner, qualified_name(field));
   }
 
@@ -94,10 +94,11 @@ class HeaderWriter {
     text_.line("struct ", type_name(message), " {");
     write_aliases(message);
     for (const FieldDescriptor* field : members_of(message)) {
-      bool waits = must_wait(*field);
+      bool waits = needs_complete_type(*field);
       if (const OneofDescriptor* oneof = field->real_containing_oneof()) {
         text_.comment("  ", *oneof);
-        for (int index = 0; index < oneof->field_count(); ++index) waits = waits || must_wait(*oneof->field(index));
+        for (int index = 0; index < oneof->field_count(); ++index)
+          waits = waits || needs_complete_type(*oneof->field(index));
       } else {
         text_.comment("  ", *field);
       }
@@ -161,7 +162,7 @@ class HeaderWriter {
 
   /// Whether the field contains a list of a struct that is still incomplete. Such a member gets no `{}` initialiser,
   /// since Clang would instantiate the list's destructor there and fail. It has class type, so it still starts empty.
-  [[nodiscard]] bool must_wait(const FieldDescriptor& field) const {
+  [[nodiscard]] bool needs_complete_type(const FieldDescriptor& field) const {
     if (field.is_map() || model_of(model_, field).boxed) return false;
     const auto held = std::ranges::find(order_, field.message_type(), &Definition::message);
     if (held == order_.end() || !held->is_recursive || held->message == field.containing_type()) return false;

@@ -197,7 +197,7 @@ void Connection::notice_handshake() {
   }
   carries_datagrams_ =
       ngtcp2_conn_get_remote_transport_params(connection)->max_datagram_frame_size >= max_packet_bytes &&
-      (!datagrams_need_stream_data || ngtcp2_conn_open_uni_stream(connection, &companion_stream_, nullptr) == 0);
+      (!datagrams_need_stream_data || ngtcp2_conn_open_uni_stream(connection, &filler_stream_, nullptr) == 0);
 }
 
 void Connection::take_stream_data(std::int64_t stream, Bytes bytes, bool is_last) {
@@ -236,7 +236,7 @@ void Connection::write(PacketBatch& batch, TimePoint now) {
 }
 
 // Stream data goes first, since the receiver may need it before it can apply a datagram.
-ngtcp2_ssize Connection::write_packet(const Draft& draft) {
+ngtcp2_ssize Connection::write_packet(const PendingPacket& draft) {
   while (link_.established && stream_ != no_stream && !has_sent_end_) {
     const std::string_view bytes = send_buffer_.unsent(link_.output);
     const bool is_last = is_ending_ && link_.output.empty();
@@ -253,9 +253,9 @@ ngtcp2_ssize Connection::write_packet(const Draft& draft) {
                                                               : write_datagram(draft);
 }
 
-ngtcp2_ssize Connection::write_datagram(const Draft& draft) {
+ngtcp2_ssize Connection::write_datagram(const PendingPacket& draft) {
   if (datagrams_need_stream_data) {
-    const ngtcp2_ssize outcome = write_stream(draft, companion_stream_, "!", NGTCP2_WRITE_STREAM_FLAG_MORE);
+    const ngtcp2_ssize outcome = write_stream(draft, filler_stream_, "!", NGTCP2_WRITE_STREAM_FLAG_MORE);
     if (outcome == NGTCP2_ERR_STREAM_DATA_BLOCKED) return write_stream(draft, no_stream, {}, 0);
     if (outcome != NGTCP2_ERR_WRITE_MORE) return outcome;
   }
@@ -268,7 +268,7 @@ ngtcp2_ssize Connection::write_datagram(const Draft& draft) {
   return outcome;
 }
 
-ngtcp2_ssize Connection::write_stream(const Draft& draft, std::int64_t stream, std::string_view bytes,
+ngtcp2_ssize Connection::write_stream(const PendingPacket& draft, std::int64_t stream, std::string_view bytes,
                                       std::uint32_t flags, ngtcp2_ssize* taken) {
   const ngtcp2_vec vector = vector_of(bytes);
   return ngtcp2_conn_writev_stream(connection_.get(), draft.path, nullptr, draft.bytes, max_packet_bytes, taken, flags,

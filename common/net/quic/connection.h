@@ -58,7 +58,7 @@ class Connection {
   static constexpr std::int64_t no_stream = -1;
 
   /// The packet that is being written.
-  struct Draft {
+  struct PendingPacket {
     ngtcp2_path* path;
     std::uint8_t* bytes;
     ngtcp2_tstamp time;
@@ -68,11 +68,11 @@ class Connection {
   void adopt(int outcome, ngtcp2_conn* connection);
   void notice_handshake();
   void take_stream_data(std::int64_t stream, Bytes bytes, bool is_last);
-  ngtcp2_ssize write_packet(const Draft& draft);
-  ngtcp2_ssize write_datagram(const Draft& draft);
+  ngtcp2_ssize write_packet(const PendingPacket& draft);
+  ngtcp2_ssize write_datagram(const PendingPacket& draft);
   /// Sets `taken` to the number of stream bytes written to the packet, or -1.
-  ngtcp2_ssize write_stream(const Draft& draft, std::int64_t stream, std::string_view bytes, std::uint32_t flags,
-                            ngtcp2_ssize* taken = nullptr);
+  ngtcp2_ssize write_stream(const PendingPacket& draft, std::int64_t stream, std::string_view bytes,
+                            std::uint32_t flags, ngtcp2_ssize* taken = nullptr);
   void fail(int error);
 
   Link& link_;
@@ -82,7 +82,7 @@ class Connection {
   std::string reset_key_;
   std::int64_t stream_ = no_stream;
   /// Carries only filler bytes: see datagrams_need_stream_data.
-  std::int64_t companion_stream_ = no_stream;
+  std::int64_t filler_stream_ = no_stream;
   /// Bytes received for which the flow-control window has not yet been extended.
   std::uint64_t withheld_window_ = 0;
   bool carries_datagrams_ = false;

@@ -19,7 +19,7 @@ const std::uint8_t* bytes_of(const std::string& key) { return reinterpret_cast<c
 }  // namespace
 
 Demultiplexer::Demultiplexer(asio::io_context& io, LinkCounters counters, const std::shared_ptr<UdpSocket>& socket)
-    : io_(io), counters_(counters), socket_(socket), turn_(io) {}
+    : io_(io), counters_(counters), socket_(socket), handshake_timer_(io) {}
 
 void Demultiplexer::open(ServerSecrets secrets, Network::OnAccept on_accept) {
   secrets_ = std::move(secrets);
@@ -29,16 +29,16 @@ void Demultiplexer::open(ServerSecrets secrets, Network::OnAccept on_accept) {
 void Demultiplexer::take(const Route& route, Bytes packet) {
   ngtcp2_version_cid ids{};
   if (ngtcp2_pkt_decode_version_cid(&ids, packet.data(), packet.size(), id_bytes) != 0) return;
-  const auto line = ids.dcidlen == id_bytes ? lines_.find(key_of(ids.dcid)) : lines_.end();
-  std::shared_ptr<QuicLink> link = line != lines_.end() ? line->second.link.lock() : nullptr;
+  const auto line = ids.dcidlen == id_bytes ? connections_.find(key_of(ids.dcid)) : connections_.end();
+  std::shared_ptr<QuicLink> link = line != connections_.end() ? line->second.link.lock() : nullptr;
   if (link && !link->end) {
     if (!line->second.first_packet.empty()) return;
     link->read(route, packet);
-    addressed_.push_back(std::move(link));
+    links_to_flush_.push_back(std::move(link));
   } else if (ids.version == 0 && ids.dcidlen == id_bytes) {
     reset(route, packet, ids);
   } else if (ids.version == NGTCP2_PROTO_VER_V1 && is_open() && !link) {
-    greet(route, packet);
+    handle_initial(route, packet);
   }
 }
 
@@ -61,39 +61,39 @@ void Demultiplexer::start_handshakes() {
     handshake_count_ = 0;
   }
   for (; !waiting_.empty() && handshake_count_ < handshakes_per_period; waiting_.pop_front()) {
-    const auto line = lines_.find(waiting_.front());
-    const std::shared_ptr<QuicLink> link = line != lines_.end() ? line->second.link.lock() : nullptr;
+    const auto line = connections_.find(waiting_.front());
+    const std::shared_ptr<QuicLink> link = line != connections_.end() ? line->second.link.lock() : nullptr;
     if (!link || line->second.first_packet.empty()) continue;
     ++handshake_count_;
     link->read(line->second.route, std::exchange(line->second.first_packet, {}));
     link->flush();
   }
-  if (waiting_.empty() || std::exchange(is_turn_awaited_, true)) return;
-  turn_.expires_at(next_period_);
-  turn_.async_wait([weak = weak_from_this()](std::error_code /*error*/) {
+  if (waiting_.empty() || std::exchange(is_timer_armed_, true)) return;
+  handshake_timer_.expires_at(next_period_);
+  handshake_timer_.async_wait([weak = weak_from_this()](std::error_code /*error*/) {
     const auto self = weak.lock();
     if (!self) return;
-    self->is_turn_awaited_ = false;
+    self->is_timer_armed_ = false;
     self->start_handshakes();
   });
 }
 
 void Demultiplexer::flush() {
-  std::ranges::sort(addressed_);
-  addressed_.erase(std::ranges::unique(addressed_).begin(), addressed_.end());
-  for (const std::shared_ptr<QuicLink>& link : addressed_) link->flush();
-  addressed_.clear();
+  std::ranges::sort(links_to_flush_);
+  links_to_flush_.erase(std::ranges::unique(links_to_flush_).begin(), links_to_flush_.end());
+  for (const std::shared_ptr<QuicLink>& link : links_to_flush_) link->flush();
+  links_to_flush_.clear();
 }
 
 // Until a Retry has validated the client's address, the server keeps no state, starts no handshake, and sends fewer
 // bytes than it received.
-void Demultiplexer::greet(const Route& route, Bytes packet) {
+void Demultiplexer::handle_initial(const Route& route, Bytes packet) {
   InitialPacket initial{};
   if (ngtcp2_accept(&initial.header, packet.data(), packet.size()) != 0) return;
   const TimePoint now = std::chrono::steady_clock::now();
   const Bytes token = token_of(initial.header);
   if (token.empty()) {
-    ask_for_proof(route, initial.header, now);
+    send_retry(route, initial.header, now);
     return;
   }
   if (ngtcp2_crypto_verify_retry_token(&initial.original_id, token.data(), token.size(), bytes_of(token_key_),
@@ -106,7 +106,7 @@ void Demultiplexer::greet(const Route& route, Bytes packet) {
   accept(route, initial, packet);
 }
 
-void Demultiplexer::ask_for_proof(const Route& route, const ngtcp2_pkt_hd& header, TimePoint now) {
+void Demultiplexer::send_retry(const Route& route, const ngtcp2_pkt_hd& header, TimePoint now) {
   const ngtcp2_cid id = random_id();
   std::array<std::uint8_t, NGTCP2_CRYPTO_MAX_RETRY_TOKENLEN> token{};
   const ngtcp2_ssize token_size =
@@ -127,10 +127,10 @@ void Demultiplexer::refuse(const Route& route, const ngtcp2_pkt_hd& header, std:
 }
 
 void Demultiplexer::accept(const Route& route, const InitialPacket& initial, Bytes packet) {
-  if (lines_.size() + waiting_.size() >= size_to_tidy_at_) {
-    std::erase_if(lines_, [](const auto& entry) { return entry.second.link.expired(); });
-    std::erase_if(waiting_, [this](ConnectionKey key) { return !lines_.contains(key); });
-    size_to_tidy_at_ = 2 * (lines_.size() + waiting_.size()) + 64;
+  if (connections_.size() + waiting_.size() >= size_to_tidy_at_) {
+    std::erase_if(connections_, [](const auto& entry) { return entry.second.link.expired(); });
+    std::erase_if(waiting_, [this](ConnectionKey key) { return !connections_.contains(key); });
+    size_to_tidy_at_ = 2 * (connections_.size() + waiting_.size()) + 64;
   }
   auto link = std::make_shared<QuicLink>(io_, counters_);
   link->accept(socket_.lock(), route, secrets_, initial);
@@ -140,7 +140,7 @@ void Demultiplexer::accept(const Route& route, const InitialPacket& initial, Byt
     refuse(route, initial.header, NGTCP2_CONNECTION_REFUSED);
     return;
   }
-  lines_[waiting_.emplace_back(key_of(initial.header.dcid.data))] = {link, {packet.begin(), packet.end()}, route};
+  connections_[waiting_.emplace_back(key_of(initial.header.dcid.data))] = {link, {packet.begin(), packet.end()}, route};
   start_handshakes();
 }
 

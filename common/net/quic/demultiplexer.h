@@ -29,7 +29,7 @@ class Demultiplexer : public std::enable_shared_from_this<Demultiplexer> {
   void flush();
 
  private:
-  struct Line {
+  struct ConnectionEntry {
     std::weak_ptr<QuicLink> link;
     /// The Initial packet and its route, kept while the handshake is queued.
     std::vector<std::uint8_t> first_packet;
@@ -38,8 +38,8 @@ class Demultiplexer : public std::enable_shared_from_this<Demultiplexer> {
 
   void reset(const Route& route, Bytes packet, const ngtcp2_version_cid& ids);
   void start_handshakes();
-  void greet(const Route& route, Bytes packet);
-  void ask_for_proof(const Route& route, const ngtcp2_pkt_hd& header, TimePoint now);
+  void handle_initial(const Route& route, Bytes packet);
+  void send_retry(const Route& route, const ngtcp2_pkt_hd& header, TimePoint now);
   void refuse(const Route& route, const ngtcp2_pkt_hd& header, std::uint64_t code);
   void accept(const Route& route, const InitialPacket& initial, Bytes packet);
   void send(const Route& route, const std::uint8_t* packet, ngtcp2_ssize size);
@@ -52,12 +52,12 @@ class Demultiplexer : public std::enable_shared_from_this<Demultiplexer> {
   std::string token_key_ = random_key();
   TimePoint next_period_{};
   int handshake_count_ = 0;
-  std::unordered_map<ConnectionKey, Line> lines_;
+  std::unordered_map<ConnectionKey, ConnectionEntry> connections_;
   std::deque<ConnectionKey> waiting_;
-  asio::steady_timer turn_;
-  bool is_turn_awaited_ = false;
+  asio::steady_timer handshake_timer_;
+  bool is_timer_armed_ = false;
   std::size_t size_to_tidy_at_ = 0;
-  std::vector<std::shared_ptr<QuicLink>> addressed_;
+  std::vector<std::shared_ptr<QuicLink>> links_to_flush_;
 };
 
 }  // namespace mayfly::detail::quic

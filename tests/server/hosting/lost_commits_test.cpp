@@ -45,7 +45,7 @@ class LostCommits : public StoreStory {
 
   void put_back(const Files& files) {
     rig.reset();
-    for (const char* ending : detail::store_endings) fs::remove(std::string("world.db") + ending);
+    for (const char* ending : detail::store_suffixes) fs::remove(std::string("world.db") + ending);
     for (const auto& [name, bytes] : files) folder.write(name, bytes);
   }
 

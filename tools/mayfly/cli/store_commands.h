@@ -68,7 +68,7 @@ class StoreCommands {
 
   Chosen& chosen_;
   CLI::App& store_;
-  detail::ImportOrder order_;
+  detail::ImportOptions order_;
   detail::SchemaFiles files_;
   std::string copy_;
   bool as_world_ = false;

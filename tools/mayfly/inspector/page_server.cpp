@@ -74,7 +74,7 @@ PageServer::PageServer() : token_(fmt::format("{:sn}", spdlog::to_hex(detail::ra
 
 void PageServer::serve(const httplib::Request& request, httplib::Response& response) {
   const std::string name = request.matches[3];
-  if (!detail::is_same_key(request.matches[1].str(), token_)) {
+  if (!detail::constant_time_equal(request.matches[1].str(), token_)) {
     ask_for_token(response);
   } else if (!request.matches[2].matched) {
     send_reply(serve_file(name.empty() ? "index.html" : name), response);

@@ -1,4 +1,4 @@
-#include "truth.h"
+#include "expected_state.h"
 
 #include <bench.mayfly.h>
 
@@ -10,21 +10,21 @@ namespace bench {
 
 using mayfly::Position;
 
-Truth::Truth(const Scenario& scenario)
+ExpectedState::ExpectedState(const Scenario& scenario)
     : scenario_(scenario), positions_(scenario.entities), updates_(scenario.clients) {
   Workload workload(scenario);
   for (int tick = 0; tick < scenario.all_ticks(); ++tick) {
     workload.step(tick);
     if (tick < warm_up_ticks || scenario.radius == 0) continue;
     round_positions(workload);
-    count_sightings();
+    count_visible();
   }
   round_positions(workload);
   if (scenario.radius == 0)
     std::ranges::fill(updates_, std::uint64_t{1} * scenario.entities / scenario.stride * scenario.ticks);
 }
 
-bool Truth::is_held_by(const mayfly::World& world, int client) const {
+bool ExpectedState::is_held_by(const mayfly::World& world, int client) const {
   std::vector<bool> found(positions_.size());
   for (auto [entity, position, unit] : world.query<Position, Unit>()) {
     const int index = std::stoi(unit.name.substr(1));
@@ -40,14 +40,14 @@ bool Truth::is_held_by(const mayfly::World& world, int client) const {
   return true;
 }
 
-void Truth::round_positions(const Workload& workload) {
+void ExpectedState::round_positions(const Workload& workload) {
   const auto rounded = [this](double value) { return scenario_.exact ? value : std::round(value / 0.01) / 100; };
   std::ranges::transform(workload.walkers(), positions_.begin(), [&](const Walker& walker) {
     return Position{.x = rounded(walker.x), .z = rounded(walker.z)};
   });
 }
 
-void Truth::count_sightings() {
+void ExpectedState::count_visible() {
   std::vector<Position> by_x = positions_;
   std::ranges::sort(by_x, {}, &Position::x);
 
@@ -60,7 +60,7 @@ void Truth::count_sightings() {
   }
 }
 
-bool Truth::sees(int client, const Position& position) const {
+bool ExpectedState::sees(int client, const Position& position) const {
   const double x = position.x - positions_[client].x;
   const double z = position.z - positions_[client].z;
   return scenario_.radius == 0 || x * x + z * z <= scenario_.radius * scenario_.radius;

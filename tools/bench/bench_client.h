@@ -10,10 +10,10 @@
 namespace bench {
 
 /// One benchmark client, and its counters.
-class Viewer {
+class BenchClient {
  public:
   /// Starts to connect.
-  Viewer(const Scenario& scenario, const std::string& url, int number);
+  BenchClient(const Scenario& scenario, const std::string& url, int number);
 
   [[nodiscard]] mayfly::Client& client() { return client_; }
   [[nodiscard]] bool is_slow() const { return scenario_.is_slow(number_); }

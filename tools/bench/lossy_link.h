@@ -10,7 +10,7 @@ namespace bench {
 int move_to_own_network(const char* address);
 
 /// Forwards IP packets between two TUN devices, with delay and loss. It does not need netem, which many kernels lack.
-class BadLine {
+class LossyLink {
  public:
   struct Conditions {
     /// Delay and loss apply in each direction.
@@ -18,7 +18,7 @@ class BadLine {
     double loss;
   };
 
-  BadLine(int first_device, int second_device, Conditions conditions);
+  LossyLink(int first_device, int second_device, Conditions conditions);
 
  private:
   std::jthread first_way_;

@@ -15,17 +15,15 @@
 namespace mayfly::detail {
 
 /// The typed side of this peer's PendingRequests: it keeps each request's value, and posts its CommandResponse.
-class Calls {
+class OutgoingRequests {
  public:
-
-
-  struct Call {
+  struct Entry {
     CommandChannel* channel;
     std::shared_ptr<void> request;
     CommandTarget target;
     Entity from;
     Outcome outcome;
-    
+
     std::string response{};
   };
 
@@ -33,18 +31,18 @@ class Calls {
   class Observer {
    public:
     virtual ~Observer() = default;
-    virtual void opened(const Call& call) = 0;
+    virtual void opened(const Entry& entry) = 0;
     virtual void gave_up(RequestId id, CommandStatus status, std::string_view message) = 0;
   };
 
   /// Call it before the first request. `requests` must outlive this object.
-void bind(PendingRequests& requests) { requests_ = &requests; }
-void set_observer(Observer* observer) { observer_ = observer; }
-  [[nodiscard]] const std::map<RequestId, Call>& pending() const { return pending_; }
+  void bind(PendingRequests& requests) { requests_ = &requests; }
+  void set_observer(Observer* observer) { observer_ = observer; }
+  [[nodiscard]] const std::map<RequestId, Entry>& pending() const { return pending_; }
 
   /// The timeout counts from the next start_clocks().
-  RequestId open(CommandChannel& channel, std::shared_ptr<void> request, CommandTarget target, const RequestOptions& options,
-                 Duration timeout);
+  RequestId open(CommandChannel& channel, std::shared_ptr<void> request, CommandTarget target,
+                 const RequestOptions& options, Duration timeout);
   void start_clocks(TimePoint now);
   /// Does nothing if the request has had its response.
   void resolve(RequestId id, CommandStatus status, std::string_view payload);
@@ -65,15 +63,15 @@ void set_observer(Observer* observer) { observer_ = observer; }
   void give_up(RequestId id, CommandStatus status, std::string_view message);
 
   PendingRequests* requests_ = nullptr;
-Observer* observer_ = nullptr;
+  Observer* observer_ = nullptr;
   bool is_replaying_ = false;
   /// It follows the recorded ids, so that a system which asks what it asked then gets the id that it got then.
   std::uint64_t last_id_ = 0;
   std::uint64_t highest_id_ = 0;
   std::vector<std::pair<RequestId, Duration>> unstarted_;
-  std::map<RequestId, Call> pending_;
-  
-  std::vector<Call> resolved_;
+  std::map<RequestId, Entry> pending_;
+
+  std::vector<Entry> resolved_;
 };
 
 }  // namespace mayfly::detail

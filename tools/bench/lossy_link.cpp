@@ -1,4 +1,4 @@
-#include "bad_line.h"
+#include "lossy_link.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -24,7 +24,7 @@ int checked(int outcome, const char* what) {
   return outcome;
 }
 
-void carry(const std::stop_token& stop, int from, int to, BadLine::Conditions conditions, unsigned seed) {
+void carry(const std::stop_token& stop, int from, int to, LossyLink::Conditions conditions, unsigned seed) {
   using std::chrono::steady_clock;
   std::mt19937 random(seed);
   std::deque<std::pair<steady_clock::time_point, std::string>> packets;
@@ -65,7 +65,7 @@ int move_to_own_network(const char* address) {
   return device;
 }
 
-BadLine::BadLine(int first_device, int second_device, Conditions conditions)
+LossyLink::LossyLink(int first_device, int second_device, Conditions conditions)
     : first_way_(carry, first_device, second_device, conditions, 1),
       second_way_(carry, second_device, first_device, conditions, 2) {}
 

@@ -1,4 +1,4 @@
-#include "viewer.h"
+#include "bench_client.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -17,20 +17,20 @@ mayfly::ClientOptions viewers_options(const Scenario& scenario, const std::strin
 
 }  // namespace
 
-Viewer::Viewer(const Scenario& scenario, const std::string& url, int number)
+BenchClient::BenchClient(const Scenario& scenario, const std::string& url, int number)
     : scenario_(scenario), number_(number), client_(schema(), viewers_options(scenario, url, number)) {
   if (!scenario.reads_updates(number)) client_.world().poll_only<mayfly::Position>();
   require(client_.connect());
 }
 
-void Viewer::finish_joining() {
+void BenchClient::finish_joining() {
   while (!client_.synchronized()) {
     client_.wait(std::chrono::milliseconds{1});
     run_frame();
   }
 }
 
-void Viewer::run_frame() {
+void BenchClient::run_frame() {
   // Read the socket before timing, since the Colyseus figure excludes that too.
   client_.wait({});
   const bool is_measured = ticks_seen() >= warm_up_ticks;
@@ -51,18 +51,18 @@ void Viewer::run_frame() {
   }
 }
 
-int Viewer::ticks_seen() const {
+int BenchClient::ticks_seen() const {
   return static_cast<int>(
       std::clamp<std::uint64_t>(client_.server_tick() + 1, first_tick_, first_tick_ + scenario_.all_ticks()) -
       first_tick_);
 }
 
-double Viewer::bytes_per_tick() const {
+double BenchClient::bytes_per_tick() const {
   return static_cast<double>(client_.traffic().bytes_received - unmeasured_bytes_) /
          static_cast<double>(std::max<std::uint64_t>(1, client_.server_tick() - unmeasured_tick_));
 }
 
-void Viewer::move_own_entity() {
+void BenchClient::move_own_entity() {
   for (; ticks_walked_ < ticks_seen(); ++ticks_walked_) {
     if (walk_.moves(number_, ticks_walked_)) walk_.step(walker_, number_, ticks_walked_);
   }

@@ -10,9 +10,9 @@
 namespace bench {
 
 /// The expected final state of each client, computed without Mayfly and rounded to the wire's precision.
-class Truth {
+class ExpectedState {
  public:
-  explicit Truth(const Scenario& scenario);
+  explicit ExpectedState(const Scenario& scenario);
 
   /// The client's updates in the measured ticks, counted as in the Colyseus harness: each moved entity that the client
   /// sees, including one that has just entered view.
@@ -21,7 +21,7 @@ class Truth {
 
  private:
   void round_positions(const Workload& workload);
-  void count_sightings();
+  void count_visible();
   [[nodiscard]] bool sees(int client, const mayfly::Position& position) const;
 
   const Scenario& scenario_;
