@@ -10,7 +10,7 @@ constexpr Authority granted = Authority::Authoritative;
 constexpr Authority imminent = Authority::LossImminent;
 constexpr Authority lost = Authority::NotAuthoritative;
 
-class AuthorityTable : public Story {
+class Authorities : public Story {
  protected:
   void refuse_negative_health() {
     server.validate<Health>([](const WriteAttempt<Health>& attempt) { return attempt.after.current >= 0; });
@@ -24,7 +24,7 @@ class AuthorityTable : public Story {
   const EntityId id = spawn(Health{.current = 1}, Bag{});
 };
 
-TEST_F(AuthorityTable, Rule15_EachComponentHasOneWriter) {
+TEST_F(Authorities, Rule15_EachComponentHasOneWriter) {
   const auto writers = [&] {
     return world.has_authority<Health>(in(server, id)) + ann.world().has_authority<Health>(in(ann, id)) +
            bob.world().has_authority<Health>(in(bob, id));
@@ -46,7 +46,7 @@ TEST_F(AuthorityTable, Rule15_EachComponentHasOneWriter) {
   }
 }
 
-TEST_F(AuthorityTable, Rule16_TheHolderWritesOnceMoreAndTheGrantCarriesIt) {
+TEST_F(Authorities, Rule16_TheHolderWritesOnceMoreAndTheGrantCarriesIt) {
   give<Health>(id, ann);
   frame(server, [&](World&) { assign<Health>(id, bob); });
   frame(ann, [&](World& view) {
@@ -63,13 +63,13 @@ TEST_F(AuthorityTable, Rule16_TheHolderWritesOnceMoreAndTheGrantCarriesIt) {
   frame(ann, [&](World& view) { EXPECT_THAT(items<AuthorityChanges<Health>>(view, in(ann, id)), ElementsAre(lost)); });
 }
 
-TEST_F(AuthorityTable, Rule16_TheServerHandsOverLikeAnyHolder) {
+TEST_F(Authorities, Rule16_TheServerHandsOverLikeAnyHolder) {
   Tape<AuthorityChanges<Health>> changes(server);
   give<Health>(id, ann);
   EXPECT_THAT(changes.seen, ElementsAre(imminent, lost));
 }
 
-TEST_F(AuthorityTable, Rule16_ADelayedHandoverEndsOnReleaseOrInTime) {
+TEST_F(Authorities, Rule16_ADelayedHandoverEndsOnReleaseOrInTime) {
   give<Health>(id, ann);
   Subscription clinging = cling();
   assign<Health>(id, bob);
@@ -90,7 +90,7 @@ TEST_F(AuthorityTable, Rule16_ADelayedHandoverEndsOnReleaseOrInTime) {
   EXPECT_FALSE(ann.world().has_authority<Health>(in(ann, id)));
 }
 
-TEST_F(AuthorityTable, Rule16_ALossCarriesTheAcceptedValue) {
+TEST_F(Authorities, Rule16_ALossCarriesTheAcceptedValue) {
   give<Health>(id, ann);
   rig.link(ann).hold(Direction::ToServer);
   write<Health>(ann, id).current = 99;
@@ -104,7 +104,7 @@ TEST_F(AuthorityTable, Rule16_ALossCarriesTheAcceptedValue) {
   expect_all_in_step();
 }
 
-TEST_F(AuthorityTable, Rule16_NewRequestsWaitAndUnansweredOnesAreLost) {
+TEST_F(Authorities, Rule16_NewRequestsWaitAndUnansweredOnesAreLost) {
   give<Health>(id, ann);
   Tape<CommandRequests<Heal>> at_ann(ann);
   Tape<CommandResponses<Heal>> responses(server);
@@ -120,7 +120,7 @@ TEST_F(AuthorityTable, Rule16_NewRequestsWaitAndUnansweredOnesAreLost) {
   EXPECT_EQ(responses.seen[1].response.value, 4);
 }
 
-TEST_F(AuthorityTable, Rule17_GainThenLossIsListedInOrder) {
+TEST_F(Authorities, Rule17_GainThenLossIsListedInOrder) {
   assign<Health>(id, ann);
   frame(server);
   frame(server, [&](World&) { assign<Health>(id, bob); });
@@ -132,7 +132,7 @@ TEST_F(AuthorityTable, Rule17_GainThenLossIsListedInOrder) {
   });
 }
 
-TEST_F(AuthorityTable, Rule18_WithoutAuthorityTheCallIsRefused) {
+TEST_F(Authorities, Rule18_WithoutAuthorityTheCallIsRefused) {
   EXPECT_MISUSE(write<Health>(ann, id), "no authority over");
   EXPECT_MISUSE(ann.world().add(in(ann, id), Health{}), "no authority over");
   EXPECT_MISUSE(ann.world().emit(in(ann, id), Damaged{}), "no authority over");
@@ -140,7 +140,7 @@ TEST_F(AuthorityTable, Rule18_WithoutAuthorityTheCallIsRefused) {
   EXPECT_MISUSE(write<Health>(server, id), "no authority over");
 }
 
-TEST_F(AuthorityTable, Rule18_WithoutAuthorityTheServerRefusesToo) {
+TEST_F(Authorities, Rule18_WithoutAuthorityTheServerRefusesToo) {
   RawClient cheat(rig);
   cheat.join("cheat");
   Tape<ReceivedEvents<Damaged>> events(bob);
@@ -160,7 +160,7 @@ TEST_F(AuthorityTable, Rule18_WithoutAuthorityTheServerRefusesToo) {
   EXPECT_THAT(events.seen, IsEmpty());
 }
 
-TEST_F(AuthorityTable, Rule19_AWriterGetsNoEchoUnlessItAsks) {
+TEST_F(Authorities, Rule19_AWriterGetsNoEchoUnlessItAsks) {
   for (Peer* writer : std::initializer_list<Peer*>{&server, &ann}) {
     if (writer == &ann) give<Health>(id, ann);
     Tape<ReceivedUpdates<Health>> updates(*writer);
@@ -180,7 +180,7 @@ TEST_F(AuthorityTable, Rule19_AWriterGetsNoEchoUnlessItAsks) {
   }
 }
 
-TEST_F(AuthorityTable, Rule20_AWriteFromAnEarlierGrantIsRefused) {
+TEST_F(Authorities, Rule20_AWriteFromAnEarlierGrantIsRefused) {
   give<Health>(id, ann);
   rig.link(ann).hold();
   frame(ann, [&](World&) { write<Health>(ann, id).current = 99; });
@@ -196,7 +196,7 @@ TEST_F(AuthorityTable, Rule20_AWriteFromAnEarlierGrantIsRefused) {
   expect_all_in_step();
 }
 
-TEST_F(AuthorityTable, Rule20_ARefusedWriterConverges) {
+TEST_F(Authorities, Rule20_ARefusedWriterConverges) {
   refuse_negative_health();
   give<Health>(id, ann);
   Tape<ReceivedUpdates<Health>> corrections(ann);
@@ -208,7 +208,7 @@ TEST_F(AuthorityTable, Rule20_ARefusedWriterConverges) {
   expect_all_in_step();
 }
 
-TEST_F(AuthorityTable, Rule20_ItConvergesWhenALaterWriteWasAccepted) {
+TEST_F(Authorities, Rule20_ItConvergesWhenALaterWriteWasAccepted) {
   refuse_negative_health();
   give<Health>(id, ann);
   rig.link(ann).set_latency(100ms);
@@ -220,7 +220,7 @@ TEST_F(AuthorityTable, Rule20_ItConvergesWhenALaterWriteWasAccepted) {
   expect_all_in_step();
 }
 
-TEST_F(AuthorityTable, Rule20_APlayerWhoKeepsWalkingAfterARefusedTeleportRecovers) {
+TEST_F(Authorities, Rule20_APlayerWhoKeepsWalkingAfterARefusedTeleportRecovers) {
   server.validate<Health>([](const auto& attempt) { return attempt.after.current - attempt.before.current < 50; });
   give<Health>(id, ann);
   rig.link(ann).set_latency(100ms);
@@ -234,7 +234,7 @@ TEST_F(AuthorityTable, Rule20_APlayerWhoKeepsWalkingAfterARefusedTeleportRecover
   expect_all_in_step();
 }
 
-TEST_F(AuthorityTable, Rule20_AGroupAppliesWholeOrNotAtAll) {
+TEST_F(Authorities, Rule20_AGroupAppliesWholeOrNotAtAll) {
   refuse_negative_health();
   give<Health, Bag>(id, ann);
   Tape<CommandResponses<Heal>> responses(bob);
@@ -262,7 +262,7 @@ TEST_F(AuthorityTable, Rule20_AGroupAppliesWholeOrNotAtAll) {
   expect_all_in_step();
 }
 
-TEST_F(AuthorityTable, Rule20_AGroupThatThrowsIsUndone) {
+TEST_F(Authorities, Rule20_AGroupThatThrowsIsUndone) {
   Tape<ReceivedEvents<Damaged>> events(bob);
   write<Health>(server, id).maximum = 9;
   const auto botched = [&] {
@@ -276,7 +276,7 @@ TEST_F(AuthorityTable, Rule20_AGroupThatThrowsIsUndone) {
   EXPECT_THAT(events.seen, IsEmpty());
 }
 
-TEST_F(AuthorityTable, Rule20_AnInnerGroupThatThrowsIsUndoneAlone) {
+TEST_F(Authorities, Rule20_AnInnerGroupThatThrowsIsUndoneAlone) {
   Health& health = write<Health>(server, id);
   world.atomically({in(server, id)}, [&] {
     health.current = 2;
@@ -288,7 +288,7 @@ TEST_F(AuthorityTable, Rule20_AnInnerGroupThatThrowsIsUndoneAlone) {
   EXPECT_EQ(health.current, 2);
 }
 
-TEST_F(AuthorityTable, Rule20_AGroupWhoseAnswerIsLateAppliesNothing) {
+TEST_F(Authorities, Rule20_AGroupWhoseAnswerIsLateAppliesNothing) {
   for (Peer* handler : std::initializer_list<Peer*>{&server, &ann}) {
     if (handler == &ann) give<Health>(id, ann);
     Tape<CommandRequests<Heal>> requests(*handler);
@@ -304,7 +304,7 @@ TEST_F(AuthorityTable, Rule20_AGroupWhoseAnswerIsLateAppliesNothing) {
   }
 }
 
-TEST_F(AuthorityTable, Rule21_WritingAnOldValueAgainIsAChange) {
+TEST_F(Authorities, Rule21_WritingAnOldValueAgainIsAChange) {
   for (const auto& [writer, value] : {std::pair{&ann, 5}, {&bob, 9}, {&ann, 5}}) {
     give<Health>(id, *writer);
     write<Health>(*writer, id).current = value;
@@ -314,7 +314,7 @@ TEST_F(AuthorityTable, Rule21_WritingAnOldValueAgainIsAChange) {
   expect_all_in_step();
 }
 
-TEST_F(AuthorityTable, Rule22_AuthorityFallsBackAndTiedEntitiesGo) {
+TEST_F(Authorities, Rule22_AuthorityFallsBackAndTiedEntitiesGo) {
   const EntityId avatar = spawn(Position{});
   world.tie(in(server, avatar), rig.connection_of(ann));
   give<Health>(id, ann);
@@ -328,7 +328,7 @@ TEST_F(AuthorityTable, Rule22_AuthorityFallsBackAndTiedEntitiesGo) {
   EXPECT_FALSE(in(bob, avatar));
 }
 
-TEST_F(AuthorityTable, Rule22_AHandoverToAClientThatLeftEndsAtTheServer) {
+TEST_F(Authorities, Rule22_AHandoverToAClientThatLeftEndsAtTheServer) {
   give<Health>(id, ann);
   frame(server, [&](World&) { assign<Health>(id, bob); });
   rig.remove_client(bob);
@@ -336,12 +336,12 @@ TEST_F(AuthorityTable, Rule22_AHandoverToAClientThatLeftEndsAtTheServer) {
   EXPECT_TRUE(world.has_authority<Health>(in(server, id)));
 }
 
-TEST_F(AuthorityTable, ANewEntityArrivesWithItsAuthority) {
+TEST_F(Authorities, ANewEntityArrivesWithItsAuthority) {
   frame(server, [&](World&) { world.assign_authority<Position>(world.spawn(Position{}), rig.connection_of(ann)); });
   frame(ann, [](World& view) { EXPECT_EQ((view.query<EntityAdded, Authoritative<Position>>().count()), 1U); });
 }
 
-TEST_F(AuthorityTable, AValidatorThatThrowsRefusesTheWrite) {
+TEST_F(Authorities, AValidatorThatThrowsRefusesTheWrite) {
   server.validate<Health>([](const auto&) -> bool { throw std::runtime_error("out of range"); });
   give<Health>(id, ann);
   write<Health>(ann, id).current = 2;
