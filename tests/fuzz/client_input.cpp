@@ -3,6 +3,7 @@
 #include "client/client_access.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/stage.h"
+#include "protocol/client_replica.h"
 #include "protocol/datagram.h"
 #include "schema/model.h"
 #include "support/framed.h"
@@ -108,6 +109,12 @@ void try_input(std::string_view input) {
   client.disconnect();
   testing::Rig::frame(client);
   require(client.world().query<game::Health>().count() == 0, "nothing is left of the world");
+
+  // A bot reads the same ticks without their rows.
+  detail::PendingRequests requests;
+  detail::ClientReplica bot(detail::SchemaAccess::model(game::schema()), requests,
+                            {.is_live = true, .keeps_rows = false, .max_list_entries = 500});
+  std::ignore = std::ranges::all_of(parts, [&](std::string_view tick) { return bot.apply(tick, nullptr).has_value(); });
 }
 
 }  // namespace mayfly::fuzz
