@@ -21,35 +21,36 @@ class Link {
 
   /// Starts sending `output`, and then `datagram_output`.
   virtual void flush() = 0;
-  /// The same after adding to it, which a link may be able to spare.
+  /// Appends to `output` and flushes. An override may send directly and skip the copy.
   virtual void write(std::string_view bytes) {
     output.append(bytes);
     flush();
   }
   /// Call it after consuming input or raising `input_limit`.
   virtual void resume_reading() = 0;
-  /// For a link that wraps another: turns a little of what has arrived into `input`, and returns how much it took.
+  /// For a link that wraps another, such as TLS: decodes some of the raw input into `input`. Returns the bytes
+  /// consumed.
   virtual std::size_t decode() { return 0; }
-  /// Sends what is left for a short while, and ends the stream.
+  /// Closes gracefully, trying for a short while to send the remaining output.
   virtual void close() = 0;
-  /// Ends it at once. `input` stays, and grows no more.
+  /// Closes at once. What is already in `input` stays readable.
   virtual void abort() = 0;
   [[nodiscard]] virtual std::size_t unsent_bytes() const { return output.size(); }
-  /// With those that have yet to be decoded.
+  /// Includes bytes that are not yet decoded.
   [[nodiscard]] virtual std::size_t unread_bytes() const { return input.size(); }
-  /// Of its queues.
+  /// The capacity of the link's buffers.
   [[nodiscard]] virtual std::size_t memory() const { return input.capacity() + output.capacity(); }
   virtual void trim() {
     input.trim();
     output.trim();
   }
 
-  /// Whether this end can also send datagrams, which may be lost, repeated or overtaken.
+  /// Whether this end can also send datagrams, which may be lost, duplicated or reordered.
   [[nodiscard]] virtual bool carries_datagrams() const { return false; }
 
   [[nodiscard]] bool input_full() const { return input.size() >= input_limit; }
 
-  /// If nobody is reading, the oldest make way.
+  /// Queues a received datagram, dropping the oldest if the queue is full.
   void take_datagram(std::string_view datagram, TimePoint now) {
     last_received_at = now;
     datagram_input.push(datagram);
@@ -60,17 +61,17 @@ class Link {
   ByteQueue output;
   DatagramQueue datagram_input;
   DatagramQueue datagram_output;
-  /// Reading stops here, which holds the sender back. One read may overshoot it.
+  /// Reading pauses when `input` reaches this size, which applies backpressure. One read may overshoot it.
   std::size_t input_limit = std::size_t{64} * 1024;
   TimePoint last_received_at{};
-  /// Of the other end.
+  /// The remote address.
   std::string address;
   bool established = false;
-  /// It has died, and its stream is waiting for another.
+  /// The link is dead, and its stream is waiting to resume on a new one.
   bool is_abandoned = false;
-  /// It was accepted only to be told that the process has no file descriptor for it, and ends after OnAccept.
+  /// The process is out of file descriptors. The link was accepted only to be refused, and closes after OnAccept.
   bool lacks_descriptor = false;
-  /// Why no more input will come.
+  /// Set when no more input will arrive, to the reason.
   std::optional<std::string> end;
 };
 

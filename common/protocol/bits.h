@@ -23,7 +23,7 @@ constexpr std::uint64_t low_bits(std::uint64_t value, unsigned count) {
   return value & ((std::uint64_t{1} << count) - 1);
 }
 
-/// With no branch for 0, which is common and comes at random.
+/// Branch-free, because 0 is common and unpredictable.
 constexpr unsigned width_of(std::uint64_t value) {
   return static_cast<unsigned>(std::bit_width(value | 1U)) - static_cast<unsigned>(value == 0);
 }
@@ -37,26 +37,27 @@ constexpr std::int64_t wrapping_subtract(std::int64_t left, std::int64_t right) 
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) - static_cast<std::uint64_t>(right));
 }
 
-/// What one word holds at any offset within a byte.
+/// The most bits that fit in one 64-bit word at any bit offset within a byte.
 inline constexpr unsigned max_bits_at_once = 56;
 
-/// The longest that a number can be.
+/// The longest possible code for one number.
 inline constexpr std::size_t max_number_bits = 128;
 
-// The loops that read and write numbers are mostly shifts and counts of zeros, for which newer x86 processors have much
-// faster instructions. The loader picks the version, before ThreadSanitizer is ready for it.
+// The loops that read and write numbers are mostly shifts and zero counts, which are much faster on newer x86
+// processors. ThreadSanitizer builds are excluded, because the loader picks the version before the sanitizer is
+// initialised.
 #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
 #define MAYFLY_BIT_LOOP [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
 #define MAYFLY_BIT_LOOP
 #endif
 
-// A loop is several times as fast when its writer or reader stays in registers. So these are small, are all inline, and
-// never give their address to a function that is not.
+// A loop is several times as fast when its writer or reader stays in registers. So both classes are small and inline,
+// and never pass `this` to an out-of-line function.
 
 class BitWriter {
  public:
-  /// Makes `buffer` long enough for `max_bits`, and a spare word. It never shrinks, so a warm one costs nothing.
+  /// Grows `buffer` to hold `max_bits` plus a spare word. It never shrinks, so reusing it avoids allocation.
   BitWriter(std::string& buffer, std::size_t max_bits) {
     const std::size_t size = max_bits / 8 + 2 * sizeof pending_;
     if (buffer.size() < size) buffer.resize(size);
@@ -79,10 +80,10 @@ class BitWriter {
     write_number_and(value, order, 0, 0);
   }
 
-  /// Follows the number with what write() would take, mostly at no further cost.
+  /// Writes the number and then `more_count` bits of `more`, usually in a single store.
   [[gnu::always_inline]] void write_number_and(std::uint64_t value, unsigned order, std::uint64_t more,
                                                unsigned more_count) {
-    // A width of at most `order` counts as exactly that.
+    // A width below `order` is treated as `order`.
     const unsigned zeros = width_of(value >> order);
     const unsigned tail = order + zeros - static_cast<unsigned>(zeros != 0);
     if (zeros + 1 + tail + more_count <= max_bits_at_once) [[likely]] {
@@ -134,9 +135,9 @@ class BitReader {
   [[nodiscard]] bool ok() const { return position() <= bytes_.size() * 8; }
   [[nodiscard]] bool at_end() const { return (position() + 7) / 8 == bytes_.size(); }
 
-  /// Reading does it when it must. Doing it before each row is faster, since that needs no unpredictable branch.
+  /// Reads refill on demand, but calling this before each row is faster: it avoids an unpredictable branch.
   [[gnu::always_inline]] void refill() {
-    // Where to load from does not depend on the bits that were just read, so the load need not wait for them.
+    // The address does not depend on the bits just read, so the load need not wait for them.
     word_ |= word_at(bytes_, next_byte_) << available_;
     next_byte_ += (63 - available_) / 8;
     available_ |= max_bits_at_once;
@@ -149,7 +150,8 @@ class BitReader {
     return value;
   }
 
-  /// Call it after refill(). Where ones are usual, the next read need not wait for this one.
+  /// Consumes the next bit if it is a one. Call it after refill(). When ones are common, branch prediction lets the
+  /// next read start early.
   [[gnu::always_inline]] bool skip_if_one() {
     if ((word_ & 1U) == 0) return false;
     skip(1);
@@ -210,7 +212,7 @@ class BitReader {
   }
 
   std::string_view bytes_;
-  /// Its lowest `available_` bits are those before `next_byte_`.
+  /// The lowest `available_` bits are the unread ones before `next_byte_`.
   std::uint64_t word_ = 0;
   unsigned available_ = 0;
   std::size_t next_byte_ = 0;

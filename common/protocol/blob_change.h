@@ -9,7 +9,7 @@
 
 namespace mayfly::detail {
 
-/// Fills in the value of `change`. False means that nothing changed after all.
+/// Fills in the value of `change`. Returns false if nothing changed.
 inline bool describe_change(const Blob& blob, std::string_view before, std::string_view after,
                             wire::BlobChange& change) {
   if (!blob.is_map) {

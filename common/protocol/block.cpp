@@ -11,7 +11,7 @@ namespace {
 constexpr unsigned order_bits = BlockDecoder::order_bits;
 constexpr unsigned max_order = (1U << order_bits) - 1;
 
-/// Finds the order at which some numbers take the fewest bits.
+/// Finds the Exp-Golomb order that encodes a set of numbers in the fewest bits.
 class OrderFitter {
  public:
   explicit OrderFitter(std::size_t total) : total_(static_cast<std::uint32_t>(total)) {}
@@ -34,7 +34,7 @@ class OrderFitter {
   std::uint32_t total_;
 };
 
-/// Estimates what one way of predicting a column would cost.
+/// Estimates the encoded size of a column under one prediction.
 struct ResidualSummary {
   std::uint64_t all_bits = 0;
   std::uint64_t total_width = 0;
@@ -191,7 +191,7 @@ MAYFLY_BIT_LOOP bool BlockDecoder::read_rows(Table& table, std::size_t count) {
     const std::uint64_t gap = gap_order == 0 && bits.skip_if_one() ? 0 : bits.read_number(gap_order);
     if (gap >= place_count - next_place) return false;
     next_place += gap;
-    // Reading the bits is all arithmetic, so the row can be on its way meanwhile.
+    // Decoding the bits is pure arithmetic, so fetch the row into cache meanwhile.
     prefetch(cells + next_place * stride);
     prefetch(cells + (next_place + 1) * stride - last_cell);
     places_[row] = static_cast<std::uint32_t>(next_place++);

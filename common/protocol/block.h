@@ -14,43 +14,44 @@
 
 // The packed block carries one tick's changes to the columns of one table; docs/wire.md gives its layout.
 //
-// A Protobuf message for each update costs over 20 bytes, and a field mask with varints about 4. Most of what changes
-// in a game moves much as it did a tick ago, so the block sends only how each value differs from that prediction, in a
-// code fitted to this tick: about a byte for a moving entity. The price is that blocks form a chain, which a client
-// joins by receiving each row together with its steps.
+// A Protobuf message per update costs over 20 bytes, and a field mask with varints about 4. Most values change by about
+// the same step as in the last tick, so the block sends only the difference from that prediction, in a code fitted to
+// this tick: about a byte per moving entity. The cost is that each block depends on the one before. A client joins this
+// chain by receiving a row together with its steps.
 namespace mayfly::detail {
 
-/// How one block writes a column. A column in which nothing changed is left out, and keeps its steps.
+/// How one block encodes a column. An unchanged column is left out, and keeps its steps.
 struct ColumnCode {
   std::uint32_t column = 0;
-  /// Whether the last step is expected again, as in movement; otherwise no change is, as in health.
+  /// True if the last step is predicted to repeat, as for movement. Otherwise the prediction is no change, as for
+  /// health.
   bool predicted = false;
-  /// Low bits that are zero in every residual, as when doubles hold floats or values keep to a grid.
+  /// The number of low bits that are zero in every residual, as when doubles hold floats or values lie on a grid.
   std::uint8_t shift = 0;
   std::uint8_t order = 0;
 };
 
 struct ChangedRow {
   std::uint32_t place = 0;
-  /// Its columns as of the last block.
+  /// The row's columns as of the last block.
   const std::int64_t* before = nullptr;
 };
 
 /// A row of one client's block.
 struct BlockRow {
-  /// The client's own.
+  /// The row's place in the client's table.
   std::uint32_t place = 0;
-  /// Which of the coded rows it is.
+  /// An index into the rows that were passed to BlockEncoder::code().
   std::uint32_t change = 0;
 };
 
-/// Codes each row once. A client's block is then a matter of copying the bits of the rows that it knows.
+/// Encodes each changed row once. Each client's block is then built by copying the bits of the rows that it has.
 class BlockEncoder {
  public:
-  /// Advances the rows' steps.
+  /// Encodes the rows and updates their steps.
   void code(Table& table, std::span<const ChangedRow> rows);
   [[nodiscard]] std::size_t bit_count(std::uint32_t change) const { return starts_[change + 1] - starts_[change]; }
-  /// `rows` ascend by place. The result is a part of `buffer`.
+  /// `rows` must be sorted by place. The result points into `buffer`.
   std::string_view write(std::span<const BlockRow> rows, std::string& buffer) const;
 
  private:
@@ -62,16 +63,16 @@ class BlockEncoder {
   std::vector<std::uint64_t> predicted_residuals_;
   std::size_t max_row_bits_ = 0;
   std::string row_bits_;
-  /// Where each row is in `row_bits_`, and where the last ends.
+  /// Each row's bit offset in `row_bits_`, followed by the end offset.
   std::vector<std::size_t> starts_;
-  /// If all rows are short enough, as is usual: the bits of each, above a byte with their count.
+  /// Used if every row fits in a word, as is usual: the row's bits, with their count in the low byte.
   std::vector<std::uint64_t> short_rows_;
 };
 
 class BlockDecoder {
  public:
-  /// Applies the block to `table`, and calls `on_batch(RowBatch)` with ascending places. That returns false to give up.
-  /// False means that the block is malformed, and part of it may have been applied.
+  /// Applies the block to `table`, calling `on_batch(RowBatch)` in order of place. `on_batch` returns false to abort.
+  /// Returns false if the block is malformed, in which case part of it may have been applied.
   template <class OnBatch>
   [[nodiscard]] bool decode(Table& table, std::string_view block, OnBatch on_batch) {
     if (!read_header(block, table.type().columns.size())) return false;
@@ -100,7 +101,7 @@ class BlockDecoder {
   std::vector<ColumnCode> codes_;
   std::vector<std::uint32_t> columns_;
 
-  // The batch. Its numbers are by code and then by row.
+  // The current batch. `numbers_` is indexed by code, then by row.
   std::array<std::uint32_t, RowBatch::capacity> places_{};
   std::vector<std::uint64_t> numbers_;
   std::vector<std::uint64_t> changed_;

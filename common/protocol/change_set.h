@@ -16,10 +16,10 @@
 
 namespace mayfly::detail {
 
-/// What one tick, one datagram or one seek did to a replica. It is all that crosses from the protocol to its users.
+/// The changes that one tick, datagram or seek made to a replica. This is the protocol layer's only output.
 ///
-/// It holds no values: a user reads those from `replica`, which is already up to date. Removed rows and entities stay
-/// readable there until the handler returns. The members are declared in the order in which they take effect.
+/// It holds no values: read those from `replica`, which is already up to date. Removed rows and entities stay readable
+/// until the handler returns. The members are declared in the order in which they take effect.
 struct ChangeSet {
   struct AddedEntity {
     std::uint64_t id;
@@ -41,7 +41,7 @@ struct ChangeSet {
     std::uint64_t epoch;
   };
 
-  /// The value that a row which this client writes must take, because the server has refused a write to it.
+  /// The value to which a row that this client writes must be reset, because the server refused a write to it.
   struct Correction {
     RowRef row;
     RowView values;
@@ -72,12 +72,12 @@ struct ChangeSet {
   std::vector<Correction> corrections;
   /// The source of events(), requests() and refusals().
   const wire::Tick* message = &wire::Tick::default_instance();
-  /// Only those to requests that were pending.
+  /// Only responses to requests that were still pending.
   std::vector<CommandResult> responses;
   std::vector<RemovedEntity> removed_entities;
   /// Set if the server has changed this client's attributes.
   std::optional<Identity> identity;
-  /// Set once for each connection, when the client has all that it could see on joining.
+  /// Set once per connection, when the client has received the whole initial state.
   bool synchronized = false;
 };
 

@@ -7,8 +7,8 @@
 
 namespace mayfly::detail {
 
-/// Adds to and removes from a replica, and lists each step in a ChangeSet. A function that returns false was asked for
-/// something impossible, and has changed nothing.
+/// Adds entities and rows to a replica, removes them, and records each step in a ChangeSet. A function that returns
+/// false was given an invalid operation, and has changed nothing.
 class ChangeSetBuilder {
  public:
   explicit ChangeSetBuilder(Replica& replica) : replica_(replica), deltas_(replica.tables().size()) {
@@ -33,7 +33,7 @@ class ChangeSetBuilder {
 
   /// Frees what was removed, and empties the ChangeSet.
   void finish();
-  /// Gives back the memory of the ChangeSet's lists. Call it only after finish().
+  /// Frees the memory of the ChangeSet's lists. Call it only after finish().
   void shrink();
 
  private:

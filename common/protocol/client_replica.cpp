@@ -12,7 +12,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// Returns whether there were any.
+/// Returns true if any were removed.
 bool remove_overdue_requests(wire::Tick& tick, std::uint64_t now_ms) {
   auto& requests = *tick.mutable_requests();
   const auto overdue = std::remove_if(requests.begin(), requests.end(), [now_ms](const wire::Request& request) {
@@ -59,7 +59,7 @@ Result<> ClientReplica::apply(std::string_view tick, const ChangeHandler& handle
   Result<> applied = finish(decode(message), handle);
   if (!applied || !options_.is_live) return applied;
   lane_.note(message);
-  // The lists have just carried the whole world, and will not be so long again.
+  // The lists have just held the whole initial state, and later ticks are much smaller.
   if (message.synchronized()) shrink();
   return {};
 }
@@ -130,11 +130,11 @@ bool ClientReplica::decode(const wire::Tick& tick) {
   return held_rows_.acknowledge(tick, changes) && decode_messages(tick);
 }
 
-// HeldRows keeps authority by row, so a replica without rows makes an empty one for each grant.
+// HeldRows tracks authority by row, so a replica without rows adds an empty row for each grant.
 bool ClientReplica::add_placeholder_row(const wire::AuthorityChange& change) {
   if (static_cast<Authority>(change.state()) != Authority::Authoritative) return true;
   if (const std::optional<RowRef> row = rows_.find(change.entity(), change.component())) {
-    // If it is still held, the component was removed and added again, which this replica does not see.
+    // If the row is still held, the component was removed and added again, which this replica does not see.
     held_rows_.lose(*row);
     return true;
   }

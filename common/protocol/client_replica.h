@@ -19,20 +19,20 @@
 
 namespace mayfly::detail {
 
-/// What has come from the server since a client's last frame, for its clock.
+/// The ticks that have arrived since the client's last frame. Input to the clock estimator.
 struct Arrivals {
   /// The first new tick; 0 if there was none.
   std::uint64_t first = 0;
-  /// The latest of all so far.
+  /// The newest tick so far, including earlier frames.
   std::uint64_t newest = 0;
   bool is_new_connection = false;
   bool is_seek = false;
 };
 
 struct ReplicaOptions {
-  /// Ticks come from a server and not from a capture, in which datagrams are already sorted out.
+  /// False when ticks come from a capture, in which stale values have already been filtered out.
   bool is_live = false;
-  /// Without rows it follows only authority, commands and acknowledgements, in memory that the world does not affect.
+  /// If false, only authority, commands and acknowledgements are tracked, and memory use is independent of world size.
   bool keeps_rows = true;
   std::optional<std::size_t> max_list_entries{};
   std::size_t max_world_bytes = MemoryBudget::default_limit;
@@ -41,7 +41,7 @@ struct ReplicaOptions {
 /// A client's copy of the server's world, for one connection. It turns each tick or datagram into a ChangeSet, and has
 /// no I/O and no game types. Live clients, replays and the tools that read captures all use it.
 ///
-/// After any error the replica is half updated, and nothing more may be applied.
+/// After any error the replica is partly updated, and nothing more may be applied.
 class ClientReplica {
  public:
   /// `model` is the server's. Responses are matched against `requests`, which must outlive the replica.
@@ -51,27 +51,27 @@ class ClientReplica {
   [[nodiscard]] Replica& rows() { return rows_; }
   [[nodiscard]] HeldRows& held_rows() { return held_rows_; }
   [[nodiscard]] MemoryBudget& budget() { return budget_; }
-  /// The last tick of the stream.
+  /// The last tick received on the reliable stream.
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
-  /// Of the stream or of a datagram.
+  /// The newest tick from either the stream or a datagram.
   [[nodiscard]] std::uint64_t newest_tick() const { return newest_tick_; }
   [[nodiscard]] bool synchronized() const { return synchronized_; }
-  /// The last tick that was applied, as it was parsed. A live replica may have freed it.
+  /// The last applied Tick message. A live replica may have freed its contents.
   [[nodiscard]] const wire::Tick& message() const { return parser_.tick(); }
   Arrivals take_arrivals();
 
   // Each of these calls `handle`, unless it is null, once the replica is up to date.
 
-  /// It drops the requests whose deadline is not after `now_ms`, which is on this client's session clock.
+  /// Drops requests whose deadline is at or before `now_ms`, a time on this client's session clock.
   Result<> apply(std::string_view tick, const ChangeHandler& handle, std::uint64_t now_ms = 0);
   Result<> apply_datagram(std::string_view datagram, const ChangeHandler& handle);
-  /// Becomes the same as `goal`, as of `tick`. It gives two ChangeSets: the removals, and then all else.
+  /// Makes this replica equal to `goal`, as of `tick`. Produces two ChangeSets: the removals, then everything else.
   Result<> seek(ClientReplica& goal, std::uint64_t tick, const ChangeHandler& handle);
 
   /// Fills an empty replica from the result of encode_world().
   Result<> load(std::string_view world, bool synchronized);
 
-  /// A Tick that has the effect of the ChangeSet which is being handled, for a capture. Call it from the handler.
+  /// Encodes the current ChangeSet as a Tick, for a capture. Call it from the handler.
   [[nodiscard]] std::string encode_changes();
 
  private:
@@ -96,11 +96,11 @@ class ClientReplica {
   std::uint64_t newest_tick_ = 0;
   bool synchronized_ = false;
   Arrivals arrivals_{.is_new_connection = true};
-  /// The bytes that are being applied, unless a part of them has been dropped.
+  /// The raw bytes of the tick being applied. Unset if part of the tick was dropped.
   std::optional<std::string_view> unedited_;
 };
 
-/// A Tick that adds all of a replica, at its places.
+/// Encodes a Tick that adds every entity and row of the replica, keeping their places.
 std::string encode_world(Replica& replica);
 
 }  // namespace mayfly::detail

@@ -13,9 +13,10 @@ namespace {
 using google::protobuf::io::CodedInputStream;
 using google::protobuf::io::CodedOutputStream;
 
-/// The tick, a section's header and end, and a row's place and fence, each at its longest.
+/// The maximum size of the tick, a section's header and terminator, and a row's place and fence.
 constexpr std::size_t max_row_overhead = 40;
-/// A fence that is fewer ticks old than this is given with its row. Older ones are as good as passed, and share one.
+/// A fence fewer ticks old than this is sent with its row. The client has almost certainly passed older fences, so a
+/// section's rows share one.
 constexpr std::uint64_t young_fence_age = 64;
 
 std::uint8_t* put(std::uint64_t number, std::uint8_t* out) {
@@ -34,14 +35,14 @@ class DatagramReader {
       : datagram_(datagram),
         stream_(reinterpret_cast<const std::uint8_t*>(datagram.data()), static_cast<int>(datagram.size())) {}
 
-  /// 0 once it has failed.
+  /// Returns 0 after any failure.
   std::uint64_t number() {
     std::uint64_t read = 0;
     has_failed_ = has_failed_ || !stream_.ReadVarint64(&read);
     return has_failed_ ? 0 : read;
   }
 
-  /// Empty once it has failed.
+  /// Returns an empty view after any failure.
   std::string_view blob() {
     const std::uint64_t size = number();
     const auto start = static_cast<std::size_t>(stream_.CurrentPosition());
@@ -87,7 +88,7 @@ std::size_t DatagramEncoder::add(std::uint32_t component, std::span<const Datagr
     }
     if (size_ != size_before) bytes_.at(size_++) = 0;
     total += size_ - size_before;
-    // Packets of one size can be sent together, so one that is nearly full is padded.
+    // Packets of equal size can be sent in one batch, so pad a nearly full one.
     constexpr std::size_t max_padding = 32;
     if (row != rows.end()) send(size_ + max_padding >= max_datagram_bytes ? max_datagram_bytes : size_);
   }

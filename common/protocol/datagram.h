@@ -14,19 +14,19 @@
 
 // A datagram of the latest-wins lane; docs/wire.md gives its layout.
 //
-// Each holds whole rows. A delta would be a few bytes shorter, but needs a baseline that both ends are sure of, and so
-// acknowledgements and a history for each row of each client. Whole rows can be lost, repeated and reordered freely.
+// Datagrams hold whole rows. Deltas would be a few bytes shorter, but need an acknowledged baseline, and so a history
+// per row and client. Whole rows can safely be lost, duplicated and reordered.
 namespace mayfly::detail {
 
 struct DatagramRow {
-  /// The client's own.
+  /// The row's place in the client's table.
   std::uint32_t place = 0;
-  /// The client must have had this tick of the stream before it takes the row.
+  /// The client ignores the row unless it has applied this tick from the stream.
   std::uint64_t fence = 0;
   RowView values;
 };
 
-/// About what the row takes; none if it may not fit in a datagram.
+/// The row's approximate encoded size, or nothing if it might not fit in a datagram.
 std::optional<std::size_t> size_in_datagram(RowView row);
 
 class DatagramEncoder {
@@ -35,7 +35,7 @@ class DatagramEncoder {
 
   DatagramEncoder(std::uint64_t tick, Send send) : tick_(tick), send_(std::move(send)) {}
 
-  /// `rows` ascend by place. It returns how many bytes they took.
+  /// `rows` must be sorted by place. Returns their encoded size.
   std::size_t add(std::uint32_t component, std::span<const DatagramRow> rows);
   void finish() { send(size_); }
 
@@ -45,14 +45,14 @@ class DatagramEncoder {
   std::uint64_t tick_;
   Send send_;
   std::size_t size_ = 0;
-  /// With room for the row that turns out not to fit.
+  /// Oversized, because a row is written before checking whether it fits.
   std::array<std::uint8_t, 2 * max_datagram_bytes> bytes_{};
 };
 
-/// 0 if it is malformed.
+/// Returns 0 for a malformed datagram.
 std::uint64_t tick_of_datagram(std::string_view datagram);
 
-/// One row of a datagram, as it is read. The views are valid only during the call that is given them.
+/// One decoded row of a datagram. The views are valid only during the callback.
 struct ReceivedRow {
   RowRef row;
   /// As in DatagramRow.
@@ -65,7 +65,7 @@ class DatagramDecoder {
  public:
   using OnRow = std::function<void(const ReceivedRow&)>;
 
-  /// Calls `on_row` for each row. False means that the datagram is malformed, perhaps after some of its rows.
+  /// Calls `on_row` for each row. Returns false if the datagram is malformed, possibly after some calls.
   [[nodiscard]] bool decode(std::string_view datagram, const SchemaModel& model, const OnRow& on_row);
 
  private:

@@ -10,10 +10,10 @@ namespace mayfly::detail {
 namespace {
 
 constexpr std::size_t word_bytes = 8;
-/// What the allocator adds to a block.
+/// The allocator's overhead per block.
 constexpr std::size_t block_bytes = 16;
 constexpr std::size_t map_node_bytes = 4 * word_bytes + block_bytes;
-/// A vector may have room for as many again.
+/// A vector's capacity may be twice its size.
 constexpr std::size_t vector_growth = 2;
 
 }  // namespace

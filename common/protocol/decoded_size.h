@@ -8,13 +8,13 @@
 
 namespace mayfly::detail {
 
-/// Estimates, on the high side, the memory that values take in their generated structs. Two bytes on the wire can
-/// become hundreds there, so it is asked before they are decoded. The types must outlive it.
+/// Overestimates the memory that values will take in their generated structs. Two bytes on the wire can decode to
+/// hundreds, so check before decoding. The MessageTypes must outlive this object.
 class DecodedSize {
  public:
-  /// About its sizeof.
+  /// Approximates the struct's sizeof.
   std::size_t of_struct(const MessageType& type);
-  /// What the struct's strings, lists, maps and boxes allocate for these bytes, as far as they can be read.
+  /// The heap memory of the struct's strings, lists, maps and boxes. Counting stops at a malformed field.
   std::size_t of_contents(const MessageType& type, std::string_view bytes);
 
  private:

@@ -8,7 +8,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// A field of the envelope that is a list of messages or texts, or has one inside it.
+/// A field of the envelope that is, or contains, a list of messages or strings.
 struct Branch {
   std::uint32_t number;
   std::vector<Branch> branches{};
@@ -124,7 +124,7 @@ void EntryCount::add_value(const MessageType& type, std::string_view bytes) {
     if (field == nullptr) return true;
     if (is_packed(*field, wire))
       return each_packed(wire.payload, field->type, [this](std::uint64_t /*scalar*/) { ++total_; });
-    // A message that contains itself makes a list of its own.
+    // A recursive message can form a linked list, so each box counts as an entry.
     if (field->shape == Shape::Repeated || field->shape == Shape::Map || field->boxed) ++total_;
     return true;
   });

@@ -10,28 +10,28 @@
 
 namespace mayfly::detail {
 
-/// About the memory that a parsed Tick takes for an entry of one of its lists of messages.
+/// The approximate memory of one entry in a parsed Tick's lists of messages.
 inline constexpr std::size_t parsed_entry_bytes = 256;
 
-/// Estimates, on the high side, the memory that these bytes take as a parsed Tick.
+/// Overestimates the memory that these bytes will take as a parsed Tick.
 std::size_t parsed_tick_size(std::string_view bytes);
 
-/// Counts the entries of a message's lists and maps. Two bytes on the wire can become hundreds in memory, so a limit on
-/// size alone would not bound that. Each entry takes a byte at least, so a small message need not be counted.
+/// Counts the entries of a message's lists and maps. Two bytes on the wire can decode to hundreds, so a size limit
+/// alone does not bound memory. Each entry takes at least a byte, so small messages need not be counted.
 ///
-/// What is malformed counts as far as it can be read.
+/// Counting stops at a malformed field.
 class EntryCount {
  public:
-  /// Null if that answer would be dropped.
+  /// Finds the command for a response's id. Null if the response would be dropped.
   using CommandOf = std::function<const CommandType*(std::uint64_t id)>;
 
   [[nodiscard]] std::size_t total() const { return total_; }
 
-  // The envelope, before it is parsed. Its lists of numbers are left out, since they grow no more than eightfold.
+  // Count the envelope, before parsing. Lists of numbers are skipped, since they grow at most eightfold.
   void add_frame(std::string_view bytes);
   void add_tick(std::string_view bytes);
 
-  // The game's values in it, afterwards.
+  // Count the game's values inside the envelope, after parsing.
   void add_values(const wire::PeerFrame& frame, const SchemaModel& model, const CommandOf& command_of);
   void add_values(const wire::Tick& tick, const SchemaModel& model, const CommandOf& command_of);
 

@@ -19,10 +19,10 @@ enum class MessageKind : std::uint8_t {
   Records
 };
 
-/// These make up a session, and arrive once however often its link breaks. The others are about one link.
+/// These messages belong to the session, and are delivered exactly once across reconnects. Others belong to one link.
 constexpr bool outlives_link(MessageKind kind) { return kind == MessageKind::Tick || kind == MessageKind::PeerFrame; }
 
-/// Opens a link in each direction, so that another protocol is turned away at its first byte.
+/// The first bytes in each direction, so that another protocol is rejected at once.
 inline constexpr std::string_view preamble = "MFLY";
 
 /// The kind, and the body's length as a varint.
@@ -30,9 +30,9 @@ struct MessageHeader {
   enum class State : std::uint8_t { Incomplete, Malformed, Whole };
   using Buffer = std::array<std::uint8_t, 1 + 10>;
 
-  /// Of the first message in `bytes`.
+  /// Reads the header of the first message in `bytes`.
   static MessageHeader read(std::string_view bytes);
-  /// The result is a part of `buffer`.
+  /// The result points into `buffer`.
   static std::string_view write(MessageKind kind, std::size_t body_size, Buffer& buffer);
 
   State state = State::Incomplete;
@@ -41,10 +41,10 @@ struct MessageHeader {
   std::uint64_t body_size = 0;
 };
 
-/// Of the whole messages that some bytes start with.
+/// Describes the complete messages at the start of a buffer.
 struct InputSummary {
   std::size_t whole_bytes = 0;
-  /// Of those that outlive their link.
+  /// The bytes of messages for which outlives_link() is true.
   std::size_t session_bytes = 0;
   bool has_goodbye = false;
 };

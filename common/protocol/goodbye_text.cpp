@@ -7,7 +7,7 @@ namespace mayfly::detail {
 
 namespace {
 
-/// Tabs and line breaks aside.
+/// Tabs and line breaks do not count.
 bool has_control_character(std::string_view text) {
   for (std::size_t index = 0; index < text.size(); ++index) {
     const auto byte = static_cast<unsigned char>(text[index]);

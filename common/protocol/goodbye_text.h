@@ -5,8 +5,8 @@
 
 namespace mayfly::detail {
 
-/// A goodbye's message for game code: as it was written, up to 4 KiB. One that could drive a terminal, or is not UTF-8,
-/// is escaped.
+/// Makes a Goodbye's message safe for game code. It is cut to 4 KiB, and escaped if it has control characters or is not
+/// UTF-8.
 std::string goodbye_text(std::string_view text);
 
 }  // namespace mayfly::detail

@@ -219,7 +219,7 @@ void HeldRows::distrust(RowRef row, const SentWrite& refused) {
   const std::size_t column_count = held.sent.columns.size();
   held.distrusted_until.resize(column_count + held.sent.blobs.size());
   const auto distrust_leaf = [&](std::size_t leaf) {
-    // The refusal of a write that was distrusted already says nothing new.
+    // Refusing a write that is already distrusted must not distrust later ones.
     if (refused.frame > held.distrusted_until[leaf]) held.distrusted_until[leaf] = sent_frame_;
   };
   for (const std::uint32_t column : refused.write.columns()) distrust_leaf(column);

@@ -17,24 +17,24 @@
 
 namespace mayfly::detail {
 
-/// A client's authority: the rows that it writes, and the frames that the server has yet to acknowledge. For these rows
-/// the game runs ahead of the replica.
+/// The rows over which a client has authority, and the frames that the server has not yet acknowledged. For these rows
+/// the game's values are ahead of the replica.
 ///
-/// After a refusal the client cannot just take the server's value, since later writes may yet be accepted. Nor can it
-/// replay those writes on top: a player who was refused a teleport would keep walking from the far end, and be refused
-/// for ever. So the refused leaves return to the server's value at once, and the writes to them that are still in
-/// flight are *distrusted*: they count only if the server accepts them.
+/// After a refusal the client cannot just take the server's value, since later writes may still be accepted. Nor can it
+/// replay those writes on top: a player whose teleport was refused would keep walking from the destination, and be
+/// refused for ever. So the refused leaves revert to the server's value at once, and writes to them that are still in
+/// flight are *distrusted*: they take effect only if the server accepts them.
 class HeldRows {
  public:
   static constexpr PeerId this_client{1};
 
   struct Held {
-    /// What the server will have if it accepts all that is trusted.
+    /// The server's value once it has accepted every trusted write.
     Row sent{};
     /// For each column and then each blob, the last distrusted frame. Empty until something is refused.
     std::vector<std::uint64_t> distrusted_until{};
     std::uint64_t epoch = 0;
-    /// NotAuthoritative once it has been released, until the server confirms that.
+    /// NotAuthoritative from when the client releases the row until the server confirms the release.
     Authority authority = Authority::Authoritative;
   };
 
@@ -50,22 +50,22 @@ class HeldRows {
   /// Null unless the row is held.
   [[nodiscard]] const Held* find(RowRef row) const;
   [[nodiscard]] bool holds(RowRef row) const { return !held_.empty() && held_.contains(row); }
-  /// A bit for each of up to 64 ascending places that is held.
+  /// Bit n is set if `places[n]` is held. Takes up to 64 places, in ascending order.
   [[nodiscard]] std::uint64_t mask_of(std::uint32_t table, std::span<const std::uint32_t> places) const;
-  /// The epoch that a write to the row must quote; 0 if this client may not write it.
+  /// The epoch that a write to the row must carry, or 0 if this client may not write it.
   [[nodiscard]] std::uint64_t epoch_of(RowRef row) const;
   /// Frames are numbered from 1.
   [[nodiscard]] std::uint64_t sent_frame() const { return sent_frame_; }
   [[nodiscard]] std::uint64_t applied_frame() const { return applied_frame_; }
   [[nodiscard]] std::size_t unacknowledged_bytes() const { return in_flight_.size(); }
 
-  /// Adds to `frame` a change from the row's sent value, and counts on it.
+  /// Adds a write to `frame`, and applies it to the row's `sent` value.
   void write(RowRef row, const RowChange& change, std::uint32_t group, wire::PeerFrame& frame);
-  /// Keeps a frame that was sent, until the server has dealt with it.
+  /// Keeps a sent frame until the server acknowledges it.
   void remember(const wire::PeerFrame& frame, std::string_view bytes);
-  /// Does both for a recorded frame. False means that it is not this client's.
+  /// Does write() and remember() for a recorded frame. Returns false if its writes do not match the held rows.
   [[nodiscard]] bool repeat(const wire::PeerFrame& frame, std::string_view bytes);
-  // These follow a decoded tick, in this order, and add to its ChangeSet. False means that the tick is malformed.
+  // Call these in order after decoding a tick. They add to its ChangeSet, and return false if it is malformed.
   void lose_removed_rows(const ChangeSet& changes);
   [[nodiscard]] bool change_authority(const wire::AuthorityChange& change, ChangeSet& changes);
   /// Forgets the frames that the tick acknowledges, and corrects the rows whose writes it refuses.
@@ -76,7 +76,7 @@ class HeldRows {
   void lose(RowRef row);
 
   [[nodiscard]] State state() const;
-  /// The replica is as it was when the state was taken. False means that they do not fit together.
+  /// The replica must be as it was when state() was called. Returns false if `state` does not match it.
   [[nodiscard]] bool restore(State state);
 
  private:
@@ -96,7 +96,7 @@ class HeldRows {
   Replica& replica_;
   std::map<RowRef, Held> held_;
   std::set<RowRef> correcting_;
-  /// Each frame after `applied_frame_`, behind its size.
+  /// The frames after `applied_frame_`, each prefixed with its size.
   ByteQueue in_flight_;
   std::uint64_t applied_frame_ = 0;
   std::uint64_t sent_frame_ = 0;

@@ -11,7 +11,7 @@ namespace mayfly::detail {
 
 namespace {
 
-/// The value is there, and usually near the end.
+/// The value must be present. It is usually near the end.
 template <class T>
 void erase_last(std::vector<T>& values, T value) {
   values.erase(std::prev(std::find(values.rbegin(), values.rend(), value).base()));
@@ -130,7 +130,7 @@ void Journal::write_columns(std::uint32_t table, std::span<const std::uint32_t> 
   const std::size_t width = rows.stride() / 2;
   std::int64_t* const cells = rows.cells();
   std::uint8_t* const flags = journal.flags.data();
-  // Room for all of them, which is given back afterwards.
+  // Make room for every row, and trim afterwards.
   std::size_t count = journal.written.size();
   journal.written.resize(count + places.size());
   journal.old_columns.resize(journal.written.size() * width);

@@ -14,20 +14,20 @@
 
 namespace mayfly::detail {
 
-/// What has happened to one table in this tick.
+/// The changes to one table in this tick.
 struct TableJournal {
   enum Flag : std::uint8_t { Added = 1, Written = 2, Removed = 4 };
 
   struct WrittenRow {
     std::uint32_t place;
-    /// Where its columns from before the tick start in `old_columns`.
+    /// The index in `old_columns` of the row's values from before this tick.
     std::uint32_t offset;
   };
 
   struct OldBlob {
     std::uint32_t place;
     std::uint32_t blob;
-    /// Among this tick's.
+    /// The position of this write within the tick.
     std::size_t order;
     std::string value;
   };
@@ -37,7 +37,7 @@ struct TableJournal {
   /// By place.
   std::vector<std::uint8_t> flags;
   std::vector<std::uint32_t> added;
-  /// Components removed on their own; the rows of a deleted entity go with it.
+  /// Components removed individually. The rows of deleted entities are not listed.
   std::vector<std::uint32_t> removed;
   /// Rows added in this tick are not listed here, though they get the flag.
   std::vector<WrittenRow> written;
@@ -45,17 +45,17 @@ struct TableJournal {
   std::vector<OldBlob> old_blobs;
   std::vector<std::uint32_t> free_places;
   bool listed = false;
-  /// Writing one of its rows touches the entity.
+  /// If true, writing one of the table's rows touches the entity.
   bool watched = false;
 };
 
-/// Makes every change to the server's replica, and remembers it until the tick has been sent.
+/// Applies every change to the server's replica, and records it until the tick has been sent.
 ///
-/// An entity is *touched* by whatever may alter who sees or writes it: its creation and deletion, gaining or losing a
-/// component, a change of writer, and a write to a watched table.
+/// An entity is *touched* by anything that may alter who sees or writes it: its creation and deletion, gaining or
+/// losing a component, a change of writer, and a write to a watched table.
 class Journal {
  public:
-  /// Orders the touches.
+  /// A counter that orders touches.
   using Stamp = std::uint64_t;
 
   explicit Journal(Replica& replica) : replica_(replica), tables_(replica.tables().size()) {}
@@ -64,50 +64,50 @@ class Journal {
   /// Returns the first of `count` new ids.
   std::uint64_t take_ids(std::uint64_t count) { return std::exchange(last_id_, last_id_ + count) + 1; }
 
-  /// The id is from take_ids(), and no entity has had it in this tick.
+  /// The id must come from take_ids(), and no entity may have had it in this tick.
   void create_entity(std::uint64_t entity);
-  /// Its rows stay readable until end_tick(), since clients are sent their last values.
+  /// The entity's rows stay readable until end_tick(), since clients are sent their last values.
   void delete_entity(std::uint64_t entity, bool is_unloaded);
   RowRef add_row(std::uint64_t entity, std::uint32_t table);
   void remove_row(RowRef row);
-  // These undo the calls above within their tick, and leave no trace.
+  // These undo the calls above, within the same tick, so that clients never see them.
   void retract_entity(std::uint32_t slot);
   void retract_row(RowRef row);
   void restore_row(RowRef row);
   /// For an entity that was created in this tick. The id is as for create_entity().
   void change_id(std::uint32_t slot, std::uint64_t entity);
 
-  /// Takes the blobs out of `change`.
+  /// Moves the blobs out of `change`.
   void write(RowRef row, RowChange& change);
-  /// Gives many rows all of their columns, which follow each other in `columns`.
+  /// Overwrites every column of many rows. `columns` holds their values row after row.
   void write_columns(std::uint32_t table, std::span<const std::uint32_t> places, const std::int64_t* columns);
   void touch(std::uint32_t slot);
 
-  /// Whether the replica is as the last tick left it.
+  /// True if nothing has changed since the last tick.
   [[nodiscard]] bool is_blank() const { return touched_.empty() && changed_tables_.empty(); }
   [[nodiscard]] Replica& replica() const { return replica_; }
-  /// Ids.
+  /// Entity ids.
   [[nodiscard]] std::span<const std::uint64_t> created() const { return created_; }
-  /// Slots.
+  /// Entity slots.
   [[nodiscard]] std::span<const std::uint32_t> deleted() const { return deleted_; }
-  /// Slots, each once.
+  /// Entity slots, without duplicates.
   [[nodiscard]] std::span<const std::uint32_t> touched() const { return touched_; }
   [[nodiscard]] std::span<const std::uint32_t> changed_tables() const { return changed_tables_; }
   [[nodiscard]] TableJournal& table(std::uint32_t index) { return tables_[index]; }
 
-  /// Also finds what was deleted in this tick.
+  /// Also finds entities deleted in this tick.
   [[nodiscard]] std::optional<std::uint32_t> slot_of(std::uint64_t entity) const;
   [[nodiscard]] Stamp stamp() const { return stamp_; }
   [[nodiscard]] Stamp stamp_of(std::uint32_t slot) const { return stamps_[slot].touched; }
   [[nodiscard]] bool is_touched(std::uint32_t slot) const { return stamps_[slot].touched > tick_start_; }
   [[nodiscard]] bool is_new(std::uint32_t slot) const { return stamps_[slot].created > tick_start_; }
-  /// Whether it was deleted in this tick, and lives on in the store.
+  /// True if the entity was deleted in this tick but remains in the store.
   [[nodiscard]] bool is_unloaded(std::uint32_t slot) const { return unloaded_.contains(slot); }
   [[nodiscard]] bool added(RowRef row) const { return tables_[row.table].has(row.place, TableJournal::Added); }
-  /// On its own, and not with its entity.
+  /// True if the row was removed individually, not with its entity.
   [[nodiscard]] bool removed(RowRef row) const { return tables_[row.table].has(row.place, TableJournal::Removed); }
 
-  /// Neither it nor its entity has been removed.
+  /// True unless the row or its entity has been removed.
   [[nodiscard]] bool is_there(RowRef row) const {
     return !removed(row) && !replica_.record(replica_.info(row).slot).detached;
   }

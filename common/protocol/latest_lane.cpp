@@ -27,7 +27,7 @@ bool LatestLane::remove_overtaken(wire::Tick& tick) {
 }
 
 bool LatestLane::remove_overtaken(const ComponentType& type, std::uint64_t tick, wire::Rows& rows) {
-  // The decoder refuses those.
+  // The decoder will reject malformed rows.
   if (!are_whole(type, rows, /*are_new=*/false)) return false;
   wire::Rows kept;
   std::string_view blobs = rows.blobs();

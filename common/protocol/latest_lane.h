@@ -13,21 +13,21 @@
 
 namespace mayfly::detail {
 
-/// A client's end of the latest-wins lane. Such a row's values can come in datagrams or on the stream, in any order, so
-/// this remembers the tick of each row's value and lets only newer values in.
+/// A client's end of the latest-wins lane. A row's values can arrive in datagrams or on the stream, in any order, so
+/// this tracks the tick of each row's value and accepts only newer ones.
 class LatestLane {
  public:
   LatestLane(ChangeSetBuilder& builder, const HeldRows& held_rows);
 
-  /// Removes from a tick of the stream the values that datagrams have overtaken. It returns whether there were any.
+  /// Removes values from a stream tick if a datagram has brought newer ones. Returns true if any were removed.
   bool remove_overtaken(wire::Tick& tick);
   /// Call it once a tick of the stream has been decoded.
   void note(const wire::Tick& tick);
 
-  /// Decodes into the replica the rows that are newer than it has, and that wait for no tick after `stream_tick`. False
-  /// means that the datagram is malformed.
+  /// Applies the rows that are newer than the replica's and whose fence is at or before `stream_tick`. Returns false if
+  /// the datagram is malformed.
   [[nodiscard]] bool decode(std::string_view datagram, std::uint64_t stream_tick);
-  /// The rows that decode() last took.
+  /// The rows that the last decode() applied.
   [[nodiscard]] std::span<const RowRef> taken_rows() const { return taken_; }
 
  private:
@@ -40,7 +40,7 @@ class LatestLane {
   ChangeSetBuilder& builder_;
   Replica& replica_;
   const HeldRows& held_rows_;
-  /// The tick of each row's value, by table and place. It is empty if the schema has nothing on the lane.
+  /// The tick of each row's value, by table and place. Empty if the schema has no latest-wins component.
   std::vector<std::vector<std::uint64_t>> ticks_;
   std::uint64_t newest_datagram_ = 0;
   DatagramDecoder decoder_;

@@ -5,7 +5,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// With its place in the hash table.
+/// Includes the entity's hash table entry.
 constexpr std::size_t entity_bytes = 128;
 
 std::size_t bytes_per_place(const Table& table) {
@@ -51,7 +51,7 @@ void MemoryBudget::release(std::size_t bytes) {
 }
 
 std::size_t MemoryBudget::measure() const {
-  // Strings and lists keep their memory when they shrink, so it is their capacity that counts.
+  // Strings and vectors keep their memory when they shrink, so count capacity.
   const std::size_t inline_capacity = std::string().capacity();
   std::size_t bytes = reserved_ + replica_.slot_count() * entity_bytes;
   for (std::uint32_t slot = 0; slot < replica_.slot_count(); ++slot)

@@ -7,8 +7,8 @@
 
 namespace mayfly::detail {
 
-/// Keeps the memory of a replica that a stranger fills within a limit. It adds up whatever may make it grow, and
-/// measures the real size only when that sum says that it could be too much.
+/// Limits the memory of a replica that is filled from untrusted input. It keeps a cheap upper bound, and measures the
+/// real size only when that bound passes the limit.
 class MemoryBudget {
  public:
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
@@ -23,15 +23,15 @@ class MemoryBudget {
   [[nodiscard]] std::size_t limit() const { return limit_; }
   [[nodiscard]] bool is_exceeded() const { return is_exceeded_; }
 
-  /// What to report once it is exceeded.
+  /// The error to report once the budget is exceeded.
   [[nodiscard]] Error error() const;
 
-  // Ask before adding. False means that it does not fit.
+  // Call these before adding. They return false if the addition does not fit.
   [[nodiscard]] bool admits_entities(std::size_t count);
   [[nodiscard]] bool admits_places(const Table& table, std::uint64_t place_count);
   [[nodiscard]] bool admits_bytes(std::size_t count);
 
-  /// The same for memory outside the replica that shares its limit, and counts until it is released.
+  /// Like admits_bytes(), for memory outside the replica. The bytes count until release().
   [[nodiscard]] bool reserve(std::size_t bytes);
   void release(std::size_t bytes);
 

@@ -15,7 +15,7 @@ using std::chrono::milliseconds;
 
 constexpr int heartbeats_per_timeout = 4;
 
-/// So that the other end need not keep much more than this.
+/// Acknowledge this often, to keep the other end's resend log small.
 constexpr std::uint64_t bytes_per_receipt = std::uint64_t{32} * 1024;
 
 }  // namespace
@@ -38,7 +38,7 @@ MessageStream::~MessageStream() {
   lease.reset();
   if (!link_) return;
   link_->close();
-  // The link may linger, and nobody counts its memory any more.
+  // The link may linger after closing, and its memory no longer counts towards any limit.
   link_->input.release();
 }
 
@@ -137,7 +137,7 @@ void MessageStream::keep_alive(TimePoint now) {
   if (end_) return;
   while ((link_->unread_bytes() == link_->input.size() || !throttle.holds_back(now)) && decode_more()) {
   }
-  // Silence proves nothing while this end is the one that has stopped reading.
+  // Do not time out while this end has stopped reading.
   if (link_->input_full() || link_->unread_bytes() > link_->input.size()) link_->last_received_at = now;
   if (!outage_ && !link_->end && now - link_->last_received_at >= timeout_) {
     lose_link(DisconnectReason::TimedOut, "nothing was heard for " + std::to_string(timeout_ms()) + " ms", now);
@@ -152,7 +152,7 @@ void MessageStream::keep_alive(TimePoint now) {
 
 std::optional<Duration> MessageStream::measure_round_trip(TimePoint now, Duration period) {
   if (outage_) probed_at_.reset();
-  // From the echo, so that jitter cannot bring two probes closer together.
+  // Timed from the echo, so that jitter cannot bring two probes closer together.
   if (round_trip_) next_probe_ = now + period;
   if (!outage_ && now >= next_probe_ && (!probed_at_ || now - *probed_at_ >= timeout_)) {
     send_receipt(MessageKind::Heartbeat, ++last_probe_);
@@ -251,7 +251,7 @@ void MessageStream::send_receipt(MessageKind kind, std::uint64_t probe, std::uin
 bool MessageStream::decode_more() {
   const std::size_t size_before = link_->input.size();
   const std::size_t taken = link_->decode();
-  // The messages pay for themselves, but padding and tiny records cost as much to read.
+  // take_message() charges for messages. Charge here for TLS overhead, since padding and tiny records also cost time.
   throttle.spend(0, taken - std::min(taken, link_->input.size() - size_before));
   has_decoded_ = has_decoded_ || taken != 0;
   return taken != 0;
@@ -317,7 +317,7 @@ void MessageStream::handle_receipt(const WireMessage& message) {
     round_trip_ = now - *probed_at_;
     probed_at_.reset();
   }
-  // A flood of probes must not become one of echoes.
+  // Rate-limit echoes, so that a flood of probes is not reflected.
   if (receipt.probe() == 0 || now < next_echo_) return;
   next_echo_ = now + shortest_probe_period;
   is_probed_ = true;
@@ -341,7 +341,7 @@ void MessageStream::lose_link(DisconnectReason reason, std::string cause, TimePo
   if (!link_->established && !last_failure_.empty()) cause += "; before that, " + last_failure_;
   outage_ = {link_->established ? reason : DisconnectReason::ConnectFailed, std::move(cause)};
   if (!can_resume() || summarize_input(link_->input.view()).has_goodbye) return;
-  // With no goodbye, or the other end would not wait either.
+  // Abort without a Goodbye, which would stop the other end from waiting for a resume.
   link_->abort();
   link_->is_abandoned = true;
   suspended_until_ = now + resuming_.grace;

@@ -26,7 +26,7 @@ Duration checked_timeout(Duration timeout);
 
 struct WireMessage {
   MessageKind kind;
-  /// Valid until the stream is next read or kept alive, or the network is polled.
+  /// Valid until the next receive(), keep_alive() or network poll.
   std::string_view body;
   std::size_t framed_size;
 
@@ -36,10 +36,10 @@ struct WireMessage {
   }
 };
 
-/// Frames messages on a link, keeps it alive, and finds out why it ended.
+/// Frames messages on a link, sends heartbeats, and reports why the connection ended.
 ///
-/// One that may resume outlives its link. It keeps what it has sent until a heartbeat says that it was received, and on
-/// a new link each side goes on from where the other had got to. So nothing above it can lose or repeat a message.
+/// A resumable stream outlives its link. It keeps sent messages until a heartbeat acknowledges them, and on a new link
+/// each side resends from the last byte that the other received. So no message is lost or duplicated.
 class MessageStream {
  public:
   MessageStream(std::shared_ptr<Link> link, const Clock& clock, Duration timeout);
@@ -47,7 +47,7 @@ class MessageStream {
   MessageStream& operator=(const MessageStream&) = delete;
   ~MessageStream();
 
-  /// Input stops being read at `unread_bytes`, or at the end of the first message if that is longer.
+  /// Reading pauses at `unread_bytes` of buffered input, or at the end of the first message if that is longer.
   void set_limits(std::size_t message_bytes, std::size_t unread_bytes);
   /// Heartbeats go out often enough for the other end's timeout.
   void set_remote_timeout(std::uint32_t milliseconds);
@@ -55,88 +55,89 @@ class MessageStream {
 
   /// The body is the concatenation of `parts`.
   void send(MessageKind kind, std::initializer_list<std::string_view> parts);
-  /// Never a heartbeat or a goodbye. When it gives nothing, see whether the stream has ended.
+  /// Never returns a heartbeat or a goodbye. If it returns nothing, check end().
   std::optional<WireMessage> receive();
-  /// Sends a heartbeat if one is due, and notices silence. Poll the network first.
+  /// Sends a heartbeat if one is due, and detects a timeout. Poll the network first.
   void keep_alive(TimePoint now);
 
   [[nodiscard]] bool carries_datagrams() const { return !outage_ && !end_ && link_->carries_datagrams(); }
-  /// Whether earlier ones have yet to go.
   [[nodiscard]] bool has_unsent_datagrams() const { return !link_->datagram_output.empty(); }
-  /// It goes with the next message.
+  /// The datagram is flushed with the next message.
   void queue_datagram(std::string_view datagram);
-  /// It is valid until the network is polled.
+  /// The result is valid until the network is polled.
   std::optional<std::string_view> receive_datagram();
 
-  /// Sends a probe if one is due, and returns how long the last took if its echo has been received since the last call.
+  /// Sends a probe if one is due. Returns the last probe's round trip, if its echo has arrived since the last call.
   std::optional<Duration> measure_round_trip(TimePoint now, Duration period);
   /// Whether the other end measures the round trip.
   [[nodiscard]] bool is_probed() const { return is_probed_; }
 
-  /// From now on it sends its clock in a heartbeat every few seconds. The first goes at once.
+  /// Starts sending this end's clock in heartbeats: once now, then every few seconds.
   void share_clock();
   [[nodiscard]] SessionClocks& clocks() { return clocks_; }
 
-  /// Tells the other end why, and ends the stream without reading what is left.
+  /// Sends a Goodbye and ends the stream, discarding unread input.
   void close(DisconnectReason reason, const std::string& message);
   void close(const Disconnected& why) { close(why.reason, why.message); }
-  /// The same, but frees its memory at once, so the other end may never hear why.
+  /// Like close(), but frees the buffers at once, so the Goodbye may never arrive.
   void drop(DisconnectReason reason, const std::string& message);
 
   struct Resuming {
-    /// How long it waits for a new link.
+    /// How long to wait for a new link.
     Duration grace{};
-    /// How much of what it has sent it keeps.
+    /// The most sent data to keep for resending.
     std::size_t max_bytes = 0;
   };
 
   /// Call it before the first tick or frame is sent.
   void allow_resuming(Resuming resuming) { resuming_ = resuming; }
 
-  /// For an attempt to resume. The server may have accepted it, and a goodbye would then end the whole session.
+  /// For a resume attempt, which must not send a Goodbye on timeout: if the server has accepted the attempt, that would
+  /// end the whole session.
   void set_times_out_silently(bool silently) { times_out_silently_ = silently; }
-  /// Whether it is waiting for a new link. What came on the old one can still be read, and what is sent is kept.
+  /// True while waiting for a new link. Input from the old link can still be read, and output is kept for resending.
   [[nodiscard]] bool is_suspended() const { return link_->is_abandoned && !end_; }
-  /// Stops waiting. It ends for this reason once all that has arrived is read.
+  /// Stops waiting for a new link. The stream ends with `why` once buffered input has been read.
   void give_up(Disconnected why);
-  /// The same, for the reason that its link died.
+  /// The same, with the reason that the link was lost.
   void give_up();
   void note_failed_attempt(std::string why) { last_failure_ = std::move(why); }
-  /// From where the server must resend. It counts what has yet to be read, and so holds still while it is suspended.
+  /// The offset from which the server must resend. It includes unread input, so it is constant while suspended.
   [[nodiscard]] std::uint64_t arrived_bytes() const;
   [[nodiscard]] bool can_resend_from(std::uint64_t offset) const {
     return !is_broken() && can_resume() && sent_.reaches(offset);
   }
-  // These take the link of `fresh`, which may then only be destroyed. The first is the server's part.
+  // These take over the link of `fresh`, which may then only be destroyed. The server calls the first, and the client
+  // the second.
   void answer_resume(MessageStream& fresh, std::uint64_t resend_from);
   void finish_resume(MessageStream& fresh, std::uint64_t resend_from);
 
   [[nodiscard]] std::size_t kept_bytes() const { return sent_.size(); }
-  /// A resume that would have needed them then fails.
+  /// A later resume fails if it needs these bytes.
   void forget_kept_bytes() { sent_.forget_all(); }
   [[nodiscard]] std::size_t buffered_bytes() const {
     return link_->unread_bytes() + link_->unsent_bytes() + kept_bytes();
   }
   [[nodiscard]] std::size_t memory() const { return link_->memory() + sent_.memory(); }
-  /// Leaves it with no more than twice the memory that it needs.
+  /// Shrinks the buffers to at most twice their contents.
   void trim();
   /// Until the next call, unread input may grow by only this much.
   void limit_input_growth(std::size_t bytes);
   [[nodiscard]] const std::optional<Disconnected>& end() const { return end_; }
 
-  /// Whether reading what is left will end the stream.
+  /// True if the stream has ended, or will once buffered input has been read.
   [[nodiscard]] bool is_broken() const { return end_ || (outage_ && !is_suspended()); }
 
   [[nodiscard]] bool is_established() const { return link_->established; }
-  /// Whether any of a TLS handshake has come.
+  /// True once any part of a TLS handshake has arrived.
   [[nodiscard]] bool has_received_tls() const { return has_decoded_; }
   [[nodiscard]] std::size_t unsent_bytes() const { return link_->unsent_bytes() + bytes_without_link_; }
-  /// Of the messages that have been queued and taken, with their framing.
+  /// The bytes of the messages queued and read, including framing.
   [[nodiscard]] Traffic traffic() const { return traffic_; }
   [[nodiscard]] const std::string& address() const { return link_->address; }
 
   Throttle throttle;
-  /// Its owner's, which ends just before the stream does.
+  /// Set by the stream's owner, and released at the start of the stream's destructor.
   Registration lease;
 
  private:
@@ -149,7 +150,7 @@ class MessageStream {
   bool decode_more();
   [[nodiscard]] bool skip_preamble();
   std::optional<WireMessage> take_message();
-  /// False if the message is the caller's.
+  /// Returns false for any other message, which goes to the caller.
   [[nodiscard]] bool handle_control_message(const WireMessage& message);
   void handle_receipt(const WireMessage& message);
   void handle_goodbye(const WireMessage& message);
@@ -171,7 +172,7 @@ class MessageStream {
   bool preamble_sent_ = false;
   bool preamble_seen_ = false;
   bool has_decoded_ = false;
-  /// Why the link is dead.
+  /// Why the link was lost.
   std::optional<Disconnected> outage_;
   std::optional<Disconnected> end_;
 
@@ -186,7 +187,7 @@ class MessageStream {
   std::string last_failure_;
 
   std::uint64_t last_probe_ = 0;
-  /// None once it has been echoed.
+  /// Reset when the probe's echo arrives.
   std::optional<TimePoint> probed_at_;
   std::optional<Duration> round_trip_;
   TimePoint next_probe_{};

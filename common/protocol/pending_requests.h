@@ -12,7 +12,7 @@
 
 namespace mayfly::detail {
 
-/// Entity and component are 0 for a command to the server.
+/// `entity` and `component` are 0 for a command to the server.
 struct CommandTarget {
   std::uint64_t entity = 0;
   std::uint32_t component = 0;
@@ -28,8 +28,8 @@ struct CommandResult {
   std::string_view payload;
 };
 
-/// The requests that one peer has made and that have had no response. The caller keeps their deadlines itself, so each
-/// gets exactly one response whatever happens to the server.
+/// One peer's requests that are awaiting a response. The caller enforces the deadlines, so each request gets exactly
+/// one response whatever happens to the server.
 class PendingRequests {
  public:
   struct Request {
@@ -46,7 +46,7 @@ class PendingRequests {
   void add(std::uint64_t id, CommandTarget target);
   void set_deadline(std::uint64_t id, TimePoint deadline);
 
-  /// Ends a request. It returns nothing for one that has ended already, so a late or second response is dropped.
+  /// Ends a request. Returns nothing if it has already ended, so a late or duplicate response is dropped.
   std::optional<CommandResult> finish(std::uint64_t id, CommandStatus status, std::string_view payload);
   /// Ends the request with the earliest deadline as a Timeout, if that deadline has come.
   std::optional<CommandResult> finish_expired(TimePoint now);

@@ -12,18 +12,18 @@ namespace mayfly::detail {
 inline constexpr std::uint32_t protocol_version = 2;
 inline constexpr std::uint32_t oldest_protocol_version = 2;
 
-/// A client's keeper must be able to send a few heartbeats within the shortest timeout.
+/// A client's keep-alive thread must be able to send several heartbeats within the shortest timeout.
 inline constexpr Duration keep_alive_period = std::chrono::milliseconds{100};
 inline constexpr Duration shortest_timeout = 5 * keep_alive_period;
 inline constexpr Duration longest_timeout = std::chrono::hours{24};
 
-/// A worker shows this often that its game is stepping, which heartbeats do not.
+/// How often a worker sends a Pulse to show that its game is stepping, which heartbeats do not prove.
 inline constexpr Duration pulse_period = std::chrono::milliseconds{200};
 
-/// Probes that follow each other sooner get no echo.
+/// A probe that arrives sooner than this after the last echo is ignored.
 inline constexpr Duration shortest_probe_period = std::chrono::milliseconds{200};
 
-/// The limit for Hello, and for all else that a client sends before it is let in.
+/// The size limit for Hello, and for every other message before a client is admitted.
 inline constexpr std::size_t max_handshake_bytes = std::size_t{80} * 1024;
 inline constexpr std::size_t max_token_bytes = std::size_t{16} * 1024;
 

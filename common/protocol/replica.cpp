@@ -75,7 +75,7 @@ bool Replica::add_entity(std::uint64_t entity) {
 
 bool Replica::add_row(std::uint64_t entity, RowRef row) {
   constexpr std::size_t usual_row_count = 3;
-  // Rows mostly come in the order of their entities, or several for one, which spares the look-up.
+  // Rows usually arrive in entity order, so try the next and the last slot before the hash table.
   const auto is_at = [&](std::uint32_t slot) {
     return slot < slot_count() && records_[slot].id == entity && entity != 0 && !records_[slot].detached;
   };

@@ -14,10 +14,10 @@
 
 namespace mayfly::detail {
 
-/// Never reused by a server. A client knows only two: the server's, for anyone else, and one for itself.
+/// Never reused by a server. A client uses only two: one for itself, and Server for every other peer.
 enum class PeerId : std::uint64_t { Server = 0 };
 
-/// One component of one entity. A place is not reused within a tick, so a replaced component has another.
+/// One component of one entity. Places are not reused within a tick, so a replaced component gets a new place.
 struct RowRef {
   /// The ComponentType's index.
   std::uint32_t table = 0;
@@ -31,11 +31,11 @@ struct RowInfo {
   std::uint64_t entity = 0;
   PeerId writer = PeerId::Server;
   std::uint64_t epoch = 0;
-  /// Its entity's.
+  /// The entity's slot.
   std::uint32_t slot = 0;
 };
 
-/// Entities are kept in slots, so that what is known of them elsewhere can be kept in arrays.
+/// Each entity has a dense slot number, so that other per-entity state can be stored in arrays.
 struct EntityRecord {
   /// 0 while the slot is vacant.
   std::uint64_t id = 0;
@@ -47,7 +47,7 @@ struct EntityRecord {
 /// The rows of one component. The server picks each row's place, and the packed block addresses rows by it.
 class Table {
  public:
-  /// A client refuses a place beyond this, since places size its tables.
+  /// A client rejects larger places, since the highest place sets the size of its table.
   static constexpr std::uint32_t max_places = 1U << 24U;
 
   explicit Table(const ComponentType& type)
@@ -92,12 +92,12 @@ class Table {
   std::vector<std::int64_t> cells_;
   std::vector<std::string> blobs_;
   std::vector<RowInfo> infos_;
-  /// Apart from the infos, which decoding then need not touch.
+  /// Separate from `infos_`, so that decoding need not load those.
   std::vector<std::uint8_t> occupied_;
   std::uint32_t row_count_ = 0;
 };
 
-/// A world as rows, with no C++ game types: the truth on the server, and what it was last told on a client.
+/// A world as rows, with no C++ game types: the authoritative state on the server, and the last received on a client.
 class Replica {
  public:
   explicit Replica(std::shared_ptr<const SchemaModel> model);
@@ -115,7 +115,7 @@ class Replica {
   [[nodiscard]] std::uint32_t slot_count() const { return static_cast<std::uint32_t>(records_.size()); }
   [[nodiscard]] const EntityRecord& record(std::uint32_t slot) const { return records_[slot]; }
   [[nodiscard]] std::optional<std::uint32_t> slot_of(std::uint64_t entity) const;
-  /// The entity must be there.
+  /// The entity must exist.
   [[nodiscard]] const std::vector<RowRef>& rows_of(std::uint64_t entity) const {
     return records_[entities_.at(entity)].rows;
   }
@@ -130,16 +130,16 @@ class Replica {
   /// False if there is no such entity, it has the component already, or the place is taken.
   [[nodiscard]] bool add_row(std::uint64_t entity, RowRef row);
 
-  /// It leaves the rows' infos to the caller. The id must be free.
+  /// The new id must be unused. The caller must update each row's RowInfo.
   void change_id(std::uint32_t slot, std::uint64_t entity);
 
-  // Detaching makes something impossible to find, but leaves it readable until it is vacated.
+  // A detached row or entity can no longer be found, but stays readable until it is vacated.
   void detach_row(RowRef row);
   void reattach_row(RowRef row) { records_[info(row).slot].rows.push_back(row); }
-  /// Returns its slot.
+  /// Returns the entity's slot.
   std::uint32_t detach_entity(std::uint64_t entity);
   void vacate(RowRef row) { tables_[row.table].vacate(row.place); }
-  /// With its rows.
+  /// Also vacates the entity's rows.
   void vacate_slot(std::uint32_t slot);
 
  private:
@@ -148,7 +148,7 @@ class Replica {
   Entities entities_;
   std::vector<EntityRecord> records_;
   std::vector<std::uint32_t> free_slots_;
-  /// Where the last row was added.
+  /// The slot of the entity that last gained a row.
   std::uint32_t last_slot_ = 0;
 };
 

@@ -5,10 +5,11 @@
 
 namespace mayfly::detail {
 
-// A seek makes one replica the same as another of the same schema, places and steps included, so that the ticks which
-// follow `goal` apply to it. It takes two ChangeSets, because a removed row keeps its place until its ChangeSet ends.
+// A seek makes a replica equal to `goal`, including places and steps, so that the ticks after `goal` can be applied to
+// it. Both must have the same schema. It takes two ChangeSets, because a removed row keeps its place until its
+// ChangeSet ends.
 
-/// The first step. A row that `goal` has at another place is another instance, so it is removed and added again.
+/// The first step. A row that has a different place in `goal` is a different instance, and is removed and added again.
 void remove_what_goal_lacks(ChangeSetBuilder& builder, Replica& goal);
 
 /// The second step, which also gives `held_rows` the goal's authority. False means that the goal is malformed.

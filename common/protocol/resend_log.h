@@ -7,7 +7,7 @@
 
 namespace mayfly::detail {
 
-/// The end of all that has been sent, from where the other side may yet need it again. Offsets count from the start.
+/// The tail of the sent bytes, kept for resending after a resume. Offsets count from the start of the session.
 class ResendLog {
  public:
   void append(std::string_view bytes) { bytes_.append(bytes); }
@@ -26,7 +26,7 @@ class ResendLog {
     start_ = offset;
   }
 
-  /// Gives the memory back too.
+  /// Also frees the memory.
   void forget_all() {
     start_ = end();
     bytes_.release();

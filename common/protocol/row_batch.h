@@ -32,7 +32,7 @@ struct RowBatch {
   std::span<const std::uint32_t> places;
   ChangedLeaves columns;
   ChangedLeaves blobs{};
-  /// A bit for each row that this client writes. The server returns a writer's own changes to keep its replica in step,
+  /// A bit for each row that this client writes. The server echoes a writer's own changes to keep its replica in sync,
   /// and game code must not see them as updates.
   std::uint64_t echoes = 0;
 };

@@ -9,15 +9,14 @@
 
 namespace mayfly::detail {
 
-/// A list of RowBatch for one table. It keeps its memory when cleared, so a warm tick allocates nothing.
+/// A list of RowBatch for one table. clear() keeps the capacity, so a steady-state tick allocates nothing.
 class RowUpdates {
  public:
   [[nodiscard]] std::size_t batch_count() const { return batches_.size(); }
   /// Valid until the list changes.
   [[nodiscard]] RowBatch batch(std::size_t index) const;
 
-  /// Calls `visit(row, leaves)` for each row, in order. `leaves` is empty if the server sent the values that the row
-  /// had.
+  /// Calls `visit(row, leaves)` for each row, in order. `leaves` is empty if the server sent unchanged values.
   template <class Visit>
   void each_row(Visit visit) const {
     std::vector<std::uint32_t> columns;
@@ -57,7 +56,7 @@ class RowUpdates {
 class ChangedLeavesBuilder {
  public:
   void add(std::uint32_t leaf, std::size_t row);
-  /// Valid until the next call. The builder starts afresh.
+  /// Resets the builder. The result is valid until the next call.
   ChangedLeaves take();
 
  private:

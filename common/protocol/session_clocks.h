@@ -9,16 +9,16 @@
 
 namespace mayfly::detail {
 
-/// This end's clock as heartbeats give it, and an estimate of the other end's.
+/// This end's session clock, which heartbeats carry, and an estimate of the other end's.
 ///
-/// The estimate is never ahead of the real clock, since every reading has aged on its way. So a deadline that is sent
-/// on the receiver's clock is early by the link's least delay, and never late, however long its own message takes.
+/// The estimate is never ahead of the real clock, since every reading is delayed in transit. So a deadline expressed on
+/// the receiver's clock is early by the link's minimum latency, and never late, however long the message takes.
 class SessionClocks {
  public:
   explicit SessionClocks(TimePoint now) : zero_(now - std::chrono::milliseconds{1}) {}
 
   [[nodiscard]] std::uint64_t own_ms(TimePoint time) const { return to_ms(time - zero_); }
-  /// 0 until a reading has been heard.
+  /// 0 until a clock reading has arrived.
   [[nodiscard]] std::uint64_t remote_ms(TimePoint time) const { return best_ ? to_ms(estimate(time)) : 0; }
 
   void hear(std::uint64_t remote_ms, TimePoint now) {
@@ -28,7 +28,7 @@ class SessionClocks {
     if (!best_ || reading >= estimate(now)) best_ = {reading, now};
   }
 
-  /// Readings go out often at first, since the first ones may have been held up.
+  /// Readings are sent more often at first, since the first ones may have been delayed.
   [[nodiscard]] bool is_reading_due(TimePoint now) const { return now >= next_reading_; }
   void note_reading_sent(TimePoint now) {
     last_reading_ = now;
@@ -50,7 +50,7 @@ class SessionClocks {
         std::max<std::int64_t>(1, std::chrono::floor<std::chrono::milliseconds>(time).count()));
   }
 
-  /// The other clock may run slower, by 200 parts in a million.
+  /// Allows for the other clock running up to 200 ppm slower.
   [[nodiscard]] Duration estimate(TimePoint time) const {
     const Duration age = time - best_->heard;
     return best_->remote + age - age / 5000;

@@ -7,12 +7,12 @@
 
 namespace mayfly::detail {
 
-/// Paces what is read from a peer. A burst, as after a stall, is only slowed down, so nothing is lost; but a peer that
-/// never lets up is found out.
+/// Rate-limits reading from a peer. A burst, as after a stall, is delayed but not dropped. has_held_back_for() detects
+/// a peer that stays over the limit.
 class Throttle {
  public:
   Throttle() = default;
-  /// All that a peer within the rates did during its longest outage may come at once.
+  /// The burst allowance is `longest_outage` of traffic at these rates, since that much may arrive after a reconnect.
   Throttle(std::size_t messages_per_second, std::size_t bytes_per_second, Duration longest_outage, TimePoint now)
       : messages_(messages_per_second, longest_outage, now), bytes_(bytes_per_second, longest_outage, now) {}
 
@@ -24,7 +24,7 @@ class Throttle {
     bytes_.spend(bytes);
   }
 
-  /// Whether reading must wait. Ask only when there is something to read.
+  /// True if reading must wait. Call it only when there is input to read.
   [[nodiscard]] bool holds_back(TimePoint now) {
     messages_.add_tokens(now);
     bytes_.add_tokens(now);
@@ -33,7 +33,7 @@ class Throttle {
     return true;
   }
 
-  /// The most that is worth taking from the socket in one go.
+  /// The most bytes worth reading from the socket at once.
   [[nodiscard]] std::size_t largest_helping() const {
     constexpr std::size_t least = std::size_t{64} * 1024;
     return is_lifted_ || bytes_.per_second() == 0 ? SIZE_MAX : std::max(least, bytes_.per_second() / 4);
@@ -45,7 +45,7 @@ class Throttle {
     return holding_since_ && now - *holding_since_ >= duration;
   }
 
-  /// The limit that holds it back.
+  /// Names the limit that was reached.
   [[nodiscard]] std::string describe() const {
     return messages_.is_exhausted() ? std::to_string(messages_.per_second()) + " messages a second"
                                     : std::to_string(bytes_.per_second()) + " bytes a second";

@@ -10,16 +10,16 @@
 
 namespace mayfly::detail {
 
-/// The net change of one table's rows in a tick, coded once for all clients.
+/// The net changes to one table's rows in a tick, encoded once for all clients.
 class TableChanges {
  public:
   static constexpr std::uint32_t unchanged = ~0U;
 
-  /// Advances the chain.
+  /// Encodes the changes and updates the rows' steps.
   void code(Table& table, TableJournal& journal);
   void clear();
 
-  /// By ascending place. A change is known by its index here.
+  /// Sorted by place. A `change` argument is an index into this list.
   [[nodiscard]] std::span<const ChangedRow> rows() const { return rows_; }
   [[nodiscard]] std::uint32_t change_at(std::uint32_t place) const {
     return place < change_by_place_.size() ? change_by_place_[place] : unchanged;
@@ -39,7 +39,7 @@ class TableChanges {
   std::vector<std::uint32_t> change_by_place_;
   BlockEncoder block_;
   google::protobuf::RepeatedPtrField<wire::BlobChange> blob_changes_;
-  /// For each change and one past the last.
+  /// Each change's first index in `blob_changes_`, followed by the end index.
   std::vector<int> first_blob_;
 };
 
@@ -47,7 +47,7 @@ class TickChanges {
  public:
   explicit TickChanges(Journal& journal) : journal_(journal), tables_(journal.replica().tables().size()) {}
 
-  /// Call it once in every tick, watched or not.
+  /// Call it once per tick, even with no clients.
   void code();
   /// Call it before the journal's tick ends.
   void clear();

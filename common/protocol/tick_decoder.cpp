@@ -14,7 +14,7 @@ std::size_t size_of(const Field& field) {
   return static_cast<std::size_t>(field.size());
 }
 
-/// How many places a table needs for these rows, as far as they are within what any table has.
+/// The number of places that a table needs for these rows, ignoring any beyond Table::max_places.
 std::uint64_t place_count_of(const wire::Rows& rows) {
   std::uint64_t place = 0;
   std::uint64_t count = 0;
@@ -92,7 +92,7 @@ bool TickDecoder::add_entities(const wire::Tick& tick) {
 
 bool TickDecoder::decode_component(const wire::ComponentChanges& changes) {
   const ComponentType* type = replica_.model().find_component(changes.component());
-  // A second entry for the component could update a row that the first has removed.
+  // Reject a second entry for the component, which could update a row that the first has removed.
   if (type == nullptr || builder_.has_table(type->index)) return false;
   Table& table = replica_.table(type->index);
   const auto remove_row = [&](std::uint32_t place) { return builder_.remove_row({type->index, place}); };
@@ -177,7 +177,7 @@ bool TickDecoder::add_rows(Table& table, const wire::Rows& rows) {
 bool TickDecoder::make_room(Table& table, const wire::Rows& rows) {
   const std::uint64_t needed =
       std::max<std::uint64_t>(place_count_of(rows), table.row_count() + size_of(rows.places()));
-  // Each is also listed with its entity, in a vector that starts with room for several.
+  // Each row is also listed in its EntityRecord, whose vector reserves room for several.
   if (!budget_.admits_bytes(8 * sizeof(RowRef) * size_of(rows.places())) || !budget_.admits_places(table, needed))
     return false;
   table.reserve(size_of(rows.places()));

@@ -11,13 +11,13 @@
 
 namespace mayfly::detail {
 
-/// Puts together the state in a Tick, for one client or for all that see everything. Protobuf merges concatenated
-/// messages, so the rest of the Tick is simply sent after it.
+/// Encodes the state part of a Tick, for one client or for all that see the whole world. Protobuf merges concatenated
+/// messages, so the rest of the Tick is simply appended.
 ///
-/// A `place` here is the client's for the row. A size that is returned is about what the call added, in bytes.
+/// Each `place` is the row's place on the client. A returned size is roughly the number of bytes that the call added.
 class TickEncoder {
  public:
-  /// What a tick does to the set of things that a client has.
+  /// The entities and rows that a tick adds to or removes from a client's view.
   struct ViewChanges {
     std::vector<std::uint64_t> entered;
     std::vector<std::uint64_t> departed;
@@ -34,10 +34,10 @@ class TickEncoder {
   };
 
   explicit TickEncoder(const TickChanges& changes) : TickEncoder(changes.journal().replica()) { changes_ = &changes; }
-  /// For whole rows only: it has no chain.
+  /// An encoder for whole rows only. It cannot write packed blocks.
   explicit TickEncoder(Replica& replica) : replica_(replica), drafts_(replica_.tables().size()) {}
 
-  /// Notes in `log` what is added and removed from now on, unless it is null.
+  /// Records later additions and removals in `log`. Null stops recording.
   void log_to(ViewChanges* log) { log_ = log; }
 
   std::size_t add_entity(std::uint64_t entity);
@@ -46,18 +46,18 @@ class TickEncoder {
   std::size_t add_row(RowRef row, std::uint32_t place);
   std::size_t refresh_row(RowRef row, std::uint32_t place, bool with_blobs);
   void remove_row(RowRef row, std::uint32_t place);
-  /// The changes to send on the chain, in any order.
+  /// The changes to send in the table's packed block, in any order.
   [[nodiscard]] std::vector<BlockRow>& chain(std::uint32_t table) { return draft(table).chain; }
   [[nodiscard]] std::size_t chained_size(std::uint32_t table, std::uint32_t change) const;
 
-  /// What the tick so far may take beyond the sizes that were returned.
+  /// An upper bound on the overhead that the returned sizes leave out.
   [[nodiscard]] std::size_t header_size() const { return 48 * open_tables_.size() + 4; }
 
-  /// All that happened in the tick, at the server's own places.
+  /// Adds every change in the tick, using the server's places.
   void add_everything();
 
-  /// Replaces `out`, which is empty if nothing was added, and starts afresh.
-  /// `sizes`, unless it is null, is replaced by what each table took.
+  /// Writes the tick to `out`, which is empty if nothing was added, and resets the encoder. If `sizes` is not null, it
+  /// receives each table's encoded size.
   void finish(std::string& out, std::vector<TableSize>* sizes = nullptr);
 
  private:

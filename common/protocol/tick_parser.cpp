@@ -9,7 +9,7 @@
 namespace mayfly::detail {
 
 Result<> TickParser::parse(std::string_view bytes) {
-  // A small tick is not worth counting, since it could take only a sixteenth of the limit.
+  // Skip the estimate for a small tick, which could take at most a sixteenth of the limit.
   if (max_list_entries_ && bytes.size() > budget_.limit() / (8 * parsed_entry_bytes)) {
     reserved_bytes_ = bytes.size() + parsed_tick_size(bytes);
     if (!budget_.reserve(reserved_bytes_)) return budget_.error();
@@ -19,7 +19,7 @@ Result<> TickParser::parse(std::string_view bytes) {
     return request != nullptr ? model_.find_command(request->target.component, request->target.command) : nullptr;
   };
 
-  // Each entry takes a byte at least.
+  // Each entry takes at least a byte, so a smaller tick cannot exceed the limit.
   const std::size_t limit = max_list_entries_.value_or(SIZE_MAX);
   const bool is_counted = bytes.size() > limit;
   EntryCount entries;

@@ -15,8 +15,8 @@ namespace mayfly::detail {
 
 inline Error malformed_tick() { return {ErrorCode::Malformed, "the server sent a malformed tick"}; }
 
-/// Parses each Tick into one reused message. Two bytes on the wire can become hundreds in memory, so it counts what a
-/// large tick would take before parsing it.
+/// Parses each Tick into one reused message. Two bytes on the wire can decode to hundreds, so it estimates a large
+/// tick's memory before parsing it.
 class TickParser {
  public:
   /// With no `max_list_entries` nothing is counted.

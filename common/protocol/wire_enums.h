@@ -7,13 +7,13 @@
 
 namespace mayfly::detail {
 
-/// Whether a goodbye or a capture may hold it.
+/// True for a DisconnectReason that is valid in a Goodbye or a capture.
 constexpr bool is_wire_reason(std::uint32_t number) {
   return number <= static_cast<std::uint32_t>(DisconnectReason::Overloaded) &&
          number != static_cast<std::uint32_t>(DisconnectReason::ReplayEnded);
 }
 
-/// The same for a response.
+/// True for a valid CommandStatus.
 constexpr bool is_wire_status(std::uint32_t number) {
   return number <= static_cast<std::uint32_t>(CommandStatus::Disconnected);
 }

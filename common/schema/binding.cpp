@@ -134,7 +134,7 @@ std::size_t Binding::member_count() const { return member_count_; }
 Result<> Binding::compare(const void* value, RowView base, RowChange& change) const {
   change.columns.clear();
   change.blobs.clear();
-  // It only grows, so a change that serves several components in turn keeps its strings warm.
+  // Never shrink, so that a RowChange reused for several components keeps its capacity.
   if (change.values.columns.size() < columns_.size()) change.values.columns.resize(columns_.size());
 
   std::int64_t* const values = change.values.columns.data();

@@ -22,7 +22,7 @@ class Binding {
   /// `layout` must outlive the binding.
   Binding(const ComponentType& layout, const MessageTable& table);
 
-  /// The struct's direct members; a oneof is one.
+  /// The number of direct members in the struct. A oneof counts as one.
   [[nodiscard]] std::size_t member_count() const;
 
   /// Replaces `change` with the leaves in which `value`, once quantised, differs from `base`. A blob that nests past
@@ -34,27 +34,27 @@ class Binding {
   [[nodiscard]] bool load(RowView row, Leaves leaves, void* value, bool* changed_members) const;
   /// Overwrites all of `value`: what the row lacks gets its default.
   [[nodiscard]] bool load_all(RowView row, void* value) const;
-  /// Makes `value` what a peer that was sent it would hold.
+  /// Rounds `value` to the precision that sending it would.
   void round(void* value) const;
 
-  // These do the same for one column of many values. The column is at `cells[place * stride]`.
-  /// Returns the member that it belongs to; none if the struct lacks it.
+  // Batch conversions of one column of many values. The column is at `cells[place * stride]`.
+  /// Returns the member that the column belongs to, or nothing if the struct lacks it.
   std::optional<std::uint32_t> load_column(std::uint32_t column, const std::int64_t* cells, std::size_t stride,
                                            std::span<const std::uint32_t> places, void* const* values) const;
-  /// The struct has the column. The places are 0, 1, 2 and so on.
+  /// The struct must have the column. The places are 0, 1, 2 and so on.
   void read_column(std::uint32_t column, std::span<const void* const> values, std::int64_t* cells,
                    std::size_t stride) const;
 
   /// Whether the row has leaves that the struct holds only as the unknown fields of a plain message.
   [[nodiscard]] bool has_carried_leaves() const { return !carried_columns_.empty() || !carried_blobs_.empty(); }
-  /// Call it after load_column(), if so.
+  /// Call it after load_column() if has_carried_leaves().
   void load_carried_leaves(RowView row, void* value) const;
 
-  /// Whether one of these leaves is a map that is a direct member, whose update needs the value from before.
+  /// True if one of these leaves is a map and a direct member. Its update needs the previous value.
   [[nodiscard]] bool touches_map(Leaves leaves) const;
 
  private:
-  /// All that the hot loops need to know of a column.
+  /// The per-column data that the hot loops need.
   struct ColumnBinding {
     enum class Kind : std::uint8_t { Missing, Bool, Signed32, Unsigned32, Bits64, QuantisedFloat, QuantisedDouble };
 
@@ -82,7 +82,7 @@ class Binding {
   /// Both are indexed like the row.
   std::vector<ColumnBinding> columns_;
   std::vector<BlobBinding> blobs_;
-  /// The leaves that the struct has and the row lacks, placed within the whole struct.
+  /// The leaves that the struct has and the row lacks, with offsets from the start of the whole struct.
   std::vector<FieldTable> unshared_;
   std::vector<std::uint32_t> carried_columns_;
   std::vector<std::uint32_t> carried_blobs_;

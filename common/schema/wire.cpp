@@ -13,8 +13,8 @@ constexpr unsigned wire_type_bits = 3;
 constexpr unsigned wire_type_mask = (1U << wire_type_bits) - 1;
 constexpr std::size_t max_stream_size = std::numeric_limits<int>::max();
 
-// What a server accepts from one client it passes on, so Protobuf's own parsers must accept it too. They take a tag or
-// a length of up to 5 bytes, and count groups and messages together against a limit of 100.
+// A server forwards what it accepts from a client, so Protobuf's own parsers must accept it too. They allow 5 bytes for
+// a tag or a length, and 100 levels of groups and messages together.
 constexpr std::size_t longest_prefix = 5;
 constexpr int max_group_nesting = 32;
 static_assert(max_nesting + max_group_nesting < 100);

@@ -13,8 +13,8 @@
 // cannot disagree about what is well formed.
 namespace mayfly::detail {
 
-/// How many messages and map entries may enclose each other inside the outermost message. It bounds the stack, and
-/// stays below the 100 that Protobuf's own parsers accept.
+/// The deepest nesting of messages and map entries inside the outermost message. It bounds the stack, and is below
+/// Protobuf's own limit of 100.
 inline constexpr int max_nesting = 64;
 
 inline constexpr std::uint32_t map_key_number = 1;
@@ -41,7 +41,7 @@ struct WireField {
   std::uint32_t number = 0;
   WireType type{};
   std::uint64_t scalar = 0;
-  /// Of a delimited field.
+  /// The contents of a length-delimited field.
   std::string_view payload;
   /// The whole field, from its tag on.
   std::string_view bytes;

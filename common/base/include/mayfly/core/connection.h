@@ -9,7 +9,7 @@
 
 namespace mayfly {
 
-/// Who a peer is, as the server's authenticator decided.
+/// A peer's identity, as decided by the server's authenticator.
 struct Identity {
   std::string name{};
   /// The server adds "identity:<name>", so that an event can be addressed to one player.
@@ -22,21 +22,21 @@ struct Identity {
 /// A client with this attribute may call the world commands, and loses its authority if it stops stepping.
 inline constexpr std::string_view worker_attribute = "worker";
 
-/// These numbers are also the wire's, which never carries ReplayEnded.
+/// These values are also sent on the wire, except for ReplayEnded.
 enum class DisconnectReason : std::uint8_t {
-  /// The socket closed with no goodbye.
+  /// The socket closed without a Goodbye message.
   LinkLost = 0,
   ClientLeft = 1,
   ServerShutDown = 2,
   ConnectFailed = 3,
-  /// Nothing was heard from the other end for the whole timeout.
+  /// Nothing was received from the other end for the whole timeout.
   TimedOut = 4,
-  /// For its token, or by the server's authenticator.
+  /// The token was invalid, or the server's authenticator rejected the client.
   Refused = 5,
   VersionMismatch = 6,
   SchemaMismatch = 7,
   ProtocolError = 8,
-  /// A message, or the bytes waiting for a slow reader, passed a limit.
+  /// A limit was exceeded, such as the size of a message or the bytes queued for a slow reader.
   LimitExceeded = 9,
   /// The same identity has connected again.
   Replaced = 10,
@@ -44,7 +44,7 @@ enum class DisconnectReason : std::uint8_t {
   ReplayEnded = 11,
   /// By Server::kick().
   Kicked = 12,
-  /// The link came back too late to resume. A client that is Connecting is on its way into a new session.
+  /// The client reconnected too late to resume. If its state is Connecting, it is already joining a new session.
   SessionLost = 13,
   ServerFull = 14,
   /// The server has too many handshakes pending, or too many connections from this address. Try again later.
@@ -53,16 +53,16 @@ enum class DisconnectReason : std::uint8_t {
 
 std::string_view to_string(DisconnectReason reason);
 
-/// With Connected in the same frame, it is the later of the two.
+/// If Connected appears in the same frame, Connected happened first.
 struct Disconnected {
   using lifetime = detail::Reactive;
   DisconnectReason reason{};
-  /// For people, in its sender's words. If those had a control character other than a tab or a line break, they are
-  /// escaped, so it is safe to print.
+  /// Human-readable text from the side that disconnected. It is safe to print: text with control characters other than
+  /// tabs and line breaks is escaped.
   std::string message{};
 };
 
-/// Bytes include framing and heartbeats, but not TCP/IP's own.
+/// Includes framing and heartbeats, but not TCP/IP headers.
 struct Traffic {
   std::uint64_t bytes_sent{};
   std::uint64_t bytes_received{};

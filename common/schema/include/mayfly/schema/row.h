@@ -38,11 +38,11 @@ struct Leaves {
   [[nodiscard]] bool empty() const { return columns.empty() && blobs.empty(); }
 };
 
-/// New values for some leaves of a row. It is meant to be reused, so that a warm one allocates nothing.
+/// New values for some leaves of a row. Reuse one to avoid allocation.
 struct RowChange {
   std::vector<std::uint32_t> columns;
   std::vector<std::uint32_t> blobs;
-  /// Indexed like the row itself. Only the leaves listed above mean anything.
+  /// Indexed like the row itself. Only the leaves listed above are valid.
   Row values;
 
   [[nodiscard]] Leaves leaves() const { return {columns, blobs}; }
