@@ -10,7 +10,7 @@ constexpr double full_turn = 2 * std::numbers::pi;
 struct Rotation {
   double x, y, z, w;
 
-  /// All zeros, which is a Quat's default, is no rotation.
+  /// All zeros, which is a Quat's default, is treated as the identity.
   static Rotation of(const Quaternion& quat) {
     const Rotation raw{quat[0], quat[1], quat[2], quat[3]};
     const double length = std::hypot(std::hypot(raw.x, raw.y, raw.z), raw.w);
@@ -26,7 +26,7 @@ struct Rotation {
         w * first.z + x * first.y - y * first.x + z * first.w, w * first.w - x * first.x - y * first.y - z * first.z};
   }
 
-  /// Of the shorter of the two turns that end here.
+  /// A fraction of this rotation, along the shortest arc.
   [[nodiscard]] Rotation part(double amount) const {
     const double sine = std::hypot(x, y, z);
     if (sine == 0) return {0, 0, 0, 1};

@@ -16,7 +16,7 @@ double difference(Real from, Real to) {
   return static_cast<double>(to) - static_cast<double>(from);
 }
 
-/// 0 if it is not finite.
+/// Returns 0 if the difference is not finite.
 template <class Real>
 double squared_difference(Real from, Real to) {
   const double length = difference(from, to);
@@ -29,7 +29,7 @@ Real shift_real(Real value, Real from, Real to, double amount) {
   return std::isfinite(result) ? result : value;
 }
 
-// These turn the short way.
+// These take the shortest arc.
 float shift_angle(float value, float from, float to, double amount);
 Quaternion shift_quaternion(const Quaternion& value, const Quaternion& from, const Quaternion& to, double amount);
 

@@ -11,7 +11,7 @@ namespace {
 constexpr double longest_gap_in_motion = 30;
 constexpr double unevenness = 2;
 
-/// A small lag hides a writer's jitter, which will come again. A large one is given up as soon as it is not needed.
+/// A small lag decays slowly, since it hides a writer's jitter, which will recur. A large one decays quickly.
 double faded(double lag, double ticks) {
   constexpr double small = unevenness + 1;
   const double large_part = std::max(lag - small, 0.0);
@@ -32,7 +32,7 @@ ChangeTiming::Span ChangeTiming::place(std::uint64_t tick) {
   if (lag_ != 0 || length > 1) lag_ = std::max(faded(lag_, gap), length > 1 ? length : 0);
 
   const double end = now + lag_;
-  // Whoever draws it cannot have known of the change before its tick began.
+  // A client cannot have received the change before its tick began.
   const double start = std::max({shown_at_, now - 1, is_motion ? 0 : end - length});
   shown_at_ = end;
   return {start, end};
@@ -78,7 +78,7 @@ void Track::sample(double tick, double overrun, const RowBlender& blender, Row& 
 }
 
 void Track::forget_before(double tick) {
-  // The last two say how the value was moving.
+  // Keep the last two samples, for extrapolation.
   if (samples_.size() <= 2) return;
   const auto next = std::ranges::upper_bound(samples_.begin() + 1, samples_.end() - 1, tick, {}, &Sample::at);
   const std::ptrdiff_t count = next - 1 - samples_.begin();

@@ -24,7 +24,7 @@ class Channels {
   /// Tags each component's pool with the component's id.
   void open(const Schema& schema, ReactiveQueues& queues, WriteLog& log);
 
-  // These are null for what only the other peer's version of the schema has.
+  // These return null for a type that only the other peer's schema has.
   [[nodiscard]] ComponentChannel* component(std::uint32_t id) const;
   [[nodiscard]] EventChannel* event(std::uint32_t component_id, std::uint32_t id) const;
   [[nodiscard]] CommandChannel* command(std::uint32_t component_id, std::uint32_t id) const;

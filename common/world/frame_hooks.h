@@ -10,7 +10,7 @@ namespace mayfly::detail {
 class FramePacer {
  public:
   virtual ~FramePacer() = default;
-  /// Once in each step, with the loop's scaled time.
+  /// Called once per step, with the loop's scaled time.
   virtual void advance_time(Seconds elapsed) = 0;
   [[nodiscard]] virtual bool is_frame_due() = 0;
   [[nodiscard]] virtual double alpha() const = 0;
@@ -21,12 +21,12 @@ class FrameHooks {
  public:
   virtual ~FrameHooks() = default;
 
-  /// In each step, even one with no frame.
+  /// Called in a step that runs no frame.
   virtual void keep_alive() = 0;
-  /// A recorded frame brings its own dt.
+  /// A replay overwrites `frame.dt` with the recorded one.
   virtual void receive(Frame& frame) = 0;
   virtual void send() = 0;
-  /// Before the send() of a frame that game code has not finished.
+  /// Called before send() if game code threw during the frame.
   virtual void note_throw() {}
   /// Null unless a capture drives the peer.
   [[nodiscard]] virtual FramePacer* pacer() = 0;
@@ -38,9 +38,9 @@ struct SceneAccess {
 };
 
 struct LoopAccess {
-  /// Has the next step run a frame, unless the loop is paused.
+  /// Makes the next step run a frame, unless the loop is paused.
   static void force_frame(Loop& loop) { loop.is_frame_forced_ = true; }
-  /// Grows whenever game time has stood still while the clock went on: in a pause, and when time is given up.
+  /// Increases whenever game time stops while the clock runs: during a pause, and when the loop skips time.
   static std::uint64_t interruptions(const Loop& loop) { return loop.interruptions_; }
 };
 

@@ -10,13 +10,13 @@
 
 namespace mayfly::detail {
 
-/// The powers that only the server's world has.
+/// The operations that only the server's world has.
 class Host {
  public:
   virtual ~Host() = default;
 
   virtual std::uint64_t create_entity() = 0;
-  /// Also adds it to the world. An id of 0 takes a new one.
+  /// Also adds the entity to the typed world. An id of 0 allocates a new one.
   virtual Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) = 0;
   virtual void delete_entity(std::uint64_t entity) = 0;
   virtual Result<> unload_entity(std::uint64_t entity) = 0;
@@ -25,15 +25,14 @@ class Host {
   virtual void assign_authority(RowRef row, Entity connection) = 0;
   virtual Entity holder_of(RowRef row) = 0;
   virtual void tie(std::uint64_t entity, Entity connection) = 0;
-  /// Takes the world's value of a row that the server writes as the last good one.
+  /// Copies the world's value of a server-written row to the replica, as the value that a bad write reverts to.
   virtual void store(RowRef row) = 0;
-  /// Runs `spawn` as a group, and gives each keyed entity that it spawns the id and the values that are saved under
-  /// that key. Returns what `spawn` did, or the entity that stands for it. None means that it must be tried again in a
-  /// later frame.
+  /// Runs `spawn` as a group, and gives each keyed entity that it spawns the id and values saved under that key.
+  /// Returns the entity that `spawn` returned, or its replacement. If it returns nothing, retry in a later frame.
   virtual std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) = 0;
-  /// Game code has added this row, and its value.
+  /// Called after game code has added this row and set its value.
   virtual void row_added(RowRef row) = 0;
-  /// Whether an answer to this request would still count.
+  /// True while the request can still be answered.
   [[nodiscard]] virtual bool awaits_answer(std::uint64_t route) const = 0;
 };
 

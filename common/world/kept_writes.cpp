@@ -6,7 +6,7 @@ namespace mayfly::detail {
 
 namespace {
 
-// A frame passes 1,024 slots, or compares 64 small values or about 4 KiB.
+// A frame scans 1,024 slots, or compares 64 small values or about 4 KiB.
 constexpr std::int64_t budget_per_frame = 1024;
 constexpr std::int64_t cost_of_comparing = 15;
 constexpr std::size_t bytes_per_cost = 4;

@@ -12,13 +12,13 @@
 
 namespace mayfly::detail {
 
-/// Finds writes through references that were kept past their frame, and logs them as written so that they are sent.
+/// Detects writes through references that were kept past their frame, and marks them as written so that they are sent.
 ///
-/// Comparing every value in every frame would make a frame cost the whole world, so it compares a few in turn. Once it
-/// has found such a write, it compares all values of that type in every frame.
+/// Comparing every value in every frame would take time in proportion to the world, so each frame compares only a few.
+/// Once such a write is found, all values of that type are compared in every frame.
 class KeptWrites {
  public:
-  /// The last value of a row that was sent.
+  /// Returns the value last sent for a row.
   using Sent = std::function<RowView(RowRef row)>;
 
   KeptWrites(WriteLog& log, Projection& projection) : log_(log), projection_(projection) {}
@@ -34,7 +34,7 @@ class KeptWrites {
   std::vector<Pool*> polled_;
   std::size_t next_pool_ = 0;
   std::uint32_t next_slot_ = 0;
-  /// In slots that may be passed. It is below 0 after a large value, which later frames make up for.
+  /// The number of slots left to scan. A large value can make it negative, which reduces later frames' budgets.
   std::int64_t budget_ = 0;
   RowChange change_;
 };

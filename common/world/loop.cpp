@@ -36,7 +36,7 @@ Loop::Step Loop::advance(TimePoint now) {
     step.elapsed = std::max(elapsed, Milliseconds::zero());
   }
 
-  // The first lag is one frame by definition; working it out could round it up to two.
+  // The first lag is one frame by definition. Computing it could round up to two.
   Milliseconds behind = std::exchange(last_step_, now) ? lag() : frame_duration_;
   if (std::exchange(is_frame_forced_, false) && !paused_ && behind <= Milliseconds::zero()) {
     given_up_ += behind - frame_duration_;

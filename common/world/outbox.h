@@ -8,8 +8,8 @@
 
 namespace mayfly::detail {
 
-/// What game code has said in this frame. A client has a new one for each connection, so that a request kept from an
-/// earlier connection cannot be answered on this one.
+/// The messages that game code has produced in this frame. A client has a new Outbox for each connection, so that a
+/// request kept from an earlier connection cannot be answered on this one.
 class Outbox {
  public:
   void answer(std::uint64_t route, CommandStatus status, std::string payload, bool is_durable = false) {

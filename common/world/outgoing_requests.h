@@ -27,7 +27,7 @@ class OutgoingRequests {
     std::string response{};
   };
 
-  /// Is told what the server's messages do not show, for a capture.
+  /// Reports to a capture what the server's messages do not show: new requests, and locally generated failures.
   class Observer {
    public:
     virtual ~Observer() = default;
@@ -46,12 +46,12 @@ class OutgoingRequests {
   void start_clocks(TimePoint now);
   /// Does nothing if the request has had its response.
   void resolve(RequestId id, CommandStatus status, std::string_view payload);
-  /// The same for one that never left this peer.
+  /// Fails a request that was never sent.
   void cancel(RequestId id, CommandStatus status, std::string_view message);
   void resolve_all(CommandStatus status, std::string_view message);
   void expire(TimePoint now);
 
-  /// The sender is looked up only now, since it may have gone since the response came.
+  /// Looks up each `from` entity only now, since it may have been destroyed since the response arrived.
   void post_responses(const Registry& registry, Entity connection);
 
   // In a replay only recorded requests are pending, and only recorded responses end them.
@@ -65,7 +65,7 @@ class OutgoingRequests {
   PendingRequests* requests_ = nullptr;
   Observer* observer_ = nullptr;
   bool is_replaying_ = false;
-  /// It follows the recorded ids, so that a system which asks what it asked then gets the id that it got then.
+  /// Follows the recorded ids in a replay, so that a system which repeats its requests gets the same ids.
   std::uint64_t last_id_ = 0;
   std::uint64_t highest_id_ = 0;
   std::vector<std::pair<RequestId, Duration>> unstarted_;

@@ -56,7 +56,7 @@ void Projection::reserve_entities(std::size_t more) {
 Entity Projection::add_entity(std::uint64_t id, std::uint32_t slot) {
   const Entity entity = registry_.create();
   entities_[id] = entity;
-  
+
   if (slot >= entities_by_slot_.size()) entities_by_slot_.resize(slot + 1);
   entities_by_slot_[slot] = entity;
   if (entity.index >= ids_.size()) ids_.resize(entity.index + 1);
@@ -73,7 +73,7 @@ void Projection::remove_entity(std::uint64_t id, std::span<const RowRef> rows, R
 }
 
 void Projection::remove_all(RemovalReason reason) {
-  // In the order of their ids, since the order of a hash table differs between platforms.
+  // Sort by id, since hash table order differs between platforms.
   std::vector<std::pair<std::uint64_t, std::uint32_t>> rows;
   for (std::uint32_t index = 0; index < tables_.size(); ++index) {
     const BoundTable& table = tables_[index];
@@ -165,7 +165,7 @@ void Projection::post_removal(const DetachedRow& detached) {
   table.channel->post_removed(entity, detached.value.get());
 }
 
-// What was posted to an entity that is gone is never delivered.
+// Reactive components already posted to the entity are dropped when the queues are published.
 void Projection::forget_entity(Entity entity) {
   entities_.erase(std::exchange(ids_[entity.index], 0));
   registry_.destroy(entity);
@@ -183,7 +183,7 @@ bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {
   const Entity entity = table.entities[row.place];
   const std::uint32_t slot = pool.slot_of(entity);
   void* value = pool.address(slot);
-  // A component that systems have yet to hear of arrives with its final value instead.
+  // A component that is not yet announced gets no updates: ComponentAdded shows its final value.
   const bool listed = pool.state(slot).announced && table.updates->fed();
 
   std::shared_ptr<void> before;
@@ -222,7 +222,7 @@ void Projection::update_rows(const RowBatch& batch) {
   for (std::size_t row = 0; table.binding->has_carried_leaves() && row < count; ++row)
     table.binding->load_carried_leaves(rows.view(batch.places[row]), values[row]);
   if (!table.updates->fed()) return;
-  // A component that systems have yet to hear of arrives with its final value instead.
+  // A component that is not yet announced gets no updates: ComponentAdded shows its final value.
   for (std::size_t row = 0; row < count && !arrivals_.empty(); ++row) {
     if (!pool.state(pool.slot_of(entities[row])).announced) listed &= ~(std::uint64_t{1} << row);
   }
@@ -271,7 +271,7 @@ void Projection::round(std::uint32_t component, void* value) const {
 bool Projection::converge(RowRef row, RowView values) {
   if (!tables_[row.table].binding) return true;
   if (!compare(row, values, difference_)) {
-    // A value that cannot be encoded was never sent, so there is no telling what it differs in.
+    // A value that cannot be encoded cannot be compared either, so replace all of it.
     if (!binding(row.table).load_all(values, value_of(row))) return false;
   }
   return update_row(row, values, difference_.leaves());
@@ -289,7 +289,7 @@ void Projection::set_authority(RowRef row, Authority authority) {
   SlotState* state = state_of(row);
   if (state == nullptr || std::exchange(state->authority, authority) == authority) return;
   state->handover_delayed = false;
-  // On the server, announce() tells of the state in which a new component ends up.
+  // On the server, announce() posts the final authority of a new component.
   if (is_source_ && !state->announced) return;
   const BoundTable& table = tables_[row.table];
   table.channel->post_authority(table.entities[row.place], authority);
@@ -297,7 +297,7 @@ void Projection::set_authority(RowRef row, Authority authority) {
 
 void Projection::announce() {
   for (ComponentChannel* channel : channels_with_removals_) {
-    // Updates describe the instance that is there now.
+    // Drop updates to a component that has since been removed or replaced.
     channel->updates().withdraw_if([&pool = channel->pool()](Entity entity) {
       return !pool.contains(entity) || !pool.state(pool.slot_of(entity)).announced;
     });

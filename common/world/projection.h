@@ -11,20 +11,20 @@
 #include "mayfly/reactive/components.h"
 #include "mayfly/reactive/reactive_queue.h"
 #include "protocol/replica.h"
-#include "schema/binding.h"
 #include "protocol/row_batch.h"
+#include "schema/binding.h"
 
 namespace mayfly::detail {
 
-/// Keeps a world's typed entities in step with a replica's rows, and posts the reactive components that say so.
+/// Keeps a world's typed entities in sync with a replica's rows, and posts the reactive components for each change.
 ///
-/// Values change at once; the notices wait for the next frame. Rows of a component that this build's schema lacks are
-/// ignored. A function that returns false met a value that does not decode.
+/// Values change at once, and reactive components appear in the next frame. Rows of a component that this build's
+/// schema lacks are ignored. A function returns false if a value does not decode.
 class Projection {
  public:
   Projection(ReactiveQueues& queues, const Channels& channels);
 
-  /// `is_source` is true on the server, where the world makes the rows and starts with authority over them.
+  /// `is_source` is true on the server, whose world creates the rows and starts with authority over them.
   void bind(Replica& replica, bool is_source);
   void unbind();
   [[nodiscard]] Replica* replica() const { return replica_; }
@@ -41,20 +41,20 @@ class Projection {
   [[nodiscard]] const Binding& binding(std::uint32_t table) const { return *tables_[table].binding; }
 
   void reserve_entities(std::size_t more);
-  /// `slot` is the one that it has in the replica.
-Entity add_entity(std::uint64_t id, std::uint32_t slot);
-Entity add_entity(std::uint64_t id) { return add_entity(id, replica_->entities().at(id)); }
+  /// `slot` is the entity's slot in the replica.
+  Entity add_entity(std::uint64_t id, std::uint32_t slot);
+  Entity add_entity(std::uint64_t id) { return add_entity(id, replica_->entities().at(id)); }
   void remove_entity(std::uint64_t id, std::span<const RowRef> rows, RemovalReason reason);
-  /// Removes every replicated entity. It does not read the replica, which a rejected tick leaves half updated.
-void remove_all(RemovalReason reason);
-/// Leaves an entity readable for the next frame, and destroys it at the end of that.
+  /// Removes every replicated entity. It does not read the replica, which a rejected tick leaves partly updated.
+  void remove_all(RemovalReason reason);
+  /// Keeps an entity readable through the next frame, and then destroys it.
   void retire(Entity entity);
 
   [[nodiscard]] bool add_row(RowRef row);
-  /// Ties a new row to the value that game code has just added.
+  /// Links a new row to the value that game code has just added.
   void adopt_row(RowRef row, Entity entity);
   void remove_row(RowRef row);
-  // For a server's groups, and for restoring players. None of the first five tells any system.
+  // For undoing a server's groups, and for restoring players. Only post_removal() posts reactive components.
   struct DetachedRow {
     RowRef row;
     SlotState state;
@@ -63,23 +63,23 @@ void remove_all(RemovalReason reason);
   /// The value is null for a component that this build lacks.
   DetachedRow detach_row(RowRef row);
   void reattach_row(const DetachedRow& detached);
-  /// These two are for what was added in this frame.
+  /// These two are only for entities added in this frame.
   void forget_entity(Entity entity);
   void change_id(Entity entity, std::uint64_t id);
   [[nodiscard]] Registry& registry() const { return registry_; }
-  /// Does what remove_row() would have done besides.
+  /// Completes a detach_row() by posting what remove_row() would have.
   void post_removal(const DetachedRow& detached);
   [[nodiscard]] void* value_of(RowRef row) const;
 
   [[nodiscard]] bool update_row(RowRef row, RowView values, Leaves leaves);
-  /// The same for the replica's values, in a batch with no blobs and no echoes.
+  /// A batch form of update_row() that reads the replica's values. The batch must have no blobs and no echoes.
   void update_rows(const RowBatch& batch);
 
-  /// Counts every component of a replicated entity that this peer may write as written.
+  /// Marks as written each of the entity's replicated components over which this peer has authority.
   void note_writes(Entity entity);
-  /// What the world's value of a row differs in from `base`.
+  /// Sets `change` to the leaves in which the world's value differs from `base`.
   Result<> compare(RowRef row, RowView base, RowChange& change) const;
-  /// The world's value of a row, rounded. What this build lacks or cannot encode is as the replica has it.
+  /// Reads the world's value of a row, rounded. Leaves that this build lacks or cannot encode come from the replica.
   void read(RowRef row, Row& values) const;
   // For a server whose store has fields that its schema lacks: see plain_carriers.h.
   void load_unknown_fields(RowRef row, std::string_view bytes) const;
@@ -90,15 +90,15 @@ void remove_all(RemovalReason reason);
   void round(std::uint32_t component, void* value) const;
   /// Updates the leaves in which the world's value differs from `values`, and keeps the others unrounded.
   [[nodiscard]] bool converge(RowRef row, RowView values);
-  /// Replaces the world's value and tells no system, as this peer's own write does.
+  /// Replaces the world's value without posting an update, like a local write.
   [[nodiscard]] bool overwrite(RowRef row, RowView values);
   /// Makes the world's value exactly the replica's, for a peer that no longer writes it.
   [[nodiscard]] bool reset_to_replica(RowRef row);
   void set_authority(RowRef row, Authority authority);
 
-  /// Posts ComponentAdded for what is still there. Call it just before the post is published.
+  /// Posts ComponentAdded for new components that still exist. Call it just before the queues are published.
   void announce();
-  /// Destroys the entities whose removal this frame has shown.
+  /// Destroys the entities whose removal this frame reported.
   void destroy_removed_entities();
 
  private:
@@ -118,9 +118,9 @@ void remove_all(RemovalReason reason);
     Entity entity;
   };
 
-  /// Whether a live entity has the value for this place. `entities` keeps stale entries.
-[[nodiscard]] bool has_value(RowRef row) const;
-void post_removal(RowRef row);
+  /// True if a live entity has the value for this place. Needed because `entities` keeps stale entries.
+  [[nodiscard]] bool has_value(RowRef row) const;
+  void post_removal(RowRef row);
   void note_removal(ComponentChannel* channel);
 
   Registry& registry_;

@@ -5,7 +5,7 @@
 
 #include "mayfly/standard.mayfly.h"
 
-// Each of these names the first number that makes no sense, such as a negative radius, and is empty if there is none.
+// Each of these describes the first invalid number, such as a negative radius, or returns an empty string.
 namespace mayfly::detail {
 
 std::string find_mistake(const Constraint& constraint);

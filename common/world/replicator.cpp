@@ -103,7 +103,7 @@ void Replicator::atomically(const std::function<bool()>& changes) {
 }
 
 auto Replicator::check_group(int first_answer) -> std::optional<GroupFailure> {
-  // A client's answers are judged when they arrive.
+  // A client's answers are checked when they reach the server.
   const auto& answers = outbox_->frame.answers();
   for (auto answer = answers.begin() + first_answer; host_ != nullptr && answer != answers.end(); ++answer) {
     const auto is_same = [&](const wire::Response& other) { return other.id() == answer->id(); };
@@ -120,7 +120,7 @@ auto Replicator::check_group(int first_answer) -> std::optional<GroupFailure> {
       logger_->error("a group was undone, since {}", fault);
       return GroupFailure{CommandStatus::InternalError, "the handler's changes were undone, since " + fault};
     }
-    // Or a bad write later in the frame would take the row back to before the group.
+    // Otherwise a bad write later in the frame would revert the row to before the group.
     if (host_ != nullptr) groups_.on_commit([this, row] { host_->store(row); });
   }
   return std::nullopt;
@@ -134,7 +134,7 @@ void Replicator::compare_or_revert(RowRef row, RowView base, RowChange& change, 
   change.columns.clear();
   change.blobs.clear();
   Replica& replica = *projection_.replica();
-  // A client may not be shown that the entity is Persistent.
+  // A client may not be able to see that the entity is Persistent, so assume that it is.
   if (host_ == nullptr || replica.find(replica.info(row).entity, component_id<Persistent>))
     newest_reverted_route_ = newest_route_;
   if (group != 0) outbox_->frame.add_failed_groups(group);
@@ -165,7 +165,7 @@ void Replicator::reset() {
   requests_.clear();
   handovers_.clear();
   newest_route_ = newest_reverted_route_ = 0;
-  // They name rows of the connection that has ended.
+  // The logged writes refer to rows of the ended connection.
   forget_writes();
 }
 
@@ -227,7 +227,7 @@ void Replicator::post_request(WaitingRequest& waiting) {
   if (host_ != nullptr && !host_->awaits_answer(request.id())) return;
   Entity target = waiting.connection;
   if (request.component() != 0) {
-    // If the grant that it came under has ended since, the server has already answered AuthorityLost.
+    // If the request's grant of authority has ended, the server has already answered AuthorityLost.
     const auto row = projection_.replica()->find(request.entity(), request.component());
     if (!row || projection_.replica()->info(*row).epoch != request.epoch()) return;
     target = projection_.entity_with(request.entity());

@@ -19,14 +19,14 @@
 
 namespace mayfly::detail {
 
-/// A world's side of replication, which is the same on the server and on a client: it turns news into reactive
-/// components, and what game code did into a PeerFrame.
+/// A world's side of replication, on both the server and a client. It turns incoming messages into reactive components,
+/// and game code's changes into a PeerFrame.
 class Replicator {
  public:
   Replicator(Registry& registry, Entity connection);
 
-  /// A client gives `now`, from which timeouts count. A server gives `host`, and starts them when it takes the
-  /// requests, since a re-run knows only the times of ticks.
+  /// A client passes `now`, from which request timeouts count. A server passes `host`, and starts the timeouts when it
+  /// collects the requests, since a re-run knows only the times of ticks.
   void open(const Schema& schema, PendingRequests& requests, std::function<TimePoint()> now, Host* host);
 
   /// Call it before the first frame.
@@ -41,7 +41,7 @@ class Replicator {
   [[nodiscard]] WriteGroups& groups() { return groups_; }
   [[nodiscard]] Outbox& outbox() { return *outbox_; }
 
-  // News for the next frame.
+  // Incoming messages, queued for the next frame.
   void receive_authority(RowRef row, Authority authority, std::uint64_t epoch);
   /// False if the entity is unknown or the payload does not decode.
   [[nodiscard]] bool receive_event(const wire::Event& event);
@@ -50,7 +50,7 @@ class Replicator {
   void post(Entity connection, Synchronized tag) { synchronized_.post(connection, tag); }
   void post(Entity connection, Disconnected disconnected) { disconnected_.post(connection, std::move(disconnected)); }
 
-  // What game code does.
+  // Called for game code.
   void emit(RowRef row, const TypeKey& type, std::string payload, const EmitOptions& options);
   RequestId request(EntityId target, const TypeKey& type, const MessageTable& table, std::shared_ptr<void> payload,
                     const RequestOptions& options);
@@ -59,8 +59,8 @@ class Replicator {
 
   /// Call it once in each frame, before collect().
   void find_kept_writes(const KeptWrites::Sent& sent) { kept_writes_.find(sent, *logger_); }
-  /// Replaces `change` with what the world's value of a row differs in from `base`. A value that cannot be sent
-  /// returns to `base` instead; its group then fails, and so do durable answers to the requests that are open.
+  /// Sets `change` to the leaves in which the world's value differs from `base`. A value that cannot be sent is
+  /// reverted to `base`. Its group then fails, as do durable answers to the requests received so far.
   void compare_or_revert(RowRef row, RowView base, RowChange& change, std::uint32_t group = 0);
 
   /// Calls `on_write(row, group, value)` for each value that game code may have changed, and completes the outbox's
@@ -83,12 +83,12 @@ class Replicator {
 
   /// In place of collect(), for a client with no connection.
   void discard_frame();
-  /// Forgets what belonged to a client's connection, which has ended.
+  /// Clears the per-connection state when a client's connection ends.
   void reset();
 
-  /// Attaches the news as reactive components. It begins a frame.
+  /// Begins a frame by attaching the queued reactive components.
   void publish();
-  /// Removes them, with all else that lasts one frame.
+  /// Ends a frame by removing the reactive and temporary components.
   void clean();
 
  private:
@@ -106,18 +106,18 @@ class Replicator {
   struct Handover {
     RowRef row;
     std::uint64_t epoch;
-    /// Systems get one frame to react before it is acknowledged.
+    /// Set once a frame has shown the handover. Systems get that frame to react before it is acknowledged.
     bool seen;
   };
 
-  /// Why the open group cannot stand, if it cannot. Its own answers start at `first_answer`.
+  /// Returns the reason if the open group must be undone. The group's answers start at `first_answer`.
   std::optional<GroupFailure> check_group(int first_answer);
-  /// Empty if the world's value of the row can be sent.
+  /// Returns why the world's value of the row cannot be sent, or an empty string.
   std::string find_fault(RowRef row, RowView base, RowChange& change) const;
   void refuse_inside_group() const;
   void forget_writes();
   void finish_frame();
-  /// Whether the handover is over for this peer.
+  /// Returns true if this peer has finished its part of the handover.
   bool try_release(const Handover& handover);
   void post_request(WaitingRequest& waiting);
 
@@ -146,7 +146,7 @@ class Replicator {
   std::uint64_t newest_reverted_route_ = 0;
 };
 
-/// What the rest of Mayfly needs of a World, and game code must not have.
+/// Internal access to a World, hidden from game code.
 struct WorldAccess {
   static Replicator& replicator(World& world) { return *world.replicator_; }
   static void set_drawing(World& world, bool drawing) { world.drawing_ = drawing; }

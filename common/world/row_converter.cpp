@@ -18,7 +18,7 @@ struct ExactBinding::Parts {
   Parts(std::shared_ptr<const SchemaModel> model, const ComponentType& type, const MessageTable& table)
       : model(std::move(model)), layout(without_precision(type)), binding(layout, table) {}
 
-  /// The layout points into it.
+  /// Keeps alive the model that `layout` points into.
   std::shared_ptr<const SchemaModel> model;
   ComponentType layout;
   Binding binding;

@@ -90,10 +90,10 @@ Subscription Scene::subscribe(std::optional<Entity> owner, std::function<void(co
 
 void Scene::name_if_unnamed(System& system, std::string_view type) {
   if (!system.options_.name.empty()) return;
-  // Compilers differ in how they spell namespaces, and anonymous ones most of all.
+  // Strip namespaces, since compilers spell them differently, especially anonymous ones.
   std::string& name = system.options_.name;
   for (const char letter : type) {
-    // What ends at a colon is a scope: back to the last template argument, or else to the start.
+    // A colon ends a scope name: erase back to the start of the template argument, or of the whole name.
     const bool starts_argument = letter == ' ' && name.ends_with(',');
     if (letter == ':') {
       name.erase(name.find_last_of("<,") + 1);

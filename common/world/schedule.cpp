@@ -87,7 +87,7 @@ void Schedule::begin_engine_pass(const Frame& frame) {
 }
 
 void Schedule::end_engine_pass(const Frame& frame) {
-  // It is chosen again, since the engine may have removed a system.
+  // Rebuild the list, since the engine may have removed a system.
   pass_.clear();
   for (Entry& entry : entries_) {
     if (std::exchange(entry.awaits_postupdate, false)) pass_.push_back(&entry);

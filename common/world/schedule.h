@@ -21,7 +21,7 @@ class Schedule {
 
   /// Initialises the systems added so far. From now on, each is initialised when it is added.
   void start();
-  /// The same for those that run in an engine's loop, and only for now.
+  /// Initialises only the systems added so far that run in an engine's loop.
   void start_engine_systems() { initialize_new_systems(/*only_engine_systems=*/true); }
   [[nodiscard]] std::vector<const System*> systems() const;
 
@@ -31,7 +31,7 @@ class Schedule {
   void end_engine_pass(const Frame& frame);
   void run_clean_up(const Frame& frame);
 
-  /// Tears down every system, last first.
+  /// Tears down every system, in reverse order.
   void clear();
 
   Subscribers<SystemTimed> timers;
@@ -41,19 +41,19 @@ class Schedule {
     std::unique_ptr<System> system;
     bool initialized = false;
     bool removed = false;
-    /// It ran in begin_engine_pass().
+    /// The system ran in begin_engine_pass().
     bool awaits_postupdate = false;
-    /// In this pass so far.
+    /// The time spent in this pass so far.
     Duration time{};
   };
 
-  /// Runs hooks, which may add or remove systems, and only afterwards destroys what they removed.
+  /// Runs hooks that may add or remove systems. Removed systems are destroyed only afterwards.
   template <class Hooks>
   void run_hooks(Hooks hooks);
   using Hook = void (System::*)(World&, const Frame&);
   template <class Filter>
   void choose_pass(Filter filter);
-  /// Calls each hook for each system of the pass. At the end of a pass it reports their times.
+  /// Calls each hook on each system in `pass_`. If `ends_pass`, it also sends SystemTimed.
   void run(std::initializer_list<Hook> hooks, const Frame& frame, bool ends_pass = true);
   void initialize_new_systems(bool only_engine_systems = false);
   void drop_removed_systems();
@@ -61,7 +61,7 @@ class Schedule {
   World& world_;
   /// By priority. A list, since a system may add another while `pass_` points into it.
   std::list<Entry> entries_;
-  /// Apart from the others, so that no priority can come after it and nothing can remove it.
+  /// Kept outside `entries_`, so that it always runs last and cannot be removed.
   Entry clean_up_;
   std::vector<Entry*> pass_;
   int hook_depth_ = 0;

@@ -21,7 +21,7 @@ class Subscribers {
     return Subscription(subscribers_.emplace_back(std::make_shared<Subscriber>(owner, std::move(callback))));
   }
 
-  /// One that has ended counts until the next call.
+  /// A cancelled subscriber still counts until the next call().
   [[nodiscard]] bool empty() const { return subscribers_.empty(); }
 
   void call(const World& world, const LoopEvent& event) {

@@ -11,9 +11,9 @@
 
 namespace mayfly::detail {
 
-/// Copies of the values that game code holds writable references to. Comparing with them is the only way to see a write
-/// through such a reference. Values do not move within a frame, and neighbours with no pointers are compared as a
-/// block.
+/// Copies of the values to which game code holds writable references. Comparing with a copy is the only way to detect a
+/// write through such a reference. Values do not move within a frame, so adjacent values without pointers are compared
+/// as one block.
 class WatchedValues {
  public:
   struct Value {
@@ -39,7 +39,7 @@ class WatchedValues {
     std::size_t count;
     std::byte* address;
     std::size_t value_size;
-    /// Into `bytes_`, unless there is a `copy`.
+    /// An offset into `bytes_`. Unused if `copy` is set.
     std::size_t offset;
     std::shared_ptr<void> copy;
   };

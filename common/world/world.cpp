@@ -114,7 +114,7 @@ void World::require_replicated(Entity entity, std::string_view action) const {
 }
 
 EntityId World::target_id(Entity target) const {
-  // A target that has just gone is no mistake of the caller's; the answer is NotFound.
+  // A target that was just removed is not a usage error. The response is NotFound.
   if (alive(target)) require_replicated(target, "be sent a command");
   return id_of(target);
 }

@@ -103,7 +103,7 @@ void WriteGroups::close(Outbox& outbox) {
   for (const Action& commit : std::exchange(commits_, {})) commit();
 }
 
-// Or a frame's groups would cost the square of their number.
+// Otherwise the time for a frame's groups would be quadratic in their number.
 void WriteGroups::stop_watching_old_entities() {
   constexpr std::size_t recent_count = 128;
   if (used_.size() < 4 * recent_count) return;

@@ -16,9 +16,9 @@
 
 namespace mayfly::detail {
 
-/// Runs World::atomically(): it keeps an undo log while a group is open, and works out which of a frame's writes,
-/// events, requests and answers stand or fall together. A component is sent once a frame, so two groups that write the
-/// same one become one group.
+/// Implements World::atomically(). It keeps an undo log while a group is open, and works out which of a frame's writes,
+/// events, requests and answers succeed or fail together. A component is sent once per frame, so two groups that write
+/// the same component are merged.
 class WriteGroups {
  public:
   using Action = std::function<void()>;
@@ -32,24 +32,24 @@ class WriteGroups {
 
   // These need an open group.
   void on_undo(Action action) { undo_log_.push_back({{}, nullptr, std::move(action)}); }
-  /// It runs once the outermost group stands.
+  /// `action` runs when the outermost group commits.
   void on_commit(Action action) { commits_.push_back(std::move(action)); }
   void note_named(Entity entity) { used_.push_back(entity); }
   /// Call it before a value is removed, so that earlier writes to it are undone in the right order.
   void note_changes_to(const void* address) { watched_.update(address, log_change_); }
-  /// The values that the group has changed, added or asked to write so far, and that are still there.
+  /// The values that the group has changed, added or asked to write so far, and that still exist.
   [[nodiscard]] std::vector<WriteLog::Entry> writes();
 
   [[nodiscard]] bool empty() const { return groups_.empty(); }
   /// 0 for a write that is in no group.
   [[nodiscard]] std::uint32_t group_of(WriteLog::Entry write) const;
-  /// Gives the frame's events, requests and answers their final groups, and starts afresh.
+  /// Gives the frame's events, requests and answers their merged group numbers, and resets for the next frame.
   void finish(wire::PeerFrame& frame);
   /// Call it before values move, or the log is cleared.
   void forget_references();
 
  private:
-  /// Either a value to put back or an action.
+  /// Either a value to restore or an action to run.
   struct UndoStep {
     WatchedValues::Value value;
     std::shared_ptr<void> before;
@@ -78,7 +78,7 @@ class WriteGroups {
 
   int depth_ = 0;
   WatchedValues watched_;
-  /// How many of the log's entries have been dealt with.
+  /// How many of the write log's entries have been added to `watched_`.
   std::size_t watched_entries_ = 0;
   /// How many values were watched when the open group began.
   std::size_t earlier_count_ = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// All that a system needs, whichever peer runs it.
+// Everything that a system needs, on either a client or a server.
 
 #include "mayfly/core/result.h"
 #include "mayfly/frame/scene.h"

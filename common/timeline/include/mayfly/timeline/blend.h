@@ -6,8 +6,8 @@
 
 #include "mayfly/schema/reflect.h"
 
-// Arithmetic on any generated type. It covers the plain floats, those of nested messages included. An Angle and a Quat
-// turn the short way. Every other member, and a float that is not finite, is left as it is.
+// Arithmetic on any generated type. It applies to singular float and double fields, including those of nested messages.
+// Angle and Quat take the shortest arc. Other members, and values that are not finite, are unchanged.
 namespace mayfly {
 namespace detail {
 
@@ -16,31 +16,32 @@ double squared_distance(const MessageTable& table, const void* from, const void*
 
 }  // namespace detail
 
-/// `value`, moved by `amount` times the way from `from` to `to`.
+/// Returns `value + amount * (to - from)`.
 template <Message T>
 T shifted(T value, const T& from, const T& to, double amount = 1) {
   detail::shift(detail::Reflect<T>::table(), &value, &from, &to, amount);
   return value;
 }
 
-/// `from` at 0 and `to` at 1, where the members that are not floats change too. Beyond those it goes on in a line.
+/// Interpolates from `from` at 0 to `to` at 1, and extrapolates linearly beyond. Members that are not floats switch at
+/// 1.
 template <Message T>
 T blend(const T& from, const T& to, double fraction) {
   return fraction < 1 ? shifted(from, from, to, fraction) : shifted(to, from, to, fraction - 1);
 }
 
-/// Over all the floats, apart from rotations.
+/// The Euclidean distance over all float members except rotations.
 template <Message T>
 double distance_between(const T& from, const T& to) {
   return std::sqrt(detail::squared_distance(detail::Reflect<T>::table(), &from, &to));
 }
 
-/// Tells the changes that are to snap from those that are motion.
+/// Decides which changes snap instead of being interpolated.
 template <Message T>
 struct Teleports {
-  /// In one update.
+  /// Snap if one update moves farther than this.
   double farther_than{std::numeric_limits<double>::infinity()};
-  /// For example, when a counter in the component has changed.
+  /// Snap if this returns true, for example because a counter in the component has changed.
   std::function<bool(const T& from, const T& to)> when{};
 
   [[nodiscard]] bool includes(const T& from, const T& to) const {

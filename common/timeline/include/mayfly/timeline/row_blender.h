@@ -22,9 +22,9 @@ class RowBlender {
 
   /// Moves `value` by `amount` times the change from `from` to `to`.
   void shift(Row& value, RowView from, RowView to, double amount = 1) const;
-  /// `from` at 0 and `to` at 1, where the leaves that are not floats change too. Beyond those it extrapolates.
+  /// Interpolates from `from` at 0 to `to` at 1, and extrapolates beyond. Leaves that are not floats switch at 1.
   void blend(RowView from, RowView to, double fraction, Row& result) const;
-  /// Over all the floats, apart from rotations.
+  /// The Euclidean distance over all floats except rotations.
   [[nodiscard]] double distance(RowView from, RowView to) const;
   /// Whether there is anything to blend between the two.
   [[nodiscard]] bool has_motion(RowView from, RowView to) const;
@@ -33,7 +33,7 @@ class RowBlender {
   enum class Kind : std::uint8_t { Float, Double, Angle, Quat };
   struct Member {
     Kind kind;
-    /// A Quat has the three after it too.
+    /// The first of four columns, for a Quat.
     std::uint32_t column;
   };
 
@@ -53,7 +53,7 @@ struct RowTeleports {
   [[nodiscard]] bool includes(const RowBlender& blender, RowView from, RowView to) const;
 };
 
-/// Hides a value's jumps: it keeps each as an offset, which fades.
+/// Hides jumps in a value by keeping each as an offset that decays to zero.
 class ErrorSmoother {
  public:
   void absorb(const RowBlender& blender, RowView before_jump, RowView after_jump);

@@ -9,11 +9,11 @@
 
 namespace mayfly::detail {
 
-/// Says when to show each change of one value.
+/// Decides when to show each change of one value.
 ///
-/// A rate cap, a budget or a writer's uneven link leaves gaps between the changes of something that is moving steadily.
-/// To cross a gap without a stop, the change that ends it must be known when the gap begins. So such a value is shown
-/// later than others, by about its gaps. A gap much longer than the usual one is a rest.
+/// A rate cap, a bandwidth budget or a writer's jitter leaves gaps between the updates of a steadily moving value.
+/// Interpolating across a gap needs the update that ends it, so such a value is shown later than others, by about the
+/// length of its gaps. A gap much longer than usual is taken to mean that the value was at rest.
 class ChangeTiming {
  public:
   /// In ticks.
@@ -24,11 +24,11 @@ class ChangeTiming {
 
   explicit ChangeTiming(std::uint64_t tick) : tick_(tick), shown_at_(static_cast<double>(tick)) {}
 
-  /// Of the latest change.
+  /// The tick of the latest change.
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
-  /// When to show the way to a change in a later tick.
+  /// Returns the interval over which to interpolate to a change in a later tick.
   Span place(std::uint64_t tick);
-  /// The same for a change with nothing to blend, which says nothing of the gaps in a motion.
+  /// Returns when to show a change that has nothing to interpolate. Such a change does not affect the gap estimate.
   double place_without_motion(std::uint64_t tick);
 
  private:
@@ -38,8 +38,8 @@ class ChangeTiming {
   std::array<double, 2> gaps_{1, 1};
 };
 
-/// A value over time, as it is shown. It depends only on the changes and their ticks, so that a server which keeps one
-/// knows what its clients drew.
+/// A value's displayed history. It depends only on the changes and their ticks, so a server can keep one to reproduce
+/// what its clients drew.
 class Track {
  public:
   /// Its rows are exact, as in RowBlender.
@@ -51,14 +51,14 @@ class Track {
   [[nodiscard]] double end() const { return samples_.back().at; }
 
   void add(std::uint64_t tick, RowView value, const RowBlender& blender, const RowTeleports& teleports);
-  /// Past the end, the last motion goes on for up to `overrun` ticks.
+  /// Extrapolates for up to `overrun` ticks past end().
   void sample(double tick, double overrun, const RowBlender& blender, Row& result) const;
   void forget_before(double tick);
 
  private:
   struct Sample {
     double at;
-    /// There is no motion from the sample before.
+    /// Do not interpolate from the previous sample.
     bool snaps;
   };
 
@@ -74,7 +74,7 @@ class Track {
   std::size_t column_count_;
   std::size_t blob_count_;
   std::vector<Sample> samples_;
-  // The samples' values, end to end, so that a warm track allocates nothing.
+  // The samples' values, stored contiguously so that a steady-state track allocates nothing.
   std::vector<std::int64_t> columns_;
   std::vector<std::string> blobs_;
 };

@@ -4,8 +4,8 @@
 
 namespace mayfly {
 
-/// Removes every reactive and temporary component, and destroys the entities whose removal the frame has shown. Each
-/// Scene has one. It runs after the frame has been sent, even if another system has thrown.
+/// Removes every reactive and temporary component, and destroys the entities whose removal this frame reported. Every
+/// Scene has one. It runs after the frame is sent, even if another system has thrown.
 class CleanReactiveComponentsSystem final : public System {
  public:
   void update(World& world, const Frame& frame) override;

@@ -16,9 +16,9 @@ struct LoopAccess;
 enum class StepType : std::uint8_t {
   /// Every frame has the same dt, and a step runs as many as are due.
   Fixed,
-  /// One frame a step, as long as the time that has passed, up to `max_dt`.
+  /// One frame per step, whose dt is the elapsed time, up to `max_dt`.
   Variable,
-  /// All the time that has passed, in equal frames of at most `max_dt`.
+  /// The elapsed time is split into equal frames of at most `max_dt`.
   Semifixed,
 };
 
@@ -31,14 +31,14 @@ struct LoopOptions {
   Duration max_dt{std::chrono::milliseconds{40}};
   /// Skips drawing in a step that ran no frame, for games that do not interpolate.
   bool render_only_after_update{};
-  /// The steady clock, when null.
+  /// Null means the steady clock.
   std::shared_ptr<const Clock> clock{};
 };
 
 /// Decides how many frames each step runs, and how long they are.
 ///
 /// Game time stays at or just ahead of the clock. A loop that falls more than 20 frames behind, as under a debugger,
-/// gives that time up and does not race through it.
+/// skips that time instead of catching up.
 class Loop {
  public:
   /// Throws UsageError for a rate or limit that is not positive.
@@ -69,7 +69,7 @@ class Loop {
   struct Step {
     int frames{};
     Seconds dt{};
-    /// Where the clock stands between the states before and after the latest frame, from 0 to 1.
+    /// The interpolation factor between the states before and after the latest frame, from 0 to 1.
     double alpha{};
     /// Scaled time since the step before.
     Seconds elapsed{};
@@ -77,7 +77,7 @@ class Loop {
 
   /// The first step runs one frame.
   Step advance(TimePoint now);
-  /// The dt of a frame that begin_frame() is about to begin.
+  /// Returns the dt for Scene::begin_frame().
   Seconds measure_engine_frame();
   [[nodiscard]] Milliseconds lag() const { return scaled_now_ - (game_time_ + given_up_); }
 

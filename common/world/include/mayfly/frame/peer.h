@@ -10,8 +10,8 @@ namespace detail {
 class Network;
 }
 
-/// What a Client and a Server have in common. Game code runs only on the thread that steps the peer, and only that
-/// thread may use it.
+/// The common interface of Client and Server. A peer may be used only from the thread that steps it, and game code runs
+/// only on that thread.
 class Peer {
  public:
   Peer(const Peer&) = delete;
@@ -27,12 +27,12 @@ class Peer {
   void begin_frame() { scene().begin_frame(); }
   void end_frame() { scene().end_frame(); }
 
-  /// Sleeps between the frames of your own loop, and serves the sockets meanwhile.
+  /// Sleeps while still servicing the sockets. Call it between the frames of your own loop.
   virtual void wait(Duration duration) = 0;
 
-  /// The server's frames count from 1. A client knows the last one in which it was told something.
+  /// The server's frames count from 1. On a client, this is the last tick that it received on the reliable stream.
   [[nodiscard]] virtual std::uint64_t server_tick() const = 0;
-  /// Over all of its connections so far.
+  /// The total over all connections so far.
   [[nodiscard]] virtual Traffic traffic() const = 0;
   [[nodiscard]] virtual Capture& capture() = 0;
 

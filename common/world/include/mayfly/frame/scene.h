@@ -20,10 +20,10 @@ namespace mayfly {
 struct UpdateFrame : Frame {};
 /// Sent once in each step, after its frames and before the Draw systems.
 struct RenderScene : Frame {};
-/// Sent after each pass for each system that ran. Systems are timed only while somebody subscribes.
+/// Sent after each pass for each system that ran. Systems are timed only while this event has a subscriber.
 struct SystemTimed {
   const System& system;
-  /// Real time, in its three hooks together.
+  /// The real time spent in the system's preupdate, update and postupdate.
   Duration time;
 };
 
@@ -61,7 +61,7 @@ class Scene {
   void add_system(std::unique_ptr<System> system);
   /// Tears the system down and destroys it: at once, or when the pass that is running ends.
   void remove_system(System& system);
-  /// Does the same for every system, last first.
+  /// Removes every system, in reverse order.
   void remove_all_systems();
   /// In running order: the Update systems, the CleanReactiveComponentsSystem, and the Draw systems.
   [[nodiscard]] std::vector<const System*> systems() const;
@@ -82,8 +82,7 @@ class Scene {
   void step(TimePoint now);
 
   /// For an engine with its own loop. begin_frame() receives, and end_frame() sends and cleans. They run only the
-  /// systems
-  /// with SystemOptions::runs_in_engine_loop, which InterpolationSystem and PredictionSystem have.
+  /// systems that set SystemOptions::runs_in_engine_loop, such as InterpolationSystem and PredictionSystem.
   void begin_frame();
   void end_frame();
   [[nodiscard]] bool in_frame() const { return phase_ == Phase::Frame; }
@@ -104,7 +103,7 @@ class Scene {
   static void name_if_unnamed(System& system, std::string_view type);
   void require_idle() const;
   [[nodiscard]] detail::FramePacer* pacer() const;
-  /// Returns how many it ran.
+  /// Returns the number of frames run.
   int run_frames(const Loop::Step& step);
   void open_frame(Seconds dt, bool in_engine_loop);
   /// Sends and cleans. `is_finished` is false if game code has thrown.

@@ -15,23 +15,23 @@ class Schedule;
 }
 
 struct Frame {
-  /// Counts Update passes from 0. In a Draw pass it is the number of the next one.
+  /// Counts Update passes from 0. In a Draw pass it is the number of the next Update pass.
   std::uint64_t number{};
-  /// In a Draw pass, the time since the last one.
+  /// The frame's duration. In a Draw pass, the time since the last Draw pass.
   Seconds dt{};
   /// The sum of dt over the Update passes so far.
   Seconds time{};
   /// In a Draw pass, how far to blend from the state before the latest frame to the state after it.
   double alpha{1};
-  /// It comes from a capture. What systems write, emit and request in it is discarded.
+  /// The frame is replayed from a capture. Systems' writes, events and requests are discarded.
   bool replay{};
-  /// It was begun by begin_frame(), so no Draw pass follows it.
+  /// The frame was started by begin_frame(), so no Draw pass follows it.
   bool in_engine_loop{};
 };
 
 enum class SystemType : std::uint8_t { Update, Draw };
 
-/// Lower numbers run first, and any number will do. Ties run in the order added.
+/// Lower numbers run first, and any number is allowed. Ties run in the order added.
 namespace priority {
 inline constexpr double highest = -std::numeric_limits<double>::infinity();
 inline constexpr double higher = -5;
@@ -43,14 +43,15 @@ inline constexpr double lowest = std::numeric_limits<double>::infinity();
 struct SystemOptions {
   SystemType type{SystemType::Update};
   double priority{priority::average};
-  /// For metrics. Scene::add_system<S>() makes it the name of the type if it is empty.
+  /// For metrics. If it is empty, Scene::add_system<S>() uses the type's name.
   std::string name{};
-  /// An Update system with this also runs in begin_frame(), apart from its postupdate, which runs in end_frame().
+  /// Also runs this Update system in an engine's loop: preupdate and update in begin_frame(), and postupdate in
+  /// end_frame().
   bool runs_in_engine_loop{};
 };
 
-/// In each pass every system's preupdate runs, then every update, then every postupdate. Who takes part is settled
-/// when the pass begins: adding, removing, enabling or disabling a system counts from the next pass.
+/// In each pass every system's preupdate runs, then every update, then every postupdate. Adding, removing, enabling or
+/// disabling a system takes effect from the next pass.
 class System {
  public:
   System() = default;

@@ -9,8 +9,8 @@
 #include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/schema/reflect.h"
 
-// A channel does for one generated type the few things that need its C++ definition, so that the rest of replication
-// is compiled once.
+// A channel type-erases the few operations that need a generated type's C++ definition, so that the rest of replication
+// is compiled only once.
 namespace mayfly::detail {
 
 class Channel {
@@ -28,7 +28,7 @@ class Channel {
 
 /// Up to 64 values that have changed in members other than maps. In a mask, bit n stands for value n.
 struct UpdateBatch {
-  /// Those that get an update.
+  /// The values that get an update.
   std::uint64_t listed;
   const Entity* entities;
   void* const* values;

@@ -20,7 +20,7 @@ namespace mayfly {
 /// Unique among the requests of one World.
 enum class RequestId : std::uint64_t {};
 
-/// Any value that a caller wants back with its response. It never leaves the process.
+/// A value of any type that is handed back with the response. It is not sent over the network.
 class RequestContext {
  public:
   RequestContext() = default;
@@ -41,7 +41,7 @@ class RequestContext {
 };
 
 struct RequestOptions {
-  /// Where the response appears. If it is null or gone by then, that is World::connection().
+  /// The entity on which the response appears. If it is null or gone by then, World::connection() is used.
   Entity from{};
   /// In real time, whatever the loop's time scale.
   Duration timeout{std::chrono::seconds{5}};
@@ -52,8 +52,7 @@ namespace detail {
 
 class Outbox;
 
-/// `C::Request`, but defined for any type, since Clang would otherwise never get as far as saying that it is no
-/// command.
+/// `C::Request`, but defined for any type. Otherwise Clang fails before it can report that `C` is not a command.
 template <class C>
 struct RequestOf {
   using Type = C;
@@ -74,10 +73,10 @@ class IncomingRequest {
       : outbox_(std::move(outbox)), route_(route), caller_(std::move(caller)), connection_(connection) {}
 
   [[nodiscard]] const Identity& caller() const { return *caller_; }
-  /// The caller's connection entity. It is null on a client, which has none for other peers.
+  /// The caller's connection entity. Null on a client, which has no connection entities for other peers.
   [[nodiscard]] Entity caller_connection() const { return connection_; }
 
-  /// Answers ApplicationError.
+  /// Responds with CommandStatus::ApplicationError.
   void fail(std::string_view message) const;
 
  protected:
@@ -94,7 +93,7 @@ class IncomingRequest {
 struct Outcome {
   RequestId id{};
   CommandStatus status{};
-  /// Why it failed.
+  /// The reason for a failure.
   std::string message{};
   RequestContext context{};
 
@@ -103,7 +102,8 @@ struct Outcome {
 
 }  // namespace detail
 
-/// Copy it to answer in a later frame. Only the first answer counts, and a late one is dropped.
+/// A command to handle. Copy it to respond in a later frame. Only the first response counts, and one after the timeout
+/// is dropped.
 template <Command C>
 struct CommandRequest : detail::IncomingRequest {
   typename C::Request payload{};
@@ -111,8 +111,8 @@ struct CommandRequest : detail::IncomingRequest {
   void respond(const typename C::Response& response) const {
     succeed(detail::Reflect<typename C::Response>::table(), &response, /*is_durable=*/false);
   }
-  /// The caller gets it once the server's store has all that was done up to here on disk. If that fails, or there is no
-  /// store, it gets InternalError, and the changes still stand in the running world.
+  /// Responds once the server's store has written all changes so far to disk. If that fails, or there is no store, the
+  /// caller gets InternalError, and the changes remain in the running world.
   void respond_durably(const typename C::Response& response) const {
     succeed(detail::Reflect<typename C::Response>::table(), &response, /*is_durable=*/true);
   }
@@ -120,12 +120,13 @@ struct CommandRequest : detail::IncomingRequest {
 
 template <Command C>
 struct CommandResponse : detail::Outcome {
-  /// Default unless ok().
+  /// Holds default values unless ok().
   typename C::Response response{};
   typename C::Request request{};
 };
 
-/// On the target, at the peer with authority. A command without a target appears on its caller's connection entity.
+/// Appears on the target entity, on the peer with authority. A command without a target appears on its caller's
+/// connection entity.
 template <Command C>
 struct CommandRequests : detail::List<CommandRequest<C>> {};
 

@@ -7,17 +7,17 @@
 #include "mayfly/reactive/list.h"
 #include "mayfly/schema/reflect.h"
 
-// What happened to entities since the last frame. Commands and connections have headers of their own.
+// Reactive components that report what happened to entities since the last frame. See also commands.h and connection.h.
 namespace mayfly {
 
-/// One Update for each tick in which another peer changed `T`, which already holds the final value.
+/// One Update for each tick in which another peer changed `T`. The component itself already holds the latest value.
 template <Component T>
 struct ReceivedUpdates : detail::List<Update<T>> {};
 
 template <Event E>
 struct ReceivedEvents : detail::List<E> {};
 
-/// Each state that this peer's authority over `T` has entered.
+/// The changes in this peer's authority over `T`, in order.
 template <Component T>
 struct AuthorityChanges : detail::List<Authority> {};
 

@@ -6,14 +6,14 @@
 
 namespace mayfly {
 
-/// On a connection entity: a client's own while it is connected, and on the server one for each client.
+/// The component of a connection entity. A client has one while it is connected, and the server has one per client.
 struct Connection {
   Identity identity{};
-  /// What the client gave to connect with. It is the client's claim, and unchecked.
+  /// The payload that the client connected with. It is not validated, so do not trust it.
   std::string join_payload{};
-  /// Of the other end, when the connection began.
+  /// The remote address when the connection began.
   std::string address{};
-  /// The link is down, and the session is waiting for it. Whatever either side sends meanwhile arrives if it resumes.
+  /// The link is down and the session is waiting to resume. If it does, everything sent meanwhile is delivered.
   bool reconnecting{};
 };
 
@@ -22,7 +22,7 @@ struct Connected {
   Identity identity{};
 };
 
-/// On a client's connection entity, once it has all that it could see on joining. A large world takes several ticks.
+/// Appears on a client's connection entity once the whole initial state has arrived. A large world takes several ticks.
 struct Synchronized {
   using lifetime = detail::Reactive;
 };

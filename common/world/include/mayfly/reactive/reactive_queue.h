@@ -17,8 +17,8 @@ class ReactiveQueues;
 
 /// Collects one type of reactive component for the next frame.
 ///
-/// News can arise at any time: from the network before a frame, or from the server's own systems in the middle of one.
-/// Attaching it only when a frame begins is what lets every system see each item exactly once.
+/// Items can be posted at any time: from the network before a frame, or by the server's own systems during one. They
+/// are attached only when a frame begins, so that every system sees each item exactly once.
 class ReactiveQueue {
  public:
   ReactiveQueue(ReactiveQueues& queues, Pool& pool) : queues_(queues), pool_(pool) { pool.set_fed(true); }
@@ -31,18 +31,18 @@ class ReactiveQueue {
   void withdraw_if(const std::function<bool(Entity)>& withdrawn);
 
   virtual void publish() = 0;
-  /// Before the pool is emptied.
+  /// Called before the pool is emptied.
   virtual void clear() {}
 
  protected:
   void address_to(Entity entity) {
     if (owners_.empty()) schedule();
-    // It may be gone already.
+    // The entity may already be destroyed.
     destroyed_before_.reset();
     owners_.push_back(entity);
   }
 
-  /// The caller fills in the addresses, of entities that exist.
+  /// The caller fills in `count` owners, which must exist.
   Entity* address_to_many(std::size_t count) {
     if (owners_.empty() && count != 0) schedule();
     owners_.resize(owners_.size() + count);
@@ -52,12 +52,12 @@ class ReactiveQueue {
   struct Grouping {
     /// How many items each slot of the pool has.
     std::vector<std::uint32_t> counts;
-    /// The items by slot, when they were not posted that way.
+    /// Item indices sorted by slot. Used only if `in_order` is false.
     std::vector<std::uint32_t> order;
     bool in_order = true;
   };
 
-  /// Claims a slot for each entity that was posted to, and forgets the addresses. The result is shared scratch.
+  /// Claims a slot for each owner, and clears the owners. The result is scratch space shared by all queues.
   const Grouping& group_by_entity();
 
  private:
@@ -68,11 +68,11 @@ class ReactiveQueue {
   ReactiveQueues& queues_;
   Pool& pool_;
   std::vector<Entity> owners_;
-  /// The registry's count at the first post; none if any owner may have been gone before that.
+  /// The registry's destroyed_count() at the first post. Unset if an owner may have been destroyed earlier.
   std::optional<std::uint64_t> destroyed_before_;
 };
 
-/// Knows which mailboxes have anything, so that idle types cost nothing.
+/// Tracks which queues have items, so that idle types cost nothing.
 class ReactiveQueues {
  public:
   explicit ReactiveQueues(Registry& registry) : registry_(registry) {}
@@ -88,7 +88,7 @@ class ReactiveQueues {
   std::vector<ReactiveQueue*> scheduled_;
   std::vector<ReactiveQueue*> published_;
   ReactiveQueue::Grouping grouping_;
-  // For each item whose entity is still there, which item it is and its slot.
+  // The index and the slot of each item whose entity still exists.
   std::vector<std::uint32_t> kept_;
   std::vector<std::uint32_t> slots_;
 };
@@ -108,10 +108,10 @@ class ListQueue final : public ReactiveQueue {
     return posted_.emplace_back();
   }
 
-  /// The caller fills in `count` addresses and items.
+  /// The caller fills in `count` owners and items.
   std::pair<Entity*, Item*> post_many(std::size_t count) {
     posted_.resize(posted_.size() + count);
-    // More usually follow, after they have been decoded.
+    // Prefetch for the next batch, which usually follows.
     const std::size_t ahead = std::min(posted_.size() + count, posted_.capacity());
     for (std::size_t item = posted_.size(); item < ahead; ++item) prefetch(posted_.data() + item);
     return {address_to_many(count), posted_.data() + posted_.size() - count};
@@ -139,7 +139,7 @@ class ListQueue final : public ReactiveQueue {
   void clear() override {
     pool().template each_address<ListType>([](ListType* list) { list->size_ = 0; });
     published_.clear();
-    // Posting into the array that has already grown means that one frame is enough to warm up.
+    // Reuse the larger array, so that only the first frame allocates.
     if (posted_.empty() && posted_.capacity() < published_.capacity()) posted_.swap(published_);
   }
 

@@ -9,21 +9,19 @@
 #include <utility>
 #include <vector>
 
+#include "mayfly/core/connection.h"
 #include "mayfly/core/usage_error.h"
 #include "mayfly/reactive/connection.h"
 #include "mayfly/schema/codec.h"
 #include "mayfly/standard.mayfly.h"
-#include "mayfly/core/connection.h"
 
 // The types of standard.proto name components and commands by id. These let C++ name them by type.
 namespace mayfly {
 
-
-
-/// A connection with this attribute may be `mayfly inspect`, which sees all that a capture of the server would hold.
+/// A connection with this attribute may use `mayfly inspect`, which sees everything that a server capture would hold.
 inline constexpr std::string_view inspector_attribute = "inspector";
 
-/// An audience for events that no client is to get.
+/// An event audience that matches no client.
 inline constexpr std::string_view server_only = "mayfly:server";
 
 template <Component T>
@@ -42,7 +40,7 @@ inline std::array<std::span<const Constraint>, 3> parts_of(const Constraint& con
 }
 }  // namespace detail
 
-/// The rule that picks this one identity.
+/// A rule that matches only this identity.
 inline Rule only(const Identity& identity) { return {.any_of = {"identity:" + identity.name}}; }
 
 template <Component... Ts>

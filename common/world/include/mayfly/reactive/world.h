@@ -26,9 +26,9 @@ struct WorldAccess;
 }  // namespace detail
 
 struct EmitOptions {
-  /// If it is set, only clients with one of these attributes get the event. The server always gets it.
+  /// If set, only clients with one of these attributes receive the event. The server always receives it.
   OptionalList<std::string> audience{std::nullopt};
-  /// Whether the sender gets it too.
+  /// Whether the sender also receives the event.
   bool echo{};
 };
 
@@ -45,7 +45,7 @@ class World {
   World& operator=(const World&) = delete;
   ~World();
 
-  /// An entity that no other peer knows of.
+  /// Creates an entity that is not replicated.
   template <class... Components>
   Entity create_local(Components... components) {
     const Entity entity = registry_.create();
@@ -53,7 +53,8 @@ class World {
     return entity;
   }
 
-  /// A replicated entity, with authority here. Server only. Systems are told of it in the next frame.
+  /// Creates a replicated entity, over which the server has authority. EntityAdded appears in the next frame. Server
+  /// only.
   template <class... Components>
   Entity spawn(Components... components) {
     require_server("spawn an entity");
@@ -64,15 +65,15 @@ class World {
     return entity;
   }
 
-  /// The same from Protobuf bytes, so also for components that have no C++ type here. A chosen id must be above every
-  /// id so far, and below 2^63.
+  /// Like spawn(), but from Protobuf bytes, so the components need no C++ type in this build. An explicit id must be
+  /// above every id so far, and below 2^63.
   Result<Entity> spawn_from(const EntityTemplate& entity, EntityId id = {});
 
   /// A local entity is gone at once. A replicated one, which only the server may destroy, is removed at once and
   /// stays readable through the next frame. Destroying an entity again does nothing.
   void destroy(Entity entity);
-  /// Removes it as destroy() does, but keeps it in the store, where LoadEntity finds it. It is refused unless there is
-  /// a store and the entity is Persistent, with a key. Server only.
+  /// Like destroy(), but the entity stays in the store, from which LoadEntity can load it. Fails unless there is a
+  /// store and the entity is Persistent, with a key. Server only.
   Result<> unload(Entity entity);
 
   /// False once the entity has been removed.
@@ -82,13 +83,14 @@ class World {
 
   /// The same on every peer and never reused; 0 for a local entity.
   [[nodiscard]] EntityId id_of(Entity entity) const;
-  /// Null unless this peer has such an entity and it is alive, so that what has been destroyed cannot be used twice.
+  /// Null unless this peer has a live entity with that id. A removed entity is not found, even while it is readable.
   [[nodiscard]] Entity entity_with(EntityId id) const;
 
-  /// Where this peer's own Connected, Disconnected and unaddressed responses appear. It lasts as long as the world.
+  /// The entity on which this peer's Connected, Disconnected and responses without a `from` appear. It lasts as long as
+  /// the world.
   [[nodiscard]] Entity connection() const { return connection_; }
 
-  /// If the entity has a `T` already, this writes it. Only the server adds to what is replicated.
+  /// Overwrites any `T` that the entity already has. Only the server may add a replicated component.
   template <class T>
   T& add(Entity entity, T value = {}) {
     static_assert(!detail::ReactiveType<T>, "only Mayfly attaches reactive components");
@@ -106,7 +108,7 @@ class World {
     return pool.at<T>(slot);
   }
 
-  /// Does nothing if there is no `T`. Only the server removes what is replicated.
+  /// Does nothing if the entity has no `T`. Only the server may remove a replicated component.
   template <class T>
   void remove(Entity entity) {
     static_assert(!detail::ReactiveType<T>, "reactive components are removed at the end of the frame");
@@ -134,7 +136,7 @@ class World {
     return *value;
   }
 
-  /// The entity must have a `T`, and this peer authority over it. What differs at the end of the frame is sent.
+  /// The entity must have a `T`, and this peer must have authority over it. Changes are sent at the end of the frame.
   template <class T>
   T& write(Entity entity) {
     static_assert(!detail::ReactiveType<T>, "reactive components are read-only");
@@ -153,7 +155,7 @@ class World {
     return {registry_, {&readable_pool<typename detail::Term<Terms>::Type>()...}};
   }
 
-  /// Stops making ReceivedUpdates<T>, for a type whose current value is all that the game reads.
+  /// Turns off ReceivedUpdates<T>. Use it when the game reads only the current value of `T`.
   template <Component T>
   void poll_only() {
     registry_.pool<ReceivedUpdates<T>>().set_fed(false);
@@ -172,9 +174,10 @@ class World {
     return authority<T>(entity) != Authority::NotAuthoritative;
   }
 
-  /// Hands these components over to the peer of a connection entity; connection() takes them back. Server only.
-  /// What was added in this frame passes directly, so the client gets it together with the authority. It is
-  /// ignored, with a warning, for a client that the entity's Access does not let read or write them.
+  /// Gives authority over these components to a connection entity's peer. Pass connection() to return it to the server.
+  /// A component added in this frame needs no handover, so the client receives it together with the authority. The call
+  /// is ignored, with a warning, if the entity's Access does not let the client read or write the components. Server
+  /// only.
   template <Component... Ts>
   void assign_authority(Entity entity, Entity connection) {
     static_assert(sizeof...(Ts) > 0, "name the components: assign_authority<Position>(entity, connection)");
@@ -187,7 +190,7 @@ class World {
     return authority_holder(entity, pool_of<T>());
   }
 
-  /// While loss is imminent, keeps authority past this frame: until release_authority(), or the server's time limit.
+  /// While authority is LossImminent, keeps it past this frame: until release_authority() or the server's time limit.
   template <Component T>
   void delay_handover(Entity entity) {
     set_handover_delayed(entity, pool_of<T>(), true);
@@ -203,7 +206,7 @@ class World {
   /// Persistent is unloaded if it has a key, and otherwise stays. Any other is destroyed. Server only.
   void tie(Entity entity, Entity connection);
 
-  /// This peer must have authority over the component that the event is of.
+  /// This peer must have authority over the component that the event belongs to.
   template <Event E>
   void emit(Entity entity, const E& event, const EmitOptions& options = {}) {
     using Reflection = detail::Reflect<E>;
@@ -225,31 +228,32 @@ class World {
     return send_request<C>(target, std::move(payload), options);
   }
 
-  /// Sends a command that has no `of` to the server.
+  /// Sends a server command, which is one declared without `of`.
   template <ServerCommand C>
   RequestId request(detail::Payload<C> payload, const RequestOptions& options = {}) {
     return send_request<C>({}, std::move(payload), options);
   }
 
-  /// Makes a group of all that `changes` does to replicated entities: writes, spawns, destructions, additions,
-  /// removals, events, requests and answers. All of it happens or none. It is none if `changes` throws, a write is
-  /// refused or cannot be encoded, or an answer comes after its timeout. Local components are not part of it.
+  /// Runs `changes` as an all-or-nothing group. The group covers everything done to replicated entities: writes,
+  /// spawns, destructions, additions, removals, events, requests and responses. It is undone if `changes` throws, a
+  /// write is refused or cannot be encoded, or a response comes after its timeout. Local components are not covered.
   ///
-  /// Writes through references that were taken earlier in the frame belong to it too. A client sends a component once a
-  /// frame, so its other writes in this frame share that fate.
+  /// Writes through references taken earlier in the frame are covered too. A client sends each component once per
+  /// frame, so its other writes to the same component in this frame succeed or fail with the group.
   void atomically(const std::function<void()>& changes);
-  /// The same. An entity that earlier groups of the frame have used is watched only until 128 other entities have been
-  /// used since, so name it if this group writes through an older reference to it.
+  /// The same, naming entities that the group writes through references taken earlier. This is needed for an entity
+  /// that an earlier group in the frame used, once 128 other entities have been used since: it is then no longer
+  /// checked for such writes.
   void atomically(std::initializer_list<Entity> entities, const std::function<void()>& changes);
 
-  /// Rounds a value to the server's precisions, as sending it does. A client that is not connected leaves it alone.
+  /// Rounds a value to the server's precision, as sending it would. Does nothing on a client that is not connected.
   template <Component T>
   void round(T& value) const {
     round(component_id<T>, &value);
   }
 
-  /// A hash of every replicated entity and its rounded values. Peers with one version of the schema agree on it when
-  /// they see and hold the same. It leaves out what is private: Access, Interest and a Persistent with a key.
+  /// A hash of every replicated entity and its rounded values. It is equal on peers with the same schema version, view
+  /// and values. Private data is left out: Access, Interest and a Persistent with a key.
   [[nodiscard]] std::uint64_t checksum() const;
 
  private:
@@ -305,7 +309,7 @@ class World {
   static void require_in_schema(const detail::Pool& pool);
   void require_replicated(Entity entity, std::string_view action) const;
   [[nodiscard]] EntityId target_id(Entity target) const;
-  /// Whether adding this component would be replicated. Throws if this peer may not do that.
+  /// True if adding this component would be replicated. Throws if this peer may not add it.
   [[nodiscard]] bool check_restructure(Entity entity, const detail::Pool& pool) const;
 
   void round(std::uint32_t component, void* value) const;
@@ -321,7 +325,7 @@ class World {
   RequestId send_request(EntityId target, const detail::TypeKey& type, const detail::MessageTable& table,
                          std::shared_ptr<void> payload, const RequestOptions& options);
 
-  /// Pools are made on first use, reading included.
+  /// Mutable because pools are created on first use, even by a read.
   mutable detail::Registry registry_;
   Entity connection_;
   std::unique_ptr<detail::Replicator> replicator_;

@@ -8,11 +8,11 @@
 
 namespace mayfly {
 
-/// An event with a field `mayfly.InputStamp stamp`. Whoever has authority over its component steers the entity.
+/// An event with a field `mayfly.InputStamp stamp`. The peer with authority over its component controls the entity.
 template <class T>
 concept InputEvent = Event<T> && std::same_as<decltype(T::stamp), InputStamp>;
 
-/// What a step function is given beside its input and its state.
+/// The context of a step function, passed along with its input and state.
 class InputStep {
  public:
   enum class Run : std::uint8_t { OnServer, Predicted, Replayed };
@@ -22,11 +22,11 @@ class InputStep {
   /// It is const because a client may run a step many times.
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] Entity entity() const { return entity_; }
-  /// One of the server's ticks, on both sides.
+  /// The length of one server tick, on both the client and the server.
   [[nodiscard]] Seconds dt() const { return dt_; }
   [[nodiscard]] Run run() const { return run_; }
 
-  /// For shots, sounds and events. It runs on the server, and on the client unless the step is being replayed.
+  /// Runs a side effect, such as a shot, sound or event. It is skipped when a client replays the step.
   template <std::invocable<World&> Effect>
   void once(Effect effect) const {
     if (run_ != Run::Replayed) effect(world_);
@@ -39,7 +39,7 @@ class InputStep {
   Run run_;
 };
 
-/// Moves an entity's state on by one input. The server and the client that steers run the same one.
+/// Advances an entity's state by one input. The server and the controlling client run the same function.
 template <InputEvent Input, Component... State>
 using StepFunction = std::function<void(const InputStep& step, const Input& input, State&... state)>;
 
