@@ -17,7 +17,8 @@ SessionOptions session_options_of(const ClientOptions& options);
 /// the handshake, heartbeats and reconnecting do not depend on frames.
 class Connector {
  public:
-  Connector(std::unique_ptr<Network> network, std::shared_ptr<const SchemaModel> own_model, const SessionOptions& options)
+  Connector(std::unique_ptr<Network> network, std::shared_ptr<const SchemaModel> own_model,
+            const SessionOptions& options)
       : network_(std::move(network)), session_(*network_, std::move(own_model), options) {}
 
   /// Hold this to use the network, or anything in the session that touches its connection.
@@ -39,7 +40,7 @@ class Connector {
   std::unique_ptr<Network> network_;
   std::optional<Destination> destination_;
   ClientSession session_;
-  /// Last, so that it stops first.
+  /// Declared last, so that the thread stops before the other members are destroyed.
   Registration keep_alive_thread_;
 };
 

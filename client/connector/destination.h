@@ -23,14 +23,14 @@ class Destination {
 
   [[nodiscard]] std::shared_ptr<Link> connect(Network& network, std::size_t index = 0) const;
   /// For a ClientSession. This object and `network` must outlive it.
-[[nodiscard]] Transport transport(Network& network) const;
+  [[nodiscard]] Transport transport(Network& network) const;
 
  private:
   Destination() = default;
 
   std::vector<Url> urls_;
   std::optional<Tls> tls_;
-  /// The first URL whose traffic others could read.
+  /// The first unencrypted URL on another machine, unless `allow_insecure` is set.
   std::optional<Url> exposed_;
 };
 

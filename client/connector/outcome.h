@@ -29,7 +29,7 @@ inline std::string describe_end(const Disconnected& end, bool was_connected, con
          ensure_printable(end.message);
 }
 
-/// What Client::run() gives for a connection that has ended so.
+/// The result of Client::run() for a connection that ended this way.
 inline Result<> outcome_of(const Disconnected& end, bool was_connected, const std::string& address) {
   const bool is_orderly =
       end.reason == DisconnectReason::ClientLeft || (was_connected && end.reason == DisconnectReason::ServerShutDown);

@@ -35,7 +35,7 @@ void Interpolator::set_local(State& state, RowView value) {
 
 void Interpolator::set_remote(State& state, std::uint64_t tick, RowView value) const {
   state.is_local = false;
-  // What the track holds is older than what this client has shown since.
+  // Restart the track, since its samples are older than the local values already shown.
   state.track = {tick, value};
   smooth_jump(state, state.after.view(), value);
 }
@@ -53,7 +53,7 @@ RowView Interpolator::draw(State& state, Seconds dt, double alpha) {
 }
 
 void Interpolator::sample(const State& state, std::uint64_t known_tick, Row& result) const {
-  // A later tick that left the value alone shows that it is at rest.
+  // If a later tick did not change the value, it is at rest: do not extrapolate.
   const bool may_be_moving = state.track.latest_tick() == known_tick;
   state.track.sample(clock_.view_tick(), may_be_moving ? options_.max_extrapolation / clock_.tick_duration() : 0,
                      blender_, result);

@@ -5,7 +5,7 @@
 namespace mayfly::detail {
 
 void Predictor::begin_frame(Seconds dt) {
-  // Or rounding would now and then give a frame of one tick's length no input.
+  // Without slack, rounding would sometimes give no input to a frame exactly one tick long.
   constexpr Seconds slack{1e-6};
   dt_ = dt;
   inputs_due_ = 0;
@@ -25,7 +25,7 @@ bool Predictor::update(State& state, const Rows& servers, bool has_authority, Ga
   }
   for (ErrorSmoother& error : state.errors) error.fade(dt_, options_.smoothing);
 
-  // After a handover the entity stays ahead until the server has caught up, or it would be seen to step back.
+  // After a handover, keep predicting until the server catches up. Otherwise the entity would visibly jump back.
   state.without_authority = has_authority ? Seconds{} : state.without_authority + dt_;
   return has_authority || (!state.unacknowledged.empty() && state.without_authority < options_.max_lead);
 }
@@ -65,7 +65,7 @@ void Predictor::take_input(State& state, Game& game) {
   constexpr Seconds reminder_period{0.25};
   state.since_sending += clock_.tick_duration();
   const bool may_lead = static_cast<double>(state.unacknowledged.size()) * clock_.tick_duration() < options_.max_lead;
-  // A server that was not taking inputs will never acknowledge them. Its answer to an empty one ends the wait.
+  // The server may have ignored the pending inputs. Send an empty one periodically, whose acknowledgement clears them.
   if (!may_lead && state.since_sending < reminder_period) return;
 
   std::string input = game.send_input(++last_input_, may_lead);

@@ -24,7 +24,7 @@ class BackOff {
     due_ = now + longest / 2 + longest / 2 * static_cast<int>(random_() % 100) / 100;
   }
 
-  /// A link that breaks again at once is not tried in a tight loop.
+  /// Imposes a short delay, so that a link that fails again at once is not retried in a tight loop.
   void note_success(TimePoint now) {
     failures_ = 0;
     due_ = now + std::chrono::milliseconds{100};

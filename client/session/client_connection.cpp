@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-
 namespace mayfly::detail {
 namespace {
 
-/// A firewall drops packets silently. This allows for one lost packet, and for the three round trips of quic://.
+/// A firewall may drop packets silently. The delay allows for one lost packet, and for the three round trips of
+/// quic://.
 constexpr Duration fallback_delay = std::chrono::milliseconds{1500};
 
 /// Whether another attempt could succeed.
@@ -19,10 +19,10 @@ bool is_transient(DisconnectReason reason) {
 }  // namespace
 
 void ClientConnection::open(Transport transport, Credentials credentials) {
-close();
-transport_ = std::move(transport);
-credentials_ = std::move(credentials);
-current_ = send_hello(hello_of(options_, credentials_), options_.timeout);
+  close();
+  transport_ = std::move(transport);
+  credentials_ = std::move(credentials);
+  current_ = send_hello(hello_of(options_, credentials_), options_.timeout);
 }
 
 void ClientConnection::close() {
@@ -41,7 +41,6 @@ void ClientConnection::drop_ended_stream() {
 }
 
 void ClientConnection::update() {
-  
   if (!current_.stream) return;
   const TimePoint now = clock_.now();
   current_.stream->keep_alive(now);
@@ -56,11 +55,9 @@ void ClientConnection::update() {
   }
 }
 
-
-
-ClientConnection::Attempt ClientConnection::send_hello(const wire::Hello& hello, Duration timeout, std::size_t url_index) const {
-  auto stream =
-      std::make_unique<MessageStream>(transport_.open_link(url_index), clock_, options_.timeout);
+ClientConnection::Attempt ClientConnection::send_hello(const wire::Hello& hello, Duration timeout,
+                                                       std::size_t url_index) const {
+  auto stream = std::make_unique<MessageStream>(transport_.open_link(url_index), clock_, options_.timeout);
   stream->set_limits(max_welcome_bytes, options_.max_unread_bytes);
   stream->set_times_out_silently(hello.has_resume());
   stream->send(MessageKind::Hello, {hello.SerializeAsString()});
@@ -70,7 +67,7 @@ ClientConnection::Attempt ClientConnection::send_hello(const wire::Hello& hello,
 
 std::optional<WireMessage> ClientConnection::await_answer(Attempt& attempt, TimePoint now) const {
   std::optional<WireMessage> message = attempt.stream->receive();
-  // On a link that was never established, the server cannot have heard the hello.
+  // Fall back only if the link was never established, so that the server cannot have received the Hello.
   const bool has_failed = !attempt.stream->is_established() && (attempt.stream->end() || now >= attempt.fall_back_at);
   if (has_failed && attempt.url_index + 1 < transport_.url_count) {
     const std::string failure =
@@ -79,7 +76,8 @@ std::optional<WireMessage> ClientConnection::await_answer(Attempt& attempt, Time
     attempt.stream->note_failed_attempt(failure);
     return std::nullopt;
   }
-  if (!message && now >= attempt.deadline) attempt.stream->close(DisconnectReason::TimedOut, "the handshake took too long");
+  if (!message && now >= attempt.deadline)
+    attempt.stream->close(DisconnectReason::TimedOut, "the handshake took too long");
   return message;
 }
 
@@ -87,7 +85,7 @@ void ClientConnection::handle_welcome(Attempt& attempt, const WireMessage& welco
   attempt.admission = answer_welcome(*attempt.stream, welcome, own_model_);
   attempt.stream->set_limits(std::min(options_.max_message_bytes, options_.max_world_bytes), options_.max_unread_bytes);
   if (!attempt.admission || attempt.admission->resume_key.empty()) return;
-  // No limit is needed here: ClientSession leaves if the server falls too far behind.
+  // No limit is needed here: ClientSession disconnects if the server falls too far behind.
   attempt.stream->allow_resuming({options_.reconnect_for, std::numeric_limits<std::size_t>::max()});
 }
 

@@ -12,9 +12,9 @@
 
 namespace mayfly::detail {
 
-/// A client's connection up to its ticks: the handshake, the fallback to other URLs, heartbeats and resuming.
+/// The connection layer of a client: the handshake, fallback to other URLs, heartbeats and resuming.
 ///
-/// It never touches the replica, so another thread may update() it under a lock while the game reads that.
+/// It never touches the replica, so another thread may call update() under a lock while the game reads the replica.
 class ClientConnection {
  public:
   /// `own_model` is the schema that the server's must be compatible with.
@@ -23,19 +23,20 @@ class ClientConnection {
 
   /// Closes any earlier connection first.
   void open(Transport transport, Credentials credentials);
-  /// For the sessions that start from now on.
+  /// Applies to sessions that start from now on.
   void set_token(std::string token) { credentials_.token = std::move(token); }
   /// Tells the server that this client has left, and drops the stream.
   void close();
-  /// Drops a stream that has ended. If the server has begun a new session in its place, that one takes over.
+  /// Drops a stream that has ended. If the server has started a new session instead of resuming, switches to that
+  /// session.
   void drop_ended_stream();
 
-  /// Does what the links' input and the time call for. Call it several times a second.
+  /// Processes handshake input and timers. Call it several times a second.
   void update();
 
   /// Null between connections.
   [[nodiscard]] MessageStream* stream() const { return current_.stream.get(); }
-  /// Set once the handshake is over. From then on the stream's messages are the caller's to read.
+  /// Set once the handshake is complete. From then on the caller reads the stream's messages.
   [[nodiscard]] const std::optional<Admission>& admission() const { return current_.admission; }
 
  private:
@@ -53,7 +54,7 @@ class ClientConnection {
   };
 
   [[nodiscard]] Attempt send_hello(const wire::Hello& hello, Duration timeout, std::size_t url_index = 0) const;
-  /// Null until the server has answered.
+  /// Returns nothing until the server has answered.
   std::optional<WireMessage> await_answer(Attempt& attempt, TimePoint now) const;
   void handle_welcome(Attempt& attempt, const WireMessage& welcome) const;
 
@@ -68,7 +69,7 @@ class ClientConnection {
   Credentials credentials_;
 
   Attempt current_;
-  /// Tries to resume `current_`. If it has an admission, the server had lost that session and has begun this one.
+  /// The attempt to resume `current_`. If it has an admission, the server lost the old session and started a new one.
   Attempt resume_;
   std::uint64_t resume_count_ = 0;
   BackOff back_off_;

@@ -8,7 +8,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// An honest server may have read this much more than its receipts say.
+/// A well-behaved server may have read this much more than its receipts acknowledge.
 constexpr std::size_t max_unreceipted_bytes = std::size_t{16} << 20U;
 
 constexpr Duration probe_period = std::chrono::milliseconds{250};
@@ -16,7 +16,7 @@ static_assert(probe_period > shortest_probe_period);
 
 /// Rounded as Loop rounds it, so that prediction steps by exactly the server's dt.
 Seconds duration_of_tick(double ticks_per_second) {
-  // The rate is the server's claim, and prediction runs a step for each tick.
+  // Clamp the untrusted rate, since prediction runs one step per tick.
   return std::chrono::duration<double, std::milli>(1000 / std::clamp(ticks_per_second, 1e-3, 1e4));
 }
 
@@ -26,7 +26,8 @@ DisconnectReason reason_for(const Error& error) {
 
 }  // namespace
 
-ClientSession::ClientSession(const Clock& clock, std::shared_ptr<const SchemaModel> own_model, const SessionOptions& options)
+ClientSession::ClientSession(const Clock& clock, std::shared_ptr<const SchemaModel> own_model,
+                             const SessionOptions& options)
     : clock_(clock), options_(options), connection_(clock, std::move(own_model), options) {}
 
 bool ClientSession::is_worker() const {
@@ -73,7 +74,9 @@ void ClientSession::receive(const Receiver& receiver) {
       if (receiver.on_join) receiver.on_join();
     }
     const std::uint64_t now_ms = stream.clocks().own_ms(clock_.now());
-    if (!may_continue(message->kind == MessageKind::Tick ? replica_->apply(message->body, handle, now_ms) : malformed_tick())) return;
+    if (!may_continue(message->kind == MessageKind::Tick ? replica_->apply(message->body, handle, now_ms)
+                                                         : malformed_tick()))
+      return;
   }
 }
 
@@ -83,7 +86,8 @@ std::string_view ClientSession::send(wire::PeerFrame& frame) {
   for (wire::Request& request : *frame.mutable_requests()) {
     const PendingRequests::Request* pending = requests_.find(request.id());
     const TimePoint deadline = pending != nullptr ? std::max(pending->deadline, now) : now;
-    request.set_timeout_ms(static_cast<std::uint32_t>(std::chrono::ceil<std::chrono::milliseconds>(deadline - now).count()));
+    request.set_timeout_ms(
+        static_cast<std::uint32_t>(std::chrono::ceil<std::chrono::milliseconds>(deadline - now).count()));
     request.set_deadline_ms(stream.clocks().remote_ms(deadline));
   }
   std::ignore = frame.SerializeToString(&sent_);
@@ -95,7 +99,7 @@ std::string_view ClientSession::send(wire::PeerFrame& frame) {
 }
 
 void ClientSession::pulse() {
-  // The server watches for a stall from the handshake on, however long the first tick takes to arrive.
+  // The server's stall timer starts at the handshake, so pulse even before the first tick arrives.
   if (!connection_.admission()) return;
   MessageStream& stream = *connection_.stream();
   if (const TimePoint now = clock_.now(); now >= next_pulse_) {
@@ -124,7 +128,8 @@ const ServerClock& ClientSession::start_clock() {
 
 Duration ClientSession::measure_round_trip() {
   if (is_clock_started_ && replica_) {
-    if (const auto sample = connection_.stream()->measure_round_trip(clock_.now(), probe_period)) round_trip_.add(*sample);
+    if (const auto sample = connection_.stream()->measure_round_trip(clock_.now(), probe_period))
+      round_trip_.add(*sample);
   }
   return round_trip_.value();
 }
@@ -137,7 +142,8 @@ void ClientSession::advance_clock(Seconds dt, const FrameTiming& timing) {
 }
 
 void ClientSession::open_replica(std::shared_ptr<const SchemaModel> model, double ticks_per_second, bool is_live) {
-  replica_ = std::make_unique<ClientReplica>(std::move(model), requests_,
+  replica_ = std::make_unique<ClientReplica>(
+      std::move(model), requests_,
       ReplicaOptions{is_live, options_.keeps_rows, options_.max_list_entries, options_.max_world_bytes});
   round_trip_ = {};
   if (ticks_per_second > 0) tick_duration_ = duration_of_tick(ticks_per_second);
@@ -146,7 +152,8 @@ void ClientSession::open_replica(std::shared_ptr<const SchemaModel> model, doubl
 void ClientSession::join() {
   const Admission& admission = *connection_.admission();
   // The precision matters only to rows, and sessions without it can share one model.
-  open_replica(options_.keeps_rows ? admission.model->with_position_precision(admission.position_precision) : admission.model,
+  open_replica(
+      options_.keeps_rows ? admission.model->with_position_precision(admission.position_precision) : admission.model,
       admission.ticks_per_second, /*is_live=*/true);
 }
 
@@ -173,7 +180,7 @@ void ClientSession::note_changes(const ChangeSet& changes) {
 
 void ClientSession::enforce_send_limit(MessageStream& stream) const {
   const std::size_t unacknowledged = replica_ ? replica_->held_rows().unacknowledged_bytes() : 0;
-  // A server could acknowledge frames that it has not read, or hold its receipts back.
+  // Check all three, since a server could acknowledge frames that it has not read, or withhold its receipts.
   const std::size_t unreceipted = stream.kept_bytes() - std::min(stream.kept_bytes(), max_unreceipted_bytes);
   if (std::max({unacknowledged, unreceipted, stream.unsent_bytes()}) > options_.max_unacknowledged_bytes)
     stream.close(DisconnectReason::LimitExceeded, "the server is not keeping up with what this client sends");

@@ -14,10 +14,10 @@
 
 namespace mayfly::detail {
 
-/// What the clock needs to know of a frame besides its dt. A capture records it, so a replay's clock is the same.
+/// The clock's inputs for a frame, besides dt. Captures record them, so that the clock behaves the same in a replay.
 struct FrameTiming {
   Duration round_trip{};
-  /// Game time stood still just before the frame.
+  /// Game time was paused or skipped just before the frame.
   bool was_interrupted = false;
 };
 
@@ -32,7 +32,7 @@ class ClientSession {
     /// Called when a connection's first tick has arrived, with a replica that is still empty.
     std::function<void()> on_join{};
     ChangeHandler on_changes{};
-    /// Asked after each ChangeSet. True leaves the later ticks for the next receive().
+    /// Called after each ChangeSet. Returning true defers later ticks to the next receive().
     std::function<bool()> is_full{};
   };
 
@@ -43,9 +43,9 @@ class ClientSession {
   [[nodiscard]] const ClientConnection& connection() const { return connection_; }
   /// Add each request before sending it. Its response then comes in a ChangeSet.
   [[nodiscard]] PendingRequests& requests() { return requests_; }
-  /// Null until the first tick. It outlasts the stream, until drop_replica().
+  /// Null until the first tick. It outlives the stream, until drop_replica().
   [[nodiscard]] ClientReplica* replica() const { return replica_.get(); }
-  /// The last tick of the stream. It outlasts the replica.
+  /// The last tick received on the reliable stream. It keeps its value after drop_replica().
   [[nodiscard]] std::uint64_t server_tick() const { return replica_ ? replica_->tick() : last_tick_; }
   [[nodiscard]] bool is_worker() const;
 
@@ -57,7 +57,7 @@ class ClientSession {
   /// Call it in a frame with nothing to send. A worker must show the server that it is still stepping.
   void pulse();
 
-  /// For a replay, which then applies recorded ticks to the replica by itself. `model` is the server's.
+  /// Opens a replica for a replay, which applies the recorded ticks itself. `model` is the server's schema.
   void open_recorded_replica(std::shared_ptr<const SchemaModel> model, double ticks_per_second);
   void drop_replica();
 
@@ -86,7 +86,7 @@ class ClientSession {
   /// The identity that the server has sent since the handshake, if any.
   std::optional<Identity> new_identity_;
 
-  /// With their ticks, in ascending order.
+  /// The received datagrams and their ticks, sorted by tick.
   std::vector<std::pair<std::uint64_t, std::string_view>> datagrams_;
   wire::PeerFrame releases_;
   std::string sent_;

@@ -10,18 +10,18 @@ namespace mayfly::detail {
 namespace {
 
 constexpr std::size_t remembered_leads = 256;
-/// Until this many ticks have shown the jitter, the view keeps up to `early_margin` further back.
+/// Until this many ticks have measured the jitter, the view is delayed by up to `early_margin` more.
 constexpr double trusted_lead_count = 50;
 constexpr double early_margin = 0.04;
 constexpr double longest_delay = 0.5;
 
-/// A view that is this far past all that has arrived is set back, as when the server has been paused.
+/// The view is reset if it gets this far past the newest tick, as when the server was paused.
 constexpr double most_ahead = 0.1;
 constexpr double most_behind = 2 * longest_delay;
-/// What has piled up during a hitch may come in parts, of which only the last says where the server is.
+/// The backlog after a hitch may arrive over several frames, and only the last part shows the server's current tick.
 constexpr double settling_time = 0.25;
 
-// Running dry shows more than being late does, so the view falls back sooner than it catches up.
+// Running out of updates is more visible than extra delay, so the view slows down faster than it catches up.
 constexpr double most_slowing = 0.1;
 constexpr double seconds_to_slow = 0.2;
 constexpr double seconds_to_catch_up = 2;
@@ -33,7 +33,7 @@ void RoundTrip::add(Duration sample) {
     latest_ = {sample, sample, sample};
     value_ = sample;
   }
-  // The median leaves out an echo that waited for a paused game.
+  // The median filters out an echo that was delayed by a paused game.
   auto& [oldest, middle, newest] = *latest_ = {(*latest_)[1], (*latest_)[2], sample};
   value_ += (median_of(oldest, middle, newest) - value_) / 4;
 }
@@ -77,7 +77,7 @@ void ClockEstimator::note(const Arrivals& arrivals, double dt) {
   if (std::exchange(must_resynchronize_, false) || is_lost || started_from_backlog) lead_count_ = 0;
   const bool is_first = lead_count_ == 0;
 
-  // A backlog that the clock starts from says only where the server has got to.
+  // When starting from a backlog, only its newest tick is meaningful.
   const double lead = time_of((is_first ? arrivals.newest : arrivals.first) - 1) - (local_ - dt);
   leads_.resize(std::min(lead_count_ + 1, remembered_leads));
   leads_[lead_count_++ % remembered_leads] = lead;
@@ -90,7 +90,7 @@ void ClockEstimator::note(const Arrivals& arrivals, double dt) {
 }
 
 double ClockEstimator::safe_offset() const {
-  // One stall is no reason to be late for seconds, so the worst lead is left out.
+  // Ignore the worst sample, so that a single stall does not add delay for seconds.
   const auto worst = std::ranges::min_element(leads_);
   double lead = std::ranges::max(leads_);
   for (auto other = leads_.begin(); other != leads_.end(); ++other) {

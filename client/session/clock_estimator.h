@@ -11,8 +11,6 @@
 
 namespace mayfly::detail {
 
-
-
 /// Smooths the round trips that a stream measures.
 class RoundTrip {
  public:
@@ -24,14 +22,14 @@ class RoundTrip {
   Duration value_{};
 };
 
-/// Estimates the server's time, and picks the time at which to show remote entities: far enough in the past that the
-/// next tick has usually arrived. Times are in seconds. Local ones are sums of dt, and the server's are ticks times their
-/// duration.
+/// Estimates the server's time, and picks the view time at which to draw remote entities: far enough in the past that
+/// the next tick has usually arrived. Times are in seconds. Local time is the sum of dt, and server time is the tick
+/// number times the tick duration.
 class ClockEstimator final : public ServerClock {
  public:
   void begin_frame(Seconds dt, const Arrivals& arrivals, Seconds tick_duration, Seconds round_trip);
   void draw(double alpha);
-  /// Call it after local time has stood still. The estimate starts again from the next tick.
+  /// Call it after local time has been paused. The estimate restarts from the next tick.
   void resynchronize() { must_resynchronize_ = true; }
 
   [[nodiscard]] Seconds tick_duration() const override { return Seconds{tick_}; }
@@ -56,14 +54,14 @@ class ClockEstimator final : public ServerClock {
   double newest_ = 0;
   std::uint64_t newest_tick_ = 0;
 
-  /// For recent ticks, the most that the view could have been ahead of local time and not have needed them sooner.
+  /// For each recent tick, the largest offset of view time from local time at which that tick arrived early enough.
   std::vector<double> leads_;
   std::size_t lead_count_ = 0;
-  /// The server's time less local time, as ticks usually arrive.
+  /// The average of server time minus local time when ticks arrive.
   double arrival_offset_ = 0;
   double wanted_offset_ = 0;
 
-  // The view at each end of the latest frame, and where it waits after it has been set back.
+  // The view time at the start and end of the latest frame. After a jump back, drawing holds at `floor_`.
   double view_before_ = 0;
   double view_after_ = 0;
   double floor_ = 0;

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
+#include "mayfly/core/connection.h"
 #include "mayfly/wire.pb.h"
 #include "protocol/message_stream.h"
 #include "schema/model.h"
-#include "mayfly/core/connection.h"
 #include "session_options.h"
 
 namespace mayfly::detail {
@@ -31,7 +31,7 @@ inline constexpr std::size_t max_welcome_bytes = std::size_t{5} << 20U;
 
 wire::Hello hello_of(const SessionOptions& options, const Credentials& credentials);
 
-/// Sends Ready. Anything but a Welcome with a compatible schema ends the stream instead.
+/// Replies with Ready. Closes the stream instead unless the message is a Welcome with a compatible schema.
 std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage& message,
                                         const std::shared_ptr<const SchemaModel>& own_model);
 

@@ -23,9 +23,9 @@ enum class Feed : std::uint8_t {
 /// The members from `timeout` on mean what they do in ClientOptions.
 struct SessionOptions {
   Feed feed = Feed::TicksAndDatagrams;
-  /// Without rows a session follows only authority, commands and acknowledgements, so a process can run thousands.
+  /// If false, a session tracks only authority, commands and acknowledgements, so one process can run thousands.
   bool keeps_rows = true;
-  /// Acknowledges each handover at once, for a client with no last writes to make.
+  /// Acknowledges each handover at once, for a client that has no final writes to make.
   bool releases_authority = false;
 
   Duration timeout = std::chrono::seconds{10};
@@ -45,9 +45,9 @@ struct Credentials {
 
 /// The I/O and the cryptography that a session needs, which its owner supplies.
 struct Transport {
-  /// Starts connecting to one of the server's URLs. A failure shows later, as the link's end.
+  /// Starts connecting to one of the server's URLs. A failure is reported later, in Link::end.
   std::function<std::shared_ptr<Link>(std::size_t url_index)> open_link;
-  /// They are tried in order.
+  /// The URLs are tried in order.
   std::size_t url_count = 1;
   /// The HMAC that proves a resume attempt; docs/wire.md defines it. Needed only with `reconnect_for`.
   std::function<std::string(std::string_view resume_key, std::uint64_t attempt)> prove{};

@@ -7,7 +7,8 @@
 namespace mayfly::detail {
 namespace {
 
-/// An update can take one bit on the wire and fifty bytes in a list, so a frame takes no more ticks after this many.
+/// An update can take one bit on the wire and fifty bytes in a list, so after this many, later ticks wait for the next
+/// frame.
 constexpr std::uint64_t max_updates_per_frame = 1'000'000;
 
 }  // namespace

@@ -40,7 +40,7 @@ class ChangeApplier {
   bool is_live_;
   std::uint64_t frame_updates_ = 0;
 
-  // One row's changed leaves. They are members so that a warm tick allocates nothing.
+  // One row's changed leaves. They are members so that a steady-state tick allocates nothing.
   std::vector<std::uint32_t> columns_;
   std::vector<std::uint32_t> blobs_;
 };

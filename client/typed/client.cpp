@@ -53,7 +53,7 @@ class Client::Impl final : public FrameHooks {
         replicator_(WorldAccess::replicator(scene_.world())),
         client_world_(scene_.world(), session_, model_),
         recorder_(options_, model_, scene_, client_world_, connector_.network(), *logger_),
-        // It subscribes before the game can, so the view is set for all that draws.
+        // Subscribe before the game can, so that the view time is set before anything draws.
         drawing_(scene_.on<RenderScene>([this](const Frame& frame) { session_.set_view(frame.alpha); })) {
     replicator_.open(schema, session_.requests(), [this] { return connector_.network().now(); }, nullptr);
     replicator_.set_logger(*logger_);
@@ -64,7 +64,7 @@ class Client::Impl final : public FrameHooks {
 
   Result<> connect(std::string url_text, std::string join_payload) {
     if (is_in_replayed_frame()) return {};
-    // A game that answers Disconnected by connecting cannot know that the client is doing so by itself.
+    // Allow connect() while rejoining: a game that reconnects on Disconnected cannot know that the client already is.
     if (state() != ClientState::Disconnected && !leaving_ && !is_rejoining_)
       misuse({"this client is connected: call disconnect() first"});
     if (stopping_) return Error{ErrorCode::Stopped, "this client has been told to stop"};
@@ -290,10 +290,10 @@ class Client::Impl final : public FrameHooks {
 
   void receive_ticks() {
     const auto lock = connector_.lock();
-    // What was done between frames goes first, under the authority that it was done with.
+    // Send changes made between frames first, before new ticks can change the authority that they were made with.
     transmit();
     connector_.poll();
-    // A frame never mixes two connections, so Connected beside Disconnected always means in that order.
+    // A frame never mixes two connections, so if it has both Connected and Disconnected, they happened in that order.
     MessageStream* stream = connector_.stream();
     if (stream == nullptr || end_unseen_) return;
     session_.receive({.on_join = [this] { join(); },
@@ -346,7 +346,7 @@ class Client::Impl final : public FrameHooks {
       is_leaving ? end_replay(left, {}) : notice_end_of_replay();
     } else if (MessageStream* stream = connector_.stream()) {
       if (is_leaving) {
-        // Later ones were not meant for this server, and are answered Disconnected. Those of a group go with its
+        // Drop requests made after disconnect(), which then fail with Disconnected. Those in a group are sent with its
         // writes.
         auto& requests = *replicator_.outbox().frame.mutable_requests();
         const auto later = requests.begin() + std::min(requests_before_leaving_, requests.size());
@@ -367,13 +367,13 @@ class Client::Impl final : public FrameHooks {
 
   void handle_disconnect(const Disconnected& end) {
     const bool was_connected = client_world_.has_joined();
-    // The game is told through Disconnected and run(); logging it any louder would say it twice.
+    // Only debug level: the game already learns of this through Disconnected and run().
     logger_->debug("{}", describe_end(end, was_connected, connector_.stream()->address()));
     outcome_ = outcome_of(end, was_connected, connector_.stream()->address());
     end.reason == DisconnectReason::ClientLeft ? session_.connection().close()
                                                : session_.connection().drop_ended_stream();
     is_rejoining_ = connector_.stream() != nullptr;
-    // The game never knew the session that was lost.
+    // The game never saw Connected for the lost session, so do not report its end.
     if (is_rejoining_ && !was_connected) return;
     recorder_.left(end);
     client_world_.leave(end);
@@ -413,17 +413,17 @@ class Client::Impl final : public FrameHooks {
   Registration save_signal_;
   std::unique_ptr<Replayer> replayer_;
 
-  /// Where to go once the present connection has been left.
+  /// The next connection, to open once the current one has closed.
   std::optional<Destination> next_destination_;
   std::unique_ptr<Replayer> next_replayer_;
   bool leaving_ = false;
-  /// It is connecting by itself, after SessionLost.
+  /// The client is joining a new session automatically, after SessionLost.
   bool is_rejoining_ = false;
-  /// While leaving, how many of this frame's requests were made before that.
+  /// While leaving, the number of this frame's requests that were made before disconnect().
   int requests_before_leaving_ = 0;
   /// run() has been told to stop.
   bool stopping_ = false;
-  /// Disconnected is waiting for a frame.
+  /// Disconnected has been posted, but no frame has shown it yet.
   bool end_unseen_ = false;
 
   Result<> outcome_;

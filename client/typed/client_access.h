@@ -8,7 +8,7 @@
 
 namespace mayfly::detail {
 
-/// What mayfly::testing needs of a Client, and game code must not have.
+/// Internal access to a Client for mayfly::testing, hidden from game code.
 struct ClientAccess {
   /// A client that uses `network` in place of sockets.
   static Client make(const Schema& schema, ClientOptions options, std::unique_ptr<Network> network) {

@@ -123,7 +123,7 @@ void ClientRecorder::describe(const OutgoingRequests::Entry& call, capture::Call
   recorded.set_payload(encode_payload(call.channel->request_table(), call.request.get()));
   const World& world = scene_.world();
   const EntityId sender = world.id_of(call.from);
-  // An entity that has left the view may have come back as another.
+  // An entity that left the view and came back has the same id but a new handle.
   if (WorldAccess::replicator(scene_.world()).projection().entity_with(sender.value) == call.from)
     recorded.set_sender(sender.value);
 }

@@ -9,7 +9,7 @@
 
 namespace mayfly::detail {
 
-/// Records all that decides what a client's systems see, in the order in which it happens.
+/// Records every input to a client's systems, in order.
 class ClientRecorder final : public Recorder, private OutgoingRequests::Observer {
  public:
   ClientRecorder(const ClientOptions& options, const std::shared_ptr<const SchemaModel>& model, Scene& scene,

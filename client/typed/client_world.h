@@ -9,22 +9,25 @@
 
 namespace mayfly::detail {
 
-/// Ties a typed World to a ClientSession's replica, whether a server or a capture feeds that.
+/// Binds a typed World to a ClientSession's replica, which a server or a capture feeds.
 class ClientWorld {
  public:
   /// `own_model` is this build's schema.
   ClientWorld(World& world, ClientSession& session, std::shared_ptr<const SchemaModel> own_model)
-      : world_(world), replicator_(WorldAccess::replicator(world)), session_(session), own_model_(std::move(own_model)) {}
+      : world_(world),
+        replicator_(WorldAccess::replicator(world)),
+        session_(session),
+        own_model_(std::move(own_model)) {}
 
   [[nodiscard]] World& world() const { return world_; }
   [[nodiscard]] ClientSession& session() const { return session_; }
-  /// Null unless it has joined.
+  /// Null unless has_joined().
   [[nodiscard]] ChangeApplier* applier() { return applier_ ? &*applier_ : nullptr; }
   [[nodiscard]] bool has_joined() const { return applier_.has_value(); }
 
   /// Posts Connected. The session must have a replica, which must be empty.
   void join(Connection connection, bool is_live);
-  /// Removes every replicated entity, drops the replica and posts Disconnected. It is also for a failed attempt.
+  /// Removes every replicated entity, drops the replica and posts Disconnected. Also called when connecting fails.
   void leave(const Disconnected& end);
 
   [[nodiscard]] bool is_reconnecting() const;
@@ -36,7 +39,7 @@ class ClientWorld {
   // A replay calls these in place of collect_writes(). False means that the capture is malformed.
   /// Restores each value that game code has written since the last call.
   [[nodiscard]] bool undo_writes();
-  /// Makes the writes and releases of a recorded PeerFrame.
+  /// Applies the writes and releases of a recorded PeerFrame.
   [[nodiscard]] bool repeat_frame(std::string_view frame);
 
  private:

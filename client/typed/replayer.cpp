@@ -10,7 +10,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// A replay that cannot keep up with its speed gives the time up, and still draws.
+/// A replay that cannot keep up with its speed skips time, so that it still draws.
 constexpr int max_frames_per_step = 256;
 
 }  // namespace
@@ -19,7 +19,7 @@ Replayer::Replayer(const std::string& path, std::string_view client, ClientWorld
                    std::shared_ptr<const SchemaModel> own_model)
     : playback_(path),
       client_playback_(ClientPlayback::to_play(playback_, client)),
-      
+
       record_player_(client_world, std::move(own_model), playback_.model(), playback_.file().name()) {
   if (!client.empty()) client_playback_.rewind();
   // A connection's own schema is checked when it is joined.
@@ -40,7 +40,7 @@ void Replayer::attempt(Work work) {
 
 void Replayer::start() {
   attempt([this] {
-    // With nothing to show yet, the first frame can be the first recorded one.
+    // If the capture starts disconnected, no seek is needed, and the first frame is the first recorded one.
     const std::unique_ptr<RecordedClient> state = client_playback_.state();
     if (state->connection() != nullptr || !record_player_.jump(*state, 0, true)) goal_ = Goal{Goal::Kind::Here};
   });
@@ -201,7 +201,7 @@ void Replayer::jump() {
   const bool is_same_connection = std::exchange(connection_, moment.connection()) == moment.connection();
   if (!record_player_.jump(*client_playback_.state(), moment.tick(), is_same_connection))
     goal_ = Goal{Goal::Kind::Here};
-  // Slow rewinding must add up, although each seek lands on a frame.
+  // Keep the clock while rewinding, so that steps shorter than a frame accumulate.
   if (!is_rewinding) clock_ = time();
   time_before_ = time();
 }

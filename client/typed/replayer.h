@@ -15,7 +15,7 @@
 
 namespace mayfly::detail {
 
-/// Stands in for a client's connection: it decides when frames run, and plays a recorded one in each.
+/// Replaces a client's connection during a replay. It decides when frames run, and plays one recorded frame in each.
 class Replayer final : public Replay, public FramePacer {
  public:
   /// Leaves the world alone until start(). Throws CaptureError.
@@ -29,8 +29,8 @@ class Replayer final : public Replay, public FramePacer {
   void end_frame();
 
   [[nodiscard]] const FrameTiming& timing() const { return record_player_.timing(); }
-[[nodiscard]] bool has_left() const { return record_player_.has_left(); }
-/// Set once the replay is over.
+  [[nodiscard]] bool has_left() const { return record_player_.has_left(); }
+  /// Set once the replay is over.
   [[nodiscard]] const std::optional<Result<>>& outcome() const { return outcome_; }
 
   void advance_time(Seconds elapsed) override;
@@ -59,7 +59,7 @@ class Replayer final : public Replay, public FramePacer {
     Kind kind;
     std::uint64_t number = 0;
     Seconds time{};
-    /// Stepped back from there.
+    /// The number of frames to step back from that position.
     std::uint64_t frames_back = 0;
   };
 
@@ -75,7 +75,7 @@ class Replayer final : public Replay, public FramePacer {
 
   Playback playback_;
   ClientPlayback client_playback_;
-  
+
   RecordPlayer record_player_;
 
   bool paused_ = false;
@@ -86,13 +86,13 @@ class Replayer final : public Replay, public FramePacer {
   std::uint64_t steps_left_ = 0;
   std::optional<Result<>> outcome_;
 
-  /// As in Loop, what has been played is at or just ahead of the clock.
+  /// As in Loop, the playback position stays at or just ahead of this clock.
   Seconds clock_{};
   Seconds time_before_{};
   /// Where rewinding stops.
   Seconds earliest_{};
   int frames_in_step_ = 0;
-  /// The one that the world is in, as Moment counts them.
+  /// The world's current connection, numbered as in Moment.
   std::uint64_t connection_ = 0;
   bool is_in_recorded_frame_ = false;
 };

@@ -9,11 +9,11 @@
 namespace mayfly::detail {
 namespace {
 
-/// For an entity: its place in the registry and in the projection's tables.
+/// An entity's entries in the registry and the projection.
 constexpr std::size_t game_entity_bytes = 96;
-/// Beside a component or an item of a list: its owner, its state and its places in indexes.
+/// The overhead per component or list item: its owner, its state and its index entries.
 constexpr std::size_t bookkeeping_bytes = 32;
-/// Beside the payload of a request or a response.
+/// The overhead per request or response.
 constexpr std::size_t envelope_bytes = 256;
 constexpr std::size_t held_row_bytes = 192;
 
@@ -38,7 +38,7 @@ TypedMemoryBudget::TypedMemoryBudget(std::shared_ptr<const SchemaModel> own, Rep
     }
     if (known == nullptr) continue;
     table.struct_size = sizes_.of_struct(*known->message) + bookkeeping_bytes;
-    // Each of its members is optional.
+    // Each member of an update is a std::optional.
     table.update_size = table.struct_size + known->message->fields.size() * sizeof(std::size_t);
   }
 }
@@ -80,7 +80,7 @@ bool TypedMemoryBudget::admits_updates(const RowBatch& batch) {
 
 bool TypedMemoryBudget::admits_held_copy(RowRef row) {
   const RowView values = replica_.view(row);
-  // Each leaf may also have a number of a frame.
+  // Each leaf may also have a frame number, in `distrusted_until`.
   std::size_t size = held_row_bytes + 2 * values.columns.size_bytes();
   for (const std::string& blob : values.blobs) size += sizeof(std::uint64_t) + sizeof(std::string) + blob.size();
   return raise(tables_[row.table].peaks_of(row.place).back(), size);
@@ -94,7 +94,7 @@ bool TypedMemoryBudget::admits_event(const wire::Event& event) {
 }
 
 bool TypedMemoryBudget::admits_request(const wire::Request& request) {
-  // It waits for the frame as it came, beside a copy of its caller's identity.
+  // The encoded request and a copy of the caller's identity are kept until the next frame.
   const auto attributes = static_cast<std::size_t>(request.caller().attributes_size());
   const std::size_t waiting = 2 * (envelope_bytes + request.ByteSizeLong() + 2 * sizeof(std::string) * attributes);
   const CommandType* type = own_->find_command(request.component(), request.command());
@@ -109,11 +109,9 @@ bool TypedMemoryBudget::admits_response(std::uint32_t component, std::uint32_t c
                                          envelope_bytes + payload.size());
 }
 
-
-
 void TypedMemoryBudget::note_removed_row(RowRef row) {
   TableUsage& table = tables_[row.table];
-  
+
   const std::span<std::size_t> peaks = table.peaks_of(row.place);
   const std::size_t contents = std::accumulate(peaks.begin(), peaks.end() - 1, std::size_t{0});
   budget_.release(contents + peaks.back());
@@ -154,7 +152,7 @@ bool TypedMemoryBudget::raise(std::size_t& peak, std::size_t size) {
 
 bool TypedMemoryBudget::post(ListUsage& list, std::size_t items, std::size_t contents) {
   if (std::exchange(list.frame, frame_) != frame_) list.used = 0;
-  // An array may have room for as many again.
+  // A vector's capacity may be twice its size.
   list.used += 2 * items;
   frame_items_ += items;
   frame_contents_ += contents;

@@ -15,18 +15,18 @@
 
 namespace mayfly::detail {
 
-/// Counts the typed world's memory towards a replica's MemoryBudget: the components' structs, and the reactive
-/// components of the next frame. Ask before decoding. False means that the budget is exceeded.
+/// Counts the typed world's memory towards a replica's MemoryBudget: the component structs, and the next frame's
+/// reactive components. Call the admits functions before decoding. They return false if the budget is exceeded.
 ///
-/// Vectors keep their memory when they are emptied, so each counts with the most that it has held.
+/// Vectors keep their capacity when cleared, so each counts at its peak size.
 class TypedMemoryBudget {
  public:
-  /// `own` is this build's schema, whose structs may be larger than the server's says.
+  /// `own` is this build's schema, whose structs may be larger than those of the server's.
   TypedMemoryBudget(std::shared_ptr<const SchemaModel> own, Replica& replica, MemoryBudget& budget);
 
   /// For all the entities that the replica has.
-[[nodiscard]] bool admits_entities();
-[[nodiscard]] bool admits_row(RowRef row);
+  [[nodiscard]] bool admits_entities();
+  [[nodiscard]] bool admits_row(RowRef row);
   [[nodiscard]] bool admits_update(RowRef row, Leaves leaves);
   [[nodiscard]] bool admits_updates(const RowBatch& batch);
   /// For the copy that is kept of a row that this client writes.
@@ -37,13 +37,13 @@ class TypedMemoryBudget {
   [[nodiscard]] bool admits_response(std::uint32_t component, std::uint32_t command, std::string_view payload);
 
   // These cannot be refused, but may leave the budget exceeded.
-  
+
   void note_removed_row(RowRef row);
   void note_removed_entity(std::span<const RowRef> rows);
 
-  /// Whether later ticks had better wait for the next frame.
+  /// True if later ticks should wait for the next frame.
   [[nodiscard]] bool is_frame_full() const;
-  /// What has been counted for a frame is gone before the next tick is applied.
+  /// Releases the memory counted for this frame's reactive components, which are freed before the next tick is applied.
   void begin_frame();
 
  private:
@@ -62,7 +62,7 @@ class TypedMemoryBudget {
     std::vector<const MessageType*> parents{};
     /// The blobs inside a member that is a message, all of which an update of that member copies.
     std::vector<std::uint32_t> nested_blobs{};
-    /// For each place: the most that each blob has taken, and then its held copy.
+    /// For each place: the peak size of each blob, and then of the row's held copy.
     std::vector<std::size_t> peaks{};
     ListUsage updates{};
     ListUsage removals{};

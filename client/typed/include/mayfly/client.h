@@ -34,40 +34,40 @@ class Client final : public Peer {
 
   ~Client() override;
 
-  /// Starts connecting, and refuses only a bad URL, payload, token or file, or after stop(). Connected then appears on
-  /// World::connection(), in the frame that brings the world, or the first part of a large one; or Disconnected does.
-  /// The client must be disconnected, or about to be.
+  /// Starts connecting. It fails only for a bad URL, payload, token or file, or after stop(). The outcome appears on
+  /// World::connection(): Connected, in the frame that brings the first of the world's state, or else Disconnected. The
+  /// client must be disconnected or disconnecting.
   Result<> connect();
   Result<> connect(std::string url, std::string join_payload = {});
-  /// In place of ClientOptions::token, for each session that starts from now on. One that resumes needs none.
-  /// It refuses what connect() would.
+  /// Replaces ClientOptions::token for sessions that start from now on. Resuming a session needs no token. It fails for
+  /// a token that connect() would reject.
   Result<> set_token(std::string token);
 
-  /// Sends what is pending and leaves: at once, or at the end of the frame that is running. The next frame has
+  /// Sends pending changes and disconnects: at once, or at the end of the current frame. The next frame has
   /// Disconnected, and removes every replicated entity.
   void disconnect();
-  /// Hands over all that it has authority over, and then leaves. Keep stepping until it is disconnected.
+  /// Hands over all of this client's authority, and then disconnects. Keep stepping until the state is Disconnected.
   void drain();
   [[nodiscard]] ClientState state() const;
-  /// Whether Synchronized has come on this connection.
+  /// True once Synchronized has been received on this connection.
   [[nodiscard]] bool synchronized() const;
-  /// Null unless a capture is playing, and valid until that ends. Meanwhile connect(), disconnect() and drain() do
-  /// nothing inside a frame, since the capture holds what came of those calls.
+  /// Null unless a capture is playing, and valid until the replay ends. During a replay, connect(), disconnect() and
+  /// drain() do nothing inside a frame, since the capture already holds their effects.
   [[nodiscard]] Replay* replay();
-  /// It runs from the first call on, which costs four small messages a second each way.
+  /// The first call starts the clock, which then costs four small messages a second in each direction.
   [[nodiscard]] const ServerClock& server_clock();
 
-  /// Connects if need be, and steps until the connection has ended. That is a success if this client left, the
-  /// server shut down or a replay came to its end.
+  /// Connects if necessary, and steps until the connection ends. Succeeds if this client disconnected, the server shut
+  /// down or a replay finished.
   Result<> run();
-  /// The same, but it returns as soon as `done` holds. That is asked between steps, where there are no reactive
-  /// components. If the connection ends first, the error is Stopped after stop() or a signal.
+  /// Like run(), but returns as soon as `done` returns true. `done` is called between steps, so it sees no reactive
+  /// components. It is an error if the connection ends first: Stopped, if the cause was stop() or a signal.
   Result<> run_until(const std::function<bool()>& done);
-  /// Makes run() disconnect and return; a worker first drains, unless it is stopped again. Any thread may call it.
+  /// Makes run() disconnect and return. A worker drains first, unless stop() is called again. Thread-safe.
   void stop();
 
-  /// Sends a request, and steps until its response has come. It is for tools and lobbies: a system cannot wait, and
-  /// uses World::request(). The client must be neither paused nor replaying. stop() or a signal disconnects it, and so
+  /// Sends a request, and steps until its response arrives. It is for tools and lobbies: systems cannot block, and must
+  /// use World::request(). The client must not be paused or replaying. stop() or a signal disconnects the client, which
   /// ends the wait.
   template <ServerCommand C>
   CommandResponse<C> ask(detail::Payload<C> payload, Duration timeout = RequestOptions{}.timeout) {

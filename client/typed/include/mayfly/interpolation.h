@@ -20,15 +20,15 @@ struct Interpolated {
 template <Component T>
 struct InterpolationOptions {
   Teleports<T> teleports{};
-  /// How long an entity keeps going when ticks are late.
+  /// How long to keep extrapolating when ticks are late.
   Seconds max_extrapolation{0.1};
-  /// The time in which a wrong guess, or the jump at a handover, fades to about a third.
+  /// The time for an extrapolation error, or the jump at a handover, to decay to about a third.
   Seconds smoothing{0.1};
 };
 
-/// A client system that gives entities with `T` an Interpolated<T>. Others' values are shown at
-/// ServerClock::view_tick(). Those that this client writes or predicts are shown at once, blended between its frames.
-/// `Filters`, such as `With<Player>`, pick the entities.
+/// A client system that adds Interpolated<T> to entities with `T`. Remote values are shown at ServerClock::view_tick().
+/// Values that this client writes or predicts are shown without delay, blended between its frames. `Filters`, such as
+/// `With<Player>`, select the entities.
 template <Component T, class... Filters>
 class InterpolationSystem final : public System {
  public:
@@ -47,7 +47,7 @@ class InterpolationSystem final : public System {
   }
 
   void preupdate(World& world, const Frame& frame) override {
-    // The updates of any frames that it skipped are gone.
+    // Restart after skipped frames, whose updates are lost, and after a seek.
     const bool restarts = std::exchange(next_frame_, frame.number + 1) != frame.number || clock_.has_jumped();
     const auto picked = world.query<With<T>, Filters...>();
     for (auto [entity, state] : world.query<Write<State>>()) {
@@ -80,7 +80,7 @@ class InterpolationSystem final : public System {
   }
 
  private:
-  /// A type of its own for each system, so that an entity can have several.
+  /// Each system has its own State type, so that several can apply to one entity.
   struct State : detail::Interpolator::State {};
 
   static const T* local_value(const World& world, Entity entity) {
@@ -134,7 +134,7 @@ class InterpolationSystem final : public System {
   std::uint64_t next_frame_ = 0;
   Subscription drawing_;
 
-  // Reused, so that a warm frame allocates nothing.
+  // Reused, so that a steady-state frame allocates nothing.
   detail::Row row_;
   std::vector<detail::Interpolator::Update> updates_;
 };

@@ -4,12 +4,12 @@
 
 namespace mayfly {
 
-/// On an entity that this client steers. `T` itself stays the server's value.
+/// The predicted value of `T`, on an entity that this client controls. `T` itself keeps the server's value.
 template <Component T>
 struct Predicted {
-  /// After every input so far.
+  /// The value after every input so far.
   T value{};
-  /// The same at the end of this frame, with corrections fading in. InterpolationSystem shows this.
+  /// The value at the end of this frame, with corrections smoothed. InterpolationSystem shows this one.
   T smoothed{};
 };
 

@@ -16,24 +16,25 @@
 namespace mayfly {
 
 struct PredictionOptions {
-  /// The time in which a correction fades to about a third.
+  /// The time for a prediction error to decay to about a third.
   Seconds smoothing{0.1};
-  /// A component that is wrong by more than this snaps.
+  /// A component whose error is larger than this snaps, without smoothing.
   double snap_distance{std::numeric_limits<double>::infinity()};
-  /// With this much input unanswered, the entity waits for the server.
+  /// Prediction pauses when this much input is unacknowledged.
   Seconds max_lead{1};
   double priority{priority::higher + 2};
 };
 
-/// A client system for the entities that it steers. For each of the server's ticks it takes an input, sends it, and
-/// runs the step at once on Predicted<State>. When the server's result differs, it replays the later inputs from there.
+/// Client-side prediction for the entities that this client controls. Once per server tick it reads an input, sends it,
+/// and runs the step function on Predicted<State>. If the server's result differs, it replays the later inputs from the
+/// server's state.
 template <InputEvent Input, Component... State>
 class PredictionSystem final : public System {
   using Controls = typename detail::Reflect<Input>::Of;
   using Rows = detail::Predictor::Rows;
 
  public:
-  /// Gives the input for an entity, all but its stamp.
+  /// Returns an entity's input. The system fills in the stamp.
   using Pilot = std::function<Input(World& world, Entity entity)>;
 
   PredictionSystem(Client& client, Pilot pilot, StepFunction<Input, State...> step, PredictionOptions options = {})
@@ -45,11 +46,11 @@ class PredictionSystem final : public System {
         predictor_(clock_, {converter<State>().blender()...},
                    {options.smoothing, options.snap_distance, options.max_lead}) {}
 
-  /// How often the server's state has not been the one that was predicted.
+  /// The number of mispredictions so far.
   [[nodiscard]] std::uint64_t corrections() const { return predictor_.corrections(); }
 
   void update(World& world, const Frame& frame) override {
-    // A replay's inputs would be discarded, so it shows what the server made of the recorded ones.
+    // A replay discards inputs, so stop predicting and show the server's recorded values.
     if (frame.replay) return teardown(world);
 
     for (auto [entity] : world.query<Authoritative<Controls>, With<State>..., Without<Prediction>>())
@@ -66,7 +67,7 @@ class PredictionSystem final : public System {
   }
 
  private:
-  /// A type of its own for each system, so that an entity can have several.
+  /// Each system has its own Prediction type, so that several can apply to one entity.
   struct Prediction : detail::Predictor::State {};
 
   /// Runs the game's typed functions for the Predictor.
@@ -121,9 +122,9 @@ class PredictionSystem final : public System {
     return servers_rows_;
   }
 
-  /// False once the entity is no longer this client's to predict.
+  /// Returns false if this client should stop predicting the entity.
   bool predict(World& world, Entity entity, Prediction& prediction) {
-    // The inputs of an earlier grant may have been refused, and then nothing acknowledges them.
+    // Inputs from an earlier grant of authority may have been refused, and would never be acknowledged.
     const auto* changes = world.find<AuthorityChanges<Controls>>(entity);
     if (changes != nullptr && changes->back() == Authority::Authoritative) prediction.unacknowledged.clear();
     if (const auto* answers = world.find<ReceivedEvents<InputsApplied>>(entity)) {

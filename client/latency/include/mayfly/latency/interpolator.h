@@ -47,7 +47,7 @@ class Interpolator {
   void end_receiving() { known_tick_ = clock_.newest_tick(); }
 
   void set_local(State& state, RowView value);
-  /// For a value that was local until now. `value` is the server's, as of `tick`.
+  /// Switches a local value to remote. `value` is the server's, as of `tick`.
   void set_remote(State& state, std::uint64_t tick, RowView value) const;
 
   /// `dt` is the time since the last call. The result is valid until the next call of any function here.

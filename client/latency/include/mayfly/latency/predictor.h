@@ -30,7 +30,7 @@ class Predictor {
   class Game {
    public:
     virtual ~Game() = default;
-    /// Sends an input with this number and returns it. It is the player's, or else one that does nothing.
+    /// Sends an input with this number, and returns it. It is the player's input if `is_players`, and otherwise empty.
     virtual std::string send_input(std::uint64_t number, bool is_players) = 0;
     /// Advances `rows` by one of the server's ticks, and rounds them as the wire does.
     virtual void step(std::string_view input, bool is_replay, Rows& rows) = 0;
@@ -60,16 +60,16 @@ class Predictor {
   Predictor(const ServerClock& clock, std::vector<RowBlender> blenders, const Options& options)
       : clock_(clock), blenders_(std::move(blenders)), options_(options) {}
 
-  /// How often the server's state has not been the predicted one.
+  /// The number of mispredictions so far.
   [[nodiscard]] std::uint64_t corrections() const { return corrections_; }
 
   void begin_frame(Seconds dt);
   /// The server has applied the inputs up to this one.
   static void acknowledge(State& state, std::uint64_t input);
-  /// Reconciles with the server's rows, and then takes, sends and runs the inputs that are due. False means that the
-  /// entity is no longer this client's to predict.
+  /// Reconciles with the server's rows, and then reads, sends and applies the inputs that are due. Returns false if
+  /// this client should stop predicting the entity.
   [[nodiscard]] bool update(State& state, const Rows& servers, bool has_authority, Game& game);
-  /// One component at the end of this frame, with corrections fading in. It is valid until the next call.
+  /// One component at the end of this frame, with corrections smoothed. The result is valid until the next call.
   RowView smoothed(const State& state, std::size_t component);
 
  private:
