@@ -10,14 +10,14 @@
 
 namespace mayfly::detail {
 
-/// Takes the server's own writes to components that are all scalars, which is most of what changes in a game, into the
-/// journal. It does so in batches, for the reasons that RowBatch gives.
+/// Copies the server's own writes into the journal, for components that hold only scalars. Those are most of a game's
+/// writes, so it works in batches, for the reasons given at RowBatch.
 class ColumnStore {
  public:
   ColumnStore(Journal& journal, const Projection& projection)
       : journal_(journal), projection_(projection), batches_(journal.replica().tables().size()) {}
 
-  /// False if the component has blobs. `value` must stay until flush().
+  /// Returns false if the component has blobs. `value` must stay valid until flush().
   [[nodiscard]] bool add(RowRef row, const void* value) {
     if (!journal_.replica().type(row).blobs.empty()) return false;
     std::unique_ptr<Batch>& batch = batches_[row.table];

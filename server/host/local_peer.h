@@ -7,7 +7,7 @@
 
 namespace mayfly::detail {
 
-/// The server's own world, which hears the same news as a client but with no wire in between.
+/// The server's own world as a peer. It gets the same notifications as a client, by direct calls.
 class LocalPeer final : public RoomPeer {
  public:
   explicit LocalPeer(World& world)

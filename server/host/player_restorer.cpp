@@ -18,7 +18,7 @@ Result<std::optional<Entity>> PlayerRestorer::run(const std::function<Entity()>&
   if (error_) return *error_;
   if (must_wait_) return std::optional<Entity>();
 
-  // Those that are restored come first, since another with the same key is merged into one of them.
+  // Restore saved values first, since another entity with the same key is then merged into the restored one.
   for (const bool has_values : {true, false}) {
     for (auto& [entity, look_up] : look_ups_) {
       if (!world_.alive(entity) || (look_up.found && look_up.found->values) != has_values) continue;
@@ -50,7 +50,7 @@ void PlayerRestorer::look_up(std::uint32_t slot) {
   if (look_up.found->values) {
     host_.change_id(world_.id_of(entity).value, look_up.found->id);
   } else if (!journal_.replica().slot_of(look_up.found->id)) {
-    // It left in this tick, and an id cannot come back within one.
+    // The saved entity was unloaded in this tick, and an id cannot be reused within a tick.
     must_wait_ = true;
   }
   if (const Entity saved = world_.entity_with({look_up.found->id})) world_.add(entity, Restored{saved});

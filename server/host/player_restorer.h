@@ -11,10 +11,10 @@
 
 namespace mayfly::detail {
 
-/// Runs one call of a PlayerSystem's function, and makes each keyed entity that it spawns the one that was saved.
+/// Runs a PlayerSystem's spawn function once, and restores each keyed entity that it spawns from the saved one.
 ///
-/// An entity takes its saved id as soon as it has its key, since the function may go on to use the id. It takes its
-/// saved values only afterwards, since the function may go on to give it a newcomer's.
+/// An entity takes its saved id as soon as it has its key, since the function may then use the id. It takes its saved
+/// values only after the function returns, since the function may still be setting a new player's values.
 class PlayerRestorer {
  public:
   PlayerRestorer(World& world, WorldHost& host, Journal& journal, SavedEntities& saved)
@@ -22,7 +22,7 @@ class PlayerRestorer {
 
   /// As Host::spawn_or_restore(). After an error nothing has been spawned.
   Result<std::optional<Entity>> run(const std::function<Entity()>& spawn);
-  /// Looks up the key that the entity in this slot has now, if the function has spawned it.
+  /// Looks up the current key of the entity in this slot, if the spawn function created that entity.
   void look_up(std::uint32_t slot);
 
  private:
@@ -31,7 +31,7 @@ class PlayerRestorer {
     std::optional<SavedEntities::Found> found;
   };
 
-  /// Returns the entity that stands for `entity` from now on.
+  /// Returns the entity to use from now on in place of `entity`.
   Entity restore(Entity entity, LookUp& look_up);
 
   World& world_;

@@ -6,7 +6,7 @@ namespace mayfly {
 
 void PlayerSystem::update(World& world, const Frame& /*frame*/) {
   for (const auto& [connection, details] : world.query<Connection, Without<Avatar>>()) {
-    // Marked first, so that a spawn which throws is not tried again in every frame.
+    // Add Avatar first, so that a spawn which throws is not retried in every frame.
     Avatar& avatar = world.add<Avatar>(connection);
     if (details.identity.has(worker_attribute)) continue;
     detail::Host* host = detail::WorldAccess::replicator(world).host();

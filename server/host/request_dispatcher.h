@@ -15,7 +15,8 @@ class RequestDispatcher {
   void submit(RoomPeer& caller, const wire::Request& request, TimePoint now);
   /// Answers the request without starting it.
   void refuse(RoomPeer& caller, const wire::Request& request, const Router::Reply& reply);
-  /// How submit() would refuse the request, with nothing changed. `earlier` follows the requests of one frame.
+  /// Returns the reply with which submit() would refuse the request, and changes nothing. `earlier` accumulates the
+  /// effects of one frame's requests.
   [[nodiscard]] std::optional<Router::Reply> check(const RoomPeer& caller, const wire::Request& request,
                                                    WorldCommands::DryRun& earlier);
 

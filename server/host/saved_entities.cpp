@@ -30,7 +30,7 @@ Result<std::optional<EntityStore::Saved>> SavedEntities::find_stored(const std::
   Result<std::optional<EntityStore::Saved>> stored = entity_store_->find(key);
   if (!has_lost_key(stored)) return stored;
 
-  // The store names only the oldest, so it must first hear that this one is gone.
+  // The store returns only the oldest entity with a key, so it must first commit the removal of this one.
   if (Result<> flushed = entity_store_->flush(); !flushed) return flushed.error();
   stored = entity_store_->find(key);
   return has_lost_key(stored) ? std::optional<EntityStore::Saved>() : stored;

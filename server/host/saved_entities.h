@@ -14,13 +14,13 @@
 
 namespace mayfly::detail {
 
-/// Finds the entity with a key within the tick, whether it is in the world, on its way to the store, or stored. A
-/// server with no store keeps its unloaded entities here for as long as it runs.
+/// Looks up entities by key, synchronously, whether they are in the world, waiting to be stored, or stored. A server
+/// with no store keeps its unloaded entities here until it exits.
 class SavedEntities {
  public:
   struct Found {
     std::uint64_t id;
-    /// None if it is in the world, or was until earlier in this tick.
+    /// Unset if the entity is in the world, or was earlier in this tick.
     std::optional<EntityTemplate> values;
   };
 
@@ -34,9 +34,9 @@ class SavedEntities {
   [[nodiscard]] EntityStore* entity_store() const { return entity_store_.get(); }
   void set_entity_store(std::unique_ptr<EntityStore> entity_store) { entity_store_ = std::move(entity_store); }
 
-  /// The oldest that has the key.
+  /// Finds the oldest entity with the key.
   Result<std::optional<Found>> find(const std::string& key);
-  /// For one that has been brought into the world with the values from find().
+  /// Call it after creating an entity from the values that find() returned.
   void note_loaded(const std::string& key, std::uint64_t entity);
 
   void begin_tick(std::uint64_t tick);
@@ -44,10 +44,10 @@ class SavedEntities {
  private:
   using KeyAndId = std::pair<std::string, std::uint64_t>;
 
-  /// What the store may not have yet of an entity that had this key.
+  /// An entity that has left the world or lost its key, which the store may not have committed yet.
   struct Departure {
     std::uint64_t tick;
-    /// None if it was deleted, or lost the key.
+    /// The entity's values. Unset if it was deleted or lost its key.
     std::optional<EntityTemplate> unloaded;
   };
 
@@ -59,9 +59,9 @@ class SavedEntities {
   KeyIndex index_;
   std::uint64_t tick_ = 0;
   std::map<KeyAndId, Departure> departures_;
-  /// Only with a store. Each is after its tick.
+  /// Each departure's tick and key, oldest first. Used only with a store.
   std::deque<std::pair<std::uint64_t, KeyAndId>> by_age_;
-  /// Last, since it uses the rest until it has finished.
+  /// Declared last, since the store uses the other members until it is destroyed.
   std::unique_ptr<EntityStore> entity_store_;
 };
 

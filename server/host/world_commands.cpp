@@ -14,7 +14,7 @@ constexpr std::uint32_t max_reserved_at_once = 1'000'000;
 constexpr std::size_t max_reserved_ranges = 65'536;
 constexpr std::size_t max_query_bytes = std::size_t{4} << 20U;
 
-/// 0 for a new entity with no reserved id, and for a command that changes none.
+/// Returns 0 for a new entity with no reserved id, and for a command that changes no entity.
 std::uint64_t entity_changed_by(const wire::Request& request) {
   const auto payload = [&request]<class C>(C /*command*/) {
     return mayfly::decode<typename C::Request>(request.payload()).value();
@@ -60,7 +60,7 @@ std::optional<Router::Reply> WorldCommands::check(const RoomPeer& caller, const 
   if (is(LoadEntity{}, QueryEntities{}, ReserveIds{})) return std::nullopt;
   if (earlier.removed.contains(entity)) return Router::Reply{CommandStatus::NotFound, "there is no such entity"};
 
-  // Whether a second change to an entity works depends on the first, which has not been made.
+  // A second change to an entity cannot be checked, since it depends on the first, which has not been applied.
   if (entity == 0 || !earlier.changed.contains(entity)) {
     if (const Plan<std::string> action = plan(caller, request); !action)
       return Router::Reply{action.error().status, action.error().message};
@@ -189,7 +189,7 @@ auto WorldCommands::plan(const RoomPeer& caller, AddComponents /*command*/, cons
   Answer<WorldHost::NewRows> rows = decode_for(caller, request.added);
   if (!rows) return tl::unexpected(rows.error());
   for (const auto& [type, values, bytes] : *rows) {
-    // First, so that the answer is the same whether or not a hidden component is there.
+    // Check access first, so that the answer does not reveal whether a hidden component exists.
     if (!access_control_.may_read(caller, *slot, type->id)) {
       return tl::unexpected(
           Failure{CommandStatus::PermissionDenied, "the caller may not read " + type->name + " there"});
@@ -243,7 +243,7 @@ auto WorldCommands::plan(const RoomPeer& caller, UnloadEntity /*command*/, const
 
 std::optional<Router::Reply> WorldCommands::load(const RoomPeer& caller, LoadEntityRequest request,
                                                  std::uint64_t route) {
-  // NotFound is kept for the key, since a game answers that by making a new entity.
+  // NotFound is reserved for an unknown key, since a game reacts to it by creating a new entity.
   const auto refusal = [](std::string why) { return Router::Reply{CommandStatus::ApplicationError, std::move(why)}; };
   const Answer<const RoomPeer*> tie = find_peer(request.tied_to);
   if (!tie) return refusal(tie.error().message);
@@ -269,14 +269,15 @@ void WorldCommands::follow_ended_loads() {
   for (const auto [route, status] : router_.take_ended_world_commands()) {
     const auto load = tied_loads_.extract(route);
     if (!load) continue;
-    // The queries of an entity that failed to load have still not come, if this game has any.
+    // After a failed load the client has no queries. If the game uses interest, filter it so that it does not see
+    // everything.
     const bool has_failed = status != CommandStatus::Success && status != CommandStatus::NotFound;
     const auto [peer, has_interest] = load.mapped();
     if (interests_.load_ended(peer) && has_failed && (has_interest || !interests_.empty())) interests_.filter(peer);
   }
 }
 
-// So that a game can be run and tested with none.
+// Lets a game run and be tested without a store.
 Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request, const RoomPeer& tie) {
   if (tie.id() != PeerId::Server) interests_.load_started(just_loaded_.emplace_back(tie.id()));
   saved_.index().update();
@@ -330,7 +331,7 @@ auto WorldCommands::find_rows(const RoomPeer& caller, EntityId entity, std::vect
 
 auto WorldCommands::find_peer(const std::string& name) const -> Answer<const RoomPeer*> {
   if (name.empty()) return peer_table_.at(PeerId::Server);
-  // The newest, if the server lets one identity connect twice.
+  // Search from the newest peer, since the server may allow one identity to connect twice.
   for (auto peer = peer_table_.rbegin(); peer->first != PeerId::Server; ++peer) {
     if (peer->second->identity()->name == name) return peer->second;
   }

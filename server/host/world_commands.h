@@ -15,7 +15,7 @@
 
 namespace mayfly::detail {
 
-/// Answers the commands of standard.proto. Each applies whole or not at all, and sees only what its caller may read.
+/// Handles the commands of standard.proto. Each is atomic, and sees only what its caller may read.
 class WorldCommands {
  public:
   /// The entities that a frame's world commands would have changed or removed so far.
@@ -38,13 +38,14 @@ class WorldCommands {
         interests_(interests),
         limits_(limits) {}
 
-  /// The caller is allowed the command, and the payload is well formed. Without a reply, the store will conclude the
-  /// router's next route.
+  /// The caller must be allowed the command, and the payload must be well formed. If there is no reply, the store later
+  /// concludes the route Router::next_route().
   std::optional<Router::Reply> execute(RoomPeer& caller, const wire::Request& request, TimePoint now);
-  /// How execute() would fail, with nothing changed. `earlier` has the requests before it in its frame that would not.
+  /// Returns the reply with which execute() would fail, and changes nothing. `earlier` accumulates the effects of the
+  /// frame's earlier requests that passed.
   std::optional<Router::Reply> check(const RoomPeer& caller, const wire::Request& request, DryRun& earlier);
   void begin_tick();
-  /// Call it before a tick is sent, since a client that awaits a load is shown nothing.
+  /// Call it before a tick is sent, since a client that is waiting for a load is sent no entities.
   void follow_ended_loads();
   void forget(PeerId peer) { reserved_.erase(peer); }
 
@@ -61,7 +62,7 @@ class WorldCommands {
   template <class Response>
   using Answer = tl::expected<Response, Failure>;
 
-  /// What a command that has passed every check will do. It cannot fail.
+  /// Either a failed check, or an action that carries out the command and cannot fail.
   template <class Response>
   using Plan = Answer<std::function<Response()>>;
 
@@ -77,7 +78,7 @@ class WorldCommands {
   Plan<Accepted> plan(const RoomPeer& caller, UnloadEntity command, const EntityId& unloaded);
   [[nodiscard]] bool is_reserved(PeerId peer, std::uint64_t id);
   void use_reserved(PeerId peer, std::uint64_t id);
-  /// The store replies, unless this does.
+  /// Returns nothing if the store will reply later.
   std::optional<Router::Reply> load(const RoomPeer& caller, LoadEntityRequest request, std::uint64_t route);
   Router::Reply load_without_store(const LoadEntityRequest& request, const RoomPeer& tie);
 
@@ -100,11 +101,11 @@ class WorldCommands {
   const Limits& limits_;
   TimePoint now_;
 
-  /// The clients of tied loads that were answered at once. Game code sees those answers only in the next tick.
+  /// The clients of tied loads that were answered immediately. Game code sees those answers only in the next tick.
   std::vector<PeerId> just_loaded_;
   /// By route.
   std::map<std::uint64_t, TiedLoad> tied_loads_;
-  /// Each peer's unused ids, as ranges: the first by one past the last.
+  /// Each peer's unused reserved ids, as a map from the end of each range (exclusive) to its start.
   std::map<PeerId, std::map<std::uint64_t, std::uint64_t>> reserved_;
 };
 

@@ -38,7 +38,7 @@ std::uint64_t WorldHost::create_entity() {
 }
 
 Result<std::uint64_t> WorldHost::create_entity(const EntityTemplate& entity, std::uint64_t id) {
-  // Half of the ids stay free, so that they never run out.
+  // Keep half of the id space free, so that allocated ids never run out.
   if (id != 0 && (id <= journal_.last_id() || id > highest_chosen_id)) {
     return Error{ErrorCode::InvalidArgument,
                  "a chosen id must be above " + std::to_string(journal_.last_id()) + " and below 2^63"};
@@ -132,7 +132,7 @@ void WorldHost::remove_entity(std::uint64_t entity, RemovalReason reason) {
     return;
   }
   for (const PeerId peer : ties_.peers_of(entity)) {
-    // Or one that came and went within a tick would never have filtered its client.
+    // Otherwise an Interest that was created and removed within one tick would leave its client unfiltered.
     if (peer_table_.contains(peer) && replica_.find(entity, component_id<Interest>)) interests_.filter(peer);
   }
   const std::vector<RowRef>& rows = replica_.rows_of(entity);
@@ -218,7 +218,7 @@ std::optional<Entity> WorldHost::spawn_or_restore(Entity connection, const std::
 
   logger_.error("the character of {} was not loaded: {}", printable(client.identity()->name), player.error().message);
   client.kick("the server could not load your character");
-  // Its last tick must not show it the world for want of its character's queries.
+  // The client has no character and so no queries. Filter it, or its last tick would show it the whole world.
   interests_.filter(client.id());
   return Entity{};
 }
@@ -261,9 +261,9 @@ void WorldHost::end_tie(std::uint64_t entity, PeerId peer, const std::string& na
   if (ties_.is_tied(entity)) return;
   if (!replica_.find(entity, component_id<Persistent>)) return remove_entity(entity, RemovalReason::Deleted);
   const std::string key = key_of(entity);
-  // Nothing could load it again, so it stays.
+  // An entity without a key could not be loaded again, so it stays in the world.
   if (key.empty()) return;
-  // Nobody will have this name again, and memory would grow with every guest.
+  // An anonymous name is never reused, so keeping its entities in memory would be a leak.
   const bool is_guests = entity_store() == nullptr && name == anonymous_name(static_cast<std::uint64_t>(peer)) &&
                          key.find(name) != std::string::npos;
   remove_entity(entity, is_guests ? RemovalReason::Deleted : RemovalReason::Unloaded);
@@ -284,7 +284,7 @@ void WorldHost::store(RowRef row) {
   journal_.write(row, change_);
 }
 
-// Both sides keep it, and so far only its writer's side may have it.
+// Both the world and the replica need the last value, and so far only one of them may have it.
 void WorldHost::keep_last_value(RowRef row) {
   if (replica_.info(row).writer != PeerId::Server) {
     [[maybe_unused]] const bool loaded = projection_.converge(row, replica_.view(row));

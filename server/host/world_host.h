@@ -28,9 +28,10 @@ namespace mayfly::detail {
 
 class PlayerRestorer;
 
-/// Carries out what the server's own game code does. Nothing it does can be refused, so it skips ClientFrameApplier.
+/// Applies the changes that the server's own game code makes. They cannot be refused, so they bypass
+/// ClientFrameApplier.
 ///
-/// Inside a group, what can be taken back without a trace happens at once, and the rest when the group stands.
+/// Inside a group, a change that can be fully undone is applied at once, and any other when the group commits.
 class WorldHost final : public Host {
  public:
   struct Parts {
@@ -68,7 +69,7 @@ class WorldHost final : public Host {
   struct NewRow {
     const ComponentType* type;
     RowChange change{};
-    /// Empty unless its struct can hold fields that the row cannot.
+    /// The encoded component. Empty unless its struct can hold fields that the row cannot.
     std::string bytes{};
   };
   using NewRows = std::vector<NewRow>;
@@ -78,23 +79,22 @@ class WorldHost final : public Host {
   void create_with(std::uint64_t entity, NewRows rows);
   void add_rows(std::uint64_t entity, NewRows rows);
 
-  // These are for an entity that was spawned in this frame. Its handle, ties, local components and assignments carry
-  // over.
+  // These three are for an entity spawned in this frame. Its handle, ties, local components and assignments are kept.
   void change_id(std::uint64_t entity, std::uint64_t id);
-  /// Its own Access and Interest stay, and so does a component with an assignment that `saved` lacks.
+  /// Keeps the entity's own Access and Interest, and any component with an assignment that `saved` lacks.
   void replace_values(std::uint64_t entity, EntityTemplate saved);
-  /// The handle does not: the entity vanishes, as if `other` had been meant all along.
+  /// Here the handle is not kept: `entity` is discarded, and `other` takes its place.
   void merge(std::uint64_t entity, std::uint64_t other);
 
-  /// Empty if it has none. It may have been written in this frame.
+  /// Returns the entity's key, including a write made in this frame, or an empty string.
   [[nodiscard]] std::string key_of(std::uint64_t entity);
   /// Null unless there is a store.
   [[nodiscard]] EntityStore* entity_store() const { return saved_.entity_store(); }
   [[nodiscard]] bool is_tied(std::uint64_t entity) const { return ties_.is_tied(entity); }
-  /// Unlike tie(), it leaves the entity's other ties.
+  /// Unlike tie(), this keeps the entity's other ties.
   void add_tie(std::uint64_t entity, PeerId peer);
   [[nodiscard]] bool has_keyed_tie(PeerId client);
-  /// Whether a client of this name has left, and a keyed entity of its own has yet to be unloaded.
+  /// True if a client of this name has left, and a keyed entity tied to it has not been unloaded yet.
   [[nodiscard]] bool is_logging_out(const std::string& name);
   [[nodiscard]] const Projection& projection() const { return projection_; }
 
@@ -106,19 +106,19 @@ class WorldHost final : public Host {
   /// Applies game code's writes, events, answers and assignments. The caller then submits the outbox's requests, and
   /// clears it.
   void flush(TimePoint now);
-  /// Call it after flush(), once systems have seen who has left. What is tied to a client stays until workers have
+  /// Call it after flush(), once systems have seen Disconnected. A client's tied entities stay until workers have
   /// answered its last requests.
   void remove_tied_entities();
 
  private:
-  /// No peer has this id, so it stands for one that has left.
+  /// A placeholder for a peer that has left. No real peer has this id.
   static constexpr PeerId departed_peer{~std::uint64_t{0}};
 
   [[nodiscard]] WriteGroups& groups() const { return replicator_.groups(); }
   void undo_creation_with_group(std::uint64_t entity);
   void retract_entity(std::uint32_t slot);
   void retract_row(RowRef row);
-  /// Each component id with its assignment.
+  /// Returns the rows' pending authority assignments, by component id.
   std::map<std::uint32_t, PeerId> retract_rows(std::uint64_t entity);
   void assign_all(std::uint64_t entity, const std::map<std::uint32_t, PeerId>& assignments);
   void redirect(std::uint64_t from, std::uint64_t to);
@@ -148,9 +148,9 @@ class WorldHost final : public Host {
   spdlog::logger& logger_;
 
   std::unordered_map<Entity, PeerId> peers_;
-  /// Those that may still have tied entities, with their names.
+  /// The names of clients that have left and may still have tied entities.
   std::map<PeerId, std::string> departed_;
-  /// Those whose PlayerSystem is to try again.
+  /// The clients for which PlayerSystem must retry.
   std::set<PeerId> awaiting_player_;
   std::map<RowRef, PeerId> assignments_;
   std::vector<RowRef> dropped_rows_;

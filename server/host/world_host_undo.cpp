@@ -1,4 +1,4 @@
-// The part of WorldHost that takes back, or reshapes, what game code has done earlier in the frame.
+// The part of WorldHost that undoes or rewrites what game code did earlier in the frame.
 #include "world_host.h"
 
 #include "schema/row_codec.h"
@@ -6,7 +6,7 @@
 namespace mayfly::detail {
 
 void WorldHost::undo_creation_with_group(std::uint64_t entity) {
-  // By slot, since it may get another id meanwhile.
+  // Capture the slot, since the entity's id may change before the undo.
   if (groups().is_open()) groups().on_undo([this, slot = replica_.entities().at(entity)] { retract_entity(slot); });
 }
 
@@ -44,7 +44,7 @@ void WorldHost::change_id(std::uint64_t entity, std::uint64_t id) {
 void WorldHost::replace_values(std::uint64_t entity, EntityTemplate saved) {
   for (const RowRef row : replica_.rows_of(entity)) {
     const ComponentType& type = replica_.type(row);
-    // Rules follow the present build and the player's present attributes. They are not progress.
+    // Access and Interest depend on the current build and the player's current attributes, so ignore the saved ones.
     const bool is_rule = type.id == component_id<Access> || type.id == component_id<Interest>;
     if (!is_rule && (saved.components.contains(type.id) || !assignments_.contains(row))) continue;
     if (projection_.state_of(row) != nullptr) store(row);

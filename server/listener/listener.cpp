@@ -27,7 +27,7 @@ Result<> check_exposure(const Url& url, const ServerOptions& options, spdlog::lo
   return {};
 }
 
-/// Why clients that check its dates refuse it now; empty if they do not.
+/// Returns why the certificate is not valid at this time, or an empty string.
 std::string fault_in_dates(const Tls::Validity& validity, const std::string& file) {
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   if (now >= validity.from && now < validity.until) return {};
@@ -66,12 +66,12 @@ Result<std::string> Listener::open(std::string_view url_list) {
 }
 
 Result<> Listener::load_certificate(std::span<const Url> urls) {
-  // Whether quic:// needs one is up to the network, since that of a test does not.
+  // The Network decides whether quic:// needs a certificate, since a test's virtual network does not.
   if (!names_certificate(options_) && std::ranges::find(urls, "tls", &Url::scheme) == urls.end()) return {};
   Result<Tls> tls = Tls::for_server(options_.tls);
   if (!tls) return tls.error();
   const Tls::Validity validity = tls->validity();
-  // A self-signed one may be pinned by clients that have shipped, which a new one would lock out.
+  // Allow an expired self-signed certificate: shipped clients may pin it, and a new one would lock them out.
   if (const std::string fault = fault_in_dates(validity, options_.tls.certificate_file);
       !fault.empty() && !validity.is_self_signed) {
     return Error{ErrorCode::InvalidArgument, fault + ", so clients would refuse it"};
@@ -88,7 +88,7 @@ Result<> Listener::reload_certificate() {
   const Tls::Validity validity = tls->validity();
   if (const std::string fault = fault_in_dates(validity, options_.tls.certificate_file); !fault.empty())
     return Error{ErrorCode::InvalidArgument, fault};
-  // Every socket checks it in the same way, so only the first can fail.
+  // Every socket checks the certificate in the same way, so only the first can fail.
   for (const Network::Listener& socket : sockets_) {
     if (Result<> replaced = socket.replace_tls ? socket.replace_tls(*tls) : Result<>(); !replaced) return replaced;
   }

@@ -15,27 +15,27 @@
 
 namespace mayfly::detail {
 
-/// A server's listening sockets and its certificate. It hands each new connection on as a link.
+/// A server's listening sockets and its certificate. It passes each new connection to `on_link`.
 class Listener {
  public:
-  /// The arguments must outlive it.
+  /// The arguments must outlive the listener.
   Listener(Network& network, const ServerOptions& options, spdlog::logger& logger,
            std::function<void(const IncomingLink&)> on_link)
       : network_(network), options_(options), logger_(logger), on_link_(std::move(on_link)) {}
 
-  /// Listens on all of the URLs or on none, and returns them with their real ports. It refuses a URL that
-  /// would put an unprotected server on the network.
+  /// Listens on all of the URLs or on none, and returns them with their actual ports. Without `allow_insecure`, it
+  /// refuses a non-loopback URL unless the server has both encryption and tokens.
   Result<std::string> open(std::string_view url_list);
   void close() { sockets_.clear(); }
 
   [[nodiscard]] bool has_certificate() const { return tls_.has_value(); }
-  /// For the clients that connect from now on. A failure changes nothing.
+  /// Applies to clients that connect from now on. On failure the old certificate stays in use.
   Result<> reload_certificate();
 
  private:
   Result<> load_certificate(std::span<const Url> urls);
   void accept(const Url& url, const std::shared_ptr<Link>& socket);
-  /// Logs once that the certificate is out of date.
+  /// Logs an error, once, if the certificate is outside its validity period.
   void check_dates();
 
   Network& network_;
@@ -44,7 +44,7 @@ class Listener {
   std::function<void(const IncomingLink&)> on_link_;
 
   std::optional<Tls> tls_;
-  /// None once it has been logged as out of date.
+  /// Reset once check_dates() has logged its error.
   std::optional<Tls::Validity> validity_;
   std::vector<Network::Listener> sockets_;
 };

@@ -6,7 +6,7 @@
 
 namespace mayfly::detail {
 
-/// The bytes that a tick has sent for each table. Clearing and reading cost what was counted, not what the schema has.
+/// The bytes sent in one tick, by table. Clearing and reading take time only for the tables that were used.
 class ByteCounts {
  public:
   explicit ByteCounts(std::size_t table_count) : bytes_(table_count) {}
@@ -16,7 +16,7 @@ class ByteCounts {
     bytes_[table] += bytes;
   }
 
-  /// Those with any bytes.
+  /// The tables with a nonzero count.
   [[nodiscard]] std::vector<std::uint32_t>& tables() { return tables_; }
   [[nodiscard]] std::uint64_t bytes_of(std::uint32_t table) const { return bytes_[table]; }
 

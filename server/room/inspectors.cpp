@@ -10,7 +10,7 @@
 namespace mayfly::detail {
 
 void Inspectors::admit(Acceptor::PendingConnection pending) {
-  // Each costs a keyframe, and a copy of every frame.
+  // Each inspector costs a keyframe, and a copy of every chunk.
   constexpr std::size_t max_inspectors = 8;
   if (inspectors_.size() == max_inspectors) {
     pending.stream->close(DisconnectReason::ServerFull,
@@ -44,7 +44,7 @@ void Inspectors::serve(Inspector& inspector, TimePoint now) const {
   stream.keep_alive(now);
   if (stream.receive()) stream.close(DisconnectReason::ProtocolError, "an inspector may send nothing");
   for (const std::string& frame : inspector.feed->take()) {
-    // One keyframe may be larger than the limit, and the next may follow before it has gone.
+    // A keyframe may be larger than the limit, and the next may be queued before it has been sent.
     inspector.largest_frame = std::max(inspector.largest_frame, frame.size());
     if (stream.unsent_bytes() > limits_.max_queued_bytes + 2 * inspector.largest_frame) {
       stream.close(

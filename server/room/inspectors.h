@@ -13,16 +13,16 @@
 
 namespace mayfly::detail {
 
-/// Those who are sent a capture as it is made. They have no session, so the game never hears of them.
+/// The connections that are streamed a live capture. They are not admitted as clients, so the game never sees them.
 class Inspectors {
  public:
   Inspectors(Recorder& recorder, const Limits& limits, spdlog::logger& logger)
       : recorder_(recorder), limits_(limits), logger_(logger) {}
 
   void admit(Acceptor::PendingConnection pending);
-  /// Sends what the writer's thread has finished.
+  /// Sends the chunks that the capture writer's thread has finished.
   void pump(TimePoint now);
-  /// After the last tick, which they are sent first.
+  /// Call it after the last tick. It sends the rest of the capture first.
   void disconnect_all(const Disconnected& why, TimePoint now);
 
  private:

@@ -43,12 +43,12 @@ void Room::shut_down() {
   EntityStore* store = processor_.world_host().entity_store();
   if (store != nullptr && std::uncaught_exceptions() > earlier_exceptions_) store->note_frame(/*is_finished=*/false);
   scene_.remove_all_systems();
-  // Nothing is received, since what validators refer to may be gone by now.
+  // Do not receive, since the objects that validators refer to may be destroyed by now.
   if (is_open()) {
     processor_.send_last(clock_.now());
     say_goodbye();
   }
-  // A failure is in the log.
+  // A failure has already been logged.
   std::ignore = processor_.finish_store(clock_.now());
 }
 
@@ -114,7 +114,7 @@ void Room::end_tick() {
   processor_.send(clock_.now());
 }
 
-// Clients' last input, and what has been done since the last frame, make a tick in which no system runs.
+// Runs a last tick without systems, to apply clients' last input and send the changes made since the last frame.
 void Room::finish_closing() {
   if (is_open()) {
     defer_closing([this] {

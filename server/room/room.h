@@ -18,11 +18,11 @@ namespace mayfly::detail {
 /// moves their bytes, and steps its scene.
 class Room final : private FrameHooks {
  public:
-  /// What the room asks of its owner. Any of them may be null.
+  /// Callbacks to the room's owner. Any of them may be null.
   struct Io {
-    /// Moves the bytes that are ready. The room calls it just before it reads its links.
+    /// Does the I/O that is ready. The room calls it just before reading its links.
     std::function<void()> poll{};
-    /// Called when the room closes. It takes no links from then until open().
+    /// Called when the room closes. The owner must pass it no more links until open().
     std::function<void()> on_close{};
     /// For a Monitor.
     std::function<Traffic()> traffic{};
@@ -38,7 +38,7 @@ class Room final : private FrameHooks {
   Result<> open();
   [[nodiscard]] bool is_open() const { return acceptor_.is_open(); }
   void accept(const IncomingLink& link) { acceptor_.accept(link); }
-  /// Says goodbye to every client: at once, or at the end of the frame that is running.
+  /// Disconnects every client: at once, or at the end of the current frame.
   void close();
   [[nodiscard]] bool is_closing() const { return is_closing_; }
   /// Tears the systems down, sends what they did, and commits the store. Call it before destroying the room, while the
@@ -48,7 +48,7 @@ class Room final : private FrameHooks {
   // For an owner that waits between frames.
   /// Cheap enough to call whenever bytes have arrived.
   void advance_handshakes();
-  /// Sends heartbeats and notices dead links. It takes time for each client.
+  /// Sends heartbeats and detects dead links. It takes time in proportion to the number of clients.
   void keep_alive() override;
 
   [[nodiscard]] const ServerOptions& options() const { return options_; }

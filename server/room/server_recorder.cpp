@@ -84,7 +84,7 @@ void ServerRecorder::sent_all(std::initializer_list<std::string_view> world, con
 
   Replica& replica = sources_.journal.replica();
   for (const auto& [peer, row, authority] : authority_notices_) {
-    // A reader would take it to be about the component that has replaced this one.
+    // Skip removed rows: a reader would apply the change to any component that has replaced this one.
     if (sources_.journal.removed(row)) continue;
     capture::AuthorityChange& change = *tick_.add_authority_changes();
     change.set_client(number_of(peer));
@@ -113,7 +113,7 @@ void ServerRecorder::end_tick() {
   if (is_keyframe_due(time)) is_keyframe_quick() ? supply_keyframe(time) : skip_keyframe(time);
 }
 
-// A few milliseconds at most. That of a larger world would make a tick late, so it is left to the scribe's thread.
+// True if a keyframe takes a few milliseconds at most. A larger one would delay a tick, so the writer thread makes it.
 bool ServerRecorder::is_keyframe_quick() const {
   constexpr std::size_t max_quick_size = 100'000;
   constexpr std::size_t max_quick_bytes = std::size_t{2} << 20U;
@@ -147,7 +147,7 @@ void ServerRecorder::describe(capture::Header& header) const {
 }
 
 void ServerRecorder::describe(capture::Keyframe& keyframe) {
-  // What was spawned before the first tick is that tick's news.
+  // Entities spawned before the first tick are recorded as part of that tick.
   if (tick_number_ == 0) return;
   Replica& replica = sources_.journal.replica();
   keyframe.set_world(encode_world(replica));
@@ -207,7 +207,7 @@ void ServerRecorder::describe_interest(const RemotePeer& client, capture::Client
     interest.queries.push_back(*query);
     given.set_anchor(anchor);
   }
-  // It is only shown, so one that nests too deeply to encode is left out.
+  // The queries are recorded only for display, so leave them out if they nest too deeply to encode.
   if (Result<std::string> bytes = encode(interest)) given.set_queries(std::move(*bytes));
 }
 

@@ -22,7 +22,7 @@ namespace mayfly::detail {
 /// Gathers each tick into one record, for a capture or for a re-run to compare.
 class ServerRecorder final : public Recorder, public Router::Observer {
  public:
-  /// What it reads of the server.
+  /// The parts of the server that the recorder reads.
   struct Sources {
     const ServerOptions& options;
     const std::string& session_id;
@@ -36,10 +36,10 @@ class ServerRecorder final : public Recorder, public Router::Observer {
 
   ServerRecorder(Sources sources, std::shared_ptr<const SchemaModel> model, spdlog::logger& logger);
 
-  /// Is given every tick from the first, whether or not anything is recording.
+  /// `on_tick` is called for every tick from the first, even if nothing is recording.
   void tap(std::function<void(const capture::ServerTick&)> on_tick) { tap_ = std::move(on_tick); }
   void note_store() { has_store_ = true; }
-  /// Whether the calls below keep anything.
+  /// If false, the calls below record nothing.
   [[nodiscard]] bool is_active() const { return is_recording() || tap_; }
 
   void joined(RemotePeer& client);
@@ -56,7 +56,7 @@ class ServerRecorder final : public Recorder, public Router::Observer {
   /// Call it before the journal's tick ends. `world` is a Tick with the number and all of the state.
   void sent_all(std::initializer_list<std::string_view> world, const EventLog& events, ByteCounts& bytes,
                 TimePoint now);
-  /// Call it after.
+  /// Call it after the journal's tick ends.
   void end_tick();
 
  private:
@@ -91,7 +91,7 @@ class ServerRecorder final : public Recorder, public Router::Observer {
   bool is_in_tick_ = false;
   bool has_store_ = false;
 
-  /// Reused, so that a warm tick allocates nothing.
+  /// Reused, so that a steady-state tick allocates nothing.
   capture::ServerTick tick_;
   /// The tick's `clients`, already encoded: as messages, their many small lists would each be a cache miss.
   std::vector<std::string> client_ticks_;

@@ -6,7 +6,7 @@
 
 namespace mayfly::detail {
 
-/// Threads that share one piece of work with the caller's.
+/// Runs one function in parallel, on the pool's threads and the caller's.
 class ThreadPool {
  public:
   /// The size counts the caller's thread, so 1 starts none.
@@ -15,8 +15,8 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
-  /// Calls `work` with each number below `count`, which is at most the size, at the same time. It waits for all of
-  /// them, even if one throws.
+  /// Calls `work` concurrently with each number below `count`, which is at most the pool's size. Waits for all calls,
+  /// even if one throws.
   void run(std::size_t count, const std::function<void(std::size_t)>& work);
 
  private:

@@ -7,7 +7,7 @@ namespace mayfly::detail {
 
 class TickProcessor;
 
-/// Stands in for a room's clients and its loop, in a re-run.
+/// Replaces a room's clients and its loop during a re-run.
 class TickDriver : public FramePacer {
  public:
   /// Supplies the input of the tick that is about to begin, and returns its dt.

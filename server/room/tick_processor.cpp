@@ -14,12 +14,12 @@ namespace mayfly::detail {
 
 namespace {
 
-/// Leaves each request with only the time that it has left, which means the same in a re-run.
+/// Converts each request's deadline to the time remaining, which unlike a deadline is still valid in a re-run.
 void apply_deadlines(wire::PeerFrame& frame, SessionClocks& clocks, TimePoint now) {
   const std::uint64_t now_ms = clocks.own_ms(now);
   for (wire::Request& request : *frame.mutable_requests()) {
     if (request.deadline_ms() == 0) continue;
-    // The deadline was rounded down.
+    // Add 1 ms, since the deadline was rounded down.
     const std::uint64_t left = request.deadline_ms() > now_ms ? request.deadline_ms() - now_ms + 1 : 0;
     request.set_timeout_ms(static_cast<std::uint32_t>(std::min<std::uint64_t>(left, request.timeout_ms())));
     request.clear_deadline_ms();
@@ -78,7 +78,7 @@ void TickProcessor::attach(std::unique_ptr<EntityStore> entity_store) {
 
 Result<> TickProcessor::finish_store(TimePoint now) {
   if (host_.entity_store() == nullptr) return {};
-  // A world that never ran may be half made.
+  // Do not save a world that never ran, since its setup may be incomplete.
   if (tick_ != 0) {
     flush(now);
     host_.entity_store()->end_tick(now);
@@ -180,7 +180,7 @@ void TickProcessor::begin_tick(capture::ServerTick::Cause cause, Seconds dt, Tim
 void TickProcessor::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
   if (cause == capture::ServerTick::FRAME) admit_waiting(now);
   begin_tick(cause, dt, now);
-  // What was done between frames goes first, under the authority that it was done with.
+  // Apply changes made between frames first, before clients' frames can change the authority that they were made with.
   flush(now);
   for (const auto& client : clients_) {
     receive_frames(*client, now);
@@ -251,7 +251,7 @@ bool TickProcessor::apply_login_policy(const Acceptor::PendingConnection& pendin
 void TickProcessor::receive_frames(RemotePeer& client, TimePoint now) {
   MessageStream& stream = client.stream();
   stream.throttle.set_lifted(client.is_worker());
-  // Others are waiting to take its work over.
+  // Do not wait for a worker to resume, since others can take over its work.
   if (client.is_worker() && stream.is_suspended()) stream.give_up();
   while (const std::optional<WireMessage> message = stream.receive()) {
     client.last_step = now;
@@ -280,7 +280,7 @@ void TickProcessor::follow_link(RemotePeer& client) {
 }
 
 void TickProcessor::watch_for_stall(RemotePeer& client, TimePoint now) {
-  // Only workers send pulses, so the wait starts when a client becomes one.
+  // Only workers send pulses, so the stall timer starts when a client becomes a worker.
   if (!client.is_worker()) client.last_step = now;
   const bool stalled = now - client.last_step >= options_.worker_timeout;
   if (std::exchange(client.stalled, stalled) == stalled) return;

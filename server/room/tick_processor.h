@@ -41,7 +41,7 @@ class TickProcessor {
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
   [[nodiscard]] WorldHost& world_host() { return host_; }
   [[nodiscard]] const Ties& ties() const { return ties_; }
-  /// Those from set_interest().
+  /// The queries given to set_interest().
   [[nodiscard]] std::vector<AnchoredQuery> queries_set_for(const RemotePeer& client) const {
     return context_.interests.given_to(client.id());
   }
@@ -53,7 +53,7 @@ class TickProcessor {
 
   /// Call it before the first tick.
   void attach(std::unique_ptr<EntityStore> entity_store);
-  /// Gives the store what has been done since the last tick, and has it commit. No tick may follow.
+  /// Passes the store the changes since the last tick, and commits. No tick may follow.
   Result<> finish_store(TimePoint now);
   void set_monitor(Monitor* monitor);
   [[nodiscard]] Monitor::Tick count_peers() const;
@@ -69,9 +69,9 @@ class TickProcessor {
 
   /// Begins a tick.
   void receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
-  /// Ends it.
+  /// Ends the tick.
   void send(TimePoint now);
-  /// Sends what has been done since, as a tick of its own.
+  /// Sends the changes made since the last tick, as one more tick.
   void send_last(TimePoint now) {
     begin_tick(capture::ServerTick::TEARDOWN, {}, now);
     send(now);
@@ -90,7 +90,7 @@ class TickProcessor {
   void follow_link(RemotePeer& client);
   void watch_for_stall(RemotePeer& client, TimePoint now);
   void remove_client(const RemotePeer& client, const Disconnected& why, TimePoint now);
-  /// Moves authority as this tick's changes demand.
+  /// Reassigns authority after this tick's changes.
   void review_authority(TimePoint now);
 
   World& world_;
@@ -119,12 +119,12 @@ class TickProcessor {
   RequestDispatcher dispatcher_{router_, world_commands_};
   ClientFrameApplier frame_applier_;
   std::vector<std::unique_ptr<RemotePeer>> clients_;
-  /// Clients that follow a logout. They try again once the tick after `waiting_since_` has ended.
+  /// Clients held back by follows_logout(). They are retried once the tick after `waiting_since_` has ended.
   std::vector<Acceptor::PendingConnection> waiting_;
   std::uint64_t waiting_since_ = 0;
   ServerRecorder recorder_;
   TickSender tick_sender_;
-  /// Those who have come, or whose attributes or availability have changed, since the last review.
+  /// The peers that joined, or whose attributes or availability changed, since the last review_authority().
   std::set<PeerId> changed_peers_;
 
   std::uint64_t tick_ = 0;

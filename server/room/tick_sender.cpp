@@ -73,7 +73,7 @@ void TickSender::recheck_written_entities() {
   }
 }
 
-// Neighbours see the same entities, which are then still in the cache.
+// Sorts by location: nearby clients see the same entities, which then stay in the cache.
 void TickSender::sort_clients(std::span<const std::unique_ptr<RemotePeer>> clients) {
   send_order_.clear();
   for (const auto& client : clients) {

@@ -21,8 +21,8 @@ namespace mayfly::detail {
 
 /// Ends a tick by sending each client its part of it.
 ///
-/// Several threads may do that at once. Meanwhile the survey, the replica and the events are only read, and all else
-/// belongs to one client or one thread, or is behind a mutex.
+/// Several threads may send at once. Meanwhile the TickContext, the replica and the events are read-only, and all other
+/// state belongs to one client or one thread, or is behind a mutex.
 class TickSender {
  public:
   TickSender(TickContext& context, const PeerTable& peers, EventLog& events, ServerRecorder& recorder,
@@ -58,7 +58,7 @@ class TickSender {
   void count(const EventLog::Entry& event, std::size_t clients, ByteCounts& bytes);
   /// Adds up what the threads have counted, for the monitor and the capture.
   void report_tick(TimePoint now);
-  /// All that happened in the tick, which is encoded when first asked for.
+  /// The encoded changes to the whole world in this tick. They are encoded on first use.
   const std::string& shared_state(Scratch& scratch);
 
   TickContext& context_;
@@ -68,7 +68,7 @@ class TickSender {
   const ServerOptions& options_;
   std::deque<Scratch> scratches_;
   ThreadPool threads_;
-  /// The clients, each after its place in the order.
+  /// Each client with its sort key.
   std::vector<std::pair<std::uint64_t, RemotePeer*>> send_order_;
   std::string number_;
 

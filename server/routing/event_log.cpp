@@ -7,7 +7,7 @@
 namespace mayfly::detail {
 
 void EventLog::add(PeerId sender, const wire::Emission& emission) {
-  // Field by field, so that nothing else of a client's making reaches the others.
+  // Copy field by field, so that a client's unknown fields are not forwarded.
   envelope_.Clear();
   wire::Event& event = *envelope_.add_events();
   event.set_entity(emission.event().entity());

@@ -28,7 +28,7 @@ class EventLog {
 
   /// What gather() picked for one client.
   struct Selection {
-    /// It gave all without looking, and the rest means nothing.
+    /// All events were selected, and the other members are unused.
     bool is_all = true;
     std::vector<std::uint32_t> indexes;
     std::string encoded;
@@ -44,7 +44,7 @@ class EventLog {
   void clear();
 
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
-  /// All of them, as part of a Tick.
+  /// All of the events, encoded as part of a Tick.
   [[nodiscard]] std::string_view encoded() const { return encoded_; }
 
  private:
@@ -55,10 +55,10 @@ class EventLog {
   wire::Tick envelope_;
   std::string encoded_;
   std::vector<Entry> entries_;
-  // Indexes of entries, so that a client need not look at the events that are addressed to others.
+  // Indexes into `entries_`, so that gather() can skip events addressed to other clients.
   std::vector<std::uint32_t> unaddressed_;
   std::multimap<std::string, std::uint32_t> by_attribute_;
-  /// Whether some event is not for every client that sees it.
+  /// True if some event has an audience, or must not be echoed to its sender.
   bool has_restricted_ = false;
 };
 

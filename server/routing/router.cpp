@@ -43,7 +43,7 @@ auto Router::refusal(const RoomPeer& caller, const wire::Request& request) -> st
   if (may_wait && caller.id() != PeerId::Server && by_caller_[caller.id()].size() >= limits_.max_pending_requests) {
     return Reply{CommandStatus::Overloaded, "this client has too many requests pending"};
   }
-  // Or one client could have another disconnected, by asking faster than that can read.
+  // Otherwise one client could get another disconnected, by sending requests faster than the handler can read them.
   if (row && !caller.is_trusted() &&
       peer_table_.at(replica_.info(*row).writer)->waiting_bytes() >
           std::min(limits_.max_queued_bytes, limits_.max_resume_bytes) / 2) {
@@ -64,7 +64,7 @@ void Router::open(RoomPeer& caller, const wire::Request& request, TimePoint now)
   by_deadline_.emplace(deadline, id);
   if (is_world_command(request)) return;
 
-  // Field by field, so that nothing else of a client's making reaches the handler.
+  // Copy field by field, so that a client's unknown fields are not forwarded.
   route.request.set_id(id);
   route.request.set_entity(route.entity);
   route.request.set_component(request.component());
@@ -94,7 +94,7 @@ void Router::answer(PeerId handler, const wire::Response& response) {
     answer(handler, response.id(), CommandStatus::InternalError,
            "the answer was to be durable, and the server has no store");
   } else if (awaited_from(handler, response.id()) != nullptr) {
-    // It has been answered, so nothing that becomes of its handler or its target matters any more.
+    // The request has been answered, so later changes to its handler or target must not fail it.
     Route& route = routes_.at(response.id());
     route.handler.reset();
     if (route.row) by_row_.erase({*route.row, response.id()});

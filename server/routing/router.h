@@ -25,7 +25,7 @@ inline bool is_world_command(const wire::Request& request) {
   return request.component() == 0 && request.command() >= first_world_command_id;
 }
 
-/// Carries each request to the peer with authority, at most once, and the first answer back.
+/// Routes each request to the peer with authority, at most once, and returns the first answer to the caller.
 class Router {
  public:
   struct Reply {
@@ -37,7 +37,7 @@ class Router {
     CommandStatus status;
   };
 
-  /// Hears of every request, and of how it ends, under its caller's id.
+  /// Is told of every request and its outcome, identified by the caller's request id.
   class Observer {
    public:
     virtual ~Observer() = default;
@@ -58,12 +58,12 @@ class Router {
   /// Call it before anything else.
   void set_observer(Observer& observer) { observer_ = &observer; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
-  /// From now on durable answers are held. Until then they fail.
+  /// From now on durable answers are held until release(). Without this call they fail.
   void expect_store() { has_store_ = true; }
-  /// Each request is as its caller made it, less the payload.
+  /// Visits each pending request as its caller sent it, without the payload.
   void each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const;
 
-  /// Why the request cannot start, if it cannot. One with no time left is a Timeout.
+  /// Returns the failure reply if the request cannot start. A request with no time left gets Timeout.
   [[nodiscard]] std::optional<Reply> refusal(const RoomPeer& caller, const wire::Request& request);
   /// Tells the observer of a new request. Follow it with reply_at_once() or open().
   void note_request(const RoomPeer& caller, const wire::Request& request) { observer_->called(caller.id(), request); }
@@ -72,7 +72,7 @@ class Router {
   [[nodiscard]] std::uint64_t next_route() const { return last_id_ + 1; }
   /// Delivers a request that has no refusal(). A world command is instead held until conclude().
   void open(RoomPeer& caller, const wire::Request& request, TimePoint now);
-  /// The world commands that were held and have ended since the last call, in whatever way.
+  /// The held world commands that have ended since the last call, with any outcome.
   std::vector<EndedRoute> take_ended_world_commands() { return std::exchange(ended_world_commands_, {}); }
 
   /// The command that `handler` has yet to answer under this route, or null if an answer would be dropped.
@@ -84,16 +84,17 @@ class Router {
   /// The routes whose durable answers have been held since the last call.
   std::vector<std::uint64_t> take_held() { return std::exchange(held_, {}); }
   [[nodiscard]] bool is_pending(std::uint64_t route) const { return routes_.contains(route); }
-  // These end a route that is held, unless it has ended by itself. The first gives the handler's own answer.
+  // These end a held route, unless it has already ended. release() sends the handler's held answer.
   void release(std::uint64_t route);
   void conclude(std::uint64_t route, const Reply& reply);
 
   void holder_changed(RowRef row);
   void forget_row(RowRef row);
-  /// Requests that have reached a handler stay open for a few seconds, so that a group which answers one still stands.
+  /// Requests already delivered to a handler stay open for a few seconds, so that a group which answers one is not
+  /// undone.
   void forget_caller(PeerId caller, TimePoint now);
   [[nodiscard]] bool awaits_worker(PeerId caller) const;
-  /// Callers keep their own time, so this only frees memory and closes the way for late answers.
+  /// Callers enforce their own timeouts, so this only frees memory and rejects late answers.
   void expire(TimePoint now);
 
  private:
@@ -110,7 +111,7 @@ class Router {
     wire::Request request;
     Journal::Stamp submitted;
     std::string held_response{};
-    /// Its caller has left, and an answer goes nowhere.
+    /// The caller has disconnected, so the answer is discarded.
     bool is_abandoned = false;
   };
 

@@ -16,7 +16,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// A handshake with TLS and a token takes about a millisecond, and a crowd of them must not make a tick late.
+/// A handshake with TLS and a token takes about a millisecond, and a burst of them must not delay a tick.
 constexpr Duration longest_pump = std::chrono::milliseconds{2};
 
 std::string describe_versions(std::uint32_t oldest, std::uint32_t newest) {
@@ -103,7 +103,7 @@ void Acceptor::refuse_address(MessageStream& stream) const {
       "this address has " + std::to_string(options_.limits.max_connections_per_address) + " connections already");
 }
 
-// Turning the newcomer away instead would let idle connections lock everybody out.
+// Refusing the new connection instead would let idle connections lock everyone out.
 void Acceptor::evict_handshake() {
   const auto is_unauthenticated = [](const PendingConnection& pending) { return pending.slot != nullptr; };
   if (std::cmp_less_equal(std::ranges::count_if(pending_, is_unauthenticated), options_.limits.max_pending_handshakes))
@@ -119,7 +119,7 @@ void Acceptor::evict_handshake() {
 void Acceptor::advance(PendingConnection& pending, TimePoint now) {
   MessageStream& stream = *pending.stream;
   stream.keep_alive(now);
-  // One that is ready waits for a frame, which a paused server may not run for long.
+  // A ready client's messages stay unread until a frame admits it, which may take long if the server is paused.
   while (!pending.ready || stream.is_broken()) {
     const std::optional<WireMessage> message = stream.receive();
     if (!message) break;
@@ -211,7 +211,7 @@ Result<Identity> Acceptor::identify(const wire::Hello& hello, const std::string&
   try {
     return authenticator_.identify(hello, address);
   } catch (...) {
-    // A stranger chooses the payload, and must not be able to stop the server with it.
+    // The payload is untrusted, and must not be able to crash the server.
     if (log_limiter_.take_line(clock_.now())) logger_.error("the authenticator threw: {}", describe_exception());
     return Error{ErrorCode::PermissionDenied, "the server could not check who you are"};
   }
@@ -226,7 +226,7 @@ void Acceptor::handle_ready(PendingConnection& pending) {
 void Acceptor::drop_rejected(const PendingConnection& pending) {
   addresses_.drop_rejected(pending.socket);
   const Disconnected& end = *pending.stream->end();
-  // Health checks and port scans connect and leave all day.
+  // Health checks and port scans connect and disconnect constantly, so log those only at debug level.
   const bool has_tried_tls = pending.is_over_quic || pending.stream->has_received_tls();
   const bool is_routine =
       end.reason == DisconnectReason::LinkLost || (end.reason == DisconnectReason::ConnectFailed && !has_tried_tls);

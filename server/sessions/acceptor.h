@@ -19,19 +19,19 @@
 
 namespace mayfly::detail {
 
-/// Adds the attribute that picks this one identity, and takes out those that nobody may have.
+/// Adds the "identity:<name>" attribute, and removes reserved attributes.
 Identity with_own_attribute(Identity identity);
 
-/// Runs the handshake on new links. The game hears of a client only once it has agreed to the schema. It must outlive
-/// the streams that it gives out.
+/// Runs the handshake on new links. The game sees a client only once the client has accepted the schema. The Acceptor
+/// must outlive the streams that it hands out.
 class Acceptor {
  public:
   struct PendingConnection {
-    /// Null once a session that it resumed has taken its link.
+    /// Null once a resumed session has taken over the link.
     std::unique_ptr<MessageStream> stream;
     TimePoint deadline;
     PeerId id{};
-    /// Set once it has been welcomed.
+    /// Set once Welcome has been sent.
     std::optional<Connection> connection{};
     bool ready = false;
     bool can_resume = false;
@@ -40,7 +40,7 @@ class Acceptor {
 
     bool is_over_quic = false;
     std::weak_ptr<Link> socket{};
-    /// Until it is welcomed.
+    /// Held until Welcome is sent.
     PerAddressLimiter::HandshakeSlot slot{};
   };
 
@@ -53,17 +53,17 @@ class Acceptor {
   [[nodiscard]] bool is_open() const { return is_open_; }
   void accept(const IncomingLink& incoming);
   void close(const Disconnected& why);
-  /// Until it is opened again, only those who resume get in.
+  /// Until the next open(), accepts only clients that are resuming a session.
   void refuse_new_clients(const Disconnected& why) { refusal_ = why; }
   [[nodiscard]] const std::optional<Disconnected>& refusal() const { return refusal_; }
   [[nodiscard]] Authenticator& authenticator() { return authenticator_; }
-  /// For a server whose world outlives it, so that a guest never gets what was saved for an earlier one.
+  /// For a persistent world, so that an anonymous client never gets the saved entities of an earlier one.
   void use_random_anonymous_names() { has_random_guest_names_ = true; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
 
-  /// Moves the handshakes on, for a few milliseconds at most. Poll the network first.
+  /// Advances the handshakes, for a few milliseconds at most. Poll the network first.
   void pump();
-  /// Whether that left some for the next call.
+  /// True if the last pump() ran out of time.
   [[nodiscard]] bool is_busy() const { return turns_left_ != 0; }
   void bound_buffers() { sessions_.bound_buffers(options_.limits.max_buffered_bytes); }
   std::vector<PendingConnection> take_ready_clients() { return take_ready(false); }
@@ -89,7 +89,7 @@ class Acceptor {
   Authenticator authenticator_{options_};
   PerAddressLimiter addresses_;
   SessionTable sessions_;
-  /// The first is the next to have its turn.
+  /// A round-robin queue: the front is advanced next.
   std::deque<PendingConnection> pending_;
   std::size_t turns_left_ = 0;
   std::uint64_t last_id_ = 0;

@@ -12,14 +12,14 @@ namespace mayfly::detail {
 /// Decides who a client is, from its token and the game's `authenticate` function.
 class Authenticator {
  public:
-  /// `options` must outlive it.
+  /// `options` must outlive the authenticator.
   explicit Authenticator(const ServerOptions& options) : options_(options) {}
 
-  /// Reads the token keys, for the first time or again. A failure changes nothing.
+  /// Loads or reloads the token keys. On failure the old keys stay in use.
   Result<> load_keys();
   [[nodiscard]] bool has_keys() const { return tokens_.has_value(); }
 
-  /// Throws what the game's function does.
+  /// Propagates exceptions from the game's `authenticate` function.
   [[nodiscard]] Result<Identity> identify(const wire::Hello& hello, const std::string& address) const;
 
  private:

@@ -8,11 +8,11 @@ namespace mayfly::detail {
 
 /// A connection that has just been accepted.
 struct IncomingLink {
-  /// It carries the protocol's bytes in the clear.
+  /// Carries the protocol's bytes, after any decryption.
   std::shared_ptr<Link> link;
-  /// What holds the socket: `link`, or the link that TLS wraps.
+  /// The link that owns the socket: `link`, or the one that TLS wraps.
   std::shared_ptr<Link> socket = link;
-  /// Such a link exists only once its TLS handshake has begun.
+  /// A QUIC link exists only once its TLS handshake has begun.
   bool is_over_quic = false;
 };
 

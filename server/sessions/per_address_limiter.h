@@ -9,22 +9,22 @@
 
 namespace mayfly::detail {
 
-/// Counts links for as long as they hold a socket, which one that is closing still does.
+/// Limits the connections from each address. A link counts while it holds a socket, which includes while it closes.
 class PerAddressLimiter {
  public:
-  /// Each is shared by all from one address that hold it, so that its use count says how many do.
+  /// All holders from one address share a slot, so its use count is their number.
   using SessionSlot = std::shared_ptr<const bool>;
   struct Origin {
-    /// For sessions, which outlive their links. Null where there is no limit.
+    /// Counts sessions, which outlive their links. Null if the address has no limit.
     SessionSlot session_slot;
     [[nodiscard]] std::size_t session_count() const { return session_slot ? session_slot.use_count() - 1 : 0; }
   };
   using HandshakeSlot = std::shared_ptr<const Origin>;
 
-  /// Null if its address has `most` already.
+  /// Returns null if the link's address already has `most` links.
   [[nodiscard]] HandshakeSlot add(const std::shared_ptr<Link>& link, std::size_t most);
 
-  /// For one that did not get in. Only so many are given time to hear why.
+  /// For a rejected link. Only a limited number may linger to deliver their Goodbye: the oldest is then aborted.
   void drop_rejected(std::weak_ptr<Link> link);
 
  private:

@@ -15,7 +15,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// No key is shorter, and shorter runs of letters would match by chance too often.
+/// No key is shorter, and shorter strings would too often match by chance.
 constexpr std::size_t min_key_bytes = 40;
 
 constexpr std::string_view hex_letters = "0123456789abcdefABCDEF:";
@@ -23,7 +23,7 @@ constexpr std::string_view base64_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHI
 
 const unsigned char* octets_of(std::string_view bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
 
-/// PEM and its like, a JSON Web Key, .NET's XML, and SSH's names for its keys.
+/// Looks for the markers of PEM and similar formats, JSON Web Keys, .NET's XML and SSH keys.
 bool has_key_label(std::string_view text) {
   constexpr auto labels =
       std::to_array<std::string_view>({"--begin", "public key--", "\"kty\"", "'kty'", "\"kty\\\"", "keyvalue>",
@@ -44,7 +44,7 @@ bool is_der(std::string_view bytes) {
   return first == V_ASN1_SEQUENCE || first == V_ASN1_INTEGER || first == V_ASN1_OBJECT;
 }
 
-/// Both coordinates, with or without the byte that says so.
+/// An uncompressed elliptic-curve point, with or without its prefix byte.
 bool is_curve_point(std::string bytes) {
   if (bytes.size() % 2 == 0) bytes.insert(0, 1, POINT_CONVERSION_UNCOMPRESSED);
   constexpr std::array curves{NID_X9_62_prime256v1, NID_secp256k1, NID_secp384r1, NID_secp521r1};
@@ -55,8 +55,8 @@ bool is_curve_point(std::string bytes) {
          });
 }
 
-/// The `n` of a JSON Web Key: 2,048 bits or more in base64url, with no small factor. One in forty random secrets of
-/// just that length and form is like that too.
+/// The `n` of a JSON Web Key: 2,048, 3,072 or 4,096 bits in base64url, with no small factor. About one in forty random
+/// secrets of exactly that length and encoding also matches.
 bool is_rsa_modulus(std::string_view text) {
   constexpr BN_ULONG factors_tried = 65'536;
   if (text.find_first_not_of(base64_letters) != std::string_view::npos ||
@@ -90,7 +90,7 @@ std::vector<std::string> runs_of(std::string_view letters, std::string_view text
   return runs;
 }
 
-/// A key of several lines is put on one with spaces or "\n" in it.
+/// A multi-line key is often flattened to one line, with spaces or a literal "\n" at the breaks.
 std::string without_breaks(std::string text) {
   for (const std::string_view gap : {"\\r", "\\n", "\\", " ", "\t", "\r", "\n"}) {
     for (std::size_t session_slot = 0; (session_slot = text.find(gap, session_slot)) != std::string::npos;)
@@ -113,7 +113,7 @@ std::vector<std::string> decodings_of(std::string_view text) {
   return decodings;
 }
 
-/// Secret stores encode what is encoded already, hence the layers.
+/// Decodes up to `layers` times, since secret stores may encode a value that is already encoded.
 bool holds_key(std::string_view text, int layers) {
   if (has_key_label(text)) return true;
   return layers > 0 && std::ranges::any_of(decodings_of(text), [layers](const std::string& bytes) {

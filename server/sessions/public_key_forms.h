@@ -4,8 +4,8 @@
 
 namespace mayfly::detail {
 
-/// Whether text that is not PEM holds a public key, a certificate or where to fetch one, in any form that can be told
-/// from random letters. Taken as a secret, that would let anyone sign.
+/// True if non-PEM text holds a public key, a certificate or a URL, in any form that is distinguishable from random
+/// text. Using a public key as an HMAC secret would let anyone sign tokens.
 [[nodiscard]] bool looks_like_public_key(std::string_view text);
 
 }  // namespace mayfly::detail

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t max_final_reasons = 4096;
 
-/// So that clients with little to say are heard however full the buffers are.
+/// A minimum allowance, so that low-traffic clients are still read when the buffers are full.
 constexpr std::size_t least_input_growth = std::size_t{16} * 1024;
 
 bool is_final(const std::optional<Disconnected>& end) {
@@ -39,7 +39,7 @@ std::string SessionTable::resume_key_of(PeerId client) {
 
 SessionTable::Outcome SessionTable::resume(const wire::Resume& request, MessageStream& fresh) {
   const PeerId client{request.client()};
-  // It may be the session of a server that had this address before.
+  // A bad proof is not an error: the session may belong to an earlier server at this address.
   if (!constant_time_equal(request.proof(), derive_key(resume_key_of(client), request.attempt()))) return Outcome::Lost;
   if (const std::optional<Disconnected> final_reason = final_reason_of(client)) {
     fresh.close(final_reason->reason, final_reason->message);
@@ -71,7 +71,7 @@ void SessionTable::bound_buffers(std::size_t max_bytes) {
   if (total > max_bytes) total = reduce_buffers(total, max_bytes);
   for (const auto& [client, entry] : entries_) {
     if (memory > max_bytes) entry.stream->trim();
-    // One poll could otherwise take in a whole message from everyone.
+    // Otherwise one poll could read a maximum-size message from every client.
     entry.stream->limit_input_growth(std::max(least_input_growth, (max_bytes - total) / entries_.size()));
   }
 }
@@ -87,7 +87,7 @@ std::size_t SessionTable::reduce_buffers(std::size_t total, std::size_t max_byte
       action(**stream);
     }
   };
-  // First what costs an honest client nothing, unless it is also cut off.
+  // Drop resend logs first, which affects a client only if it then loses its link.
   reduce(&MessageStream::kept_bytes, [](MessageStream& stream) { stream.forget_kept_bytes(); });
   reduce(&MessageStream::buffered_bytes, [max_bytes](MessageStream& stream) {
     stream.drop(DisconnectReason::LimitExceeded, "the server's buffers are over " + std::to_string(max_bytes) +

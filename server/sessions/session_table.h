@@ -12,14 +12,14 @@
 
 namespace mayfly::detail {
 
-/// The stream of each client that has been welcomed, wherever it is kept. It must outlive them.
+/// Tracks the stream of every client that has been sent Welcome. It does not own the streams, and must outlive them.
 class SessionTable {
  public:
   /// `session_slot` is held for as long as the stream lasts.
   void add(PeerId client, MessageStream& stream, PerAddressLimiter::SessionSlot session_slot);
   [[nodiscard]] bool has_at_least(std::size_t count) const;
 
-  /// What that client proves itself with. It is never sent back, so a proof that was overheard is of no use.
+  /// The key for a client's resume proofs. The client never sends it back, so an intercepted proof cannot be reused.
   std::string resume_key_of(PeerId client);
 
   enum class Outcome : std::uint8_t {
@@ -32,7 +32,7 @@ class SessionTable {
   };
   Outcome resume(const wire::Resume& request, MessageStream& fresh);
 
-  /// Call it in each tick, since it also lets input in.
+  /// Call it in each tick, since it also renews each stream's input allowance.
   void bound_buffers(std::size_t max_bytes);
 
  private:
@@ -42,14 +42,15 @@ class SessionTable {
     std::uint64_t last_attempt = 0;
   };
 
-  /// Returns what is left of `total`.
+  /// Returns the total after freeing buffers.
   std::size_t reduce_buffers(std::size_t total, std::size_t max_bytes);
   void remove(PeerId client);
   [[nodiscard]] std::optional<Disconnected> final_reason_of(PeerId client) const;
 
   std::string master_key_;
   std::map<PeerId, Entry> entries_;
-  /// Why the latest were sent away. One that missed its goodbye must not come back as if its link had merely failed.
+  /// Why recent sessions were ended for good. A client that missed its Goodbye must not rejoin as if its link had
+  /// failed.
   std::map<PeerId, Disconnected> final_reasons_;
   std::deque<PeerId> final_reasons_by_age_;
 };

@@ -13,7 +13,7 @@ class TokenChecker {
  public:
   static Result<TokenChecker> make(const TokenPolicy& policy);
 
-  /// No error quotes the token.
+  /// Error messages never include the token.
   [[nodiscard]] Result<Identity> check(std::string_view token, std::chrono::system_clock::time_point now) const;
 
  private:

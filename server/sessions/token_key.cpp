@@ -10,7 +10,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// As RFC 7518 demands. A shorter one can be guessed from any token.
+/// Required by RFC 7518. A shorter secret can be brute-forced from any token.
 constexpr std::size_t min_secret_bytes = 32;
 
 constexpr std::string_view pem_start = "-----BEGIN";
@@ -23,7 +23,7 @@ bool is_p256(const openssl::Key& key) {
          std::string_view(curve.data()) == SN_X9_62_prime256v1;
 }
 
-/// Each from its first line up to the next one's. `openssl ecparam` puts the curve's name in one, which says nothing.
+/// Splits at each BEGIN line. Skips the EC PARAMETERS block that `openssl ecparam` writes, which holds no key.
 std::vector<std::string> pem_blocks(const std::string& text) {
   std::vector<std::string> blocks;
   for (std::size_t start = text.find(pem_start); start != std::string::npos;) {
@@ -91,7 +91,7 @@ std::string TokenKey::sign(std::string_view text) const {
   return to_base64url(signature);
 }
 
-// The library's own check of an HMAC stops at the first wrong letter, which a stranger could time.
+// cpp-jwt's own HMAC comparison stops at the first wrong character, which allows a timing attack.
 bool TokenKey::has_signed(std::string_view text, std::string_view signature) const {
   if (is_secret_) return constant_time_equal(sign(text), signature);
   return jwt::PEMSign<jwt::algo::ES256>::verify(text_, view_of(text), view_of(signature)).first;

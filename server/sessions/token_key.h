@@ -9,7 +9,8 @@
 
 namespace mayfly::detail {
 
-/// The key alone decides the algorithm. A token that could choose would have a public key used as a secret.
+/// The key alone decides the algorithm. If the token could choose, an attacker could have a public key used as an HMAC
+/// secret.
 class TokenKey {
  public:
   /// A secret, or a private key.
@@ -33,7 +34,7 @@ class TokenKey {
 };
 
 std::string to_base64url(std::string_view bytes);
-/// `text` must have no other letters.
+/// `text` must contain only base64url characters.
 std::string from_base64url(std::string_view text);
 
 }  // namespace mayfly::detail

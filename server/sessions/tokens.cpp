@@ -11,12 +11,12 @@ namespace {
 
 using nlohmann::json;
 
-/// As milliseconds this is in 2001, and as seconds in the year 33658.
+/// Larger times must be in milliseconds: as milliseconds this is in 2001, and as seconds in the year 33658.
 constexpr double first_in_milliseconds = 1e12;
 
 Error refusal(const std::string& why) { return {ErrorCode::PermissionDenied, "the token " + why}; }
 
-/// Null unless it is an object.
+/// Returns null unless `part` decodes to a JSON object.
 json object_in(std::string_view part) {
   json object = json::parse(detail::from_base64url(part), nullptr, /*allow_exceptions=*/false);
   return object.is_object() ? object : json();
@@ -102,7 +102,7 @@ Result<Identity> detail::TokenChecker::check(std::string_view token, std::chrono
   const std::string_view signed_part = token.substr(0, token.rfind('.'));
   const std::string_view signature = token.substr(signed_part.size() + 1);
   if (signature.empty()) return refusal("is not signed");
-  // First, so that no stranger's JSON is ever parsed.
+  // Check the signature first, so that unauthenticated JSON is never parsed.
   const auto key =
       std::ranges::find_if(keys_, [&](const TokenKey& each) { return each.has_signed(signed_part, signature); });
   if (key == keys_.end()) return refusal("is not signed with a key that this server knows");

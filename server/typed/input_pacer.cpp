@@ -8,9 +8,10 @@ namespace {
 
 constexpr Seconds longest_input_wait{60};
 constexpr Seconds surplus_review_period{2};
-/// More in one tick would look like a jump to those who watch.
+/// More steps in one tick would look like a jump to other players.
 constexpr std::size_t most_steps_per_tick = 3;
-/// Of each tick. Inputs that were never sent, as at a change of pilot, must not shorten the wait for ever.
+/// The fraction of each tick that adds no debt. Otherwise inputs that were never sent, as during a handover, would
+/// shorten the wait permanently.
 constexpr double max_forgiven = 0.02;
 
 std::size_t in_ticks(Seconds time, Seconds tick) { return static_cast<std::size_t>(std::ceil(time / tick)); }
@@ -37,7 +38,7 @@ InputPacer::Plan InputPacer::next_tick(std::size_t waiting) {
   debt_ += 1 - max_forgiven;
   const auto affordable = static_cast<std::size_t>(credit_);
   Plan plan;
-  // After running dry it waits a tick longer than it must, so that the same delay again does not stop the entity.
+  // After an underrun, wait one extra tick to build a buffer, so that the same delay does not stall the entity again.
   const bool is_refilling = std::exchange(has_run_dry_, waiting == 0) && waiting == 1 && max_buffer_ != 0;
   is_pilot_absent_ = waiting == 0 && (is_pilot_absent_ || debt_ > patience_);
   if (waiting == 0) {
@@ -64,7 +65,7 @@ void InputPacer::review_surplus(std::size_t left) {
   fewest_left_ = ticks_since_review_ == 0 ? left : std::min(fewest_left_, left);
   if (++ticks_since_review_ < review_period_) return;
   ticks_since_review_ = 0;
-  // One stays, against a delay a little longer than any of late.
+  // Keep one input buffered, in case of a delay slightly longer than the recent ones.
   surplus_ = fewest_left_ - std::min<std::size_t>(fewest_left_, 1);
 }
 

@@ -75,7 +75,7 @@ class Server::Impl {
       wait(scene.loop().time_to_next_step(scene.loop().now()));
       if (stop_requested_.exchange(false)) room_.close();
     }
-    // Systems get one more frame, to see their clients go.
+    // Run one more frame, so that systems see each client's Disconnected.
     LoopAccess::force_frame(scene.loop());
     scene.step();
     stop_requested_ = false;
@@ -87,7 +87,7 @@ class Server::Impl {
   void wait(Duration duration) {
     const TimePoint deadline = network_->now() + duration;
     for (TimePoint now = network_->now(); now < deadline;) {
-      // Serving every client at each packet would cost the square of their number.
+      // Servicing every client after each packet would take quadratic time, so do it once per keep_alive_period.
       const TimePoint next_round = std::min(deadline, now + keep_alive_period);
       while ((now = network_->now()) < next_round) {
         room_.acceptor().is_busy() ? network_->poll() : network_->poll_until(next_round);
@@ -108,7 +108,7 @@ class Server::Impl {
   std::unique_ptr<Network> network_;
   Room room_;
   Listener listener_;
-  /// With the real ports once it has listened, so that it listens on the same ones again.
+  /// Holds the actual ports after the first listen(), so that listening again reuses them.
   std::string url_;
   Registration save_signal_;
 };

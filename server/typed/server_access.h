@@ -12,7 +12,7 @@ class TickProcessor;
 class Monitor;
 class Network;
 
-/// What mayfly::testing and mayfly::hosting need of a Server, and game code must not have.
+/// Internal access to a Server for mayfly::testing and mayfly::hosting, hidden from game code.
 struct ServerAccess {
   /// A server that uses `network` in place of sockets.
   static Server make(const Schema& schema, ServerOptions options, std::unique_ptr<Network> network);

@@ -7,27 +7,28 @@
 
 namespace mayfly {
 
-/// On a connection entity that PlayerSystem has dealt with.
+/// Added to each connection entity that PlayerSystem has handled.
 struct Avatar {
-  /// Null if it was given none.
+  /// Null if the client has no player entity.
   Entity player{};
 };
 
-/// On an entity that a PlayerSystem's function has spawned with a key under which one was saved, from the moment that
-/// it has the key. So the function can tell a returning player from a newcomer.
+/// Added to an entity that a PlayerSystem's function spawns, as soon as it has a key that matches a saved entity. The
+/// function can use it to tell a returning player from a new one.
 struct Restored {
-  /// The one to go on with. It is another if the saved entity is still in the world, and the new one then vanishes.
+  /// The entity to use from now on. If the saved entity is still in the world, it is that one, and the new one is
+  /// discarded.
   Entity entity{};
 };
 
-/// A server system that gives each client but a worker one player entity, which is tied to its connection.
+/// A server system that spawns one player entity for each client except workers, and ties it to the connection.
 ///
-/// Give the entity a Persistent with a key, and it is a saved character: if an entity with that key was saved, the new
-/// one takes its id and its replicated components. What the function did for this login stays: Access, Interest,
-/// assignments of authority, ties and local components.
+/// To save the character, give the entity a Persistent with a key. If an entity was saved under that key, the new one
+/// takes its id and replicated components. It keeps what the function set up for this login: Access, Interest,
+/// authority assignments, ties and local components.
 class PlayerSystem final : public System {
  public:
-  /// Spawns the player as a newcomer, or returns a null entity for a spectator. It runs as one atomic group.
+  /// Spawns a new player, or returns a null entity for a spectator. It runs as one atomic group.
   using Spawn = std::function<Entity(World& world, Entity connection, const Identity& identity)>;
 
   explicit PlayerSystem(Spawn spawn) : System({.priority = priority::highest}), spawn_(std::move(spawn)) {}

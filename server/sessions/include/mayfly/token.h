@@ -10,14 +10,14 @@
 namespace mayfly {
 
 struct TokenClaims {
-  /// `sub` and `attributes`.
+  /// The `sub` and `attributes` claims.
   Identity identity{};
   std::string audience{};
-  /// From now until `exp`.
+  /// The time from now until `exp`.
   std::chrono::seconds lifetime{std::chrono::minutes{10}};
 };
 
-/// A JSON Web Token, as any other library would make it. `key` is an HS256 secret, or an ES256 private key in PEM.
+/// Creates a standard JSON Web Token. `key` is an HS256 secret, or an ES256 private key in PEM.
 Result<std::string> mint_token(const KeySource& key, const TokenClaims& claims);
 
 }  // namespace mayfly

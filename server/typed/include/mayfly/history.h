@@ -13,14 +13,14 @@ namespace mayfly {
 
 template <Component T>
 struct HistoryOptions {
-  /// How far back a client may claim to have been looking.
+  /// The furthest back in time that a client's view tick may be.
   Seconds window{0.5};
   /// As in the clients' InterpolationOptions.
   Teleports<T> teleports{};
 };
 
-/// A server system for lag compensation: it remembers `T` as clients' InterpolationSystem shows it. `Filters`, such as
-/// `With<Player>`, pick the entities.
+/// A server system for lag compensation. It records the history of `T` as clients' InterpolationSystem shows it.
+/// `Filters`, such as `With<Player>`, select the entities.
 template <Component T, class... Filters>
 class HistorySystem final : public System {
  public:
@@ -34,8 +34,8 @@ class HistorySystem final : public System {
     if (!std::isfinite(window_) || window_ < 0) detail::misuse({"a history's window must be finite, and not negative"});
   }
 
-  /// What a client showed at its ServerClock::view_tick(). That is the client's claim, so it is brought into the
-  /// window, and what is not a number means now. Empty for an entity that has no history, or has been removed.
+  /// The value that a client showed at its ServerClock::view_tick(). The tick is untrusted, so it is clamped to the
+  /// window, and NaN means now. Empty for an entity that has no history or has been removed.
   [[nodiscard]] std::optional<T> at(Entity entity, double view_tick) const {
     const World& world = server_.world();
     const Past* past = world.alive(entity) && world.has<T>(entity) ? world.find<Past>(entity) : nullptr;

@@ -11,25 +11,25 @@
 namespace mayfly {
 
 struct InputOptions {
-  /// The most that inputs wait, so that jitter does not show in the motion.
+  /// The length of the jitter buffer: the longest that inputs wait before they are applied.
   Seconds max_buffer{0.1};
-  /// How long an entity stands still for inputs that are late, and so how much of them it can make up for at once.
+  /// How long an entity waits for late inputs, which is also how much it can catch up once they arrive.
   Seconds max_catch_up{0.25};
-  /// A client's clock may be this much faster than the server's.
+  /// The fraction by which a client's clock may run faster than the server's.
   double clock_tolerance{0.001};
   double priority{priority::higher + 2};
 };
 
 namespace detail {
 
-/// Decides how many of one entity's inputs each tick applies. Each step is paid for with a tick that has passed.
+/// Decides how many of one entity's inputs to apply in each tick. Over time it allows one step per elapsed tick.
 class InputPacer {
  public:
   struct Plan {
-    /// From the front, before any is applied.
+    /// The number of oldest inputs to discard before applying any.
     std::size_t dropped = 0;
     std::size_t applied = 0;
-    /// Steps with an empty input, when none has come for so long that the entity must go on without.
+    /// Steps to run with an empty input, once none has arrived for max_catch_up.
     std::size_t idle = 0;
   };
 
@@ -47,21 +47,22 @@ class InputPacer {
   std::size_t max_buffer_;
   std::size_t review_period_;
 
-  /// The steps that it may take, which bounds its speed, and those that it is behind by, which bounds its slowness.
+  /// Credit is the steps that the entity may take, which limits its speed. Debt is the steps that it is behind, which
+  /// limits how long it can stall.
   double credit_ = 0;
   double debt_ = 0;
   bool is_pilot_absent_ = true;
   bool has_run_dry_ = true;
   std::size_t ticks_since_review_ = 0;
   std::size_t fewest_left_ = 0;
-  /// Inputs that only add to the delay.
+  /// Buffered inputs beyond what the jitter needs, which only add latency.
   std::size_t surplus_ = 0;
 };
 
 }  // namespace detail
 
-/// A server system that applies clients' inputs to the entities that they steer: one in each tick, however many they
-/// send. The server keeps authority over `State`, and rounds it after each step as the wire does.
+/// A server system that applies clients' inputs to the entities that they control: one per tick on average, however
+/// many they send. The server keeps authority over `State`, and rounds it to wire precision after each step.
 template <InputEvent Input, Component... State>
 class InputSystem final : public System {
   using Controls = typename detail::Reflect<Input>::Of;
@@ -102,7 +103,7 @@ class InputSystem final : public System {
   struct Queue {
     detail::InputPacer pacer;
     std::deque<Waiting> inputs{};
-    /// The client that steered in the last tick. It may have handed over since it sent this tick's inputs.
+    /// The client that had control in the last tick. It may have handed over since it sent this tick's inputs.
     Entity pilot{};
   };
 
@@ -128,13 +129,14 @@ class InputSystem final : public System {
   void run_step(World& world, Entity entity, const Input& input) const {
     const auto is_ours = [&] { return world.alive(entity) && (... && world.has_authority<State>(entity)); };
     if (!is_ours()) return;
-    // Other systems may have left values that no client could start from.
+    // Round first too: other systems may have written unrounded values, which a predicting client never sees.
     (world.round(world.write<State>(entity)), ...);
     step_({world, entity, tick_, InputStep::Run::OnServer}, input, world.write<State>(entity)...);
     if (is_ours()) (world.round(world.write<State>(entity)), ...);
   }
 
-  /// It is an event because that brings the entity up to date, whatever the client's budget and rate caps.
+  /// The acknowledgement is an event because an event flushes the entity's state, whatever the client's budget and rate
+  /// caps.
   static void acknowledge(World& world, Entity entity, const Waiting& last) {
     const auto* connection = world.find<Connection>(last.sender);
     if (connection == nullptr || !world.has_authority<Steered>(entity)) return;

@@ -26,34 +26,34 @@ class Server final : public Peer {
 
   ~Server() override;
 
-  /// Starts letting clients in, unless it has already.
+  /// Starts accepting clients. Does nothing if the server is already listening.
   Result<> listen();
-  /// Where it listens, with the real port once it does.
+  /// The server's URL. After listen(), it has the actual port.
   [[nodiscard]] const std::string& url() const;
-  /// For the game's random numbers. A capture holds it, so that a re-run can draw the same ones.
+  /// The seed for the game's random numbers. Captures record it, so that a re-run gets the same numbers.
   [[nodiscard]] std::uint64_t seed() const;
-  /// Stops listening and says goodbye to every client: at once, or at the end of the frame that is running. The next
-  /// frame has their Disconnected.
+  /// Stops listening and disconnects every client: at once, or at the end of the current frame. Their Disconnected
+  /// appears in the next frame.
   void close();
 
-  /// Turns new clients away with ServerShutDown and this message, which close() then gives the others too. Those that
-  /// are in stay, and can still resume.
+  /// Refuses new clients with ServerShutDown and this message, which a later close() also sends. Connected clients
+  /// stay, and can still resume.
   void stop_admitting(const std::string& message);
-  /// Whether it is listening, and stop_admitting() has not been called since it began to.
+  /// True if the server is listening, and stop_admitting() has not been called since listen().
   [[nodiscard]] bool admitting() const;
 
-  /// Reads the certificate, its key and the token keys again, for the clients that connect from now on. What is unfit
-  /// stays as it was. The log has the outcome too.
+  /// Reloads the certificate, its key and the token keys, for clients that connect from now on. If either the
+  /// certificate or the token keys fail to load, the old ones stay in use. The outcome is also logged.
   Result<> reload_keys();
 
   /// Listens, and steps until it is stopped or closed.
   Result<> run();
-  /// Makes run() close the server and return. Any thread may call it.
+  /// Makes run() close the server and return. Thread-safe.
   void stop();
 
-  /// Has every client's write to `T` checked, in place of any earlier validator. One that is refused, or on which the
-  /// validator throws, changes nothing, and its writer returns to the server's value. The validator runs before a
-  /// frame's systems and must not change the world.
+  /// Sets the validator for clients' writes to `T`, replacing any earlier one. If it returns false or throws, the write
+  /// is discarded, and the client reverts to the server's value. It runs before a frame's systems, and must not change
+  /// the world.
   template <Component T>
   void validate(std::function<bool(const WriteAttempt<T>&)> accepts) {
     set_validator(detail::type_key<T>, [accepts = std::move(accepts)](Entity entity, Entity connection,
@@ -62,24 +62,25 @@ class Server final : public Peer {
     });
   }
 
-  /// Says who may send a command that has no target. By default anyone may send the game's own, and only workers the
-  /// world commands.
+  /// Sets who may send a server command. By default anyone may send the game's own commands, and only workers may send
+  /// the world commands.
   template <ServerCommand C>
   void set_callers(Rule rule) {
     set_callers(detail::Reflect<C>::command_id, std::move(rule));
   }
 
-  // These take a client's connection entity, and do nothing if it has ended.
+  // These take a client's connection entity, and do nothing if the connection has ended.
 
-  /// Disconnects it with Kicked and this message: at once, or after the tick that is running has been sent.
+  /// Disconnects the client with Kicked and this message: at once, or after the current tick has been sent.
   void kick(Entity connection, const std::string& message);
 
-  /// Replaces its attributes, apart from "identity:<name>". What it sees and writes follows within the tick.
+  /// Replaces the client's attributes, except "identity:<name>". Its view and its authority are updated in the same
+  /// tick.
   void set_attributes(Entity connection, std::vector<std::string> attributes);
-  /// Replaces the queries that it has apart from Interest components. Relative shapes follow `anchor`.
-  /// From then on it sees only by its queries; one with no constraint matches everything.
+  /// Replaces the client's interest queries, except those from Interest components. Relative shapes follow `anchor`.
+  /// From then on the client's view is filtered by its queries. A query with no constraint matches everything.
   void set_interest(Entity connection, std::vector<InterestQuery> queries, Entity anchor = {});
-  /// In place of ServerOptions::bytes_per_tick.
+  /// Overrides ServerOptions::bytes_per_tick for this client.
   void set_budget(Entity connection, std::size_t bytes_per_tick);
 
   [[nodiscard]] Scene& scene() override;

@@ -30,7 +30,7 @@ class Peer {
   /// Sleeps while still servicing the sockets. Call it between the frames of your own loop.
   virtual void wait(Duration duration) = 0;
 
-  /// The server's frames count from 1. On a client, this is the last tick that it received on the reliable stream.
+  /// The server's frames count from 1. On a client, this is the last tick received on the reliable stream.
   [[nodiscard]] virtual std::uint64_t server_tick() const = 0;
   /// The total over all connections so far.
   [[nodiscard]] virtual Traffic traffic() const = 0;
