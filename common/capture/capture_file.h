@@ -10,24 +10,24 @@
 
 namespace mayfly::detail {
 
-/// The chunk that follows the lead.
+/// Returns the header chunk, which follows capture_lead().
 std::string pack_header(const capture::Header& header, ChunkPacker& packer);
 
-/// A capture that is being written. It throws CaptureError, after which the file is one that was cut short.
+/// A capture file that is being written. It throws CaptureError on failure, which leaves a truncated capture.
 class CaptureFile {
  public:
-  /// Creates the file. A capture that is there already is renamed.
+  /// Creates the file. An existing capture at that path is renamed.
   explicit CaptureFile(const std::string& path);
 
-  /// That capture's new name, safe to print; empty if there was none.
+  /// The new name of the existing capture, safe to print. Empty if there was none.
   [[nodiscard]] const std::string& earlier() const { return earlier_; }
 
   void write_header(const capture::Header& header, ChunkPacker& packer);
-  /// For a record that the next chunk will hold.
+  /// Adds to the index a record that the next chunk will hold.
   void note(const capture::Record& record) { indexer_.add(record, size_); }
-  /// The operating system has it when this returns, so it survives the process.
+  /// Flushes the chunk to the operating system, so that it survives a crash of the process.
   void write(std::string_view chunk);
-  /// For a chunk whose records have not been noted.
+  /// For a chunk whose records were not passed to note().
   void note_and_write(std::string_view chunk);
   /// Writes the index, and closes the file.
   void finish(ChunkPacker& packer);

@@ -36,7 +36,7 @@ void require_capture(const std::string& path) {
   if (!lead.starts_with(start)) refuse_path(path, "it exists and is not a capture, so it is left as it is");
 }
 
-/// Puts the time of its last write into its name. A link stays, and the file that it leads to is renamed.
+/// Adds the file's modification time to its name. For a symlink, the target is renamed and the link stays.
 std::string rename_earlier(const std::string& path) {
   try {
     const fs::path earlier = fs::is_symlink(path) ? fs::canonical(path) : fs::path(path);
@@ -56,7 +56,7 @@ std::string rename_earlier(const std::string& path) {
 }  // namespace
 
 void require_replaceable(const std::string& path) {
-  // Reading a pipe or a device would take from it.
+  // Reading a pipe or a device would consume its data.
   if (std::error_code absent; !fs::is_regular_file(path, absent)) return;
   require_capture(path);
   lock_capture(expect_open(open_to_read(path), path), path);
@@ -69,10 +69,10 @@ ClaimedPath claim_capture_path(const std::string& path) {
     std::error_code ignored;
     if (!fs::is_regular_file(path, ignored)) return {std::move(file)};
     lock_capture(file, path);
-    // Another process may have renamed it before this one had the lock.
+    // Another process may have renamed the file before this one got the lock.
     if (!is_at(file.get(), path)) continue;
     if (size_of_file(file.get()) == 0) {
-      // An empty file may have been there, and not every file system has permissions.
+      // An existing empty file may have wider permissions. Errors are ignored, since not every file system has them.
       fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write, ignored);
       return {std::move(file), earlier};
     }

@@ -4,20 +4,21 @@
 
 #include "base/files.h"
 
-// Decides what becomes of a file that is where a capture is to be written. All here throw CaptureError.
+// Handles an existing file at the path of a new capture. These functions throw CaptureError.
 namespace mayfly::detail {
 
-/// Refuses anything other than a capture, which a slip in a name must not destroy, and one that is being written.
+/// Refuses a file that is not a capture, so that a mistyped name cannot destroy it, and a capture that is being
+/// written.
 void require_replaceable(const std::string& path);
 
 struct ClaimedPath {
-  /// Empty, private to its owner, and locked. A pipe or a device is taken as it is.
+  /// Empty, locked, and accessible only to its owner. A pipe or a device is used as it is.
   OpenFile file;
   /// The new name of the capture that was there, if any.
   std::string earlier{};
 };
 
-/// Refuses the same, and renames an earlier capture.
+/// Opens the path. It refuses what require_replaceable() does, and renames an existing capture.
 ClaimedPath claim_capture_path(const std::string& path);
 
 }  // namespace mayfly::detail

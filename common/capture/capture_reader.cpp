@@ -73,7 +73,7 @@ std::optional<std::string_view> CaptureReader::next() {
     if (next_offset_ == limit && damage()) throw CaptureError(*damage());
     if (next_offset_ == limit) return std::nullopt;
     chunk_offset_ = next_offset_;
-    // So that damage is met again by the next call, and half a chunk is never played.
+    // Leave `content_` empty if the read throws, so that the next call fails again and a partial chunk is never played.
     std::string content = std::exchange(content_, {});
     position_ = 0;
     const std::optional<std::uint64_t> end = chunks_.read(chunk_offset_, limit, content);
@@ -107,7 +107,7 @@ bool CaptureReader::read_index() {
   const std::optional<std::uint64_t> offset = chunks_.read_index(content);
   capture::Record record;
   if (!offset || !parse_only_record(content, record) || !record.has_index()) return false;
-  // Those who are playing count on having a keyframe.
+  // Reject an index with fewer keyframes, since active playbacks rely on the ones already found.
   if (record.index().keyframes_size() < index().keyframes_size()) return false;
   *extent_ = {std::move(*record.mutable_index()), {}, *offset, {}, {}, false};
   return true;

@@ -14,7 +14,7 @@
 
 namespace mayfly::detail {
 
-/// Hears how far through a file the reading is, from 0 to 1.
+/// Receives the fraction of the file that has been read, from 0 to 1.
 using Progress = std::function<void(double)>;
 
 /// A capture's records, with one chunk in memory at a time. Copies share the file and its index, and must stay on one
@@ -24,10 +24,10 @@ class CaptureReader {
   /// Scans the whole file if it has no index.
   explicit CaptureReader(const std::string& path, Progress progress = {}, const std::string& name = {});
 
-  /// Takes in, for all copies, what has been written since. It returns whether the file has changed, in which case
-  /// references into the index are no longer valid.
+  /// Picks up data appended since the last call, for all copies of this reader. Returns true if the file has changed,
+  /// which invalidates references into the index.
   bool grow();
-  /// Whether it has neither an index nor damage at its end.
+  /// True if the file ends with neither an index nor damage.
   [[nodiscard]] bool may_grow() const { return extent_->indexer.has_value(); }
   [[nodiscard]] bool is_overwritten() const { return extent_->is_overwritten; }
   void stop_reporting_progress() { progress_ = nullptr; }
@@ -35,21 +35,21 @@ class CaptureReader {
   [[nodiscard]] const std::string& name() const { return chunks_.name(); }
   [[nodiscard]] std::uint64_t size() const { return chunks_.size(); }
   [[nodiscard]] const capture::Header& header() const { return header_; }
-  /// It has at least one keyframe.
+  /// The index has at least one keyframe.
   [[nodiscard]] const capture::Index& index() const { return extent_->index; }
-  /// Why the index had to be rebuilt; empty for a whole file.
+  /// Why the index had to be rebuilt. Empty for a complete file.
   [[nodiscard]] const std::string& warning() const { return extent_->warning; }
-  /// What stopped that scan, if it was not the end of the file.
+  /// The error that stopped the rebuild before the end of the file, if any.
   [[nodiscard]] const std::optional<CaptureError>& damage() const { return extent_->damage; }
-  /// Of the chunk that was read last.
+  /// The offset of the last chunk read.
   [[nodiscard]] std::uint64_t chunk_offset() const { return chunk_offset_; }
-  /// The first after that chunk; null if there is none.
+  /// The first keyframe after that chunk, or null.
   [[nodiscard]] const capture::Index::Entry* next_keyframe() const;
 
   void go_to(std::uint64_t chunk_offset);
-  /// None at the end. It is valid until the next call.
+  /// Returns nothing at the end. The result is valid until the next call.
   std::optional<std::string_view> next();
-  /// Blames the chunk that the last record came from.
+  /// Throws a CaptureError that names the last record's chunk.
   [[noreturn]] void refuse(std::string_view cause) const { chunks_.refuse_damage(chunk_offset_, cause); }
 
  private:
@@ -60,7 +60,7 @@ class CaptureReader {
     /// Where the chunks that can be played end, and the damage that a scan found there.
     std::uint64_t end = 0;
     std::optional<CaptureError> damage;
-    /// That of a scan which can go on.
+    /// Set while the scan can still continue.
     std::optional<Indexer> indexer;
     bool is_overwritten = false;
   };

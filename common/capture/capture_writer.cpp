@@ -8,9 +8,9 @@
 namespace mayfly::detail {
 namespace {
 
-/// A reader holds one chunk at a time.
+/// Kept small, since a reader holds a whole chunk in memory.
 constexpr std::size_t usual_chunk_content = std::size_t{1} << 20U;
-/// It bounds how long catching up takes.
+/// Bounds the time that catch_up() takes.
 constexpr std::size_t max_unfollowed_size = std::size_t{16} << 20U;
 
 void parse_next(std::string_view& records, capture::Record& record) {
@@ -104,7 +104,7 @@ void CaptureWriter::take_keyframe() {
 }
 
 void CaptureWriter::take(std::string_view encoded) {
-  // Only now is it plain that none was supplied.
+  // A keyframe was due and another record came instead, so make one.
   if (is_keyframe_due_) make_keyframe();
   if (unfollowed_size_ > max_unfollowed_size) catch_up();
   if (state_) follow(record_);

@@ -17,11 +17,11 @@
 
 namespace mayfly::detail {
 
-/// Turns records into chunks with keyframes among them, for a file, the flight recorder and inspectors. It throws
-/// CaptureError when it cannot go on at all.
+/// Packs records into chunks and inserts keyframes, for a file, the flight recorder and inspectors. It throws
+/// CaptureError on a fatal error.
 class CaptureWriter {
  public:
-  /// What a failure has put an end to.
+  /// Which outputs a failure has stopped.
   enum class Loss : std::uint8_t { File, Save, Everything };
   struct Failure {
     Loss loss;
@@ -37,16 +37,16 @@ class CaptureWriter {
 
   CaptureWriter(capture::Header header, std::shared_ptr<const SchemaModel> model, Options options);
 
-  /// The first record is a keyframe. Where a later one is due and does not come, the scribe makes it.
+  /// The first record must be a keyframe. If a later one is due and is not supplied, the writer makes it.
   void write(std::string_view records);
   /// Ends the chunk.
   void flush();
 
-  /// The file starts with the present state.
+  /// The file starts with a keyframe of the current state.
   void open(std::shared_ptr<CaptureFile> file);
   void close();
   void save_recent(CaptureFile& file);
-  /// It too starts with the present state, and is fed for as long as it lasts.
+  /// The feed also starts with a keyframe of the current state, and gets chunks until it is destroyed.
   void subscribe(const std::weak_ptr<ChunkFeed>& feed);
   [[nodiscard]] bool has_feeds() const { return !feeds_.empty(); }
 
@@ -71,8 +71,8 @@ class CaptureWriter {
   std::shared_ptr<const SchemaModel> model_;
   Options options_;
   ChunkPacker packer_;
-  /// Following the records costs more than all the rest, so it is put off for as long as keyframes are supplied. Then
-  /// this is null, and the chunks since the last of them are kept.
+  /// Applying the records to `state_` is the writer's main cost, so it is deferred while keyframes are supplied.
+  /// `state_` is then null, and `unfollowed_` keeps the chunks since the last keyframe.
   std::unique_ptr<Recorded> state_;
   std::vector<std::string> unfollowed_;
   std::size_t unfollowed_size_ = 0;

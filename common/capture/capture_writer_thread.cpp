@@ -10,7 +10,7 @@ namespace mayfly::detail {
 namespace {
 
 constexpr std::chrono::milliseconds flush_period{500};
-/// Somebody is watching.
+/// Used while an inspector is connected.
 constexpr std::chrono::milliseconds fed_flush_period{40};
 constexpr std::size_t urgent_bytes = std::size_t{1} << 20U;
 constexpr std::size_t max_waiting_bytes = std::size_t{256} << 20U;

@@ -13,7 +13,7 @@
 
 namespace mayfly::detail {
 
-/// Runs a CaptureWriter beside the game, and has it flush at least twice a second.
+/// Runs a CaptureWriter on a background thread, and flushes it at least twice a second.
 class CaptureWriterThread {
  public:
   using Failure = CaptureWriter::Failure;
@@ -23,14 +23,14 @@ class CaptureWriterThread {
                       Duration keep_last);
   CaptureWriterThread(const CaptureWriterThread&) = delete;
   CaptureWriterThread& operator=(const CaptureWriterThread&) = delete;
-  /// Finishes what it has been given.
+  /// Finishes the queued work first.
   ~CaptureWriterThread();
 
-  /// Never waits. If the disk is too far behind, that is a failure.
+  /// Never blocks. If too much is already queued for the disk, the capture fails.
   void write(std::string_view records);
-  /// It runs after the records so far.
+  /// `task` runs after the records queued so far.
   void post(Task task);
-  /// Returns once all so far is in its files.
+  /// Blocks until everything queued so far has been written.
   void wait();
 
   std::vector<Failure> take_failures();
@@ -50,7 +50,7 @@ class CaptureWriterThread {
   std::condition_variable has_work_;
   std::condition_variable is_idle_;
   std::vector<Job> jobs_;
-  /// A finished job's memory, which saves the next its page faults.
+  /// A finished job's buffer, reused to avoid page faults.
   std::string spare_;
   std::size_t waiting_bytes_ = 0;
   bool is_urgent_ = false;
@@ -59,9 +59,9 @@ class CaptureWriterThread {
   bool is_overrun_ = false;
   std::vector<Failure> failures_;
   std::atomic<bool> has_failures_ = false;
-  /// Only the thread uses it.
+  /// Used only by the writer thread.
   bool is_broken_ = false;
-  /// Last, so that all else is there when it starts.
+  /// Declared last, so that the other members exist when the thread starts.
   std::thread thread_;
 };
 

@@ -7,7 +7,7 @@
 
 namespace mayfly::detail {
 
-/// A capture's chunks on their way from the scribe's thread to an inspector: the header, a keyframe, and all after it.
+/// A queue of capture chunks from the writer thread to an inspector: the header, a keyframe, and everything after it.
 class ChunkFeed {
  public:
   void push(const std::string& chunk) {
@@ -20,7 +20,7 @@ class ChunkFeed {
     return std::exchange(chunks_, {});
   }
 
-  /// Why no more will come; empty while it may. Only the game's thread uses it.
+  /// Why the feed has ended, or empty. Used only by the game's thread.
   std::string failure;
 
  private:

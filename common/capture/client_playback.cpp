@@ -62,7 +62,7 @@ std::unique_ptr<RecordedClient> ClientPlayback::state() {
 
 bool ClientPlayback::at_end() {
   if (!made_.empty()) return false;
-  // What follows the last tick is marks, or else damage, which must be reported.
+  // Peek past the last tick: it may be followed by marks, or by damage that must be reported.
   return has_client_left() || playback_.peek() == nullptr;
 }
 

@@ -11,8 +11,8 @@
 
 namespace mayfly::detail {
 
-/// Any capture as a client's records. That of a client is as it is. That of a server is as an onlooker with no
-/// authority would have had it, who sees either the whole world or what one recorded client saw.
+/// Reads any capture as a client's records. A client's capture is passed through. A server's is converted to what a
+/// spectator with no authority would have received: either the whole world, or one recorded client's view.
 class ClientPlayback {
  public:
   /// `client` is a name or a number; in a client's capture it picks among the connections. See Playback::connection().
@@ -21,8 +21,8 @@ class ClientPlayback {
   ClientPlayback(Playback& playback, const capture::Index::Connection* connection)
       : playback_(playback), connection_(connection) {}
 
-  /// As the first constructor, but it also takes a client that was never let in. That can be read, and has no tick to
-  /// seek.
+  /// Like the first constructor, but also accepts the capture of a client that never connected. Such a capture can be
+  /// read, but has no ticks to seek to.
   static ClientPlayback to_play(Playback& playback, std::string_view client, std::uint64_t tick = 0);
 
   /// Null for the whole of a server's world.
@@ -31,23 +31,24 @@ class ClientPlayback {
 
   /// Goes to just before the first tick.
   void rewind() { seek_tick(0); }
-  /// Within ticks(), or just before.
+  /// Clamps `tick` to ticks(), or to just before the first.
   void seek_tick(std::uint64_t tick);
-  /// The same, but it stops short of the tick in which a server dismissed the client, who was sent nothing of that.
+  /// Like seek_tick(), but stops before the tick in which the server removed the client, which the client never
+  /// received.
   void look_at_tick(std::uint64_t tick);
   /// Call it after seeking the playback in another way.
   void catch_up();
 
-  /// The client's state here. All that next() has made of a tick must have been taken.
+  /// The client's state at this position. All of the current tick's records must have been read with next().
   [[nodiscard]] std::unique_ptr<RecordedClient> state();
 
   [[nodiscard]] bool at_end();
-  /// Null at the end. It is valid until the next call.
+  /// Returns null at the end. The result is valid until the next call.
   const capture::Record* next();
 
   // For a server's capture; otherwise null.
   [[nodiscard]] RecordedServer* server();
-  /// What the last records were made from, until the playback reads on.
+  /// The ServerTick that the last records were converted from. Valid until the playback reads on.
   [[nodiscard]] const capture::ServerTick* server_tick() const { return server_tick_; }
 
  private:

@@ -11,7 +11,7 @@
 #include "tick_digest.h"
 #include "value_comparer.h"
 
-// What the comparers of ticks share.
+// Helpers shared by the tick comparers.
 namespace mayfly::detail {
 
 /// One of two runs, at the tick that is being compared.
@@ -20,9 +20,9 @@ struct ComparedRun {
   TickDigest& digest;
   /// Whether the replica's last tick is the one being compared.
   bool has_tick = true;
-  /// A server put updates off, so only the values that this tick brought are sure to be current.
+  /// The server deferred some updates, so only the values in this tick are certain to be current.
   bool is_owed = false;
-  // These are null unless it is all of a server.
+  // These are null unless the run is a server's whole world.
   const RecordedServer* server = nullptr;
   const capture::ServerTick* server_tick = nullptr;
 };
@@ -43,7 +43,7 @@ inline std::optional<Difference> in_field(std::uint64_t entity, const std::strin
 
 inline const SchemaModel& model_in(const ComparedRun& side) { return side.replica.rows().model(); }
 
-/// As indexes into the tick's events.
+/// The indexes of the tick's events whose types are in both schemas.
 inline std::vector<int> shared_events(const ComparedRun& side, const ComparedRun& other) {
   std::vector<int> events;
   for (int index = 0; side.has_tick && index < side.replica.message().events_size(); ++index) {
@@ -65,7 +65,7 @@ inline auto key_of(const capture::Call& call) { return std::tuple(call.entity(),
 
 inline auto key_of(const RecordedServer::Exchange& exchange) { return key_of(exchange.call); }
 
-/// Walks two lists in step. `missing(is_first, item)` says what it means that only one of them has an item.
+/// Compares two lists item by item. `missing(is_first, item)` describes an item that only one list has.
 template <class Item, class Missing, class Compare>
 std::optional<Difference> compare_lists(const std::vector<Item>& first, const std::vector<Item>& second,
                                         Missing missing, Compare compare) {

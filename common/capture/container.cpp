@@ -23,7 +23,7 @@ constexpr std::size_t word_size = 4;
 constexpr std::size_t skippable_header_size = 2 * word_size;
 constexpr std::size_t max_chunk_header_size = 18;
 
-/// No block takes fewer than four bytes, so a chunk made of these keeps within max_expansion.
+/// A zstd block takes at least four bytes, so a chunk of blocks this size stays within max_expansion.
 constexpr std::size_t small_block_size = 4 * max_expansion;
 
 std::string to_word(std::size_t number) {
@@ -40,7 +40,7 @@ std::uint32_t from_word(std::string_view word) {
   return number;
 }
 
-/// Also of the bit that zstd ignores, so that a flip of it is noticed.
+/// Also checks the bit that zstd ignores, so that corruption of that bit is detected.
 bool has_expected_flags(std::string_view header) {
   constexpr unsigned has_checksum = 0x04;
   constexpr unsigned unused = 0x10;
@@ -61,7 +61,7 @@ std::string wrap_index(std::string_view chunk) {
 }
 
 ChunkPacker::ChunkPacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
-  // Most of a capture is packed blocks, which no level makes smaller. Level 1 takes twice as long, to save a tenth.
+  // Most of a capture is packed blocks, which do not compress. Level 1 takes twice as long and saves only a tenth.
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, -1);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
 }
@@ -104,7 +104,7 @@ ChunkReader::ChunkReader(const std::string& path, const std::string& name)
   if (!error) file_->stream = open_to_read(path);
   if (!error && !file_->stream) error.assign(errno, std::generic_category());
   if (error) throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + ": " + error.message());
-  // A buffer would hide that another process has changed the file.
+  // Unbuffered, so that changes by another process are seen.
   std::setvbuf(file_->stream.get(), nullptr, _IONBF, 0);
 
   const std::string expected = capture_lead();

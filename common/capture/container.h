@@ -12,19 +12,19 @@
 struct ZSTD_CCtx_s;
 struct ZSTD_DCtx_s;
 
-// A capture is a lead, chunks, which are zstd frames, and an index; docs/capture-format.md gives the layout. All here
-// throw CaptureError.
+// A capture consists of a lead, chunks (zstd frames) and an index; docs/capture-format.md gives the layout. These
+// functions throw CaptureError.
 namespace mayfly::detail {
 
 inline constexpr std::uint32_t capture_version = 1;
 
 inline constexpr std::size_t max_chunk_content = std::size_t{256} << 20U;
-/// A chunk holds at most this many times its own size, so a small file cannot ask for much memory or time.
+/// The limit on a chunk's compression ratio, so that a small file cannot demand much memory or time.
 inline constexpr std::size_t max_expansion = 128;
 
 /// The bytes that a capture starts with.
 std::string capture_lead();
-/// The same, up to the version.
+/// The lead without its version.
 std::string lead_of_any_version();
 /// Wraps a chunk in the skippable zstd frame that ends a capture.
 std::string wrap_index(std::string_view chunk);
@@ -42,7 +42,7 @@ class ChunkPacker {
   std::string buffer_;
 };
 
-/// For a chunk that pack() has made.
+/// Only for trusted chunks from ChunkPacker::pack().
 std::string unpack(std::string_view chunk);
 
 /// Copies share the open file, and must stay on one thread.
@@ -55,15 +55,15 @@ class ChunkReader {
   /// Safe to print.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::uint64_t size() const { return file_->size; }
-  /// Looks again how large the file is, for all copies.
+  /// Updates size(), for all copies of this reader.
   void measure();
 
-  /// Replaces `content` with that of the chunk at `offset`, and returns where it ends; none if that is past `limit`.
+  /// Decompresses the chunk at `offset` into `content`. Returns the chunk's end, or nothing if that is past `limit`.
   std::optional<std::uint64_t> read(std::uint64_t offset, std::uint64_t limit, std::string& content);
 
-  /// Reads the index that the file's last bytes point to, and returns where it starts; none if it is not whole.
+  /// Reads the index that the file's last bytes point to. Returns its offset, or nothing if it is missing or damaged.
   std::optional<std::uint64_t> read_index(std::string& content);
-  /// Where the index that starts at `offset` claims to end; none if something else starts there.
+  /// The declared end of the index at `offset`, or nothing if no index starts there.
   std::optional<std::uint64_t> end_of_index_at(std::uint64_t offset);
 
   [[noreturn]] void refuse_damage(std::uint64_t offset, std::string_view cause) const;
@@ -74,7 +74,7 @@ class ChunkReader {
     std::uint64_t size = 0;
   };
 
-  /// Fewer at the end of the file. They are valid until the next call.
+  /// Returns fewer bytes at the end of the file. The result is valid until the next call.
   std::string_view bytes_at(std::uint64_t offset, std::uint64_t count);
 
   std::string name_;

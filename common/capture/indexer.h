@@ -11,7 +11,7 @@ namespace mayfly::detail {
 /// Works out a capture's index from its records, as they are written or as a scan finds them.
 class Indexer {
  public:
-  /// `offset` is that of the chunk which holds the record.
+  /// `offset` is the offset of the record's chunk.
   void add(const capture::Record& record, std::uint64_t offset);
   /// Adds all of a chunk's records. False means that one is malformed.
   [[nodiscard]] bool add_chunk(std::string_view content, std::uint64_t offset);

@@ -7,7 +7,7 @@
 
 namespace mayfly::detail {
 
-/// Says when the next keyframe is due. Times are a capture's, and sizes are of encoded records.
+/// Decides when the next keyframe is due. Times are capture times, and sizes are bytes of encoded records.
 class KeyframePace {
  public:
   explicit KeyframePace(Duration period) : period_(to_nanoseconds(period)) {}
@@ -20,7 +20,8 @@ class KeyframePace {
   void put_off(std::int64_t time) { time_ = time; }
   void note_records(std::size_t size) { size_since_ += size; }
 
-  /// Keyframes of a large, quiet world would be nearly all of the file, and would save a seek next to nothing.
+  /// Also waits for enough records. Otherwise a large, idle world's file would be nearly all keyframes, with little
+  /// gain in seek time.
   [[nodiscard]] bool is_due(std::int64_t time) const { return time - time_ >= period_ && size_since_ >= size_ / 4; }
 
  private:

@@ -17,19 +17,19 @@ struct TickRange {
   std::uint64_t last = 0;
 
   [[nodiscard]] bool contains(std::uint64_t tick) const { return first <= tick && tick <= last; }
-  /// The fewest ticks in a part, for it to have no more parts than this.
+  /// The smallest width, in ticks, that splits the range into at most `parts` parts.
   [[nodiscard]] std::uint64_t part_width(std::uint64_t parts) const {
     return std::min((last - first) / parts, UINT64_MAX - 1) + 1;
   }
 };
 
-/// Of a server's capture.
+/// The range of ticks in a server's capture.
 TickRange ticks_of(const capture::Index& index);
 
-/// A place in a capture, and the recording peer's state there. It throws CaptureError.
+/// A position in a capture, and the recorded peer's state there. It throws CaptureError.
 class Playback {
  public:
-  /// It stands at the first keyframe.
+  /// Starts at the first keyframe.
   explicit Playback(CaptureReader file);
   explicit Playback(const std::string& path, Progress progress = {})
       : Playback(CaptureReader(path, std::move(progress))) {}
@@ -37,12 +37,13 @@ class Playback {
   [[nodiscard]] const CaptureReader& file() const { return reader_; }
   [[nodiscard]] const capture::Header& header() const { return reader_.header(); }
   [[nodiscard]] const capture::Index& index() const { return reader_.index(); }
-  /// The header's schema, with no precision of Position.
+  /// The header's schema, without the Position precision applied.
   [[nodiscard]] const std::shared_ptr<const SchemaModel>& model() const { return model_; }
   [[nodiscard]] const capture::Moment& start() const { return index().keyframes(0).moment(); }
-  /// Of a server's capture.
+  /// For a server's capture only.
   [[nodiscard]] TickRange ticks() const { return ticks_of(index()); }
-  /// By name or number. Of several, it is the first that lasts until `tick`, or else the last.
+  /// Finds a connection by name or number. If several match, returns the first that lasts until `tick`, or else the
+  /// last.
   [[nodiscard]] const capture::Index::Connection& connection(std::string_view name, std::uint64_t tick = 0) const;
 
   [[nodiscard]] const capture::Moment& moment() const { return moment_; }
@@ -52,30 +53,31 @@ class Playback {
   /// The record that next() will apply: never a keyframe, and null at the end. It is valid until a later one is read.
   const capture::Record* peek();
   const capture::Record* next(const ChangeHandler& handle = nullptr);
-  /// The same, but null at a tick after `tick`, at the end of a client's connection, and at damage that is past `tick`.
+  /// Like next(), but returns null at a tick after `tick`, at the end of a client's connection, and at damage past
+  /// `tick`.
   const capture::Record* next_up_to(std::uint64_t tick, const ChangeHandler& handle = nullptr);
 
-  // Each of these stops at the start or the end if it is asked for more.
+  // Each seek is clamped to the capture.
 
-  /// Goes to just after the last tick up to `tick`. In a client's capture that is of the given connection, and at the
-  /// end of the frame if that brought exactly this tick.
+  /// Seeks to just after the last tick at or before `tick`. In a client's capture, the tick is in `connection`, and the
+  /// seek continues to the end of the frame if that frame received exactly this tick.
   void seek_tick(std::uint64_t tick, std::uint64_t connection = 0);
-  /// Goes to where this many frames have ended.
+  /// Seeks to the point at which `frame` frames have ended.
   void seek_frame(std::uint64_t frame);
-  /// Goes to the end of the first frame that is no earlier.
+  /// Seeks to the end of the first frame at or after `time`.
   void seek_time(std::int64_t time);
 
   /// The tick of a record that has been read and not yet applied; 0 if there is none.
   [[nodiscard]] std::uint64_t upcoming_tick() const;
 
-  /// Whether all of these come after `tick`.
+  /// True if the record is a tick later than `tick`.
   [[nodiscard]] static bool is_after(const capture::Record& record, std::uint64_t tick);
 
  private:
-  /// Returns to the last keyframe that `is_before` the goal, unless playing on from here is as short.
+  /// Loads the last keyframe that `is_before` the goal, unless playing on from the current position is no longer.
   template <class IsBefore>
   void rewind(IsBefore is_before);
-  /// The next record. An error says which ticks can still be had.
+  /// Reads the next record. An error's message says which ticks are still readable.
   std::optional<std::string_view> read_on();
   void load(const capture::Index::Entry& keyframe);
 

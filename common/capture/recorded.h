@@ -7,9 +7,8 @@
 
 namespace mayfly::detail {
 
-/// The state of the peer that made a capture, with none of its code: what a keyframe holds, kept up by the records
-/// after it. Readers seek with it, and the scribe's thread makes from it the keyframes that the game's thread has no
-/// time for.
+/// The state of the peer that made a capture, rebuilt without game code from a keyframe and the records after it.
+/// Readers use it to seek. The writer thread uses it to make the keyframes that are too slow for the game's thread.
 class Recorded {
  public:
   /// Null if the keyframe is malformed. `model` is the header's.
@@ -17,10 +16,10 @@ class Recorded {
                                         const capture::Keyframe& keyframe);
   virtual ~Recorded() = default;
 
-  /// False means that the record is malformed, and that no more can follow. `handle`, which may be null, is given the
-  /// changes of a record that is a tick.
+  /// Returns false if the record is malformed, after which nothing more may be applied. `handle`, unless it is null,
+  /// receives each tick's changes.
   [[nodiscard]] virtual bool apply(const capture::Record& record, const ChangeHandler& handle) = 0;
-  /// Fills in all but the moment.
+  /// Fills in everything except the keyframe's moment.
   virtual void save(capture::Keyframe& keyframe) = 0;
   /// Null for a client that is not connected.
   [[nodiscard]] virtual ClientReplica* replica() = 0;

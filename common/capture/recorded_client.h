@@ -16,7 +16,7 @@ class RecordedClient final : public Recorded {
         : joined(std::move(joined)), model(model), replica(model, requests) {}
 
     capture::Joined joined;
-    /// The server's.
+    /// The server's schema.
     std::shared_ptr<const SchemaModel> model;
     ClientReplica replica;
     std::uint64_t newest_datagram = 0;
@@ -32,7 +32,7 @@ class RecordedClient final : public Recorded {
 
   /// Null between connections.
   [[nodiscard]] Connection* connection() { return connection_.get(); }
-  /// Those that wait for an answer, by id.
+  /// The pending requests, by id.
   [[nodiscard]] const std::map<std::uint64_t, capture::Call>& calls() const { return calls_; }
 
  private:
@@ -51,7 +51,7 @@ class RecordedClient final : public Recorded {
 /// The schema of the server that a client joined; null if it is malformed. `model` is the header's.
 std::shared_ptr<const SchemaModel> model_of(const capture::Joined& joined, const SchemaModel& model);
 
-/// Adds to a client's keyframe what it has of the world, and what it has written.
+/// Adds a client's replica, held rows and unacknowledged frames to its keyframe.
 void add_replica(ClientReplica& replica, capture::Keyframe& keyframe);
 
 CommandTarget target_of(const capture::Call& call);

@@ -91,7 +91,7 @@ void RecordedServer::follow_connections(const capture::ServerTick& tick) {
     if (found == clients_.end() || std::exchange(found->second.sees_all, news.sees_all()) == news.sees_all()) continue;
     found->second.view = {};
     if (news.sees_all()) continue;
-    // Its changes from here on are to the whole world that it had.
+    // The client had the whole world until now, and later view changes are relative to that.
     Replica& replica = replica_.rows();
     for (const auto& [entity, slot] : replica.entities()) {
       std::u32string& components = found->second.view[entity];

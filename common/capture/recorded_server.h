@@ -23,8 +23,8 @@ class RecordedServer final : public Recorded {
     bool sees_all = false;
     bool is_owed = false;
     bool synchronized = false;
-    /// Unless it sees all: the components that it has of each entity that it has.
-    /// A string holds the usual few ids without allocating.
+    /// The component ids that the client has of each entity, unless `sees_all`. A u32string holds the usual few ids
+    /// without allocating.
     FlatMap<std::uint64_t, std::u32string> view;
   };
 
@@ -40,14 +40,14 @@ class RecordedServer final : public Recorded {
   /// While `handle` runs, the views and the writers are those from before the tick.
   [[nodiscard]] bool apply(const capture::Record& record, const ChangeHandler& handle) override;
   void save(capture::Keyframe& keyframe) override;
-  /// The writer of a row is a client's number.
+  /// Each row's `writer` is a client's number.
   [[nodiscard]] ClientReplica* replica() override { return &replica_; }
 
-  /// Null unless it is connected.
+  /// Null unless the client is connected.
   [[nodiscard]] const Client* find(std::uint64_t client) const;
-  /// Also of the server, and of a client that left in the last tick.
+  /// Also works for the server, and for a client that left in the last tick.
   [[nodiscard]] wire::Identity identity_of(std::uint64_t client) const;
-  /// In the last tick.
+  /// The requests answered in the last tick.
   [[nodiscard]] const std::vector<Exchange>& answered() const { return answered_; }
 
  private:

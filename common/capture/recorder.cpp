@@ -48,7 +48,7 @@ Recorder::Recorder(const CaptureOptions& options, std::shared_ptr<const SchemaMo
 }
 
 Recorder::~Recorder() {
-  // Failures are in the log.
+  // A failure has already been logged.
   [[maybe_unused]] const Result<> closed = close_file();
 }
 
@@ -155,7 +155,7 @@ Result<> Recorder::follow_options() {
 void Recorder::poll() {
   collect_failures();
   if (!is_save_wanted_ || !is_save_wanted_.exchange(false)) return;
-  // Many processes may share the folder.
+  // Add a random suffix, since many processes may share the folder.
   const std::string name = "flight-" + time_stamp() + "-" + random_id().substr(0, 6) + ".mayfly";
   const Result<> saved = save_recent((std::filesystem::path(options_.save_folder) / name).string());
   if (saved) return;
@@ -239,7 +239,7 @@ void Recorder::collect_failures() {
     }
   }
   if (is_all_lost) {
-    // It may be waiting for a disk that has stalled, which the game must not.
+    // Do not join the thread: it may be blocked on a stalled disk, and the game must not block.
     abandoned_threads_.push_back(std::move(thread_));
     keeps_recent_ = false;
   }

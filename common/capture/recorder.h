@@ -19,7 +19,7 @@ class CaptureFile;
 class ChunkFeed;
 class CaptureWriterThread;
 
-/// The game thread's half of capturing. A server and a client each say what is recorded.
+/// The part of capturing that runs on the game's thread. ServerRecorder and ClientRecorder supply the records.
 class Recorder : public Capture {
  public:
   Recorder(const CaptureOptions& options, std::shared_ptr<const SchemaModel> model, spdlog::logger& logger);
@@ -36,13 +36,13 @@ class Recorder : public Capture {
   [[nodiscard]] bool keeps_recent() const { return keeps_recent_; }
   [[nodiscard]] std::uint64_t failure_count() const { return failure_count_; }
 
-  /// Starts what the options ask for, unless that has been done.
+  /// Starts the recording that the options ask for, unless it has already started.
   Result<> follow_options();
   /// Records for an inspector, for as long as the result is kept.
   std::shared_ptr<ChunkFeed> subscribe();
-  /// Returns once the files and the feeds have all so far.
+  /// Blocks until everything so far has reached the files and the feeds.
   void wait_for_writer();
-  /// Any thread may call it.
+  /// Thread-safe.
   void handle_save_signal() { is_save_wanted_ = true; }
   /// Acts on the signal and on failures. Call it in each step, between frames.
   void poll();
@@ -59,13 +59,13 @@ class Recorder : public Capture {
   void add(capture::Record::KindCase kind, const Body& body) {
     if (has_keyframe_) append_record(records_, kind, body);
   }
-  /// Hands a frame's records over, or begins the recording if it was waiting for the frame to end.
+  /// Passes a frame's records to the writer thread, or starts a recording that was waiting for the frame to end.
   void end_frame();
-  /// Between frames, whether a keyframe is due at the time of the last.
+  /// Call it between frames, with the time of the last frame.
   [[nodiscard]] bool is_keyframe_due(std::int64_t time) const { return has_keyframe_ && pace_.is_due(time); }
-  /// Spares the scribe's thread the following of all the records since the last one.
+  /// Makes a keyframe on this thread, so that the writer thread need not apply the records since the last one.
   void supply_keyframe(std::int64_t time);
-  /// That thread then makes it.
+  /// Leaves the keyframe to the writer thread.
   void skip_keyframe(std::int64_t time) { pace_.put_off(time); }
 
  private:
@@ -96,7 +96,7 @@ class Recorder : public Capture {
   std::string file_name_;
   bool is_running_ = false;
   bool keeps_recent_ = false;
-  /// Stopped within this frame. A file that is started before its end carries on with no gap.
+  /// stop() was called in this frame. A file started before the frame ends continues with no gap.
   bool lingers_ = false;
   bool has_followed_options_ = false;
   bool has_keyframe_ = false;

@@ -11,11 +11,11 @@
 #include "mayfly/core/time.h"
 #include "protocol/parse_message.h"
 
-// The content of a frame is records, each behind its length as a varint.
+// A chunk holds a sequence of records, each prefixed with its length as a varint.
 namespace mayfly::detail {
 
 void append_record(std::string& content, const capture::Record& record);
-/// The same for the Record whose `kind` is `body`, which need not be copied into one.
+/// Appends the Record whose `kind` field is `body`, without copying `body` into a Record.
 void append_record(std::string& content, capture::Record::KindCase kind, const google::protobuf::MessageLite& body);
 void append_record(std::string& content, capture::Record::KindCase kind, std::string_view body);
 
@@ -31,14 +31,14 @@ std::optional<std::string_view> take_record(std::string_view& content);
   return parse_message(bytes, message);
 }
 
-/// It keeps the memory of a server's tick for the next, which Protobuf would free since it is in a oneof.
+/// Reuses the memory of the last ServerTick, which Protobuf would free because it is in a oneof.
 [[nodiscard]] bool parse(std::string_view bytes, capture::Record& record);
 
 [[nodiscard]] inline bool ends_frame(const capture::Record& record) {
   return record.has_server_tick() || record.has_frame_end();
 }
 
-/// Whether it moves the capture to a later tick, which a datagram does not.
+/// True if the record advances the capture's tick. A datagram does not.
 [[nodiscard]] inline bool is_tick(const capture::Record& record) {
   return record.has_server_tick() || (record.has_received() && !record.received().from_datagram());
 }
@@ -59,7 +59,7 @@ inline void add_pair(Pairs& pairs, std::uint64_t entity, std::uint32_t component
   pairs.Add(component);
 }
 
-/// False as soon as `visit` is, or if a number is left over.
+/// Returns false if `visit` does, or if the list has an odd length.
 template <class Visit>
 bool each_pair(const Pairs& pairs, Visit visit) {
   for (int index = 0; index + 1 < pairs.size(); index += 2) {

@@ -4,8 +4,8 @@
 
 namespace mayfly::detail {
 
-/// What only servers' ticks have: requests, answers, who left and who heard what. Their events must have been found
-/// equal.
+/// Compares what only servers' ticks have: requests, answers, disconnections, attributes and event audiences. The
+/// ticks' events must already have compared equal.
 std::optional<Difference> compare_servers(const ComparedRun& first, const ComparedRun& second,
                                           const ValueComparer& values);
 

@@ -111,7 +111,7 @@ std::optional<Difference> TickComparer::compare_rows(RowRef first, RowRef second
     const std::string bytes = encode_row(type, value);
     const std::string other_bytes = encode_row(other_type, other_value);
     auto mismatch = values_.compare({*type.message, bytes}, {*other_type.message, other_bytes});
-    // Two NaNs read the same.
+    // The bytes differ although the text is equal, as with two different NaNs.
     if (!mismatch && has_one_schema_) mismatch = {"(bytes)", printable(bytes), printable(other_bytes)};
     if (mismatch) return in_field(entity, type.name, std::move(mismatch));
   }

@@ -13,7 +13,7 @@
 
 namespace mayfly::detail {
 
-/// Compares two runs, tick by tick. What only one of their schemas has is passed over.
+/// Compares two runs, tick by tick. Types and fields that only one schema has are ignored.
 class TickComparer {
  public:
   using Side = ComparedRun;

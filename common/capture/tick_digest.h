@@ -8,7 +8,7 @@
 
 namespace mayfly::detail {
 
-/// Notes what a tick touches, so that comparing costs what changed.
+/// Lists what a tick changes, so that a comparison takes time in proportion to the changes.
 class TickDigest {
  public:
   struct Touch {

@@ -10,7 +10,7 @@
 namespace mayfly::detail {
 
 /// Finds the first field in which two values differ, each under its own version of a schema. Fields are matched by
-/// number, and one that only one version has is passed over.
+/// number, and those in only one version are ignored.
 class ValueComparer {
  public:
   struct Value {

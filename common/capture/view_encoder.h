@@ -11,11 +11,11 @@
 
 namespace mayfly::detail {
 
-/// Makes, from one tick of a server's capture, the Tick that one client would have been sent if no update had been
-/// deferred. Rows keep the server's places, and changes are sent whole, off the chain.
+/// Converts one tick of a server's capture to the Tick that one client would have been sent if no update had been
+/// deferred. Rows keep the server's places, and changed rows are sent whole, not in packed blocks.
 class ViewEncoder {
  public:
-  /// `news` is this tick's about the client, who is connected after it.
+  /// `news` is the client's part of this tick. The client must still be connected after the tick.
   ViewEncoder(RecordedServer& server, const capture::ClientTick& news);
 
   /// A ChangeHandler for that tick.
@@ -42,7 +42,7 @@ class ViewEncoder {
   std::string tick_;
 };
 
-/// A Tick that adds all that a client has.
+/// Encodes a Tick that adds the client's whole view.
 std::string encode_view(Replica& replica, const RecordedServer::Client& client);
 
 }  // namespace mayfly::detail

@@ -5,23 +5,24 @@
 
 namespace mayfly {
 
-/// The first way in which two runs of a game differ. All of its text is safe to print.
+/// The first difference between two runs of a game. All of its text is safe to print.
 struct Difference {
   std::uint64_t tick{};
-  /// 0 if it is about no entity.
+  /// 0 if the difference concerns no entity.
   std::uint64_t entity{};
-  /// The full name of a component, an event or a command; empty if it is about none.
+  /// The full name of the component, event or command, if there is one.
   std::string type{};
-  /// As in "velocity.x". One in brackets, such as "(writer)", is not of the schema. Empty if one side lacks the whole.
+  /// A field path such as "velocity.x". A name in parentheses, such as "(writer)", is not a schema field. Empty if one
+  /// side lacks the whole item.
   std::string field{};
-  /// What each side has: in a re-run, first the capture and then the present code.
+  /// The value on each side. In a re-run, `first` is from the capture and `second` from the current code.
   std::string first{};
   std::string second{};
 
   bool operator==(const Difference&) const = default;
 };
 
-/// "tick 7, entity 3, arena.Health, current: 80 against 75".
+/// For example, "tick 7, entity 3, arena.Health, current: 80 against 75".
 std::string to_string(const Difference& difference);
 
 }  // namespace mayfly
