@@ -7,7 +7,7 @@
 
 namespace arena {
 
-/// A pilot that runs for the flag, or away with it, and shoots at whoever is nearest in sight.
+/// Produces a bot's inputs. It runs for the flag, or away with it, and shoots at the nearest player in sight.
 class Bot {
  public:
   Bot(const mayfly::CollisionSystem& walls, std::uint32_t seed) : walls_(walls), random_(seed) {}

@@ -24,12 +24,12 @@ using mayfly::Without;
 using mayfly::World;
 using mayfly::Write;
 
-/// What only the server knows of a player.
+/// A local component that links a player to its connection.
 struct Seat {
   Entity connection;
 };
 
-/// It is where it will stand up, and waits for screens and the history to have it there too.
+/// The player is at its respawn point, and waits until clients' interpolation and the history show it there.
 struct Placed {};
 
 /// Everything but distant tracers. The player may read it, which lets the debug overlay draw it.
@@ -44,7 +44,7 @@ std::pair<mayfly::Interest, mayfly::Access> interest_of(const mayfly::Identity& 
 
 void build_walls(World& world) {
   const auto build = [&world](mayfly::Vec2 centre, mayfly::Vec2 size) {
-    // With three copies, each a quarter turn on.
+    // Four copies, each rotated by a quarter turn.
     for (int quarter = 0; quarter < 4; ++quarter) {
       world.spawn(Wall{to_vec3(size)}, position_at(centre));
       centre = {-centre.y, centre.x};
@@ -145,7 +145,7 @@ class Referee final : public System {
       for (auto [player, seat] : world.query<Seat>()) {
         world.assign_authority<Steering>(player, world.connection());
         world.tie(player, world.connection());
-        // The queries go with the controls, and everyone is to see the final state.
+        // A player's queries apply only while it controls Steering, and every client must see the final state.
         server_.set_interest(seat.connection, {mayfly::InterestQuery{}});
       }
       for (auto [npc, details] : world.query<Npc>()) world.assign_authority<Npc, Position>(npc, world.connection());
@@ -208,7 +208,7 @@ void host_arena(mayfly::Server& server, const MatchOptions& options, std::ostrea
   scene.add_system<FlagCustody>(commentary);
   scene.add_system<Referee>(server, options, commentary);
 
-  // Of the flag, and of the NPCs that workers move.
+  // Checks the positions of the flag, and of the NPCs that workers move.
   server.validate<Position>([](const mayfly::WriteAttempt<Position>& attempt) {
     return std::max(std::abs(attempt.after.x), std::abs(attempt.after.z)) <= half_width;
   });

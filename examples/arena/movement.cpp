@@ -16,7 +16,7 @@ class WallColliders final : public mayfly::System {
   }
 };
 
-/// A client can send any numbers at all.
+/// Clamps the length to 1. Client input is untrusted, and may be huge or not finite.
 Vec2 at_most_one(Vec2 vector) {
   const double length = glm::length(vector);
   return std::isfinite(length) ? vector / std::max(length, 1.0) : Vec2{};

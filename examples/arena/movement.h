@@ -8,7 +8,7 @@
 
 #include "rules.h"
 
-// What the server and a predicting client must do alike.
+// The code that the server and a predicting client must share.
 namespace arena {
 
 inline constexpr std::uint32_t wall_category = 1;
@@ -30,11 +30,11 @@ struct Movement {
   void operator()(const mayfly::InputStep& step, const Input& input, mayfly::Position& position, Weapon& weapon) const;
 
   const mayfly::CollisionSystem& walls;
-  /// It may be empty. The shooter is the one whom the ray ignores.
+  /// May be empty. The shooter is the ray's `ignore` entity.
   Fire fire;
 };
 
-/// Where a shot ends, and the player that it hits, if any. `seen_at` says where the shooter saw each.
+/// Where a shot ends, and the player that it hits, if any. `seen_at` returns where the shooter saw a player.
 mayfly::RayHit follow_shot(const mayfly::World& world, const mayfly::CollisionSystem& walls, const mayfly::Ray& shot,
                            const std::function<std::optional<mayfly::Position>(mayfly::Entity)>& seen_at);
 

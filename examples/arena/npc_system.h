@@ -4,7 +4,7 @@
 
 namespace arena {
 
-/// Walks the NPCs that this peer has authority over: in the server while there is no worker, and otherwise in those.
+/// Moves the NPCs over which this peer has authority. Workers have it if any are connected, and otherwise the server.
 class NpcSystem final : public mayfly::System {
  public:
   void update(mayfly::World& world, const mayfly::Frame& frame) override;

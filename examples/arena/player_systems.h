@@ -9,7 +9,7 @@ namespace arena {
 
 using PlayerPrediction = mayfly::PredictionSystem<Input, mayfly::Position, Weapon>;
 
-/// Adds what every client needs to play, whether a person or a bot is the pilot.
+/// Adds the systems that every client needs to play, whether a person or a bot supplies the input.
 const PlayerPrediction& add_player_systems(mayfly::Client& client, PlayerPrediction::Pilot pilot, Movement movement);
 
 /// Where this client shows an entity.

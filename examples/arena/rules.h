@@ -14,7 +14,7 @@ inline constexpr double run_speed = 8;
 inline constexpr double npc_speed = 2;
 inline constexpr double reach = 2;
 inline constexpr double player_radius = 0.7;
-/// Nothing runs this far in a tick.
+/// No entity moves this far in one tick, except by teleporting.
 inline constexpr double teleport_distance = 3;
 inline constexpr double weapon_range = 12;
 /// Tracers from further away are not sent.
@@ -37,7 +37,7 @@ inline Match::Phase phase_of(const mayfly::World& world) {
   return matches.empty() ? Match::Phase::WAITING : std::get<1>(*matches.begin()).phase;
 }
 
-/// Null unless the entity is a player who is up.
+/// Null unless the entity is a player who is not down.
 inline const mayfly::Position* standing_at(const mayfly::World& world, mayfly::Entity player) {
   return world.alive(player) && world.has<Health>(player) ? world.find<mayfly::Position>(player) : nullptr;
 }

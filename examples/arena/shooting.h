@@ -7,12 +7,12 @@
 
 namespace arena {
 
-/// On the server, on a player who has been taken down.
+/// A server-side component on a player who has been taken down.
 struct Down {
   mayfly::Seconds left;
 };
 
-/// Has a server apply its players' inputs, and judge each shot by what its shooter saw.
+/// Adds the server systems that apply players' inputs, with lag compensation for shots.
 void add_shooting(mayfly::Server& server, const mayfly::CollisionSystem& walls, int damage, std::ostream& commentary);
 
 }  // namespace arena

@@ -30,7 +30,7 @@ class Keys {
 
   [[nodiscard]] ServerOptions with_tls(ServerOptions options = {}) const { return over("tls", std::move(options)); }
 
-  /// On a free port of that transport.
+  /// Returns options that listen on a free port with that scheme.
   [[nodiscard]] ServerOptions over(const std::string& scheme, ServerOptions options) const {
     options.url = scheme + "://127.0.0.1:0";
     if (scheme != "tcp") options.tls = tls;

@@ -106,7 +106,7 @@ struct Meddler final : System {
   void postupdate(World& world, const Frame&) override { act(world); }
 };
 
-/// They refuse about a quarter of what a Player writes.
+/// Adds validators that refuse about a quarter of a Player's writes.
 inline void add_picky_validators(Server& server) {
   server.validate<Health>([](const auto& attempt) { return attempt.after.current % 4 != 3; });
   server.validate<Bag>([](const auto& attempt) { return attempt.after.items.size() < 4; });

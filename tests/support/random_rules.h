@@ -8,7 +8,7 @@ namespace mayfly {
 /// Makes queries and access rules, in whole numbers.
 class RandomRules {
  public:
-  /// Never both, since with deferral a margin applies or not by when a sweep came by.
+  /// Never both, since with deferred updates a margin's effect depends on when the server checks the entity.
   enum class Extra : std::uint8_t { Nothing, RateCaps, Margins };
 
   RandomRules(Dice& dice, Extra extra) : dice_(dice), extra_(extra) {}

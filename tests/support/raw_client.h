@@ -11,7 +11,7 @@
 
 namespace mayfly {
 
-/// Speaks the protocol by hand, to say what a Client never would and to see exactly what the server sends.
+/// A hand-driven client, for sending what a Client never would and for seeing exactly what the server sends.
 class RawClient {
  public:
   explicit RawClient(testing::Rig& rig, const std::string& address = "127.0.0.1")
@@ -49,7 +49,7 @@ class RawClient {
     link_->flush();
   }
 
-  /// Ticks the rig, and reads what comes.
+  /// Ticks the rig, and reads the messages that arrive.
   void tick(int count = 1) {
     for (; count > 0; --count) {
       rig_.tick();
@@ -68,10 +68,10 @@ class RawClient {
     }
   }
 
-  /// With no goodbye.
+  /// Closes the link without a Goodbye.
   void hang_up() { link_->abort(); }
 
-  /// Of the latest grant.
+  /// The epoch of the latest grant of authority.
   [[nodiscard]] std::uint64_t epoch() const {
     std::uint64_t latest = 0;
     for (const wire::Tick& tick : ticks) {
@@ -82,7 +82,7 @@ class RawClient {
 
   [[nodiscard]] const std::optional<Disconnected>& end() const { return stream_.end(); }
 
-  /// Merged into its hello.
+  /// Merged into the Hello message.
   wire::Hello extras;
   wire::Welcome welcome;
   std::vector<detail::MessageKind> kinds_heard;

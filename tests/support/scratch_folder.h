@@ -7,7 +7,7 @@
 
 namespace mayfly::test {
 
-/// An empty folder, which is the current one while this lives, so that messages have short paths.
+/// A temporary folder, which is the working directory while this object lives, so that messages have short paths.
 class ScratchFolder {
  public:
   ScratchFolder() {

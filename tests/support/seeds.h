@@ -9,8 +9,8 @@
 
 namespace mayfly {
 
-/// The first `count` seeds, or as many as MAYFLY_SEEDS says from MAYFLY_SEED on; that alone repeats one. A test names
-/// its seed with SCOPED_TRACE.
+/// Returns the first `count` seeds. MAYFLY_SEEDS overrides the count, and MAYFLY_SEED sets the first seed. MAYFLY_SEED
+/// alone runs just that seed. A test reports its seed with SCOPED_TRACE.
 inline std::vector<std::uint32_t> seeds(std::uint32_t count) {
   const auto setting = [](const char* name, std::uint32_t otherwise) {
     const char* text = std::getenv(name);
@@ -21,7 +21,7 @@ inline std::vector<std::uint32_t> seeds(std::uint32_t count) {
   return result;
 }
 
-/// The same on every standard library, which the distributions are not.
+/// Random numbers that are the same with every standard library, unlike those of the standard distributions.
 class Dice {
  public:
   explicit Dice(std::uint32_t seed) : engine_(seed) {}

@@ -36,7 +36,7 @@ std::vector<typename List::value_type> items(const World& world, Entity entity) 
   return {list->begin(), list->end()};
 }
 
-/// Keeps all that a peer's systems would see of one reactive component, on any entity.
+/// Records every value of one reactive component that a peer's systems would see, on any entity.
 template <class T>
 class Tape {
   static auto item_of() {
@@ -96,7 +96,7 @@ class Story : public ::testing::Test {
     return detail::WorldAccess::replicator(peer.world()).projection().entity_with(id.value);
   }
 
-  /// Spawns an entity, and lets everyone hear of it.
+  /// Spawns an entity, and ticks until the clients have it.
   template <class... Components>
   EntityId spawn(Components... components) {
     const EntityId id = world.id_of(world.spawn(components...));

@@ -24,9 +24,10 @@ struct Viewer {
   std::vector<InterestQuery> queries{};
   Entity anchor{};
   std::uint64_t anchor_id{};
-  /// Which query has hold of which entity. A query is known by its anchor and its place among that anchor's.
+  /// The entities that each query with a margin currently matches. A query is identified by its anchor and its index
+  /// among that anchor's queries.
   std::set<std::tuple<Entity, std::uint64_t, int>> grips{};
-  /// It has had a query, was given a list of them, or has been tied to an entity with Interest.
+  /// True once the client has had a query or a list of them, or has been tied to an entity with Interest.
   bool has_had_queries = false;
   std::set<Entity> tied{};
 };
@@ -103,7 +104,7 @@ class ViewModel {
     return has && passes(access->components.at(kind).read.value_or(Rule{}));
   }
 
-  /// From a shape's centre to the entity, if both are anywhere.
+  /// The offset from a shape's centre to the entity, if both have a position.
   std::optional<Point> offset(const auto& shape, Entity entity, Entity anchor) const {
     if (!reads(entity, component_id<Position>)) return std::nullopt;
     if (shape.relative && !(world_.alive(anchor) && world_.has<Position>(anchor))) return std::nullopt;

@@ -10,7 +10,7 @@
 namespace mayfly::detail {
 namespace {
 
-/// From the shape's centre to the point; none if either has no place.
+/// The offset from the shape's centre to the point. Unset if either has no position.
 template <class Shape>
 std::optional<Point> offset_from(const Shape& shape, const std::optional<Point>& anchor,
                                  const std::optional<Point>& point) {
@@ -56,7 +56,7 @@ ExpectedView::ExpectedView(Server& server, Entity connection)
   for (const auto& [entity, slot] : replica_.entities()) {
     if (const std::optional<Interest> interest = read<Interest>(entity)) add_queries_of(entity, *interest);
   }
-  // A client that has ever had a query stays filtered. That is the one fact that the world does not hold.
+  // A client that has ever had a query stays filtered. That fact is not in the world, so it comes from the server.
   is_filtered_ = is_filtered_ || !queries_.empty() || client->view().filter().is_filtered();
 }
 

@@ -17,7 +17,7 @@ class ExpectedView {
  public:
   enum class Visibility : std::uint8_t {
     Hidden,
-    /// Within a query's margin, where it depends on where the entity has been.
+    /// Within a query's margin, where visibility depends on the entity's earlier positions.
     Either,
     Shown,
   };
@@ -25,13 +25,13 @@ class ExpectedView {
   /// A client whose `connection` is null or has ended should see nothing.
   ExpectedView(Server& server, Entity connection);
 
-  /// Of an entity or, if `component` is not 0, of that part of it.
+  /// The visibility of an entity or, if `component` is not 0, of that component.
   [[nodiscard]] Visibility of(std::uint64_t entity, std::uint32_t component = 0) const;
 
  private:
   struct Query {
     InterestQuery query;
-    /// None if relative shapes have nothing to follow.
+    /// Unset if there is no position for relative shapes to follow.
     std::optional<Point> anchor;
   };
 

@@ -40,7 +40,7 @@ ServerOptions as_recorded(ServerOptions options, const capture::Header& header) 
   options.position_precision = header.position_precision();
   options.seed = header.seed();
   options.capture = {};
-  // Nobody connects to it, and the machine that runs a test has none of the server's keys.
+  // No real client connects, and the machine that runs a test does not have the server's keys.
   options.url = ServerOptions{}.url;
   options.tls = {};
   options.tokens = {};

@@ -24,7 +24,7 @@ struct RerunDriver::RecordedPeer {
 
   std::shared_ptr<RerunLink> servers_link = std::make_shared<RerunLink>(nullptr);
   MessageStream client_stream;
-  /// The server has it for as long as the recorded one did, or else the runs have diverged.
+  /// Owned by the server, which keeps it as long as the recorded server did unless the runs have diverged.
   MessageStream* servers_stream = nullptr;
 };
 
@@ -57,7 +57,8 @@ Seconds RerunDriver::feed(TickProcessor& processor) {
   if (!is_fed_) return {};
   now_ = time_point_of(tick->received_at());
 
-  // One that said nothing may have been closed by the server, in which case it was no obstacle to a second login.
+  // A client that sent nothing may have been closed by the server. Close it first, so that it does not block a second
+  // login.
   for (const capture::Left& left : tick->left()) {
     const capture::ClientTick* news = news_of(*tick, left.client());
     if (!peers_.contains(left.client()) || news == nullptr || news->stepped()) continue;
@@ -77,7 +78,7 @@ void RerunDriver::before_sending() {
 }
 
 void RerunDriver::observe(const capture::ServerTick& tick) {
-  // A system that throws leaves a tick fed, and the server is then torn down.
+  // If a system throws, `is_fed_` is still set during the server's teardown tick.
   if (!std::exchange(is_fed_, false) || tick.cause() == capture::ServerTick::TEARDOWN) return;
   const capture::ServerTick& recorded_tick = playback_.next(recorded_digest_.start())->server_tick();
   capture::Record record;

@@ -13,17 +13,17 @@
 
 namespace mayfly::detail {
 
-/// Gives a server what a capture's clients gave the recorded one, and compares each tick that comes of it. It throws
+/// Feeds a server the client input from a capture, and compares each resulting tick with the recorded one. It throws
 /// CaptureError.
 class RerunDriver final : public TickDriver {
  public:
-  /// `model` is the present code's, with the capture's precision of Position.
+  /// `model` is the current build's schema, with the capture's precision of Position.
   RerunDriver(Playback& playback, const std::shared_ptr<const SchemaModel>& model);
   RerunDriver(const RerunDriver&) = delete;
   RerunDriver& operator=(const RerunDriver&) = delete;
   ~RerunDriver() override;
 
-  /// For the server, which it must outlive.
+  /// Makes the server's network. The driver must outlive the server.
   [[nodiscard]] std::unique_ptr<Network> make_network();
 
   /// The tick that is to be run next; null once there is no more to compare.
@@ -58,7 +58,7 @@ class RerunDriver final : public TickDriver {
   const Network* network_ = nullptr;
   std::map<std::uint64_t, std::unique_ptr<RecordedPeer>> peers_;
   bool is_frame_due_ = false;
-  /// The server is in a tick for which the capture had input.
+  /// True during a tick for which feed() supplied input.
   bool is_fed_ = false;
 };
 

@@ -6,7 +6,7 @@
 
 namespace mayfly::detail {
 
-/// It has the capture's time, and nobody on it.
+/// A network with no connections, whose time comes from the capture.
 class RerunNetwork final : public Network {
  public:
   explicit RerunNetwork(const TimePoint& now) : now_(now) {}
@@ -27,7 +27,7 @@ class RerunNetwork final : public Network {
   const TimePoint& now_;
 };
 
-/// Hands what it is sent straight to `far_end`, or drops it.
+/// Delivers its output directly to `far_end`, or drops it if that is null.
 class RerunLink final : public Link {
  public:
   explicit RerunLink(Link* far_end) : far_end_(far_end) { established = true; }

@@ -5,7 +5,7 @@
 
 namespace mayfly::detail {
 
-// Here and not as they are sent, which may be on any thread, since a fate is the test's own code.
+// Runs in poll() because `datagram_fate` is test code, and sending may happen on any thread.
 void VirtualLink::decide_fates() {
   const Conditions& conditions = *in_->conditions;
   for (const auto& [sent_at, datagram] : std::exchange(in_->undecided, {})) {
@@ -26,7 +26,7 @@ void VirtualLink::flush() {
     output.consume(output.size());
     return;
   }
-  // The rest of a closing link's output goes at once, so that no one has to keep polling it.
+  // A closing link sends all of its output at once, so that it needs no more polling.
   const std::size_t room = closing_ ? output.size() : Pipe::capacity - out_->bytes.size();
   const std::string_view chunk = output.view().substr(0, room);
   if (chunk.empty()) return;

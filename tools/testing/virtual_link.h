@@ -13,7 +13,7 @@
 
 namespace mayfly::detail {
 
-/// What a test has done to one direction of a link.
+/// A test's settings for one direction of a link.
 struct Conditions {
   Duration latency{};
   bool held = false;
@@ -21,7 +21,7 @@ struct Conditions {
   bool blocks_udp = false;
 };
 
-/// The bytes on their way in one direction.
+/// The bytes in flight in one direction.
 struct Pipe {
   /// Like a socket's buffers, it fills up when nobody reads.
   static constexpr std::size_t capacity = std::size_t{256} * 1024;
@@ -29,14 +29,14 @@ struct Pipe {
 
   std::shared_ptr<const Conditions> conditions;
   ByteQueue bytes{};
-  /// When each of the last chunks of `bytes` arrives. Those before them have.
+  /// The arrival time and size of each delayed chunk at the end of `bytes`. Earlier bytes have arrived.
   std::deque<std::pair<TimePoint, std::size_t>> delayed{};
   std::size_t delayed_size = 0;
   bool closed = false;
   bool is_void = false;
-  /// Each with when it was sent.
+  /// Datagrams waiting for decide_fates(), with their send times.
   std::vector<std::pair<TimePoint, std::string>> undecided{};
-  /// By when they arrive.
+  /// By arrival time.
   std::multimap<TimePoint, std::string> datagrams{};
 };
 
@@ -57,7 +57,7 @@ class VirtualLink final : public Link {
 
   void poll();
   void cut() { in_->closed = out_->closed = true; }
-  /// Loses all that is on its way, and all that is sent from now on. Neither end is told.
+  /// Silently drops everything in flight, and everything sent from now on.
   void vanish() { in_->is_void = out_->is_void = true; }
 
   bool is_quic = false;

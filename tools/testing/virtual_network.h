@@ -18,7 +18,7 @@ class VirtualHost;
 class VirtualNetwork {
  public:
   [[nodiscard]] TimePoint now() const { return now_; }
-  /// Runs the repeated work that falls due on the way.
+  /// Also runs the repeated work that is due up to `time`.
   void advance_to(TimePoint time);
 
  private:
@@ -38,7 +38,7 @@ class VirtualNetwork {
   };
 
   TimePoint now_{};
-  /// By whether it is UDP, and number.
+  /// Keyed by whether the port is UDP, and its number.
   std::map<std::pair<bool, std::uint16_t>, std::weak_ptr<Port>> ports_;
   std::vector<std::weak_ptr<Repeater>> repeaters_;
   std::uint16_t last_port_ = 49151;
@@ -63,7 +63,7 @@ class VirtualHost final : public Network {
   // These are about the connections that this machine makes.
   [[nodiscard]] Conditions& outgoing() { return *outgoing_; }
   [[nodiscard]] Conditions& incoming() { return *incoming_; }
-  /// As the other end sees them, oldest first.
+  /// The local addresses of those connections, oldest first.
   [[nodiscard]] const std::vector<std::string>& addresses() const { return addresses_; }
   void cut();
   void vanish();

@@ -51,7 +51,7 @@ std::string WriteTranslator::translate(const std::string& frame) const {
 }
 
 void WriteTranslator::translate(const Leaves& leaves, wire::Write& write) {
-  // Both must ascend.
+  // Maps, because a Write's indexes must be in ascending order.
   std::map<std::uint32_t, std::int64_t> columns;
   std::map<std::uint32_t, wire::BlobChange> blobs;
   for (int index = 0; index < std::min(write.columns_size(), write.values_size()); ++index) {

@@ -11,18 +11,18 @@
 
 namespace mayfly::detail {
 
-/// Writes address the columns and blobs of the server's schema, so those of a capture must be readdressed for another
-/// version of it. Writes to what that lacks are dropped.
+/// Writes address columns and blobs by their index in the server's schema. This maps a capture's writes to another
+/// version of the schema, dropping writes to anything that it lacks.
 class WriteTranslator {
  public:
-  /// The two are compatible. Throws CaptureError if a field has another precision.
+  /// The schemas must be compatible. Throws CaptureError if a field's precision differs.
   WriteTranslator(const SchemaModel& recorded, const SchemaModel& present);
 
-  /// Of a PeerFrame's bytes.
+  /// Translates an encoded PeerFrame.
   [[nodiscard]] std::string translate(const std::string& frame) const;
 
  private:
-  /// By recorded index, the present one.
+  /// Maps each recorded index to the current one.
   struct Leaves {
     std::vector<std::optional<std::uint32_t>> columns;
     std::vector<std::optional<std::uint32_t>> blobs;

@@ -52,7 +52,7 @@ mayfly::Result<mayfly::Texture> make_flag(mayfly::SdlWindow& window) {
   return window.make_texture(8, 8, pixels);
 }
 
-/// Reacts to what the server has sent.
+/// Adds graphics and effects to entities as they arrive and change.
 class Dressing final : public mayfly::System {
  public:
   explicit Dressing(mayfly::Texture flag) : flag_(flag) {}
@@ -101,7 +101,7 @@ class Dressing final : public mayfly::System {
   mayfly::Texture flag_;
 };
 
-/// Runs before each drawing.
+/// Updates transforms, player graphics and the camera before each draw.
 class Staging final : public mayfly::System {
  public:
   explicit Staging(mayfly::GraphicsSystem& graphics)
@@ -111,7 +111,7 @@ class Staging final : public mayfly::System {
     for (auto [entity, transform, shown] : world.query<Write<Transform>, Interpolated<Position>>()) {
       transform.position = on_ground(shown.value);
     }
-    // Its own position is a round trip behind its carrier's.
+    // Draw the flag at its carrier, since its replicated position is a round trip behind.
     for (auto [entity, transform, flag] : world.query<Write<Transform>, Flag>()) {
       if (const auto* carrier = world.find<Transform>(world.entity_with(flag.carrier))) transform = *carrier;
     }

@@ -24,7 +24,7 @@ class Screenshot final : public mayfly::System {
         outcome_(outcome) {}
 
   void update(mayfly::World& /*world*/, const mayfly::Frame& frame) override {
-    // Long enough to be spawned, and for the graphs to have something.
+    // Long enough for the player to spawn and for the debug graphs to have data.
     constexpr mayfly::Seconds settling_time{1};
     if (client_.synchronized() || client_.replay() != nullptr) waited_ += frame.dt;
     if (waited_ >= settling_time) outcome_ = window_.save_screenshot(file_);

@@ -10,7 +10,7 @@ namespace arena {
 struct PlayOptions {
   std::string font{ARENA_FONT};
   bool debug{};
-  /// Saves a frame to this BMP file soon after the world has come, and leaves.
+  /// Saves a frame to this BMP file soon after the world has arrived, and exits.
   std::string screenshot{};
   // For a capture.
   double speed{1};

@@ -6,7 +6,7 @@
 
 namespace arena {
 
-/// While the client plays a capture, shows where it is, and lets the keys and the mouse move it.
+/// During a replay, draws the timeline and handles its keyboard and mouse controls.
 class Timeline final : public mayfly::System {
  public:
   Timeline(mayfly::Client& client, const mayfly::Renderer& renderer)

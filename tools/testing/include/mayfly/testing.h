@@ -26,24 +26,24 @@ namespace testing {
 
 enum class Direction : std::uint8_t { ToServer = 1, ToClient = 2, Both = 3 };
 
-/// The link between one client and the server. Its settings last across that client's connections.
+/// The link between one client and the server. Its settings persist when the client reconnects.
 class Link {
  public:
-  /// Each way.
+  /// The one-way latency, in each direction.
   void set_latency(Duration latency);
-  /// Nothing arrives until release(), and nothing is lost. Held for long enough, it is a dead link.
+  /// Holds traffic back until release(), without losing any. A link that is held for long enough times out.
   void hold(Direction direction = Direction::Both);
   void release();
-  /// Breaks the connection with no goodbye. What was sent before still arrives.
+  /// Closes the connection without a Goodbye. Data already sent still arrives.
   void cut();
 
-  /// As when a phone changes networks: all on this connection is lost from now on, and neither end is told.
+  /// Silently drops all of this connection's traffic from now on, as when a phone changes networks.
   void vanish();
 
   // A rig's quic:// is a stream and datagrams, with no encryption, and needs no certificate.
 
-  /// `fate` is asked about each datagram from the server, and gives the latency of each copy that arrives: none loses
-  /// it. Null gives them the link's latency again.
+  /// `fate` is called for each datagram from the server, and returns the latency of each copy to deliver. An empty
+  /// result drops the datagram. A null `fate` restores the link's latency.
   void set_datagram_fate(std::function<std::vector<Duration>()> fate);
   /// New connections over quic:// get no answer, as behind some firewalls.
   void block_udp(bool is_blocked = true);
@@ -56,11 +56,11 @@ class Link {
   detail::VirtualHost* host_;
 };
 
-/// A server and its clients in one process, on virtual time. They run the code that real sockets would drive, and the
-/// same calls always give the same result. Peers without a logger log only warnings and errors.
+/// A server and its clients in one process, on virtual time. They run the same code as over real sockets, and are
+/// deterministic. Peers without a logger log only warnings and errors.
 class Rig {
  public:
-  /// The server is listening at once, on no real socket.
+  /// The server starts listening at once, on a virtual port.
   explicit Rig(const Schema& schema, ServerOptions options = {});
   Rig(const Rig&) = delete;
   Rig& operator=(const Rig&) = delete;
@@ -69,30 +69,30 @@ class Rig {
   [[nodiscard]] Server& server();
   [[nodiscard]] TimePoint now() const;
 
-  /// A client that has started to connect, and to which systems can be added before its first frame. Its URL is the
-  /// server's, unless it is a replay's.
+  /// Adds a client that has started to connect. Systems can be added before its first frame. Its URL is replaced by the
+  /// server's, unless it is a replay:// URL.
   Client& add_client(ClientOptions options = {});
   /// With another version of the schema.
   Client& add_client(const Schema& schema, ClientOptions options = {});
-  /// Adds a client and ticks until it has the world. Throws UsageError if it does not get in.
+  /// Adds a client and ticks until it is synchronized. Throws UsageError if it fails to join.
   Client& join(ClientOptions options = {});
-  /// Destroys it, as when a player quits.
+  /// Destroys the client, as when a player quits.
   void remove_client(Client& client);
 
-  /// The entity that stands for a client in the server's world; null if it has none.
+  /// The client's connection entity in the server's world, or null.
   [[nodiscard]] Entity connection_of(Client& client);
   [[nodiscard]] Link link(Client& client);
 
-  /// For each tick, moves time on by one server frame, and steps the server and then every client.
+  /// For each tick, advances time by one server frame, and steps the server and then every client.
   void tick(int count = 1);
   void run_for(Duration duration);
-  /// Ticks until `done`. False if `limit` passed first.
+  /// Ticks until `done` returns true. Returns false if `limit` passes first.
   [[nodiscard]] bool run_until(const std::function<bool()>& done, Duration limit = std::chrono::seconds{30});
-  /// Moves time on and steps nobody. Connections are still kept alive.
+  /// Advances time without stepping any peer. Connections are still kept alive.
   void advance(Duration duration);
 
-  /// Has a peer send a request, and ticks until its response has come. Use it in place of Client::ask(), which steps
-  /// no server.
+  /// Sends a request from a peer, and ticks until the response arrives. Use it instead of Client::ask(), which does not
+  /// step the server.
   template <ServerCommand C>
   CommandResponse<C> ask(Peer& peer, detail::Payload<C> payload) {
     return await<C>(peer, peer.world().request<C>(std::move(payload)));
@@ -104,11 +104,12 @@ class Rig {
     return await<C>(peer, peer.world().request<C>(target, std::move(payload)));
   }
 
-  /// Runs one frame of one peer, with `body` in place of its systems. No time passes.
+  /// Runs `body` between the peer's begin_frame() and end_frame(), so only systems with `runs_in_engine_loop` also run.
+  /// No time passes.
   static void frame(Peer& peer, const std::function<void(World&)>& body = {});
 
-  /// One line for each way in which a client's world differs from what it should see of the server's, in rounded
-  /// values. Updates that a budget or a rate cap has put off count.
+  /// Returns one line for each difference between a client's world and what it should see of the server's, comparing
+  /// rounded values. An update deferred by a budget or a rate cap counts as a difference.
   [[nodiscard]] std::vector<std::string> differences(Client& client);
 
  private:
