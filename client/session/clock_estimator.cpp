@@ -16,13 +16,13 @@ constexpr double early_margin = 0.04;
 constexpr double longest_delay = 0.5;
 
 /// The view is reset if it gets this far past the newest tick, as when the server was paused.
-constexpr double most_ahead = 0.1;
-constexpr double most_behind = 2 * longest_delay;
+constexpr double max_ahead = 0.1;
+constexpr double max_behind = 2 * longest_delay;
 /// The backlog after a hitch may arrive over several frames, and only the last part shows the server's current tick.
 constexpr double settling_time = 0.25;
 
 // Running out of updates is more visible than extra delay, so the view slows down faster than it catches up.
-constexpr double most_slowing = 0.1;
+constexpr double max_slowdown = 0.1;
 constexpr double seconds_to_slow = 0.2;
 constexpr double seconds_to_catch_up = 2;
 
@@ -55,7 +55,7 @@ void ClockEstimator::begin_frame(Seconds dt, const Arrivals& arrivals, Seconds t
     view_after_ += dt.count();
     if (arrivals.first != 0) note(arrivals, dt.count());
     const double error = local_ + wanted_offset_ - view_after_;
-    const double rate = std::max(error / (error < 0 ? seconds_to_slow : seconds_to_catch_up), -most_slowing);
+    const double rate = std::max(error / (error < 0 ? seconds_to_slow : seconds_to_catch_up), -max_slowdown);
     view_after_ += std::clamp(rate * dt.count(), -std::abs(error), std::abs(error));
   }
   if (starts_afresh) draw(0);
@@ -71,7 +71,7 @@ Seconds ClockEstimator::delay() const { return Seconds{lead_count_ == 0 ? 0 : lo
 
 void ClockEstimator::note(const Arrivals& arrivals, double dt) {
   const double known_before = std::exchange(newest_, time_of(arrivals.newest));
-  const bool is_lost = view_before_ > newest_ + most_ahead || view_after_ < newest_ - most_behind - 2 * tick_;
+  const bool is_lost = view_before_ > newest_ + max_ahead || view_after_ < newest_ - max_behind - 2 * tick_;
   if (must_resynchronize_) settling_until_ = local_ + settling_time;
   const bool started_from_backlog = local_ < settling_until_ && newest_ - local_ > arrival_offset_ + tick_;
   if (std::exchange(must_resynchronize_, false) || is_lost || started_from_backlog) lead_count_ = 0;

@@ -11,7 +11,7 @@ namespace {
 /// Kept small, since a reader holds a whole chunk in memory.
 constexpr std::size_t usual_chunk_content = std::size_t{1} << 20U;
 /// Bounds the time that catch_up() takes.
-constexpr std::size_t max_unfollowed_size = std::size_t{16} << 20U;
+constexpr std::size_t max_unapplied_bytes = std::size_t{16} << 20U;
 
 void parse_next(std::string_view& records, capture::Record& record) {
   const std::optional<std::string_view> bytes = take_record(records);
@@ -51,8 +51,8 @@ void CaptureWriter::flush() {
   if (content_.empty()) return;
   std::string chunk = packer_.pack(content_);
   if (!state_) {
-    unfollowed_.push_back(chunk);
-    unfollowed_size_ += content_.size();
+    unapplied_chunks_.push_back(chunk);
+    unapplied_bytes_ += content_.size();
   }
   content_.clear();
   if (file_) attempt(Loss::File, [&] { file_->write(chunk); });
@@ -80,7 +80,7 @@ void CaptureWriter::save_recent(CaptureFile& file) {
   flush();
   attempt(Loss::Save, [&] {
     file.write_header(header_, packer_);
-    for (const Stretch& stretch : recent_) {
+    for (const Segment& stretch : recent_) {
       for (const std::string& chunk : stretch.chunks) file.note_and_write(chunk);
     }
     file.finish(packer_);
@@ -98,15 +98,15 @@ void CaptureWriter::take_keyframe() {
   if (!std::exchange(has_begun_, true)) moment_ = record_.keyframe().moment();
   flush();
   state_.reset();
-  unfollowed_.clear();
-  unfollowed_size_ = 0;
+  unapplied_chunks_.clear();
+  unapplied_bytes_ = 0;
   write_keyframe(record_);
 }
 
 void CaptureWriter::take(std::string_view encoded) {
   // A keyframe was due and another record came instead, so make one.
   if (is_keyframe_due_) make_keyframe();
-  if (unfollowed_size_ > max_unfollowed_size) catch_up();
+  if (unapplied_bytes_ > max_unapplied_bytes) catch_up();
   if (state_) follow(record_);
   advance(moment_, record_);
   if (file_) file_->note(record_);
@@ -126,14 +126,14 @@ void CaptureWriter::follow(const capture::Record& record) {
 void CaptureWriter::catch_up() {
   flush();
   capture::Record record;
-  for (const std::string& chunk : std::exchange(unfollowed_, {})) {
+  for (const std::string& chunk : std::exchange(unapplied_chunks_, {})) {
     const std::string content = unpack(chunk);
     for (std::string_view rest = content; !rest.empty();) {
       parse_next(rest, record);
       follow(record);
     }
   }
-  unfollowed_size_ = 0;
+  unapplied_bytes_ = 0;
 }
 
 void CaptureWriter::make_keyframe() {

@@ -10,7 +10,7 @@
 
 #include "capture_file.h"
 #include "chunk_feed.h"
-#include "keyframe_pace.h"
+#include "keyframe_schedule.h"
 #include "mayfly/core/result.h"
 #include "mayfly/core/time.h"
 #include "recorded.h"
@@ -52,7 +52,7 @@ class CaptureWriter {
 
  private:
   /// A keyframe and the chunks that follow it.
-  struct Stretch {
+  struct Segment {
     std::int64_t time;
     std::vector<std::string> chunks{};
   };
@@ -72,20 +72,20 @@ class CaptureWriter {
   Options options_;
   ChunkPacker packer_;
   /// Applying the records to `state_` is the writer's main cost, so it is deferred while keyframes are supplied.
-  /// `state_` is then null, and `unfollowed_` keeps the chunks since the last keyframe.
+  /// `state_` is then null, and `unapplied_chunks_` keeps the chunks since the last keyframe.
   std::unique_ptr<Recorded> state_;
-  std::vector<std::string> unfollowed_;
-  std::size_t unfollowed_size_ = 0;
+  std::vector<std::string> unapplied_chunks_;
+  std::size_t unapplied_bytes_ = 0;
   capture::Moment moment_;
   capture::Record record_;
 
   std::string content_;
-  KeyframePace pace_{options_.keyframe_period};
+  KeyframeSchedule pace_{options_.keyframe_period};
   bool has_begun_ = false;
   bool is_keyframe_due_ = false;
 
   std::shared_ptr<CaptureFile> file_;
-  std::deque<Stretch> recent_;
+  std::deque<Segment> recent_;
   std::vector<std::weak_ptr<ChunkFeed>> feeds_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::chrono::milliseconds flush_period{500};
 /// Used while an inspector is connected.
-constexpr std::chrono::milliseconds fed_flush_period{40};
+constexpr std::chrono::milliseconds inspector_flush_period{40};
 constexpr std::size_t urgent_bytes = std::size_t{1} << 20U;
 constexpr std::size_t max_waiting_bytes = std::size_t{256} << 20U;
 
@@ -71,7 +71,7 @@ std::vector<CaptureWriterThread::Failure> CaptureWriterThread::take_failures() {
 void CaptureWriterThread::work() {
   std::unique_lock lock(mutex_);
   while (!is_ending_ || !jobs_.empty()) {
-    has_work_.wait_for(lock, writer_.has_feeds() ? fed_flush_period : flush_period,
+    has_work_.wait_for(lock, writer_.has_feeds() ? inspector_flush_period : flush_period,
                        [this] { return is_urgent_ || is_ending_; });
     std::vector<Job> jobs = std::exchange(jobs_, {});
     waiting_bytes_ = 0;

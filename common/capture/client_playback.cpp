@@ -112,7 +112,7 @@ void ClientPlayback::translate_for_client(const capture::ServerTick& tick) {
   const std::uint64_t client = connection_->client();
   const auto joined = std::ranges::find(tick.joined(), client, &capture::Joined::client);
   const auto left = std::ranges::find(tick.left(), client, &capture::Left::client);
-  const capture::ClientTick* news = news_of(tick, client);
+  const capture::ClientTick* news = client_tick_of(tick, client);
   if (joined != tick.joined().end()) *made_.emplace_back().mutable_joined() = as_spectator(*joined);
   if (left == tick.left().end() && news != nullptr) {
     ViewEncoder encoder(*server(), *news);

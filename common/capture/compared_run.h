@@ -63,7 +63,7 @@ inline const EventType& type_in(const ComparedRun& side, const wire::Event& even
 inline auto key_of(const wire::Event& event) { return std::tuple(event.entity(), event.component(), event.event()); }
 inline auto key_of(const capture::Call& call) { return std::tuple(call.entity(), call.component(), call.command()); }
 
-inline auto key_of(const RecordedServer::Exchange& exchange) { return key_of(exchange.call); }
+inline auto key_of(const RecordedServer::AnsweredCall& answered) { return key_of(answered.call); }
 
 /// Compares two lists item by item. `missing(is_first, item)` describes an item that only one list has.
 template <class Item, class Missing, class Compare>

@@ -143,7 +143,7 @@ bool RecordedServer::follow_authority(const capture::AuthorityChange& change) {
   return true;
 }
 
-const capture::ClientTick* news_of(const capture::ServerTick& tick, std::uint64_t client) {
+const capture::ClientTick* client_tick_of(const capture::ServerTick& tick, std::uint64_t client) {
   const auto found = std::ranges::find(tick.clients(), client, &capture::ClientTick::client);
   return found != tick.clients().end() ? &*found : nullptr;
 }

@@ -29,7 +29,7 @@ class RecordedServer final : public Recorded {
   };
 
   /// The payload of the call is left out.
-  struct Exchange {
+  struct AnsweredCall {
     capture::Call call;
     capture::Answer answer;
   };
@@ -48,7 +48,7 @@ class RecordedServer final : public Recorded {
   /// Also works for the server, and for a client that left in the last tick.
   [[nodiscard]] wire::Identity identity_of(std::uint64_t client) const;
   /// The requests answered in the last tick.
-  [[nodiscard]] const std::vector<Exchange>& answered() const { return answered_; }
+  [[nodiscard]] const std::vector<AnsweredCall>& answered() const { return answered_; }
 
  private:
   void follow_connections(const capture::ServerTick& tick);
@@ -63,11 +63,11 @@ class RecordedServer final : public Recorded {
   std::map<std::uint64_t, wire::Identity> just_left_;
   /// By caller and id.
   std::map<std::pair<std::uint64_t, std::uint64_t>, capture::Call> calls_;
-  std::vector<Exchange> answered_;
+  std::vector<AnsweredCall> answered_;
 };
 
 /// Null if the tick has nothing about that client.
-const capture::ClientTick* news_of(const capture::ServerTick& tick, std::uint64_t client);
+const capture::ClientTick* client_tick_of(const capture::ServerTick& tick, std::uint64_t client);
 
 /// Adds to a server's keyframe the rows that clients write.
 void add_writers(Replica& replica, capture::Keyframe& keyframe);

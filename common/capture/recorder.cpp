@@ -60,7 +60,7 @@ Result<> Recorder::start(const std::string& file) {
   if (!created) return created.error();
 
   launch();
-  hand_over();
+  submit_records();
   file_name_ = file;
   is_running_ = true;
   thread_->post([opened = *created](CaptureWriter& writer) { writer.open(opened); });
@@ -70,19 +70,19 @@ Result<> Recorder::start(const std::string& file) {
 }
 
 Result<> Recorder::stop() {
-  lingers_ = is_in_frame();
+  is_stopped_in_frame_ = is_in_frame();
   return close_file();
 }
 
 Result<> Recorder::close_file() {
   const bool is_blank = is_running_ && !has_keyframe_;
   if (thread_) {
-    hand_over();
+    submit_records();
     thread_->post([](CaptureWriter& writer) { writer.close(); });
   }
   Result<> written = flush();
   is_running_ = false;
-  rest_if_idle();
+  stop_thread_if_idle();
   if (!written || !is_blank) return written;
   return Error{ErrorCode::InvalidArgument,
                printable(file_name_) + " holds nothing: the capture was stopped before a frame had ended"};
@@ -97,7 +97,7 @@ void Recorder::mark(std::string_view text) {
   mark.set_time(has_keyframe_ ? time_of(now()) : 0);
   mark.set_text(std::string(text.substr(0, max_length)));
   append_record(records_, capture::Record::kMark, mark);
-  if (!is_in_frame()) hand_over();
+  if (!is_in_frame()) submit_records();
 }
 
 Result<> Recorder::save_recent(const std::string& file) {
@@ -112,7 +112,7 @@ Result<> Recorder::save_recent(const std::string& file) {
   if (!created) return created.error();
   logger_.info("saving the recent past to {}", printable(file));
   waiting_saves_.push_back(*created);
-  if (!is_in_frame()) hand_over();
+  if (!is_in_frame()) submit_records();
   return {};
 }
 
@@ -125,7 +125,7 @@ std::shared_ptr<ChunkFeed> Recorder::subscribe() {
   auto feed = std::make_shared<ChunkFeed>();
   collect_failures();
   launch();
-  hand_over();
+  submit_records();
   thread_->post([weak = feeds_.emplace_back(feed)](CaptureWriter& writer) { writer.subscribe(weak); });
   begin_if_possible();
   return feed;
@@ -133,7 +133,7 @@ std::shared_ptr<ChunkFeed> Recorder::subscribe() {
 
 void Recorder::wait_for_writer() {
   if (!thread_) return;
-  hand_over();
+  submit_records();
   thread_->wait();
   collect_failures();
 }
@@ -168,10 +168,10 @@ void Recorder::add(const capture::Record& record) {
 }
 
 void Recorder::end_frame() {
-  if (std::exchange(lingers_, false)) rest_if_idle();
+  if (std::exchange(is_stopped_in_frame_, false)) stop_thread_if_idle();
   if (!thread_) return;
   if (!has_keyframe_) begin();
-  hand_over();
+  submit_records();
 }
 
 void Recorder::launch() {
@@ -191,7 +191,7 @@ void Recorder::launch() {
                                                   options_.keep_last);
 }
 
-void Recorder::hand_over() {
+void Recorder::submit_records() {
   if (!has_keyframe_) return;
   thread_->write(records_);
   pace_.note_records(records_.size());
@@ -204,7 +204,7 @@ void Recorder::hand_over() {
 void Recorder::begin_if_possible() {
   if (has_keyframe_ || is_in_frame() || !is_settled()) return;
   begin();
-  hand_over();
+  submit_records();
 }
 
 void Recorder::begin() {
@@ -243,12 +243,12 @@ void Recorder::collect_failures() {
     abandoned_threads_.push_back(std::move(thread_));
     keeps_recent_ = false;
   }
-  rest_if_idle();
+  stop_thread_if_idle();
 }
 
-void Recorder::rest_if_idle() {
+void Recorder::stop_thread_if_idle() {
   std::erase_if(feeds_, [](const std::weak_ptr<ChunkFeed>& feed) { return feed.expired(); });
-  if (is_running_ || keeps_recent_ || !feeds_.empty() || (lingers_ && thread_)) return;
+  if (is_running_ || keeps_recent_ || !feeds_.empty() || (is_stopped_in_frame_ && thread_)) return;
   has_keyframe_ = false;
   records_.clear();
   waiting_saves_.clear();

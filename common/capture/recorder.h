@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "keyframe_pace.h"
+#include "keyframe_schedule.h"
 #include "mayfly/capture/capture.h"
 #include "records.h"
 #include "schema/model.h"
@@ -66,7 +66,7 @@ class Recorder : public Capture {
   /// Makes a keyframe on this thread, so that the writer thread need not apply the records since the last one.
   void supply_keyframe(std::int64_t time);
   /// Leaves the keyframe to the writer thread.
-  void skip_keyframe(std::int64_t time) { pace_.put_off(time); }
+  void skip_keyframe(std::int64_t time) { pace_.defer(time); }
 
  private:
   /// Fills in what only this kind of peer knows.
@@ -81,11 +81,11 @@ class Recorder : public Capture {
 
   Result<> close_file();
   void launch();
-  void hand_over();
+  void submit_records();
   void begin_if_possible();
   void begin();
   void collect_failures();
-  void rest_if_idle();
+  void stop_thread_if_idle();
 
   CaptureOptions options_;
   std::shared_ptr<const SchemaModel> model_;
@@ -97,11 +97,11 @@ class Recorder : public Capture {
   bool is_running_ = false;
   bool keeps_recent_ = false;
   /// stop() was called in this frame. A file started before the frame ends continues with no gap.
-  bool lingers_ = false;
+  bool is_stopped_in_frame_ = false;
   bool has_followed_options_ = false;
   bool has_keyframe_ = false;
   TimePoint origin_{};
-  KeyframePace pace_;
+  KeyframeSchedule pace_;
   std::string records_;
   std::vector<std::shared_ptr<CaptureFile>> waiting_saves_;
   std::vector<std::weak_ptr<ChunkFeed>> feeds_;

@@ -23,15 +23,15 @@ std::vector<const capture::Call*> shared_calls(const ComparedRun& side, const Co
   return calls;
 }
 
-std::vector<const RecordedServer::Exchange*> shared_answers(const ComparedRun& side, const ComparedRun& other) {
-  std::vector<const RecordedServer::Exchange*> answers;
-  for (const RecordedServer::Exchange& exchange : side.server->answered()) {
+std::vector<const RecordedServer::AnsweredCall*> shared_answers(const ComparedRun& side, const ComparedRun& other) {
+  std::vector<const RecordedServer::AnsweredCall*> answers;
+  for (const RecordedServer::AnsweredCall& exchange : side.server->answered()) {
     if (is_shared(exchange.call, side, other)) answers.push_back(&exchange);
   }
   return answers;
 }
 
-std::string describe_leavers(const ComparedRun& side) {
+std::string describe_disconnections(const ComparedRun& side) {
   std::string text;
   for (const capture::Left& left : side.server_tick->left()) {
     text += (text.empty() ? "" : ", ") + printable(side.server->identity_of(left.client()).name()) + " (" +
@@ -48,8 +48,8 @@ std::string describe_attributes(const ComparedRun& side, std::uint64_t client) {
 }
 
 /// Whether a client was sent each of the events that `shared` lists.
-std::vector<bool> events_heard(const ComparedRun& side, const capture::ClientTick& news,
-                               const std::vector<int>& shared) {
+std::vector<bool> events_sent(const ComparedRun& side, const capture::ClientTick& news,
+                              const std::vector<int>& shared) {
   std::vector<bool> by_index(side.replica.message().events_size(), news.all_events());
   for (const std::uint32_t index : news.events()) {
     if (index < by_index.size()) by_index[index] = true;
@@ -77,8 +77,8 @@ std::optional<Difference> compare_clients(const ComparedRun& first, const Compar
                             .second = describe_attributes(second, news.client())};
       if (attributes.first != attributes.second) return attributes;
     }
-    const std::vector<bool> heard = events_heard(first, news, events);
-    const std::vector<bool> other_heard = events_heard(second, *other->second, other_events);
+    const std::vector<bool> heard = events_sent(first, news, events);
+    const std::vector<bool> other_heard = events_sent(second, *other->second, other_events);
     const auto index = static_cast<std::size_t>(std::ranges::mismatch(heard, other_heard).in1 - heard.begin());
     if (index == heard.size()) continue;
     const wire::Event& event = first.replica.message().events(events[index]);
@@ -95,7 +95,8 @@ std::optional<Difference> compare_connections(const ComparedRun& first, const Co
   const auto cause = [](const ComparedRun& side) { return capture::ServerTick::Cause_Name(side.server_tick->cause()); };
   if (cause(first) != cause(second))
     return Difference{.field = "(cause)", .first = cause(first), .second = cause(second)};
-  Difference leavers{.field = "(left)", .first = describe_leavers(first), .second = describe_leavers(second)};
+  Difference leavers{
+      .field = "(left)", .first = describe_disconnections(first), .second = describe_disconnections(second)};
   return leavers.first != leavers.second ? std::optional(leavers) : std::nullopt;
 }
 
@@ -117,8 +118,8 @@ std::optional<Difference> compare_calls(const ComparedRun& first, const Compared
 
 std::optional<Difference> compare_answers(const ComparedRun& first, const ComparedRun& second,
                                           const ValueComparer& values) {
-  using Exchange = RecordedServer::Exchange;
-  const auto status = [](const Exchange& exchange) {
+  using AnsweredCall = RecordedServer::AnsweredCall;
+  const auto status = [](const AnsweredCall& exchange) {
     const auto value = static_cast<CommandStatus>(exchange.answer.status());
     return std::string(to_string(value)) +
            (value == CommandStatus::Success ? "" : " (" + printable(exchange.answer.payload()) + ")");
@@ -126,11 +127,11 @@ std::optional<Difference> compare_answers(const ComparedRun& first, const Compar
   const auto in_status = [&](const capture::Call& call, std::string one, std::string other) {
     return Difference{0, call.entity(), type_in(first, call).name, "(status)", std::move(one), std::move(other)};
   };
-  const auto missing = [&](bool is_first, const Exchange& exchange) {
+  const auto missing = [&](bool is_first, const AnsweredCall& exchange) {
     return is_first ? in_status(exchange.call, status(exchange), "unanswered")
                     : in_status(exchange.call, "unanswered", status(exchange));
   };
-  const auto compare = [&](const Exchange& exchange, const Exchange& other) -> std::optional<Difference> {
+  const auto compare = [&](const AnsweredCall& exchange, const AnsweredCall& other) -> std::optional<Difference> {
     const auto& [call, answer] = exchange;
     if (answer.status() != other.answer.status()) return in_status(call, status(exchange), status(other));
     if (static_cast<CommandStatus>(answer.status()) != CommandStatus::Success) return std::nullopt;

@@ -63,12 +63,12 @@ std::vector<std::uint64_t> TickComparer::entities_to_compare(Sides sides) {
 
   if (sides.first.is_owed || sides.second.is_owed) {
     for (const std::uint64_t entity : entities) {
-      sides.first.replica.rows().entities().contains(entity) ? void(put_off_.insert(entity))
-                                                             : void(put_off_.erase(entity));
+      sides.first.replica.rows().entities().contains(entity) ? void(deferred_entities_.insert(entity))
+                                                             : void(deferred_entities_.erase(entity));
     }
   } else {
-    entities.insert(entities.end(), put_off_.begin(), put_off_.end());
-    put_off_.clear();
+    entities.insert(entities.end(), deferred_entities_.begin(), deferred_entities_.end());
+    deferred_entities_.clear();
   }
   std::ranges::sort(entities);
   entities.erase(std::ranges::unique(entities).begin(), entities.end());

@@ -35,7 +35,7 @@ class TickComparer {
   bool has_one_schema_;
   bool has_compared_ = false;
   /// Entities whose values could not all be compared when they changed.
-  std::set<std::uint64_t> put_off_;
+  std::set<std::uint64_t> deferred_entities_;
 };
 
 }  // namespace mayfly::detail

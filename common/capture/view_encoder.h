@@ -30,15 +30,15 @@ class ViewEncoder {
   [[nodiscard]] Pair pair_of(RowRef row) const { return {replica_.info(row).entity, replica_.type(row).id}; }
   [[nodiscard]] bool had(RowRef row) const;
   [[nodiscard]] bool add_view_changes();
-  [[nodiscard]] bool add_news(wire::Tick& rest) const;
+  [[nodiscard]] bool add_messages(wire::Tick& rest) const;
 
   RecordedServer& server_;
   Replica& replica_;
-  const capture::ClientTick& news_;
+  const capture::ClientTick& client_tick_;
   bool was_synchronized_;
   TickEncoder encoder_;
   std::vector<RowRef> changed_;
-  std::set<Pair> taken_away_;
+  std::set<Pair> removed_rows_;
   std::string tick_;
 };
 

@@ -77,7 +77,7 @@ Result<> ClientReplica::seek(ClientReplica& goal, std::uint64_t tick, const Chan
   arrivals_ = {.is_seek = true};
   remove_what_goal_lacks(builder_, goal.rows_);
   held_rows_.lose_removed_rows(builder_.changes());
-  if (Result<> removed = finish(/*is_sound=*/true, handle); !removed) return removed;
+  if (Result<> removed = finish(/*is_valid=*/true, handle); !removed) return removed;
 
   builder_.changes().synchronized = !std::exchange(synchronized_, goal.synchronized_) && synchronized_;
   return finish(copy_from_goal(builder_, held_rows_, goal.rows_, goal.held_rows_), handle);
@@ -168,9 +168,9 @@ bool ClientReplica::decode_messages(const wire::Tick& tick) {
   return true;
 }
 
-Result<> ClientReplica::finish(bool is_sound, const ChangeHandler& handle) {
+Result<> ClientReplica::finish(bool is_valid, const ChangeHandler& handle) {
   Result<> handled;
-  if (!is_sound) {
+  if (!is_valid) {
     handled = malformed_tick();
   } else if (handle) {
     handled = handle(builder_.changes());

@@ -79,7 +79,7 @@ class ClientReplica {
   [[nodiscard]] bool decode(const wire::Tick& tick);
   [[nodiscard]] bool add_placeholder_row(const wire::AuthorityChange& change);
   [[nodiscard]] bool decode_messages(const wire::Tick& tick);
-  Result<> finish(bool is_sound, const ChangeHandler& handle);
+  Result<> finish(bool is_valid, const ChangeHandler& handle);
   void shrink();
 
   ReplicaOptions options_;

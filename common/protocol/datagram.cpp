@@ -17,7 +17,7 @@ using google::protobuf::io::CodedOutputStream;
 constexpr std::size_t max_row_overhead = 40;
 /// A fence fewer ticks old than this is sent with its row. The client has almost certainly passed older fences, so a
 /// section's rows share one.
-constexpr std::uint64_t young_fence_age = 64;
+constexpr std::uint64_t max_explicit_fence_age = 64;
 
 std::uint8_t* put(std::uint64_t number, std::uint8_t* out) {
   return CodedOutputStream::WriteVarint64ToArray(number, out);
@@ -72,7 +72,7 @@ std::optional<std::size_t> size_in_datagram(RowView row) {
 std::size_t DatagramEncoder::add(std::uint32_t component, std::span<const DatagramRow> rows) {
   std::uint64_t shared_age = tick_;
   for (const DatagramRow& row : rows) {
-    if (tick_ - row.fence >= young_fence_age) shared_age = std::min(shared_age, tick_ - row.fence);
+    if (tick_ - row.fence >= max_explicit_fence_age) shared_age = std::min(shared_age, tick_ - row.fence);
   }
   std::size_t total = 0;
   std::uint8_t* const start = bytes_.data();
@@ -80,7 +80,7 @@ std::size_t DatagramEncoder::add(std::uint32_t component, std::span<const Datagr
     const std::size_t size_before = size_;
     std::uint8_t* out = put(shared_age, put(component, size_ == 0 ? put(tick_, start) : start + size_));
     for (std::uint32_t next_place = 0; row != rows.end(); next_place = row++->place + 1) {
-      const bool is_young = tick_ - row->fence < young_fence_age;
+      const bool is_young = tick_ - row->fence < max_explicit_fence_age;
       out = put(std::uint64_t{row->place - next_place} * 2 + (is_young ? 2 : 1), out);
       out = put(row->values, is_young ? put(tick_ - row->fence, out) : out);
       if (out >= start + max_datagram_bytes) break;

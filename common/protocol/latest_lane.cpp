@@ -82,11 +82,11 @@ void LatestLane::note(const wire::Tick& tick) {
 bool LatestLane::decode(std::string_view datagram, std::uint64_t stream_tick) {
   taken_.clear();
   newest_datagram_ = std::max(newest_datagram_, builder_.changes().tick);
-  const bool is_sound = decoder_.decode(datagram, replica_.model(), [this, stream_tick](const ReceivedRow& received) {
+  const bool is_valid = decoder_.decode(datagram, replica_.model(), [this, stream_tick](const ReceivedRow& received) {
     if (received.fence <= stream_tick) take(received);
   });
   flush();
-  return is_sound;
+  return is_valid;
 }
 
 void LatestLane::take(const ReceivedRow& received) {

@@ -53,7 +53,7 @@ void MessageStream::trim() {
 }
 
 void MessageStream::limit_input_growth(std::size_t bytes) {
-  input_growth_limit_ = link_->input.size() + std::min(bytes, throttle.largest_helping());
+  input_growth_limit_ = link_->input.size() + std::min(bytes, throttle.max_read_size());
   want_input(wanted_input_);
   if (!end_) link_->resume_reading();
 }
@@ -312,7 +312,7 @@ void MessageStream::handle_receipt(const WireMessage& message) {
   }
   if (can_resume()) sent_.forget_before(receipt.received_bytes());
   const TimePoint now = clock_.now();
-  clocks_.hear(receipt.clock_ms(), now);
+  clocks_.receive_reading(receipt.clock_ms(), now);
   if (probed_at_ && receipt.echo() == last_probe_) {
     round_trip_ = now - *probed_at_;
     probed_at_.reset();

@@ -21,7 +21,7 @@ class SessionClocks {
   /// 0 until a clock reading has arrived.
   [[nodiscard]] std::uint64_t remote_ms(TimePoint time) const { return best_ ? to_ms(estimate(time)) : 0; }
 
-  void hear(std::uint64_t remote_ms, TimePoint now) {
+  void receive_reading(std::uint64_t remote_ms, TimePoint now) {
     constexpr std::uint64_t latest_ms = std::uint64_t{1} << 42U;
     if (remote_ms == 0 || remote_ms > latest_ms) return;
     const Duration reading = std::chrono::milliseconds{remote_ms};

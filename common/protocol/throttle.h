@@ -16,10 +16,10 @@ class Throttle {
   Throttle(std::size_t messages_per_second, std::size_t bytes_per_second, Duration longest_outage, TimePoint now)
       : messages_(messages_per_second, longest_outage, now), bytes_(bytes_per_second, longest_outage, now) {}
 
-  void set_lifted(bool lifted) { is_lifted_ = lifted; }
+  void set_disabled(bool lifted) { is_disabled_ = lifted; }
 
   void spend(std::size_t messages, std::size_t bytes) {
-    if (is_lifted_) return;
+    if (is_disabled_) return;
     messages_.spend(messages);
     bytes_.spend(bytes);
   }
@@ -28,15 +28,15 @@ class Throttle {
   [[nodiscard]] bool holds_back(TimePoint now) {
     messages_.add_tokens(now);
     bytes_.add_tokens(now);
-    if (is_lifted_ || (!messages_.is_exhausted() && !bytes_.is_exhausted())) return false;
+    if (is_disabled_ || (!messages_.is_exhausted() && !bytes_.is_exhausted())) return false;
     if (!holding_since_) holding_since_ = now;
     return true;
   }
 
   /// The most bytes worth reading from the socket at once.
-  [[nodiscard]] std::size_t largest_helping() const {
+  [[nodiscard]] std::size_t max_read_size() const {
     constexpr std::size_t least = std::size_t{64} * 1024;
-    return is_lifted_ || bytes_.per_second() == 0 ? SIZE_MAX : std::max(least, bytes_.per_second() / 4);
+    return is_disabled_ || bytes_.per_second() == 0 ? SIZE_MAX : std::max(least, bytes_.per_second() / 4);
   }
 
   void note_caught_up() { holding_since_.reset(); }
@@ -55,7 +55,7 @@ class Throttle {
   TokenBucket messages_;
   TokenBucket bytes_;
   std::optional<TimePoint> holding_since_;
-  bool is_lifted_ = false;
+  bool is_disabled_ = false;
 };
 
 }  // namespace mayfly::detail

@@ -37,13 +37,13 @@ Result<> TickParser::parse(std::string_view bytes) {
 Result<> TickParser::parse_without_rows(std::string_view bytes) {
   using wire::Tick;
   std::string rest;
-  const bool is_sound = each_field(bytes, [&rest](const WireField& field) {
+  const bool is_valid = each_field(bytes, [&rest](const WireField& field) {
     const bool is_skipped = field.number == Tick::kAddedEntitiesFieldNumber ||
                             field.number == Tick::kComponentsFieldNumber || field.number == Tick::kEventsFieldNumber;
     if (!is_skipped) rest += field.bytes;
     return true;
   });
-  return is_sound ? parse(rest) : malformed_tick();
+  return is_valid ? parse(rest) : malformed_tick();
 }
 
 void TickParser::shrink() {

@@ -20,7 +20,7 @@ std::string find_negative(std::initializer_list<std::pair<std::string_view, doub
 
 }  // namespace
 
-std::string find_mistake(const Constraint& constraint) {
+std::string find_query_error(const Constraint& constraint) {
   const Point size = constraint.box.value_or(Cuboid{}).size;
   std::string mistake = find_negative({{"a sphere's radius", constraint.sphere.value_or(Sphere{}).radius},
                                        {"a cylinder's radius", constraint.cylinder.value_or(Cylinder{}).radius},
@@ -28,24 +28,24 @@ std::string find_mistake(const Constraint& constraint) {
                                        {"a box's size.y", size.y},
                                        {"a box's size.z", size.z}});
   for (const std::span parts : parts_of(constraint)) {
-    for (auto part = parts.begin(); mistake.empty() && part != parts.end(); ++part) mistake = find_mistake(*part);
+    for (auto part = parts.begin(); mistake.empty() && part != parts.end(); ++part) mistake = find_query_error(*part);
   }
   return mistake;
 }
 
-std::string find_mistake(std::span<const InterestQuery> queries) {
+std::string find_query_error(std::span<const InterestQuery> queries) {
   for (const InterestQuery& query : queries) {
     std::string mistake = find_negative({{"a query's max_rate", query.max_rate},
                                          {"a query's margin", query.margin},
                                          {"a query's weight", query.weight}});
-    if (mistake.empty()) mistake = find_mistake(query.constraint);
+    if (mistake.empty()) mistake = find_query_error(query.constraint);
     if (!mistake.empty()) return mistake;
   }
   return {};
 }
 
-std::string find_mistake(const EntityTemplate& entity) {
-  return find_mistake(find_in<Interest>(entity).value_or(Interest{}).queries);
+std::string find_query_error(const EntityTemplate& entity) {
+  return find_query_error(find_in<Interest>(entity).value_or(Interest{}).queries);
 }
 
 }  // namespace mayfly::detail

@@ -146,7 +146,7 @@ std::string Replicator::find_fault(RowRef row, RowView base, RowChange& change) 
   if (const Result<> compared = projection_.compare(row, base, change); !compared) {
     cause = compared.error().message;
   } else if (replica.type(row).id == component_id<Interest> && !change.leaves().empty()) {
-    cause = find_mistake(static_cast<const Interest*>(projection_.value_of(row))->queries);
+    cause = find_query_error(static_cast<const Interest*>(projection_.value_of(row))->queries);
   }
   if (cause.empty()) return cause;
   return replica.type(row).name + " of entity " + std::to_string(replica.info(row).entity) +

@@ -105,7 +105,7 @@ void World::require_in_schema(const detail::Pool& pool) {
 }
 
 void World::require_valid(const Interest& interest) {
-  if (const std::string mistake = detail::find_mistake(interest.queries); !mistake.empty()) misuse({mistake});
+  if (const std::string mistake = detail::find_query_error(interest.queries); !mistake.empty()) misuse({mistake});
 }
 
 void World::require_replicated(Entity entity, std::string_view action) const {

@@ -35,7 +35,7 @@ struct Placed {};
 /// Everything but distant tracers. The player may read it, which lets the debug overlay draw it.
 std::pair<mayfly::Interest, mayfly::Access> interest_of(const mayfly::Identity& identity) {
   const mayfly::Constraint is_tracer{.components = mayfly::component_ids<Tracer>()};
-  const mayfly::Constraint is_near{.cylinder = {{.radius = earshot, .relative = true}}};
+  const mayfly::Constraint is_near{.cylinder = {{.radius = tracer_range, .relative = true}}};
   mayfly::Access access;
   mayfly::set_readers<mayfly::Interest>(access, mayfly::only(identity));
   constexpr std::uint32_t pilot = mayfly::component_id<Steering>;
@@ -101,17 +101,17 @@ class Spawning final : public System {
 };
 
 /// Keeps authority over the flag with whoever carries it.
-class FlagCustody final : public System {
+class FlagAuthority final : public System {
  public:
-  explicit FlagCustody(std::ostream& commentary) : commentary_(commentary) {}
+  explicit FlagAuthority(std::ostream& commentary) : commentary_(commentary) {}
 
   void update(World& world, const Frame& /*frame*/) override {
     for (auto [entity, flag] : world.query<Flag>()) {
       const Entity carrier = world.entity_with(flag.carrier);
       const bool carried = standing_at(world, carrier) != nullptr && phase_of(world) == Match::Phase::PLAYING;
-      const Entity keeper = carried ? world.get<Seat>(carrier).connection : world.connection();
-      world.assign_authority<Flag, Position>(entity, keeper);
-      if (std::exchange(keeper_, keeper) != keeper && carried) {
+      const Entity holder = carried ? world.get<Seat>(carrier).connection : world.connection();
+      world.assign_authority<Flag, Position>(entity, holder);
+      if (std::exchange(holder_, holder) != holder && carried) {
         commentary_ << world.get<Player>(carrier).name << " has the flag\n";
       }
     }
@@ -119,7 +119,7 @@ class FlagCustody final : public System {
 
  private:
   std::ostream& commentary_;
-  Entity keeper_;
+  Entity holder_;
 };
 
 class Referee final : public System {
@@ -205,7 +205,7 @@ void host_arena(mayfly::Server& server, const MatchOptions& options, std::ostrea
   scene.add_system<NpcSystem>();
   add_shooting(server, walls, options.damage, commentary);
   scene.add_system<FlagSystem>();
-  scene.add_system<FlagCustody>(commentary);
+  scene.add_system<FlagAuthority>(commentary);
   scene.add_system<Referee>(server, options, commentary);
 
   // Checks the positions of the flag, and of the NPCs that workers move.

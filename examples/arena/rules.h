@@ -18,7 +18,7 @@ inline constexpr double player_radius = 0.7;
 inline constexpr double teleport_distance = 3;
 inline constexpr double weapon_range = 12;
 /// Tracers from further away are not sent.
-inline constexpr double earshot = 14;
+inline constexpr double tracer_range = 14;
 inline constexpr int full_health = 100;
 
 inline constexpr mayfly::Seconds reload_time{0.5};

@@ -164,7 +164,7 @@ std::string ClientFrameApplier::find_fault(const RemotePeer& client, RowRef row,
     // Interest's only field is its list of queries.
     const Interest interest = mayfly::decode<Interest>(change.values.blobs.front()).value();
     const std::string excess = client.is_worker() ? "" : QueryCost(interest).find_excess(limits_);
-    return excess.empty() ? find_mistake(interest.queries) : excess;
+    return excess.empty() ? find_query_error(interest.queries) : excess;
   }
   if (client.is_worker()) return {};
   const auto is_map = [&type](std::uint32_t blob) { return type.blobs[blob].is_map; };

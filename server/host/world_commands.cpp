@@ -148,7 +148,7 @@ auto WorldCommands::plan(const RoomPeer& caller, ReserveIds /*command*/, const R
 auto WorldCommands::plan(const RoomPeer& caller, QueryEntities /*command*/, const QueryEntitiesRequest& request)
     -> Plan<QueryEntitiesResponse> {
   std::string fault = caller.is_trusted() ? "" : QueryCost(request.constraint).find_excess(limits_);
-  if (fault.empty()) fault = find_mistake(request.constraint);
+  if (fault.empty()) fault = find_query_error(request.constraint);
   if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the query, " + fault});
   std::vector<Region> shapes;
   collect_shapes(request.constraint, 0, shapes);
@@ -300,7 +300,7 @@ auto WorldCommands::decode_for(const RoomPeer& caller, const EntityTemplate& ent
   if (!rows) return tl::unexpected(Failure{CommandStatus::ApplicationError, rows.error().message});
   const Interest interest = find_in<Interest>(entity).value_or(Interest{});
   std::string fault = caller.is_trusted() ? "" : QueryCost(interest).find_excess(limits_);
-  if (fault.empty()) fault = find_mistake(interest.queries);
+  if (fault.empty()) fault = find_query_error(interest.queries);
   if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the Interest, " + fault});
   return std::move(*rows);
 }

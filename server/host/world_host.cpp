@@ -45,7 +45,7 @@ Result<std::uint64_t> WorldHost::create_entity(const EntityTemplate& entity, std
   }
   Result<NewRows> rows = decode(entity);
   if (!rows) return rows.error();
-  if (std::string mistake = find_mistake(entity); !mistake.empty())
+  if (std::string mistake = find_query_error(entity); !mistake.empty())
     return Error{ErrorCode::InvalidArgument, "mayfly.Interest: " + mistake};
   journal_.take_ids(id == 0 ? 1 : id - journal_.last_id());
   create_with(journal_.last_id(), std::move(*rows));
@@ -264,9 +264,10 @@ void WorldHost::end_tie(std::uint64_t entity, PeerId peer, const std::string& na
   // An entity without a key could not be loaded again, so it stays in the world.
   if (key.empty()) return;
   // An anonymous name is never reused, so keeping its entities in memory would be a leak.
-  const bool is_guests = entity_store() == nullptr && name == anonymous_name(static_cast<std::uint64_t>(peer)) &&
-                         key.find(name) != std::string::npos;
-  remove_entity(entity, is_guests ? RemovalReason::Deleted : RemovalReason::Unloaded);
+  const bool is_anonymous_entity = entity_store() == nullptr &&
+                                   name == anonymous_name(static_cast<std::uint64_t>(peer)) &&
+                                   key.find(name) != std::string::npos;
+  remove_entity(entity, is_anonymous_entity ? RemovalReason::Deleted : RemovalReason::Unloaded);
 }
 
 std::optional<PeerId> WorldHost::peer_of(Entity connection) const {

@@ -19,7 +19,7 @@ Result<> SceneryLoader::add(std::uint64_t given_id, EntityTemplate entity) {
     if (const Result<Entity> spawned = server_.world().spawn_from(entity, {given_id}); !spawned) return spawned.error();
   } else if (given_id > highest_chosen_id) {
     return Error{ErrorCode::InvalidArgument, "an id must be below 2^63"};
-  } else if (const std::string mistake = find_mistake(entity); !mistake.empty()) {
+  } else if (const std::string mistake = find_query_error(entity); !mistake.empty()) {
     return Error{ErrorCode::InvalidArgument, "mayfly.Interest: " + mistake};
   }
   if (entity.components.contains(component_id<Persistent>)) return {};

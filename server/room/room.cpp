@@ -46,7 +46,7 @@ void Room::shut_down() {
   // Do not receive, since the objects that validators refer to may be destroyed by now.
   if (is_open()) {
     processor_.send_last(clock_.now());
-    say_goodbye();
+    disconnect_clients();
   }
   // A failure has already been logged.
   std::ignore = processor_.finish_store(clock_.now());
@@ -123,12 +123,12 @@ void Room::finish_closing() {
       processor_.receive(capture::ServerTick::CLOSING, {}, clock_.now());
     });
     end_tick();
-    say_goodbye();
+    disconnect_clients();
   }
   is_closing_ = false;
 }
 
-void Room::say_goodbye() {
+void Room::disconnect_clients() {
   logger_->info("shutting down");
   if (io_.on_close) io_.on_close();
   const Disconnected why = acceptor_.refusal().value_or(server_shut_down());

@@ -74,7 +74,7 @@ class Room final : private FrameHooks {
   void serve_links();
   void end_tick();
   void finish_closing();
-  void say_goodbye();
+  void disconnect_clients();
 
   ServerOptions options_;
   std::shared_ptr<spdlog::logger> logger_;

@@ -164,7 +164,7 @@ void TickProcessor::set_attributes(RemotePeer& client, std::vector<std::string> 
 }
 
 void TickProcessor::set_interest(RemotePeer& client, std::vector<InterestQuery> queries, std::uint64_t anchor) {
-  if (const std::string mistake = find_mistake(queries); !mistake.empty()) misuse({mistake});
+  if (const std::string mistake = find_query_error(queries); !mistake.empty()) misuse({mistake});
   client.recorded.has_new_interest = true;
   context_.interests.set(client.id(), std::move(queries), anchor);
 }
@@ -250,7 +250,7 @@ bool TickProcessor::apply_login_policy(const Acceptor::PendingConnection& pendin
 
 void TickProcessor::receive_frames(RemotePeer& client, TimePoint now) {
   MessageStream& stream = client.stream();
-  stream.throttle.set_lifted(client.is_worker());
+  stream.throttle.set_disabled(client.is_worker());
   // Do not wait for a worker to resume, since others can take over its work.
   if (client.is_worker() && stream.is_suspended()) stream.give_up();
   while (const std::optional<WireMessage> message = stream.receive()) {

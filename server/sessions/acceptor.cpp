@@ -17,7 +17,7 @@ namespace mayfly::detail {
 namespace {
 
 /// A handshake with TLS and a token takes about a millisecond, and a burst of them must not delay a tick.
-constexpr Duration longest_pump = std::chrono::milliseconds{2};
+constexpr Duration max_pump_time = std::chrono::milliseconds{2};
 
 std::string describe_versions(std::uint32_t oldest, std::uint32_t newest) {
   if (oldest == newest) return "version " + std::to_string(newest);
@@ -52,7 +52,7 @@ void Acceptor::pump() {
   if (pending_.empty() && unlogged_count_ == 0) return;
   const TimePoint started = clock_.now();
   turns_left_ = turns_left_ == 0 ? pending_.size() : std::min(turns_left_, pending_.size());
-  for (TimePoint now = started; turns_left_ != 0 && now - started < longest_pump; --turns_left_, now = clock_.now()) {
+  for (TimePoint now = started; turns_left_ != 0 && now - started < max_pump_time; --turns_left_, now = clock_.now()) {
     PendingConnection pending = std::move(pending_.front());
     pending_.pop_front();
     advance(pending, now);
@@ -186,7 +186,8 @@ void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello) {
   sessions_.add(pending.id, stream, pending.slot->session_slot);
   pending.slot.reset();
   if (identity->name.empty())
-    identity->name = anonymous_name(has_random_guest_names_ ? random_number() : static_cast<std::uint64_t>(pending.id));
+    identity->name =
+        anonymous_name(has_random_anonymous_names_ ? random_number() : static_cast<std::uint64_t>(pending.id));
   identity = with_own_attribute(std::move(*identity));
   pending.can_resume = hello.can_resume() && options_.resume_grace > Duration::zero() &&
                        !identity->has(worker_attribute) && !pending.inspects;

@@ -58,7 +58,7 @@ class Acceptor {
   [[nodiscard]] const std::optional<Disconnected>& refusal() const { return refusal_; }
   [[nodiscard]] Authenticator& authenticator() { return authenticator_; }
   /// For a persistent world, so that an anonymous client never gets the saved entities of an earlier one.
-  void use_random_anonymous_names() { has_random_guest_names_ = true; }
+  void use_random_anonymous_names() { has_random_anonymous_names_ = true; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
 
   /// Advances the handshakes, for a few milliseconds at most. Poll the network first.
@@ -93,7 +93,7 @@ class Acceptor {
   std::deque<PendingConnection> pending_;
   std::size_t turns_left_ = 0;
   std::uint64_t last_id_ = 0;
-  bool has_random_guest_names_ = false;
+  bool has_random_anonymous_names_ = false;
   LogRateLimiter log_limiter_;
   std::size_t unlogged_count_ = 0;
   std::optional<Disconnected> refusal_;

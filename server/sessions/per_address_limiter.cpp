@@ -6,7 +6,7 @@
 namespace mayfly::detail {
 namespace {
 
-constexpr std::size_t max_leaving = 256;
+constexpr std::size_t max_rejected_links = 256;
 
 bool is_gone(const std::weak_ptr<Link>& weak) {
   const std::shared_ptr<Link> link = weak.lock();
@@ -16,16 +16,16 @@ bool is_gone(const std::weak_ptr<Link>& weak) {
 }  // namespace
 
 PerAddressLimiter::HandshakeSlot PerAddressLimiter::add(const std::shared_ptr<Link>& link, std::size_t most) {
-  if (by_subscriber_.size() > size_to_tidy_at_) {
-    std::erase_if(by_subscriber_, [](const auto& entry) {
+  if (by_address_.size() > size_to_tidy_at_) {
+    std::erase_if(by_address_, [](const auto& entry) {
       return !entry.first.empty() && entry.second.slot->session_count() == 0 &&
              std::ranges::all_of(entry.second.links, is_gone);
     });
-    size_to_tidy_at_ = 2 * by_subscriber_.size();
+    size_to_tidy_at_ = 2 * by_address_.size();
   }
   const Result<Url> from = Url::parse(link->address);
   const std::string subscriber = from ? rate_limit_key(from->host) : link->address;
-  auto& [links, slot] = by_subscriber_[subscriber];
+  auto& [links, slot] = by_address_[subscriber];
   if (!slot)
     slot = std::make_shared<const Origin>(Origin{subscriber.empty() ? nullptr : std::make_shared<const bool>()});
   if (subscriber.empty()) return slot;
@@ -36,10 +36,10 @@ PerAddressLimiter::HandshakeSlot PerAddressLimiter::add(const std::shared_ptr<Li
 }
 
 void PerAddressLimiter::drop_rejected(std::weak_ptr<Link> link) {
-  leaving_.push_back(std::move(link));
-  if (leaving_.size() <= max_leaving) return;
-  if (const std::shared_ptr<Link> oldest = leaving_.front().lock()) oldest->abort();
-  leaving_.pop_front();
+  rejected_links_.push_back(std::move(link));
+  if (rejected_links_.size() <= max_rejected_links) return;
+  if (const std::shared_ptr<Link> oldest = rejected_links_.front().lock()) oldest->abort();
+  rejected_links_.pop_front();
 }
 
 }  // namespace mayfly::detail

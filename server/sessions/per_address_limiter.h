@@ -28,14 +28,14 @@ class PerAddressLimiter {
   void drop_rejected(std::weak_ptr<Link> link);
 
  private:
-  struct Subscriber {
+  struct AddressEntry {
     std::vector<std::weak_ptr<Link>> links;
     HandshakeSlot slot;
   };
 
-  std::map<std::string, Subscriber> by_subscriber_;
+  std::map<std::string, AddressEntry> by_address_;
   std::size_t size_to_tidy_at_ = 0;
-  std::deque<std::weak_ptr<Link>> leaving_;
+  std::deque<std::weak_ptr<Link>> rejected_links_;
 };
 
 }  // namespace mayfly::detail

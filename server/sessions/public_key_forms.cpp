@@ -93,8 +93,8 @@ std::vector<std::string> runs_of(std::string_view letters, std::string_view text
 /// A multi-line key is often flattened to one line, with spaces or a literal "\n" at the breaks.
 std::string without_breaks(std::string text) {
   for (const std::string_view gap : {"\\r", "\\n", "\\", " ", "\t", "\r", "\n"}) {
-    for (std::size_t session_slot = 0; (session_slot = text.find(gap, session_slot)) != std::string::npos;)
-      text.erase(session_slot, gap.size());
+    for (std::size_t position = 0; (position = text.find(gap, position)) != std::string::npos;)
+      text.erase(position, gap.size());
   }
   return text;
 }

@@ -35,7 +35,7 @@ std::vector<std::string> pem_blocks(const std::string& text) {
   return blocks;
 }
 
-Error unfit(const KeySource& source, const std::string& why) {
+Error invalid_key(const KeySource& source, const std::string& why) {
   return {ErrorCode::InvalidArgument, describe(source) + why};
 }
 
@@ -47,9 +47,9 @@ Result<TokenKey> TokenKey::read_for_signing(const KeySource& source) {
   if (text->find(pem_start) == std::string::npos) return as_secret(source, std::move(*text));
   std::vector<std::string> blocks = pem_blocks(*text);
   std::erase_if(blocks, [](const std::string& block) { return block.find("PRIVATE KEY-----") == std::string::npos; });
-  if (blocks.size() > 1) return unfit(source, " has several private keys, and a token is signed with one");
+  if (blocks.size() > 1) return invalid_key(source, " has several private keys, and a token is signed with one");
   if (blocks.empty() || !is_p256(openssl::private_key_in(blocks.front())))
-    return unfit(source, " is not a P-256 private key that is free of a passphrase");
+    return invalid_key(source, " is not a P-256 private key that is free of a passphrase");
   return TokenKey(std::move(blocks.front()), /*is_secret=*/false);
 }
 
@@ -69,18 +69,19 @@ Result<std::vector<TokenKey>> TokenKey::read_for_checking(const KeySource& sourc
   }
   if (!keys.empty() && keys.size() == blocks.size()) return keys;
   const std::string which = blocks.size() > 1 ? ": PEM block " + std::to_string(keys.size() + 1) : "";
-  return unfit(source, which + " is not a P-256 public key: `openssl pkey -pubout` gives that of a private one");
+  return invalid_key(source, which + " is not a P-256 public key: `openssl pkey -pubout` gives that of a private one");
 }
 
 Result<TokenKey> TokenKey::as_secret(const KeySource& source, std::string text) {
   if (looks_like_public_key(text)) {
-    return unfit(source,
-                 " looks like a public key, which as a secret would let anyone sign. A key must be PEM, and P-256 for "
-                 "ES256; `openssl rand -hex 32` makes a good secret");
+    return invalid_key(
+        source,
+        " looks like a public key, which as a secret would let anyone sign. A key must be PEM, and P-256 for "
+        "ES256; `openssl rand -hex 32` makes a good secret");
   }
-  if (text.find('\n') != std::string::npos) return unfit(source, " has several lines, and a secret is one");
+  if (text.find('\n') != std::string::npos) return invalid_key(source, " has several lines, and a secret is one");
   if (text.size() < min_secret_bytes)
-    return unfit(source, " is under 32 bytes: `openssl rand -hex 32` makes a good secret");
+    return invalid_key(source, " is under 32 bytes: `openssl rand -hex 32` makes a good secret");
   return TokenKey(std::move(text), /*is_secret=*/true);
 }
 

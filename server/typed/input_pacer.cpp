@@ -9,10 +9,10 @@ namespace {
 constexpr Seconds longest_input_wait{60};
 constexpr Seconds surplus_review_period{2};
 /// More steps in one tick would look like a jump to other players.
-constexpr std::size_t most_steps_per_tick = 3;
+constexpr std::size_t max_steps_per_tick = 3;
 /// The fraction of each tick that adds no debt. Otherwise inputs that were never sent, as during a handover, would
 /// shorten the wait permanently.
-constexpr double max_forgiven = 0.02;
+constexpr double debt_decay_per_tick = 0.02;
 
 std::size_t in_ticks(Seconds time, Seconds tick) { return static_cast<std::size_t>(std::ceil(time / tick)); }
 
@@ -28,27 +28,27 @@ void InputPacer::check(const InputOptions& options) {
 }
 
 InputPacer::InputPacer(const InputOptions& options, Seconds tick)
-    : earning_(1 + options.clock_tolerance),
-      patience_(static_cast<double>(in_ticks(options.max_catch_up, tick))),
+    : credit_per_tick_(1 + options.clock_tolerance),
+      max_catch_up_ticks_(static_cast<double>(in_ticks(options.max_catch_up, tick))),
       max_buffer_(in_ticks(options.max_buffer, tick)),
       review_period_(in_ticks(surplus_review_period, tick)) {}
 
 InputPacer::Plan InputPacer::next_tick(std::size_t waiting) {
-  credit_ = std::min(credit_ + earning_, patience_ + 2);
-  debt_ += 1 - max_forgiven;
+  credit_ = std::min(credit_ + credit_per_tick_, max_catch_up_ticks_ + 2);
+  debt_ += 1 - debt_decay_per_tick;
   const auto affordable = static_cast<std::size_t>(credit_);
   Plan plan;
   // After an underrun, wait one extra tick to build a buffer, so that the same delay does not stall the entity again.
-  const bool is_refilling = std::exchange(has_run_dry_, waiting == 0) && waiting == 1 && max_buffer_ != 0;
-  is_pilot_absent_ = waiting == 0 && (is_pilot_absent_ || debt_ > patience_);
+  const bool is_refilling = std::exchange(had_underrun_, waiting == 0) && waiting == 1 && max_buffer_ != 0;
+  is_idle_ = waiting == 0 && (is_idle_ || debt_ > max_catch_up_ticks_);
   if (waiting == 0) {
-    if (is_pilot_absent_) plan.idle = debt_ >= 2 && affordable >= 2 ? 2 : 1;
+    if (is_idle_) plan.idle = debt_ >= 2 && affordable >= 2 ? 2 : 1;
     surplus_ = 0;
   } else if (!is_refilling) {
     plan.dropped = waiting - std::min(waiting, affordable + max_buffer_);
     const std::size_t kept = waiting - plan.dropped;
     plan.applied =
-        std::clamp<std::size_t>(kept - std::min(kept, max_buffer_), 1, std::min(affordable, most_steps_per_tick));
+        std::clamp<std::size_t>(kept - std::min(kept, max_buffer_), 1, std::min(affordable, max_steps_per_tick));
     if (surplus_ != 0 && kept > plan.applied) {
       --surplus_;
       ++(plan.applied < affordable ? plan.applied : plan.dropped);

@@ -28,7 +28,7 @@ class Diary final : public System {
   void preupdate(World& world, const Frame& frame) override {
     health_.follow(world);
     bag_.follow(world);
-    pages.push_back({client_.server_tick(), frame.replay, frame.dt, news_of(world), state_of(world)});
+    pages.push_back({client_.server_tick(), frame.replay, frame.dt, client_tick_of(world), state_of(world)});
   }
 
   static std::string state_of(const World& world) {
@@ -46,7 +46,7 @@ class Diary final : public System {
   std::vector<Page> pages;
 
  private:
-  static std::string news_of(const World& world) {
+  static std::string client_tick_of(const World& world) {
     std::ostringstream text;
     // In a set, since the order of entities in a query is not promised.
     std::set<std::string> lines;

@@ -26,7 +26,7 @@ struct Viewer {
   std::uint64_t anchor_id{};
   /// The entities that each query with a margin currently matches. A query is identified by its anchor and its index
   /// among that anchor's queries.
-  std::set<std::tuple<Entity, std::uint64_t, int>> grips{};
+  std::set<std::tuple<Entity, std::uint64_t, int>> margin_matches{};
   /// True once the client has had a query or a list of them, or has been tied to an entity with Interest.
   bool has_had_queries = false;
   std::set<Entity> tied{};
@@ -49,7 +49,7 @@ class ViewModel {
   /// The components of each entity that the viewer should have, by entity id.
   std::map<std::uint64_t, std::set<std::uint32_t>> view() {
     std::map<std::uint64_t, std::set<std::uint32_t>> expected;
-    const auto gripped = std::exchange(viewer_.grips, {});
+    const auto gripped = std::exchange(viewer_.margin_matches, {});
     for (auto [entity, metadata] : world_.query<Metadata>()) {
       const Access* access = world_.find<Access>(entity);
       if (access != nullptr && !passes(access->read)) continue;
@@ -62,7 +62,7 @@ class ViewModel {
         const std::tuple grip{entity, anchor_id, places[anchor_id]++};
         if (query.components.is_set() && query.components.empty()) continue;
         if (!matches(query.constraint, entity, anchor, gripped.contains(grip) ? query.margin : 0)) continue;
-        if (query.margin != 0) viewer_.grips.insert(grip);
+        if (query.margin != 0) viewer_.margin_matches.insert(grip);
         wanted = true;
         picked.insert(query.components.begin(), query.components.end());
         if (!query.components.is_set()) picked.insert(std::begin(kinds), std::end(kinds));

@@ -60,7 +60,7 @@ Seconds RerunDriver::feed(TickProcessor& processor) {
   // A client that sent nothing may have been closed by the server. Close it first, so that it does not block a second
   // login.
   for (const capture::Left& left : tick->left()) {
-    const capture::ClientTick* news = news_of(*tick, left.client());
+    const capture::ClientTick* news = client_tick_of(*tick, left.client());
     if (!peers_.contains(left.client()) || news == nullptr || news->stepped()) continue;
     peer_of(left.client()).servers_stream->close(static_cast<DisconnectReason>(left.reason()), left.message());
   }
@@ -95,7 +95,7 @@ void RerunDriver::observe(const capture::ServerTick& tick) {
       {.replica = *present_.replica(), .digest = present_digest_, .server = &present_, .server_tick = &tick});
   if (difference_) return;
   for (const capture::Joined& joined : recorded_tick.joined()) {
-    if (news_of(tick, joined.client()) != nullptr) continue;
+    if (client_tick_of(tick, joined.client()) != nullptr) continue;
     difference_ = {recorded_tick.number(), 0, {}, "(joined)", printable(joined.identity().name()), "nobody"};
   }
 }

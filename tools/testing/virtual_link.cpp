@@ -6,9 +6,9 @@
 namespace mayfly::detail {
 
 // Runs in poll() because `datagram_fate` is test code, and sending may happen on any thread.
-void VirtualLink::decide_fates() {
+void VirtualLink::schedule_datagrams() {
   const Conditions& conditions = *in_->conditions;
-  for (const auto& [sent_at, datagram] : std::exchange(in_->undecided, {})) {
+  for (const auto& [sent_at, datagram] : std::exchange(in_->unscheduled_datagrams, {})) {
     for (const Duration delay :
          conditions.datagram_fate ? conditions.datagram_fate() : std::vector{conditions.latency}) {
       if (in_->datagrams.size() < Pipe::max_datagrams) in_->datagrams.emplace(sent_at + delay, datagram);
@@ -20,7 +20,8 @@ void VirtualLink::flush() {
   while (!datagram_output.empty()) {
     const std::string_view datagram = datagram_output.pop();
     std::atomic_ref(network_.traffic.bytes_sent) += datagram.size();
-    if (out_->undecided.size() < Pipe::max_datagrams) out_->undecided.emplace_back(network_.now(), datagram);
+    if (out_->unscheduled_datagrams.size() < Pipe::max_datagrams)
+      out_->unscheduled_datagrams.emplace_back(network_.now(), datagram);
   }
   if (out_->closed) {
     output.consume(output.size());
@@ -53,8 +54,8 @@ void VirtualLink::abort() {
 
 void VirtualLink::poll() {
   flush();
-  decide_fates();
-  if (end || closing_ || in_->conditions->held || in_->is_void) return;
+  schedule_datagrams();
+  if (end || closing_ || in_->conditions->held || in_->drops_everything) return;
   for (; !in_->delayed.empty() && in_->delayed.front().first <= network_.now(); in_->delayed.pop_front()) {
     in_->delayed_size -= in_->delayed.front().second;
   }

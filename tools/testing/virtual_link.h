@@ -33,9 +33,9 @@ struct Pipe {
   std::deque<std::pair<TimePoint, std::size_t>> delayed{};
   std::size_t delayed_size = 0;
   bool closed = false;
-  bool is_void = false;
-  /// Datagrams waiting for decide_fates(), with their send times.
-  std::vector<std::pair<TimePoint, std::string>> undecided{};
+  bool drops_everything = false;
+  /// Datagrams waiting for schedule_datagrams(), with their send times.
+  std::vector<std::pair<TimePoint, std::string>> unscheduled_datagrams{};
   /// By arrival time.
   std::multimap<TimePoint, std::string> datagrams{};
 };
@@ -58,12 +58,12 @@ class VirtualLink final : public Link {
   void poll();
   void cut() { in_->closed = out_->closed = true; }
   /// Silently drops everything in flight, and everything sent from now on.
-  void vanish() { in_->is_void = out_->is_void = true; }
+  void vanish() { in_->drops_everything = out_->drops_everything = true; }
 
   bool is_quic = false;
 
  private:
-  void decide_fates();
+  void schedule_datagrams();
 
   Network& network_;
   std::shared_ptr<Pipe> in_;

@@ -53,9 +53,9 @@ mayfly::Result<mayfly::Texture> make_flag(mayfly::SdlWindow& window) {
 }
 
 /// Adds graphics and effects to entities as they arrive and change.
-class Dressing final : public mayfly::System {
+class AddGraphics final : public mayfly::System {
  public:
-  explicit Dressing(mayfly::Texture flag) : flag_(flag) {}
+  explicit AddGraphics(mayfly::Texture flag) : flag_(flag) {}
 
   void initialize(World& world) override {
     Graphics floor{{{Rect{Vec2{2 * half_width}}, rgb(0x1B2530)}}, Floor};
@@ -102,9 +102,9 @@ class Dressing final : public mayfly::System {
 };
 
 /// Updates transforms, player graphics and the camera before each draw.
-class Staging final : public mayfly::System {
+class UpdateGraphics final : public mayfly::System {
  public:
-  explicit Staging(mayfly::GraphicsSystem& graphics)
+  explicit UpdateGraphics(mayfly::GraphicsSystem& graphics)
       : System({.type = mayfly::SystemType::Draw}), graphics_(graphics) {}
 
   void update(World& world, const mayfly::Frame& /*frame*/) override {
@@ -151,8 +151,8 @@ mayfly::Result<> add_looks(mayfly::Client& client, mayfly::SdlWindow& window, ma
   mayfly::Scene& scene = client.scene();
   scene.add_system<mayfly::InterpolationSystem<Weapon>>(client);
   scene.add_system<mayfly::TweenSystem>();
-  scene.add_system<Dressing>(*flag);
-  scene.add_system<Staging>(graphics);
+  scene.add_system<AddGraphics>(*flag);
+  scene.add_system<UpdateGraphics>(graphics);
   return {};
 }
 

@@ -12,7 +12,7 @@ using detail::Json;
 
 namespace {
 
-using Exchange = RequestLog::Exchange;
+using AnsweredCall = RequestLog::AnsweredCall;
 
 /// Codes come from the file, and so may be of no enumerator.
 std::string_view status_name(std::uint32_t code) {
@@ -27,7 +27,7 @@ class FeedWriter {
   /// A response does not name its own.
   [[nodiscard]] std::uint64_t entity_of(const Item& item) const {
     if (item.kind != Item::Kind::CommandResponses) return item.entity;
-    const Exchange* exchange = recording_index_.requests().find(item, cursor_.tick());
+    const AnsweredCall* exchange = recording_index_.requests().find(item, cursor_.tick());
     return exchange != nullptr ? exchange->entity : 0;
   }
 
@@ -76,7 +76,7 @@ class FeedWriter {
 
   void describe_command(const Item& item, Json& row) const {
     const bool is_request = item.kind == Item::Kind::CommandRequests;
-    const Exchange* exchange = recording_index_.requests().find(item, cursor_.tick());
+    const AnsweredCall* exchange = recording_index_.requests().find(item, cursor_.tick());
     const detail::CommandType* type = recording_.model().find_command(item.component, item.id);
     if (!is_request) {
       type = exchange != nullptr ? recording_.model().find_command(exchange->component, exchange->command) : nullptr;

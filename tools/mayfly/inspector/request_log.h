@@ -13,7 +13,7 @@ namespace mayfly::tool {
 /// Pairs requests with their responses.
 class RequestLog {
  public:
-  struct Exchange {
+  struct AnsweredCall {
     std::uint64_t caller = 0;
     std::uint64_t request = 0;
     std::uint64_t entity = 0;
@@ -30,17 +30,17 @@ class RequestLog {
   };
 
   // Ticks must not go back.
-  Exchange& ask(const Item& request, std::uint64_t tick, std::int64_t time);
+  AnsweredCall& ask(const Item& request, std::uint64_t tick, std::int64_t time);
   void answer(const Item& response, std::uint64_t tick, std::int64_t time);
 
   /// For a request or a response of that tick; null if it has not been heard of.
-  [[nodiscard]] const Exchange* find(const Item& item, std::uint64_t tick) const;
+  [[nodiscard]] const AnsweredCall* find(const Item& item, std::uint64_t tick) const;
 
  private:
-  std::deque<Exchange> by_request_;
-  std::deque<const Exchange*> by_response_;
+  std::deque<AnsweredCall> by_request_;
+  std::deque<const AnsweredCall*> by_response_;
   /// By caller and request.
-  std::map<std::pair<std::uint64_t, std::uint64_t>, Exchange*> pending_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, AnsweredCall*> pending_;
 };
 
 }  // namespace mayfly::tool

@@ -42,8 +42,8 @@ class InputPacer {
  private:
   void review_surplus(std::size_t left);
 
-  double earning_;
-  double patience_;
+  double credit_per_tick_;
+  double max_catch_up_ticks_;
   std::size_t max_buffer_;
   std::size_t review_period_;
 
@@ -51,8 +51,8 @@ class InputPacer {
   /// limits how long it can stall.
   double credit_ = 0;
   double debt_ = 0;
-  bool is_pilot_absent_ = true;
-  bool has_run_dry_ = true;
+  bool is_idle_ = true;
+  bool had_underrun_ = true;
   std::size_t ticks_since_review_ = 0;
   std::size_t fewest_left_ = 0;
   /// Buffered inputs beyond what the jitter needs, which only add latency.

@@ -35,7 +35,7 @@ class ReactiveQueue {
   virtual void clear() {}
 
  protected:
-  void address_to(Entity entity) {
+  void add_owner(Entity entity) {
     if (owners_.empty()) schedule();
     // The entity may already be destroyed.
     destroyed_before_.reset();
@@ -43,7 +43,7 @@ class ReactiveQueue {
   }
 
   /// The caller fills in `count` owners, which must exist.
-  Entity* address_to_many(std::size_t count) {
+  Entity* add_owners(std::size_t count) {
     if (owners_.empty() && count != 0) schedule();
     owners_.resize(owners_.size() + count);
     return owners_.data() + owners_.size() - count;
@@ -104,7 +104,7 @@ class ListQueue final : public ReactiveQueue {
   }
 
   Item& post(Entity entity) {
-    address_to(entity);
+    add_owner(entity);
     return posted_.emplace_back();
   }
 
@@ -114,7 +114,7 @@ class ListQueue final : public ReactiveQueue {
     // Prefetch for the next batch, which usually follows.
     const std::size_t ahead = std::min(posted_.size() + count, posted_.capacity());
     for (std::size_t item = posted_.size(); item < ahead; ++item) prefetch(posted_.data() + item);
-    return {address_to_many(count), posted_.data() + posted_.size() - count};
+    return {add_owners(count), posted_.data() + posted_.size() - count};
   }
 
   void publish() override {
@@ -155,7 +155,7 @@ class ValueQueue final : public ReactiveQueue {
   explicit ValueQueue(ReactiveQueues& queues) : ReactiveQueue(queues, queues.registry().pool<T>()) {}
 
   void post(Entity entity, T value) {
-    address_to(entity);
+    add_owner(entity);
     posted_.push_back(std::move(value));
   }
 

@@ -8,16 +8,16 @@
 namespace mayfly::detail {
 
 /// Decides when the next keyframe is due. Times are capture times, and sizes are bytes of encoded records.
-class KeyframePace {
+class KeyframeSchedule {
  public:
-  explicit KeyframePace(Duration period) : period_(to_nanoseconds(period)) {}
+  explicit KeyframeSchedule(Duration period) : period_(to_nanoseconds(period)) {}
 
   void note_keyframe(std::int64_t time, std::size_t size) {
     time_ = time;
     size_ = size;
     size_since_ = 0;
   }
-  void put_off(std::int64_t time) { time_ = time; }
+  void defer(std::int64_t time) { time_ = time; }
   void note_records(std::size_t size) { size_since_ += size; }
 
   /// Also waits for enough records. Otherwise a large, idle world's file would be nearly all keyframes, with little
