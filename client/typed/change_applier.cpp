@@ -87,7 +87,9 @@ bool ChangeApplier::apply_authority(const ChangeSet& changes) {
   for (const auto& [row, authority, epoch] : changes.authority_changes) {
     if (!budget_.admits_authority_change()) return false;
     if (authority == Authority::Authoritative && !budget_.admits_held_copy(row)) return false;
-    if (authority == Authority::NotAuthoritative && !projection_.reset_to_replica(row)) return false;
+    // A seek can also land on a row that is released but still held. That has an epoch, and a correction follows.
+    const bool is_lost = authority == Authority::NotAuthoritative && epoch == 0;
+    if (is_lost && !projection_.reset_to_replica(row)) return false;
     is_live_ ? replicator_.receive_authority(row, authority, epoch) : projection_.set_authority(row, authority);
   }
   return std::ranges::all_of(changes.corrections, [this](const ChangeSet::Correction& correction) {

@@ -28,10 +28,13 @@ Room::Room(const Schema& schema, ServerOptions options, const Clock& clock, Io i
       inspectors_(processor_.recorder(), options_.limits, *logger_) {}
 
 Result<> Room::open() {
-  if (Result<> opened = acceptor_.open(); !opened) return opened;
-  Result<> capturing = processor_.recorder().follow_options();
-  if (!capturing) acceptor_.close({});
-  return capturing;
+  Result<> opened = acceptor_.open();
+  if (opened && io_.on_open) opened = io_.on_open();
+  if (opened) opened = processor_.recorder().follow_options();
+  if (opened) return opened;
+  if (io_.on_close) io_.on_close();
+  acceptor_.close({});
+  return opened;
 }
 
 void Room::close() {

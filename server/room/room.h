@@ -22,6 +22,8 @@ class Room final : private FrameHooks {
   struct Io {
     /// Does the I/O that is ready. The room calls it just before reading its links.
     std::function<void()> poll{};
+    /// Called by open() once the token keys are read. An error keeps the room closed.
+    std::function<Result<>()> on_open{};
     /// Called when the room closes. The owner must pass it no more links until open().
     std::function<void()> on_close{};
     /// For a Monitor.

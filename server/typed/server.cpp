@@ -25,6 +25,7 @@ class Server::Impl {
       : network_(with_conditions(std::move(network), options.link_conditions)),
         room_(schema, std::move(options), *network_,
               {.poll = [this] { network_->poll(); },
+               .on_open = [this] { return open_listener(); },
                .on_close = [this] { listener_.close(); },
                .traffic = [this] { return network_->total_traffic(); }}),
         listener_(*network_, room_.options(), room_.logger(), [this](const IncomingLink& link) { room_.accept(link); }),
@@ -32,15 +33,13 @@ class Server::Impl {
 
   Result<> listen() {
     if (room_.is_open()) return {};
-    const Result<std::string> url = listener_.open(url_);
-    if (!url) return url.error();
-    if (const int signal = room_.options().capture.save_signal; signal != 0 && !save_signal_)
-      save_signal_ = network_->watch_signals({&signal, 1}, [this] { processor().recorder().handle_save_signal(); });
+    const std::string wanted = url_;
     if (Result<> opened = room_.open(); !opened) {
-      listener_.close();
+      url_ = wanted;
       return opened;
     }
-    url_ = *url;
+    if (const int signal = room_.options().capture.save_signal; signal != 0 && !save_signal_)
+      save_signal_ = network_->watch_signals({&signal, 1}, [this] { processor().recorder().handle_save_signal(); });
     room_.logger().info("listening on {}", url_);
     return {};
   }
@@ -104,6 +103,13 @@ class Server::Impl {
   [[nodiscard]] Network& network() { return *network_; }
 
  private:
+  Result<> open_listener() {
+    const Result<std::string> url = listener_.open(url_);
+    if (!url) return url.error();
+    url_ = *url;
+    return {};
+  }
+
   std::atomic<bool> stop_requested_ = false;
   std::unique_ptr<Network> network_;
   Room room_;
