@@ -7,11 +7,12 @@ endforeach()
 configure_file(builtin_protos.cpp.in builtin_protos.cpp @ONLY)
 
 mayfly_add_module(json PACKAGE Hosting
-  SOURCES json.cpp json_mapping.cpp json_reader.cpp json_scalars.cpp json_text.cpp json_writer.cpp read_file.cpp
+  SOURCES json.cpp json_document.cpp json_mapping.cpp json_reader.cpp json_scalars.cpp json_writer.cpp read_file.cpp
     schema_files.cpp type_names.cpp world_file.cpp
-  EXPORTS json.h json_codec.h read_file.h schema_files.h type_names.h world_file.h
-  PUBLIC schema)
+  EXPORTS json.h json_codec.h json_document.h read_file.h schema_files.h type_names.h world_file.h
+  PUBLIC schema
+  PRIVATE standard)
 target_sources(mayfly_json PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/builtin_protos.cpp")
 target_include_directories(mayfly_json PRIVATE .)
 set_target_properties(mayfly_json PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(mayfly_json PUBLIC protobuf::libprotobuf PRIVATE "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
+target_link_libraries(mayfly_json PUBLIC protobuf::libprotobuf "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")

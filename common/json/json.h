@@ -2,65 +2,64 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <initializer_list>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
-// nlohmann-json parses, into a tree of our own. Its tree would forget where a value was written, that a key came twice,
-// and the digits of a number, and all three are needed to report a mistake or to keep a value exact.
+// Helpers for nlohmann-json. Its full header is slow to compile, so include that only where values are handled.
 namespace mayfly::detail {
 
-struct Json {
-  enum class Kind : std::uint8_t { Null, Bool, Number, String, List, Object };
+using Json = nlohmann::ordered_json;
+using JsonMember = std::pair<const std::string, Json>;
+using JsonKeys = std::initializer_list<std::string_view>;
+using JsonMembers = std::vector<std::pair<std::string, Json>>;
 
-  Kind kind = Kind::Null;
-  /// A string's content, or a number or a bool as it was written.
-  std::string text{};
-  /// A list's elements or an object's members.
-  std::vector<Json> items{};
-  /// Of a member.
-  std::string key{};
-  /// In bytes, from the start of what was parsed.
-  std::size_t offset = 0;
-  std::size_t key_offset = 0;
+/// Builds an object in linear time, and keeps repeated keys. Json's own insertion searches and copies the members.
+Json object_of(JsonMembers members);
+/// Empty unless `value` is an object.
+std::span<const JsonMember> members_of(const Json& value);
+/// Null if there is no such member.
+const Json* find_member(const Json& value, std::string_view key);
 
-  static Json string(std::string_view text) { return {Kind::String, std::string(text)}; }
-  static Json string_or_null(std::string_view text) { return text.empty() ? Json{} : string(text); }
-  static Json number(std::uint64_t number) { return {Kind::Number, std::to_string(number)}; }
-  static Json boolean(bool value) { return {Kind::Bool, value ? "true" : "false"}; }
-  /// Null unless it is finite.
-  static Json real(double number);
-  static Json list() { return {Kind::List}; }
-  static Json object() { return {Kind::Object}; }
+/// A number that keeps its exact text, such as "0.700" or "-0". It is stored as a binary value, which JSON lacks.
+Json verbatim_number(std::string_view text);
+Json string_or_null(std::string_view text);
 
-  /// Appends a member.
-  Json& add(std::string_view name, Json value) &;
-  Json&& add(std::string_view name, Json value) && { return std::move(add(name, std::move(value))); }
-  /// Null if there is no such member.
-  [[nodiscard]] const Json* find(std::string_view name) const;
-};
+/// One line of printable ASCII, so that a peer's text cannot send escape sequences to a terminal.
+std::string to_text(const Json& value);
+/// The same as to_text() for a string.
+std::string quote_json(std::string_view text);
+/// A string's content, or the text of a number or a bool. Empty for other values.
+std::string scalar_text(const Json& value);
 
-/// A mistake in JSON that a person wrote.
+/// A byte offset in the text, or the address of a value or a key in a JsonDocument.
+using JsonPlace = std::variant<std::size_t, const Json*, const std::string*>;
+
+/// An error in JSON input.
 class JsonError : public std::runtime_error {
  public:
-  JsonError(std::size_t offset, const std::string& cause) : std::runtime_error(cause), offset_(offset) {}
+  JsonError(JsonPlace at, const std::string& cause) : std::runtime_error(cause), place(at) {}
 
-  [[nodiscard]] std::size_t offset() const { return offset_; }
-  /// Puts a field's name, or a subscript, in front of the path to the mistake.
+  /// Valid once the error has left JsonDocument::read().
+  [[nodiscard]] std::size_t offset() const { return std::get<std::size_t>(place); }
+  /// Prepends a field name or a subscript to the error's path.
   void enclose(std::string_view step);
   /// "field.path: cause".
   [[nodiscard]] std::string explain() const;
 
+  JsonPlace place;
+
  private:
-  std::size_t offset_;
   std::string path_;
 };
 
-/// Calls `read`, and says of a mistake that it is within `step`.
+/// Calls `read`, and prepends `step` to the path of any JsonError.
 template <class Read>
 decltype(auto) within(std::string_view step, Read read) {
   try {
@@ -71,37 +70,26 @@ decltype(auto) within(std::string_view step, Read read) {
   }
 }
 
-/// Takes the elements of a list in the outermost object as they are parsed, so that a large file is never a tree.
-struct StreamedList {
-  std::string_view key;
-  std::function<void(const Json&)> take;
-};
-
-/// Throws JsonError.
-Json parse_json(std::string_view text, const StreamedList& streamed = {});
-
-/// On one line and in printable ASCII, so that another peer's text cannot drive a terminal.
-std::string to_text(const Json& value);
-
-/// Both count from 1, and columns count characters.
+/// Both count from 1. Columns count characters, not bytes.
 struct TextPlace {
-  std::size_t line = 1;
-  std::size_t column = 1;
+  std::ptrdiff_t line;
+  std::ptrdiff_t column;
 };
 TextPlace place_of(std::string_view text, std::size_t offset);
 
-// These throw JsonError unless the value is what they ask for.
-
-/// `wanted` completes "expected ...".
+/// Throws "expected `wanted`, but found `value`".
 [[noreturn]] void mismatch(const Json& value, std::string_view wanted);
-/// With no key twice.
+
+// These throw JsonError if the value is not as expected.
+
+/// Refuses repeated keys.
 void expect_object(const Json& value);
-/// With no other keys than these.
-void expect_object(const Json& value, std::initializer_list<std::string_view> keys);
+/// Also refuses keys other than `keys`.
+void expect_object(const Json& value, JsonKeys keys);
 const Json& expect_member(const Json& object, std::string_view key);
-const std::vector<Json>& expect_list(const Json& value);
+const Json& expect_list(const Json& value);
 const std::string& expect_string(const Json& value);
-/// From 1 to `most`, in digits, with or without the quotes that Protobuf's mapping gives 64-bit numbers.
+/// An integer from 1 to `most`, quoted or not. Below 2^53 it may be written like 1.0 or 1e2.
 std::uint64_t expect_positive(const Json& value, std::uint64_t most = UINT64_MAX);
 
 }  // namespace mayfly::detail

@@ -34,7 +34,8 @@ class JsonCodec {
   [[nodiscard]] const TypeNames& names() const { return names_; }
 
   // These throw JsonError, placed at the field at fault.
-  [[nodiscard]] std::string read(const MessageType& type, const Json& value) const;
+  /// Skips the members of `value` whose keys are in `ignored`.
+  [[nodiscard]] std::string read(const MessageType& type, const Json& value, JsonKeys ignored = {}) const;
   /// Also refuses a number that its precision would turn into another, such as NaN.
   [[nodiscard]] std::string read(const ComponentType& type, const Json& value) const;
   /// `components` is an object with a member for each.

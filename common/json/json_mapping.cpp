@@ -27,10 +27,6 @@ Result<std::string> outcome_of(const Status& status, std::string output) {
 JsonMapping::JsonMapping(std::string_view descriptors)
     : set_(descriptors), resolver_(util::NewTypeResolverForDescriptorPool(url_prefix, &set_.pool())) {}
 
-const JsonMapping::Descriptor& JsonMapping::message(const std::string& name) const {
-  return *set_.pool().FindMessageTypeByName(name);
-}
-
 Result<std::string> JsonMapping::to_bytes(const Descriptor& type, const std::string& json) const {
   std::string bytes;
   const auto status = util::JsonToBinaryString(resolver_.get(), url_of(type), json, &bytes);
@@ -52,10 +48,6 @@ Result<std::string> JsonMapping::to_json(const Descriptor& type, const std::stri
   std::string json;
   const auto status = util::BinaryToJsonString(resolver_.get(), url_of(type), bytes, &json, options);
   return outcome_of(status, std::move(json));
-}
-
-bool has_own_form(const google::protobuf::Descriptor& type) {
-  return type.well_known_type() != google::protobuf::Descriptor::WELLKNOWNTYPE_UNSPECIFIED;
 }
 
 }  // namespace mayfly::detail

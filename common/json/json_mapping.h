@@ -20,7 +20,9 @@ class JsonMapping {
   explicit JsonMapping(std::string_view descriptors);
 
   /// The schema must have it.
-  [[nodiscard]] const Descriptor& message(const std::string& name) const;
+  [[nodiscard]] const Descriptor& message(const std::string& name) const {
+    return *set_.pool().FindMessageTypeByName(name);
+  }
 
   [[nodiscard]] Result<std::string> to_bytes(const Descriptor& type, const std::string& json) const;
   /// With the names of the .proto file, and with defaults.
@@ -32,7 +34,9 @@ class JsonMapping {
 };
 
 /// Whether the mapping gives the message a form of its own, such as a string for a time.
-bool has_own_form(const google::protobuf::Descriptor& type);
+inline bool has_own_form(const google::protobuf::Descriptor& type) {
+  return type.well_known_type() != google::protobuf::Descriptor::WELLKNOWNTYPE_UNSPECIFIED;
+}
 
 inline constexpr std::string_view template_message = "mayfly.EntityTemplate";
 

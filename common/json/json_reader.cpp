@@ -6,13 +6,15 @@
 #include <utility>
 
 #include "json_codec.h"
+#include "json_document.h"
 #include "json_mapping.h"
 #include "json_scalars.h"
+#include "mayfly/schema/codec.h"
+#include "mayfly/standard.mayfly.h"
 #include "schema/canonical.h"
 #include "schema/message_type.h"
 #include "schema/quantiser.h"
 #include "schema/validate.h"
-#include "schema/wire.h"
 
 // Protobuf's parser does the converting, but it names no place, and lets through repeated keys, a lone value for a list
 // and more. So a value is first walked beside its descriptor. Only if the parser then refuses it is it walked again,
@@ -40,19 +42,9 @@ const FieldDescriptor* find_json_field(const Descriptor& type, const std::string
   return nullptr;
 }
 
-[[noreturn]] void refuse_unknown_field(const Descriptor& type, const Json& member) {
-  constexpr int most_listed = 16;
-  std::string cause = "no such field; " + std::string(type.full_name()) + " has ";
-  for (int index = 0; index < std::min(type.field_count(), most_listed); ++index) {
-    cause.append(index == 0 ? "" : ", ").append(type.field(index)->name());
-  }
-  if (type.field_count() == 0) cause += "none";
-  throw JsonError(member.key_offset, type.field_count() > most_listed ? cause + ", ..." : cause);
-}
-
-NamedType find_named(const TypeNames& names, const std::string& name, TypeKind kind, std::size_t offset) {
+NamedType find_named(const TypeNames& names, const std::string& name, TypeKind kind, JsonPlace place) {
   const Result<NamedType> type = names.find(name, kind);
-  if (!type) throw JsonError(offset, type.error().message);
+  if (!type) throw JsonError(place, type.error().message);
   return *type;
 }
 
@@ -62,106 +54,111 @@ class Reader {
   Reader(const JsonCodec& codec, const JsonMapping& mapping, const ComponentType* component)
       : codec_(codec), mapping_(mapping), component_(component) {}
 
-  std::string read(const MessageType& type, const Json& value) {
+  std::string read(const MessageType& type, const Json& value, JsonKeys ignored = {}) {
     const Descriptor& descriptor = mapping_.message(type.name);
-    const Result<std::string> bytes =
-        mapping_.to_bytes(descriptor, to_text(has_own_form(descriptor) ? value : check_message(descriptor, value)));
+    const auto check = [&] {
+      if (descriptor.file()->name() == wrappers_file) return checked_scalar(*descriptor.field(0), value);
+      return has_own_form(descriptor) ? value : check_message(descriptor, value, ignored);
+    };
+    const Result<std::string> bytes = mapping_.to_bytes(descriptor, to_text(check()));
     if (!bytes) {
       tries_each_scalar_ = true;
-      if (!has_own_form(descriptor)) check_message(descriptor, value);
-      throw JsonError(value.offset, bytes.error().message);
+      check();
+      throw JsonError(&value, bytes.error().message);
     }
-    if (!is_valid(type, *bytes)) throw JsonError(value.offset, "the value is nested too deeply");
+    if (!is_valid(type, *bytes)) throw JsonError(&value, "the value is nested too deeply");
     std::string canonical;
     append_canonical(type, *bytes, canonical);
     return canonical;
   }
 
  private:
-  Json check_message(const Descriptor& type, const Json& value) {
-    if (value.kind != Json::Kind::Object)
-      mismatch(value, "an object with the fields of " + std::string(type.full_name()));
-    if (type.full_name() == template_message && names_components(value)) return close_template(type, value);
+  Json check_message(const Descriptor& type, const Json& value, JsonKeys ignored = {}) {
+    if (!value.is_object()) mismatch(value, "an object with the fields of " + std::string(type.full_name()));
+    // A template without component names is in Protobuf's own form, with ids and base64.
+    const Json* components = type.full_name() == template_message ? find_member(value, "components") : nullptr;
+    if (components && std::ranges::any_of(members_of(*components), is_name, &JsonMember::first))
+      return close_template(type, value);
 
-    Json checked = Json::object();
-    // Holds fields, and the oneofs that have a case.
-    std::map<const void*, const Json*> given;
-    for (const Json& member : value.items) {
-      within(member.key, [&] {
-        const FieldDescriptor* field = find_json_field(type, member.key);
-        if (field == nullptr) refuse_unknown_field(type, member);
-        if (!given.emplace(field, &member).second) throw JsonError(member.key_offset, "the field appears twice");
-        if (member.kind == Json::Kind::Null && !holds_null(*field)) return;
-        if (const auto* oneof = field->real_containing_oneof(); oneof && !given.emplace(oneof, &member).second) {
-          throw JsonError(member.key_offset, "it shares a oneof with " + given[oneof]->key + ", which is set too");
-        }
+    JsonMembers checked;
+    // The key that set each field and each oneof.
+    std::map<const void*, std::string_view> given;
+    std::vector<const FieldDescriptor*> null_cases;
+    for (const auto& [key, member] : members_of(value)) {
+      if (std::ranges::find(ignored, key) != ignored.end()) continue;
+      within(key, [&] {
+        const FieldDescriptor* field = find_json_field(type, key);
+        if (field == nullptr) throw JsonError(&key, "no such field; " + describe_fields(type));
+        if (!given.emplace(field, key).second) throw JsonError(&key, "the field appears twice");
+        if (member.is_null() && (field->is_repeated() || !accepts_null(*field))) return;
+        const auto* oneof = field->real_containing_oneof();
+        if (oneof && member.is_null() && field->enum_type()) return null_cases.push_back(field);
+        if (oneof && !given.emplace(oneof, key).second)
+          throw JsonError(&key, "it shares a oneof with " + std::string(given[oneof]) + ", which is set too");
         path_.push_back(static_cast<std::uint32_t>(field->number()));
-        checked.add(field->name(), check_field(*field, member));
+        checked.emplace_back(field->name(), check_field(*field, member));
         path_.pop_back();
       });
     }
-    return checked;
-  }
-
-  static bool holds_null(const FieldDescriptor& field) {
-    return !field.is_repeated() && field.message_type() != nullptr &&
-           field.message_type()->well_known_type() == Descriptor::WELLKNOWNTYPE_VALUE;
+    // Files may list a oneof's unused cases as null, so null selects a NullValue case only if no other case is set.
+    for (const FieldDescriptor* field : null_cases) {
+      if (given.emplace(field->real_containing_oneof(), "").second) checked.emplace_back(field->name(), nullptr);
+    }
+    return object_of(std::move(checked));
   }
 
   Json check_field(const FieldDescriptor& field, const Json& value) {
     if (field.is_map()) return check_map(field, value);
     if (!field.is_repeated()) return check_value(field, value);
-    Json checked{Json::Kind::List};
+    Json checked = Json::array();
     for (const Json& item : expect_list(value)) {
-      checked.items.push_back(
-          within(subscript(std::to_string(checked.items.size())), [&] { return check_value(field, item); }));
+      checked.push_back(within(subscript(std::to_string(checked.size())), [&] { return check_value(field, item); }));
     }
     return checked;
   }
 
   Json check_map(const FieldDescriptor& field, const Json& value) {
-    if (value.kind != Json::Kind::Object) mismatch(value, "an object");
+    if (!value.is_object()) mismatch(value, "an object");
     const Descriptor& entry = *field.message_type();
-    Json checked = Json::object();
+    JsonMembers checked;
     std::set<std::string> keys;
-    for (const Json& member : value.items) {
-      within(subscript(member.key), [&] {
-        const std::optional<std::uint32_t> id = id_for(field, member.key, member.key_offset);
-        const std::string key = id ? std::to_string(*id) : checked_key(*entry.map_key(), member);
-        check_component_id(field, number_in({Json::Kind::String, key}), member.key_offset);
-        if (!keys.insert(key).second) throw JsonError(member.key_offset, "the key appears twice");
+    for (const auto& [written, member] : members_of(value)) {
+      within(subscript(written), [&] {
+        const std::optional<std::uint32_t> id = id_for(field, written, &written);
+        const std::string key = id ? std::to_string(*id) : checked_key(*entry.map_key(), written);
+        check_component_id(field, number_in(key), &written);
+        if (!keys.insert(key).second) throw JsonError(&written, "the key appears twice");
         const std::optional<std::uint32_t> outer = std::exchange(keyed_component_, id);
-        checked.add(key, check_value(*entry.map_value(), member));
+        checked.emplace_back(key, check_value(*entry.map_value(), member));
         keyed_component_ = outer;
       });
     }
-    return checked;
+    return object_of(std::move(checked));
   }
 
   Json check_value(const FieldDescriptor& field, const Json& value) {
     const Descriptor* type = field.message_type();
     if (type != nullptr && !has_own_form(*type)) return check_message(*type, value);
-    if (value.kind == Json::Kind::String) {
-      if (const std::optional<std::uint32_t> id = id_for(field, value.text, value.offset)) return Json::number(*id);
+    if (value.is_string()) {
+      if (const std::optional<std::uint32_t> id = id_for(field, expect_string(value), &value)) return *id;
     }
     Json checked = checked_scalar(field, value);
-    check_component_id(field, number_in(value), value.offset);
+    check_component_id(field, number_in(value), &value);
     check_precision(value);
     if (tries_each_scalar_) {
-      Json alone =
-          Json::object().add(field.name(), field.is_repeated() ? Json{Json::Kind::List, {}, {checked}} : checked);
+      const Json alone{{field.name(), field.is_repeated() ? Json::array({checked}) : checked}};
       if (!mapping_.to_bytes(*field.containing_type(), to_text(alone))) mismatch(value, describe_values(field));
     }
     return checked;
   }
 
   /// A mistyped id in an Access would leave the component that was meant open to all.
-  void check_component_id(const FieldDescriptor& field, double number, std::size_t offset) const {
+  void check_component_id(const FieldDescriptor& field, double number, JsonPlace place) const {
     const bool could_be_id = number >= 1 && number <= std::numeric_limits<std::uint32_t>::max();
     if (!could_be_id || std::ranges::find(component_id_fields, field.full_name()) == component_id_fields.end()) return;
     const auto id = static_cast<std::uint32_t>(number);
     if (codec_.model().find_component(id) == nullptr)
-      throw JsonError(offset, "the schema has no component " + std::to_string(id));
+      throw JsonError(place, "the schema has no component " + std::to_string(id));
   }
 
   void check_precision(const Json& value) const {
@@ -175,41 +172,25 @@ class Reader {
 
   /// Nothing unless the field holds ids and `text` is a name.
   [[nodiscard]] std::optional<std::uint32_t> id_for(const FieldDescriptor& field, const std::string& text,
-                                                    std::size_t offset) const {
+                                                    JsonPlace place) const {
     if (!is_name(text)) return std::nullopt;
     if (field.full_name() == command_id_field) {
-      const NamedType command = find_named(codec_.names(), text, TypeKind::Command, offset);
+      const NamedType command = find_named(codec_.names(), text, TypeKind::Command, place);
       if (keyed_component_ && *keyed_component_ != command.component_id) {
-        throw JsonError(offset, "it is not a command of this component");
+        throw JsonError(place, "it is not a command of this component");
       }
       return command.id;
     }
     if (std::ranges::find(component_id_fields, field.full_name()) == component_id_fields.end()) return std::nullopt;
-    return find_named(codec_.names(), text, TypeKind::Component, offset).component_id;
-  }
-
-  /// Otherwise the template is in Protobuf's own form, with ids and base64.
-  static bool names_components(const Json& value) {
-    const Json* components = value.find("components");
-    return components != nullptr && std::ranges::any_of(components->items, is_name, &Json::key);
+    return find_named(codec_.names(), text, TypeKind::Component, place).component_id;
   }
 
   [[nodiscard]] Json close_template(const Descriptor& type, const Json& value) const {
     expect_object(value, {"components"});
-    std::string bytes;
-    for (const auto& [id, component] :
-         within("components", [&] { return codec_.read_components(*value.find("components")); })) {
-      DelimitedField entry(bytes, 1);
-      append_tag(bytes, map_key_number, WireType::Varint);
-      append_scalar(bytes, WireType::Varint, id);
-      DelimitedField payload(bytes, map_value_number);
-      bytes += component;
-      payload.finish();
-      entry.finish();
-    }
-    const Result<std::string> text = mapping_.to_json(type, bytes);
-    if (!text) throw JsonError(value.offset, text.error().message);
-    return parse_json(*text);
+    const EntityTemplate entity{within("components", [&] { return codec_.read_components(value.at("components")); })};
+    const Result<std::string> text = mapping_.to_json(type, mayfly::encode(entity).value());
+    if (!text) throw JsonError(&value, text.error().message);
+    return parse_json(*text).root;
   }
 
   static std::string subscript(const std::string& key) { return std::string("[").append(key).append("]"); }
@@ -226,8 +207,8 @@ class Reader {
 
 }  // namespace
 
-std::string JsonCodec::read(const MessageType& type, const Json& value) const {
-  return Reader(*this, *mapping_, nullptr).read(type, value);
+std::string JsonCodec::read(const MessageType& type, const Json& value, JsonKeys ignored) const {
+  return Reader(*this, *mapping_, nullptr).read(type, value, ignored);
 }
 
 std::string JsonCodec::read(const ComponentType& type, const Json& value) const {
@@ -235,21 +216,21 @@ std::string JsonCodec::read(const ComponentType& type, const Json& value) const 
 }
 
 ComponentBytes JsonCodec::read_components(const Json& components) const {
-  if (components.kind != Json::Kind::Object) mismatch(components, "an object with components by name");
+  if (!components.is_object()) mismatch(components, "an object with components by name");
   expect_object(components);
   ComponentBytes result;
-  for (const Json& member : components.items) {
-    const std::uint32_t id = find_named(names_, member.key, TypeKind::Component, member.key_offset).component_id;
-    result[id] = within(member.key, [&] { return read(*model_->find_component(id), member); });
+  for (const auto& [key, member] : members_of(components)) {
+    const std::uint32_t id = find_named(names_, key, TypeKind::Component, &key).component_id;
+    result[id] = within(key, [&] { return read(*model_->find_component(id), member); });
   }
   return result;
 }
 
 std::vector<std::uint32_t> JsonCodec::named_fields(const MessageType& type, const Json& value) const {
   std::vector<std::uint32_t> numbers;
-  numbers.reserve(value.items.size());
-  for (const Json& member : value.items) {
-    numbers.push_back(static_cast<std::uint32_t>(find_json_field(mapping_->message(type.name), member.key)->number()));
+  numbers.reserve(members_of(value).size());
+  for (const auto& [key, member] : members_of(value)) {
+    numbers.push_back(static_cast<std::uint32_t>(find_json_field(mapping_->message(type.name), key)->number()));
   }
   return numbers;
 }

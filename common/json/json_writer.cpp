@@ -1,9 +1,11 @@
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "json_codec.h"
+#include "json_document.h"
 #include "json_mapping.h"
+#include "mayfly/schema/codec.h"
+#include "mayfly/standard.mayfly.h"
 #include "schema/canonical.h"
 #include "schema/message_type.h"
 #include "schema/validate.h"
@@ -39,7 +41,7 @@ class Writer {
     const Result<std::string> text = mapping_.to_json(descriptor, canonical);
     if (!text) return text.error();
     try {
-      Json value = parse_json(*text);
+      Json value = parse_json(*text).root;
       tidy(descriptor, value);
       return value;
     } catch (const JsonError&) {
@@ -95,47 +97,42 @@ class Writer {
 
   /// Puts fields in the order of their numbers, and the components of templates by name.
   void tidy(const Descriptor& type, Json& value) const {
-    if (type.full_name() == template_message) {
-      open_template(type, value);
-      return;
+    if (type.full_name() == template_message) open_template(type, value);
+    if (type.full_name() == template_message || has_own_form(type) || !value.is_object()) return;
+    JsonMembers members;
+    for (auto& [key, member] : value.get_ref<Json::object_t&>()) {
+      const FieldDescriptor* field = type.FindFieldByName(key);
+      if (field != nullptr) tidy_field(*field, member);
+      members.emplace_back(key, std::move(member));
     }
-    if (has_own_form(type)) return;
-    std::ranges::sort(value.items, {}, [&type](const Json& member) {
-      const FieldDescriptor* field = type.FindFieldByName(member.key);
+    std::ranges::sort(members, {}, [&type](const auto& member) {
+      const FieldDescriptor* field = type.FindFieldByName(member.first);
       return field != nullptr ? field->number() : 0;
     });
-    for (Json& member : value.items) {
-      const FieldDescriptor* field = type.FindFieldByName(member.key);
-      if (field == nullptr) continue;
-      const Descriptor* inner = (field->is_map() ? field->message_type()->map_value() : field)->message_type();
-      if (inner == nullptr) continue;
-      for (Json& item : field->is_repeated() ? std::span(member.items) : std::span(&member, 1)) {
-        tidy(*inner, item);
-      }
-    }
+    value = object_of(std::move(members));
+  }
+
+  void tidy_field(const FieldDescriptor& field, Json& value) const {
+    const Descriptor* inner = (field.is_map() ? field.message_type()->map_value() : &field)->message_type();
+    if (inner == nullptr) return;
+    if (!field.is_repeated()) return tidy(*inner, value);
+    for (Json& item : value) tidy(*inner, item);
   }
 
   /// Leaves the template as ids and base64 unless all of it can be shown.
   void open_template(const Descriptor& type, Json& value) const {
     const Result<std::string> bytes = mapping_.to_bytes(type, to_text(value));
-    Json components = Json::object();
-    const auto add = [&](const WireField& entry) {
-      std::uint32_t id = 0;
-      std::string_view payload;
-      each_field(entry.payload, [&](const WireField& half) {
-        if (half.number == map_key_number) id = static_cast<std::uint32_t>(half.scalar);
-        if (half.number == map_value_number) payload = half.payload;
-        return true;
-      });
+    const Result<EntityTemplate> entity = bytes ? mayfly::decode<EntityTemplate>(*bytes) : bytes.error();
+    if (depth_ >= max_template_depth || !entity) return;
+    JsonMembers components;
+    for (const auto& [id, payload] : entity->components) {
       const ComponentType* component = model_.find_component(id);
-      if (component == nullptr) return false;
+      if (component == nullptr) return;
       Result<Json> shown = Writer(model_, mapping_, depth_ + 1).write(*component->message, payload, true);
-      if (shown) components.add(component->name, std::move(*shown));
-      return shown.has_value();
-    };
-    if (depth_ >= max_template_depth || !bytes || !each_field(*bytes, add)) return;
-    value.items.clear();
-    value.add("components", std::move(components));
+      if (!shown) return;
+      components.emplace_back(component->name, std::move(*shown));
+    }
+    value = {{"components", object_of(std::move(components))}};
   }
 
   const SchemaModel& model_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/byte_order_mark.h"
+#include "json_document.h"
 
 namespace mayfly::detail {
 namespace {
@@ -17,48 +18,52 @@ struct WorldEntity {
   std::size_t index = 0;
   std::size_t offset = 0;
 
-  [[nodiscard]] JsonError blame(const JsonError& error) const {
+  [[nodiscard]] JsonError blame(std::size_t place, const std::string& cause) const {
     const std::string name = id != 0 ? "entity " + std::to_string(id) : "entities[" + std::to_string(index) + "]";
-    return {error.offset(), name + ": " + error.explain()};
+    return {place, name + ": " + cause};
   }
 };
 
-WorldEntity read_entity(const JsonCodec& codec, const Json& value, std::size_t index) {
-  WorldEntity entity{.index = index, .offset = value.offset};
+WorldEntity read_entity(const JsonCodec& codec, const JsonDocument& document, std::size_t index) {
+  const Json& value = document.root;
+  WorldEntity entity{.index = index, .offset = document.offset_of(&value)};
   try {
-    if (const Json* id = value.find("id"); id != nullptr && id->kind != Json::Kind::Null) {
+    if (const Json* id = find_member(value, "id"); id != nullptr && !id->is_null()) {
       entity.id = within("id", [&] { return expect_positive(*id); });
-      entity.offset = id->offset;
+      entity.offset = document.offset_of(id);
     }
     expect_object(value, {"id", "components"});
-    if (const Json* components = value.find("components")) entity.components = codec.read_components(*components);
+    if (const Json* components = find_member(value, "components"))
+      entity.components = codec.read_components(*components);
   } catch (const JsonError& error) {
-    throw entity.blame(error);
+    throw entity.blame(document.offset_of(error.place), error.explain());
   }
   return entity;
 }
 
 std::vector<WorldEntity> read_entities(const JsonCodec& codec, std::string_view text) {
   if (without_byte_order_mark(text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
-    throw JsonError(0, R"(the file is empty; a world with nothing in it is {"entities": []})");
+    throw JsonError(0U, R"(the file is empty; a world with nothing in it is {"entities": []})");
   }
   std::vector<WorldEntity> entities;
-  const auto take = [&](const Json& value) { entities.push_back(read_entity(codec, value, entities.size())); };
-  const Json world = parse_json(text, {"entities", take});
-  if (world.kind != Json::Kind::Object) mismatch(world, R"({"entities": [...]})");
-  if (const Json* store = world.find("store")) {
-    throw JsonError(store->key_offset, "this is a store's export: import it, or export with --world");
-  }
-  expect_object(world, {"entities"});
-  if (const Json* list = world.find("entities")) within("entities", [&] { expect_list(*list); });
+  const auto take = [&](const JsonDocument& entity) {
+    entities.push_back(read_entity(codec, entity, entities.size()));
+  };
+  parse_json(text, {"entities", take}).read([](const Json& world) {
+    if (!world.is_object()) mismatch(world, R"({"entities": [...]})");
+    if (const auto store = world.find("store"); store != world.end())
+      throw JsonError(&store.key(), "this is a store's export: import it, or export with --world");
+    expect_object(world, {"entities"});
+    if (const Json* list = find_member(world, "entities")) within("entities", [&] { expect_list(*list); });
+  });
 
   std::ranges::sort(entities, {},
                     [](const WorldEntity& entity) { return std::tuple(entity.id == 0, entity.id, entity.index); });
   const auto first = std::ranges::adjacent_find(
       entities, [](const WorldEntity& left, const WorldEntity& right) { return left.id != 0 && left.id == right.id; });
   if (first != entities.end()) {
-    const std::size_t line = place_of(text, first->offset).line;
-    throw first[1].blame({first[1].offset, "id: the entity on line " + std::to_string(line) + " has it too"});
+    const std::ptrdiff_t line = place_of(text, first->offset).line;
+    throw first[1].blame(first[1].offset, "id: the entity on line " + std::to_string(line) + " has it too");
   }
   return entities;
 }
@@ -74,7 +79,7 @@ Result<> read_world(const JsonCodec& codec, std::string_view name, std::string_v
   try {
     for (WorldEntity& entity : read_entities(codec, text)) {
       const Result<> spawned = spawn(entity.id, std::move(entity.components));
-      if (!spawned) throw entity.blame({entity.offset, spawned.error().message});
+      if (!spawned) throw entity.blame(entity.offset, spawned.error().message);
     }
     return {};
   } catch (const JsonError& error) {

@@ -15,7 +15,7 @@ class QuotedText final : public spdlog::custom_flag_formatter {
   explicit QuotedText(Member member) : member_(member) {}
 
   void format(const spdlog::details::log_msg& entry, const std::tm& /*time*/, spdlog::memory_buf_t& out) override {
-    const std::string text = to_text(Json::string({(entry.*member_).data(), (entry.*member_).size()}));
+    const std::string text = quote_json({(entry.*member_).data(), (entry.*member_).size()});
     out.append(text.data(), text.data() + text.size());
   }
 

@@ -1,6 +1,8 @@
 #include <spdlog/fmt/bin_to_hex.h>
 #include <spdlog/fmt/fmt.h>
 
+#include <nlohmann/json.hpp>
+
 #include "adoption.h"
 #include "json/json_codec.h"
 #include "schema/canonical.h"
@@ -11,26 +13,21 @@
 namespace mayfly::detail {
 namespace {
 
-Json in_hex(const std::string& bytes) { return Json::string(fmt::format("{:sn}", spdlog::to_hex(bytes))); }
+std::string in_hex(const std::string& bytes) { return fmt::format("{:sn}", spdlog::to_hex(bytes)); }
 
 Json describe_store(const StoreFile::Summary& summary, const std::vector<StoreFile::Origin>& origins,
                     const StoreFile::Scenery& scenery) {
-  Json schemas = Json::list();
-  for (const StoreFile::Origin& origin : origins) {
-    Json components = Json::list();
-    for (const std::uint32_t id : origin.components) components.items.push_back(Json::number(id));
-    schemas.items.push_back(
-        Json::object().add("components", std::move(components)).add("descriptors", in_hex(origin.descriptors)));
-  }
-  Json store = Json::object()
-                   .add("format", Json::number(store_format))
-                   .add("data_version", Json::number(summary.data_version))
-                   .add("last_id", Json::number(summary.last_id))
-                   .add("tick", Json::number(summary.tick))
-                   .add("schemas", std::move(schemas));
-  Json ids = Json::object();
-  for (const auto& [name, entity] : scenery) ids.add(std::to_string(name), Json::number(entity));
-  if (!scenery.empty()) store.add("scenery", std::move(ids));
+  Json schemas = Json::array();
+  for (const StoreFile::Origin& origin : origins)
+    schemas.push_back({{"components", origin.components}, {"descriptors", in_hex(origin.descriptors)}});
+  Json store{{"format", store_format},
+             {"data_version", summary.data_version},
+             {"last_id", summary.last_id},
+             {"tick", summary.tick},
+             {"schemas", std::move(schemas)}};
+  JsonMembers ids;
+  for (const auto& [name, entity] : scenery) ids.emplace_back(std::to_string(name), entity);
+  if (!ids.empty()) store["scenery"] = object_of(std::move(ids));
   return store;
 }
 
@@ -48,8 +45,8 @@ bool reads_back(const JsonCodec& codec, const ComponentType& type, const Json& v
 }
 
 Json describe_stored(const JsonCodec& codec, const StoredEntity& entity, bool as_world) {
-  Json components = Json::object();
-  Json raw = Json::object();
+  JsonMembers components;
+  JsonMembers raw;
   for (const auto& [id, bytes] : entity.values.components) {
     const ComponentType* type = codec.model().find_component(id);
     Result<Json> value = type != nullptr ? codec.write(*type, bytes) : Error{};
@@ -58,15 +55,15 @@ Json describe_stored(const JsonCodec& codec, const StoredEntity& entity, bool as
                        "entity " + std::to_string(entity.id) + ": " + type->name + ": " + value.error().message);
     }
     const bool is_shown = value && (as_world || reads_back(codec, *type, *value, bytes));
-    if (is_shown) components.add(type->name, std::move(*value));
+    if (is_shown) components.emplace_back(type->name, std::move(*value));
     if (!as_world && (!is_shown || has_unknown_fields(*type->message, bytes)))
-      raw.add(std::to_string(id), in_hex(bytes));
+      raw.emplace_back(std::to_string(id), in_hex(bytes));
   }
-  Json line = Json::object().add("id", Json::number(entity.id));
-  if (!entity.is_loaded) line.add("unloaded", Json::boolean(true));
-  line.add("components", std::move(components));
-  if (!raw.items.empty()) line.add("raw", std::move(raw));
-  return line;
+  JsonMembers line{{"id", entity.id}};
+  if (!entity.is_loaded) line.emplace_back("unloaded", true);
+  line.emplace_back("components", object_of(std::move(components)));
+  if (!raw.empty()) line.emplace_back("raw", object_of(std::move(raw)));
+  return object_of(std::move(line));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "adoption.h"
+#include "json/json_document.h"
 #include "json/read_file.h"
 #include "json/world_file.h"
 #include "peers/entity_store.h"
@@ -32,7 +33,15 @@ std::string expect_hex(const Json& value) {
 
 std::uint64_t expect_count(const Json& object, std::string_view key, std::uint64_t most = UINT64_MAX) {
   const Json& value = expect_member(object, key);
-  return value.text == "0" ? 0 : within(key, [&] { return expect_positive(value, most); });
+  return scalar_text(value) == "0" ? 0 : within(key, [&] { return expect_positive(value, most); });
+}
+
+std::uint64_t expect_positive_key(const std::string& key, std::uint64_t most) {
+  try {
+    return expect_positive(key, most);
+  } catch (const JsonError& error) {
+    throw JsonError(&key, error.what());
+  }
 }
 
 /// Writes an export or a world file into a store, within a transaction.
@@ -43,14 +52,14 @@ class Importer {
 
   std::size_t run() {
     // The schema comes after the entities in the file, so the first pass skips them.
-    const Json outline = parse_json(text_, {"entities", [](const Json& /*entity*/) {}});
-    const Json* header = outline.find("store");
+    const JsonDocument outline = parse_json(text_, {"entities", [](const JsonDocument& /*entity*/) {}});
+    const Json* header = find_member(outline.root, "store");
     if ((header != nullptr) == (order_.model != nullptr)) {
       throw StoreError(ErrorCode::InvalidArgument,
                        order_.source + (header != nullptr ? " is an export, and has its own schema: leave --schema out"
                                                           : " is a world file, so give its --schema"));
     }
-    header != nullptr ? read_export(outline, *header) : read_world_file();
+    header != nullptr ? outline.read([&](const Json& root) { read_export(root, *header); }) : read_world_file();
     file_.set_summary(summary_);
     return count_;
   }
@@ -73,15 +82,16 @@ class Importer {
     expect_object(outline, {"entities", "store"});
     within("entities", [&] { expect_list(expect_member(outline, "entities")); });
     const JsonCodec codec(within("store", [&] { return read_header(header); }));
-    parse_json(text_, {"entities", [&](const Json& entity) { read_stored(codec, entity); }});
+    const auto read = [&](const Json& entity) { read_stored(codec, entity); };
+    parse_json(text_, {"entities", [&](const JsonDocument& entity) { entity.read(read); }});
   }
 
   std::shared_ptr<const SchemaModel> read_header(const Json& header) {
     expect_object(header);
     if (expect_count(header, "format") != store_format)
-      mismatch(*header.find("format"), "format 1, since this build knows no other");
+      mismatch(header.at("format"), "format 1, since this build knows no other");
     expect_object(header, {"format", "data_version", "last_id", "tick", "schemas", "scenery"});
-    if (const Json* scenery = header.find("scenery")) within("scenery", [&] { read_scenery(*scenery); });
+    if (const Json* scenery = find_member(header, "scenery")) within("scenery", [&] { read_scenery(*scenery); });
     summary_ = {expect_count(header, "last_id", highest_id), expect_count(header, "tick"),
                 static_cast<std::uint32_t>(expect_count(header, "data_version", UINT32_MAX))};
     std::vector<StoreFile::Origin> origins;
@@ -94,10 +104,10 @@ class Importer {
         origin.components.insert(static_cast<std::uint32_t>(expect_positive(id, UINT32_MAX)));
       }
       const auto model = SchemaModel::parse(origin.descriptors);
-      if (!model) throw JsonError(schema.offset, model.error().message);
+      if (!model) throw JsonError(&schema, model.error().message);
       latest = *model;
     }
-    if (!latest) mismatch(*header.find("schemas"), "at least one schema");
+    if (!latest) mismatch(header.at("schemas"), "at least one schema");
     file_.set_origins(origins);
     return latest;
   }
@@ -105,26 +115,25 @@ class Importer {
   void read_scenery(const Json& ids) {
     expect_object(ids);
     StoreFile::Scenery scenery;
-    for (const Json& member : ids.items) {
-      const Json name{.kind = Json::Kind::String, .text = member.key, .offset = member.key_offset};
-      scenery[expect_positive(name, UINT64_MAX)] = expect_positive(member, highest_id);
-    }
+    for (const auto& [name, id] : members_of(ids))
+      scenery[expect_positive_key(name, UINT64_MAX)] = expect_positive(id, highest_id);
     file_.set_scenery(scenery);
   }
 
   void read_stored(const JsonCodec& codec, const Json& value) {
     expect_object(value, {"id", "unloaded", "components", "raw"});
     StoredEntity entity{within("id", [&] { return expect_positive(expect_member(value, "id"), highest_id); })};
-    if (file_.find(entity.id)) throw JsonError(value.offset, "entity " + std::to_string(entity.id) + " is there twice");
-    if (const Json* components = value.find("components"))
+    if (file_.find(entity.id)) throw JsonError(&value, "entity " + std::to_string(entity.id) + " is there twice");
+    if (const Json* components = find_member(value, "components"))
       entity.values.components = codec.read_components(*components);
-    if (const Json* raw = value.find("raw")) within("raw", [&] { read_raw(codec.model(), *raw, entity.values); });
-    if (const Json* unloaded = value.find("unloaded")) {
-      if (unloaded->kind != Json::Kind::Bool) mismatch(*unloaded, "true or false");
-      entity.is_loaded = unloaded->text != "true";
+    if (const Json* raw = find_member(value, "raw"))
+      within("raw", [&] { read_raw(codec.model(), *raw, entity.values); });
+    if (const Json* unloaded = find_member(value, "unloaded")) {
+      if (!unloaded->is_boolean()) mismatch(*unloaded, "true or false");
+      entity.is_loaded = !unloaded->get<bool>();
     }
     if (!entity.is_loaded && find_in<Persistent>(entity.values).value_or(Persistent{}).key.empty()) {
-      throw JsonError(value.offset, "an unloaded entity needs a mayfly.Persistent with a key");
+      throw JsonError(&value, "an unloaded entity needs a mayfly.Persistent with a key");
     }
     add(std::move(entity));
   }
@@ -132,9 +141,8 @@ class Importer {
   /// If a component is in both JSON and raw form, the JSON wins for the fields that the schema knows.
   static void read_raw(const SchemaModel& model, const Json& raw, EntityTemplate& entity) {
     expect_object(raw);
-    for (const Json& member : raw.items) {
-      const Json key{.kind = Json::Kind::String, .text = member.key, .offset = member.key_offset};
-      const auto id = static_cast<std::uint32_t>(expect_positive(key, UINT32_MAX));
+    for (const auto& [key, member] : members_of(raw)) {
+      const auto id = static_cast<std::uint32_t>(expect_positive_key(key, UINT32_MAX));
       const std::string bytes = expect_hex(member);
       const ComponentType* type = model.find_component(id);
       if (type != nullptr && !is_valid(*type->message, bytes)) mismatch(member, "the bytes of " + type->name);

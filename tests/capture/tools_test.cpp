@@ -6,7 +6,7 @@
 #include "capture/viewer.h"
 #include "captures/replay_server.h"
 #include "client/client_access.h"
-#include "json/json.h"
+#include "json/json_document.h"
 
 namespace mayfly {
 namespace {
@@ -56,22 +56,20 @@ class CaptureTools : public ::testing::Test {
 TEST_F(CaptureTools, InfoPairsTheFilesAndCountsBytes) {
   tool::print_info("server.mayfly", true, said);
   tool::print_info("ann.mayfly", true, said);
-  const detail::Json server = detail::parse_json(said.lines.at(0));
-  const detail::Json ann = detail::parse_json(said.lines.at(1));
-  EXPECT_EQ(server.find("build")->text, "v7");
-  EXPECT_EQ(server.find("seconds")->text, "0.700");
-  EXPECT_EQ(server.find("session")->text.size(), 32U);
-  EXPECT_EQ(server.find("session")->text, ann.find("session")->text);
-  const detail::Json& client = server.find("clients")->items.at(0);
-  EXPECT_EQ(client.find("name")->text, "ann");
-  EXPECT_EQ(client.find("end")->text, "ClientLeft");
-  EXPECT_GT(std::stoi(client.find("bytes_sent")->text),
-            std::stoi(ann.find("clients")->items.at(0).find("bytes_received")->text));
+  const detail::Json server = detail::parse_json(said.lines.at(0)).root;
+  const detail::Json ann = detail::parse_json(said.lines.at(1)).root;
+  EXPECT_EQ(detail::scalar_text(server.at("build")), "v7");
+  EXPECT_EQ(detail::scalar_text(server.at("seconds")), "0.700");
+  EXPECT_EQ(detail::scalar_text(server.at("session")).size(), 32U);
+  EXPECT_EQ(detail::scalar_text(server.at("session")), detail::scalar_text(ann.at("session")));
+  const detail::Json& client = server.at("clients").at(0);
+  EXPECT_EQ(detail::scalar_text(client.at("name")), "ann");
+  EXPECT_EQ(detail::scalar_text(client.at("end")), "ClientLeft");
+  EXPECT_GT(client.at("bytes_sent").get<int>(), ann.at("clients").at(0).at("bytes_received").get<int>());
   const auto bytes = [](const detail::Json& info, const char* way) {
-    const auto& components = info.find("components")->items;
-    return std::stoi(std::ranges::find(components, "game.Bag", [](const auto& row) { return row.find("name")->text; })
-                         ->find(way)
-                         ->text);
+    const detail::Json& components = info.at("components");
+    const auto is_bag = [](const detail::Json& row) { return row.at("name") == "game.Bag"; };
+    return std::find_if(components.begin(), components.end(), is_bag)->at(way).get<int>();
   };
   EXPECT_GT(bytes(server, "bytes_received"), 4);
   EXPECT_EQ(bytes(server, "bytes_received"), bytes(ann, "bytes_sent"));

@@ -7,14 +7,18 @@
 #include <cmath>
 
 #include "common/schema/random_input.h"
+#include "json/json_document.h"
+#include "json/schema_files.h"
 #include "mayfly/reactive/standard.h"
 #include "mayfly/schema/codec.h"
+#include "support/scratch_folder.h"
 
 namespace mayfly::test {
 namespace {
 
 using detail::Json;
 using detail::parse_json;
+using detail::to_text;
 using everything::Scalars;
 using game::Player;
 using ::testing::HasSubstr;
@@ -23,7 +27,8 @@ using ::testing::StartsWith;
 class JsonCodec : public ::testing::Test {
  protected:
   std::string bytes_of(const std::string& type, const std::string& json) const {
-    return codec.read(*codec.model().find_message(type), parse_json(json));
+    return parse_json(json).read(
+        [&](const Json& value) { return codec.read(*codec.model().find_message(type), value); });
   }
 
   std::string text_of(const std::string& type, const std::string& bytes) const {
@@ -71,7 +76,7 @@ TEST_F(JsonCodec, AnyBytesGiveJsonOrAnError) {
       const Result<Json> value = codec.write(*codec.model().find_component(1000), input);
       if (!value) continue;
       ++shown;
-      ASSERT_EQ(to_text(parse_json(to_text(*value))), to_text(*value));
+      ASSERT_EQ(to_text(parse_json(to_text(*value)).root), to_text(*value));
     }
   }
   EXPECT_GT(shown, std::ssize(seeds(200)) / 20);
@@ -90,6 +95,52 @@ TEST_F(JsonCodec, ReadsBothSpellingsOfNamesAndNumbersExactly) {
   EXPECT_TRUE(std::signbit(value.a_double));
   EXPECT_EQ(value.a_float, -INFINITY);
   EXPECT_EQ(value.mood, everything::Mood::ANGRY);
+}
+
+TEST_F(JsonCodec, AnIntegerMayHaveAnExponentOrAZeroFraction) {
+  for (const std::string field : {"a_int32", "a_uint32", "a_int64", "a_uint64", "a_sint64"}) {
+    const auto with = [&field](const std::string& value) { return "{\"" + field + "\": " + value + "}"; };
+    for (const std::string value : {"1e2", R"("1e2")", "100.0", R"("100.0")", R"("0.1E+3")", R"("1000e-1")"})
+      EXPECT_EQ(bytes_of("everything.Scalars", with(value)), bytes_of("everything.Scalars", with("100"))) << value;
+    for (const std::string value : {R"("1.5")", R"("1e-2")", R"("1e20")", R"("1e")", R"("1e2 ")", R"("1e2, 3")"})
+      EXPECT_THAT(mistake("everything.Scalars", with(value)).first, StartsWith(field + ": expected ")) << value;
+  }
+  EXPECT_EQ(decode<Scalars>(bytes_of("everything.Scalars", R"({"a_int64": "-9e15"})"))->a_int64,
+            -9'000'000'000'000'000);
+  EXPECT_THAT(mistake("everything.Scalars", R"({"a_int64": "9007199254740993e0"})").first, HasSubstr("plain digits"));
+  EXPECT_THAT(text_of("everything.WellKnown", bytes_of("everything.WellKnown", R"({"maybe_number": "1e2"})")),
+              HasSubstr(R"("maybe_number": "100")"));
+  EXPECT_EQ(bytes_of("google.protobuf.Int64Value", R"("1e2")"), bytes_of("google.protobuf.Int64Value", "100"));
+}
+
+TEST_F(JsonCodec, ANullValueIsKept) {
+  ScratchFolder folder;
+  const detail::JsonCodec nulls(detail::load_schema({{folder.write_proto("nulls.proto", R"(
+      import 'google/protobuf/struct.proto';
+      message Nulls {
+        option (mayfly.component).id = 1000;
+        optional google.protobuf.NullValue maybe = 1;
+        repeated google.protobuf.NullValue list = 2;
+        map<string, google.protobuf.NullValue> named = 3;
+        oneof pick { google.protobuf.NullValue none = 4; int32 number = 5; }
+      })")}}).value());
+  const auto read_and_print = [&nulls](const std::string& text) {
+    const detail::ComponentType& type = *nulls.model().find_component(1000);
+    return to_text(nulls.write(type, nulls.read(type, parse_json(text).root)).value());
+  };
+  const std::string all = R"({"maybe": null, "list": [null, null], "named": {"a": null}, "none": null})";
+
+  EXPECT_EQ(read_and_print(all), all);
+  EXPECT_EQ(read_and_print(R"({"maybe": 0, "list": [0, "NULL_VALUE"], "named": {"a": 0}, "none": "NULL_VALUE"})"), all);
+  EXPECT_EQ(read_and_print(R"({"list": null, "named": null, "number": null})"), R"({"list": [], "named": {}})");
+  for (const std::string text : {R"({"none": null, "number": 1})", R"({"number": 1, "none": null})"})
+    EXPECT_EQ(read_and_print(text), R"({"list": [], "named": {}, "number": 1})");
+}
+
+TEST_F(JsonCodec, NumbersArePrintedAsTheyWereWritten) {
+  const std::string text = R"([-0, 0, 0.700, 1E+2, -9223372036854775808, 18446744073709551616, {"a": 1, "a": 2}])";
+
+  EXPECT_EQ(to_text(parse_json(text).root), text);
 }
 
 TEST_F(JsonCodec, RefusesAScalarThatDoesNotFitAndPointsAtIt) {
@@ -206,8 +257,8 @@ TEST_F(JsonCodec, ANameStandsForAComponentsId) {
 TEST_F(JsonCodec, AComponentShowsItsPlainMessagesEvenWhenTheyAreDefault) {
   const Json value = codec.write(*codec.model().find_component(1001), encode(Player{.health = 1}).value()).value();
 
-  EXPECT_EQ(to_text(*value.find("velocity")), R"({"x": 0, "y": 0, "z": 0})");
-  EXPECT_EQ(value.find("team"), nullptr);
+  EXPECT_EQ(to_text(value.at("velocity")), R"({"x": 0, "y": 0, "z": 0})");
+  EXPECT_FALSE(value.contains("team"));
 }
 
 }  // namespace

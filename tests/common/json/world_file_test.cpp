@@ -52,6 +52,14 @@ TEST_F(WorldFile, EntitiesComeByAscendingIdAndThenThoseWithNone) {
                                {0, make_template(Player{}).components}}));
 }
 
+TEST_F(WorldFile, AnIdMayHaveAnExponent) {
+  ASSERT_EQ(read(R"({"entities": [{"id": 1e2}, {"id": "2e2"}, {"id": "3.00e2"}]})"), "");
+
+  EXPECT_EQ(spawned, (Entities{{100, {}}, {200, {}}, {300, {}}}));
+  EXPECT_EQ(read(world_with(R"({"id": 1e16})")),
+            "w.json:3:8: entities[1]: id: expected a whole number from 1 to 9007199254740991, but found 1e16");
+}
+
 TEST_F(WorldFile, AMistakeInAnEntityNamesThePlaceTheFieldAndTheCauseAndSpawnsNothing) {
   const std::string an_id = "id: expected a whole number from 1 to 18446744073709551615, but found ";
   const std::vector<std::pair<std::string, std::string>> cases{

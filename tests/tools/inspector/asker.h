@@ -7,28 +7,34 @@
 #include <vector>
 
 #include "inspector/inspection.h"
+#include "json/json_document.h"
 
 namespace mayfly {
 
 /// A part of an answer.
 class Answer {
  public:
-  explicit Answer(detail::Json json) : json_(std::move(json)) {}
+  explicit Answer(detail::Json json, std::string key = "") : json_(std::move(json)), key_(std::move(key)) {}
 
   Answer operator[](std::string_view key) const {
-    const detail::Json* member = json_.find(key);
+    const detail::Json* member = detail::find_member(json_, key);
     return Answer(member != nullptr ? *member : detail::Json{});
   }
-  Answer operator[](std::size_t index) const { return Answer(json_.items.at(index)); }
+  Answer operator[](std::size_t index) const { return Answer(json_.at(index)); }
 
-  [[nodiscard]] std::vector<Answer> items() const { return {json_.items.begin(), json_.items.end()}; }
-  [[nodiscard]] const std::string& key() const { return json_.key; }
-  [[nodiscard]] const std::string& text() const { return json_.text; }
-  [[nodiscard]] std::uint64_t number() const { return json_.text.empty() ? 0 : std::stoull(json_.text); }
-  [[nodiscard]] std::string json() const { return to_text(json_); }
+  [[nodiscard]] std::vector<Answer> items() const {
+    std::vector<Answer> items;
+    for (const auto& item : json_.items()) items.emplace_back(item.value(), item.key());
+    return items;
+  }
+  [[nodiscard]] const std::string& key() const { return key_; }
+  [[nodiscard]] std::string text() const { return detail::scalar_text(json_); }
+  [[nodiscard]] std::uint64_t number() const { return text().empty() ? 0 : std::stoull(text()); }
+  [[nodiscard]] std::string json() const { return detail::to_text(json_); }
 
  private:
   detail::Json json_;
+  std::string key_;
 };
 
 /// Asks what the page would.
@@ -51,7 +57,7 @@ class Asker {
   Answer operator()(const std::string& question, const Parameters& parameters = {}) {
     const tool::Reply reply = inspection.answer(question, parameters);
     if (reply.status != 200) throw std::runtime_error(reply.body);
-    return Answer(detail::parse_json(reply.body.substr(0, reply.body.find('\n'))));
+    return Answer(detail::parse_json(reply.body.substr(0, reply.body.find('\n'))).root);
   }
 
   Answer at(std::uint64_t tick, const std::string& question, Parameters parameters = {}) {

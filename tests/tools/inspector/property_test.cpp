@@ -17,7 +17,7 @@ Values state_of(const std::string& file, const std::string& client, std::uint64_
   Transcript said;
   tool::print_state({file, client, tick, tick}, said);
   Values values;
-  for (const Answer& entity : Answer(detail::parse_json(said.text()))["entities"].items()) {
+  for (const Answer& entity : Answer(detail::parse_json(said.text()).root)["entities"].items()) {
     auto& components = values[entity["id"].text()];
     for (const Answer& component : entity["components"].items()) components[component.key()] = component.json();
   }
@@ -97,7 +97,7 @@ TEST(InspectorProperties, TheFeedHasTheLinesOfReplay) {
     };
     std::multiset<std::string> expected;
     for (const std::string& text : said.lines) {
-      const Answer line(detail::parse_json(text));
+      const Answer line(detail::parse_json(text).root);
       if (line["kind"].text() != "Synchronized") expected.insert(brief(line["tick"].number(), line));
     }
     Asker ask("server.mayfly");

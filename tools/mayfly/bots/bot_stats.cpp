@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <ratio>
 
 #include "json/json.h"
@@ -58,26 +59,22 @@ std::string to_table(const BotStats& stats) {
 
 std::string to_json_line(const BotStats& stats) {
   using detail::Json;
-  const auto decimal = [](double value) { return Json{Json::Kind::Number, fmt::format("{:.1f}", value)}; };
-  const auto spread = [&](const Histogram& times) {
-    if (times.count() == 0) return Json{};
-    return Json::object()
-        .add("p50", decimal(times.milliseconds_at(0.5)))
-        .add("p99", decimal(times.milliseconds_at(0.99)))
-        .add("max", decimal(times.milliseconds_at(1)));
+  const auto decimal = [](double value) { return detail::verbatim_number(fmt::format("{:.1f}", value)); };
+  const auto spread = [&](const Histogram& times) -> Json {
+    if (times.count() == 0) return nullptr;
+    return {{"p50", decimal(times.milliseconds_at(0.5))},
+            {"p99", decimal(times.milliseconds_at(0.99))},
+            {"max", decimal(times.milliseconds_at(1))}};
   };
-  Json failures = Json::object();
-  for (const auto& [cause, count] : stats.failures) failures.add(cause, Json::number(count));
-  return to_text(Json::object()
-                     .add("bots", Json::number(stats.started))
-                     .add("joined", Json::number(stats.join_times.count()))
-                     .add("join_ms", spread(stats.join_times))
-                     .add("join_bytes_per_bot", Json::number(bytes_to_join(stats)))
-                     .add("round_trip_ms", spread(stats.round_trips))
-                     .add("bytes_received_per_bot_second", decimal(per_bot_second(stats.bytes_received, stats)))
-                     .add("bytes_sent_per_bot_second", decimal(per_bot_second(stats.bytes_sent, stats)))
-                     .add("failures", std::move(failures))) +
-         '\n';
+  const Json line{{"bots", stats.started},
+                  {"joined", stats.join_times.count()},
+                  {"join_ms", spread(stats.join_times)},
+                  {"join_bytes_per_bot", bytes_to_join(stats)},
+                  {"round_trip_ms", spread(stats.round_trips)},
+                  {"bytes_received_per_bot_second", decimal(per_bot_second(stats.bytes_received, stats))},
+                  {"bytes_sent_per_bot_second", decimal(per_bot_second(stats.bytes_sent, stats))},
+                  {"failures", stats.failures}};
+  return detail::to_text(line) + '\n';
 }
 
 }  // namespace mayfly::tool

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <vector>
 
@@ -150,13 +151,12 @@ std::vector<std::pair<const Connection*, const Connection*>> pair_up(const Playb
 }
 
 Json to_json(const Difference& difference) {
-  return Json::object()
-      .add("tick", Json::number(difference.tick))
-      .add("entity", difference.entity != 0 ? Json::number(difference.entity) : Json{})
-      .add("type", Json::string_or_null(difference.type))
-      .add("field", Json::string_or_null(difference.field))
-      .add("first", Json::string(difference.first))
-      .add("second", Json::string(difference.second));
+  return {{"tick", difference.tick},
+          {"entity", difference.entity != 0 ? Json(difference.entity) : Json()},
+          {"type", detail::string_or_null(difference.type)},
+          {"field", detail::string_or_null(difference.field)},
+          {"first", difference.first},
+          {"second", difference.second}};
 }
 
 }  // namespace
@@ -176,10 +176,9 @@ bool print_difference(const std::string& first, const std::string& second, bool 
                        one->file().name() + " and " + other->file().name() + " have no tick in common");
   }
   if (as_json) {
-    terminal.print(to_text(Json::object()
-                               .add("first_tick", Json::number(verdict.ticks->first))
-                               .add("last_tick", Json::number(verdict.ticks->last))
-                               .add("difference", verdict.difference ? to_json(*verdict.difference) : Json{})));
+    terminal.print(detail::to_text(Json{{"first_tick", verdict.ticks->first},
+                                        {"last_tick", verdict.ticks->last},
+                                        {"difference", verdict.difference ? to_json(*verdict.difference) : Json()}}));
   } else {
     terminal.print(verdict.difference
                        ? to_string(*verdict.difference)

@@ -9,7 +9,6 @@
 namespace mayfly::tool {
 namespace {
 
-using detail::Json;
 using detail::TickPrinter;
 
 /// Gives the lines of `mayfly watch` for a capture's records.
@@ -59,51 +58,53 @@ class CapturePrinter {
     filter->first_tick = excerpt_.from.value_or(0);
     filter->last_tick = excerpt_.to.value_or(UINT64_MAX);
     printer_->set_filter(std::move(*filter));
-    
   }
 
   /// What is there already is shown as additions, in the tick before the first.
   void print_start() {
-client_ = client_playback_->state();
-detail::RecordedClient::Connection* connection = client_->connection();
-if (connection == nullptr) return;
-begin(connection->joined);
-if (playback_.moment().tick() == 0) return;
+    client_ = client_playback_->state();
+    detail::RecordedClient::Connection* connection = client_->connection();
+    if (connection == nullptr) return;
+    begin(connection->joined);
+    if (playback_.moment().tick() == 0) return;
 
-detail::PendingRequests no_requests;
-detail::ClientReplica empty(connection->model, no_requests);
-require(empty.seek(connection->replica, playback_.moment().tick(), [this](detail::ChangeSet changes) {
-changes.synchronized = changes.synchronized && client_playback_->connection() != nullptr;
-printer_->print_changes(changes);
-return Result<>();
-}).has_value());
-}
+    detail::PendingRequests no_requests;
+    detail::ClientReplica empty(connection->model, no_requests);
+    require(empty
+                .seek(connection->replica, playback_.moment().tick(),
+                      [this](detail::ChangeSet changes) {
+                        changes.synchronized = changes.synchronized && client_playback_->connection() != nullptr;
+                        printer_->print_changes(changes);
+                        return Result<>();
+                      })
+                .has_value());
+  }
 
   void print_record(const capture::Record& record) {
-if (record.has_joined()) begin(record.joined());
-// It was turned away, or found no server.
-if (record.has_left() && !printer_) begin({});
-if (printer_) print_before_applying(record);
-require(client_->apply(record, [this](const detail::ChangeSet& changes) {
-printer_->print_changes(changes, [this] { print_clients(); });
-return Result<>();
-}));
-}
+    if (record.has_joined()) begin(record.joined());
+    // It was turned away, or found no server.
+    if (record.has_left() && !printer_) begin({});
+    if (printer_) print_before_applying(record);
+    require(client_->apply(record, [this](const detail::ChangeSet& changes) {
+      printer_->print_changes(changes, [this] { print_clients(); });
+      return Result<>();
+    }));
+  }
 
-/// These records end requests, which the client forgets when it applies them.
-void print_before_applying(const capture::Record& record) {
-if (record.has_answer()) {
-const auto call = client_->calls().find(record.answer().id());
-if (call != client_->calls().end()) printer_->print_response(result_of(call->second, record.answer()));
-} else if (record.has_left()) {
-const capture::Left& left = record.left();
-for (const auto& [id, call] : client_->calls())
-printer_->print_response({id, detail::target_of(call), CommandStatus::Disconnected, left.message()});
-printer_->print_disconnected({static_cast<DisconnectReason>(left.reason()), left.message()});
-} else if (record.has_mark()) {
-printer_->print_at(record.mark().tick(), {"Mark"}, Json::string(record.mark().text()));
-}
-}
+  /// These records end requests, which the client forgets when it applies them.
+  void print_before_applying(const capture::Record& record) {
+    if (record.has_answer()) {
+      const auto call = client_->calls().find(record.answer().id());
+      if (call != client_->calls().end()) printer_->print_response(result_of(call->second, record.answer()));
+    } else if (record.has_left()) {
+      const capture::Left& left = record.left();
+      for (const auto& [id, call] : client_->calls())
+        printer_->print_response({id, detail::target_of(call), CommandStatus::Disconnected, left.message()});
+      printer_->print_disconnected({static_cast<DisconnectReason>(left.reason()), left.message()});
+    } else if (record.has_mark()) {
+      printer_->print_at(record.mark().tick(), {"Mark"}, record.mark().text());
+    }
+  }
 
   /// What a server's capture has beyond the world. For one client's view it is only what concerns that client.
   void print_clients() {
@@ -113,7 +114,7 @@ printer_->print_at(record.mark().tick(), {"Mark"}, Json::string(record.mark().te
     const capture::Index::Connection* picked = client_playback_->connection();
     const auto concerns = [picked](std::uint64_t client) { return picked == nullptr || picked->client() == client; };
     const auto of = [server](std::uint64_t client) {
-      return Json::object().add("client", Json::string(server->identity_of(client).name()));
+      return detail::JsonMembers{{"client", server->identity_of(client).name()}};
     };
     for (const capture::Joined& joined : tick.joined()) {
       if (picked == nullptr) printer_->print_connected(detail::from_wire(joined.identity()), of(joined.client()));
@@ -130,8 +131,8 @@ printer_->print_at(record.mark().tick(), {"Mark"}, Json::string(record.mark().te
     }
     for (const auto& [call, answer] : server->answered()) {
       if (concerns(call.client())) printer_->print_response(result_of(call, answer), of(call.client()));
-}
-for (const capture::Left& left : tick.left()) {
+    }
+    for (const capture::Left& left : tick.left()) {
       if (picked == nullptr)
         printer_->print_disconnected({static_cast<DisconnectReason>(left.reason()), left.message()}, of(left.client()));
     }
@@ -148,8 +149,8 @@ for (const capture::Left& left : tick.left()) {
   }
 
   static detail::CommandResult result_of(const capture::Call& call, const capture::Answer& answer) {
-return {call.id(), detail::target_of(call), static_cast<CommandStatus>(answer.status()), answer.payload()};
-}
+    return {call.id(), detail::target_of(call), static_cast<CommandStatus>(answer.status()), answer.payload()};
+  }
 
   void require(bool is_valid) const {
     if (!is_valid) playback_.file().refuse("a tick is malformed");

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "json/json_codec.h"
@@ -13,7 +14,7 @@ using detail::Json;
 Json describe_entity(const detail::JsonCodec& codec, const detail::Replica& replica, std::uint64_t entity) {
   std::vector<detail::RowRef> rows = replica.rows_of(entity);
   std::ranges::sort(rows);
-  Json components = Json::object();
+  detail::JsonMembers components;
   for (const detail::RowRef row : rows) {
     const detail::ComponentType& type = replica.type(row);
     Result<Json> value = codec.write(type, encode_row(type, replica.view(row)));
@@ -21,9 +22,9 @@ Json describe_entity(const detail::JsonCodec& codec, const detail::Replica& repl
       throw detail::CaptureError(value.error().code,
                                  "entity " + std::to_string(entity) + ": " + type.name + ": " + value.error().message);
     }
-    components.add(type.name, std::move(*value));
+    components.emplace_back(type.name, std::move(*value));
   }
-  return Json::object().add("id", Json::number(entity)).add("components", std::move(components));
+  return {{"id", entity}, {"components", detail::object_of(std::move(components))}};
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   std::ranges::sort(entities);
   terminal.print(R"({"entities": [)");
   for (const std::uint64_t entity : entities) {
-    const std::string line = "  " + to_text(describe_entity(codec, replica, entity));
+    const std::string line = "  " + detail::to_text(describe_entity(codec, replica, entity));
     if (!terminal.print(entity == entities.back() ? line : line + ",")) return;
   }
   terminal.print("]}");

@@ -1,6 +1,7 @@
 #include "bandwidth.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
@@ -34,22 +35,19 @@ Json Bandwidth::describe(const std::function<std::string(std::uint64_t key)>& na
   const auto unique = [&names](const std::string& name, std::uint64_t key) {
     return names.insert(name).second ? name : name + " (" + std::to_string(key) + ")";
   };
-  Json list = Json::list();
+  Json list = Json::array();
   Series rest;
   for (const auto& [key, series] : ranking) {
-    if (list.items.size() < max_named_series) {
-      list.items.push_back(series->describe(unique(name_of(key), key)));
+    if (list.size() < max_named_series) {
+      list.push_back(series->describe(unique(name_of(key), key)));
       continue;
     }
     for (std::size_t index = 0; index < series->buckets.size(); ++index)
       rest.add(series->first + index, series->buckets[index]);
   }
   if (ranking.size() > max_named_series)
-    list.items.push_back(rest.describe(std::to_string(ranking.size() - max_named_series) + " more"));
-  return Json::object()
-      .add("firstTick", Json::number(first_tick_))
-      .add("ticksPerBucket", Json::number(ticks_per_bucket_))
-      .add("series", std::move(list));
+    list.push_back(rest.describe(std::to_string(ranking.size() - max_named_series) + " more"));
+  return {{"firstTick", first_tick_}, {"ticksPerBucket", ticks_per_bucket_}, {"series", std::move(list)}};
 }
 
 void Bandwidth::widen_buckets() {
@@ -70,17 +68,13 @@ void Bandwidth::Series::add(std::size_t bucket, Traffic traffic) {
 }
 
 Json Bandwidth::Series::describe(const std::string& name) const {
-  Json sent = Json::list();
-  Json received = Json::list();
+  Json sent = Json::array();
+  Json received = Json::array();
   for (const Traffic& bucket : buckets) {
-    sent.items.push_back(Json::number(bucket.bytes_sent));
-    received.items.push_back(Json::number(bucket.bytes_received));
+    sent.push_back(bucket.bytes_sent);
+    received.push_back(bucket.bytes_received);
   }
-  return Json::object()
-      .add("name", Json::string(name))
-      .add("firstBucket", Json::number(first))
-      .add("sent", std::move(sent))
-      .add("received", std::move(received));
+  return {{"name", name}, {"firstBucket", first}, {"sent", std::move(sent)}, {"received", std::move(received)}};
 }
 
 }  // namespace mayfly::tool

@@ -1,6 +1,7 @@
 #include "cursor.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "schema/row_codec.h"
@@ -50,7 +51,7 @@ void Cursor::describe(detail::RowRef row, detail::Json& object) {
   if (!before.occupied(row.place)) return;
   const std::string old_bytes = encode_row(type, before.view(row.place));
   if (old_bytes == bytes) return;
-  if (Result<detail::Json> old = recording_.codec().write(type, old_bytes)) object.add("before", std::move(*old));
+  if (Result<detail::Json> old = recording_.codec().write(type, old_bytes)) object["before"] = std::move(*old);
 }
 
 void Cursor::add_changes(const detail::ChangeSet& changes) {
@@ -78,7 +79,7 @@ void Cursor::add_item_with_value(Item::Kind kind, detail::RowRef row) {
 }
 
 void add_value(detail::Json& object, std::string_view key, Result<detail::Json> value) {
-  value ? object.add(key, std::move(*value)) : object.add("error", detail::Json::string(value.error().message));
+  object[value ? key : "error"] = value ? std::move(*value) : detail::Json(value.error().message);
 }
 
 }  // namespace mayfly::tool

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <sstream>
 #include <utility>
 
@@ -46,11 +47,10 @@ class SearchWord {
 };
 
 Json summarize(Cursor& cursor, const EntitySummaries::Entry& entry) {
-  return Json::object()
-      .add("id", entity_id(entry.id))
-      .add("name", Json::string(entry.name))
-      .add("type", Json::string(cursor.summaries().types[entry.type]))
-      .add("writer", Json::string(cursor.recording().name_of(entry.writer)));
+  return {{"id", entity_id(entry.id)},
+          {"name", entry.name},
+          {"type", cursor.summaries().types[entry.type]},
+          {"writer", cursor.recording().name_of(entry.writer)}};
 }
 
 }  // namespace
@@ -71,31 +71,28 @@ Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& sear
   const auto exact = std::ranges::find(found, words.size() == 1 ? words[0].id() : 0, &EntitySummaries::Entry::id);
   if (exact != found.end()) std::rotate(found.begin(), exact, exact + 1);
 
-  Json rows = Json::list();
+  Json rows = Json::array();
   for (std::size_t index = window.first; index < found.size() && window.contains(index); ++index)
-    rows.items.push_back(summarize(cursor, *found[index]));
-  return Json::object()
-      .add("all", Json::number(cursor.summaries().entries.size()))
-      .add("total", Json::number(found.size()))
-      .add("rows", std::move(rows));
+    rows.push_back(summarize(cursor, *found[index]));
+  return {{"all", cursor.summaries().entries.size()}, {"total", found.size()}, {"rows", std::move(rows)}};
 }
 
 Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity) {
   const Recording& recording = cursor.recording();
   const EntitySummaries::Entry* entry = cursor.summaries().find(entity);
-  Json description = entry != nullptr ? summarize(cursor, *entry) : Json::object().add("id", entity_id(entity));
-  Json components = Json::list();
+  Json description = entry != nullptr ? summarize(cursor, *entry) : Json{{"id", entity_id(entity)}};
+  Json components = Json::array();
   std::set<std::uint32_t> added;
   for (const Item& item : cursor.items()) {
     if (item.entity != entity) continue;
     if (item.kind == Item::Kind::ComponentAdded) added.insert(item.component);
     if (item.kind == Item::Kind::EntityRemoved)
-      description.add("removed", Json::string(to_string(static_cast<RemovalReason>(item.code))));
+      description["removed"] = to_string(static_cast<RemovalReason>(item.code));
     if (item.kind != Item::Kind::ComponentRemoved) continue;
     const detail::ComponentType& type = *recording.model().find_component(item.component);
-    Json component = Json::object().add("type", Json::string(type.name)).add("change", Json::string("removed"));
+    Json component{{"type", type.name}, {"change", "removed"}};
     add_value(component, "value", recording.codec().write(type, item.bytes));
-    components.items.push_back(std::move(component));
+    components.push_back(std::move(component));
   }
 
   detail::Replica& replica = cursor.replica();
@@ -109,15 +106,15 @@ Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity)
   const detail::RecordedServer::Client* viewer = cursor.viewer(client);
   for (const detail::RowRef row : rows) {
     const detail::ComponentType& type = replica.type(row);
-    Json component = Json::object();
-    component.add("type", Json::string(type.name))
-        .add("writer", Json::string(recording.name_of(static_cast<std::uint64_t>(replica.info(row).writer))))
-        .add("unseen", Json::boolean(viewer != nullptr && !viewer->has(entity, type.id)));
-    if (added.contains(type.id)) component.add("change", Json::string("added"));
+    Json component{{"type", type.name},
+                   {"writer", recording.name_of(static_cast<std::uint64_t>(replica.info(row).writer))},
+                   {"unseen", viewer != nullptr && !viewer->has(entity, type.id)}};
+    if (added.contains(type.id)) component["change"] = "added";
     cursor.describe(row, component);
-    components.items.push_back(std::move(component));
+    components.push_back(std::move(component));
   }
-  return description.add("components", std::move(components));
+  description["components"] = std::move(components);
+  return description;
 }
 
 }  // namespace mayfly::tool

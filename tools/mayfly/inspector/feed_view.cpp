@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "lines/tick_printer.h"
@@ -33,34 +34,39 @@ class FeedWriter {
 
   Json describe(const Item& item) {
     using enum Item::Kind;
-    Json row = Json::object().add("kind", Json::string(Item::kind_names.at(static_cast<std::size_t>(item.kind))));
-    if (const std::uint64_t entity = entity_of(item); entity != 0) row.add("entity", entity_id(entity));
+    Json row{{"kind", Item::kind_names.at(static_cast<std::size_t>(item.kind))}};
+    if (const std::uint64_t entity = entity_of(item); entity != 0) row["entity"] = entity_id(entity);
     if (item.kind <= ReceivedEvents && item.kind != Mark)
-      row.add("peer", Json::string(item.name.empty() ? recording_.name_of(item.peer) : item.name));
+      row["peer"] = item.name.empty() ? recording_.name_of(item.peer) : item.name;
     switch (item.kind) {
       case Connected:
       case Mark:
-        return row.add("text", Json::string(item.bytes));
+        row["text"] = item.bytes;
+        break;
       case Disconnected:
-        return row.add("text", Json::string(std::string(reason_name(item.code)) + ": " + item.bytes));
+        row["text"] = std::string(reason_name(item.code)) + ": " + item.bytes;
+        break;
       case CommandRequests:
       case CommandResponses:
         describe_command(item, row);
-        return row;
+        break;
       case AuthorityChanges:
-        return row.add("type", Json::string(recording_.component_name(item.component)))
-            .add("text", Json::string(to_string(static_cast<Authority>(item.code))));
+        row["type"] = recording_.component_name(item.component);
+        row["text"] = to_string(static_cast<Authority>(item.code));
+        break;
       case ReceivedEvents:
         describe_event(item, row);
-        return row;
+        break;
       case EntityAdded:
-        return row;
+        break;
       case EntityRemoved:
-        return row.add("text", Json::string(to_string(static_cast<RemovalReason>(item.code))));
+        row["text"] = to_string(static_cast<RemovalReason>(item.code));
+        break;
       default:
         describe_row(item, row);
-        return row;
+        break;
     }
+    return row;
   }
 
  private:
@@ -70,7 +76,7 @@ class FeedWriter {
 
   void describe_event(const Item& item, Json& row) const {
     const detail::EventType* type = recording_.model().find_event(item.component, item.id);
-    row.add("type", Json::string(type != nullptr ? type->name : "(unknown)"));
+    row["type"] = type != nullptr ? type->name : "(unknown)";
     if (type != nullptr) add_value(row, "value", recording_.codec().write(*type->payload, item.bytes));
   }
 
@@ -81,31 +87,30 @@ class FeedWriter {
     if (!is_request) {
       type = exchange != nullptr ? recording_.model().find_command(exchange->component, exchange->command) : nullptr;
     }
-    if (type != nullptr) row.add("type", Json::string(type->name));
+    if (type != nullptr) row["type"] = type->name;
     if (!is_request && item.code != static_cast<std::uint32_t>(CommandStatus::Success)) {
-      row.add("text", Json::string(item.bytes));
+      row["text"] = item.bytes;
     } else if (type != nullptr) {
       add_value(row, "value", recording_.codec().write(is_request ? *type->request : *type->response, item.bytes));
     }
 
     const bool is_answered = exchange != nullptr && exchange->answered_tick != 0;
-    if (!is_request || is_answered)
-      row.add("status", Json::string(status_name(is_request ? exchange->status : item.code)));
+    if (!is_request || is_answered) row["status"] = status_name(is_request ? exchange->status : item.code);
     if (!is_answered || exchange->is_inherited) return;
     const double nanoseconds = static_cast<double>(exchange->answered_at) - static_cast<double>(exchange->asked_at);
-    row.add("pairedTick", Json::number(is_request ? exchange->answered_tick : exchange->asked_tick))
-        .add("milliseconds", Json::real(nanoseconds / 1e6));
+    row["pairedTick"] = is_request ? exchange->answered_tick : exchange->asked_tick;
+    row["milliseconds"] = nanoseconds / 1e6;
   }
 
   void describe_row(const Item& item, Json& row) {
     const detail::ComponentType& type = *recording_.model().find_component(item.component);
-    row.add("type", Json::string(type.name));
+    row["type"] = type.name;
     if (item.kind != Item::Kind::ReceivedUpdates) {
       add_value(row, "value", recording_.codec().write(type, item.bytes));
     } else if (cursor_.replica().table(type.index).occupied(item.id)) {
       cursor_.describe({type.index, item.id}, row);
     } else {
-      row.add("text", Json::string("and then removed"));
+      row["text"] = "and then removed";
     }
   }
 
@@ -128,16 +133,16 @@ Json list_feed(Cursor& cursor, const RecordingIndex& recording_index, const Feed
   }
 
   Json counts = Json::object();
-  Json rows = Json::list();
+  Json rows = Json::array();
   std::size_t total = 0;
   for (std::size_t kind = 0; kind < by_kind.size(); ++kind) {
-    counts.add(Item::kind_names.at(kind), Json::number(by_kind.at(kind).size()));
+    counts[Item::kind_names.at(kind)] = by_kind.at(kind).size();
     if (filter.hidden_kinds.contains(static_cast<Item::Kind>(kind))) continue;
     for (const Item* item : by_kind.at(kind)) {
-      if (window.contains(total++)) rows.items.push_back(writer.describe(*item));
+      if (window.contains(total++)) rows.push_back(writer.describe(*item));
     }
   }
-  return Json::object().add("total", Json::number(total)).add("counts", std::move(counts)).add("rows", std::move(rows));
+  return {{"total", total}, {"counts", std::move(counts)}, {"rows", std::move(rows)}};
 }
 
 }  // namespace mayfly::tool

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/parse_number.h"
@@ -19,11 +20,7 @@ constexpr std::size_t max_sample_length = 80;
 const Json* follow_path(const Json* value, const std::vector<std::string>& path) {
   for (auto step = path.begin(); value != nullptr && step != path.end(); ++step) {
     const std::size_t index = detail::parse_number<std::size_t>(*step).value_or(SIZE_MAX);
-    if (value->kind != Json::Kind::List) {
-      value = value->find(*step);
-    } else {
-      value = index < value->items.size() ? &value->items[index] : nullptr;
-    }
+    value = value->is_array() && index < value->size() ? &value->at(index) : detail::find_member(*value, *step);
   }
   return value;
 }
@@ -35,9 +32,10 @@ bool is_integer(const std::string& text) {
 
 /// Also of text, since that is how 64-bit integers come.
 std::optional<double> to_plotted(const Json& value) {
-  if (value.kind == Json::Kind::Bool) return value.text == "true" ? 1 : 0;
-  if (value.kind == Json::Kind::String && !is_integer(value.text)) return std::nullopt;
-  const std::optional<double> number = detail::parse_number<double>(value.text);
+  if (value.is_boolean()) return value.get<bool>() ? 1 : 0;
+  const std::string text = detail::scalar_text(value);
+  if (value.is_string() && !is_integer(text)) return std::nullopt;
+  const std::optional<double> number = detail::parse_number<double>(text);
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
@@ -116,7 +114,7 @@ const FieldHistory::Sample& FieldHistory::sample() {
   if (!row) return last_sample_;
   const Result<Json> whole = recording_.codec().write(replica.type(*row), *bytes);
   if (const Json* value = whole ? follow_path(&*whole, field_.path) : nullptr) {
-    const std::string text = to_text(*value);
+    const std::string text = detail::to_text(*value);
     last_sample_ = {text.substr(0, max_sample_length), std::hash<std::string>{}(text), to_plotted(*value)};
   }
   return last_sample_;
@@ -125,24 +123,22 @@ const FieldHistory::Sample& FieldHistory::sample() {
 Json FieldHistory::describe(detail::TickRange range, std::uint64_t parts, std::uint64_t tick) const {
   // The first sample is no change, and a leg that is going back has yet to meet the others.
   const auto change_at = [this](auto sample) {
-    return sample != samples_.begin() && sample != samples_.end() && sample->first > known_.first
-               ? Json::number(sample->first)
-               : Json{};
+    return sample != samples_.begin() && sample != samples_.end() && sample->first > known_.first ? Json(sample->first)
+                                                                                                  : Json();
   };
   const auto not_earlier = samples_.lower_bound(tick);
   const bool is_known = known_.contains(tick);
   const bool is_complete = !leg_ && known_.first <= recording_.ticks().first && known_.last >= recording_.ticks().last;
-  return Json::object()
-      .add("from", Json::number(known_.first))
-      .add("to", Json::number(known_.last))
-      .add("complete", Json::boolean(is_complete))
-      .add("previous", is_known && not_earlier != samples_.begin() ? change_at(std::prev(not_earlier)) : Json{})
-      .add("next", is_known ? change_at(samples_.upper_bound(tick)) : Json{})
-      .add("points", plot({std::max(range.first, known_.first), std::min(range.last, known_.last)}, parts));
+  return {{"from", known_.first},
+          {"to", known_.last},
+          {"complete", is_complete},
+          {"previous", is_known && not_earlier != samples_.begin() ? change_at(std::prev(not_earlier)) : Json()},
+          {"next", is_known ? change_at(samples_.upper_bound(tick)) : Json()},
+          {"points", plot({std::max(range.first, known_.first), std::min(range.last, known_.last)}, parts)}};
 }
 
 Json FieldHistory::plot(detail::TickRange range, std::uint64_t parts) const {
-  Json points = Json::list();
+  Json points = Json::array();
   auto next = samples_.upper_bound(range.first);
   if (next != samples_.begin()) --next;
   const auto is_within = [&] { return next != samples_.end() && next->first <= range.last; };
@@ -156,13 +152,12 @@ Json FieldHistory::plot(detail::TickRange range, std::uint64_t parts) const {
       low = std::fmin(low, last->number.value_or(NAN));
       high = std::fmax(high, last->number.value_or(NAN));
     }
-    points.items.push_back(Json::object()
-                               .add("tick", Json::number(tick))
-                               .add("low", Json::real(low))
-                               .add("high", Json::real(high))
-                               .add("number", Json::real(last->number.value_or(NAN)))
-                               .add("hash", Json::string(std::to_string(last->hash)))
-                               .add("text", Json::string(last->text)));
+    points.push_back({{"tick", tick},
+                      {"low", low},
+                      {"high", high},
+                      {"number", last->number.value_or(NAN)},
+                      {"hash", std::to_string(last->hash)},
+                      {"text", last->text}});
   }
   return points;
 }

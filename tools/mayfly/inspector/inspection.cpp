@@ -5,6 +5,7 @@
 
 #include "base/parse_number.h"
 #include "base/printable.h"
+#include "json/json_document.h"
 #include "views.h"
 
 namespace mayfly::tool {
@@ -63,7 +64,7 @@ class Inspection::Query {
   [[nodiscard]] std::vector<std::string> path() const {
     std::vector<std::string> steps;
     try {
-      const Json list = detail::parse_json(text("path"));
+      const Json list = detail::parse_json(text("path")).root;
       for (const Json& step : detail::expect_list(list)) steps.push_back(detail::expect_string(step));
     } catch (const detail::JsonError& error) {
       refuse_question("path: " + error.explain());
@@ -93,7 +94,7 @@ Reply Inspection::answer(std::string_view question, const Parameters& parameters
     if (question == "map")
       return {200, "application/octet-stream", encode_map(cursor_for(query), query.number("client"))};
     if (const std::optional<Json> json = answer_in_json(question, query))
-      return {200, "application/json", to_text(*json)};
+      return {200, "application/json", detail::to_text(*json)};
     return {404, "text/plain", "there is no such question"};
   } catch (const detail::CaptureError& failure) {
     return {failure.error().code == ErrorCode::InvalidArgument ? 400 : 422, "text/plain", failure.what()};
@@ -126,23 +127,19 @@ Json Inspection::status() const {
                       " in the capture; --client picks another");
   }
 
-  Json list = Json::list();
-  for (const std::string& notice : notices) list.items.push_back(Json::string(notice));
-  Json gaps = Json::list();
-  for (const auto [first, last] : recording_index_.gaps())
-    gaps.items.push_back(Json::object().add("first", Json::number(first)).add("last", Json::number(last)));
-  return Json::object()
-      .add("stalled", Json::boolean(is_growing && !has_grown))
-      .add("gaps", std::move(gaps))
-      .add("source", Json::string(file.name()))
-      .add("recorder", Json::string(recording_.is_clients() ? "client" : "server"))
-      .add("build", Json::string(file.header().build_id()))
-      .add("growing", Json::boolean(is_growing))
-      .add("notices", std::move(list))
-      .add("first", Json::number(recording_.ticks().first))
-      .add("last", Json::number(recording_.ticks().last))
-      .add("read", Json::number(recording_index_.tick()))
-      .add("ticksPerSecond", Json::real(recording_.ticks_per_second()));
+  Json gaps = Json::array();
+  for (const auto [first, last] : recording_index_.gaps()) gaps.push_back({{"first", first}, {"last", last}});
+  return {{"stalled", is_growing && !has_grown},
+          {"gaps", std::move(gaps)},
+          {"source", file.name()},
+          {"recorder", recording_.is_clients() ? "client" : "server"},
+          {"build", file.header().build_id()},
+          {"growing", is_growing},
+          {"notices", notices},
+          {"first", recording_.ticks().first},
+          {"last", recording_.ticks().last},
+          {"read", recording_index_.tick()},
+          {"ticksPerSecond", recording_.ticks_per_second()}};
 }
 
 Cursor& Inspection::cursor_for(const Query& query) {

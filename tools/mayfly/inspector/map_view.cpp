@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "interest/locator.h"
@@ -12,11 +13,7 @@ using detail::Json;
 
 namespace {
 
-Json list_of(const Point& point) {
-  Json list = Json::list();
-  for (const double coordinate : {point.x, point.y, point.z}) list.items.push_back(Json::real(coordinate));
-  return list;
-}
+Json list_of(const Point& point) { return {point.x, point.y, point.z}; }
 
 /// The shapes in the queries that apply to one client.
 class Areas {
@@ -41,7 +38,7 @@ class Areas {
     }
   }
 
-  Json shapes = Json::list();
+  Json shapes = Json::array();
 
  private:
   static std::vector<InterestQuery> queries_in(std::string_view bytes) {
@@ -54,11 +51,8 @@ class Areas {
       const std::optional<std::uint32_t> slot = replica_.slot_of(anchor);
       const Point centre = region.center(slot ? detail::Locator(replica_).of_slot(*slot) : detail::nowhere);
       if (!std::isfinite(centre.x + centre.y + centre.z)) return;
-      shapes.items.push_back(Json::object()
-                                 .add("kind", Json::string(kind))
-                                 .add("centre", list_of(centre))
-                                 .add("reach", list_of(region.reach()))
-                                 .add("excludes", Json::boolean(excludes)));
+      shapes.push_back(
+          {{"kind", kind}, {"centre", list_of(centre)}, {"reach", list_of(region.reach())}, {"excludes", excludes}});
     };
     if (constraint.sphere) add_shape("sphere", {*constraint.sphere, 0});
     if (constraint.cylinder) add_shape("cylinder", {*constraint.cylinder, 0});
@@ -72,19 +66,15 @@ class Areas {
 };
 
 Json named_peer(const Recording& recording, std::uint64_t number) {
-  return Json::object().add("number", Json::number(number)).add("name", Json::string(recording.name_of(number)));
+  return {{"number", number}, {"name", recording.name_of(number)}};
 }
 
 Json list_clients(Cursor& cursor) {
   const Recording& recording = cursor.recording();
-  Json clients = Json::list();
-  if (recording.is_clients()) {
-    clients.items.push_back(named_peer(recording, recording_client));
-    return clients;
-  }
+  if (recording.is_clients()) return Json::array({named_peer(recording, recording_client)});
+  Json clients = Json::array();
   for (const capture::Index::Connection& connection : recording.file().index().connections()) {
-    if (cursor.client(connection.client()) != nullptr)
-      clients.items.push_back(named_peer(recording, connection.client()));
+    if (cursor.client(connection.client()) != nullptr) clients.push_back(named_peer(recording, connection.client()));
   }
   return clients;
 }
@@ -111,15 +101,14 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
   std::vector<std::uint32_t> writers;
   std::vector<std::uint8_t> seen;
   std::map<std::uint64_t, std::uint32_t> writer_indexes;
-  Json writer_names = Json::list();
-  Json labels = Json::object();
+  Json writer_names = Json::array();
+  detail::JsonMembers labels;
   constexpr std::size_t max_labels = 300;
   for (const EntitySummaries::Entry& entry : summaries.entries) {
     if (!entry.position_place) continue;
     const auto [writer, is_new] = writer_indexes.try_emplace(entry.writer, writer_indexes.size());
-    if (is_new) writer_names.items.push_back(Json::string(cursor.recording().name_of(entry.writer)));
-    if (!entry.name.empty() && labels.items.size() <= max_labels)
-      labels.add(std::to_string(ids.size()), Json::string(entry.name));
+    if (is_new) writer_names.push_back(cursor.recording().name_of(entry.writer));
+    if (!entry.name.empty() && labels.size() <= max_labels) labels.emplace_back(std::to_string(ids.size()), entry.name);
     ids.push_back(entry.id);
     points.push_back(locator->at_place(*entry.position_place));
     types.push_back(entry.type);
@@ -127,16 +116,13 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
     seen.push_back(viewer == nullptr || viewer->sees(entry.id) ? 1 : 0);
   }
 
-  Json type_names = Json::list();
-  for (const std::string& type : summaries.types) type_names.items.push_back(Json::string(type));
-  std::string bytes = to_text(
-      Json::object()
-          .add("count", Json::number(ids.size()))
-          .add("types", std::move(type_names))
-          .add("writers", std::move(writer_names))
-          .add("labels", labels.items.size() <= max_labels ? std::move(labels) : Json::object())
-          .add("clients", list_clients(cursor))
-          .add("areas", client != 0 && has_places ? Areas(cursor.replica(), client, viewer).shapes : Json::list()));
+  std::string bytes = detail::to_text(
+      Json{{"count", ids.size()},
+           {"types", summaries.types},
+           {"writers", std::move(writer_names)},
+           {"labels", labels.size() <= max_labels ? detail::object_of(std::move(labels)) : Json::object()},
+           {"clients", list_clients(cursor)},
+           {"areas", client != 0 && has_places ? Areas(cursor.replica(), client, viewer).shapes : Json::array()}});
   bytes.append(7 - bytes.size() % 8, ' ').push_back('\n');
   static_assert(sizeof(Point) == 3 * sizeof(double));
   append_array(bytes, ids);

@@ -1,6 +1,7 @@
 #include "timeline_markers.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <utility>
 
@@ -35,15 +36,15 @@ Json TimelineMarkers::describe(detail::TickRange range, std::uint64_t parts) con
   Json lanes = Json::object();
   for (std::size_t index = 0; index < lanes_.size(); ++index) {
     const std::vector<Marker>& lane = lanes_.at(index);
-    Json list = Json::list();
+    Json list = Json::array();
     auto next = std::ranges::lower_bound(lane, range.first, {}, &Marker::tick);
     while (next != lane.end() && next->tick <= range.last) {
       const std::uint64_t tick = next->tick;
       std::uint64_t count = 0;
       for (; next != lane.end() && next->tick <= range.last && next->tick - tick < width; ++next) count += next->count;
-      list.items.push_back(Json::object().add("tick", Json::number(tick)).add("count", Json::number(count)));
+      list.push_back({{"tick", tick}, {"count", count}});
     }
-    lanes.add(lane_names.at(index), std::move(list));
+    lanes[lane_names.at(index)] = std::move(list);
   }
   return lanes;
 }

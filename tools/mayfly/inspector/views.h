@@ -26,7 +26,7 @@ struct FeedFilter {
   std::uint64_t entity = 0;
 };
 
-inline detail::Json entity_id(std::uint64_t id) { return detail::Json::string(std::to_string(id)); }
+inline std::string entity_id(std::uint64_t id) { return std::to_string(id); }
 
 /// Mostly arrays of numbers, since JSON would be too slow for a large world.
 std::string encode_map(Cursor& cursor, std::uint64_t client);

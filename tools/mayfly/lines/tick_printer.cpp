@@ -1,6 +1,7 @@
 #include "tick_printer.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "protocol/identity.h"
@@ -10,11 +11,7 @@
 namespace mayfly::detail {
 namespace {
 
-Json to_json(const Identity& identity) {
-  Json attributes{Json::Kind::List};
-  for (const std::string& attribute : identity.attributes) attributes.items.push_back(Json::string(attribute));
-  return Json::object().add("name", Json::string(identity.name)).add("attributes", std::move(attributes));
-}
+Json to_json(const Identity& identity) { return {{"name", identity.name}, {"attributes", identity.attributes}}; }
 
 /// The direct fields that hold these leaves, each whole. One that is no longer set is null.
 Json changed_fields(const ComponentType& type, Leaves leaves, const Json& whole) {
@@ -28,77 +25,74 @@ Json changed_fields(const ComponentType& type, Leaves leaves, const Json& whole)
       continue;
     }
     // The case that a oneof has implies that the others are gone.
-    const auto set = std::ranges::find_if(blob.numbers,
-                                          [&](std::uint32_t number) { return whole.find(name_of(number)) != nullptr; });
+    const auto set =
+        std::ranges::find_if(blob.numbers, [&](std::uint32_t number) { return whole.contains(name_of(number)); });
     if (set != blob.numbers.end()) {
       numbers.insert(*set);
     } else {
       numbers.insert(blob.numbers.begin(), blob.numbers.end());
     }
   }
-  Json changed = Json::object();
-  for (const std::uint32_t number : numbers) {
-    const Json* value = whole.find(name_of(number));
-    changed.add(name_of(number), value != nullptr ? *value : Json{});
-  }
-  return changed;
+  JsonMembers changed;
+  for (const std::uint32_t number : numbers)
+    changed.emplace_back(name_of(number), whole.value(name_of(number), Json()));
+  return object_of(std::move(changed));
 }
 
 }  // namespace
 
 TickPrinter::TickPrinter(const std::shared_ptr<const SchemaModel>& model, std::optional<Identity> identity, Print print)
     : codec_(model),
-      
+
       identity_(std::move(identity)),
       print_(std::move(print)) {}
 
 void TickPrinter::print_changes(const ChangeSet& changes, const std::function<void()>& before_removals) {
-Replica& replica = *changes.replica;
-const std::uint64_t last_tick = std::exchange(tick_, changes.tick);
-if (last_tick == 0 && identity_) print_connected(*std::exchange(identity_, std::nullopt), {});
+  Replica& replica = *changes.replica;
+  const std::uint64_t last_tick = std::exchange(tick_, changes.tick);
+  if (last_tick == 0 && identity_) print_connected(*std::exchange(identity_, std::nullopt), {});
 
-for (const ChangeSet::AddedEntity& entity : changes.added_entities) print({"EntityAdded", entity.id});
-for (const ChangeSet::TableDelta* delta : changes.tables) print_table(replica, *delta);
-for (const ChangeSet::AuthorityChange& change : changes.authority_changes)
-print_authority(replica.info(change.row).entity, replica.type(change.row).id, change.authority, {});
-for (const wire::Event& event : changes.events()) print_event(event);
-for (const wire::Request& request : changes.requests()) print_request(request);
-for (const CommandResult& result : changes.responses) print_response(result);
-if (before_removals && !changes.from_datagram) before_removals();
-for (const ChangeSet::RemovedEntity& entity : changes.removed_entities) {
-for (const RowRef row : changes.rows_of(entity)) print_row("ComponentRemoved", replica, row);
-print({"EntityRemoved", entity.id}, Json::object().add("reason", Json::string(to_string(entity.reason))));
-}
-if (changes.synchronized) print({"Synchronized"});
-if (changes.from_datagram) tick_ = last_tick;
+  for (const ChangeSet::AddedEntity& entity : changes.added_entities) print({"EntityAdded", entity.id});
+  for (const ChangeSet::TableDelta* delta : changes.tables) print_table(replica, *delta);
+  for (const ChangeSet::AuthorityChange& change : changes.authority_changes)
+    print_authority(replica.info(change.row).entity, replica.type(change.row).id, change.authority, {});
+  for (const wire::Event& event : changes.events()) print_event(event);
+  for (const wire::Request& request : changes.requests()) print_request(request);
+  for (const CommandResult& result : changes.responses) print_response(result);
+  if (before_removals && !changes.from_datagram) before_removals();
+  for (const ChangeSet::RemovedEntity& entity : changes.removed_entities) {
+    for (const RowRef row : changes.rows_of(entity)) print_row("ComponentRemoved", replica, row);
+    print({"EntityRemoved", entity.id}, Json{{"reason", to_string(entity.reason)}});
+  }
+  if (changes.synchronized) print({"Synchronized"});
+  if (changes.from_datagram) tick_ = last_tick;
 }
 
-void TickPrinter::print_response(const CommandResult& result, Json more) {
-const auto& [request, target, status, payload] = result;
-const CommandType* command = codec_.model().find_command(target.component, target.command);
-if (command == nullptr) return;
-const Subject subject{"CommandResponses", target.entity, command->name};
-if (!wants(subject)) return;
-  Json outcome = Json::object().add("request", Json::number(request)).add("status", Json::string(to_string(status)));
-  if (status != CommandStatus::Success) outcome.add("message", Json::string(payload));
-  for (Json& member : more.items) outcome.items.push_back(std::move(member));
-  print(subject, status == CommandStatus::Success ? codec_.write(*command->response, payload) : Json{},
+void TickPrinter::print_response(const CommandResult& result, JsonMembers more) {
+  const auto& [request, target, status, payload] = result;
+  const CommandType* command = codec_.model().find_command(target.component, target.command);
+  if (command == nullptr) return;
+  const Subject subject{"CommandResponses", target.entity, command->name};
+  if (!wants(subject)) return;
+  JsonMembers outcome{{"request", request}, {"status", to_string(status)}};
+  if (status != CommandStatus::Success) outcome.emplace_back("message", payload);
+  std::ranges::move(more, std::back_inserter(outcome));
+  print(subject, status == CommandStatus::Success ? codec_.write(*command->response, payload) : Json(),
         std::move(outcome));
 }
 
-void TickPrinter::print_disconnected(const Disconnected& end, Json more) {
-print({"Disconnected"},
-        Json::object().add("reason", Json::string(to_string(end.reason))).add("message", Json::string(end.message)),
-        std::move(more));
+void TickPrinter::print_disconnected(const Disconnected& end, JsonMembers more) {
+  print({"Disconnected"}, Json{{"reason", to_string(end.reason)}, {"message", end.message}}, std::move(more));
 }
 
-void TickPrinter::print_connected(const Identity& identity, Json more) {
+void TickPrinter::print_connected(const Identity& identity, JsonMembers more) {
   print({"Connected"}, to_json(identity), std::move(more));
 }
 
-void TickPrinter::print_authority(std::uint64_t entity, std::uint32_t component, Authority authority, Json more) {
-  print({"AuthorityChanges", entity, codec_.model().find_component(component)->name},
-        Json::string(to_string(authority)), std::move(more));
+void TickPrinter::print_authority(std::uint64_t entity, std::uint32_t component, Authority authority,
+                                  JsonMembers more) {
+  print({"AuthorityChanges", entity, codec_.model().find_component(component)->name}, Json(to_string(authority)),
+        std::move(more));
 }
 
 void TickPrinter::print_at(std::uint64_t tick, const Subject& subject, Json value) {
@@ -108,38 +102,38 @@ void TickPrinter::print_at(std::uint64_t tick, const Subject& subject, Json valu
 }
 
 void TickPrinter::print_request(const wire::Request& request) {
-const CommandType* type = codec_.model().find_command(request.component(), request.command());
-if (type == nullptr) return;
-print({"CommandRequests", request.entity(), type->name}, codec_.write(*type->request, request.payload()),
-Json::object().add("request", Json::number(request.id())).add("caller", to_json(from_wire(request.caller()))));
+  const CommandType* type = codec_.model().find_command(request.component(), request.command());
+  if (type == nullptr) return;
+  print({"CommandRequests", request.entity(), type->name}, codec_.write(*type->request, request.payload()),
+        {{"request", request.id()}, {"caller", to_json(from_wire(request.caller()))}});
 }
 
 void TickPrinter::print_table(Replica& replica, const ChangeSet::TableDelta& delta) {
-delta.updated.each_row([&](RowRef row, Leaves leaves) {
-const Subject subject{"ReceivedUpdates", replica.info(row).entity, replica.type(row).name};
-if (leaves.empty() || !wants(subject)) return;
-Result<Json> value = value_of(replica, row);
-if (value) value = changed_fields(replica.type(row), leaves, *value);
-print(subject, std::move(value));
-});
-for (const std::uint32_t place : delta.removed) print_row("ComponentRemoved", replica, {delta.table, place});
-for (const std::uint32_t place : delta.added) print_row("ComponentAdded", replica, {delta.table, place});
+  delta.updated.each_row([&](RowRef row, Leaves leaves) {
+    const Subject subject{"ReceivedUpdates", replica.info(row).entity, replica.type(row).name};
+    if (leaves.empty() || !wants(subject)) return;
+    Result<Json> value = value_of(replica, row);
+    if (value) value = changed_fields(replica.type(row), leaves, *value);
+    print(subject, std::move(value));
+  });
+  for (const std::uint32_t place : delta.removed) print_row("ComponentRemoved", replica, {delta.table, place});
+  for (const std::uint32_t place : delta.added) print_row("ComponentAdded", replica, {delta.table, place});
 }
 
 void TickPrinter::print_row(std::string_view kind, Replica& replica, RowRef row) {
-const Subject subject{kind, replica.info(row).entity, replica.type(row).name};
-if (wants(subject)) print(subject, value_of(replica, row));
+  const Subject subject{kind, replica.info(row).entity, replica.type(row).name};
+  if (wants(subject)) print(subject, value_of(replica, row));
 }
 
 void TickPrinter::print_event(const wire::Event& event) {
-const EventType* type = codec_.model().find_event(event.component(), event.event());
-if (type == nullptr) return;
-const Subject subject{"ReceivedEvents", event.entity(), type->name};
-if (wants(subject)) print(subject, codec_.write(*type->payload, event.payload()));
+  const EventType* type = codec_.model().find_event(event.component(), event.event());
+  if (type == nullptr) return;
+  const Subject subject{"ReceivedEvents", event.entity(), type->name};
+  if (wants(subject)) print(subject, codec_.write(*type->payload, event.payload()));
 }
 
 Result<Json> TickPrinter::value_of(const Replica& replica, RowRef row) const {
-return codec_.write(replica.type(row), encode_row(replica.type(row), replica.view(row)));
+  return codec_.write(replica.type(row), encode_row(replica.type(row), replica.view(row)));
 }
 
 bool TickPrinter::wants(const Subject& subject) const {
@@ -148,17 +142,16 @@ bool TickPrinter::wants(const Subject& subject) const {
          admits(filter_.types, subject.type) && admits(filter_.kinds, subject.kind);
 }
 
-void TickPrinter::print(const Subject& subject, Result<Json> value, Json more) {
+void TickPrinter::print(const Subject& subject, Result<Json> value, JsonMembers more) {
   if (!wants(subject)) return;
-  Json line = Json::object();
-  line.add("tick", Json::number(tick_))
-      .add("entity", subject.entity != 0 ? Json::number(subject.entity) : Json{})
-      .add("kind", Json::string(subject.kind))
-      .add("type", subject.type.empty() ? Json{} : Json::string(subject.type))
-      .add("value", value ? std::move(*value) : Json{});
-  if (!value) line.add("error", Json::string(value.error().message));
-  for (Json& member : more.items) line.items.push_back(std::move(member));
-  print_(to_text(line));
+  JsonMembers line{{"tick", tick_},
+                   {"entity", subject.entity != 0 ? Json(subject.entity) : Json()},
+                   {"kind", subject.kind},
+                   {"type", string_or_null(subject.type)}};
+  line.emplace_back("value", value ? std::move(*value) : Json());
+  if (!value) line.emplace_back("error", value.error().message);
+  std::ranges::move(more, std::back_inserter(line));
+  print_(to_text(object_of(std::move(line))));
 }
 
 }  // namespace mayfly::detail

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <string>
@@ -28,7 +29,7 @@ struct LineFilter {
 
 /// Gives a line of JSON for each reactive item in a ChangeSet. It does no I/O.
 class TickPrinter {
-public:
+ public:
   /// A line comes without its line end.
   using Print = std::function<void(const std::string& line)>;
 
@@ -46,38 +47,38 @@ public:
 
   void print_changes(const ChangeSet& changes, const std::function<void()>& before_removals = {});
 
-// For what is in no ChangeSet, such as a timeout.
-void print_response(const CommandResult& result, Json more = {});
-void print_disconnected(const Disconnected& end, Json more = {});
+  // For what is in no ChangeSet, such as a timeout.
+  void print_response(const CommandResult& result, JsonMembers more = {});
+  void print_disconnected(const Disconnected& end, JsonMembers more = {});
 
-// For what a server's capture has of other peers. Here and above, the members of `more` end the line.
-  void print_connected(const Identity& identity, Json more);
+  // For what a server's capture has of other peers. Here and above, `more` is appended to the line.
+  void print_connected(const Identity& identity, JsonMembers more);
   /// The component is one of the schema.
-  void print_authority(std::uint64_t entity, std::uint32_t component, Authority authority, Json more);
+  void print_authority(std::uint64_t entity, std::uint32_t component, Authority authority, JsonMembers more);
   /// It prints nothing for a command that the schema lacks.
-void print_request(const wire::Request& request);
+  void print_request(const wire::Request& request);
   void print_at(std::uint64_t tick, const Subject& subject, Json value);
 
   [[nodiscard]] const JsonCodec& codec() const { return codec_; }
-  
+
   /// Of the last ChangeSet from the stream; 0 before the first.
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
 
  private:
   void print_table(Replica& replica, const ChangeSet::TableDelta& delta);
-void print_row(std::string_view kind, Replica& replica, RowRef row);
-void print_event(const wire::Event& event);
-[[nodiscard]] Result<Json> value_of(const Replica& replica, RowRef row) const;
-[[nodiscard]] bool wants(const Subject& subject) const;
+  void print_row(std::string_view kind, Replica& replica, RowRef row);
+  void print_event(const wire::Event& event);
+  [[nodiscard]] Result<Json> value_of(const Replica& replica, RowRef row) const;
+  [[nodiscard]] bool wants(const Subject& subject) const;
 
-  void print(const Subject& subject, Result<Json> value = Json{}, Json more = {});
+  void print(const Subject& subject, Result<Json> value = Json(), JsonMembers more = {});
 
   JsonCodec codec_;
-  
+
   std::optional<Identity> identity_;
   Print print_;
   LineFilter filter_;
-  
+
   std::uint64_t tick_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/byte_order_mark.h"
 #include "base/printable.h"
+#include "json/json_document.h"
 
 namespace mayfly::tool {
 namespace {
@@ -58,9 +59,9 @@ bool Console::run_line(std::string_view text) {
   if (is_blank(text)) return true;
   if (watcher_.unapplied_frames() >= max_in_flight || pending_.all().size() >= max_in_flight) return false;
   try {
-    
-    const wire::PeerFrame frame =
-        compose_frame({watcher_.printer()->codec(), *watcher_.session().replica(), requests_}, detail::parse_json(text), line_number_);
+    const LineContext context{watcher_.printer()->codec(), *watcher_.session().replica(), requests_};
+    const wire::PeerFrame frame = detail::parse_json(text).read(
+        [&](const detail::Json& line) { return compose_frame(context, line, line_number_); });
     if (overtakes_a_write(frame)) return false;
     send(frame);
   } catch (const detail::JsonError& error) {
@@ -88,8 +89,8 @@ void Console::send(const wire::PeerFrame& frame) {
 }
 
 void Console::handle(const detail::ChangeSet& changes) {
-detail::ClientReplica& replica = *watcher_.session().replica();
-if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.now();
+  detail::ClientReplica& replica = *watcher_.session().replica();
+  if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.now();
   for (const wire::Refusal& refusal : changes.refusals()) {
     if (const auto write = writes_.find(refusal.frame()); write != writes_.end()) {
       fail(write->second.line, "the server refused the write" +
@@ -106,7 +107,7 @@ if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.n
     requests_[request.id()].clear_payload();
     if (requests_.size() > max_open_requests) requests_.erase(requests_.begin());
   }
-  
+
   std::erase_if(requests_, [&replica](const auto& entry) {
     const std::optional<detail::RowRef> row = replica.rows().find(entry.second.entity(), entry.second.component());
     return !row || replica.held_rows().epoch_of(*row) != entry.second.epoch();
@@ -114,14 +115,15 @@ if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.n
 }
 
 void Console::report(const detail::CommandResult& result) {
-if (result.status != CommandStatus::Success) fail(result.id, std::string(to_string(result.status)) + ": " + detail::printable(result.payload));
+  if (result.status != CommandStatus::Success)
+    fail(result.id, std::string(to_string(result.status)) + ": " + detail::printable(result.payload));
 }
 
 void Console::expire() {
-while (const auto result = pending_.finish_expired(watcher_.now())) {
-watcher_.printer()->print_response(*result);
-report(*result);
-}
+  while (const auto result = pending_.finish_expired(watcher_.now())) {
+    watcher_.printer()->print_response(*result);
+    report(*result);
+  }
 }
 
 void Console::report_unfinished() {
@@ -129,7 +131,7 @@ void Console::report_unfinished() {
   const std::string unknown = "the connection ended before the outcome was known";
   for (const auto& [frame, write] : std::exchange(writes_, {})) fail(write.line, unknown);
   for (const auto& [line, request] : pending_.all()) fail(line, unknown);
-pending_ = {};
+  pending_ = {};
   if (!std::ranges::all_of(std::exchange(lines_, {}), is_blank)) {
     fail(line_number_, "the connection ended before this line and those after it were sent");
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "mayfly/reactive/commands.h"
@@ -22,7 +23,8 @@ class Composer {
  public:
   Composer(const LineContext& context, const Json& line, std::uint64_t line_number)
       : codec_(context.codec),
-        replica_(context.replica.rows()), held_rows_(context.replica.held_rows()),
+        replica_(context.replica.rows()),
+        held_rows_(context.replica.held_rows()),
         requests_(context.requests),
         line_(line),
         line_number_(line_number) {}
@@ -33,11 +35,11 @@ class Composer {
                                     Operation{"emit", &Composer::emit},     Operation{"request", &Composer::request},
                                     Operation{"answer", &Composer::answer}, Operation{"query", &Composer::query},
                                     Operation{"delete", &Composer::remove}};
-    expect_object(line_);
-    const Json& name = expect_member(line_, "op");
-    const auto* operation = std::ranges::find(operations, name.text, &Operation::first);
+    detail::expect_object(line_);
+    const Json& name = detail::expect_member(line_, "op");
+    const auto* operation = std::ranges::find(operations, detail::scalar_text(name), &Operation::first);
     if (operation == operations.end()) {
-      within("op", [&] { mismatch(name, "create, update, emit, request, answer, query or delete"); });
+      within("op", [&] { detail::mismatch(name, "create, update, emit, request, answer, query or delete"); });
     }
     (this->*operation->second)();
     return std::move(frame_);
@@ -45,46 +47,46 @@ class Composer {
 
  private:
   void create() {
-    expect_object(line_, {"op", "components", "id", "tied_to", "timeout_ms"});
-    const Json& components = expect_member(line_, "components");
+    detail::expect_object(line_, {"op", "components", "id", "tied_to", "timeout_ms"});
+    const Json& components = detail::expect_member(line_, "components");
     // Read here first, so that a mistake is named as in a world file, and not by its path in the request.
     std::ignore = codec_.read_components(components);
-    Json value = with_members({"tied_to"}).add("entity", Json::object().add("components", components));
-    if (line_.find("id") != nullptr) value.add("id", entity_id("id"));
-    call_world("CreateEntity", value);
+    Json value{{"entity", {{"components", components}}}};
+    if (line_.contains("id")) value["id"] = entity_id("id");
+    call_world("CreateEntity", value, {"op", "components", "id", "timeout_ms"});
   }
 
   void remove() {
-    expect_object(line_, {"op", "entity", "timeout_ms"});
-    call_world("DeleteEntity", entity_id("entity"));
+    detail::expect_object(line_, {"op", "entity", "timeout_ms"});
+    call_world("DeleteEntity", entity_id("entity"), {"op", "entity", "timeout_ms"});
   }
 
   void query() {
-    expect_object(line_, {"op", "constraint", "components", "count_only", "timeout_ms"});
-    call_world("QueryEntities", with_members({"constraint", "components", "count_only"}));
+    detail::expect_object(line_, {"op", "constraint", "components", "count_only", "timeout_ms"});
+    call_world("QueryEntities", Json::object(), {"op", "timeout_ms"});
   }
 
   void request() {
-    expect_object(line_, {"op", "entity", "type", "value", "timeout_ms"});
+    detail::expect_object(line_, {"op", "entity", "type", "value", "timeout_ms"});
     const NamedType type = named(TypeKind::Command);
-    if (const Json* entity = line_.find("entity");
-        type.component_id == 0 && entity && entity->kind != Json::Kind::Null) {
-      throw JsonError(entity->offset, "entity: the server answers this command, so it has no target");
+    if (const Json* entity = detail::find_member(line_, "entity");
+        type.component_id == 0 && entity && !entity->is_null()) {
+      throw JsonError(entity, "entity: the server answers this command, so it has no target");
     }
     const detail::CommandType& command = *codec_.model().find_command(type.component_id, type.id);
     add_request(type, type.component_id != 0 ? positive("entity") : 0, payload(*command.request));
   }
 
   void emit() {
-    expect_object(line_, {"op", "entity", "type", "value", "audience"});
+    detail::expect_object(line_, {"op", "entity", "type", "value", "audience"});
     const NamedType type = named(TypeKind::Event);
     wire::Emission& emission = *frame_.add_emissions();
     emission.set_echo(true);
-    if (const Json* audience = line_.find("audience")) {
+    if (const Json* audience = detail::find_member(line_, "audience")) {
       within("audience", [&] {
         // On the wire, no audience means everyone.
-        if (expect_list(*audience).empty()) mismatch(*audience, "at least one attribute");
-        for (const Json& attribute : audience->items) emission.add_audience(expect_string(attribute));
+        if (detail::expect_list(*audience).empty()) detail::mismatch(*audience, "at least one attribute");
+        for (const Json& attribute : *audience) emission.add_audience(detail::expect_string(attribute));
       });
     }
     wire::Event& event = *emission.mutable_event();
@@ -96,29 +98,28 @@ class Composer {
   }
 
   void answer() {
-    expect_object(line_, {"op", "request", "value", "error"});
+    detail::expect_object(line_, {"op", "request", "value", "error"});
     wire::Response& response = *frame_.add_answers();
     response.set_id(positive("request"));
-    const Json* error = line_.find("error");
-    if (error != nullptr) {
-      if (line_.find("value") != nullptr)
-        throw JsonError(error->key_offset, "error: an answer has this or a value, not both");
+    const auto error = line_.find("error");
+    if (error != line_.end()) {
+      if (line_.contains("value")) throw JsonError(&error.key(), "error: an answer has this or a value, not both");
       response.set_status(static_cast<std::uint32_t>(CommandStatus::ApplicationError));
-      response.set_payload(within("error", [&] { return expect_string(*error); }));
+      response.set_payload(within("error", [&] { return detail::expect_string(*error); }));
     }
     const auto open = requests_.find(response.id());
     if (open == requests_.end()) {
-      throw NotHeld(line_.find("request")->offset, "request: no request of that number is waiting for an answer");
+      throw NotHeld(&line_.at("request"), "request: no request of that number is waiting for an answer");
     }
-    if (error != nullptr) return;
+    if (error != line_.end()) return;
     response.set_payload(
         payload(*codec_.model().find_command(open->second.component(), open->second.command())->response));
   }
 
   void update() {
-    expect_object(line_, {"op", "entity", "type", "value"});
+    detail::expect_object(line_, {"op", "entity", "type", "value"});
     const detail::ComponentType& type = *codec_.model().find_component(named(TypeKind::Component).component_id);
-    const Json& value = expect_member(line_, "value");
+    const Json& value = detail::expect_member(line_, "value");
     const std::string given = within("value", [&] { return codec_.read(type, value); });
     const std::vector<std::uint32_t> numbers = codec_.named_fields(*type.message, value);
     const auto is_named = [&numbers](std::uint32_t number) { return std::ranges::count(numbers, number) != 0; };
@@ -131,8 +132,7 @@ class Composer {
       return true;
     });
     detail::Row after;
-    if (!decode_row(type, bytes + given, after))
-      throw JsonError(value.offset, "value: the server's value is malformed");
+    if (!decode_row(type, bytes + given, after)) throw JsonError(&value, "value: the server's value is malformed");
 
     wire::Write& write = *frame_.add_writes();
     write.set_entity(replica_.info(row).entity);
@@ -152,16 +152,18 @@ class Composer {
     }
   }
 
-  void call_world(const std::string& name, const Json& value) {
+  /// The request is `value` plus the line's members that are not `ignored`. Errors in a copy would have no position.
+  void call_world(const std::string& name, const Json& value, detail::JsonKeys ignored) {
     const Result<NamedType> type = codec_.names().find("mayfly.WorldCommands." + name, TypeKind::Command);
-    if (!type) throw JsonError(line_.offset, "op: " + type.error().message);
-    add_request(*type, 0, codec_.read(*codec_.model().find_command(type->component_id, type->id)->request, value));
+    if (!type) throw JsonError(&line_, "op: " + type.error().message);
+    const detail::MessageType& request = *codec_.model().find_command(type->component_id, type->id)->request;
+    add_request(*type, 0, codec_.read(request, value) + codec_.read(request, line_, ignored));
   }
 
   void add_request(const NamedType& type, std::uint64_t entity, std::string bytes) {
     using std::chrono::milliseconds;
     constexpr std::uint64_t day_ms = milliseconds{std::chrono::hours{24}}.count();
-    const std::uint64_t timeout_ms = line_.find("timeout_ms") != nullptr
+    const std::uint64_t timeout_ms = line_.contains("timeout_ms")
                                          ? positive("timeout_ms", day_ms)
                                          : std::chrono::floor<milliseconds>(RequestOptions{}.timeout).count();
     wire::Request& request = *frame_.add_requests();
@@ -181,43 +183,33 @@ class Composer {
     const std::string what = codec_.model().find_component(component_id)->name + " of entity " + std::to_string(entity);
     std::string cause = row ? "this console has no authority over " + what : "this console does not see " + what;
     if (!replica_.entities().contains(entity)) cause = "this console does not see entity " + std::to_string(entity);
-    throw NotHeld(line_.find("entity")->offset, "entity: " + cause);
+    throw NotHeld(&line_.at("entity"), "entity: " + cause);
   }
 
   [[nodiscard]] NamedType named(TypeKind kind) const {
-    const Json& name = expect_member(line_, "type");
+    const Json& name = detail::expect_member(line_, "type");
     return within("type", [&] {
-      const Result<NamedType> type = codec_.names().find(expect_string(name), kind);
-      if (!type) throw JsonError(name.offset, type.error().message);
+      const Result<NamedType> type = codec_.names().find(detail::expect_string(name), kind);
+      if (!type) throw JsonError(&name, type.error().message);
       return *type;
     });
   }
 
   [[nodiscard]] std::string payload(const detail::MessageType& type) const {
-    const Json* value = line_.find("value");
+    const Json* value = detail::find_member(line_, "value");
     return value != nullptr ? within("value", [&] { return codec_.read(type, *value); }) : "";
   }
 
   [[nodiscard]] std::uint64_t positive(std::string_view key, std::uint64_t most = UINT64_MAX) const {
-    const Json& number = expect_member(line_, key);
-    return within(key, [&] { return expect_positive(number, most); });
+    const Json& number = detail::expect_member(line_, key);
+    return within(key, [&] { return detail::expect_positive(number, most); });
   }
 
-  [[nodiscard]] Json entity_id(std::string_view key) const {
-    return Json::object().add("value", Json::number(positive(key)));
-  }
-
-  [[nodiscard]] Json with_members(std::initializer_list<std::string_view> keys) const {
-    Json value = Json::object();
-    for (const std::string_view key : keys) {
-      if (const Json* member = line_.find(key)) value.add(key, *member);
-    }
-    return value;
-  }
+  [[nodiscard]] Json entity_id(std::string_view key) const { return {{"value", positive(key)}}; }
 
   const detail::JsonCodec& codec_;
   detail::Replica& replica_;
-const detail::HeldRows& held_rows_;
+  const detail::HeldRows& held_rows_;
   const OpenRequests& requests_;
   const Json& line_;
   std::uint64_t line_number_;
