@@ -1,4 +1,4 @@
-# Programs compile schemas with no include path, so the files that every schema may import are built in.
+# Embed the files that any schema may import, so that programs can compile schemas without an include path.
 set(cases "")
 mayfly_embed_texts(cases "${MAYFLY_PROTO_DIR}" mayfly/options.proto mayfly/standard.proto)
 foreach(stem any api descriptor duration empty field_mask source_context struct timestamp type wrappers)

@@ -5,7 +5,7 @@
 
 namespace mayfly::detail {
 
-/// The text of one of Mayfly's own .proto files or of a well-known type's, by the name that imports it.
+/// The text of a Mayfly or well-known .proto file, by import name.
 std::optional<std::string_view> find_builtin_proto(std::string_view name);
 
 }  // namespace mayfly::detail

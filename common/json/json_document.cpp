@@ -9,10 +9,10 @@
 namespace mayfly::detail {
 namespace {
 
-/// Above what the deepest valid value needs, and far below what would exhaust the stack.
+/// Enough for the deepest valid value, and too little to overflow the stack.
 constexpr std::size_t max_depth = 256;
 
-/// Leaves out the exception's id and place, and the quotation of all that was read since the last string.
+/// Strips the exception id, the position and the "last read" text from nlohmann's message.
 std::string cause_of(std::string message, const std::string& last_read) {
   const std::string quotation = "; last read: '" + last_read + "'";
   if (const std::size_t start = message.find(quotation); start != std::string::npos)

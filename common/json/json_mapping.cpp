@@ -42,7 +42,7 @@ Result<std::string> JsonMapping::to_json(const Descriptor& type, const std::stri
   options.always_print_primitive_fields = true;
 #endif
 #if GOOGLE_PROTOBUF_VERSION < 4022000
-  // It would log the type of an Any that it cannot resolve, which is another peer's text, unescaped.
+  // Protobuf would log the type URL of an unresolved Any without escaping it, and a peer controls that text.
   const google::protobuf::LogSilencer silence;
 #endif
   std::string json;

@@ -19,13 +19,13 @@ class JsonMapping {
   /// `descriptors` are those of a SchemaModel.
   explicit JsonMapping(std::string_view descriptors);
 
-  /// The schema must have it.
+  /// `name` must be in the schema.
   [[nodiscard]] const Descriptor& message(const std::string& name) const {
     return *set_.pool().FindMessageTypeByName(name);
   }
 
   [[nodiscard]] Result<std::string> to_bytes(const Descriptor& type, const std::string& json) const;
-  /// With the names of the .proto file, and with defaults.
+  /// Uses the field names of the .proto file, and prints default values.
   [[nodiscard]] Result<std::string> to_json(const Descriptor& type, const std::string& bytes) const;
 
  private:
@@ -33,7 +33,7 @@ class JsonMapping {
   std::unique_ptr<google::protobuf::util::TypeResolver> resolver_;
 };
 
-/// Whether the mapping gives the message a form of its own, such as a string for a time.
+/// Whether the message is a well-known type with a special JSON form, such as a string for a Timestamp.
 inline bool has_own_form(const google::protobuf::Descriptor& type) {
   return type.well_known_type() != google::protobuf::Descriptor::WELLKNOWNTYPE_UNSPECIFIED;
 }

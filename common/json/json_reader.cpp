@@ -16,16 +16,16 @@
 #include "schema/quantiser.h"
 #include "schema/validate.h"
 
-// Protobuf's parser does the converting, but it names no place, and lets through repeated keys, a lone value for a list
-// and more. So a value is first walked beside its descriptor. Only if the parser then refuses it is it walked again,
-// giving the parser one scalar at a time, to find the one at fault.
+// Protobuf's parser does the conversion, but its errors have no position, and it accepts bad input such as repeated
+// keys. So each value is first checked against its descriptor. If the parser still fails, a second pass parses one
+// scalar at a time to find the bad one.
 namespace mayfly::detail {
 namespace {
 
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-/// Their values, or a map's keys, are the ids of components.
+/// Fields whose values, or map keys, are component ids.
 constexpr auto component_id_fields = std::to_array<std::string_view>(
     {"mayfly.Access.components", "mayfly.Constraint.components", "mayfly.InterestQuery.for_writer_of",
      "mayfly.InterestQuery.components", "mayfly.QueryEntitiesRequest.components",
@@ -50,7 +50,7 @@ NamedType find_named(const TypeNames& names, const std::string& name, TypeKind k
 
 class Reader {
  public:
-  /// `component` is null for any other message.
+  /// `component` is null unless the message is a component.
   Reader(const JsonCodec& codec, const JsonMapping& mapping, const ComponentType* component)
       : codec_(codec), mapping_(mapping), component_(component) {}
 
@@ -152,7 +152,7 @@ class Reader {
     return checked;
   }
 
-  /// A mistyped id in an Access would leave the component that was meant open to all.
+  /// Refuses unknown ids: a typo in an Access would leave the intended component unprotected.
   void check_component_id(const FieldDescriptor& field, double number, JsonPlace place) const {
     const bool could_be_id = number >= 1 && number <= std::numeric_limits<std::uint32_t>::max();
     if (!could_be_id || std::ranges::find(component_id_fields, field.full_name()) == component_id_fields.end()) return;
@@ -170,7 +170,7 @@ class Reader {
     }
   }
 
-  /// Nothing unless the field holds ids and `text` is a name.
+  /// Resolves a component or command name. Empty unless the field holds ids and `text` is a name.
   [[nodiscard]] std::optional<std::uint32_t> id_for(const FieldDescriptor& field, const std::string& text,
                                                     JsonPlace place) const {
     if (!is_name(text)) return std::nullopt;
@@ -198,9 +198,9 @@ class Reader {
   const JsonCodec& codec_;
   const JsonMapping& mapping_;
   const ComponentType* component_;
-  /// Field numbers, as in a Column.
+  /// The field numbers from the root to the current field, as in Column::path.
   std::vector<std::uint32_t> path_;
-  /// The component that names the entry of Access which is being read.
+  /// The component whose Access entry is being read, if the key was a name.
   std::optional<std::uint32_t> keyed_component_;
   bool tries_each_scalar_ = false;
 };

@@ -47,7 +47,7 @@ std::string list_names(int count, int most, ItemAt item_at) {
   return count > most ? text + ", ..." : text;
 }
 
-/// The field that a wrapper such as Int32Value stands for; otherwise the field itself.
+/// For a wrapper such as Int32Value, the wrapped field. Otherwise `field`.
 const FieldDescriptor& unwrapped(const FieldDescriptor& field) {
   const Descriptor* type = field.message_type();
   const bool wraps = type != nullptr && type->file()->name() == wrappers_file;

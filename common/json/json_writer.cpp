@@ -17,7 +17,7 @@ namespace {
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-/// A component may hold a template that holds that component, as often as a stranger likes.
+/// A component can contain a template that contains the component, so a peer could nest them without limit.
 constexpr int max_template_depth = 4;
 
 constexpr std::string_view any_message = "google.protobuf.Any";
@@ -29,7 +29,7 @@ class Writer {
 
   [[nodiscard]] Result<Json> write(const MessageType& type, std::string_view bytes, bool is_component) const {
     if (!is_valid(type, bytes)) return Error{ErrorCode::Malformed, "the bytes are not a valid " + type.name};
-    // The mapping prints fields and map entries as they come, and does not merge them.
+    // Protobuf's printer neither sorts nor merges fields and map entries.
     std::string canonical;
     append_canonical(type, bytes, canonical);
     if (model_.find_message(any_message) != nullptr && !is_shallow(type, canonical, 0)) {
@@ -45,13 +45,14 @@ class Writer {
       tidy(descriptor, value);
       return value;
     } catch (const JsonError&) {
-      // As for a google.protobuf.Value of no kind, for which the mapping prints a key and no value.
+      // Protobuf prints invalid JSON for some values, such as a google.protobuf.Value with no kind.
       return Error{ErrorCode::Malformed, "this " + type.name + " has no form in JSON"};
     }
   }
 
  private:
-  /// An Any is mere bytes to a server, so nobody has bounded its depth, and the mapping counts afresh inside each.
+  /// Checks the nesting depth through each Any. The server does not parse an Any, and Protobuf's depth limit restarts
+  /// inside each one.
   [[nodiscard]] bool is_shallow(const MessageType& type, std::string_view bytes, int depth) const {
     if (depth > max_nesting) return false;
     std::string_view url;
@@ -95,7 +96,7 @@ class Writer {
     return out;
   }
 
-  /// Puts fields in the order of their numbers, and the components of templates by name.
+  /// Sorts fields by number, and lists the components of templates by name.
   void tidy(const Descriptor& type, Json& value) const {
     if (type.full_name() == template_message) open_template(type, value);
     if (type.full_name() == template_message || has_own_form(type) || !value.is_object()) return;
@@ -119,7 +120,7 @@ class Writer {
     for (Json& item : value) tidy(*inner, item);
   }
 
-  /// Leaves the template as ids and base64 unless all of it can be shown.
+  /// Keeps ids and base64 unless every component can be printed.
   void open_template(const Descriptor& type, Json& value) const {
     const Result<std::string> bytes = mapping_.to_bytes(type, to_text(value));
     const Result<EntityTemplate> entity = bytes ? mayfly::decode<EntityTemplate>(*bytes) : bytes.error();

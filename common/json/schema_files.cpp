@@ -30,10 +30,11 @@ using Text = const std::string&;
 
 bool is_source(const std::string& path) { return lower_case(path).ends_with(".proto"); }
 
-/// The built-in files, and then the disk. It also gathers the parser's errors, under the names that files have there.
+/// Finds built-in files first, then files on disk. Also collects the parser's errors, with their paths on disk.
 class Sources final : public protobuf::compiler::SourceTree, public protobuf::compiler::MultiFileErrorCollector {
  public:
-  /// As in mayfly_add_schema(), a file outside the import directories is named below the outermost source's.
+  /// As in mayfly_add_schema(), a file outside the import directories is named relative to the outermost source
+  /// directory.
   explicit Sources(const SchemaFiles& files) {
     for (const std::string& directory : files.import_directories) {
       if (!fs::is_directory(directory)) throw SchemaError(directory + ": no such directory");
@@ -160,7 +161,7 @@ class Loader {
     return place;
   }
 
-  // These are the parts of a compiler::Importer, which by itself has no way in for descriptor sets.
+  // The parts of a compiler::Importer, which cannot load descriptor sets.
   Sources sources_;
   protobuf::compiler::SourceTreeDescriptorDatabase parsed_{&sources_};
   protobuf::SimpleDescriptorDatabase compiled_;

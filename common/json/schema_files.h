@@ -10,14 +10,14 @@
 namespace mayfly::detail {
 
 struct SchemaFiles {
-  /// Sources if they end in .proto, and otherwise descriptor sets.
+  /// Paths that end in .proto are sources. The others are descriptor sets.
   std::vector<std::string> paths{};
   /// Searched for imports, before the directories of the sources.
   std::vector<std::string> import_directories{};
 };
 
-/// Mayfly's own files and the well-known types are always this build's, whatever the sets or the directories hold. The
-/// error has a line for each mistake, which starts "file:line:column: " where that is known.
+/// Always uses the built-in copies of Mayfly's files and the well-known types. On failure the message has one line per
+/// error, starting with "file:line:column: " if the position is known.
 Result<std::shared_ptr<const SchemaModel>> load_schema(const SchemaFiles& files);
 
 }  // namespace mayfly::detail

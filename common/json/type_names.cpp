@@ -32,7 +32,7 @@ TypeNames::TypeNames(const SchemaModel& model) {
     for (const CommandType& command : commands) {
       const NamedType type{TypeKind::Command, command.name, component_id, command.id};
       types_[command.name] = type;
-      // Two services may have a command of one name, and then neither has the short one.
+      // If two services have a command with the same name, neither gets the short name.
       if (const auto [entry, is_new] = short_commands_.emplace(without_service(command.name), type); !is_new) {
         entry->second = {};
       }

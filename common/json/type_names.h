@@ -19,19 +19,19 @@ struct NamedType {
   std::string_view name;
   /// 0 for a command to the server.
   std::uint32_t component_id = 0;
-  /// Of the event or command.
+  /// The event id or command id.
   std::uint32_t id = 0;
 };
 
-/// Finds a schema's components, events and commands by the names that people write.
+/// Looks up a schema's components, events and commands by name.
 class TypeNames {
  public:
   using Index = std::map<std::string, NamedType, std::less<>>;
 
-  /// `model` must outlive it.
+  /// `model` must outlive this object.
   explicit TypeNames(const SchemaModel& model);
 
-  /// A command is also known without its service, as it is in C++. The error suggests what may have been meant.
+  /// A command's name may omit its service, as in C++. The error suggests a similar name.
   [[nodiscard]] Result<NamedType> find(std::string_view name, std::optional<TypeKind> kind = std::nullopt) const;
   [[nodiscard]] const Index& by_full_name() const { return types_; }
 

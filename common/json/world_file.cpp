@@ -14,7 +14,7 @@ namespace {
 struct WorldEntity {
   std::uint64_t id = 0;
   ComponentBytes components{};
-  /// In the list of entities, and in the text.
+  /// The entity's index in the list, and its byte offset in the text.
   std::size_t index = 0;
   std::size_t offset = 0;
 

@@ -7,27 +7,30 @@
 namespace mayfly::tool {
 namespace {
 
-/// A server that is paused keeps a connection alive and never answers.
+/// A paused server keeps the connection alive but never answers.
 constexpr std::chrono::seconds longest_wait{60};
 
 }  // namespace
 
 Bot::Bot(Shared& shared, const detail::Destination& destination, detail::Credentials credentials)
-: shared_(shared), session_(shared.network, shared.model, {.keeps_rows = false, .releases_authority = true}), started_at_(shared.network.now()) {
-session_.connection().open(destination.transport(shared.network), std::move(credentials));
-++shared_.stats.started;
+    : shared_(shared),
+      session_(shared.network, shared.model, {.keeps_rows = false, .releases_authority = true}),
+      started_at_(shared.network.now()) {
+  session_.connection().open(destination.transport(shared.network), std::move(credentials));
+  ++shared_.stats.started;
 }
 
 void Bot::step() {
-if (has_ended_) return;
-const TimePoint now = shared_.network.now();
-session_.connection().update();
-session_.receive({.on_join = [this] { shared_.model = session_.connection().admission()->model; },
-.on_changes = [this](const detail::ChangeSet& changes) {
-handle(changes);
-return Result<>();
-}});
-if (!joined_at_ && now - started_at_ > longest_wait)
+  if (has_ended_) return;
+  const TimePoint now = shared_.network.now();
+  session_.connection().update();
+  session_.receive({.on_join = [this] { shared_.model = session_.connection().admission()->model; },
+                    .on_changes =
+                        [this](const detail::ChangeSet& changes) {
+                          handle(changes);
+                          return Result<>();
+                        }});
+  if (!joined_at_ && now - started_at_ > longest_wait)
     stream().close(DisconnectReason::TimedOut, "joining took over a minute");
   if (!frames_in_flight_.empty() && now - frames_in_flight_.front().second > longest_wait) {
     stream().close(DisconnectReason::TimedOut, "the server has not taken a frame for a minute");
@@ -49,27 +52,25 @@ void Bot::leave() {
 }
 
 void Bot::handle(const detail::ChangeSet& changes) {
-const TimePoint now = shared_.network.now();
-const std::uint64_t applied = session_.replica()->held_rows().applied_frame();
-for (; !frames_in_flight_.empty() && frames_in_flight_.front().first <= applied; frames_in_flight_.pop_front())
-shared_.stats.round_trips.add(now - frames_in_flight_.front().second);
-if (changes.synchronized && !joined_at_) {
-joined_at_ = now;
+  const TimePoint now = shared_.network.now();
+  const std::uint64_t applied = session_.replica()->held_rows().applied_frame();
+  for (; !frames_in_flight_.empty() && frames_in_flight_.front().first <= applied; frames_in_flight_.pop_front())
+    shared_.stats.round_trips.add(now - frames_in_flight_.front().second);
+  if (changes.synchronized && !joined_at_) {
+    joined_at_ = now;
     traffic_to_join_ = stream().traffic();
     shared_.stats.join_times.add(now - started_at_);
     shared_.stats.join_bytes += traffic_to_join_.bytes_received;
   }
 }
 
-
-
 void Bot::send_frame(TimePoint now) {
   wire::PeerFrame empty;
-session_.send(empty);
-frames_in_flight_.emplace_back(session_.replica()->held_rows().sent_frame(), now);
-// A steady period would meet the server's tick at the same point every time.
+  session_.send(empty);
+  frames_in_flight_.emplace_back(session_.replica()->held_rows().sent_frame(), now);
+  // Add jitter, or each frame would arrive at the same phase of the server's tick.
   const Seconds pause = shared_.frame_period * std::uniform_real_distribution(0.5, 1.5)(shared_.random);
-  // From when it was due, so that the rate holds; but a long hitch is not made up for.
+  // Schedule from the due time to hold the rate, but do not catch up after a long stall.
   const TimePoint due = std::clamp(next_frame_, now - std::chrono::milliseconds{10}, now);
   next_frame_ = due + std::chrono::round<Duration>(pause);
 }
@@ -77,7 +78,7 @@ frames_in_flight_.emplace_back(session_.replica()->held_rows().sent_frame(), now
 void Bot::end() {
   has_ended_ = true;
   if (!joined_at_) return;
-  // Leaving these out would hide a server that has frozen.
+  // Count unacknowledged frames too, so that a frozen server shows in the round-trip times.
   for (const auto& [frame, sent] : frames_in_flight_) shared_.stats.round_trips.add(shared_.network.now() - sent);
   shared_.stats.time_connected += shared_.network.now() - *joined_at_;
   shared_.stats.bytes_received += stream().traffic().bytes_received - traffic_to_join_.bytes_received;

@@ -15,18 +15,19 @@
 
 namespace mayfly::tool {
 
-/// A client that reads its ticks and keeps no world, so that one process can run thousands. It sends empty frames, and
-/// gives up authority as soon as it is asked to.
+/// A client that receives ticks but keeps no world, so that one process can run thousands. A bot sends empty frames,
+/// and releases authority as soon as the server asks.
 class Bot {
  public:
-  /// What the bots of a group have in common.
+  /// State shared by a group of bots.
   struct Shared {
     detail::Network& network;
     Seconds frame_period;
     BotStats stats{};
-    /// Empty at first, which is compatible with every schema. Later it is the server's, so that bots share one copy.
+    /// Starts as the empty schema, which is compatible with any server. Then holds the server's schema, so that bots
+    /// share one copy.
     std::shared_ptr<const detail::SchemaModel> model = std::make_shared<const detail::SchemaModel>("");
-    
+
     std::mt19937 random{1};
   };
 
@@ -41,21 +42,21 @@ class Bot {
 
  private:
   [[nodiscard]] detail::MessageStream& stream() const { return *session_.connection().stream(); }
-void handle(const detail::ChangeSet& changes);
+  void handle(const detail::ChangeSet& changes);
   void send_frame(TimePoint now);
   void end();
 
   Shared& shared_;
   detail::ClientSession session_;
   TimePoint started_at_;
-  
+
   std::optional<TimePoint> joined_at_;
   Traffic traffic_to_join_;
   bool has_ended_ = false;
 
   TimePoint next_frame_{};
-  /// The number of each frame that the server has yet to acknowledge, and when it was sent.
-std::deque<std::pair<std::uint64_t, TimePoint>> frames_in_flight_;
+  /// The number and send time of each unacknowledged frame.
+  std::deque<std::pair<std::uint64_t, TimePoint>> frames_in_flight_;
 };
 
 }  // namespace mayfly::tool

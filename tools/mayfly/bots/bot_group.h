@@ -8,7 +8,7 @@
 
 namespace mayfly::tool {
 
-/// Starts bots at a steady rate, and has them all leave when the time is up.
+/// Starts bots at a fixed rate, and disconnects them all at the end of the run.
 class BotGroup {
  public:
   BotGroup(detail::Network& network, detail::Destination destination, BotOptions options);
@@ -17,7 +17,7 @@ class BotGroup {
   void step();
   void leave();
   [[nodiscard]] bool is_over() const { return is_over_; }
-  /// Bytes are added as bots end.
+  /// A bot's byte counts are added when the bot ends.
   [[nodiscard]] const BotStats& stats() const { return shared_.stats; }
 
  private:

@@ -11,15 +11,15 @@
 namespace mayfly::tool {
 
 struct BotOptions {
-  /// Each "{n}" in its payload becomes the bot's number, from 1.
+  /// Each "{n}" in the join payload becomes the bot's number, starting at 1.
   ClientOptions client{};
   std::uint64_t count = 1;
   /// One for each bot, or none.
   std::vector<std::string> tokens{};
-  /// From when the last bot has joined or failed.
+  /// Measured from when the last bot has joined or failed.
   Duration duration = std::chrono::seconds{10};
   double joins_per_second = 200;
-  /// From each bot.
+  /// Per bot.
   double frames_per_second = 20;
 };
 

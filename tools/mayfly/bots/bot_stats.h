@@ -8,12 +8,12 @@
 
 namespace mayfly::tool {
 
-/// Durations, rounded up to 0.1 ms, so that a long run takes no more memory than a short one.
+/// Counts durations in 0.1 ms buckets, rounding up, so that memory does not grow with the number of samples.
 class Histogram {
  public:
   void add(Duration duration);
   [[nodiscard]] std::uint64_t count() const { return count_; }
-  /// The least that this fraction of them do not exceed; 0 if there are none.
+  /// The percentile at `fraction`, or 0 if there are no samples.
   [[nodiscard]] double milliseconds_at(double fraction) const;
 
  private:
@@ -21,19 +21,19 @@ class Histogram {
   std::uint64_t count_ = 0;
 };
 
-/// What all bots have seen.
+/// Totals over all bots.
 struct BotStats {
   std::uint64_t started = 0;
   Histogram join_times;
   std::uint64_t join_bytes = 0;
 
-  // These are of bots that have joined.
+  // The rest cover only bots that joined.
   Histogram round_trips;
   std::uint64_t bytes_received = 0;
   std::uint64_t bytes_sent = 0;
   Seconds time_connected{};
 
-  /// How many bots each cause has turned away or disconnected.
+  /// The number of bots refused or disconnected, by cause.
   std::map<std::string, std::uint64_t> failures;
 };
 

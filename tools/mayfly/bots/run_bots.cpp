@@ -21,7 +21,7 @@ int run_bots(const BotOptions& options, bool as_json) {
     std::cerr << destination.error().message << '\n';
     return detail::usage_status;
   }
-  // Each bot has a socket. If the limit stays too low, the report says so.
+  // Each bot needs a socket. If the limit cannot be raised, the report shows the failures.
   detail::raise_descriptor_limit();
   const std::unique_ptr<detail::Network> network =
       detail::with_conditions(detail::make_socket_network(), first.link_conditions);

@@ -12,25 +12,25 @@
 namespace mayfly::tool {
 
 struct Terminal {
-  /// A line comes without its line end. False means that nobody is reading any more.
+  /// `line` has no newline. Returns false once the output is closed.
   std::function<bool(const std::string& line)> print;
-  /// For people. The text is safe to print.
+  /// Prints a warning. The text is already escaped.
   std::function<void(const std::string& text)> warn;
-  /// How far through a file the reading is, from 0 to 1.
+  /// Reports the fraction of the file read, from 0 to 1.
   std::function<void(double)> progress{};
 };
 
 void print_info(const std::string& file, bool as_json, const Terminal& terminal);
 void print_lines(const Excerpt& excerpt, const LineChoice& choice, const Terminal& terminal);
-/// After the tick `to`, or else the last.
+/// Prints the world after tick `to`, or after the last tick.
 void print_state(const Excerpt& excerpt, const Terminal& terminal);
-/// Returns whether they differ.
+/// Returns whether the captures differ.
 bool print_difference(const std::string& first, const std::string& second, bool as_json, const Terminal& terminal);
 void cut(const Excerpt& excerpt, const std::string& output, const Terminal& terminal);
 
-/// Gives a command the standard streams, and reports what it throws.
+/// Runs `command` on the standard streams, and prints any error that it throws.
 int run_on_captures(const std::function<int(const Terminal&)>& command, int failure_status = 1);
-/// Until SIGINT or SIGTERM.
+/// Runs until SIGINT or SIGTERM.
 void serve(const Excerpt& excerpt, const ServerOptions& options, double speed, const Terminal& terminal);
 
 }  // namespace mayfly::tool

@@ -19,7 +19,7 @@ using detail::Playback;
 /// Where the copy ends.
 struct Limit {
   std::uint64_t tick = UINT64_MAX;
-  /// In a client's capture, it ends with this connection at the latest.
+  /// In a client's capture, the last connection to copy.
   std::uint64_t connection = UINT64_MAX;
 
   [[nodiscard]] bool excludes(const capture::Record& record, const capture::Moment& before) const {
@@ -29,7 +29,7 @@ struct Limit {
   }
 };
 
-/// A client's ticks may start again with each connection.
+/// Tick numbers may restart with each connection of a client.
 void require_one_connection(const Playback& playback, const Excerpt& excerpt) {
   const auto has_part = [&](const capture::Index::Connection& connection) {
     return overlaps(excerpt, {connection.first_tick(), connection.last_tick()});
@@ -52,7 +52,7 @@ Limit go_to_start(Playback& playback, const Excerpt& excerpt) {
   return {excerpt.to.value_or(excerpt.client.empty() ? UINT64_MAX : client_playback.ticks().last)};
 }
 
-/// Damage just beyond the limit is no obstacle, so that what comes before it can be saved.
+/// Ignores corruption just past the limit, so that the part before can be recovered.
 const capture::Record* next_within(Playback& playback, Limit limit) {
   try {
     const capture::Record* record = playback.peek();
@@ -82,7 +82,7 @@ void copy(Playback& playback, Limit limit, std::shared_ptr<detail::CaptureFile> 
   writer.close();
 }
 
-/// The file that `output` names, through any link, so that the link stays.
+/// Resolves symbolic links, so that the target is replaced and the link is kept.
 fs::path target_of(const std::string& output) {
   std::error_code error;
   fs::path target = fs::weakly_canonical(output, error);
@@ -103,7 +103,7 @@ void cut(const Excerpt& excerpt, const std::string& output, const Terminal& term
   const Limit limit = go_to_start(*playback, excerpt);
   const fs::path target = target_of(output);
   detail::require_replaceable(output);
-  // The output may be the input, and a failure must leave it as it was.
+  // The output may be the input file, so a failure must leave the file unchanged.
   detail::write_whole_file(target, detail::IfPresent::Replace, [&](const std::string& draft) {
     copy(*playback, limit, std::make_shared<detail::CaptureFile>(draft));
   });

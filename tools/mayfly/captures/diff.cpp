@@ -17,7 +17,7 @@ using detail::TickComparer;
 using detail::TickRange;
 using Connection = capture::Index::Connection;
 
-/// One side of a comparison: all of a server, or what one client had.
+/// One side of a comparison: a server's whole world, or one client's view.
 class Track {
  public:
   Track(Playback& playback, const Connection* connection)
@@ -32,14 +32,14 @@ class Track {
     if (client_->connection() != nullptr) newest_datagram_ = client_->connection()->newest_datagram;
   }
 
-  /// None at the end.
+  /// The next tick's number. Empty at the end.
   std::optional<std::uint64_t> upcoming() {
     if (!is_whole_server()) return upcoming_for_client();
     while (playback_.peek() != nullptr && !playback_.peek()->has_server_tick()) playback_.next();
     return playback_.peek() != nullptr ? std::optional(playback_.peek()->server_tick().number()) : std::nullopt;
   }
 
-  /// A client is sent no tick in which there is nothing to say, so it may stay as it is.
+  /// The server sends a client no empty ticks, so this side may not change.
   TickComparer::Side advance_to(std::uint64_t tick) {
     const bool has_tick = upcoming() == tick;
     detail::ClientReplica& replica = is_whole_server() ? *playback_.state().replica() : *client_->replica();
@@ -54,10 +54,10 @@ class Track {
     return side;
   }
 
-  /// Then the client may have passed over values in that tick of the stream.
+  /// If so, the client may have skipped values that the stream carried in `tick`.
   [[nodiscard]] bool has_datagram_after(std::uint64_t tick) const { return newest_datagram_ > tick; }
 
-  /// Whether the server had put updates off for the client, as of the last tick that was read.
+  /// Whether the server had deferred updates for the client, as of the last tick read.
   [[nodiscard]] bool owes_client() {
     if (client_playback_.server() == nullptr || is_whole_server()) return false;
     const detail::RecordedServer::Client* client =
@@ -73,7 +73,7 @@ class Track {
       const capture::Record* record = client_playback_.next();
       has_ended_ = record == nullptr || record->has_left();
       if (has_ended_) break;
-      // Which datagrams come is a matter of luck, so their rows are compared once they are on the stream.
+      // Datagrams may be lost, so compare their rows only when they arrive on the stream.
       if (record->received().from_datagram()) {
         newest_datagram_ = std::max(newest_datagram_, record->received().number());
         continue;
@@ -98,7 +98,7 @@ class Track {
 };
 
 struct Verdict {
-  /// Those that were compared; none if the two have no tick in common.
+  /// The ticks compared. Empty if the captures have no tick in common.
   std::optional<TickRange> ticks;
   std::optional<Difference> difference;
 };
@@ -122,7 +122,7 @@ void compare(Track first, Track second, Verdict& verdict) {
   }
 }
 
-/// The connections to compare, each as the first capture has it and as the second does. Null is all of a server.
+/// Pairs each connection in the first capture with its match in the second. Null means a server's whole world.
 std::vector<std::pair<const Connection*, const Connection*>> pair_up(const Playback& first, const Playback& second) {
   const bool are_alike = first.header().is_clients() == second.header().is_clients();
   if (are_alike && !first.header().is_clients()) return {{nullptr, nullptr}};

@@ -6,12 +6,12 @@
 
 namespace mayfly::tool {
 
-/// The part of a capture that a command is about.
+/// The part of a capture that a command reads.
 struct Excerpt {
   std::string file{};
-  /// A name or a number. Empty is a server's whole world, or whichever connection of a client has the ticks.
+  /// A name or a number. Empty selects a server's whole world, or the client's connection that has the ticks.
   std::string client{};
-  // Both ticks are included.
+  // Both ends are inclusive.
   std::optional<std::uint64_t> from{};
   std::optional<std::uint64_t> to{};
 };

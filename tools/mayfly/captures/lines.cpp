@@ -11,14 +11,14 @@ namespace {
 
 using detail::TickPrinter;
 
-/// Gives the lines of `mayfly watch` for a capture's records.
+/// Prints a capture's records in the format of `mayfly watch`.
 class CapturePrinter {
  public:
   CapturePrinter(detail::Playback& playback, const Excerpt& excerpt, const LineChoice& choice, const Terminal& terminal)
       : playback_(playback), excerpt_(excerpt), choice_(choice), terminal_(terminal) {}
 
   void run() {
-    // A client's ticks may start again with each connection, so all of them are gone through unless one is picked.
+    // Tick numbers may restart with each connection of a client, so read every connection unless one is selected.
     const bool goes_through_all = playback_.header().is_clients() && excerpt_.client.empty() &&
                                   (playback_.index().connections_size() != 1 || !excerpt_.from);
     detail::ClientPlayback& client_playback = client_playback_.emplace(
@@ -60,7 +60,7 @@ class CapturePrinter {
     printer_->set_filter(std::move(*filter));
   }
 
-  /// What is there already is shown as additions, in the tick before the first.
+  /// Prints the initial state as additions, in the tick before the first.
   void print_start() {
     client_ = client_playback_->state();
     detail::RecordedClient::Connection* connection = client_->connection();
@@ -82,7 +82,7 @@ class CapturePrinter {
 
   void print_record(const capture::Record& record) {
     if (record.has_joined()) begin(record.joined());
-    // It was turned away, or found no server.
+    // The client was refused, or could not connect.
     if (record.has_left() && !printer_) begin({});
     if (printer_) print_before_applying(record);
     require(client_->apply(record, [this](const detail::ChangeSet& changes) {
@@ -91,7 +91,7 @@ class CapturePrinter {
     }));
   }
 
-  /// These records end requests, which the client forgets when it applies them.
+  /// Prints the records that complete requests. Applying such a record erases the request.
   void print_before_applying(const capture::Record& record) {
     if (record.has_answer()) {
       const auto call = client_->calls().find(record.answer().id());
@@ -106,7 +106,8 @@ class CapturePrinter {
     }
   }
 
-  /// What a server's capture has beyond the world. For one client's view it is only what concerns that client.
+  /// Prints a server capture's connections, authority changes and commands. If a client is selected, prints only that
+  /// client's.
   void print_clients() {
     const detail::RecordedServer* server = client_playback_->server();
     if (server == nullptr) return;

@@ -8,12 +8,12 @@
 
 namespace mayfly::tool {
 
-/// Warns of a file that is not whole.
+/// Warns if the file is truncated or corrupt.
 std::unique_ptr<detail::Playback> open_capture(const std::string& file, const Terminal& terminal);
 
-/// Whether any of the excerpt's ticks is among these.
+/// Whether the excerpt overlaps `ticks`.
 [[nodiscard]] bool overlaps(const Excerpt& excerpt, detail::TickRange ticks);
-/// Throws CaptureError if none is.
+/// Throws CaptureError unless the excerpt overlaps `ticks`.
 void require_overlap(const Excerpt& excerpt, detail::TickRange ticks);
 
 /// "ticks 1 to 7".

@@ -7,7 +7,7 @@
 namespace mayfly::tool {
 namespace {
 
-/// Each has its own copy of the world.
+/// Each viewer has its own copy of the world.
 constexpr std::size_t max_viewers = 64;
 
 }  // namespace
@@ -27,12 +27,12 @@ ReplayServer::ReplayServer(detail::Network& network, ServerOptions options, Exce
   if (const auto state = client_playback.state(); state->connection() != nullptr) joined = state->connection()->joined;
   while (!joined.has_identity() && !client_playback.at_end()) joined = client_playback.next()->joined();
 
-  // A game finds its own player by its identity, so a viewer is given the recorded one.
+  // A game finds its player by identity, so give each viewer the recorded identity.
   options_.authenticate = [identity = detail::from_wire(joined.identity())](const JoinRequest& /*request*/) {
     return identity;
   };
   options_.position_precision = joined.position_precision();
-  // At the speed of the replay, so that viewers' clocks keep up.
+  // Scale the tick rate by the replay speed, so that viewers' clocks stay in sync.
   if (joined.ticks_per_second() > 0) options_.loop.frames_per_second = joined.ticks_per_second() * speed_;
   model_ = detail::model_of(joined, *playback->model());
   if (!model_) playback->file().refuse("a connection's schema is not valid");

@@ -21,10 +21,10 @@ class ReplayServer {
                const Terminal& terminal);
   ReplayServer(const ReplayServer&) = delete;
   ReplayServer& operator=(const ReplayServer&) = delete;
-  /// Says goodbye.
+  /// Disconnects the viewers cleanly.
   ~ReplayServer();
 
-  /// With the real port.
+  /// Includes the port that was bound.
   [[nodiscard]] const std::string& url() const { return options_.url; }
   /// Never blocks.
   void step();
@@ -39,7 +39,7 @@ class ReplayServer {
 
   detail::Network& network_;
   Excerpt excerpt_;
-  /// Each viewer reads a copy, so the file is scanned once, and may be moved meanwhile.
+  /// Each viewer copies this reader, so the file is scanned only once and may be moved during the replay.
   std::optional<detail::CaptureReader> file_;
   double speed_;
   ServerOptions options_;

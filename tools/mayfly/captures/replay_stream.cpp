@@ -8,12 +8,12 @@ namespace {
 
 using detail::MessageKind;
 
-/// The capture waits for a viewer that is this far behind.
+/// Playback pauses while a viewer has this much unsent.
 constexpr std::size_t max_unsent_bytes = std::size_t{1} << 20U;
-/// So that a high speed keeps nobody else waiting.
+/// Keeps one fast replay from starving the other viewers.
 constexpr int max_frames_per_step = 256;
 constexpr int max_waiting_responses = 1024;
-/// A goodbye removes the world, so one that came with the last tick would hide that tick's state.
+/// Disconnecting clears the viewer's world, so wait this long to let the viewer see the last tick.
 constexpr Duration last_look = std::chrono::seconds{1};
 
 }  // namespace
@@ -68,7 +68,7 @@ void ReplayStream::listen() {
     }
     replies_.set_applied_frame(++frame_count_);
     for (const wire::Request& request : frame.requests()) {
-      // The rest time out.
+      // The remaining requests time out.
       if (replies_.responses_size() >= max_waiting_responses) break;
       wire::Response& response = *replies_.add_responses();
       response.set_id(request.id());

@@ -13,7 +13,7 @@ namespace mayfly::tool {
 /// Plays a capture to one connected client, which gets no authority and whose requests are denied.
 class ReplayStream {
  public:
-  /// Throws CaptureError, as does step().
+  /// Throws CaptureError. So does step().
   ReplayStream(const detail::CaptureReader& file, const Excerpt& excerpt, double speed, detail::MessageStream& stream,
                TimePoint now);
 
@@ -33,17 +33,17 @@ class ReplayStream {
   detail::MessageStream& stream_;
 
   TimePoint last_step_;
-  /// In the capture's time, as is `due_`.
+  /// In capture time, like `due_`.
   Seconds clock_{};
   Seconds due_{};
   std::vector<wire::Tick> ticks_;
   bool is_over_ = false;
-  /// When the last tick went out.
+  /// When the last tick was sent.
   std::optional<TimePoint> last_sent_;
 
   bool owes_synchronized_ = false;
   std::uint64_t frame_count_ = 0;
-  /// For the next tick to carry.
+  /// Responses and acknowledgements to send with the next tick.
   wire::Tick replies_;
 };
 

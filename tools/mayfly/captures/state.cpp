@@ -33,11 +33,11 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   const auto playback = open_capture(excerpt.file, terminal);
   detail::ClientPlayback client_playback(*playback, excerpt.client, excerpt.to.value_or(UINT64_MAX));
   const std::uint64_t tick = excerpt.to.value_or(client_playback.ticks().last);
-  // The first keyframe is the state after the tick before the first.
+  // The first keyframe holds the state just before the first tick.
   if (tick != playback->start().tick())
     require_overlap({excerpt.file, excerpt.client, tick, tick}, client_playback.ticks());
   client_playback.look_at_tick(tick);
-  // Datagrams may come before the next tick.
+  // Apply the datagrams that arrived before the next tick.
   while (playback->header().is_clients() && playback->next_up_to(tick) != nullptr) {
   }
   const std::unique_ptr<detail::RecordedClient> state = client_playback.state();

@@ -31,7 +31,7 @@ class Summarizer {
   void add(const capture::Joined& joined) { client(joined.client()).address = joined.address(); }
 
   void add(const capture::Left& left) {
-    // A client that never got in has no number.
+    // A client that was never accepted has no number.
     if (left.client() != 0) client(left.client()).end = static_cast<DisconnectReason>(left.reason());
   }
 

@@ -10,18 +10,18 @@
 
 namespace mayfly::tool {
 
-/// What reading all of a capture adds to its index. Bytes are sent and received by the peer that recorded.
+/// Totals that need a full pass over a capture. "Sent" and "received" are from the recording peer's side.
 struct Summary {
   struct Client {
     std::string address;
     Traffic traffic;
-    /// None if it outlasted the capture.
+    /// Empty if the client was still connected when the capture ended.
     std::optional<DisconnectReason> end;
   };
 
-  /// By the number that the index gives the connection.
+  /// By connection number in the index.
   std::map<std::uint64_t, Client> clients;
-  /// By name: state and events.
+  /// The bytes of state and events, by component name.
   std::map<std::string, Traffic> components;
 };
 

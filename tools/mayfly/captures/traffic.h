@@ -13,15 +13,15 @@ inline void operator+=(Traffic& total, Traffic more) {
   total.bytes_received += more.bytes_received;
 }
 
-/// They hear of bytes as the recording peer sent and received them.
+/// Callbacks for byte counts. "Sent" and "received" are from the recording peer's side.
 struct TrafficCounters {
-  /// All of its messages. In a client's own capture the number is 0.
+  /// All of a client's messages. `client` is 0 in a client's capture.
   std::function<void(std::uint64_t client, Traffic)> client;
-  /// Its state and events.
+  /// A component's state and events.
   std::function<void(std::uint32_t component, Traffic)> component;
 };
 
-/// `received` is the tick that a client's record holds. False means that a client's frame is malformed.
+/// `received` is the parsed tick of a client's record. Returns false if a client's frame is malformed.
 [[nodiscard]] bool count_traffic(const capture::Record& record, const wire::Tick& received,
                                  const TrafficCounters& count);
 

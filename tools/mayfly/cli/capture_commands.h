@@ -6,7 +6,7 @@
 
 namespace mayfly::tool {
 
-/// The subcommands for captures, and what they were given.
+/// The capture subcommands and their arguments.
 class CaptureCommands {
  public:
   CaptureCommands(CLI::App& app, Chosen& chosen) : chosen_(chosen) {

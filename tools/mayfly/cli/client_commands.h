@@ -28,7 +28,7 @@ inline void add_watching_command(CLI::App& app, Chosen& chosen, const std::strin
   flags::add_client_flags(command, options.client);
   on_choice(command, chosen, [given, command_name, work] {
     auto& [options, name] = *given;
-    // The name comes first, and a second login with the same one could replace this one.
+    // The payload must start with a name. Make the name unique, since a second login with it could replace this one.
     if (name.empty() && !options.attributes.empty()) name = command_name + "-" + std::to_string(getpid());
     if (!name.empty()) options.client.join_payload = name;
     for (const std::string& attribute : options.attributes) options.client.join_payload += " " + attribute;

@@ -14,7 +14,7 @@
 namespace mayfly::tool {
 namespace {
 
-/// It never replaces a file, which may be the only copy of a key.
+/// Never overwrites a file, which could be the only copy of a key.
 Result<> create_file(const std::string& path, const std::string& text, mode_t mode) {
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   const bool is_written = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text);

@@ -11,7 +11,7 @@
 
 int main(int argc, char** argv) {
   namespace tool = mayfly::tool;
-  // A write that fails is reported where it is made, and its draft is removed.
+  // Let a write past the file size limit fail with an error, so that the temporary file is removed.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   CLI::App app{"Looks into any Mayfly game, with none of its code"};
   app.set_version_flag("--version", MAYFLY_VERSION);

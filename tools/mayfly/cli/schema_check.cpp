@@ -7,7 +7,7 @@
 namespace mayfly::tool {
 namespace {
 
-/// To the handshake this is a removal and an addition, which is seldom what was meant.
+/// The handshake treats a renumbered type as a removal and an addition, which is rarely intended.
 void note_renumbered_types(const detail::SchemaModel& old_model, const detail::SchemaModel& new_model,
                            std::ostream& out) {
   const detail::TypeNames old_names(old_model);

@@ -13,12 +13,12 @@
 // The files here are headers that only main.cpp includes, so that CLI11 is compiled once.
 namespace mayfly::tool {
 
-/// Carries out the subcommand that was named, once all has been parsed, and gives the exit status.
+/// Runs the chosen subcommand after parsing, and returns the exit status.
 using Chosen = std::function<int()>;
 
 inline const CLI::Validator positive = flags::whole_from(1);
 
-/// A list takes one argument each time, or it would swallow the URL or the file.
+/// A list option takes one argument per use. Otherwise it would consume the URL or the file name.
 template <class List>
 CLI::Option* add_list(CLI::App& command, const char* flag, List& list, const char* help) {
   return command.add_option(flag, list, help)->allow_extra_args(false);

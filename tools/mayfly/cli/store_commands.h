@@ -9,7 +9,7 @@
 
 namespace mayfly::tool {
 
-/// The subcommands of `mayfly store`, and what they were given. Each throws when it fails.
+/// The subcommands of `mayfly store` and their arguments. Each subcommand throws on failure.
 class StoreCommands {
  public:
   StoreCommands(CLI::App& app, Chosen& chosen)

@@ -12,6 +12,6 @@ mayfly_add_module(inspector NO_INSTALL
   PRIVATE captures flags http interest)
 target_sources(mayfly_inspector PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp")
 target_include_directories(mayfly_inspector PRIVATE .)
-# So that a change to the page compiles nothing else.
+# Keep out of the unity build, so that a change to the page recompiles only this file.
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(mayfly_inspector PRIVATE httplib::httplib)

@@ -30,7 +30,7 @@ Json Bandwidth::describe(const std::function<std::string(std::uint64_t key)>& na
   std::ranges::sort(ranking, std::greater{},
                     [](const auto& entry) { return std::pair(entry.second->total, ~entry.first); });
 
-  // A player who comes back is another client of the same name.
+  // A player who reconnects is a new client with the same name.
   std::set<std::string> names;
   const auto unique = [&names](const std::string& name, std::uint64_t key) {
     return names.insert(name).second ? name : name + " (" + std::to_string(key) + ")";

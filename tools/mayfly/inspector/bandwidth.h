@@ -12,8 +12,7 @@
 
 namespace mayfly::tool {
 
-/// Bytes over time for each client, or each component. Its buckets widen as the capture grows, so a day takes the
-/// memory of a minute.
+/// Bytes over time, per client or per component. Buckets widen as the capture grows, which bounds the memory.
 class Bandwidth {
  public:
   Bandwidth(std::uint64_t first_tick, std::uint64_t ticks_per_bucket)
@@ -21,7 +20,7 @@ class Bandwidth {
 
   void add(std::uint64_t key, std::uint64_t tick, Traffic traffic);
 
-  /// The largest series first, and those beyond a hundred as one.
+  /// Lists the series from largest to smallest, and merges all after the first 100 into one.
   [[nodiscard]] detail::Json describe(const std::function<std::string(std::uint64_t key)>& name_of) const;
 
  private:
@@ -29,7 +28,7 @@ class Bandwidth {
     void add(std::size_t bucket, Traffic traffic);
     [[nodiscard]] detail::Json describe(const std::string& name) const;
 
-    /// The bucket with which `buckets` starts.
+    /// The bucket number of `buckets[0]`.
     std::size_t first = 0;
     std::vector<Traffic> buckets;
     std::uint64_t total = 0;

@@ -10,7 +10,7 @@
 namespace mayfly::tool {
 namespace {
 
-/// Reads the components' plain text fields of one name.
+/// Reads the singular string field with a given name, in any component that has one.
 class TextField {
  public:
   TextField(const detail::SchemaModel& model, std::string_view name) : blobs_(model.components().size()) {
@@ -23,7 +23,7 @@ class TextField {
     }
   }
 
-  /// Empty if the row has none.
+  /// Empty if the row has no such field.
   [[nodiscard]] std::string_view of(const detail::Replica& replica, detail::RowRef row) const {
     std::string_view text;
     if (!blobs_[row.table]) return text;
@@ -35,7 +35,7 @@ class TextField {
   }
 
  private:
-  /// By table.
+  /// The field's blob index, by table.
   std::vector<std::optional<std::size_t>> blobs_;
 };
 
@@ -48,7 +48,7 @@ std::string join_names(const detail::SchemaModel& model, const std::vector<std::
   return names.empty() ? "Entity" : names;
 }
 
-/// Gives each type its index.
+/// Assigns an index to each entity type.
 class TypeIndex {
  public:
   TypeIndex(const detail::SchemaModel& model, std::vector<std::string>& names) : model_(model), names_(names) {}
@@ -85,12 +85,12 @@ EntitySummaries::EntitySummaries(detail::Replica& replica) {
     Entry& entry = entries.emplace_back(Entry{replica.record(slot).id, slot});
     std::string_view type;
     game_tables.clear();
-    // By id, so Position and Metadata come first.
+    // Sort by component id, so that Position and Metadata come first.
     rows = replica.record(slot).rows;
     std::ranges::sort(rows);
     for (const detail::RowRef row : rows) {
       const std::uint32_t component = replica.type(row).id;
-      // A file brings its own schema, in which the id could be anything's.
+      // The schema comes from the file, so this id may not be the real Position.
       if (component == component_id<Position> && replica.type(row).columns.size() == 3)
         entry.position_place = row.place;
       if (component == component_id<Metadata>) type = type_field.of(replica, row);

@@ -10,16 +10,16 @@
 
 namespace mayfly::tool {
 
-/// What the map and the list show of each entity. It refers into the replica.
+/// What the map and the list show for each entity. Holds references into the replica.
 struct EntitySummaries {
   struct Entry {
     std::uint64_t id = 0;
     std::uint32_t slot = 0;
-    /// An index of `types`.
+    /// An index into `types`.
     std::uint32_t type = 0;
-    /// The client that writes its Position, or else any of its components; 0 if none does.
+    /// The client that writes the entity's Position, or failing that any other component. 0 if there is none.
     std::uint64_t writer = 0;
-    /// That of its Metadata, or else of any component that has a text called "name".
+    /// From Metadata, or failing that from any component with a string field called "name".
     std::string_view name{};
     std::optional<std::uint32_t> position_place{};
   };
@@ -29,9 +29,9 @@ struct EntitySummaries {
   /// Null if there is none.
   [[nodiscard]] const Entry* find(std::uint64_t entity) const;
 
-  /// By id.
+  /// Sorted by id.
   std::vector<Entry> entries;
-  /// A type is that of the entity's Metadata, or else the names of the game's components that it has.
+  /// An entity's type comes from its Metadata, or failing that from the names of its game components.
   std::vector<std::string> types;
 };
 

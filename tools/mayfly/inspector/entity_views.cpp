@@ -13,7 +13,7 @@ using detail::Json;
 
 namespace {
 
-/// One word of a search. A to Z match in either case.
+/// One word of a search. Matching ignores ASCII case.
 class SearchWord {
  public:
   SearchWord(std::string word, Cursor& cursor)
@@ -67,7 +67,7 @@ Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& sear
     const auto matches = [&entry](const SearchWord& word) { return word.matches(entry); };
     if ((viewer == nullptr || viewer->sees(entry.id)) && std::ranges::all_of(words, matches)) found.push_back(&entry);
   }
-  // Whoever types an id wants that entity before those with the digits in their names.
+  // List an exact id match before entities whose names contain the digits.
   const auto exact = std::ranges::find(found, words.size() == 1 ? words[0].id() : 0, &EntitySummaries::Entry::id);
   if (exact != found.end()) std::rotate(found.begin(), exact, exact + 1);
 
@@ -98,7 +98,7 @@ Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity)
   detail::Replica& replica = cursor.replica();
   std::vector<detail::RowRef> rows =
       entry != nullptr ? replica.record(entry->slot).rows : std::vector<detail::RowRef>{};
-  // Access, Interest and the like are long, and rarely what is being looked for.
+  // List Access, Interest and similar components last, since they are long and rarely of interest.
   std::ranges::sort(rows, {}, [&replica](detail::RowRef row) {
     const std::uint32_t id = replica.type(row).id;
     return std::pair(id > component_id<Metadata> && id < detail::first_game_component_id, id);

@@ -15,7 +15,7 @@ namespace {
 
 using Exchange = RequestLog::Exchange;
 
-/// Codes come from the file, and so may be of no enumerator.
+/// The code comes from the file, and may not be a valid enumerator.
 std::string_view status_name(std::uint32_t code) {
   return detail::is_wire_status(code) ? to_string(static_cast<CommandStatus>(code)) : "(unknown)";
 }
@@ -25,7 +25,7 @@ class FeedWriter {
   FeedWriter(Cursor& cursor, const RecordingIndex& recording_index)
       : cursor_(cursor), recording_(cursor.recording()), recording_index_(recording_index) {}
 
-  /// A response does not name its own.
+  /// A response has no entity, so use its request's.
   [[nodiscard]] std::uint64_t entity_of(const Item& item) const {
     if (item.kind != Item::Kind::CommandResponses) return item.entity;
     const Exchange* exchange = recording_index_.requests().find(item, cursor_.tick());

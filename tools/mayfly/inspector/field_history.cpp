@@ -30,7 +30,7 @@ bool is_integer(const std::string& text) {
          std::to_string(detail::parse_number<std::uint64_t>(text).value_or(0)) == text;
 }
 
-/// Also of text, since that is how 64-bit integers come.
+/// Also parses strings, since 64-bit integers are printed in quotes.
 std::optional<double> to_plotted(const Json& value) {
   if (value.is_boolean()) return value.get<bool>() ? 1 : 0;
   const std::string text = detail::scalar_text(value);
@@ -56,14 +56,14 @@ bool FieldHistory::read_on() {
     play(leg);
     if (leg.next <= leg.last && leg.next != 0) reached = leg.next - 1;
   } catch (const detail::CaptureError& /*damage*/) {
-    // The page shows where it is. Here the value holds, up to a keyframe that can be read.
+    // The page shows the corrupt range. Assume that the value is unchanged until the next readable keyframe.
     reached = std::min(leg.last, recording_.keyframe_after(leg.next) - 1);
     leg.next = reached + 1;
   }
   known_.last = std::max(known_.last, reached);
   if (reached != leg.last) return true;
   known_.first = std::min(known_.first, leg.first);
-  // What was the first sample may have turned out to be no change.
+  // The old first sample is redundant if the sample before it has the same value.
   const auto seam = samples_.lower_bound(leg.last);
   if (seam != samples_.begin() && seam != samples_.end() && std::prev(seam)->second == seam->second)
     samples_.erase(seam);
@@ -78,7 +78,7 @@ bool FieldHistory::plan_leg() {
   const bool follows_on = !went_back_;
   went_back_ = can_go_back && (!went_back_ || known_.last >= all.last);
   if (went_back_) {
-    // Each leg starts with a seek, so they grow.
+    // Each segment costs a seek, so double the length.
     leg_length_ += std::min(leg_length_, UINT64_MAX - leg_length_);
     const std::uint64_t first = known_.first - std::min(leg_length_, known_.first - all.first);
     leg_ = {first, first, known_.first};
@@ -94,7 +94,7 @@ void FieldHistory::play(Leg& leg) {
   while (playhead_.play_up_to(leg.next) != nullptr) {
   }
   note(leg.next, sample());
-  // A client is sent no tick in which nothing changes.
+  // Skip ahead, since the server sends a client no empty ticks.
   leg.next = std::max(leg.next + 1, playhead_.playback().upcoming_tick());
 }
 
@@ -121,7 +121,7 @@ const FieldHistory::Sample& FieldHistory::sample() {
 }
 
 Json FieldHistory::describe(detail::TickRange range, std::uint64_t parts, std::uint64_t tick) const {
-  // The first sample is no change, and a leg that is going back has yet to meet the others.
+  // The first sample is not a change. Nor is a sample in an unfinished backward segment.
   const auto change_at = [this](auto sample) {
     return sample != samples_.begin() && sample != samples_.end() && sample->first > known_.first ? Json(sample->first)
                                                                                                   : Json();

@@ -11,14 +11,14 @@
 
 namespace mayfly::tool {
 
-/// Every change to one field. Finding them means playing the whole world, so it works outwards from the tick that was
-/// being looked at, and can be shown at any stage.
+/// Every change to one field. Finding the changes means replaying the whole world, so the search works outwards from
+/// the current tick, and partial results can be shown.
 class FieldHistory {
  public:
   struct Field {
     std::uint64_t entity = 0;
     std::uint32_t component = 0;
-    /// The keys and indexes that lead to it in the component's JSON.
+    /// The keys and indexes that lead to the field in the component's JSON.
     std::vector<std::string> path;
 
     bool operator==(const Field&) const = default;
@@ -30,20 +30,20 @@ class FieldHistory {
 
   /// Plays one more tick, and returns whether there may be more.
   bool read_on();
-  /// A plot of `range` in that many parts, and the changes on either side of `tick`.
+  /// A plot of `range` in `parts` buckets, and the nearest changes before and after `tick`.
   [[nodiscard]] detail::Json describe(detail::TickRange range, std::uint64_t parts, std::uint64_t tick) const;
 
  private:
   struct Sample {
-    /// The start of its JSON; empty while the field is not there.
+    /// The start of the field's JSON. Empty while the field is absent.
     std::string text;
-    /// Of all of that.
+    /// The hash of the field's whole JSON.
     std::size_t hash = 0;
     std::optional<double> number;
 
     bool operator==(const Sample& other) const { return hash == other.hash && text == other.text; }
   };
-  /// The ticks that are being played.
+  /// The range of ticks being replayed.
   struct Leg {
     std::uint64_t first;
     std::uint64_t next;
@@ -64,9 +64,9 @@ class FieldHistory {
   std::optional<Leg> leg_;
   std::uint64_t leg_length_ = 128;
   bool went_back_ = false;
-  /// The value at the first tick that has been played, and then each change.
+  /// The value at the earliest tick replayed, then each change.
   std::map<std::uint64_t, Sample> samples_;
-  /// JSON is slow to make, and most ticks leave the row as it is.
+  /// Cached, since converting to JSON is slow and most ticks do not change the row.
   std::optional<std::string> last_row_;
   Sample last_sample_;
 };

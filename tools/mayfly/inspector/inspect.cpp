@@ -13,9 +13,9 @@
 namespace mayfly::tool {
 namespace {
 
-/// A question wakes the loop at once, but the file, the server and signals are looked at this often.
+/// The polling period for the file, the server and signals. An HTTP request wakes the loop at once.
 constexpr Duration idle_period = std::chrono::milliseconds{10};
-/// How long a question may wait for reading ahead.
+/// The longest that background reading may delay a request.
 constexpr Duration work_period = std::chrono::milliseconds{2};
 
 class Inspector {
@@ -24,7 +24,7 @@ class Inspector {
 
   void run() {
     const bool is_live = options_.source.find("://") != std::string::npos;
-    // Before a long scan, which a port that is taken would waste.
+    // Bind first, so that a port in use is reported before the long scan.
     const Result<std::string> address = page_.listen(options_.listen);
     if (!address) throw detail::CaptureError(address.error());
     Inspection inspection(is_live ? connect() : open_file(), options_.connection, is_live);
@@ -73,7 +73,7 @@ class Inspector {
 
   const InspectOptions& options_;
   const Terminal& terminal_;
-  /// For signals and the time.
+  /// Used for signals and the clock.
   std::unique_ptr<detail::Network> network_ = detail::make_socket_network();
   std::optional<LiveCapture> live_;
   PageServer page_;

@@ -10,12 +10,12 @@ struct InspectOptions {
   /// A capture, or a server's URL.
   std::string source;
   std::string listen{"127.0.0.1:8080"};
-  /// In a client's capture, a name or a number.
+  /// Selects a connection in a client's capture, by name or number.
   std::string connection;
   ClientOptions client;
 };
 
-/// Until SIGINT or SIGTERM.
+/// Runs until SIGINT or SIGTERM.
 int inspect(const InspectOptions& options);
 
 }  // namespace mayfly::tool

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t max_rows = 500;
 constexpr std::uint64_t max_parts = 4096;
 constexpr std::size_t max_histories = 4;
-/// A file that has not grown for this long is taken to be cut short.
+/// A file that has not grown for this long is treated as truncated.
 constexpr Duration longest_pause = std::chrono::seconds{2};
 
 [[noreturn]] void refuse_question(const std::string& cause) {
@@ -60,7 +60,7 @@ class Inspection::Query {
   }
   [[nodiscard]] Window window() const { return {number("first"), std::min(number("count", max_rows), max_rows)}; }
 
-  /// A list of texts in JSON, since a parameter that is repeated may lose its order or its duplicates.
+  /// A JSON list of strings, since a repeated URL parameter may lose its order or its duplicates.
   [[nodiscard]] std::vector<std::string> path() const {
     std::vector<std::string> steps;
     try {

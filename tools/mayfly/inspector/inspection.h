@@ -18,7 +18,7 @@ struct Reply {
   std::string body;
 };
 
-/// Answers the page's questions about a capture, which may still be growing. It knows nothing of HTTP or of threads.
+/// Answers the page's API requests about a capture, which may still be growing. Has no HTTP or threading code.
 class Inspection {
  public:
   using Parameters = std::multimap<std::string, std::string>;
@@ -28,14 +28,14 @@ class Inspection {
   Inspection(const Inspection&) = delete;
   Inspection& operator=(const Inspection&) = delete;
 
-  /// Follows the file, and reads ahead for a few milliseconds. It returns whether there is more to do at once.
+  /// Checks the file for growth, and reads ahead for a few milliseconds. Returns whether more work is ready.
   bool work(TimePoint now);
-  /// For a live server, once no more will come.
+  /// Records why a live server's stream has ended.
   void note_end(std::string why) { end_ = std::move(why); }
 
-  /// Safe to print.
+  /// Already escaped.
   [[nodiscard]] const std::string& source() const { return recording_.file().name(); }
-  /// `question` is what follows /api/.
+  /// `route` is the path after /api/.
   Reply answer(std::string_view question, const Parameters& parameters);
 
  private:
@@ -51,13 +51,13 @@ class Inspection {
   Recording recording_;
   RecordingIndex recording_index_{recording_};
   Cursor cursor_{recording_};
-  /// The latest that was asked for is first. Each has a copy of the world.
+  /// Most recently used first. Each history has a copy of the world.
   std::list<FieldHistory> histories_;
   bool is_live_;
   std::optional<std::string> end_;
   TimePoint now_{};
   std::optional<TimePoint> grown_at_;
-  /// That of the last question about a history.
+  /// When the page last requested a history.
   TimePoint history_wanted_at_{};
 };
 

@@ -10,9 +10,9 @@
 
 namespace mayfly::tool {
 
-/// One thing that happened in a tick. Its value is put into words only if it is looked at.
+/// One thing that happened in a tick. The value is converted to JSON only on request.
 struct Item {
-  /// In the feed's order, where the rare come before the many.
+  /// In the feed's order: rare kinds before frequent ones.
   enum class Kind : std::uint8_t {
     Connected,
     Disconnected,
@@ -34,21 +34,21 @@ struct Item {
   Kind kind{};
   std::uint64_t entity = 0;
   std::uint32_t component = 0;
-  /// Of the event or the command, or a row's place.
+  /// The event id, the command id, or the row's place.
   std::uint32_t id = 0;
   /// The client, the caller or the sender.
   std::uint64_t peer = 0;
   std::uint64_t request = 0;
-  /// A reason, a status or a state of authority.
+  /// A reason, a status or an authority state.
   std::uint32_t code = 0;
   /// A payload, a message or a removed component's last value.
   std::string bytes{};
-  /// Where `peer` cannot say, as for the caller in a client's capture.
+  /// The peer's name if `peer` does not identify it, such as a caller in a client's capture.
   std::string name{};
 };
 
-/// Adds all that a record tells of, apart from marks and changes to the world. `tick` is the one that it holds; without
-/// a server's, its events are left out. False means that the record is malformed.
+/// Adds a record's items, except marks and world changes. `tick` is the record's parsed tick. If a server's tick is not
+/// supplied, its events are omitted. Returns false if the record is malformed.
 [[nodiscard]] bool add_items(const capture::Record& record, const wire::Tick& tick, std::vector<Item>& items);
 
 Item request_of(const capture::Call& call, std::uint64_t caller);

@@ -15,7 +15,7 @@
 namespace mayfly::tool {
 namespace {
 
-/// It holds private components, so it has no name by which it could be opened or left behind.
+/// The file holds private components, so it has no name: nobody else can open it, and it is never left behind.
 std::FILE* make_nameless_file() {
   std::string name = (std::filesystem::temp_directory_path() / "mayfly-inspect-XXXXXX").string();
   const int descriptor = mkostemp(name.data(), O_CLOEXEC);
@@ -28,20 +28,22 @@ std::FILE* make_nameless_file() {
 }
 
 detail::SessionOptions inspecting(const ClientOptions& client) {
-detail::SessionOptions options = detail::session_options_of(client);
-options.feed = detail::Feed::Records;
-options.reconnect_for = {};
-return options;
+  detail::SessionOptions options = detail::session_options_of(client);
+  options.feed = detail::Feed::Records;
+  options.reconnect_for = {};
+  return options;
 }
 
 }  // namespace
 
-LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, const ClientOptions& options, std::uint64_t max_bytes)
+LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, const ClientOptions& options,
+                         std::uint64_t max_bytes)
     : url_(detail::printable(options.url)),
       max_bytes_(max_bytes),
       file_(make_nameless_file(), std::fclose),
-      connector_(detail::with_conditions(std::move(network), options.link_conditions), std::make_shared<const detail::SchemaModel>(""), inspecting(options)) {
-Result<detail::Destination> destination = detail::Destination::make(options.url, options);
+      connector_(detail::with_conditions(std::move(network), options.link_conditions),
+                 std::make_shared<const detail::SchemaModel>(""), inspecting(options)) {
+  Result<detail::Destination> destination = detail::Destination::make(options.url, options);
   if (!destination) throw detail::CaptureError(destination.error());
   end_ = keep(detail::capture_lead());
   const auto lock = connector_.lock();

@@ -7,15 +7,13 @@
 #include <string>
 
 #include "capture/capture_reader.h"
+#include "connector/connector.h"
 #include "mayfly/client_options.h"
 #include "net/network.h"
-#include "connector/connector.h"
-
-
 
 namespace mayfly::tool {
 
-/// Keeps what a server sends an inspector in a temporary file, which is then a capture like any other.
+/// Writes a live server's inspection stream to a temporary file, which can be read as an ordinary capture.
 class LiveCapture {
  public:
   static constexpr std::uint64_t default_max_bytes = std::uint64_t{4} << 30U;
@@ -27,17 +25,17 @@ class LiveCapture {
   LiveCapture& operator=(const LiveCapture&) = delete;
   ~LiveCapture();
 
-  /// Takes what has come, and never blocks. Between steps, a thread keeps the connection alive.
+  /// Stores the data received so far. Never blocks. Between steps, a thread keeps the connection alive.
   void step();
 
-  /// Whether there is a header and a keyframe.
+  /// Whether the header and a keyframe have arrived.
   [[nodiscard]] bool has_begun() const { return frame_count_ >= 2; }
   [[nodiscard]] detail::CaptureReader open() const;
-  /// Why no more will come, as a sentence for people.
+  /// Why the stream ended, as a message for the user.
   [[nodiscard]] const std::optional<std::string>& end() const { return end_; }
 
  private:
-  /// Returns why it cannot.
+  /// Appends `bytes` to the file. Returns an error message on failure.
   [[nodiscard]] std::optional<std::string> keep(std::string_view bytes);
 
   std::string url_;

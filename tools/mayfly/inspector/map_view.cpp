@@ -15,7 +15,7 @@ namespace {
 
 Json list_of(const Point& point) { return {point.x, point.y, point.z}; }
 
-/// The shapes in the queries that apply to one client.
+/// The shapes in one client's interest queries.
 class Areas {
  public:
   Areas(detail::Replica& replica, std::uint64_t number, const detail::RecordedServer::Client* client)
@@ -86,7 +86,7 @@ void append_array(std::string& bytes, const std::vector<Number>& numbers) {
 
 }  // namespace
 
-// A line of JSON, padded to eight bytes, and then an array for each property, in this machine's order of bytes.
+// The format is a line of JSON padded to a multiple of eight bytes, then one array per property in native byte order.
 std::string encode_map(Cursor& cursor, std::uint64_t client) {
   const EntitySummaries& summaries = cursor.summaries();
   const detail::RecordedServer::Client* viewer = cursor.viewer(client);

@@ -5,7 +5,7 @@
 
 namespace mayfly::tool {
 
-/// Those of the folder page/, which are built into the program.
+/// Looks up a file from page/. These files are embedded in the program.
 std::optional<std::string_view> find_page_file(std::string_view name);
 
 }  // namespace mayfly::tool

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t token_bytes = 16;
 
 const httplib::Headers safety_headers{
-    // With Trusted Types and no policy, the browser refuses to parse any text as markup.
+    // Requiring Trusted Types with no policy makes the browser refuse to parse any string as markup.
     {"Content-Security-Policy",
      "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
      "require-trusted-types-for 'script'; trusted-types 'none'"},
@@ -37,7 +37,7 @@ Reply serve_file(const std::string& name) {
   return {200, type, std::string(*content)};
 }
 
-// Through a provider, since the library would compress a plain body, which on loopback only takes time.
+// Uses a content provider, since httplib would compress a plain body, which wastes time on loopback.
 void send_reply(Reply reply, httplib::Response& response) {
   response.status = reply.status;
   const auto body = std::make_shared<std::string>(std::move(reply.body));

@@ -11,7 +11,7 @@
 
 namespace mayfly::tool {
 
-/// Serves the page on loopback. Its questions wait for the one thread that owns the inspection.
+/// Serves the page on loopback. API requests are queued for the thread that owns the Inspection.
 class PageServer {
  public:
   PageServer();
@@ -19,9 +19,9 @@ class PageServer {
   PageServer& operator=(const PageServer&) = delete;
   ~PageServer();
 
-  /// `address` is HOST:PORT. It returns the page's URL, with the real port and the token.
+  /// `address` is HOST:PORT. Returns the page's URL, with the bound port and the token.
   Result<std::string> listen(const std::string& address);
-  /// Answers those that are waiting, or that come within `patience`.
+  /// Answers the queued requests. If there are none, waits up to `timeout` for one.
   void answer_questions(Inspection& inspection, Duration patience);
 
  private:
@@ -30,13 +30,13 @@ class PageServer {
   void serve(const httplib::Request& request, httplib::Response& response);
   Reply ask(Question question);
 
-  /// The first part of every path, which keeps the machine's other users out. A cookie would go to every other port.
+  /// The first segment of every path, which keeps other local users out. A cookie would also be sent to other ports.
   std::string token_;
   std::mutex mutex_;
   std::condition_variable has_questions_;
   std::deque<Question> questions_;
   bool is_closed_ = false;
-  /// Last, so that its threads end first.
+  /// Declared last, so that its threads stop first.
   detail::HttpListener listener_;
 };
 

@@ -68,7 +68,7 @@ void Recording::read_index() {
 void Playhead::seek(std::uint64_t tick) {
   const bool was_valid = std::exchange(is_valid_, false);
   if (!was_valid) playback_.emplace(recording_.file());
-  // In a client's capture, seeking to where it is would start again from a keyframe.
+  // In a client's capture, a seek to the current tick would restart from a keyframe.
   if (!was_valid || this->tick() != tick) playback_->seek_tick(tick, recording_.connection());
   if (playback_->state().replica() == nullptr) playback_->file().refuse("a connection of the index is not there");
   while (play_up_to(tick) != nullptr) {

@@ -13,26 +13,26 @@
 
 namespace mayfly::tool {
 
-/// What only a pass over all of a recording can tell. It follows no world, and so reads about as fast as zstd.
+/// Data that needs a full pass over a recording. The pass builds no world, so it runs at about the speed of zstd.
 class RecordingIndex {
  public:
   explicit RecordingIndex(const Recording& recording);
 
-  /// Reads a few milliseconds' worth, and returns whether there may be more. It goes round damage.
+  /// Reads for a few milliseconds, skipping corrupt data. Returns whether there may be more.
   bool read_on();
 
-  /// How far it has got.
+  /// The last tick read.
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
-  /// The first that it has met; empty if none.
+  /// The first read error, or empty.
   [[nodiscard]] const std::string& damage() const { return damage_; }
-  /// The ticks that damage has made unreadable.
+  /// The ticks that corruption has made unreadable.
   [[nodiscard]] const std::vector<detail::TickRange>& gaps() const { return gaps_; }
 
   [[nodiscard]] const TimelineMarkers& markers() const { return markers_; }
   [[nodiscard]] const RequestLog& requests() const { return requests_; }
   [[nodiscard]] const Bandwidth& by_client() const { return by_client_; }
   [[nodiscard]] const Bandwidth& by_component() const { return by_component_; }
-  /// Marks, and a client's own coming and going, which belong to no tick's records.
+  /// Items that are not in a tick's records: marks, and the recording client's connect and disconnect.
   [[nodiscard]] std::vector<Item> asides_of(std::uint64_t tick) const;
 
  private:
@@ -53,7 +53,7 @@ class RecordingIndex {
   std::string damage_;
   std::vector<detail::TickRange> gaps_;
 
-  /// With their ticks. A client's time is known only once its frame starts.
+  /// Items that await a timestamp, with their ticks. A client's time is known only once its frame starts.
   std::vector<std::pair<std::uint64_t, Item>> undated_;
   std::multimap<std::uint64_t, Item> asides_;
   TimelineMarkers markers_;

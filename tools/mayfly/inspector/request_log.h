@@ -20,20 +20,20 @@ class RequestLog {
     std::uint32_t component = 0;
     std::uint32_t command = 0;
     std::uint64_t asked_tick = 0;
-    /// 0 while it has no answer.
+    /// 0 until the response arrives.
     std::uint64_t answered_tick = 0;
     std::int64_t asked_at = 0;
     std::int64_t answered_at = 0;
     std::uint32_t status = 0;
-    /// It was pending already, so when it was made is not known.
+    /// The request was already pending at a keyframe, so its send time is unknown.
     bool is_inherited = false;
   };
 
-  // Ticks must not go back.
+  // Ticks must not decrease between calls.
   Exchange& ask(const Item& request, std::uint64_t tick, std::int64_t time);
   void answer(const Item& response, std::uint64_t tick, std::int64_t time);
 
-  /// For a request or a response of that tick; null if it has not been heard of.
+  /// Finds the exchange for a request or a response in `tick`. Null if unknown.
   [[nodiscard]] const Exchange* find(const Item& item, std::uint64_t tick) const;
 
  private:

@@ -11,13 +11,13 @@
 
 namespace mayfly::tool {
 
-/// The ticks that the timeline marks.
+/// The ticks that are marked on the timeline.
 class TimelineMarkers {
  public:
-  /// It ignores the usual kinds of item.
+  /// Ignores items that have no lane.
   void add(const Item& item, std::uint64_t tick);
 
-  /// For each lane, the first tick and the count in each of that many parts of the range which has any.
+  /// Splits `range` into `parts` buckets. For each lane, lists the first tick and the count of each non-empty bucket.
   [[nodiscard]] detail::Json describe(detail::TickRange range, std::uint64_t parts) const;
 
  private:

@@ -8,11 +8,11 @@
 #include "cursor.h"
 #include "recording_index.h"
 
-// What the page shows of the cursor's tick; page/api.js has the shapes. Entity ids are text, since JavaScript's numbers
-// have 53 bits. `client` is one whose view is shown, or 0.
+// The page's views of the cursor's tick. page/api.js declares the types. Entity ids are strings, since JavaScript's
+// numbers have 53 bits. `client` selects a client's view, or is 0 for the whole world.
 namespace mayfly::tool {
 
-/// The rows of a long list that are on the screen.
+/// The visible rows of a long list.
 struct Window {
   std::size_t first = 0;
   std::size_t count = 0;
@@ -22,15 +22,15 @@ struct Window {
 
 struct FeedFilter {
   std::set<Item::Kind> hidden_kinds{};
-  /// 0 is all.
+  /// 0 means all entities.
   std::uint64_t entity = 0;
 };
 
 inline std::string entity_id(std::uint64_t id) { return std::to_string(id); }
 
-/// Mostly arrays of numbers, since JSON would be too slow for a large world.
+/// Mostly binary arrays, since JSON would be too slow for a large world.
 std::string encode_map(Cursor& cursor, std::uint64_t client);
-/// Each word of `search` must be an entity's id, or be in its name, its type, a component's name or its writer's.
+/// Each word of `search` must equal an entity's id, or occur in its name, its type, a component name or a writer name.
 detail::Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& search, Window window);
 detail::Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity);
 detail::Json list_feed(Cursor& cursor, const RecordingIndex& recording_index, const FeedFilter& filter, Window window);

@@ -13,7 +13,7 @@ class TypeNames;
 
 namespace mayfly::tool {
 
-/// A line is printed if it is in each of these that is not empty.
+/// A line is printed if it matches every non-empty list.
 struct LineChoice {
   std::vector<std::uint64_t> entities{};
   std::vector<std::string> types{};

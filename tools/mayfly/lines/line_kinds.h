@@ -5,7 +5,7 @@
 
 namespace mayfly::detail {
 
-/// The names of the reactive components, which are the kinds of line that a TickPrinter gives.
+/// The kinds of line that a TickPrinter prints, named after the reactive components.
 inline constexpr auto line_kinds = std::to_array<std::string_view>(
     {"Connected", "Synchronized", "Disconnected", "EntityAdded", "EntityRemoved", "ComponentAdded", "ComponentRemoved",
      "ReceivedUpdates", "ReceivedEvents", "AuthorityChanges", "CommandRequests", "CommandResponses"});

@@ -13,7 +13,7 @@ namespace {
 
 Json to_json(const Identity& identity) { return {{"name", identity.name}, {"attributes", identity.attributes}}; }
 
-/// The direct fields that hold these leaves, each whole. One that is no longer set is null.
+/// The whole value of each top-level field that contains a changed leaf. A field that is now unset is null.
 Json changed_fields(const ComponentType& type, Leaves leaves, const Json& whole) {
   const auto name_of = [&type](std::uint32_t number) -> const std::string& { return type.message->find(number)->name; };
   std::set<std::uint32_t> numbers;
@@ -24,7 +24,7 @@ Json changed_fields(const ComponentType& type, Leaves leaves, const Json& whole)
       numbers.insert(blob.parent_path.front());
       continue;
     }
-    // The case that a oneof has implies that the others are gone.
+    // If a case of the oneof is set, print only that case.
     const auto set =
         std::ranges::find_if(blob.numbers, [&](std::uint32_t number) { return whole.contains(name_of(number)); });
     if (set != blob.numbers.end()) {

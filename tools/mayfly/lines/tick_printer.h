@@ -17,7 +17,7 @@
 
 namespace mayfly::detail {
 
-/// A line must be in every set that is not empty, and within the ticks.
+/// A line is printed if it matches every non-empty set and is within the tick range.
 struct LineFilter {
   std::set<std::uint64_t> entities{};
   /// Full names.
@@ -27,41 +27,41 @@ struct LineFilter {
   std::uint64_t last_tick = UINT64_MAX;
 };
 
-/// Gives a line of JSON for each reactive item in a ChangeSet. It does no I/O.
+/// Formats each reactive item in a ChangeSet as a line of JSON. Does no I/O.
 class TickPrinter {
  public:
-  /// A line comes without its line end.
+  /// `line` has no newline.
   using Print = std::function<void(const std::string& line)>;
 
-  /// What a line is about. Entity 0 and an empty type stand for none.
+  /// What a line is about. Entity 0 and an empty type mean none.
   struct Subject {
     std::string_view kind;
     std::uint64_t entity = 0;
     std::string_view type{};
   };
 
-  /// `model` is the server's, with its precision for positions. With no identity there is no line for connecting.
+  /// `model` is the server's, including its position precision. Without an identity, no Connected line is printed.
   TickPrinter(const std::shared_ptr<const SchemaModel>& model, std::optional<Identity> identity, Print print);
 
   void set_filter(LineFilter filter) { filter_ = std::move(filter); }
 
   void print_changes(const ChangeSet& changes, const std::function<void()>& before_removals = {});
 
-  // For what is in no ChangeSet, such as a timeout.
+  // For items that are not in a ChangeSet, such as a timeout.
   void print_response(const CommandResult& result, JsonMembers more = {});
   void print_disconnected(const Disconnected& end, JsonMembers more = {});
 
-  // For what a server's capture has of other peers. Here and above, `more` is appended to the line.
+  // For other peers' items in a server's capture. Here and above, `more` is appended to the line.
   void print_connected(const Identity& identity, JsonMembers more);
-  /// The component is one of the schema.
+  /// `component` must be in the schema.
   void print_authority(std::uint64_t entity, std::uint32_t component, Authority authority, JsonMembers more);
-  /// It prints nothing for a command that the schema lacks.
+  /// Prints nothing for a command that the schema lacks.
   void print_request(const wire::Request& request);
   void print_at(std::uint64_t tick, const Subject& subject, Json value);
 
   [[nodiscard]] const JsonCodec& codec() const { return codec_; }
 
-  /// Of the last ChangeSet from the stream; 0 before the first.
+  /// The tick of the last ChangeSet from the stream, or 0 before the first.
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
 
  private:

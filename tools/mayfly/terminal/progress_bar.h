@@ -4,7 +4,7 @@
 
 namespace mayfly::tool {
 
-/// On standard error, if that is a terminal and the work is slow enough to need one.
+/// Draws on standard error, but only if that is a terminal and the work is slow.
 class ProgressBar {
  public:
   ProgressBar();
@@ -14,7 +14,7 @@ class ProgressBar {
 
   /// From 0 to 1.
   void show(double fraction);
-  /// Call it before anything else is printed.
+  /// Call before printing anything else.
   void erase();
 
  private:

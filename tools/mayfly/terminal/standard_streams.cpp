@@ -35,7 +35,7 @@ std::optional<std::string> read_input() {
 }
 
 Output::Output(const std::atomic<bool>& interrupted) : interrupted_(interrupted) {
-  // Dying of it would leave the server with no goodbye.
+  // SIGPIPE would kill the process without a clean disconnect.
   std::signal(SIGPIPE, SIG_IGN);
 }
 
@@ -51,7 +51,7 @@ void Output::flush() {
       closed_ = interrupted_;
       continue;
     }
-    // A pipe that is ready takes this much without blocking.
+    // A writable pipe accepts this much without blocking.
     const ssize_t size = write(STDOUT_FILENO, rest.data(), std::min<std::size_t>(rest.size(), PIPE_BUF));
     if (size >= 0) {
       rest.remove_prefix(static_cast<std::size_t>(size));
@@ -61,7 +61,7 @@ void Output::flush() {
     }
   }
   buffer_.clear();
-  // In an idle world there may never be another write to fail.
+  // Poll for a closed pipe, since an idle world may never cause another write.
   if ((poll_one(STDOUT_FILENO, 0, 0) & (POLLERR | POLLHUP)) != 0) closed_ = true;
 }
 

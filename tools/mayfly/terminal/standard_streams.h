@@ -6,22 +6,22 @@
 
 namespace mayfly::tool {
 
-/// What standard input has ready, which may be nothing; null at its end. Throws std::system_error.
+/// Returns the available input without blocking, which may be empty. Null at end of file. Throws std::system_error.
 std::optional<std::string> read_input();
 
-/// Standard output, for a reader that may stall or go away.
+/// Standard output, for a reader that may stall or exit.
 class Output {
  public:
-  /// While `interrupted` is set, what a stalled reader does not take is dropped.
+  /// While `interrupted` is set, output that would block is dropped.
   explicit Output(const std::atomic<bool>& interrupted);
 
   void print(const std::string& line);
-  /// Also finds out whether the reader is still there.
+  /// Also detects a closed pipe.
   void flush();
 
   /// Nothing more can be printed.
   [[nodiscard]] bool closed() const { return closed_; }
-  /// The errno that closed it. It is 0 if the reader just left, as `head` does.
+  /// The errno of the failed write. 0 if the reader closed the pipe, as `head` does.
   [[nodiscard]] int error() const { return error_; }
 
  private:

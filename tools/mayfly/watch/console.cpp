@@ -11,11 +11,12 @@
 namespace mayfly::tool {
 namespace {
 
-/// Of frames and of requests. Well below what a server takes before it answers Overloaded.
+/// The limit on frames and on requests in flight. Well below the point where a server answers Overloaded.
 constexpr std::size_t max_in_flight = 256;
-/// The server does not say when a caller has given up, so the oldest requests are forgotten past this many.
+/// The server does not report that a caller has timed out, so the oldest requests are dropped above this count.
 constexpr std::size_t max_open_requests = 4096;
-/// Authority comes a few ticks after the response to what asked for it, and a script's next line is there at once.
+/// How long a line waits for authority or a request. Authority arrives a few ticks after the response that grants it,
+/// but a script's next line is ready at once.
 constexpr Duration max_wait = std::chrono::seconds{1};
 
 bool is_blank(std::string_view line) {
@@ -73,7 +74,7 @@ bool Console::run_line(std::string_view text) {
   return true;
 }
 
-// A write says how a value differs from the server's, so it has to wait until the one before has come back.
+// A write is a delta against the server's value, so it must wait until the previous write to the row is acknowledged.
 bool Console::overtakes_a_write(const wire::PeerFrame& frame) const {
   return !frame.writes().empty() && std::ranges::any_of(writes_, [&write = frame.writes(0)](const auto& entry) {
     return entry.second.entity == write.entity() && entry.second.component == write.component();
@@ -101,7 +102,7 @@ void Console::handle(const detail::ChangeSet& changes) {
 
   for (const detail::CommandResult& result : changes.responses) report(result);
 
-  // Each request is kept under the epoch that it came with, and the server has answered it if that has ended.
+  // A request is valid only in the authority epoch in which it arrived. When the epoch ends, the server answers it.
   for (const wire::Request& request : changes.requests()) {
     requests_[request.id()] = request;
     requests_[request.id()].clear_payload();

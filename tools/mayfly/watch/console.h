@@ -11,26 +11,26 @@
 
 namespace mayfly::tool {
 
-/// Carries out lines of JSON, in order and one frame each, through a watcher's connection.
+/// Executes lines of JSON in order, one frame per line, over a watcher's connection.
 class Console {
  public:
-  /// `watcher` must outlive it.
+  /// `watcher` must outlive the console.
   Console(Watcher& watcher, detail::TickPrinter::Print print_error);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() { watcher_.on_changes = nullptr; }
 
-  /// Input is only taken as fast as it is carried out.
+  /// Backpressure: true only when every line read so far has been executed.
   [[nodiscard]] bool wants_input() const { return lines_.empty() && !input_ended_; }
-  /// Any piece of the input.
+  /// `bytes` need not be whole lines.
   void feed(std::string_view bytes);
-  /// It will leave once all that it has sent has been applied and answered.
+  /// The console disconnects once everything sent has been applied and answered.
   void end_input();
 
   /// Steps the watcher too.
   void step();
 
-  /// Whether a line was bad, was refused, got another status than Success, or was cut off by the connection's end.
+  /// Whether any line was invalid, was refused, got a status other than Success, or was cut off by a disconnect.
   [[nodiscard]] bool failed() const { return failed_; }
 
  private:
@@ -40,33 +40,33 @@ class Console {
     std::uint32_t component;
   };
 
-  /// False means that it has to wait.
+  /// Returns false if the line must wait.
   bool run_line(std::string_view text);
   [[nodiscard]] bool overtakes_a_write(const wire::PeerFrame& frame) const;
   void send(const wire::PeerFrame& frame);
   void handle(const detail::ChangeSet& changes);
-void report(const detail::CommandResult& result);
+  void report(const detail::CommandResult& result);
   void expire();
   void report_unfinished();
   void fail(std::uint64_t line, const std::string& cause);
 
   Watcher& watcher_;
-/// Its own requests. Each has its line's number as its id.
-detail::PendingRequests& pending_;
+  /// The console's outgoing requests. A request's id is its line number.
+  detail::PendingRequests& pending_;
   detail::TickPrinter::Print print_error_;
 
   std::string partial_line_;
   std::deque<std::string> lines_;
-  /// Of the first of `lines_`.
+  /// The number of the first line in `lines_`.
   std::uint64_t line_number_ = 1;
   bool input_ended_ = false;
   bool failed_ = false;
 
-  /// By frame.
+  /// By frame number.
   std::map<std::uint64_t, SentWrite> writes_;
-  
+
   OpenRequests requests_;
-  /// When it last did or heard something that authority or a request may follow from.
+  /// The time of the last send, response or synchronization. Authority or a request may follow within `max_wait`.
   TimePoint last_cause_{};
 };
 

@@ -49,7 +49,7 @@ class Composer {
   void create() {
     detail::expect_object(line_, {"op", "components", "id", "tied_to", "timeout_ms"});
     const Json& components = detail::expect_member(line_, "components");
-    // Read here first, so that a mistake is named as in a world file, and not by its path in the request.
+    // Validate here first, so that errors read as in a world file, without the path inside the request.
     std::ignore = codec_.read_components(components);
     Json value{{"entity", {{"components", components}}}};
     if (line_.contains("id")) value["id"] = entity_id("id");
@@ -84,7 +84,7 @@ class Composer {
     emission.set_echo(true);
     if (const Json* audience = detail::find_member(line_, "audience")) {
       within("audience", [&] {
-        // On the wire, no audience means everyone.
+        // On the wire, an empty audience means everyone.
         if (detail::expect_list(*audience).empty()) detail::mismatch(*audience, "at least one attribute");
         for (const Json& attribute : *audience) emission.add_audience(detail::expect_string(attribute));
       });

@@ -9,10 +9,10 @@
 
 namespace mayfly::tool {
 
-/// The requests that a console has been sent and may still answer, by id.
+/// Incoming requests that the console may still answer, by id.
 using OpenRequests = std::map<std::uint64_t, wire::Request>;
 
-/// The line is sound, but needs authority or a request that the console does not have, or not yet.
+/// The line is valid, but needs authority or a request that the console does not have yet.
 class NotHeld : public detail::JsonError {
  public:
   using JsonError::JsonError;
@@ -24,7 +24,7 @@ struct LineContext {
   const OpenRequests& requests;
 };
 
-/// The frame that does what a line says; a request gets `line_number` as its id. Throws JsonError.
+/// Builds the frame for one line. A request gets `line_number` as its id. Throws JsonError.
 wire::PeerFrame compose_frame(const LineContext& context, const detail::Json& line, std::uint64_t line_number);
 
 }  // namespace mayfly::tool

@@ -12,7 +12,7 @@
 namespace mayfly::tool {
 namespace {
 
-/// The network wakes the loop at once, but input and a closed pipe are looked for this often.
+/// The polling period for input and for a closed pipe. Network traffic wakes the loop at once.
 constexpr Duration poll_period = std::chrono::milliseconds{10};
 
 void print_error(const std::string& text) { std::cerr << text + '\n'; }

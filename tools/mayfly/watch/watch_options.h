@@ -11,9 +11,9 @@ namespace mayfly::tool {
 
 struct WatchOptions {
   ClientOptions client{};
-  /// Those that the payload asks for, so that one which is not granted can be pointed out.
+  /// The attributes that the payload requests, used to warn about any that are not granted.
   std::vector<std::string> attributes{};
-  /// Leave after this many of the server's ticks, from the one that completes the world; 0 is never.
+  /// Disconnect after this many server ticks, counting from the Synchronized tick. 0 means never.
   std::uint64_t ticks = 0;
 
   LineChoice lines{};

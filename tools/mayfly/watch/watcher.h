@@ -7,23 +7,21 @@
 #include <string>
 #include <vector>
 
+#include "connector/connector.h"
 #include "lines/tick_printer.h"
 #include "mayfly/core/result.h"
 #include "net/network.h"
 #include "watch_options.h"
-#include "connector/connector.h"
-
-
 
 namespace mayfly::tool {
 
 struct Printers {
   detail::TickPrinter::Print print;
-  /// For people. The text is safe to print.
+  /// Prints a message for the user. The text is already escaped.
   detail::TickPrinter::Print print_error;
 };
 
-/// A client with no schema of its own, which prints what it is sent. It gives up authority as soon as it is asked to.
+/// A client without a schema of its own, which prints what it receives. Releases authority as soon as the server asks.
 class Watcher {
  public:
   /// Starts to connect.
@@ -32,38 +30,37 @@ class Watcher {
   Watcher& operator=(const Watcher&) = delete;
   ~Watcher();
 
-  /// Prints what has come, and never blocks. Between steps, a thread keeps the connection alive.
+  /// Prints what has arrived. Never waits for the network. Between steps, a thread keeps the connection alive.
   void step();
-  /// Sleeps until something comes, for `longest` at most.
+  /// Sleeps until data arrives, or for at most `longest`.
   void wait(Duration longest);
   void leave();
   /// `on_signal` may be called from another thread.
   void watch_signals(std::function<void()> on_signal);
 
-  /// Set once it is over. That is a success if this client left or the server shut down.
+  /// Set when the session ends. Success means that this client left or the server shut down.
   [[nodiscard]] const std::optional<Result<>>& outcome() const { return outcome_; }
 
-  // The rest is for a console.
+  // The rest is for Console.
 
   /// Called after each tick has been printed.
   std::function<void(const detail::ChangeSet&)> on_changes;
 
   /// Returns the frame's number. Its requests become pending in the session.
   std::uint64_t send(wire::PeerFrame frame);
-  /// Shows the server that a worker is stepping.
+  /// Tells the server that this worker is still running frames.
   void pulse();
   [[nodiscard]] std::uint64_t unapplied_frames();
   [[nodiscard]] TimePoint now() const;
   [[nodiscard]] bool synchronized() const { return synchronized_at_ != 0; }
   [[nodiscard]] detail::ClientSession& session() { return connector_.session(); }
-/// Null until the handshake is over.
+  /// Null until the handshake is over.
   [[nodiscard]] detail::TickPrinter* printer() { return printer_.get(); }
 
  private:
   void begin();
   void print(const detail::ChangeSet& changes);
-void prompt_tick();
-  
+  void prompt_tick();
 
   WatchOptions options_;
   Printers printers_;
@@ -72,12 +69,11 @@ void prompt_tick();
   std::unique_ptr<detail::TickPrinter> printer_;
   std::optional<Result<>> outcome_;
 
-  
   std::uint64_t synchronized_at_ = 0;
   TimePoint last_sent_{};
   bool is_behind_ = false;
-/// It has printed as many ticks as it was asked to.
-bool is_done_ = false;
+  /// The requested number of ticks has been printed.
+  bool is_done_ = false;
 };
 
 }  // namespace mayfly::tool

@@ -1,4 +1,4 @@
-// The address holds the tick, the entity and the client, so that it can be shared.
+// The URL holds the tick, the entity and the client, so that a view can be shared.
 
 /** @typedef {import('./session.js').Session} Session */
 
@@ -17,7 +17,7 @@ let timer = 0;
 
 /** @param {Session} session */
 export function writeAddress(session) {
-  // Browsers ignore a page that changes its address many times a second.
+  // Throttled, since browsers ignore very frequent URL changes.
   timer ||= window.setTimeout(() => {
     timer = 0;
     const parameters = new URLSearchParams();

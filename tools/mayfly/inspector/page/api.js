@@ -1,4 +1,4 @@
-// The inspector's routes, and the shapes of their answers. Entity ids are text, since a number has only 53 bits.
+// The inspector's routes and their response types. Entity ids are strings, since a number has only 53 bits.
 
 /**
  * @typedef {{stalled: boolean, gaps: {first: number, last: number}[],
@@ -28,7 +28,7 @@
  * @typedef {Record<string, string | number | string[]>} Parameters
  */
 
-/** The inspector answered, and said what is wrong. */
+/** An error response from the inspector. */
 export class Refusal extends Error {}
 
 /** @param {ArrayBuffer} bytes @returns {World} */
@@ -63,13 +63,13 @@ export async function ask(name, parameters = {}) {
 }
 
 /**
- * Makes a function that asks only when the question is new, and otherwise gives null.
+ * Returns a function that sends the request only if it has changed, and otherwise returns null.
  * @template {keyof Answers} Name
  * @param {Name} name
  */
 export function asker(name) {
   let answered = '';
-  /** @param {Parameters} parameters @param {unknown} [version] Whatever else the answer depends on. */
+  /** @param {Parameters} parameters @param {unknown} [version] Any other state that the response depends on. */
   return async (parameters, version) => {
     const question = JSON.stringify([parameters, version]);
     if (question === answered) return null;

@@ -55,7 +55,7 @@ export function bandwidth(session) {
     const highest = Math.max(...tops, 1) * 1.12;
     const yOf = (/** @type {number} */ rate) => (chart.height - bottom) * (1 - rate / highest);
     const xOf = (/** @type {number} */ index) => chart.xOf(Math.min(startOf(firstBucket + index), session.status.last));
-    // From the top down, each covering the lower part of the one before.
+    // Draw from the top layer down, so that each layer covers the lower part of the previous one.
     for (const { colour, rates } of [...layers].reverse()) {
       pen.beginPath();
       pen.moveTo(xOf(0), yOf(0));

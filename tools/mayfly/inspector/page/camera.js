@@ -2,16 +2,16 @@ import { clamp } from './format.js';
 
 /** @typedef {import('./api.js').World} World */
 
-/** What is further out has been flung there by a bug, and would leave all else in one pixel. */
+/** Larger coordinates are ignored as outliers. Fitting them would shrink the rest to one pixel. */
 const furthest = 1e12;
 
-/** Which part of which plane the map shows. */
+/** The plane and the region that the map shows. */
 export class Camera {
-  /** The indexes of the coordinates that run across and along the screen. */
+  /** The indexes of the horizontal and the vertical coordinate. */
   axes = [0, 2];
-  /** In the world's units. */
+  /** In world units. */
   centre = [0, 0];
-  /** Pixels for a unit. */
+  /** Pixels per world unit. */
   scale = 10;
 
   /** @param {import('./surface.js').Surface} surface */
@@ -19,7 +19,7 @@ export class Camera {
     this.surface = surface;
   }
 
-  /** y points up, and z towards the viewer's feet. */
+  /** On the screen, y points up and z points down. */
   get downwards() {
     return this.axes[1] === 1 ? -1 : 1;
   }
@@ -44,7 +44,7 @@ export class Camera {
     this.centre = [this.centre[0] - right / this.scale, this.centre[1] - (down / this.scale) * this.downwards];
   }
 
-  /** @param {number} factor @param {number} x @param {number} y The pixel that stays where it is. */
+  /** @param {number} factor @param {number} x @param {number} y The pixel to zoom around. */
   zoom(factor, x, y) {
     const [right, down] = [x - this.surface.width / 2, y - this.surface.height / 2];
     this.pan(-right, -down);
@@ -76,7 +76,7 @@ export class Camera {
   }
 }
 
-/** The least and the greatest of one coordinate. @param {World} world @param {number} axis */
+/** The minimum and maximum of one coordinate. @param {World} world @param {number} axis */
 export function spanOf({ points }, axis) {
   let [low, high] = [Infinity, -Infinity];
   for (let index = axis; index < points.length; index += 3) {

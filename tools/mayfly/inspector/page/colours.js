@@ -18,7 +18,7 @@ const palette = [
   '#58b368',
 ];
 
-/** Gives each name the next colour, which it then keeps. @param {Record<string, string>} [fixed] */
+/** Returns a function that gives each name a stable colour. @param {Record<string, string>} [fixed] */
 export function colourBook(fixed = {}) {
   const given = new Map(Object.entries(fixed));
   let count = 0;

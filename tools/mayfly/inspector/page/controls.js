@@ -31,7 +31,7 @@ export function bindKeys(session) {
     '/': () => byId('search').focus(),
     f: () => byId('fit').click(),
   };
-  // A menu or a box that has been used with the mouse would keep the arrow keys to itself.
+  // After a mouse click, a menu or an input would keep the focus and take the arrow keys.
   let isMouseInUse = false;
   window.onpointerdown = () => (isMouseInUse = true);
   window.onchange = ({ target }) => {

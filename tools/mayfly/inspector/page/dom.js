@@ -1,4 +1,4 @@
-// Text reaches the page only as text nodes, so nothing that a player wrote can become markup.
+// Text is only ever inserted as text nodes, so that a player's text cannot become markup.
 
 /**
  * @template {HTMLElement} [Kind=HTMLElement]
@@ -20,7 +20,7 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-/** One line, which shows the whole text on hover. @param {string} className @param {string} text */
+/** One truncated line, with the full text as a tooltip. @param {string} className @param {string} text */
 export function clipped(className, text) {
   const longest = 2000;
   const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
@@ -40,8 +40,7 @@ export function swatch(colour) {
 }
 
 /**
- * Makes the children like these. It keeps the nodes that are there, so that a click, a tooltip or the focus outlasts a
- * tick.
+ * Updates `parent` to match `children`. Reuses existing nodes, so that clicks, tooltips and focus survive a tick.
  * @param {Node} parent @param {Node[]} children
  */
 export function fill(parent, children) {

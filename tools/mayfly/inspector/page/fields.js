@@ -1,6 +1,6 @@
 /**
- * A scalar, or an empty list or message. `text` is its JSON, and is absent if it has just gone. `before` is there if
- * it has just changed.
+ * A scalar, or an empty list or message. `text` is the field's JSON, and is absent if this tick removed the field.
+ * `before` is present if this tick changed the field.
  * @typedef {{path: string[], label: string, text?: string, before?: string, changed: boolean}} Field
  */
 
@@ -35,7 +35,7 @@ export function fieldsOf({ value, before }) {
   return [...fields, ...gone.map(({ path, label, text }) => ({ path, label, before: text, changed: true }))];
 }
 
-/** All of a value on one line, or only what has changed. @param {import('./api.js').Valued} valued */
+/** One line with the whole value, or only its changed fields. @param {import('./api.js').Valued} valued */
 export function summarize(valued) {
   const fields = fieldsOf(valued)
     .filter((field) => field.changed || valued.before === undefined)

@@ -20,7 +20,7 @@ export function formatTime(seconds) {
   return hours > 0 ? `${hours}:${String(minutes).padStart(2, '0')}:${rest}` : `${minutes}:${rest}`;
 }
 
-/** The least of 1, 2 or 5 times a power of ten that is no less. @param {number} least */
+/** Rounds up to 1, 2 or 5 times a power of ten. @param {number} least */
 export function roundStep(least) {
   const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);

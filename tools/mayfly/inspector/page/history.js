@@ -33,7 +33,7 @@ function drawNumbers(chart, { points, to }) {
   );
 }
 
-/** A band for each value. @param {TimeChart} chart @param {History} history */
+/** Draws a band for each value. @param {TimeChart} chart @param {History} history */
 function drawTexts(chart, { points, to }) {
   const colourOf = colourBook();
   points.forEach(({ tick, text, hash }, index) => {

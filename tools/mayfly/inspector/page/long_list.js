@@ -1,10 +1,10 @@
 import { element, fill } from './dom.js';
 
 const rowHeight = 24;
-/** Browsers cannot scroll through much more, so beyond it a pixel stands for more rows. */
+/** Browsers limit an element's height, so a taller list is scaled down to this many pixels. */
 const tallest = 8_000_000;
 
-/** A list of any length, of which only the rows on the screen are fetched and built. */
+/** A virtual list: only the visible rows are fetched and built. */
 export class LongList {
   #total = 0;
   #rows = element('div', 'window');
@@ -18,7 +18,7 @@ export class LongList {
     new ResizeObserver(onMove).observe(box);
   }
 
-  /** The rows to ask for. */
+  /** The rows to request. */
   get window() {
     const { scrollTop, scrollHeight, clientHeight } = this.box;
     const count = Math.max(Math.floor(clientHeight / rowHeight), 1);

@@ -25,7 +25,7 @@ const session = new Session(await ask('status'), () => {
 });
 const views = [timeline, map, entityList, detail, fieldHistory, feed, bandwidth].map((make) => make(session));
 
-/** One round of questions at a time, all about the same tick. Changes that come meanwhile make one more round. */
+/** Runs one round of requests at a time, all for the same tick. Changes during a round trigger one more round. */
 async function refresh() {
   if (isRefreshing) return;
   isRefreshing = true;
@@ -60,7 +60,7 @@ function showStatus() {
     .filter(Boolean)
     .join(' · ');
   const texts = [...new Set([...notices, ...(session.isCutOff ? [stopped] : failures)])];
-  // A screen reader would announce them anew.
+  // Skip unchanged notices, or a screen reader would announce them again.
   if (texts.join('') !== byId('notices').textContent)
     byId('notices').replaceChildren(...texts.map((text) => element('p', '', text)));
 }
@@ -84,7 +84,7 @@ async function watchStatus() {
 /** @param {number} before */
 function keepTime(before) {
   requestAnimationFrame((now) => {
-    // A tab that was hidden goes on from where it was.
+    // Cap the step, so that a hidden tab resumes where it stopped.
     session.advance(Math.min(Math.max(now - before, 0) / 1000, 0.5));
     keepTime(now);
   });

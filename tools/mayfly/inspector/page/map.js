@@ -34,7 +34,7 @@ export function map(session) {
   const ask = asker('map');
   /** @type {World | null} */
   let world = null;
-  /** Until the user moves the camera or picks a plane, they keep the whole world in sight. */
+  /** The camera and the plane fit the whole world automatically, until the user changes them. */
   let [isCameraOurs, isPlaneOurs] = [true, true];
   let frame = 0;
   let [shownEntity, listedClients] = ['', ''];
@@ -101,7 +101,7 @@ export function map(session) {
 
   /** @param {World} shown */
   function listClients({ clients }) {
-    // Rebuilding the list would close it while it is open.
+    // Rebuild the list only on a change, since rebuilding closes an open menu.
     const listing = JSON.stringify([clients, session.client]);
     if (listing === listedClients) return;
     listedClients = listing;

@@ -7,7 +7,7 @@ import { clamp, formatRounded, roundStep } from './format.js';
  * @typedef {{groupOf: Uint32Array, colours: string[], selected: number}} Colouring `selected` is an index, or -1.
  */
 
-/** Beyond this many on the screen, entities are written as pixels, which is many times faster than drawing circles. */
+/** Above this many visible entities, draw pixels, which is much faster than drawing circles. */
 const mostCircles = 2000;
 const mostLabelled = 300;
 const unseenAlpha = 0.2;

@@ -6,10 +6,10 @@ import { clamp } from './format.js';
  * @typedef {{refresh: () => Promise<void>, clear?: () => void}} View
  */
 
-/** What is being looked at. Each view reads it, and is refreshed after any change. */
+/** The current selection and playback state. Every view is refreshed when the session changes. */
 export class Session {
   tick = 0;
-  /** Empty is none. */
+  /** Empty if no entity is selected. */
   entity = '';
   /** The client whose view is shown; 0 is the whole world. */
   client = 0;
@@ -20,13 +20,13 @@ export class Session {
   /** @type {'paused' | 'playing' | 'following'} */
   motion = 'paused';
   speed = 1;
-  /** The program has stopped, so no other tick can be shown. */
+  /** The inspector process has stopped, so no other tick can be shown. */
   isCutOff = false;
-  /** The timeline's ticks, while it is zoomed in. @type {Range | null} */
+  /** The visible tick range while the timeline is zoomed in. @type {Range | null} */
   zoom = null;
-  /** How far playing has got into the next tick. */
+  /** The fraction of the next tick that has been played. */
   #fraction = 0;
-  /** It was following when the ticks stopped coming, as they do at a breakpoint. */
+  /** Resume following when ticks arrive again, such as after a breakpoint in the server. */
   #awaitsGrowth = false;
 
   /** @param {import('./api.js').Status} status @param {() => void} onChange */
@@ -47,7 +47,7 @@ export class Session {
     this.onChange();
   }
 
-  /** Pauses there. @param {number} tick */
+  /** Goes to `tick` and pauses. @param {number} tick */
   seek(tick) {
     this.motion = 'paused';
     this.#awaitsGrowth = false;

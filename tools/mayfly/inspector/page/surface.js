@@ -1,7 +1,7 @@
-/** A press that moves no more pixels than this is no drag. */
+/** A press that moves at most this many pixels is a click, not a drag. */
 export const longestClick = 4;
 
-/** A canvas that is as sharp as the screen, and is drawn on in CSS pixels. */
+/** A canvas at the device's resolution, with coordinates in CSS pixels. */
 export class Surface {
   /** @param {HTMLCanvasElement} canvas @param {() => void} onResize */
   constructor(canvas, onResize) {
@@ -17,7 +17,7 @@ export class Surface {
     return Math.max(this.canvas.clientHeight, 1);
   }
 
-  /** Clears it. */
+  /** Clears the canvas. */
   begin() {
     const { canvas, pen } = this;
     const [width, height] = [this.width, this.height].map((length) => Math.ceil(length * devicePixelRatio));

@@ -5,17 +5,17 @@ import { longestClick, Surface } from './surface.js';
 const margin = 10;
 const fewestTicks = 10;
 
-/** A canvas across which the timeline's ticks run. Dragging scrubs, and the wheel zooms. */
+/** A canvas with ticks on the x axis. Dragging scrubs, and the wheel zooms. */
 export class TimeChart extends Surface {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {import('./session.js').Session} session
-   * @param {(event: PointerEvent) => number | undefined} [snap] Picks the tick of a press, if it is on something.
+   * @param {(event: PointerEvent) => number | undefined} [snap] Returns the tick that a press snaps to, if any.
    */
   constructor(canvas, session, snap) {
     super(canvas, session.onChange);
     this.session = session;
-    /** Where the press was, until it has become a drag. @type {number | null} */
+    /** The position of the press, until a drag starts. @type {number | null} */
     let pressedAt = null;
     canvas.onpointerdown = (event) => {
       pressedAt = event.offsetX;
@@ -36,7 +36,7 @@ export class TimeChart extends Surface {
     );
   }
 
-  /** What to ask for, to have about one item for each pixel. */
+  /** Request parameters that give about one item per pixel. */
   get question() {
     return { from: this.session.range.first, to: this.session.range.last, parts: this.width };
   }
@@ -47,7 +47,7 @@ export class TimeChart extends Surface {
     return margin + ((tick - first) / Math.max(last - first, 1)) * (this.width - 2 * margin);
   }
 
-  /** Clears it, and rules it in ticks. */
+  /** Clears the canvas and draws the tick grid. */
   beginRuled() {
     const pen = this.begin();
     const { first, last } = this.session.range;

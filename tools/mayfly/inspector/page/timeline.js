@@ -55,7 +55,7 @@ export function timeline(session) {
     byId('play').textContent = motion === 'paused' ? 'Play' : 'Pause';
     Object.assign(byId('follow'), { hidden: !status.growing, ariaPressed: String(motion === 'following') });
     byId('clock').textContent = `of ${status.last} · ${timeOf(tick)} / ${timeOf(status.last)}`;
-    // A number that is being typed must not be overwritten by the next tick.
+    // Do not overwrite a number that the user is typing.
     if (document.activeElement !== tickBox) tickBox.value = String(tick);
 
     chart.beginRuled();
