@@ -78,7 +78,7 @@ class Reader {
     // A template without component names is in Protobuf's own form, with ids and base64.
     const Json* components = type.full_name() == template_message ? find_member(value, "components") : nullptr;
     if (components && std::ranges::any_of(members_of(*components), is_name, &JsonMember::first))
-      return close_template(type, value);
+      return read_named_template(type, value);
 
     JsonMembers checked;
     // The key that set each field and each oneof.
@@ -185,7 +185,7 @@ class Reader {
     return find_named(codec_.names(), text, TypeKind::Component, place).component_id;
   }
 
-  [[nodiscard]] Json close_template(const Descriptor& type, const Json& value) const {
+  [[nodiscard]] Json read_named_template(const Descriptor& type, const Json& value) const {
     expect_object(value, {"components"});
     const EntityTemplate entity{within("components", [&] { return codec_.read_components(value.at("components")); })};
     const Result<std::string> text = mapping_.to_json(type, mayfly::encode(entity).value());

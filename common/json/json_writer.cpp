@@ -42,7 +42,7 @@ class Writer {
     if (!text) return text.error();
     try {
       Json value = parse_json(*text).root;
-      tidy(descriptor, value);
+      normalize(descriptor, value);
       return value;
     } catch (const JsonError&) {
       // Protobuf prints invalid JSON for some values, such as a google.protobuf.Value with no kind.
@@ -97,13 +97,13 @@ class Writer {
   }
 
   /// Sorts fields by number, and lists the components of templates by name.
-  void tidy(const Descriptor& type, Json& value) const {
-    if (type.full_name() == template_message) open_template(type, value);
+  void normalize(const Descriptor& type, Json& value) const {
+    if (type.full_name() == template_message) name_components(type, value);
     if (type.full_name() == template_message || has_own_form(type) || !value.is_object()) return;
     JsonMembers members;
     for (auto& [key, member] : value.get_ref<Json::object_t&>()) {
       const FieldDescriptor* field = type.FindFieldByName(key);
-      if (field != nullptr) tidy_field(*field, member);
+      if (field != nullptr) normalize_field(*field, member);
       members.emplace_back(key, std::move(member));
     }
     std::ranges::sort(members, {}, [&type](const auto& member) {
@@ -113,15 +113,15 @@ class Writer {
     value = object_of(std::move(members));
   }
 
-  void tidy_field(const FieldDescriptor& field, Json& value) const {
+  void normalize_field(const FieldDescriptor& field, Json& value) const {
     const Descriptor* inner = (field.is_map() ? field.message_type()->map_value() : &field)->message_type();
     if (inner == nullptr) return;
-    if (!field.is_repeated()) return tidy(*inner, value);
-    for (Json& item : value) tidy(*inner, item);
+    if (!field.is_repeated()) return normalize(*inner, value);
+    for (Json& item : value) normalize(*inner, item);
   }
 
   /// Keeps ids and base64 unless every component can be printed.
-  void open_template(const Descriptor& type, Json& value) const {
+  void name_components(const Descriptor& type, Json& value) const {
     const Result<std::string> bytes = mapping_.to_bytes(type, to_text(value));
     const Result<EntityTemplate> entity = bytes ? mayfly::decode<EntityTemplate>(*bytes) : bytes.error();
     if (depth_ >= max_template_depth || !entity) return;

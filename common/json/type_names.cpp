@@ -20,7 +20,7 @@ std::string without_service(std::string_view name) {
   return std::string(service.substr(0, service.rfind('.') + 1)).append(last_part(name));
 }
 
-bool sound_alike(std::string_view left, std::string_view right) {
+bool are_similar(std::string_view left, std::string_view right) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   return std::ranges::equal(last_part(left), last_part(right), {}, lower, lower);
 }
@@ -56,7 +56,7 @@ Result<NamedType> TypeNames::find(std::string_view name, std::optional<TypeKind>
   std::string cause =
       "the schema has no " + (kind ? word_for(*kind) : "component, event or command") + " '" + printable(name) + "'";
   const auto alike = std::ranges::find_if(
-      types_, [&](const auto& entry) { return fits(entry.second) && sound_alike(entry.first, name); });
+      types_, [&](const auto& entry) { return fits(entry.second) && are_similar(entry.first, name); });
   if (const auto other = types_.find(name); other != types_.end()) {
     cause += ", only the " + word_for(other->second.kind);
   } else if (alike != types_.end()) {

@@ -18,7 +18,7 @@ struct WorldEntity {
   std::size_t index = 0;
   std::size_t offset = 0;
 
-  [[nodiscard]] JsonError blame(std::size_t place, const std::string& cause) const {
+  [[nodiscard]] JsonError error_at(std::size_t place, const std::string& cause) const {
     const std::string name = id != 0 ? "entity " + std::to_string(id) : "entities[" + std::to_string(index) + "]";
     return {place, name + ": " + cause};
   }
@@ -36,7 +36,7 @@ WorldEntity read_entity(const JsonCodec& codec, const JsonDocument& document, st
     if (const Json* components = find_member(value, "components"))
       entity.components = codec.read_components(*components);
   } catch (const JsonError& error) {
-    throw entity.blame(document.offset_of(error.place), error.explain());
+    throw entity.error_at(document.offset_of(error.place), error.explain());
   }
   return entity;
 }
@@ -63,14 +63,14 @@ std::vector<WorldEntity> read_entities(const JsonCodec& codec, std::string_view 
       entities, [](const WorldEntity& left, const WorldEntity& right) { return left.id != 0 && left.id == right.id; });
   if (first != entities.end()) {
     const std::ptrdiff_t line = place_of(text, first->offset).line;
-    throw first[1].blame(first[1].offset, "id: the entity on line " + std::to_string(line) + " has it too");
+    throw first[1].error_at(first[1].offset, "id: the entity on line " + std::to_string(line) + " has it too");
   }
   return entities;
 }
 
 }  // namespace
 
-std::string describe_mistake(std::string_view name, std::string_view text, const JsonError& error) {
+std::string describe_error(std::string_view name, std::string_view text, const JsonError& error) {
   const auto [line, column] = place_of(text, error.offset());
   return std::string(name) + ":" + std::to_string(line) + ":" + std::to_string(column) + ": " + error.explain();
 }
@@ -79,11 +79,11 @@ Result<> read_world(const JsonCodec& codec, std::string_view name, std::string_v
   try {
     for (WorldEntity& entity : read_entities(codec, text)) {
       const Result<> spawned = spawn(entity.id, std::move(entity.components));
-      if (!spawned) throw entity.blame(entity.offset, spawned.error().message);
+      if (!spawned) throw entity.error_at(entity.offset, spawned.error().message);
     }
     return {};
   } catch (const JsonError& error) {
-    return Error{ErrorCode::Malformed, describe_mistake(name, text, error)};
+    return Error{ErrorCode::Malformed, describe_error(name, text, error)};
   }
 }
 

@@ -17,6 +17,6 @@ using SpawnEntity = std::function<Result<>(std::uint64_t id, ComponentBytes comp
 Result<> read_world(const JsonCodec& codec, std::string_view name, std::string_view text, const SpawnEntity& spawn);
 
 /// "name:line:column: field: cause".
-std::string describe_mistake(std::string_view name, std::string_view text, const JsonError& error);
+std::string describe_error(std::string_view name, std::string_view text, const JsonError& error);
 
 }  // namespace mayfly::detail

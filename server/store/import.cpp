@@ -185,7 +185,7 @@ std::size_t import_store(const ImportOptions& order) {
     });
   } catch (const JsonError& error) {
     file.discard_if_new();
-    throw StoreError(ErrorCode::Malformed, describe_mistake(order.source, *text, error));
+    throw StoreError(ErrorCode::Malformed, describe_error(order.source, *text, error));
   } catch (...) {
     file.discard_if_new();
     throw;

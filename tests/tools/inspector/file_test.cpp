@@ -55,8 +55,8 @@ TEST_F(InspectedFile, CommandsArePairedWithTheirResponses) {
   const Answer failure = ask.at(failed_at, "feed", {{"entity", "1"}})["rows"][0];
   EXPECT_EQ(failure["type"].text(), "game.Commands.Heal");
   EXPECT_EQ(failure["pairedTick"].number(), 21U);
-  EXPECT_EQ(ask("landmarks")["failures"].json(), R"([{"tick": 30, "count": 1}])");
-  EXPECT_EQ(ask("landmarks", {{"parts", "1"}})["connections"][0]["count"].number(), 3U);
+  EXPECT_EQ(ask("markers")["failures"].json(), R"([{"tick": 30, "count": 1}])");
+  EXPECT_EQ(ask("markers", {{"parts", "1"}})["connections"][0]["count"].number(), 3U);
   EXPECT_EQ(ask.at(20, "feed")["rows"][0].json(), R"({"kind": "Mark", "text": "calling"})");
 }
 
@@ -200,7 +200,7 @@ TEST_F(InspectedFile, BadQuestionsAreRefused) {
   EXPECT_EQ(ask.inspection.answer("nothing", {}).status, 404);
   EXPECT_EQ(counted_at(ask, 0), "1");
   EXPECT_EQ(counted_at(ask, UINT64_MAX), "5");
-  EXPECT_EQ(ask("landmarks", {{"from", "0"}, {"to", "18446744073709551615"}, {"parts", "1"}})["marks"].json(), "[]");
+  EXPECT_EQ(ask("markers", {{"from", "0"}, {"to", "18446744073709551615"}, {"parts", "1"}})["marks"].json(), "[]");
 }
 
 }  // namespace

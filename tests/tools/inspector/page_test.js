@@ -171,7 +171,7 @@ const cases = {
     assert.deepEqual((await shownComponents(page))['arena.Flag'], ['18446744073709551615']);
     await page.waitForURL(new RegExp(`entity=${id}$`));
     for (const part of ['#legend', '#viewer', '#detail .path']) await page.locator(part, { hasText: markup }).waitFor();
-    const { connections } = await (await fetch(new URL('api/landmarks', page.url()))).json();
+    const { connections } = await (await fetch(new URL('api/markers', page.url()))).json();
     await goToTick(page, connections[0].tick);
     await page.locator('#feed-list .peer', { hasText: markup }).first().waitFor();
     await page.click('#show-bandwidth');

@@ -18,9 +18,9 @@ using detail::TickRange;
 using Connection = capture::Index::Connection;
 
 /// One side of a comparison: a server's whole world, or one client's view.
-class Track {
+class TickSource {
  public:
-  Track(Playback& playback, const Connection* connection)
+  TickSource(Playback& playback, const Connection* connection)
       : playback_(playback), client_playback_(playback, connection) {}
 
   [[nodiscard]] TickRange ticks() const { return client_playback_.ticks(); }
@@ -58,7 +58,7 @@ class Track {
   [[nodiscard]] bool has_datagram_after(std::uint64_t tick) const { return newest_datagram_ > tick; }
 
   /// Whether the server had deferred updates for the client, as of the last tick read.
-  [[nodiscard]] bool owes_client() {
+  [[nodiscard]] bool has_deferred_updates() {
     if (client_playback_.server() == nullptr || is_whole_server()) return false;
     const detail::RecordedServer::Client* client =
         client_playback_.server()->find(client_playback_.connection()->client());
@@ -97,28 +97,28 @@ class Track {
   detail::TickDigest digest_;
 };
 
-struct Verdict {
+struct Comparison {
   /// The ticks compared. Empty if the captures have no tick in common.
   std::optional<TickRange> ticks;
   std::optional<Difference> difference;
 };
 
-void compare(Track first, Track second, Verdict& verdict) {
+void compare(TickSource first, TickSource second, Comparison& comparison) {
   const TickRange common{std::max(first.ticks().first, second.ticks().first),
                          std::min(first.ticks().last, second.ticks().last)};
   if (common.first > common.last) return;
   first.start_at(common.first);
   second.start_at(common.first);
   std::optional<TickComparer> comparer;
-  for (std::uint64_t tick = 0; !verdict.difference && tick < common.last && first.upcoming() && second.upcoming();) {
+  for (std::uint64_t tick = 0; !comparison.difference && tick < common.last && first.upcoming() && second.upcoming();) {
     tick = std::min(*first.upcoming(), *second.upcoming());
     TickComparer::Side first_side = first.advance_to(tick);
     TickComparer::Side second_side = second.advance_to(tick);
-    first_side.is_owed = second.owes_client() || first.has_datagram_after(tick);
-    second_side.is_owed = first.owes_client() || second.has_datagram_after(tick);
+    first_side.is_owed = second.has_deferred_updates() || first.has_datagram_after(tick);
+    second_side.is_owed = first.has_deferred_updates() || second.has_datagram_after(tick);
     if (!comparer) comparer.emplace(first_side.replica.rows().model(), second_side.replica.rows().model());
-    verdict.difference = comparer->compare(tick, first_side, second_side);
-    verdict.ticks = {verdict.ticks ? verdict.ticks->first : tick, tick};
+    comparison.difference = comparer->compare(tick, first_side, second_side);
+    comparison.ticks = {comparison.ticks ? comparison.ticks->first : tick, tick};
   }
 }
 
@@ -164,27 +164,28 @@ Json to_json(const Difference& difference) {
 bool print_difference(const std::string& first, const std::string& second, bool as_json, const Terminal& terminal) {
   const auto one = open_capture(first, terminal);
   const auto other = open_capture(second, {terminal.print, terminal.warn});
-  Verdict verdict;
+  Comparison comparison;
   for (const auto& [in_one, in_other] : pair_up(*one, *other)) {
-    if (!verdict.difference) compare({*one, in_one}, {*other, in_other}, verdict);
+    if (!comparison.difference) compare({*one, in_one}, {*other, in_other}, comparison);
   }
   for (const Playback* playback : {one.get(), other.get()}) {
-    if (!verdict.difference && playback->file().damage()) throw CaptureError(*playback->file().damage());
+    if (!comparison.difference && playback->file().damage()) throw CaptureError(*playback->file().damage());
   }
-  if (!verdict.ticks) {
+  if (!comparison.ticks) {
     throw CaptureError(ErrorCode::InvalidArgument,
                        one->file().name() + " and " + other->file().name() + " have no tick in common");
   }
   if (as_json) {
-    terminal.print(detail::to_text(Json{{"first_tick", verdict.ticks->first},
-                                        {"last_tick", verdict.ticks->last},
-                                        {"difference", verdict.difference ? to_json(*verdict.difference) : Json()}}));
+    terminal.print(
+        detail::to_text(Json{{"first_tick", comparison.ticks->first},
+                             {"last_tick", comparison.ticks->last},
+                             {"difference", comparison.difference ? to_json(*comparison.difference) : Json()}}));
   } else {
-    terminal.print(verdict.difference
-                       ? to_string(*verdict.difference)
-                       : "no difference in " + describe(*verdict.ticks) + ", which are all that both have");
+    terminal.print(comparison.difference
+                       ? to_string(*comparison.difference)
+                       : "no difference in " + describe(*comparison.ticks) + ", which are all that both have");
   }
-  return verdict.difference.has_value();
+  return comparison.difference.has_value();
 }
 
 }  // namespace mayfly::tool

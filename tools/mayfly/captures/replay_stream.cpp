@@ -14,7 +14,7 @@ constexpr std::size_t max_unsent_bytes = std::size_t{1} << 20U;
 constexpr int max_frames_per_step = 256;
 constexpr int max_waiting_responses = 1024;
 /// Disconnecting clears the viewer's world, so wait this long to let the viewer see the last tick.
-constexpr Duration last_look = std::chrono::seconds{1};
+constexpr Duration linger = std::chrono::seconds{1};
 
 }  // namespace
 
@@ -52,7 +52,7 @@ void ReplayStream::step(TimePoint now) {
       continue;
     }
     if (!last_sent_ || stream_.unsent_bytes() != 0) last_sent_ = now;
-    if (now - *last_sent_ >= last_look) stream_.close(DisconnectReason::ServerShutDown, "the capture is over");
+    if (now - *last_sent_ >= linger) stream_.close(DisconnectReason::ServerShutDown, "the capture is over");
     return;
   }
 }

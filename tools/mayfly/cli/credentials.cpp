@@ -29,15 +29,15 @@ int finish_output() { return std::cout.flush() ? 0 : report({ErrorCode::FileFail
 
 }  // namespace
 
-int write_certificate(const CertificateOrder& order) {
-  const Result<detail::Certificate> made = detail::make_certificate(order.hosts, order.days);
+int write_certificate(const CertificateOptions& options) {
+  const Result<detail::Certificate> made = detail::make_certificate(options.hosts, options.days);
   if (!made) return report(made.error());
-  if (const Result<> key = create_file(order.key_file, made->key_pem, 0600); !key) return report(key.error());
-  if (const Result<> certificate = create_file(order.certificate_file, made->pem, 0644); !certificate) {
-    std::filesystem::remove(order.key_file);
+  if (const Result<> key = create_file(options.key_file, made->key_pem, 0600); !key) return report(key.error());
+  if (const Result<> certificate = create_file(options.certificate_file, made->pem, 0644); !certificate) {
+    std::filesystem::remove(options.key_file);
     return report(certificate.error());
   }
-  std::cerr << "wrote " << detail::printable(order.certificate_file) << " and " << detail::printable(order.key_file)
+  std::cerr << "wrote " << detail::printable(options.certificate_file) << " and " << detail::printable(options.key_file)
             << "; its fingerprint is\n";
   std::cout << made->fingerprint << '\n';
   return finish_output();

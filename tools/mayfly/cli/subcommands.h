@@ -19,14 +19,14 @@ using detail::usage_status;
 int check_schemas(const detail::SchemaFiles& old_files, const detail::SchemaFiles& new_files, std::ostream& out,
                   std::ostream& errors);
 
-struct CertificateOrder {
+struct CertificateOptions {
   std::vector<std::string> hosts{"localhost", "127.0.0.1", "::1"};
   std::string certificate_file{"cert.pem"};
   std::string key_file{"key.pem"};
   int days = 90;
 };
 
-int write_certificate(const CertificateOrder& order);
+int write_certificate(const CertificateOptions& options);
 /// Each "{n}" in the subject becomes the token's number, from 1.
 int print_tokens(const KeySource& key, const TokenClaims& claims, std::uint64_t count);
 

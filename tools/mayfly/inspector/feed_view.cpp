@@ -123,9 +123,9 @@ class FeedWriter {
 
 Json list_feed(Cursor& cursor, const RecordingIndex& recording_index, const FeedFilter& filter, Window window) {
   FeedWriter writer(cursor, recording_index);
-  const std::vector<Item> asides = recording_index.asides_of(cursor.tick());
+  const std::vector<Item> out_of_band = recording_index.out_of_band_items(cursor.tick());
   std::array<std::vector<const Item*>, Item::kind_names.size()> by_kind;
-  for (const std::vector<Item>* items : {&asides, &cursor.items()}) {
+  for (const std::vector<Item>* items : {&out_of_band, &cursor.items()}) {
     for (const Item& item : *items) {
       if (filter.entity == 0 || writer.entity_of(item) == filter.entity)
         by_kind.at(static_cast<std::size_t>(item.kind)).push_back(&item);

@@ -46,32 +46,32 @@ FieldHistory::FieldHistory(const Recording& recording, Field field, std::uint64_
       field_(std::move(field)),
       playhead_(recording),
       known_{start, start},
-      leg_({start, start, start}) {}
+      segment_({start, start, start}) {}
 
 bool FieldHistory::read_on() {
-  if (!leg_ && !plan_leg()) return false;
-  Leg& leg = *leg_;
-  std::uint64_t reached = leg.last;
+  if (!segment_ && !plan_segment()) return false;
+  Segment& segment = *segment_;
+  std::uint64_t reached = segment.last;
   try {
-    play(leg);
-    if (leg.next <= leg.last && leg.next != 0) reached = leg.next - 1;
+    play(segment);
+    if (segment.next <= segment.last && segment.next != 0) reached = segment.next - 1;
   } catch (const detail::CaptureError& /*damage*/) {
     // The page shows the corrupt range. Assume that the value is unchanged until the next readable keyframe.
-    reached = std::min(leg.last, recording_.keyframe_after(leg.next) - 1);
-    leg.next = reached + 1;
+    reached = std::min(segment.last, recording_.keyframe_after(segment.next) - 1);
+    segment.next = reached + 1;
   }
   known_.last = std::max(known_.last, reached);
-  if (reached != leg.last) return true;
-  known_.first = std::min(known_.first, leg.first);
+  if (reached != segment.last) return true;
+  known_.first = std::min(known_.first, segment.first);
   // The old first sample is redundant if the sample before it has the same value.
-  const auto seam = samples_.lower_bound(leg.last);
-  if (seam != samples_.begin() && seam != samples_.end() && std::prev(seam)->second == seam->second)
-    samples_.erase(seam);
-  leg_.reset();
+  const auto boundary = samples_.lower_bound(segment.last);
+  if (boundary != samples_.begin() && boundary != samples_.end() && std::prev(boundary)->second == boundary->second)
+    samples_.erase(boundary);
+  segment_.reset();
   return true;
 }
 
-bool FieldHistory::plan_leg() {
+bool FieldHistory::plan_segment() {
   const detail::TickRange all = recording_.ticks();
   const bool can_go_back = known_.first > all.first;
   if (!can_go_back && known_.last >= all.last) return false;
@@ -79,23 +79,24 @@ bool FieldHistory::plan_leg() {
   went_back_ = can_go_back && (!went_back_ || known_.last >= all.last);
   if (went_back_) {
     // Each segment costs a seek, so double the length.
-    leg_length_ += std::min(leg_length_, UINT64_MAX - leg_length_);
-    const std::uint64_t first = known_.first - std::min(leg_length_, known_.first - all.first);
-    leg_ = {first, first, known_.first};
+    segment_length_ += std::min(segment_length_, UINT64_MAX - segment_length_);
+    const std::uint64_t first = known_.first - std::min(segment_length_, known_.first - all.first);
+    segment_ = {first, first, known_.first};
   } else {
-    leg_ = {known_.last + 1, known_.last + 1, known_.last + std::min(leg_length_, all.last - known_.last), follows_on};
+    segment_ = {known_.last + 1, known_.last + 1, known_.last + std::min(segment_length_, all.last - known_.last),
+                follows_on};
   }
   return true;
 }
 
-void FieldHistory::play(Leg& leg) {
-  if (!leg.has_sought || !playhead_.is_valid()) playhead_.seek(leg.next);
-  leg.has_sought = true;
-  while (playhead_.play_up_to(leg.next) != nullptr) {
+void FieldHistory::play(Segment& segment) {
+  if (!segment.has_sought || !playhead_.is_valid()) playhead_.seek(segment.next);
+  segment.has_sought = true;
+  while (playhead_.play_up_to(segment.next) != nullptr) {
   }
-  note(leg.next, sample());
+  note(segment.next, sample());
   // Skip ahead, since the server sends a client no empty ticks.
-  leg.next = std::max(leg.next + 1, playhead_.playback().upcoming_tick());
+  segment.next = std::max(segment.next + 1, playhead_.playback().upcoming_tick());
 }
 
 void FieldHistory::note(std::uint64_t tick, const Sample& sample) {
@@ -128,7 +129,8 @@ Json FieldHistory::describe(detail::TickRange range, std::uint64_t parts, std::u
   };
   const auto not_earlier = samples_.lower_bound(tick);
   const bool is_known = known_.contains(tick);
-  const bool is_complete = !leg_ && known_.first <= recording_.ticks().first && known_.last >= recording_.ticks().last;
+  const bool is_complete =
+      !segment_ && known_.first <= recording_.ticks().first && known_.last >= recording_.ticks().last;
   return {{"from", known_.first},
           {"to", known_.last},
           {"complete", is_complete},

@@ -44,15 +44,15 @@ class FieldHistory {
     bool operator==(const Sample& other) const { return hash == other.hash && text == other.text; }
   };
   /// The range of ticks being replayed.
-  struct Leg {
+  struct Segment {
     std::uint64_t first;
     std::uint64_t next;
     std::uint64_t last;
     bool has_sought = false;
   };
 
-  [[nodiscard]] bool plan_leg();
-  void play(Leg& leg);
+  [[nodiscard]] bool plan_segment();
+  void play(Segment& segment);
   void note(std::uint64_t tick, const Sample& sample);
   [[nodiscard]] const Sample& sample();
   [[nodiscard]] detail::Json plot(detail::TickRange range, std::uint64_t parts) const;
@@ -61,8 +61,8 @@ class FieldHistory {
   Field field_;
   Playhead playhead_;
   detail::TickRange known_;
-  std::optional<Leg> leg_;
-  std::uint64_t leg_length_ = 128;
+  std::optional<Segment> segment_;
+  std::uint64_t segment_length_ = 128;
   bool went_back_ = false;
   /// The value at the earliest tick replayed, then each change.
   std::map<std::uint64_t, Sample> samples_;

@@ -68,7 +68,7 @@ class Inspector {
     const TimePoint deadline = network_->now() + work_period;
     bool is_busy = inspection.work(network_->now());
     while (is_busy && network_->now() < deadline) is_busy = inspection.work(network_->now());
-    page_.answer_questions(inspection, is_busy ? Duration::zero() : idle_period);
+    page_.answer_requests(inspection, is_busy ? Duration::zero() : idle_period);
   }
 
   const InspectOptions& options_;

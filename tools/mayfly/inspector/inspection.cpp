@@ -20,7 +20,7 @@ constexpr std::size_t max_histories = 4;
 /// A file that has not grown for this long is treated as truncated.
 constexpr Duration longest_pause = std::chrono::seconds{2};
 
-[[noreturn]] void refuse_question(const std::string& cause) {
+[[noreturn]] void refuse_request(const std::string& cause) {
   throw detail::CaptureError(ErrorCode::InvalidArgument, cause);
 }
 
@@ -44,7 +44,7 @@ class Inspection::Query {
   [[nodiscard]] std::uint64_t number(const std::string& name, std::uint64_t otherwise = 0) const {
     if (text(name).empty()) return otherwise;
     const std::optional<std::uint64_t> number = detail::parse_number<std::uint64_t>(text(name));
-    if (!number) refuse_question(name + " must be a whole number, and is '" + detail::printable(text(name)) + "'");
+    if (!number) refuse_request(name + " must be a whole number, and is '" + detail::printable(text(name)) + "'");
     return *number;
   }
 
@@ -67,7 +67,7 @@ class Inspection::Query {
       const Json list = detail::parse_json(text("path")).root;
       for (const Json& step : detail::expect_list(list)) steps.push_back(detail::expect_string(step));
     } catch (const detail::JsonError& error) {
-      refuse_question("path: " + error.explain());
+      refuse_request("path: " + error.explain());
     }
     return steps;
   }
@@ -88,12 +88,11 @@ bool Inspection::work(TimePoint now) {
   return recording_index_.read_on() || has_more_history;
 }
 
-Reply Inspection::answer(std::string_view question, const Parameters& parameters) {
+Reply Inspection::answer(std::string_view route, const Parameters& parameters) {
   const Query query(parameters, recording_.ticks());
   try {
-    if (question == "map")
-      return {200, "application/octet-stream", encode_map(cursor_for(query), query.number("client"))};
-    if (const std::optional<Json> json = answer_in_json(question, query))
+    if (route == "map") return {200, "application/octet-stream", encode_map(cursor_for(query), query.number("client"))};
+    if (const std::optional<Json> json = answer_in_json(route, query))
       return {200, "application/json", detail::to_text(*json)};
     return {404, "text/plain", "there is no such question"};
   } catch (const detail::CaptureError& failure) {
@@ -101,15 +100,15 @@ Reply Inspection::answer(std::string_view question, const Parameters& parameters
   }
 }
 
-std::optional<Json> Inspection::answer_in_json(std::string_view question, const Query& query) {
-  if (question == "status") return status();
-  if (question == "entities")
+std::optional<Json> Inspection::answer_in_json(std::string_view route, const Query& query) {
+  if (route == "status") return status();
+  if (route == "entities")
     return list_entities(cursor_for(query), query.number("client"), query.text("search"), query.window());
-  if (question == "entity") return describe_entity(cursor_for(query), query.number("client"), query.number("entity"));
-  if (question == "feed") return feed(query);
-  if (question == "landmarks") return recording_index_.markers().describe(query.range(), query.parts());
-  if (question == "history") return history(query);
-  if (question == "bandwidth") return bandwidth(query);
+  if (route == "entity") return describe_entity(cursor_for(query), query.number("client"), query.number("entity"));
+  if (route == "feed") return feed(query);
+  if (route == "markers") return recording_index_.markers().describe(query.range(), query.parts());
+  if (route == "history") return history(query);
+  if (route == "bandwidth") return bandwidth(query);
   return std::nullopt;
 }
 
@@ -151,7 +150,7 @@ Json Inspection::feed(const Query& query) {
   FeedFilter filter{.entity = query.number("entity")};
   for (const std::string& name : query.all("hide")) {
     const auto* found = std::ranges::find(Item::kind_names, name);
-    if (found == Item::kind_names.end()) refuse_question("there is no kind '" + detail::printable(name) + "'");
+    if (found == Item::kind_names.end()) refuse_request("there is no kind '" + detail::printable(name) + "'");
     filter.hidden_kinds.insert(static_cast<Item::Kind>(found - Item::kind_names.begin()));
   }
   return list_feed(cursor_for(query), recording_index_, filter, query.window());
@@ -160,7 +159,7 @@ Json Inspection::feed(const Query& query) {
 Json Inspection::history(const Query& query) {
   const Result<detail::NamedType> type =
       recording_.codec().names().find(query.text("component"), detail::TypeKind::Component);
-  if (!type) refuse_question(type.error().message);
+  if (!type) refuse_request(type.error().message);
   FieldHistory::Field field{query.number("entity"), type->component_id, query.path()};
   const auto known = std::ranges::find(histories_, field, &FieldHistory::field);
   if (known != histories_.end()) {

@@ -36,13 +36,13 @@ class Inspection {
   /// Already escaped.
   [[nodiscard]] const std::string& source() const { return recording_.file().name(); }
   /// `route` is the path after /api/.
-  Reply answer(std::string_view question, const Parameters& parameters);
+  Reply answer(std::string_view route, const Parameters& parameters);
 
  private:
   class Query;
 
   [[nodiscard]] detail::Json status() const;
-  [[nodiscard]] std::optional<detail::Json> answer_in_json(std::string_view question, const Query& query);
+  [[nodiscard]] std::optional<detail::Json> answer_in_json(std::string_view route, const Query& query);
   [[nodiscard]] Cursor& cursor_for(const Query& query);
   [[nodiscard]] detail::Json feed(const Query& query);
   [[nodiscard]] detail::Json history(const Query& query);

@@ -81,15 +81,14 @@ void PageServer::serve(const httplib::Request& request, httplib::Response& respo
   } else if (is_from_another_site(request)) {
     detail::say(response, 403, "only the inspector's own page may ask");
   } else {
-    send_reply(ask(Question([&](Inspection& inspection) { return inspection.answer(name, request.params); })),
-               response);
+    send_reply(ask(Task([&](Inspection& inspection) { return inspection.answer(name, request.params); })), response);
   }
 }
 
 PageServer::~PageServer() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;
-  questions_.clear();
+  tasks_.clear();
 }
 
 Result<std::string> PageServer::listen(const std::string& address) {
@@ -104,22 +103,22 @@ Result<std::string> PageServer::listen(const std::string& address) {
   return origin ? *origin + '/' + token_ : origin;
 }
 
-void PageServer::answer_questions(Inspection& inspection, Duration patience) {
+void PageServer::answer_requests(Inspection& inspection, Duration timeout) {
   std::unique_lock lock(mutex_);
-  if (patience > Duration::zero()) has_questions_.wait_for(lock, patience, [this] { return !questions_.empty(); });
-  std::deque<Question> questions = std::exchange(questions_, {});
+  if (timeout > Duration::zero()) has_tasks_.wait_for(lock, timeout, [this] { return !tasks_.empty(); });
+  std::deque<Task> tasks = std::exchange(tasks_, {});
   lock.unlock();
-  for (Question& question : questions) question(inspection);
+  for (Task& task : tasks) task(inspection);
 }
 
-Reply PageServer::ask(Question question) {
-  std::future<Reply> reply = question.get_future();
+Reply PageServer::ask(Task task) {
+  std::future<Reply> reply = task.get_future();
   {
     const std::scoped_lock lock(mutex_);
     if (is_closed_) return {503, "text/plain", "the inspector is stopping"};
-    questions_.push_back(std::move(question));
+    tasks_.push_back(std::move(task));
   }
-  has_questions_.notify_one();
+  has_tasks_.notify_one();
   try {
     return reply.get();
   } catch (...) {

@@ -22,19 +22,19 @@ class PageServer {
   /// `address` is HOST:PORT. Returns the page's URL, with the bound port and the token.
   Result<std::string> listen(const std::string& address);
   /// Answers the queued requests. If there are none, waits up to `timeout` for one.
-  void answer_questions(Inspection& inspection, Duration patience);
+  void answer_requests(Inspection& inspection, Duration timeout);
 
  private:
-  using Question = std::packaged_task<Reply(Inspection&)>;
+  using Task = std::packaged_task<Reply(Inspection&)>;
 
   void serve(const httplib::Request& request, httplib::Response& response);
-  Reply ask(Question question);
+  Reply ask(Task task);
 
   /// The first segment of every path, which keeps other local users out. A cookie would also be sent to other ports.
   std::string token_;
   std::mutex mutex_;
-  std::condition_variable has_questions_;
-  std::deque<Question> questions_;
+  std::condition_variable has_tasks_;
+  std::deque<Task> tasks_;
   bool is_closed_ = false;
   /// Declared last, so that its threads stop first.
   detail::HttpListener listener_;

@@ -42,9 +42,9 @@ bool RecordingIndex::read_on() {
   return !has_ended_;
 }
 
-std::vector<Item> RecordingIndex::asides_of(std::uint64_t tick) const {
+std::vector<Item> RecordingIndex::out_of_band_items(std::uint64_t tick) const {
   std::vector<Item> items;
-  for (auto [next, end] = asides_.equal_range(tick); next != end; ++next) items.push_back(next->second);
+  for (auto [next, end] = out_of_band_.equal_range(tick); next != end; ++next) items.push_back(next->second);
   return items;
 }
 
@@ -59,7 +59,7 @@ void RecordingIndex::take(std::string_view bytes) {
   tick_ = std::max({tick_, moment_.tick(), recording_.ticks().first});
   if (record_.has_keyframe()) inherit_calls(record_.keyframe());
   if (record_.has_mark() || record_.has_joined() || record_.has_left()) {
-    take_aside(record_);
+    take_out_of_band(record_);
     return;
   }
 
@@ -80,7 +80,7 @@ void RecordingIndex::take(std::string_view bytes) {
   if (record_.has_frame_end()) date_items(moment_.time(), moment_.time());
 }
 
-void RecordingIndex::take_aside(const capture::Record& record) {
+void RecordingIndex::take_out_of_band(const capture::Record& record) {
   std::vector<Item> items;
   std::uint64_t tick = tick_;
   if (record.has_mark()) {
@@ -94,7 +94,7 @@ void RecordingIndex::take_aside(const capture::Record& record) {
     has_ended_ = true;
   }
   markers_.add(items.front(), tick);
-  asides_.emplace(tick, std::move(items.front()));
+  out_of_band_.emplace(tick, std::move(items.front()));
 }
 
 void RecordingIndex::inherit_calls(const capture::Keyframe& keyframe) {

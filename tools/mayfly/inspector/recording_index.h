@@ -33,11 +33,11 @@ class RecordingIndex {
   [[nodiscard]] const Bandwidth& by_client() const { return by_client_; }
   [[nodiscard]] const Bandwidth& by_component() const { return by_component_; }
   /// Items that are not in a tick's records: marks, and the recording client's connect and disconnect.
-  [[nodiscard]] std::vector<Item> asides_of(std::uint64_t tick) const;
+  [[nodiscard]] std::vector<Item> out_of_band_items(std::uint64_t tick) const;
 
  private:
   void take(std::string_view bytes);
-  void take_aside(const capture::Record& record);
+  void take_out_of_band(const capture::Record& record);
   void inherit_calls(const capture::Keyframe& keyframe);
   void date_items(std::int64_t asked_at, std::int64_t answered_at);
   void skip_damage();
@@ -55,7 +55,7 @@ class RecordingIndex {
 
   /// Items that await a timestamp, with their ticks. A client's time is known only once its frame starts.
   std::vector<std::pair<std::uint64_t, Item>> undated_;
-  std::multimap<std::uint64_t, Item> asides_;
+  std::multimap<std::uint64_t, Item> out_of_band_;
   TimelineMarkers markers_;
   RequestLog requests_;
   Bandwidth by_client_;

@@ -45,9 +45,9 @@ void Output::print(const std::string& line) {
 }
 
 void Output::flush() {
-  constexpr int patience_ms = 100;
+  constexpr int timeout_ms = 100;
   for (std::string_view rest = buffer_; !rest.empty() && !closed_;) {
-    if (poll_one(STDOUT_FILENO, POLLOUT, patience_ms) == 0) {
+    if (poll_one(STDOUT_FILENO, POLLOUT, timeout_ms) == 0) {
       closed_ = interrupted_;
       continue;
     }

@@ -63,7 +63,7 @@ bool Console::run_line(std::string_view text) {
     const LineContext context{watcher_.printer()->codec(), *watcher_.session().replica(), requests_};
     const wire::PeerFrame frame = detail::parse_json(text).read(
         [&](const detail::Json& line) { return compose_frame(context, line, line_number_); });
-    if (overtakes_a_write(frame)) return false;
+    if (has_write_in_flight(frame)) return false;
     send(frame);
   } catch (const detail::JsonError& error) {
     if (dynamic_cast<const NotHeld*>(&error) != nullptr && watcher_.now() < last_cause_ + max_wait) return false;
@@ -75,7 +75,7 @@ bool Console::run_line(std::string_view text) {
 }
 
 // A write is a delta against the server's value, so it must wait until the previous write to the row is acknowledged.
-bool Console::overtakes_a_write(const wire::PeerFrame& frame) const {
+bool Console::has_write_in_flight(const wire::PeerFrame& frame) const {
   return !frame.writes().empty() && std::ranges::any_of(writes_, [&write = frame.writes(0)](const auto& entry) {
     return entry.second.entity == write.entity() && entry.second.component == write.component();
   });

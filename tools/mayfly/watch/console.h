@@ -42,7 +42,7 @@ class Console {
 
   /// Returns false if the line must wait.
   bool run_line(std::string_view text);
-  [[nodiscard]] bool overtakes_a_write(const wire::PeerFrame& frame) const;
+  [[nodiscard]] bool has_write_in_flight(const wire::PeerFrame& frame) const;
   void send(const wire::PeerFrame& frame);
   void handle(const detail::ChangeSet& changes);
   void report(const detail::CommandResult& result);

@@ -16,14 +16,14 @@
  *   points: HistoryPoint[]}} History
  * @typedef {{name: string, firstBucket: number, sent: number[], received: number[]}} Series
  * @typedef {{firstTick: number, ticksPerBucket: number, series: Series[]}} Bandwidth
- * @typedef {Record<string, {tick: number, count: number}[]>} Landmarks
+ * @typedef {Record<string, {tick: number, count: number}[]>} Markers
  * @typedef {{kind: string, centre: number[], reach: (number | null)[], excludes: boolean}} Area
  * @typedef {{count: number, types: string[], writers: string[], labels: Record<string, string>,
  *   clients: {number: number, name: string}[], areas: Area[]}} MapHeader
  * @typedef {MapHeader & {ids: BigUint64Array, points: Float64Array, typeOf: Uint32Array, writerOf: Uint32Array,
  *   seen: Uint8Array}} World
  * @typedef {{status: Status, map: World, entities: {all: number, total: number, rows: EntityRow[]}, entity: Entity,
- *   feed: {total: number, counts: Record<string, number>, rows: FeedRow[]}, landmarks: Landmarks, history: History,
+ *   feed: {total: number, counts: Record<string, number>, rows: FeedRow[]}, markers: Markers, history: History,
  *   bandwidth: Bandwidth}} Answers
  * @typedef {Record<string, string | number | string[]>} Parameters
  */
@@ -71,11 +71,11 @@ export function asker(name) {
   let answered = '';
   /** @param {Parameters} parameters @param {unknown} [version] Any other state that the response depends on. */
   return async (parameters, version) => {
-    const question = JSON.stringify([parameters, version]);
-    if (question === answered) return null;
+    const request = JSON.stringify([parameters, version]);
+    if (request === answered) return null;
     answered = '';
     const answer = await ask(name, parameters);
-    answered = question;
+    answered = request;
     return answer;
   };
 }

@@ -1,5 +1,5 @@
 import { asker } from './api.js';
-import { colourBook, colourOfPeer, theme } from './colours.js';
+import { colourAssigner, colourOfPeer, theme } from './colours.js';
 import { button, byId, clipped, element, fill, swatch } from './dom.js';
 import { formatBytes, roundStep } from './format.js';
 import { TimeChart } from './time_chart.js';
@@ -13,7 +13,7 @@ export function bandwidth(session) {
   const chart = new TimeChart(byId('bandwidth-canvas', HTMLCanvasElement), session);
   const grouping = byId('grouping', HTMLSelectElement);
   const direction = byId('direction', HTMLSelectElement);
-  const colourOfComponent = colourBook();
+  const colourOfComponent = colourAssigner();
   const ask = asker('bandwidth');
   /** @type {import('./api.js').Bandwidth} */
   let data = { firstTick: 0, ticksPerBucket: 1, series: [] };

@@ -19,7 +19,7 @@ const palette = [
 ];
 
 /** Returns a function that gives each name a stable colour. @param {Record<string, string>} [fixed] */
-export function colourBook(fixed = {}) {
+export function colourAssigner(fixed = {}) {
   const given = new Map(Object.entries(fixed));
   let count = 0;
   return (/** @type {string} */ name) => {
@@ -29,5 +29,5 @@ export function colourBook(fixed = {}) {
   };
 }
 
-export const colourOfType = colourBook();
-export const colourOfPeer = colourBook({ server: '#7c8b9b', 'another peer': '#7c8b9b' });
+export const colourOfType = colourAssigner();
+export const colourOfPeer = colourAssigner({ server: '#7c8b9b', 'another peer': '#7c8b9b' });

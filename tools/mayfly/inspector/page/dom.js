@@ -49,14 +49,14 @@ export function fill(parent, children) {
     const kept = old[index];
     if (!kept) parent.appendChild(child);
     else if (kept.nodeName !== child.nodeName) kept.replaceWith(child);
-    else if (kept instanceof HTMLElement && child instanceof HTMLElement) imitate(kept, child);
+    else if (kept instanceof HTMLElement && child instanceof HTMLElement) copyElement(kept, child);
     else if (kept.nodeValue !== child.nodeValue) kept.nodeValue = child.nodeValue;
   });
   for (const extra of old.slice(children.length)) extra.remove();
 }
 
 /** @param {HTMLElement} kept @param {HTMLElement} model */
-function imitate(kept, model) {
+function copyElement(kept, model) {
   for (const key of /** @type {const} */ (['className', 'title', 'ariaCurrent', 'ariaPressed', 'onclick'])) {
     if (kept[key] !== model[key]) Object.assign(kept, { [key]: model[key] });
   }

@@ -1,5 +1,5 @@
 import { asker } from './api.js';
-import { colourBook, theme } from './colours.js';
+import { colourAssigner, theme } from './colours.js';
 import { byId } from './dom.js';
 import { formatRounded } from './format.js';
 import { TimeChart } from './time_chart.js';
@@ -35,7 +35,7 @@ function drawNumbers(chart, { points, to }) {
 
 /** Draws a band for each value. @param {TimeChart} chart @param {History} history */
 function drawTexts(chart, { points, to }) {
-  const colourOf = colourBook();
+  const colourOf = colourAssigner();
   points.forEach(({ tick, text, hash }, index) => {
     if (!text) return;
     const [left, right] = [chart.xOf(tick), chart.xOf(points[index + 1]?.tick ?? to)];
@@ -87,7 +87,7 @@ export function fieldHistory(session) {
       if (!field || !entity) return;
       const { component, path, label } = field;
       byId('history-name').textContent = `${component.split('.').at(-1)} ${label}`;
-      const history = await ask({ entity, component, path: JSON.stringify(path), tick, ...chart.question }, polls);
+      const history = await ask({ entity, component, path: JSON.stringify(path), tick, ...chart.request }, polls);
       if (!history) return;
       show(history);
       clearTimeout(timer);

@@ -49,7 +49,7 @@ async function refresh() {
 
 function showStatus() {
   const { source, recorder, build, growing, stalled, notices, ticksPerSecond } = session.status;
-  const isLive = growing && !session.isCutOff;
+  const isLive = growing && !session.isDisconnected;
   document.title = `${source} · Mayfly`;
   byId('source').textContent = source;
   Object.assign(byId('condition'), {
@@ -59,7 +59,7 @@ function showStatus() {
   byId('about').textContent = [build, `${Number(ticksPerSecond.toFixed(2))} ticks a second`]
     .filter(Boolean)
     .join(' · ');
-  const texts = [...new Set([...notices, ...(session.isCutOff ? [stopped] : failures)])];
+  const texts = [...new Set([...notices, ...(session.isDisconnected ? [stopped] : failures)])];
   // Skip unchanged notices, or a screen reader would announce them again.
   if (texts.join('') !== byId('notices').textContent)
     byId('notices').replaceChildren(...texts.map((text) => element('p', '', text)));
@@ -68,16 +68,16 @@ function showStatus() {
 async function watchStatus() {
   try {
     const status = await ask('status');
-    if (session.isCutOff) session.onChange();
-    session.isCutOff = false;
+    if (session.isDisconnected) session.onChange();
+    session.isDisconnected = false;
     session.hear(status);
   } catch {
-    session.isCutOff = true;
+    session.isDisconnected = true;
     if (session.motion !== 'paused') session.set({ motion: 'paused' });
     showStatus();
   }
   const { growing, read, last } = session.status;
-  const isChanging = !session.isCutOff && !document.hidden && (growing || read < last);
+  const isChanging = !session.isDisconnected && !document.hidden && (growing || read < last);
   setTimeout(watchStatus, !isChanging ? 500 : session.motion === 'following' ? 40 : 200);
 }
 

@@ -35,7 +35,7 @@ export function map(session) {
   /** @type {World | null} */
   let world = null;
   /** The camera and the plane fit the whole world automatically, until the user changes them. */
-  let [isCameraOurs, isPlaneOurs] = [true, true];
+  let [isCameraAutomatic, isPlaneAutomatic] = [true, true];
   let frame = 0;
   let [shownEntity, listedClients] = ['', ''];
 
@@ -72,9 +72,9 @@ export function map(session) {
   function keepInSight(shown) {
     const spans = [0, 1, 2].map((axis) => spanOf(shown, axis));
     const [, height, depth] = spans.map(([low, high]) => high - low);
-    const isTurned = isPlaneOurs && height + depth > 0;
+    const isTurned = isPlaneAutomatic && height + depth > 0;
     if (isTurned) plane.value = depth === 0 ? 'xy' : 'xz';
-    isPlaneOurs &&= !isTurned;
+    isPlaneAutomatic &&= !isTurned;
     const isOutside = [0, 1].some(
       (corner) =>
         !isOnScreen(
@@ -116,16 +116,16 @@ export function map(session) {
   colouring.onchange = () => session.set({ colouring: colouring.value === 'type' ? 'type' : 'authority' });
   viewer.onchange = () => session.set({ client: Number(viewer.value) });
   plane.onchange = () => {
-    isPlaneOurs = false;
+    isPlaneAutomatic = false;
     fit();
   };
   byId('fit').onclick = () => {
-    isCameraOurs = true;
+    isCameraAutomatic = true;
     fit();
   };
   followPointer(camera, {
     moved() {
-      isCameraOurs = false;
+      isCameraAutomatic = false;
       redraw();
     },
     clicked(x, y) {
@@ -138,7 +138,7 @@ export function map(session) {
     async refresh() {
       world = (await ask({ tick: session.tick, client: session.client })) ?? world;
       if (!world) return;
-      if (isCameraOurs) keepInSight(world);
+      if (isCameraAutomatic) keepInSight(world);
       revealSelected(world);
       listClients(world);
       redraw();

@@ -21,7 +21,7 @@ export class Session {
   motion = 'paused';
   speed = 1;
   /** The inspector process has stopped, so no other tick can be shown. */
-  isCutOff = false;
+  isDisconnected = false;
   /** The visible tick range while the timeline is zoomed in. @type {Range | null} */
   zoom = null;
   /** The fraction of the next tick that has been played. */
@@ -92,7 +92,7 @@ export class Session {
 
   /** @param {number} tick */
   #moveTo(tick) {
-    if (this.isCutOff) return;
+    if (this.isDisconnected) return;
     const { first, last } = this.status;
     this.tick = clamp(Math.round(tick), first, last);
     if (this.zoom && (this.tick < this.zoom.first || this.tick > this.zoom.last)) {

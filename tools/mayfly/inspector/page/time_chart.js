@@ -37,7 +37,7 @@ export class TimeChart extends Surface {
   }
 
   /** Request parameters that give about one item per pixel. */
-  get question() {
+  get request() {
     return { from: this.session.range.first, to: this.session.range.last, parts: this.width };
   }
 

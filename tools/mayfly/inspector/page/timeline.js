@@ -15,18 +15,18 @@ const topMargin = 4;
 
 /** @param {import('./session.js').Session} session @returns {import('./session.js').View} */
 export function timeline(session) {
-  /** @type {import('./api.js').Landmarks} */
-  let landmarks = {};
-  const ask = asker('landmarks');
-  const chart = new TimeChart(byId('timeline-canvas', HTMLCanvasElement), session, (event) => landmarkAt(event)?.tick);
+  /** @type {import('./api.js').Markers} */
+  let markers = {};
+  const ask = asker('markers');
+  const chart = new TimeChart(byId('timeline-canvas', HTMLCanvasElement), session, (event) => markerAt(event)?.tick);
   const tickBox = byId('tick', HTMLInputElement);
   const speed = byId('speed', HTMLSelectElement);
 
   /** @param {MouseEvent} event @returns {{tick: number, count: number, title: string} | undefined} */
-  function landmarkAt({ offsetX, offsetY }) {
+  function markerAt({ offsetX, offsetY }) {
     const lane = lanes[Math.floor((offsetY - topMargin) / laneHeight)];
     const distance = (/** @type {{tick: number}} */ { tick }) => Math.abs(chart.xOf(tick) - offsetX);
-    const near = (landmarks[lane?.key] ?? [])
+    const near = (markers[lane?.key] ?? [])
       .filter((each) => distance(each) <= 5)
       .sort((a, b) => distance(a) - distance(b));
     return near.length > 0 ? { ...near[0], title: lane.title } : undefined;
@@ -44,8 +44,8 @@ export function timeline(session) {
     tickBox.value = String(session.tick);
   };
   chart.canvas.onmousemove = (event) => {
-    const landmark = landmarkAt(event);
-    chart.canvas.title = landmark ? `${landmark.title}: ${landmark.count}, from tick ${landmark.tick}` : '';
+    const marker = markerAt(event);
+    chart.canvas.title = marker ? `${marker.title}: ${marker.count}, from tick ${marker.tick}` : '';
   };
   byId('lanes').append(...lanes.map(({ title, colour }) => element('span', '', swatch(colour), title)));
 
@@ -60,7 +60,7 @@ export function timeline(session) {
 
     chart.beginRuled();
     lanes.forEach(({ key, colour }, lane) => {
-      for (const each of landmarks[key] ?? [])
+      for (const each of markers[key] ?? [])
         chart.box(colour, chart.xOf(each.tick) - 1.5, topMargin + lane * laneHeight, 3, laneHeight - 3);
     });
     chart.shade(status.read, status.last);
@@ -70,9 +70,9 @@ export function timeline(session) {
   return {
     async refresh() {
       draw();
-      const found = await ask(chart.question, session.status.read);
+      const found = await ask(chart.request, session.status.read);
       if (!found) return;
-      landmarks = found;
+      markers = found;
       draw();
     },
   };
