@@ -1,9 +1,11 @@
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "json_codec.h"
+#include "json_document.h"
 #include "json_mapping.h"
+#include "mayfly/schema/codec.h"
+#include "mayfly/standard.mayfly.h"
 #include "schema/canonical.h"
 #include "schema/message_type.h"
 #include "schema/validate.h"
@@ -15,7 +17,7 @@ namespace {
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-/// A component may hold a template that holds that component, as often as a stranger likes.
+/// A component can contain a template that contains the component, so a peer could nest them without limit.
 constexpr int max_template_depth = 4;
 
 constexpr std::string_view any_message = "google.protobuf.Any";
@@ -27,7 +29,7 @@ class Writer {
 
   [[nodiscard]] Result<Json> write(const MessageType& type, std::string_view bytes, bool is_component) const {
     if (!is_valid(type, bytes)) return Error{ErrorCode::Malformed, "the bytes are not a valid " + type.name};
-    // The mapping prints fields and map entries as they come, and does not merge them.
+    // Protobuf's printer neither sorts nor merges fields and map entries.
     std::string canonical;
     append_canonical(type, bytes, canonical);
     if (model_.find_message(any_message) != nullptr && !is_shallow(type, canonical, 0)) {
@@ -39,17 +41,18 @@ class Writer {
     const Result<std::string> text = mapping_.to_json(descriptor, canonical);
     if (!text) return text.error();
     try {
-      Json value = parse_json(*text);
-      tidy(descriptor, value);
+      Json value = parse_json(*text).root;
+      normalize(descriptor, value);
       return value;
     } catch (const JsonError&) {
-      // As for a google.protobuf.Value of no kind, for which the mapping prints a key and no value.
+      // Protobuf prints invalid JSON for some values, such as a google.protobuf.Value with no kind.
       return Error{ErrorCode::Malformed, "this " + type.name + " has no form in JSON"};
     }
   }
 
  private:
-  /// An Any is mere bytes to a server, so nobody has bounded its depth, and the mapping counts afresh inside each.
+  /// Checks the nesting depth through each Any. The server does not parse an Any, and Protobuf's depth limit restarts
+  /// inside each one.
   [[nodiscard]] bool is_shallow(const MessageType& type, std::string_view bytes, int depth) const {
     if (depth > max_nesting) return false;
     std::string_view url;
@@ -93,49 +96,44 @@ class Writer {
     return out;
   }
 
-  /// Puts fields in the order of their numbers, and the components of templates by name.
-  void tidy(const Descriptor& type, Json& value) const {
-    if (type.full_name() == template_message) {
-      open_template(type, value);
-      return;
+  /// Sorts fields by number, and lists the components of templates by name.
+  void normalize(const Descriptor& type, Json& value) const {
+    if (type.full_name() == template_message) name_components(type, value);
+    if (type.full_name() == template_message || has_own_form(type) || !value.is_object()) return;
+    JsonMembers members;
+    for (auto& [key, member] : value.get_ref<Json::object_t&>()) {
+      const FieldDescriptor* field = type.FindFieldByName(key);
+      if (field != nullptr) normalize_field(*field, member);
+      members.emplace_back(key, std::move(member));
     }
-    if (has_own_form(type)) return;
-    std::ranges::sort(value.items, {}, [&type](const Json& member) {
-      const FieldDescriptor* field = type.FindFieldByName(member.key);
+    std::ranges::sort(members, {}, [&type](const auto& member) {
+      const FieldDescriptor* field = type.FindFieldByName(member.first);
       return field != nullptr ? field->number() : 0;
     });
-    for (Json& member : value.items) {
-      const FieldDescriptor* field = type.FindFieldByName(member.key);
-      if (field == nullptr) continue;
-      const Descriptor* inner = (field->is_map() ? field->message_type()->map_value() : field)->message_type();
-      if (inner == nullptr) continue;
-      for (Json& item : field->is_repeated() ? std::span(member.items) : std::span(&member, 1)) {
-        tidy(*inner, item);
-      }
-    }
+    value = object_of(std::move(members));
   }
 
-  /// Leaves the template as ids and base64 unless all of it can be shown.
-  void open_template(const Descriptor& type, Json& value) const {
+  void normalize_field(const FieldDescriptor& field, Json& value) const {
+    const Descriptor* inner = (field.is_map() ? field.message_type()->map_value() : &field)->message_type();
+    if (inner == nullptr) return;
+    if (!field.is_repeated()) return normalize(*inner, value);
+    for (Json& item : value) normalize(*inner, item);
+  }
+
+  /// Keeps ids and base64 unless every component can be printed.
+  void name_components(const Descriptor& type, Json& value) const {
     const Result<std::string> bytes = mapping_.to_bytes(type, to_text(value));
-    Json components = Json::object();
-    const auto add = [&](const WireField& entry) {
-      std::uint32_t id = 0;
-      std::string_view payload;
-      each_field(entry.payload, [&](const WireField& half) {
-        if (half.number == map_key_number) id = static_cast<std::uint32_t>(half.scalar);
-        if (half.number == map_value_number) payload = half.payload;
-        return true;
-      });
+    const Result<EntityTemplate> entity = bytes ? mayfly::decode<EntityTemplate>(*bytes) : bytes.error();
+    if (depth_ >= max_template_depth || !entity) return;
+    JsonMembers components;
+    for (const auto& [id, payload] : entity->components) {
       const ComponentType* component = model_.find_component(id);
-      if (component == nullptr) return false;
+      if (component == nullptr) return;
       Result<Json> shown = Writer(model_, mapping_, depth_ + 1).write(*component->message, payload, true);
-      if (shown) components.add(component->name, std::move(*shown));
-      return shown.has_value();
-    };
-    if (depth_ >= max_template_depth || !bytes || !each_field(*bytes, add)) return;
-    value.items.clear();
-    value.add("components", std::move(components));
+      if (!shown) return;
+      components.emplace_back(component->name, std::move(*shown));
+    }
+    value = {{"components", object_of(std::move(components))}};
   }
 
   const SchemaModel& model_;

@@ -20,7 +20,7 @@ std::string without_service(std::string_view name) {
   return std::string(service.substr(0, service.rfind('.') + 1)).append(last_part(name));
 }
 
-bool sound_alike(std::string_view left, std::string_view right) {
+bool are_similar(std::string_view left, std::string_view right) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   return std::ranges::equal(last_part(left), last_part(right), {}, lower, lower);
 }
@@ -32,7 +32,7 @@ TypeNames::TypeNames(const SchemaModel& model) {
     for (const CommandType& command : commands) {
       const NamedType type{TypeKind::Command, command.name, component_id, command.id};
       types_[command.name] = type;
-      // Two services may have a command of one name, and then neither has the short one.
+      // If two services have a command with the same name, neither gets the short name.
       if (const auto [entry, is_new] = short_commands_.emplace(without_service(command.name), type); !is_new) {
         entry->second = {};
       }
@@ -56,7 +56,7 @@ Result<NamedType> TypeNames::find(std::string_view name, std::optional<TypeKind>
   std::string cause =
       "the schema has no " + (kind ? word_for(*kind) : "component, event or command") + " '" + printable(name) + "'";
   const auto alike = std::ranges::find_if(
-      types_, [&](const auto& entry) { return fits(entry.second) && sound_alike(entry.first, name); });
+      types_, [&](const auto& entry) { return fits(entry.second) && are_similar(entry.first, name); });
   if (const auto other = types_.find(name); other != types_.end()) {
     cause += ", only the " + word_for(other->second.kind);
   } else if (alike != types_.end()) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <vector>
 
@@ -16,10 +17,10 @@ using detail::TickComparer;
 using detail::TickRange;
 using Connection = capture::Index::Connection;
 
-/// One side of a comparison: all of a server, or what one client had.
-class Track {
+/// One side of a comparison: a server's whole world, or one client's view.
+class TickSource {
  public:
-  Track(Playback& playback, const Connection* connection)
+  TickSource(Playback& playback, const Connection* connection)
       : playback_(playback), client_playback_(playback, connection) {}
 
   [[nodiscard]] TickRange ticks() const { return client_playback_.ticks(); }
@@ -31,14 +32,14 @@ class Track {
     if (client_->connection() != nullptr) newest_datagram_ = client_->connection()->newest_datagram;
   }
 
-  /// None at the end.
+  /// The next tick's number. Empty at the end.
   std::optional<std::uint64_t> upcoming() {
     if (!is_whole_server()) return upcoming_for_client();
     while (playback_.peek() != nullptr && !playback_.peek()->has_server_tick()) playback_.next();
     return playback_.peek() != nullptr ? std::optional(playback_.peek()->server_tick().number()) : std::nullopt;
   }
 
-  /// A client is sent no tick in which there is nothing to say, so it may stay as it is.
+  /// The server sends a client no empty ticks, so this side may not change.
   TickComparer::Side advance_to(std::uint64_t tick) {
     const bool has_tick = upcoming() == tick;
     detail::ClientReplica& replica = is_whole_server() ? *playback_.state().replica() : *client_->replica();
@@ -53,11 +54,11 @@ class Track {
     return side;
   }
 
-  /// Then the client may have passed over values in that tick of the stream.
+  /// If so, the client may have skipped values that the stream carried in `tick`.
   [[nodiscard]] bool has_datagram_after(std::uint64_t tick) const { return newest_datagram_ > tick; }
 
-  /// Whether the server had put updates off for the client, as of the last tick that was read.
-  [[nodiscard]] bool owes_client() {
+  /// Whether the server had deferred updates for the client, as of the last tick read.
+  [[nodiscard]] bool has_deferred_updates() {
     if (client_playback_.server() == nullptr || is_whole_server()) return false;
     const detail::RecordedServer::Client* client =
         client_playback_.server()->find(client_playback_.connection()->client());
@@ -72,7 +73,7 @@ class Track {
       const capture::Record* record = client_playback_.next();
       has_ended_ = record == nullptr || record->has_left();
       if (has_ended_) break;
-      // Which datagrams come is a matter of luck, so their rows are compared once they are on the stream.
+      // Datagrams may be lost, so compare their rows only when they arrive on the stream.
       if (record->received().from_datagram()) {
         newest_datagram_ = std::max(newest_datagram_, record->received().number());
         continue;
@@ -96,32 +97,32 @@ class Track {
   detail::TickDigest digest_;
 };
 
-struct Verdict {
-  /// Those that were compared; none if the two have no tick in common.
+struct Comparison {
+  /// The ticks compared. Empty if the captures have no tick in common.
   std::optional<TickRange> ticks;
   std::optional<Difference> difference;
 };
 
-void compare(Track first, Track second, Verdict& verdict) {
+void compare(TickSource first, TickSource second, Comparison& comparison) {
   const TickRange common{std::max(first.ticks().first, second.ticks().first),
                          std::min(first.ticks().last, second.ticks().last)};
   if (common.first > common.last) return;
   first.start_at(common.first);
   second.start_at(common.first);
   std::optional<TickComparer> comparer;
-  for (std::uint64_t tick = 0; !verdict.difference && tick < common.last && first.upcoming() && second.upcoming();) {
+  for (std::uint64_t tick = 0; !comparison.difference && tick < common.last && first.upcoming() && second.upcoming();) {
     tick = std::min(*first.upcoming(), *second.upcoming());
     TickComparer::Side first_side = first.advance_to(tick);
     TickComparer::Side second_side = second.advance_to(tick);
-    first_side.is_owed = second.owes_client() || first.has_datagram_after(tick);
-    second_side.is_owed = first.owes_client() || second.has_datagram_after(tick);
+    first_side.is_owed = second.has_deferred_updates() || first.has_datagram_after(tick);
+    second_side.is_owed = first.has_deferred_updates() || second.has_datagram_after(tick);
     if (!comparer) comparer.emplace(first_side.replica.rows().model(), second_side.replica.rows().model());
-    verdict.difference = comparer->compare(tick, first_side, second_side);
-    verdict.ticks = {verdict.ticks ? verdict.ticks->first : tick, tick};
+    comparison.difference = comparer->compare(tick, first_side, second_side);
+    comparison.ticks = {comparison.ticks ? comparison.ticks->first : tick, tick};
   }
 }
 
-/// The connections to compare, each as the first capture has it and as the second does. Null is all of a server.
+/// Pairs each connection in the first capture with its match in the second. Null means a server's whole world.
 std::vector<std::pair<const Connection*, const Connection*>> pair_up(const Playback& first, const Playback& second) {
   const bool are_alike = first.header().is_clients() == second.header().is_clients();
   if (are_alike && !first.header().is_clients()) return {{nullptr, nullptr}};
@@ -150,13 +151,12 @@ std::vector<std::pair<const Connection*, const Connection*>> pair_up(const Playb
 }
 
 Json to_json(const Difference& difference) {
-  return Json::object()
-      .add("tick", Json::number(difference.tick))
-      .add("entity", difference.entity != 0 ? Json::number(difference.entity) : Json{})
-      .add("type", Json::string_or_null(difference.type))
-      .add("field", Json::string_or_null(difference.field))
-      .add("first", Json::string(difference.first))
-      .add("second", Json::string(difference.second));
+  return {{"tick", difference.tick},
+          {"entity", difference.entity != 0 ? Json(difference.entity) : Json()},
+          {"type", detail::string_or_null(difference.type)},
+          {"field", detail::string_or_null(difference.field)},
+          {"first", difference.first},
+          {"second", difference.second}};
 }
 
 }  // namespace
@@ -164,28 +164,28 @@ Json to_json(const Difference& difference) {
 bool print_difference(const std::string& first, const std::string& second, bool as_json, const Terminal& terminal) {
   const auto one = open_capture(first, terminal);
   const auto other = open_capture(second, {terminal.print, terminal.warn});
-  Verdict verdict;
+  Comparison comparison;
   for (const auto& [in_one, in_other] : pair_up(*one, *other)) {
-    if (!verdict.difference) compare({*one, in_one}, {*other, in_other}, verdict);
+    if (!comparison.difference) compare({*one, in_one}, {*other, in_other}, comparison);
   }
   for (const Playback* playback : {one.get(), other.get()}) {
-    if (!verdict.difference && playback->file().damage()) throw CaptureError(*playback->file().damage());
+    if (!comparison.difference && playback->file().damage()) throw CaptureError(*playback->file().damage());
   }
-  if (!verdict.ticks) {
+  if (!comparison.ticks) {
     throw CaptureError(ErrorCode::InvalidArgument,
                        one->file().name() + " and " + other->file().name() + " have no tick in common");
   }
   if (as_json) {
-    terminal.print(to_text(Json::object()
-                               .add("first_tick", Json::number(verdict.ticks->first))
-                               .add("last_tick", Json::number(verdict.ticks->last))
-                               .add("difference", verdict.difference ? to_json(*verdict.difference) : Json{})));
+    terminal.print(
+        detail::to_text(Json{{"first_tick", comparison.ticks->first},
+                             {"last_tick", comparison.ticks->last},
+                             {"difference", comparison.difference ? to_json(*comparison.difference) : Json()}}));
   } else {
-    terminal.print(verdict.difference
-                       ? to_string(*verdict.difference)
-                       : "no difference in " + describe(*verdict.ticks) + ", which are all that both have");
+    terminal.print(comparison.difference
+                       ? to_string(*comparison.difference)
+                       : "no difference in " + describe(*comparison.ticks) + ", which are all that both have");
   }
-  return verdict.difference.has_value();
+  return comparison.difference.has_value();
 }
 
 }  // namespace mayfly::tool

@@ -8,13 +8,13 @@ namespace {
 
 using detail::MessageKind;
 
-/// The capture waits for a viewer that is this far behind.
+/// Playback pauses while a viewer has this much unsent.
 constexpr std::size_t max_unsent_bytes = std::size_t{1} << 20U;
-/// So that a high speed keeps nobody else waiting.
+/// Keeps one fast replay from starving the other viewers.
 constexpr int max_frames_per_step = 256;
 constexpr int max_waiting_responses = 1024;
-/// A goodbye removes the world, so one that came with the last tick would hide that tick's state.
-constexpr Duration last_look = std::chrono::seconds{1};
+/// Disconnecting clears the viewer's world, so wait this long to let the viewer see the last tick.
+constexpr Duration linger = std::chrono::seconds{1};
 
 }  // namespace
 
@@ -52,7 +52,7 @@ void ReplayStream::step(TimePoint now) {
       continue;
     }
     if (!last_sent_ || stream_.unsent_bytes() != 0) last_sent_ = now;
-    if (now - *last_sent_ >= last_look) stream_.close(DisconnectReason::ServerShutDown, "the capture is over");
+    if (now - *last_sent_ >= linger) stream_.close(DisconnectReason::ServerShutDown, "the capture is over");
     return;
   }
 }
@@ -68,7 +68,7 @@ void ReplayStream::listen() {
     }
     replies_.set_applied_frame(++frame_count_);
     for (const wire::Request& request : frame.requests()) {
-      // The rest time out.
+      // The remaining requests time out.
       if (replies_.responses_size() >= max_waiting_responses) break;
       wire::Response& response = *replies_.add_responses();
       response.set_id(request.id());

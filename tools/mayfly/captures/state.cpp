@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "json/json_codec.h"
@@ -13,7 +14,7 @@ using detail::Json;
 Json describe_entity(const detail::JsonCodec& codec, const detail::Replica& replica, std::uint64_t entity) {
   std::vector<detail::RowRef> rows = replica.rows_of(entity);
   std::ranges::sort(rows);
-  Json components = Json::object();
+  detail::JsonMembers components;
   for (const detail::RowRef row : rows) {
     const detail::ComponentType& type = replica.type(row);
     Result<Json> value = codec.write(type, encode_row(type, replica.view(row)));
@@ -21,9 +22,9 @@ Json describe_entity(const detail::JsonCodec& codec, const detail::Replica& repl
       throw detail::CaptureError(value.error().code,
                                  "entity " + std::to_string(entity) + ": " + type.name + ": " + value.error().message);
     }
-    components.add(type.name, std::move(*value));
+    components.emplace_back(type.name, std::move(*value));
   }
-  return Json::object().add("id", Json::number(entity)).add("components", std::move(components));
+  return {{"id", entity}, {"components", detail::object_of(std::move(components))}};
 }
 
 }  // namespace
@@ -32,11 +33,11 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   const auto playback = open_capture(excerpt.file, terminal);
   detail::ClientPlayback client_playback(*playback, excerpt.client, excerpt.to.value_or(UINT64_MAX));
   const std::uint64_t tick = excerpt.to.value_or(client_playback.ticks().last);
-  // The first keyframe is the state after the tick before the first.
+  // The first keyframe holds the state just before the first tick.
   if (tick != playback->start().tick())
     require_overlap({excerpt.file, excerpt.client, tick, tick}, client_playback.ticks());
   client_playback.look_at_tick(tick);
-  // Datagrams may come before the next tick.
+  // Apply the datagrams that arrived before the next tick.
   while (playback->header().is_clients() && playback->next_up_to(tick) != nullptr) {
   }
   const std::unique_ptr<detail::RecordedClient> state = client_playback.state();
@@ -52,7 +53,7 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   std::ranges::sort(entities);
   terminal.print(R"({"entities": [)");
   for (const std::uint64_t entity : entities) {
-    const std::string line = "  " + to_text(describe_entity(codec, replica, entity));
+    const std::string line = "  " + detail::to_text(describe_entity(codec, replica, entity));
     if (!terminal.print(entity == entities.back() ? line : line + ",")) return;
   }
   terminal.print("]}");

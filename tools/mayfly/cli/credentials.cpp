@@ -14,7 +14,7 @@
 namespace mayfly::tool {
 namespace {
 
-/// It never replaces a file, which may be the only copy of a key.
+/// Never overwrites a file, which could be the only copy of a key.
 Result<> create_file(const std::string& path, const std::string& text, mode_t mode) {
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   const bool is_written = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text);
@@ -29,15 +29,15 @@ int finish_output() { return std::cout.flush() ? 0 : report({ErrorCode::FileFail
 
 }  // namespace
 
-int write_certificate(const CertificateOrder& order) {
-  const Result<detail::Certificate> made = detail::make_certificate(order.hosts, order.days);
+int write_certificate(const CertificateOptions& options) {
+  const Result<detail::Certificate> made = detail::make_certificate(options.hosts, options.days);
   if (!made) return report(made.error());
-  if (const Result<> key = create_file(order.key_file, made->key_pem, 0600); !key) return report(key.error());
-  if (const Result<> certificate = create_file(order.certificate_file, made->pem, 0644); !certificate) {
-    std::filesystem::remove(order.key_file);
+  if (const Result<> key = create_file(options.key_file, made->key_pem, 0600); !key) return report(key.error());
+  if (const Result<> certificate = create_file(options.certificate_file, made->pem, 0644); !certificate) {
+    std::filesystem::remove(options.key_file);
     return report(certificate.error());
   }
-  std::cerr << "wrote " << detail::printable(order.certificate_file) << " and " << detail::printable(order.key_file)
+  std::cerr << "wrote " << detail::printable(options.certificate_file) << " and " << detail::printable(options.key_file)
             << "; its fingerprint is\n";
   std::cout << made->fingerprint << '\n';
   return finish_output();

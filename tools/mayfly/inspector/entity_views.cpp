@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <sstream>
 #include <utility>
 
@@ -12,7 +13,7 @@ using detail::Json;
 
 namespace {
 
-/// One word of a search. A to Z match in either case.
+/// One word of a search. Matching ignores ASCII case.
 class SearchWord {
  public:
   SearchWord(std::string word, Cursor& cursor)
@@ -46,11 +47,10 @@ class SearchWord {
 };
 
 Json summarize(Cursor& cursor, const EntitySummaries::Entry& entry) {
-  return Json::object()
-      .add("id", entity_id(entry.id))
-      .add("name", Json::string(entry.name))
-      .add("type", Json::string(cursor.summaries().types[entry.type]))
-      .add("writer", Json::string(cursor.recording().name_of(entry.writer)));
+  return {{"id", entity_id(entry.id)},
+          {"name", entry.name},
+          {"type", cursor.summaries().types[entry.type]},
+          {"writer", cursor.recording().name_of(entry.writer)}};
 }
 
 }  // namespace
@@ -67,41 +67,38 @@ Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& sear
     const auto matches = [&entry](const SearchWord& word) { return word.matches(entry); };
     if ((viewer == nullptr || viewer->sees(entry.id)) && std::ranges::all_of(words, matches)) found.push_back(&entry);
   }
-  // Whoever types an id wants that entity before those with the digits in their names.
+  // List an exact id match before entities whose names contain the digits.
   const auto exact = std::ranges::find(found, words.size() == 1 ? words[0].id() : 0, &EntitySummaries::Entry::id);
   if (exact != found.end()) std::rotate(found.begin(), exact, exact + 1);
 
-  Json rows = Json::list();
+  Json rows = Json::array();
   for (std::size_t index = window.first; index < found.size() && window.contains(index); ++index)
-    rows.items.push_back(summarize(cursor, *found[index]));
-  return Json::object()
-      .add("all", Json::number(cursor.summaries().entries.size()))
-      .add("total", Json::number(found.size()))
-      .add("rows", std::move(rows));
+    rows.push_back(summarize(cursor, *found[index]));
+  return {{"all", cursor.summaries().entries.size()}, {"total", found.size()}, {"rows", std::move(rows)}};
 }
 
 Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity) {
   const Recording& recording = cursor.recording();
   const EntitySummaries::Entry* entry = cursor.summaries().find(entity);
-  Json description = entry != nullptr ? summarize(cursor, *entry) : Json::object().add("id", entity_id(entity));
-  Json components = Json::list();
+  Json description = entry != nullptr ? summarize(cursor, *entry) : Json{{"id", entity_id(entity)}};
+  Json components = Json::array();
   std::set<std::uint32_t> added;
   for (const Item& item : cursor.items()) {
     if (item.entity != entity) continue;
     if (item.kind == Item::Kind::ComponentAdded) added.insert(item.component);
     if (item.kind == Item::Kind::EntityRemoved)
-      description.add("removed", Json::string(to_string(static_cast<RemovalReason>(item.code))));
+      description["removed"] = to_string(static_cast<RemovalReason>(item.code));
     if (item.kind != Item::Kind::ComponentRemoved) continue;
     const detail::ComponentType& type = *recording.model().find_component(item.component);
-    Json component = Json::object().add("type", Json::string(type.name)).add("change", Json::string("removed"));
+    Json component{{"type", type.name}, {"change", "removed"}};
     add_value(component, "value", recording.codec().write(type, item.bytes));
-    components.items.push_back(std::move(component));
+    components.push_back(std::move(component));
   }
 
   detail::Replica& replica = cursor.replica();
   std::vector<detail::RowRef> rows =
       entry != nullptr ? replica.record(entry->slot).rows : std::vector<detail::RowRef>{};
-  // Access, Interest and the like are long, and rarely what is being looked for.
+  // List Access, Interest and similar components last, since they are long and rarely of interest.
   std::ranges::sort(rows, {}, [&replica](detail::RowRef row) {
     const std::uint32_t id = replica.type(row).id;
     return std::pair(id > component_id<Metadata> && id < detail::first_game_component_id, id);
@@ -109,15 +106,15 @@ Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity)
   const detail::RecordedServer::Client* viewer = cursor.viewer(client);
   for (const detail::RowRef row : rows) {
     const detail::ComponentType& type = replica.type(row);
-    Json component = Json::object();
-    component.add("type", Json::string(type.name))
-        .add("writer", Json::string(recording.name_of(static_cast<std::uint64_t>(replica.info(row).writer))))
-        .add("unseen", Json::boolean(viewer != nullptr && !viewer->has(entity, type.id)));
-    if (added.contains(type.id)) component.add("change", Json::string("added"));
+    Json component{{"type", type.name},
+                   {"writer", recording.name_of(static_cast<std::uint64_t>(replica.info(row).writer))},
+                   {"unseen", viewer != nullptr && !viewer->has(entity, type.id)}};
+    if (added.contains(type.id)) component["change"] = "added";
     cursor.describe(row, component);
-    components.items.push_back(std::move(component));
+    components.push_back(std::move(component));
   }
-  return description.add("components", std::move(components));
+  description["components"] = std::move(components);
+  return description;
 }
 
 }  // namespace mayfly::tool

@@ -5,6 +5,7 @@
 
 #include "base/parse_number.h"
 #include "base/printable.h"
+#include "json/json_document.h"
 #include "views.h"
 
 namespace mayfly::tool {
@@ -16,10 +17,10 @@ namespace {
 constexpr std::size_t max_rows = 500;
 constexpr std::uint64_t max_parts = 4096;
 constexpr std::size_t max_histories = 4;
-/// A file that has not grown for this long is taken to be cut short.
+/// A file that has not grown for this long is treated as truncated.
 constexpr Duration longest_pause = std::chrono::seconds{2};
 
-[[noreturn]] void refuse_question(const std::string& cause) {
+[[noreturn]] void refuse_request(const std::string& cause) {
   throw detail::CaptureError(ErrorCode::InvalidArgument, cause);
 }
 
@@ -43,7 +44,7 @@ class Inspection::Query {
   [[nodiscard]] std::uint64_t number(const std::string& name, std::uint64_t otherwise = 0) const {
     if (text(name).empty()) return otherwise;
     const std::optional<std::uint64_t> number = detail::parse_number<std::uint64_t>(text(name));
-    if (!number) refuse_question(name + " must be a whole number, and is '" + detail::printable(text(name)) + "'");
+    if (!number) refuse_request(name + " must be a whole number, and is '" + detail::printable(text(name)) + "'");
     return *number;
   }
 
@@ -59,14 +60,14 @@ class Inspection::Query {
   }
   [[nodiscard]] Window window() const { return {number("first"), std::min(number("count", max_rows), max_rows)}; }
 
-  /// A list of texts in JSON, since a parameter that is repeated may lose its order or its duplicates.
+  /// A JSON list of strings, since a repeated URL parameter may lose its order or its duplicates.
   [[nodiscard]] std::vector<std::string> path() const {
     std::vector<std::string> steps;
     try {
-      const Json list = detail::parse_json(text("path"));
+      const Json list = detail::parse_json(text("path")).root;
       for (const Json& step : detail::expect_list(list)) steps.push_back(detail::expect_string(step));
     } catch (const detail::JsonError& error) {
-      refuse_question("path: " + error.explain());
+      refuse_request("path: " + error.explain());
     }
     return steps;
   }
@@ -87,28 +88,27 @@ bool Inspection::work(TimePoint now) {
   return recording_index_.read_on() || has_more_history;
 }
 
-Reply Inspection::answer(std::string_view question, const Parameters& parameters) {
+Reply Inspection::answer(std::string_view route, const Parameters& parameters) {
   const Query query(parameters, recording_.ticks());
   try {
-    if (question == "map")
-      return {200, "application/octet-stream", encode_map(cursor_for(query), query.number("client"))};
-    if (const std::optional<Json> json = answer_in_json(question, query))
-      return {200, "application/json", to_text(*json)};
+    if (route == "map") return {200, "application/octet-stream", encode_map(cursor_for(query), query.number("client"))};
+    if (const std::optional<Json> json = answer_in_json(route, query))
+      return {200, "application/json", detail::to_text(*json)};
     return {404, "text/plain", "there is no such question"};
   } catch (const detail::CaptureError& failure) {
     return {failure.error().code == ErrorCode::InvalidArgument ? 400 : 422, "text/plain", failure.what()};
   }
 }
 
-std::optional<Json> Inspection::answer_in_json(std::string_view question, const Query& query) {
-  if (question == "status") return status();
-  if (question == "entities")
+std::optional<Json> Inspection::answer_in_json(std::string_view route, const Query& query) {
+  if (route == "status") return status();
+  if (route == "entities")
     return list_entities(cursor_for(query), query.number("client"), query.text("search"), query.window());
-  if (question == "entity") return describe_entity(cursor_for(query), query.number("client"), query.number("entity"));
-  if (question == "feed") return feed(query);
-  if (question == "landmarks") return recording_index_.markers().describe(query.range(), query.parts());
-  if (question == "history") return history(query);
-  if (question == "bandwidth") return bandwidth(query);
+  if (route == "entity") return describe_entity(cursor_for(query), query.number("client"), query.number("entity"));
+  if (route == "feed") return feed(query);
+  if (route == "markers") return recording_index_.markers().describe(query.range(), query.parts());
+  if (route == "history") return history(query);
+  if (route == "bandwidth") return bandwidth(query);
   return std::nullopt;
 }
 
@@ -126,23 +126,19 @@ Json Inspection::status() const {
                       " in the capture; --client picks another");
   }
 
-  Json list = Json::list();
-  for (const std::string& notice : notices) list.items.push_back(Json::string(notice));
-  Json gaps = Json::list();
-  for (const auto [first, last] : recording_index_.gaps())
-    gaps.items.push_back(Json::object().add("first", Json::number(first)).add("last", Json::number(last)));
-  return Json::object()
-      .add("stalled", Json::boolean(is_growing && !has_grown))
-      .add("gaps", std::move(gaps))
-      .add("source", Json::string(file.name()))
-      .add("recorder", Json::string(recording_.is_clients() ? "client" : "server"))
-      .add("build", Json::string(file.header().build_id()))
-      .add("growing", Json::boolean(is_growing))
-      .add("notices", std::move(list))
-      .add("first", Json::number(recording_.ticks().first))
-      .add("last", Json::number(recording_.ticks().last))
-      .add("read", Json::number(recording_index_.tick()))
-      .add("ticksPerSecond", Json::real(recording_.ticks_per_second()));
+  Json gaps = Json::array();
+  for (const auto [first, last] : recording_index_.gaps()) gaps.push_back({{"first", first}, {"last", last}});
+  return {{"stalled", is_growing && !has_grown},
+          {"gaps", std::move(gaps)},
+          {"source", file.name()},
+          {"recorder", recording_.is_clients() ? "client" : "server"},
+          {"build", file.header().build_id()},
+          {"growing", is_growing},
+          {"notices", notices},
+          {"first", recording_.ticks().first},
+          {"last", recording_.ticks().last},
+          {"read", recording_index_.tick()},
+          {"ticksPerSecond", recording_.ticks_per_second()}};
 }
 
 Cursor& Inspection::cursor_for(const Query& query) {
@@ -154,7 +150,7 @@ Json Inspection::feed(const Query& query) {
   FeedFilter filter{.entity = query.number("entity")};
   for (const std::string& name : query.all("hide")) {
     const auto* found = std::ranges::find(Item::kind_names, name);
-    if (found == Item::kind_names.end()) refuse_question("there is no kind '" + detail::printable(name) + "'");
+    if (found == Item::kind_names.end()) refuse_request("there is no kind '" + detail::printable(name) + "'");
     filter.hidden_kinds.insert(static_cast<Item::Kind>(found - Item::kind_names.begin()));
   }
   return list_feed(cursor_for(query), recording_index_, filter, query.window());
@@ -163,7 +159,7 @@ Json Inspection::feed(const Query& query) {
 Json Inspection::history(const Query& query) {
   const Result<detail::NamedType> type =
       recording_.codec().names().find(query.text("component"), detail::TypeKind::Component);
-  if (!type) refuse_question(type.error().message);
+  if (!type) refuse_request(type.error().message);
   FieldHistory::Field field{query.number("entity"), type->component_id, query.path()};
   const auto known = std::ranges::find(histories_, field, &FieldHistory::field);
   if (known != histories_.end()) {

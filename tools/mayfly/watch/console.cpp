@@ -6,15 +6,17 @@
 
 #include "base/byte_order_mark.h"
 #include "base/printable.h"
+#include "json/json_document.h"
 
 namespace mayfly::tool {
 namespace {
 
-/// Of frames and of requests. Well below what a server takes before it answers Overloaded.
+/// The limit on frames and on requests in flight. Well below the point where a server answers Overloaded.
 constexpr std::size_t max_in_flight = 256;
-/// The server does not say when a caller has given up, so the oldest requests are forgotten past this many.
+/// The server does not report that a caller has timed out, so the oldest requests are dropped above this count.
 constexpr std::size_t max_open_requests = 4096;
-/// Authority comes a few ticks after the response to what asked for it, and a script's next line is there at once.
+/// How long a line waits for authority or a request. Authority arrives a few ticks after the response that grants it,
+/// but a script's next line is ready at once.
 constexpr Duration max_wait = std::chrono::seconds{1};
 
 bool is_blank(std::string_view line) {
@@ -58,10 +60,10 @@ bool Console::run_line(std::string_view text) {
   if (is_blank(text)) return true;
   if (watcher_.unapplied_frames() >= max_in_flight || pending_.all().size() >= max_in_flight) return false;
   try {
-    
-    const wire::PeerFrame frame =
-        compose_frame({watcher_.printer()->codec(), *watcher_.session().replica(), requests_}, detail::parse_json(text), line_number_);
-    if (overtakes_a_write(frame)) return false;
+    const LineContext context{watcher_.printer()->codec(), *watcher_.session().replica(), requests_};
+    const wire::PeerFrame frame = detail::parse_json(text).read(
+        [&](const detail::Json& line) { return compose_frame(context, line, line_number_); });
+    if (has_write_in_flight(frame)) return false;
     send(frame);
   } catch (const detail::JsonError& error) {
     if (dynamic_cast<const NotHeld*>(&error) != nullptr && watcher_.now() < last_cause_ + max_wait) return false;
@@ -72,8 +74,8 @@ bool Console::run_line(std::string_view text) {
   return true;
 }
 
-// A write says how a value differs from the server's, so it has to wait until the one before has come back.
-bool Console::overtakes_a_write(const wire::PeerFrame& frame) const {
+// A write is a delta against the server's value, so it must wait until the previous write to the row is acknowledged.
+bool Console::has_write_in_flight(const wire::PeerFrame& frame) const {
   return !frame.writes().empty() && std::ranges::any_of(writes_, [&write = frame.writes(0)](const auto& entry) {
     return entry.second.entity == write.entity() && entry.second.component == write.component();
   });
@@ -88,8 +90,8 @@ void Console::send(const wire::PeerFrame& frame) {
 }
 
 void Console::handle(const detail::ChangeSet& changes) {
-detail::ClientReplica& replica = *watcher_.session().replica();
-if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.now();
+  detail::ClientReplica& replica = *watcher_.session().replica();
+  if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.now();
   for (const wire::Refusal& refusal : changes.refusals()) {
     if (const auto write = writes_.find(refusal.frame()); write != writes_.end()) {
       fail(write->second.line, "the server refused the write" +
@@ -100,13 +102,13 @@ if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.n
 
   for (const detail::CommandResult& result : changes.responses) report(result);
 
-  // Each request is kept under the epoch that it came with, and the server has answered it if that has ended.
+  // A request is valid only in the authority epoch in which it arrived. When the epoch ends, the server answers it.
   for (const wire::Request& request : changes.requests()) {
     requests_[request.id()] = request;
     requests_[request.id()].clear_payload();
     if (requests_.size() > max_open_requests) requests_.erase(requests_.begin());
   }
-  
+
   std::erase_if(requests_, [&replica](const auto& entry) {
     const std::optional<detail::RowRef> row = replica.rows().find(entry.second.entity(), entry.second.component());
     return !row || replica.held_rows().epoch_of(*row) != entry.second.epoch();
@@ -114,14 +116,15 @@ if (changes.synchronized || !changes.responses.empty()) last_cause_ = watcher_.n
 }
 
 void Console::report(const detail::CommandResult& result) {
-if (result.status != CommandStatus::Success) fail(result.id, std::string(to_string(result.status)) + ": " + detail::printable(result.payload));
+  if (result.status != CommandStatus::Success)
+    fail(result.id, std::string(to_string(result.status)) + ": " + detail::printable(result.payload));
 }
 
 void Console::expire() {
-while (const auto result = pending_.finish_expired(watcher_.now())) {
-watcher_.printer()->print_response(*result);
-report(*result);
-}
+  while (const auto result = pending_.finish_expired(watcher_.now())) {
+    watcher_.printer()->print_response(*result);
+    report(*result);
+  }
 }
 
 void Console::report_unfinished() {
@@ -129,7 +132,7 @@ void Console::report_unfinished() {
   const std::string unknown = "the connection ended before the outcome was known";
   for (const auto& [frame, write] : std::exchange(writes_, {})) fail(write.line, unknown);
   for (const auto& [line, request] : pending_.all()) fail(line, unknown);
-pending_ = {};
+  pending_ = {};
   if (!std::ranges::all_of(std::exchange(lines_, {}), is_blank)) {
     fail(line_number_, "the connection ended before this line and those after it were sent");
   }

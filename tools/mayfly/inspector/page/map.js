@@ -34,8 +34,8 @@ export function map(session) {
   const ask = asker('map');
   /** @type {World | null} */
   let world = null;
-  /** Until the user moves the camera or picks a plane, they keep the whole world in sight. */
-  let [isCameraOurs, isPlaneOurs] = [true, true];
+  /** The camera and the plane fit the whole world automatically, until the user changes them. */
+  let [isCameraAutomatic, isPlaneAutomatic] = [true, true];
   let frame = 0;
   let [shownEntity, listedClients] = ['', ''];
 
@@ -72,9 +72,9 @@ export function map(session) {
   function keepInSight(shown) {
     const spans = [0, 1, 2].map((axis) => spanOf(shown, axis));
     const [, height, depth] = spans.map(([low, high]) => high - low);
-    const isTurned = isPlaneOurs && height + depth > 0;
+    const isTurned = isPlaneAutomatic && height + depth > 0;
     if (isTurned) plane.value = depth === 0 ? 'xy' : 'xz';
-    isPlaneOurs &&= !isTurned;
+    isPlaneAutomatic &&= !isTurned;
     const isOutside = [0, 1].some(
       (corner) =>
         !isOnScreen(
@@ -101,7 +101,7 @@ export function map(session) {
 
   /** @param {World} shown */
   function listClients({ clients }) {
-    // Rebuilding the list would close it while it is open.
+    // Rebuild the list only on a change, since rebuilding closes an open menu.
     const listing = JSON.stringify([clients, session.client]);
     if (listing === listedClients) return;
     listedClients = listing;
@@ -116,16 +116,16 @@ export function map(session) {
   colouring.onchange = () => session.set({ colouring: colouring.value === 'type' ? 'type' : 'authority' });
   viewer.onchange = () => session.set({ client: Number(viewer.value) });
   plane.onchange = () => {
-    isPlaneOurs = false;
+    isPlaneAutomatic = false;
     fit();
   };
   byId('fit').onclick = () => {
-    isCameraOurs = true;
+    isCameraAutomatic = true;
     fit();
   };
   followPointer(camera, {
     moved() {
-      isCameraOurs = false;
+      isCameraAutomatic = false;
       redraw();
     },
     clicked(x, y) {
@@ -138,7 +138,7 @@ export function map(session) {
     async refresh() {
       world = (await ask({ tick: session.tick, client: session.client })) ?? world;
       if (!world) return;
-      if (isCameraOurs) keepInSight(world);
+      if (isCameraAutomatic) keepInSight(world);
       revealSelected(world);
       listClients(world);
       redraw();
