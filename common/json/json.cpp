@@ -112,9 +112,9 @@ const Json& expect_member(const Json& object, std::string_view key) {
   return *member;
 }
 
-const Json& expect_list(const Json& value) {
+std::span<const Json> expect_list(const Json& value) {
   if (!value.is_array()) mismatch(value, "a list");
-  return value;
+  return value.get_ref<const Json::array_t&>();
 }
 
 const std::string& expect_string(const Json& value) {

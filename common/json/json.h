@@ -87,7 +87,7 @@ void expect_object(const Json& value);
 /// Also refuses keys other than `keys`.
 void expect_object(const Json& value, JsonKeys keys);
 const Json& expect_member(const Json& object, std::string_view key);
-const Json& expect_list(const Json& value);
+std::span<const Json> expect_list(const Json& value);
 const std::string& expect_string(const Json& value);
 /// An integer from 1 to `most`, quoted or not. Below 2^53 it may be written like 1.0 or 1e2.
 std::uint64_t expect_positive(const Json& value, std::uint64_t most = UINT64_MAX);

@@ -42,6 +42,16 @@ const FieldDescriptor* find_json_field(const Descriptor& type, const std::string
   return nullptr;
 }
 
+bool leaves_unset(const FieldDescriptor& field, const Json& value) {
+  return value.is_null() && (field.is_repeated() || !accepts_null(field));
+}
+
+/// False for a template in Protobuf's own form, with ids and base64.
+bool is_named_template(const Descriptor& type, const Json& value) {
+  const Json* components = type.full_name() == template_message ? find_member(value, "components") : nullptr;
+  return components != nullptr && std::ranges::any_of(members_of(*components), is_name, &JsonMember::first);
+}
+
 NamedType find_named(const TypeNames& names, const std::string& name, TypeKind kind, JsonPlace place) {
   const Result<NamedType> type = names.find(name, kind);
   if (!type) throw JsonError(place, type.error().message);
@@ -75,10 +85,7 @@ class Reader {
  private:
   Json check_message(const Descriptor& type, const Json& value, JsonKeys ignored = {}) {
     if (!value.is_object()) mismatch(value, "an object with the fields of " + std::string(type.full_name()));
-    // A template without component names is in Protobuf's own form, with ids and base64.
-    const Json* components = type.full_name() == template_message ? find_member(value, "components") : nullptr;
-    if (components && std::ranges::any_of(members_of(*components), is_name, &JsonMember::first))
-      return read_named_template(type, value);
+    if (is_named_template(type, value)) return read_named_template(type, value);
 
     JsonMembers checked;
     // The key that set each field and each oneof.
@@ -90,7 +97,7 @@ class Reader {
         const FieldDescriptor* field = find_json_field(type, key);
         if (field == nullptr) throw JsonError(&key, "no such field; " + describe_fields(type));
         if (!given.emplace(field, key).second) throw JsonError(&key, "the field appears twice");
-        if (member.is_null() && (field->is_repeated() || !accepts_null(*field))) return;
+        if (leaves_unset(*field, member)) return;
         const auto* oneof = field->real_containing_oneof();
         if (oneof && member.is_null() && field->enum_type()) return null_cases.push_back(field);
         if (oneof && !given.emplace(oneof, key).second)
