@@ -47,8 +47,8 @@ bool leaves_unset(const FieldDescriptor& field, const Json& value) {
 }
 
 /// False for a template in Protobuf's own form, with ids and base64.
-bool names_components(const Json& value) {
-  const Json* components = find_member(value, "components");
+bool is_named_template(const Descriptor& type, const Json& value) {
+  const Json* components = type.full_name() == template_message ? find_member(value, "components") : nullptr;
   return components != nullptr && std::ranges::any_of(members_of(*components), is_name, &JsonMember::first);
 }
 
@@ -85,7 +85,7 @@ class Reader {
  private:
   Json check_message(const Descriptor& type, const Json& value, JsonKeys ignored = {}) {
     if (!value.is_object()) mismatch(value, "an object with the fields of " + std::string(type.full_name()));
-    if (type.full_name() == template_message && names_components(value)) return read_named_template(type, value);
+    if (is_named_template(type, value)) return read_named_template(type, value);
 
     JsonMembers checked;
     // The key that set each field and each oneof.

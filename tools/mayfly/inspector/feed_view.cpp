@@ -13,7 +13,7 @@ using detail::Json;
 
 namespace {
 
-using AnsweredCall = RequestLog::AnsweredCall;
+using Exchange = RequestLog::Exchange;
 
 /// The code comes from the file, and may not be a valid enumerator.
 std::string_view status_name(std::uint32_t code) {
@@ -28,7 +28,7 @@ class FeedWriter {
   /// A response has no entity, so use its request's.
   [[nodiscard]] std::uint64_t entity_of(const Item& item) const {
     if (item.kind != Item::Kind::CommandResponses) return item.entity;
-    const AnsweredCall* exchange = recording_index_.requests().find(item, cursor_.tick());
+    const Exchange* exchange = recording_index_.requests().find(item, cursor_.tick());
     return exchange != nullptr ? exchange->entity : 0;
   }
 
@@ -82,7 +82,7 @@ class FeedWriter {
 
   void describe_command(const Item& item, Json& row) const {
     const bool is_request = item.kind == Item::Kind::CommandRequests;
-    const AnsweredCall* exchange = recording_index_.requests().find(item, cursor_.tick());
+    const Exchange* exchange = recording_index_.requests().find(item, cursor_.tick());
     const detail::CommandType* type = recording_.model().find_command(item.component, item.id);
     if (!is_request) {
       type = exchange != nullptr ? recording_.model().find_command(exchange->component, exchange->command) : nullptr;

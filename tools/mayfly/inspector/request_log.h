@@ -13,7 +13,7 @@ namespace mayfly::tool {
 /// Pairs requests with their responses.
 class RequestLog {
  public:
-  struct AnsweredCall {
+  struct Exchange {
     std::uint64_t caller = 0;
     std::uint64_t request = 0;
     std::uint64_t entity = 0;
@@ -37,10 +37,10 @@ class RequestLog {
   [[nodiscard]] const Exchange* find(const Item& item, std::uint64_t tick) const;
 
  private:
-  std::deque<AnsweredCall> by_request_;
-  std::deque<const AnsweredCall*> by_response_;
+  std::deque<Exchange> by_request_;
+  std::deque<const Exchange*> by_response_;
   /// By caller and request.
-  std::map<std::pair<std::uint64_t, std::uint64_t>, AnsweredCall*> pending_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Exchange*> pending_;
 };
 
 }  // namespace mayfly::tool
