@@ -3,9 +3,13 @@
 namespace mayfly::detail {
 
 SessionOptions session_options_of(const ClientOptions& options) {
-  return {.timeout = options.timeout, .reconnect_for = options.reconnect_for, .max_message_bytes = options.max_message_bytes,
-    .max_unread_bytes = options.max_unread_bytes, .max_unacknowledged_bytes = options.max_unacknowledged_bytes,
-    .max_list_entries = options.max_list_entries, .max_world_bytes = options.max_world_bytes};
+  return {.timeout = options.timeout,
+          .reconnect_for = options.reconnect_for,
+          .max_message_bytes = options.max_message_bytes,
+          .max_unread_bytes = options.max_unread_bytes,
+          .max_unacknowledged_bytes = options.max_unacknowledged_bytes,
+          .max_list_entries = options.max_list_entries,
+          .max_world_bytes = options.max_world_bytes};
 }
 
 void Connector::connect(Destination destination, Credentials credentials) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "net/address.h"
-#include "protocol/protocol.h"
 #include "net/keys.h"
+#include "protocol/protocol.h"
 
 namespace mayfly::detail {
 namespace {
@@ -43,7 +43,7 @@ Result<> Destination::check_token(std::string_view token) const {
 }
 
 Transport Destination::transport(Network& network) const {
-return {[this, &network](std::size_t index) { return connect(network, index); }, urls_.size(), derive_key};
+  return {[this, &network](std::size_t index) { return connect(network, index); }, urls_.size(), derive_key};
 }
 
 std::shared_ptr<Link> Destination::connect(Network& network, std::size_t index) const {

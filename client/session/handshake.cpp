@@ -35,8 +35,8 @@ wire::Hello hello_of(const SessionOptions& options, const Credentials& credentia
   hello.set_token(credentials.token);
   hello.set_can_resume(options.reconnect_for > Duration::zero());
   hello.set_inspects(options.feed == Feed::Records);
-hello.set_takes_datagrams(options.feed == Feed::TicksAndDatagrams);
-return hello;
+  hello.set_takes_datagrams(options.feed == Feed::TicksAndDatagrams);
+  return hello;
 }
 
 std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage& message,
@@ -60,13 +60,8 @@ std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage
   stream.set_remote_timeout(welcome.timeout_ms());
   stream.share_clock();
   stream.send(MessageKind::Ready, {});
-  return Admission{*model,
-                   from_wire(welcome.identity()),
-                   welcome.position_precision(),
-                   welcome.session_id(),
-                   welcome.client(),
-                   welcome.resume_key(),
-                   welcome.ticks_per_second()};
+  return Admission{*model,           from_wire(welcome.identity()), welcome.position_precision(), welcome.session_id(),
+                   welcome.client(), welcome.resume_key(),          welcome.ticks_per_second()};
 }
 
 }  // namespace mayfly::detail

@@ -62,7 +62,7 @@ unsigned best_gap_order(std::span<const BlockRow> rows) {
 
 }  // namespace
 
-MAYFLY_BIT_LOOP void BlockEncoder::code(Table& table, std::span<const ChangedRow> rows) {
+MAYFLY_BIT_LOOP void BlockEncoder::encode(Table& table, std::span<const ChangedRow> rows) {
   codes_.clear();
   for (std::uint32_t column = 0; column < table.type().columns.size(); ++column) code_column(table, rows, column);
 

@@ -41,7 +41,7 @@ struct ChangedRow {
 struct BlockRow {
   /// The row's place in the client's table.
   std::uint32_t place = 0;
-  /// An index into the rows that were passed to BlockEncoder::code().
+  /// An index into the rows that were passed to BlockEncoder::encode().
   std::uint32_t change = 0;
 };
 
@@ -49,7 +49,7 @@ struct BlockRow {
 class BlockEncoder {
  public:
   /// Encodes the rows and updates their steps.
-  void code(Table& table, std::span<const ChangedRow> rows);
+  void encode(Table& table, std::span<const ChangedRow> rows);
   [[nodiscard]] std::size_t bit_count(std::uint32_t change) const { return starts_[change + 1] - starts_[change]; }
   /// `rows` must be sorted by place. The result points into `buffer`.
   std::string_view write(std::span<const BlockRow> rows, std::string& buffer) const;

@@ -55,6 +55,7 @@ class Table {
 
   [[nodiscard]] const ComponentType& type() const { return *type_; }
   [[nodiscard]] std::uint32_t place_count() const { return static_cast<std::uint32_t>(infos_.size()); }
+  [[nodiscard]] std::size_t column_count() const { return column_count_; }
   [[nodiscard]] std::uint32_t row_count() const { return row_count_; }
   [[nodiscard]] bool occupied(std::uint64_t place) const { return place < occupied_.size() && occupied_[place] != 0; }
   /// The row starts with default values.

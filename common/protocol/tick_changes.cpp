@@ -8,7 +8,7 @@
 
 namespace mayfly::detail {
 
-void TableChanges::code(Table& table, TableJournal& journal) {
+void TableChanges::encode(Table& table, TableJournal& journal) {
   describe_blobs(table, journal);
   if (!std::ranges::is_sorted(journal.written, {}, &TableJournal::WrittenRow::place)) {
     std::ranges::sort(journal.written, {}, &TableJournal::WrittenRow::place);
@@ -16,7 +16,7 @@ void TableChanges::code(Table& table, TableJournal& journal) {
   change_by_place_.resize(table.place_count(), unchanged);
 
   rows_.resize(journal.written.size());
-  const std::size_t width = table.stride() / 2;
+  const std::size_t width = table.column_count();
   const std::int64_t* const cells = table.cells();
   const std::int64_t* const old_columns = journal.old_columns.data();
   const int blob_count = blob_changes_.size();
@@ -33,7 +33,7 @@ void TableChanges::code(Table& table, TableJournal& journal) {
     if (blob_count != 0) first_blob_.push_back(blob);
   }
   rows_.resize(count);
-  if (!rows_.empty()) block_.code(table, rows_);
+  if (!rows_.empty()) block_.encode(table, rows_);
 }
 
 void TableChanges::clear() {
@@ -61,9 +61,9 @@ void TableChanges::describe_blobs(Table& table, TableJournal& journal) {
   }
 }
 
-void TickChanges::code() {
+void TickChanges::encode() {
   for (const std::uint32_t index : journal_.changed_tables()) {
-    tables_[index].code(journal_.replica().table(index), journal_.table(index));
+    tables_[index].encode(journal_.replica().table(index), journal_.table(index));
   }
 }
 

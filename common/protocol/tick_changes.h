@@ -16,7 +16,7 @@ class TableChanges {
   static constexpr std::uint32_t unchanged = ~0U;
 
   /// Encodes the changes and updates the rows' steps.
-  void code(Table& table, TableJournal& journal);
+  void encode(Table& table, TableJournal& journal);
   void clear();
 
   /// Sorted by place. A `change` argument is an index into this list.
@@ -48,7 +48,7 @@ class TickChanges {
   explicit TickChanges(Journal& journal) : journal_(journal), tables_(journal.replica().tables().size()) {}
 
   /// Call it once per tick, even with no clients.
-  void code();
+  void encode();
   /// Call it before the journal's tick ends.
   void clear();
 

@@ -26,7 +26,7 @@ class Host {
   virtual Entity holder_of(RowRef row) = 0;
   virtual void tie(std::uint64_t entity, Entity connection) = 0;
   /// Copies the world's value of a server-written row to the replica, as the value that a bad write reverts to.
-  virtual void store(RowRef row) = 0;
+  virtual void commit_value(RowRef row) = 0;
   /// Runs `spawn` as a group, and gives each keyed entity that it spawns the id and values saved under that key.
   /// Returns the entity that `spawn` returned, or its replacement. If it returns nothing, retry in a later frame.
   virtual std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) = 0;

@@ -18,8 +18,8 @@ namespace mayfly::detail {
 
 /// Keeps a world's typed entities in sync with a replica's rows, and posts the reactive components for each change.
 ///
-/// Values change at once, and reactive components appear in the next frame. Rows of a component that this build's
-/// schema lacks are ignored. A function returns false if a value does not decode.
+/// Values change at once, and reactive components wait for Replicator::publish(). Rows of a component that this
+/// build's schema lacks are ignored. A function returns false if a value does not decode.
 class Projection {
  public:
   Projection(ReactiveQueues& queues, const Channels& channels);

@@ -121,7 +121,7 @@ auto Replicator::check_group(int first_answer) -> std::optional<GroupFailure> {
       return GroupFailure{CommandStatus::InternalError, "the handler's changes were undone, since " + fault};
     }
     // Otherwise a bad write later in the frame would revert the row to before the group.
-    if (host_ != nullptr) groups_.on_commit([this, row] { host_->store(row); });
+    if (host_ != nullptr) groups_.on_commit([this, row] { host_->commit_value(row); });
   }
   return std::nullopt;
 }

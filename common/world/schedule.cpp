@@ -11,9 +11,7 @@
 namespace mayfly::detail {
 namespace {
 
-bool is_engine_system(const SystemOptions& options) {
-  return options.type == SystemType::Update && options.runs_in_engine_loop;
-}
+bool is_engine_system(const SystemOptions& options) { return options.runs_in_engine_loop; }
 
 }  // namespace
 
@@ -45,6 +43,8 @@ Schedule::Schedule(World& world)
 void Schedule::add(std::unique_ptr<System> system) {
   const double priority = system->options().priority;
   if (std::isnan(priority)) misuse({"a system's priority must be a number"});
+  if (system->options().runs_in_engine_loop && system->options().type == SystemType::Draw)
+    misuse({"an engine's loop has no Draw pass, so only an Update system can have runs_in_engine_loop"});
   const auto priority_of = [](const Entry& entry) { return entry.system->options().priority; };
   entries_.insert(std::ranges::upper_bound(entries_, priority, {}, priority_of), {std::move(system)});
   if (started_) initialize_new_systems();

@@ -10,10 +10,9 @@ namespace {
 
 using detail::misuse;
 
-detail::Host& require_host(const detail::Replicator& replicator, std::string_view action) {
-  if (replicator.host() == nullptr) {
-    misuse({"only the server can ", action, ": send it a command, or use a local entity or a local type"});
-  }
+detail::Host& require_host(const detail::Replicator& replicator, std::string_view action,
+                           std::string_view advice = "send it a command, or use a local entity or a local type") {
+  if (replicator.host() == nullptr) misuse({"only the server can ", action, ": ", advice});
   return *replicator.host();
 }
 
@@ -41,7 +40,7 @@ void World::destroy(Entity entity) {
 }
 
 Result<> World::unload(Entity entity) {
-  detail::Host& host = require_host(*replicator_, "unload an entity");
+  detail::Host& host = require_host(*replicator_, "unload an entity", "send it a command");
   require_replicated(entity, "be unloaded");
   return host.unload_entity(id_of(entity).value);
 }
@@ -60,7 +59,7 @@ Entity World::entity_with(EntityId id) const {
 }
 
 void World::tie(Entity entity, Entity connection) {
-  detail::Host& host = require_host(*replicator_, "tie an entity to a connection");
+  detail::Host& host = require_host(*replicator_, "tie an entity to a connection", "send it a command");
   require_replicated(entity, "be tied to a connection");
   host.tie(id_of(entity).value, connection);
 }
@@ -152,7 +151,7 @@ void World::remove(Entity entity, detail::Pool& pool) {
 }
 
 void World::assign_authority(Entity entity, Entity connection, std::initializer_list<detail::Pool*> pools) {
-  detail::Host& host = require_host(*replicator_, "assign authority");
+  detail::Host& host = require_host(*replicator_, "assign authority", "send it a command");
   require_replicated(entity, "have its authority assigned");
   for (const detail::Pool* pool : pools) {
     if (!pool->contains(entity)) refuse_access(entity, *pool);
@@ -163,7 +162,7 @@ void World::assign_authority(Entity entity, Entity connection, std::initializer_
 }
 
 Entity World::authority_holder(Entity entity, detail::Pool& pool) const {
-  detail::Host& host = require_host(*replicator_, "tell who holds authority");
+  detail::Host& host = require_host(*replicator_, "tell who holds authority", "use World::has_authority()");
   require_replicated(entity, "have a holder");
   if (!pool.contains(entity)) refuse_access(entity, pool);
   return host.holder_of(replicator_->projection().row_of(pool, pool.slot_of(entity)));

@@ -116,7 +116,7 @@ Result<> WorldHost::check_unloading(std::uint64_t entity) {
 std::string WorldHost::key_of(std::uint64_t entity) {
   const std::optional<RowRef> row = replica_.find(entity, component_id<Persistent>);
   if (!row) return {};
-  if (replica_.info(*row).writer == PeerId::Server) store(*row);
+  if (replica_.info(*row).writer == PeerId::Server) commit_value(*row);
   return saved_.index().key_of(replica_.info(*row).slot);
 }
 
@@ -231,9 +231,9 @@ void WorldHost::client_left(const RoomPeer& client) {
 
 void WorldHost::flush(TimePoint now) {
   replicator_.collect([this](RowRef row, std::uint32_t /*group*/, const void* value) {
-    if (!column_store_.add(row, value)) store(row);
+    if (!column_batcher_.add(row, value)) commit_value(row);
   });
-  column_store_.flush();
+  column_batcher_.flush();
 
   const wire::PeerFrame& frame = replicator_.outbox().frame;
   for (const wire::Emission& emission : frame.emissions()) events_.add(PeerId::Server, emission);
@@ -279,7 +279,7 @@ std::optional<PeerId> WorldHost::peer_of(Entity connection) const {
   return std::nullopt;
 }
 
-void WorldHost::store(RowRef row) {
+void WorldHost::commit_value(RowRef row) {
   if (!journal_.is_there(row)) return;
   replicator_.compare_or_revert(row, replica_.view(row), change_);
   journal_.write(row, change_);
@@ -291,7 +291,7 @@ void WorldHost::keep_last_value(RowRef row) {
     [[maybe_unused]] const bool loaded = projection_.converge(row, replica_.view(row));
     assert(loaded);
   } else if (projection_.state_of(row) != nullptr) {
-    store(row);
+    commit_value(row);
   }
 }
 

@@ -12,7 +12,7 @@
 
 #include "access/authority_balancer.h"
 #include "access/authority_table.h"
-#include "column_store.h"
+#include "column_batcher.h"
 #include "interest/interests.h"
 #include "peers/entity_store.h"
 #include "peers/room_peer.h"
@@ -56,7 +56,7 @@ class WorldHost final : public Host {
   RowRef add_row(std::uint64_t entity, std::uint32_t table) override;
   void row_added(RowRef row) override;
   void remove_row(RowRef row) override;
-  void store(RowRef row) override;
+  void commit_value(RowRef row) override;
   void assign_authority(RowRef row, Entity connection) override;
   Entity holder_of(RowRef row) override;
   void tie(std::uint64_t entity, Entity connection) override;
@@ -157,7 +157,7 @@ class WorldHost final : public Host {
   /// Set while a PlayerSystem's function runs.
   PlayerRestorer* restorer_ = nullptr;
   RowChange change_;
-  ColumnStore column_store_{journal_, projection_};
+  ColumnBatcher column_batcher_{journal_, projection_};
 };
 
 }  // namespace mayfly::detail

@@ -47,7 +47,7 @@ void WorldHost::replace_values(std::uint64_t entity, EntityTemplate saved) {
     // Access and Interest depend on the current build and the player's current attributes, so ignore the saved ones.
     const bool is_rule = type.id == component_id<Access> || type.id == component_id<Interest>;
     if (!is_rule && (saved.components.contains(type.id) || !assignments_.contains(row))) continue;
-    if (projection_.state_of(row) != nullptr) store(row);
+    if (projection_.state_of(row) != nullptr) commit_value(row);
     saved.components[type.id] = encode_row(type, replica_.view(row));
   }
   const std::map<std::uint32_t, PeerId> assignments = retract_rows(entity);

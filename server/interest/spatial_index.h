@@ -20,7 +20,7 @@ namespace mayfly::detail {
 /// containing it.
 class SpatialIndex {
  public:
-  /// Construct between TickChanges::code() and the end of the tick. No crossings are reported for that tick.
+  /// Construct between TickChanges::encode() and the end of the tick. No crossings are reported for that tick.
   SpatialIndex(const Replica& replica, const Locator& locator, double cell_size);
 
   void update(const TickChanges& changes);

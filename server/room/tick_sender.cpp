@@ -39,7 +39,7 @@ void TickSender::send(std::span<const std::unique_ptr<RemotePeer>> clients, std:
 }
 
 void TickSender::prepare(std::span<const std::unique_ptr<RemotePeer>> clients) {
-  context_.changes.code();
+  context_.changes.encode();
   context_.interests.update();
   context_.access_control.refresh();
   if (context_.index) context_.index->update(context_.changes);

@@ -45,28 +45,28 @@ TEST_F(Controls, APausedReplayDrawsAndSteps) {
 }
 
 TEST_F(Controls, ASeekGivesOneUpdateEvenWhileAReleaseIsInFlight) {
-{
-Rig rig(game::schema());
-Client& client = rig.join({.capture = {.file = "client.mayfly"}});
-rig.link(client).set_latency(100ms);
-const Subscription counting = client.scene().on<UpdateFrame>([&](const Frame&) {
-for (auto [entity, health] : client.world().query<Write<Health>>()) ++health.current;
-});
-World& world = rig.server().world();
-const Entity entity = world.spawn(Health{});
-for (const Entity writer : {rig.connection_of(client), world.connection()}) {
-world.assign_authority<Health>(entity, writer);
-rig.run_for(500ms);
-}
-}
+  {
+    Rig rig(game::schema());
+    Client& client = rig.join({.capture = {.file = "client.mayfly"}});
+    rig.link(client).set_latency(100ms);
+    const Subscription counting = client.scene().on<UpdateFrame>([&](const Frame&) {
+      for (auto [entity, health] : client.world().query<Write<Health>>()) ++health.current;
+    });
+    World& world = rig.server().world();
+    const Entity entity = world.spawn(Health{});
+    for (const Entity writer : {rig.connection_of(client), world.connection()}) {
+      world.assign_authority<Health>(entity, writer);
+      rig.run_for(500ms);
+    }
+  }
 
-Viewer viewer("client.mayfly");
-std::vector<std::size_t> counts;
-const Subscription watching = viewer.client.scene().on<UpdateFrame>([&](const Frame&) {
-for (auto [entity, updates] : viewer.world().query<ReceivedUpdates<Health>>()) counts.push_back(updates.size());
-});
-for (Seconds time{}; time < 1s; time += 40ms) viewer.seek(time);
-EXPECT_THAT(counts, ::testing::AllOf(::testing::SizeIs(::testing::Gt(5)), ::testing::Each(1)));
+  Viewer viewer("client.mayfly");
+  std::vector<std::size_t> counts;
+  const Subscription watching = viewer.client.scene().on<UpdateFrame>([&](const Frame&) {
+    for (auto [entity, updates] : viewer.world().query<ReceivedUpdates<Health>>()) counts.push_back(updates.size());
+  });
+  for (Seconds time{}; time < 1s; time += 40ms) viewer.seek(time);
+  EXPECT_THAT(counts, ::testing::AllOf(::testing::SizeIs(::testing::Gt(5)), ::testing::Each(1)));
 }
 
 TEST_F(Controls, SeekingStopsAtEitherEnd) {

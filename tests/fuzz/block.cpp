@@ -33,7 +33,7 @@ std::string advance(Table& table, Table& goal) {
     rows.push_back({place, before.columns(place).data()});
   }
   detail::BlockEncoder encoder;
-  encoder.code(table, rows);
+  encoder.encode(table, rows);
   std::string buffer;
   return std::string(encoder.write(all, buffer));
 }

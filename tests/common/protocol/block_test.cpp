@@ -26,7 +26,7 @@ class Block : public ::testing::Test {
       if (change(place, sender.columns(place))) rows.push_back({place, before.columns(place).data()});
     }
     std::string buffer;
-    encoder.code(sender, rows);
+    encoder.encode(sender, rows);
     std::vector<BlockRow> all;
     for (std::uint32_t index = 0; index < rows.size(); ++index) all.push_back({rows[index].place, index});
     return std::string(encoder.write(all, buffer));

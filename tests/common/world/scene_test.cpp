@@ -222,6 +222,12 @@ TEST(EngineLoop, RunsOnlyTheSystemsThatAskForIt) {
   EXPECT_EQ(asked, "");
 }
 
+TEST(EngineLoop, RefusesADrawSystem) {
+  Scene scene;
+  EXPECT_MISUSE(scene.add_system<System>(SystemOptions{.type = SystemType::Draw, .runs_in_engine_loop = true}),
+                "no Draw pass");
+}
+
 TEST(EngineLoop, MeasuresEachFrameAndGivesUpALongStall) {
   const auto clock = std::make_shared<ManualClock>();
   Scene scene({.clock = clock});

@@ -118,7 +118,7 @@ class World {
   /// Null if the entity has no `T`, or is gone.
   template <class T>
   [[nodiscard]] const T* find(Entity entity) const {
-    const detail::Pool& pool = readable_pool<T>();
+    const detail::Pool& pool = checked_pool<T>();
     const std::uint32_t slot = pool.slot_of(entity);
     return exists(entity) && detail::Pool::is_slot(slot) ? &pool.at<T>(slot) : nullptr;
   }
@@ -140,19 +140,19 @@ class World {
   template <class T>
   T& write(Entity entity) {
     static_assert(!detail::ReactiveType<T>, "reactive components are read-only");
-    detail::Pool& pool = readable_pool<T>();
+    detail::Pool& pool = checked_pool<T>();
     return pool.at<T>(writable_slot(entity, pool));
   }
 
   template <class... Terms>
   [[nodiscard]] Query<Terms...> query() {
-    return {registry_, {&readable_pool<typename detail::Term<Terms>::Type>()...}};
+    return {registry_, {&checked_pool<typename detail::Term<Terms>::Type>()...}};
   }
 
   template <class... Terms>
   [[nodiscard]] Query<Terms...> query() const {
     static_assert(!(... || detail::Term<Terms>::writes), "Write<T> needs a World that is not const");
-    return {registry_, {&readable_pool<typename detail::Term<Terms>::Type>()...}};
+    return {registry_, {&checked_pool<typename detail::Term<Terms>::Type>()...}};
   }
 
   /// Turns off ReceivedUpdates<T>. Use it when the game reads only the current value of `T`.
@@ -271,7 +271,7 @@ class World {
   }
 
   template <class T>
-  [[nodiscard]] detail::Pool& readable_pool() const {
+  [[nodiscard]] detail::Pool& checked_pool() const {
     detail::Pool& pool = pool_of<T>();
     if constexpr (detail::TemporaryType<T>) {
       if (drawing_ || (detail::ReactiveType<T> && !pool.fed())) refuse_temporary(pool);

@@ -12,9 +12,9 @@ namespace mayfly::detail {
 
 /// Copies the server's own writes into the journal, for components that hold only scalars. Those are most of a game's
 /// writes, so it works in batches, for the reasons given at RowBatch.
-class ColumnStore {
+class ColumnBatcher {
  public:
-  ColumnStore(Journal& journal, const Projection& projection)
+  ColumnBatcher(Journal& journal, const Projection& projection)
       : journal_(journal), projection_(projection), batches_(journal.replica().tables().size()) {}
 
   /// Returns false if the component has blobs. `value` must stay valid until flush().
@@ -23,7 +23,7 @@ class ColumnStore {
     std::unique_ptr<Batch>& batch = batches_[row.table];
     if (!batch) batch = std::make_unique<Batch>();
     if (batch->size == 0) waiting_tables_.push_back(row.table);
-    if (batch->size == RowBatch::capacity) store(row.table);
+    if (batch->size == RowBatch::capacity) write_batch(row.table);
     batch->places[batch->size] = row.place;
     batch->values[batch->size++] = value;
     return true;
@@ -38,7 +38,7 @@ class ColumnStore {
     std::array<const void*, RowBatch::capacity> values{};
   };
 
-  void store(std::uint32_t table);
+  void write_batch(std::uint32_t table);
 
   Journal& journal_;
   const Projection& projection_;

@@ -1,15 +1,15 @@
-#include "column_store.h"
+#include "column_batcher.h"
 
 #include <utility>
 
 namespace mayfly::detail {
 
-void ColumnStore::flush() {
-  for (const std::uint32_t table : waiting_tables_) store(table);
+void ColumnBatcher::flush() {
+  for (const std::uint32_t table : waiting_tables_) write_batch(table);
   waiting_tables_.clear();
 }
 
-void ColumnStore::store(std::uint32_t table) {
+void ColumnBatcher::write_batch(std::uint32_t table) {
   Batch& batch = *batches_[table];
   const std::size_t size = std::exchange(batch.size, 0);
   const std::size_t width = journal_.replica().table(table).type().columns.size();
