@@ -42,24 +42,13 @@ void ClientSession::receive(const Receiver& receiver) {
     note_changes(changes);
     return receiver.on_changes ? receiver.on_changes(changes) : Result<>();
   };
-  const auto may_continue = [&](const Result<>& applied) {
-    if (!applied) {
-      stream.close(reason_for(applied.error()), applied.error().message);
-      return false;
-    }
-    if (!releases_.releases().empty()) {
-      send(releases_);
-      releases_.Clear();
-    }
-    return !receiver.is_full || !receiver.is_full();
-  };
 
   // Each datagram is applied after the stream's tick of the same number, so a link that loses nothing skips nothing.
   gather_datagrams(stream);
   auto datagram = datagrams_.begin();
   const auto apply_datagrams_up_to = [&](std::uint64_t tick) {
     for (; replica_ && datagram != datagrams_.end() && datagram->first <= tick; ++datagram) {
-      if (!may_continue(replica_->apply_datagram(datagram->second, handle))) return false;
+      if (!finish_applying(replica_->apply_datagram(datagram->second, handle), receiver)) return false;
     }
     return true;
   };
@@ -74,9 +63,8 @@ void ClientSession::receive(const Receiver& receiver) {
       if (receiver.on_join) receiver.on_join();
     }
     const std::uint64_t now_ms = stream.clocks().own_ms(clock_.now());
-    if (!may_continue(message->kind == MessageKind::Tick ? replica_->apply(message->body, handle, now_ms)
-                                                         : malformed_tick()))
-      return;
+    const bool is_tick = message->kind == MessageKind::Tick;
+    if (!finish_applying(is_tick ? replica_->apply(message->body, handle, now_ms) : malformed_tick(), receiver)) return;
   }
 }
 
@@ -163,6 +151,18 @@ void ClientSession::gather_datagrams(MessageStream& stream) {
     if (options_.keeps_rows) datagrams_.emplace_back(tick_of_datagram(*datagram), *datagram);
   }
   std::ranges::sort(datagrams_);
+}
+
+bool ClientSession::finish_applying(const Result<>& applied, const Receiver& receiver) {
+  if (!applied) {
+    connection_.stream()->close(reason_for(applied.error()), applied.error().message);
+    return false;
+  }
+  if (!releases_.releases().empty()) {
+    send(releases_);
+    releases_.Clear();
+  }
+  return !receiver.is_full || !receiver.is_full();
 }
 
 void ClientSession::note_changes(const ChangeSet& changes) {

@@ -74,6 +74,8 @@ class ClientSession {
   void open_replica(std::shared_ptr<const SchemaModel> model, double ticks_per_second, bool is_live);
   void join();
   void gather_datagrams(MessageStream& stream);
+  /// Follows each tick or datagram. Returns whether to apply the next one.
+  bool finish_applying(const Result<>& applied, const Receiver& receiver);
   void note_changes(const ChangeSet& changes);
   void enforce_send_limit(MessageStream& stream) const;
 
