@@ -21,13 +21,6 @@ std::int64_t to_column(const Column& column, std::int64_t scalar) {
                                         : std::bit_cast<double>(scalar));
 }
 
-std::int64_t from_column(const Column& column, std::int64_t value) {
-  if (column.precision == 0) return narrow(storage_of(column.type), value);
-  const Quantiser quantiser(column);
-  if (column.type == ValueType::Float) return std::bit_cast<std::uint32_t>(quantiser.dequantise<float>(value));
-  return std::bit_cast<std::int64_t>(quantiser.dequantise<double>(value));
-}
-
 /// Yields column and blob indices in the order that Layout assigned them.
 class LeafCursor {
  public:
@@ -105,6 +98,13 @@ void join(const ComponentType& type, const MessageType& message, RowView row, Le
 }
 
 }  // namespace
+
+std::int64_t from_column(const Column& column, std::int64_t value) {
+  if (column.precision == 0) return narrow(storage_of(column.type), value);
+  const Quantiser quantiser(column);
+  if (column.type == ValueType::Float) return std::bit_cast<std::uint32_t>(quantiser.dequantise<float>(value));
+  return std::bit_cast<std::int64_t>(quantiser.dequantise<double>(value));
+}
 
 bool decode_row(const ComponentType& type, std::string_view bytes, Row& row) {
   if (!is_valid(*type.message, bytes)) return false;

@@ -14,4 +14,7 @@ namespace mayfly::detail {
 
 std::string encode_row(const ComponentType& type, RowView row);
 
+/// The scalar that a column stands for. A quantised float becomes its bits.
+std::int64_t from_column(const Column& column, std::int64_t value);
+
 }  // namespace mayfly::detail

@@ -7,7 +7,7 @@
 #include "blend_math.h"
 #include "schema/message_type.h"
 #include "schema/model.h"
-#include "schema/quantiser.h"
+#include "schema/row_codec.h"
 
 namespace mayfly::detail {
 namespace {
@@ -116,11 +116,7 @@ void dequantise(const ComponentType& type, RowView row, Row& exact) {
   exact.assign(row);
   for (std::size_t index = 0; index < type.columns.size(); ++index) {
     const Column& column = type.columns[index];
-    if (column.precision == 0) continue;
-    const Quantiser quantiser(column);
-    std::int64_t& value = exact.columns[index];
-    value = column.type == ValueType::Float ? column_of(quantiser.dequantise<float>(value))
-                                            : column_of(quantiser.dequantise<double>(value));
+    if (column.precision != 0) exact.columns[index] = from_column(column, row.columns[index]);
   }
 }
 
