@@ -123,3 +123,11 @@ function(mayfly_add_program name)
     set_source_files_properties(${arg_MAIN} PROPERTIES COMPILE_OPTIONS -O0)
   endif()
 endfunction()
+
+# Adds a source that Highway compiles once for each instruction set. It does so by having the file include itself.
+function(mayfly_add_vector_source target source)
+  target_sources(${target} PRIVATE ${source})
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(${target} PRIVATE hwy::hwy)
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -55,7 +55,8 @@ void ClientSession::receive(const Receiver& receiver) {
   while (apply_datagrams_up_to(server_tick())) {
     const std::optional<WireMessage> message = stream.receive();
     if (!message) {
-      apply_datagrams_up_to(UINT64_MAX);
+      if (apply_datagrams_up_to(UINT64_MAX) && replica_ && replica_->take_need_for_whole_rows())
+        stream.ask_for_whole_rows();
       return;
     }
     if (!replica_) {

@@ -34,16 +34,20 @@ void ClientWorld::set_reconnecting(bool reconnecting) {
 
 void ClientWorld::collect_writes() {
   replicator_.find_kept_writes([this](RowRef row) { return sent_value(row); });
-  replicator_.collect([this](RowRef row, std::uint32_t group, const void* /*value*/) {
-    replicator_.compare_or_revert(row, sent_value(row), change_, group);
-    held_rows().write(row, change_, group, replicator_.outbox().frame);
+  replicator_.collect([this](const CollectedWrite& collected) {
+    replicator_.compare_or_revert(collected.row, sent_value(collected.row), change_, collected.group);
+    if (change_.leaves().empty()) return;
+    wire::Write& write = *replicator_.outbox().frame.add_writes();
+    write.set_group(collected.group);
+    write.set_systems(collected.systems);
+    held_rows().write(collected.row, change_, write);
   });
 }
 
 bool ClientWorld::undo_writes() {
   bool undone = true;
-  replicator_.collect([&](RowRef row, std::uint32_t /*group*/, const void* /*value*/) {
-    undone = replicator_.projection().overwrite(row, sent_value(row)) && undone;
+  replicator_.collect([&](const CollectedWrite& write) {
+    undone = replicator_.projection().overwrite(write.row, sent_value(write.row)) && undone;
   });
   return undone;
 }

@@ -13,7 +13,10 @@ namespace mayfly::detail {
 
 std::string pack_header(const capture::Header& header, ChunkPacker& packer) {
   std::string content;
-  append_record(content, capture::Record::kHeader, header);
+  // The header may come from an older capture.
+  capture::Header current = header;
+  current.set_version(capture_version);
+  append_record(content, capture::Record::kHeader, current);
   return packer.pack(content);
 }
 

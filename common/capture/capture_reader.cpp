@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "format_1/convert.h"
 #include "records.h"
 
 namespace mayfly::detail {
@@ -86,7 +87,10 @@ std::optional<std::string_view> CaptureReader::next() {
   const std::optional<std::string_view> record = take_record(rest);
   if (!record) refuse("a record has the wrong length");
   position_ = content_.size() - rest.size();
-  return record;
+  if (chunks_.version() == capture_version || is_keyframe(*record)) return record;
+  converted_ = format_1::convert_record(*record);
+  if (!converted_) refuse("a record is malformed");
+  return *converted_;
 }
 
 void CaptureReader::read_header() {
@@ -97,7 +101,7 @@ void CaptureReader::read_header() {
                                                  std::to_string(chunk_offset_));
   }
   capture::Record record;
-  if (!parse_only_record(content_, record) || record.header().version() != capture_version) refuse("it is no header");
+  if (!parse_only_record(content_, record) || record.header().version() != chunks_.version()) refuse("it is no header");
   header_ = std::move(*record.mutable_header());
   next_offset_ = *end;
 }

@@ -79,6 +79,8 @@ class CaptureReader {
   std::uint64_t next_offset_ = 0;
   std::string content_;
   std::size_t position_ = 0;
+  /// The last record of a file in an older format.
+  std::optional<std::string> converted_;
 };
 
 }  // namespace mayfly::detail

@@ -118,9 +118,11 @@ ChunkReader::ChunkReader(const std::string& path, const std::string& name)
     throw CaptureError(ErrorCode::Malformed,
                        name_ + " is not a Mayfly capture: the signature differs at byte " + std::to_string(same));
   }
-  throw CaptureError(ErrorCode::Malformed, name_ + " has format version " +
-                                               std::to_string(from_word(lead.substr(version_offset))) + " (at byte " +
-                                               std::to_string(version_offset) + "), and this Mayfly reads version " +
+  version_ = from_word(lead.substr(version_offset));
+  if (version_ == 1) return;
+  throw CaptureError(ErrorCode::Malformed, name_ + " has format version " + std::to_string(version_) + " (at byte " +
+                                               std::to_string(version_offset) +
+                                               "), and this Mayfly reads versions 1 to " +
                                                std::to_string(capture_version) + ": use a newer Mayfly");
 }
 

@@ -16,7 +16,7 @@ struct ZSTD_DCtx_s;
 // functions throw CaptureError.
 namespace mayfly::detail {
 
-inline constexpr std::uint32_t capture_version = 1;
+inline constexpr std::uint32_t capture_version = 2;
 
 inline constexpr std::size_t max_chunk_content = std::size_t{256} << 20U;
 /// The limit on a chunk's compression ratio, so that a small file cannot demand much memory or time.
@@ -54,6 +54,8 @@ class ChunkReader {
 
   /// Safe to print.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// The format's version, from the lead.
+  [[nodiscard]] std::uint32_t version() const { return version_; }
   [[nodiscard]] std::uint64_t size() const { return file_->size; }
   /// Updates size(), for all copies of this reader.
   void measure();
@@ -78,6 +80,7 @@ class ChunkReader {
   std::string_view bytes_at(std::uint64_t offset, std::uint64_t count);
 
   std::string name_;
+  std::uint32_t version_ = capture_version;
   std::shared_ptr<File> file_ = std::make_shared<File>();
   std::string buffer_;
   std::shared_ptr<ZSTD_DCtx_s> context_;

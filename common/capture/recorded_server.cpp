@@ -63,6 +63,10 @@ void RecordedServer::save(capture::Keyframe& keyframe) {
       view.add_entered(entity);
       for (const std::uint32_t component : components) add_pair(*view.mutable_shown(), entity, component);
     }
+    for (const auto& [row, tick] : client.outdated) {
+      add_pair(*view.mutable_outdated(), row.first, row.second);
+      view.add_outdated(tick);
+    }
   }
 }
 
@@ -131,7 +135,23 @@ bool RecordedServer::follow_view(const capture::ClientTick& news) {
                              });
   for (const std::uint64_t entity : news.departed()) client.view.erase(entity);
   for (const std::uint64_t entity : news.deleted()) client.view.erase(entity);
-  return is_consistent;
+  return is_consistent && follow_outdated(news, client);
+}
+
+bool RecordedServer::follow_outdated(const capture::ClientTick& news, Client& client) {
+  auto& outdated = client.outdated;
+  const auto forget_row = [&](std::uint64_t entity, std::uint32_t component) {
+    outdated.erase({entity, component});
+    return true;
+  };
+  if (!each_pair(news.hidden(), forget_row) || !each_pair(news.caught_up(), forget_row)) return false;
+  for (const auto* entities : {&news.departed(), &news.deleted()}) {
+    for (const std::uint64_t entity : *entities)
+      outdated.erase(outdated.lower_bound({entity, 0}), outdated.upper_bound({entity, UINT32_MAX}));
+  }
+  for (int index = 0; index + 2 < news.outdated_size(); index += 3)
+    outdated[{news.outdated(index), static_cast<std::uint32_t>(news.outdated(index + 1))}] = news.outdated(index + 2);
+  return news.outdated_size() % 3 == 0;
 }
 
 bool RecordedServer::follow_authority(const capture::AuthorityChange& change) {

@@ -26,6 +26,8 @@ class RecordedServer final : public Recorded {
     /// The component ids that the client has of each entity, unless `sees_all`. A u32string holds the usual few ids
     /// without allocating.
     FlatMap<std::uint64_t, std::u32string> view;
+    /// By entity and component id: the tick as of which the client has a value that has since changed.
+    std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint64_t> outdated;
   };
 
   /// The payload of the call is left out.
@@ -54,6 +56,7 @@ class RecordedServer final : public Recorded {
   void follow_connections(const capture::ServerTick& tick);
   void follow_commands(const capture::ServerTick& tick);
   [[nodiscard]] bool follow_view(const capture::ClientTick& news);
+  [[nodiscard]] static bool follow_outdated(const capture::ClientTick& news, Client& client);
   [[nodiscard]] bool follow_authority(const capture::AuthorityChange& change);
 
   /// The world ticks of a server's capture hold no responses.

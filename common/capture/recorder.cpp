@@ -177,7 +177,7 @@ void Recorder::end_frame() {
 void Recorder::launch() {
   if (thread_) return;
   capture::Header header;
-  header.set_version(capture_version);
+
   header.set_descriptors(model_->descriptors());
   header.set_build_id(options_.build_id);
   header.set_started_unix_ms(unix_milliseconds());

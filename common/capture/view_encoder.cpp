@@ -24,7 +24,7 @@ Result<> ViewEncoder::encode(const ChangeSet& changes) {
     if (removed_rows_.contains(pair) || departed.contains(pair.first)) continue;
     encoder_.refresh_row(row, row.place, /*with_blobs=*/true);
   }
-  encoder_.finish(tick_);
+  tick_ = encoder_.finish();
   wire::Tick rest;
   if (!add_messages(rest) || !rest.AppendToString(&tick_)) return malformed_tick();
   return {};
@@ -95,9 +95,7 @@ std::string encode_view(Replica& replica, const RecordedServer::Client& client) 
       if (client.has(record.id, replica.type(row).id)) encoder.add_row(row, row.place);
     }
   }
-  std::string world;
-  encoder.finish(world);
-  return world;
+  return encoder.finish();
 }
 
 }  // namespace mayfly::detail

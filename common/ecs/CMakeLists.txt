@@ -1,3 +1,3 @@
 mayfly_add_module(ecs
-  SOURCES pool.cpp registry.cpp
+  SOURCES page_arena.cpp pool.cpp registry.cpp
   PUBLIC base)

@@ -1,67 +1,54 @@
 #include "mayfly/ecs/pool.h"
-#include "base/spare_capacity.h"
 
 #include <algorithm>
 #include <cassert>
+#include <memory>
 #include <new>
 #include <utility>
+#include "base/unrolled.h"
 #include "mayfly/core/prefetch.h"
 
 namespace mayfly::detail {
 
 Pool::~Pool() {
   for (std::uint32_t slot = 0; slot < slot_count(); ++slot) destroy_value(slot);
-  for (std::byte* block : rotates_ ? rings_ : pages_) ::operator delete(block, std::align_val_t{type_.alignment});
+  for (std::byte* block : rings_) ::operator delete(block, std::align_val_t{type_.alignment});
 }
 
-void Pool::find_all(std::span<const Entity> entities, void** addresses) const {
-  const auto* const sparse = sparse_.data();
-  std::byte* const* const pages = pages_.data();
-  const std::size_t size = type_.size;
-  for (const Entity entity : entities) {
-    const std::uint32_t slot = (*sparse[entity.index / sparse_page_size])[entity.index % sparse_page_size];
-    *addresses = pages[slot / page_size] + slot % page_size * size;
-    prefetch(*addresses++);
-  }
+// The look-ups are in separate loops, so that each loop's cache misses overlap.
+void Pool::find_all(std::span<const std::uint32_t> keys, const Entity* entities_by_key, Entity* entities,
+                    void** addresses) const {
+  unrolled(keys.size(),
+           [=](std::size_t index) { std::memcpy(entities + index, entities_by_key + keys[index], sizeof(Entity)); });
+  unrolled(keys.size(), [=, sparse = sparse_.data(), pages = pages_.data(), size = type_.size](std::size_t index) {
+    const std::uint32_t entity = entities[index].index;
+    const std::uint32_t slot = sparse[entity / sparse_page_size][entity % sparse_page_size].slot;
+    prefetch(addresses[index] = pages[slot / page_size] + slot % page_size * size);
+  });
 }
 
 std::uint32_t Pool::claim(Entity entity) {
-  std::uint32_t& entry = sparse_entry(entity);
-  assert(!is_slot(entry));
-  if (entry != absent) {
+  Entry& entry = sparse_entry(entity);
+  assert(!is_slot(entry.slot));
+  if (entry.slot != absent) {
     // Reuse the old slot, so that a running query that has not reached the entity still visits it.
-    entry &= ~hole_flag;
-    destroy_value(entry);
-    entities_[entry] = entity;
-    if (tracked()) states_[entry] = {};
-    return entry;
+    entry = {entry.slot & ~hole_flag, entity.generation, {}};
+    destroy_value(entry.slot);
+    entities_[entry.slot] = entity;
+    return entry.slot;
   }
   if (entities_.size() == pages_.size() * page_size) add_page();
   if (type_.temporary) mark_untidy();
-  entry = slot_count();
+  entry = {slot_count(), entity.generation, {}};
   entities_.push_back(entity);
-  if (tracked()) states_.emplace_back();
-  return entry;
+  return entry.slot;
 }
 
-void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
+void Pool::claim_all(BulkVector<Entity>& entities) {
   assert(type_.temporary && entities_.empty() && erased_.empty());
-  resize_with_spare_capacity(entities_, entities.size());
-  Entity* const claimed = entities_.data();
-  std::uint32_t count = 0;
-  // Consecutive entities usually share a sparse page, so cache it.
-  std::size_t page_number = 0;
-  std::uint32_t* page = nullptr;
-  for (const Entity entity : entities) {
-    if (page == nullptr || entity.index / sparse_page_size != page_number) {
-      page_number = entity.index / sparse_page_size;
-      page = &sparse_entry(entity) - entity.index % sparse_page_size;
-    }
-    std::uint32_t& entry = page[entity.index % sparse_page_size];
-    if (entry == absent) claimed[entry = count++] = entity;
-    *slots++ = entry;
-  }
-  entities_.resize(count);
+  entities_.swap(entities);
+  is_indexed_ = false;
+  const std::uint32_t count = slot_count();
   if (rotates_) {
     advance_ring(count);
   } else if (pages_.size() * page_size < count) {
@@ -72,7 +59,7 @@ void Pool::claim_all(std::span<const Entity> entities, std::uint32_t* slots) {
 }
 
 void Pool::erase(Entity entity) {
-  std::uint32_t& entry = sparse_entry(entity);
+  std::uint32_t& entry = sparse_entry(entity).slot;
   assert(is_slot(entry));
   entities_[entry] = {};
   entry |= hole_flag;
@@ -96,29 +83,29 @@ void Pool::track(WriteLog& log, std::uint32_t tag) {
   tag_ = tag;
 }
 
-std::uint32_t& Pool::sparse_entry(Entity entity) {
+Pool::Entry& Pool::sparse_entry(Entity entity) {
   const std::size_t page = entity.index / sparse_page_size;
   if (page >= sparse_.size()) sparse_.resize(page + 1);
-  if (!sparse_[page]) {
-    sparse_[page] = std::make_unique<SparsePage>();
-    sparse_[page]->fill(absent);
+  if (sparse_[page] == nullptr) {
+    sparse_[page] = reinterpret_cast<Entry*>(sparse_pages_.add_page());
+    std::uninitialized_fill_n(sparse_[page], sparse_page_size, Entry{});
   }
-  return (*sparse_[page])[entity.index % sparse_page_size];
+  return entry(entity);
 }
 
-void Pool::log_write(std::uint32_t slot) {
-  SlotState& state = states_[slot];
-  state.written_stamp = log_->stamp;
-  if (!state.replicated) return;
-  if (!is_written_) log_->written_pools.push_back(this);
-  is_written_ = true;
-  log_->entries.push_back({this, entities_[slot]});
+void Pool::index_entities() {
+  is_indexed_ = true;
+  for (std::uint32_t slot = 0; slot < slot_count(); ++slot)
+    sparse_entry(entities_[slot]) = {slot, entities_[slot].generation, {}};
+}
+
+void Pool::log_write(Entity entity) {
+  log_->entries.push_back({this, entity});
+  if (!std::exchange(is_written_, true)) log_->written_pools.push_back(this);
   if (log_->before_write) log_->before_write(log_->entries.back());
 }
 
-void Pool::add_page() {
-  pages_.push_back(static_cast<std::byte*>(::operator new(page_size * type_.size, std::align_val_t{type_.alignment})));
-}
+void Pool::add_page() { pages_.push_back(value_pages_.add_page()); }
 
 void Pool::advance_ring(std::uint32_t count) {
   constexpr std::size_t least_slots = 4096;
@@ -148,12 +135,11 @@ void Pool::destroy_value(std::uint32_t slot) {
 void Pool::pop_slot() {
   destroy_value(slot_count() - 1);
   entities_.pop_back();
-  if (tracked()) states_.pop_back();
 }
 
 void Pool::close_holes() {
   for (const Entity entity : erased_) {
-    std::uint32_t& entry = sparse_entry(entity);
+    std::uint32_t& entry = sparse_entry(entity).slot;
     if (is_slot(entry) || entry == absent) continue;
     const std::uint32_t hole = std::exchange(entry, absent) & ~hole_flag;
 
@@ -162,10 +148,10 @@ void Pool::close_holes() {
 
     const std::uint32_t last = slot_count() - 1;
     destroy_value(hole);
-    type_.move_construct(address(hole), address(last));
+    type_.move(address(hole), address(last));
     entities_[hole] = entities_[last];
-    if (tracked()) states_[hole] = states_[last];
-    sparse_entry(entities_[hole]) = hole;
+
+    sparse_entry(entities_[hole]).slot = hole;
     pop_slot();
   }
 }
@@ -174,10 +160,12 @@ void Pool::clear() {
   if (type_.destroy != nullptr) {
     for (std::uint32_t slot = 0; slot < slot_count(); ++slot) destroy_value(slot);
   }
-  for (const Entity entity : entities_) {
-    if (entity) (*sparse_[entity.index / sparse_page_size])[entity.index % sparse_page_size] = absent;
+  if (std::exchange(is_indexed_, true)) {
+    for (const Entity entity : entities_) {
+      if (entity) entry(entity).slot = absent;
+    }
   }
-  for (const Entity entity : erased_) sparse_entry(entity) = absent;
+  for (const Entity entity : erased_) entry(entity).slot = absent;
   entities_.clear();
 }
 

@@ -18,7 +18,7 @@ Registry::~Registry() = default;
 Entity Registry::create() {
   if (free_indices_.empty()) {
     free_indices_.push_back(static_cast<std::uint32_t>(records_.size()));
-    records_.emplace_back();
+    records_.push_back({});
   }
   const std::uint32_t index = free_indices_.back();
   free_indices_.pop_back();
@@ -64,7 +64,7 @@ void Registry::move_components(Entity from, Entity to) {
   for (std::uint32_t link = records_[from.index].first_link; link != no_link; link = links_[link].next) {
     Pool& pool = *links_[link].pool;
     if (pool.contains(to)) detach(pool, to);
-    pool.type().move_construct(pool.address(attach(pool, to)), pool.address(pool.slot_of(from)));
+    pool.type().move(pool.address(attach(pool, to)), pool.value_of(from));
   }
 }
 

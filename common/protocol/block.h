@@ -1,72 +1,76 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "bits.h"
+#include "group.h"
 #include "replica.h"
 #include "row_batch.h"
 
 // The packed block carries one tick's changes to the columns of one table; docs/wire.md gives its layout.
 //
 // A Protobuf message per update costs over 20 bytes, and a field mask with varints about 4. Most values change by about
-// the same step as in the last tick, so the block sends only the difference from that prediction, in a code fitted to
-// this tick: about a byte per moving entity. The cost is that each block depends on the one before. A client joins this
-// chain by receiving a row together with its steps.
+// the same step as in the last tick, so the block sends only the difference from that prediction: about a byte per
+// moving entity. The cost is that each block depends on the one before. A client joins this chain by receiving a row
+// together with its steps.
 namespace mayfly::detail {
-
-/// How one block encodes a column. An unchanged column is left out, and keeps its steps.
-struct ColumnCode {
-  std::uint32_t column = 0;
-  /// True if the last step is predicted to repeat, as for movement. Otherwise the prediction is no change, as for
-  /// health.
-  bool predicted = false;
-  /// The number of low bits that are zero in every residual, as when doubles hold floats or values lie on a grid.
-  std::uint8_t shift = 0;
-  std::uint8_t order = 0;
-};
-
-struct ChangedRow {
-  std::uint32_t place = 0;
-  /// The row's columns as of the last block.
-  const std::int64_t* before = nullptr;
-};
 
 /// A row of one client's block.
 struct BlockRow {
   /// The row's place in the client's table.
-  std::uint32_t place = 0;
+  std::uint32_t place;
   /// An index into the rows that were passed to BlockEncoder::encode().
-  std::uint32_t change = 0;
+  std::uint32_t change;
 };
 
-/// Encodes each changed row once. Each client's block is then built by copying the bits of the rows that it has.
+/// The number that precedes a column's group. `skipped` counts the columns since the batch's previous group.
+constexpr std::uint64_t column_tag(std::uint64_t skipped, bool is_predicted) {
+  return 2 * skipped + (is_predicted ? 2 : 1);
+}
+
+/// Works out each changed row's steps once. A client's block is then packed from the rows that it has, and depends on
+/// no other row, so it reveals nothing that the client may not read.
 class BlockEncoder {
  public:
-  /// Encodes the rows and updates their steps.
-  void encode(Table& table, std::span<const ChangedRow> rows);
-  [[nodiscard]] std::size_t bit_count(std::uint32_t change) const { return starts_[change + 1] - starts_[change]; }
-  /// `rows` must be sorted by place. The result points into `buffer`.
-  std::string_view write(std::span<const BlockRow> rows, std::string& buffer) const;
+  /// Updates the rows' steps. `rows` must be sorted by place, and stay valid while blocks are written.
+  void encode(Table& table, std::span<const WrittenRow> rows, const std::int64_t* old_columns);
+
+  /// Makes write() faster, and does not change its result. Call it before many calls to that.
+  void narrow();
+
+  /// Roughly the bits that the row adds to a block.
+  [[nodiscard]] std::size_t bit_count(std::uint32_t change) const;
+
+  /// `rows` must be sorted by place.
+  void write(std::span<const BlockRow> rows, ByteWriter& out) const;
+  /// Writes every row, with the server's places.
+  void write_all(ByteWriter& out) const;
 
  private:
-  void code_column(Table& table, std::span<const ChangedRow> rows, std::uint32_t column);
+  struct ActiveColumn {
+    std::uint32_t index;
+    /// These two go by change. A residual is a step minus the step before it.
+    const std::int64_t* steps;
+    const std::int64_t* residuals;
+  };
 
-  std::vector<ColumnCode> codes_;
-  /// All rows of the first code, then all rows of the next.
-  std::vector<std::uint64_t> numbers_;
-  std::vector<std::uint64_t> predicted_residuals_;
-  std::size_t max_row_bits_ = 0;
-  std::string row_bits_;
-  /// Each row's bit offset in `row_bits_`, followed by the end offset.
-  std::vector<std::size_t> starts_;
-  /// Used if every row fits in a word, as is usual: the row's bits, with their count in the low byte.
-  std::vector<std::uint64_t> short_rows_;
+  /// `narrow_residuals` is null, or has an item for each active column.
+  template <class RowAt>
+  void write_batch(std::size_t count, RowAt row_at, const std::int16_t* const* narrow_residuals,
+                   std::uint32_t& next_place, ByteWriter& out) const;
+
+  std::span<const WrittenRow> rows_;
+  /// For each column, its steps and then its residuals.
+  BulkVector<std::int64_t> numbers_;
+  /// By column: the union of all of its steps and residuals.
+  std::vector<std::int64_t> activity_;
+  std::vector<ActiveColumn> active_columns_;
+  // Copies of the residuals that stay in the cache while clients pick their rows. Null for a column that is too wide.
+  BulkVector<std::int16_t> narrow_numbers_;
+  std::vector<const std::int16_t*> narrow_residuals_;
 };
 
 class BlockDecoder {
@@ -75,35 +79,25 @@ class BlockDecoder {
   /// Returns false if the block is malformed, in which case part of it may have been applied.
   template <class OnBatch>
   [[nodiscard]] bool decode(Table& table, std::string_view block, OnBatch on_batch) {
-    if (!read_header(block, table.type().columns.size())) return false;
-    while (rows_left_ != 0) {
-      const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(rows_left_, RowBatch::capacity));
-      rows_left_ -= count;
-      if (!read_rows(table, count)) return false;
-      apply_rows(table, count);
+    ByteReader in(block);
+    next_place_ = 0;
+    for (std::uint64_t left = in.varint(); left != 0;) {
+      const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(left, RowBatch::capacity));
+      left -= count;
+      if (!read_places(in, table, count) || !read_columns(in, table, count)) return false;
       if (!on_batch(RowBatch{table.type().index, {places_.data(), count}, {columns_, changed_}})) return false;
     }
-    return bits_.at_end();
+    return in.ok() && in.at_end();
   }
 
-  /// The width of an order or a shift in the block's header.
-  static constexpr unsigned order_bits = 6;
-
  private:
-  [[nodiscard]] bool read_header(std::string_view block, std::size_t column_count);
-  [[nodiscard]] bool read_rows(Table& table, std::size_t count);
-  void apply_rows(Table& table, std::size_t count);
+  [[nodiscard]] bool read_places(ByteReader& in, Table& table, std::size_t count);
+  [[nodiscard]] bool read_columns(ByteReader& in, Table& table, std::size_t count);
 
-  BitReader bits_;
-  std::uint64_t rows_left_ = 0;
   std::uint64_t next_place_ = 0;
-  unsigned gap_order_ = 0;
-  std::vector<ColumnCode> codes_;
-  std::vector<std::uint32_t> columns_;
-
-  // The current batch. `numbers_` is indexed by code, then by row.
+  // The current batch.
   std::array<std::uint32_t, RowBatch::capacity> places_{};
-  std::vector<std::uint64_t> numbers_;
+  std::vector<std::uint32_t> columns_;
   std::vector<std::uint64_t> changed_;
 };
 

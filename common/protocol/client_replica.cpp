@@ -56,9 +56,10 @@ Result<> ClientReplica::apply(std::string_view tick, const ChangeHandler& handle
   unedited_ = was_overtaken || was_overdue ? std::nullopt : std::optional(tick);
 
   begin(message.number(), message.from_datagram());
-  Result<> applied = finish(decode(message), handle);
+  const bool is_valid = decode(message);
+  if (is_valid && options_.is_live) lane_.note(message);
+  Result<> applied = finish(is_valid, handle);
   if (!applied || !options_.is_live) return applied;
-  lane_.note(message);
   // The lists have just held the whole initial state, and later ticks are much smaller.
   if (message.synchronized()) shrink();
   return {};
@@ -98,8 +99,7 @@ std::string ClientReplica::encode_changes() {
 
   TickEncoder encoder(rows_);
   for (const RowRef row : lane_.taken_rows()) encoder.refresh_row(row, row.place, /*with_blobs=*/true);
-  std::string bytes;
-  encoder.finish(bytes);
+  const std::string bytes = encoder.finish();
   wire::Tick header;
   header.set_number(changes.tick);
   header.set_from_datagram(true);
@@ -198,9 +198,7 @@ std::string encode_world(Replica& replica) {
       if (table.occupied(place)) encoder.add_row({table.type().index, place}, place);
     }
   }
-  std::string world;
-  encoder.finish(world);
-  return world;
+  return encoder.finish();
 }
 
 }  // namespace mayfly::detail

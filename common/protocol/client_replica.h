@@ -59,6 +59,8 @@ class ClientReplica {
   /// The last applied Tick message. A live replica may have freed its contents.
   [[nodiscard]] const wire::Tick& message() const { return parser_.tick(); }
   Arrivals take_arrivals();
+  /// As in LatestLane.
+  [[nodiscard]] bool take_need_for_whole_rows() { return lane_.take_need_for_whole_rows(); }
 
   // Each of these calls `handle`, unless it is null, once the replica is up to date.
 

@@ -41,15 +41,14 @@ std::uint64_t HeldRows::epoch_of(RowRef row) const {
   return held != nullptr && held->authority != Authority::NotAuthoritative ? held->epoch : 0;
 }
 
-void HeldRows::write(RowRef row, const RowChange& change, std::uint32_t group, wire::PeerFrame& frame) {
-  if (change.leaves().empty()) return;
+void HeldRows::write(RowRef row, const RowChange& change, wire::Write& write) {
   Row& sent = held_.at(row).sent;
   const ComponentType& type = replica_.type(row);
-  wire::Write& write = *frame.add_writes();
+
   write.set_entity(replica_.info(row).entity);
   write.set_component(type.id);
   write.set_epoch(replica_.info(row).epoch);
-  write.set_group(group);
+
   for (const std::uint32_t column : change.columns) {
     write.add_columns(column);
     write.add_values(sent.columns[column] = change.values.columns[column]);

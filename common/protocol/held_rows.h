@@ -59,8 +59,8 @@ class HeldRows {
   [[nodiscard]] std::uint64_t applied_frame() const { return applied_frame_; }
   [[nodiscard]] std::size_t unacknowledged_bytes() const { return in_flight_.size(); }
 
-  /// Adds a write to `frame`, and applies it to the row's `sent` value.
-  void write(RowRef row, const RowChange& change, std::uint32_t group, wire::PeerFrame& frame);
+  /// Describes `change` in `write`, and applies it to the row's `sent` value.
+  void write(RowRef row, const RowChange& change, wire::Write& write);
   /// Keeps a sent frame until the server acknowledges it.
   void remember(const wire::PeerFrame& frame, std::string_view bytes);
   /// Does write() and remember() for a recorded frame. Returns false if its writes do not match the held rows.

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "column_count.h"
 #include "mayfly/core/usage_error.h"
 
 namespace mayfly::detail {
@@ -117,6 +118,7 @@ void Journal::write(RowRef row, RowChange& change) {
     for (const std::int64_t column : columns) journal.old_columns.push_back(column);
   }
   journal.flags[row.place] |= TableJournal::Written;
+  journal.has_rewrites = true;
   for (const std::uint32_t column : change.columns) columns[column] = change.values.columns[column];
   for (const std::uint32_t blob : change.blobs) {
     std::string old = std::exchange(table.blobs(row.place)[blob], std::move(change.values.blobs[blob]));
@@ -124,41 +126,57 @@ void Journal::write(RowRef row, RowChange& change) {
   }
 }
 
-void Journal::write_columns(std::uint32_t table, std::span<const std::uint32_t> places, const std::int64_t* columns) {
+void Journal::write_columns(std::uint32_t table, std::span<const std::uint32_t> places,
+                            const Quantiser::Batch<std::int64_t>* columns) {
   Table& rows = replica_.table(table);
   TableJournal& journal = tables_[table];
-  const std::size_t width = rows.stride() / 2;
-  std::int64_t* const cells = rows.cells();
-  std::uint8_t* const flags = journal.flags.data();
   // Make room for every row, and trim afterwards.
-  std::size_t count = journal.written.size();
-  journal.written.resize(count + places.size());
-  journal.old_columns.resize(journal.written.size() * width);
-  TableJournal::WrittenRow* const written = journal.written.data();
-  std::int64_t* const old_columns = journal.old_columns.data();
-  bool has_changed = false;
-  for (const std::uint32_t place : places) {
-    std::int64_t* const row = cells + place * width * 2;
-    std::int64_t* const old = old_columns + count * width;
-    std::int64_t difference = 0;
-    for (std::size_t column = 0; column < width; ++column, ++columns) {
-      old[column] = std::exchange(row[column], *columns);
-      difference |= old[column] ^ *columns;
+  const std::size_t first = journal.written.size();
+  journal.written.resize(first + places.size());
+  journal.old_columns.resize(journal.written.size() * rows.column_count());
+  std::size_t end = first;
+  with_column_count(rows.column_count(), [&, places, columns](auto column_count) {
+    const std::size_t width = column_count;
+    std::int64_t* const cells = rows.cells();
+    std::uint8_t* const flags = journal.flags.data();
+    WrittenRow* written = journal.written.data() + first;
+    std::int64_t* const old_columns = journal.old_columns.data();
+    std::size_t offset = first * width;
+    for (std::size_t index = 0; index < places.size(); ++index) {
+      const std::uint32_t place = places[index];
+      std::int64_t* const row = cells + place * width * 2;
+      std::int64_t difference = 0;
+#pragma GCC unroll 3
+      for (std::size_t column = 0; column < width; ++column) {
+        const std::int64_t value = columns[column][index];
+        difference |= value ^ (old_columns[offset + column] = std::exchange(row[column], value));
+      }
+      if (difference == 0) continue;
+      if ((flags[place] & (TableJournal::Added | TableJournal::Written)) == 0) [[likely]] {
+        *written++ = {place, static_cast<std::uint32_t>(std::exchange(offset, offset + width))};
+      } else {
+        journal.has_rewrites = true;
+      }
+      flags[place] |= TableJournal::Written;
     }
-    if (difference == 0) continue;
-    has_changed = true;
-    if (journal.watched) touch(rows.info(place).slot);
-    const std::uint8_t before = std::exchange(flags[place], flags[place] | TableJournal::Written);
-    if ((before & (TableJournal::Added | TableJournal::Written)) != 0) continue;
-    written[count] = {place, static_cast<std::uint32_t>(count * width)};
-    ++count;
-  }
-  journal.written.resize(count);
-  journal.old_columns.resize(count * width);
-  if (has_changed) open(table);
+    end = static_cast<std::size_t>(written - journal.written.data());
+  });
+  journal.written.resize(end);
+  journal.old_columns.resize(end * rows.column_count());
+  if (end != first) open(table);
+}
+
+void Journal::attribute(RowRef row, Authors authors) {
+  TableJournal& journal = open(row.table);
+  journal.authored.push_back({row.place, authors});
+
+  if (!journal.watched) return;
+  const std::uint32_t slot = replica_.info(row).slot;
+  if (is_touched(slot)) stamps_[slot].authors |= authors;
 }
 
 void Journal::touch(std::uint32_t slot) {
+  stamps_[slot].authors = touched_by(slot) | author_;
   if (!is_touched(slot)) touched_.push_back(slot);
   stamps_[slot].touched = ++stamp_;
 }
@@ -173,13 +191,15 @@ void Journal::end_tick() {
     TableJournal& journal = tables_[index];
     for (const std::uint32_t place : journal.added) journal.flags[place] = 0;
     for (const std::uint32_t place : journal.removed) journal.flags[place] = 0;
-    for (const TableJournal::WrittenRow row : journal.written) journal.flags[row.place] = 0;
+    std::uint8_t* const flags = journal.flags.data();
+    for (const WrittenRow row : journal.written) flags[row.place] = 0;
     journal.added.clear();
     journal.removed.clear();
     journal.written.clear();
     journal.old_columns.clear();
+    journal.authored.clear();
     journal.old_blobs.clear();
-    journal.listed = false;
+    journal.listed = journal.has_rewrites = false;
   }
   for (const auto& [slot, row] : removed_rows_) {
     replica_.vacate(row);

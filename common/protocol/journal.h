@@ -10,7 +10,9 @@
 #include <vector>
 
 #include <mayfly/schema/row.h>
+#include "authors.h"
 #include "replica.h"
+#include "schema/quantiser.h"
 
 namespace mayfly::detail {
 
@@ -18,10 +20,9 @@ namespace mayfly::detail {
 struct TableJournal {
   enum Flag : std::uint8_t { Added = 1, Written = 2, Removed = 4 };
 
-  struct WrittenRow {
+  struct AuthoredRow {
     std::uint32_t place;
-    /// The index in `old_columns` of the row's values from before this tick.
-    std::uint32_t offset;
+    Authors authors;
   };
 
   struct OldBlob {
@@ -40,11 +41,15 @@ struct TableJournal {
   /// Components removed individually. The rows of deleted entities are not listed.
   std::vector<std::uint32_t> removed;
   /// Rows added in this tick are not listed here, though they get the flag.
-  std::vector<WrittenRow> written;
-  std::vector<std::int64_t> old_columns;
+  BulkVector<WrittenRow> written;
+  BulkVector<std::int64_t> old_columns;
+  /// May list a row several times, and rows that have not changed.
+  std::vector<AuthoredRow> authored;
   std::vector<OldBlob> old_blobs;
   std::vector<std::uint32_t> free_places;
   bool listed = false;
+  /// Some row in `written` may be back at its old value.
+  bool has_rewrites = false;
   /// If true, writing one of the table's rows touches the entity.
   bool watched = false;
 };
@@ -79,9 +84,14 @@ class Journal {
 
   /// Moves the blobs out of `change`.
   void write(RowRef row, RowChange& change);
-  /// Overwrites every column of many rows. `columns` holds their values row after row.
-  void write_columns(std::uint32_t table, std::span<const std::uint32_t> places, const std::int64_t* columns);
+  /// Overwrites every column of up to 64 rows of a table that is not watched. `columns` has a batch for each column.
+  void write_columns(std::uint32_t table, std::span<const std::uint32_t> places,
+                     const Quantiser::Batch<std::int64_t>* columns);
   void touch(std::uint32_t slot);
+  /// Later touches are attributed to `authors`.
+  void set_author(Authors authors) { author_ = authors; }
+  /// Attributes this tick's writes to a row.
+  void attribute(RowRef row, Authors authors);
 
   /// True if nothing has changed since the last tick.
   [[nodiscard]] bool is_blank() const { return touched_.empty() && changed_tables_.empty(); }
@@ -101,6 +111,8 @@ class Journal {
   [[nodiscard]] Stamp stamp_of(std::uint32_t slot) const { return stamps_[slot].touched; }
   [[nodiscard]] bool is_touched(std::uint32_t slot) const { return stamps_[slot].touched > tick_start_; }
   [[nodiscard]] bool is_new(std::uint32_t slot) const { return stamps_[slot].created > tick_start_; }
+  /// Who has touched the entity in this tick.
+  [[nodiscard]] Authors touched_by(std::uint32_t slot) const { return is_touched(slot) ? stamps_[slot].authors : 0; }
   /// True if the entity was deleted in this tick but remains in the store.
   [[nodiscard]] bool is_unloaded(std::uint32_t slot) const { return unloaded_.contains(slot); }
   [[nodiscard]] bool added(RowRef row) const { return tables_[row.table].has(row.place, TableJournal::Added); }
@@ -126,6 +138,7 @@ class Journal {
   struct Stamps {
     Stamp created = 0;
     Stamp touched = 0;
+    Authors authors = 0;
   };
 
   TableJournal& open(std::uint32_t table);
@@ -142,6 +155,7 @@ class Journal {
   std::vector<Stamps> stamps_;
   Stamp stamp_ = 0;
   Stamp tick_start_ = 0;
+  Authors author_ = server_itself;
   std::uint64_t last_id_ = 0;
 };
 

@@ -77,31 +77,48 @@ void LatestLane::note(const wire::Tick& tick) {
       }
     }
   }
+  // A client that gets no datagrams has every update in a block, and no use for this.
+  if (newest_datagram_ != 0) note_blocks(tick.number());
+}
+
+void LatestLane::note_blocks(std::uint64_t tick) {
+  for (const ChangeSet::TableDelta* delta : builder_.changes().tables) {
+    std::vector<std::uint64_t>& ticks = ticks_[delta->table];
+    for (std::size_t batch = 0; !ticks.empty() && batch < delta->updated.batch_count(); ++batch) {
+      for (const std::uint32_t place : delta->updated.batch(batch).places) ticks[place] = std::max(ticks[place], tick);
+    }
+  }
 }
 
 bool LatestLane::decode(std::string_view datagram, std::uint64_t stream_tick) {
   taken_.clear();
   newest_datagram_ = std::max(newest_datagram_, builder_.changes().tick);
-  const bool is_valid = decoder_.decode(datagram, replica_.model(), [this, stream_tick](const ReceivedRow& received) {
-    if (received.fence <= stream_tick) take(received);
-  });
+  const bool is_valid =
+      decoder_.decode(datagram, replica_.model(), [this, stream_tick](const DatagramDecoder::Row& received) {
+        if (received.fence <= stream_tick) take(received);
+      });
   flush();
   return is_valid;
 }
 
-void LatestLane::take(const ReceivedRow& received) {
+void LatestLane::take(const DatagramDecoder::Row& received) {
   const RowRef row = received.row;
   const std::uint64_t tick = builder_.changes().tick;
   Table& table = replica_.table(row.table);
   if (!table.occupied(row.place) || tick_of(row) >= tick) return;
+  if (tick_of(row) < received.oldest_base) {
+    needs_whole_rows_ = true;
+    return;
+  }
   if (!taken_.empty() && taken_.back().table != row.table) flush();
   taken_.push_back(row);
   // note() has made room for every row that is occupied.
   ticks_[row.table][row.place] = tick;
 
-  overwriter_.overwrite(table, row.place, received.columns, held_rows_.holds(row), builder_.updates(row.table));
-  for (std::uint32_t blob = 0; blob < received.blobs.size(); ++blob)
-    overwriter_.overwrite_blob(table, blob, received.blobs[blob]);
+  overwriter_.overwrite(table, row.place, decoder_.columns_of(received, table.columns(row.place)),
+                        held_rows_.holds(row), builder_.updates(row.table));
+  const std::span<const std::string_view> blobs = decoder_.blobs_of(received);
+  for (std::uint32_t blob = 0; blob < blobs.size(); ++blob) overwriter_.overwrite_blob(table, blob, blobs[blob]);
   std::ranges::fill(table.steps(row.place), 0);
 }
 

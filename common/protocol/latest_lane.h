@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <span>
+#include <utility>
 #include "change_set_builder.h"
 #include "datagram.h"
 #include "held_rows.h"
@@ -21,7 +22,7 @@ class LatestLane {
 
   /// Removes values from a stream tick if a datagram has brought newer ones. Returns true if any were removed.
   bool remove_overtaken(wire::Tick& tick);
-  /// Call it once a tick of the stream has been decoded.
+  /// Call it once a tick of the stream has been decoded, while its ChangeSet is open.
   void note(const wire::Tick& tick);
 
   /// Applies the rows that are newer than the replica's and whose fence is at or before `stream_tick`. Returns false if
@@ -30,8 +31,13 @@ class LatestLane {
   /// The rows that the last decode() applied.
   [[nodiscard]] std::span<const RowRef> taken_rows() const { return taken_; }
 
+  /// Whether a datagram since the last call had a row that could not be completed, because this end's value was too
+  /// old.
+  [[nodiscard]] bool take_need_for_whole_rows() { return std::exchange(needs_whole_rows_, false); }
+
  private:
-  void take(const ReceivedRow& received);
+  void take(const DatagramDecoder::Row& received);
+  void note_blocks(std::uint64_t tick);
   void flush();
   [[nodiscard]] const ComponentType* lane_type_of(const wire::ComponentChanges& changes) const;
   [[nodiscard]] std::uint64_t tick_of(RowRef row) const;
@@ -43,6 +49,7 @@ class LatestLane {
   /// The tick of each row's value, by table and place. Empty if the schema has no latest-wins component.
   std::vector<std::vector<std::uint64_t>> ticks_;
   std::uint64_t newest_datagram_ = 0;
+  bool needs_whole_rows_ = false;
   DatagramDecoder decoder_;
   RowOverwriter overwriter_;
   std::vector<RowRef> taken_;

@@ -88,8 +88,10 @@ void MessageStream::send(MessageKind kind, std::initializer_list<std::string_vie
   if (link_->is_abandoned) {
     bytes_without_link_ += is_kept ? framed_size : 0;
   } else if (is_kept) {
-    link_->write(sent_.view().substr(sent_.size() - framed_size));
+    corked_bytes_ += framed_size;
+    if (!is_corked_ || sent_.size() > resuming_.max_bytes) write_kept_bytes();
   } else {
+    write_kept_bytes();
     if (!std::exchange(preamble_sent_, true)) link_->output.append(preamble);
     append_to(link_->output);
     link_->flush();
@@ -100,6 +102,10 @@ void MessageStream::send(MessageKind kind, std::initializer_list<std::string_vie
     give_up({DisconnectReason::SessionLost,
              "over " + std::to_string(resuming_.max_bytes) + " bytes were waiting for the connection to come back"});
   }
+}
+
+void MessageStream::write_kept_bytes() {
+  if (corked_bytes_ != 0) link_->write(sent_.view().substr(sent_.size() - std::exchange(corked_bytes_, 0)));
 }
 
 std::optional<WireMessage> MessageStream::receive() {
@@ -133,6 +139,10 @@ std::optional<std::string_view> MessageStream::receive_datagram() {
   return link_->datagram_input.pop();
 }
 
+void MessageStream::ask_for_whole_rows() {
+  if (!outage_) send_receipt(MessageKind::Heartbeat, {.wants_whole_rows = true});
+}
+
 void MessageStream::keep_alive(TimePoint now) {
   if (end_) return;
   while ((link_->unread_bytes() == link_->input.size() || !throttle.holds_back(now)) && decode_more()) {
@@ -147,7 +157,7 @@ void MessageStream::keep_alive(TimePoint now) {
   const bool is_receipt_due = can_resume() && received_ - receipted_ >= bytes_per_receipt;
   const bool is_clock_due = shares_clock_ && clocks_.is_reading_due(now) && link_->unsent_bytes() == 0;
   if (is_receipt_due || is_clock_due || (link_->unsent_bytes() == 0 && now - last_sent_ >= heartbeat_period_))
-    send_receipt(MessageKind::Heartbeat);
+    send_receipt(MessageKind::Heartbeat, {});
 }
 
 std::optional<Duration> MessageStream::measure_round_trip(TimePoint now, Duration period) {
@@ -155,7 +165,7 @@ std::optional<Duration> MessageStream::measure_round_trip(TimePoint now, Duratio
   // Timed from the echo, so that jitter cannot bring two probes closer together.
   if (round_trip_) next_probe_ = now + period;
   if (!outage_ && now >= next_probe_ && (!probed_at_ || now - *probed_at_ >= timeout_)) {
-    send_receipt(MessageKind::Heartbeat, ++last_probe_);
+    send_receipt(MessageKind::Heartbeat, {.probe = ++last_probe_});
     probed_at_ = clock_.now();
   }
   return std::exchange(round_trip_, std::nullopt);
@@ -163,7 +173,7 @@ std::optional<Duration> MessageStream::measure_round_trip(TimePoint now, Duratio
 
 void MessageStream::share_clock() {
   shares_clock_ = true;
-  send_receipt(MessageKind::Heartbeat);
+  send_receipt(MessageKind::Heartbeat, {});
 }
 
 void MessageStream::close(DisconnectReason reason, const std::string& message) {
@@ -205,7 +215,7 @@ std::uint64_t MessageStream::arrived_bytes() const {
 
 void MessageStream::answer_resume(MessageStream& fresh, std::uint64_t resend_from) {
   adopt_link(fresh);
-  send_receipt(MessageKind::Resumed);
+  send_receipt(MessageKind::Resumed, {});
   resend(resend_from);
 }
 
@@ -236,10 +246,11 @@ void MessageStream::resend(std::uint64_t from) {
   link_->write(sent_.view());
 }
 
-void MessageStream::send_receipt(MessageKind kind, std::uint64_t probe, std::uint64_t echo) {
+void MessageStream::send_receipt(MessageKind kind, const ReceiptExtras& extras) {
   wire::Receipt receipt;
-  receipt.set_probe(probe);
-  receipt.set_echo(echo);
+  receipt.set_probe(extras.probe);
+  receipt.set_echo(extras.echo);
+  receipt.set_wants_whole_rows(extras.wants_whole_rows);
   if (const TimePoint now = clock_.now(); shares_clock_ && clocks_.is_reading_due(now)) {
     receipt.set_clock_ms(clocks_.own_ms(now));
     clocks_.note_reading_sent(now);
@@ -313,6 +324,7 @@ void MessageStream::handle_receipt(const WireMessage& message) {
   if (can_resume()) sent_.forget_before(receipt.received_bytes());
   const TimePoint now = clock_.now();
   clocks_.receive_reading(receipt.clock_ms(), now);
+  wants_whole_rows_ = wants_whole_rows_ || receipt.wants_whole_rows();
   if (probed_at_ && receipt.echo() == last_probe_) {
     round_trip_ = now - *probed_at_;
     probed_at_.reset();
@@ -321,7 +333,7 @@ void MessageStream::handle_receipt(const WireMessage& message) {
   if (receipt.probe() == 0 || now < next_echo_) return;
   next_echo_ = now + shortest_probe_period;
   is_probed_ = true;
-  send_receipt(MessageKind::Heartbeat, 0, receipt.probe());
+  send_receipt(MessageKind::Heartbeat, {.echo = receipt.probe()});
 }
 
 void MessageStream::handle_goodbye(const WireMessage& message) {

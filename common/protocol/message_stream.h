@@ -13,6 +13,7 @@
 #include "framing.h"
 #include "mayfly/core/clock.h"
 #include "mayfly/core/connection.h"
+#include "mayfly/core/prefetch.h"
 #include "parse_message.h"
 #include "protocol.h"
 #include "resend_log.h"
@@ -55,6 +56,15 @@ class MessageStream {
 
   /// The body is the concatenation of `parts`.
   void send(MessageKind kind, std::initializer_list<std::string_view> parts);
+  /// Until uncork(), a resumable stream holds back its ticks and frames.
+  void cork() { is_corked_ = true; }
+  void uncork() {
+    is_corked_ = false;
+    write_kept_bytes();
+  }
+  /// Fetches into the cache what keep_alive() and send() use outside this object.
+  void prefetch_link() const { prefetch(link_.get(), sizeof(Link) + 64); }
+  void prefetch_output(std::size_t size) const { prefetch(sent_.view().data() + sent_.size(), size); }
   /// Never returns a heartbeat or a goodbye. If it returns nothing, check end().
   std::optional<WireMessage> receive();
   /// Sends a heartbeat if one is due, and detects a timeout. Poll the network first.
@@ -66,6 +76,11 @@ class MessageStream {
   void queue_datagram(std::string_view datagram);
   /// The result is valid until the network is polled.
   std::optional<std::string_view> receive_datagram();
+
+  /// For a client that has lost too many datagrams to decode the next ones.
+  void ask_for_whole_rows();
+  /// Whether the other end has asked since the last call.
+  [[nodiscard]] bool take_request_for_whole_rows() { return std::exchange(wants_whole_rows_, false); }
 
   /// Sends a probe if one is due. Returns the last probe's round trip, if its echo has arrived since the last call.
   std::optional<Duration> measure_round_trip(TimePoint now, Duration period);
@@ -141,11 +156,18 @@ class MessageStream {
   Registration lease;
 
  private:
+  struct ReceiptExtras {
+    std::uint64_t probe = 0;
+    std::uint64_t echo = 0;
+    bool wants_whole_rows = false;
+  };
+
   [[nodiscard]] bool can_resume() const { return resuming_.grace != Duration::zero(); }
 
+  void write_kept_bytes();
   void adopt_link(MessageStream& fresh);
   void resend(std::uint64_t from);
-  void send_receipt(MessageKind kind, std::uint64_t probe = 0, std::uint64_t echo = 0);
+  void send_receipt(MessageKind kind, const ReceiptExtras& extras);
   void want_input(std::size_t bytes);
   bool decode_more();
   [[nodiscard]] bool skip_preamble();
@@ -181,6 +203,9 @@ class MessageStream {
   TimePoint suspended_until_{};
   ResendLog sent_;
   std::size_t bytes_without_link_ = 0;
+  /// The end of `sent_` that the link has not been given.
+  std::size_t corked_bytes_ = 0;
+  bool is_corked_ = false;
   // These count the bytes of ticks or frames.
   std::uint64_t received_ = 0;
   std::uint64_t receipted_ = 0;
@@ -193,6 +218,7 @@ class MessageStream {
   TimePoint next_probe_{};
   TimePoint next_echo_{};
   bool is_probed_ = false;
+  bool wants_whole_rows_ = false;
 };
 
 }  // namespace mayfly::detail

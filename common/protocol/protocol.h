@@ -9,8 +9,8 @@
 
 namespace mayfly::detail {
 
-inline constexpr std::uint32_t protocol_version = 2;
-inline constexpr std::uint32_t oldest_protocol_version = 2;
+inline constexpr std::uint32_t protocol_version = 3;
+inline constexpr std::uint32_t oldest_protocol_version = 3;
 
 /// A client's keep-alive thread must be able to send several heartbeats within the shortest timeout.
 inline constexpr Duration keep_alive_period = std::chrono::milliseconds{100};

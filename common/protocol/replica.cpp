@@ -7,9 +7,9 @@ namespace mayfly::detail {
 
 void Table::occupy(std::uint32_t place, const RowInfo& info) {
   if (place >= infos_.size()) {
-    infos_.resize(place + 1);
+    infos_.resize(place + 1, {});
     occupied_.resize(place + 1);
-    cells_.resize(infos_.size() * column_count_ * 2);
+    cells_.resize(infos_.size() * column_count_ * 2, 0);
     blobs_.resize(infos_.size() * blob_count_);
   }
   infos_[place] = info;

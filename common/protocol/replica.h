@@ -10,6 +10,7 @@
 
 #include <mayfly/schema/row.h>
 #include "base/flat_map.h"
+#include "mayfly/core/bulk_vector.h"
 #include "schema/model.h"
 
 namespace mayfly::detail {
@@ -24,6 +25,13 @@ struct RowRef {
   std::uint32_t place = 0;
 
   auto operator<=>(const RowRef&) const = default;
+};
+
+/// A row that has been written in this tick.
+struct WrittenRow {
+  std::uint32_t place;
+  /// Where its columns from before this tick start, in a separate list.
+  std::uint32_t offset;
 };
 
 struct RowInfo {
@@ -90,9 +98,9 @@ class Table {
   std::size_t column_count_;
   std::size_t blob_count_;
   /// A row's columns and steps are adjacent, because every update touches both.
-  std::vector<std::int64_t> cells_;
-  std::vector<std::string> blobs_;
-  std::vector<RowInfo> infos_;
+  BulkVector<std::int64_t> cells_;
+  BulkVector<std::string> blobs_;
+  BulkVector<RowInfo> infos_;
   /// Separate from `infos_`, so that decoding need not load those.
   std::vector<std::uint8_t> occupied_;
   std::uint32_t row_count_ = 0;
@@ -147,7 +155,7 @@ class Replica {
   std::shared_ptr<const SchemaModel> model_;
   std::vector<Table> tables_;
   Entities entities_;
-  std::vector<EntityRecord> records_;
+  BulkVector<EntityRecord> records_;
   std::vector<std::uint32_t> free_slots_;
   /// The slot of the entity that last gained a row.
   std::uint32_t last_slot_ = 0;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/once.h"
 #include "block.h"
 #include "journal.h"
 #include "mayfly/wire.pb.h"
@@ -20,11 +21,26 @@ class TableChanges {
   void clear();
 
   /// Sorted by place. A `change` argument is an index into this list.
-  [[nodiscard]] std::span<const ChangedRow> rows() const { return rows_; }
-  [[nodiscard]] std::uint32_t change_at(std::uint32_t place) const {
-    return place < change_by_place_.size() ? change_by_place_[place] : unchanged;
+  [[nodiscard]] std::span<const WrittenRow> rows() const { return rows_; }
+  /// Each row's change, or `unchanged`. It is built on first use, by any thread. rows() must not be empty.
+  [[nodiscard]] const std::uint32_t* by_place() const {
+    indexing_.run([this] { build_index(); });
+    return change_by_place_.data();
   }
-  [[nodiscard]] const BlockEncoder& block() const { return block_; }
+  [[nodiscard]] std::uint32_t change_at(std::uint32_t place) const {
+    return rows_.empty() ? unchanged : by_place()[place];
+  }
+  /// Empty if no write in this tick has been attributed, and otherwise indexed by change.
+  [[nodiscard]] std::span<const Authors> authors() const {
+    indexing_.run([this] { build_index(); });
+    return authors_;
+  }
+  /// For the blocks of many clients.
+  [[nodiscard]] const BlockEncoder& block() const {
+    indexing_.run([this] { build_index(); });
+    return block_;
+  }
+  void write_whole_block(ByteWriter& out) const { block_.write_all(out); }
 
   [[nodiscard]] bool has_blobs() const { return !blob_changes_.empty(); }
   [[nodiscard]] std::span<const wire::BlobChange* const> blobs_of(std::uint32_t change) const {
@@ -34,10 +50,17 @@ class TableChanges {
 
  private:
   void describe_blobs(Table& table, TableJournal& journal);
+  void sort_by_place(BulkVector<WrittenRow>& rows, std::uint32_t place_count);
+  void drop_unchanged_rows(Table& table, TableJournal& journal);
+  void build_index() const;
 
-  std::vector<ChangedRow> rows_;
-  std::vector<std::uint32_t> change_by_place_;
-  BlockEncoder block_;
+  const TableJournal* journal_ = nullptr;
+  std::span<const WrittenRow> rows_;
+  BulkVector<WrittenRow> sorted_;
+  mutable Once indexing_;
+  mutable BulkVector<std::uint32_t> change_by_place_;
+  mutable std::vector<Authors> authors_;
+  mutable BlockEncoder block_;
   google::protobuf::RepeatedPtrField<wire::BlobChange> blob_changes_;
   /// Each change's first index in `blob_changes_`, followed by the end index.
   std::vector<int> first_blob_;

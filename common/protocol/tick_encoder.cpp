@@ -1,24 +1,23 @@
 #include "tick_encoder.h"
 
-#include <google/protobuf/io/coded_stream.h>
-
 #include <algorithm>
-#include <tuple>
 #include <utility>
+
+#include "base/zigzag.h"
 
 namespace mayfly::detail {
 namespace {
 
-using Numbers = google::protobuf::RepeatedField<std::int64_t>;
-
-std::size_t append(Numbers& numbers, std::int64_t number) {
-  numbers.Add(number);
-  return google::protobuf::io::CodedOutputStream::VarintSize64(zigzag(number));
-}
+using wire::ComponentChanges;
 
 /// Differences are small for ids and places.
-std::size_t append_difference(Numbers& numbers, std::uint64_t number, std::uint64_t& last) {
-  return append(numbers, static_cast<std::int64_t>(number - std::exchange(last, number)));
+void write_difference(std::uint64_t number, std::uint64_t& last, ByteWriter& out) {
+  out.varint(zigzag(static_cast<std::int64_t>(number - std::exchange(last, number))));
+}
+
+void move_to_field(int number, ByteWriter& list, ByteWriter& out) {
+  out.field(number, list.view());
+  list.clear();
 }
 
 }  // namespace
@@ -29,42 +28,58 @@ void TickEncoder::ViewChanges::clear() {
   deleted.clear();
   hidden.clear();
   shown.clear();
+  outdated.clear();
+  caught_up.clear();
 }
 
 std::size_t TickEncoder::add_entity(std::uint64_t entity) {
   if (log_ != nullptr) log_->entered.push_back(entity);
-  return append_difference(*tick_.mutable_added_entities(), entity, last_entity_);
+  const std::size_t size_before = added_entities_.size();
+  write_difference(entity, last_entity_, added_entities_);
+  return added_entities_.size() - size_before;
 }
 
 void TickEncoder::delete_entity(std::uint64_t entity, bool is_unloaded) {
   if (log_ != nullptr) log_->deleted.push_back(entity);
-  tick_.add_deleted_entities(entity);
-  if (is_unloaded) tick_.add_unloaded_entities(entity);
+  deleted_entities_.varint(entity);
+  if (is_unloaded) unloaded_entities_.varint(entity);
 }
 
 void TickEncoder::depart_entity(std::uint64_t entity) {
   if (log_ != nullptr) log_->departed.push_back(entity);
-  tick_.add_departed_entities(entity);
+  departed_entities_.varint(entity);
 }
 
 std::size_t TickEncoder::add_row(RowRef row, std::uint32_t place) {
   if (log_ != nullptr) log_->shown.push_back(row);
-  TableDraft& table = draft(row.table);
-  RowsDraft& rows = table.added;
-  if (rows.message == nullptr) rows.message = table.message->add_added();
-  return append_difference(*rows.message->mutable_entities(), replica_.info(row).entity, rows.last_entity) +
-         write_row(rows, row, place, /*with_blobs=*/true);
+  RowsDraft& rows = draft(row.table).added;
+  const std::size_t size_before = rows.size();
+  write_difference(replica_.info(row).entity, rows.last_entity, rows.entities);
+  write_row(rows, row, place, /*with_blobs=*/true);
+  return rows.size() - size_before;
 }
 
 std::size_t TickEncoder::refresh_row(RowRef row, std::uint32_t place, bool with_blobs) {
-  TableDraft& table = draft(row.table);
-  if (table.refreshed.message == nullptr) table.refreshed.message = table.message->add_refreshed();
-  return write_row(table.refreshed, row, place, with_blobs);
+  RowsDraft& rows = draft(row.table).refreshed;
+  const std::size_t size_before = rows.size();
+  write_row(rows, row, place, with_blobs);
+  return rows.size() - size_before;
 }
 
 void TickEncoder::remove_row(RowRef row, std::uint32_t place) {
   if (log_ != nullptr) log_->hidden.push_back(row);
-  draft(row.table).message->add_removed_places(place);
+  draft(row.table).removed_places.varint(place);
+}
+
+void TickEncoder::write_chain(std::uint32_t table, std::span<BlockRow> chain, ByteWriter& out) {
+  const TableChanges& changes = changes_->table(table);
+  const auto unsorted = chain.subspan(draft(table).sorted_count - (draft(table).sorted_count != 0 ? 1 : 0));
+  if (!std::ranges::is_sorted(unsorted, {}, &BlockRow::place)) std::ranges::sort(chain, {}, &BlockRow::place);
+  draft(table).sorted_count = 0;
+  changes.block().write(chain, block_);
+  move_to_field(ComponentChanges::kBlockFieldNumber, block_, out);
+  if (!changes.has_blobs()) return;
+  for (const BlockRow row : chain) write_blob_changes(changes, row, out);
 }
 
 std::size_t TickEncoder::chained_size(std::uint32_t table, std::uint32_t change) const {
@@ -79,12 +94,7 @@ void TickEncoder::add_everything() {
   Journal& journal = changes_->journal();
   for (const std::uint64_t entity : journal.created()) add_entity(entity);
   for (const std::uint32_t table : journal.changed_tables()) {
-    const std::span<const ChangedRow> rows = changes_->table(table).rows();
-    if (!rows.empty()) {
-      std::vector<BlockRow>& all = chain(table);
-      all.resize(rows.size());
-      for (std::uint32_t change = 0; change < rows.size(); ++change) all[change] = {rows[change].place, change};
-    }
+    if (!changes_->table(table).rows().empty()) draft(table).chains_everything = true;
     const TableJournal& happened = journal.table(table);
     for (const std::uint32_t place : happened.removed) {
       if (!happened.has(place, TableJournal::Added)) remove_row({table, place}, place);
@@ -96,75 +106,115 @@ void TickEncoder::add_everything() {
   for (const std::uint32_t slot : journal.deleted()) delete_entity(replica_.record(slot).id, journal.is_unloaded(slot));
 }
 
-void TickEncoder::finish(std::string& out, std::vector<TableSize>* sizes) {
-  for (const std::uint32_t table : open_tables_) finish_table(table);
+void TickEncoder::finish(ByteWriter& out, std::vector<TableSize>* sizes) {
+  out.clear();
+  if (sizes != nullptr) sizes->clear();
+  move_to_field(wire::Tick::kAddedEntitiesFieldNumber, added_entities_, out);
+  for (const std::uint32_t table : open_tables_) {
+    const std::size_t size = finish_table(table, out);
+    if (sizes != nullptr && size != 0) sizes->push_back({table, size});
+  }
+  move_to_field(wire::Tick::kDeletedEntitiesFieldNumber, deleted_entities_, out);
+  move_to_field(wire::Tick::kDepartedEntitiesFieldNumber, departed_entities_, out);
+  move_to_field(wire::Tick::kUnloadedEntitiesFieldNumber, unloaded_entities_, out);
   open_tables_.clear();
   last_entity_ = 0;
+}
 
-  auto& tables = *tick_.mutable_components();
-  for (int index = tables.size() - 1; index >= 0; --index) {
-    const wire::ComponentChanges& table = tables[index];
-    if (table.block().empty() && table.refreshed().empty() && table.removed_places().empty() && table.added().empty()) {
-      tables.SwapElements(index, tables.size() - 1);
-      tables.RemoveLast();
-    }
-  }
-  std::ignore = tick_.SerializeToString(&out);
-  if (sizes != nullptr) {
-    sizes->clear();
-    for (const wire::ComponentChanges& table : tables) {
-      sizes->push_back(
-          {replica_.model().find_component(table.component())->index, static_cast<std::size_t>(table.GetCachedSize())});
-    }
-  }
-  tick_.Clear();
+std::string TickEncoder::finish() {
+  ByteWriter out;
+  finish(out);
+  return std::string(out.view());
 }
 
 TickEncoder::TableDraft& TickEncoder::open(std::uint32_t table) {
+  if (!drafts_[table]) drafts_[table] = std::make_unique<TableDraft>();
   open_tables_.push_back(table);
-  drafts_[table].message = tick_.add_components();
-  drafts_[table].message->set_component(replica_.table(table).type().id);
-  return drafts_[table];
+  drafts_[table]->is_open = true;
+  return *drafts_[table];
 }
 
-std::size_t TickEncoder::write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bool with_blobs) {
+void TickEncoder::write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bool with_blobs) {
   Table& table = replica_.table(row.table);
-  wire::Rows& message = *rows.message;
-  std::size_t size = append_difference(*message.mutable_places(), place, rows.last_place);
-  for (const std::int64_t column : table.columns(row.place)) size += append(*message.mutable_columns(), column);
+  write_difference(place, rows.last_place, rows.places);
+  for (const std::int64_t column : table.columns(row.place)) rows.columns.varint(zigzag(column));
   for (const std::int64_t step : table.steps(row.place)) {
-    size += append(*message.mutable_steps(), step);
+    rows.steps.varint(zigzag(step));
     rows.has_steps = rows.has_steps || step != 0;
   }
   for (const std::string& blob : table.blobs(row.place)) {
-    message.add_blob_sizes(with_blobs ? static_cast<std::uint32_t>(blob.size()) + 1 : 0);
-    if (with_blobs) message.mutable_blobs()->append(blob);
-    size += 1 + (with_blobs ? blob.size() : 0);
+    rows.blob_sizes.varint(with_blobs ? blob.size() + 1 : 0);
+    if (with_blobs) rows.blobs.bytes(blob);
   }
+}
+
+void TickEncoder::write_blob_changes(const TableChanges& changes, BlockRow row, ByteWriter& out) {
+  for (const wire::BlobChange* blob : changes.blobs_of(row.change)) {
+    (blob_change_ = *blob).set_place(row.place);
+    std::ignore = blob_change_.SerializeToString(&encoded_blob_change_);
+    out.begin_field(ComponentChanges::kBlobChangesFieldNumber, encoded_blob_change_.size());
+    out.bytes(encoded_blob_change_);
+  }
+}
+
+std::string_view TickEncoder::finish_chain(std::uint32_t table) {
+  TableDraft& draft = *drafts_[table];
+  chain_fields_.clear();
+  if (std::exchange(draft.chains_everything, false)) {
+    const TableChanges& changes = changes_->table(table);
+    changes.write_whole_block(block_);
+    move_to_field(ComponentChanges::kBlockFieldNumber, block_, chain_fields_);
+    for (std::uint32_t change = 0; changes.has_blobs() && change < changes.rows().size(); ++change)
+      write_blob_changes(changes, {changes.rows()[change].place, change}, chain_fields_);
+  } else if (!draft.chain.empty()) {
+    write_chain(table, draft.chain, chain_fields_);
+    draft.chain.clear();
+  }
+  return draft.shared_chain.empty() ? chain_fields_.view() : std::exchange(draft.shared_chain, {});
+}
+
+std::size_t TickEncoder::finish_table(std::uint32_t table, ByteWriter& out) {
+  TableDraft& draft = *drafts_[table];
+  const std::string_view chain = finish_chain(table);
+  draft.is_open = false;
+  const std::size_t content_size = chain.size() + ByteWriter::field_size(draft.refreshed.encoded_size()) +
+                                   ByteWriter::field_size(draft.removed_places.size()) +
+                                   ByteWriter::field_size(draft.added.encoded_size());
+  if (content_size == 0) return 0;
+  const std::uint32_t id = replica_.table(table).type().id;
+  const std::size_t size = 1 + ByteWriter::size_of(id) + content_size;
+  out.begin_field(wire::Tick::kComponentsFieldNumber, size);
+  out.varint_field(ComponentChanges::kComponentFieldNumber, id);
+  out.bytes(chain);
+  draft.refreshed.write(ComponentChanges::kRefreshedFieldNumber, out);
+  move_to_field(ComponentChanges::kRemovedPlacesFieldNumber, draft.removed_places, out);
+  draft.added.write(ComponentChanges::kAddedFieldNumber, out);
   return size;
 }
 
-void TickEncoder::finish_chain(std::uint32_t table) {
-  TableDraft& draft = drafts_[table];
-  const TableChanges& changes = changes_->table(table);
-  if (!std::ranges::is_sorted(draft.chain, {}, &BlockRow::place)) std::ranges::sort(draft.chain, {}, &BlockRow::place);
-  draft.message->mutable_block()->assign(changes.block().write(draft.chain, block_buffer_));
-  if (!changes.has_blobs()) return;
-  for (const auto [place, change] : draft.chain) {
-    for (const wire::BlobChange* blob : changes.blobs_of(change))
-      (*draft.message->add_blob_changes() = *blob).set_place(place);
-  }
+std::size_t TickEncoder::RowsDraft::size() const {
+  return places.size() + entities.size() + columns.size() + steps.size() + blob_sizes.size() + blobs.size();
 }
 
-void TickEncoder::finish_table(std::uint32_t table) {
-  TableDraft& draft = drafts_[table];
-  if (!draft.chain.empty()) finish_chain(table);
-  for (RowsDraft* rows : {&draft.added, &draft.refreshed}) {
-    if (rows->message != nullptr && !rows->has_steps) rows->message->clear_steps();
-    *rows = {};
-  }
-  draft.chain.clear();
-  draft.message = nullptr;
+std::size_t TickEncoder::RowsDraft::encoded_size() const {
+  if (places.empty()) return 0;
+  std::size_t size = has_steps ? ByteWriter::field_size(steps.size()) : 0;
+  for (const ByteWriter* list : {&places, &entities, &columns, &blob_sizes, &blobs})
+    size += ByteWriter::field_size(list->size());
+  return size;
+}
+
+void TickEncoder::RowsDraft::write(int number, ByteWriter& out) {
+  if (places.empty()) return;
+  out.begin_field(number, encoded_size());
+  if (!std::exchange(has_steps, false)) steps.clear();
+  move_to_field(wire::Rows::kPlacesFieldNumber, places, out);
+  move_to_field(wire::Rows::kEntitiesFieldNumber, entities, out);
+  move_to_field(wire::Rows::kColumnsFieldNumber, columns, out);
+  move_to_field(wire::Rows::kStepsFieldNumber, steps, out);
+  move_to_field(wire::Rows::kBlobSizesFieldNumber, blob_sizes, out);
+  move_to_field(wire::Rows::kBlobsFieldNumber, blobs, out);
+  last_place = last_entity = 0;
 }
 
 }  // namespace mayfly::detail

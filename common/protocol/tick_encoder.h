@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "byte_io.h"
 #include "mayfly/wire.pb.h"
 #include "tick_changes.h"
 
@@ -24,6 +26,14 @@ class TickEncoder {
     std::vector<std::uint64_t> deleted;
     std::vector<RowRef> hidden;
     std::vector<RowRef> shown;
+    /// Rows whose newest change the client has not been sent. It has each as of `tick`.
+    struct OutdatedRow {
+      RowRef row;
+      std::uint64_t tick;
+    };
+    std::vector<OutdatedRow> outdated;
+    /// Rows that were outdated in an earlier tick, and have been sent.
+    std::vector<RowRef> caught_up;
 
     void clear();
   };
@@ -39,6 +49,7 @@ class TickEncoder {
 
   /// Records later additions and removals in `log`. Null stops recording.
   void log_to(ViewChanges* log) { log_ = log; }
+  [[nodiscard]] ViewChanges* log() const { return log_; }
 
   std::size_t add_entity(std::uint64_t entity);
   void delete_entity(std::uint64_t entity, bool is_unloaded);
@@ -47,7 +58,13 @@ class TickEncoder {
   std::size_t refresh_row(RowRef row, std::uint32_t place, bool with_blobs);
   void remove_row(RowRef row, std::uint32_t place);
   /// The changes to send in the table's packed block, in any order.
-  [[nodiscard]] std::vector<BlockRow>& chain(std::uint32_t table) { return draft(table).chain; }
+  [[nodiscard]] BulkVector<BlockRow>& chain(std::uint32_t table) { return draft(table).chain; }
+  /// Says that the chain so far is sorted by place, which saves checking it.
+  void note_sorted(std::uint32_t table) { draft(table).sorted_count = chain(table).size(); }
+  /// In place of chain(): the result of write_chain(), which must stay valid until finish().
+  void share_chain(std::uint32_t table, std::string_view fields) { draft(table).shared_chain = fields; }
+  /// Appends the fields of a ComponentChanges that carry these changes. Sorts `chain`.
+  void write_chain(std::uint32_t table, std::span<BlockRow> chain, ByteWriter& out);
   [[nodiscard]] std::size_t chained_size(std::uint32_t table, std::uint32_t change) const;
 
   /// An upper bound on the overhead that the returned sizes leave out.
@@ -58,37 +75,64 @@ class TickEncoder {
 
   /// Writes the tick to `out`, which is empty if nothing was added, and resets the encoder. If `sizes` is not null, it
   /// receives each table's encoded size.
-  void finish(std::string& out, std::vector<TableSize>* sizes = nullptr);
+  void finish(ByteWriter& out, std::vector<TableSize>* sizes = nullptr);
+  [[nodiscard]] std::string finish();
 
  private:
+  /// The lists of a wire::Rows, already packed.
   struct RowsDraft {
-    wire::Rows* message = nullptr;
+    [[nodiscard]] std::size_t size() const;
+    [[nodiscard]] std::size_t encoded_size() const;
+    /// Also empties the draft.
+    void write(int number, ByteWriter& out);
+
+    ByteWriter places;
+    ByteWriter entities;
+    ByteWriter columns;
+    ByteWriter steps;
+    ByteWriter blob_sizes;
+    ByteWriter blobs;
     std::uint64_t last_place = 0;
     std::uint64_t last_entity = 0;
     bool has_steps = false;
   };
 
   struct TableDraft {
-    wire::ComponentChanges* message = nullptr;
-    std::vector<BlockRow> chain;
+    bool is_open = false;
+    bool chains_everything = false;
+    BulkVector<BlockRow> chain;
+    std::size_t sorted_count = 0;
+    std::string_view shared_chain;
+    ByteWriter removed_places;
     RowsDraft added;
     RowsDraft refreshed;
   };
 
-  TableDraft& draft(std::uint32_t table) { return drafts_[table].message != nullptr ? drafts_[table] : open(table); }
+  TableDraft& draft(std::uint32_t table) {
+    return drafts_[table] && drafts_[table]->is_open ? *drafts_[table] : open(table);
+  }
   TableDraft& open(std::uint32_t table);
-  std::size_t write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bool with_blobs);
-  void finish_chain(std::uint32_t table);
-  void finish_table(std::uint32_t table);
+  void write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bool with_blobs);
+  void write_blob_changes(const TableChanges& changes, BlockRow row, ByteWriter& out);
+  std::string_view finish_chain(std::uint32_t table);
+  /// Returns the table's encoded size.
+  std::size_t finish_table(std::uint32_t table, ByteWriter& out);
 
   const TickChanges* changes_ = nullptr;
   ViewChanges* log_ = nullptr;
   Replica& replica_;
-  wire::Tick tick_;
+  ByteWriter added_entities_;
+  ByteWriter deleted_entities_;
+  ByteWriter departed_entities_;
+  ByteWriter unloaded_entities_;
   std::uint64_t last_entity_ = 0;
-  std::vector<TableDraft> drafts_;
+  /// By table. Null until the table is first used.
+  std::vector<std::unique_ptr<TableDraft>> drafts_;
   std::vector<std::uint32_t> open_tables_;
-  std::string block_buffer_;
+  ByteWriter block_;
+  ByteWriter chain_fields_;
+  wire::BlobChange blob_change_;
+  std::string encoded_blob_change_;
 };
 
 }  // namespace mayfly::detail

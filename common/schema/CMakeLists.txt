@@ -6,6 +6,7 @@ mayfly_add_module(schema
     options.h plain_carriers.h quantiser.h roles.h row_codec.h schema_error.h utf8.h validate.h walk.h wire.h
   PUBLIC base)
 target_link_libraries(mayfly_schema PRIVATE protobuf::libprotobuf "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
+mayfly_add_vector_source(mayfly_schema quantiser_vector.cpp)
 # The JSON header is slow to compile, so only this file reads it.
 set_source_files_properties(utf8.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

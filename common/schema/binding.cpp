@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/unrolled.h"
 #include "fields.h"
 #include "placement.h"
 #include "plain_carriers.h"
@@ -11,6 +12,9 @@
 
 namespace mayfly::detail {
 namespace {
+
+/// Fewer values are converted one at a time.
+constexpr std::size_t least_vector_batch = 12;
 
 /// Keyed by offset, which only the cases of a oneof share.
 void collect_leaves(const MessageTable& table, std::size_t offset, std::map<std::size_t, FieldTable>& leaves) {
@@ -103,6 +107,8 @@ void Binding::ColumnBinding::specialise(Loop loop) const {
       return as.template operator()<Kind::QuantisedFloat>();
     case Kind::Bits64:
       return as.template operator()<Kind::Bits64>();
+    case Kind::Unsigned32:
+      return as.template operator()<Kind::Unsigned32>();
     default:
       return loop(*this);
   }
@@ -185,19 +191,19 @@ Result<> Binding::compare_blobs(const void* value, RowView base, RowChange& chan
   return {};
 }
 
-bool Binding::load(RowView row, Leaves leaves, void* value, bool* changed_members) const {
+bool Binding::load(RowView row, Leaves leaves, void* value, std::uint64_t* changed_members) const {
   for (const std::uint32_t index : leaves.columns) {
     const ColumnBinding& column = columns_[index];
     if (column.kind == ColumnBinding::Kind::Missing) continue;
     column.write(row.columns[index], value);
-    changed_members[column.member] = true;
+    changed_members[column.member] = 1;
   }
   bool well_formed = true;
   for (const std::uint32_t index : leaves.blobs) {
     const BlobBinding& blob = blobs_[index];
     if (!blob.is_bound()) continue;
     if (!blob.load(row.blobs[index], value)) well_formed = false;
-    changed_members[blob.member()] = true;
+    changed_members[blob.member()] = 1;
   }
   load_carried_leaves(row, value);
   return well_formed;
@@ -219,16 +225,46 @@ bool Binding::load_all(RowView row, void* value) const {
                                                                    std::span<const std::uint32_t> places,
                                                                    void* const* values) const {
   if (columns_[column].kind == ColumnBinding::Kind::Missing) return std::nullopt;
-  columns_[column].specialise([=](const ColumnBinding& binding) {
-    for (std::size_t row = 0; row < places.size(); ++row) binding.write(cells[places[row] * stride], values[row]);
+  columns_[column].specialise([=, this](const ColumnBinding& binding) {
+    const std::size_t count = places.size();
+    const auto cell_at = [=](std::size_t row) { return cells[places[row] * stride]; };
+    const auto write = [&](std::size_t row) { binding.write(cell_at(row), values[row]); };
+    if (binding.kind < ColumnBinding::Kind::QuantisedFloat) return unrolled(count, write);
+    if (count >= least_vector_batch) {
+      Quantiser::Batch<std::int64_t> steps;
+      Quantiser::Batch<double> reals;
+      unrolled(count, [&](std::size_t row) { steps[row] = cell_at(row); });
+      std::fill(steps.begin() + count, steps.end(), 0);
+      const std::size_t offset = binding.offset;
+      const bool is_float = binding.kind == ColumnBinding::Kind::QuantisedFloat;
+      if (columns_[column].quantiser.dequantise(steps, reals)) {
+        return unrolled(count, [&](std::size_t row) {
+          void* const address = at_offset(values[row], offset);
+          is_float ? write_as(address, static_cast<float>(reals[row])) : write_as(address, reals[row]);
+        });
+      }
+    }
+    for (std::size_t row = 0; row < count; ++row) write(row);
   });
   return columns_[column].member;
 }
 
 [[gnu::flatten]] void Binding::read_column(std::uint32_t column, std::span<const void* const> values,
-                                           std::int64_t* cells, std::size_t stride) const {
-  columns_[column].specialise([=](const ColumnBinding& binding) {
-    for (std::size_t row = 0; row < values.size(); ++row) cells[row * stride] = binding.read(values[row]);
+                                           Quantiser::Batch<std::int64_t>& cells) const {
+  columns_[column].specialise([&, values](const ColumnBinding& binding) {
+    const auto read = [&](std::size_t row) { cells[row] = binding.read(values[row]); };
+    if (binding.kind < ColumnBinding::Kind::QuantisedFloat) return unrolled(values.size(), read);
+    if (values.size() >= least_vector_batch) {
+      Quantiser::Batch<double> reals;
+      unrolled(values.size(), [&](std::size_t row) {
+        const void* const address = at_offset(values[row], binding.offset);
+        reals[row] =
+            binding.kind == ColumnBinding::Kind::QuantisedFloat ? read_as<float>(address) : read_as<double>(address);
+      });
+      std::fill(reals.begin() + values.size(), reals.end(), 0);
+      if (columns_[column].quantiser.quantise(reals, cells)) return;
+    }
+    for (std::size_t row = 0; row < values.size(); ++row) read(row);
   });
 }
 

@@ -29,21 +29,22 @@ class Binding {
   /// the limit is left out and reported; the rest of `change` still holds.
   Result<> compare(const void* value, RowView base, RowChange& change) const;
 
-  /// Copies these leaves into `value`, and sets the flag in `changed_members` of each member that they belong to.
+  /// Copies these leaves into `value`, and sets `changed_members` to 1 for each member that they belong to.
   /// False means that a blob is malformed.
-  [[nodiscard]] bool load(RowView row, Leaves leaves, void* value, bool* changed_members) const;
+  [[nodiscard]] bool load(RowView row, Leaves leaves, void* value, std::uint64_t* changed_members) const;
   /// Overwrites all of `value`: what the row lacks gets its default.
   [[nodiscard]] bool load_all(RowView row, void* value) const;
   /// Rounds `value` to the precision that sending it would.
   void round(void* value) const;
 
-  // Batch conversions of one column of many values. The column is at `cells[place * stride]`.
-  /// Returns the member that the column belongs to, or nothing if the struct lacks it.
+  // Conversions of one column of up to 64 values.
+  /// The column is at `cells[place * stride]`. Returns the member that it belongs to, or nothing if the struct lacks
+  /// it.
   std::optional<std::uint32_t> load_column(std::uint32_t column, const std::int64_t* cells, std::size_t stride,
                                            std::span<const std::uint32_t> places, void* const* values) const;
-  /// The struct must have the column. The places are 0, 1, 2 and so on.
-  void read_column(std::uint32_t column, std::span<const void* const> values, std::int64_t* cells,
-                   std::size_t stride) const;
+  /// The struct must have the column.
+  void read_column(std::uint32_t column, std::span<const void* const> values,
+                   Quantiser::Batch<std::int64_t>& cells) const;
 
   /// Whether the row has leaves that the struct holds only as the unknown fields of a plain message.
   [[nodiscard]] bool has_carried_leaves() const { return !carried_columns_.empty() || !carried_blobs_.empty(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -47,6 +48,16 @@ class Quantiser {
     // Call on a copy, so that `this` does not escape and a loop can keep the members in registers.
     return Quantiser(*this).settle(static_cast<Real>(value), steps);
   }
+
+  /// Aligned for vector instructions.
+  template <class T>
+  struct alignas(64) Batch : std::array<T, 64> {};
+
+  // The same results for a whole batch, in vector instructions. They return false, leaving the output undefined, if any
+  // value needs more than plain arithmetic.
+
+  [[nodiscard]] bool quantise(const Batch<double>& values, Batch<std::int64_t>& steps) const;
+  [[nodiscard]] bool dequantise(const Batch<std::int64_t>& steps, Batch<double>& values) const;
 
  private:
   /// An angle is a float, and the float nearest to pi is slightly larger than pi.

@@ -15,6 +15,8 @@ class Host {
  public:
   virtual ~Host() = default;
 
+  /// The following changes are made by this system, as in WriteLog.
+  virtual void set_author(std::uint32_t system) = 0;
   virtual std::uint64_t create_entity() = 0;
   /// Also adds the entity to the typed world. An id of 0 allocates a new one.
   virtual Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) = 0;

@@ -38,16 +38,16 @@ void KeptWrites::find(const Sent& sent, spdlog::logger& logger) {
 }
 
 bool KeptWrites::check(Pool& pool, std::uint32_t slot, const Sent& sent) {
-  const SlotState& state = pool.state(slot);
-  if (state.written_stamp >= log_.stamp || state.authority == Authority::NotAuthoritative || !state.replicated ||
-      !pool.entity_at(slot))
-    return false;
-  const RowRef row = projection_.row_of(pool, slot);
+  const Entity entity = pool.entity_at(slot);
+  if (!entity) return false;
+  SlotState& state = pool.state(entity);
+  if (state.written_by != 0 || state.authority == Authority::NotAuthoritative || !state.replicated) return false;
+  const RowRef row = projection_.row_of(pool, entity);
   const RowView base = sent(row);
   budget_ -= cost_of_comparing;
   for (const std::string& blob : base.blobs) budget_ -= static_cast<std::int64_t>(blob.size() / bytes_per_cost);
   if (projection_.compare(row, base, change_) && change_.leaves().empty()) return false;
-  pool.note_write(slot);
+  pool.note_write(entity, state);
   return true;
 }
 

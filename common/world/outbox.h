@@ -19,6 +19,7 @@ class Outbox {
     answer.set_payload(std::move(payload));
     answer.set_group(open_group);
     answer.set_durable(is_durable);
+    answer.set_system(system);
   }
 
   [[nodiscard]] bool empty() const {
@@ -29,6 +30,8 @@ class Outbox {
   wire::PeerFrame frame;
   /// 0 outside World::atomically().
   std::uint32_t open_group = 0;
+  /// As in WriteLog.
+  std::uint32_t system = 1;
 };
 
 /// Throws UsageError for a value that cannot be encoded.

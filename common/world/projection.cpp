@@ -20,7 +20,7 @@ void Projection::bind(Replica& replica, bool is_source) {
     table.channel = channels_.component(type.id);
     if (table.channel == nullptr) continue;
     table.member_count = table.binding.emplace(type, table.channel->table()).member_count();
-    table.changed_members = std::make_unique<bool[]>(table.member_count);  // NOLINT(modernize-avoid-c-arrays)
+
     table.has_plain_carriers = has_plain_carriers(table.channel->table());
     table.updates = &table.channel->updates().pool();
   }
@@ -36,7 +36,7 @@ Entity Projection::entity_with(std::uint64_t id) const {
   return found == entities_.end() ? Entity{} : found->second;
 }
 
-RowRef Projection::row_of(Pool& pool, std::uint32_t slot) const { return {table_of(pool), pool.state(slot).place}; }
+RowRef Projection::row_of(const Pool& pool, Entity entity) const { return {table_of(pool), pool.state(entity).place}; }
 
 std::uint32_t Projection::table_of(const Pool& pool) const {
   return replica_->model().find_component(pool.tag())->index;
@@ -45,8 +45,7 @@ std::uint32_t Projection::table_of(const Pool& pool) const {
 SlotState* Projection::state_of(RowRef row) const {
   const BoundTable& table = tables_[row.table];
   if (table.channel == nullptr) return nullptr;
-  Pool& pool = table.channel->pool();
-  return &pool.state(pool.slot_of(table.entities[row.place]));
+  return &table.channel->pool().state(table.entities[row.place]);
 }
 
 void Projection::reserve_entities(std::size_t more) {
@@ -118,7 +117,7 @@ bool Projection::add_row(RowRef row) {
 
 void Projection::adopt_row(RowRef row, Entity entity) {
   BoundTable& table = tables_[row.table];
-  if (row.place >= table.entities.size()) table.entities.resize(row.place + 1);
+  if (row.place >= table.entities.size()) table.entities.resize(row.place + 1, {});
   table.entities[row.place] = entity;
   *state_of(row) = {.place = row.place,
                     .authority = is_source_ ? Authority::Authoritative : Authority::NotAuthoritative,
@@ -181,20 +180,19 @@ bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {
   if (!table.binding) return true;
   Pool& pool = table.channel->pool();
   const Entity entity = table.entities[row.place];
-  const std::uint32_t slot = pool.slot_of(entity);
-  void* value = pool.address(slot);
+  void* const value = pool.value_of(entity);
   // A component that is not yet announced gets no updates: ComponentAdded shows its final value.
-  const bool listed = pool.state(slot).announced && table.updates->fed();
+  const bool listed = pool.state(entity).announced && table.updates->fed();
 
   std::shared_ptr<void> before;
   if (listed && !leaves.blobs.empty() && table.binding->touches_map(leaves)) before = table.channel->copy(value);
 
-  const std::span changed(table.changed_members.get(), table.member_count);
-  const bool loaded = table.binding->load(values, leaves, value, changed.data());
-  if (listed && std::ranges::find(changed, true) != changed.end()) {
-    table.channel->post_update(entity, before ? before.get() : value, value, changed.data(), tick_);
+  changed_rows_.assign(table.member_count + 1, 0);
+  const bool loaded = table.binding->load(values, leaves, value, changed_rows_.data());
+  if (listed && std::ranges::count(changed_rows_, 1) != 0) {
+    const void* const old_value = before ? before.get() : value;
+    table.channel->post_updates({1, &entity, &old_value, &value, changed_rows_.data(), tick_});
   }
-  std::ranges::fill(changed, false);
   return loaded;
 }
 
@@ -203,13 +201,12 @@ void Projection::update_rows(const RowBatch& batch) {
   if (!table.binding) return;
   Pool& pool = table.channel->pool();
   const std::size_t count = batch.places.size();
-  std::array<Entity, RowBatch::capacity> entities;
+  std::array<Entity, RowBatch::capacity>& entities = batch_entities_;
   std::array<void*, RowBatch::capacity> values;
-  for (std::size_t row = 0; row < count; ++row) entities[row] = table.entities[batch.places[row]];
-  pool.find_all({entities.data(), count}, values.data());
+  pool.find_all(batch.places, table.entities.data(), entities.data(), values.data());
 
   Table& rows = replica_->table(batch.table);
-  changed_rows_.assign(table.member_count, 0);
+  changed_rows_.assign(table.member_count + 1, 0);
   std::uint64_t listed = 0;
   for (std::size_t index = 0; index < batch.columns.leaves.size(); ++index) {
     const std::uint32_t column = batch.columns.leaves[index];
@@ -224,17 +221,16 @@ void Projection::update_rows(const RowBatch& batch) {
   if (!table.updates->fed()) return;
   // A component that is not yet announced gets no updates: ComponentAdded shows its final value.
   for (std::size_t row = 0; row < count && !arrivals_.empty(); ++row) {
-    if (!pool.state(pool.slot_of(entities[row])).announced) listed &= ~(std::uint64_t{1} << row);
+    if (!pool.state(entities[row]).announced) listed &= ~(std::uint64_t{1} << row);
   }
-  table.channel->post_updates({listed, entities.data(), values.data(), changed_rows_.data()}, tick_);
+  table.channel->post_updates({listed, entities.data(), values.data(), values.data(), changed_rows_.data(), tick_});
 }
 
 void Projection::note_writes(Entity entity) {
   for (const RowRef row : replica_->rows_of(id_of(entity))) {
-    const SlotState* state = state_of(row);
-    if (state == nullptr || state->authority == Authority::NotAuthoritative) continue;
-    Pool& pool = tables_[row.table].channel->pool();
-    pool.note_write(pool.slot_of(entity));
+    SlotState* state = state_of(row);
+    if (state != nullptr && state->authority != Authority::NotAuthoritative)
+      tables_[row.table].channel->pool().note_write(entity, *state);
   }
 }
 
@@ -287,7 +283,8 @@ bool Projection::reset_to_replica(RowRef row) {
 
 void Projection::set_authority(RowRef row, Authority authority) {
   SlotState* state = state_of(row);
-  if (state == nullptr || std::exchange(state->authority, authority) == authority) return;
+  if (state == nullptr || state->authority == authority) return;
+  state->authority = authority;
   state->handover_delayed = false;
   // On the server, announce() posts the final authority of a new component.
   if (is_source_ && !state->announced) return;
@@ -298,17 +295,16 @@ void Projection::set_authority(RowRef row, Authority authority) {
 void Projection::announce() {
   for (ComponentChannel* channel : channels_with_removals_) {
     // Drop updates to a component that has since been removed or replaced.
-    channel->updates().withdraw_if([&pool = channel->pool()](Entity entity) {
-      return !pool.contains(entity) || !pool.state(pool.slot_of(entity)).announced;
-    });
+    channel->updates().withdraw_if(
+        [&pool = channel->pool()](Entity entity) { return !pool.contains(entity) || !pool.state(entity).announced; });
   }
   channels_with_removals_.clear();
 
   for (const auto [channel, entity] : arrivals_) {
-    const std::uint32_t slot = channel->pool().slot_of(entity);
-    if (!Pool::is_slot(slot) || registry_.state(entity) != EntityState::Alive) continue;
-    SlotState& state = channel->pool().state(slot);
-    if (std::exchange(state.announced, true)) continue;
+    Pool::Entry* const entry = channel->pool().find(entity);
+    if (entry == nullptr || entry->state.announced || registry_.state(entity) != EntityState::Alive) continue;
+    SlotState& state = entry->state;
+    state.announced = true;
     channel->post_added(entity);
     if (is_source_ && state.authority != Authority::NotAuthoritative) channel->post_authority(entity, state.authority);
   }
@@ -329,8 +325,7 @@ void Projection::destroy_removed_entities() {
 
 void* Projection::value_of(RowRef row) const {
   const BoundTable& table = tables_[row.table];
-  const Pool& pool = table.channel->pool();
-  return pool.address(pool.slot_of(table.entities[row.place]));
+  return table.channel->pool().value_of(table.entities[row.place]);
 }
 
 void Projection::post_removal(RowRef row) {

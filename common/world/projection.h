@@ -33,8 +33,8 @@ class Projection {
 
   [[nodiscard]] std::uint64_t id_of(Entity entity) const { return entity.index < ids_.size() ? ids_[entity.index] : 0; }
   [[nodiscard]] Entity entity_with(std::uint64_t id) const;
-  /// The row behind a replicated slot.
-  [[nodiscard]] RowRef row_of(Pool& pool, std::uint32_t slot) const;
+  /// The row behind a replicated value.
+  [[nodiscard]] RowRef row_of(const Pool& pool, Entity entity) const;
   [[nodiscard]] std::uint32_t table_of(const Pool& pool) const;
   /// Null for a component that this build lacks.
   [[nodiscard]] SlotState* state_of(RowRef row) const;
@@ -106,8 +106,8 @@ class Projection {
     ComponentChannel* channel = nullptr;
     std::optional<Binding> binding;
     /// By place.
-    std::vector<Entity> entities;
-    std::unique_ptr<bool[]> changed_members;  // NOLINT(modernize-avoid-c-arrays): vector<bool> has no data()
+    BulkVector<Entity> entities;
+
     std::size_t member_count = 0;
     const Pool* updates = nullptr;
     bool has_plain_carriers = false;
@@ -143,6 +143,7 @@ class Projection {
   std::vector<Entity> retiring_;
   std::vector<Entity> retired_;
   RowChange difference_;
+  std::array<Entity, RowBatch::capacity> batch_entities_;
   /// For each member, a bit for each row of a batch.
   std::vector<std::uint64_t> changed_rows_;
 };

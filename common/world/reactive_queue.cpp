@@ -1,10 +1,7 @@
 #include "mayfly/reactive/reactive_queue.h"
 
-#include <algorithm>
-#include <cassert>
-#include <numeric>
+#include <span>
 
-#include "base/spare_capacity.h"
 #include "mayfly/core/usage_error.h"
 #include "mayfly/reactive/list.h"
 
@@ -14,56 +11,63 @@ void refuse_stale_list() {
   misuse({"this list was kept past its frame: query it again in each frame, or copy the items that you need"});
 }
 
-void ReactiveQueue::withdraw_if(const std::function<bool(Entity)>& withdrawn) {
-  for (Entity& owner : owners_) {
-    if (!owner || !withdrawn(owner)) continue;
-    owner = {};
-    destroyed_before_.reset();
-  }
+ReactiveQueue::ReactiveQueue(ReactiveQueues& queues, Kind kind, const TypeInfo& component, const TypeInfo& item)
+    : queues_(queues), pool_(queues.registry().pool(component)), kind_(kind), posted_(item), published_(item) {
+  pool_.set_fed(true);
+  if (kind == Kind::List) pool_.rotate_addresses();
 }
 
-const ReactiveQueue::Grouping& ReactiveQueue::group_by_entity() {
-  Grouping& grouping = queues_.grouping_;
-  auto& [counts, order, in_order] = grouping;
-  std::vector<std::uint32_t>& kept = queues_.kept_;
-  std::vector<std::uint32_t>& slots = queues_.slots_;
-  const auto is_gone = [&registry = queues_.registry_](Entity owner) {
-    return registry.state(owner) == EntityState::Gone;
-  };
-  const bool keeps_all =
-      destroyed_before_ == queues_.registry_.destroyed_count() || std::ranges::none_of(owners_, is_gone);
-  if (!keeps_all) {
-    kept.clear();
-    for (std::uint32_t item = 0; item < owners_.size(); ++item) {
-      if (!is_gone(owners_[item])) kept.push_back(item);
-    }
-    std::erase_if(owners_, is_gone);
+void ReactiveQueue::withdraw_if(const std::function<bool(Entity)>& withdrawn) {
+  for (Entity& owner : std::span(owners_).first(posted_.size())) {
+    if (owner && withdrawn(owner)) owner = {};
   }
-  resize_with_spare_capacity(slots, owners_.size());
-  pool_.claim_all(owners_, slots.data());
-  owners_.clear();
-
-  const bool each_has_one = pool_.slot_count() == slots.size();
-
-  resize_with_spare_capacity(counts, pool_.slot_count());
-  std::ranges::fill(counts, each_has_one ? 1 : 0);
-  if (!each_has_one) {
-    for (const std::uint32_t slot : slots) ++counts[slot];
-  }
-  in_order = keeps_all && (each_has_one || std::ranges::is_sorted(slots));
-  if (in_order) return grouping;
-  // A counting sort, which keeps each entity's items in the order posted.
-  resize_with_spare_capacity(order, slots.size());
-  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
-  for (std::uint32_t item = 0; item < slots.size(); ++item)
-    order[counts[slots[item]]++] = keeps_all ? item : kept[item];
-  std::adjacent_difference(counts.begin(), counts.end(), counts.begin());
-  return grouping;
 }
 
 void ReactiveQueue::schedule() {
   queues_.scheduled_.push_back(this);
   destroyed_before_ = queues_.registry_.destroyed_count();
+}
+
+void ReactiveQueue::publish() {
+  const Registry& registry = queues_.registry_;
+  owners_.resize(posted_.size());
+  if (destroyed_before_ != registry.destroyed_count()) {
+    for (Entity& owner : owners_) {
+      if (registry.state(owner) == EntityState::Gone) owner = {};
+    }
+  }
+  published_.swap(posted_);
+  const ItemGrouper::Run* runs = queues_.grouper_.group(owners_, published_);
+  pool_.claim_all(owners_);
+  attach(runs);
+}
+
+void ReactiveQueue::attach(const ItemGrouper::Run* runs) {
+  const auto set_list = [](ListView* address, const void* items, std::uint32_t size) {
+    auto* const list = ::new (address) ListView;
+    list->items_ = items;
+    list->size_ = size;
+  };
+  const std::byte* items = published_.at(0);
+  const std::size_t item_size = published_.type().size;
+  if (kind_ == Kind::Value) {
+    for (std::uint32_t slot = 0; slot < pool_.slot_count(); ++slot)
+      published_.type().move(pool_.address(slot), published_.at(runs != nullptr ? runs[slot].first : slot));
+  } else if (runs == nullptr) {
+    pool_.each_address<ListView>([&](ListView* list) { set_list(list, std::exchange(items, items + item_size), 1); });
+  } else {
+    pool_.each_address<ListView>([&](ListView* list) {
+      set_list(list, items + runs->first * item_size, runs->count);
+      ++runs;
+    });
+  }
+}
+
+void ReactiveQueue::clear() {
+  if (kind_ == Kind::List) pool_.each_address<ListView>([](ListView* list) { list->size_ = 0; });
+  published_.clear();
+  // Reuse the larger array, so that only the first frame allocates.
+  if (posted_.size() == 0 && posted_.capacity() < published_.capacity()) posted_.swap(published_);
 }
 
 void ReactiveQueues::publish() {

@@ -44,6 +44,12 @@ void Replicator::receive_request(const wire::Request& request, std::shared_ptr<c
   requests_.push_back({request, std::move(caller), connection});
 }
 
+std::uint32_t Replicator::enter_system(std::uint32_t system) {
+  if (host_ != nullptr) host_->set_author(system);
+  outbox_->system = system;
+  return std::exchange(log_.system, system);
+}
+
 void Replicator::emit(RowRef row, const TypeKey& type, std::string payload, const EmitOptions& options) {
   const Channels::Entry& entry = channels_.of(type);
   const RowInfo& info = projection_.replica()->info(row);
@@ -113,9 +119,8 @@ auto Replicator::check_group(int first_answer) -> std::optional<GroupFailure> {
 
   RowChange change;
   for (const auto [pool, entity] : groups_.writes()) {
-    const std::uint32_t slot = pool->slot_of(entity);
-    if (pool->type().destroy == nullptr || pool->authority(slot) == Authority::NotAuthoritative) continue;
-    const RowRef row = projection_.row_of(*pool, slot);
+    if (pool->type().destroy == nullptr || pool->state(entity).authority == Authority::NotAuthoritative) continue;
+    const RowRef row = projection_.row_of(*pool, entity);
     if (const std::string fault = find_fault(row, projection_.replica()->view(row), change); !fault.empty()) {
       logger_->error("a group was undone, since {}", fault);
       return GroupFailure{CommandStatus::InternalError, "the handler's changes were undone, since " + fault};
@@ -191,8 +196,12 @@ void Replicator::refuse_inside_group() const {
 
 void Replicator::forget_writes() {
   groups_.forget_references();
+  for (const auto [pool, entity] : log_.entries) {
+    if (!pool->contains(entity)) continue;
+    pool->state(entity).written_by = 0;
+    pool->state(entity).is_logged = false;
+  }
   log_.entries.clear();
-  log_.stamp += 2;
 }
 
 void Replicator::finish_frame() {

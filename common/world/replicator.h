@@ -19,6 +19,15 @@
 
 namespace mayfly::detail {
 
+/// A value that game code may have changed.
+struct CollectedWrite {
+  RowRef row;
+  std::uint32_t group;
+  /// As in wire::Write.
+  std::uint32_t systems;
+  const void* value;
+};
+
 /// A world's side of replication, on both the server and a client. It turns incoming messages into reactive components,
 /// and game code's changes into a PeerFrame.
 class Replicator {
@@ -50,6 +59,9 @@ class Replicator {
   void post(Entity connection, Synchronized tag) { synchronized_.post(connection, tag); }
   void post(Entity connection, Disconnected disconnected) { disconnected_.post(connection, std::move(disconnected)); }
 
+  /// Attributes the following changes and responses to a system, by its bit. Returns the bit of the one before.
+  std::uint32_t enter_system(std::uint32_t system);
+
   // Called for game code.
   void emit(RowRef row, const TypeKey& type, std::string payload, const EmitOptions& options);
   RequestId request(EntityId target, const TypeKey& type, const MessageTable& table, std::shared_ptr<void> payload,
@@ -63,21 +75,33 @@ class Replicator {
   /// reverted to `base`. Its group then fails, as do durable answers to the requests received so far.
   void compare_or_revert(RowRef row, RowView base, RowChange& change, std::uint32_t group = 0);
 
-  /// Calls `on_write(row, group, value)` for each value that game code may have changed, and completes the outbox's
+  /// Calls `on_write(CollectedWrite)` for each value that game code may have changed, and completes the outbox's
   /// frame. The caller sends that frame, and clears it.
   template <class OnWrite>
   void collect(OnWrite on_write) {
     refuse_inside_group();
     const Pool* last_pool = nullptr;
     std::uint32_t table = 0;
+    const bool has_groups = !groups_.empty();
+    // Only a response has a use for them.
+    const std::uint32_t attributed = newest_route_ != 0 ? ~0U : 0;
     for (const WriteLog::Entry write : log_.entries) {
       Pool& pool = *write.pool;
-      const std::uint32_t slot = pool.slot_of(write.entity);
-      if (!Pool::is_slot(slot) || pool.authority(slot) == Authority::NotAuthoritative) continue;
+      Pool::Entry* const entry = pool.find(write.entity);
+      if (entry == nullptr) continue;
+      SlotState state = entry->state;
+      state.is_logged = false;
+      const std::uint32_t systems = state.written_by;
+      state.written_by = 0;
+      entry->state = state;
+      if (state.authority == Authority::NotAuthoritative) continue;
       if (std::exchange(last_pool, &pool) != &pool) table = projection_.table_of(pool);
-      on_write(RowRef{table, pool.state(slot).place}, groups_.empty() ? 0 : groups_.group_of(write),
-               pool.address(slot));
+      on_write(CollectedWrite{{table, state.place},
+                              has_groups ? groups_.group_of(write) : 0,
+                              systems & attributed,
+                              pool.address(entry->slot)});
     }
+    log_.entries.clear();
     finish_frame();
   }
 

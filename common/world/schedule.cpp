@@ -7,6 +7,7 @@
 
 #include <functional>
 #include "base/then.h"
+#include "replicator.h"
 
 namespace mayfly::detail {
 namespace {
@@ -18,7 +19,9 @@ bool is_engine_system(const SystemOptions& options) { return options.runs_in_eng
 template <class Hooks>
 void Schedule::run_hooks(Hooks hooks) {
   ++hook_depth_;
-  run_then(hooks, [this] {
+  Replicator& replicator = WorldAccess::replicator(world_);
+  run_then(hooks, [this, &replicator, outer = replicator.enter_system(1)] {
+    replicator.enter_system(outer);
     if (--hook_depth_ == 0) drop_removed_systems();
   });
 }
@@ -46,7 +49,8 @@ void Schedule::add(std::unique_ptr<System> system) {
   if (system->options().runs_in_engine_loop && system->options().type == SystemType::Draw)
     misuse({"an engine's loop has no Draw pass, so only an Update system can have runs_in_engine_loop"});
   const auto priority_of = [](const Entry& entry) { return entry.system->options().priority; };
-  entries_.insert(std::ranges::upper_bound(entries_, priority, {}, priority_of), {std::move(system)});
+  entries_.insert(std::ranges::upper_bound(entries_, priority, {}, priority_of),
+                  {std::move(system), 2U << added_count_++ % (SlotState::system_bits - 1)});
   if (started_) initialize_new_systems();
 }
 
@@ -108,6 +112,7 @@ void Schedule::run(std::initializer_list<Hook> hooks, const Frame& frame, bool e
     Timer::time_point last = is_timed ? Timer::now() : Timer::time_point{};
     for (const Hook hook : hooks) {
       for (Entry* entry : pass_) {
+        WorldAccess::replicator(world_).enter_system(entry->bit);
         std::invoke(hook, *entry->system, world_, frame);
         if (!is_timed) continue;
         const Timer::time_point now = Timer::now();

@@ -39,6 +39,8 @@ class Schedule {
  private:
   struct Entry {
     std::unique_ptr<System> system;
+    /// As in WriteLog. Beyond 27 systems, some share a bit.
+    std::uint32_t bit = 1;
     bool initialized = false;
     bool removed = false;
     /// The system ran in begin_engine_pass().
@@ -59,6 +61,7 @@ class Schedule {
   void drop_removed_systems();
 
   World& world_;
+  std::uint32_t added_count_ = 0;
   /// By priority. A list, since a system may add another while `pass_` points into it.
   std::list<Entry> entries_;
   /// Kept outside `entries_`, so that it always runs last and cannot be removed.

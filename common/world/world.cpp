@@ -136,17 +136,16 @@ void World::replicate(Entity entity, detail::Pool& pool) {
   detail::Projection& projection = replicator_->projection();
   const detail::RowRef row = replicator_->host()->add_row(id_of(entity).value, projection.table_of(pool));
   projection.adopt_row(row, entity);
-  pool.note_write(pool.slot_of(entity));
+  pool.note_write(entity, pool.state(entity));
   replicator_->host()->row_added(row);
 }
 
 void World::remove(Entity entity, detail::Pool& pool) {
   if (!exists(entity) || !pool.contains(entity)) return;
-  const std::uint32_t slot = pool.slot_of(entity);
-  if (!pool.tracked() || !pool.state(slot).replicated) {
+  if (!pool.state(entity).replicated) {
     registry_.detach(pool, entity);
   } else if (detail::Host& host = require_host(*replicator_, "remove a replicated component"); alive(entity)) {
-    host.remove_row(replicator_->projection().row_of(pool, slot));
+    host.remove_row(replicator_->projection().row_of(pool, entity));
   }
 }
 
@@ -157,7 +156,7 @@ void World::assign_authority(Entity entity, Entity connection, std::initializer_
     if (!pool->contains(entity)) refuse_access(entity, *pool);
   }
   for (detail::Pool* pool : pools) {
-    host.assign_authority(replicator_->projection().row_of(*pool, pool->slot_of(entity)), connection);
+    host.assign_authority(replicator_->projection().row_of(*pool, entity), connection);
   }
 }
 
@@ -165,25 +164,22 @@ Entity World::authority_holder(Entity entity, detail::Pool& pool) const {
   detail::Host& host = require_host(*replicator_, "tell who holds authority", "use World::has_authority()");
   require_replicated(entity, "have a holder");
   if (!pool.contains(entity)) refuse_access(entity, pool);
-  return host.holder_of(replicator_->projection().row_of(pool, pool.slot_of(entity)));
+  return host.holder_of(replicator_->projection().row_of(pool, entity));
 }
 
 void World::set_handover_delayed(Entity entity, detail::Pool& pool, bool delayed) {
   // The time limit may have ended the handover already, which the caller could not have prevented.
-  const std::uint32_t slot = pool.slot_of(entity);
-  if (exists(entity) && detail::Pool::is_slot(slot) && pool.authority(slot) == Authority::LossImminent) {
-    pool.state(slot).handover_delayed = delayed;
-  }
+  if (pool.contains(entity) && pool.state(entity).authority == Authority::LossImminent)
+    pool.state(entity).handover_delayed = delayed;
 }
 
 void World::emit(Entity entity, detail::Pool& pool, const detail::TypeKey& type, const detail::MessageTable& table,
                  const void* event, const EmitOptions& options) {
-  const std::uint32_t slot = pool.slot_of(entity);
-  if (!exists(entity) || !detail::Pool::is_slot(slot) || pool.authority(slot) == Authority::NotAuthoritative) {
+  if (!pool.contains(entity) || pool.state(entity).authority == Authority::NotAuthoritative)
     refuse_access(entity, pool);
-  }
   require_replicated(entity, "emit an event");
-  replicator_->emit(replicator_->projection().row_of(pool, slot), type, detail::encode_payload(table, event), options);
+  replicator_->emit(replicator_->projection().row_of(pool, entity), type, detail::encode_payload(table, event),
+                    options);
 }
 
 RequestId World::send_request(EntityId target, const detail::TypeKey& type, const detail::MessageTable& table,

@@ -64,7 +64,7 @@ void WriteGroups::open(Outbox& outbox) {
 
 void WriteGroups::watch(WriteLog::Entry write) {
   if (!is_there(write)) return;
-  watched_.add({write, channels_.component(write.pool->tag()), write.pool->address(write.pool->slot_of(write.entity))});
+  watched_.add({write, channels_.component(write.pool->tag()), write.pool->value_of(write.entity)});
 }
 
 void WriteGroups::undo(Outbox& outbox, Savepoint start) {
@@ -124,7 +124,7 @@ void WriteGroups::stop_watching_old_entities() {
     if (!old.contains(value.write.entity)) {
       watched_.add(value);
     } else if (is_there(value.write)) {
-      value.write.pool->state(value.write.pool->slot_of(value.write.entity)).written_stamp = log_.stamp + 1;
+      value.write.pool->state(value.write.entity).is_logged = false;
     }
   }
 }

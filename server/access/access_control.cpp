@@ -70,6 +70,15 @@ bool AccessControl::may_read(const RoomPeer& peer, RowRef row) const {
   return may_see(peer, slot) && may_read(peer, slot, journal_.replica().type(row).id);
 }
 
+bool AccessControl::is_public(std::uint32_t slot, std::uint32_t component) const {
+  const auto admits_anyone = [](const Rule& rule) { return !rule.any_of.is_set() && !rule.all_of.is_set(); };
+  if (const Access* access = access_of(slot).get(); access != nullptr && !admits_anyone(access->read)) return false;
+  if (const ComponentAccess* rules = rules_for(slot, component); rules != nullptr && rules->read)
+    return admits_anyone(*rules->read);
+  return component != component_id<Access> && component != component_id<Interest> &&
+         (component != component_id<Persistent> || !shows_key(journal_, slot));
+}
+
 bool AccessControl::may_read_as_writer(const RoomPeer& peer, RowRef row) const {
   const std::uint32_t slot = journal_.replica().info(row).slot;
   const ComponentAccess* rules = rules_for(slot, journal_.replica().type(row).id);

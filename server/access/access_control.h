@@ -30,6 +30,8 @@ class AccessControl {
   /// Assumes that may_see() is true.
   [[nodiscard]] bool may_read(const RoomPeer& peer, std::uint32_t slot, std::uint32_t component) const;
   [[nodiscard]] bool may_read(const RoomPeer& peer, RowRef row) const;
+  /// Whether every client may read the component, whatever its identity.
+  [[nodiscard]] bool is_public(std::uint32_t slot, std::uint32_t component) const;
   /// Whether the peer could read the row if it were the row's writer.
   [[nodiscard]] bool may_read_as_writer(const RoomPeer& peer, RowRef row) const;
   [[nodiscard]] bool may_write(const RoomPeer& peer, RowRef row) const;

@@ -110,6 +110,7 @@ void ClientFrameApplier::apply_writes(RemotePeer& client, const wire::PeerFrame&
     if (!row) continue;
     if (is_applied) {
       journal_.write(*row, change);
+      journal_.attribute(*row, client_authors(write.systems()));
       written_rows_.push_back(*row);
     } else {
       client.refuse(write, fault);

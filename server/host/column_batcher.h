@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "mayfly/core/prefetch.h"
 #include "protocol/journal.h"
 #include "world/projection.h"
 
@@ -17,13 +18,16 @@ class ColumnBatcher {
   ColumnBatcher(Journal& journal, const Projection& projection)
       : journal_(journal), projection_(projection), batches_(journal.replica().tables().size()) {}
 
-  /// Returns false if the component has blobs. `value` must stay valid until flush().
+  /// Returns false if the component has blobs or no columns, or is watched. `value` must stay valid until flush().
   [[nodiscard]] bool add(RowRef row, const void* value) {
-    if (!journal_.replica().type(row).blobs.empty()) return false;
-    std::unique_ptr<Batch>& batch = batches_[row.table];
-    if (!batch) batch = std::make_unique<Batch>();
-    if (batch->size == 0) waiting_tables_.push_back(row.table);
-    if (batch->size == RowBatch::capacity) write_batch(row.table);
+    Batch* batch = batches_[row.table].get();
+    if (batch == nullptr || batch->size == 0 || batch->size == RowBatch::capacity) [[unlikely]] {
+      if (batch = begin_batch(row.table); batch == nullptr) return false;
+    }
+    prefetch(value);
+    prefetch(batch->cells + row.place * batch->stride);
+    prefetch(batch->cells + (row.place + 1) * batch->stride - 1);
+    prefetch(batch->flags + row.place);
     batch->places[batch->size] = row.place;
     batch->values[batch->size++] = value;
     return true;
@@ -34,10 +38,16 @@ class ColumnBatcher {
  private:
   struct Batch {
     std::size_t size = 0;
+    // These are only for prefetching.
+    const std::int64_t* cells = nullptr;
+    std::size_t stride = 0;
+    const std::uint8_t* flags = nullptr;
     std::array<std::uint32_t, RowBatch::capacity> places{};
     std::array<const void*, RowBatch::capacity> values{};
   };
 
+  /// Null if the table cannot be batched.
+  Batch* begin_batch(std::uint32_t table);
   void write_batch(std::uint32_t table);
 
   Journal& journal_;
@@ -45,7 +55,7 @@ class ColumnBatcher {
   /// By table.
   std::vector<std::unique_ptr<Batch>> batches_;
   std::vector<std::uint32_t> waiting_tables_;
-  std::vector<std::int64_t> columns_;
+  std::vector<Quantiser::Batch<std::int64_t>> columns_;
 };
 
 }  // namespace mayfly::detail

@@ -1,6 +1,7 @@
 #include "world_commands.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "interest/constraint.h"
 #include "interest/query_cost.h"
@@ -47,7 +48,7 @@ std::optional<Router::Reply> WorldCommands::execute(RoomPeer& caller, const wire
   const Plan<std::string> action = plan(caller, request);
   Router::Reply reply = action ? Router::Reply{CommandStatus::Success, (*action)()}
                                : Router::Reply{action.error().status, action.error().message};
-  if (journal_.stamp() != before) caller.show_changes_since(before);
+  if (journal_.stamp() != before) caller.show_changes({PeerId::Server, server_itself, before});
   return reply;
 }
 
@@ -161,7 +162,8 @@ auto WorldCommands::plan(const RoomPeer& caller, QueryEntities /*command*/, cons
   const Replica& replica = journal_.replica();
   QueryEntitiesResponse response;
   std::size_t size = 0;
-  for (std::uint32_t slot = 0; slot < replica.slot_count() && size <= max_query_bytes; ++slot) {
+  for (const std::uint32_t slot : candidates_for(request.constraint, shapes)) {
+    if (size > max_query_bytes) break;
     const EntityRecord& record = replica.record(slot);
     if (record.id == 0 || record.detached || !access_control_.may_see(caller, slot) ||
         !Subject(replica, access_control_, locator_, caller, slot).matches(request.constraint, nowhere, 0)) {
@@ -180,6 +182,20 @@ auto WorldCommands::plan(const RoomPeer& caller, QueryEntities /*command*/, cons
   if (size <= max_query_bytes) return [response = std::move(response)]() mutable { return std::move(response); };
   return tl::unexpected(
       Failure{CommandStatus::ApplicationError, "the result is over 4 MiB: narrow the query, or pick fewer components"});
+}
+
+std::vector<std::uint32_t> WorldCommands::candidates_for(const Constraint& constraint, std::span<const Region> shapes) {
+  std::vector<std::uint32_t> slots;
+  index_.is_wanted = index_.is_wanted || is_local(constraint);
+  if (!index_ || !is_local(constraint)) {
+    slots.resize(journal_.replica().slot_count());
+    std::iota(slots.begin(), slots.end(), 0U);
+    return slots;
+  }
+  for (const Region& shape : shapes) index_->find_near(shape, shape.center(nowhere), slots);
+  std::ranges::sort(slots);
+  slots.erase(std::ranges::unique(slots).begin(), slots.end());
+  return slots;
 }
 
 auto WorldCommands::plan(const RoomPeer& caller, AddComponents /*command*/, const AddComponentsRequest& request)

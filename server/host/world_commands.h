@@ -8,6 +8,7 @@
 #include <functional>
 #include <set>
 #include "access/access_control.h"
+#include "interest/lazy_index.h"
 #include "interest/locator.h"
 #include "mayfly/limits.h"
 #include "peers/room_peer.h"
@@ -26,7 +27,7 @@ class WorldCommands {
 
   WorldCommands(Journal& journal, const PeerTable& peers, const AccessControl& access_control, Router& router,
                 WorldHost& host, AuthorityBalancer& balancer, SavedEntities& saved, Interests& interests,
-                const Limits& limits)
+                LazyIndex& index, const Limits& limits)
       : journal_(journal),
         peer_table_(peers),
         access_control_(access_control),
@@ -36,6 +37,7 @@ class WorldCommands {
         balancer_(balancer),
         saved_(saved),
         interests_(interests),
+        index_(index),
         limits_(limits) {}
 
   /// The caller must be allowed the command, and the payload must be well formed. If there is no reply, the store later
@@ -89,6 +91,9 @@ class WorldCommands {
   /// The server's own world, for an empty name.
   [[nodiscard]] Answer<const RoomPeer*> find_peer(const std::string& name) const;
 
+  /// The slots of the entities that may match, in ascending order.
+  std::vector<std::uint32_t> candidates_for(const Constraint& constraint, std::span<const Region> shapes);
+
   Journal& journal_;
   const PeerTable& peer_table_;
   const AccessControl& access_control_;
@@ -98,6 +103,7 @@ class WorldCommands {
   AuthorityBalancer& balancer_;
   SavedEntities& saved_;
   Interests& interests_;
+  LazyIndex& index_;
   const Limits& limits_;
   TimePoint now_;
 

@@ -230,8 +230,9 @@ void WorldHost::client_left(const RoomPeer& client) {
 }
 
 void WorldHost::flush(TimePoint now) {
-  replicator_.collect([this](RowRef row, std::uint32_t /*group*/, const void* value) {
-    if (!column_batcher_.add(row, value)) commit_value(row);
+  replicator_.collect([this](const CollectedWrite& write) {
+    if (!column_batcher_.add(write.row, write.value)) commit_value(write.row);
+    if (write.systems != 0) journal_.attribute(write.row, write.systems);
   });
   column_batcher_.flush();
 

@@ -48,6 +48,7 @@ class WorldHost final : public Host {
 
   WorldHost(World& world, const Parts& parts, spdlog::logger& logger);
 
+  void set_author(std::uint32_t system) override { journal_.set_author(system); }
   std::uint64_t create_entity() override;
   Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) override;
   void delete_entity(std::uint64_t entity) override;

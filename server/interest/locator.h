@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
 
 #include "mayfly/reactive/standard.h"
 #include "protocol/replica.h"
+#include "protocol/wrapping.h"
 #include "region.h"
 #include "schema/quantiser.h"
 
@@ -21,12 +23,29 @@ class Locator {
 
   [[nodiscard]] std::uint32_t table() const { return table_.type().index; }
 
-  [[nodiscard]] Point at_place(std::uint32_t place) const {
-    const std::span<const std::int64_t> columns = table_.view(place).columns;
-    const auto read = [this](std::int64_t column) {
-      return quantiser_ ? quantiser_->dequantise<double>(column) : std::bit_cast<double>(column);
+  [[nodiscard]] Point at_place(std::uint32_t place) const { return point_of(table_.view(place).columns.data()); }
+
+  /// Where a row that has changed in this tick was before.
+  [[nodiscard]] Point before_step(std::uint32_t place) const {
+    const std::int64_t* const cells = table_.view(place).columns.data();
+    const std::array<std::int64_t, 3> before{wrapping_subtract(cells[0], cells[3]),
+                                             wrapping_subtract(cells[1], cells[4]),
+                                             wrapping_subtract(cells[2], cells[5])};
+    return point_of(before.data());
+  }
+
+  /// Calls `loop` with a function from a place to its position as floats. That is faster than at_place(), but may
+  /// round differently, and does not map NaNs to `nowhere`.
+  template <class Loop>
+  void with_floats(Loop loop) const {
+    const auto as = [&](auto read) {
+      loop([read, cells = table_.view(0).columns.data()](std::uint32_t place) {
+        const std::int64_t* const row = cells + std::size_t{place} * 6;
+        return to_floats({read(row[0]), read(row[1]), read(row[2])});
+      });
     };
-    return or_nowhere({read(columns[0]), read(columns[1]), read(columns[2])});
+    if (!quantiser_) return as([](std::int64_t column) { return std::bit_cast<double>(column); });
+    as([precision = precision_](std::int64_t column) { return static_cast<double>(column) * precision; });
   }
 
   /// Returns `nowhere` for an entity with no Position.
@@ -38,8 +57,16 @@ class Locator {
   }
 
  private:
+  [[nodiscard]] Point point_of(const std::int64_t* columns) const {
+    const auto read = [this](std::int64_t column) {
+      return quantiser_ ? quantiser_->dequantise<double>(column) : std::bit_cast<double>(column);
+    };
+    return or_nowhere({read(columns[0]), read(columns[1]), read(columns[2])});
+  }
+
   const Replica& replica_;
   const Table& table_;
+  double precision_ = table_.type().columns.front().precision;
   std::optional<Quantiser> quantiser_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "edge_scan.h"
 #include "mayfly/standard.mayfly.h"
 
 namespace mayfly::detail {
@@ -17,6 +18,10 @@ inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(), 0, 0};
 inline Point or_nowhere(const Point& point) { return std::isnan(point.y) || std::isnan(point.z) ? nowhere : point; }
 
 inline bool is_somewhere(const Point& point) { return !std::isnan(point.x); }
+
+inline std::array<float, 3> to_floats(const Point& point) {
+  return {static_cast<float>(point.x), static_cast<float>(point.y), static_cast<float>(point.z)};
+}
 
 /// A sphere, cylinder or box from a constraint, grown or shrunk by a margin.
 class Region {
@@ -39,29 +44,7 @@ class Region {
     return or_nowhere(relative_ ? Point{anchor.x + offset_.x, anchor.y + offset_.y, anchor.z + offset_.z} : offset_);
   }
 
-  /// Calls `loop` with a predicate is_near(point). The predicate is true for every point within `distance` of the
-  /// boundary, on either side, and possibly for others.
-  template <class Loop>
-  void with_edge_test(const Point& center, double distance, Loop loop) const {
-    if (kind_ == Kind::Box) {
-      loop([=, reach = reach_](const Point& point) {
-        const double outside = std::max({std::abs(point.x - center.x) - reach.x, std::abs(point.y - center.y) - reach.y,
-                                         std::abs(point.z - center.z) - reach.z});
-        return !(std::abs(outside) > distance);
-      });
-      return;
-    }
-    // The squares of the inner and the outer radius differ from `middle` by at most `spread`.
-    const double middle = reach_.x * reach_.x + distance * distance;
-    const double width = 2 * reach_.x * distance;
-    const bool is_ring = reach_.x > distance && std::isnormal(width) && std::isfinite(middle + width);
-    const double spread = is_ring ? width : std::numeric_limits<double>::infinity();
-    const double height = kind_ == Kind::Sphere ? 1 : 0;
-    loop([=](const Point& point) {
-      const Point offset{point.x - center.x, (point.y - center.y) * height, point.z - center.z};
-      return !(std::abs(offset.x * offset.x + offset.y * offset.y + offset.z * offset.z - middle) > spread);
-    });
-  }
+  [[nodiscard]] ShapeEdge::Kind kind() const { return kind_; }
 
   [[nodiscard]] bool contains(const Point& center, const Point& point) const {
     const Point offset{point.x - center.x, point.y - center.y, point.z - center.z};
@@ -73,7 +56,7 @@ class Region {
   }
 
  private:
-  enum class Kind : std::uint8_t { Sphere, Cylinder, Box };
+  using Kind = ShapeEdge::Kind;
 
   Region(Kind kind, const Point& offset, bool relative, const Point& reach, double margin)
       : kind_(kind),

@@ -17,6 +17,14 @@ namespace mayfly::detail {
 /// The name of a client that was not named by a token or by the authenticator.
 inline std::string anonymous_name(std::uint64_t number) { return "client-" + std::to_string(number); }
 
+/// Identifies the changes that must reach a caller no later than a response.
+struct HandlerChanges {
+  PeerId handler;
+  Authors authors;
+  /// From before the request was submitted.
+  Journal::Stamp since;
+};
+
 /// A peer as the server sees it: a client, or the server's own world.
 class RoomPeer {
  public:
@@ -48,8 +56,8 @@ class RoomPeer {
   virtual void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) = 0;
   virtual void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
 
-  /// Ensures that a command handler's changes after `stamp` arrive no later than its response.
-  virtual void show_changes_since(Journal::Stamp /*stamp*/) {}
+  /// Sends these changes in this tick, whatever the budget or rate cap.
+  virtual void show_changes(const HandlerChanges& /*changes*/) {}
 
   /// Disconnects the peer once this tick has been sent.
   virtual void kick(const std::string& /*message*/) {}

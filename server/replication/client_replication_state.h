@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <optional>
 #include <vector>
 
@@ -38,15 +37,14 @@ class ClientReplicationState {
     bool is_complete = false;
   };
 
-  ClientReplicationState(const TickContext& context, const InterestFilter& filter, bool uses_server_places)
-      : context_(context),
-        replica_(context.journal.replica()),
-        filter_(filter),
-        uses_server_places_(uses_server_places) {}
+  ClientReplicationState(const TickContext& context, const InterestFilter& filter)
+      : context_(context), replica_(context.journal.replica()), filter_(filter) {}
 
   /// Initialises the state for a client that has received the whole world up to this tick.
   void assume_whole_world();
-  [[nodiscard]] bool uses_server_places() const { return uses_server_places_; }
+  /// Whether each of the client's rows is at its place in PublicRows.
+  [[nodiscard]] bool uses_public_places() const;
+  /// For a client that has become filtered.
   void use_client_places();
 
   [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.contains(slot); }
@@ -66,9 +64,11 @@ class ClientReplicationState {
   void count_arrivals(bool counting) { counting_ = counting; }
   [[nodiscard]] std::size_t counted_arrivals() const { return counted_arrivals_; }
 
+  void prefetch_rows(const TickChanges& changes) const;
+
   // Each tick calls these in order.
 
-  void begin_tick(bool has_datagrams);
+  void begin_tick(LaneStatus lane, DatagramRowState::Outbox& outbox);
   /// Adds an entity to the view or removes it, as the interest filter decides.
   void consider(std::uint32_t slot, TickEncoder& encoder);
   /// Sends this tick's changes to the client's rows, or adds them to the backlog. With `defer`, only the rows that the
@@ -76,8 +76,8 @@ class ClientReplicationState {
   void take_changes(bool defer, TickEncoder& encoder);
   /// Sends a known entity's whole backlog on the stream, and stops later datagrams from overtaking it.
   void flush_entity(std::uint32_t slot, TickEncoder& encoder);
-  /// Sends on the stream every row that is out of date at the client, and every unsent entity touched after `since`.
-  void flush_all(Journal::Stamp since, TickEncoder& encoder);
+  /// Sends on the stream whatever the client lacks of a command handler's changes.
+  void flush_changes(const HandlerChanges& changes, TickEncoder& encoder);
   BacklogResult send_backlog(Quota quota, TickEncoder& encoder);
   /// Sends this tick's removals, each after the row's final value.
   void end_tick(TickEncoder& encoder);
@@ -87,6 +87,8 @@ class ClientReplicationState {
   struct Entry {
     /// Identifies the entity's current BacklogItem, or 0 if it has none. Items with another ticket are stale.
     std::uint64_t ticket = 0;
+    /// Who has touched the entity since it was last sent.
+    Authors authors = 0;
     float weight = 1;
     InterestFilter::MarginMask margins = 0;
     bool sent = false;
@@ -108,20 +110,31 @@ class ClientReplicationState {
     bool complete = true;
   };
 
-  RowIndexMap& row_map(std::uint32_t table) { return row_maps_.try_emplace(table, uses_server_places_).first->second; }
+  [[nodiscard]] RowIndexMap* find_row_map(std::uint32_t table);
+  /// Invalidates references to the other maps if it creates one.
+  RowIndexMap& row_map(std::uint32_t table);
+
   void consider_row(RowRef row, Entry& entry, const InterestFilter::Match& match, TickEncoder& encoder);
   void configure(RowRef row, std::uint32_t client_place, Duration period);
   void drop(std::uint32_t slot, bool departed, TickEncoder& encoder);
-  void take_changes(std::uint32_t table, RowIndexMap& row_map, bool defer, std::vector<BlockRow>& chain);
-  void take_latest_changes(std::uint32_t table, RowIndexMap& row_map, bool defer, std::vector<BlockRow>& chain);
-  template <class Take>
-  void each_change(std::uint32_t table, RowIndexMap& row_map, Take take);
+  void take_reliable_changes(RowIndexMap& row_map, bool defer, TickEncoder& encoder);
+  void take_latest_changes(RowIndexMap& row_map, bool defer, BulkVector<BlockRow>& chain, TickEncoder& encoder);
+  void take_latest_change(RowIndexMap& row_map, BlockRow row, bool defer, BulkVector<BlockRow>& chain,
+                          TickEncoder& encoder);
+  /// Visits the client's rows that have changed, with one function for those that are is_plain(). Returns true if that
+  /// was in order of the client's index.
+  template <class TakePlain, class TakeOther>
+  bool each_change(RowIndexMap& row_map, TakePlain take_plain, TakeOther take_other);
   [[nodiscard]] bool uses_datagrams(std::uint32_t table) const {
     return datagram_rows_ && replica_.table(table).type().is_latest;
   }
-  void resend_unconfirmed(bool all);
+  void resend_rows_at_rest();
   void rank_backlog();
-  void miss(RowRef row, SentRow& sent_row, std::uint32_t change);
+  void miss(RowIndexMap& row_map, BlockRow row);
+  /// Call it when the client is sent the row's current value.
+  void catch_up(RowIndexMap& row_map, std::uint32_t client_place, TickEncoder& encoder);
+  /// Whether an update that is not urgent has to wait for its rate cap, or for the datagrams to drain.
+  [[nodiscard]] bool must_wait(RowRef row, RowIndexMap& row_map, std::uint32_t client_place);
   void add_to_backlog(std::uint32_t slot, Entry& entry);
   [[nodiscard]] Entry* entry_of(const BacklogItem& item);
   SendResult send(std::uint32_t slot, Entry& entry, bool is_urgent, TickEncoder& encoder);
@@ -132,10 +145,12 @@ class ClientReplicationState {
   const TickContext& context_;
   Replica& replica_;
   const InterestFilter& filter_;
-  bool uses_server_places_;
+  bool uses_public_places_ = true;
+  /// The backlog was empty when this tick began.
+  bool was_up_to_date_ = true;
   FlatMap<std::uint32_t, Entry> entries_;
-  /// By table. Only the tables in use have an entry.
-  std::map<std::uint32_t, RowIndexMap> row_maps_;
+  /// Sorted by table. Only the tables in use have one.
+  std::vector<RowIndexMap> row_maps_;
   std::optional<DatagramRowState> datagram_rows_;
   std::deque<BacklogItem> backlog_;
   std::uint64_t round_ = 0;
@@ -144,7 +159,9 @@ class ClientReplicationState {
   std::size_t counted_arrivals_ = 0;
   std::vector<std::uint32_t> deleted_slots_;
   std::vector<RowRef> removed_rows_;
-  std::vector<RowIndexMap*> shrunk_row_maps_;
+  bool has_released_rows_ = false;
+  /// The rows that have become outdated in this tick, by the client's index.
+  std::vector<RowRef> newly_outdated_;
 };
 
 }  // namespace mayfly::detail

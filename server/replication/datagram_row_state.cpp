@@ -1,25 +1,35 @@
 #include "datagram_row_state.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mayfly::detail {
+
+DatagramRowState::TableState& DatagramRowState::table(std::uint32_t index, std::size_t row_count) {
+  TableState& table = tables_[index];
+  if (row_count > table.states.size()) table.states.resize(row_count, {static_cast<std::uint32_t>(first_tick_)});
+  return table;
+}
 
 void DatagramRowState::add_row(RowRef own) {
   confirm(own);
   fence(own);
 }
 
-void DatagramRowState::fence(RowRef own) { state_of(own).fence = last_fence_ = tick_; }
+void DatagramRowState::fence(RowRef own) {
+  state_of(own).fence = static_cast<std::uint32_t>(last_fence_ = context_.tick);
+}
+
+bool DatagramRowState::accepts(RowRef own, RowRef row) {
+  return status_ != LaneStatus::Closed && !state_of(own).must_confirm &&
+         size_in_datagram(context_.journal.replica().view(row));
+}
 
 std::optional<std::size_t> DatagramRowState::try_send(RowRef own, RowRef row) {
-  RowState& state = state_of(own);
-  const RowView values = replica_.view(row);
-  const std::optional<std::size_t> size = is_open_ && !state.must_confirm ? size_in_datagram(values) : std::nullopt;
-  if (!size) return std::nullopt;
-  state.is_unconfirmed = state.has_moved = true;
-  if (!std::exchange(state.is_listed, true)) unconfirmed_.push_back(own);
-  tables_[own.table].outgoing.push_back({own.place, 0, values});
-  sent_bytes_ += *size;
+  if (status_ == LaneStatus::Congested || !accepts(own, row)) return std::nullopt;
+  tables_[own.table].queue(own.place, row.place, outbox_->tables[own.table].whole);
+  const std::size_t size = size_in_datagram(context_.journal.replica().view(row)).value();
+  whole_bytes_ += size;
   return size;
 }
 
@@ -29,28 +39,39 @@ bool DatagramRowState::confirm(RowRef own) {
   return std::exchange(state.is_unconfirmed, false);
 }
 
-void DatagramRowState::end_tick(const DatagramEncoder::Send& send, std::vector<TickEncoder::TableSize>* sizes) {
-  if (std::exchange(sent_bytes_, 0) == 0) return;
-  DatagramEncoder encoder(tick_, send);
-  for (auto& [table, table_state] : tables_) {
-    std::vector<DatagramRow>& rows = table_state.outgoing;
-    for (DatagramRow& row : rows) row.fence = table_state.states[row.place].fence;
-    // Skip the rows that were confirmed on the stream later in this tick.
-    std::erase_if(rows, [&states = table_state.states, this](const DatagramRow& row) {
-      return row.fence == tick_ && !states[row.place].is_unconfirmed;
-    });
-    if (!std::ranges::is_sorted(rows, {}, &DatagramRow::place)) std::ranges::sort(rows, {}, &DatagramRow::place);
-    const std::size_t size = send ? encoder.add(replica_.table(table).type().id, rows) : 0;
-    if (sizes != nullptr && size != 0) sizes->push_back({table, size});
-    rows.clear();
-  }
-  encoder.finish();
+bool DatagramRowState::has_unconfirmed_rows() const {
+  return std::ranges::any_of(tables_, [](const auto& entry) { return !entry.second.unconfirmed.empty(); });
 }
 
-DatagramRowState::RowState& DatagramRowState::state_of(RowRef own) {
-  std::vector<RowState>& states = tables_[own.table].states;
-  if (own.place >= states.size()) states.resize(own.place + 1, {first_tick_});
-  return states[own.place];
+bool DatagramRowState::end_tick(const DatagramEncoder::Send& send, std::vector<TickEncoder::TableSize>* sizes) {
+  bool needs_tick = last_fence_ == context_.tick;
+  outbox_->encoder.begin(context_.tick, context_.ticks_per_second, send);
+  for (auto& [table, rows] : outbox_->tables) {
+    const std::size_t size = send_rows(table, rows.changed, /*are_whole=*/status_ == LaneStatus::NeedsWholeRows) +
+                             send_rows(table, rows.whole, /*are_whole=*/true);
+    needs_tick = needs_tick || size != 0;
+    if (sizes != nullptr && size != 0) sizes->push_back({table, size});
+  }
+  outbox_->encoder.finish();
+  return needs_tick;
+}
+
+std::size_t DatagramRowState::send_rows(std::uint32_t table, std::vector<DatagramRow>& rows, bool are_whole) {
+  if (rows.empty()) return 0;
+  const RowState* const states = tables_[table].states.data();
+  const auto tick = static_cast<std::uint32_t>(context_.tick);
+  auto kept = rows.begin();
+  for (const DatagramRow row : rows) {
+    *kept = {row.place, row.server_place, tick - states[row.place].fence};
+    // Skip the rows that were confirmed on the stream later in this tick.
+    kept += states[row.place].is_unconfirmed ? 1 : 0;
+  }
+  rows.erase(kept, rows.end());
+  if (!std::ranges::is_sorted(rows, {}, &DatagramRow::place)) std::ranges::sort(rows, {}, &DatagramRow::place);
+  const std::size_t size = outbox_->encoder.add(context_.journal.replica().table(table), rows,
+                                                are_whole ? nullptr : &context_.movement->table(table));
+  rows.clear();
+  return size;
 }
 
 }  // namespace mayfly::detail

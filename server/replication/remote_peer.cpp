@@ -29,8 +29,17 @@ void RemotePeer::deliver_response(std::uint64_t id, CommandStatus status, std::s
   message_bytes_ += payload.size();
 }
 
-void RemotePeer::show_changes_since(Journal::Stamp stamp) {
-  oldest_answered_ = std::min(oldest_answered_.value_or(stamp), stamp);
+void RemotePeer::show_changes(const HandlerChanges& changes) {
+  const auto earlier = std::ranges::find(handlers_changes_, changes.handler, &HandlerChanges::handler);
+  if (earlier == handlers_changes_.end()) return handlers_changes_.push_back(changes);
+  earlier->authors |= changes.authors;
+  earlier->since = std::min(earlier->since, changes.since);
+}
+
+LaneStatus RemotePeer::lane_status() {
+  if (!has_datagrams()) return LaneStatus::Closed;
+  if (stream_->has_unsent_datagrams()) return LaneStatus::Congested;
+  return stream_->take_request_for_whole_rows() ? LaneStatus::NeedsWholeRows : LaneStatus::Open;
 }
 
 void RemotePeer::change_identity(Identity identity) {
@@ -70,16 +79,12 @@ void RemotePeer::drop_hidden_messages(const Reveal& reveal) {
 void RemotePeer::queue_datagrams(std::vector<TickEncoder::TableSize>* sizes) {
   DatagramRowState* lane = view_.lane();
   if (lane == nullptr) return;
-  must_send_tick_ = must_send_tick_ || lane->needs_tick();
-  // Drop this tick's datagrams while older ones are unsent. Replacing the older ones would always starve the same rows,
-  // and keeping both would let the queue grow.
-  DatagramEncoder::Send send;
-  if (!stream_->has_unsent_datagrams()) send = std::bind_front(&MessageStream::queue_datagram, stream_.get());
-  lane->end_tick(send, sizes);
+  if (lane->end_tick([this](std::string_view datagram) { stream_->queue_datagram(datagram); }, sizes))
+    must_send_tick_ = true;
 }
 
 void RemotePeer::send_tick(SharedParts shared, std::size_t max_queued_bytes) {
-  oldest_answered_.reset();
+  handlers_changes_.clear();
   message_bytes_ = 0;
   if (view_.is_synchronized() && !std::exchange(told_synchronized_, true)) messages().set_synchronized(true);
   encode_messages();

@@ -33,7 +33,7 @@ class RemotePeer final : public RoomPeer {
   void notify_authority(RowRef row, Authority authority) override;
   void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) override;
   void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) override;
-  void show_changes_since(Journal::Stamp stamp) override;
+  void show_changes(const HandlerChanges& changes) override;
 
   void kick(const std::string& message) override { kick_message = kick_message.value_or(message); }
 
@@ -44,10 +44,11 @@ class RemotePeer final : public RoomPeer {
 
   /// Drops queued messages about components that the client may not see.
   void drop_hidden_messages(const Reveal& reveal);
-  /// The journal stamp from before the oldest of this client's requests that a handler answered in this tick.
-  [[nodiscard]] std::optional<Journal::Stamp> oldest_answered() const { return oldest_answered_; }
-
+  /// The changes that must precede this tick's responses, with one item for each handler.
+  [[nodiscard]] std::span<const HandlerChanges> handlers_changes() const { return handlers_changes_; }
   [[nodiscard]] bool has_datagrams() const { return takes_datagrams && stream_->carries_datagrams(); }
+  /// Call it once in each tick.
+  [[nodiscard]] LaneStatus lane_status();
   /// Queues the datagrams to send with the tick. If `sizes` is not null, it receives the bytes sent for each table.
   void queue_datagrams(std::vector<TickEncoder::TableSize>* sizes);
 
@@ -101,7 +102,7 @@ class RemotePeer final : public RoomPeer {
   wire::Tick messages_;
   bool has_messages_ = false;
   std::string encoded_messages_;
-  std::optional<Journal::Stamp> oldest_answered_;
+  std::vector<HandlerChanges> handlers_changes_;
   std::size_t message_bytes_ = 0;
   std::uint64_t frame_count_ = 0;
   bool must_send_tick_ = true;

@@ -1,56 +1,50 @@
 #include "row_index_map.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace mayfly::detail {
 
-RowIndexMap::Cap& RowIndexMap::cap(std::uint32_t client_place) {
-  if (client_place >= caps_.size()) caps_.resize(client_place + 1);
-  return caps_[client_place];
-}
-
-std::uint32_t RowIndexMap::find(std::uint32_t place) const {
-  if (uses_server_places_) return place < sent_rows_.size() && sent_rows_[place].place == place ? place : none;
-  const auto found = client_places_.find(place);
-  return found == client_places_.end() ? none : found->second;
+RowIndexMap::Deferral& RowIndexMap::deferral(std::uint32_t client_place) {
+  if (client_place >= deferrals_.size()) deferrals_.resize(client_place + 1);
+  return deferrals_[client_place];
 }
 
 std::uint32_t RowIndexMap::take(std::uint32_t place) {
-  std::uint32_t client_place = place;
-  if (!uses_server_places_) {
-    client_place = static_cast<std::uint32_t>(sent_rows_.size());
-    if (!free_places_.empty() && free_places_.top() >= client_place) free_places_ = {};
-    if (!free_places_.empty()) {
-      client_place = free_places_.top();
-      free_places_.pop();
-    }
-    client_places_[place] = client_place;
-  }
-  if (client_place >= sent_rows_.size()) sent_rows_.resize(client_place + 1);
-  sent_rows_[client_place].place = place;
+  const auto size = static_cast<std::uint32_t>(sent_rows_.size());
+  const std::uint32_t client_place =
+      shared_ != nullptr ? shared_->find(place) : client_places_[place] = places_.take(size);
+  if (client_place >= size) sent_rows_.resize(client_place + 1);
+  sent_rows_[client_place] = {.place = place, .is_vacant = false};
+  ++row_count_;
   return client_place;
 }
 
 void RowIndexMap::release(std::uint32_t client_place) {
-  const SentRow sent_row = std::exchange(sent_rows_[client_place], {});
-  if (uses_server_places_) return;
-  client_places_.erase(sent_row.place);
+  const std::uint32_t place = std::exchange(sent_rows_[client_place], {}).place;
+  if (shared_ == nullptr) client_places_.erase(place);
+  if (client_place < deferrals_.size()) deferrals_[client_place] = {};
   released_.push_back(client_place);
+  --row_count_;
 }
 
 void RowIndexMap::end_tick() {
-  for (const std::uint32_t client_place : released_) free_places_.push(client_place);
+  if (released_.empty()) return;
+  if (shared_ == nullptr) {
+    for (const std::uint32_t client_place : released_) places_.give_back(client_place);
+  }
   released_.clear();
-  while (!sent_rows_.empty() && sent_rows_.back().place == SentRow::vacant) sent_rows_.pop_back();
+  while (!sent_rows_.empty() && sent_rows_.back().is_vacant) sent_rows_.pop_back();
 }
 
 void RowIndexMap::use_client_places() {
-  if (!std::exchange(uses_server_places_, false)) return;
-  for (std::uint32_t place = 0; place < sent_rows_.size(); ++place) {
-    if (sent_rows_[place].place == SentRow::vacant) {
-      free_places_.push(place);
-    } else {
-      client_places_[place] = place;
+  if (std::exchange(shared_, nullptr) == nullptr) return;
+  std::ranges::sort(released_);
+  for (std::uint32_t client_place = 0; client_place < sent_rows_.size(); ++client_place) {
+    if (const SentRow row = sent_rows_[client_place]; !row.is_vacant) {
+      client_places_[std::uint32_t{row.place}] = client_place;
+    } else if (!std::ranges::binary_search(released_, client_place)) {
+      places_.give_back(client_place);
     }
   }
 }

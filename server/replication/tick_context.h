@@ -6,10 +6,12 @@
 #include "access/access_control.h"
 #include "access/key_index.h"
 #include "interest/interests.h"
+#include "interest/lazy_index.h"
 #include "interest/locator.h"
-#include "interest/spatial_index.h"
 #include "mayfly/core/time.h"
+#include "protocol/recent_movement.h"
 #include "protocol/tick_changes.h"
+#include "public_rows.h"
 
 namespace mayfly::detail {
 
@@ -23,6 +25,7 @@ struct TickContext {
         locator(journal.replica()),
         interests(journal, ties),
         changes(journal),
+        public_rows(changes, access_control),
         cell_size(cell_size) {}
 
   /// Whether a client that is not filtered sees every row.
@@ -34,9 +37,13 @@ struct TickContext {
   Locator locator;
   Interests interests;
   TickChanges changes;
+  PublicRows public_rows;
   double cell_size;
-  /// Created when the first query with a shape appears.
-  std::optional<SpatialIndex> index;
+  LazyIndex index;
+  /// Created when the first client has a link that carries datagrams.
+  std::optional<RecentMovement> movement;
+  /// Rounded up.
+  std::uint32_t ticks_per_second = 1;
 
   std::uint64_t tick = 0;
   TimePoint now;

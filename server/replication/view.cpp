@@ -25,11 +25,11 @@ bool View::shows(std::uint32_t slot, std::uint32_t component) const {
   return match && (component == 0 || match->period_of(component));
 }
 
-bool View::begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder) {
+bool View::begin_tick(bool is_behind, LaneStatus lane, DatagramRowState::Outbox& outbox, TickEncoder& encoder) {
   is_behind_ = is_behind;
   is_catching_up_ = is_catching_up_ || is_behind;
   if (is_behind) unshared_until_ = context_.now + std::chrono::seconds{5};
-  if (is_synchronized_ && !has_datagrams && could_share()) {
+  if (is_synchronized_ && lane == LaneStatus::Closed && could_share()) {
     replication_.reset();
     candidates_.clear();
     needs_rescan_ = false;
@@ -37,12 +37,12 @@ bool View::begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder) 
   }
 
   if (!replication_) {
-    replication_.emplace(context_, filter_, /*uses_server_places=*/true);
+    replication_.emplace(context_, filter_);
     is_synchronized_ ? replication_->assume_whole_world() : replication_->count_arrivals(true);
   }
-  if (filter_.is_filtered() || !context_.hides_nothing()) replication_->use_client_places();
+  if (filter_.is_filtered()) replication_->use_client_places();
 
-  replication_->begin_tick(has_datagrams);
+  replication_->begin_tick(lane, outbox);
   filter_.follow_anchors();
   std::exchange(needs_rescan_, false) ? start_rescan() : find_candidates();
   for (const std::uint32_t slot : candidates_) replication_->consider(slot, encoder);
@@ -60,7 +60,7 @@ bool View::reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& enco
   return true;
 }
 
-void View::end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEncoder::TableSize>* sizes) {
+void View::end_tick(TickEncoder& encoder, ByteWriter& state, std::vector<TickEncoder::TableSize>* sizes) {
   ClientReplicationState::Quota quota{std::numeric_limits<std::int64_t>::max(), std::numeric_limits<std::size_t>::max(),
                                       budget_ != 0};
   if (is_catching_up_) {
@@ -78,7 +78,7 @@ void View::end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEn
   encoder.finish(state, sizes);
 
   // Urgent data is not charged to the budget, or a steady stream of it would starve the backlog.
-  const std::size_t size = state.size() + (lane() != nullptr ? lane()->sent_bytes() : 0);
+  const std::size_t size = state.size() + (lane() != nullptr ? lane()->whole_bytes() : 0);
   const bool is_all_backlog = progress.bytes != 0 && size <= progress.bytes + headers;
   if (budget_ != 0) budget_left_ -= static_cast<std::int64_t>(is_all_backlog ? size : progress.bytes);
   is_synchronized_ =
@@ -87,8 +87,8 @@ void View::end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEn
 
 bool View::could_share() const {
   return budget_ == 0 && !is_catching_up_ && context_.now >= unshared_until_ && !filter_.is_filtered() &&
-         context_.hides_nothing() &&
-         (!replication_ || (replication_->uses_server_places() && replication_->has_no_backlog()));
+         context_.hides_nothing() && context_.public_rows.have_server_places() &&
+         (!replication_ || (replication_->uses_public_places() && replication_->has_no_backlog()));
 }
 
 void View::find_candidates() {

@@ -46,15 +46,21 @@ class View {
 
   /// Returns false if the client gets the shared buffer in this tick, in which case the functions below are not needed.
   /// A client that `is_behind` on reading is sent only what cannot be deferred.
-  [[nodiscard]] bool begin_tick(bool is_behind, bool has_datagrams, TickEncoder& encoder);
+  [[nodiscard]] bool begin_tick(bool is_behind, LaneStatus lane, DatagramRowState::Outbox& outbox,
+                                TickEncoder& encoder);
+  /// Fetches into the cache what begin_tick() is about to scan.
+  void prefetch() const {
+    if (replication_) replication_->prefetch_rows(context_.changes);
+  }
   /// Null if the client has never had datagrams.
   [[nodiscard]] DatagramRowState* lane() { return replication_ ? replication_->lane() : nullptr; }
   /// Whether the client may be sent messages about this component. If so, also sends the entity's backlog.
   [[nodiscard]] bool reveal(std::uint32_t slot, std::uint32_t component, TickEncoder& encoder);
-  /// Sends everything that a command handler may have changed after `since`.
-  void flush_all(Journal::Stamp since, TickEncoder& encoder) { replication_->flush_all(since, encoder); }
+  void flush_changes(const HandlerChanges& changes, TickEncoder& encoder) {
+    replication_->flush_changes(changes, encoder);
+  }
   /// `state` and `sizes` are as for TickEncoder::finish().
-  void end_tick(TickEncoder& encoder, std::string& state, std::vector<TickEncoder::TableSize>* sizes);
+  void end_tick(TickEncoder& encoder, ByteWriter& state, std::vector<TickEncoder::TableSize>* sizes);
 
  private:
   /// The most that a client is sent in a tick while it catches up.

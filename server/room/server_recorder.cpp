@@ -144,6 +144,7 @@ void ServerRecorder::describe(capture::Header& header) const {
   header.set_session_id(sources_.session_id);
   header.set_seed(sources_.options.seed.value());
   header.set_has_store(has_store_);
+  header.set_lists_outdated_rows(true);
 }
 
 void ServerRecorder::describe(capture::Keyframe& keyframe) {
@@ -198,6 +199,12 @@ void ServerRecorder::describe(const TickEncoder::ViewChanges& view, capture::Cli
     add_pair(*client_tick.mutable_hidden(), replica.info(row).entity, replica.type(row).id);
   for (const RowRef row : view.shown)
     add_pair(*client_tick.mutable_shown(), replica.info(row).entity, replica.type(row).id);
+  for (const auto& [row, tick] : view.outdated) {
+    add_pair(*client_tick.mutable_outdated(), replica.info(row).entity, replica.type(row).id);
+    client_tick.add_outdated(tick);
+  }
+  for (const RowRef row : view.caught_up)
+    add_pair(*client_tick.mutable_caught_up(), replica.info(row).entity, replica.type(row).id);
 }
 
 void ServerRecorder::describe_interest(const RemotePeer& client, capture::ClientTick& client_tick) const {

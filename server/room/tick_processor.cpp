@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/printable.h"
+#include "replication/each_client.h"
 #include "world/query_check.h"
 
 namespace mayfly::detail {
@@ -59,7 +60,7 @@ TickProcessor::TickProcessor(Scene& scene, const Clock& clock, const Schema& sch
             {journal_, peer_table_, authorities_, balancer_, router_, events_, ties_, saved_, context_.interests},
             logger),
       world_commands_(journal_, peer_table_, access_control_, router_, host_, balancer_, saved_, context_.interests,
-                      options.limits),
+                      context_.index, options.limits),
       frame_applier_(journal_, authorities_, router_, dispatcher_, events_, validators_, options.limits, logger),
       recorder_({options, session_id, scene, clock, journal_, router_, context_.interests, clients_},
                 SchemaAccess::model(schema), logger),
@@ -140,7 +141,7 @@ void TickProcessor::admit_waiting(TimePoint now) {
 
 void TickProcessor::keep_alive(TimePoint now) {
   for (const Acceptor::PendingConnection& pending : waiting_) pending.stream->keep_alive(now);
-  for (const auto& client : clients_) client->stream().keep_alive(now);
+  each_client(clients_, [now](RemotePeer& client) { client.stream().keep_alive(now); });
   if (EntityStore* entity_store = host_.entity_store()) entity_store->poll(now);
 }
 

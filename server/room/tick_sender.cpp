@@ -1,7 +1,9 @@
 #include "tick_sender.h"
+#include "replication/each_client.h"
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +17,7 @@ TickSender::TickSender(TickContext& context, const PeerTable& peers, EventLog& e
       recorder_(recorder),
       options_(options),
       threads_(options.send_threads) {
+  context.ticks_per_second = static_cast<std::uint32_t>(std::min(std::ceil(options.loop.frames_per_second), 1e6));
   while (std::ssize(scratches_) < options.send_threads)
     scratches_.emplace_back(context.changes, context.journal.replica().tables().size());
 }
@@ -23,7 +26,7 @@ void TickSender::send(std::span<const std::unique_ptr<RemotePeer>> clients, std:
   wire::Tick header;
   header.set_number(tick);
   std::ignore = header.SerializeToString(&number_);
-  has_shared_state_ = false;
+  shared_encoding_.reset();
   context_.tick = tick;
   context_.now = now;
   prepare(clients);
@@ -32,7 +35,8 @@ void TickSender::send(std::span<const std::unique_ptr<RemotePeer>> clients, std:
   send_to_all();
   if (wants_sizes()) report_tick(now);
 
-  if (context_.index) context_.index->end_tick(context_.journal);
+  if (context_.index) context_.index->end_tick();
+  context_.public_rows.end_tick();
   context_.changes.clear();
   events_.clear();
   context_.journal.end_tick();
@@ -42,7 +46,8 @@ void TickSender::prepare(std::span<const std::unique_ptr<RemotePeer>> clients) {
   context_.changes.encode();
   context_.interests.update();
   context_.access_control.refresh();
-  if (context_.index) context_.index->update(context_.changes);
+  context_.public_rows.update(/*may_hide=*/!context_.hides_nothing());
+  if (context_.index) context_.index->update();
 
   const std::set<PeerId> changed = context_.interests.take_changes();
   std::size_t catching_up = 0;
@@ -50,12 +55,16 @@ void TickSender::prepare(std::span<const std::unique_ptr<RemotePeer>> clients) {
   for (const auto& client : clients) {
     View& view = client->view();
     if (changed.contains(client->id())) view.set_interest(context_.interests.interest_of(client->id()));
-    if (!context_.index && view.filter().has_shapes()) {
-      context_.index.emplace(context_.journal.replica(), context_.locator, context_.cell_size);
-    }
+    context_.index.is_wanted = context_.index.is_wanted || view.filter().has_shapes();
+    if (!context_.movement && client->has_datagrams())
+      context_.movement.emplace(context_.changes, context_.tick, context_.now);
     is_any_local = is_any_local || view.filter().is_local();
     catching_up += view.is_catching_up() && !client->is_behind() ? 1 : 0;
   }
+  if (context_.index.is_wanted && !context_.index)
+    context_.index.emplace(context_.changes, context_.locator, context_.cell_size);
+  if (context_.movement) context_.movement->update(context_.tick, context_.now);
+
   constexpr std::size_t least_pace = 16;
   const auto in_all =
       static_cast<std::size_t>(static_cast<double>(options_.catch_up_rate) / options_.loop.frames_per_second);
@@ -76,19 +85,36 @@ void TickSender::recheck_written_entities() {
 // Sorts by location: nearby clients see the same entities, which then stay in the cache.
 void TickSender::sort_clients(std::span<const std::unique_ptr<RemotePeer>> clients) {
   send_order_.clear();
+  sort_keys_.clear();
   for (const auto& client : clients) {
-    send_order_.emplace_back(context_.index ? context_.index->order_of(client->view().filter().focus()) : 0,
-                             client.get());
+    if (context_.index)
+      sort_keys_.emplace_back(context_.index->order_of(client->view().filter().focus()), client.get());
+    if (!context_.index) send_order_.push_back(client.get());
   }
-  if (context_.index) std::ranges::sort(send_order_, {}, [](const auto& entry) { return entry.first; });
+  std::ranges::sort(sort_keys_, {}, [](const auto& entry) { return entry.first; });
+  for (const auto& [key, client] : sort_keys_) send_order_.push_back(client);
 }
 
+// A system call evicts much of what encoding uses from the cache, so a run of clients is encoded before any is sent to.
+// Runs differ in cost, so each thread takes the next when it is free.
 void TickSender::send_to_all() {
-  // Clients differ in cost, so each thread takes the next when it is free.
+  constexpr std::size_t longest_run = 32;
+  const std::size_t thread_count = std::min(scratches_.size(), send_order_.size());
+  const std::size_t run_length =
+      thread_count > 1 ? std::clamp<std::size_t>(send_order_.size() / (4 * thread_count), 1, longest_run) : longest_run;
   std::atomic<std::size_t> next = 0;
-  threads_.run(std::min(scratches_.size(), send_order_.size()), [&](std::size_t scratch) {
-    for (std::size_t index = next++; index < send_order_.size(); index = next++)
-      send_to(*send_order_[index].second, scratches_[scratch]);
+  threads_.run(thread_count, [&](std::size_t scratch) {
+    for (std::size_t first = next.fetch_add(run_length); first < send_order_.size();
+         first = next.fetch_add(run_length)) {
+      const auto run = std::span(send_order_).subspan(first, std::min(run_length, send_order_.size() - first));
+      each_client(run, [&](RemotePeer& client) {
+        client.stream().cork();
+        client.stream().prefetch_output(512);
+        client.view().prefetch();
+        send_to(client, scratches_[scratch]);
+      });
+      for (RemotePeer* client : run) client->stream().uncork();
+    }
   });
 }
 
@@ -97,7 +123,7 @@ void TickSender::send_to(RemotePeer& client, Scratch& scratch) {
 
   scratch.view_changes.clear();
   scratch.encoder.log_to(recorder_.is_active() ? &scratch.view_changes : nullptr);
-  if (!view.begin_tick(client.is_behind(), client.has_datagrams(), scratch.encoder)) {
+  if (!view.begin_tick(client.is_behind(), client.lane_status(), scratch.datagrams, scratch.encoder)) {
     client.send_tick({number_, shared_state(scratch), events_.gather(client, {}, scratch.events)},
                      options_.limits.max_queued_bytes);
     count(shared_sizes_, scratch);
@@ -109,10 +135,10 @@ void TickSender::send_to(RemotePeer& client, Scratch& scratch) {
   };
   const std::string_view events = events_.gather(client, reveal, scratch.events);
   client.drop_hidden_messages(reveal);
-  if (const std::optional<Journal::Stamp> since = client.oldest_answered()) view.flush_all(*since, scratch.encoder);
+  for (const HandlerChanges& changes : client.handlers_changes()) view.flush_changes(changes, scratch.encoder);
   view.end_tick(scratch.encoder, scratch.state, wants_sizes() ? &scratch.sizes : nullptr);
   client.queue_datagrams(wants_sizes() ? &scratch.sizes : nullptr);
-  client.send_tick({number_, scratch.state, events}, options_.limits.max_queued_bytes);
+  client.send_tick({number_, scratch.state.view(), events}, options_.limits.max_queued_bytes);
   count(scratch.sizes, scratch);
   recorder_.sent(client, &scratch.view_changes, scratch.events, scratch.client_tick);
 }
@@ -152,14 +178,13 @@ void TickSender::report_tick(TimePoint now) {
   total.clear();
 }
 
-const std::string& TickSender::shared_state(Scratch& scratch) {
-  const std::scoped_lock lock(shared_mutex_);
-  if (!std::exchange(has_shared_state_, true)) {
+std::string_view TickSender::shared_state(Scratch& scratch) {
+  shared_encoding_.run([&] {
     scratch.encoder.log_to(nullptr);
     scratch.encoder.add_everything();
     scratch.encoder.finish(shared_state_, wants_sizes() ? &shared_sizes_ : nullptr);
-  }
-  return shared_state_;
+  });
+  return shared_state_.view();
 }
 
 }  // namespace mayfly::detail

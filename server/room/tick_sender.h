@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 
+#include "base/once.h"
 #include "byte_counts.h"
 #include "mayfly/server_options.h"
 #include "peers/monitor.h"
@@ -38,7 +38,8 @@ class TickSender {
     Scratch(const TickChanges& changes, std::size_t table_count) : encoder(changes), bytes(table_count) {}
 
     TickEncoder encoder;
-    std::string state;
+    ByteWriter state;
+    DatagramRowState::Outbox datagrams;
     EventLog::Selection events;
     // These are kept only for a capture or a monitor.
     TickEncoder::ViewChanges view_changes;
@@ -59,7 +60,7 @@ class TickSender {
   /// Adds up what the threads have counted, for the monitor and the capture.
   void report_tick(TimePoint now);
   /// The encoded changes to the whole world in this tick. They are encoded on first use.
-  const std::string& shared_state(Scratch& scratch);
+  std::string_view shared_state(Scratch& scratch);
 
   TickContext& context_;
   const PeerTable& peer_table_;
@@ -69,13 +70,14 @@ class TickSender {
   std::deque<Scratch> scratches_;
   ThreadPool threads_;
   /// Each client with its sort key.
-  std::vector<std::pair<std::uint64_t, RemotePeer*>> send_order_;
+  std::vector<std::pair<std::uint64_t, RemotePeer*>> sort_keys_;
+  std::vector<RemotePeer*> send_order_;
   std::string number_;
 
-  std::mutex shared_mutex_;
-  std::string shared_state_;
+  Once shared_encoding_;
+  ByteWriter shared_state_;
   std::vector<TickEncoder::TableSize> shared_sizes_;
-  bool has_shared_state_ = false;
+
   Monitor* monitor_ = nullptr;
 };
 

@@ -85,6 +85,11 @@ void Router::answer(PeerId handler, std::uint64_t route, CommandStatus status, s
 
 void Router::answer(PeerId handler, const wire::Response& response) {
   const auto status = static_cast<CommandStatus>(response.status());
+  if (awaited_from(handler, response.id()) != nullptr) {
+    Route& route = routes_.at(response.id());
+    route.answered_by = handler;
+    route.authors = handler == PeerId::Server ? response.system() : client_authors(response.system());
+  }
   const bool is_abandoned = is_pending(response.id()) && routes_.at(response.id()).is_abandoned;
   if (!response.durable() || status != CommandStatus::Success || is_abandoned) {
     answer(handler, response.id(), status, response.payload());
@@ -113,7 +118,7 @@ void Router::conclude(std::uint64_t route, const Reply& reply) {
 
 void Router::respond_after_changes(std::uint64_t route, CommandStatus status, std::string_view payload) {
   if (const Route& open = routes_.at(route); !open.is_abandoned)
-    peer_table_.at(open.caller)->show_changes_since(open.submitted);
+    peer_table_.at(open.caller)->show_changes({open.answered_by, open.authors, open.submitted});
   respond(route, status, payload);
 }
 

@@ -113,6 +113,9 @@ class Router {
     std::string held_response{};
     /// The caller has disconnected, so the answer is discarded.
     bool is_abandoned = false;
+    /// Whose changes precede the response.
+    PeerId answered_by = PeerId::Server;
+    Authors authors = server_itself;
   };
 
   void deliver(Route& route);

@@ -33,7 +33,7 @@ void ChangeTracker::gather(std::set<std::uint64_t>* departed) {
   }
   for (const std::uint32_t table : journal_.changed_tables()) {
     std::vector<Mark>& marks = marks_[table];
-    const std::vector<TableJournal::WrittenRow>& written = journal_.table(table).written;
+    const std::span<const WrittenRow> written = journal_.table(table).written;
     for (std::size_t index = 0; index < written.size(); ++index) {
       // In a large world, both the mark and the row's info are cache misses.
       constexpr std::size_t lead = 8;

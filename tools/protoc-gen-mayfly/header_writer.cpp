@@ -233,16 +233,18 @@ class HeaderWriter {
     text_.line("  template <class Value>");
     text_.line("  static void describe([[maybe_unused]] const Value& before, [[maybe_unused]] const Value& after,");
     text_.line(
-        "                       [[maybe_unused]] const bool* changed, [[maybe_unused]] Update<Value>& update) {");
+        "                       [[maybe_unused]] const ::std::uint64_t* changed, [[maybe_unused]] ::std::uint64_t "
+        "row,");
+    text_.line("                       [[maybe_unused]] Update<Value>& update) {");
     std::size_t index = 0;
     for (const FieldDescriptor* field : members_of(message)) {
       const std::string member = member_name(*field);
       if (field->is_map()) {
-        text_.line("    if (changed[", index, "]) describe_map(before.", member, ", after.", member, ", update.",
+        text_.line("    if (changed[", index, "] & row) describe_map(before.", member, ", after.", member, ", update.",
                    member, ");");
       } else {
         // emplace(), since assigning an empty optional would mean "unchanged" instead of "changed to unset".
-        text_.line("    if (changed[", index, "]) update.", member, ".emplace(after.", member, ");");
+        text_.line("    if (changed[", index, "] & row) update.", member, ".emplace(after.", member, ");");
       }
       ++index;
     }

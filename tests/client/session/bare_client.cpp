@@ -32,7 +32,8 @@ int main() {
 
     if (held) {
       wire::PeerFrame frame;
-      session.replica()->held_rows().write(*held, {.columns = {0}, .blobs = {}, .values = {{seen}, {}}}, 0, frame);
+      session.replica()->held_rows().write(*held, {.columns = {0}, .blobs = {}, .values = {{seen}, {}}},
+                                           *frame.add_writes());
       session.send(frame);
     }
     if (!write_packet(stdout, link->take_output())) return 1;

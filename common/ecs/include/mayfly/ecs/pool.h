@@ -9,7 +9,9 @@
 #include <span>
 #include <vector>
 
+#include "mayfly/core/bulk_vector.h"
 #include "mayfly/ecs/entity.h"
+#include "mayfly/ecs/page_arena.h"
 #include "mayfly/ecs/type_info.h"
 
 namespace mayfly::detail {
@@ -23,27 +25,31 @@ struct WriteLog {
     Entity entity;
   };
 
-  std::vector<Entry> entries;
-  /// A component is logged only if its written_stamp differs from this. The stamp is always even: a written_stamp of
-  /// `stamp + 1` marks a component that is already in the log, but must be logged again on its next write.
-  std::uint64_t stamp = 2;
+  BulkVector<Entry> entries;
+  /// A bit for the system that is running. Bit 0 stands for code outside any system.
+  std::uint32_t system = 1;
   /// Set while a write group is open, so that the group can undo its writes.
   std::function<void(Entry)> before_write;
   /// Every pool that has ever had an entry in the log.
   std::vector<Pool*> written_pools;
 };
 
-/// The replication state that a tracked pool keeps beside each value.
+/// The replication state that a pool keeps for each value.
 struct SlotState {
-  std::uint64_t written_stamp = 0;
+  static constexpr unsigned system_bits = 28;
+
   /// The index of the value's row in its replica table.
-  std::uint32_t place = 0;
+  std::uint32_t place : 24 = 0;
   Authority authority = Authority::Authoritative;
-  /// False for a schema type on a local entity.
-  bool replicated = false;
+  /// False for a local type, and for a schema type on a local entity.
+  bool replicated : 1 = false;
   /// Systems have been notified that the component was added.
-  bool announced = false;
-  bool handover_delayed = false;
+  bool announced : 1 = false;
+  bool handover_delayed : 1 = false;
+  /// The next write need not be logged.
+  bool is_logged : 1 = false;
+  /// The systems that have opened the value for writing since it was last sent.
+  std::uint32_t written_by : system_bits = 0;
 };
 
 /// A sparse set of one type's values.
@@ -62,13 +68,28 @@ class Pool {
 
   static constexpr bool is_slot(std::uint32_t slot) { return slot < hole_flag; }
 
-  /// Check the result with is_slot().
-  [[nodiscard]] std::uint32_t slot_of(Entity entity) const {
+  /// All that a write needs, in one cache line.
+  struct Entry {
+    /// Check it with is_slot().
+    std::uint32_t slot = absent;
+    std::uint32_t generation = 0;
+    SlotState state;
+  };
+
+  /// Null unless the entity has a value. For a type that is not temporary, the entity then exists.
+  [[nodiscard]] Entry* find(Entity entity) const {
     const std::size_t page = entity.index / sparse_page_size;
-    if (page >= sparse_.size() || !sparse_[page]) return absent;
-    return (*sparse_[page])[entity.index % sparse_page_size];
+    if (page >= sparse_.size() || sparse_[page] == nullptr) return nullptr;
+    Entry& entry = sparse_[page][entity.index % sparse_page_size];
+    return is_slot(entry.slot) && entry.generation == entity.generation ? &entry : nullptr;
   }
-  [[nodiscard]] bool contains(Entity entity) const { return is_slot(slot_of(entity)); }
+  [[nodiscard]] bool contains(Entity entity) const { return find(entity) != nullptr; }
+  /// The entity must have a value.
+  [[nodiscard]] Entry& entry(Entity entity) const {
+    return sparse_[entity.index / sparse_page_size][entity.index % sparse_page_size];
+  }
+  [[nodiscard]] SlotState& state(Entity entity) const { return entry(entity).state; }
+  [[nodiscard]] void* value_of(Entity entity) const { return address(entry(entity).slot); }
 
   /// Holes included.
   [[nodiscard]] std::uint32_t slot_count() const { return static_cast<std::uint32_t>(entities_.size()); }
@@ -83,8 +104,9 @@ class Pool {
     return pages_[slot / page_size] + slot % page_size * type_.size;
   }
 
-  /// Fills `addresses` with each entity's value. Every entity must be in the pool.
-  void find_all(std::span<const Entity> entities, void** addresses) const;
+  /// Fills in the entity and the address of the value for each key. Every entity must be in the pool.
+  void find_all(std::span<const std::uint32_t> keys, const Entity* entities_by_key, Entity* entities,
+                void** addresses) const;
   /// Visits in slot order, holes included.
   template <class T, class Visit>
   void each_address(Visit visit) const {
@@ -98,24 +120,34 @@ class Pool {
 
   /// Allocates a slot for an entity that has none. The caller constructs the value at the slot's address.
   std::uint32_t claim(Entity entity);
-  /// claim() for a temporary type, whose slots are all claimed in one call. Fills `slots` with each entity's slot. An
-  /// entity that appears twice gets the same slot both times.
-  void claim_all(std::span<const Entity> entities, std::uint32_t* slots);
+  /// claim() for all of a temporary type's values at once. It swaps with `entities`, which must be distinct. Their
+  /// order gives their slots.
+  void claim_all(BulkVector<Entity>& entities);
+  /// After claim_all(), call this before looking up an entity. A query that only iterates need not.
+  void build_index() {
+    if (!is_indexed_) index_entities();
+  }
   void erase(Entity entity);
   /// Closes the holes, or empties the pool of a temporary type.
   void tidy();
 
-  /// Starts keeping a SlotState for each value. `tag` is an opaque value for the caller.
+  /// Starts logging writes to replicated values. `tag` is an opaque value for the caller.
   void track(WriteLog& log, std::uint32_t tag);
   [[nodiscard]] bool tracked() const { return log_ != nullptr; }
   [[nodiscard]] std::uint32_t tag() const { return tag_; }
-  [[nodiscard]] SlotState& state(std::uint32_t slot) { return states_[slot]; }
-
-  [[nodiscard]] Authority authority(std::uint32_t slot) const {
-    return tracked() ? states_[slot].authority : Authority::Authoritative;
-  }
-  void note_write(std::uint32_t slot) {
-    if (tracked() && states_[slot].written_stamp != log_->stamp) log_write(slot);
+  [[gnu::always_inline]] void note_write(Entity entity, SlotState& state) {
+    SlotState noted = state;
+    if (!noted.replicated) return;
+    const bool was_logged = noted.is_logged;
+    noted.written_by |= log_->system;
+    noted.is_logged = true;
+    state = noted;
+    if (was_logged) return;
+    BulkVector<WriteLog::Entry>& entries = log_->entries;
+    if (entries.size() == entries.capacity() || !is_written_ || log_->before_write) [[unlikely]] {
+      return log_write(entity);
+    }
+    entries.push_back({this, entity});
   }
 
   /// Whether anything on this peer attaches this reactive type.
@@ -127,15 +159,14 @@ class Pool {
 
  private:
   static constexpr std::uint32_t page_size = 64;
-  static constexpr std::uint32_t sparse_page_size = 1024;
+  static constexpr std::uint32_t sparse_page_size = 256;
   /// Set in the sparse entry of an entity erased in this frame. The other bits still hold its slot.
   static constexpr std::uint32_t hole_flag = 1U << 31U;
   static constexpr std::uint32_t absent = ~0U;
 
-  using SparsePage = std::array<std::uint32_t, sparse_page_size>;
-
-  std::uint32_t& sparse_entry(Entity entity);
-  void log_write(std::uint32_t slot);
+  Entry& sparse_entry(Entity entity);
+  void index_entities();
+  void log_write(Entity entity);
   void add_page();
   void advance_ring(std::uint32_t count);
   void mark_untidy();
@@ -145,15 +176,18 @@ class Pool {
   void clear();
 
   const TypeInfo& type_;
-  std::vector<std::unique_ptr<SparsePage>> sparse_;
-  std::vector<Entity> entities_;
+  /// Pages by entity index, or null.
+  std::vector<Entry*> sparse_;
+  BulkVector<Entity> entities_;
   std::vector<std::byte*> pages_;
+  PageArena sparse_pages_{sparse_page_size * sizeof(Entry), alignof(Entry)};
+  PageArena value_pages_{page_size * type_.size, type_.alignment};
   /// With rotate_addresses(), pages are slices of the last ring. Older rings stay, as stale pointers may point into
   /// them.
   std::vector<std::byte*> rings_;
   std::size_t ring_size_ = 0;
   std::size_t ring_next_ = 0;
-  std::vector<SlotState> states_;
+
   std::vector<Entity> erased_;
   std::vector<Pool*>& untidy_;
   WriteLog* log_ = nullptr;
@@ -162,6 +196,7 @@ class Pool {
   bool fed_ = false;
   bool rotates_ = false;
   bool is_written_ = false;
+  bool is_indexed_ = true;
 };
 
 }  // namespace mayfly::detail

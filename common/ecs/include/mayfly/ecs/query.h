@@ -37,12 +37,12 @@ struct Filter {
   using Type = T;
   static constexpr Need need = need_value;
   static constexpr bool writes = false;
-  static std::tuple<> fetch(Pool& /*pool*/, std::uint32_t /*slot*/) { return {}; }
+  static std::tuple<> fetch(Pool& /*pool*/, Entity /*entity*/, std::uint32_t /*slot*/) { return {}; }
 };
 
 template <class T>
 struct Term : Filter<T, Need::Present> {
-  static std::tuple<const T&> fetch(Pool& pool, std::uint32_t slot) { return {pool.at<T>(slot)}; }
+  static std::tuple<const T&> fetch(Pool& pool, Entity /*entity*/, std::uint32_t slot) { return {pool.at<T>(slot)}; }
 };
 
 template <class T>
@@ -50,8 +50,8 @@ struct Term<Write<T>> : Filter<T, Need::Writable> {
   static_assert(!ReactiveType<T>, "reactive components are read-only");
 
   static constexpr bool writes = true;
-  static std::tuple<T&> fetch(Pool& pool, std::uint32_t slot) {
-    pool.note_write(slot);
+  static std::tuple<T&> fetch(Pool& pool, Entity entity, std::uint32_t slot) {
+    pool.note_write(entity, pool.state(entity));
     return {pool.at<T>(slot)};
   }
 };
@@ -90,8 +90,8 @@ class Query {
   class Iterator {
    public:
     using difference_type = std::ptrdiff_t;
-    using value_type =
-        decltype(std::tuple_cat(std::tuple<Entity>{}, detail::Term<Terms>::fetch(std::declval<detail::Pool&>(), 0)...));
+    using value_type = decltype(std::tuple_cat(std::tuple<Entity>{},
+                                               detail::Term<Terms>::fetch(std::declval<detail::Pool&>(), {}, 0)...));
 
     value_type operator*() const { return fetch(TermIndices{}); }
     Iterator& operator++() {
@@ -110,6 +110,9 @@ class Query {
         if (needs[term] == detail::Need::Absent || (driver_ && pools[term]->slot_count() >= end_)) continue;
         driver_ = pools[term];
         end_ = driver_->slot_count();
+      }
+      for (detail::Pool* pool : pools) {
+        if (pool != driver_ && end_ != 0) pool->build_index();
       }
       settle();
     }
@@ -133,13 +136,21 @@ class Query {
     template <std::size_t term>
     bool matches_term() {
       const detail::Pool& pool = *pools_[term];
-      slots_[term] = &pool == driver_ ? position_ : pool.slot_of(entity_);
-      return meets_need<term>(pool, slots_[term]);
+      if (needs[term] != detail::Need::Absent && (term_count == 1 || &pool == driver_)) {
+        slots_[term] = position_;
+        // Only a temporary type may lack its index, and it is always writable.
+        return needs[term] == detail::Need::Present || pool.type().temporary || meets_need<term>(&pool.entry(entity_));
+      }
+      if (&pool == driver_) return false;
+      const detail::Pool::Entry* entry = pool.find(entity_);
+      if (entry != nullptr) slots_[term] = entry->slot;
+      return meets_need<term>(entry);
     }
 
     template <std::size_t... term>
     [[nodiscard]] value_type fetch(std::index_sequence<term...> /*terms*/) const {
-      return std::tuple_cat(std::tuple<Entity>{entity_}, detail::Term<Terms>::fetch(*pools_[term], slots_[term])...);
+      return std::tuple_cat(std::tuple<Entity>{entity_},
+                            detail::Term<Terms>::fetch(*pools_[term], entity_, slots_[term])...);
     }
 
     const detail::Registry* registry_;
@@ -173,17 +184,18 @@ class Query {
   Query(const detail::Registry& registry, const Pools& pools) : registry_(&registry), pools_(pools) {}
 
   template <std::size_t term>
-  static bool meets_need(const detail::Pool& pool, std::uint32_t slot) {
+  static bool meets_need(const detail::Pool::Entry* entry) {
     if constexpr (needs[term] == detail::Need::Writable) {
-      return detail::Pool::is_slot(slot) && pool.authority(slot) != Authority::NotAuthoritative;
+      return entry != nullptr && entry->state.authority != Authority::NotAuthoritative;
     } else {
-      return detail::Pool::is_slot(slot) == (needs[term] == detail::Need::Present);
+      return (entry != nullptr) == (needs[term] == detail::Need::Present);
     }
   }
 
   template <std::size_t... term>
   [[nodiscard]] bool meets_needs(Entity entity, std::index_sequence<term...> /*terms*/) const {
-    return (... && meets_need<term>(*pools_[term], pools_[term]->slot_of(entity)));
+    for (detail::Pool* pool : pools_) pool->build_index();
+    return (... && meets_need<term>(pools_[term]->find(entity)));
   }
 
   const detail::Registry* registry_;

@@ -55,7 +55,9 @@ class Registry {
 
   template <class T>
   Pool& pool() {
-    const TypeInfo& type = type_info<T>;
+    return pool(type_info<T>);
+  }
+  Pool& pool(const TypeInfo& type) {
     for (std::size_t bucket = home_bucket(type);; bucket = (bucket + 1) & (buckets_.size() - 1)) {
       if (buckets_[bucket].type == &type) return *buckets_[bucket].pool;
       if (buckets_[bucket].type == nullptr) return create_pool(type);
@@ -107,14 +109,14 @@ class Registry {
   void index_pool(Pool& pool);
   void unlink(std::uint32_t& link);
 
-  std::vector<Record> records_;
+  BulkVector<Record> records_;
   std::vector<std::uint32_t> free_indices_;
   std::vector<std::uint32_t> destroyed_indices_;
   /// Retired entities, plus those destroyed since the last tidy().
   std::uint64_t dying_count_ = 0;
   std::uint64_t destroyed_count_ = 0;
   std::uint64_t tidied_count_ = 0;
-  std::vector<Link> links_;
+  BulkVector<Link> links_;
   std::uint32_t first_free_link_ = no_link;
   std::vector<Bucket> buckets_;
   std::vector<Pool*> untidy_pools_;

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <new>
 #include <string_view>
 #include <type_traits>
@@ -48,8 +49,12 @@ struct TypeInfo {
   bool temporary{};
   /// Null for a trivially destructible type.
   void (*destroy)(void* value){};
-  /// Null for a temporary type, which never moves.
+  /// Null for a temporary type, which never moves, and for a type whose bytes can be copied.
   void (*move_construct)(void* to, void* from){};
+
+  void move(void* to, void* from) const {
+    move_construct != nullptr ? move_construct(to, from) : void(std::memcpy(to, from, size));
+  }
 };
 
 template <class T>
@@ -58,7 +63,8 @@ constexpr TypeInfo describe_type() {
   if constexpr (!std::is_trivially_destructible_v<T>) info.destroy = [](void* value) { static_cast<T*>(value)->~T(); };
   if constexpr (!TemporaryType<T>) {
     static_assert(std::is_move_constructible_v<T>, "a component must be movable: hold it through a std::unique_ptr");
-    info.move_construct = [](void* to, void* from) { ::new (to) T(std::move(*static_cast<T*>(from))); };
+    if constexpr (!std::is_trivially_copyable_v<T>)
+      info.move_construct = [](void* to, void* from) { ::new (to) T(std::move(*static_cast<T*>(from))); };
   }
   return info;
 }

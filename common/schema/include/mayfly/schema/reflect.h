@@ -29,12 +29,13 @@ struct MessageTable;
 ///
 ///   any message  static const MessageTable& table();
 ///   a component  static constexpr std::uint32_t component_id, member_count;
-///                static void describe(const T& before, const T& after, const bool* changed, Update<T>& update);
+///                static void describe(const T& before, const T& after, const std::uint64_t* changed,
+///                                     std::uint64_t row, Update<T>& update);
 ///                static void apply(const Update<T>& update, T& value);
 ///   an event     static constexpr std::uint32_t event_id;    using Of = the component;
 ///   a command    static constexpr std::uint32_t command_id;  using Of = the component, or void for the server;
 ///
-/// `changed` has one flag for each member of `T`. `before` is read only for maps.
+/// `changed` has a mask for each member of `T`, in which `row` is this value's bit. `before` is read only for maps.
 template <class T>
 struct Reflect {};
 

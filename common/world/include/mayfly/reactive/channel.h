@@ -26,40 +26,66 @@ class Channel {
   const TypeKey& key_;
 };
 
-/// Up to 64 values that have changed in members other than maps. In a mask, bit n stands for value n.
+/// Up to 64 values that have changed. In a mask, bit n stands for value n.
 struct UpdateBatch {
   /// The values that get an update.
   std::uint64_t listed;
   const Entity* entities;
-  void* const* values;
+  /// These are read only for the maps that have changed.
+  const void* const* old_values;
+  const void* const* values;
   /// A mask for each member.
   const std::uint64_t* changed;
+  std::uint64_t tick;
 };
 
-class ComponentChannel : public Channel {
+/// All that a component's C++ type contributes. It is data and a few small functions, so that a schema with hundreds of
+/// components compiles quickly.
+struct ComponentGlue {
+  const TypeInfo* value;
+  // The reactive components, and the item of the last.
+  const TypeInfo* added;
+  const TypeInfo* removed;
+  const TypeInfo* authority_changes;
+  const TypeInfo* received_updates;
+  const TypeInfo* update;
+  const MessageTable& (*table)();
+  /// Constructs a default value when `from` is null.
+  void (*construct)(void* address, const void* from);
+  bool (*equal)(const void* left, const void* right);
+  /// Fills in an owner and constructs an update for each listed value.
+  void (*describe)(const UpdateBatch& batch, Entity* owners, void* updates);
+};
+
+class ComponentChannel final : public Channel {
  public:
-  ComponentChannel(Pool& pool, const MessageTable& table) : Channel(*pool.type().key), pool_(pool), table_(table) {}
+  static std::unique_ptr<Channel> open(ReactiveQueues& queues, const ComponentGlue& glue);
+  ComponentChannel(ReactiveQueues& queues, const ComponentGlue& glue);
 
   [[nodiscard]] Pool& pool() const { return pool_; }
   [[nodiscard]] const MessageTable& table() const { return table_; }
 
-  virtual void construct(void* address) const = 0;
+  void construct(void* address) const { glue_.construct(address, nullptr); }
   /// A default value when `value` is null.
-  [[nodiscard]] virtual std::shared_ptr<void> copy(const void* value) const = 0;
-  virtual void assign(void* to, const void* from) const = 0;
-  [[nodiscard]] virtual bool equal(const void* left, const void* right) const = 0;
+  [[nodiscard]] std::shared_ptr<void> copy(const void* value) const;
+  void assign(void* to, const void* from) const;
+  [[nodiscard]] bool equal(const void* left, const void* right) const;
 
-  virtual void post_added(Entity entity) = 0;
-  virtual void post_removed(Entity entity, const void* last_value) = 0;
-  virtual void post_authority(Entity entity, Authority authority) = 0;
-  virtual void post_update(Entity entity, const void* before, const void* after, const bool* changed_members,
-                           std::uint64_t tick) = 0;
-  virtual void post_updates(const UpdateBatch& batch, std::uint64_t tick) = 0;
-  virtual ReactiveQueue& updates() = 0;
+  void post_added(Entity entity);
+  void post_removed(Entity entity, const void* last_value);
+  void post_authority(Entity entity, Authority authority);
+  /// Returns the first of the updates, which is valid until the next call.
+  void* post_updates(const UpdateBatch& batch);
+  ReactiveQueue& updates() { return updates_; }
 
  private:
+  const ComponentGlue& glue_;
   Pool& pool_;
   const MessageTable& table_;
+  ReactiveQueue added_;
+  ReactiveQueue removed_;
+  ReactiveQueue authority_;
+  ReactiveQueue updates_;
 };
 
 // The post functions below return false, and post nothing, for a payload that does not decode.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -12,64 +13,48 @@
 #include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/schema/codec.h"
 #include "mayfly/schema/schema.h"
-#include "mayfly/schema/unknown_fields.h"
 
 // Only the generated definition of a game's schema() includes this.
 namespace mayfly::detail {
 
-template <Component T>
-class ComponentChannelOf final : public ComponentChannel {
- public:
-  explicit ComponentChannelOf(ReactiveQueues& queues)
-      : ComponentChannel(queues.registry().pool<T>(), Reflect<T>::table()),
-        added_(queues),
-        removed_(queues),
-        authority_(queues),
-        updates_(queues) {}
-
-  void construct(void* address) const override { ::new (address) T{}; }
-  [[nodiscard]] std::shared_ptr<void> copy(const void* value) const override {
-    return value != nullptr ? std::make_shared<T>(typed(value)) : std::make_shared<T>();
-  }
-  void assign(void* to, const void* from) const override { *static_cast<T*>(to) = typed(from); }
-  [[nodiscard]] bool equal(const void* left, const void* right) const override {
-    const ExactComparison exact;
-    return typed(left) == typed(right);
+template <class T>
+struct ComponentFunctions {
+  static void construct(void* address, const void* from) {
+    from != nullptr ? ::new (address) T(*static_cast<const T*>(from)) : ::new (address) T{};
   }
 
-  void post_added(Entity entity) override { added_.post(entity, {}); }
-  void post_removed(Entity entity, const void* last_value) override { removed_.post(entity, {typed(last_value)}); }
-  void post_authority(Entity entity, Authority authority) override { authority_.post(entity) = authority; }
-  void post_update(Entity entity, const void* before, const void* after, const bool* changed_members,
-                   std::uint64_t tick) override {
-    Update<T>& update = updates_.post(entity);
-    update.server_tick = tick;
-    Reflect<T>::describe(typed(before), typed(after), changed_members, update);
+  static bool equal(const void* left, const void* right) {
+    return *static_cast<const T*>(left) == *static_cast<const T*>(right);
   }
-  void post_updates(const UpdateBatch& batch, std::uint64_t tick) override {
+
+  static void describe(const UpdateBatch& shared, Entity* owner, void* updates) {
     // Copies, which the compiler can keep in registers.
-    std::array<std::uint64_t, Reflect<T>::member_count> masks{};
-    std::copy_n(batch.changed, masks.size(), masks.begin());
-    auto [owner, update] = updates_.post_many(static_cast<std::size_t>(std::popcount(batch.listed)));
+    const UpdateBatch batch = shared;
+    std::array<std::uint64_t, Reflect<T>::member_count + 1> masks{};
+    std::memcpy(masks.data(), batch.changed, Reflect<T>::member_count * sizeof(std::uint64_t));
+    auto* update = static_cast<Update<T>*>(updates);
     for (std::uint64_t rest = batch.listed; rest != 0; rest &= rest - 1, ++owner, ++update) {
-      const auto row = static_cast<unsigned>(std::countr_zero(rest));
-      const auto changed = [&]<std::size_t... member>(std::index_sequence<member...>) {
-        return std::array<bool, sizeof...(member)>{((masks[member] >> row & 1U) != 0)...};
-      }(std::make_index_sequence<Reflect<T>::member_count>{});
+      const int row = std::countr_zero(rest);
       *owner = batch.entities[row];
-      update->server_tick = tick;
-      Reflect<T>::describe(typed(batch.values[row]), typed(batch.values[row]), changed.data(), *update);
+      ::new (update) Update<T>;
+      update->server_tick = batch.tick;
+      Reflect<T>::describe(*static_cast<const T*>(batch.old_values[row]), *static_cast<const T*>(batch.values[row]),
+                           masks.data(), rest & (0 - rest), *update);
     }
   }
-  ReactiveQueue& updates() override { return updates_; }
 
- private:
-  static const T& typed(const void* value) { return *static_cast<const T*>(value); }
+  static constexpr ComponentGlue glue{&type_info<T>,
+                                      &type_info<ComponentAdded<T>>,
+                                      &type_info<ComponentRemoved<T>>,
+                                      &type_info<AuthorityChanges<T>>,
+                                      &type_info<ReceivedUpdates<T>>,
+                                      &item_info<Update<T>>,
+                                      Reflect<T>::table,
+                                      construct,
+                                      equal,
+                                      describe};
 
-  ValueQueue<ComponentAdded<T>> added_;
-  ValueQueue<ComponentRemoved<T>> removed_;
-  ListQueue<AuthorityChanges<T>> authority_;
-  ListQueue<ReceivedUpdates<T>> updates_;
+  static std::unique_ptr<Channel> open(ReactiveQueues& queues) { return ComponentChannel::open(queues, glue); }
 };
 
 template <Event E>
@@ -79,7 +64,7 @@ class EventChannelOf final : public EventChannel {
 
   bool post(Entity entity, std::string_view payload) override {
     Result<E> event = mayfly::decode<E>(payload);
-    if (event) events_.post(entity) = std::move(*event);
+    if (event) events_.post(entity, std::move(*event));
     return event.has_value();
   }
 
@@ -104,13 +89,13 @@ class CommandChannelOf final : public CommandChannel {
 
   bool post_request(Entity target, const IncomingRequest& request, std::string_view payload) override {
     Result<Request> decoded = mayfly::decode<Request>(payload);
-    if (decoded) requests_.post(target) = {request, std::move(*decoded)};
+    if (decoded) requests_.post(target, {request, std::move(*decoded)});
     return decoded.has_value();
   }
 
   bool post_response(Entity sender, const Outcome& outcome, std::string_view payload, void* request) override {
     Result<Response> decoded = mayfly::decode<Response>(payload);
-    if (decoded) responses_.post(sender) = {outcome, std::move(*decoded), std::move(*static_cast<Request*>(request))};
+    if (decoded) responses_.post(sender, {outcome, std::move(*decoded), std::move(*static_cast<Request*>(request))});
     return decoded.has_value();
   }
 
@@ -125,9 +110,9 @@ std::unique_ptr<Channel> open_channel(ReactiveQueues& queues) {
 }
 
 template <class T>
-TypeGlue glue() {
+constexpr TypeGlue glue() {
   if constexpr (Component<T>) {
-    return {TypeKind::Component, Reflect<T>::component_id, 0, open_channel<ComponentChannelOf<T>>};
+    return {TypeKind::Component, Reflect<T>::component_id, 0, ComponentFunctions<T>::open};
   } else if constexpr (Event<T>) {
     return {TypeKind::Event, Reflect<typename Reflect<T>::Of>::component_id, Reflect<T>::event_id,
             open_channel<EventChannelOf<T>>};

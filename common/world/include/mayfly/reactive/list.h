@@ -7,14 +7,23 @@
 
 namespace mayfly::detail {
 
-template <class ListType>
-class ListQueue;
+class ReactiveQueue;
 
 [[noreturn]] void refuse_stale_list();
 
+/// The part of a List that does not depend on its type.
+class ListView {
+ protected:
+  friend ReactiveQueue;
+
+  const void* items_ = nullptr;
+  /// 0 once its frame has ended.
+  std::uint32_t size_ = 0;
+};
+
 /// A view of this frame's items, oldest first. It is never empty.
 template <class Item>
-class List {
+class List : ListView {
  public:
   using lifetime = Reactive;
   using value_type = Item;
@@ -25,7 +34,7 @@ class List {
   List& operator=(const List&) = delete;
 
   [[nodiscard]] const Item* begin() const { return end() - size_; }
-  [[nodiscard]] const Item* end() const { return items_ + size(); }
+  [[nodiscard]] const Item* end() const { return static_cast<const Item*>(items_) + size(); }
   [[nodiscard]] std::size_t size() const {
     if (size_ == 0) refuse_stale_list();
     return size_;
@@ -33,14 +42,6 @@ class List {
   [[nodiscard]] const Item& front() const { return *begin(); }
   [[nodiscard]] const Item& back() const { return end()[-1]; }
   const Item& operator[](std::size_t index) const { return begin()[index]; }
-
- private:
-  template <class ListType>
-  friend class ListQueue;
-
-  const Item* items_ = nullptr;
-  /// 0 once its frame has ended.
-  std::uint32_t size_ = 0;
 };
 
 }  // namespace mayfly::detail

@@ -118,9 +118,13 @@ class World {
   /// Null if the entity has no `T`, or is gone.
   template <class T>
   [[nodiscard]] const T* find(Entity entity) const {
-    const detail::Pool& pool = checked_pool<T>();
-    const std::uint32_t slot = pool.slot_of(entity);
-    return exists(entity) && detail::Pool::is_slot(slot) ? &pool.at<T>(slot) : nullptr;
+    detail::Pool& pool = checked_pool<T>();
+    if constexpr (detail::TemporaryType<T>) {
+      if (!exists(entity)) return nullptr;
+      pool.build_index();
+    }
+    const detail::Pool::Entry* entry = pool.find(entity);
+    return entry != nullptr ? &pool.at<T>(entry->slot) : nullptr;
   }
 
   template <class T>
@@ -141,6 +145,7 @@ class World {
   T& write(Entity entity) {
     static_assert(!detail::ReactiveType<T>, "reactive components are read-only");
     detail::Pool& pool = checked_pool<T>();
+    if (detail::TemporaryType<T> && !exists(entity)) refuse_access(entity, pool);
     return pool.at<T>(writable_slot(entity, pool));
   }
 
@@ -164,8 +169,8 @@ class World {
   /// NotAuthoritative if the entity has no `T`. It changes only between frames, or when the server removes things.
   template <Component T>
   [[nodiscard]] Authority authority(Entity entity) const {
-    const detail::Pool& pool = pool_of<T>();
-    return has<T>(entity) ? pool.authority(pool.slot_of(entity)) : Authority::NotAuthoritative;
+    const detail::Pool::Entry* entry = pool_of<T>().find(entity);
+    return entry != nullptr ? entry->state.authority : Authority::NotAuthoritative;
   }
 
   /// Whether this peer may write `T` and emit its events.
@@ -289,12 +294,10 @@ class World {
   static void require_valid(const Interest& interest);
 
   std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
-    const std::uint32_t slot = pool.slot_of(entity);
-    if (!exists(entity) || !detail::Pool::is_slot(slot) || pool.authority(slot) == Authority::NotAuthoritative) {
-      refuse_access(entity, pool);
-    }
-    pool.note_write(slot);
-    return slot;
+    detail::Pool::Entry* entry = pool.find(entity);
+    if (entry == nullptr || entry->state.authority == Authority::NotAuthoritative) refuse_access(entity, pool);
+    pool.note_write(entity, entry->state);
+    return entry->slot;
   }
 
   template <Command C>

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace mayfly::detail {
+
+/// Blocks are aligned to a cache line. Large ones ask for huge pages, which save page faults and TLB misses.
+void* allocate_bulk(std::size_t size);
+void free_bulk(void* block, std::size_t size);
+
+template <class T>
+struct BulkAllocator {
+  using value_type = T;
+
+  BulkAllocator() = default;
+  template <class Other>
+  BulkAllocator(BulkAllocator<Other> /*other*/) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_bulk(count * sizeof(T))); }
+  void deallocate(T* block, std::size_t count) { free_bulk(block, count * sizeof(T)); }
+
+  template <class Item>
+  void construct(Item* address) {
+    if constexpr (!std::is_trivially_copyable_v<Item>) ::new (address) Item();
+  }
+
+  bool operator==(const BulkAllocator&) const = default;
+};
+
+/// A vector with an item for each row, entity or update. New items of a trivially copyable type are uninitialised,
+/// unless a value is passed.
+template <class T>
+using BulkVector = std::vector<T, BulkAllocator<T>>;
+
+}  // namespace mayfly::detail
