@@ -9,7 +9,7 @@ RUN cmake --preset default && cmake --build --preset default --parallel "$(nproc
 FROM debian:bookworm-slim
 # curl is for the health check.
 RUN apt-get update && apt-get install --yes --no-install-recommends \
-      curl libbox2d2 libcpp-httplib0.11 libfmt9 libgnutls30 libngtcp2-9 libngtcp2-crypto-gnutls2 \
+      curl libbox2d2 libcpp-httplib0.11 libfmt9 libgnutls30 libhwy1 libngtcp2-9 libngtcp2-crypto-gnutls2 \
       libprometheus-cpp-core1.0 libprotobuf32 libsdl2-2.0-0 libsdl2-image-2.0-0 \
       libsdl2-ttf-2.0-0 libspdlog1.10 libsqlite3-0 libssl3 libstdc++6 libtomlplusplus3 libzstd1 zlib1g \
     && rm -rf /var/lib/apt/lists/*

@@ -46,11 +46,12 @@ add_subdirectory(tools/protoc-gen-mayfly)
 mayfly_add_schema(game_schema FILES support/game.proto)
 mayfly_add_schema(next_game_schema FILES support/next_game.proto)
 mayfly_add_schema(grown_game_schema FILES support/grown_game.proto)
+mayfly_add_schema(lists_game_schema FILES support/lists_game.proto)
 mayfly_add_schema(other_game_schema FILES support/other_game.proto)
 add_library(test_support STATIC support/log.cpp)
 target_include_directories(test_support PRIVATE .)
 target_link_libraries(test_support PUBLIC game_schema mayfly::testing mayfly::net mayfly::protocol)
-foreach(target game_schema grown_game_schema next_game_schema other_game_schema test_support)
+foreach(target game_schema grown_game_schema lists_game_schema next_game_schema other_game_schema test_support)
   mayfly_skip_optimisation(${target})
 endforeach()
 
@@ -61,8 +62,9 @@ mayfly_add_test(common_tests
     common/world/scene_test.cpp
     common/world/trace_test.cpp
     common/protocol/block_test.cpp
+    common/protocol/group_test.cpp
     common/net/url_test.cpp
-  LIBRARIES mayfly::common mayfly::net mayfly::protocol nlohmann_json::nlohmann_json)
+  LIBRARIES mayfly::common mayfly::net mayfly::protocol hwy::hwy nlohmann_json::nlohmann_json)
 target_compile_definitions(common_tests PRIVATE MAYFLY_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 mayfly_add_test(replication_tests
@@ -81,7 +83,9 @@ mayfly_add_test(replication_tests
     contract/interest_test.cpp
     contract/kept_references_test.cpp
     contract/lane_test.cpp
+    contract/lists_test.cpp
     contract/misuse_test.cpp
+    contract/sharing_test.cpp
     contract/soak_test.cpp
     contract/state_test.cpp
     contract/view_property_test.cpp
@@ -89,7 +93,7 @@ mayfly_add_test(replication_tests
     server/bad_input_test.cpp
     server/players_test.cpp
     server/world_commands_test.cpp
-  LIBRARIES test_support next_game_schema other_game_schema)
+  LIBRARIES test_support lists_game_schema next_game_schema other_game_schema)
 
 add_test(NAME Misuse.TheCompilerSaysWhatToDo
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/contract/misuse_test.sh" "${CMAKE_CXX_COMPILER}"

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "protocol/datagram.h"
+#include "protocol/event_payload.h"
 
 namespace mayfly::detail {
 namespace {
@@ -78,6 +79,10 @@ std::string_view ClientSession::send(wire::PeerFrame& frame) {
     request.set_timeout_ms(
         static_cast<std::uint32_t>(std::chrono::ceil<std::chrono::milliseconds>(deadline - now).count()));
     request.set_deadline_ms(stream.clocks().remote_ms(deadline));
+  }
+  for (wire::Emission& emission : *frame.mutable_emissions()) {
+    round_payload(*emission.mutable_event(), replica_->rows().model());
+    compact_payload(*emission.mutable_event(), replica_->rows().model());
   }
   std::ignore = frame.SerializeToString(&sent_);
   replica_->held_rows().remember(frame, sent_);

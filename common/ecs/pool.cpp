@@ -99,8 +99,7 @@ void Pool::index_entities() {
     sparse_entry(entities_[slot]) = {slot, entities_[slot].generation, {}};
 }
 
-void Pool::log_write(Entity entity) {
-  log_->entries.push_back({this, entity});
+void Pool::report_write() {
   if (!std::exchange(is_written_, true)) log_->written_pools.push_back(this);
   if (log_->before_write) log_->before_write(log_->entries.back());
 }

@@ -1,29 +1,30 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "mayfly/wire.pb.h"
-#include "schema/map_patch.h"
 #include "schema/model.h"
 
 namespace mayfly::detail {
 
-/// Fills in the value of `change`. Returns false if nothing changed.
-inline bool describe_change(const Blob& blob, std::string_view before, std::string_view after,
-                            wire::BlobChange& change) {
-  if (!blob.is_map) {
-    change.mutable_value()->assign(after);
-    return before != after;
-  }
-  diff_map(blob, before, after, *change.mutable_value(), *change.mutable_erased());
-  return !change.value().empty() || !change.erased().empty();
-}
+/// What the sender of a change knows of the receiver's old value.
+enum class BlobBase : std::uint8_t {
+  Same,
+  /// A client's write, which follows one that the server may refuse.
+  Expected,
+  Unknown,
+};
 
-[[nodiscard]] inline bool apply_change(const Blob& blob, const wire::BlobChange& change, std::string& value) {
-  if (blob.is_map) return patch_map(blob, value, change.value(), change.erased());
-  value = change.value();
-  return true;
-}
+/// Fills in the value of `change`, in its smallest form. Returns false if nothing changed.
+bool describe_change(const Blob& blob, std::string_view before, std::string_view after, BlobBase base,
+                     wire::BlobChange& change);
+
+/// Returns false if the change is malformed, or is for another value. The result has not been validated.
+[[nodiscard]] bool apply_change(const Blob& blob, const wire::BlobChange& change, std::string& value);
+
+/// The form in which a whole blob is sent. The result may point into `buffer`.
+std::string_view to_wire(const Blob& blob, std::string_view value, std::string& buffer);
 
 }  // namespace mayfly::detail

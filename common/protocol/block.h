@@ -57,9 +57,13 @@ class BlockEncoder {
     const std::int64_t* residuals;
   };
 
-  /// `narrow_residuals` is null, or has an item for each active column.
+  /// `numbers` holds the column's steps and then its residuals. Returns false if the column is left out.
+  template <class RowAt, class Number>
+  bool write_column(std::size_t count, RowAt row_at, const Number* numbers, std::uint32_t skipped,
+                    ByteWriter& out) const;
+  /// `narrow_columns` is null, or has an item for each active column.
   template <class RowAt>
-  void write_batch(std::size_t count, RowAt row_at, const std::int16_t* const* narrow_residuals,
+  void write_batch(std::size_t count, RowAt row_at, const std::int16_t* const* narrow_columns,
                    std::uint32_t& next_place, ByteWriter& out) const;
 
   std::span<const WrittenRow> rows_;
@@ -68,9 +72,10 @@ class BlockEncoder {
   /// By column: the union of all of its steps and residuals.
   std::vector<std::int64_t> activity_;
   std::vector<ActiveColumn> active_columns_;
-  // Copies of the residuals that stay in the cache while clients pick their rows. Null for a column that is too wide.
+  // Copies of the steps and residuals that stay in the cache while clients pick their rows. Null for a column that is
+  // too wide.
   BulkVector<std::int16_t> narrow_numbers_;
-  std::vector<const std::int16_t*> narrow_residuals_;
+  std::vector<const std::int16_t*> narrow_columns_;
 };
 
 class BlockDecoder {

@@ -8,12 +8,9 @@
 namespace mayfly::detail {
 namespace {
 
-/// Sampling stops once prediction has saved this many bits.
-constexpr std::ptrdiff_t clear_saving = 3;
-
 /// The bits that a number needs, with its sign.
 std::size_t cost_of(std::int64_t number) {
-  return number == 0 ? 0 : static_cast<std::size_t>(std::bit_width(zigzag(number)));
+  return static_cast<std::size_t>(std::bit_width(zigzag(number) | 1U)) - (number == 0 ? 1 : 0);
 }
 
 }  // namespace
@@ -42,7 +39,7 @@ void BlockEncoder::encode(Table& table, std::span<const WrittenRow> rows, const 
     }
   });
   active_columns_.clear();
-  narrow_residuals_.clear();
+  narrow_columns_.clear();
   for (std::uint32_t column = 0; column < table.column_count(); ++column) {
     const std::int64_t* const steps = numbers_.data() + 2 * count * column;
     if (activity_[column] != 0) active_columns_.push_back({column, steps, steps + count});
@@ -50,16 +47,16 @@ void BlockEncoder::encode(Table& table, std::span<const WrittenRow> rows, const 
 }
 
 void BlockEncoder::narrow() {
-  const std::size_t count = rows_.size();
+  const std::size_t count = 2 * rows_.size();
   narrow_numbers_.resize(count * active_columns_.size());
   std::int16_t* copy = narrow_numbers_.data();
   for (const ActiveColumn column : active_columns_) {
     std::int64_t lost = 0;
-    unrolled(count, [&](std::size_t change) {
-      const std::int64_t residual = column.residuals[change];
-      lost |= residual ^ (copy[change] = static_cast<std::int16_t>(residual));
+    unrolled(count, [&](std::size_t index) {
+      const std::int64_t number = column.steps[index];
+      lost |= number ^ (copy[index] = static_cast<std::int16_t>(number));
     });
-    narrow_residuals_.push_back(lost == 0 ? copy : nullptr);
+    narrow_columns_.push_back(lost == 0 ? copy : nullptr);
     copy += count;
   }
 }
@@ -81,7 +78,7 @@ void BlockEncoder::write(std::span<const BlockRow> rows, ByteWriter& out) const 
   for (std::size_t first = 0; first < rows.size(); first += RowBatch::capacity) {
     const auto row_at = [batch = rows.data() + first](std::size_t row) { return batch[row]; };
     write_batch(std::min(rows.size() - first, RowBatch::capacity), row_at,
-                narrow_residuals_.empty() ? nullptr : narrow_residuals_.data(), next_place, out);
+                narrow_columns_.empty() ? nullptr : narrow_columns_.data(), next_place, out);
   }
 }
 
@@ -97,7 +94,7 @@ void BlockEncoder::write_all(ByteWriter& out) const {
 }
 
 template <class RowAt>
-void BlockEncoder::write_batch(std::size_t count, RowAt row_at, const std::int16_t* const* narrow_residuals,
+void BlockEncoder::write_batch(std::size_t count, RowAt row_at, const std::int16_t* const* narrow_columns,
                                std::uint32_t& next_place, ByteWriter& out) const {
   Group numbers;
   const std::uint32_t first_place = std::exchange(next_place, row_at(count - 1).place + 1);
@@ -110,27 +107,42 @@ void BlockEncoder::write_batch(std::size_t count, RowAt row_at, const std::int16
     write_group(numbers, count, out);
   }
 
-  const auto gather = [&](const auto* column) {
-    fill_group(numbers, count, [=](std::size_t row) { return column[row_at(row).change]; });
-  };
   std::uint32_t next_column = 0;
-  for (const auto& [column, steps, residuals] : active_columns_) {
-    const std::int16_t* const narrow = narrow_residuals != nullptr ? *narrow_residuals++ : nullptr;
-    narrow != nullptr ? gather(narrow) : gather(residuals);
-    // A few rows are enough to tell steady motion from changes that do not repeat, such as to health.
-    std::ptrdiff_t saving = 0;
-    for (std::size_t row = 0; row < count && saving < clear_saving; row += 1 + count / 4)
-      saving += static_cast<std::ptrdiff_t>(cost_of(steps[row_at(row).change]) - cost_of(numbers[row]));
-    if (saving <= 0) {
-      const bool has_residuals = plane_kernels().used_bits(numbers) != 0;
-      gather(steps);
-      // With no residuals either, the client has no steps to reset.
-      if (!has_residuals && plane_kernels().used_bits(numbers) == 0) continue;
-    }
-    out.varint(column_tag(column - std::exchange(next_column, column + 1), saving > 0));
-    write_group(numbers, count, out);
+  for (const ActiveColumn& column : active_columns_) {
+    const std::int16_t* const narrow = narrow_columns != nullptr ? *narrow_columns++ : nullptr;
+    const std::uint32_t skipped = column.index - next_column;
+    if (narrow != nullptr ? write_column(count, row_at, narrow, skipped, out)
+                          : write_column(count, row_at, column.steps, skipped, out))
+      next_column = column.index + 1;
   }
   out.varint(0);
+}
+
+template <class RowAt, class Number>
+bool BlockEncoder::write_column(std::size_t count, RowAt row_at, const Number* numbers, std::uint32_t skipped,
+                                ByteWriter& out) const {
+  const Number* const steps = numbers;
+  const Number* const residuals = numbers + rows_.size();
+  // A few rows are enough to tell steady motion from changes that do not repeat, such as to health.
+  std::ptrdiff_t saving = 0;
+  for (std::size_t sample = 0; sample < 4; ++sample) {
+    const std::uint32_t change = row_at(sample * count / 4).change;
+    saving += static_cast<std::ptrdiff_t>(cost_of(steps[change]) - cost_of(residuals[change]));
+  }
+  Group group;
+  const auto gather = [&](const Number* column) {
+    fill_group(group, count, [=](std::size_t row) { return column[row_at(row).change]; });
+  };
+  gather(saving > 0 ? residuals : steps);
+  if (saving <= 0 && plane_kernels().used_bits(group) == 0) {
+    // With no residuals either, the client has no steps to reset.
+    gather(residuals);
+    if (plane_kernels().used_bits(group) == 0) return false;
+    group.fill(0);
+  }
+  out.varint(column_tag(skipped, saving > 0));
+  write_group(group, count, out);
+  return true;
 }
 
 }  // namespace mayfly::detail

@@ -69,7 +69,8 @@ Result<> ClientReplica::apply_datagram(std::string_view datagram, const ChangeHa
   unedited_.reset();
   begin(tick_of_datagram(datagram), /*from_datagram=*/true);
   if (!lane_.decode(datagram, tick_)) return Error{ErrorCode::Malformed, "the server sent a malformed datagram"};
-  return finish(budget_.admits_bytes(datagram.size()), handle);
+  // A compact float may take one byte, and a double takes eight.
+  return finish(budget_.admits_bytes(8 * datagram.size()), handle);
 }
 
 Result<> ClientReplica::seek(ClientReplica& goal, std::uint64_t tick, const ChangeHandler& handle) {

@@ -78,7 +78,7 @@ class DatagramDecoder {
 
   /// `base` is the client's value of the row.
   std::span<const std::int64_t> columns_of(const Row& row, std::span<const std::int64_t> base);
-  [[nodiscard]] std::span<const std::string_view> blobs_of(const Row& row) const {
+  [[nodiscard]] std::span<const std::string> blobs_of(const Row& row) const {
     return std::span(blobs_).subspan(row.index * blob_count_, blob_count_);
   }
 
@@ -96,7 +96,7 @@ class DatagramDecoder {
   std::vector<CodedColumn> coded_;
   std::size_t coded_count_ = 0;
   std::vector<std::int64_t> columns_;
-  std::vector<std::string_view> blobs_;
+  std::vector<std::string> blobs_;
   std::size_t blob_count_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "datagram.h"
 #include "row_batch.h"
+#include "schema/rounded_floats.h"
 
 namespace mayfly::detail {
 
@@ -64,8 +65,11 @@ bool DatagramDecoder::read_values(ByteReader& in, const ComponentType& type, std
     if (!coded.bits.read(in, count)) return false;
   }
   blob_count_ = type.blobs.size();
-  blobs_.clear();
-  while (blobs_.size() < count * blob_count_ && in.ok()) blobs_.push_back(in.bytes(in.varint()));
+  for (std::size_t index = 0; index < count * blob_count_ && in.ok(); ++index) {
+    if (index == blobs_.size()) blobs_.emplace_back();
+    blobs_[index] = in.bytes(in.varint());
+    if (!expand_floats(scope_of(type.blobs[index % blob_count_]), blobs_[index])) return false;
+  }
   return in.ok();
 }
 

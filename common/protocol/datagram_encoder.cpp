@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/zigzag.h"
+#include "blob_change.h"
 #include "datagram.h"
 #include "row_batch.h"
 
@@ -85,10 +86,13 @@ void DatagramEncoder::write_batch(Table& table, std::span<const DatagramRow> row
   }
   write_columns(table, rows, movement);
   if (table.type().blobs.empty()) return;
+  std::string buffer;
   for (const DatagramRow& row : rows) {
+    const Blob* type = table.type().blobs.data();
     for (const std::string& blob : table.blobs(row.server_place)) {
-      out_.varint(blob.size());
-      out_.bytes(blob);
+      const std::string_view bytes = to_wire(*type++, blob, buffer);
+      out_.varint(bytes.size());
+      out_.bytes(bytes);
     }
   }
 }

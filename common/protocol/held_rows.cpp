@@ -56,7 +56,8 @@ void HeldRows::write(RowRef row, const RowChange& change, wire::Write& write) {
   for (const std::uint32_t blob : change.blobs) {
     wire::BlobChange& blob_change = *write.add_blob_changes();
     blob_change.set_blob(blob);
-    describe_change(type.blobs[blob], sent.blobs[blob], change.values.blobs[blob], blob_change);
+    describe_change(type.blobs[blob], sent.blobs[blob], change.values.blobs[blob],
+                    correcting_.contains(row) ? BlobBase::Unknown : BlobBase::Expected, blob_change);
     sent.blobs[blob] = change.values.blobs[blob];
   }
 }

@@ -117,7 +117,7 @@ void LatestLane::take(const DatagramDecoder::Row& received) {
 
   overwriter_.overwrite(table, row.place, decoder_.columns_of(received, table.columns(row.place)),
                         held_rows_.holds(row), builder_.updates(row.table));
-  const std::span<const std::string_view> blobs = decoder_.blobs_of(received);
+  const std::span<const std::string> blobs = decoder_.blobs_of(received);
   for (std::uint32_t blob = 0; blob < blobs.size(); ++blob) overwriter_.overwrite_blob(table, blob, blobs[blob]);
   std::ranges::fill(table.steps(row.place), 0);
 }

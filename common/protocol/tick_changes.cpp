@@ -90,7 +90,8 @@ void TableChanges::describe_blobs(Table& table, TableJournal& journal) {
     wire::BlobChange& change = *blob_changes_.Add();
     change.set_place(old.place);
     change.set_blob(old.blob);
-    if (!describe_change(table.type().blobs[old.blob], old.value, table.blobs(old.place)[old.blob], change)) {
+    if (!describe_change(table.type().blobs[old.blob], old.value, table.blobs(old.place)[old.blob], BlobBase::Same,
+                         change)) {
       blob_changes_.RemoveLast();
     }
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/zigzag.h"
+#include "blob_change.h"
 
 namespace mayfly::detail {
 namespace {
@@ -86,7 +87,7 @@ std::size_t TickEncoder::chained_size(std::uint32_t table, std::uint32_t change)
   const TableChanges& changes = changes_->table(table);
   std::size_t size = 1 + changes.block().bit_count(change) / 8;
   for (const wire::BlobChange* blob : changes.blobs_of(change))
-    size += blob->value().size() + blob->erased().size() + 8;
+    size += blob->value().size() + blob->erased().size() + 2 * static_cast<std::size_t>(blob->splices_size()) + 8;
   return size;
 }
 
@@ -142,18 +143,20 @@ void TickEncoder::write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bo
     rows.steps.varint(zigzag(step));
     rows.has_steps = rows.has_steps || step != 0;
   }
+  const Blob* type = table.type().blobs.data();
   for (const std::string& blob : table.blobs(row.place)) {
-    rows.blob_sizes.varint(with_blobs ? blob.size() + 1 : 0);
-    if (with_blobs) rows.blobs.bytes(blob);
+    const std::string_view bytes = with_blobs ? to_wire(*type++, blob, buffer_) : std::string_view();
+    rows.blob_sizes.varint(with_blobs ? bytes.size() + 1 : 0);
+    rows.blobs.bytes(bytes);
   }
 }
 
 void TickEncoder::write_blob_changes(const TableChanges& changes, BlockRow row, ByteWriter& out) {
   for (const wire::BlobChange* blob : changes.blobs_of(row.change)) {
     (blob_change_ = *blob).set_place(row.place);
-    std::ignore = blob_change_.SerializeToString(&encoded_blob_change_);
-    out.begin_field(ComponentChanges::kBlobChangesFieldNumber, encoded_blob_change_.size());
-    out.bytes(encoded_blob_change_);
+    std::ignore = blob_change_.SerializeToString(&buffer_);
+    out.begin_field(ComponentChanges::kBlobChangesFieldNumber, buffer_.size());
+    out.bytes(buffer_);
   }
 }
 

@@ -132,7 +132,7 @@ class TickEncoder {
   ByteWriter block_;
   ByteWriter chain_fields_;
   wire::BlobChange blob_change_;
-  std::string encoded_blob_change_;
+  std::string buffer_;
 };
 
 }  // namespace mayfly::detail

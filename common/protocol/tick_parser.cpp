@@ -3,6 +3,7 @@
 #include <string>
 
 #include "entry_count.h"
+#include "event_payload.h"
 #include "parse_message.h"
 #include "schema/wire.h"
 
@@ -27,6 +28,12 @@ Result<> TickParser::parse(std::string_view bytes) {
   if (entries.total() <= limit) {
     if (!parse_message(bytes, tick_)) return malformed_tick();
     note_growth(bytes.size());
+    for (wire::Event& event : *tick_.mutable_events()) {
+      if (!is_compact(event.payload())) continue;
+      reserved_bytes_ += 8 * event.payload().size();
+      if (!budget_.reserve(8 * event.payload().size())) return budget_.error();
+      if (!expand_payload(event, model_)) return malformed_tick();
+    }
     if (is_counted) entries.add_values(tick_, model_, command_of);
   }
   if (entries.total() <= limit) return {};

@@ -30,6 +30,15 @@ void collect_leaves(const MessageTable& table, std::size_t offset, std::map<std:
 
 }  // namespace
 
+std::vector<std::size_t> leaf_offsets(const MessageTable& table) {
+  std::map<std::size_t, FieldTable> leaves;
+  collect_leaves(table, 0, leaves);
+  std::vector<std::size_t> offsets;
+  offsets.reserve(leaves.size());
+  for (const auto& [offset, field] : leaves) offsets.push_back(offset);
+  return offsets;
+}
+
 Binding::ColumnBinding::ColumnBinding(const Column& column, const MessageTable& table) {
   const std::span path(column.path);
   const std::optional<FieldTable> field = place_field(table, path.first(path.size() - 1), path.back());
@@ -115,7 +124,7 @@ void Binding::ColumnBinding::specialise(Loop loop) const {
 }
 
 Binding::Binding(const ComponentType& layout, const MessageTable& table)
-    : layout_(&layout), table_(&table), member_count_(table.member_count) {
+    : layout_(&layout), table_(&table), member_count_(table.member_count), leaf_offsets_(leaf_offsets(table)) {
   std::map<std::size_t, FieldTable> leaves;
   collect_leaves(table, 0, leaves);
   for (const Column& column : layout.columns) {
@@ -271,6 +280,12 @@ bool Binding::load_all(RowView row, void* value) const {
 void Binding::round(void* value) const {
   for (const ColumnBinding& column : columns_) {
     if (column.kind >= ColumnBinding::Kind::QuantisedFloat) column.write(column.read(value), value);
+  }
+  for (std::size_t index = 0; index < blobs_.size(); ++index) {
+    if (!layout_->blobs[index].is_rounded || !blobs_[index].is_bound()) continue;
+    std::string rounded;
+    if (blobs_[index].compare(value, {}, rounded) != BlobBinding::Comparison::TooDeep)
+      std::ignore = blobs_[index].load(rounded, value);
   }
 }
 

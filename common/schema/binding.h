@@ -10,6 +10,7 @@
 #include "blob_binding.h"
 #include "mayfly/core/result.h"
 #include "mayfly/schema/reflect.h"
+#include "mayfly/schema/update_details.h"
 #include "model.h"
 #include "quantiser.h"
 
@@ -51,6 +52,15 @@ class Binding {
   /// Call it after load_column() if has_carried_leaves().
   void load_carried_leaves(RowView row, void* value) const;
 
+  // For the details of an update.
+
+  /// The bytes of each list among these leaves, for list_edits().
+  [[nodiscard]] std::vector<std::string> encode_lists(Leaves leaves, const void* value) const;
+  [[nodiscard]] ListEdits list_edits(Leaves leaves, std::span<const std::string> before, const void* value) const;
+  /// A column's bit in ChangedFields, unless the struct lacks it.
+  [[nodiscard]] std::optional<std::uint32_t> field_bit(std::uint32_t column) const;
+  void mark_fields(Leaves leaves, std::uint64_t* changed_fields) const;
+
   /// True if one of these leaves is a map and a direct member. Its update needs the previous value.
   [[nodiscard]] bool touches_map(Leaves leaves) const;
 
@@ -73,6 +83,7 @@ class Binding {
     Quantiser quantiser;
   };
 
+  [[nodiscard]] std::uint32_t bit_at(std::size_t offset) const;
   Result<> compare_blobs(const void* value, RowView base, RowChange& change) const;
 
   void compare_carried_leaves(const void* value, RowView base, RowChange& change) const;
@@ -85,6 +96,7 @@ class Binding {
   std::vector<BlobBinding> blobs_;
   /// The leaves that the struct has and the row lacks, with offsets from the start of the whole struct.
   std::vector<FieldTable> unshared_;
+  std::vector<std::size_t> leaf_offsets_;
   std::vector<std::uint32_t> carried_columns_;
   std::vector<std::uint32_t> carried_blobs_;
 };

@@ -1,9 +1,11 @@
 #include "blob_binding.h"
 
+#include <utility>
 #include "fields.h"
 #include "map_patch.h"
 #include "message_type.h"
 #include "placement.h"
+#include "rounded_floats.h"
 
 namespace mayfly::detail {
 
@@ -15,9 +17,22 @@ BlobBinding::BlobBinding(const Blob& blob, const MessageTable& table) : blob_(&b
   }
 }
 
-BlobBinding::Comparison BlobBinding::compare(const void* value, std::string_view base, std::string& bytes) const {
+bool BlobBinding::encode(const void* value, std::string& bytes) const {
   bytes.clear();
-  if (!encode_fields(fields_, value, depth(), bytes)) return Comparison::TooDeep;
+  if (!encode_fields(fields_, value, depth(), bytes)) return false;
+  if (!blob_->is_rounded) return true;
+  // Encoding again leaves out the floats that have been rounded to 0.
+  round_floats(scope_of(*blob_), bytes);
+  return rewrite(std::exchange(bytes, {}), bytes);
+}
+
+std::string BlobBinding::encode(const void* value) const {
+  std::string bytes;
+  return encode(value, bytes) ? bytes : std::string();
+}
+
+BlobBinding::Comparison BlobBinding::compare(const void* value, std::string_view base, std::string& bytes) const {
+  if (!encode(value, bytes)) return Comparison::TooDeep;
   if (bytes == base) return Comparison::Same;
   if (base.empty()) return Comparison::Changed;
   if (blob_->is_map) return compare_map(base, bytes);

@@ -24,12 +24,17 @@ class BlobBinding {
   [[nodiscard]] std::size_t offset() const { return fields_.front().offset; }
   [[nodiscard]] bool is_direct_map() const { return blob_->is_map && blob_->parent_path.empty(); }
 
+  [[nodiscard]] bool is_list() const { return fields_.front().shape == Shape::Repeated; }
+
+  /// The member's bytes, rounded. Empty if it nests too deeply.
+  [[nodiscard]] std::string encode(const void* value) const;
   /// Compares the struct's member with `base`. If the result is Changed, `bytes` holds the new blob.
   Comparison compare(const void* value, std::string_view base, std::string& bytes) const;
   [[nodiscard]] bool load(std::string_view bytes, void* value) const;
 
  private:
   [[nodiscard]] int depth() const { return static_cast<int>(blob_->parent_path.size()); }
+  [[nodiscard]] bool encode(const void* value, std::string& bytes) const;
   /// Decodes `base` into a scratch struct, and appends the re-encoded bytes to `out`.
   bool rewrite(std::string_view base, std::string& out) const;
   Comparison compare_map(std::string_view base, std::string& bytes) const;

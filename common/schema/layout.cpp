@@ -48,6 +48,7 @@ void Layout::add_fields(const MessageType& message, double precision) {
         field.shape == Shape::Oneof ? blob_of_oneof.emplace(field.oneof, blobs.size()).first->second : blobs.size();
     if (index == blobs.size()) blobs.push_back({path_, &message, {}, field.shape == Shape::Map});
     blobs[index].numbers.push_back(field.number);
+    blobs[index].is_rounded = blobs[index].is_rounded || field.rounds_inside;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -27,6 +28,8 @@ struct FieldType {
   /// The precision option on this field itself, or 0 for none.
   double precision = 0;
   const MessageType* message = nullptr;
+  /// The field is, or holds at any depth, a list, map, optional or oneof with a precision.
+  bool rounds_inside = false;
 
   /// Whether a row stores the fields of `message` as if they were the parent's.
   [[nodiscard]] bool flattens() const { return shape == Shape::Plain && message != nullptr; }
@@ -44,6 +47,12 @@ struct MessageType {
   std::string name;
   /// By ascending number.
   std::vector<FieldType> fields;
+
+  /// Whether some of the floats of an event of this type have a precision.
+  [[nodiscard]] bool is_rounded_event() const {
+    return std::ranges::any_of(fields,
+                               [](const FieldType& field) { return field.precision != 0 || field.rounds_inside; });
+  }
 
   [[nodiscard]] const FieldType* find(std::uint32_t number) const { return find_field(std::span(fields), number); }
 };

@@ -86,28 +86,57 @@ class Containment {
     }
   }
 
-  void check_precisions() const {
+  void check_precisions() {
+    const std::vector<bool> has_float = reaching([](const FieldType& field) { return is_floating(field.type); });
+    const auto rounds = [](const FieldType& field) { return field.precision != 0 && field.shape != Shape::Plain; };
+    const std::vector<bool> has_rounded = reaching(rounds);
     std::vector<bool> has_float_column(types_.size());
     for (const std::size_t node : post_order(graph_of(&FieldType::flattens))) {
-      for (const FieldType& field : types_[node]->fields) {
-        const bool takes_precision = field.flattens() ? has_float_column[nodes_.at(field.message)]
-                                                      : field.shape == Shape::Plain && is_floating(field.type);
-        if (takes_precision) has_float_column[node] = true;
-        if (field.precision != 0) check_precision(*descriptors_[node], field, takes_precision);
+      for (FieldType& field : types_[node]->fields) {
+        const auto inside = [&](const std::vector<bool>& has) {
+          return field.message != nullptr && has[nodes_.at(field.message)];
+        };
+        const bool is_column = field.shape == Shape::Plain && (is_floating(field.type) || inside(has_float_column));
+        if (is_column) has_float_column[node] = true;
+        field.rounds_inside = rounds(field) || inside(has_rounded);
+        if (field.precision == 0) continue;
+        const bool is_plain = field.shape == Shape::Plain && !event_option(*descriptors_[node]);
+        if (!(is_plain ? is_column : is_floating(field.type) || inside(has_float)))
+          refuse_precision(*descriptors_[node], field);
       }
     }
   }
 
  private:
-  static void check_precision(const Descriptor& message, const FieldType& field, bool takes_precision) {
+  [[noreturn]] static void refuse_precision(const Descriptor& message, const FieldType& field) {
     const FieldDescriptor& descriptor = *message.FindFieldByNumber(static_cast<int>(field.number));
-    if (event_option(message)) refuse(descriptor, "has a precision, but an event is always sent exactly");
-    if (takes_precision) return;
-    if (field.flattens()) {
-      refuse(descriptor,
-             "has a precision, but " + field.message->name + " has no plain float or double to apply it to");
+    if (field.message != nullptr) {
+      refuse(descriptor, "has a precision, but " + field.message->name + " has no " +
+                             (field.flattens() ? "plain " : "") + "float or double to apply it to");
     }
-    refuse(descriptor, "has a precision, but is " + describe(field) + "; only a plain float or double can be rounded");
+    refuse(descriptor, "has a precision, but is " + describe(field) + "; only a float or a double can be rounded");
+  }
+
+  /// For each message, whether it has such a field at any depth.
+  template <class IsWanted>
+  [[nodiscard]] std::vector<bool> reaching(IsWanted is_wanted) const {
+    Graph holders(types_.size());
+    std::vector<bool> reaches(types_.size());
+    std::vector<std::size_t> unvisited;
+    for (std::size_t node = 0; node < types_.size(); ++node) {
+      for (const FieldType& field : types_[node]->fields) {
+        if (field.message != nullptr) holders[nodes_.at(field.message)].push_back(node);
+      }
+      if (std::ranges::any_of(types_[node]->fields, is_wanted)) unvisited.push_back(node);
+    }
+    while (!unvisited.empty()) {
+      const std::size_t node = unvisited.back();
+      unvisited.pop_back();
+      if (reaches[node]) continue;
+      reaches[node] = true;
+      unvisited.insert(unvisited.end(), holders[node].begin(), holders[node].end());
+    }
+    return reaches;
   }
 
   [[nodiscard]] Graph graph_of(bool (FieldType::*is_edge)() const) const {

@@ -35,6 +35,8 @@ struct Blob {
   /// One number, or each case of a oneof in ascending order.
   std::vector<std::uint32_t> numbers;
   bool is_map = false;
+  /// Some of its floats have a precision.
+  bool is_rounded = false;
 };
 
 struct EventType {

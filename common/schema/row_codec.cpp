@@ -7,19 +7,13 @@
 #include "canonical.h"
 #include "message_type.h"
 #include "quantiser.h"
+#include "rounded_floats.h"
 #include "scalar.h"
 #include "validate.h"
 #include "wire.h"
 
 namespace mayfly::detail {
 namespace {
-
-std::int64_t to_column(const Column& column, std::int64_t scalar) {
-  if (column.precision == 0) return scalar;
-  return Quantiser(column).quantise(column.type == ValueType::Float
-                                        ? std::bit_cast<float>(static_cast<std::uint32_t>(scalar))
-                                        : std::bit_cast<double>(scalar));
-}
 
 /// Yields column and blob indices in the order that Layout assigned them.
 class LeafCursor {
@@ -99,6 +93,13 @@ void join(const ComponentType& type, const MessageType& message, RowView row, Le
 
 }  // namespace
 
+std::int64_t to_column(const Column& column, std::int64_t scalar) {
+  if (column.precision == 0) return scalar;
+  return Quantiser(column).quantise(column.type == ValueType::Float
+                                        ? std::bit_cast<float>(static_cast<std::uint32_t>(scalar))
+                                        : std::bit_cast<double>(scalar));
+}
+
 std::int64_t from_column(const Column& column, std::int64_t value) {
   if (column.precision == 0) return narrow(storage_of(column.type), value);
   const Quantiser quantiser(column);
@@ -115,6 +116,9 @@ bool decode_row(const ComponentType& type, std::string_view bytes, Row& row) {
   row.blobs.assign(type.blobs.size(), {});
   LeafCursor cursor;
   split(type, *type.message, canonical, cursor, row);
+  for (std::size_t blob = 0; blob < type.blobs.size(); ++blob) {
+    if (type.blobs[blob].is_rounded) round_floats(scope_of(type.blobs[blob]), row.blobs[blob]);
+  }
   return true;
 }
 

@@ -16,5 +16,6 @@ std::string encode_row(const ComponentType& type, RowView row);
 
 /// The scalar that a column stands for. A quantised float becomes its bits.
 std::int64_t from_column(const Column& column, std::int64_t value);
+std::int64_t to_column(const Column& column, std::int64_t scalar);
 
 }  // namespace mayfly::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <tuple>
 #include <utility>
 
@@ -187,11 +188,17 @@ bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {
   std::shared_ptr<void> before;
   if (listed && !leaves.blobs.empty() && table.binding->touches_map(leaves)) before = table.channel->copy(value);
 
+  const ComponentGlue& glue = table.channel->glue();
+  const bool has_lists = listed && glue.list_edits != nullptr && !leaves.blobs.empty();
+  const std::vector<std::string> old_lists =
+      has_lists ? table.binding->encode_lists(leaves, value) : std::vector<std::string>();
   changed_rows_.assign(table.member_count + 1, 0);
   const bool loaded = table.binding->load(values, leaves, value, changed_rows_.data());
   if (listed && std::ranges::count(changed_rows_, 1) != 0) {
     const void* const old_value = before ? before.get() : value;
-    table.channel->post_updates({1, &entity, &old_value, &value, changed_rows_.data(), tick_});
+    void* const update = table.channel->post_updates({1, &entity, &old_value, &value, changed_rows_.data(), tick_});
+    if (glue.changed_fields != nullptr) table.binding->mark_fields(leaves, glue.changed_fields(update));
+    if (has_lists) glue.list_edits(update) = table.binding->list_edits(leaves, old_lists, value);
   }
   return loaded;
 }
@@ -204,6 +211,8 @@ void Projection::update_rows(const RowBatch& batch) {
   std::array<Entity, RowBatch::capacity>& entities = batch_entities_;
   std::array<void*, RowBatch::capacity> values;
   pool.find_all(batch.places, table.entities.data(), entities.data(), values.data());
+
+  table.channel->updates().prefetch_room(count);
 
   Table& rows = replica_->table(batch.table);
   changed_rows_.assign(table.member_count + 1, 0);
@@ -223,7 +232,24 @@ void Projection::update_rows(const RowBatch& batch) {
   for (std::size_t row = 0; row < count && !arrivals_.empty(); ++row) {
     if (!pool.state(entities[row]).announced) listed &= ~(std::uint64_t{1} << row);
   }
-  table.channel->post_updates({listed, entities.data(), values.data(), values.data(), changed_rows_.data(), tick_});
+  void* const updates =
+      table.channel->post_updates({listed, entities.data(), values.data(), values.data(), changed_rows_.data(), tick_});
+  if (table.channel->glue().changed_fields != nullptr && listed != 0) mark_fields(batch, listed, updates);
+}
+
+void Projection::mark_fields(const RowBatch& batch, std::uint64_t listed, void* updates) const {
+  const BoundTable& table = tables_[batch.table];
+  const ComponentGlue& glue = table.channel->glue();
+  auto* const first = reinterpret_cast<std::byte*>(glue.changed_fields(updates));
+  for (std::size_t index = 0; index < batch.columns.leaves.size(); ++index) {
+    const std::optional<std::uint32_t> bit = table.binding->field_bit(batch.columns.leaves[index]);
+    if (!bit) continue;
+    std::byte* fields = first;
+    for (std::uint64_t rest = listed; rest != 0; rest &= rest - 1, fields += glue.update->size) {
+      const std::uint64_t has_changed = batch.columns.masks[index] >> std::countr_zero(rest) & 1U;
+      reinterpret_cast<std::uint64_t*>(fields)[*bit / 64] |= has_changed << *bit % 64;
+    }
+  }
 }
 
 void Projection::note_writes(Entity entity) {

@@ -121,6 +121,8 @@ class Projection {
   /// True if a live entity has the value for this place. Needed because `entities` keeps stale entries.
   [[nodiscard]] bool has_value(RowRef row) const;
   void post_removal(RowRef row);
+  /// Fills in the ChangedFields of the updates for the `listed` rows.
+  void mark_fields(const RowBatch& batch, std::uint64_t listed, void* updates) const;
   void note_removal(ComponentChannel* channel);
 
   Registry& registry_;

@@ -89,11 +89,11 @@ class Replicator {
       Pool& pool = *write.pool;
       Pool::Entry* const entry = pool.find(write.entity);
       if (entry == nullptr) continue;
-      SlotState state = entry->state;
+      SlotState& state = entry->state;
       state.is_logged = false;
       const std::uint32_t systems = state.written_by;
       state.written_by = 0;
-      entry->state = state;
+
       if (state.authority == Authority::NotAuthoritative) continue;
       if (std::exchange(last_pool, &pool) != &pool) table = projection_.table_of(pool);
       on_write(CollectedWrite{{table, state.place},

@@ -11,6 +11,8 @@
 #include "mayfly/schema/codec.h"
 #include "protocol/blob_change.h"
 #include "protocol/entry_count.h"
+#include "schema/rounded_floats.h"
+#include "schema/validate.h"
 #include "world/query_check.h"
 
 namespace mayfly::detail {
@@ -90,6 +92,11 @@ void ClientFrameApplier::check_write(const RemotePeer& client, const wire::Write
                                      TimePoint now) {
   auto& [row, valid, fault, change] = checked;
   row = held_row(client.id(), write.entity(), write.component(), write.epoch());
+  // A few bytes of splices cost as much time as the whole value.
+  for (const wire::BlobChange& blob_change : write.blob_changes()) {
+    if (row && !blob_change.splices().empty())
+      client.stream().throttle.spend(0, journal_.replica().view(*row).blobs[blob_change.blob()].size());
+  }
   valid = row && decode(write, *row, change);
   fault = valid ? find_fault(client, *row, change) : "";
   if (!fault.empty() && log_limiter_.take_line(now)) {
@@ -154,7 +161,10 @@ bool ClientFrameApplier::decode(const wire::Write& write, RowRef row, RowChange&
   for (const wire::BlobChange& blob_change : write.blob_changes()) {
     const std::uint32_t blob = change.blobs.emplace_back(blob_change.blob());
     change.values.blobs[blob] = journal_.replica().view(row).blobs[blob];
-    if (!apply_change(type.blobs[blob], blob_change, change.values.blobs[blob])) return false;
+    std::string& value = change.values.blobs[blob];
+    if (!apply_change(type.blobs[blob], blob_change, value)) return false;
+    if (!blob_change.splices().empty() && !is_valid(type.blobs[blob], value)) return false;
+    if (type.blobs[blob].is_rounded) round_floats(scope_of(type.blobs[blob]), value);
   }
   return true;
 }
@@ -182,9 +192,9 @@ std::string ClientFrameApplier::find_excess(const Blob& blob, const std::string&
   if (value.size() > limits_.max_message_bytes) {
     return fmt::format("{} bytes are over the limit max_message_bytes of {}", value.size(), limits_.max_message_bytes);
   }
-  // Only a map, which is patched by key, can accumulate more entries than one frame allows.
+  // A value that is patched can accumulate more entries than one frame allows.
   EntryCount entries;
-  if (blob.is_map && value.size() > limits_.max_list_entries) entries.add_value(*blob.parent, value);
+  if (value.size() > limits_.max_list_entries) entries.add_value(*blob.parent, value);
   if (entries.total() <= limits_.max_list_entries) return {};
   return fmt::format("{} entries are over the limit max_list_entries of {}", entries.total(), limits_.max_list_entries);
 }

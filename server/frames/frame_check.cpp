@@ -27,7 +27,9 @@ bool is_well_formed(const wire::Write& write, const SchemaModel& model) {
     if (column >= type->columns.size() || !is_valid(type->columns[column], write.values(index))) return false;
   }
   return std::ranges::all_of(write.blob_changes(), [type](const wire::BlobChange& change) {
-    return change.blob() < type->blobs.size() && is_valid(type->blobs[change.blob()], change.value()) &&
+    // The result of splices is checked once it is known.
+    return change.blob() < type->blobs.size() &&
+           (!change.splices().empty() || is_valid(type->blobs[change.blob()], change.value())) &&
            is_valid(type->blobs[change.blob()], change.erased());
   });
 }

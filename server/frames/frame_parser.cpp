@@ -2,6 +2,7 @@
 
 #include "frame_check.h"
 #include "protocol/entry_count.h"
+#include "protocol/frame_expansion.h"
 
 namespace mayfly::detail {
 
@@ -31,7 +32,8 @@ std::optional<Disconnected> FrameParser::find_violation(const RemotePeer& client
   EntryCount entries;
   if (is_counted) entries.add_frame(message.body);
   if (entries.total() <= most) {
-    if (!message.parse(MessageKind::PeerFrame, frame_)) return malformed("a malformed message");
+    if (!message.parse(MessageKind::PeerFrame, frame_) || !expand_frame(frame_, model_))
+      return malformed("a malformed message");
     if (is_counted)
       entries.add_values(frame_, model_, [&](std::uint64_t id) { return router_.awaited_from(client.id(), id); });
   }

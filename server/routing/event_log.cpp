@@ -1,4 +1,5 @@
 #include "event_log.h"
+#include "protocol/event_payload.h"
 
 #include <algorithm>
 #include <cassert>
@@ -15,6 +16,13 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
   event.set_event(emission.event().event());
   event.set_payload(emission.event().payload());
 
+  const SchemaModel& model = journal_.replica().model();
+  round_payload(event, model);
+  if (sender != PeerId::Server || emission.echo()) {
+    [[maybe_unused]] const bool posted = own_world_.receive_event(event);
+    assert(posted);
+  }
+  compact_payload(event, model);
   const std::size_t begin = encoded_.size();
   std::ignore = envelope_.AppendToString(&encoded_);
   std::vector<std::string> audience(emission.audience().begin(), emission.audience().end());
@@ -28,10 +36,6 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
   }
   entries_.push_back({begin, encoded_.size(), journal_.slot_of(event.entity()).value(), event.component(), sender,
                       emission.echo(), std::move(audience)});
-  if (sender != PeerId::Server || emission.echo()) {
-    [[maybe_unused]] const bool posted = own_world_.receive_event(event);
-    assert(posted);
-  }
 }
 
 std::string_view EventLog::gather(const RoomPeer& client, const Reveal& reveal, Selection& selection) const {

@@ -137,8 +137,8 @@ TEST_F(Damage, ACutFileWarnsItsClientAndCanBeMadeWhole) {
 TEST_F(Damage, ForeignAndNewerFilesAreRefused) {
   EXPECT_THAT(read("GIF89a and so on, for a while").error, HasSubstr("is not a Mayfly capture"));
   EXPECT_THAT(read(pack("a zstd file of something else")).error, HasSubstr("is not a Mayfly capture"));
-  whole[16] = 2;
-  EXPECT_THAT(read(whole).error, ContainsRegex("format version 2.*use a newer Mayfly"));
+  whole[16] = 3;
+  EXPECT_THAT(read(whole).error, ContainsRegex("format version 3.*use a newer Mayfly"));
 }
 
 TEST_F(Damage, ABombIsRefusedBeforeItIsUnpacked) {

@@ -2,6 +2,8 @@
 #include <ranges>
 
 #include "capture/container.h"
+#include "capture/playback.h"
+#include "capture/recorded_server.h"
 #include "capture/viewer.h"
 #include "client/client_access.h"
 
@@ -46,6 +48,41 @@ class Recording : public ::testing::Test {
   Log log;
   std::optional<Rig> rig;
 };
+
+TEST_F(Recording, ItSaysWhichTickOfEachRowAClientHad) {
+  rig.emplace(game::schema(),
+              ServerOptions{.capture = {.file = "a.mayfly", .keyframe_period = 100ms}, .logger = log.logger()});
+  World& world = server().world();
+  for (int count = 0; count < 12; ++count) world.spawn(Health{});
+  Client& ann = rig->join();
+  // Each Health holds the tick that it is from.
+  std::map<std::uint64_t, std::map<std::uint64_t, std::uint64_t>> had;
+  for (int tick = 0; tick < 90; ++tick) {
+    if (tick == 5 || tick == 30) server().set_budget(rig->connection_of(ann), tick == 5 ? 25 : 0);
+    if (tick == 40) server().set_interest(rig->connection_of(ann), {{.max_rate = 7}});
+    for (auto [entity, health] : world.query<Write<Health>>())
+      health.current = static_cast<int>(server().server_tick()) + 1;
+    rig->tick();
+    for (auto [entity, health] : ann.world().query<Health>())
+      had[server().server_tick()][ann.world().id_of(entity).value] = health.current;
+  }
+  ASSERT_TRUE(server().capture().flush());
+
+  detail::Playback playback("a.mayfly");
+  EXPECT_TRUE(playback.header().lists_outdated_rows());
+  int outdated_count = 0;
+  for (const auto& [tick, rows] : std::views::reverse(had)) {
+    playback.seek_tick(tick);
+    const auto& outdated = static_cast<detail::RecordedServer&>(playback.state()).find(1)->outdated;
+    outdated_count += static_cast<int>(outdated.size());
+    for (const auto& [entity, value_tick] : rows) {
+      const auto found = outdated.find({entity, component_id<Health>});
+      ASSERT_EQ(found != outdated.end() ? found->second : tick, value_tick)
+          << "entity " << entity << " in tick " << tick;
+    }
+  }
+  EXPECT_GT(outdated_count, 400);
+}
 
 TEST_F(Recording, ItStartsAndStopsWhileTheServerRuns) {
   start({});

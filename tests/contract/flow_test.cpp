@@ -164,6 +164,61 @@ TEST_F(Flow, Rule24_AResponseBringsItsHandlersChangesOverBudget) {
   });
 }
 
+/// Answers each Ping in the frame after it has changed an entity's Health.
+class SlowHealer : public System {
+ public:
+  explicit SlowHealer(EntityId patient) : patient_(patient) {}
+
+  void update(World& world, const Frame& /*frame*/) override {
+    for (const CommandRequest<Ping>& request : std::exchange(pings_, {})) request.respond({});
+    for (const CommandRequest<Heal>& request : std::exchange(heals_, {})) request.respond({});
+    for (auto [entity, requests] : world.query<CommandRequests<Ping>>())
+      pings_.assign(requests.begin(), requests.end());
+    for (auto [entity, requests] : world.query<CommandRequests<Heal>>())
+      heals_.assign(requests.begin(), requests.end());
+    if (!pings_.empty() || !heals_.empty()) ++world.write<Health>(world.entity_with(patient_)).maximum;
+  }
+
+ private:
+  EntityId patient_;
+  std::vector<CommandRequest<Ping>> pings_;
+  std::vector<CommandRequest<Heal>> heals_;
+};
+
+/// Changes every Health that its peer writes.
+class Stirrer : public System {
+  void update(World& world, const Frame& /*frame*/) override {
+    for (auto [entity, health] : world.query<Write<Health>>()) ++health.current;
+  }
+};
+
+TEST_F(Flow, Rule24_AResponseBringsNoOtherSystemsChanges) {
+  starve_ann();
+  server.scene().add_system<Stirrer>();
+  server.scene().add_system<SlowHealer>(ids[99]);
+  const std::uint64_t before = ann.traffic().bytes_received;
+  for (int count = 1; count <= 10; ++count) {
+    ASSERT_TRUE(rig.ask<Ping>(ann, {}).ok());
+    EXPECT_EQ(read<Health>(ann, ids[99]).maximum, count);
+  }
+  EXPECT_EQ(read<Health>(ann, ids[98]).current, 0);
+  EXPECT_EQ(read<Bag>(ann, ids[99]).label, "");
+  EXPECT_LT(ann.traffic().bytes_received - before, 600U);
+}
+
+TEST_F(Flow, Rule24_AClientsResponseBringsOnlyItsAnsweringSystemsChanges) {
+  starve_ann();
+  for (const int index : {97, 98, 99}) give<Health>(ids[index], bob);
+  const int stale = read<Health>(ann, ids[98]).current;
+  bob.scene().add_system<Stirrer>();
+  bob.scene().add_system<SlowHealer>(ids[99]);
+  for (int count = 1; count <= 5; ++count) {
+    ASSERT_TRUE(rig.ask<Heal>(ann, ids[97], {}).ok());
+    EXPECT_EQ(read<Health>(ann, ids[99]).maximum, count);
+  }
+  EXPECT_EQ(read<Health>(ann, ids[98]).current, stale);
+}
+
 TEST_F(Flow, Rule27_ASlowClientsUpdatesAreMergedAndItsEventsAreNot) {
   spawn_row(100);
   rig.tick(2);

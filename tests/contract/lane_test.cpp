@@ -92,6 +92,27 @@ TEST_F(Lane, NoValueDependsOnOneThatWasLost) {
   EXPECT_EQ(updates.seen.at(0).maximum, 50);
 }
 
+TEST_F(Lane, AfterAnyRunOfLossesNoWrongValueIsShownAndTheNextOnesSoonAre) {
+  const EntityId id = spawn(Health{});
+  int health = 0;
+  std::map<std::uint64_t, int> written;
+  const auto step = [&](int size) {
+    set_health(id, health += size);
+    written[server.server_tick()] = health;
+  };
+  for (int losses = 0; losses < 60; ++losses) {
+    datagrams_take({});
+    // The large step leaves the window while the losses go on.
+    for (int lost = 0; lost < losses; ++lost) step(lost == 0 ? 100'000 : 1);
+    datagrams_take({0ms});
+    step(1);
+    if (losses < 9) ASSERT_EQ(health_of(id), health) << losses;
+    step(1);
+    ASSERT_EQ(health_of(id), health) << losses;
+  }
+  for (const auto& update : updates.seen) ASSERT_EQ(update.current, written.at(update.server_tick));
+}
+
 TEST_F(Lane, ARowRejoinsTheChainWholeWhenTheLinkHasNoDatagrams) {
   const EntityId id = spawn(Health{});
   datagrams_take({});

@@ -1,5 +1,5 @@
 # Without libFuzzer they are only compiled, so that they are linted and never rot.
-foreach(name block capture client_input server_input token_key)
+foreach(name blob block capture client_input format_1 server_input token_key)
   if(MAYFLY_LIBFUZZER)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -10,3 +10,5 @@ foreach(name block capture client_input server_input token_key)
   mayfly_see_private_headers(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE test_support)
 endforeach()
+target_link_libraries(fuzz_blob PRIVATE lists_game_schema)
+target_compile_definitions(fuzz_format_1 PRIVATE MAYFLY_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")

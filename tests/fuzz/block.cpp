@@ -24,18 +24,17 @@ struct Tables {
 /// Returns the block that takes `table` to the values of `goal`.
 std::string advance(Table& table, Table& goal) {
   Table before = table;
-  std::vector<detail::ChangedRow> rows;
-  std::vector<detail::BlockRow> all;
+  std::vector<detail::WrittenRow> rows;
   for (std::uint32_t place = 0; place < table.place_count(); ++place) {
     if (std::ranges::equal(table.columns(place), goal.columns(place))) continue;
     std::ranges::copy(goal.columns(place), table.columns(place).begin());
-    all.push_back({place, static_cast<std::uint32_t>(rows.size())});
-    rows.push_back({place, before.columns(place).data()});
+    rows.push_back({place, static_cast<std::uint32_t>(place * table.stride())});
   }
   detail::BlockEncoder encoder;
-  encoder.encode(table, rows);
-  std::string buffer;
-  return std::string(encoder.write(all, buffer));
+  encoder.encode(table, rows, before.cells());
+  detail::ByteWriter out;
+  encoder.write_all(out);
+  return std::string(out.view());
 }
 
 }  // namespace

@@ -31,12 +31,15 @@ const std::string& own_descriptors() { return detail::SchemaAccess::model(game::
 /// It has the first row of each component of the lane.
 std::string datagram_at(std::uint64_t tick) {
   std::string made;
-  detail::DatagramEncoder encoder(tick, [&made](std::string_view datagram) { made = datagram; });
+  const detail::DatagramEncoder::Send send = [&made](std::string_view datagram) { made = datagram; };
+  detail::DatagramEncoder encoder;
+  encoder.begin(tick, 50, send);
   for (const detail::ComponentType& type : detail::SchemaAccess::model(game::schema())->components()) {
-    const detail::Row values{std::vector<std::int64_t>(type.columns.size(), tick % 2),
-                             std::vector<std::string>(type.blobs.size())};
-    const detail::DatagramRow row{0, 1, values.view()};
-    if (type.is_latest) encoder.add(type.id, {&row, 1});
+    detail::Table table(type);
+    table.occupy(0, {.entity = 1});
+    std::ranges::fill(table.columns(0), tick % 2);
+    const detail::DatagramRow row{0, 0, static_cast<std::uint32_t>(tick - 1)};
+    if (type.is_latest) encoder.add(table, {&row, 1}, nullptr);
   }
   encoder.finish();
   return made;

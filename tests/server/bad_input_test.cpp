@@ -43,7 +43,7 @@ TEST_F(BadInput, AnotherProtocolIsTurnedAway) {
 
 TEST_F(BadInput, AnotherVersionIsToldBothVersions) {
   stranger.say_hello("x", 99);
-  expect_end(stranger, DisconnectReason::VersionMismatch, "version 2 and the client version 99");
+  expect_end(stranger, DisconnectReason::VersionMismatch, "version 3 and the client version 99");
 }
 
 TEST_F(BadInput, AClientOfTheFirstReleaseIsToldToRebuild) {

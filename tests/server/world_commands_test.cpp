@@ -31,6 +31,29 @@ TEST_F(WorldCommands, ByDefaultAClientCanCreateDeleteAndTakeNothing) {
   EXPECT_EQ(rig.ask<QueryEntities>(ann, {}).response.count, 1U);
 }
 
+TEST_F(WorldCommands, AQueryWithAShapeSeesTheMovesOfItsOwnTick) {
+  server.set_callers<QueryEntities>({});
+  const QueryEntitiesRequest near_origin{.constraint = {.sphere = Sphere{.radius = 10}}};
+  const EntityId leaving = spawn(Position{.x = 9});
+  const EntityId arriving = spawn(Position{.x = 900});
+  const EntityId destroyed = spawn(Position{});
+  const EntityId staying = spawn(Position{.z = -10});
+  // The first builds the spatial index, and the second uses it.
+  EXPECT_EQ(rig.ask<QueryEntities>(ann, near_origin).response.count, 3U);
+  EXPECT_EQ(rig.ask<QueryEntities>(ann, near_origin).response.count, 3U);
+
+  const Tape<CommandResponses<QueryEntities>> responses(server);
+  write<Position>(server, leaving).x = 11;
+  write<Position>(server, arriving).x = 1;
+  world.destroy(in(server, destroyed));
+  const EntityId spawned = world.id_of(world.spawn(Position{.y = 5}));
+  world.request<QueryEntities>(near_origin);
+  rig.tick(2);
+  std::vector<EntityId> found;
+  for (const auto& [entity, values] : responses.seen.at(0).response.entities) found.push_back({entity});
+  EXPECT_THAT(found, ElementsAre(arriving, staying, spawned));
+}
+
 TEST_F(WorldCommands, CreateAnEntityThatIsThereWhenTheResponseIs) {
   Access access;
   set_writers<Bag>(access, only({"ann"}));

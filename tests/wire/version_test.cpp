@@ -51,15 +51,15 @@ Utterance proven_with(const std::string& key, Utterance said) {
   return said;
 }
 
-class WireVersion2 : public ::testing::TestWithParam<Casting> {
+class WireVersion3 : public ::testing::TestWithParam<Casting> {
  protected:
   static bool is_cut(int step) { return step == script::cut_step && !GetParam().is_worker(); }
 
-  const std::string file = MAYFLY_TEST_DATA "/wire/version-2/" + GetParam().name + ".txt";
+  const std::string file = MAYFLY_TEST_DATA "/wire/version-3/" + GetParam().name + ".txt";
   const Conversation recorded = read_conversation(file);
 };
 
-TEST_P(WireVersion2, TheServerUnderstandsTheClientAndGivesTheSameBytes) {
+TEST_P(WireVersion3, TheServerUnderstandsTheClientAndGivesTheSameBytes) {
   ServerEnd server(GetParam());
   Conversation spoken;
   std::string resume_key;
@@ -80,7 +80,7 @@ TEST_P(WireVersion2, TheServerUnderstandsTheClientAndGivesTheSameBytes) {
                                         "chest with 1 kinds and 3 wax", "NotAuthoritative", "2 Deleted", "ClientLeft"));
 }
 
-TEST_P(WireVersion2, TheClientUnderstandsTheServerAndGivesTheSameBytes) {
+TEST_P(WireVersion3, TheClientUnderstandsTheServerAndGivesTheSameBytes) {
   ClientEnd client(GetParam());
   Conversation spoken;
   for (int step = 0; step < script::steps; ++step) {
@@ -99,7 +99,7 @@ TEST_P(WireVersion2, TheClientUnderstandsTheServerAndGivesTheSameBytes) {
 }
 
 // Run it with --gtest_also_run_disabled_tests to make the files of a version that has not been released.
-TEST_P(WireVersion2, DISABLED_Record) {
+TEST_P(WireVersion3, DISABLED_Record) {
   ServerEnd server(GetParam());
   ClientEnd client(GetParam());
   std::filesystem::create_directories(std::filesystem::path(file).parent_path());
@@ -120,7 +120,7 @@ TEST_P(WireVersion2, DISABLED_Record) {
   EXPECT_TRUE(out);
 }
 
-INSTANTIATE_TEST_SUITE_P(, WireVersion2,
+INSTANTIATE_TEST_SUITE_P(, WireVersion3,
                          ::testing::Values(Casting{"player", "quic://127.0.0.1:7777"},
                                            Casting{"worker", "tcp://127.0.0.1:7777"}),
                          ::testing::PrintToStringParamName());

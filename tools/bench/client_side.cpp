@@ -111,11 +111,14 @@ void run_clients(const Scenario& scenario, const Channel& server) {
   const std::string url = server.receive<Listening>().url.data();
   std::deque<BenchClient> viewers;
   const steady_clock::time_point started = steady_clock::now();
+  const double cpu_before = thread_cpu_ms();
   viewers.emplace_back(scenario, url, 0).finish_joining();
-  const Joined joined{in_milliseconds(steady_clock::now() - started), viewers[0].client().traffic().bytes_received};
+  server.send(FirstJoined{in_milliseconds(steady_clock::now() - started), thread_cpu_ms() - cpu_before,
+                          viewers[0].client().traffic().bytes_received});
+  std::ignore = server.receive<Welcoming>();
   while (std::ssize(viewers) < scenario.clients) viewers.emplace_back(scenario, url, static_cast<int>(viewers.size()));
   for (BenchClient& viewer : viewers) viewer.finish_joining();
-  server.send(joined);
+  server.send(AllJoined{});
 
   const std::uint64_t first_tick = server.receive<Starting>().first_tick;
   std::vector<BenchClient*> paced;

@@ -31,6 +31,9 @@ bool ExpectedState::is_held_by(const mayfly::World& world, int client) const {
     // A writer keeps its own value unrounded.
     const bool is_own = index == client && scenario_.is_written_by_client(index);
     if (!is_own && position != positions_.at(index)) return false;
+    const Score* score = world.find<Score>(entity);
+    if ((score != nullptr) != (scenario_.owner_only && index == client)) return false;
+    if (score != nullptr && score->points != client + scenario_.all_ticks() - 1) return false;
     if (found[index] || unit != Unit{full_health, "e" + std::to_string(index)}) return false;
     found[index] = true;
   }

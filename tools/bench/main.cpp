@@ -25,6 +25,8 @@ int main(int argc, char** argv) {
         ->capture_default_str()
         ->check(CLI::Range(1, 100'000));
     command.add_flag("--exact", scenario.exact, "Send positions to the bit, not to 1 cm");
+    command.add_flag("--owner-only", scenario.owner_only,
+                     "Give each player a changing component that only it may read");
     command.add_option("--scale", scenario.scale, "Multiplies the entities, the clients and the area")
         ->check(CLI::Range(1, 10));
     command.add_option("--threads", scenario.threads, "The server's send_threads")->check(CLI::Range(1, 64));

@@ -9,11 +9,17 @@
 // The messages between a run's server and client processes, in the order that they are sent after Listening.
 namespace bench {
 
-struct Joined {
-  /// The join time of the first client, which joins alone.
+/// The first client joins alone.
+struct FirstJoined {
   double milliseconds;
+  double cpu_ms;
   std::uint64_t bytes;
 };
+
+/// Lets the others join, so that they add nothing to the server's CPU time for the first.
+struct Welcoming {};
+
+struct AllJoined {};
 
 struct Starting {
   /// The server tick that runs the workload's tick 0.

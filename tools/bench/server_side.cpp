@@ -134,6 +134,7 @@ Figures describe(const Scenario& scenario) {
   if (scenario.radius != 0) figures.add("radius", scenario.radius);
   figures.add("ticks", scenario.ticks);
   figures.add("exact", scenario.exact);
+  if (scenario.owner_only) figures.add("ownerOnly", true);
   if (scenario.threads != 1) figures.add("threads", scenario.threads);
   if (scenario.transport != "tcp") figures.add("transport", '"' + scenario.transport + '"');
   if (!scenario.unkind.empty()) figures.add("unkind", '"' + scenario.unkind + '"');
@@ -148,8 +149,12 @@ bool run_replication(const Scenario& scenario) {
   const ChildProcess process([&](const Channel& server) { run_clients(scenario, server); });
   const Channel clients = process.channel();
   auto host = std::make_unique<Host>(scenario);
+  const double cpu_before_join = process_cpu_ms();
   host->invite(clients);
-  const auto joined = host->idle_until<Joined>(clients);
+  const auto joined = host->idle_until<FirstJoined>(clients);
+  const double join_cpu_ms = process_cpu_ms() - cpu_before_join;
+  clients.send(Welcoming{});
+  host->idle_until<AllJoined>(clients);
   const double longest_join_tick_ms = host->longest_idle_tick_ms();
   clients.send(Starting{host->server().server_tick() + 1});
 
@@ -169,6 +174,11 @@ bool run_replication(const Scenario& scenario) {
   Figures figures = describe(scenario);
   figures.add("serverCpuMsPerTick", totals.cpu_ms / ticks, 3);
   figures.add("tickThreadMsPerTick", totals.thread_ms / ticks, 3);
+  // While the helper threads send, the tick's thread sends about as much as each of them.
+  if (scenario.threads > 1 && scenario.store.empty() && scenario.capture.empty()) {
+    const double each_sending = (totals.cpu_ms - totals.thread_ms) / (scenario.threads - 1);
+    figures.add("serialMsPerTick", (totals.thread_ms - each_sending) / ticks, 3);
+  }
   figures.add("serverCpuNsPerUpdate", totals.cpu_ms * 1e6 / updates, 1);
   figures.add("simulationMsPerTick", totals.simulation_ms / ticks, 3);
   figures.add("assignMsPerTick", totals.assign_ms / ticks, 3);
@@ -189,6 +199,8 @@ bool run_replication(const Scenario& scenario) {
   figures.add("serverRssMiB", memory, 1);
   figures.add("joinMs", joined.milliseconds, 1);
   figures.add("joinBytes", joined.bytes);
+  figures.add("joinServerCpuMs", join_cpu_ms, 1);
+  figures.add("joinClientCpuMs", joined.cpu_ms, 1);
   figures.add("longestJoinTickMs", longest_join_tick_ms, 1);
   figures.add("worldChecksum", host->stage().checksum(), 3);
   if (scenario.store.empty()) return figures.print(seen.verified);

@@ -37,6 +37,12 @@ class Stage {
       const mayfly::Sphere near{.radius = scenario_.radius, .relative = true};
       if (scenario_.radius != 0)
         server_.set_interest(connection, {{.constraint = {.sphere = near}}}, entities_.at(client));
+      if (scenario_.owner_only) {
+        mayfly::Access access;
+        mayfly::set_readers<Score>(access, mayfly::only(details.identity));
+        world_.add(entities_.at(client), access);
+        world_.add<Score>(entities_.at(client));
+      }
       if (scenario_.is_written_by_client(client))
         world_.assign_authority<mayfly::Position>(entities_.at(client), connection);
     }
@@ -52,6 +58,8 @@ class Stage {
       position.x = workload_.walkers()[index].x;
       position.z = workload_.walkers()[index].z;
     }
+    for (int client = 0; scenario_.owner_only && client < scenario_.clients; ++client)
+      world_.write<Score>(entities_[client]).points = client + tick;
   }
 
   [[nodiscard]] double checksum() const {

@@ -27,6 +27,8 @@ struct Scenario : Size {
   int scale = 1;
   int ticks = 200;
   bool exact = false;
+  /// Client c alone may read the Score of entity c, which changes in every tick.
+  bool owner_only = false;
   int threads = 1;
   /// The server's capture file. Empty for none.
   std::string capture{};

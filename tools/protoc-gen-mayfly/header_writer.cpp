@@ -39,7 +39,8 @@ class HeaderWriter {
       text_.line("#include <", name, ">");
     }
     text_.line();
-    for (const char* name : {"box", "describe_map", "optional_list", "reflect", "schema", "unknown_fields"})
+    for (const char* name :
+         {"box", "describe_map", "optional_list", "reflect", "schema", "unknown_fields", "update_details"})
       text_.line("#include <mayfly/schema/", name, ".h>");
     if (!is_builtin(file_)) text_.line("#include <mayfly/standard.mayfly.h>");
     for (int index = 0; index < file_.dependency_count(); ++index) {
@@ -211,7 +212,19 @@ class HeaderWriter {
           field->is_map() ? "::mayfly::MapUpdate<" + map_arguments(*field) + ">" : member_type(model_, *field);
       text_.line("  ::std::optional<", type, "> ", member_name(*field), "{};");
     }
+    write_update_details(*model_.find_component(detail::component_option(message)->id));
     text_.line("\n  bool operator==(const ::mayfly::Update<", qualified_name(message), ">&) const = default;\n};");
+  }
+
+  void write_update_details(const detail::ComponentType& type) {
+    if (std::ranges::any_of(type.message->fields, &detail::FieldType::flattens)) {
+      text_.line("  ::mayfly::detail::ChangedFields<", type.columns.size() + type.blobs.size(),
+                 "> mayfly_changed_fields{};");
+    }
+    const auto is_list = [](const detail::Blob& blob) {
+      return blob.parent->find(blob.numbers.front())->shape == detail::Shape::Repeated;
+    };
+    if (std::ranges::any_of(type.blobs, is_list)) text_.line("  ::mayfly::detail::ListEdits mayfly_list_edits{};");
   }
 
   void write_reflection(const Descriptor& message) {

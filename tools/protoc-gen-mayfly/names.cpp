@@ -110,8 +110,9 @@ std::string alias_name(const FieldDescriptor& oneof_case) {
 std::string member_name(const FieldDescriptor& field) {
   const OneofDescriptor* oneof = field.real_containing_oneof();
   const std::string_view name = oneof != nullptr ? oneof->name() : field.name();
-  // An Update has a `server_tick` of its own beside the component's members.
-  return escape(name, name == "server_tick" && detail::component_option(*field.containing_type()));
+  // An Update has these members beside the component's.
+  const bool is_in_update = name == "server_tick" || name == "mayfly_changed_fields" || name == "mayfly_list_edits";
+  return escape(name, is_in_update && detail::component_option(*field.containing_type()));
 }
 
 std::string value_name(const EnumValueDescriptor& value) { return escape(value.name()); }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "protocol/wrapping.h"
 #include "support/seeds.h"
 
 namespace mayfly::detail {
@@ -20,16 +21,28 @@ class Block : public ::testing::Test {
 
   /// `change` may alter a row's columns, and says whether to send it.
   std::string encode(const std::function<bool(std::uint32_t, std::span<std::int64_t>)>& change) {
-    Table before = sender;
-    std::vector<ChangedRow> rows;
+    before = sender;
+    rows.clear();
     for (std::uint32_t place = 0; place < row_count; ++place) {
-      if (change(place, sender.columns(place))) rows.push_back({place, before.columns(place).data()});
+      if (change(place, sender.columns(place)))
+        rows.push_back({place, static_cast<std::uint32_t>(place * sender.stride())});
     }
-    std::string buffer;
-    encoder.encode(sender, rows);
-    std::vector<BlockRow> all;
-    for (std::uint32_t index = 0; index < rows.size(); ++index) all.push_back({rows[index].place, index});
-    return std::string(encoder.write(all, buffer));
+    encoder.encode(sender, rows, before.cells());
+    ByteWriter out;
+    encoder.write_all(out);
+    return std::string(out.view());
+  }
+
+  /// The last encode()'s block for a client that has the even places.
+  std::string even_rows() {
+    std::vector<BlockRow> even;
+    for (std::uint32_t change = 0; change < rows.size(); ++change) {
+      if (rows[change].place % 2 == 0) even.push_back({rows[change].place, change});
+    }
+    encoder.narrow();
+    ByteWriter out;
+    encoder.write(even, out);
+    return std::string(out.view());
   }
 
   bool decode(std::string_view block) {
@@ -39,20 +52,35 @@ class Block : public ::testing::Test {
   ComponentType type{.columns = std::vector<Column>(3)};
   Table sender{type};
   Table receiver{type};
+  Table before{type};
+  std::vector<WrittenRow> rows;
   BlockEncoder encoder;
   BlockDecoder decoder;
 };
 
-TEST(Bits, EveryWidthSurvivesEveryOrder) {
-  for (unsigned order = 0; order < 64; ++order) {
-    std::vector<std::uint64_t> numbers{0, ~std::uint64_t{0}};
-    for (unsigned bit = 0; bit < 64; ++bit) numbers.insert(numbers.end(), {1ULL << bit, (1ULL << bit) - 1});
-    std::string buffer;
-    BitWriter writer(buffer, numbers.size() * max_number_bits);
-    for (const std::uint64_t number : numbers) writer.write_number(number, order);
-    BitReader reader(writer.bytes());
-    for (const std::uint64_t number : numbers) ASSERT_EQ(reader.read_number(order), number) << "order " << order;
-    EXPECT_TRUE(reader.ok() && reader.at_end());
+TEST_F(Block, ItDependsOnlyOnTheRowsThatItHolds) {
+  for (const std::uint32_t seed : seeds(20)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const Table start = sender;
+    const auto blocks_with_secrets = [&](std::uint32_t secret) {
+      sender = start;
+      Dice shown(seed);
+      Dice hidden(secret);
+      std::string blocks;
+      for (int tick = 0; tick < 8; ++tick) {
+        const std::array<int, 2> columns{shown.below(3), hidden.below(3)};
+        const std::array<int, 2> narrowings{56 + shown.below(8), hidden.below(64)};
+        encode([&](std::uint32_t place, auto cells) {
+          Dice& dice = place % 2 == 0 ? shown : hidden;
+          std::int64_t& cell = cells[columns.at(place % 2)];
+          cell = wrapping_add(cell, static_cast<std::int64_t>(dice.bits()) >> narrowings.at(place % 2));
+          return true;
+        });
+        blocks += even_rows();
+      }
+      return blocks;
+    };
+    ASSERT_EQ(blocks_with_secrets(1), blocks_with_secrets(2));
   }
 }
 
@@ -71,18 +99,19 @@ TEST_F(Block, AChainOfRandomChangesArrivesExactly) {
     })));
     for (std::uint32_t place = 0; place < row_count; ++place) {
       ASSERT_TRUE(std::ranges::equal(sender.columns(place), receiver.columns(place)));
+      ASSERT_TRUE(std::ranges::equal(sender.steps(place), receiver.steps(place)));
     }
   }
 }
 
-TEST_F(Block, SteadyMotionTakesABitForEachRowAndEachColumn) {
+TEST_F(Block, SteadyMotionTakesAFewBytesForEachBatch) {
   const auto walk = [](std::uint32_t place, std::span<std::int64_t> columns) {
     columns[0] += 1000 + place;
     columns[2] -= 7 * place;
     return true;
   };
   encode(walk);
-  EXPECT_LE(encode(walk).size(), row_count * 3 / 8 + 8);
+  EXPECT_LE(encode(walk).size(), 2U + 4 * 6);
 }
 
 TEST_F(Block, ACutOrPaddedBlockIsRefused) {

@@ -50,10 +50,10 @@ struct Replicated {
     }
 
     const T before = reader;
-    std::array<bool, 32> changed{};
+    std::array<std::uint64_t, 32> changed{};
     EXPECT_TRUE(binding.load(row.view(), change.leaves(), &reader, changed.data()));
     Update<T> update;
-    detail::Reflect<T>::describe(before, reader, changed.data(), update);
+    detail::Reflect<T>::describe(before, reader, changed.data(), 1, update);
     return update;
   }
 

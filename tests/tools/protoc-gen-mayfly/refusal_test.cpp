@@ -126,17 +126,15 @@ TEST(Refusal, BadPrecisions) {
   const auto field = [](const std::string& type, const std::string& precision = "0.1") {
     return "message A {\n" + type + " x = 1 [(mayfly.field) = { precision: " + precision + " }]; }";
   };
-  for (const std::string type : {"string", "int32", "repeated float", "optional float", "map<int32, float>"}) {
-    expect_refusal(field(type), "3:1: game.A.x has a precision, but is " + type + "; only a plain float or double");
+  for (const std::string type : {"string", "int32", "repeated int32", "optional bool", "map<int32, string>"}) {
+    expect_refusal(field(type), "3:1: game.A.x has a precision, but is " + type + "; only a float or a double");
   }
   for (const char* precision : {"0", "-1", "1e10", "nan", "inf"}) {
     expect_refusal(field("float", precision), "3:1: game.A.x has a precision that is not above 0 and at most 1e9");
   }
   expect_refusal(field("B") + "message B { int32 n = 1; }", "3:1: game.A.x has a precision, but game.B has no plain");
-  expect_refusal(health +
-                     "message A { option (mayfly.event) = { id: 1, of: 'Health' };\n"
-                     "float x = 1 [(mayfly.field).precision = 1]; }",
-                 "4:1: game.A.x has a precision, but an event is always sent exactly");
+  expect_refusal(field("repeated B") + "message B { int32 n = 1; }",
+                 "3:1: game.A.x has a precision, but game.B has no float");
 }
 
 TEST(Refusal, TwoDeclarationsWithOneNameInCpp) {

@@ -5,6 +5,7 @@
 
 #include "lines/tick_printer.h"
 #include "protocol/wire_enums.h"
+#include "schema/rounded_floats.h"
 #include "views.h"
 
 namespace mayfly::tool {
@@ -77,7 +78,10 @@ class FeedWriter {
   void describe_event(const Item& item, Json& row) const {
     const detail::EventType* type = recording_.model().find_event(item.component, item.id);
     row["type"] = type != nullptr ? type->name : "(unknown)";
-    if (type != nullptr) add_value(row, "value", recording_.codec().write(*type->payload, item.bytes));
+    // An event that the recording client sent is still in its form on the wire.
+    std::string payload(item.bytes);
+    if (type != nullptr && detail::expand_floats(detail::scope_of(*type), payload))
+      add_value(row, "value", recording_.codec().write(*type->payload, payload));
   }
 
   void describe_command(const Item& item, Json& row) const {

@@ -146,7 +146,7 @@ class Composer {
     for (std::uint32_t blob = 0; blob < type.blobs.size(); ++blob) {
       wire::BlobChange change;
       change.set_blob(blob);
-      if (describe_change(type.blobs[blob], before.blobs[blob], after.blobs[blob], change)) {
+      if (describe_change(type.blobs[blob], before.blobs[blob], after.blobs[blob], detail::BlobBase::Unknown, change)) {
         *write.add_blob_changes() = std::move(change);
       }
     }

@@ -136,18 +136,15 @@ class Pool {
   [[nodiscard]] bool tracked() const { return log_ != nullptr; }
   [[nodiscard]] std::uint32_t tag() const { return tag_; }
   [[gnu::always_inline]] void note_write(Entity entity, SlotState& state) {
-    SlotState noted = state;
-    if (!noted.replicated) return;
-    const bool was_logged = noted.is_logged;
-    noted.written_by |= log_->system;
-    noted.is_logged = true;
-    state = noted;
-    if (was_logged) return;
-    BulkVector<WriteLog::Entry>& entries = log_->entries;
-    if (entries.size() == entries.capacity() || !is_written_ || log_->before_write) [[unlikely]] {
-      return log_write(entity);
+    if (!state.replicated) return;
+    WriteLog& log = *log_;
+    state.written_by |= log.system;
+    if (state.is_logged) return;
+    state.is_logged = true;
+    log.entries.push_back({this, entity});
+    if (!is_written_ || log.before_write) [[unlikely]] {
+      report_write();
     }
-    entries.push_back({this, entity});
   }
 
   /// Whether anything on this peer attaches this reactive type.
@@ -166,7 +163,7 @@ class Pool {
 
   Entry& sparse_entry(Entity entity);
   void index_entities();
-  void log_write(Entity entity);
+  void report_write();
   void add_page();
   void advance_ring(std::uint32_t count);
   void mark_untidy();

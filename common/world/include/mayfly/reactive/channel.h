@@ -8,6 +8,7 @@
 #include "mayfly/reactive/commands.h"
 #include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/schema/reflect.h"
+#include "mayfly/schema/update_details.h"
 
 // A channel type-erases the few operations that need a generated type's C++ definition, so that the rest of replication
 // is compiled only once.
@@ -55,6 +56,9 @@ struct ComponentGlue {
   bool (*equal)(const void* left, const void* right);
   /// Fills in an owner and constructs an update for each listed value.
   void (*describe)(const UpdateBatch& batch, Entity* owners, void* updates);
+  // Each returns a member of an update, and is null if updates lack that member.
+  std::uint64_t* (*changed_fields)(void* update);
+  ListEdits& (*list_edits)(void* update);
 };
 
 class ComponentChannel final : public Channel {
@@ -64,6 +68,7 @@ class ComponentChannel final : public Channel {
 
   [[nodiscard]] Pool& pool() const { return pool_; }
   [[nodiscard]] const MessageTable& table() const { return table_; }
+  [[nodiscard]] const ComponentGlue& glue() const { return glue_; }
 
   void construct(void* address) const { glue_.construct(address, nullptr); }
   /// A default value when `value` is null.

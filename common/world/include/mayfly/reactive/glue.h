@@ -43,6 +43,22 @@ struct ComponentFunctions {
     }
   }
 
+  static constexpr decltype(ComponentGlue::changed_fields) changed_fields() {
+    if constexpr (requires { &Update<T>::mayfly_changed_fields; }) {
+      return [](void* update) { return static_cast<Update<T>*>(update)->mayfly_changed_fields.data(); };
+    } else {
+      return nullptr;
+    }
+  }
+
+  static constexpr decltype(ComponentGlue::list_edits) list_edits() {
+    if constexpr (requires { &Update<T>::mayfly_list_edits; }) {
+      return [](void* update) -> ListEdits& { return static_cast<Update<T>*>(update)->mayfly_list_edits; };
+    } else {
+      return nullptr;
+    }
+  }
+
   static constexpr ComponentGlue glue{&type_info<T>,
                                       &type_info<ComponentAdded<T>>,
                                       &type_info<ComponentRemoved<T>>,
@@ -52,7 +68,9 @@ struct ComponentFunctions {
                                       Reflect<T>::table,
                                       construct,
                                       equal,
-                                      describe};
+                                      describe,
+                                      changed_fields(),
+                                      list_edits()};
 
   static std::unique_ptr<Channel> open(ReactiveQueues& queues) { return ComponentChannel::open(queues, glue); }
 };

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "mayfly/core/prefetch.h"
 #include "mayfly/ecs/registry.h"
 #include "mayfly/reactive/item_buffer.h"
 #include "mayfly/reactive/item_grouper.h"
@@ -51,6 +53,13 @@ class ReactiveQueue {
     fill(owners_.data() + size, items);
     if (size == 0 && count != 0) schedule();
     posted_.commit(count);
+  }
+
+  /// Fetches into the cache the memory that the next `count` items will take.
+  void prefetch_room(std::size_t count) const {
+    const std::size_t size = posted_.size();
+    prefetch(posted_.at(size), std::min(count, posted_.capacity() - size) * posted_.type().size);
+    prefetch(owners_.data() + size, std::min(count, owners_.capacity() - size) * sizeof(Entity));
   }
 
   /// Withdraws what was posted to these entities.

@@ -293,7 +293,7 @@ class World {
   static void require_valid(const T& /*component*/) {}
   static void require_valid(const Interest& interest);
 
-  std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
+  [[gnu::always_inline]] std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
     detail::Pool::Entry* entry = pool.find(entity);
     if (entry == nullptr || entry->state.authority == Authority::NotAuthoritative) refuse_access(entity, pool);
     pool.note_write(entity, entry->state);
