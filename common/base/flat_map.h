@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "mayfly/core/bulk_vector.h"
+
 namespace mayfly::detail {
 
 /// The table indexes by a hash's low bits, and std::hash does not mix integers. This hash does, but keeps each run of
@@ -18,6 +20,6 @@ struct IntegerHash {
 
 /// A hash map for integer keys on hot paths. Inserting and erasing invalidate references to its values.
 template <class Key, class Value>
-using FlatMap = tsl::robin_map<Key, Value, IntegerHash>;
+using FlatMap = tsl::robin_map<Key, Value, IntegerHash, std::equal_to<>, BulkAllocator<std::pair<Key, Value>>>;
 
 }  // namespace mayfly::detail

@@ -6,23 +6,24 @@
 namespace mayfly::detail {
 
 void Table::occupy(std::uint32_t place, const RowInfo& info) {
-  if (place >= infos_.size()) {
-    infos_.resize(place + 1, {});
-    occupied_.resize(place + 1);
-    cells_.resize(infos_.size() * column_count_ * 2, 0);
-    blobs_.resize(infos_.size() * blob_count_);
-  }
+  if (place >= infos_.size()) grow(place + 1);
   infos_[place] = info;
   occupied_[place] = 1;
   ++row_count_;
 }
 
-void Table::reserve(std::size_t more) {
-  const std::size_t rows = row_count_ + more;
-  if (rows <= infos_.capacity() * 2) return;
-  infos_.reserve(rows);
-  cells_.reserve(rows * stride());
-  blobs_.reserve(rows * blob_count_);
+void Table::grow(std::size_t place_count) {
+  if (place_count <= infos_.size()) return;
+  // A large world arrives over several ticks, and memory that is only reserved costs nothing.
+  if (place_count > infos_.capacity()) {
+    infos_.reserve(2 * place_count);
+    cells_.reserve(2 * place_count * stride());
+    blobs_.reserve(2 * place_count * blob_count_);
+  }
+  infos_.resize(place_count, {});
+  occupied_.resize(place_count);
+  cells_.resize(place_count * stride(), 0);
+  blobs_.resize(place_count * blob_count_);
 }
 
 void Table::vacate(std::uint32_t place) {
@@ -58,7 +59,7 @@ std::optional<RowRef> Replica::find_in_slot(std::uint32_t slot, std::uint32_t co
 void Replica::reserve_entities(std::size_t more) {
   if (more <= entities_.size()) return;
   entities_.reserve(entities_.size() + more);
-  records_.reserve(entities_.size() + more);
+  records_.reserve(2 * (entities_.size() + more));
 }
 
 bool Replica::add_entity(std::uint64_t entity) {

@@ -68,8 +68,8 @@ class Table {
   [[nodiscard]] bool occupied(std::uint64_t place) const { return place < occupied_.size() && occupied_[place] != 0; }
   /// The row starts with default values.
   void occupy(std::uint32_t place, const RowInfo& info);
-  /// Makes room for this many more places in one step.
-  void reserve(std::size_t more);
+  /// Adds vacant places until there are this many.
+  void grow(std::size_t place_count);
   void vacate(std::uint32_t place);
 
   [[nodiscard]] RowInfo& info(std::uint32_t place) { return infos_[place]; }

@@ -50,17 +50,22 @@ SlotState* Projection::state_of(RowRef row) const {
 }
 
 void Projection::reserve_entities(std::size_t more) {
-  if (more > entities_.size()) entities_.reserve(entities_.size() + more);
+  if (more <= entities_.size()) return;
+  entities_.reserve(entities_.size() + more);
+  // A large world arrives over several ticks, and memory that is only reserved costs nothing.
+  const std::size_t count = 2 * (entities_.size() + more);
+  entities_by_slot_.reserve(count);
+  ids_.reserve(count);
+  arrivals_.reserve(2 * count);
+  registry_.reserve(count);
 }
 
 Entity Projection::add_entity(std::uint64_t id, std::uint32_t slot) {
   const Entity entity = registry_.create();
   entities_[id] = entity;
 
-  if (slot >= entities_by_slot_.size()) entities_by_slot_.resize(slot + 1);
-  entities_by_slot_[slot] = entity;
-  if (entity.index >= ids_.size()) ids_.resize(entity.index + 1);
-  ids_[entity.index] = id;
+  set_item(entities_by_slot_, slot, entity);
+  set_item(ids_, entity.index, id);
   entities_added_.post(entity, {});
   return entity;
 }
@@ -118,8 +123,7 @@ bool Projection::add_row(RowRef row) {
 
 void Projection::adopt_row(RowRef row, Entity entity) {
   BoundTable& table = tables_[row.table];
-  if (row.place >= table.entities.size()) table.entities.resize(row.place + 1, {});
-  table.entities[row.place] = entity;
+  set_item(table.entities, row.place, entity);
   *state_of(row) = {.place = row.place,
                     .authority = is_source_ ? Authority::Authoritative : Authority::NotAuthoritative,
                     .replicated = true};

@@ -134,13 +134,13 @@ class Projection {
   std::vector<BoundTable> tables_;
   FlatMap<std::uint64_t, Entity> entities_;
   /// By the replica's slot.
-  std::vector<Entity> entities_by_slot_;
+  BulkVector<Entity> entities_by_slot_;
   /// By entity index.
-  std::vector<std::uint64_t> ids_;
+  BulkVector<std::uint64_t> ids_;
 
   ValueQueue<EntityAdded> entities_added_;
   ValueQueue<EntityRemoved> entities_removed_;
-  std::vector<Arrival> arrivals_;
+  BulkVector<Arrival> arrivals_;
   std::vector<ComponentChannel*> channels_with_removals_;
   std::vector<Entity> retiring_;
   std::vector<Entity> retired_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "base/flat_map.h"
@@ -81,14 +82,25 @@ class SpatialGrid {
       }
       return;
     }
+    // The cells are listed first and visited afterwards, so that their cache misses overlap.
+    std::array<const Cell*, 64> listed;
+    std::size_t count = 0;
+    const auto visit_listed = [&] {
+      for (const Cell* cell : std::span(listed).first(count)) prefetch(cell->blocks.data());
+      for (const Cell* cell : std::span(listed).first(std::exchange(count, 0))) visit(*cell);
+    };
     for (auto layer = first_layer; layer != last_layer; ++layer) {
       for (std::int32_t x = range.low.x; x <= range.high.x; ++x) {
         for (std::int32_t z = range.low.z; z <= range.high.z; ++z) {
           const auto found = cells_by_key_.find(key_of({x, layer->first, z}));
-          if (found != cells_by_key_.end()) visit(cells_[found->second]);
+          if (found == cells_by_key_.end()) continue;
+          listed[count++] = &cells_[found->second];
+          prefetch(&cells_[found->second].blocks);
+          if (count == listed.size()) visit_listed();
         }
       }
     }
+    visit_listed();
   }
 
   void set_place_count(std::uint32_t count) { entries_.resize(count, {none, 0}); }

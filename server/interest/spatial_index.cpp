@@ -99,9 +99,14 @@ class SpatialIndex::CrossingSearch {
     for (const SpatialGrid::Jump& jump : cell.jumps) {
       if (crosses(jump.before, jump.now)) slots_.push_back(jump.slot);
     }
-    for (const std::uint32_t block : cell.blocks) {
-      blocks_[block_count_++] = block;
-      if (block_count_ == blocks_.size()) flush();
+    for (std::span<const std::uint32_t> rest = cell.blocks; !rest.empty();) {
+      const std::size_t count = std::min(rest.size(), max_blocks - block_count_);
+      std::uint32_t* const listed = blocks_.data() + block_count_;
+      for (std::size_t index = 0; index < count; ++index)
+        prefetch(index_.grid_.blocks() + (listed[index] = rest[index]), sizeof(MemberBlock));
+      rest = rest.subspan(count);
+      block_count_ += count;
+      if (block_count_ == max_blocks) flush();
     }
   }
 

@@ -12,8 +12,8 @@ void ClientReplicationState::add_to_backlog(std::uint32_t slot, Entry& entry) {
 }
 
 ClientReplicationState::Entry* ClientReplicationState::entry_of(const BacklogItem& item) {
-  const auto found = entries_.find(item.slot);
-  return found != entries_.end() && found->second.ticket == item.ticket ? &found.value() : nullptr;
+  Entry* const entry = entries_.find(item.slot);
+  return entry != nullptr && entry->ticket == item.ticket ? entry : nullptr;
 }
 
 void ClientReplicationState::flush_entity(std::uint32_t slot, TickEncoder& encoder) {
@@ -143,9 +143,10 @@ std::size_t ClientReplicationState::send_additions(std::uint32_t slot, Entry& en
   entry.lacks_rows = false;
   entry.authors = 0;
 
-  const InterestFilter::Match match = filter_.match(slot, entry.margins).value();
+  const bool sees_all = !filter_.is_filtered() && context_.hides_nothing();
+  const std::optional<InterestFilter::Match> match = sees_all ? std::nullopt : filter_.match(slot, entry.margins);
   for (const RowRef row : record.rows) {
-    const std::optional<Duration> period = match.period_of(replica_.type(row).id);
+    const std::optional<Duration> period = sees_all ? Duration::zero() : match.value().period_of(replica_.type(row).id);
     if (!period) continue;
     RowIndexMap& sent_rows = row_map(row.table);
     if (sent_rows.find(row.place) != RowIndexMap::none) continue;

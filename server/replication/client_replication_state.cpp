@@ -8,10 +8,10 @@ namespace mayfly::detail {
 
 void ClientReplicationState::assume_whole_world() {
   const Journal& journal = context_.journal;
-  entries_.reserve(replica_.slot_count());
+
   for (std::uint32_t slot = 0; slot < replica_.slot_count(); ++slot) {
     if (replica_.record(slot).id == 0 || journal.is_new(slot)) continue;
-    entries_[slot].sent = true;
+    entries_.insert(slot, {.sent = true});
     journal.each_row(slot, [&](RowRef row) {
       if (journal.added(row)) return;
       configure(row, row_map(row.table).take(row.place), Duration::zero());
@@ -25,29 +25,25 @@ bool ClientReplicationState::uses_public_places() const {
 
 void ClientReplicationState::use_client_places() {
   if (!std::exchange(uses_public_places_, false)) return;
+  entries_.use_hash_table();
   for (RowIndexMap& row_map : row_maps_) row_map.use_client_places();
 }
 
-RowIndexMap* ClientReplicationState::find_row_map(std::uint32_t table) {
-  const auto found = std::ranges::lower_bound(row_maps_, table, {}, &RowIndexMap::table);
-  return found != row_maps_.end() && found->table() == table ? &*found : nullptr;
-}
-
-RowIndexMap& ClientReplicationState::row_map(std::uint32_t table) {
-  if (RowIndexMap* found = find_row_map(table)) return *found;
-  return *row_maps_.emplace(std::ranges::lower_bound(row_maps_, table, {}, &RowIndexMap::table), table,
-                            uses_public_places_ ? &context_.public_rows.table(table) : nullptr);
+RowIndexMap& ClientReplicationState::add_row_map(std::uint32_t table) {
+  if (table >= row_map_indices_.size()) row_map_indices_.resize(table + 1);
+  row_map_indices_[table] = static_cast<std::uint32_t>(row_maps_.size() + 1);
+  return row_maps_.emplace_back(table, uses_public_places_ ? &context_.public_rows.table(table) : nullptr);
 }
 
 void ClientReplicationState::list_known(std::vector<std::uint32_t>& slots) const {
-  for (const auto& [slot, entry] : entries_) slots.push_back(slot);
+  entries_.each([&slots](std::uint32_t slot, const Entry& /*entry*/) { slots.push_back(slot); });
 }
 
 TickEncoder::ViewChanges ClientReplicationState::contents() const {
   TickEncoder::ViewChanges contents;
-  for (const auto& [slot, entry] : entries_) {
+  entries_.each([&](std::uint32_t slot, const Entry& entry) {
     if (entry.sent) contents.entered.push_back(replica_.record(slot).id);
-  }
+  });
   for (const RowIndexMap& row_map : row_maps_) {
     for (std::uint32_t client_place = 0; client_place < row_map.sent_rows().size(); ++client_place) {
       const SentRow sent_row = row_map.sent_rows()[client_place];
@@ -67,18 +63,17 @@ void ClientReplicationState::begin_tick(LaneStatus lane, DatagramRowState::Outbo
 }
 
 void ClientReplicationState::consider(std::uint32_t slot, TickEncoder& encoder) {
-  auto known = entries_.find(slot);
-  const std::optional<InterestFilter::Match> match =
-      filter_.match(slot, known != entries_.end() ? known->second.margins : 0);
+  Entry* known = entries_.find(slot);
+  const std::optional<InterestFilter::Match> match = filter_.match(slot, known != nullptr ? known->margins : 0);
   if (!match) {
-    if (known != entries_.end()) drop(slot, /*departed=*/true, encoder);
+    if (known != nullptr) drop(slot, /*departed=*/true, encoder);
     return;
   }
-  if (known == entries_.end()) {
-    known = entries_.try_emplace(slot, Entry{.counted = counting_}).first;
+  if (known == nullptr) {
+    known = &entries_.insert(slot, {.counted = counting_});
     counted_arrivals_ += counting_ ? 1 : 0;
   }
-  Entry& entry = known.value();
+  Entry& entry = *known;
   entry.weight = static_cast<float>(match->weight());
   entry.margins = match->margins();
   if (entry.sent) context_.journal.each_row(slot, [&](RowRef row) { consider_row(row, entry, *match, encoder); });

@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "base/flat_map.h"
 #include "datagram_row_state.h"
 #include "interest/interest_filter.h"
 #include "protocol/tick_encoder.h"
 #include "row_index_map.h"
+#include "slot_map.h"
 #include "tick_context.h"
 
 namespace mayfly::detail {
@@ -38,7 +38,9 @@ class ClientReplicationState {
   };
 
   ClientReplicationState(const TickContext& context, const InterestFilter& filter)
-      : context_(context), replica_(context.journal.replica()), filter_(filter) {}
+      : context_(context), replica_(context.journal.replica()), filter_(filter) {
+    if (!filter.is_filtered()) entries_.reserve_array(replica_.slot_count());
+  }
 
   /// Initialises the state for a client that has received the whole world up to this tick.
   void assume_whole_world();
@@ -47,9 +49,10 @@ class ClientReplicationState {
   /// For a client that has become filtered.
   void use_client_places();
 
-  [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.contains(slot); }
+  [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.find(slot) != nullptr; }
   [[nodiscard]] InterestFilter::MarginMask margins_of(std::uint32_t slot) const {
-    return knows(slot) ? entries_.at(slot).margins : 0;
+    const Entry* entry = entries_.find(slot);
+    return entry != nullptr ? entry->margins : 0;
   }
   [[nodiscard]] std::size_t known_count() const { return entries_.size(); }
   void list_known(std::vector<std::uint32_t>& slots) const;
@@ -110,9 +113,16 @@ class ClientReplicationState {
     bool complete = true;
   };
 
-  [[nodiscard]] RowIndexMap* find_row_map(std::uint32_t table);
+  [[nodiscard]] RowIndexMap* find_row_map(std::uint32_t table) {
+    return table < row_map_indices_.size() && row_map_indices_[table] != 0 ? &row_maps_[row_map_indices_[table] - 1]
+                                                                           : nullptr;
+  }
   /// Invalidates references to the other maps if it creates one.
-  RowIndexMap& row_map(std::uint32_t table);
+  RowIndexMap& row_map(std::uint32_t table) {
+    RowIndexMap* found = find_row_map(table);
+    return found != nullptr ? *found : add_row_map(table);
+  }
+  RowIndexMap& add_row_map(std::uint32_t table);
 
   void consider_row(RowRef row, Entry& entry, const InterestFilter::Match& match, TickEncoder& encoder);
   void configure(RowRef row, std::uint32_t client_place, Duration period);
@@ -148,9 +158,11 @@ class ClientReplicationState {
   bool uses_public_places_ = true;
   /// The backlog was empty when this tick began.
   bool was_up_to_date_ = true;
-  FlatMap<std::uint32_t, Entry> entries_;
-  /// Sorted by table. Only the tables in use have one.
+  SlotMap<Entry> entries_;
+  /// Only the tables in use have one.
   std::vector<RowIndexMap> row_maps_;
+  /// By table: 1 more than its index in `row_maps_`, or 0.
+  std::vector<std::uint32_t> row_map_indices_;
   std::optional<DatagramRowState> datagram_rows_;
   std::deque<BacklogItem> backlog_;
   std::uint64_t round_ = 0;

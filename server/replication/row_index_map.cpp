@@ -14,8 +14,7 @@ std::uint32_t RowIndexMap::take(std::uint32_t place) {
   const auto size = static_cast<std::uint32_t>(sent_rows_.size());
   const std::uint32_t client_place =
       shared_ != nullptr ? shared_->find(place) : client_places_[place] = places_.take(size);
-  if (client_place >= size) sent_rows_.resize(client_place + 1);
-  sent_rows_[client_place] = {.place = place, .is_vacant = false};
+  set_item(sent_rows_, client_place, {.place = place, .is_vacant = 0});
   ++row_count_;
   return client_place;
 }

@@ -91,7 +91,7 @@ class RowIndexMap {
   std::uint32_t table_;
   std::uint32_t row_count_ = 0;
   const PublicTable* shared_;
-  std::vector<SentRow> sent_rows_;
+  BulkVector<SentRow> sent_rows_;
   std::vector<std::uint32_t> released_;
   FlatMap<std::uint32_t, std::uint32_t> client_places_;
   PlaceAllocator places_;

@@ -222,7 +222,7 @@ TEST_F(Lane, ATickLargerThanADatagramLosesOnlyWhatWasInTheLostOne) {
   for (int count = 0; count < 2000; ++count) world.spawn(Health{});
   rig.tick(2);
   rig.link(ann).set_datagram_fate([this] { return std::vector<Duration>(++datagram_count == 2 ? 0 : 1); });
-  for (auto [entity, health] : world.query<Write<Health>>()) health.current = 1000;
+  for (auto [entity, health] : world.query<Write<Health>>()) health = {1'000'000'001, 1'000'001};
   rig.tick();
   EXPECT_GT(datagram_count, 8);
   EXPECT_THAT(updates.seen.size(), ::testing::AllOf(::testing::Gt(1750U), ::testing::Lt(2000U)));

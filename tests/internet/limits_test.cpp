@@ -175,7 +175,7 @@ TEST_F(Limit, ListEntriesInAValue) {
   // The write and its changed member are entries too.
   client.world().write<Bag>(own).slots.resize(98);
   rig->tick(2);
-  client.world().write<Bag>(own).slots.resize(99);
+  client.world().write<Bag>(own).slots.assign(99, 1);
   rig->tick(2);
   EXPECT_EQ(world().get<Bag>(owned).slots.size(), 98U);
   expect_one_dropped("101 list entries, over the limit of 100");
@@ -189,6 +189,18 @@ TEST_F(Limit, ListEntriesInAFrameOfAnyoneButAWorker) {
     rig->tick(2);
   }
   expect_one_dropped("101 list entries");
+}
+
+TEST_F(Limit, AListCannotGrowPastThemBitByBit) {
+  start({.max_list_entries = 100});
+  Client& client = rig->join();
+  const Entity own = give<Bag>(client);
+  for (int count = 0; count < 120; ++count) {
+    client.world().write<Bag>(own).slots.push_back(count);
+    rig->tick(3);
+  }
+  EXPECT_EQ(world().get<Bag>(owned).slots.size(), 100U);
+  EXPECT_EQ(client.world().get<Bag>(own).slots.size(), 100U);
 }
 
 TEST_F(Limit, AMapCannotGrowPastThemBitByBit) {

@@ -36,4 +36,11 @@ struct BulkAllocator {
 template <class T>
 using BulkVector = std::vector<T, BulkAllocator<T>>;
 
+/// Sets an item. The vector grows if necessary, and any items that this skips are value-initialised.
+template <class T>
+void set_item(BulkVector<T>& items, std::size_t index, const std::type_identity_t<T>& value) {
+  if (index > items.size()) items.resize(index, T{});
+  index == items.size() ? items.push_back(value) : void(items[index] = value);
+}
+
 }  // namespace mayfly::detail

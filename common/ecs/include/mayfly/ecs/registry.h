@@ -27,6 +27,11 @@ class Registry {
   Registry& operator=(const Registry&) = delete;
   ~Registry();
 
+  /// For this many entities, with a few components each.
+  void reserve(std::size_t count) {
+    records_.reserve(count);
+    links_.reserve(2 * count);
+  }
   Entity create();
   /// The entity must be alive.
   void retire(Entity entity) {

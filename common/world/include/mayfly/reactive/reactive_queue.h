@@ -49,7 +49,7 @@ class ReactiveQueue {
   void post_many(std::size_t count, Fill fill) {
     std::byte* const items = posted_.room_for(count);
     const std::size_t size = posted_.size();
-    owners_.resize(size + count);
+    count == 1 && owners_.size() == size ? owners_.push_back({}) : owners_.resize(size + count);
     fill(owners_.data() + size, items);
     if (size == 0 && count != 0) schedule();
     posted_.commit(count);
