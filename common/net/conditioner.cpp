@@ -52,6 +52,8 @@ class Conditioner final : public Network {
     return inner_->repeat(period, std::move(work));
   }
 
+  [[nodiscard]] WorkQueue* work_queue() override { return inner_->work_queue(); }
+
  private:
   std::shared_ptr<Link> condition(std::shared_ptr<Link> link) {
     return links_.emplace_back(std::make_shared<ConditionedLink>(std::move(link), *this, conditions_, seeds_()));

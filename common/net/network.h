@@ -18,6 +18,7 @@
 #include "mayfly/core/result.h"
 #include "mayfly/core/time.h"
 #include "url.h"
+#include "work_queue.h"
 
 namespace mayfly::detail {
 
@@ -57,6 +58,8 @@ class Network : public Clock {
   virtual Registration watch_signals(std::span<const int> numbers, std::function<void()> on_signal) = 0;
   /// Calls `work` periodically, even while nothing polls. It may run on another thread.
   virtual Registration repeat(Duration period, std::function<void()> work) = 0;
+  /// Null if all work must stay on the polling thread, as it must on virtual time.
+  [[nodiscard]] virtual WorkQueue* work_queue() { return nullptr; }
 
   [[nodiscard]] virtual Traffic total_traffic() const { return traffic; }
 

@@ -12,6 +12,7 @@
 #include "tcp_link.h"
 #include "tcp_listener.h"
 #include "tls.h"
+#include "work_thread.h"
 
 namespace mayfly::detail {
 namespace {
@@ -89,6 +90,8 @@ class SocketNetwork final : public Network {
     return repeat_in_background(period, std::move(work));
   }
 
+  [[nodiscard]] WorkQueue* work_queue() override { return &work_thread_; }
+
  private:
   LinkCounters counters() { return {&traffic, &closing_links_}; }
 
@@ -96,7 +99,8 @@ class SocketNetwork final : public Network {
   asio::io_context io_{1};
   /// Makes poll_until() sleep when there is no socket.
   asio::executor_work_guard<asio::io_context::executor_type> work_{io_.get_executor()};
-  std::unique_ptr<quic::Transport> quic_ = quic::make_transport(io_, counters());
+  WorkThread work_thread_{io_};
+  std::unique_ptr<quic::Transport> quic_ = quic::make_transport(io_, counters(), work_thread_);
 };
 
 }  // namespace

@@ -116,8 +116,8 @@ Tls::Validity Tls::validity() const {
           X509_self_signed(certificate, /*verify_signature=*/0) == 1};
 }
 
-std::shared_ptr<Link> Tls::accept(std::shared_ptr<Link> link) const {
-  auto secured = std::make_shared<TlsLink>(context_, std::move(link));
+std::shared_ptr<Link> Tls::accept(std::shared_ptr<Link> link, WorkQueue* work_queue) const {
+  auto secured = std::make_shared<TlsLink>(context_, std::move(link), work_queue);
   SSL_set_accept_state(secured->session());
   return secured;
 }

@@ -30,7 +30,8 @@ class Tls {
   [[nodiscard]] Validity validity() const;
 
   // These wrap `link` in TLS. The returned link is `established` once the handshake completes.
-  [[nodiscard]] std::shared_ptr<Link> accept(std::shared_ptr<Link> link) const;
+  /// The key exchange and the signature are computed on `work_queue`, if there is one.
+  [[nodiscard]] std::shared_ptr<Link> accept(std::shared_ptr<Link> link, WorkQueue* work_queue = nullptr) const;
   [[nodiscard]] std::shared_ptr<Link> connect(std::shared_ptr<Link> link, const std::string& host) const;
 
   // For quic://, whose handshake uses GnuTLS.

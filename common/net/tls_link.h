@@ -3,6 +3,8 @@
 #include <openssl/ssl.h>
 
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "network.h"
 #include "openssl.h"
@@ -16,9 +18,10 @@ namespace mayfly::detail {
 /// them, and tests can use virtual time.
 class TlsLink final : public Link {
  public:
-  TlsLink(std::shared_ptr<SSL_CTX> context, std::shared_ptr<Link> inner);
+  /// Only a server may have a `work_queue`, on which it answers the ClientHello.
+  TlsLink(std::shared_ptr<SSL_CTX> context, std::shared_ptr<Link> inner, WorkQueue* work_queue = nullptr);
 
-  [[nodiscard]] SSL* session() const { return session_.get(); }
+  [[nodiscard]] SSL* session() const { return session_->ssl.get(); }
 
   void flush() override;
   void resume_reading() override;
@@ -34,17 +37,32 @@ class TlsLink final : public Link {
   }
 
  private:
+  /// What a job on the work queue uses. The job may outlive the link.
+  struct Session {
+    /// Appends the plaintext of the records that have arrived to `plaintext`, and advances the handshake.
+    void read(ByteQueue& plaintext);
+
+    std::unique_ptr<SSL, openssl::Free<SSL_free>> ssl;
+    int key_updates = 0;
+    /// Why read() failed. OpenSSL's own record of that belongs to the thread that called it.
+    std::optional<std::string> failure{};
+    bool is_peer_plaintext = false;
+  };
+
   static void count_key_update(int is_writing, int version, int content_type, const void* bytes, std::size_t size,
-                               SSL* session, void* link);
+                               SSL* session, void* count);
   void decrypt();
+  void finish_decrypting();
   void send_records();
   void fail(std::string why);
-  [[nodiscard]] std::string describe_failure() const;
 
   std::shared_ptr<SSL_CTX> context_;
   std::shared_ptr<Link> inner_;
-  std::unique_ptr<SSL, openssl::Free<SSL_free>> session_;
-  int key_updates_ = 0;
+  std::shared_ptr<Session> session_;
+  /// Null once the ClientHello has been answered.
+  WorkQueue* work_queue_;
+  /// While it is set, only the job may use the session.
+  Registration job_;
   bool has_started_ = false;
   bool is_closed_ = false;
 };

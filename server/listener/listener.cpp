@@ -99,7 +99,7 @@ Result<> Listener::reload_certificate() {
 
 void Listener::accept(const Url& url, const std::shared_ptr<Link>& socket) {
   check_dates();
-  on_link_({url.scheme == "tls" ? tls_->accept(socket) : socket, socket, url.scheme == "quic"});
+  on_link_({url.scheme == "tls" ? tls_->accept(socket, network_.work_queue()) : socket, socket, url.scheme == "quic"});
 }
 
 void Listener::check_dates() {

@@ -16,8 +16,24 @@
 namespace mayfly::detail {
 namespace {
 
-/// A handshake with TLS and a token takes about a millisecond, and a burst of them must not delay a tick.
-constexpr Duration max_pump_time = std::chrono::milliseconds{2};
+/// Checking a token or running the game's authenticator can be slow, and a burst of them must not delay a tick.
+constexpr Duration max_priority_time = std::chrono::microseconds{1500};
+constexpr Duration max_rotation_time = std::chrono::microseconds{500};
+
+/// A handshake takes three turns, and more if its messages arrive in pieces. The limit stops an old connection that
+/// keeps sending from holding up newer ones.
+constexpr int max_priority_turns = 8;
+
+bool wants_priority_turn(const Acceptor::PendingConnection& pending) {
+  return !pending.ready && pending.priority_turn_count < max_priority_turns &&
+         pending.incoming.link->unread_bytes() > pending.seen_bytes;
+}
+
+bool wants_turn(const Acceptor::PendingConnection& pending, TimePoint now) {
+  if (pending.ready || now >= pending.next_keep_alive || now >= pending.deadline) return true;
+  const IncomingLink& incoming = pending.incoming;
+  return incoming.link->unread_bytes() != 0 || incoming.link->end || incoming.socket->end;
+}
 
 std::string describe_versions(std::uint32_t oldest, std::uint32_t newest) {
   if (oldest == newest) return "version " + std::to_string(newest);
@@ -45,22 +61,58 @@ void Acceptor::close(const Disconnected& why) {
   is_open_ = false;
   for (const PendingConnection& pending : pending_) pending.stream->close(why);
   pending_.clear();
-  turns_left_ = 0;
+  is_busy_ = false;
 }
 
+// Taking equal turns would finish every handshake of a burst at about the same time, which may be after all of their
+// deadlines.
 void Acceptor::pump() {
+  is_busy_ = false;
   if (pending_.empty() && unlogged_count_ == 0) return;
-  const TimePoint started = clock_.now();
-  turns_left_ = turns_left_ == 0 ? pending_.size() : std::min(turns_left_, pending_.size());
-  for (TimePoint now = started; turns_left_ != 0 && now - started < max_pump_time; --turns_left_, now = clock_.now()) {
-    PendingConnection pending = std::move(pending_.front());
-    pending_.pop_front();
-    advance(pending, now);
-    if (!pending.stream) continue;
-    pending.stream->end() ? drop_rejected(pending) : void(pending_.emplace_back(std::move(pending)));
-  }
+  const bool has_served_oldest = serve_oldest_first();
+  is_busy_ = !serve_in_rotation() || !has_served_oldest;
+  std::erase_if(pending_, [](const PendingConnection& pending) { return !pending.stream; });
   if (unlogged_count_ == 0 || !log_limiter_.is_idle(clock_.now())) return;
   logger_.warn("{} more did not get in", std::exchange(unlogged_count_, 0));
+}
+
+bool Acceptor::serve_oldest_first() {
+  TimePoint now = clock_.now();
+  const TimePoint stop_at = now + max_priority_time;
+  for (PendingConnection& pending : pending_) {
+    if (!pending.stream || !wants_priority_turn(pending)) continue;
+    if (now >= stop_at) return false;
+    ++pending.priority_turn_count;
+    take_turn(pending, now);
+    now = clock_.now();
+  }
+  return true;
+}
+
+// Serves heartbeats, deadlines, closed links, and connections that have used up their priority turns.
+bool Acceptor::serve_in_rotation() {
+  TimePoint now = clock_.now();
+  const TimePoint stop_at = now + max_rotation_time;
+  for (; rotation_ < pending_.size(); ++rotation_) {
+    PendingConnection& pending = pending_[rotation_];
+    if (!pending.stream || !wants_turn(pending, now)) continue;
+    if (wants_priority_turn(pending) && now < pending.deadline) continue;
+    if (now >= stop_at) return false;
+    take_turn(pending, now);
+    now = clock_.now();
+  }
+  rotation_ = 0;
+  return true;
+}
+
+void Acceptor::take_turn(PendingConnection& pending, TimePoint now) {
+  advance(pending, now);
+  if (!pending.stream) return;
+  if (!pending.ready) pending.seen_bytes = pending.incoming.link->unread_bytes();
+  pending.next_keep_alive = now + keep_alive_period;
+  if (!pending.stream->end()) return;
+  drop_rejected(pending);
+  pending.stream.reset();
 }
 
 std::vector<Acceptor::PendingConnection> Acceptor::take_ready(bool inspectors) {
@@ -83,7 +135,8 @@ void Acceptor::accept(const IncomingLink& incoming) {
                             .deadline = clock_.now() + limits.max_handshake_time,
                             .is_over_quic = incoming.is_over_quic,
                             .socket = socket,
-                            .slot = addresses_.add(socket, limits.max_connections_per_address)};
+                            .slot = addresses_.add(socket, limits.max_connections_per_address),
+                            .incoming = incoming};
   pending.stream->throttle = {limits.max_messages_per_second, limits.max_bytes_per_second,
                               options_.timeout + options_.resume_grace, clock_.now()};
   if (socket->lacks_descriptor)
@@ -118,6 +171,11 @@ void Acceptor::evict_handshake() {
 
 void Acceptor::advance(PendingConnection& pending, TimePoint now) {
   MessageStream& stream = *pending.stream;
+  // Checked first, so that no time is spent on a Hello that could not be answered in time.
+  if (!pending.connection && now >= pending.deadline) {
+    stream.close(DisconnectReason::TimedOut, "the handshake took too long");
+    return;
+  }
   stream.keep_alive(now);
   // A ready client's messages stay unread until a frame admits it, which may take long if the server is paused.
   while (!pending.ready || stream.is_broken()) {
@@ -220,6 +278,7 @@ Result<Identity> Acceptor::identify(const wire::Hello& hello, const std::string&
 
 void Acceptor::handle_ready(PendingConnection& pending) {
   pending.ready = true;
+  pending.incoming = {};
   pending.stream->set_limits(options_.limits.max_message_bytes, options_.limits.max_message_bytes);
   if (pending.can_resume) pending.stream->allow_resuming({options_.resume_grace, options_.limits.max_resume_bytes});
 }

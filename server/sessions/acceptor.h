@@ -42,6 +42,12 @@ class Acceptor {
     std::weak_ptr<Link> socket{};
     /// Held until Welcome is sent.
     PerAddressLimiter::HandshakeSlot slot{};
+    /// Held until the client is ready, after which a resume may give the stream another link.
+    IncomingLink incoming{};
+    /// The link's unread bytes after the last turn.
+    std::size_t seen_bytes = 0;
+    int priority_turn_count = 0;
+    TimePoint next_keep_alive{};
   };
 
   Acceptor(const Clock& clock, const ServerOptions& options, const SchemaModel& model, std::string session_id,
@@ -61,10 +67,10 @@ class Acceptor {
   void use_random_anonymous_names() { has_random_anonymous_names_ = true; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
 
-  /// Advances the handshakes, for a few milliseconds at most. Poll the network first.
+  /// Advances the handshakes, oldest first, for a few milliseconds at most. Poll the network first.
   void pump();
   /// True if the last pump() ran out of time.
-  [[nodiscard]] bool is_busy() const { return turns_left_ != 0; }
+  [[nodiscard]] bool is_busy() const { return is_busy_; }
   void bound_buffers() { sessions_.bound_buffers(options_.limits.max_buffered_bytes); }
   std::vector<PendingConnection> take_ready_clients() { return take_ready(false); }
   std::vector<PendingConnection> take_ready_inspectors() { return take_ready(true); }
@@ -74,6 +80,11 @@ class Acceptor {
 
   void refuse_address(MessageStream& stream) const;
   void evict_handshake();
+  // These two return false if they ran out of time.
+  bool serve_oldest_first();
+  bool serve_in_rotation();
+  /// Leaves `pending` without a stream if its handshake is over.
+  void take_turn(PendingConnection& pending, TimePoint now);
   void advance(PendingConnection& pending, TimePoint now);
   void handle_hello(PendingConnection& pending, const WireMessage& message);
   void welcome(PendingConnection& pending, const wire::Hello& hello);
@@ -89,9 +100,11 @@ class Acceptor {
   Authenticator authenticator_{options_};
   PerAddressLimiter addresses_;
   SessionTable sessions_;
-  /// A round-robin queue: the front is advanced next.
+  /// In order of arrival.
   std::deque<PendingConnection> pending_;
-  std::size_t turns_left_ = 0;
+  /// The index at which serve_in_rotation() continues.
+  std::size_t rotation_ = 0;
+  bool is_busy_ = false;
   std::uint64_t last_id_ = 0;
   bool has_random_anonymous_names_ = false;
   LogRateLimiter log_limiter_;

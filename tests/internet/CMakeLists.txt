@@ -5,9 +5,11 @@ mayfly_add_test(internet_tests
   SOURCES
     conditioner_test.cpp
     hostile_server_test.cpp
+    join_burst_test.cpp
     limits_test.cpp
     resume_test.cpp
     tls_test.cpp
     tokens_test.cpp
     world_bytes_test.cpp
-  LIBRARIES test_support hoard_schema OpenSSL::SSL)
+  LIBRARIES test_support hoard_schema mayfly::listener OpenSSL::SSL)
+target_include_directories(internet_tests PRIVATE "${Mayfly_SOURCE_DIR}/tools/testing")

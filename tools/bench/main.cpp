@@ -89,6 +89,14 @@ int main(int argc, char** argv) {
       ->add_option("--entities", entities, "How many")
       ->capture_default_str()
       ->check(CLI::Range(100, 10'000'000));
+  bench::Burst burst;
+  CLI::App& joins = *app.add_subcommand("burst", "1,000 clients join at once");
+  joins.callback([&] { is_verified = bench::run_burst(burst); });
+  joins.add_option("--clients", burst.clients, "How many")->capture_default_str()->check(CLI::Range(1, 4000));
+  joins.add_option("--transport", burst.transport)->capture_default_str()->check(CLI::IsMember({"tcp", "tls", "quic"}));
+  joins.add_option("--max-handshake-ms", burst.max_handshake_ms, "The server's max_handshake_time")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000));
 
   try {
     mayfly::detail::raise_descriptor_limit();

@@ -25,4 +25,12 @@ bool run_collision();
 /// A workload in one process on virtual time, for counting instructions with callgrind.
 bool run_counted(const Scenario& scenario);
 
+struct Burst {
+  int clients = 1000;
+  std::string transport = "tls";
+  int max_handshake_ms = 10'000;
+};
+/// Clients in a second process all join at once, as after a restart.
+bool run_burst(const Burst& burst);
+
 }  // namespace bench

@@ -2,6 +2,9 @@
 
 namespace mayfly::detail::quic {
 
-std::unique_ptr<Transport> make_transport(asio::io_context& /*io*/, LinkCounters /*counters*/) { return nullptr; }
+std::unique_ptr<Transport> make_transport(asio::io_context& /*io*/, LinkCounters /*counters*/,
+                                          WorkQueue& /*work_queue*/) {
+  return nullptr;
+}
 
 }  // namespace mayfly::detail::quic

@@ -86,7 +86,7 @@ void make_reset_token(std::uint8_t* token, const std::string& key, const ngtcp2_
 ngtcp2_tstamp timestamp(TimePoint time) { return std::chrono::nanoseconds(time.time_since_epoch()).count(); }
 
 Connection::Connection(Link& link, const Route& route, const Tls& tls, const std::string& host, TimePoint now)
-    : link_(link), handshake_(tls, host), reset_key_(random_key()), can_write_(true) {
+    : link_(&link), handshake_(tls, host), reset_key_(random_key()), can_write_(true) {
   const ngtcp2_cid remote_id = random_id();
   const ngtcp2_cid own_id = random_id();
   const ngtcp2_path path = path_of(route);
@@ -104,7 +104,7 @@ Connection::Connection(Link& link, const Route& route, const Tls& tls, const std
   ngtcp2_conn_set_keep_alive_timeout(made, 500 * NGTCP2_MILLISECONDS);
 }
 
-Connection::Connection(Link& link, const Route& route, const ServerSecrets& secrets, const InitialPacket& initial,
+Connection::Connection(Link* link, const Route& route, const ServerSecrets& secrets, const InitialPacket& initial,
                        TimePoint now)
     : link_(link),
       handshake_(secrets.credentials),
@@ -125,6 +125,14 @@ Connection::Connection(Link& link, const Route& route, const ServerSecrets& secr
   const int outcome = ngtcp2_conn_server_new(&made, &initial.header.scid, &initial.header.dcid, &path,
                                              initial.header.version, &handlers, &settings, &params, nullptr, this);
   adopt(outcome, made);
+}
+
+// One packet cannot complete the handshake, and early data is off, so read() has nothing to tell the link.
+std::unique_ptr<Connection> Connection::accept(Link* link, const Route& route, const ServerSecrets& secrets,
+                                               const InitialPacket& initial, Bytes packet, TimePoint now) {
+  std::unique_ptr<Connection> connection(new Connection(link, route, secrets, initial, now));
+  connection->read(route, packet, now);
+  return connection;
 }
 
 void Connection::adopt(int outcome, ngtcp2_conn* connection) {
@@ -171,7 +179,7 @@ ngtcp2_callbacks Connection::callbacks() {
   };
   all.recv_datagram = [](ngtcp2_conn*, std::uint32_t, const std::uint8_t* bytes, std::size_t size, void* self) {
     auto& connection = *static_cast<Connection*>(self);
-    connection.link_.take_datagram(text_of({bytes, size}), connection.read_at_);
+    connection.link_->take_datagram(text_of({bytes, size}), connection.read_at_);
     return 0;
   };
   return all;
@@ -184,12 +192,12 @@ void Connection::read(const Route& route, Bytes packet, TimePoint now) {
   const int error =
       ngtcp2_conn_read_pkt(connection_.get(), &path, nullptr, packet.data(), packet.size(), timestamp(now));
   can_write_ = can_write_ || error == 0 || error == NGTCP2_ERR_CRYPTO;
-  if (!link_.established && ngtcp2_conn_get_handshake_completed(connection_.get()) != 0) notice_handshake();
+  if (ngtcp2_conn_get_handshake_completed(connection_.get()) != 0 && !link_->established) notice_handshake();
   if (error != 0) fail(error);
 }
 
 void Connection::notice_handshake() {
-  link_.established = true;
+  link_->established = true;
   ngtcp2_conn* connection = connection_.get();
   if (ngtcp2_conn_is_server(connection) == 0) {
     if (const int error = ngtcp2_conn_open_bidi_stream(connection, &stream_, nullptr); error != 0) fail(error);
@@ -207,14 +215,14 @@ void Connection::take_stream_data(std::int64_t stream, Bytes bytes, bool is_last
     return;
   }
   stream_ = stream;
-  link_.last_received_at = read_at_;
-  if (!is_ending_) link_.input.append(text_of(bytes));
+  link_->last_received_at = read_at_;
+  if (!is_ending_) link_->input.append(text_of(bytes));
   withheld_window_ += bytes.size();
   if (is_last) end_ = "the other end closed it";
 }
 
 bool Connection::open_window() {
-  if (withheld_window_ == 0 || end_ || (link_.input_full() && !is_ending_)) return false;
+  if (withheld_window_ == 0 || end_ || (link_->input_full() && !is_ending_)) return false;
   ngtcp2_conn_extend_max_stream_offset(connection_.get(), stream_, withheld_window_);
   ngtcp2_conn_extend_max_offset(connection_.get(), std::exchange(withheld_window_, 0));
   return true;
@@ -237,9 +245,9 @@ void Connection::write(PacketBatch& batch, TimePoint now) {
 
 // Stream data goes first, since the receiver may need it before it can apply a datagram.
 ngtcp2_ssize Connection::write_packet(const PendingPacket& draft) {
-  while (link_.established && stream_ != no_stream && !has_sent_end_) {
-    const std::string_view bytes = send_buffer_.unsent(link_.output);
-    const bool is_last = is_ending_ && link_.output.empty();
+  while (link_->established && stream_ != no_stream && !has_sent_end_) {
+    const std::string_view bytes = send_buffer_.unsent(link_->output);
+    const bool is_last = is_ending_ && link_->output.empty();
     if (bytes.empty() && !is_last) break;
     ngtcp2_ssize taken = -1;
     const std::uint32_t flags = NGTCP2_WRITE_STREAM_FLAG_MORE | (is_last ? NGTCP2_WRITE_STREAM_FLAG_FIN : 0);
@@ -249,8 +257,8 @@ ngtcp2_ssize Connection::write_packet(const PendingPacket& draft) {
     if (outcome == NGTCP2_ERR_STREAM_DATA_BLOCKED) break;
     if (outcome != NGTCP2_ERR_WRITE_MORE) return outcome;
   }
-  return link_.datagram_output.empty() || !carries_datagrams_ ? write_stream(draft, no_stream, {}, 0)
-                                                              : write_datagram(draft);
+  return link_->datagram_output.empty() || !carries_datagrams_ ? write_stream(draft, no_stream, {}, 0)
+                                                               : write_datagram(draft);
 }
 
 ngtcp2_ssize Connection::write_datagram(const PendingPacket& draft) {
@@ -260,11 +268,11 @@ ngtcp2_ssize Connection::write_datagram(const PendingPacket& draft) {
     if (outcome != NGTCP2_ERR_WRITE_MORE) return outcome;
   }
   int was_taken = 0;
-  const ngtcp2_vec datagram = vector_of(link_.datagram_output.front());
+  const ngtcp2_vec datagram = vector_of(link_->datagram_output.front());
   const ngtcp2_ssize outcome =
       ngtcp2_conn_writev_datagram(connection_.get(), draft.path, nullptr, draft.bytes, max_packet_bytes, &was_taken, 0,
                                   0, &datagram, 1, draft.time);
-  if (was_taken != 0) link_.datagram_output.pop();
+  if (was_taken != 0) link_->datagram_output.pop();
   return outcome;
 }
 

@@ -35,7 +35,10 @@ struct InitialPacket {
 class Connection {
  public:
   Connection(Link& link, const Route& route, const Tls& tls, const std::string& host, TimePoint now);
-  Connection(Link& link, const Route& route, const ServerSecrets& secrets, const InitialPacket& initial, TimePoint now);
+  /// Makes a server's connection, and reads the client's first packet. It only stores `link`, so it may run on any
+  /// thread, even while the link is destroyed.
+  static std::unique_ptr<Connection> accept(Link* link, const Route& route, const ServerSecrets& secrets,
+                                            const InitialPacket& initial, Bytes packet, TimePoint now);
 
   void read(const Route& route, Bytes packet, TimePoint now);
   void write(PacketBatch& batch, TimePoint now);
@@ -64,6 +67,8 @@ class Connection {
     ngtcp2_tstamp time;
   };
 
+  Connection(Link* link, const Route& route, const ServerSecrets& secrets, const InitialPacket& initial, TimePoint now);
+
   static ngtcp2_callbacks callbacks();
   void adopt(int outcome, ngtcp2_conn* connection);
   void notice_handshake();
@@ -75,7 +80,7 @@ class Connection {
                             std::uint32_t flags, ngtcp2_ssize* taken = nullptr);
   void fail(int error);
 
-  Link& link_;
+  Link* link_;
   Handshake handshake_;
   SendBuffer send_buffer_;
   ConnectionKey key_ = 0;

@@ -7,9 +7,6 @@
 namespace mayfly::detail::quic {
 namespace {
 
-/// Each handshake computes a signature as its packet is read, so a burst could make a tick late. The excess is queued.
-constexpr int handshakes_per_period = 8;
-constexpr Duration handshake_period = std::chrono::milliseconds{10};
 constexpr ngtcp2_duration token_lifetime = 10 * NGTCP2_SECONDS;
 
 using Packet = std::array<std::uint8_t, max_packet_bytes>;
@@ -18,8 +15,9 @@ const std::uint8_t* bytes_of(const std::string& key) { return reinterpret_cast<c
 
 }  // namespace
 
-Demultiplexer::Demultiplexer(asio::io_context& io, LinkCounters counters, const std::shared_ptr<UdpSocket>& socket)
-    : io_(io), counters_(counters), socket_(socket), handshake_timer_(io) {}
+Demultiplexer::Demultiplexer(asio::io_context& io, LinkCounters counters, WorkQueue& work_queue,
+                             const std::shared_ptr<UdpSocket>& socket)
+    : io_(io), counters_(counters), work_queue_(work_queue), socket_(socket) {}
 
 void Demultiplexer::open(ServerSecrets secrets, Network::OnAccept on_accept) {
   secrets_ = std::move(secrets);
@@ -30,9 +28,8 @@ void Demultiplexer::take(const Route& route, Bytes packet) {
   ngtcp2_version_cid ids{};
   if (ngtcp2_pkt_decode_version_cid(&ids, packet.data(), packet.size(), id_bytes) != 0) return;
   const auto line = ids.dcidlen == id_bytes ? connections_.find(key_of(ids.dcid)) : connections_.end();
-  std::shared_ptr<QuicLink> link = line != connections_.end() ? line->second.link.lock() : nullptr;
+  std::shared_ptr<QuicLink> link = line != connections_.end() ? line->second.lock() : nullptr;
   if (link && !link->end) {
-    if (!line->second.first_packet.empty()) return;
     link->read(route, packet);
     links_to_flush_.push_back(std::move(link));
   } else if (ids.version == 0 && ids.dcidlen == id_bytes) {
@@ -53,29 +50,6 @@ void Demultiplexer::reset(const Route& route, Bytes packet, const ngtcp2_version
   send(route, answer.data(),
        ngtcp2_pkt_write_stateless_reset(answer.data(), std::min(answer.size(), packet.size() - 1), token.data(),
                                         bytes_of(noise), noise.size()));
-}
-
-void Demultiplexer::start_handshakes() {
-  if (const TimePoint now = std::chrono::steady_clock::now(); now >= next_period_) {
-    next_period_ = now + handshake_period;
-    handshake_count_ = 0;
-  }
-  for (; !waiting_.empty() && handshake_count_ < handshakes_per_period; waiting_.pop_front()) {
-    const auto line = connections_.find(waiting_.front());
-    const std::shared_ptr<QuicLink> link = line != connections_.end() ? line->second.link.lock() : nullptr;
-    if (!link || line->second.first_packet.empty()) continue;
-    ++handshake_count_;
-    link->read(line->second.route, std::exchange(line->second.first_packet, {}));
-    link->flush();
-  }
-  if (waiting_.empty() || std::exchange(is_timer_armed_, true)) return;
-  handshake_timer_.expires_at(next_period_);
-  handshake_timer_.async_wait([weak = weak_from_this()](std::error_code /*error*/) {
-    const auto self = weak.lock();
-    if (!self) return;
-    self->is_timer_armed_ = false;
-    self->start_handshakes();
-  });
 }
 
 void Demultiplexer::flush() {
@@ -127,21 +101,20 @@ void Demultiplexer::refuse(const Route& route, const ngtcp2_pkt_hd& header, std:
 }
 
 void Demultiplexer::accept(const Route& route, const InitialPacket& initial, Bytes packet) {
-  if (connections_.size() + waiting_.size() >= size_to_tidy_at_) {
-    std::erase_if(connections_, [](const auto& entry) { return entry.second.link.expired(); });
-    std::erase_if(waiting_, [this](ConnectionKey key) { return !connections_.contains(key); });
-    size_to_tidy_at_ = 2 * (connections_.size() + waiting_.size()) + 64;
+  if (connections_.size() >= size_to_tidy_at_) {
+    std::erase_if(connections_, [](const auto& entry) { return entry.second.expired(); });
+    size_to_tidy_at_ = 2 * connections_.size() + 64;
   }
   auto link = std::make_shared<QuicLink>(io_, counters_);
-  link->accept(socket_.lock(), route, secrets_, initial);
+  link->accept(socket_.lock(), route);
   // Called before the handshake, so that the server's per-address and pending-handshake limits bound the queue too.
   on_accept_(link);
   if (link->end) {
     refuse(route, initial.header, NGTCP2_CONNECTION_REFUSED);
     return;
   }
-  connections_[waiting_.emplace_back(key_of(initial.header.dcid.data))] = {link, {packet.begin(), packet.end()}, route};
-  start_handshakes();
+  connections_[key_of(initial.header.dcid.data)] = link;
+  link->start_handshake(work_queue_, route, secrets_, initial, packet);
 }
 
 void Demultiplexer::send(const Route& route, const std::uint8_t* packet, ngtcp2_ssize size) {

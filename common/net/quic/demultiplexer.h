@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -16,7 +15,8 @@ namespace mayfly::detail::quic {
 /// demultiplexer, which therefore outlives the listener while any link is still closing.
 class Demultiplexer : public std::enable_shared_from_this<Demultiplexer> {
  public:
-  Demultiplexer(asio::io_context& io, LinkCounters counters, const std::shared_ptr<UdpSocket>& socket);
+  Demultiplexer(asio::io_context& io, LinkCounters counters, WorkQueue& work_queue,
+                const std::shared_ptr<UdpSocket>& socket);
 
   void open(ServerSecrets secrets, Network::OnAccept on_accept);
   /// Affects new connections only.
@@ -29,15 +29,7 @@ class Demultiplexer : public std::enable_shared_from_this<Demultiplexer> {
   void flush();
 
  private:
-  struct ConnectionEntry {
-    std::weak_ptr<QuicLink> link;
-    /// The Initial packet and its route, kept while the handshake is queued.
-    std::vector<std::uint8_t> first_packet;
-    Route route;
-  };
-
   void reset(const Route& route, Bytes packet, const ngtcp2_version_cid& ids);
-  void start_handshakes();
   void handle_initial(const Route& route, Bytes packet);
   void send_retry(const Route& route, const ngtcp2_pkt_hd& header, TimePoint now);
   void refuse(const Route& route, const ngtcp2_pkt_hd& header, std::uint64_t code);
@@ -46,16 +38,12 @@ class Demultiplexer : public std::enable_shared_from_this<Demultiplexer> {
 
   asio::io_context& io_;
   LinkCounters counters_;
+  WorkQueue& work_queue_;
   std::weak_ptr<UdpSocket> socket_;
   ServerSecrets secrets_;
   Network::OnAccept on_accept_;
   std::string token_key_ = random_key();
-  TimePoint next_period_{};
-  int handshake_count_ = 0;
-  std::unordered_map<ConnectionKey, ConnectionEntry> connections_;
-  std::deque<ConnectionKey> waiting_;
-  asio::steady_timer handshake_timer_;
-  bool is_timer_armed_ = false;
+  std::unordered_map<ConnectionKey, std::weak_ptr<QuicLink>> connections_;
   std::size_t size_to_tidy_at_ = 0;
   std::vector<std::shared_ptr<QuicLink>> links_to_flush_;
 };

@@ -10,7 +10,8 @@ namespace {
 
 class Ngtcp2Transport final : public Transport {
  public:
-  Ngtcp2Transport(asio::io_context& io, LinkCounters counters) : io_(io), counters_(counters) {}
+  Ngtcp2Transport(asio::io_context& io, LinkCounters counters, WorkQueue& work_queue)
+      : io_(io), counters_(counters), work_queue_(work_queue) {}
 
   Result<Network::Listener> listen(const Url& url, const Tls& tls, Network::OnAccept on_accept) override {
     const Endpoint wanted = *asio::ip::udp::resolver(io_).resolve(url.host, std::to_string(url.port)).begin();
@@ -48,7 +49,7 @@ class Ngtcp2Transport final : public Transport {
 
   std::shared_ptr<UdpSocket> bind(const Endpoint& local) {
     auto socket = std::make_shared<UdpSocket>(io_, *counters_.traffic);
-    const auto demultiplexer = std::make_shared<Demultiplexer>(io_, counters_, socket);
+    const auto demultiplexer = std::make_shared<Demultiplexer>(io_, counters_, work_queue_, socket);
     socket->bind(local, {std::bind_front(&Demultiplexer::take, demultiplexer),
                          [demultiplexer](std::error_code /*error*/) { demultiplexer->flush(); }});
     ports_[socket->local()] = {socket, demultiplexer.get()};
@@ -57,13 +58,14 @@ class Ngtcp2Transport final : public Transport {
 
   asio::io_context& io_;
   LinkCounters counters_;
+  WorkQueue& work_queue_;
   std::map<Endpoint, Port> ports_;
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> make_transport(asio::io_context& io, LinkCounters counters) {
-  return std::make_unique<Ngtcp2Transport>(io, counters);
+std::unique_ptr<Transport> make_transport(asio::io_context& io, LinkCounters counters, WorkQueue& work_queue) {
+  return std::make_unique<Ngtcp2Transport>(io, counters, work_queue);
 }
 
 }  // namespace mayfly::detail::quic

@@ -19,6 +19,6 @@ class Transport {
 };
 
 /// Null if Mayfly was built without QUIC.
-std::unique_ptr<Transport> make_transport(asio::io_context& io, LinkCounters counters);
+std::unique_ptr<Transport> make_transport(asio::io_context& io, LinkCounters counters, WorkQueue& work_queue);
 
 }  // namespace mayfly::detail::quic

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <utility>
+#include <vector>
 
 namespace mayfly::detail::quic {
 
@@ -43,7 +44,8 @@ void QuicLink::try_next_address(std::error_code last_error) {
     try {
       socket_ = std::make_shared<UdpSocket>(io_, *counters_.traffic);
       socket_->connect(remote, {on_packet, on_idle});
-      connection_.emplace(*this, Route{socket_->local(), remote}, *tls_, host_, steady_clock::now());
+      connection_ =
+          std::make_unique<Connection>(*this, Route{socket_->local(), remote}, *tls_, host_, steady_clock::now());
     } catch (const std::system_error& error) {
       last_error = error.code();
     }
@@ -60,11 +62,35 @@ void QuicLink::handle_idle(std::error_code error) {
   }
 }
 
-void QuicLink::accept(std::shared_ptr<UdpSocket> socket, const Route& route, const ServerSecrets& secrets,
-                      const InitialPacket& initial) {
+void QuicLink::accept(std::shared_ptr<UdpSocket> socket, const Route& route) {
   address = Url{"quic", route.remote.address().to_string(), route.remote.port()}.to_string();
   socket_ = std::move(socket);
-  connection_.emplace(*this, route, secrets, initial, steady_clock::now());
+}
+
+void QuicLink::start_handshake(WorkQueue& work_queue, const Route& route, const ServerSecrets& secrets,
+                               const InitialPacket& initial, Bytes packet) {
+  struct Outcome {
+    std::unique_ptr<Connection> connection;
+    std::string failure;
+  };
+  const auto outcome = std::make_shared<Outcome>();
+  job_ = work_queue.submit(
+      [link = static_cast<Link*>(this), outcome, route, secrets, original_id = initial.original_id,
+       bytes = std::vector(packet.begin(), packet.end())] {
+        // A header points into its packet, so the copy needs its own.
+        InitialPacket copy{.header = {}, .original_id = original_id};
+        ngtcp2_accept(&copy.header, bytes.data(), bytes.size());
+        try {
+          outcome->connection = Connection::accept(link, route, secrets, copy, bytes, steady_clock::now());
+        } catch (const std::exception& error) {
+          outcome->failure = error.what();
+        }
+      },
+      [this, outcome] {
+        job_.reset();
+        connection_ = std::move(outcome->connection);
+        connection_ ? flush() : finish(outcome->failure);
+      });
 }
 
 void QuicLink::read(const Route& route, Bytes packet) {
@@ -135,6 +161,7 @@ void QuicLink::finish(std::string why) {
     connection_->write_close(batch, steady_clock::now());
     batch.send();
   }
+  job_.reset();
   connection_.reset();
   socket_.reset();
   output.release();

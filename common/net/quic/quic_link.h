@@ -17,8 +17,11 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
 
   void connect(const Url& url, const Tls& tls);
   /// For a server, whose links share a socket.
-  void accept(std::shared_ptr<UdpSocket> socket, const Route& route, const ServerSecrets& secrets,
-              const InitialPacket& initial);
+  void accept(std::shared_ptr<UdpSocket> socket, const Route& route);
+  /// Reads a client's first packet on `work_queue`, since that computes a signature. Until then, the link drops
+  /// packets.
+  void start_handshake(WorkQueue& work_queue, const Route& route, const ServerSecrets& secrets,
+                       const InitialPacket& initial, Bytes packet);
   /// Call flush() after the last packet of a batch.
   void read(const Route& route, Bytes packet);
 
@@ -43,7 +46,9 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   LinkCounters counters_;
   bool is_closing_ = false;
   std::shared_ptr<UdpSocket> socket_;
-  std::optional<Connection> connection_;
+  std::unique_ptr<Connection> connection_;
+  /// Makes a server's `connection_`.
+  Registration job_;
 
   // Used only by clients.
   std::optional<Tls> tls_;
