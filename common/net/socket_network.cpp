@@ -69,7 +69,10 @@ class SocketNetwork final : public Network {
     return link;
   }
 
-  void poll() override { io_.poll(); }
+  void poll() override {
+    if (quic_) quic_->catch_up();
+    io_.poll();
+  }
 
   void poll_until(TimePoint deadline) override {
     if (io_.run_one_until(deadline) > 0) io_.poll();

@@ -192,6 +192,51 @@ TEST_F(QuicLinks, ACrowdWaitsItsTurnAndNeedNotAskAgain) {
   EXPECT_EQ(proofs.size(), 100U);
 }
 
+TEST_F(QuicLinks, AStreamWriteAndADatagramShareOnePacket) {
+  Link& server = connect();
+  run_for(100ms);
+  std::vector<std::size_t> sizes;
+  relay->filter = [&](std::string_view packet, bool is_to_server) {
+    if (!is_to_server) sizes.push_back(packet.size());
+    return true;
+  };
+  server.datagram_output.push(std::string(900, 'x'));
+  server.write(std::string(60, 'y'));
+  ASSERT_TRUE(run_until([&] { return !client->datagram_input.empty(); }));
+  EXPECT_EQ(client->input.size(), 60U);
+  EXPECT_THAT(sizes, ::testing::Contains(::testing::Gt(960U)));
+}
+
+TEST_F(QuicLinks, AServerThatReadsInBatchesLeavesNoPacketUnreadInAPoll) {
+  const std::unique_ptr<detail::Network> others = detail::make_socket_network();
+  const detail::Tls tls = detail::Tls::for_client({.fingerprint = keys.fingerprint}).value();
+  std::vector<std::shared_ptr<Link>> crowd(100);
+  for (std::shared_ptr<Link>& link : crowd) link = others->connect(listener.url, &tls);
+  const auto settle = [&](Duration time) {
+    return run_until([&, end = steady_clock::now() + time] {
+      others->poll();
+      return steady_clock::now() >= end && accepted.size() == crowd.size() &&
+             std::ranges::all_of(accepted, &Link::established);
+    });
+  };
+  ASSERT_TRUE(settle(200ms));
+  const auto received = [&] {
+    std::size_t bytes = 0;
+    for (const std::shared_ptr<Link>& link : accepted) bytes += link->input.size();
+    return bytes;
+  };
+  // Loopback delivers a packet during its send, so each poll can read the byte that was just written.
+  for (std::size_t index = 0; index < crowd.size(); ++index) {
+    crowd[index]->write("x");
+    network->poll();
+    ASSERT_EQ(received(), index + 1);
+  }
+  // The socket is watched again after a quiet spell.
+  ASSERT_TRUE(settle(50ms));
+  crowd.front()->write("x");
+  EXPECT_TRUE(run_until([&] { return received() == crowd.size() + 1; }));
+}
+
 TEST_F(QuicLinks, AServerThatHasRestartedSaysSo) {
   connect();
   relay->filter = [](std::string_view, bool is_to_server) { return is_to_server; };

@@ -16,6 +16,11 @@ namespace {
 constexpr std::uint64_t servers_window = std::uint64_t{128} * 1024;
 constexpr std::uint64_t clients_window = std::uint64_t{1} << 20U;
 
+/// How long a server keeps an acknowledgement, in the hope of sending it with a tick. With the socket's read interval
+/// and the timer's rounding, it is within the default max_ack_delay of 25 ms, which the client's probe timer allows
+/// for.
+constexpr Duration acknowledgement_hold = std::chrono::milliseconds{19};
+
 void fill_randomly(std::uint8_t* bytes, std::size_t size) {
   if (gnutls_rnd(GNUTLS_RND_RANDOM, bytes, size) != 0) std::terminate();
 }
@@ -188,6 +193,7 @@ ngtcp2_callbacks Connection::callbacks() {
 void Connection::read(const Route& route, Bytes packet, TimePoint now) {
   if (end_) return;
   read_at_ = now;
+  if (now >= hold_acknowledgement_until_) hold_acknowledgement_until_ = now + acknowledgement_hold;
   const ngtcp2_path path = path_of(route);
   const int error =
       ngtcp2_conn_read_pkt(connection_.get(), &path, nullptr, packet.data(), packet.size(), timestamp(now));
@@ -230,8 +236,10 @@ bool Connection::open_window() {
 
 void Connection::write(PacketBatch& batch, TimePoint now) {
   if (!can_write_) return;
+  if (has_ignored_pacing_) handle_deadline(now);
   const std::size_t quantum = ngtcp2_conn_get_send_quantum(connection_.get());
-  for (std::size_t written = 0; !end_ && written < quantum;) {
+  std::size_t written = 0;
+  while (!end_ && written < quantum) {
     Route route;
     ngtcp2_path path = path_of(route);
     const ngtcp2_ssize size = write_packet({&path, batch.next(), timestamp(now)});
@@ -240,11 +248,23 @@ void Connection::write(PacketBatch& batch, TimePoint now) {
     batch.add(route, size);
     written += size;
   }
+  // Pacing needs a wake-up only if it is what stopped the writing. Otherwise the next write() clears its timer.
+  deadline_ = expiry();
   ngtcp2_conn_update_pkt_tx_time(connection_.get(), timestamp(now));
+  has_ignored_pacing_ = written != 0 && written < quantum;
+  if (written >= quantum) deadline_ = expiry();
+  if (deadline_ < hold_acknowledgement_until_ && is_idle_server()) deadline_ = hold_acknowledgement_until_;
+}
+
+// With nothing in flight and nothing to send, no timer of loss recovery is running.
+bool Connection::is_idle_server() const {
+  return ngtcp2_conn_is_server(connection_.get()) != 0 && link_->established && !is_ending_ && link_->output.empty() &&
+         link_->datagram_output.empty() && send_buffer_.size() == 0 && bytes_in_flight(connection_.get()) == 0;
 }
 
 // Stream data goes first, since the receiver may need it before it can apply a datagram.
 ngtcp2_ssize Connection::write_packet(const PendingPacket& draft) {
+  bool has_stream_data = false;
   while (link_->established && stream_ != no_stream && !has_sent_end_) {
     const std::string_view bytes = send_buffer_.unsent(link_->output);
     const bool is_last = is_ending_ && link_->output.empty();
@@ -253,16 +273,17 @@ ngtcp2_ssize Connection::write_packet(const PendingPacket& draft) {
     const std::uint32_t flags = NGTCP2_WRITE_STREAM_FLAG_MORE | (is_last ? NGTCP2_WRITE_STREAM_FLAG_FIN : 0);
     const ngtcp2_ssize outcome = write_stream(draft, stream_, bytes, flags, &taken);
     if (taken > 0) send_buffer_.note_sent(taken);
+    has_stream_data = has_stream_data || taken > 0;
     has_sent_end_ = is_last && std::cmp_equal(taken, bytes.size());
     if (outcome == NGTCP2_ERR_STREAM_DATA_BLOCKED) break;
     if (outcome != NGTCP2_ERR_WRITE_MORE) return outcome;
   }
   return link_->datagram_output.empty() || !carries_datagrams_ ? write_stream(draft, no_stream, {}, 0)
-                                                               : write_datagram(draft);
+                                                               : write_datagram(draft, has_stream_data);
 }
 
-ngtcp2_ssize Connection::write_datagram(const PendingPacket& draft) {
-  if (datagrams_need_stream_data) {
+ngtcp2_ssize Connection::write_datagram(const PendingPacket& draft, bool has_stream_data) {
+  if (datagrams_need_stream_data && !has_stream_data) {
     const ngtcp2_ssize outcome = write_stream(draft, filler_stream_, "!", NGTCP2_WRITE_STREAM_FLAG_MORE);
     if (outcome == NGTCP2_ERR_STREAM_DATA_BLOCKED) return write_stream(draft, no_stream, {}, 0);
     if (outcome != NGTCP2_ERR_WRITE_MORE) return outcome;
@@ -292,13 +313,14 @@ void Connection::write_close(PacketBatch& batch, TimePoint now) {
   if (size > 0) batch.add(route, size);
 }
 
-TimePoint Connection::deadline() const {
+TimePoint Connection::expiry() const {
   const ngtcp2_tstamp expiry = ngtcp2_conn_get_expiry(connection_.get());
   if (expiry > INT64_MAX) return TimePoint::max();
   return TimePoint(std::chrono::ceil<Duration>(std::chrono::nanoseconds(expiry)));
 }
 
 void Connection::handle_deadline(TimePoint now) {
+  has_ignored_pacing_ = false;
   if (const int error = ngtcp2_conn_handle_expiry(connection_.get(), timestamp(now)); error != 0) fail(error);
 }
 

@@ -44,7 +44,8 @@ class Connection {
   void write(PacketBatch& batch, TimePoint now);
   void write_close(PacketBatch& batch, TimePoint now);
 
-  [[nodiscard]] TimePoint deadline() const;
+  /// When to call handle_deadline() and write(), as of the last write().
+  [[nodiscard]] TimePoint deadline() const { return deadline_; }
   void handle_deadline(TimePoint now);
 
   /// Extends the flow-control window, unless the link's input is full. Returns whether there is an update to send.
@@ -72,9 +73,11 @@ class Connection {
   static ngtcp2_callbacks callbacks();
   void adopt(int outcome, ngtcp2_conn* connection);
   void notice_handshake();
+  [[nodiscard]] TimePoint expiry() const;
+  [[nodiscard]] bool is_idle_server() const;
   void take_stream_data(std::int64_t stream, Bytes bytes, bool is_last);
   ngtcp2_ssize write_packet(const PendingPacket& draft);
-  ngtcp2_ssize write_datagram(const PendingPacket& draft);
+  ngtcp2_ssize write_datagram(const PendingPacket& draft, bool has_stream_data);
   /// Sets `taken` to the number of stream bytes written to the packet, or -1.
   ngtcp2_ssize write_stream(const PendingPacket& draft, std::int64_t stream, std::string_view bytes,
                             std::uint32_t flags, ngtcp2_ssize* taken = nullptr);
@@ -95,6 +98,10 @@ class Connection {
   bool can_write_ = false;
   /// The arrival time of the packet that is being read.
   TimePoint read_at_{};
+  TimePoint deadline_ = TimePoint::max();
+  TimePoint hold_acknowledgement_until_{};
+  /// ngtcp2 may have a pacing timer that `deadline_` leaves out.
+  bool has_ignored_pacing_ = false;
   bool is_ending_ = false;
   bool has_sent_end_ = false;
   std::optional<std::string> end_;

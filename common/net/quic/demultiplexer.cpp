@@ -7,6 +7,17 @@
 namespace mayfly::detail::quic {
 namespace {
 
+/// Waking costs more than reading a packet, so a server with many clients reads in batches. The interval adds to the
+/// round trip that QUIC measures. It does not delay a frame's input, since Network::poll() reads at once.
+constexpr Duration read_interval_per_connection = std::chrono::microseconds{25};
+constexpr Duration longest_read_interval = std::chrono::milliseconds{5};
+constexpr std::size_t fewest_connections_to_batch = 16;
+
+Duration read_interval_for(std::size_t connection_count) {
+  if (connection_count < fewest_connections_to_batch) return {};
+  return std::min(longest_read_interval, read_interval_per_connection * static_cast<Duration::rep>(connection_count));
+}
+
 constexpr ngtcp2_duration token_lifetime = 10 * NGTCP2_SECONDS;
 
 using Packet = std::array<std::uint8_t, max_packet_bytes>;
@@ -57,6 +68,8 @@ void Demultiplexer::flush() {
   links_to_flush_.erase(std::ranges::unique(links_to_flush_).begin(), links_to_flush_.end());
   for (const std::shared_ptr<QuicLink>& link : links_to_flush_) link->flush();
   links_to_flush_.clear();
+  // The links own the socket, so its use count is about their number.
+  if (const auto socket = socket_.lock()) socket->set_read_interval(read_interval_for(socket_.use_count()));
 }
 
 // Until a Retry has validated the client's address, the server keeps no state, starts no handshake, and sends fewer

@@ -41,6 +41,12 @@ class Ngtcp2Transport final : public Transport {
     return link;
   }
 
+  void catch_up() override {
+    for (const auto& [local, port] : ports_) {
+      if (const std::shared_ptr<UdpSocket> socket = port.socket.lock()) socket->catch_up();
+    }
+  }
+
  private:
   struct Port {
     std::weak_ptr<UdpSocket> socket;

@@ -16,6 +16,8 @@ class Transport {
   /// Throws std::system_error if the address cannot be resolved or bound.
   virtual Result<Network::Listener> listen(const Url& url, const Tls& tls, Network::OnAccept on_accept) = 0;
   virtual std::shared_ptr<Link> connect(const Url& url, const Tls& tls) = 0;
+  /// Reads the packets that a busy server has left for its next wake-up.
+  virtual void catch_up() = 0;
 };
 
 /// Null if Mayfly was built without QUIC.

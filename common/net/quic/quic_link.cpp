@@ -139,18 +139,33 @@ std::size_t QuicLink::unsent_bytes() const {
 
 std::size_t QuicLink::memory() const { return Link::memory() + (connection_ ? connection_->send_buffer().size() : 0); }
 
-// Firing early is harmless, so the timer is re-armed only for an earlier deadline.
+// Most deadlines move later before they pass, and firing early is harmless. So the timer is re-armed only for an
+// earlier deadline, and a distant one is rounded down, which lets the timers of many links share a wake-up.
 void QuicLink::set_timer(TimePoint now) {
-  const TimePoint due = std::max(connection_->deadline(), now + std::chrono::milliseconds{1});
+  using std::chrono::milliseconds;
+  using CoarseStep = std::chrono::duration<std::int64_t, std::ratio<8, 1000>>;
+  const TimePoint deadline = connection_->deadline();
+  if (deadline >= timer_due_) return;
+  const TimePoint soonest = now + milliseconds{1};
+  TimePoint due = std::chrono::floor<CoarseStep>(deadline);
+  if (due < soonest) due = std::chrono::ceil<milliseconds>(std::max(deadline, soonest));
   if (due >= timer_due_) return;
   timer_.expires_at(timer_due_ = due);
   timer_.async_wait([weak = weak_from_this()](std::error_code error) {
     const auto self = weak.lock();
-    if (error || !self || !self->connection_) return;
-    self->timer_due_ = TimePoint::max();
-    self->connection_->handle_deadline(steady_clock::now());
-    self->flush();
+    if (!error && self && self->connection_) self->handle_timer();
   });
+}
+
+void QuicLink::handle_timer() {
+  timer_due_ = TimePoint::max();
+  const TimePoint now = steady_clock::now();
+  if (now < connection_->deadline()) {
+    set_timer(now);
+    return;
+  }
+  connection_->handle_deadline(now);
+  flush();
 }
 
 void QuicLink::finish(std::string why) {

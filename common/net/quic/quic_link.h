@@ -37,6 +37,7 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   void try_next_address(std::error_code last_error);
   void handle_idle(std::error_code error);
   void set_timer(TimePoint now);
+  void handle_timer();
   void finish(std::string why);
 
   asio::io_context& io_;

@@ -1,5 +1,7 @@
 #include "udp_socket.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <asio/post.hpp>
@@ -16,7 +18,12 @@ namespace mayfly::detail::quic {
 namespace {
 
 /// Reading pauses after this many, or a flood would keep a poll from ever returning.
-constexpr int max_packets_at_once = 2048;
+constexpr std::size_t max_packets_at_once = 2048;
+/// The read interval shrinks to hold back about this many, which fit the smallest usual receive buffer.
+constexpr int max_packets_held_back = 128;
+constexpr Duration pause_in_flood = std::chrono::milliseconds{1};
+/// Larger than any packet that fits an Ethernet frame.
+using ReceiveBuffer = std::array<std::uint8_t, 2048>;
 /// The system may grant less.
 constexpr int wanted_buffer_bytes = 4 << 20U;
 
@@ -27,6 +34,10 @@ bool ends_route(std::error_code error) {
 }
 
 }  // namespace
+
+UdpSocket::~UdpSocket() {
+  if (descriptor_ >= 0 && !socket_.is_open()) ::close(descriptor_);
+}
 
 void UdpSocket::bind(const Endpoint& local, Receiver receiver) {
   socket_.open(local.protocol());
@@ -41,7 +52,8 @@ void UdpSocket::connect(const Endpoint& remote, Receiver receiver) {
 }
 
 void UdpSocket::start(Receiver receiver) {
-  close_on_exec(socket_.native_handle());
+  descriptor_ = socket_.native_handle();
+  close_on_exec(descriptor_);
   receiver_ = std::move(receiver);
   local_ = socket_.local_endpoint();
   socket_.non_blocking(true);
@@ -63,28 +75,58 @@ void UdpSocket::await_packets() {
 }
 
 void UdpSocket::drain() {
-  std::array<std::uint8_t, 2048> buffer{};
-  std::error_code error;
-  for (int count = 0; count < max_packets_at_once; ++count) {
-    Route route{local_, {}};
-    const std::size_t size = receive_one(buffer, route, error);
-    // Linux reports ECONNREFUSED ahead of packets already queued. Keep reading, since they may include a Goodbye.
-    if (error == asio::error::connection_refused) failure_ = error.value();
-    if (error && error != asio::error::connection_refused) break;
-    traffic_.bytes_received += size;
-    if (size != 0) receiver_.on_packet(route, {buffer.data(), size});
-  }
-  const bool is_drained = error == asio::error::would_block;
-  if (failure_ != 0) error.assign(failure_, asio::error::get_system_category());
-  receiver_.on_idle(error == asio::error::would_block ? std::error_code() : error);
-  if (is_drained) {
+  const Received received = receive_all();
+  const bool is_drained = received.error == asio::error::would_block;
+  is_holding_back_ = is_drained && received.count != 0 && read_interval_ != Duration::zero();
+  if (is_holding_back_) {
+    stop_watching();
+    const TimePoint now = std::chrono::steady_clock::now();
+    const Duration since_last = std::min<Duration>(now - std::exchange(drained_at_, now), read_interval_);
+    const Duration time_per_packet = since_last / static_cast<Duration::rep>(received.count);
+    drain_after(std::min(read_interval_, time_per_packet * max_packets_held_back));
+  } else if (is_drained && watch()) {
     await_packets();
-    return;
+  } else {
+    drain_after(pause_in_flood);
   }
-  pause_.expires_after(std::chrono::milliseconds{1});
+}
+
+bool UdpSocket::watch() {
+  std::error_code error;
+  if (!socket_.is_open()) socket_.assign(local_.protocol(), descriptor_, error);
+  return !error;
+}
+
+void UdpSocket::drain_after(Duration pause) {
+  pause_.expires_after(pause);
   pause_.async_wait([weak = weak_from_this()](std::error_code /*error*/) {
     if (const auto self = weak.lock()) self->drain();
   });
+}
+
+void UdpSocket::catch_up() {
+  if (is_holding_back_) receive_all();
+}
+
+UdpSocket::Received UdpSocket::receive_all() {
+  Received all;
+  for (std::size_t attempts = 0; attempts < max_packets_at_once;) {
+    const Received some = receive_some();
+    all = {all.count + some.count, some.error};
+    attempts += std::max<std::size_t>(some.count, 1);
+    // Linux reports ECONNREFUSED ahead of packets already queued. Keep reading, since they may include a Goodbye.
+    if (all.error == asio::error::connection_refused) failure_ = all.error.value();
+    if (all.error && all.error != asio::error::connection_refused) break;
+  }
+  std::error_code error = all.error == asio::error::would_block ? std::error_code() : all.error;
+  if (failure_ != 0) error.assign(failure_, asio::error::get_system_category());
+  receiver_.on_idle(error);
+  return all;
+}
+
+void UdpSocket::deliver(const Route& route, Bytes packet) {
+  traffic_.bytes_received += packet.size();
+  if (!packet.empty()) receiver_.on_packet(route, packet);
 }
 
 void UdpSocket::send(const Route& route, Bytes packets, std::size_t packet_size) {
@@ -132,22 +174,6 @@ class PacketHeader {
     message.msg_controllen += CMSG_SPACE(sizeof value);
   }
 
-  void make_room_to_receive() {
-    message.msg_namelen = sizeof(sockaddr_in6);
-    message.msg_controllen = control_.size();
-  }
-
-  /// False if the packet has no such control message.
-  template <class Value>
-  bool find(int level, int type, Value& value) {
-    for (cmsghdr* entry = CMSG_FIRSTHDR(&message); entry != nullptr; entry = CMSG_NXTHDR(&message, entry)) {
-      if (entry->cmsg_level != level || entry->cmsg_type != type) continue;
-      std::memcpy(&value, CMSG_DATA(entry), sizeof value);
-      return true;
-    }
-    return false;
-  }
-
   msghdr message{};
 
  private:
@@ -155,23 +181,68 @@ class PacketHeader {
   alignas(cmsghdr) std::array<char, 128> control_{};
 };
 
+/// False if the packet has no such control message.
+template <class Value>
+bool find_control(msghdr& message, int level, int type, Value& value) {
+  for (cmsghdr* entry = CMSG_FIRSTHDR(&message); entry != nullptr; entry = CMSG_NXTHDR(&message, entry)) {
+    if (entry->cmsg_level != level || entry->cmsg_type != type) continue;
+    std::memcpy(&value, CMSG_DATA(entry), sizeof value);
+    return true;
+  }
+  return false;
+}
+
+/// The address that a packet was sent to, on a socket that is bound to `local`.
+Endpoint destination_of(msghdr& message, Endpoint local) {
+  if (in_pktinfo info{}; find_control(message, IPPROTO_IP, IP_PKTINFO, info))
+    reinterpret_cast<sockaddr_in*>(local.data())->sin_addr = info.ipi_addr;
+  if (in6_pktinfo info{}; find_control(message, IPPROTO_IPV6, IPV6_PKTINFO, info))
+    reinterpret_cast<sockaddr_in6*>(local.data())->sin6_addr = info.ipi6_addr;
+  return local;
+}
+
 std::error_code last_error_if(bool has_failed) {
   return has_failed ? std::error_code(errno, asio::error::get_system_category()) : std::error_code();
 }
 
 }  // namespace
 
-std::size_t UdpSocket::receive_one(std::span<std::uint8_t> buffer, Route& route, std::error_code& error) {
-  PacketHeader header(buffer, &route.remote);
-  header.make_room_to_receive();
-  const ssize_t size = recvmsg(socket_.native_handle(), &header.message, 0);
-  error = last_error_if(size < 0);
-  if (error) return 0;
-  if (in_pktinfo info{}; header.find(IPPROTO_IP, IP_PKTINFO, info))
-    reinterpret_cast<sockaddr_in*>(route.local.data())->sin_addr = info.ipi_addr;
-  if (in6_pktinfo info{}; header.find(IPPROTO_IPV6, IPV6_PKTINFO, info))
-    reinterpret_cast<sockaddr_in6*>(route.local.data())->sin6_addr = info.ipi6_addr;
-  return static_cast<std::size_t>(size);
+// Asio keeps a socket in its epoll set even with no wait pending, so each packet would still wake the thread.
+void UdpSocket::stop_watching() {
+  std::error_code ignored;
+  if (socket_.is_open()) socket_.release(ignored);
+}
+
+UdpSocket::Received UdpSocket::receive_some() {
+  constexpr std::size_t batch_size = 16;
+  struct Slot {
+    ReceiveBuffer bytes;
+    iovec content;
+    Endpoint remote;
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(in6_pktinfo))> control;
+  };
+  std::array<Slot, batch_size> slots;  // NOLINT(cppcoreguidelines-pro-type-member-init): the kernel fills the buffers
+  std::array<mmsghdr, batch_size> headers{};
+  for (std::size_t index = 0; index < batch_size; ++index) {
+    Slot& slot = slots[index];
+    slot.content = {slot.bytes.data(), slot.bytes.size()};
+    msghdr& message = headers[index].msg_hdr;
+    message.msg_name = slot.remote.data();
+    message.msg_namelen = slot.remote.capacity();
+    message.msg_iov = &slot.content;
+    message.msg_iovlen = 1;
+    message.msg_control = slot.control.data();
+    message.msg_controllen = slot.control.size();
+  }
+  const int outcome = recvmmsg(descriptor_, headers.data(), batch_size, 0, nullptr);
+  if (outcome < 0) return {0, last_error_if(true)};
+  const auto count = static_cast<std::size_t>(outcome);
+  for (std::size_t index = 0; index < count; ++index) {
+    deliver({destination_of(headers[index].msg_hdr, local_), slots[index].remote},
+            {slots[index].bytes.data(), headers[index].msg_len});
+  }
+  // An error can also cut a batch short. It then makes the socket readable, and the next call reports it.
+  return {count, count < batch_size ? asio::error::would_block : std::error_code()};
 }
 
 std::error_code UdpSocket::send_together(const Route& route, Bytes packets, std::size_t packet_size) {
@@ -184,13 +255,22 @@ std::error_code UdpSocket::send_together(const Route& route, Bytes packets, std:
     header.add(IPPROTO_IPV6, IPV6_PKTINFO,
                in6_pktinfo{reinterpret_cast<const sockaddr_in6*>(route.local.data())->sin6_addr, 0});
   }
-  return last_error_if(sendmsg(socket_.native_handle(), &header.message, 0) < 0);
+  return last_error_if(sendmsg(descriptor_, &header.message, 0) < 0);
 }
 
 #else
 
-std::size_t UdpSocket::receive_one(std::span<std::uint8_t> buffer, Route& route, std::error_code& error) {
-  return socket_.receive_from(asio::buffer(buffer.data(), buffer.size()), route.remote, 0, error);
+// Here Asio does the reading and sending, so it keeps the socket.
+void UdpSocket::stop_watching() {}
+
+UdpSocket::Received UdpSocket::receive_some() {
+  ReceiveBuffer buffer{};
+  Route route{local_, {}};
+  std::error_code error;
+  const std::size_t size = socket_.receive_from(asio::buffer(buffer), route.remote, 0, error);
+  if (error) return {0, error};
+  deliver(route, {buffer.data(), size});
+  return {1, {}};
 }
 
 std::error_code UdpSocket::send_together(const Route& route, Bytes packets, std::size_t packet_size) {

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "mayfly/core/connection.h"
+#include "mayfly/core/time.h"
 
 namespace mayfly::detail::quic {
 
@@ -33,6 +34,9 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   };
 
   UdpSocket(asio::io_context& io, Traffic& traffic) : socket_(io), pause_(io), traffic_(traffic) {}
+  UdpSocket(const UdpSocket&) = delete;
+  UdpSocket& operator=(const UdpSocket&) = delete;
+  ~UdpSocket();
 
   // These two throw std::system_error.
   void bind(const Endpoint& local, Receiver receiver);
@@ -43,19 +47,42 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   /// dropped, like any other UDP loss. Thread-safe.
   void send(const Route& route, Bytes packets, std::size_t packet_size);
 
+  /// After reading, leaves packets in the kernel for up to this long, so that one wake-up handles many of them.
+  void set_read_interval(Duration interval) { read_interval_ = interval; }
+  /// Reads the packets that the read interval is holding back.
+  void catch_up();
+
  private:
+  struct Received {
+    std::size_t count = 0;
+    /// `would_block` if no packet is left.
+    std::error_code error{};
+  };
+
   void start(Receiver receiver);
   void await_packets();
   void drain();
-  std::size_t receive_one(std::span<std::uint8_t> buffer, Route& route, std::error_code& error);
+  /// Returns false on failure.
+  bool watch();
+  void stop_watching();
+  void drain_after(Duration pause);
+  Received receive_all();
+  /// Makes one system call, and gives its packets to the receiver.
+  Received receive_some();
+  void deliver(const Route& route, Bytes packet);
   std::error_code send_together(const Route& route, Bytes packets, std::size_t packet_size);
 
+  /// Closed while `descriptor_` is not being watched.
   asio::ip::udp::socket socket_;
+  int descriptor_ = -1;
   asio::steady_timer pause_;
   Traffic& traffic_;
   Endpoint local_;
   bool is_connected_ = false;
   Receiver receiver_;
+  Duration read_interval_{};
+  TimePoint drained_at_{};
+  bool is_holding_back_ = false;
   /// The fatal error of a connected socket. Either a send or a receive may set it.
   std::atomic<int> failure_ = 0;
   std::atomic<bool> can_segment_ = true;

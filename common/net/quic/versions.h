@@ -25,6 +25,12 @@ inline std::uint64_t remote_close_code(ngtcp2_conn* connection) {
   return reason.error_code;
 }
 
+inline std::uint64_t bytes_in_flight(ngtcp2_conn* connection) {
+  ngtcp2_conn_stat state;
+  ngtcp2_conn_get_conn_stat(connection, &state);
+  return state.bytes_in_flight;
+}
+
 inline std::span<const std::uint8_t> token_of(const ngtcp2_pkt_hd& header) {
   return {header.token.base, header.token.len};
 }
@@ -45,6 +51,12 @@ inline constexpr auto set_tls_alert = ngtcp2_ccerr_set_tls_alert;
 
 inline std::uint64_t remote_close_code(ngtcp2_conn* connection) {
   return ngtcp2_conn_get_ccerr(connection)->error_code;
+}
+
+inline std::uint64_t bytes_in_flight(ngtcp2_conn* connection) {
+  ngtcp2_conn_info state;
+  ngtcp2_conn_get_conn_info(connection, &state);
+  return state.bytes_in_flight;
 }
 
 inline std::span<const std::uint8_t> token_of(const ngtcp2_pkt_hd& header) { return {header.token, header.tokenlen}; }
