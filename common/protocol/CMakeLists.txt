@@ -6,7 +6,7 @@ mayfly_add_module(protocol
     tick_parser.cpp
   EXPORTS authors.h blob_change.h block.h change_set.h client_replica.h datagram.h decoded_size.h entry_count.h event_payload.h frame_expansion.h
     goodbye_text.h held_rows.h identity.h journal.h memory_budget.h message_stream.h parse_message.h pending_requests.h
-    precision.h protocol.h recent_movement.h replica.h row_batch.h tick_changes.h tick_encoder.h wire_authority.h
+    precision.h protocol.h recent_movement.h replica.h row_batch.h row_list.h tick_changes.h tick_encoder.h wire_authority.h
     wire_enums.h wrapping.h
   PUBLIC schema)
 mayfly_add_protobuf_classes(mayfly_protocol wire)

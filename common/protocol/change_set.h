@@ -57,9 +57,7 @@ struct ChangeSet {
   /// Commands that this client is to handle.
   [[nodiscard]] const auto& requests() const { return message->requests(); }
   [[nodiscard]] const auto& refusals() const { return message->refusals(); }
-  [[nodiscard]] const std::vector<RowRef>& rows_of(const RemovedEntity& entity) const {
-    return replica->record(entity.slot).rows;
-  }
+  [[nodiscard]] const RowList& rows_of(const RemovedEntity& entity) const { return replica->record(entity.slot).rows; }
 
   Replica* replica = nullptr;
   std::uint64_t tick = 0;

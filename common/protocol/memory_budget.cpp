@@ -54,8 +54,7 @@ std::size_t MemoryBudget::measure() const {
   // Strings and vectors keep their memory when they shrink, so count capacity.
   const std::size_t inline_capacity = std::string().capacity();
   std::size_t bytes = reserved_ + replica_.slot_count() * entity_bytes;
-  for (std::uint32_t slot = 0; slot < replica_.slot_count(); ++slot)
-    bytes += replica_.record(slot).rows.capacity() * sizeof(RowRef);
+  for (std::uint32_t slot = 0; slot < replica_.slot_count(); ++slot) bytes += replica_.record(slot).rows.heap_bytes();
   for (Table& table : replica_.tables()) {
     bytes += table.place_count() * bytes_per_place(table);
     for (std::uint32_t place = 0; place < table.place_count() && !table.type().blobs.empty(); ++place) {

@@ -75,7 +75,6 @@ bool Replica::add_entity(std::uint64_t entity) {
 }
 
 bool Replica::add_row(std::uint64_t entity, RowRef row) {
-  constexpr std::size_t usual_row_count = 3;
   // Rows usually arrive in entity order, so try the next and the last slot before the hash table.
   const auto is_at = [&](std::uint32_t slot) {
     return slot < slot_count() && records_[slot].id == entity && entity != 0 && !records_[slot].detached;
@@ -84,9 +83,9 @@ bool Replica::add_row(std::uint64_t entity, RowRef row) {
                                             : is_at(last_slot_)   ? last_slot_
                                                                   : slot_of(entity);
   if (!slot || tables_[row.table].occupied(row.place)) return false;
-  std::vector<RowRef>& rows = records_[last_slot_ = *slot].rows;
+  RowList& rows = records_[last_slot_ = *slot].rows;
   if (std::ranges::find(rows, row.table, &RowRef::table) != rows.end()) return false;
-  rows.reserve(usual_row_count);
+
   rows.push_back(row);
   tables_[row.table].occupy(row.place, {.entity = entity, .slot = *slot});
   return true;
@@ -97,7 +96,7 @@ void Replica::change_id(std::uint32_t slot, std::uint64_t entity) {
   entities_[entity] = slot;
 }
 
-void Replica::detach_row(RowRef row) { std::erase(records_[info(row).slot].rows, row); }
+void Replica::detach_row(RowRef row) { records_[info(row).slot].rows.erase(row); }
 
 std::uint32_t Replica::detach_entity(std::uint64_t entity) {
   const std::uint32_t slot = entities_.at(entity);

@@ -11,21 +11,13 @@
 #include <mayfly/schema/row.h>
 #include "base/flat_map.h"
 #include "mayfly/core/bulk_vector.h"
+#include "row_list.h"
 #include "schema/model.h"
 
 namespace mayfly::detail {
 
 /// Never reused by a server. A client uses only two: one for itself, and Server for every other peer.
 enum class PeerId : std::uint64_t { Server = 0 };
-
-/// One component of one entity. Places are not reused within a tick, so a replaced component gets a new place.
-struct RowRef {
-  /// The ComponentType's index.
-  std::uint32_t table = 0;
-  std::uint32_t place = 0;
-
-  auto operator<=>(const RowRef&) const = default;
-};
 
 /// A row that has been written in this tick.
 struct WrittenRow {
@@ -44,10 +36,10 @@ struct RowInfo {
 };
 
 /// Each entity has a dense slot number, so that other per-entity state can be stored in arrays.
-struct EntityRecord {
+struct alignas(64) EntityRecord {
   /// 0 while the slot is vacant.
   std::uint64_t id = 0;
-  std::vector<RowRef> rows;
+  RowList rows;
   /// Removed, but still readable.
   bool detached = false;
 };
@@ -125,9 +117,7 @@ class Replica {
   [[nodiscard]] const EntityRecord& record(std::uint32_t slot) const { return records_[slot]; }
   [[nodiscard]] std::optional<std::uint32_t> slot_of(std::uint64_t entity) const;
   /// The entity must exist.
-  [[nodiscard]] const std::vector<RowRef>& rows_of(std::uint64_t entity) const {
-    return records_[entities_.at(entity)].rows;
-  }
+  [[nodiscard]] const RowList& rows_of(std::uint64_t entity) const { return records_[entities_.at(entity)].rows; }
   [[nodiscard]] std::optional<RowRef> find(std::uint64_t entity, std::uint32_t component_id) const;
   [[nodiscard]] std::optional<RowRef> find_in_slot(std::uint32_t slot, std::uint32_t component_id) const;
 

@@ -187,8 +187,8 @@ bool TickDecoder::add_rows(Table& table, const wire::Rows& rows) {
 bool TickDecoder::make_room(Table& table, const wire::Rows& rows) {
   const std::uint64_t place_count = place_count_of(rows);
   const std::uint64_t needed = std::max<std::uint64_t>(place_count, table.row_count() + size_of(rows.places()));
-  // Each row is also listed in its EntityRecord, whose vector reserves room for several.
-  if (!budget_.admits_bytes(8 * sizeof(RowRef) * size_of(rows.places())) || !budget_.admits_places(table, needed))
+  // Each row is also listed in its EntityRecord, where one more row may move several to the heap.
+  if (!budget_.admits_bytes(12 * sizeof(RowRef) * size_of(rows.places())) || !budget_.admits_places(table, needed))
     return false;
   table.grow(place_count);
   return true;

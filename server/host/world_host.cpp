@@ -135,7 +135,7 @@ void WorldHost::remove_entity(std::uint64_t entity, RemovalReason reason) {
     // Otherwise an Interest that was created and removed within one tick would leave its client unfiltered.
     if (peer_table_.contains(peer) && replica_.find(entity, component_id<Interest>)) interests_.filter(peer);
   }
-  const std::vector<RowRef>& rows = replica_.rows_of(entity);
+  const RowList& rows = replica_.rows_of(entity);
   for (const RowRef row : rows) {
     keep_last_value(row);
     forget_row(row);

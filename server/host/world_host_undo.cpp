@@ -66,7 +66,7 @@ void WorldHost::merge(std::uint64_t entity, std::uint64_t other) {
 
 std::map<std::uint32_t, PeerId> WorldHost::retract_rows(std::uint64_t entity) {
   std::map<std::uint32_t, PeerId> assignments;
-  for (const RowRef row : std::vector(replica_.rows_of(entity))) {
+  for (const RowRef row : replica_.rows_of(entity).to_vector()) {
     if (const auto assignment = assignments_.extract(row)) assignments[replica_.type(row).id] = assignment.mapped();
     retract_row(row);
   }

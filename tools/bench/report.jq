@@ -10,21 +10,25 @@ def table($head; rows): [rows | select(.[1])] | select(length > 0) | "", ($head,
 (group_by(.run) | map(. as $runs | {key: .[0].run, value: (.[0] | with_entries(.key as $key | .value = ($runs | map(.[$key]) | median)))})
   | from_entries) as $of
 | def versus($title; $scenario; $key):
-    [$of[$scenario, $scenario + " --exact", "Colyseus " + $scenario][$key]] as [$cm, $exact, $peer]
-    | [$title, $cm, $exact, $peer, ratio($peer; $cm), ratio($peer; $exact)];
+    [$of[($scenario | ., . + " --exact", "Colyseus " + . + " --quantised", "Colyseus " + .)][$key]] as [$cm, $exact, $peer_cm, $peer]
+    | [$title, $cm, $exact, $peer_cm, $peer, ratio($peer_cm; $cm), ratio($peer; $exact)];
   def change($title; $before; $after): [$title, $after, $before, ratio($after; $before)];
 
-table(["Against Colyseus", "1 cm", "exact", "Colyseus", "1 cm", "exact"];
+table(["Against Colyseus", "1 cm", "exact", "its 1.5 cm", "its exact", "rounded", "exact"];
   (("broadcast", "interest", "sparse") | versus(. + ": server ms a tick"; .; "serverCpuMsPerTick")),
   (("broadcast", "interest", "sparse") | versus(. + ": bytes an update"; .; "bytesPerEntityUpdate")),
   versus("broadcast: client ns an update"; "broadcast"; "decodeNsPerEntityUpdate"),
   versus("sparse: ms to join"; "sparse"; "joinMs")),
+
+table(["Against the floor", "Mayfly", "floor", "ratio"];
+  ("broadcast", "interest", "sparse") | change(. + ": server ms a tick"; $of["floor " + .].cpu_ms_per_tick; $of[.].serverCpuMsPerTick)),
 
 table(["Against EnTT with an arena", "Mayfly", "EnTT", "ratio"];
   ($of.EnTT.span_ns_per_update as $peer | $of.churn.nsPerUpdate | ["churn: ns an update", ., $peer, ratio($peer; .)]),
   ["churn: allocations a frame", $of.churn.allocsPerFrame, $of.EnTT.span_allocs_per_frame]),
 
 table(["Against itself", "this", "that", "ratio"];
+  change("ms a tick: owner-only data, or none"; $of.broadcast.serverCpuMsPerTick; $of["broadcast --owner-only"].serverCpuMsPerTick),
   change("ms a tick: capturing, or not"; $of["interest, no --capture"].serverCpuMsPerTick; $of["interest --capture"].serverCpuMsPerTick),
   ($of.seek | change("ms a seek: an hour, or a minute"; .minuteSeekMs; .hourSeekMs),
     change("MiB to replay: an hour, or a minute"; .minuteReplayRssMiB; .hourReplayRssMiB)),
@@ -39,12 +43,16 @@ table(["Against itself", "this", "that", "ratio"];
   ($of.types | change("us a frame: 500 types, or 5"; .fiveTypesUsPerFrame; .fiveHundredTypesUsPerFrame)),
   change("ms a tick: quic, or tls"; $of["interest --transport tls"].serverCpuMsPerTick; $of["interest --transport quic"].serverCpuMsPerTick),
   ($of.age | change("p99 age in ms: quic, or tcp"; .tcpAgeMsP99; .quicAgeMsP99)),
-  change("ns an update: scale 10, or 1"; $of.interest.serverCpuNsPerUpdate; $of["interest --scale 10"].serverCpuNsPerUpdate),
+  change("ms a tick: scale 10, or 1"; $of.interest.serverCpuMsPerTick; $of["interest --scale 10"].serverCpuMsPerTick),
+  ($of["interest --scale 10 --threads 2"] | change("ms a tick at scale 10: serial, or all"; .serverCpuMsPerTick; .serialMsPerTick)),
   change("MiB: scale 10, or 1"; $of.interest.serverRssMiB; $of["interest --scale 10"].serverRssMiB)),
 
 table(["The inspector, in ms", "a minute", "an hour", "100,000", "hour/minute"];
   $of.inspector as $run | ("open", "step", "seek", "search", "zoom", "history") as $work
   | [$work, $run[("minute", "hour", "large") + "_" + $work]] | . + [ratio(.[2]; .[1])]),
+
+table(["1,000 clients join at once", "joined", "last, ms", "tick ms max", "its thread", "server ms"];
+  $of[] | select(.lastJoinMs) | [.run, .joined, .lastJoinMs, .frameCpuMsMax, .tickThreadCpuMs, .serverCpuMs]),
 
 table(["The server", "CPU ms", "ns/update", "bytes/upd.", "MiB", "tick p50", "tick p99", "latency p99"];
   $of[] | select(.tickMsP50)

@@ -12,7 +12,7 @@ namespace {
 using detail::Json;
 
 Json describe_entity(const detail::JsonCodec& codec, const detail::Replica& replica, std::uint64_t entity) {
-  std::vector<detail::RowRef> rows = replica.rows_of(entity);
+  std::vector<detail::RowRef> rows = replica.rows_of(entity).to_vector();
   std::ranges::sort(rows);
   detail::JsonMembers components;
   for (const detail::RowRef row : rows) {

@@ -86,7 +86,7 @@ EntitySummaries::EntitySummaries(detail::Replica& replica) {
     std::string_view type;
     game_tables.clear();
     // Sort by component id, so that Position and Metadata come first.
-    rows = replica.record(slot).rows;
+    rows.assign(replica.record(slot).rows.begin(), replica.record(slot).rows.end());
     std::ranges::sort(rows);
     for (const detail::RowRef row : rows) {
       const std::uint32_t component = replica.type(row).id;

@@ -97,7 +97,7 @@ Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity)
 
   detail::Replica& replica = cursor.replica();
   std::vector<detail::RowRef> rows =
-      entry != nullptr ? replica.record(entry->slot).rows : std::vector<detail::RowRef>{};
+      entry != nullptr ? replica.record(entry->slot).rows.to_vector() : std::vector<detail::RowRef>{};
   // List Access, Interest and similar components last, since they are long and rarely of interest.
   std::ranges::sort(rows, {}, [&replica](detail::RowRef row) {
     const std::uint32_t id = replica.type(row).id;
