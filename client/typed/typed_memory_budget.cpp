@@ -10,7 +10,7 @@ namespace mayfly::detail {
 namespace {
 
 /// An entity's entries in the registry and the projection.
-constexpr std::size_t game_entity_bytes = 96;
+constexpr std::size_t game_entity_bytes = 128;
 /// The overhead per component or list item: its owner, its state and its index entries.
 constexpr std::size_t bookkeeping_bytes = 32;
 /// The overhead per request or response.

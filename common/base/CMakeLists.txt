@@ -1,6 +1,6 @@
 mayfly_add_module(base
-  SOURCES bulk_vector.cpp connection.cpp files.cpp names.cpp printable.cpp usage_error.cpp
-  EXPORTS byte_link.h byte_order_mark.h byte_queue.h datagram_queue.h error_exception.h files.h flat_map.h
+  SOURCES connection.cpp files.cpp names.cpp printable.cpp usage_error.cpp
+  EXPORTS byte_link.h byte_order_mark.h byte_queue.h datagram_queue.h error_exception.h files.h flat_map.h id_map.h
     letter_case.h link.h median.h once.h parse_number.h printable.h random_id.h registration.h then.h
     time_stamp.h token_bucket.h unrolled.h zigzag.h)
 configure_file(include/mayfly/version.h.in include/mayfly/version.h @ONLY)

@@ -97,7 +97,7 @@ void RecordedServer::follow_connections(const capture::ServerTick& tick) {
     if (news.sees_all()) continue;
     // The client had the whole world until now, and later view changes are relative to that.
     Replica& replica = replica_.rows();
-    for (const auto& [entity, slot] : replica.entities()) {
+    for (const auto& [entity, slot] : replica.entities().items()) {
       std::u32string& components = found->second.view[entity];
       for (const RowRef row : replica.record(slot).rows) components.push_back(replica.type(row).id);
     }

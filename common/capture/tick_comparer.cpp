@@ -57,7 +57,7 @@ std::vector<std::uint64_t> TickComparer::entities_to_compare(Sides sides) {
       for (const auto& change : side->server_tick->authority_changes()) entities.push_back(change.entity());
     }
     if (has_compared_) continue;
-    for (const auto& [entity, slot] : side->replica.rows().entities()) entities.push_back(entity);
+    for (const auto& [entity, slot] : side->replica.rows().entities().items()) entities.push_back(entity);
   }
   has_compared_ = true;
 

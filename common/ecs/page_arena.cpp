@@ -8,12 +8,12 @@
 namespace mayfly::detail {
 
 PageArena::~PageArena() {
-  for (const Block& block : blocks_) free_bulk(block.start, block.size);
+  for (const Block& block : blocks_) free_bulk(block.start);
 }
 
 std::byte* PageArena::add_page() {
   if (std::align(alignment_, page_size_, next_, room_) == nullptr) {
-    // Blocks grow quickly to the size of a huge page. The part of a smaller one that is never touched takes no memory.
+    // The part of a block that is never touched takes no memory.
     constexpr std::size_t largest = std::size_t{2} << 20U;
     const std::size_t grown = blocks_.empty() ? 0 : std::min(4 * blocks_.back().size, largest);
     const std::size_t size = std::max(grown, page_size_ + alignment_);

@@ -57,10 +57,18 @@ class BlockEncoder {
     const std::int64_t* residuals;
   };
 
-  /// `numbers` holds the column's steps and then its residuals. Returns false if the column is left out.
+  /// One column's numbers, in either width. Those of a change start at `change * stride`.
+  template <class Number>
+  struct Numbers {
+    const Number* steps;
+    const Number* residuals;
+    std::size_t stride;
+  };
+
+  /// Returns false if the column is left out.
   template <class RowAt, class Number>
-  bool write_column(std::size_t count, RowAt row_at, const Number* numbers, std::uint32_t skipped,
-                    ByteWriter& out) const;
+  static bool write_column(std::size_t count, RowAt row_at, Numbers<Number> numbers, std::uint32_t skipped,
+                           ByteWriter& out);
   /// `narrow_columns` is null, or has an item for each active column.
   template <class RowAt>
   void write_batch(std::size_t count, RowAt row_at, const std::int16_t* const* narrow_columns,
@@ -72,8 +80,8 @@ class BlockEncoder {
   /// By column: the union of all of its steps and residuals.
   std::vector<std::int64_t> activity_;
   std::vector<ActiveColumn> active_columns_;
-  // Copies of the steps and residuals that stay in the cache while clients pick their rows. Null for a column that is
-  // too wide.
+  // Copies of the steps and residuals, with those of one change together, so that picking a row is one cache miss at
+  // most. The pointer is null for a column that is too wide.
   BulkVector<std::int16_t> narrow_numbers_;
   std::vector<const std::int16_t*> narrow_columns_;
 };

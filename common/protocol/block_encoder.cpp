@@ -47,17 +47,19 @@ void BlockEncoder::encode(Table& table, std::span<const WrittenRow> rows, const 
 }
 
 void BlockEncoder::narrow() {
-  const std::size_t count = 2 * rows_.size();
-  narrow_numbers_.resize(count * active_columns_.size());
+  const std::size_t stride = 2 * active_columns_.size();
+  narrow_numbers_.resize(rows_.size() * stride);
   std::int16_t* copy = narrow_numbers_.data();
   for (const ActiveColumn column : active_columns_) {
     std::int64_t lost = 0;
-    unrolled(count, [&](std::size_t index) {
-      const std::int64_t number = column.steps[index];
-      lost |= number ^ (copy[index] = static_cast<std::int16_t>(number));
+    unrolled(rows_.size(), [&](std::size_t change) {
+      const std::int64_t step = column.steps[change];
+      const std::int64_t residual = column.residuals[change];
+      lost |= step ^ (copy[change * stride] = static_cast<std::int16_t>(step));
+      lost |= residual ^ (copy[change * stride + 1] = static_cast<std::int16_t>(residual));
     });
     narrow_columns_.push_back(lost == 0 ? copy : nullptr);
-    copy += count;
+    copy += 2;
   }
 }
 
@@ -74,6 +76,10 @@ std::size_t BlockEncoder::bit_count(std::uint32_t change) const {
 
 void BlockEncoder::write(std::span<const BlockRow> rows, ByteWriter& out) const {
   out.varint(rows.size());
+  if (!narrow_columns_.empty()) {
+    unrolled(rows.size(), [rows, numbers = narrow_numbers_.data(), stride = 2 * active_columns_.size()](
+                              std::size_t row) { prefetch(numbers + rows[row].change * stride); });
+  }
   std::uint32_t next_place = 0;
   for (std::size_t first = 0; first < rows.size(); first += RowBatch::capacity) {
     const auto row_at = [batch = rows.data() + first](std::size_t row) { return batch[row]; };
@@ -111,27 +117,28 @@ void BlockEncoder::write_batch(std::size_t count, RowAt row_at, const std::int16
   for (const ActiveColumn& column : active_columns_) {
     const std::int16_t* const narrow = narrow_columns != nullptr ? *narrow_columns++ : nullptr;
     const std::uint32_t skipped = column.index - next_column;
-    if (narrow != nullptr ? write_column(count, row_at, narrow, skipped, out)
-                          : write_column(count, row_at, column.steps, skipped, out))
+    if (narrow != nullptr
+            ? write_column(count, row_at, Numbers<std::int16_t>{narrow, narrow + 1, 2 * active_columns_.size()},
+                           skipped, out)
+            : write_column(count, row_at, Numbers<std::int64_t>{column.steps, column.residuals, 1}, skipped, out))
       next_column = column.index + 1;
   }
   out.varint(0);
 }
 
 template <class RowAt, class Number>
-bool BlockEncoder::write_column(std::size_t count, RowAt row_at, const Number* numbers, std::uint32_t skipped,
-                                ByteWriter& out) const {
-  const Number* const steps = numbers;
-  const Number* const residuals = numbers + rows_.size();
+bool BlockEncoder::write_column(std::size_t count, RowAt row_at, Numbers<Number> numbers, std::uint32_t skipped,
+                                ByteWriter& out) {
+  const auto [steps, residuals, stride] = numbers;
   // A few rows are enough to tell steady motion from changes that do not repeat, such as to health.
   std::ptrdiff_t saving = 0;
   for (std::size_t sample = 0; sample < 4; ++sample) {
-    const std::uint32_t change = row_at(sample * count / 4).change;
-    saving += static_cast<std::ptrdiff_t>(cost_of(steps[change]) - cost_of(residuals[change]));
+    const std::size_t index = row_at(sample * count / 4).change * stride;
+    saving += static_cast<std::ptrdiff_t>(cost_of(steps[index]) - cost_of(residuals[index]));
   }
   Group group;
   const auto gather = [&](const Number* column) {
-    fill_group(group, count, [=](std::size_t row) { return column[row_at(row).change]; });
+    fill_group(group, count, [=](std::size_t row) { return column[row_at(row).change * numbers.stride]; });
   };
   gather(saving > 0 ? residuals : steps);
   if (saving <= 0 && plane_kernels().used_bits(group) == 0) {

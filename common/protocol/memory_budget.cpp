@@ -6,7 +6,7 @@ namespace mayfly::detail {
 namespace {
 
 /// Includes the entity's hash table entry.
-constexpr std::size_t entity_bytes = 128;
+constexpr std::size_t entity_bytes = 192;
 
 std::size_t bytes_per_place(const Table& table) {
   return sizeof(RowInfo) + table.stride() * sizeof(std::int64_t) + table.type().blobs.size() * sizeof(std::string);

@@ -1,4 +1,5 @@
 #include "replica.h"
+#include "mayfly/core/prefetch.h"
 
 #include <algorithm>
 #include <utility>
@@ -39,11 +40,6 @@ Replica::Replica(std::shared_ptr<const SchemaModel> model) : model_(std::move(mo
   for (const ComponentType& type : model_->components()) tables_.emplace_back(type);
 }
 
-std::optional<std::uint32_t> Replica::slot_of(std::uint64_t entity) const {
-  const auto found = entities_.find(entity);
-  return found == entities_.end() ? std::nullopt : std::optional(found->second);
-}
-
 std::optional<RowRef> Replica::find(std::uint64_t entity, std::uint32_t component_id) const {
   const std::optional<std::uint32_t> slot = slot_of(entity);
   return slot ? find_in_slot(*slot, component_id) : std::nullopt;
@@ -56,6 +52,18 @@ std::optional<RowRef> Replica::find_in_slot(std::uint32_t slot, std::uint32_t co
   return std::nullopt;
 }
 
+void Replica::prefetch_entities(std::span<const std::uint32_t> slots) const {
+  for (const std::uint32_t slot : slots) prefetch(&records_[slot]);
+  for (const std::uint32_t slot : slots) {
+    for (const auto [index, place] : records_[slot].rows) {
+      const Table& table = tables_[index];
+      prefetch(&table.info(place));
+      prefetch(table.view(place).columns.data());
+      prefetch(table.view(place).blobs.data());
+    }
+  }
+}
+
 void Replica::reserve_entities(std::size_t more) {
   if (more <= entities_.size()) return;
   entities_.reserve(entities_.size() + more);
@@ -64,7 +72,7 @@ void Replica::reserve_entities(std::size_t more) {
 
 bool Replica::add_entity(std::uint64_t entity) {
   const std::uint32_t slot = next_slot();
-  if (entity == 0 || !entities_.try_emplace(entity, slot).second) return false;
+  if (entity == 0 || !entities_.insert(entity, slot)) return false;
   if (free_slots_.empty()) {
     records_.emplace_back();
   } else {
@@ -93,7 +101,7 @@ bool Replica::add_row(std::uint64_t entity, RowRef row) {
 
 void Replica::change_id(std::uint32_t slot, std::uint64_t entity) {
   entities_.erase(std::exchange(records_[slot].id, entity));
-  entities_[entity] = slot;
+  entities_.insert(entity, slot);
 }
 
 void Replica::detach_row(RowRef row) { records_[info(row).slot].rows.erase(row); }

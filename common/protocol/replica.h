@@ -10,6 +10,7 @@
 
 #include <mayfly/schema/row.h>
 #include "base/flat_map.h"
+#include "base/id_map.h"
 #include "mayfly/core/bulk_vector.h"
 #include "row_list.h"
 #include "schema/model.h"
@@ -111,15 +112,17 @@ class Replica {
   [[nodiscard]] RowView view(RowRef row) const { return tables_[row.table].view(row.place); }
 
   /// The slot of each id.
-  using Entities = FlatMap<std::uint64_t, std::uint32_t>;
-  [[nodiscard]] const Entities& entities() const { return entities_; }
+  [[nodiscard]] const IdMap& entities() const { return entities_; }
   [[nodiscard]] std::uint32_t slot_count() const { return static_cast<std::uint32_t>(records_.size()); }
   [[nodiscard]] const EntityRecord& record(std::uint32_t slot) const { return records_[slot]; }
-  [[nodiscard]] std::optional<std::uint32_t> slot_of(std::uint64_t entity) const;
+  [[nodiscard]] std::optional<std::uint32_t> slot_of(std::uint64_t entity) const { return entities_.find(entity); }
   /// The entity must exist.
   [[nodiscard]] const RowList& rows_of(std::uint64_t entity) const { return records_[entities_.at(entity)].rows; }
   [[nodiscard]] std::optional<RowRef> find(std::uint64_t entity, std::uint32_t component_id) const;
   [[nodiscard]] std::optional<RowRef> find_in_slot(std::uint32_t slot, std::uint32_t component_id) const;
+
+  /// Fetches into the cache the entities' records, and the values and infos of their rows.
+  void prefetch_entities(std::span<const std::uint32_t> slots) const;
 
   void reserve_entities(std::size_t more);
   /// The slot that add_entity() will use.
@@ -144,7 +147,7 @@ class Replica {
  private:
   std::shared_ptr<const SchemaModel> model_;
   std::vector<Table> tables_;
-  Entities entities_;
+  IdMap entities_;
   BulkVector<EntityRecord> records_;
   std::vector<std::uint32_t> free_slots_;
   /// The slot of the entity that last gained a row.

@@ -33,7 +33,7 @@ std::uint64_t World::checksum() const {
   // A sum, since peers hold entities and components in different orders.
   std::uint64_t sum = 0;
   detail::Row values;
-  for (const auto& [entity, slot] : projection.replica()->entities()) {
+  for (const auto& [entity, slot] : projection.replica()->entities().items()) {
     Hash entity_hash;
     entity_hash.add(entity);
     sum += entity_hash.value();

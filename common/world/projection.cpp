@@ -33,8 +33,8 @@ void Projection::unbind() {
 }
 
 Entity Projection::entity_with(std::uint64_t id) const {
-  const auto found = entities_.find(id);
-  return found == entities_.end() ? Entity{} : found->second;
+  const std::optional<std::uint32_t> index = entities_.find(id);
+  return index ? registry_.entity_at(*index) : Entity{};
 }
 
 RowRef Projection::row_of(const Pool& pool, Entity entity) const { return {table_of(pool), pool.state(entity).place}; }
@@ -62,7 +62,7 @@ void Projection::reserve_entities(std::size_t more) {
 
 Entity Projection::add_entity(std::uint64_t id, std::uint32_t slot) {
   const Entity entity = registry_.create();
-  entities_[id] = entity;
+  entities_.insert_or_assign(id, entity.index);
 
   set_item(entities_by_slot_, slot, entity);
   set_item(ids_, entity.index, id);
@@ -91,8 +91,8 @@ void Projection::remove_all(RemovalReason reason) {
   }
 
   std::vector<std::uint64_t> ids;
-  for (const auto& [id, entity] : entities_) {
-    if (registry_.state(entity) == EntityState::Alive) ids.push_back(id);
+  for (const auto& [id, index] : entities_.items()) {
+    if (registry_.state(registry_.entity_at(index)) == EntityState::Alive) ids.push_back(id);
   }
   std::ranges::sort(ids);
   for (const std::uint64_t id : ids) remove_entity(id, {}, reason);
@@ -177,7 +177,7 @@ void Projection::forget_entity(Entity entity) {
 
 void Projection::change_id(Entity entity, std::uint64_t id) {
   entities_.erase(std::exchange(ids_[entity.index], id));
-  entities_[id] = entity;
+  entities_.insert_or_assign(id, entity.index);
 }
 
 bool Projection::update_row(RowRef row, RowView values, Leaves leaves) {

@@ -132,7 +132,8 @@ class Projection {
   std::uint64_t tick_ = 0;
 
   std::vector<BoundTable> tables_;
-  FlatMap<std::uint64_t, Entity> entities_;
+  /// The entity index of each id.
+  IdMap entities_;
   /// By the replica's slot.
   BulkVector<Entity> entities_by_slot_;
   /// By entity index.

@@ -53,6 +53,7 @@ void InterestFilter::set_queries(std::vector<AnchoredQuery> queries, bool is_fil
 
   queries_.clear();
   edges_.clear();
+  focus_ = nowhere;
   is_local_ = is_filtered_ = is_filtered;
   for (AnchoredQuery& source : queries) {
     const InterestQuery& query = *source.query;
@@ -69,12 +70,25 @@ void InterestFilter::set_queries(std::vector<AnchoredQuery> queries, bool is_fil
   }
 }
 
+void InterestFilter::prefetch_anchors() const {
+  for (const ActiveQuery& active : queries_) {
+    prefetch(&*active.source.query, sizeof(InterestQuery));
+    if (active.anchor_row) locator_.prefetch_place(active.anchor_row->place);
+  }
+}
+
 void InterestFilter::follow_anchors() {
+  const bool is_any_touched = !journal_.touched().empty();
   for (ActiveQuery& active : queries_) {
-    const std::optional<std::uint32_t> slot = journal_.replica().slot_of(active.source.anchor);
-    active.anchor = slot ? locator_.of_slot(*slot) : nowhere;
+    std::optional<Locator::Row>& row = active.anchor_row;
+    if (!row || (is_any_touched && journal_.is_touched(row->slot))) {
+      const std::optional<std::uint32_t> slot = journal_.replica().slot_of(active.source.anchor);
+      row = slot ? locator_.row_of(*slot) : std::nullopt;
+    }
+    active.anchor = row ? locator_.at_place(row->place) : nowhere;
   }
   for (Edge& edge : edges_) edge.before = std::exchange(edge.now, edge.shape.center(queries_[edge.active].anchor));
+  if (!edges_.empty()) focus_ = edges_.front().now;
 }
 
 void InterestFilter::find_crossings(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const {

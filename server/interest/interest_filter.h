@@ -10,6 +10,7 @@
 #include "access/access_control.h"
 #include "interests.h"
 #include "locator.h"
+#include "mayfly/core/prefetch.h"
 #include "mayfly/core/time.h"
 #include "peers/room_peer.h"
 #include "spatial_index.h"
@@ -57,7 +58,13 @@ class InterestFilter {
   /// Moves the shapes to their anchors' current positions. Call once per tick.
   void follow_anchors();
   /// The centre of the first shape, as of the last follow_anchors().
-  [[nodiscard]] Point focus() const { return edges_.empty() ? nowhere : edges_.front().now; }
+  [[nodiscard]] const Point& focus() const { return focus_; }
+  void prefetch_lists() const {
+    prefetch(queries_.data(), std::span(queries_).size_bytes());
+    prefetch(edges_.data(), std::span(edges_).size_bytes());
+    prefetch(matches_.data());
+  }
+  void prefetch_anchors() const;
   void find_crossings(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
   void find_contents(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
   [[nodiscard]] std::size_t count_near(const SpatialIndex& index) const;
@@ -75,6 +82,8 @@ class InterestFilter {
     /// 0 if the query has no margin.
     MarginMask margin_bit;
     Point anchor = nowhere;
+    /// The anchor's Position, which stays where it is until the entity is touched.
+    std::optional<Locator::Row> anchor_row{};
   };
 
   struct Edge {
@@ -92,6 +101,7 @@ class InterestFilter {
   std::vector<Edge> edges_;
   /// Keyed by anchor and the query's index for that anchor, so that a query keeps its bit when others change.
   std::map<std::pair<std::uint64_t, int>, MarginMask> margins_;
+  Point focus_ = nowhere;
   bool is_filtered_ = false;
   bool is_local_ = false;
   mutable std::vector<const ActiveQuery*> matches_;

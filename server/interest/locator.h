@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "mayfly/core/prefetch.h"
 #include "mayfly/reactive/standard.h"
 #include "protocol/replica.h"
 #include "protocol/wrapping.h"
@@ -48,12 +49,25 @@ class Locator {
     as([precision = precision_](std::int64_t column) { return static_cast<double>(column) * precision; });
   }
 
+  /// An entity's Position.
+  struct Row {
+    std::uint32_t slot;
+    std::uint32_t place;
+  };
+
+  [[nodiscard]] std::optional<Row> row_of(std::uint32_t slot) const {
+    for (const RowRef row : replica_.record(slot).rows) {
+      if (row.table == table()) return Row{slot, row.place};
+    }
+    return std::nullopt;
+  }
   /// Returns `nowhere` for an entity with no Position.
   [[nodiscard]] Point of_slot(std::uint32_t slot) const {
-    for (const RowRef row : replica_.record(slot).rows) {
-      if (row.table == table()) return at_place(row.place);
-    }
-    return nowhere;
+    const std::optional<Row> row = row_of(slot);
+    return row ? at_place(row->place) : nowhere;
+  }
+  void prefetch_place(std::uint32_t place) const {
+    prefetch(table_.view(place).columns.data(), 3 * sizeof(std::int64_t));
   }
 
  private:

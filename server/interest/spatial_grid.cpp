@@ -99,6 +99,7 @@ void SpatialGrid::add_jump(const Point& point, const Jump& jump) {
 }
 
 void SpatialGrid::end_tick() {
+  const auto free_before = std::ssize(free_cells_);
   for (const std::uint32_t index : changed_cells_) {
     Cell& cell = cells_[index];
     cell.has_changed = false;
@@ -110,6 +111,8 @@ void SpatialGrid::end_tick() {
     free_cells_.push_back(index);
   }
   changed_cells_.clear();
+  // So that what is sent does not depend on which thread reached a cell first.
+  std::sort(free_cells_.begin() + free_before, free_cells_.end());
 }
 
 std::uint32_t SpatialGrid::cell_at(const Point& point) {

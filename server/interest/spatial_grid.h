@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <map>
@@ -54,6 +55,13 @@ class SpatialGrid {
     Coordinates at{};
   };
 
+  /// What one call to step_all() has found.
+  struct alignas(64) Steps {
+    std::vector<std::uint32_t> changed_cells;
+    /// The places of the rows that it did not move.
+    std::vector<std::uint32_t> skipped;
+  };
+
   explicit SpatialGrid(double cell_size) : cell_size_(cell_size), cells_per_unit_(1 / cell_size) {}
 
   /// A longer move is a Jump.
@@ -104,10 +112,13 @@ class SpatialGrid {
   }
 
   void set_place_count(std::uint32_t count) { entries_.resize(count, {none, 0}); }
-  /// Moves each row that has taken one step within its cell to `position_of(place)`. For any other it calls
-  /// `relocate(place)`.
-  template <class PositionOf, class Relocate>
-  void step_all(std::span<const WrittenRow> rows, PositionOf position_of, Relocate relocate);
+  /// Moves each row that has taken one step within its cell to `position_of(place)`. Several threads may call it at
+  /// once, with different rows. Follow it with note_steps().
+  template <class PositionOf>
+  void step_all(std::span<const WrittenRow> rows, PositionOf position_of, Steps& steps);
+  void note_steps(const Steps& steps) {
+    changed_cells_.insert(changed_cells_.end(), steps.changed_cells.begin(), steps.changed_cells.end());
+  }
   /// `move` is at most longest_step(). A row that is `nowhere` is left out.
   void insert(std::uint32_t place, const Point& position, double move);
   /// Does nothing for a row that is not in the grid.
@@ -161,8 +172,10 @@ inline SpatialGrid::Cell& SpatialGrid::change(std::uint32_t cell) {
   return cells_[cell];
 }
 
-template <class PositionOf, class Relocate>
-void SpatialGrid::step_all(std::span<const WrittenRow> rows, PositionOf position_of, Relocate relocate) {
+template <class PositionOf>
+void SpatialGrid::step_all(std::span<const WrittenRow> rows, PositionOf position_of, Steps& steps) {
+  steps.changed_cells.clear();
+  steps.skipped.clear();
   const auto longest = static_cast<float>(longest_step());
   const Entry* const entries = entries_.data();
   for (std::size_t index = 0; index < rows.size(); ++index) {
@@ -177,7 +190,7 @@ void SpatialGrid::step_all(std::span<const WrittenRow> rows, PositionOf position
     const auto [cell_index, lane] = entries[place];
     if (cell_index != none) [[likely]] {
       const auto [x, y, z] = position_of(place);
-      const Cell& cell = cells_[cell_index];
+      Cell& cell = cells_[cell_index];
       MemberBlock& block = blocks_[lane / MemberBlock::size];
       const std::size_t member = lane % MemberBlock::size;
       const float move = std::abs(x - block.x[member]) + std::abs(y - block.y[member]) + std::abs(z - block.z[member]);
@@ -187,11 +200,13 @@ void SpatialGrid::step_all(std::span<const WrittenRow> rows, PositionOf position
         block.y[member] = y;
         block.z[member] = z;
         block.move[member] = move;
-        change(cell_index);
+        const std::atomic_ref has_changed(cell.has_changed);
+        if (!has_changed.load(std::memory_order_relaxed) && !has_changed.exchange(true, std::memory_order_relaxed))
+          steps.changed_cells.push_back(cell_index);
         continue;
       }
     }
-    relocate(place);
+    steps.skipped.push_back(place);
   }
 }
 

@@ -28,16 +28,32 @@ SpatialIndex::SpatialIndex(const TickChanges& changes, const Locator& locator, d
   }
 }
 
-[[gnu::flatten]] void SpatialIndex::update() {
+std::size_t SpatialIndex::begin_update(std::size_t thread_count) {
+  // Fewer rows take less time than waking a thread.
+  constexpr std::size_t least_part_size = 4096;
   grid_.set_place_count(table_.place_count());
-  locator_.with_floats([this](auto position_of) {
-    grid_.step_all(changes_.table(locator_.table()).rows(), position_of,
-                   [this](std::uint32_t place) { relocate(place); });
-  });
+  steps_.resize(
+      std::clamp<std::size_t>(changes_.table(locator_.table()).rows().size() / least_part_size, 1, thread_count));
+  return steps_.size();
+}
+
+[[gnu::flatten]] void SpatialIndex::step(std::size_t part) {
+  const std::span<const WrittenRow> rows = changes_.table(locator_.table()).rows();
+  const std::size_t first = rows.size() * part / steps_.size();
+  const std::size_t end = rows.size() * (part + 1) / steps_.size();
+  locator_.with_floats(
+      [&](auto position_of) { grid_.step_all(rows.subspan(first, end - first), position_of, steps_[part]); });
+}
+
+void SpatialIndex::finish_update() {
+  for (const SpatialGrid::Steps& steps : steps_) {
+    grid_.note_steps(steps);
+    for (const std::uint32_t place : steps.skipped) relocate(place);
+  }
   for (const std::uint32_t slot : changes_.journal().touched()) touch(slot);
 }
 
-[[gnu::noinline]] void SpatialIndex::relocate(std::uint32_t place) {
+void SpatialIndex::relocate(std::uint32_t place) {
   const Point before = locator_.before_step(place);
   const Point now = locator_.at_place(place);
   const double move = length_of_move(before, now);
@@ -51,7 +67,7 @@ SpatialIndex::SpatialIndex(const TickChanges& changes, const Locator& locator, d
     grid_.add_jump(now, jump);
 }
 
-[[gnu::noinline]] void SpatialIndex::touch(std::uint32_t slot) {
+void SpatialIndex::touch(std::uint32_t slot) {
   const Journal& journal = changes_.journal();
   journal.each_row(slot, [&](RowRef row) {
     if (row.table != locator_.table()) return;
@@ -117,6 +133,7 @@ class SpatialIndex::CrossingSearch {
     // The rows are listed first and tested afterwards, so that their cache misses overlap.
     std::array<std::uint32_t, max_blocks * MemberBlock::size> places;
     std::size_t count = 0;
+    const std::uint8_t* const flags = index_.changes_.journal().table(index_.locator_.table()).flags.data();
     for (std::uint32_t word = 0; word < near.size(); ++word) {
       for (std::uint64_t rest = near[word]; rest != 0; rest &= rest - 1) {
         const std::uint32_t member = 64 * word + static_cast<std::uint32_t>(std::countr_zero(rest));
@@ -127,6 +144,7 @@ class SpatialIndex::CrossingSearch {
         prefetch(cells);
         prefetch(cells + index_.table_.stride() - 1);
         prefetch(&index_.table_.info(place));
+        prefetch(flags + place);
       }
     }
     for (const std::uint32_t place : std::span(places).first(count)) {

@@ -21,15 +21,18 @@ class SpatialIndex {
   /// Construct between TickChanges::encode() and the end of the tick. Crossings are valid from the next tick.
   SpatialIndex(const TickChanges& changes, const Locator& locator, double cell_size);
 
-  void update();
+  // Each tick calls these in order. begin_update() returns the number of parts, which may be stepped concurrently.
+  [[nodiscard]] std::size_t begin_update(std::size_t thread_count);
+  void step(std::size_t part);
+  void finish_update();
   void end_tick();
 
   /// Appends the entities that have entered or left the shape, whose centre has moved from `before` to `now`, and
   /// possibly others.
   void find_crossings(const Region& shape, const Point& before, const Point& now,
                       std::vector<std::uint32_t>& slots) const;
-  /// Appends the entities that may be in the shape, some more than once. Call it at any time before update(): it also
-  /// lists each entity whose Position has been added or written since the last tick.
+  /// Appends the entities that may be in the shape, some more than once. Call it at any time before begin_update(): it
+  /// also lists each entity whose Position has been added or written since the last tick.
   void find_near(const Region& shape, const Point& center, std::vector<std::uint32_t>& slots) const;
 
   [[nodiscard]] std::uint64_t order_of(const Point& point) const { return grid_.order_of(point); }
@@ -46,6 +49,8 @@ class SpatialIndex {
   const Locator& locator_;
   const Table& table_;
   SpatialGrid grid_;
+  /// By part.
+  std::vector<SpatialGrid::Steps> steps_;
 };
 
 }  // namespace mayfly::detail

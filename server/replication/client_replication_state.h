@@ -67,6 +67,10 @@ class ClientReplicationState {
   void count_arrivals(bool counting) { counting_ = counting; }
   [[nodiscard]] std::size_t counted_arrivals() const { return counted_arrivals_; }
 
+  void prefetch_lists() const {
+    prefetch(row_maps_.data(), std::span(row_maps_).size_bytes());
+    prefetch(row_map_indices_.data());
+  }
   void prefetch_rows(const TickChanges& changes) const;
 
   // Each tick calls these in order.

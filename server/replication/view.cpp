@@ -45,8 +45,7 @@ bool View::begin_tick(bool is_behind, LaneStatus lane, DatagramRowState::Outbox&
   replication_->begin_tick(lane, outbox);
   filter_.follow_anchors();
   std::exchange(needs_rescan_, false) ? start_rescan() : find_candidates();
-  for (const std::uint32_t slot : candidates_) replication_->consider(slot, encoder);
-  candidates_.clear();
+  consider_candidates(encoder);
   if (!is_behind) sweep(encoder);
   if (first_sweep_left_ == 0) replication_->count_arrivals(false);
   replication_->take_changes(is_behind || budget_ != 0, encoder);
@@ -95,6 +94,17 @@ void View::find_candidates() {
   if (filter_.has_shapes()) filter_.find_crossings(*context_.index, candidates_);
   const std::span<const std::uint32_t> touched = context_.journal.touched();
   if (!filter_.is_local()) candidates_.insert(candidates_.end(), touched.begin(), touched.end());
+}
+
+void View::consider_candidates(TickEncoder& encoder) {
+  constexpr std::size_t prefetched_at_once = 16;
+  for (std::span<const std::uint32_t> rest = candidates_; !rest.empty();) {
+    const std::span<const std::uint32_t> some = rest.first(std::min(rest.size(), prefetched_at_once));
+    context_.journal.replica().prefetch_entities(some);
+    for (const std::uint32_t slot : some) replication_->consider(slot, encoder);
+    rest = rest.subspan(some.size());
+  }
+  candidates_.clear();
 }
 
 void View::start_rescan() {

@@ -48,9 +48,17 @@ class View {
   /// A client that `is_behind` on reading is sent only what cannot be deferred.
   [[nodiscard]] bool begin_tick(bool is_behind, LaneStatus lane, DatagramRowState::Outbox& outbox,
                                 TickEncoder& encoder);
-  /// Fetches into the cache what begin_tick() is about to scan.
-  void prefetch() const {
-    if (replication_) replication_->prefetch_rows(context_.changes);
+  // These fetch into the cache what begin_tick() will read. The second reads what the first has fetched.
+  void prefetch_lists() const {
+    if (!replication_) return;
+    filter_.prefetch_lists();
+    replication_->prefetch_lists();
+    prefetch(candidates_.data());
+  }
+  void prefetch_rows() const {
+    if (!replication_) return;
+    filter_.prefetch_anchors();
+    replication_->prefetch_rows(context_.changes);
   }
   /// Null if the client has never had datagrams.
   [[nodiscard]] DatagramRowState* lane() { return replication_ ? replication_->lane() : nullptr; }
@@ -68,6 +76,7 @@ class View {
 
   [[nodiscard]] bool could_share() const;
   void find_candidates();
+  void consider_candidates(TickEncoder& encoder);
   void start_rescan();
   void sweep(TickEncoder& encoder);
   [[nodiscard]] std::uint32_t next_to_sweep() const;

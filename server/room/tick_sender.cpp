@@ -47,7 +47,7 @@ void TickSender::prepare(std::span<const std::unique_ptr<RemotePeer>> clients) {
   context_.interests.update();
   context_.access_control.refresh();
   context_.public_rows.update(/*may_hide=*/!context_.hides_nothing());
-  if (context_.index) context_.index->update();
+  if (context_.index) update_index(*context_.index);
 
   const std::set<PeerId> changed = context_.interests.take_changes();
   std::size_t catching_up = 0;
@@ -70,6 +70,11 @@ void TickSender::prepare(std::span<const std::unique_ptr<RemotePeer>> clients) {
       static_cast<std::size_t>(static_cast<double>(options_.catch_up_rate) / options_.loop.frames_per_second);
   context_.pace = std::max(least_pace, in_all / std::max<std::size_t>(catching_up, 1));
   if (is_any_local) recheck_written_entities();
+}
+
+void TickSender::update_index(SpatialIndex& index) {
+  threads_.run(index.begin_update(scratches_.size()), [&index](std::size_t part) { index.step(part); });
+  index.finish_update();
 }
 
 void TickSender::recheck_written_entities() {
@@ -107,10 +112,12 @@ void TickSender::send_to_all() {
     for (std::size_t first = next.fetch_add(run_length); first < send_order_.size();
          first = next.fetch_add(run_length)) {
       const auto run = std::span(send_order_).subspan(first, std::min(run_length, send_order_.size() - first));
-      each_client(run, [&](RemotePeer& client) {
+      each_client(run, [&, index = std::size_t{0}](RemotePeer& client) mutable {
+        if (++index + 1 < run.size()) run[index + 1]->view().prefetch_lists();
+        if (index < run.size()) run[index]->view().prefetch_rows();
         client.stream().cork();
         client.stream().prefetch_output(512);
-        client.view().prefetch();
+
         send_to(client, scratches_[scratch]);
       });
       for (RemotePeer* client : run) client->stream().uncork();

@@ -50,6 +50,7 @@ class TickSender {
   };
 
   void prepare(std::span<const std::unique_ptr<RemotePeer>> clients);
+  void update_index(SpatialIndex& index);
   void recheck_written_entities();
   void sort_clients(std::span<const std::unique_ptr<RemotePeer>> clients);
   void send_to_all();

@@ -39,7 +39,7 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
 }
 
 std::string_view EventLog::gather(const RoomPeer& client, const Reveal& reveal, Selection& selection) const {
-  selection.is_all = !reveal && !has_restricted_;
+  selection.is_all = entries_.empty() || (!reveal && !has_restricted_);
   if (selection.is_all) return encoded_;
   std::vector<std::uint32_t>& indexes = selection.indexes = unaddressed_;
   for (const std::string& attribute : client.identity()->attributes) {

@@ -22,7 +22,7 @@ bool is_final(const std::optional<Disconnected>& end) {
 }  // namespace
 
 void SessionTable::add(PeerId client, MessageStream& stream, PerAddressLimiter::SessionSlot session_slot) {
-  entries_[client] = {&stream, std::move(session_slot)};
+  entries_[static_cast<std::uint64_t>(client)] = {&stream, std::move(session_slot)};
   stream.limit_input_growth(least_input_growth);
   stream.lease = Registration(nullptr, [this, client](void* /*nothing*/) { remove(client); });
 }
@@ -45,9 +45,9 @@ SessionTable::Outcome SessionTable::resume(const wire::Resume& request, MessageS
     fresh.close(final_reason->reason, final_reason->message);
     return Outcome::Refused;
   }
-  const auto found = entries_.find(client);
+  auto found = entries_.find(request.client());
   if (found == entries_.end()) return Outcome::Lost;
-  auto& [stream, session_slot, last_attempt] = found->second;
+  auto& [stream, session_slot, last_attempt] = found.value();
   if (request.attempt() <= last_attempt) {
     fresh.close(DisconnectReason::Refused, "that attempt to resume has been used, or overtaken by a later one");
     return Outcome::Refused;
@@ -97,7 +97,9 @@ std::size_t SessionTable::reduce_buffers(std::size_t total, std::size_t max_byte
 }
 
 void SessionTable::remove(PeerId client) {
-  const std::optional<Disconnected>& end = entries_.extract(client).mapped().stream->end();
+  const auto key = static_cast<std::uint64_t>(client);
+  const std::optional<Disconnected>& end = entries_.at(key).stream->end();
+  entries_.erase(key);
   if (!is_final(end)) return;
   final_reasons_[final_reasons_by_age_.emplace_back(client)] = *end;
   if (final_reasons_.size() <= max_final_reasons) return;
@@ -107,7 +109,7 @@ void SessionTable::remove(PeerId client) {
 
 std::optional<Disconnected> SessionTable::final_reason_of(PeerId client) const {
   if (const auto past = final_reasons_.find(client); past != final_reasons_.end()) return past->second;
-  const auto present = entries_.find(client);
+  const auto present = entries_.find(static_cast<std::uint64_t>(client));
   return present != entries_.end() && is_final(present->second.stream->end()) ? present->second.stream->end()
                                                                               : std::nullopt;
 }

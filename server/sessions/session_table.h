@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "base/flat_map.h"
 #include "mayfly/wire.pb.h"
 #include "per_address_limiter.h"
 #include "protocol/message_stream.h"
@@ -37,7 +38,7 @@ class SessionTable {
 
  private:
   struct Entry {
-    MessageStream* stream;
+    MessageStream* stream = nullptr;
     PerAddressLimiter::SessionSlot session_slot;
     std::uint64_t last_attempt = 0;
   };
@@ -48,7 +49,8 @@ class SessionTable {
   [[nodiscard]] std::optional<Disconnected> final_reason_of(PeerId client) const;
 
   std::string master_key_;
-  std::map<PeerId, Entry> entries_;
+  /// By PeerId.
+  FlatMap<std::uint64_t, Entry> entries_;
   /// Why recent sessions were ended for good. A client that missed its Goodbye must not rejoin as if its link had
   /// failed.
   std::map<PeerId, Disconnected> final_reasons_;

@@ -24,7 +24,7 @@ bool holds_same(const Projection& truth, RowRef row, const Projection& received,
 
 void find_lacking(const Projection& truth, const Projection& received, const ExpectedView& view,
                   std::vector<std::string>& lines) {
-  for (const auto& [entity, slot] : truth.replica()->entities()) {
+  for (const auto& [entity, slot] : truth.replica()->entities().items()) {
     if (!received.replica()->entities().contains(entity)) {
       if (view.of(entity) == Visibility::Shown) lines.push_back(describe(entity, {}, "the client lacks it"));
       continue;
@@ -41,7 +41,7 @@ void find_lacking(const Projection& truth, const Projection& received, const Exp
 }
 
 void find_extra(const Replica& copy, const ExpectedView& view, std::vector<std::string>& lines) {
-  for (const auto& [entity, slot] : copy.entities()) {
+  for (const auto& [entity, slot] : copy.entities().items()) {
     if (view.of(entity) == Visibility::Hidden) {
       lines.push_back(describe(entity, {}, "only the client has it"));
       continue;

@@ -53,7 +53,7 @@ ExpectedView::ExpectedView(Server& server, Entity connection)
 
   for (const auto& [query, anchor] : processor.queries_set_for(*client))
     queries_.push_back({*query, position_of(anchor)});
-  for (const auto& [entity, slot] : replica_.entities()) {
+  for (const auto& [entity, slot] : replica_.entities().items()) {
     if (const std::optional<Interest> interest = read<Interest>(entity)) add_queries_of(entity, *interest);
   }
   // A client that has ever had a query stays filtered. That fact is not in the world, so it comes from the server.

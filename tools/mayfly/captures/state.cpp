@@ -49,7 +49,7 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
   const detail::JsonCodec codec(state->connection()->model);
   const detail::Replica& replica = state->replica()->rows();
   std::vector<std::uint64_t> entities;
-  for (const auto& [entity, slot] : replica.entities()) entities.push_back(entity);
+  for (const auto& [entity, slot] : replica.entities().items()) entities.push_back(entity);
   std::ranges::sort(entities);
   terminal.print(R"({"entities": [)");
   for (const std::uint64_t entity : entities) {

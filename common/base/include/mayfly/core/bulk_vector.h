@@ -8,9 +8,10 @@
 
 namespace mayfly::detail {
 
-/// Blocks are aligned to a cache line. Large ones ask for huge pages, which save page faults and TLB misses.
-void* allocate_bulk(std::size_t size);
-void free_bulk(void* block, std::size_t size);
+/// Blocks are aligned to a cache line. They do not ask for huge pages: a virtual machine may have returned those to its
+/// host, which makes the first touch several times as slow.
+inline void* allocate_bulk(std::size_t size) { return ::operator new(size, std::align_val_t{64}); }
+inline void free_bulk(void* block) { ::operator delete(block, std::align_val_t{64}); }
 
 template <class T>
 struct BulkAllocator {
@@ -21,7 +22,7 @@ struct BulkAllocator {
   BulkAllocator(BulkAllocator<Other> /*other*/) {}
 
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_bulk(count * sizeof(T))); }
-  void deallocate(T* block, std::size_t count) { free_bulk(block, count * sizeof(T)); }
+  void deallocate(T* block, std::size_t /*count*/) { free_bulk(block); }
 
   template <class Item>
   void construct(Item* address) {

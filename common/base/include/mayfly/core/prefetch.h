@@ -7,6 +7,8 @@ namespace mayfly::detail {
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address);
+  // GCC would otherwise drop calls to a function that does nothing else.
+  asm volatile("");
 #endif
 }
 

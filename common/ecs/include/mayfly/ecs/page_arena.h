@@ -6,7 +6,7 @@
 namespace mayfly::detail {
 
 /// Hands out pages of one size, which last as long as the arena. Consecutive pages are mostly adjacent, so that a large
-/// pool is read in order and can use huge pages.
+/// pool is read in order.
 class PageArena {
  public:
   PageArena(std::size_t page_size, std::size_t alignment) : page_size_(page_size), alignment_(alignment) {}

@@ -33,6 +33,8 @@ class Registry {
     links_.reserve(2 * count);
   }
   Entity create();
+  /// The entity that has this index now.
+  [[nodiscard]] Entity entity_at(std::uint32_t index) const { return {index, records_[index].generation}; }
   /// The entity must be alive.
   void retire(Entity entity) {
     records_[entity.index].state = EntityState::Retired;
