@@ -81,6 +81,7 @@ ClientFigures judge(const Scenario& scenario, std::deque<BenchClient>& viewers) 
   ClientFigures figures{};
   double cpu_ms = 0;
   double timed_updates = 0;
+  std::vector<double> nanoseconds;
   std::uint64_t seen = 0;
   std::uint64_t due = 0;
   for (int index = 0; index < scenario.clients; ++index) {
@@ -91,11 +92,14 @@ ClientFigures judge(const Scenario& scenario, std::deque<BenchClient>& viewers) 
     seen += viewer.updates;
     due += is_counted ? truth.updates_of(index) : 0;
     figures.bytes_per_client_per_tick += viewer.bytes_per_tick() / scenario.clients;
+    if (viewer.timed_updates != 0)
+      nanoseconds.push_back(viewer.cpu_ms * 1e6 / static_cast<double>(viewer.timed_updates));
     if (index >= timed_client_count) continue;
     cpu_ms += viewer.cpu_ms;
     timed_updates += static_cast<double>(viewer.timed_updates);
   }
   figures.nanoseconds_per_update = cpu_ms * 1e6 / std::max(1.0, timed_updates);
+  if (!nanoseconds.empty()) figures.median_nanoseconds_per_update = percentile(nanoseconds, 0.5);
 
   // With interest, allow a shortfall: entering view is not an update, nor are later ticks in the same frame.
   const bool saw_all =

@@ -38,6 +38,8 @@ struct Written {
 struct ClientFigures {
   double bytes_per_client_per_tick;
   double nanoseconds_per_update;
+  /// Of all clients. The timed ones run first in each frame, when the library's code is not in the cache.
+  double median_nanoseconds_per_update;
   double median_latency_ms;
   double p99_latency_ms;
   /// Over all clients, in the measured ticks.

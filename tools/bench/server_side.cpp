@@ -196,6 +196,7 @@ bool run_replication(const Scenario& scenario) {
   figures.add("updatesPerClientPerTick", updates / ticks / scenario.clients, 2);
   figures.add("bytesPerEntityUpdate", bytes / updates, 2);
   figures.add("decodeNsPerEntityUpdate", seen.nanoseconds_per_update, 0);
+  figures.add("medianClientNsPerEntityUpdate", seen.median_nanoseconds_per_update, 0);
   figures.add("serverRssMiB", memory, 1);
   figures.add("joinMs", joined.milliseconds, 1);
   figures.add("joinBytes", joined.bytes);
