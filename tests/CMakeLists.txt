@@ -57,12 +57,14 @@ endforeach()
 
 mayfly_add_test(common_tests
   SOURCES
+    common/base/id_map_test.cpp
     common/base/printable_test.cpp
     common/ecs/world_test.cpp
     common/world/scene_test.cpp
     common/world/trace_test.cpp
     common/protocol/block_test.cpp
     common/protocol/group_test.cpp
+    common/protocol/row_list_test.cpp
     common/net/url_test.cpp
   LIBRARIES mayfly::common mayfly::net mayfly::protocol hwy::hwy nlohmann_json::nlohmann_json)
 target_compile_definitions(common_tests PRIVATE MAYFLY_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

@@ -32,6 +32,45 @@ TEST(Threads, TheBytesAreTheSameWithAnyNumber) {
   }
 }
 
+/// The ids that a client sees arrive, in order, while enough entities move for the threads to share the spatial index.
+std::vector<std::uint64_t> arrivals_among_many(std::uint32_t seed, int send_threads) {
+  Log log;
+  Rig rig(game::schema(), {.send_threads = send_threads, .logger = log.logger()});
+  World& world = rig.server().world();
+  Dice dice(seed);
+  for (int count = 0; count < 13'000; ++count)
+    world.spawn(Position{.x = 1.0 * dice.below(3000), .z = 1.0 * dice.below(3000)});
+  Client& client = rig.join();
+  rig.server().set_interest(rig.connection_of(client), {{.constraint = {.sphere = Sphere{1400, {1500, 0, 1500}}}}});
+  rig.tick(3);
+
+  std::vector<std::uint64_t> arrivals;
+
+  for (int tick = 0; tick < 20; ++tick) {
+    Rig::frame(rig.server(), [&](World&) {
+      for (auto [entity, position] : world.query<Write<Position>>()) {
+        position.x += dice.one_in(50) ? dice.below(200) - 100 : dice.below(5) - 2;
+        position.z += 0.5;
+      }
+    });
+    Rig::frame(client, [&](World& view) {
+      for (auto [entity, added] : view.query<EntityAdded>()) arrivals.push_back(view.id_of(entity).value);
+    });
+  }
+  rig.tick(2);
+  EXPECT_THAT(rig.differences(client), ::testing::IsEmpty());
+  return arrivals;
+}
+
+TEST(Threads, TheyShareTheSpatialIndexWithTheSameResult) {
+  for (const std::uint32_t seed : seeds(2)) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const std::vector<std::uint64_t> alone = arrivals_among_many(seed, 1);
+    ASSERT_GT(alone.size(), 100U);
+    EXPECT_EQ(alone, arrivals_among_many(seed, 3));
+  }
+}
+
 TEST(Threads, TheirNumberIsChecked) { EXPECT_MISUSE(Server(game::schema(), {.send_threads = 0}), "send_threads"); }
 
 // On real sockets, which fill up until the server gives up on each client in the same few ticks.
