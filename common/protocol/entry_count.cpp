@@ -40,10 +40,14 @@ std::size_t count_numbers_in_changes(std::string_view bytes) {
   std::size_t count = 0;
   each_field(bytes, [&count](const WireField& field) {
     if (field.number == ComponentChanges::kRemovedPlacesFieldNumber) count += count_numbers(field);
-    if (field.number != ComponentChanges::kAddedFieldNumber && field.number != ComponentChanges::kRefreshedFieldNumber)
+    const bool is_blob_change = field.number == ComponentChanges::kBlobChangesFieldNumber;
+    if (!is_blob_change && field.number != ComponentChanges::kAddedFieldNumber &&
+        field.number != ComponentChanges::kRefreshedFieldNumber)
       return true;
-    return each_field(field.payload, [&count](const WireField& list) {
-      if (list.number != wire::Rows::kBlobsFieldNumber) count += count_numbers(list);
+    return each_field(field.payload, [&](const WireField& list) {
+      if (is_blob_change ? list.number == wire::BlobChange::kSplicesFieldNumber
+                         : list.number != wire::Rows::kBlobsFieldNumber)
+        count += count_numbers(list);
       return true;
     });
   });
@@ -131,7 +135,8 @@ void EntryCount::add_value(const MessageType& type, std::string_view bytes) {
 }
 
 void EntryCount::add_change(const ComponentType& type, const wire::BlobChange& change) {
-  if (change.blob() >= type.blobs.size()) return;
+  // Inserted bytes may begin inside a field, so only the spliced value can be measured.
+  if (change.blob() >= type.blobs.size() || !change.splices().empty()) return;
   add_value(*type.blobs[change.blob()].parent, change.value());
   add_value(*type.blobs[change.blob()].parent, change.erased());
 }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "blob_change.h"
-#include "schema/rounded_floats.h"
 
 namespace mayfly::detail {
 namespace {
@@ -43,20 +42,14 @@ class RowReader {
     for (std::int64_t& step : steps) step = step_ != nullptr ? *step_++ : 0;
   }
 
-  /// Calls `set(blob, value)` for each blob that the row brings. False means that one is malformed or over the budget.
+  /// Calls `set(blob, value)` for each blob that the row brings. False means that one is cut short.
   template <class Set>
-  [[nodiscard]] bool read_blobs(const ComponentType& type, MemoryBudget& budget, Set set) {
+  [[nodiscard]] bool read_blobs(const ComponentType& type, Set set) {
     for (std::uint32_t blob = 0; blob < type.blobs.size(); ++blob, ++blob_size_) {
       if (*blob_size_ == 0) continue;
       const std::size_t size = *blob_size_ - 1;
       if (size > blobs_.size()) return false;
-      std::string_view value = blobs_.substr(0, size);
-      if (is_compact(value)) {
-        if (!expand_floats(scope_of(type.blobs[blob]), expanded_ = value) || !budget.admits_bytes(expanded_.size()))
-          return false;
-        value = expanded_;
-      }
-      set(blob, value);
+      set(blob, blobs_.substr(0, size));
       blobs_.remove_prefix(size);
     }
     return true;
@@ -69,7 +62,6 @@ class RowReader {
   const std::int64_t* step_;
   const std::uint32_t* blob_size_;
   std::string_view blobs_;
-  std::string expanded_;
 };
 
 }  // namespace
@@ -119,11 +111,11 @@ bool TickDecoder::decode_block(Table& table, const wire::ComponentChanges& chang
 
   const auto apply_blob_changes = [&](std::span<const std::uint32_t> places) {
     for (std::size_t row = 0; row < places.size(); ++row) {
-      for (; change != last_change && change->place() == places[row]; ++change) {
+      // A blob changes at most once, since each splice or patch takes time in proportion to the whole blob.
+      for (std::uint32_t least = 0; change != last_change && change->place() == places[row]; ++change) {
         const std::uint32_t blob = change->blob();
-        // A compact float may take one byte, and a double takes eight.
-        const std::size_t growth = change->value().size() * (is_compact(change->value()) ? 8 : 1);
-        if (blob >= type.blobs.size() || !budget_.admits_bytes(growth) ||
+        if (blob < std::exchange(least, blob + 1) || blob >= type.blobs.size() ||
+            !budget_.admits_bytes(change->value().size()) ||
             !apply_change(type.blobs[blob], *change, table.blobs(places[row])[blob]))
           return false;
         changed_blobs_.add(blob, row);
@@ -158,7 +150,7 @@ bool TickDecoder::refresh_rows(Table& table, const wire::Rows& rows) {
     const RowRef row{type.index, static_cast<std::uint32_t>(place)};
     overwriter_.overwrite(table, row.place, reader.read_columns(type.columns.size()), held_rows_.holds(row), updates);
     reader.read_steps(table.steps(row.place));
-    if (!reader.read_blobs(type, budget_, set_blob)) return false;
+    if (!reader.read_blobs(type, set_blob)) return false;
   }
   overwriter_.flush(table, updates);
   return reader.at_end();
@@ -179,7 +171,7 @@ bool TickDecoder::add_rows(Table& table, const wire::Rows& rows) {
     std::ranges::copy(reader.read_columns(type.columns.size()), table.columns(row.place).begin());
     reader.read_steps(table.steps(row.place));
     const auto set_blob = [&](std::uint32_t blob, std::string_view value) { table.blobs(row.place)[blob] = value; };
-    if (!reader.read_blobs(type, budget_, set_blob)) return false;
+    if (!reader.read_blobs(type, set_blob)) return false;
   }
   return reader.at_end();
 }

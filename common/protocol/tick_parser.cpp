@@ -1,9 +1,9 @@
 #include "tick_parser.h"
 
+#include <algorithm>
 #include <string>
 
 #include "entry_count.h"
-#include "event_payload.h"
 #include "parse_message.h"
 #include "schema/wire.h"
 
@@ -28,12 +28,7 @@ Result<> TickParser::parse(std::string_view bytes) {
   if (entries.total() <= limit) {
     if (!parse_message(bytes, tick_)) return malformed_tick();
     note_growth(bytes.size());
-    for (wire::Event& event : *tick_.mutable_events()) {
-      if (!is_compact(event.payload())) continue;
-      reserved_bytes_ += 8 * event.payload().size();
-      if (!budget_.reserve(8 * event.payload().size())) return budget_.error();
-      if (!expand_payload(event, model_)) return malformed_tick();
-    }
+    if (!expand_values()) return budget_.is_exceeded() ? budget_.error() : malformed_tick();
     if (is_counted) entries.add_values(tick_, model_, command_of);
   }
   if (entries.total() <= limit) return {};
@@ -51,6 +46,54 @@ Result<> TickParser::parse_without_rows(std::string_view bytes) {
     return true;
   });
   return is_valid ? parse(rest) : malformed_tick();
+}
+
+bool TickParser::expand_values() {
+  for (wire::Event& event : *tick_.mutable_events()) {
+    const EventType* type = is_compact(event.payload()) ? model_.find_event(event.component(), event.event()) : nullptr;
+    if (type != nullptr && !expand(scope_of(*type), *event.mutable_payload())) return false;
+  }
+  return std::ranges::all_of(*tick_.mutable_components(), [this](wire::ComponentChanges& changes) {
+    const ComponentType* type = model_.find_component(changes.component());
+    if (type == nullptr || type->blobs.empty()) return true;
+    const auto expand_change = [&](wire::BlobChange& change) {
+      return change.blob() >= type->blobs.size() || !change.splices().empty() ||
+             expand(scope_of(type->blobs[change.blob()]), *change.mutable_value());
+    };
+    const auto expand_rows = [&](wire::Rows& rows) { return expand_blobs(*type, rows); };
+    return std::ranges::all_of(*changes.mutable_blob_changes(), expand_change) &&
+           std::ranges::all_of(*changes.mutable_refreshed(), expand_rows) &&
+           std::ranges::all_of(*changes.mutable_added(), expand_rows);
+  });
+}
+
+bool TickParser::expand_blobs(const ComponentType& type, wire::Rows& rows) {
+  std::string expanded;
+  std::string value;
+  // The bytes before `copied` are in `expanded`.
+  std::size_t copied = 0;
+  std::size_t start = 0;
+  for (int index = 0; index < rows.blob_sizes_size(); ++index) {
+    const std::size_t size = std::max(rows.blob_sizes(index), 1U) - 1;
+    if (size > rows.blobs().size() - start) return false;
+    if (const std::string_view blob = std::string_view(rows.blobs()).substr(start, size); is_compact(blob)) {
+      if (!expand(scope_of(type.blobs[index % type.blobs.size()]), value = blob)) return false;
+      rows.set_blob_sizes(index, static_cast<std::uint32_t>(value.size() + 1));
+      expanded.append(rows.blobs(), copied, start - copied).append(value);
+      copied = start + size;
+    }
+    start += size;
+  }
+  if (copied != 0) rows.set_blobs(std::move(expanded.append(rows.blobs(), copied)));
+  return true;
+}
+
+bool TickParser::expand(RoundingScope scope, std::string& value) {
+  if (!is_compact(value)) return true;
+  // A compact float may take one byte, and a double takes eight.
+  const std::size_t most = 8 * value.size();
+  reserved_bytes_ += most;
+  return budget_.reserve(most) && expand_floats(scope, value);
 }
 
 void TickParser::shrink() {

@@ -2,14 +2,16 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
-
 #include <utility>
+
 #include "mayfly/core/result.h"
 #include "mayfly/wire.pb.h"
 #include "memory_budget.h"
 #include "pending_requests.h"
 #include "schema/model.h"
+#include "schema/rounded_floats.h"
 
 namespace mayfly::detail {
 
@@ -39,6 +41,10 @@ class TickParser {
   void shrink();
 
  private:
+  // These replace compact values with their ordinary form. False means that one is malformed or over the budget.
+  [[nodiscard]] bool expand_values();
+  [[nodiscard]] bool expand_blobs(const ComponentType& type, wire::Rows& rows);
+  [[nodiscard]] bool expand(RoundingScope scope, std::string& value);
   void note_growth(std::size_t tick_bytes);
 
   const SchemaModel& model_;

@@ -96,6 +96,28 @@ TEST_F(HostileServer, ListEntries) {
               HasSubstr("LimitExceeded: a tick has 101 list entries"));
 }
 
+TEST_F(HostileServer, ACompactValueIsCountedLikeAnyOther) {
+  start({.max_list_entries = 100});
+  EXPECT_THAT(send(adding_bag(1, 0, {}, '\0' + *encode(Bag{.slots = std::vector<int>(99)}))),
+              HasSubstr("LimitExceeded: a tick has 101 list entries"));
+}
+
+TEST_F(HostileServer, ABlobChangesAtMostOnceInATick) {
+  const auto splicing = [](int count) {
+    wire::Tick tick;
+    wire::ComponentChanges& changes = *tick.add_components();
+    changes.set_component(component_id<Bag>);
+    // One row at place 0, with no columns.
+    changes.set_block(std::string("\1\0\0", 3));
+    for (; count > 0; --count) changes.add_blob_changes()->mutable_splices()->Resize(3, 0);
+    return tick;
+  };
+  start();
+  ASSERT_EQ(send(adding_bag(1, 0, *encode(Bag{.label = "x"}))), "");
+  EXPECT_EQ(send(splicing(1)), "");
+  EXPECT_THAT(send(splicing(2)), HasSubstr("malformed"));
+}
+
 TEST_F(HostileServer, AFarPlaceCannotClaimMemory) {
   start({.max_world_bytes = 1'000'000});
   // A place of this component takes 208 bytes in its table, and about 260 on the game's side.

@@ -215,6 +215,27 @@ TEST_F(Limit, AMapCannotGrowPastThemBitByBit) {
   EXPECT_THAT(rig->differences(client), IsEmpty());
 }
 
+TEST_F(Limit, ASplicedInterestIsMeasuredBeforeItIsDecoded) {
+  start({.max_list_entries = 100});
+  RawClient client(*rig);
+  const Entity entity = world().spawn(Interest{{{}}});
+  world().assign_authority<Interest>(entity, client.join("splicer"));
+  client.tick(3);
+  wire::PeerFrame frame;
+  wire::Write& write = *frame.add_writes();
+  write.set_entity(world().id_of(entity).value);
+  write.set_component(component_id<Interest>);
+  write.set_epoch(client.epoch());
+  // The inserted bytes start after the first query's tag, so they are no message by themselves.
+  wire::BlobChange& change = *write.add_blob_changes();
+  for (int query = 0; query < 1000; ++query) change.mutable_value()->append("\0\x0A", 2);
+  for (const std::uint32_t count : {1, 0, 2000}) change.add_splices(count);
+  client.send(frame);
+  client.tick(3);
+  ASSERT_EQ(client.ticks.back().refusals_size(), 1);
+  EXPECT_THAT(client.ticks.back().refusals(0).reason(), HasSubstr("1001 entries are over the limit max_list_entries"));
+}
+
 TEST_F(Limit, InterestTermsAndShapes) {
   static Log clients_log;
   start({.max_interest_terms = 10, .max_interest_shapes = 2});
