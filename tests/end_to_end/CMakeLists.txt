@@ -36,6 +36,8 @@ endforeach()
 mayfly_add_test(socket_tests SOURCES siege_test.cpp sockets_test.cpp LIBRARIES test_support PROPERTIES LABELS end_to_end RUN_SERIAL ON)
 if(MAYFLY_WITH_QUIC)
   target_sources(socket_tests PRIVATE quic_test.cpp)
+  mayfly_add_test(quic_hello_test SOURCES quic_hello_test.cpp LIBRARIES test_support mayfly::net PROPERTIES LABELS end_to_end)
+  target_link_options(quic_hello_test PRIVATE -Wl,--wrap=gnutls_init)
 endif()
 
 mayfly_add_test(worker_failure_test SOURCES worker_failure_test.cpp LIBRARIES arena_game mayfly::net
@@ -139,9 +141,11 @@ set_tests_properties(EndToEnd.BenchUnkind_slow PROPERTIES RUN_SERIAL ON
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]" AND CMAKE_BUILD_TYPE STREQUAL "Release"
     AND CMAKE_CXX_FLAGS_RELEASE STREQUAL "-O2 -DNDEBUG" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(instructions "${here}/instructions_test.sh" $<TARGET_FILE:mayfly-bench>)
-  add_end_to_end_test(InstructionsOfABroadcastClient 600 ${instructions} client 410 broadcast)
-  add_end_to_end_test(InstructionsOfAnInterestServer 600 ${instructions} server 365 interest)
-  add_end_to_end_test(InstructionsOfASparseServer 600 ${instructions} server 90 sparse)
+  add_end_to_end_test(InstructionsOfABroadcastClient 600 ${instructions} client 220 broadcast)
+  add_end_to_end_test(InstructionsOfABroadcastServer 600 ${instructions} server 7.7 broadcast)
+  add_end_to_end_test(InstructionsOfAnOwnerOnlyServer 600 ${instructions} server 11.1 broadcast --owner-only)
+  add_end_to_end_test(InstructionsOfAnInterestServer 600 ${instructions} server 235 interest)
+  add_end_to_end_test(InstructionsOfASparseServer 600 ${instructions} server 49 sparse)
 endif()
 
 # PackageTarball builds it as a user would. Here it is only so that it is linted.

@@ -132,12 +132,17 @@ Connection::Connection(Link* link, const Route& route, const ServerSecrets& secr
   adopt(outcome, made);
 }
 
-// One packet cannot complete the handshake, and early data is off, so read() has nothing to tell the link.
 std::unique_ptr<Connection> Connection::accept(Link* link, const Route& route, const ServerSecrets& secrets,
                                                const InitialPacket& initial, Bytes packet, TimePoint now) {
   std::unique_ptr<Connection> connection(new Connection(link, route, secrets, initial, now));
   connection->read(route, packet, now);
   return connection;
+}
+
+// A client cannot complete the handshake before that answer, and early data is off, so read() does not use the link.
+bool Connection::awaits_hello() const {
+  return ngtcp2_conn_is_server(connection_.get()) != 0 && ngtcp2_conn_get_handshake_completed(connection_.get()) == 0 &&
+         !handshake_.has_sent_finished();
 }
 
 void Connection::adopt(int outcome, ngtcp2_conn* connection) {

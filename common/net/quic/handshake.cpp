@@ -12,8 +12,10 @@
 namespace mayfly::detail::quic {
 namespace {
 
+// Finite-field groups are left out, since a client could choose one to make each handshake far slower.
 constexpr const char* priorities =
-    "%DISABLE_TLS13_COMPAT_MODE:NORMAL:-VERS-ALL:+VERS-TLS1.3:-CIPHER-ALL:+AES-128-GCM:+AES-256-GCM:+CHACHA20-POLY1305";
+    "%DISABLE_TLS13_COMPAT_MODE:NORMAL:-VERS-ALL:+VERS-TLS1.3:-CIPHER-ALL:+AES-128-GCM:+AES-256-GCM:+CHACHA20-POLY1305:"
+    "-GROUP-DH-ALL";
 constexpr std::string_view application_protocol = "mayfly";
 
 gnutls_datum_t datum_of(std::string_view text) {

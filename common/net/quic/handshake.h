@@ -34,6 +34,9 @@ class Handshake {
   ~Handshake();
 
   void attach(ngtcp2_conn* connection);
+  [[nodiscard]] bool has_sent_finished() const {
+    return gnutls_handshake_get_last_out(session_) == GNUTLS_HANDSHAKE_FINISHED;
+  }
   /// Why the server's certificate was refused; empty if it was not.
   [[nodiscard]] const std::string& rejection() const { return rejection_; }
 

@@ -69,20 +69,28 @@ void QuicLink::accept(std::shared_ptr<UdpSocket> socket, const Route& route) {
 
 void QuicLink::start_handshake(WorkQueue& work_queue, const Route& route, const ServerSecrets& secrets,
                                const InitialPacket& initial, Bytes packet) {
+  work_queue_ = &work_queue;
+  submit([link = static_cast<Link*>(this), route, secrets, original_id = initial.original_id,
+          bytes = std::vector(packet.begin(), packet.end())](std::unique_ptr<Connection>& connection) {
+    // A header points into its packet, so the copy needs its own.
+    InitialPacket copy{.header = {}, .original_id = original_id};
+    ngtcp2_accept(&copy.header, bytes.data(), bytes.size());
+    connection = Connection::accept(link, route, secrets, copy, bytes, steady_clock::now());
+  });
+}
+
+void QuicLink::submit(std::function<void(std::unique_ptr<Connection>&)> work) {
   struct Outcome {
     std::unique_ptr<Connection> connection;
-    std::string failure;
+    std::string failure{};
   };
-  const auto outcome = std::make_shared<Outcome>();
-  job_ = work_queue.submit(
-      [link = static_cast<Link*>(this), outcome, route, secrets, original_id = initial.original_id,
-       bytes = std::vector(packet.begin(), packet.end())] {
-        // A header points into its packet, so the copy needs its own.
-        InitialPacket copy{.header = {}, .original_id = original_id};
-        ngtcp2_accept(&copy.header, bytes.data(), bytes.size());
+  const auto outcome = std::make_shared<Outcome>(Outcome{std::move(connection_)});
+  job_ = work_queue_->submit(
+      [outcome, work = std::move(work)] {
         try {
-          outcome->connection = Connection::accept(link, route, secrets, copy, bytes, steady_clock::now());
+          work(outcome->connection);
         } catch (const std::exception& error) {
+          outcome->connection.reset();
           outcome->failure = error.what();
         }
       },
@@ -90,11 +98,25 @@ void QuicLink::start_handshake(WorkQueue& work_queue, const Route& route, const 
         job_.reset();
         connection_ = std::move(outcome->connection);
         connection_ ? flush() : finish(outcome->failure);
+        read_held_packets();
       });
 }
 
 void QuicLink::read(const Route& route, Bytes packet) {
-  if (connection_) connection_->read(route, packet, steady_clock::now());
+  // Enough for a ClientHello with post-quantum keys. A client sends any further packet again.
+  constexpr std::size_t most_held_packets = 4;
+  if (connection_ && !connection_->awaits_hello()) return connection_->read(route, packet, steady_clock::now());
+  if (work_queue_ == nullptr || held_packets_.size() == most_held_packets) return;
+  held_packets_.push_back({route, {packet.begin(), packet.end()}});
+  if (connection_) read_held_packets();
+}
+
+void QuicLink::read_held_packets() {
+  std::vector<HeldPacket> packets = std::exchange(held_packets_, {});
+  if (packets.empty() || !connection_ || !connection_->awaits_hello()) return;
+  submit([packets = std::move(packets)](std::unique_ptr<Connection>& connection) {
+    for (const auto& [route, bytes] : packets) connection->read(route, bytes, steady_clock::now());
+  });
 }
 
 void QuicLink::flush() {
@@ -153,12 +175,13 @@ void QuicLink::set_timer(TimePoint now) {
   timer_.expires_at(timer_due_ = due);
   timer_.async_wait([weak = weak_from_this()](std::error_code error) {
     const auto self = weak.lock();
-    if (!error && self && self->connection_) self->handle_timer();
+    if (!error && self) self->handle_timer();
   });
 }
 
 void QuicLink::handle_timer() {
   timer_due_ = TimePoint::max();
+  if (!connection_) return;
   const TimePoint now = steady_clock::now();
   if (now < connection_->deadline()) {
     set_timer(now);

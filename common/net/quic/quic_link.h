@@ -2,8 +2,10 @@
 
 #include <asio/steady_timer.hpp>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "connection.h"
 #include "link_counters.h"
@@ -18,8 +20,7 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   void connect(const Url& url, const Tls& tls);
   /// For a server, whose links share a socket.
   void accept(std::shared_ptr<UdpSocket> socket, const Route& route);
-  /// Reads a client's first packet on `work_queue`, since that computes a signature. Until then, the link drops
-  /// packets.
+  /// Reads the packets of a ClientHello on `work_queue`, since answering it computes a signature.
   void start_handshake(WorkQueue& work_queue, const Route& route, const ServerSecrets& secrets,
                        const InitialPacket& initial, Bytes packet);
   /// Call flush() after the last packet of a batch.
@@ -34,6 +35,14 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   [[nodiscard]] std::size_t memory() const override;
 
  private:
+  struct HeldPacket {
+    Route route;
+    std::vector<std::uint8_t> bytes;
+  };
+
+  /// Hands the connection, if there is one yet, to `work` on the work queue.
+  void submit(std::function<void(std::unique_ptr<Connection>&)> work);
+  void read_held_packets();
   void try_next_address(std::error_code last_error);
   void handle_idle(std::error_code error);
   void set_timer(TimePoint now);
@@ -48,8 +57,12 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   bool is_closing_ = false;
   std::shared_ptr<UdpSocket> socket_;
   std::unique_ptr<Connection> connection_;
-  /// Makes a server's `connection_`.
+
+  // Used only by servers.
+  WorkQueue* work_queue_ = nullptr;
+  /// While it runs, it owns the connection.
   Registration job_;
+  std::vector<HeldPacket> held_packets_;
 
   // Used only by clients.
   std::optional<Tls> tls_;
