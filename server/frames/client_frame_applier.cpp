@@ -171,17 +171,16 @@ bool ClientFrameApplier::decode(const wire::Write& write, RowRef row, RowChange&
 
 std::string ClientFrameApplier::find_fault(const RemotePeer& client, RowRef row, const RowChange& change) const {
   const ComponentType& type = journal_.replica().type(row);
-  const bool is_interest = type.id == component_id<Interest> && !change.blobs.empty();
   if (!client.is_worker()) {
     const auto is_map = [&type](std::uint32_t blob) { return type.blobs[blob].is_map; };
-    if (is_interest || validators_.has(type.id) || std::ranges::any_of(change.blobs, is_map)) {
+    if (validators_.has(type.id) || std::ranges::any_of(change.blobs, is_map)) {
       for (const std::string& blob : journal_.replica().view(row).blobs) client.stream().throttle.spend(0, blob.size());
     }
     for (const std::uint32_t blob : change.blobs) {
       if (std::string excess = find_excess(type.blobs[blob], change.values.blobs[blob]); !excess.empty()) return excess;
     }
   }
-  if (!is_interest) return {};
+  if (type.id != component_id<Interest> || change.blobs.empty()) return {};
   // Interest's only field is its list of queries.
   const Interest interest = mayfly::decode<Interest>(change.values.blobs.front()).value();
   const std::string excess = client.is_worker() ? "" : QueryCost(interest).find_excess(limits_);
