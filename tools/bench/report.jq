@@ -23,6 +23,11 @@ table(["Against Colyseus", "1 cm", "exact", "its 1.5 cm", "its exact", "rounded"
 table(["Against the floor", "Mayfly", "floor", "ratio"];
   ("broadcast", "interest", "sparse") | change(. + ": server ms a tick"; $of["floor " + .].cpu_ms_per_tick; $of[.].serverCpuMsPerTick)),
 
+table(["Against the client's floor", "Mayfly", "floor", "ratio"];
+  change("broadcast: ns an update"; $of["client floor broadcast"].ns_per_update; $of.broadcast.decodeNsPerEntityUpdate),
+  change("churn: ns an update"; $of["client floor churn"].ns_per_update; $of.churn.nsPerUpdate),
+  change("sparse: CPU ms to join"; $of["client floor join"].join_ms; $of.sparse.joinClientCpuMs)),
+
 table(["Against EnTT with an arena", "Mayfly", "EnTT", "ratio"];
   ($of.EnTT.span_ns_per_update as $peer | $of.churn.nsPerUpdate | ["churn: ns an update", ., $peer, ratio($peer; .)]),
   ["churn: allocations a frame", $of.churn.allocsPerFrame, $of.EnTT.span_allocs_per_frame]),
