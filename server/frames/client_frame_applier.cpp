@@ -90,27 +90,23 @@ void ClientFrameApplier::check_frame(const RemotePeer& client, const wire::PeerF
 
 void ClientFrameApplier::check_write(const RemotePeer& client, const wire::Write& write, CheckedWrite& checked,
                                      TimePoint now) {
-  auto& [row, valid, fault, change] = checked;
+  auto& [row, is_sound, valid, fault, change] = checked;
   row = held_row(client.id(), write.entity(), write.component(), write.epoch());
-  // A few bytes of splices cost as much time as the whole value.
-  for (const wire::BlobChange& blob_change : write.blob_changes()) {
-    if (row && !blob_change.splices().empty())
-      client.stream().throttle.spend(0, journal_.replica().view(*row).blobs[blob_change.blob()].size());
-  }
-  valid = row && decode(write, *row, change);
+  valid = row && decode(client, write, *row, change);
   fault = valid ? find_fault(client, *row, change) : "";
   if (!fault.empty() && log_limiter_.take_line(now)) {
     logger_.warn("refused a write of {} to {} of entity {}: {}", printable(client.identity()->name),
                  journal_.replica().type(*row).name, write.entity(), fault);
   }
-  valid = valid && fault.empty() && validators_.accept(*row, change, client.connection(), now);
+  is_sound = valid && fault.empty();
+  valid = is_sound && validators_.accept(*row, change, client.connection(), now);
   if (!valid) fail_group(write.group(), row ? CommandStatus::PermissionDenied : CommandStatus::AuthorityLost);
 }
 
 void ClientFrameApplier::apply_writes(RemotePeer& client, const wire::PeerFrame& frame) {
   auto checked = writes_.begin();
   for (const wire::Write& write : frame.writes()) {
-    auto& [row, valid, fault, change] = *checked++;
+    auto& [row, is_sound, valid, fault, change] = *checked++;
     const bool is_applied = valid && !failed_groups_.contains(write.group());
     if (!is_applied && monitor_ != nullptr) monitor_->refused_write(write.component());
     // No refusal is needed without authority: the notice of the loss also resets the client to the server's value.
@@ -121,6 +117,14 @@ void ClientFrameApplier::apply_writes(RemotePeer& client, const wire::PeerFrame&
       written_rows_.push_back(*row);
     } else {
       client.refuse(write, fault);
+    }
+    for (const std::uint32_t blob : change.blobs) {
+      const RefusedValues::Key key{client.id(), write.entity(), write.component(), blob};
+      if (is_sound && !is_applied && !journal_.replica().type(*row).blobs[blob].is_map) {
+        refused_values_.set(key, change.values.blobs[blob]);
+      } else {
+        refused_values_.erase(key);
+      }
     }
     constexpr std::size_t most_kept_bytes = 1024;
     for (std::string& blob : change.values.blobs) {
@@ -149,7 +153,8 @@ std::optional<RowRef> ClientFrameApplier::held_row(PeerId peer, std::uint64_t en
   return row && authorities_.holds(peer, *row, epoch) ? row : std::nullopt;
 }
 
-bool ClientFrameApplier::decode(const wire::Write& write, RowRef row, RowChange& change) const {
+bool ClientFrameApplier::decode(const RemotePeer& client, const wire::Write& write, RowRef row,
+                                RowChange& change) const {
   const ComponentType& type = journal_.replica().type(row);
   change.values.columns.resize(type.columns.size());
   change.values.blobs.resize(type.blobs.size());
@@ -160,10 +165,19 @@ bool ClientFrameApplier::decode(const wire::Write& write, RowRef row, RowChange&
   change.blobs.clear();
   for (const wire::BlobChange& blob_change : write.blob_changes()) {
     const std::uint32_t blob = change.blobs.emplace_back(blob_change.blob());
-    change.values.blobs[blob] = journal_.replica().view(row).blobs[blob];
     std::string& value = change.values.blobs[blob];
-    if (!apply_change(type.blobs[blob], blob_change, value)) return false;
-    if (!blob_change.splices().empty() && !is_valid(type.blobs[blob], value)) return false;
+    const bool has_splices = !blob_change.splices().empty();
+    const auto apply_to = [&](const std::string& base) {
+      // A few bytes of splices cost as much time as the whole value.
+      if (has_splices) client.stream().throttle.spend(0, base.size());
+      value = base;
+      return apply_change(type.blobs[blob], blob_change, value);
+    };
+    if (!apply_to(journal_.replica().view(row).blobs[blob])) {
+      const std::string* refused = refused_values_.find({client.id(), write.entity(), write.component(), blob});
+      if (!has_splices || refused == nullptr || !apply_to(*refused)) return false;
+    }
+    if (has_splices && !is_valid(type.blobs[blob], value)) return false;
     if (type.blobs[blob].is_rounded) round_floats(scope_of(type.blobs[blob]), value);
   }
   return true;

@@ -9,6 +9,7 @@
 #include "host/request_dispatcher.h"
 #include "mayfly/limits.h"
 #include "protocol/journal.h"
+#include "refused_values.h"
 #include "replication/remote_peer.h"
 #include "routing/event_log.h"
 #include "routing/router.h"
@@ -42,6 +43,8 @@ class ClientFrameApplier {
   struct CheckedWrite {
     /// Empty if the client does not have authority over the row.
     std::optional<RowRef> row;
+    /// `change` holds values that the component can have.
+    bool is_sound = false;
     bool valid = false;
     /// Why the write is refused, if it exceeds a limit or is invalid.
     std::string fault;
@@ -57,7 +60,8 @@ class ClientFrameApplier {
   [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, const wire::Emission& emission) const;
   [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, std::uint64_t entity, std::uint32_t component,
                                                std::uint64_t epoch) const;
-  [[nodiscard]] bool decode(const wire::Write& write, RowRef row, RowChange& change) const;
+  /// Also charges the cost of splices to the client's rate limit.
+  [[nodiscard]] bool decode(const RemotePeer& client, const wire::Write& write, RowRef row, RowChange& change) const;
   /// Describes the limit that the write exceeds, or why it is invalid. Also charges its cost to the client's rate
   /// limit.
   [[nodiscard]] std::string find_fault(const RemotePeer& client, RowRef row, const RowChange& change) const;
@@ -83,6 +87,7 @@ class ClientFrameApplier {
   /// The requests that have made their groups fail.
   std::map<const wire::Request*, Router::Reply> failed_requests_;
   std::vector<RowRef> written_rows_;
+  RefusedValues refused_values_;
 };
 
 }  // namespace mayfly::detail
