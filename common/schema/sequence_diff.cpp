@@ -1,7 +1,7 @@
 #include "sequence_diff.h"
 
 #include <algorithm>
-#include <optional>
+#include <ranges>
 
 namespace mayfly::detail {
 namespace {
@@ -37,23 +37,40 @@ class ShortestEdit {
  public:
   ShortestEdit(Items before, Items after) : before_(before), after_(after) {}
 
-  /// Empty if that takes more than `max_edits`, or too many comparisons.
-  std::optional<std::vector<Hunk>> find(std::size_t max_edits) {
-    std::size_t comparisons_left = 32 * (before_.size() + after_.size());
-    for (std::size_t edits = 0; edits <= max_edits; ++edits) {
-      for (std::size_t erasures = 0; erasures <= edits; ++erasures) {
+  /// The edits that turn the first `old_end` items into the first `new_end`.
+  struct Path {
+    std::vector<Hunk> hunks;
+    std::size_t old_end = 0;
+    std::size_t new_end = 0;
+  };
+
+  /// The path that gets furthest with `max_edits`, or before the comparisons run out.
+  Path find(std::size_t max_edits, std::size_t& comparisons_left) {
+    Path best;
+    std::size_t best_edits = 0;
+    std::size_t best_erasures = 0;
+    const auto goes_on = [&] {
+      return comparisons_left != 0 && (best.old_end != before_.size() || best.new_end != after_.size());
+    };
+    for (std::size_t edits = 0; edits <= max_edits && goes_on(); ++edits) {
+      for (std::size_t erasures = 0; erasures <= edits && goes_on(); ++erasures) {
         const std::size_t start = edits == 0 ? 0 : step_to(edits, erasures).old_index;
-        std::size_t old_index = start;
-        const auto new_index = [&] { return old_index + edits - 2 * erasures; };
-        while (old_index < before_.size() && new_index() < after_.size() && before_[old_index] == after_[new_index()])
-          ++old_index;
-        reached_.push_back(old_index);
-        if (old_index == before_.size() && new_index() == after_.size()) return trace_back(edits, erasures);
-        if (comparisons_left <= old_index - start) return std::nullopt;
-        comparisons_left -= old_index - start + 1;
+        const std::size_t new_start = start + edits - 2 * erasures;
+        const std::size_t equal = count_equal(start, new_start);
+        const Path path{{}, start + equal, new_start + equal};
+        reached_.push_back(path.old_end);
+        comparisons_left -= std::min(comparisons_left, equal + 1);
+        if (path.old_end > before_.size() || path.new_end > after_.size() ||
+            path.old_end + path.new_end <= best.old_end + best.new_end) {
+          continue;
+        }
+        best = path;
+        best_edits = edits;
+        best_erasures = erasures;
       }
     }
-    return std::nullopt;
+    best.hunks = trace_back(best_edits, best_erasures);
+    return best;
   }
 
  private:
@@ -62,6 +79,15 @@ class ShortestEdit {
     /// After the step.
     std::size_t old_index;
   };
+
+  [[nodiscard]] std::size_t count_equal(std::size_t old_index, std::size_t new_index) const {
+    std::size_t count = 0;
+    while (old_index + count < before_.size() && new_index + count < after_.size() &&
+           before_[old_index + count] == after_[new_index + count]) {
+      ++count;
+    }
+    return count;
+  }
 
   /// The furthest old index that these edits reach.
   [[nodiscard]] std::size_t reached(std::size_t edits, std::size_t erasures) const {
@@ -84,7 +110,7 @@ class ShortestEdit {
       erasures -= is_erasure ? 1 : 0;
     }
     std::vector<Hunk> hunks;
-    for (auto edit = single_edits.rbegin(); edit != single_edits.rend(); ++edit) append_hunk(hunks, *edit);
+    for (const Hunk& edit : std::views::reverse(single_edits)) append_hunk(hunks, edit);
     return hunks;
   }
 
@@ -92,6 +118,30 @@ class ShortestEdit {
   Items after_;
   std::vector<std::size_t> reached_;
 };
+
+/// The search is quadratic in its edits, so it goes in rounds, each from where the last one ended. Items that it does
+/// not reach are compared at equal indices.
+std::vector<Hunk> diff_by_search(Items before, Items after, std::size_t max_edits) {
+  constexpr std::size_t edits_per_round = 512;
+  std::size_t comparisons_left = 32 * (before.size() + after.size());
+  std::vector<Hunk> hunks;
+  std::size_t old_end = 0;
+  std::size_t new_end = 0;
+  const auto append = [&](const std::vector<Hunk>& found) {
+    for (const Hunk& hunk : found)
+      append_hunk(hunks, {old_end + hunk.old_first, hunk.old_count, new_end + hunk.new_first, hunk.new_count});
+  };
+  while (max_edits != 0 && comparisons_left != 0 && old_end < before.size() && new_end < after.size()) {
+    const std::size_t edits = std::min(max_edits, edits_per_round);
+    const auto path = ShortestEdit(before.subspan(old_end), after.subspan(new_end)).find(edits, comparisons_left);
+    append(path.hunks);
+    old_end += path.old_end;
+    new_end += path.new_end;
+    max_edits -= edits;
+  }
+  append(diff_at_equal_indices(before.subspan(old_end), after.subspan(new_end)));
+  return hunks;
+}
 
 }  // namespace
 
@@ -106,10 +156,9 @@ std::vector<Hunk> diff_sequences(Items before, Items after) {
 
   std::vector<Hunk> hunks = diff_at_equal_indices(before, after);
   if (const std::size_t edits = count_edits(hunks); edits > 1 && !before.empty() && !after.empty()) {
-    constexpr std::size_t max_edits = 512;
     // Setting an item takes an erasure and an insertion.
-    std::optional<std::vector<Hunk>> shortest = ShortestEdit(before, after).find(std::min(2 * edits - 1, max_edits));
-    if (shortest && count_edits(*shortest) < edits) hunks = std::move(*shortest);
+    std::vector<Hunk> found = diff_by_search(before, after, 2 * edits - 1);
+    if (count_edits(found) < edits) hunks = std::move(found);
   }
   for (Hunk& hunk : hunks) {
     hunk.old_first += prefix;

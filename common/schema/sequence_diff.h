@@ -15,8 +15,8 @@ struct Hunk {
   std::size_t new_count;
 };
 
-/// The differences between two lists, in order. It takes linear time: past a few hundred insertions and erasures, items
-/// are only compared at equal indices.
+/// The differences between two lists, in order. It takes linear time, so where there are very many they are not
+/// the fewest possible.
 std::vector<Hunk> diff_sequences(std::span<const std::string_view> before, std::span<const std::string_view> after);
 
 }  // namespace mayfly::detail

@@ -80,6 +80,24 @@ TEST_F(Lists, OneChangeInALongListTakesAFewBytesAndSaysWhere) {
   EXPECT_THAT(last_edits(&Chest::numbers), ElementsAre(ListEdit{Kind::Erase, 0, 1}, ListEdit{Kind::Insert, 10'001, 1}));
 }
 
+TEST_F(Lists, HundredsOfScatteredChangesTakeAFewBytesEach) {
+  EXPECT_LT(bytes_for([](Chest& chest) {
+              for (int index = 0; index < 600; ++index) chest.numbers[index * 16 + 5] += 20'000;
+              chest.numbers.insert(chest.numbers.begin(), 77);
+            }),
+            600U * 7);
+  EXPECT_EQ(last_edits(&Chest::numbers).size(), 601U);
+  EXPECT_LT(bytes_for([](Chest& chest) { std::erase_if(chest.numbers, [](int number) { return number % 10 == 3; }); }),
+            1'000U * 4);
+}
+
+TEST_F(Lists, ThousandsOfScatteredChangesStillArriveRight) {
+  bytes_for([](Chest& chest) { std::erase_if(chest.numbers, [](int number) { return number % 2 == 0; }); });
+  EXPECT_EQ(bob.world().get<Chest>(own(bob)), world.get<Chest>(entity));
+  bytes_for([](Chest& chest) { std::ranges::reverse(chest.numbers); });
+  EXPECT_EQ(bob.world().get<Chest>(own(bob)), world.get<Chest>(entity));
+}
+
 TEST_F(Lists, AChangeDeepInsideAnItemOrAMessageTakesAFewBytes) {
   EXPECT_LT(bytes_for([](Chest& chest) { chest.items[137].stats.runes.push_back(1'000); }), 60U);
   EXPECT_THAT(last_edits(&Chest::items), ElementsAre(ListEdit{Kind::Set, 137, 1}));
@@ -174,6 +192,20 @@ TEST_F(Lists, AnEditThatFollowsARefusedOneIsNeverAppliedToAnotherList) {
   ann.world().write<Chest>(own(ann)).numbers[500] = 1;
   rig.run_for(1s);
   EXPECT_EQ(world.get<Chest>(entity).numbers[500], 1);
+}
+
+TEST_F(Lists, AValidEditThatFollowsRefusedOnesIsAccepted) {
+  rig.server().validate<Chest>([](const WriteAttempt<Chest>& attempt) { return attempt.after.numbers[0] >= 0; });
+  give_to_ann<Chest>();
+  rig.link(ann).set_latency(200ms);
+  Chest expected = full_chest();
+  for (const auto& [index, number] : {std::pair(0, -1), std::pair(500, 1), std::pair(0, 7)}) {
+    ann.world().write<Chest>(own(ann)).numbers[index] = expected.numbers[index] = number;
+    rig.tick();
+  }
+  rig.run_for(1s);
+  EXPECT_EQ(world.get<Chest>(entity), expected);
+  EXPECT_EQ(ann.world().get<Chest>(own(ann)), expected);
 }
 
 class RoundedLists : public Lists, public ::testing::WithParamInterface<std::string> {
