@@ -46,8 +46,9 @@ int main(int argc, char** argv) {
         ->excludes(unkind);
     command.callback([&, name, size] {
       scenario.name = name;
-      static_cast<bench::Size&>(scenario) = {size.entities * scenario.scale, size.stride, size.clients * scenario.scale,
-                                             size.radius};
+      static_cast<bench::Size&>(scenario) = size;
+      scenario.entities *= scenario.scale;
+      scenario.clients *= scenario.scale;
       std::optional<bench::CertificateFile> certificate;
       if (scenario.transport != "tcp") scenario.certificate = certificate.emplace("127.0.0.1").path();
       is_verified = is_counted ? bench::run_counted(scenario) : bench::run_replication(scenario);
@@ -56,7 +57,8 @@ int main(int argc, char** argv) {
   add_workload("broadcast", "100 clients see 1,000 moving entities", {1'000, 1, 100});
   add_workload("interest", "200 clients each see a part of 10,000 moving entities", {10'000, 1, 200, 100});
   add_workload("sparse", "10 clients see 100,000 entities, of which 1 in 100 moves", {100'000, 100, 10});
-  add_workload("flood", "20 clients see 20,000 moving entities, which is enough to fill a socket", {20'000, 1, 20});
+  add_workload("flood", "20 clients see 20,000 moving entities, which is enough to fill a socket",
+               {.entities = 20'000, .clients = 20, .most_readers = 2});
 
   app.add_subcommand("churn", "A client gets 10,000 updates a frame to 100,000 entities")->callback([&] {
     is_verified = bench::run_churn();

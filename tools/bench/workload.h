@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Size {
   int clients = 0;
   /// Client c sees the entities within this distance of entity c. With 0, every client sees everything.
   double radius = 0;
+  /// How many clients build lists of updates, apart from slow ones.
+  int most_readers = std::numeric_limits<int>::max();
 };
 
 struct Scenario : Size {
@@ -42,8 +45,11 @@ struct Scenario : Size {
 
   [[nodiscard]] int all_ticks() const { return warm_up_ticks + ticks; }
   [[nodiscard]] bool is_written_by_client(int entity) const { return entity < clients && unkind == "writers"; }
-  /// One core cannot keep up with thousands of clients, so the extra clients from `scale` only decode and are verified.
-  [[nodiscard]] bool reads_updates(int client) const { return client < clients / scale; }
+  /// The other clients only decode and are verified. All share one thread, which would otherwise fall ever further
+  /// behind.
+  [[nodiscard]] bool reads_updates(int client) const {
+    return client < clients / scale && (client < most_readers || is_slow(client));
+  }
   [[nodiscard]] bool is_slow(int client) const { return client % 4 == 2 && unkind == "slow"; }
 };
 
