@@ -90,7 +90,7 @@ class ByteReader {
 
   std::string_view bytes(std::uint64_t count) {
     if (count > rest_.size()) return fail();
-    const std::string_view taken(rest_.data(), count);
+    const std::string_view taken(rest_.begin(), rest_.begin() + count);
     rest_.remove_prefix(count);
     return taken;
   }

@@ -27,7 +27,7 @@ class RowList {
   [[nodiscard]] RowRef back() const { return end()[-1]; }
   [[nodiscard]] std::vector<RowRef> to_vector() const { return {begin(), end()}; }
   [[nodiscard]] std::size_t heap_bytes() const {
-    return spilled_ ? sizeof(*spilled_) + spilled_->capacity() * sizeof(RowRef) : 0;
+    return spilled_ ? sizeof(std::vector<RowRef>) + spilled_->capacity() * sizeof(RowRef) : 0;
   }
 
   void push_back(RowRef row) {

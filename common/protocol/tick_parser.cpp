@@ -77,7 +77,8 @@ bool TickParser::expand_blobs(const ComponentType& type, wire::Rows& rows) {
     const std::size_t size = std::max(rows.blob_sizes(index), 1U) - 1;
     if (size > rows.blobs().size() - start) return false;
     if (const std::string_view blob = std::string_view(rows.blobs()).substr(start, size); is_compact(blob)) {
-      if (!expand(scope_of(type.blobs[index % type.blobs.size()]), value = blob)) return false;
+      value = blob;
+      if (!expand(scope_of(type.blobs[index % type.blobs.size()]), value)) return false;
       rows.set_blob_sizes(index, static_cast<std::uint32_t>(value.size() + 1));
       expanded.append(rows.blobs(), copied, start - copied).append(value);
       copied = start + size;

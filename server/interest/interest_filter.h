@@ -62,7 +62,7 @@ class InterestFilter {
   void prefetch_lists() const {
     prefetch(queries_.data(), std::span(queries_).size_bytes());
     prefetch(edges_.data(), std::span(edges_).size_bytes());
-    prefetch(matches_.data());
+    prefetch(static_cast<const void*>(matches_.data()));
   }
   void prefetch_anchors() const;
   void find_crossings(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
