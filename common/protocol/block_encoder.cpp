@@ -22,6 +22,7 @@ void BlockEncoder::encode(Table& table, std::span<const WrittenRow> rows, const 
   activity_.assign(table.column_count(), 0);
   with_column_count(table.column_count(), [&, rows, old_columns, count](auto column_count) {
     const std::size_t width = column_count;
+    if (width == 0) return;
     std::int64_t* __restrict const cells = table.cells();
     std::int64_t* __restrict const activity = activity_.data();
     std::int64_t* __restrict numbers = numbers_.data();
