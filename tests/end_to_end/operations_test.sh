@@ -124,8 +124,8 @@ stall_log() {
   server=$!
   admin=$(read -r line <&3 && grep -o 'http://[0-9.:]*' <<<"$line")
   url=$(read -r line <&3 && grep -o 'tcp://[0-9.:]*' <<<"$line")
-  for _ in {1..20}; do
-    mayfly bots "$url" --count 1000 --join-rate 5000 --seconds 0.01 --payload "$(printf 'x%.0s' {1..200}){n}" >/dev/null
+  for _ in {1..80}; do
+    mayfly bots "$url" --count 250 --join-rate 5000 --seconds 0.01 --payload "$(printf 'x%.0s' {1..200}){n}" >/dev/null
     if metrics | grep '^mayfly_log_dropped_lines_total [1-9]'; then return; fi
   done
   fail "No line was dropped."
