@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <tuple>
+#include <utility>
 
 #include "peers/room_peer.h"
 
@@ -18,29 +19,38 @@ class RefusedValues {
   using Key = std::tuple<PeerId, std::uint64_t, std::uint32_t, std::uint32_t>;
 
   [[nodiscard]] const std::string* find(const Key& key) const {
-    const auto found = values_.find(key);
-    return found == values_.end() ? nullptr : &found->second;
+    for (const Values* values : {&newer_, &older_}) {
+      if (const auto found = values->find(key); found != values->end()) return &found->second;
+    }
+    return nullptr;
   }
 
-  /// Past `max_bytes`, all others are forgotten. Splices to a forgotten value are refused.
+  /// A value is kept until about `generation_bytes` of later ones have been refused.
   void set(const Key& key, const std::string& value) {
     erase(key);
-    if (bytes_ + cost_of(value) > max_bytes) *this = {};
-    bytes_ += cost_of(values_[key] = value);
+    if (newer_bytes_ + cost_of(value) > generation_bytes) {
+      older_ = std::exchange(newer_, {});
+      newer_bytes_ = 0;
+    }
+    newer_bytes_ += cost_of(newer_[key] = value);
   }
 
   void erase(const Key& key) {
-    if (const auto node = values_.extract(key)) bytes_ -= cost_of(node.mapped());
+    older_.erase(key);
+    if (const auto node = newer_.extract(key)) newer_bytes_ -= cost_of(node.mapped());
   }
 
  private:
-  static constexpr std::size_t max_bytes = std::size_t{16} << 20U;
+  using Values = std::map<Key, std::string>;
+
+  static constexpr std::size_t generation_bytes = std::size_t{8} << 20U;
   static constexpr std::size_t node_bytes = 128;
 
   static std::size_t cost_of(const std::string& value) { return node_bytes + value.size(); }
 
-  std::map<Key, std::string> values_;
-  std::size_t bytes_ = 0;
+  Values newer_;
+  Values older_;
+  std::size_t newer_bytes_ = 0;
 };
 
 }  // namespace mayfly::detail

@@ -208,6 +208,27 @@ TEST_F(Lists, AValidEditThatFollowsRefusedOnesIsAccepted) {
   EXPECT_EQ(ann.world().get<Chest>(own(ann)), expected);
 }
 
+TEST_F(Lists, OldRefusalsDoNotDisplaceARecentOne) {
+  rig.server().validate<Chest>([](const WriteAttempt<Chest>& attempt) { return attempt.after.numbers[0] >= 0; });
+  give_to_ann<Chest>();
+  rig.link(ann).set_latency(200ms);
+  for (int round = 1; round <= 20; ++round) {
+    const Entity large = world.spawn(Chest{.numbers = {0}, .tiles = std::string(1'000'000, 't')});
+    world.assign_authority<Chest>(large, rig.connection_of(ann));
+    rig.run_for(2s);
+    ann.world().write<Chest>(own(ann)).numbers[0] = -1;
+    rig.tick();
+    Chest& refused = ann.world().write<Chest>(ann.world().entity_with(world.id_of(large)));
+    refused.numbers[0] = -1;
+    refused.tiles[0] = 'x';
+    rig.tick();
+    ann.world().write<Chest>(own(ann)).numbers[0] = round;
+    rig.run_for(2s);
+    ASSERT_EQ(world.get<Chest>(entity).numbers[0], round);
+    world.destroy(large);
+  }
+}
+
 class RoundedLists : public Lists, public ::testing::WithParamInterface<std::string> {
  protected:
   RoundedLists() : Lists(GetParam() + "://127.0.0.1:0") {}
