@@ -8,6 +8,14 @@
 #include "records.h"
 
 namespace mayfly::detail {
+namespace {
+
+/// Callers act on a record that they have only peeked at, by its kind.
+bool belongs_in(const capture::Header& header, const capture::Record& record) {
+  return record.has_mark() || record.has_server_tick() != header.is_clients();
+}
+
+}  // namespace
 
 TickRange ticks_of(const capture::Index& index) {
   return {std::min(index.keyframes(0).moment().tick() + 1, index.end().tick()), index.end().tick()};
@@ -45,6 +53,7 @@ const capture::Record* Playback::peek() {
     if (!bytes) return nullptr;
     if (is_keyframe(*bytes)) continue;
     if (!parse(*bytes, record_)) reader_.refuse("a record is malformed");
+    if (!belongs_in(header(), record_)) reader_.refuse("a record is not of this kind of capture");
     const double dt = record_.server_tick().dt_seconds() + record_.frame_start().dt_seconds();
     if (!std::isfinite(dt) || dt < 0) reader_.refuse("a frame's dt is not a length of time");
     has_peeked_ = true;

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include "capture/capture_error.h"
 #include "capture/capture_writer.h"
+#include "capture/client_playback.h"
 #include "capture/records.h"
 #include "capture/viewer.h"
 #include "captures/replay_server.h"
@@ -233,6 +234,24 @@ TEST_F(CaptureTools, ValuesThatNoPeerWritesAreRefused) {
     });
     EXPECT_THAT([] { lines({"dt.mayfly"}); },
                 ThrowsMessage<detail::CaptureError>(HasSubstr("dt is not a length of time")));
+  }
+}
+
+TEST_F(CaptureTools, ARecordOfTheOtherKindOfCaptureIsRefused) {
+  forge("ann.mayfly", "ticks.mayfly", [](capture::Record& record) {
+    if (!record.has_received() || record.received().number() < 12) return;
+    record.mutable_server_tick()->add_clients()->set_client(1);
+  });
+  forge("server.mayfly", "frames.mayfly", [](capture::Record& record) {
+    if (record.server_tick().number() == 12) record.mutable_frame_start();
+  });
+  for (const char* file : {"ticks.mayfly", "frames.mayfly"}) {
+    const auto play = [file] {
+      detail::Playback playback(file);
+      for (auto client = detail::ClientPlayback::to_play(playback, "", 0); client.next() != nullptr;) {
+      }
+    };
+    EXPECT_THAT(play, ThrowsMessage<detail::CaptureError>(HasSubstr("not of this kind of capture"))) << file;
   }
 }
 
