@@ -30,7 +30,12 @@ endfunction()
 
 # Makes the headers under <directory> public ones of <target>: games can include them, and they are installed.
 function(mayfly_publish_headers target directory)
-  target_include_directories(${target} PUBLIC
+  get_target_property(type ${target} TYPE)
+  set(scope PUBLIC)
+  if(type STREQUAL "INTERFACE_LIBRARY")
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(${target} ${scope}
     "$<BUILD_INTERFACE:${directory}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   install(DIRECTORY "${directory}/" TYPE INCLUDE FILES_MATCHING PATTERN "*.h")
 endfunction()

@@ -87,6 +87,7 @@ mayfly_add_test(replication_tests
     contract/lane_test.cpp
     contract/lists_test.cpp
     contract/misuse_test.cpp
+    contract/parents_test.cpp
     contract/sharing_test.cpp
     contract/soak_test.cpp
     contract/state_test.cpp

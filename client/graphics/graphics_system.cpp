@@ -7,6 +7,7 @@
 
 #include "mayfly/gameplay/motion.h"
 #include "mayfly/graphics.h"
+#include "mayfly/interpolation/interpolated.h"
 #include "painter.h"
 
 namespace mayfly {
@@ -58,12 +59,17 @@ Vec2 GraphicsSystem::to_world(Vec2 on_screen) const {
 void GraphicsSystem::update(World& world, const Frame& frame) {
   const Vec2 screen = renderer_.size();
   visible_.clear();
-  for (auto [entity, graphics] : world.query<Graphics, With<Transform>>()) {
-    if (!graphics.visible || graphics.opacity <= 0) continue;
+  const auto consider = [&](Entity entity, const Graphics& graphics) {
+    if (!graphics.visible || graphics.opacity <= 0) return;
     Transform placement = as_drawn(world, entity, frame);
     if (!graphics.on_screen) placement = detail::seen_by(*this, placement);
     const auto may_show = [&](const Drawing& drawing) { return detail::may_show(drawing, placement, screen); };
     if (std::ranges::any_of(graphics.drawings, may_show)) visible_.push_back({entity, &graphics, placement});
+  };
+  for (auto [entity, graphics] : world.query<Graphics, With<Transform>>()) consider(entity, graphics);
+  // A removed entity is drawn until the view reaches its removal.
+  for (auto [entity, graphics] : world.query<Graphics, With<Transform>, With<Interpolated<Position>>>()) {
+    if (!world.alive(entity)) consider(entity, graphics);
   }
   std::ranges::sort(visible_, {}, [](const Visible& item) {
     return std::tuple(item.graphics->on_screen, std::isnan(item.graphics->z) ? 0 : item.graphics->z, item.entity);

@@ -1,3 +1,4 @@
 mayfly_add_module(latency
   SOURCES interpolator.cpp predictor.cpp
-  PUBLIC session timeline)
+  PUBLIC session timeline
+  PRIVATE standard)

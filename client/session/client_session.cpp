@@ -84,6 +84,11 @@ std::string_view ClientSession::send(wire::PeerFrame& frame) {
     round_payload(*emission.mutable_event(), replica_->rows().model());
     compact_payload(*emission.mutable_event(), replica_->rows().model());
   }
+  if (!frame.writes().empty()) {
+    const Duration pause =
+        std::clamp<Duration>(last_frame_ - std::exchange(last_write_, now), {}, std::chrono::seconds{1});
+    frame.set_pause_ms(static_cast<std::uint32_t>(pause / std::chrono::milliseconds{1}));
+  }
   std::ignore = frame.SerializeToString(&sent_);
   replica_->held_rows().remember(frame, sent_);
   stream.send(MessageKind::PeerFrame, {sent_});

@@ -56,6 +56,8 @@ class ClientSession {
   std::string_view send(wire::PeerFrame& frame);
   /// Call it in a frame with nothing to send. A worker must show the server that it is still stepping.
   void pulse();
+  /// Call it after each frame, so that the server can tell a pause in the writes from the link's jitter.
+  void end_frame() { last_frame_ = clock_.now(); }
 
   /// Opens a replica for a replay, which applies the recorded ticks itself. `model` is the server's schema.
   void open_recorded_replica(std::shared_ptr<const SchemaModel> model, double ticks_per_second);
@@ -93,6 +95,8 @@ class ClientSession {
   wire::PeerFrame releases_;
   std::string sent_;
   TimePoint next_pulse_{};
+  TimePoint last_frame_{};
+  TimePoint last_write_{};
 
   ClockEstimator estimator_;
   RoundTrip round_trip_;

@@ -72,9 +72,12 @@ Seconds ClockEstimator::delay() const { return Seconds{lead_count_ == 0 ? 0 : lo
 void ClockEstimator::note(const Arrivals& arrivals, double dt) {
   const double known_before = std::exchange(newest_, time_of(arrivals.newest));
   const bool is_lost = view_before_ > newest_ + max_ahead || view_after_ < newest_ - max_behind - 2 * tick_;
-  if (must_resynchronize_) settling_until_ = local_ + settling_time;
   const bool started_from_backlog = local_ < settling_until_ && newest_ - local_ > arrival_offset_ + tick_;
-  if (std::exchange(must_resynchronize_, false) || is_lost || started_from_backlog) lead_count_ = 0;
+  if (std::exchange(must_resynchronize_, false) || is_lost) {
+    settling_until_ = local_ + settling_time;
+    lead_count_ = 0;
+  }
+  if (started_from_backlog) lead_count_ = 0;
   const bool is_first = lead_count_ == 0;
 
   // When starting from a backlog, only its newest tick is meaningful.
@@ -90,12 +93,21 @@ void ClockEstimator::note(const Arrivals& arrivals, double dt) {
 }
 
 double ClockEstimator::safe_offset() const {
-  // Ignore the worst sample, so that a single stall does not add delay for seconds.
-  const auto worst = std::ranges::min_element(leads_);
+  // Ignore the worst sample, and the late ones next to it, so that a single stall or hitch does not add delay for
+  // seconds.
+  const std::size_t count = leads_.size();
+  const auto worst = static_cast<std::size_t>(std::ranges::min_element(leads_) - leads_.begin());
+  const double late = arrival_offset_ - 2 * tick_;
+  const auto run_from_worst = [&](std::size_t stride) {
+    std::size_t length = 0;
+    while (length < count / 8 && leads_[(worst + (length + 1) * stride) % count] < late) ++length;
+    return length;
+  };
+  const std::size_t after = run_from_worst(1);
+  const std::size_t before = run_from_worst(count - 1);
   double lead = std::ranges::max(leads_);
-  for (auto other = leads_.begin(); other != leads_.end(); ++other) {
-    if (other != worst) lead = std::min(lead, *other);
-  }
+  for (std::size_t next = after + 1; next + before < count; ++next)
+    lead = std::min(lead, leads_[(worst + next) % count]);
   const double doubt = std::max(1 - static_cast<double>(lead_count_) / trusted_lead_count, 0.0);
   return std::max(lead - tick_ / 2 - early_margin * doubt, arrival_offset_ - longest_delay - tick_);
 }

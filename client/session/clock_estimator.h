@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -36,6 +37,7 @@ class ClockEstimator final : public ServerClock {
   [[nodiscard]] double present_tick() const override;
   [[nodiscard]] std::uint64_t newest_tick() const override { return newest_tick_; }
   [[nodiscard]] double view_tick() const override { return drawn_ / tick_; }
+  [[nodiscard]] double frame_view_tick() const override { return std::max(view_after_, floor_) / tick_; }
   [[nodiscard]] Seconds delay() const override;
   [[nodiscard]] Seconds round_trip() const override { return round_trip_; }
   [[nodiscard]] bool has_jumped() const override { return has_jumped_; }

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "mayfly/predicted.h"
+#include "mayfly/schema/codec.h"
 #include "protocol/identity.h"
+#include "world_observers.h"
 
 namespace mayfly::detail {
 namespace {
@@ -28,7 +31,7 @@ Result<> ChangeApplier::apply(const ChangeSet& changes) {
   projection_.set_tick(changes.tick);
   if (!budget_.admits_entities()) return malformed_tick();
   projection_.reserve_entities(changes.added_entities.size());
-  for (const auto& [id, slot] : changes.added_entities) projection_.add_entity(id, slot);
+  add_entities(changes);
 
   for (const ChangeSet::TableDelta* delta : changes.tables) {
     if (!apply_table(*delta)) return malformed_tick();
@@ -41,7 +44,35 @@ Result<> ChangeApplier::apply(const ChangeSet& changes) {
   }
   if (changes.identity) world_.write<Connection>(world_.connection()).identity = *changes.identity;
   if (changes.synchronized) replicator_.post(world_.connection(), Synchronized{});
+  WorldObservers::notify(world_, [&changes](WorldObserver& observer) { observer.observe(changes); });
   return {};
+}
+
+void ChangeApplier::add_entities(const ChangeSet& changes) {
+  if (changes.added_entities.empty()) return;
+  const std::map<std::uint64_t, Entity> predicted = match_predicted_spawns(changes);
+  for (const auto& [id, slot] : changes.added_entities) {
+    const auto match = predicted.find(id);
+    if (match == predicted.end() || !world_.has<PredictedSpawn>(match->second)) {
+      projection_.add_entity(id, slot);
+      continue;
+    }
+    world_.remove<PredictedSpawn>(match->second);
+    projection_.take_over(match->second, id, slot);
+  }
+}
+
+std::map<std::uint64_t, Entity> ChangeApplier::match_predicted_spawns(const ChangeSet& changes) const {
+  std::map<std::uint64_t, Entity> matches;
+  for (const wire::Event& event : changes.events()) {
+    if (event.component() != component_id<Spawned> || event.event() != Reflect<SpawnOrigin>::event_id) continue;
+    const Result<SpawnOrigin> origin = mayfly::decode<SpawnOrigin>(event.payload());
+    for (auto [entity, spawn] : world_.query<PredictedSpawn>()) {
+      if (origin && spawn.origin == *origin && (spawn.kind == 0 || rows_.find(event.entity(), spawn.kind)))
+        matches[event.entity()] = entity;
+    }
+  }
+  return matches;
 }
 
 bool ChangeApplier::is_frame_full() const { return frame_updates_ >= max_updates_per_frame || budget_.is_frame_full(); }

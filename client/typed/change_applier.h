@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -27,6 +28,9 @@ class ChangeApplier {
   void begin_frame();
 
  private:
+  void add_entities(const ChangeSet& changes);
+  /// The predicted entity that each of the tick's entities takes over, by id.
+  [[nodiscard]] std::map<std::uint64_t, Entity> match_predicted_spawns(const ChangeSet& changes) const;
   [[nodiscard]] bool apply_table(const ChangeSet::TableDelta& delta);
   [[nodiscard]] bool apply_updates(const RowBatch& batch);
   [[nodiscard]] bool apply_authority(const ChangeSet& changes);

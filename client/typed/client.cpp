@@ -180,6 +180,7 @@ class Client::Impl final : public FrameHooks {
 
   void send() override {
     transmit();
+    session_.end_frame();
     recorder_.frame_ended();
   }
 

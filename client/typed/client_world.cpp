@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mayfly/parents.h"
 #include "protocol/parse_message.h"
 
 namespace mayfly::detail {
@@ -32,7 +33,22 @@ void ClientWorld::set_reconnecting(bool reconnecting) {
   world_.write<Connection>(world_.connection()).reconnecting = reconnecting;
 }
 
+void ClientWorld::place_held_children() {
+  if (world_.query<Parent>().empty()) return;
+  const Replica& rows = session_.replica()->rows();
+  for (const auto& [row, held] : held_rows().all()) {
+    const std::uint32_t component = rows.type(row).id;
+    if (component != component_id<Position> && component != component_id<Rotation>) continue;
+    const Entity entity = replicator_.projection().entity_of(row);
+    const std::optional<WorldPose> pose = WorldPoses(world_).inherited_pose(entity);
+    if (!pose || held.authority == Authority::NotAuthoritative) continue;
+    component == component_id<Position> ? void(world_.write<Position>(entity) = pose->position)
+                                        : void(world_.write<Rotation>(entity).value = pose->rotation);
+  }
+}
+
 void ClientWorld::collect_writes() {
+  place_held_children();
   replicator_.find_kept_writes([this](RowRef row) { return sent_value(row); });
   replicator_.collect([this](const CollectedWrite& collected) {
     replicator_.compare_or_revert(collected.row, sent_value(collected.row), change_, collected.group);

@@ -43,6 +43,8 @@ class ClientWorld {
   [[nodiscard]] bool repeat_frame(std::string_view frame);
 
  private:
+  /// The server cannot move a child whose Position this client writes.
+  void place_held_children();
   [[nodiscard]] HeldRows& held_rows() const { return session_.replica()->held_rows(); }
   [[nodiscard]] RowView sent_value(RowRef row) const { return held_rows().find(row)->sent.view(); }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,11 @@
 #include "mayfly/core/time.h"
 
 namespace mayfly::detail {
+
+struct PacketCounts {
+  std::uint64_t sent = 0;
+  std::uint64_t lost = 0;
+};
 
 /// A reliable stream of bytes in each direction. It never blocks: bytes move when its Network is polled.
 ///
@@ -47,6 +53,9 @@ class Link {
 
   /// Whether this end can also send datagrams, which may be lost, duplicated or reordered.
   [[nodiscard]] virtual bool carries_datagrams() const { return false; }
+
+  /// The totals so far, of all packets or a sample of them. Call it only a few times a second.
+  virtual PacketCounts count_packets() { return {}; }
 
   [[nodiscard]] bool input_full() const { return input.size() >= input_limit; }
 

@@ -27,7 +27,7 @@ std::string_view to_string(CommandStatus status) {
 }
 
 std::string_view to_string(RemovalReason reason) {
-  constexpr std::array names{"Deleted", "OutOfView", "Disconnected", "Unloaded"};
+  constexpr std::array names{"Deleted", "OutOfView", "Disconnected", "Unloaded", "Mispredicted", "InputDropped"};
   return names.at(static_cast<std::size_t>(reason));
 }
 

@@ -108,6 +108,7 @@ void ConditionedLink::take(DatagramQueue& from, Direction& lane, TimePoint now) 
   while (!from.empty()) {
     const std::string_view datagram = from.pop();
     const bool is_lost = static_cast<double>(random_() >> 11U) * 0x1p-53 < conditions_.datagram_loss;
+    if (&lane == &outgoing_) datagrams_ = {datagrams_.sent + 1, datagrams_.lost + (is_lost ? 1 : 0)};
     if (!is_lost && !is_finished_ && now >= stalled_until_ && lane.busy_until - now < longest_wait)
       lane.datagrams.emplace(schedule(datagram.size(), lane, now), datagram);
   }

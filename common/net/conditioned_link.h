@@ -32,6 +32,7 @@ class ConditionedLink final : public Link {
     inner_->trim();
   }
   [[nodiscard]] bool carries_datagrams() const override { return inner_->carries_datagrams(); }
+  PacketCounts count_packets() override { return datagrams_.lost != 0 ? datagrams_ : inner_->count_packets(); }
 
   /// Delivers the data that is due. Returns the time of the next delivery.
   TimePoint advance(TimePoint now);
@@ -68,6 +69,8 @@ class ConditionedLink final : public Link {
   std::size_t capacity_;
   Direction outgoing_;
   Direction incoming_;
+  /// Of the outgoing ones.
+  PacketCounts datagrams_;
   TimePoint next_stall_;
   TimePoint stalled_until_{};
   TimePoint cut_at_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/files.h"
+#include "tcp_counts.h"
 
 namespace mayfly::detail {
 namespace {
@@ -46,6 +47,8 @@ void TcpLink::connect_to_any(std::deque<tcp::endpoint> endpoints, std::error_cod
   });
   if (socket_.is_open()) close_on_exec(socket_.native_handle());
 }
+
+PacketCounts TcpLink::count_packets() { return count_tcp_packets(static_cast<int>(socket_.native_handle())); }
 
 void TcpLink::start() {
   std::error_code error;

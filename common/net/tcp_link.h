@@ -26,6 +26,7 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
   void resume_reading() override;
   void close() override;
   void abort() override;
+  PacketCounts count_packets() override;
 
  private:
   void connect_to_any(std::deque<asio::ip::tcp::endpoint> endpoints, std::error_code last_error);

@@ -31,6 +31,7 @@ class TlsLink final : public Link {
   [[nodiscard]] std::size_t unsent_bytes() const override { return output.size() + inner_->unsent_bytes(); }
   [[nodiscard]] std::size_t unread_bytes() const override { return input.size() + inner_->unread_bytes(); }
   [[nodiscard]] std::size_t memory() const override { return Link::memory() + inner_->memory(); }
+  PacketCounts count_packets() override { return inner_->count_packets(); }
   void trim() override {
     Link::trim();
     inner_->trim();

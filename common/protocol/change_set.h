@@ -32,6 +32,8 @@ struct ChangeSet {
     RowUpdates updated{};
     std::vector<std::uint32_t> removed{};
     std::vector<std::uint32_t> added{};
+    /// As in wire::ComponentChanges, by ascending place.
+    std::vector<std::pair<std::uint32_t, float>> longest_steps{};
   };
 
   struct AuthorityChange {

@@ -43,6 +43,7 @@ void ChangeSetBuilder::finish() {
     delta.updated.clear();
     delta.removed.clear();
     delta.added.clear();
+    delta.longest_steps.clear();
     is_listed = false;
   }
   for (const ChangeSet::RemovedEntity& entity : changes_.removed_entities) {

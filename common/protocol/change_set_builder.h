@@ -30,6 +30,7 @@ class ChangeSetBuilder {
   /// The row can no longer be found, but keeps its values and its place until finish().
   [[nodiscard]] bool remove_row(RowRef row);
   [[nodiscard]] RowUpdates& updates(std::uint32_t table) { return delta(table).updated; }
+  [[nodiscard]] auto& longest_steps(std::uint32_t table) { return delta(table).longest_steps; }
 
   /// Frees what was removed, and empties the ChangeSet.
   void finish();

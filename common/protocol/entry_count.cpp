@@ -39,7 +39,10 @@ std::size_t count_numbers_in_changes(std::string_view bytes) {
   using wire::ComponentChanges;
   std::size_t count = 0;
   each_field(bytes, [&count](const WireField& field) {
-    if (field.number == ComponentChanges::kRemovedPlacesFieldNumber) count += count_numbers(field);
+    if (field.number == ComponentChanges::kRemovedPlacesFieldNumber ||
+        field.number == ComponentChanges::kIntervalsFieldNumber ||
+        field.number == ComponentChanges::kLongestStepsFieldNumber)
+      count += count_numbers(field);
     const bool is_blob_change = field.number == ComponentChanges::kBlobChangesFieldNumber;
     if (!is_blob_change && field.number != ComponentChanges::kAddedFieldNumber &&
         field.number != ComponentChanges::kRefreshedFieldNumber)

@@ -50,6 +50,7 @@ class HeldRows {
   /// Null unless the row is held.
   [[nodiscard]] const Held* find(RowRef row) const;
   [[nodiscard]] bool holds(RowRef row) const { return !held_.empty() && held_.contains(row); }
+  [[nodiscard]] const std::map<RowRef, Held>& all() const { return held_; }
   /// Bit n is set if `places[n]` is held. Takes up to 64 places, in ascending order.
   [[nodiscard]] std::uint64_t mask_of(std::uint32_t table, std::span<const std::uint32_t> places) const;
   /// The epoch that a write to the row must carry, or 0 if this client may not write it.

@@ -175,6 +175,12 @@ void Journal::attribute(RowRef row, Authors authors) {
   if (is_touched(slot)) stamps_[slot].authors |= authors;
 }
 
+void Journal::set_interval(RowRef row, RowInterval interval) {
+  if (std::exchange(replica_.info(row).interval, interval) == interval) return;
+  retimed_.insert(row);
+  touch(replica_.info(row).slot);
+}
+
 void Journal::touch(std::uint32_t slot) {
   stamps_[slot].authors = touched_by(slot) | author_;
   if (!is_touched(slot)) touched_.push_back(slot);
@@ -215,6 +221,7 @@ void Journal::end_tick() {
   deleted_.clear();
   unloaded_.clear();
   removed_rows_.clear();
+  retimed_.clear();
   touched_.clear();
   tick_start_ = stamp_;
 }

@@ -87,6 +87,8 @@ class Journal {
   /// Overwrites every column of up to 64 rows of a table that is not watched. `columns` has a batch for each column.
   void write_columns(std::uint32_t table, std::span<const std::uint32_t> places,
                      const Quantiser::Batch<std::int64_t>* columns);
+  /// Call it only once nothing more can be undone in this tick.
+  void set_interval(RowRef row, RowInterval interval);
   void touch(std::uint32_t slot);
   /// Later touches are attributed to `authors`.
   void set_author(Authors authors) { author_ = authors; }
@@ -102,6 +104,8 @@ class Journal {
   [[nodiscard]] std::span<const std::uint32_t> deleted() const { return deleted_; }
   /// Entity slots, without duplicates.
   [[nodiscard]] std::span<const std::uint32_t> touched() const { return touched_; }
+  /// The rows whose interval has changed.
+  [[nodiscard]] const std::set<RowRef>& retimed() const { return retimed_; }
   [[nodiscard]] std::span<const std::uint32_t> changed_tables() const { return changed_tables_; }
   [[nodiscard]] TableJournal& table(std::uint32_t index) { return tables_[index]; }
 
@@ -151,6 +155,7 @@ class Journal {
   std::set<std::uint32_t> unloaded_;
   FlatMap<std::uint64_t, std::uint32_t> deleted_slots_;
   std::multimap<std::uint32_t, RowRef> removed_rows_;
+  std::set<RowRef> retimed_;
   std::vector<std::uint32_t> touched_;
   std::vector<Stamps> stamps_;
   Stamp stamp_ = 0;

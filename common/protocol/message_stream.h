@@ -143,6 +143,7 @@ class MessageStream {
   /// True if the stream has ended, or will once buffered input has been read.
   [[nodiscard]] bool is_broken() const { return end_ || (outage_ && !is_suspended()); }
 
+  [[nodiscard]] PacketCounts count_packets() { return link_->count_packets(); }
   [[nodiscard]] bool is_established() const { return link_->established; }
   /// True once any part of a TLS handshake has arrived.
   [[nodiscard]] bool has_received_tls() const { return has_decoded_; }

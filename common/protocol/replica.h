@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <memory>
@@ -27,6 +28,22 @@ struct WrittenRow {
   std::uint32_t offset;
 };
 
+/// How often a row that keeps changing is updated.
+struct RowInterval {
+  /// Longer intervals are sent as this one, which bounds how far in the past a client draws.
+  static constexpr std::uint32_t max_ticks = 31;
+
+  static RowInterval from_wire(std::uint32_t number) {
+    return {static_cast<std::uint8_t>(std::clamp<std::uint32_t>(number / 2, 1, max_ticks)), number % 2 != 0};
+  }
+  [[nodiscard]] std::uint32_t to_wire() const { return 2U * ticks + (is_merged ? 1 : 0); }
+  bool operator==(const RowInterval&) const = default;
+
+  std::uint8_t ticks = 1;
+  /// The cause is a rate cap or a budget, and not the row's writer.
+  bool is_merged = false;
+};
+
 struct RowInfo {
   /// 0 while the place is vacant.
   std::uint64_t entity = 0;
@@ -34,6 +51,8 @@ struct RowInfo {
   std::uint64_t epoch = 0;
   /// The entity's slot.
   std::uint32_t slot = 0;
+  /// On a server, that of the row's writer. On a client, as the server has told it.
+  RowInterval interval{};
 };
 
 /// Each entity has a dense slot number, so that other per-entity state can be stored in arrays.

@@ -25,6 +25,7 @@ bool copy_table(ChangeSetBuilder& builder, Table& wanted, IsHeld is_held) {
       std::ranges::copy(values.blobs, table.blobs(row.place).begin());
     }
     std::ranges::copy(wanted.steps(row.place), table.steps(row.place).begin());
+    table.info(row.place).interval = wanted.info(row.place).interval;
   }
   if (builder.has_table(index)) overwriter.flush(table, builder.updates(index));
   return true;

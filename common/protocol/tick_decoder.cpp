@@ -1,6 +1,7 @@
 #include "tick_decoder.h"
 
 #include <algorithm>
+#include <bit>
 #include <string_view>
 #include <utility>
 
@@ -99,7 +100,22 @@ bool TickDecoder::decode_component(const wire::ComponentChanges& changes) {
   return decode_block(table, changes) &&
          std::ranges::all_of(changes.refreshed(), [&](const auto& rows) { return refresh_rows(table, rows); }) &&
          std::ranges::all_of(changes.removed_places(), remove_row) &&
-         std::ranges::all_of(changes.added(), [&](const auto& rows) { return add_rows(table, rows); });
+         std::ranges::all_of(changes.added(), [&](const auto& rows) { return add_rows(table, rows); }) &&
+         decode_timing(table, changes);
+}
+
+bool TickDecoder::decode_timing(Table& table, const wire::ComponentChanges& changes) {
+  if (changes.intervals_size() % 2 != 0 || changes.longest_steps_size() % 2 != 0) return false;
+  for (int index = 0; index < changes.intervals_size(); index += 2) {
+    if (!table.occupied(changes.intervals(index))) return false;
+    table.info(changes.intervals(index)).interval = RowInterval::from_wire(changes.intervals(index + 1));
+  }
+  if (changes.longest_steps().empty()) return true;
+  auto& steps = builder_.longest_steps(table.type().index);
+  for (int index = 0; index < changes.longest_steps_size(); index += 2)
+    steps.emplace_back(changes.longest_steps(index), std::bit_cast<float>(changes.longest_steps(index + 1)));
+  std::ranges::sort(steps, {}, [](const auto& step) { return step.first; });
+  return true;
 }
 
 bool TickDecoder::decode_block(Table& table, const wire::ComponentChanges& changes) {

@@ -27,6 +27,7 @@ class TickDecoder {
   [[nodiscard]] bool decode_block(Table& table, const wire::ComponentChanges& changes);
   [[nodiscard]] bool refresh_rows(Table& table, const wire::Rows& rows);
   [[nodiscard]] bool add_rows(Table& table, const wire::Rows& rows);
+  [[nodiscard]] bool decode_timing(Table& table, const wire::ComponentChanges& changes);
   [[nodiscard]] bool make_room(Table& table, const wire::Rows& rows);
   [[nodiscard]] bool remove_entities(const wire::Tick& tick);
 

@@ -1,6 +1,7 @@
 #include "tick_encoder.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/zigzag.h"
@@ -57,6 +58,8 @@ std::size_t TickEncoder::add_row(RowRef row, std::uint32_t place) {
   const std::size_t size_before = rows.size();
   write_difference(replica_.info(row).entity, rows.last_entity, rows.entities);
   write_row(rows, row, place, /*with_blobs=*/true);
+  if (const RowInterval interval = replica_.info(row).interval; interval != RowInterval{})
+    set_interval(row.table, place, interval);
   return rows.size() - size_before;
 }
 
@@ -70,6 +73,20 @@ std::size_t TickEncoder::refresh_row(RowRef row, std::uint32_t place, bool with_
 void TickEncoder::remove_row(RowRef row, std::uint32_t place) {
   if (log_ != nullptr) log_->hidden.push_back(row);
   draft(row.table).removed_places.varint(place);
+}
+
+void TickEncoder::set_interval(std::uint32_t table, std::uint32_t place, RowInterval interval) {
+  write_timing(place, interval.to_wire(), draft(table).intervals);
+}
+
+void TickEncoder::set_longest_step(std::uint32_t table, std::uint32_t place, float length) {
+  write_timing(place, std::bit_cast<std::uint32_t>(length), draft(table).longest_steps);
+}
+
+void TickEncoder::write_timing(std::uint32_t place, std::uint32_t value, ByteWriter& out) {
+  out.varint(place);
+  out.varint(value);
+  timing_size_ += ByteWriter::size_of(place) + ByteWriter::size_of(value);
 }
 
 void TickEncoder::write_chain(std::uint32_t table, std::span<BlockRow> chain, ByteWriter& out) {
@@ -103,6 +120,9 @@ void TickEncoder::add_everything() {
     for (const std::uint32_t place : happened.added) {
       if (!happened.has(place, TableJournal::Removed)) add_row({table, place}, place);
     }
+  }
+  for (const RowRef row : journal.retimed()) {
+    if (!journal.added(row) && !journal.removed(row)) set_interval(row.table, row.place, replica_.info(row).interval);
   }
   for (const std::uint32_t slot : journal.deleted()) delete_entity(replica_.record(slot).id, journal.is_unloaded(slot));
 }
@@ -180,9 +200,10 @@ std::size_t TickEncoder::finish_table(std::uint32_t table, ByteWriter& out) {
   TableDraft& draft = *drafts_[table];
   const std::string_view chain = finish_chain(table);
   draft.is_open = false;
-  const std::size_t content_size = chain.size() + ByteWriter::field_size(draft.refreshed.encoded_size()) +
-                                   ByteWriter::field_size(draft.removed_places.size()) +
-                                   ByteWriter::field_size(draft.added.encoded_size());
+  const std::size_t content_size =
+      chain.size() + ByteWriter::field_size(draft.refreshed.encoded_size()) +
+      ByteWriter::field_size(draft.removed_places.size()) + ByteWriter::field_size(draft.added.encoded_size()) +
+      ByteWriter::field_size(draft.intervals.size()) + ByteWriter::field_size(draft.longest_steps.size());
   if (content_size == 0) return 0;
   const std::uint32_t id = replica_.table(table).type().id;
   const std::size_t size = 1 + ByteWriter::size_of(id) + content_size;
@@ -192,6 +213,8 @@ std::size_t TickEncoder::finish_table(std::uint32_t table, ByteWriter& out) {
   draft.refreshed.write(ComponentChanges::kRefreshedFieldNumber, out);
   move_to_field(ComponentChanges::kRemovedPlacesFieldNumber, draft.removed_places, out);
   draft.added.write(ComponentChanges::kAddedFieldNumber, out);
+  move_to_field(ComponentChanges::kIntervalsFieldNumber, draft.intervals, out);
+  move_to_field(ComponentChanges::kLongestStepsFieldNumber, draft.longest_steps, out);
   return size;
 }
 

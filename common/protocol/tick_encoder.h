@@ -57,6 +57,11 @@ class TickEncoder {
   std::size_t add_row(RowRef row, std::uint32_t place);
   std::size_t refresh_row(RowRef row, std::uint32_t place, bool with_blobs);
   void remove_row(RowRef row, std::uint32_t place);
+  /// add_row() has sent the interval of the row's writer.
+  void set_interval(std::uint32_t table, std::uint32_t place, RowInterval interval);
+  void set_longest_step(std::uint32_t table, std::uint32_t place, float length);
+  /// The bytes that the two above have ever added.
+  [[nodiscard]] std::size_t timing_size() const { return timing_size_; }
   /// The changes to send in the table's packed block, in any order.
   [[nodiscard]] BulkVector<BlockRow>& chain(std::uint32_t table) { return draft(table).chain; }
   /// Says that the chain so far is sorted by place, which saves checking it.
@@ -68,7 +73,7 @@ class TickEncoder {
   [[nodiscard]] std::size_t chained_size(std::uint32_t table, std::uint32_t change) const;
 
   /// An upper bound on the overhead that the returned sizes leave out.
-  [[nodiscard]] std::size_t header_size() const { return 48 * open_tables_.size() + 4; }
+  [[nodiscard]] std::size_t header_size() const { return 56 * open_tables_.size() + 4; }
 
   /// Adds every change in the tick, using the server's places.
   void add_everything();
@@ -106,8 +111,11 @@ class TickEncoder {
     ByteWriter removed_places;
     RowsDraft added;
     RowsDraft refreshed;
+    ByteWriter intervals;
+    ByteWriter longest_steps;
   };
 
+  void write_timing(std::uint32_t place, std::uint32_t value, ByteWriter& out);
   TableDraft& draft(std::uint32_t table) {
     return drafts_[table] && drafts_[table]->is_open ? *drafts_[table] : open(table);
   }
@@ -129,6 +137,7 @@ class TickEncoder {
   /// By table. Null until the table is first used.
   std::vector<std::unique_ptr<TableDraft>> drafts_;
   std::vector<std::uint32_t> open_tables_;
+  std::size_t timing_size_ = 0;
   ByteWriter block_;
   ByteWriter chain_fields_;
   wire::BlobChange blob_change_;

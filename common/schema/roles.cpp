@@ -125,10 +125,10 @@ Roles read_roles(const DescriptorSet& set, const MessageTypes& types) {
     for (const MethodDescriptor* method : methods_of(*file)) reader.read_command(*method);
   }
   Roles roles = std::move(reader).finish();
-  const auto position = std::ranges::find(roles.components, "mayfly.Position", &ComponentType::name);
-  if (position != roles.components.end())
-    position->is_latest =
-        std::ranges::any_of(set.files(), [](const auto* file) { return has_latest_positions(*file); });
+  const bool is_latest = std::ranges::any_of(set.files(), [](const auto* file) { return has_latest_positions(*file); });
+  for (ComponentType& component : roles.components) {
+    if (component.name == "mayfly.Position" || component.name == "mayfly.Rotation") component.is_latest = is_latest;
+  }
   return roles;
 }
 

@@ -1,67 +1,59 @@
 #include "mayfly/timeline/track.h"
 
+#include <algorithm>
 #include <cmath>
-
-#include "base/median.h"
+#include <utility>
 
 namespace mayfly::detail {
 namespace {
 
-// In ticks.
-constexpr double longest_gap_in_motion = 30;
-constexpr double unevenness = 2;
-
-/// A small lag decays slowly, since it hides a writer's jitter, which will recur. A large one decays quickly.
-double faded(double lag, double ticks) {
-  constexpr double small = unevenness + 1;
-  const double large_part = std::max(lag - small, 0.0);
-  return lag - large_part * (1 - std::pow(0.98, ticks)) - 0.005 * ticks;
-}
+/// When its interval shrinks, a value runs this much faster until its lag has shrunk too.
+constexpr double catch_up_rate = 0.2;
+/// The most consecutive datagrams whose loss is interpolated across.
+constexpr double most_bridged_losses = 3;
 
 }  // namespace
 
-ChangeTiming::Span ChangeTiming::place(std::uint64_t tick) {
-  const auto now = static_cast<double>(tick);
-  const auto gap = static_cast<double>(tick - std::exchange(tick_, tick));
-  const double median = median_of(gaps_[0], gaps_[1], gap);
-  gaps_ = {gaps_[1], gap};
-
-  const double usual = median <= longest_gap_in_motion ? median : 1;
-  const bool is_motion = gap <= usual + unevenness;
-  const double length = is_motion ? gap : usual;
-  if (lag_ != 0 || length > 1) lag_ = std::max(faded(lag_, gap), length > 1 ? length : 0);
-
-  const double end = now + lag_;
-  // A client cannot have received the change before its tick began.
-  const double start = std::max({shown_at_, now - 1, is_motion ? 0 : end - length});
-  shown_at_ = end;
-  return {start, end};
-}
-
-double ChangeTiming::place_without_motion(std::uint64_t tick) {
-  tick_ = tick;
-  return shown_at_ = std::max(shown_at_, static_cast<double>(tick));
-}
-
 Track::Track(std::uint64_t tick, RowView value)
-    : timing_(tick),
+    : tick_(tick),
       column_count_(value.columns.size()),
       blob_count_(value.blobs.size()),
       samples_{{static_cast<double>(tick), true}},
       columns_(value.columns.begin(), value.columns.end()),
       blobs_(value.blobs.begin(), value.blobs.end()) {}
 
-void Track::add(std::uint64_t tick, RowView value, const RowBlender& blender, const RowTeleports& teleports) {
-  if (tick <= latest_tick()) return set_latest(value);
-  if (blender.has_motion(latest(), value)) {
-    const ChangeTiming::Span span = timing_.place(tick);
-    const bool snaps = teleports.includes(blender, latest(), value);
-    if (span.start > end()) extend({span.start, true});
-    extend({span.end, snaps});
-  } else if (const double at = timing_.place_without_motion(tick); at > end()) {
-    extend({at, true});
+void Track::add(std::uint64_t tick, RowView value, const UpdateTiming& timing, const RowBlender& blender,
+                const RowTeleports& teleports) {
+  if (tick <= tick_) return set_latest(value);
+  const auto now = static_cast<double>(tick);
+  const auto gap = static_cast<double>(tick - std::exchange(tick_, tick));
+  const auto interval = static_cast<double>(timing.interval);
+  lag_ = std::max(interval - 1, lag_ - catch_up_rate * gap);
+  const double last_step = std::exchange(step_, 0);
+  if (!blender.has_motion(latest(), value)) {
+    if (now > end()) extend({now, true});
+    return set_latest(value);
   }
+
+  const double distance = blender.distance(latest(), value);
+  const bool bridges_loss = timing.may_follow_loss && last_step != 0 && gap <= interval + most_bridged_losses;
+  double step = timing.is_merged ? distance / interval : distance - (bridges_loss ? last_step * (gap - 1) : 0);
+  if (timing.longest_step > 0) step = timing.longest_step;
+  const bool is_teleport = step > teleports.farther_than || (teleports.when && teleports.when(latest(), value));
+
+  // Before its tick began, a client cannot have known that the value would move.
+  if (!bridges_loss && now - 1 > end()) extend({now - 1, true});
+  extend({std::max(now + lag_, std::nextafter(end(), INFINITY)), is_teleport || timing.snaps});
   set_latest(value);
+  if (is_teleport) teleported_at_ = end();
+  if (!is_teleport) step_ = std::max(distance / (bridges_loss ? gap : interval), 1e-300);
+}
+
+void Track::precede(double tick, RowView value) {
+  samples_.front().snaps = false;
+  samples_.insert(samples_.begin(), {tick, true});
+  columns_.insert(columns_.begin(), value.columns.begin(), value.columns.end());
+  blobs_.insert(blobs_.begin(), value.blobs.begin(), value.blobs.end());
 }
 
 void Track::sample(double tick, double overrun, const RowBlender& blender, Row& result) const {

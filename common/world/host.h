@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "mayfly/ecs/entity.h"
 #include "mayfly/standard.mayfly.h"
@@ -34,6 +35,8 @@ class Host {
   virtual std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) = 0;
   /// Called after game code has added this row and set its value.
   virtual void row_added(RowRef row) = 0;
+  /// Why an entity cannot have this parent; empty if it can. `child` is 0 for one that has not been spawned yet.
+  [[nodiscard]] virtual std::string find_parent_fault(std::uint64_t child, EntityId parent) const = 0;
   /// True while the request can still be answered.
   [[nodiscard]] virtual bool awaits_answer(std::uint64_t route) const = 0;
 };

@@ -60,8 +60,20 @@ void Projection::reserve_entities(std::size_t more) {
   registry_.reserve(count);
 }
 
-Entity Projection::add_entity(std::uint64_t id, std::uint32_t slot) {
-  const Entity entity = registry_.create();
+void Projection::take_over(Entity local, std::uint64_t id, std::uint32_t slot) {
+  for (const BoundTable& table : tables_) {
+    if (table.channel != nullptr && table.channel->pool().contains(local))
+      registry_.detach(table.channel->pool(), local);
+  }
+  link_entity(local, id, slot);
+}
+
+void Projection::remove_local_entity(Entity entity, RemovalReason reason) {
+  entities_removed_.post(entity, {reason});
+  retire(entity);
+}
+
+Entity Projection::link_entity(Entity entity, std::uint64_t id, std::uint32_t slot) {
   entities_.insert_or_assign(id, entity.index);
 
   set_item(entities_by_slot_, slot, entity);
@@ -343,7 +355,14 @@ void Projection::announce() {
 }
 
 void Projection::destroy_removed_entities() {
+  if (retired_.empty()) return;
+  Pool& kept = registry_.pool<KeepRemoved>();
+  kept.build_index();
   for (const Entity entity : retired_) {
+    if (kept.contains(entity)) {
+      retiring_.push_back(entity);
+      continue;
+    }
     if (const std::uint64_t id = id_of(entity); id != 0) {
       ids_[entity.index] = 0;
       if (entity_with(id) == entity) entities_.erase(id);

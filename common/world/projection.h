@@ -32,7 +32,10 @@ class Projection {
   void set_tick(std::uint64_t tick) { tick_ = tick; }
 
   [[nodiscard]] std::uint64_t id_of(Entity entity) const { return entity.index < ids_.size() ? ids_[entity.index] : 0; }
+  [[nodiscard]] std::uint64_t tick() const { return tick_; }
+  /// Also finds a removed entity that is still readable.
   [[nodiscard]] Entity entity_with(std::uint64_t id) const;
+  [[nodiscard]] Entity entity_of(RowRef row) const { return tables_[row.table].entities[row.place]; }
   /// The row behind a replicated value.
   [[nodiscard]] RowRef row_of(const Pool& pool, Entity entity) const;
   [[nodiscard]] std::uint32_t table_of(const Pool& pool) const;
@@ -42,7 +45,11 @@ class Projection {
 
   void reserve_entities(std::size_t more);
   /// `slot` is the entity's slot in the replica.
-  Entity add_entity(std::uint64_t id, std::uint32_t slot);
+  Entity add_entity(std::uint64_t id, std::uint32_t slot) { return link_entity(registry_.create(), id, slot); }
+  /// Like add_entity(), but under the handle of a local entity, which keeps only its local types.
+  void take_over(Entity local, std::uint64_t id, std::uint32_t slot);
+  /// Removes a local entity as a replicated one is, with EntityRemoved in the next frame.
+  void remove_local_entity(Entity entity, RemovalReason reason);
   Entity add_entity(std::uint64_t id) { return add_entity(id, replica_->entities().at(id)); }
   void remove_entity(std::uint64_t id, std::span<const RowRef> rows, RemovalReason reason);
   /// Removes every replicated entity. It does not read the replica, which a rejected tick leaves partly updated.
@@ -98,7 +105,7 @@ class Projection {
 
   /// Posts ComponentAdded for new components that still exist. Call it just before the queues are published.
   void announce();
-  /// Destroys the entities whose removal this frame reported.
+  /// Destroys the entities whose removal has been reported, except those with KeepRemoved.
   void destroy_removed_entities();
 
  private:
@@ -118,6 +125,7 @@ class Projection {
     Entity entity;
   };
 
+  Entity link_entity(Entity entity, std::uint64_t id, std::uint32_t slot);
   /// True if a live entity has the value for this place. Needed because `entities` keeps stale entries.
   [[nodiscard]] bool has_value(RowRef row) const;
   void post_removal(RowRef row);

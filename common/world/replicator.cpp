@@ -35,7 +35,7 @@ void Replicator::receive_authority(RowRef row, Authority authority, std::uint64_
 bool Replicator::receive_event(const wire::Event& event) {
   const Entity entity = projection_.entity_with(event.entity());
   EventChannel* channel = channels_.event(event.component(), event.event());
-  return entity && (channel == nullptr || channel->post(entity, event.payload()));
+  return entity && (channel == nullptr || channel->post(entity, event.payload(), projection_.tick()));
 }
 
 void Replicator::receive_request(const wire::Request& request, std::shared_ptr<const Identity> caller,
@@ -139,8 +139,9 @@ void Replicator::compare_or_revert(RowRef row, RowView base, RowChange& change, 
   change.columns.clear();
   change.blobs.clear();
   Replica& replica = *projection_.replica();
-  // A client may not be able to see that the entity is Persistent, so assume that it is.
-  if (host_ == nullptr || replica.find(replica.info(row).entity, component_id<Persistent>))
+  // A client may not be able to see that the entity is Persistent, so assume that it is. A child may be saved too.
+  const std::uint64_t entity = replica.info(row).entity;
+  if (host_ == nullptr || replica.find(entity, component_id<Persistent>) || replica.find(entity, component_id<Parent>))
     newest_reverted_route_ = newest_route_;
   if (group != 0) outbox_->frame.add_failed_groups(group);
 }
@@ -152,6 +153,11 @@ std::string Replicator::find_fault(RowRef row, RowView base, RowChange& change) 
     cause = compared.error().message;
   } else if (replica.type(row).id == component_id<Interest> && !change.leaves().empty()) {
     cause = find_query_error(static_cast<const Interest*>(projection_.value_of(row))->queries);
+  } else if (host_ != nullptr && replica.type(row).id == component_id<Parent> && !change.columns.empty() &&
+             change.columns.front() == 0) {
+    // The first column is the parent's id.
+    cause = host_->find_parent_fault(replica.info(row).entity,
+                                     static_cast<const Parent*>(projection_.value_of(row))->entity);
   }
   if (cause.empty()) return cause;
   return replica.type(row).name + " of entity " + std::to_string(replica.info(row).entity) +

@@ -9,6 +9,7 @@ namespace {
 
 ComponentType without_precision(ComponentType layout) {
   for (Column& column : layout.columns) column.precision = 0;
+  for (Blob& blob : layout.blobs) blob.is_rounded = false;
   return layout;
 }
 

@@ -14,8 +14,9 @@ bool satisfies(const Identity& identity, const Rule& rule) {
 }
 
 std::vector<detail::TypeGlue> detail::standard_glue() {
-  return {glue<Position>(),         glue<Metadata>(),        glue<Access>(),        glue<Interest>(),
-          glue<Persistent>(),       glue<Steered>(),         glue<InputsApplied>(), glue<CreateEntity>(),
+  return {glue<Position>(),         glue<Rotation>(),        glue<Parent>(),        glue<Metadata>(),
+          glue<Access>(),           glue<Interest>(),        glue<Persistent>(),    glue<Steered>(),
+          glue<InputsApplied>(),    glue<Spawned>(),         glue<SpawnOrigin>(),   glue<CreateEntity>(),
           glue<DeleteEntity>(),     glue<ReserveIds>(),      glue<QueryEntities>(), glue<AddComponents>(),
           glue<RemoveComponents>(), glue<AssignAuthority>(), glue<UnloadEntity>(),  glue<LoadEntity>()};
 }

@@ -103,7 +103,14 @@ void World::require_in_schema(const detail::Pool& pool) {
   if (!pool.tracked()) detail::refuse_foreign_type(*pool.type().key);
 }
 
-void World::require_valid(const Interest& interest) {
+void World::require_valid(Entity entity, const Parent& parent) const {
+  const detail::Host* host = replicator_->host();
+  if (host == nullptr || (entity && id_of(entity).value == 0)) return;
+  if (const std::string fault = host->find_parent_fault(id_of(entity).value, parent.entity); !fault.empty())
+    misuse({fault});
+}
+
+void World::require_valid(Entity /*entity*/, const Interest& interest) {
   if (const std::string mistake = detail::find_query_error(interest.queries); !mistake.empty()) misuse({mistake});
 }
 

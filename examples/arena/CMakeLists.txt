@@ -1,7 +1,8 @@
 mayfly_add_schema(arena_schema FILES arena.proto)
 
 add_library(arena_game STATIC
-  bot.cpp flag_system.cpp game_server.cpp movement.cpp npc_system.cpp player_systems.cpp report.cpp rerun.cpp shooting.cpp)
+  bot.cpp car.cpp flag_system.cpp game_server.cpp movement.cpp npc_system.cpp player_systems.cpp report.cpp rerun.cpp
+  rocket_system.cpp shooting.cpp)
 target_include_directories(arena_game PUBLIC .)
 target_link_libraries(arena_game PUBLIC arena_schema mayfly::client mayfly::gameplay mayfly::server mayfly::testing)
 target_compile_definitions(arena_game PUBLIC ARENA_VERSION="${Mayfly_VERSION}")

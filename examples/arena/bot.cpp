@@ -1,5 +1,7 @@
 #include "bot.h"
 
+#include "car.h"
+
 namespace arena {
 
 using mayfly::Entity;
@@ -7,7 +9,7 @@ using mayfly::Vec2;
 using mayfly::World;
 
 Input Bot::operator()(World& world, Entity me) {
-  input_.fire = false;
+  input_.fire = input_.launch = input_.board = false;
   const std::optional<mayfly::Position> shown = shown_at(world, me);
   if (phase_of(world) != Match::Phase::PLAYING || !world.has<Health>(me) || !shown) return {};
   if (--inputs_until_decision_ > 0) return input_;
@@ -19,8 +21,20 @@ Input Bot::operator()(World& world, Entity me) {
   constexpr double unsteadiness = 1.2;
   input_ = {.run = to_vec3(find_way(here, goal)),
             .target = to_vec3(target ? *target + somewhere(unsteadiness) : goal),
-            .fire = target.has_value()};
+            .fire = target.has_value(),
+            .launch = target.has_value(),
+            .board = wants_to_board(world, me, *shown)};
   return input_;
+}
+
+bool Bot::wants_to_board(const World& world, Entity me, const mayfly::Position& here) {
+  constexpr double chance_to_leave = 0.05;
+  if (mayfly::parent_of(world, me)) return std::bernoulli_distribution(chance_to_leave)(random_);
+  constexpr double chance_to_get_in = 0.3;
+  for (auto [car, there] : world.query<mayfly::Position, mayfly::With<Car>>()) {
+    if (distance(here, there) < boarding_range) return std::bernoulli_distribution(chance_to_get_in)(random_);
+  }
+  return false;
 }
 
 Vec2 Bot::go_for_flag(World& world, Entity me, Vec2 here) {

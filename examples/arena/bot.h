@@ -7,7 +7,8 @@
 
 namespace arena {
 
-/// Produces a bot's inputs. It runs for the flag, or away with it, and shoots at the nearest player in sight.
+/// Produces a bot's inputs. It runs for the flag, or away with it, shoots at the nearest player in sight, and sometimes
+/// takes a ride.
 class Bot {
  public:
   Bot(const mayfly::CollisionSystem& walls, std::uint32_t seed) : walls_(walls), random_(seed) {}
@@ -15,6 +16,8 @@ class Bot {
   Input operator()(mayfly::World& world, mayfly::Entity me);
 
  private:
+  /// Whether to get into a car, or out of it.
+  bool wants_to_board(const mayfly::World& world, mayfly::Entity me, const mayfly::Position& here);
   /// Returns where to run.
   mayfly::Vec2 go_for_flag(mayfly::World& world, mayfly::Entity me, mayfly::Vec2 here);
   /// Returns the direction to take.

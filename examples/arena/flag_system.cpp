@@ -11,13 +11,12 @@ void FlagSystem::update(mayfly::World& world, const mayfly::Frame& frame) {
   if (phase_of(world) != Match::Phase::PLAYING) return;
   if (!world.query<mayfly::AuthorityChanges<Flag>>().empty()) safe_until_ = frame.time + grip_time;
 
-  for (auto [entity, flag, position] : world.query<Write<Flag>, Write<Position>>()) {
-    if (const Position* carrier = standing_at(world, world.entity_with(flag.carrier))) {
-      position = *carrier;
-    } else {
+  for (auto [entity, flag, link] : world.query<Write<Flag>, Write<mayfly::Parent>>()) {
+    if (standing_at(world, world.entity_with(flag.carrier)) == nullptr) {
       flag.carrier = {};
       safe_until_ = {};
     }
+    link.entity = flag.carrier;
   }
 
   for (auto [entity, snatches, flag, position] :

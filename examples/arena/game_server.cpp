@@ -60,8 +60,9 @@ void build_walls(World& world) {
 Entity spawn_player(World& world, Entity connection, const mayfly::Identity& identity) {
   if (phase_of(world) > Match::Phase::PLAYING || identity.has("spectator")) return {};
   const auto [interest, access] = interest_of(identity);
-  const Entity player =
-      world.spawn(Player{.name = identity.name}, Position{}, Weapon{}, Steering{}, interest, access, Seat{connection});
+  const Entity player = world.spawn(Player{.name = identity.name}, Position{}, mayfly::Rotation{}, mayfly::Parent{},
+                                    Weapon{}, Steering{}, interest, access, Seat{connection});
+  world.spawn(Launcher{}, mayfly::Parent{.entity = world.id_of(player), .offset = {.x = 0.2F, .z = 0.8F}});
   world.assign_authority<Steering>(player, connection);
   return player;
 }
@@ -73,6 +74,7 @@ class Spawning final : public System {
 
   void initialize(World& world) override {
     build_walls(world);
+    world.spawn(Car{}, Position{.x = -4}, mayfly::Rotation{});
     mayfly::Access access;
     mayfly::set_writers<Npc, Position>(access, {.any_of = {"worker"}});
     for (int npc = 0; npc < npc_count_; ++npc)
@@ -110,7 +112,7 @@ class FlagAuthority final : public System {
       const Entity carrier = world.entity_with(flag.carrier);
       const bool carried = standing_at(world, carrier) != nullptr && phase_of(world) == Match::Phase::PLAYING;
       const Entity holder = carried ? world.get<Seat>(carrier).connection : world.connection();
-      world.assign_authority<Flag, Position>(entity, holder);
+      world.assign_authority<Flag, Position, mayfly::Parent>(entity, holder);
       if (std::exchange(holder_, holder) != holder && carried) {
         commentary_ << world.get<Player>(carrier).name << " has the flag\n";
       }
@@ -129,7 +131,7 @@ class Referee final : public System {
 
   void initialize(World& world) override {
     match_ = world.spawn(Match{});
-    world.spawn(Flag{}, Position{});
+    world.spawn(Flag{}, Position{}, mayfly::Parent{.own_lifetime = true});
     if (world.query<Leaderboard>().empty()) world.spawn(Leaderboard{}, mayfly::Persistent{});
   }
 
@@ -164,7 +166,8 @@ class Referee final : public System {
   }
 
   static bool is_still(const World& world) {
-    return writes_every<Position>(world) && writes_every<Steering>(world) && world.query<Tracer>().empty();
+    return writes_every<Position>(world) && writes_every<Steering>(world) && world.query<Tracer>().empty() &&
+           world.query<Rocket>().empty();
   }
 
   static bool has_audience(const World& world) {
@@ -211,6 +214,12 @@ void host_arena(mayfly::Server& server, const MatchOptions& options, std::ostrea
   // Checks the positions of the flag, and of the NPCs that workers move.
   server.validate<Position>([](const mayfly::WriteAttempt<Position>& attempt) {
     return std::max(std::abs(attempt.after.x), std::abs(attempt.after.z)) <= half_width;
+  });
+  // A carrier may only pass the flag to a player, or drop it.
+  server.validate<mayfly::Parent>([&world = server.world()](const mayfly::WriteAttempt<mayfly::Parent>& attempt) {
+    const mayfly::EntityId carrier = attempt.after.entity;
+    return attempt.after.offset == mayfly::Vec3{} &&
+           (carrier.value == 0 || world.has<Player>(world.entity_with(carrier)));
   });
 }
 

@@ -20,6 +20,13 @@ inline mayfly::Vec3 to_vec3(mayfly::Vec2 vector) {
   return {.x = static_cast<float>(vector.x), .z = static_cast<float>(vector.y)};
 }
 
+/// The rotation that turns the x axis to this direction on the ground.
+inline mayfly::Quat facing(mayfly::Vec2 direction) {
+  return mayfly::rotation_about({.y = 1}, -std::atan2(direction.y, direction.x));
+}
+/// Clamps the length to 1. Client input is untrusted, and may be huge or not finite.
+mayfly::Vec2 at_most_one(mayfly::Vec2 vector);
+
 /// Adds collision to a peer, and gives each Wall a collider as it arrives.
 const mayfly::CollisionSystem& add_walls(mayfly::Scene& scene);
 
@@ -27,7 +34,8 @@ const mayfly::CollisionSystem& add_walls(mayfly::Scene& scene);
 struct Movement {
   using Fire = std::function<void(mayfly::World& world, const mayfly::Ray& shot, double view_tick)>;
 
-  void operator()(const mayfly::InputStep& step, const Input& input, mayfly::Position& position, Weapon& weapon) const;
+  void operator()(const mayfly::InputStep& step, const Input& input, mayfly::Position& position,
+                  mayfly::Rotation& rotation, mayfly::Parent& seat, Weapon& weapon) const;
 
   const mayfly::CollisionSystem& walls;
   /// May be empty. The shooter is the ray's `ignore` entity.

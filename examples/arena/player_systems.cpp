@@ -1,6 +1,7 @@
 #include "player_systems.h"
 
 #include "flag_system.h"
+#include "rocket_system.h"
 
 namespace arena {
 
@@ -9,6 +10,7 @@ using mayfly::Position;
 const PlayerPrediction& add_player_systems(mayfly::Client& client, PlayerPrediction::Pilot pilot, Movement movement) {
   mayfly::Scene& scene = client.scene();
   scene.add_system<FlagSystem>();
+  scene.add_system<RocketSystem>(movement.walls);
   scene.add_system<mayfly::InterpolationSystem<Position>>(
       client, mayfly::InterpolationOptions<Position>{.teleports = {teleport_distance}});
   return scene.add_system<PlayerPrediction>(client, std::move(pilot), std::move(movement),

@@ -7,7 +7,7 @@
 
 namespace arena {
 
-using PlayerPrediction = mayfly::PredictionSystem<Input, mayfly::Position, Weapon>;
+using PlayerPrediction = mayfly::PredictionSystem<Input, mayfly::Position, mayfly::Rotation, mayfly::Parent, Weapon>;
 
 /// Adds the systems that every client needs to play, whether a person or a bot supplies the input.
 const PlayerPrediction& add_player_systems(mayfly::Client& client, PlayerPrediction::Pilot pilot, Movement movement);

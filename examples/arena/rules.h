@@ -19,9 +19,14 @@ inline constexpr double teleport_distance = 3;
 inline constexpr double weapon_range = 12;
 /// Tracers from further away are not sent.
 inline constexpr double tracer_range = 14;
+inline constexpr double rocket_speed = 20;
+inline constexpr double blast_radius = 2;
+inline constexpr double car_speed = 14;
+inline constexpr double car_radius = 1.6;
 inline constexpr int full_health = 100;
 
 inline constexpr mayfly::Seconds reload_time{0.5};
+inline constexpr mayfly::Seconds rocket_reload_time{1.5};
 inline constexpr mayfly::Seconds respawn_time{1};
 inline constexpr mayfly::Seconds placing_time{0.5};
 inline constexpr mayfly::Seconds tracer_time{0.2};

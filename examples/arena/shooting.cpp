@@ -3,7 +3,7 @@
 #include <mayfly/history.h>
 #include <mayfly/inputs.h>
 
-#include "movement.h"
+#include "rocket_system.h"
 
 namespace arena {
 namespace {
@@ -36,6 +36,8 @@ void hurt(World& world, Entity shooter, Entity target, int damage, std::ostream&
   if (world.get<Health>(target).current > 0) return;
   world.remove<Health>(target);
   world.add(target, Down{respawn_time});
+  world.write<mayfly::Parent>(target) = {};
+  if (!shooter) return;
   world.write<Player>(shooter).takedowns += 1;
   const std::string& name = world.get<Player>(shooter).name;
   for (auto [entity, board] : world.query<Write<Leaderboard>>()) board.takedowns[name] += 1;
@@ -56,7 +58,17 @@ void add_shooting(mayfly::Server& server, const mayfly::CollisionSystem& walls, 
                 Fading{tracer_time});
     if (end.entity) hurt(world, shot.ignore, end.entity, damage, commentary);
   };
-  scene.add_system<mayfly::InputSystem<Input, Position, Weapon>>(server, Movement{walls, fire});
+  scene.add_system<mayfly::InputSystem<Input, Position, mayfly::Rotation, mayfly::Parent, Weapon>>(
+      server, Movement{walls, fire});
+  scene.add_system<RocketSystem>(walls, [&, damage](World& world, Entity rocket) {
+    const Entity shooter = world.entity_with(world.get<Rocket>(rocket).shooter);
+    for (auto [player, position] : world.query<Position, mayfly::With<Health>>()) {
+      if (player != shooter && distance(position, world.get<Position>(rocket)) <= blast_radius)
+        hurt(world, shooter, player, damage, commentary);
+    }
+    world.emit(rocket, Exploded{});
+    world.destroy(rocket);
+  });
   scene.add_system<Countdowns>();
 }
 

@@ -1,4 +1,4 @@
-#include <mayfly/common.h>
+#include <mayfly/fog.h>
 
 #include <string>
 #include <vector>
@@ -26,6 +26,12 @@ void protect(mayfly::World& world, mayfly::Entity entity, const mayfly::Identity
   mayfly::set_writers<Npc, mayfly::Position>(access, {.any_of = {"worker"}});
   mayfly::set_callers<Heal>(access, {.all_of = {"medic", "team:red"}});
   world.add(entity, access);
+}
+
+bool has_line_of_sight(const mayfly::World& world, mayfly::Entity connection, mayfly::Entity entity);
+
+void add_fog(mayfly::Server& server) {
+  server.scene().add_system<mayfly::FogSystem<mayfly::With<Player>>>(server, has_line_of_sight);
 }
 
 void share_purse(mayfly::Access& access, const std::vector<std::string>& party) {

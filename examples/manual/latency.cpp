@@ -14,6 +14,7 @@ using mayfly::Position;
 
 void draw_at(const Position& position);
 void fire(mayfly::World& world, mayfly::Entity shooter, const Input& input);
+void spawn_sparks(mayfly::Entity entity, int count);
 Input read_gamepad(mayfly::World& world, mayfly::Entity entity);
 
 struct DrawEntities : mayfly::System {
@@ -30,6 +31,18 @@ void add_interpolation(mayfly::Client& client) {
   client.scene().add_system<DrawEntities>();
 }
 
+struct Sparks : mayfly::System {
+  void update(mayfly::World& world, const mayfly::Frame& /*frame*/) override {
+    for (auto [entity, hits] : world.query<mayfly::DueEvents<Damaged>>())
+      for (const Damaged& hit : hits) spawn_sparks(entity, hit.amount);
+  }
+};
+
+void add_sparks(mayfly::Client& client) {
+  client.scene().add_system<mayfly::DueEventSystem<Damaged>>(client);
+  client.scene().add_system<Sparks>();
+}
+
 void step_player(const mayfly::InputStep& step, const Input& input, Position& position, Weapon& weapon) {
   position.x += std::clamp(input.run, -1, 1) * 8 * step.dt().count();
   if (weapon.reload_ticks != 0) --weapon.reload_ticks;
@@ -44,6 +57,23 @@ void add_inputs(mayfly::Server& server) {
 
 void add_prediction(mayfly::Client& client) {
   client.scene().add_system<mayfly::PredictionSystem<Input, Position, Weapon>>(client, read_gamepad, step_player);
+}
+
+void step_gunner(const mayfly::InputStep& step, const Input& input, Position& position) {
+  if (input.fire) step.spawn(Rocket{.velocity = {.x = 20}}, position);
+}
+
+// Add this to both sides. A client's query matches only its predicted rockets, which it may write.
+struct FlyRockets : mayfly::System {
+  void update(mayfly::World& world, const mayfly::Frame& frame) override {
+    for (auto [entity, position, rocket] : world.query<mayfly::Write<Position>, Rocket>())
+      position += rocket.velocity * frame.dt.count();
+  }
+};
+
+void step_driver(const mayfly::InputStep& step, const Input& input, Position& /*position*/, mayfly::Parent& seat) {
+  const mayfly::Entity car = step.world().entity_with(seat.entity);
+  if (auto* position = step.write<Position>(car)) position->x += std::clamp(input.run, -1, 1) * 20 * step.dt().count();
 }
 
 using History = mayfly::HistorySystem<Position, mayfly::With<Player>>;

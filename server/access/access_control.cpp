@@ -47,8 +47,11 @@ const ComponentAccess* AccessControl::rules_for(std::uint32_t slot, std::uint32_
 }
 
 bool AccessControl::may_see(const RoomPeer& peer, std::uint32_t slot) const {
-  const Access* access = access_of(slot).get();
-  return access == nullptr || passes(peer, access->read);
+  if (empty()) return true;
+  for (std::optional<std::uint32_t> next = slot; next; next = hierarchy_.parent_of(*next, Inherited::Access)) {
+    if (const Access* access = access_of(*next).get(); access != nullptr && !passes(peer, access->read)) return false;
+  }
+  return true;
 }
 
 bool AccessControl::may_read(const RoomPeer& peer, std::uint32_t slot, std::uint32_t component) const {
@@ -70,9 +73,18 @@ bool AccessControl::may_read(const RoomPeer& peer, RowRef row) const {
   return may_see(peer, slot) && may_read(peer, slot, journal_.replica().type(row).id);
 }
 
+void AccessControl::list_inherited_rules(std::uint32_t slot, std::vector<Rule>& rules) const {
+  while (const std::optional<std::uint32_t> parent = hierarchy_.parent_of(slot, Inherited::Access)) {
+    if (const Access* access = access_of(slot = *parent).get()) rules.push_back(access->read);
+  }
+}
+
 bool AccessControl::is_public(std::uint32_t slot, std::uint32_t component) const {
   const auto admits_anyone = [](const Rule& rule) { return !rule.any_of.is_set() && !rule.all_of.is_set(); };
-  if (const Access* access = access_of(slot).get(); access != nullptr && !admits_anyone(access->read)) return false;
+  for (std::optional<std::uint32_t> next = slot; next; next = hierarchy_.parent_of(*next, Inherited::Access)) {
+    if (const Access* access = access_of(*next).get(); access != nullptr && !admits_anyone(access->read)) return false;
+  }
+  if (fog_.covers(slot)) return false;
   if (const ComponentAccess* rules = rules_for(slot, component); rules != nullptr && rules->read)
     return admits_anyone(*rules->read);
   return component != component_id<Access> && component != component_id<Interest> &&
@@ -88,6 +100,17 @@ bool AccessControl::may_read_as_writer(const RoomPeer& peer, RowRef row) const {
 bool AccessControl::may_write(const RoomPeer& peer, RowRef row) const {
   const ComponentAccess* rules = rules_for(journal_.replica().info(row).slot, journal_.replica().type(row).id);
   return may_read_as_writer(peer, row) && (rules == nullptr || !rules->write || passes(peer, *rules->write));
+}
+
+std::string AccessControl::find_parent_fault(const RoomPeer& peer, EntityId parent) const {
+  std::optional<std::uint32_t> next = journal_.replica().slot_of(parent.value);
+  // A trusted peer may create a child before its parent.
+  bool is_allowed = peer.is_trusted() || (next && peer.has_in_view(*next));
+  for (; next && is_allowed; next = hierarchy_.parent_of(*next, Inherited::Position)) {
+    is_allowed = may_see(peer, *next) && !fog_.hides_now(*next, peer) &&
+                 may_read(peer, *next, component_id<Position>) && may_read(peer, *next, component_id<Rotation>);
+  }
+  return is_allowed ? "" : "there is no such parent";
 }
 
 bool AccessControl::may_call(const RoomPeer& peer, std::optional<RowRef> row, std::uint32_t command) const {

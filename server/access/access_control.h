@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "fog.h"
 #include "peers/room_peer.h"
 #include "peers/ties.h"
 #include "protocol/journal.h"
@@ -16,7 +17,11 @@ namespace mayfly::detail {
 /// anything.
 class AccessControl {
  public:
-  AccessControl(Journal& journal, const Ties& ties) : journal_(journal), ties_(ties), rows_(journal) {}
+  AccessControl(Journal& journal, const Ties& ties, const Hierarchy& hierarchy, const Fog& fog)
+      : journal_(journal), ties_(ties), hierarchy_(hierarchy), fog_(fog), rows_(journal) {}
+
+  [[nodiscard]] const Hierarchy& hierarchy() const { return hierarchy_; }
+  [[nodiscard]] const Fog& fog() const { return fog_; }
 
   [[nodiscard]] bool empty() const { return rows_.empty(); }
   /// Parses the Access components touched in this tick. Queries are then thread-safe until the next touch.
@@ -26,7 +31,10 @@ class AccessControl {
   [[nodiscard]] const std::shared_ptr<const Access>& access_of(std::uint32_t slot) const;
   [[nodiscard]] const ComponentAccess* rules_for(std::uint32_t slot, std::uint32_t component) const;
 
+  /// The peer must also be allowed to see the ancestors from which the entity inherits access.
   [[nodiscard]] bool may_see(const RoomPeer& peer, std::uint32_t slot) const;
+  /// Appends the read rules of those ancestors.
+  void list_inherited_rules(std::uint32_t slot, std::vector<Rule>& rules) const;
   /// Assumes that may_see() is true.
   [[nodiscard]] bool may_read(const RoomPeer& peer, std::uint32_t slot, std::uint32_t component) const;
   [[nodiscard]] bool may_read(const RoomPeer& peer, RowRef row) const;
@@ -35,6 +43,9 @@ class AccessControl {
   /// Whether the peer could read the row if it were the row's writer.
   [[nodiscard]] bool may_read_as_writer(const RoomPeer& peer, RowRef row) const;
   [[nodiscard]] bool may_write(const RoomPeer& peer, RowRef row) const;
+  /// Why the peer may not name this entity as a parent; empty if it may. A child would show where its parent is, and a
+  /// client sees the family of whatever it writes.
+  [[nodiscard]] std::string find_parent_fault(const RoomPeer& peer, EntityId parent) const;
   /// `row` is empty for a server command.
   [[nodiscard]] bool may_call(const RoomPeer& peer, std::optional<RowRef> row, std::uint32_t command) const;
 
@@ -50,6 +61,8 @@ class AccessControl {
 
   Journal& journal_;
   const Ties& ties_;
+  const Hierarchy& hierarchy_;
+  const Fog& fog_;
   TypedRows<Access> rows_;
   /// By slot.
   mutable std::vector<Parsed> parsed_;

@@ -122,7 +122,10 @@ std::vector<AuthorityBalancer::Group> AuthorityBalancer::group_rows(std::uint32_
     const ComponentAccess* rules = access_control_.rules_for(slot, journal_.replica().type(row).id);
     if (rules == nullptr || !rules->write || ruled.chosen.contains(row) || !journal_.is_there(row)) continue;
     auto group = std::ranges::find(groups, *rules->write, [](const Group& other) { return other.rules.front(); });
-    if (group == groups.end()) group = groups.insert(group, {{*rules->write, ruled.access->read}, {}});
+    if (group == groups.end()) {
+      group = groups.insert(group, {{*rules->write, ruled.access->read}, {}});
+      access_control_.list_inherited_rules(slot, group->rules);
+    }
     if (rules->read) group->rules.push_back(*rules->read);
     group->rows.push_back(row);
   }

@@ -72,6 +72,7 @@ void ClientFrameApplier::project_writes(Projection& projection) {
 
 void ClientFrameApplier::check_frame(const RemotePeer& client, const wire::PeerFrame& frame, TimePoint now) {
   failed_groups_.clear();
+  new_parents_.clear();
   writes_.resize(std::max(writes_.size(), static_cast<std::size_t>(frame.writes_size())));
   auto checked = writes_.begin();
   for (const wire::Write& write : frame.writes()) check_write(client, write, *checked++, now);
@@ -94,6 +95,7 @@ void ClientFrameApplier::check_write(const RemotePeer& client, const wire::Write
   row = held_row(client.id(), write.entity(), write.component(), write.epoch());
   valid = row && decode(client, write, *row, change);
   fault = valid ? find_fault(client, *row, change) : "";
+  if (valid && fault.empty() && row->table == hierarchy_.table()) fault = find_parent_fault(client, *row, change);
   if (!fault.empty() && log_limiter_.take_line(now)) {
     logger_.warn("refused a write of {} to {} of entity {}: {}", printable(client.identity()->name),
                  journal_.replica().type(*row).name, write.entity(), fault);
@@ -115,6 +117,7 @@ void ClientFrameApplier::apply_writes(RemotePeer& client, const wire::PeerFrame&
       journal_.write(*row, change);
       journal_.attribute(*row, client_authors(write.systems()));
       written_rows_.push_back(*row);
+      if (row->table == hierarchy_.table()) hierarchy_.reindex(journal_.replica().info(*row).slot);
     } else {
       client.refuse(write, fault);
     }
@@ -210,6 +213,23 @@ std::string ClientFrameApplier::find_excess(const Blob& blob, const std::string&
   if (value.size() > limits_.max_list_entries) entries.add_value(*blob.parent, value);
   if (entries.total() <= limits_.max_list_entries) return {};
   return fmt::format("{} entries are over the limit max_list_entries of {}", entries.total(), limits_.max_list_entries);
+}
+
+std::string ClientFrameApplier::find_parent_fault(const RemotePeer& client, RowRef row, const RowChange& change) {
+  // The columns are the parent's id, the offset, the rotation, and then the flags.
+  constexpr std::uint32_t first_flag = 8;
+  if (change.columns.empty()) return {};
+  if (change.columns.back() >= first_flag && !client.is_worker()) return "a player cannot change the own_ fields";
+  if (change.columns.front() != 0) return {};
+  const RowInfo& child = journal_.replica().info(row);
+  const auto parent = static_cast<std::uint64_t>(change.values.columns.front());
+  std::string fault = parent != 0 ? access_control_.find_parent_fault(client, {parent}) : "";
+  if (!fault.empty()) return fault;
+  fault = hierarchy_.find_fault(child.entity, parent, [this](std::uint32_t slot) {
+    return new_parents_.contains(slot) ? std::optional(new_parents_.at(slot)) : std::nullopt;
+  });
+  if (fault.empty()) new_parents_[child.slot] = parent;
+  return fault;
 }
 
 void ClientFrameApplier::fail_group(std::uint32_t group, CommandStatus status) {

@@ -21,13 +21,16 @@ namespace mayfly::detail {
 class ClientFrameApplier {
  public:
   ClientFrameApplier(Journal& journal, AuthorityTable& authorities, Router& router, RequestDispatcher& dispatcher,
-                     EventLog& events, Validators& validators, const Limits& limits, spdlog::logger& logger)
+                     EventLog& events, Validators& validators, const AccessControl& access_control,
+                     Hierarchy& hierarchy, const Limits& limits, spdlog::logger& logger)
       : journal_(journal),
         authorities_(authorities),
         router_(router),
         dispatcher_(dispatcher),
         events_(events),
         validators_(validators),
+        access_control_(access_control),
+        hierarchy_(hierarchy),
         limits_(limits),
         logger_(logger) {}
 
@@ -66,6 +69,7 @@ class ClientFrameApplier {
   /// limit.
   [[nodiscard]] std::string find_fault(const RemotePeer& client, RowRef row, const RowChange& change) const;
   [[nodiscard]] std::string find_excess(const Blob& blob, const std::string& value) const;
+  [[nodiscard]] std::string find_parent_fault(const RemotePeer& client, RowRef row, const RowChange& change);
   void fail_group(std::uint32_t group, CommandStatus status);
 
   Journal& journal_;
@@ -74,6 +78,8 @@ class ClientFrameApplier {
   RequestDispatcher& dispatcher_;
   EventLog& events_;
   Validators& validators_;
+  const AccessControl& access_control_;
+  Hierarchy& hierarchy_;
   const Limits& limits_;
   spdlog::logger& logger_;
 
@@ -86,6 +92,8 @@ class ClientFrameApplier {
   std::map<std::uint32_t, CommandStatus> failed_groups_;
   /// The requests that have made their groups fail.
   std::map<const wire::Request*, Router::Reply> failed_requests_;
+  /// The parents that the frame's earlier writes name, by the child's slot.
+  std::map<std::uint32_t, std::uint64_t> new_parents_;
   std::vector<RowRef> written_rows_;
   RefusedValues refused_values_;
 };

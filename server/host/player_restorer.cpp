@@ -18,6 +18,8 @@ Result<std::optional<Entity>> PlayerRestorer::run(const std::function<Entity()>&
   if (error_) return *error_;
   if (must_wait_) return std::optional<Entity>();
 
+  const std::span created = journal_.created().subspan(first_created_);
+  spawned_ = {created.begin(), created.end()};
   // Restore saved values first, since another entity with the same key is then merged into the restored one.
   for (const bool has_values : {true, false}) {
     for (auto& [entity, look_up] : look_ups_) {
@@ -58,9 +60,15 @@ void PlayerRestorer::look_up(std::uint32_t slot) {
 
 Entity PlayerRestorer::restore(Entity entity, LookUp& look_up) {
   const std::uint64_t id = world_.id_of(entity).value;
+  // A returning player has its own equipment, and does not get a newcomer's again.
+  if (look_up.found) host_.retract_new_descendants(id, spawned_);
   if (look_up.found && look_up.found->values) {
     host_.replace_values(id, std::move(*look_up.found->values));
-    saved_.note_loaded(look_up.key, id);
+    saved_.note_loaded(id);
+    for (const std::uint64_t relative : host_.create_saved(std::move(look_up.found->relatives))) {
+      saved_.note_loaded(relative);
+      saved_.index().update(journal_.replica().entities().at(relative));
+    }
   } else if (const Entity present = look_up.found ? world_.entity_with({look_up.found->id}) : Entity{}) {
     host_.merge(id, look_up.found->id);
     return present;

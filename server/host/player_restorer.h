@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "saved_entities.h"
@@ -40,6 +41,7 @@ class PlayerRestorer {
   SavedEntities& saved_;
   std::size_t first_created_ = journal_.created().size();
   std::map<Entity, LookUp> look_ups_;
+  std::set<std::uint64_t> spawned_;
   std::optional<Error> error_;
   bool must_wait_ = false;
 };

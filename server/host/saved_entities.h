@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "access/hierarchy.h"
 #include "access/key_index.h"
 #include "peers/entity_store.h"
 #include "world/projection.h"
@@ -22,11 +23,14 @@ class SavedEntities {
     std::uint64_t id;
     /// Unset if the entity is in the world, or was earlier in this tick.
     std::optional<EntityTemplate> values;
+    /// The entities that were unloaded together with it.
+    std::vector<SavedEntity> relatives{};
   };
 
-  SavedEntities(Journal& journal, const Projection& projection)
+  SavedEntities(Journal& journal, const Projection& projection, const Hierarchy& hierarchy)
       : journal_(journal),
         projection_(projection),
+        hierarchy_(hierarchy),
         index_(journal, std::bind_front(&SavedEntities::note_departure, this)) {}
 
   [[nodiscard]] KeyIndex& index() { return index_; }
@@ -37,7 +41,7 @@ class SavedEntities {
   /// Finds the oldest entity with the key.
   Result<std::optional<Found>> find(const std::string& key);
   /// Call it after creating an entity from the values that find() returned.
-  void note_loaded(const std::string& key, std::uint64_t entity);
+  void note_loaded(std::uint64_t entity);
 
   void begin_tick(std::uint64_t tick);
 
@@ -47,18 +51,22 @@ class SavedEntities {
   /// An entity that has left the world or lost its key, which the store may not have committed yet.
   struct Departure {
     std::uint64_t tick;
-    /// The entity's values. Unset if it was deleted or lost its key.
-    std::optional<EntityTemplate> unloaded;
+    /// The entity and those unloaded with it. Null if it was deleted or lost its key.
+    std::shared_ptr<const std::vector<SavedEntity>> unloaded;
   };
 
   void note_departure(const std::string& key, std::uint32_t slot);
+  std::shared_ptr<const std::vector<SavedEntity>> save_family(std::uint32_t slot);
   Result<std::optional<EntityStore::Saved>> find_stored(const std::string& key);
 
   Journal& journal_;
   const Projection& projection_;
+  const Hierarchy& hierarchy_;
   KeyIndex index_;
   std::uint64_t tick_ = 0;
   std::map<KeyAndId, Departure> departures_;
+  /// The families unloaded in this tick, by the root's slot.
+  std::map<std::uint32_t, std::shared_ptr<const std::vector<SavedEntity>>> families_;
   /// Each departure's tick and key, oldest first. Used only with a store.
   std::deque<std::pair<std::uint64_t, KeyAndId>> by_age_;
   /// Declared last, since the store uses the other members until it is destroyed.

@@ -92,7 +92,7 @@ auto WorldCommands::plan(const RoomPeer& caller, CreateEntity /*command*/, const
     -> Plan<EntityId> {
   const Answer<const RoomPeer*> tie = find_peer(request.tied_to);
   if (!tie) return tl::unexpected(tie.error());
-  Answer<WorldHost::NewRows> rows = decode_for(caller, request.entity);
+  Answer<WorldHost::NewRows> rows = decode_for(caller, request.entity, request.id);
   if (!rows) return tl::unexpected(rows.error());
 
   const std::uint64_t chosen = request.id.value;
@@ -166,7 +166,8 @@ auto WorldCommands::plan(const RoomPeer& caller, QueryEntities /*command*/, cons
     if (size > max_query_bytes) break;
     const EntityRecord& record = replica.record(slot);
     if (record.id == 0 || record.detached || !access_control_.may_see(caller, slot) ||
-        !Subject(replica, access_control_, locator_, caller, slot).matches(request.constraint, nowhere, 0)) {
+        !Subject(replica, access_control_, locator_, caller, slot).matches(request.constraint, nowhere, 0) ||
+        access_control_.fog().hides_now(slot, caller)) {
       continue;
     }
     ++response.count;
@@ -202,7 +203,7 @@ auto WorldCommands::plan(const RoomPeer& caller, AddComponents /*command*/, cons
     -> Plan<Accepted> {
   const Answer<std::uint32_t> slot = find_entity(caller, request.entity);
   if (!slot) return tl::unexpected(slot.error());
-  Answer<WorldHost::NewRows> rows = decode_for(caller, request.added);
+  Answer<WorldHost::NewRows> rows = decode_for(caller, request.added, request.entity);
   if (!rows) return tl::unexpected(rows.error());
   for (const auto& [type, values, bytes] : *rows) {
     // Check access first, so that the answer does not reveal whether a hidden component exists.
@@ -269,7 +270,7 @@ std::optional<Router::Reply> WorldCommands::load(const RoomPeer& caller, LoadEnt
       return Router::Reply{CommandStatus::PermissionDenied, "the caller may not create entities"};
     }
     request.otherwise->components[component_id<Persistent>] = mayfly::encode(Persistent{request.key}).value();
-    if (const auto rows = decode_for(caller, *request.otherwise); !rows) return refusal(rows.error().message);
+    if (const auto rows = decode_for(caller, *request.otherwise, {}); !rows) return refusal(rows.error().message);
   }
   if (host_.entity_store() == nullptr) return load_without_store(request, **tie);
   if ((*tie)->id() != PeerId::Server) {
@@ -301,16 +302,21 @@ Router::Reply WorldCommands::load_without_store(const LoadEntityRequest& request
   std::uint64_t id = found ? found->id : 0;
   if (found && found->values) {
     host_.create_with(id, host_.decode_saved(std::move(*found->values)));
-    saved_.note_loaded(request.key, id);
+    saved_.note_loaded(id);
+    for (const std::uint64_t relative : host_.create_saved(std::move(found->relatives))) saved_.note_loaded(relative);
   }
   if (id == 0 && !request.otherwise)
     return {CommandStatus::NotFound, "no entity has that key, and the server has no store"};
-  if (id == 0) id = host_.create_entity(*request.otherwise, 0).value();
+  if (id == 0) {
+    const Result<std::uint64_t> created = host_.create_entity(*request.otherwise, 0);
+    if (!created) return {CommandStatus::ApplicationError, created.error().message};
+    id = *created;
+  }
   if (tie.id() != PeerId::Server) host_.add_tie(id, tie.id());
   return {CommandStatus::Success, mayfly::encode(EntityId{id}).value()};
 }
 
-auto WorldCommands::decode_for(const RoomPeer& caller, const EntityTemplate& entity) const
+auto WorldCommands::decode_for(const RoomPeer& caller, const EntityTemplate& entity, EntityId id) const
     -> Answer<WorldHost::NewRows> {
   Result<WorldHost::NewRows> rows = host_.decode(entity);
   if (!rows) return tl::unexpected(Failure{CommandStatus::ApplicationError, rows.error().message});
@@ -318,6 +324,13 @@ auto WorldCommands::decode_for(const RoomPeer& caller, const EntityTemplate& ent
   std::string fault = caller.is_trusted() ? "" : QueryCost(interest).find_excess(limits_);
   if (fault.empty()) fault = find_query_error(interest.queries);
   if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the Interest, " + fault});
+  if (const std::optional<Parent> parent = find_in<Parent>(entity); parent && parent->entity.value != 0) {
+    fault = access_control_.find_parent_fault(caller, parent->entity);
+    if (parent->own_access && !caller.is_trusted()) fault = "a player cannot set own_access";
+    if (fault.empty())
+      fault = host_.find_parent_fault(id.value != 0 ? id.value : journal_.last_id() + 1, parent->entity);
+    if (!fault.empty()) return tl::unexpected(Failure{CommandStatus::ApplicationError, "in the Parent, " + fault});
+  }
   return std::move(*rows);
 }
 

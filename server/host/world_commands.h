@@ -84,7 +84,8 @@ class WorldCommands {
   std::optional<Router::Reply> load(const RoomPeer& caller, LoadEntityRequest request, std::uint64_t route);
   Router::Reply load_without_store(const LoadEntityRequest& request, const RoomPeer& tie);
 
-  [[nodiscard]] Answer<WorldHost::NewRows> decode_for(const RoomPeer& caller, const EntityTemplate& entity) const;
+  [[nodiscard]] Answer<WorldHost::NewRows> decode_for(const RoomPeer& caller, const EntityTemplate& entity,
+                                                      EntityId id) const;
   [[nodiscard]] Answer<std::uint32_t> find_entity(const RoomPeer& caller, EntityId entity) const;
   [[nodiscard]] Answer<std::vector<RowRef>> find_rows(const RoomPeer& caller, EntityId entity,
                                                       std::vector<std::uint32_t> components) const;

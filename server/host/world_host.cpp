@@ -10,6 +10,7 @@
 #include "mayfly/reactive/standard.h"
 #include "player_restorer.h"
 #include "schema/row_codec.h"
+#include "schema/validate.h"
 #include "world/query_check.h"
 
 namespace mayfly::detail {
@@ -28,7 +29,9 @@ WorldHost::WorldHost(World& world, const Parts& parts, spdlog::logger& logger)
       ties_(parts.ties),
       saved_(parts.saved),
       interests_(parts.interests),
-      logger_(logger) {}
+      hierarchy_(parts.hierarchy),
+      logger_(logger),
+      child_placer_(world_, journal_, projection_, hierarchy_, parts.fog) {}
 
 std::uint64_t WorldHost::create_entity() {
   const std::uint64_t id = journal_.take_ids(1);
@@ -47,6 +50,9 @@ Result<std::uint64_t> WorldHost::create_entity(const EntityTemplate& entity, std
   if (!rows) return rows.error();
   if (std::string mistake = find_query_error(entity); !mistake.empty())
     return Error{ErrorCode::InvalidArgument, "mayfly.Interest: " + mistake};
+  const EntityId parent = find_in<Parent>(entity).value_or(Parent{}).entity;
+  if (std::string fault = find_parent_fault(id != 0 ? id : journal_.last_id() + 1, parent); !fault.empty())
+    return Error{ErrorCode::InvalidArgument, "mayfly.Parent: " + fault};
   journal_.take_ids(id == 0 ? 1 : id - journal_.last_id());
   create_with(journal_.last_id(), std::move(*rows));
   undo_creation_with_group(journal_.last_id());
@@ -79,6 +85,13 @@ WorldHost::NewRows WorldHost::decode_saved(EntityTemplate entity) const {
   return decode(entity).value();
 }
 
+bool WorldHost::can_decode_saved(const EntityTemplate& entity) const {
+  return std::ranges::all_of(entity.components, [this](const auto& value) {
+    const ComponentType* type = replica_.model().find_component(value.first);
+    return type == nullptr || is_valid(*type->message, value.second);
+  });
+}
+
 void WorldHost::create_with(std::uint64_t entity, NewRows rows) {
   journal_.create_entity(entity);
   projection_.add_entity(entity);
@@ -92,7 +105,16 @@ void WorldHost::add_rows(std::uint64_t entity, NewRows rows) {
     [[maybe_unused]] const bool loaded = projection_.add_row(row);
     assert(loaded);
     projection_.load_unknown_fields(row, bytes);
+    if (row.table == hierarchy_.table()) hierarchy_.reindex(replica_.info(row).slot);
   }
+}
+
+std::vector<std::uint64_t> WorldHost::create_saved(std::vector<SavedEntity> entities) {
+  std::vector<std::uint64_t> created;
+  for (auto& [id, values] : entities) {
+    if (!journal_.slot_of(id)) create_with(created.emplace_back(id), decode_saved(std::move(values)));
+  }
+  return created;
 }
 
 void WorldHost::delete_entity(std::uint64_t entity) { remove_entity(entity, RemovalReason::Deleted); }
@@ -113,24 +135,45 @@ Result<> WorldHost::check_unloading(std::uint64_t entity) {
   return {};
 }
 
+void WorldHost::commit_written(std::uint64_t entity, std::uint32_t component) {
+  const std::optional<RowRef> row = replica_.find(entity, component);
+  if (row && replica_.info(*row).writer == PeerId::Server) commit_value(*row);
+}
+
 std::string WorldHost::key_of(std::uint64_t entity) {
+  commit_written(entity, component_id<Persistent>);
   const std::optional<RowRef> row = replica_.find(entity, component_id<Persistent>);
-  if (!row) return {};
-  if (replica_.info(*row).writer == PeerId::Server) commit_value(*row);
-  return saved_.index().key_of(replica_.info(*row).slot);
+  return row ? saved_.index().key_of(replica_.info(*row).slot) : std::string();
 }
 
 void WorldHost::remove_entity(std::uint64_t entity, RemovalReason reason) {
+  // It may have gone with its parent.
+  if (!replica_.slot_of(entity)) return;
   if (groups().is_open()) {
     const Entity handle = projection_.entity_with(entity);
     projection_.registry().retire(handle);
-    groups().on_undo([this, handle] { projection_.registry().revive(handle); });
-    groups().on_commit([this, handle, reason] {
+    pending_removals_[handle] = reason;
+    groups().on_undo([this, handle] {
+      pending_removals_.erase(handle);
       projection_.registry().revive(handle);
-      remove_entity(projection_.id_of(handle), reason);
     });
+    groups().on_commit([this, handle] { finish_removal(handle); });
     return;
   }
+  const std::uint32_t slot = replica_.entities().at(entity);
+  remove_family(entity, reason);
+  hierarchy_.end_shared_lifetime(slot);
+}
+
+void WorldHost::finish_removal(Entity entity) {
+  const auto pending = pending_removals_.extract(entity);
+  if (!pending) return;
+  projection_.registry().revive(entity);
+  remove_entity(projection_.id_of(entity), pending.mapped());
+}
+
+void WorldHost::remove_family(std::uint64_t entity, RemovalReason reason) {
+  remove_children(entity, reason);
   for (const PeerId peer : ties_.peers_of(entity)) {
     // Otherwise an Interest that was created and removed within one tick would leave its client unfiltered.
     if (peer_table_.contains(peer) && replica_.find(entity, component_id<Interest>)) interests_.filter(peer);
@@ -152,6 +195,7 @@ RowRef WorldHost::add_row(std::uint64_t entity, std::uint32_t table) {
 }
 
 void WorldHost::row_added(RowRef row) {
+  if (row.table == hierarchy_.table()) commit_value(row);
   if (restorer_ != nullptr && replica_.type(row).id == component_id<Persistent>)
     restorer_->look_up(replica_.info(row).slot);
 }
@@ -162,6 +206,7 @@ void WorldHost::remove_row(RowRef row) {
   forget_row(row);
   projection_.remove_row(row);
   journal_.remove_row(row);
+  if (row.table == hierarchy_.table()) hierarchy_.reindex(replica_.info(row).slot);
 }
 
 void WorldHost::assign_authority(RowRef row, Entity connection) {
@@ -230,14 +275,15 @@ void WorldHost::client_left(const RoomPeer& client) {
 }
 
 void WorldHost::flush(TimePoint now) {
-  replicator_.collect([this](const CollectedWrite& write) {
-    if (!column_batcher_.add(write.row, write.value)) commit_value(write.row);
+  replicator_.collect([this, parent_table = hierarchy_.table()](const CollectedWrite& write) {
+    if (write.row.table == parent_table || !column_batcher_.add(write.row, write.value)) commit_value(write.row);
     if (write.systems != 0) journal_.attribute(write.row, write.systems);
   });
   column_batcher_.flush();
 
   const wire::PeerFrame& frame = replicator_.outbox().frame;
   for (const wire::Emission& emission : frame.emissions()) events_.add(PeerId::Server, emission);
+  update_children();
   for (const wire::Response& answer : frame.answers()) router_.answer(PeerId::Server, answer);
   // After the answers, so that a handler can answer and destroy its entity in one frame.
   end_requests_to_dropped_rows();
@@ -250,7 +296,13 @@ void WorldHost::flush(TimePoint now) {
 void WorldHost::remove_tied_entities() {
   std::erase_if(departed_, [this](const auto& client) {
     if (router_.awaits_worker(client.first)) return false;
-    for (const std::uint64_t entity : ties_.entities_of(client.first)) end_tie(entity, client.first, client.second);
+    // Children first, so that a child's own tie decides what becomes of it, as it does after a crash.
+    std::vector<std::uint64_t> entities = ties_.entities_of(client.first);
+    std::ranges::stable_sort(entities, std::greater(),
+                             [this](std::uint64_t id) { return hierarchy_.depth_of(replica_.entities().at(id)); });
+    for (const std::uint64_t entity : entities) {
+      if (replica_.slot_of(entity)) end_tie(entity, client.first, client.second);
+    }
     return true;
   });
   end_requests_to_dropped_rows();
@@ -284,6 +336,7 @@ void WorldHost::commit_value(RowRef row) {
   if (!journal_.is_there(row)) return;
   replicator_.compare_or_revert(row, replica_.view(row), change_);
   journal_.write(row, change_);
+  if (row.table == hierarchy_.table()) hierarchy_.reindex(replica_.info(row).slot);
 }
 
 // Both the world and the replica need the last value, and so far only one of them may have it.

@@ -12,6 +12,7 @@
 
 #include "access/authority_balancer.h"
 #include "access/authority_table.h"
+#include "child_placer.h"
 #include "column_batcher.h"
 #include "interest/interests.h"
 #include "peers/entity_store.h"
@@ -44,6 +45,8 @@ class WorldHost final : public Host {
     Ties& ties;
     SavedEntities& saved;
     Interests& interests;
+    Hierarchy& hierarchy;
+    const Fog& fog;
   };
 
   WorldHost(World& world, const Parts& parts, spdlog::logger& logger);
@@ -62,6 +65,7 @@ class WorldHost final : public Host {
   Entity holder_of(RowRef row) override;
   void tie(std::uint64_t entity, Entity connection) override;
   std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) override;
+  [[nodiscard]] std::string find_parent_fault(std::uint64_t child, EntityId parent) const override;
   [[nodiscard]] bool awaits_answer(std::uint64_t route) const override {
     return router_.awaited_from(PeerId::Server, route) != nullptr;
   }
@@ -77,9 +81,14 @@ class WorldHost final : public Host {
   [[nodiscard]] Result<NewRows> decode(const EntityTemplate& entity) const;
   /// For values that were checked when they were saved. It leaves out the components that the schema lacks.
   [[nodiscard]] NewRows decode_saved(EntityTemplate entity) const;
+  [[nodiscard]] bool can_decode_saved(const EntityTemplate& entity) const;
   void create_with(std::uint64_t entity, NewRows rows);
   void add_rows(std::uint64_t entity, NewRows rows);
+  /// Creates those that are not in the world, and returns their ids.
+  std::vector<std::uint64_t> create_saved(std::vector<SavedEntity> entities);
 
+  /// Takes back the descendants of an entity that were spawned in this frame and have no key.
+  void retract_new_descendants(std::uint64_t entity, const std::set<std::uint64_t>& spawned);
   // These three are for an entity spawned in this frame. Its handle, ties, local components and assignments are kept.
   void change_id(std::uint64_t entity, std::uint64_t id);
   /// Keeps the entity's own Access and Interest, and any component with an assignment that `saved` lacks.
@@ -87,6 +96,8 @@ class WorldHost final : public Host {
   /// Here the handle is not kept: `entity` is discarded, and `other` takes its place.
   void merge(std::uint64_t entity, std::uint64_t other);
 
+  /// Copies this frame's write to the replica, if the entity has the component and the server writes it.
+  void commit_written(std::uint64_t entity, std::uint32_t component);
   /// Returns the entity's key, including a write made in this frame, or an empty string.
   [[nodiscard]] std::string key_of(std::uint64_t entity);
   /// Null unless there is a store.
@@ -97,6 +108,7 @@ class WorldHost final : public Host {
   [[nodiscard]] bool has_keyed_tie(PeerId client);
   /// True if a client of this name has left, and a keyed entity tied to it has not been unloaded yet.
   [[nodiscard]] bool is_logging_out(const std::string& name);
+  [[nodiscard]] const Hierarchy& hierarchy() const { return hierarchy_; }
   [[nodiscard]] const Projection& projection() const { return projection_; }
 
   /// None for a connection that has ended.
@@ -107,6 +119,8 @@ class WorldHost final : public Host {
   /// Applies game code's writes, events, answers and assignments. The caller then submits the outbox's requests, and
   /// clears it.
   void flush(TimePoint now);
+  /// Makes each child follow what has happened to its parent.
+  void update_children();
   /// Call it after flush(), once systems have seen Disconnected. A client's tied entities stay until workers have
   /// answered its last requests.
   void remove_tied_entities();
@@ -127,6 +141,13 @@ class WorldHost final : public Host {
   void keep_last_value(RowRef row);
   void forget_row(RowRef row);
   void remove_entity(std::uint64_t entity, RemovalReason reason);
+  /// Does nothing unless a group that has now ended removed the entity.
+  void finish_removal(Entity entity);
+  /// A player's own connection decides when it goes, and never its parent.
+  [[nodiscard]] bool is_saved_character(std::uint64_t entity);
+  /// Removes an entity and the descendants that share its lifetime, at once.
+  void remove_family(std::uint64_t entity, RemovalReason reason);
+  void remove_children(std::uint64_t entity, RemovalReason reason);
   void remove_row_in_group(RowRef row);
   void set_tie(std::uint64_t entity, PeerId peer);
   void end_tie(std::uint64_t entity, PeerId peer, const std::string& name);
@@ -146,6 +167,7 @@ class WorldHost final : public Host {
   Ties& ties_;
   SavedEntities& saved_;
   Interests& interests_;
+  Hierarchy& hierarchy_;
   spdlog::logger& logger_;
 
   std::unordered_map<Entity, PeerId> peers_;
@@ -157,8 +179,10 @@ class WorldHost final : public Host {
   std::vector<RowRef> dropped_rows_;
   /// Set while a PlayerSystem's function runs.
   PlayerRestorer* restorer_ = nullptr;
+  std::map<Entity, RemovalReason> pending_removals_;
   RowChange change_;
   ColumnBatcher column_batcher_{journal_, projection_};
+  ChildPlacer child_placer_;
 };
 
 }  // namespace mayfly::detail

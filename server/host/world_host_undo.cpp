@@ -13,11 +13,14 @@ void WorldHost::undo_creation_with_group(std::uint64_t entity) {
 void WorldHost::retract_entity(std::uint32_t slot) {
   projection_.forget_entity(projection_.entity_with(replica_.record(slot).id));
   journal_.retract_entity(slot);
+  hierarchy_.reindex(slot);
 }
 
 void WorldHost::retract_row(RowRef row) {
+  const std::uint32_t slot = replica_.info(row).slot;
   projection_.detach_row(row);
   journal_.retract_row(row);
+  if (row.table == hierarchy_.table()) hierarchy_.reindex(slot);
 }
 
 void WorldHost::remove_row_in_group(RowRef row) {
@@ -88,6 +91,12 @@ void WorldHost::redirect(std::uint64_t from, std::uint64_t to) {
     if (request.entity() == from) request.set_entity(to);
   }
   interests_.move_anchors(from, to);
+  for (const std::uint32_t slot : hierarchy_.children_of(from)) {
+    const std::optional<RowRef> row = replica_.find_in_slot(slot, component_id<Parent>);
+    if (!row || !journal_.is_there(*row)) continue;
+    static_cast<Parent*>(projection_.value_of(*row))->entity = {to};
+    commit_value(*row);
+  }
 }
 
 }  // namespace mayfly::detail

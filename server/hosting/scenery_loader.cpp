@@ -22,13 +22,24 @@ Result<> SceneryLoader::add(std::uint64_t given_id, EntityTemplate entity) {
   } else if (const std::string mistake = find_query_error(entity); !mistake.empty()) {
     return Error{ErrorCode::InvalidArgument, "mayfly.Interest: " + mistake};
   }
-  if (entity.components.contains(component_id<Persistent>)) return {};
+  const bool is_persistent = entity.components.contains(component_id<Persistent>);
+  if (is_persistent) persistent_ids_.insert(last_natural_id_);
+  if (follows_parent(entity)) parents_[last_natural_id_] = find_in<Parent>(entity).value().entity.value;
+  if (is_persistent) return {};
   const std::uint64_t name = given_id != 0 ? given_id : name_of(entity);
   entities_.push_back({name, last_natural_id_, std::move(entity)});
   return {};
 }
 
+bool SceneryLoader::is_saved(std::uint64_t natural_id) const {
+  for (int depth = 0;
+       depth < max_parent_depth && !persistent_ids_.contains(natural_id) && parents_.contains(natural_id); ++depth)
+    natural_id = parents_.at(natural_id);
+  return persistent_ids_.contains(natural_id);
+}
+
 void SceneryLoader::finish() {
+  std::erase_if(entities_, [this](const SceneryEntity& piece) { return is_saved(piece.natural_id); });
   StoreFile& file = store_.file();
   TickProcessor& processor = ServerAccess::processor(server_);
   Journal& journal = processor.journal();
@@ -46,7 +57,8 @@ void SceneryLoader::finish() {
   }
   journal.take_ids(last_id - journal.last_id());
 
-  for (SceneryEntity& piece : entities_) {
+  std::map<std::uint64_t, std::uint64_t> by_natural_id;
+  for (const SceneryEntity& piece : entities_) {
     std::uint64_t& id = ids[piece.name];
     if (id == 0) {
       id = journal.take_ids(1);
@@ -54,8 +66,17 @@ void SceneryLoader::finish() {
         ServerAccess::logger(server_).warn("the world file's entity {} is entity {}, since its id has been used",
                                            piece.name, id);
     }
-    if (!store_.is_new() && !file.find(id))
-      processor.world_host().create_with(id, processor.world_host().decode_saved(std::move(piece.values)));
+    by_natural_id[piece.natural_id] = id;
+  }
+  for (SceneryEntity& piece : entities_) {
+    const std::uint64_t id = ids[piece.name];
+    if (store_.is_new() || file.find(id)) continue;
+    if (std::optional<Parent> link = find_in<Parent>(piece.values);
+        link && by_natural_id.contains(link->entity.value)) {
+      link->entity.value = by_natural_id.at(link->entity.value);
+      piece.values.components[component_id<Parent>] = mayfly::encode(*link).value();
+    }
+    processor.world_host().create_with(id, processor.world_host().decode_saved(std::move(piece.values)));
   }
   if (ids != stored) file.transact([&] { file.set_scenery(ids); });
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "mayfly/server.h"
@@ -9,7 +10,7 @@
 
 namespace mayfly::detail {
 
-/// Spawns a world file's entities on a server with a store. The non-Persistent ones are called *scenery*. They are
+/// Spawns a world file's entities on a server with a store. Those that are not saved are called *scenery*. They are
 /// recreated at every start with the ids that the store recorded for them, unless the game has since made them
 /// Persistent.
 class SceneryLoader {
@@ -30,6 +31,8 @@ class SceneryLoader {
     EntityTemplate values;
   };
 
+  /// Whether the entity is Persistent, or is saved with an ancestor that is.
+  [[nodiscard]] bool is_saved(std::uint64_t natural_id) const;
   std::uint64_t name_of(const EntityTemplate& entity);
   /// Returns 0 if the entity needs a new id.
   std::uint64_t choose_id(const SceneryEntity& piece, const StoreFile::Scenery& known, std::uint64_t last_used_id);
@@ -41,6 +44,9 @@ class SceneryLoader {
   /// How often each checksum has occurred, to tell identical entities apart.
   std::map<std::uint64_t, std::uint64_t> counts_;
   std::vector<SceneryEntity> entities_;
+  // These hold natural ids.
+  std::set<std::uint64_t> persistent_ids_;
+  std::map<std::uint64_t, std::uint64_t> parents_;
 };
 
 }  // namespace mayfly::detail

@@ -29,6 +29,7 @@ Result<> load_world(const std::string& path, Server& server) {
       return loader.add(id, {std::move(components)});
     });
     if (read) loader.finish();
+    ServerAccess::processor(server).recorder().note_store(*store);
     return read;
   } catch (const StoreError& failure) {
     return failure.error();

@@ -17,6 +17,9 @@ class Subject {
   Subject(const Replica& replica, const AccessControl& access_control, const Locator& locator, const RoomPeer& peer,
           std::uint32_t slot);
 
+  /// For a child, which shapes find where its root is.
+  void move_to(const Point& position) { position_ = position; }
+
   /// Relative shapes are placed at `anchor`. `margin` moves each boundary in the direction that matches more.
   [[nodiscard]] bool matches(const Constraint& constraint, const Point& anchor, double margin) const;
   [[nodiscard]] const Point& position() const { return position_; }

@@ -52,6 +52,7 @@ void InterestFilter::set_queries(std::vector<AnchoredQuery> queries, bool is_fil
   };
 
   queries_.clear();
+  family_.clear();
   edges_.clear();
   focus_ = nowhere;
   is_local_ = is_filtered_ = is_filtered;
@@ -106,22 +107,62 @@ std::size_t InterestFilter::count_near(const SpatialIndex& index) const {
 }
 
 std::optional<InterestFilter::Match> InterestFilter::match(std::uint32_t slot, MarginMask margins) const {
-  Replica& replica = journal_.replica();
-  const EntityRecord& record = replica.record(slot);
-  matches_.clear();
-  if (record.id == 0 || !access_control_.may_see(client_, slot)) return std::nullopt;
-  if (!is_filtered_) return Match(*this, slot, true);
+  if (journal_.replica().record(slot).id == 0 || !access_control_.may_see(client_, slot)) return std::nullopt;
+  const Fog& fog = access_control_.fog();
+  if (!is_filtered_ && fog.empty()) return Match(*this, slot, true);
 
-  const bool is_written =
-      std::ranges::any_of(record.rows, [&](RowRef row) { return replica.info(row).writer == client_.id(); });
-  const Subject subject(replica, access_control_, locator_, client_, slot);
-  for (const ActiveQuery& active : queries_) {
-    const OptionalList<std::uint32_t>& picked = active.source.query->components;
-    if (picked.empty() && picked.is_set()) continue;
-    const double margin = (margins & active.margin_bit) != 0 ? active.margin : 0;
-    if (subject.matches(active.source.query->constraint, active.anchor, margin)) matches_.push_back(&active);
+  if (const Hierarchy& hierarchy = access_control_.hierarchy(); hierarchy.empty() || !hierarchy.is_related(slot)) {
+    family_.clear();
+    match_members({&slot, 1}, margins);
+  } else if (const std::uint32_t root = hierarchy.root_of(slot, Inherited::Interest);
+             family_.empty() || family_.front() != root || family_margins_ != margins) {
+    family_.clear();
+    hierarchy.list_tree(root, Inherited::Interest, family_);
+    match_members(family_, family_margins_ = margins);
   }
-  return is_written || !matches_.empty() ? std::optional(Match(*this, slot, is_written)) : std::nullopt;
+  if (fog.hides(slot, client_.id()) && !needs_for_writing(slot)) return std::nullopt;
+  const bool is_whole = is_written_ || !is_filtered_;
+  return is_whole || !matches_.empty() ? std::optional(Match(*this, slot, is_whole)) : std::nullopt;
+}
+
+bool InterestFilter::writes(std::uint32_t slot) const {
+  Replica& replica = journal_.replica();
+  return std::ranges::any_of(replica.record(slot).rows,
+                             [&](RowRef row) { return replica.info(row).writer == client_.id(); });
+}
+
+bool InterestFilter::needs_for_writing(std::uint32_t slot) const {
+  if (!is_written_) return false;
+  // A link that the client writes does not count, or it could keep anything in sight by attaching to it.
+  const Hierarchy& hierarchy = access_control_.hierarchy();
+  const auto needs_parent = [&](std::uint32_t child) {
+    return hierarchy.parent_of(child, Inherited::Interest) && hierarchy.writer_of_link(child) != client_.id() &&
+           needs_for_writing(child);
+  };
+  return writes(slot) || std::ranges::any_of(hierarchy.children_of(journal_.replica().record(slot).id), needs_parent);
+}
+
+void InterestFilter::match_members(std::span<const std::uint32_t> members, MarginMask margins) const {
+  matches_.clear();
+  is_written_ = false;
+  Point root_position = nowhere;
+  for (const std::uint32_t member : members) {
+    // A member that the client may not see must not affect what it is sent.
+    if (members.size() > 1 && (!access_control_.may_see(client_, member) ||
+                               (access_control_.fog().hides(member, client_.id()) && !writes(member))))
+      continue;
+    is_written_ = is_written_ || writes(member);
+    if (matches_.size() == queries_.size()) continue;
+    Subject subject(journal_.replica(), access_control_, locator_, client_, member);
+    if (member == members.front()) root_position = subject.position();
+    if (is_somewhere(root_position)) subject.move_to(root_position);
+    for (const ActiveQuery& active : queries_) {
+      const OptionalList<std::uint32_t>& picked = active.source.query->components;
+      if ((picked.empty() && picked.is_set()) || std::ranges::count(matches_, &active) != 0) continue;
+      const double margin = (margins & active.margin_bit) != 0 ? active.margin : 0;
+      if (subject.matches(active.source.query->constraint, active.anchor, margin)) matches_.push_back(&active);
+    }
+  }
 }
 
 double InterestFilter::distance_to(std::uint32_t slot) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -57,6 +58,8 @@ class InterestFilter {
 
   /// Moves the shapes to their anchors' current positions. Call once per tick.
   void follow_anchors();
+  /// Call it when the world may have changed since the last match().
+  void forget_family() { family_.clear(); }
   /// The centre of the first shape, as of the last follow_anchors().
   [[nodiscard]] const Point& focus() const { return focus_; }
   void prefetch_lists() const {
@@ -69,6 +72,7 @@ class InterestFilter {
   void find_contents(const SpatialIndex& index, std::vector<std::uint32_t>& slots) const;
   [[nodiscard]] std::size_t count_near(const SpatialIndex& index) const;
 
+  /// A parent and the descendants that inherit its interest are a *family*, which queries match as one.
   /// Empty if the entity should be out of view. Only the queries in `margins` have their margin applied.
   [[nodiscard]] std::optional<Match> match(std::uint32_t slot, MarginMask margins) const;
   /// The distance to the nearest anchor, or 0 if there is none.
@@ -93,6 +97,12 @@ class InterestFilter {
     Point now = nowhere;
   };
 
+  [[nodiscard]] bool writes(std::uint32_t slot) const;
+  /// Whether the client writes the entity or a descendant in its family. Call it after match_members().
+  [[nodiscard]] bool needs_for_writing(std::uint32_t slot) const;
+  /// Sets `matches_` and `is_written_`.
+  void match_members(std::span<const std::uint32_t> members, MarginMask margins) const;
+
   const Journal& journal_;
   const AccessControl& access_control_;
   const Locator& locator_;
@@ -105,6 +115,10 @@ class InterestFilter {
   bool is_filtered_ = false;
   bool is_local_ = false;
   mutable std::vector<const ActiveQuery*> matches_;
+  mutable bool is_written_ = false;
+  /// If not empty, `matches_` are those of this family, whose root comes first, with `family_margins_`.
+  mutable std::vector<std::uint32_t> family_;
+  mutable MarginMask family_margins_ = 0;
 };
 
 }  // namespace mayfly::detail

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "mayfly/core/result.h"
 #include "mayfly/core/time.h"
 #include "mayfly/reactive/standard.h"
+#include "mayfly/store_handle.h"
 #include "protocol/replica.h"
 
 namespace mayfly::detail {
@@ -16,8 +18,14 @@ inline constexpr std::uint64_t highest_chosen_id = INT64_MAX;
 /// `persistent` is a row of Persistent, whose only field is the key.
 inline bool has_key(RowView persistent) { return !persistent.blobs.front().empty(); }
 
-/// The interface through which the tick uses a store. mayfly::hosting has the only implementation.
-class EntityStore {
+struct SavedEntity {
+  std::uint64_t id;
+  EntityTemplate values;
+};
+
+/// The interface through which the tick uses a store. mayfly::hosting has the real one, and a re-run has a recorded
+/// one.
+class EntityStore : public Store {
  public:
   struct Load {
     /// The router's id for the pending request.
@@ -31,17 +39,19 @@ class EntityStore {
 
   virtual ~EntityStore() = default;
 
+  /// True in a re-run, whose store has no file.
+  [[nodiscard]] virtual bool is_recorded() const { return false; }
   virtual void load(Load order) = 0;
   struct Saved {
     std::uint64_t id;
     EntityTemplate values;
+    /// The entities that were unloaded together with it.
+    std::vector<SavedEntity> relatives{};
   };
   /// The oldest entity with this key as of the last commit. Blocks on a read, but not on a commit in progress.
   virtual Result<std::optional<Saved>> find(const std::string& key) = 0;
   /// The last tick of this run that find() is sure to see.
   [[nodiscard]] virtual std::uint64_t committed_tick() const = 0;
-  /// Blocks until the last completed tick is committed.
-  virtual Result<> flush() = 0;
   /// Call for an unloaded entity that has just been recreated from its saved values.
   virtual void note_loaded(std::uint64_t entity) = 0;
   /// Answers the requests whose commit has finished. In the server's last tick, it first waits for the commit.

@@ -48,6 +48,7 @@ class RoomPeer {
   [[nodiscard]] virtual std::size_t waiting_bytes() const { return 0; }
   /// Whether the peer's queue is so long that more state would be stale on arrival.
   [[nodiscard]] virtual bool is_behind() const { return false; }
+  [[nodiscard]] virtual bool has_in_view(std::uint32_t /*slot*/) const { return true; }
   /// Whether the peer can be given authority.
   [[nodiscard]] virtual bool available() const { return true; }
 

@@ -31,6 +31,17 @@ void ClientReplicationState::flush_entity(std::uint32_t slot, TickEncoder& encod
   if (is_owed) send(slot, entry, /*is_urgent=*/true, encoder);
 }
 
+// Otherwise a client could be left with a child whose parent it lacks, or draw a rider where its old parent goes.
+void ClientReplicationState::flush_new_links(TickEncoder& encoder) {
+  const Hierarchy& hierarchy = context_.hierarchy();
+  for (const std::uint32_t slot : hierarchy.relinked()) {
+    if (const Entry* entry = entries_.find(slot); entry == nullptr || !entry->sent) continue;
+    const std::optional<std::uint32_t> parent = hierarchy.parent_of(slot, Inherited::Any);
+    if (parent && knows(*parent)) flush_entity(*parent, encoder);
+    flush_entity(slot, encoder);
+  }
+}
+
 void ClientReplicationState::flush_changes(const HandlerChanges& changes, TickEncoder& encoder) {
   const auto is_handlers = [&](RowIndexMap& sent_rows, std::uint32_t client_place) {
     if ((sent_rows.deferral(client_place).authors & changes.authors) == 0) return false;
@@ -112,6 +123,7 @@ void ClientReplicationState::rank_backlog() {
 ClientReplicationState::SendResult ClientReplicationState::send(std::uint32_t slot, Entry& entry, bool is_urgent,
                                                                 TickEncoder& encoder) {
   SendResult result;
+  const std::size_t timing_size = encoder.timing_size();
   if (entry.sent) {
     for (const RowRef row : replica_.record(slot).rows) {
       RowIndexMap& sent_rows = row_map(row.table);
@@ -125,6 +137,7 @@ ClientReplicationState::SendResult ClientReplicationState::send(std::uint32_t sl
     }
   }
   if (!entry.sent || entry.lacks_rows) result.size += send_additions(slot, entry, encoder);
+  result.size += encoder.timing_size() - timing_size;
   if (result.complete) entry.ticket = 0;
   return result;
 }
@@ -137,6 +150,19 @@ bool ClientReplicationState::must_wait(RowRef row, RowIndexMap& row_map, std::ui
 }
 
 std::size_t ClientReplicationState::send_additions(std::uint32_t slot, Entry& entry, TickEncoder& encoder) {
+  const Hierarchy& hierarchy = context_.hierarchy();
+  if (entry.sent || hierarchy.empty() || !hierarchy.is_related(slot)) return send_own_additions(slot, entry, encoder);
+  family_.clear();
+  hierarchy.list_tree(hierarchy.root_of(slot, Inherited::Interest), Inherited::Interest, family_);
+  std::size_t size = 0;
+  for (const std::uint32_t member : family_) {
+    if (Entry* known = entries_.find(member); known != nullptr && !known->sent)
+      size += send_own_additions(member, *known, encoder);
+  }
+  return size;
+}
+
+std::size_t ClientReplicationState::send_own_additions(std::uint32_t slot, Entry& entry, TickEncoder& encoder) {
   const EntityRecord& record = replica_.record(slot);
   std::size_t size = std::exchange(entry.sent, true) ? 0 : encoder.add_entity(record.id);
   counted_arrivals_ -= std::exchange(entry.counted, false) ? 1 : 0;
@@ -155,6 +181,9 @@ std::size_t ClientReplicationState::send_additions(std::uint32_t slot, Entry& en
     configure(row, client_place, *period);
     if (uses_datagrams(row.table)) datagram_rows_->add_row({row.table, client_place});
     size += encoder.add_row(row, client_place);
+    if (const RowInterval interval = replica_.info(row).interval; interval != RowInterval{})
+      sent_rows.deferral(client_place).interval = interval;
+    if (*period != Duration::zero()) tell_interval(sent_rows, client_place, encoder, /*is_new=*/true);
   }
   return size;
 }
@@ -162,12 +191,14 @@ std::size_t ClientReplicationState::send_additions(std::uint32_t slot, Entry& en
 std::size_t ClientReplicationState::send_update(RowRef row, RowIndexMap& row_map, std::uint32_t client_place,
                                                 bool is_urgent, TickEncoder& encoder) {
   const SentRow sent_row = row_map.sent_rows()[client_place];
+  // A datagram could overtake the word that its row has teleported.
+  const bool is_uneven = time_update(row_map, client_place, encoder) != 0;
   catch_up(row_map, client_place, encoder);
   const std::uint32_t change = context_.changes.table(row.table).change_at(row.place);
   // If the client missed only this tick's change, it can still use the shared delta.
   const bool is_on_chain = sent_row.missed == 1 && change != TableChanges::unchanged;
   const RowRef own{row.table, client_place};
-  if (uses_datagrams(row.table) && !is_urgent && !sent_row.held) {
+  if (uses_datagrams(row.table) && !is_urgent && !is_uneven && !sent_row.held) {
     if (const std::optional<std::size_t> size = datagram_rows_->try_send(own, row)) return *size;
   }
   row_map.deferral(client_place).authors = 0;

@@ -112,7 +112,9 @@ bool ClientReplicationState::each_change(RowIndexMap& row_map, TakePlain take_pl
   SentRow& sent_row = row_map.sent_rows()[row.place];
   const RowRef own{row_map.table(), row.place};
   const bool takes_lane = !sent_row.held && datagram_rows_->accepts(own, {own.table, sent_row.place});
-  if (takes_lane && !defer && !sent_row.capped && datagram_rows_->status() != LaneStatus::Congested) {
+  // Merged movement goes through the backlog, which tells the client what it stands for.
+  const bool is_merged = sent_row.capped || (sent_row.missed != 0 && row_map.deferral(row.place).total_distance > 0);
+  if (takes_lane && !defer && !is_merged && datagram_rows_->status() != LaneStatus::Congested) {
     datagram_rows_->table(own.table, 0).queue(row.place, sent_row.place, datagram_rows_->changed_rows(own.table));
     if (sent_row.missed != 0) catch_up(row_map, row.place, encoder);
   } else if (!takes_lane && sent_row.is_due(defer) && !datagram_rows_->is_unconfirmed(own)) {
@@ -147,6 +149,11 @@ void ClientReplicationState::resend_rows_at_rest() {
   }
 
   SentRow& sent_row = row_map.sent_rows()[row.place];
+  if ((sent_row.capped || has_budget_) && context_.step_lengths.can_move(row_map.table())) {
+    const float step = context_.step_lengths.of(row_map.table())[row.change];
+    deferral.total_distance += step;
+    deferral.longest_step = std::max(deferral.longest_step, step);
+  }
   sent_row.missed_blobs = sent_row.missed_blobs || !changes.blobs_of(row.change).empty();
   const bool is_first = sent_row.missed == 0;
   sent_row.missed = is_first ? 1 : 2;
@@ -160,6 +167,7 @@ void ClientReplicationState::catch_up(RowIndexMap& row_map, std::uint32_t client
   sent_row.missed = 0;
   sent_row.missed_blobs = false;
   RowIndexMap::Deferral& deferral = row_map.deferral(client_place);
+  deferral.total_distance = deferral.longest_step = 0;
   if (sent_row.capped) deferral.due = context_.now + deferral.period;
   const std::uint64_t outdated_at = std::exchange(deferral.outdated_at, 0);
   if (encoder.log() != nullptr && outdated_at != 0 && outdated_at != context_.tick - 1)

@@ -14,7 +14,10 @@ void ClientReplicationState::assume_whole_world() {
     entries_.insert(slot, {.sent = true});
     journal.each_row(slot, [&](RowRef row) {
       if (journal.added(row)) return;
-      configure(row, row_map(row.table).take(row.place), Duration::zero());
+      const std::uint32_t client_place = row_map(row.table).take(row.place);
+      configure(row, client_place, Duration::zero());
+      if (const RowInterval interval = replica_.info(row).interval; interval != RowInterval{})
+        row_map(row.table).deferral(client_place).interval = interval;
     });
   }
 }
@@ -56,15 +59,29 @@ TickEncoder::ViewChanges ClientReplicationState::contents() const {
   return contents;
 }
 
-void ClientReplicationState::begin_tick(LaneStatus lane, DatagramRowState::Outbox& outbox) {
+void ClientReplicationState::begin_tick(LaneStatus lane, DatagramRowState::Outbox& outbox, bool has_budget) {
+  has_budget_ = has_budget;
+  if (!considered_roots_.empty()) considered_roots_ = {};
   was_up_to_date_ = backlog_.empty();
   if (lane != LaneStatus::Closed && !datagram_rows_) datagram_rows_.emplace(context_);
   if (datagram_rows_) datagram_rows_->begin_tick(lane, outbox);
 }
 
 void ClientReplicationState::consider(std::uint32_t slot, TickEncoder& encoder) {
+  const Hierarchy& hierarchy = context_.hierarchy();
+  if (hierarchy.empty() || !hierarchy.is_related(slot)) return consider_member(slot, margins_of(slot), encoder);
+  const std::uint32_t root = hierarchy.root_of(slot, Inherited::Interest);
+  if (!considered_roots_.insert(root).second) return;
+  family_.clear();
+  hierarchy.list_tree(root, Inherited::Interest, family_);
+  const InterestFilter::MarginMask margins = margins_of(root);
+  for (const std::uint32_t member : family_) consider_member(member, margins, encoder);
+}
+
+void ClientReplicationState::consider_member(std::uint32_t slot, InterestFilter::MarginMask margins,
+                                             TickEncoder& encoder) {
   Entry* known = entries_.find(slot);
-  const std::optional<InterestFilter::Match> match = filter_.match(slot, known != nullptr ? known->margins : 0);
+  const std::optional<InterestFilter::Match> match = filter_.match(slot, margins);
   if (!match) {
     if (known != nullptr) drop(slot, /*departed=*/true, encoder);
     return;
@@ -97,7 +114,9 @@ void ClientReplicationState::consider_row(RowRef row, Entry& entry, const Intere
     has_released_rows_ = true;
   } else {
     if (sent_rows->shared() != nullptr && !sent_rows->shared()->contains(row.place)) sent_rows->use_client_places();
-    context_.journal.removed(row) ? removed_rows_.push_back(row) : configure(row, client_place, *period);
+    if (context_.journal.removed(row)) return removed_rows_.push_back(row);
+    configure(row, client_place, *period);
+    tell_interval(*sent_rows, client_place, encoder);
   }
 }
 

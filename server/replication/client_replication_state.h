@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <span>
+#include <unordered_set>
 #include <vector>
 
 #include "datagram_row_state.h"
@@ -51,7 +53,7 @@ class ClientReplicationState {
 
   [[nodiscard]] bool knows(std::uint32_t slot) const { return entries_.find(slot) != nullptr; }
   [[nodiscard]] InterestFilter::MarginMask margins_of(std::uint32_t slot) const {
-    const Entry* entry = entries_.find(slot);
+    const Entry* entry = entries_.find(context_.hierarchy().root_of(slot, Inherited::Interest));
     return entry != nullptr ? entry->margins : 0;
   }
   [[nodiscard]] std::size_t known_count() const { return entries_.size(); }
@@ -67,6 +69,13 @@ class ClientReplicationState {
   void count_arrivals(bool counting) { counting_ = counting; }
   [[nodiscard]] std::size_t counted_arrivals() const { return counted_arrivals_; }
 
+  /// The recent updates of a row, oldest first. Empty unless some have been merged.
+  [[nodiscard]] std::span<const SentUpdate> sent_updates(RowRef row);
+  /// Of any row, ever.
+  [[nodiscard]] std::uint32_t longest_interval() const { return longest_interval_; }
+  /// Tells the client that its rows no longer wait for a budget.
+  void forget_budget(TickEncoder& encoder);
+
   void prefetch_lists() const {
     prefetch(row_maps_.data(), std::span(row_maps_).size_bytes());
     prefetch(row_map_indices_.data());
@@ -75,12 +84,14 @@ class ClientReplicationState {
 
   // Each tick calls these in order.
 
-  void begin_tick(LaneStatus lane, DatagramRowState::Outbox& outbox);
-  /// Adds an entity to the view or removes it, as the interest filter decides.
+  void begin_tick(LaneStatus lane, DatagramRowState::Outbox& outbox, bool has_budget);
+  /// Adds an entity and its family to the view or removes them, as the interest filter decides.
   void consider(std::uint32_t slot, TickEncoder& encoder);
   /// Sends this tick's changes to the client's rows, or adds them to the backlog. With `defer`, only the rows that the
   /// client writes are sent.
   void take_changes(bool defer, TickEncoder& encoder);
+  /// Sends the backlog of each entity whose parent has changed in this tick, and of its new parent.
+  void flush_new_links(TickEncoder& encoder);
   /// Sends a known entity's whole backlog on the stream, and stops later datagrams from overtaking it.
   void flush_entity(std::uint32_t slot, TickEncoder& encoder);
   /// Sends on the stream whatever the client lacks of a command handler's changes.
@@ -128,8 +139,13 @@ class ClientReplicationState {
   }
   RowIndexMap& add_row_map(std::uint32_t table);
 
+  void consider_member(std::uint32_t slot, InterestFilter::MarginMask margins, TickEncoder& encoder);
   void consider_row(RowRef row, Entry& entry, const InterestFilter::Match& match, TickEncoder& encoder);
   void configure(RowRef row, std::uint32_t client_place, Duration period);
+  void tell_interval(RowIndexMap& row_map, std::uint32_t client_place, TickEncoder& encoder, bool is_new = false);
+  /// Call it before sending a deferred update. Returns the longest step that the client has been told of, or 0.
+  float time_update(RowIndexMap& row_map, std::uint32_t client_place, TickEncoder& encoder);
+  void note_sent(RowIndexMap::Deferral& deferral, const SentUpdate& update) const;
   void drop(std::uint32_t slot, bool departed, TickEncoder& encoder);
   void take_reliable_changes(RowIndexMap& row_map, bool defer, TickEncoder& encoder);
   void take_latest_changes(RowIndexMap& row_map, bool defer, BulkVector<BlockRow>& chain, TickEncoder& encoder);
@@ -152,7 +168,9 @@ class ClientReplicationState {
   void add_to_backlog(std::uint32_t slot, Entry& entry);
   [[nodiscard]] Entry* entry_of(const BacklogItem& item);
   SendResult send(std::uint32_t slot, Entry& entry, bool is_urgent, TickEncoder& encoder);
+  /// An entity that is new to the client brings the rest of its family.
   std::size_t send_additions(std::uint32_t slot, Entry& entry, TickEncoder& encoder);
+  std::size_t send_own_additions(std::uint32_t slot, Entry& entry, TickEncoder& encoder);
   std::size_t send_update(RowRef row, RowIndexMap& row_map, std::uint32_t client_place, bool is_urgent,
                           TickEncoder& encoder);
 
@@ -162,7 +180,12 @@ class ClientReplicationState {
   bool uses_public_places_ = true;
   /// The backlog was empty when this tick began.
   bool was_up_to_date_ = true;
+  bool has_budget_ = false;
+  std::uint8_t longest_interval_ = 1;
   SlotMap<Entry> entries_;
+  /// The roots of the families that have been considered in this tick.
+  std::unordered_set<std::uint32_t> considered_roots_;
+  std::vector<std::uint32_t> family_;
   /// Only the tables in use have one.
   std::vector<RowIndexMap> row_maps_;
   /// By table: 1 more than its index in `row_maps_`, or 0.

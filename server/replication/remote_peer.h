@@ -7,10 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "link_meter.h"
 #include "peers/room_peer.h"
 #include "protocol/journal.h"
 #include "protocol/message_stream.h"
 #include "view.h"
+#include "writer_interval.h"
 
 namespace mayfly::detail {
 
@@ -29,6 +31,7 @@ class RemotePeer final : public RoomPeer {
 
   [[nodiscard]] std::size_t waiting_bytes() const override { return stream_->unsent_bytes() + message_bytes_; }
   [[nodiscard]] bool is_behind() const override { return reconnecting || stream_->unsent_bytes() > behind_bytes; }
+  [[nodiscard]] bool has_in_view(std::uint32_t slot) const override { return view_.knows(slot); }
   [[nodiscard]] bool available() const override { return !draining && !stalled; }
   void notify_authority(RowRef row, Authority authority) override;
   void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) override;
@@ -72,6 +75,8 @@ class RemotePeer final : public RoomPeer {
   /// If set, the client is disconnected once this tick has been sent.
   std::optional<std::string> kick_message;
   TimePoint last_step{};
+  WriterInterval writer_interval;
+  LinkMeter link_meter;
   /// What the capture has recorded about this client so far.
   struct Recorded {
     /// The client's encoded ClientTick. Null except while a tick is being recorded.
@@ -81,6 +86,7 @@ class RemotePeer final : public RoomPeer {
     std::size_t unsent_bytes = 0;
     bool stepped = false;
     bool has_new_interest = false;
+    LinkStats link_stats{};
   } recorded;
 
  private:

@@ -22,7 +22,7 @@ std::uint32_t RowIndexMap::take(std::uint32_t place) {
 void RowIndexMap::release(std::uint32_t client_place) {
   const std::uint32_t place = std::exchange(sent_rows_[client_place], {}).place;
   if (shared_ == nullptr) client_places_.erase(place);
-  if (client_place < deferrals_.size()) deferrals_[client_place] = {};
+  if (client_place < deferrals_.size()) deferrals_[client_place] = Deferral{};
   released_.push_back(client_place);
   --row_count_;
 }

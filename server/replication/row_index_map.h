@@ -35,6 +35,13 @@ inline bool is_plain(SentRow row) {
   return (std::bit_cast<std::uint32_t>(row) & ~std::bit_cast<std::uint32_t>(only_place)) == 0;
 }
 
+/// When a client was sent a row, and what it was told. An update that is not merged stands for every later tick too.
+struct SentUpdate {
+  std::uint64_t tick;
+  RowInterval interval;
+  float longest_step;
+};
+
 /// Maps the server's row indices in one table to one client's row indices.
 ///
 /// A client has its own dense indices, which keeps the gaps in its blocks short and reveals nothing about hidden rows.
@@ -53,6 +60,16 @@ class RowIndexMap {
     std::uint64_t outdated_at = 0;
     /// Who made the changes that the client may lack.
     Authors authors = 0;
+
+    /// What the client has been told.
+    RowInterval interval{};
+    /// About how many ticks the row waits for the budget.
+    std::uint8_t budget_ticks = 1;
+    // Of the changes that the client lacks.
+    float total_distance = 0;
+    float longest_step = 0;
+    /// Kept only if TickContext::keeps_sent_ticks.
+    std::vector<SentUpdate> sent{};
   };
 
   /// `shared` is null for a client with indices of its own.

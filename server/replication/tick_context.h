@@ -12,6 +12,7 @@
 #include "protocol/recent_movement.h"
 #include "protocol/tick_changes.h"
 #include "public_rows.h"
+#include "step_lengths.h"
 
 namespace mayfly::detail {
 
@@ -29,7 +30,11 @@ struct TickContext {
         cell_size(cell_size) {}
 
   /// Whether a client that is not filtered sees every row.
-  [[nodiscard]] bool hides_nothing() const { return access_control.empty() && interests.empty() && keys.empty(); }
+  [[nodiscard]] bool hides_nothing() const {
+    return access_control.empty() && access_control.fog().empty() && interests.empty() && keys.empty();
+  }
+
+  [[nodiscard]] const Hierarchy& hierarchy() const { return access_control.hierarchy(); }
 
   Journal& journal;
   const AccessControl& access_control;
@@ -37,6 +42,7 @@ struct TickContext {
   Locator locator;
   Interests interests;
   TickChanges changes;
+  StepLengths step_lengths{changes};
   PublicRows public_rows;
   double cell_size;
   LazyIndex index;
@@ -44,6 +50,9 @@ struct TickContext {
   std::optional<RecentMovement> movement;
   /// Rounded up.
   std::uint32_t ticks_per_second = 1;
+  Seconds tick_duration{1};
+  /// Lag compensation needs to know when each client was sent the rows whose updates are merged.
+  bool keeps_sent_ticks = false;
 
   std::uint64_t tick = 0;
   TimePoint now;

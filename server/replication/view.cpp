@@ -27,6 +27,11 @@ bool View::shows(std::uint32_t slot, std::uint32_t component) const {
 
 bool View::begin_tick(bool is_behind, LaneStatus lane, DatagramRowState::Outbox& outbox, TickEncoder& encoder) {
   is_behind_ = is_behind;
+  const bool has_lost_budget = std::exchange(had_budget_, budget_ != 0) && budget_ == 0;
+  if (has_lost_budget && replication_) {
+    unshared_until_ = context_.now + std::chrono::seconds{1};
+    replication_->forget_budget(encoder);
+  }
   is_catching_up_ = is_catching_up_ || is_behind;
   if (is_behind) unshared_until_ = context_.now + std::chrono::seconds{5};
   if (is_synchronized_ && lane == LaneStatus::Closed && could_share()) {
@@ -42,13 +47,15 @@ bool View::begin_tick(bool is_behind, LaneStatus lane, DatagramRowState::Outbox&
   }
   if (filter_.is_filtered()) replication_->use_client_places();
 
-  replication_->begin_tick(lane, outbox);
+  replication_->begin_tick(lane, outbox, budget_ != 0);
   filter_.follow_anchors();
+  filter_.forget_family();
   std::exchange(needs_rescan_, false) ? start_rescan() : find_candidates();
   consider_candidates(encoder);
   if (!is_behind) sweep(encoder);
   if (first_sweep_left_ == 0) replication_->count_arrivals(false);
   replication_->take_changes(is_behind || budget_ != 0, encoder);
+  replication_->flush_new_links(encoder);
   return true;
 }
 
@@ -94,6 +101,9 @@ void View::find_candidates() {
   if (filter_.has_shapes()) filter_.find_crossings(*context_.index, candidates_);
   const std::span<const std::uint32_t> touched = context_.journal.touched();
   if (!filter_.is_local()) candidates_.insert(candidates_.end(), touched.begin(), touched.end());
+  for (const std::uint32_t slot : context_.hierarchy().touched_relatives()) {
+    if (filter_.is_local() && replication_->knows(slot)) candidates_.push_back(slot);
+  }
 }
 
 void View::consider_candidates(TickEncoder& encoder) {

@@ -41,8 +41,15 @@ class View {
   }
   /// About how many entities contents() has.
   [[nodiscard]] std::size_t listed_count() const { return replication_ ? replication_->known_count() : 0; }
+  [[nodiscard]] bool knows(std::uint32_t slot) const { return !replication_ || replication_->knows(slot); }
   /// Whether the client should see the entity or, if `component` is not 0, that component of it.
   [[nodiscard]] bool shows(std::uint32_t slot, std::uint32_t component) const;
+
+  // As in ClientReplicationState.
+  [[nodiscard]] std::uint32_t longest_interval() const { return replication_ ? replication_->longest_interval() : 1; }
+  [[nodiscard]] std::span<const SentUpdate> sent_updates(RowRef row) {
+    return replication_ ? replication_->sent_updates(row) : std::span<const SentUpdate>();
+  }
 
   /// Returns false if the client gets the shared buffer in this tick, in which case the functions below are not needed.
   /// A client that `is_behind` on reading is sent only what cannot be deferred.
@@ -106,6 +113,7 @@ class View {
   std::uint32_t first_sweep_left_ = ~0U;
 
   std::int64_t budget_ = 0;
+  bool had_budget_ = false;
   /// Negative after an entity overran the budget. Later ticks repay the excess.
   std::int64_t budget_left_ = 0;
 };

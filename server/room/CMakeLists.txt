@@ -1,5 +1,5 @@
 mayfly_add_module(room
-  SOURCES inspectors.cpp room.cpp server_recorder.cpp thread_pool.cpp tick_processor.cpp tick_sender.cpp
-  EXPORTS room.h tick_driver.h tick_processor.h
+  SOURCES inspectors.cpp room.cpp server_recorder.cpp store_replies.cpp thread_pool.cpp tick_processor.cpp tick_sender.cpp
+  EXPORTS room.h store_replies.h tick_driver.h tick_processor.h
   PUBLIC frames host sessions)
 target_link_libraries(mayfly_room PRIVATE Threads::Threads)

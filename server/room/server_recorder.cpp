@@ -22,9 +22,23 @@ void ServerRecorder::joined(RemotePeer& client) {
   if (is_active()) describe(client, *tick_.add_joined());
 }
 
+void ServerRecorder::note_store(const Store& store) {
+  has_store_ = true;
+  // A capture that the options ask for starts later, in listen().
+  const CaptureOptions& capture = sources_.options.capture;
+  if (!is_recording() && capture.file.empty() && capture.keep_last == Duration::zero()) return;
+  first_answers_.set_first_world(encode_world(sources_.journal.replica()));
+  first_answers_.set_last_id(sources_.journal.last_id());
+  first_answers_.set_is_new(store.is_new());
+}
+
 void ServerRecorder::begin_tick(std::uint64_t tick, capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
   tick_number_ = tick;
   is_in_tick_ = true;
+  if (tick == 1 && has_store_) {
+    if (is_active()) tick_.mutable_store()->MergeFrom(first_answers_);
+    capture::StoreAnswers().Swap(&first_answers_);
+  }
   if (!is_active()) return;
   tick_.set_number(tick);
   tick_.set_cause(cause);
@@ -236,6 +250,12 @@ void ServerRecorder::finish_client_tick(RemotePeer& client, capture::ClientTick&
   client_tick.set_unsent_bytes(recorded.unsent_bytes);
   client_tick.set_bytes_sent(recorded.traffic.bytes_sent - before.bytes_sent);
   client_tick.set_bytes_received(recorded.traffic.bytes_received - before.bytes_received);
+  if (const LinkStats stats = client.link_meter.stats(); std::exchange(recorded.link_stats, stats) != stats) {
+    capture::LinkStats& link = *client_tick.add_link_stats();
+    link.set_round_trip(std::chrono::nanoseconds(stats.round_trip).count());
+    link.set_jitter(std::chrono::nanoseconds(stats.jitter).count());
+    link.set_loss(stats.loss);
+  }
   std::ignore = client_tick.AppendToString(recorded.client_tick);
   client_tick.Clear();
 }

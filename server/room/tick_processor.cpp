@@ -40,8 +40,8 @@ TickProcessor::TickProcessor(Scene& scene, const Clock& clock, const Schema& sch
       journal_(replica_),
       local_peer_(world_),
       peer_table_{{PeerId::Server, &local_peer_}},
-      saved_(journal_, replicator_.projection()),
-      access_control_(journal_, ties_),
+      saved_(journal_, replicator_.projection(), hierarchy_),
+      access_control_(journal_, ties_, hierarchy_, fog_),
       authorities_(journal_, peer_table_, options.handover_timeout,
                    {.is_announced =
                         [this](RowRef row) {
@@ -57,11 +57,13 @@ TickProcessor::TickProcessor(Scene& scene, const Clock& clock, const Schema& sch
       frames_(replica_.model(), router_, options.limits),
       context_(journal_, access_control_, saved_.index(), ties_, options.interest_cell_size),
       host_(world_,
-            {journal_, peer_table_, authorities_, balancer_, router_, events_, ties_, saved_, context_.interests},
+            {journal_, peer_table_, authorities_, balancer_, router_, events_, ties_, saved_, context_.interests,
+             hierarchy_, fog_},
             logger),
       world_commands_(journal_, peer_table_, access_control_, router_, host_, balancer_, saved_, context_.interests,
                       context_.index, options.limits),
-      frame_applier_(journal_, authorities_, router_, dispatcher_, events_, validators_, options.limits, logger),
+      frame_applier_(journal_, authorities_, router_, dispatcher_, events_, validators_, access_control_, hierarchy_,
+                     options.limits, logger),
       recorder_({options, session_id, scene, clock, journal_, router_, context_.interests, clients_},
                 SchemaAccess::model(schema), logger),
       tick_sender_(context_, peer_table_, events_, recorder_, options) {
@@ -74,7 +76,7 @@ TickProcessor::TickProcessor(Scene& scene, const Clock& clock, const Schema& sch
 void TickProcessor::attach(std::unique_ptr<EntityStore> entity_store) {
   saved_.set_entity_store(std::move(entity_store));
   router_.expect_store();
-  recorder_.note_store();
+  recorder_.note_store(*saved_.entity_store());
 }
 
 Result<> TickProcessor::finish_store(TimePoint now) {
@@ -156,6 +158,15 @@ RemotePeer* TickProcessor::client_of(Entity connection) {
   return peer ? static_cast<RemotePeer*>(peer_table_.at(*peer)) : nullptr;
 }
 
+bool TickProcessor::may_read(Entity connection, std::uint64_t entity, std::uint32_t component) {
+  const RemotePeer* client = connection && connection != world_.connection() ? client_of(connection) : nullptr;
+  const std::optional<RowRef> row = replica_.find(entity, component);
+  if (client == nullptr || !row) return false;
+  // A rule that was written in this frame applies to this tick.
+  host_.commit_written(entity, component_id<Access>);
+  return access_control_.may_read(*client, *row);
+}
+
 void TickProcessor::set_attributes(RemotePeer& client, std::vector<std::string> attributes) {
   const Identity identity = with_own_attribute({client.identity()->name, std::move(attributes)});
   if (identity == *client.identity()) return;
@@ -176,6 +187,8 @@ void TickProcessor::begin_tick(capture::ServerTick::Cause cause, Seconds dt, Tim
   saved_.begin_tick(tick_);
   world_commands_.begin_tick();
   recorder_.begin_tick(tick_, cause, dt, now);
+  if (capture::StoreAnswers* answers = recorder_.store_answers())
+    answers->set_committed_tick(host_.entity_store()->committed_tick());
 }
 
 void TickProcessor::receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
@@ -198,6 +211,7 @@ void TickProcessor::receive(capture::ServerTick::Cause cause, Seconds dt, TimePo
     return true;
   });
   if (EntityStore* entity_store = host_.entity_store()) entity_store->begin_tick(cause == capture::ServerTick::CLOSING);
+  host_.update_children();
   router_.expire(now);
   authorities_.expire(now);
   review_authority(now);
@@ -209,16 +223,23 @@ void TickProcessor::send(TimePoint now) {
   replicator_.find_kept_writes([this](RowRef row) { return replica_.view(row); });
   flush(now);
   if (cause_ == capture::ServerTick::FRAME) host_.remove_tied_entities();
+  // What the flush's world commands have done.
+  if (journal_.stamp() != flushed_at_) host_.update_children();
+  run_sending_hooks();
+  hierarchy_.update();
   review_authority(now);
+  update_intervals();
+  hierarchy_.update();
   saved_.index().update();
   if (EntityStore* entity_store = host_.entity_store()) entity_store->end_tick(now);
   world_commands_.follow_ended_loads();
   tick_sender_.send(clients_, tick_, now);
+  hierarchy_.end_tick();
+  fog_.end_tick();
+  journal_.end_tick();
   recorder_.end_tick();
-  constexpr Duration probe_period = std::chrono::seconds{2};
   for (const auto& client : clients_) {
-    if (const auto time = monitor_ != nullptr ? client->stream().measure_round_trip(now, probe_period) : std::nullopt)
-      monitor_->round_trip(*time);
+    probe_link(*client, now);
     if (client->kick_message) client->stream().close(DisconnectReason::Kicked, *client->kick_message);
     if (client->draining && !authorities_.holds_any(client->id())) {
       client->stream().close(DisconnectReason::ClientLeft, "the client has drained");
@@ -226,8 +247,55 @@ void TickProcessor::send(TimePoint now) {
   }
 }
 
+void TickProcessor::probe_link(RemotePeer& client, TimePoint now) {
+  if (!measures_links_ && monitor_ == nullptr) return;
+  const Duration period = measures_links_ ? std::chrono::milliseconds{250} : std::chrono::seconds{2};
+  const std::optional<Duration> round_trip = client.stream().measure_round_trip(now, period);
+  if (round_trip && monitor_ != nullptr) monitor_->round_trip(*round_trip);
+  if (round_trip && measures_links_) client.link_meter.add(*round_trip, client.stream().count_packets());
+}
+
+void TickProcessor::set_link_stats(PeerId client, const LinkStats& stats) {
+  if (client != PeerId::Server && peer_table_.contains(client))
+    static_cast<RemotePeer*>(peer_table_.at(client))->link_meter.set(stats);
+}
+
+void TickProcessor::update_intervals() {
+  has_uneven_writers_ = has_uneven_writers_ || !retimed_peers_.empty();
+  if (!has_uneven_writers_) return;
+  const auto update = [this](RowRef row) {
+    const auto writer = peer_table_.find(replica_.info(row).writer);
+    const bool is_client = writer != peer_table_.end() && writer->first != PeerId::Server;
+    if (!context_.step_lengths.can_move(row.table) || !journal_.is_there(row)) return;
+    journal_.set_interval(
+        row, is_client ? static_cast<RemotePeer*>(writer->second)->writer_interval.value() : RowInterval{});
+  };
+  // A change of writer touches the entity. Touching it again does not lengthen the list.
+  for (const std::uint32_t slot : journal_.touched()) std::ranges::for_each(replica_.record(slot).rows, update);
+  for (const PeerId peer : std::exchange(retimed_peers_, {})) std::ranges::for_each(authorities_.rows_of(peer), update);
+}
+
+void TickProcessor::run_sending_hooks() {
+  // Systems have been removed by the last tick, which must not reveal what they were hiding.
+  if (cause_ == capture::ServerTick::TEARDOWN) return;
+  for (const auto& weak : sending_hooks_) {
+    if (const auto hook = weak.lock()) (*hook)();
+  }
+  fog_.update([this](std::uint32_t slot, PeerId peer) {
+    if (peer_table_.contains(peer)) static_cast<RemotePeer*>(peer_table_.at(peer))->view().reconsider(slot);
+  });
+}
+
+Registration TickProcessor::before_sending(std::function<void()> hook) {
+  std::erase_if(sending_hooks_, [](const auto& weak) { return weak.expired(); });
+  auto shared = std::make_shared<std::function<void()>>(std::move(hook));
+  sending_hooks_.push_back(shared);
+  return shared;
+}
+
 void TickProcessor::flush(TimePoint now) {
   host_.flush(now);
+  flushed_at_ = journal_.stamp();
   wire::PeerFrame& frame = replicator_.outbox().frame;
   replicator_.outgoing_requests().start_clocks(now);
   for (const wire::Request& request : frame.requests()) dispatcher_.submit(local_peer_, request, now);
@@ -265,6 +333,9 @@ void TickProcessor::receive_frames(RemotePeer& client, TimePoint now) {
     const bool is_edited = !frame->requests().empty() && recorder_.is_active();
     ServerRecorder::received_frame(client, is_edited ? frame->SerializeAsString() : message->body);
     frame_applier_.apply(client, *frame, now);
+    if (!frame->writes().empty() &&
+        client.writer_interval.note_write(tick_, std::chrono::milliseconds{frame->pause_ms()}, context_.tick_duration))
+      retimed_peers_.push_back(client.id());
     if (frame->drain() && !std::exchange(client.draining, true)) changed_peers_.insert(client.id());
   }
 }

@@ -3,12 +3,14 @@
 #include <spdlog/fwd.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "access/authority_table.h"
+#include "base/registration.h"
 #include "frames/client_frame_applier.h"
 #include "frames/frame_parser.h"
 #include "frames/validators.h"
@@ -41,6 +43,7 @@ class TickProcessor {
   [[nodiscard]] std::uint64_t tick() const { return tick_; }
   [[nodiscard]] WorldHost& world_host() { return host_; }
   [[nodiscard]] const Ties& ties() const { return ties_; }
+  [[nodiscard]] Fog& fog() { return fog_; }
   /// The queries given to set_interest().
   [[nodiscard]] std::vector<AnchoredQuery> queries_set_for(const RemotePeer& client) const {
     return context_.interests.given_to(client.id());
@@ -64,8 +67,23 @@ class TickProcessor {
 
   /// Null for a connection that has ended.
   [[nodiscard]] RemotePeer* client_of(Entity connection);
+  /// Whether Access lets a client read a component. False for a connection that has ended.
+  [[nodiscard]] bool may_read(Entity connection, std::uint64_t entity, std::uint32_t component);
   void set_attributes(RemotePeer& client, std::vector<std::string> attributes);
   void set_interest(RemotePeer& client, std::vector<InterestQuery> queries, std::uint64_t anchor);
+  /// Calls `hook` in each tick, after the game's last write and before anything is sent.
+  [[nodiscard]] Registration before_sending(std::function<void()> hook);
+
+  /// A re-run must not change the store of the server that it repeats.
+  void forbid_store_files() { may_open_store_files_ = false; }
+  [[nodiscard]] bool may_open_store_files() const { return may_open_store_files_; }
+
+  // For lag compensation.
+  /// Links are probed four times a second from the first call on.
+  void measure_links() { measures_links_ = true; }
+  /// For a re-run, whose links are not measured.
+  void set_link_stats(PeerId client, const LinkStats& stats);
+  [[nodiscard]] TickContext& context() { return context_; }
 
   /// Begins a tick.
   void receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
@@ -87,6 +105,10 @@ class TickProcessor {
   [[nodiscard]] bool follows_logout(const Acceptor::PendingConnection& pending);
   void admit_waiting(TimePoint now);
   void receive_frames(RemotePeer& client, TimePoint now);
+  void run_sending_hooks();
+  void probe_link(RemotePeer& client, TimePoint now);
+  /// Gives each row the interval of its writer.
+  void update_intervals();
   void follow_link(RemotePeer& client);
   void watch_for_stall(RemotePeer& client, TimePoint now);
   void remove_client(const RemotePeer& client, const Disconnected& why, TimePoint now);
@@ -104,6 +126,8 @@ class TickProcessor {
   LocalPeer local_peer_;
   PeerTable peer_table_;
   Ties ties_;
+  Hierarchy hierarchy_{journal_};
+  Fog fog_{journal_, hierarchy_};
   SavedEntities saved_;
   AccessControl access_control_;
   AuthorityTable authorities_;
@@ -126,6 +150,14 @@ class TickProcessor {
   TickSender tick_sender_;
   /// The peers that joined, or whose attributes or availability changed, since the last review_authority().
   std::set<PeerId> changed_peers_;
+
+  /// The clients whose WriterInterval has changed in this tick.
+  std::vector<PeerId> retimed_peers_;
+  Journal::Stamp flushed_at_ = 0;
+  bool has_uneven_writers_ = false;
+  bool measures_links_ = false;
+  bool may_open_store_files_ = true;
+  std::vector<std::weak_ptr<std::function<void()>>> sending_hooks_;
 
   std::uint64_t tick_ = 0;
   capture::ServerTick::Cause cause_{};

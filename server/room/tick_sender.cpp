@@ -18,6 +18,7 @@ TickSender::TickSender(TickContext& context, const PeerTable& peers, EventLog& e
       options_(options),
       threads_(options.send_threads) {
   context.ticks_per_second = static_cast<std::uint32_t>(std::min(std::ceil(options.loop.frames_per_second), 1e6));
+  context.tick_duration = Seconds{1 / options.loop.frames_per_second};
   while (std::ssize(scratches_) < options.send_threads)
     scratches_.emplace_back(context.changes, context.journal.replica().tables().size());
 }
@@ -37,9 +38,9 @@ void TickSender::send(std::span<const std::unique_ptr<RemotePeer>> clients, std:
 
   if (context_.index) context_.index->end_tick();
   context_.public_rows.end_tick();
+  context_.step_lengths.end_tick();
   context_.changes.clear();
   events_.clear();
-  context_.journal.end_tick();
 }
 
 void TickSender::prepare(std::span<const std::unique_ptr<RemotePeer>> clients) {

@@ -1,6 +1,6 @@
 mayfly_add_module(store PACKAGE Hosting
   SOURCES accept_loss.cpp adoption.cpp backup.cpp batch.cpp change_tracker.cpp commit_guard.cpp committer.cpp
-    database.cpp export.cpp finer_values.cpp import.cpp last_commit.cpp server_store.cpp store_file.cpp
+    database.cpp export.cpp finer_values.cpp import.cpp orphans.cpp last_commit.cpp server_store.cpp store_file.cpp
     store_lock.cpp store_path.cpp temporary_file.cpp unknown_fields.cpp whole_file.cpp
   EXPORTS checksum.h server_store.h store_error.h store_path.h store_tools.h whole_file.h
   PUBLIC server

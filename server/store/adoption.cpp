@@ -6,6 +6,7 @@
 
 #include "base/printable.h"
 #include "finer_values.h"
+#include "orphans.h"
 #include "schema/compatibility.h"
 #include "schema/validate.h"
 #include "store_error.h"
@@ -66,13 +67,17 @@ void migrate_entity(StoreFile& file, const SchemaModel& model, const StoreOption
     throw refusal(describe_exception());
   }
   if (!migrated) throw refusal(printable(migrated.error().message));
-  const bool is_kept = entity.values.components.contains(component_id<Persistent>);
+  const bool was_persistent = before.components.contains(component_id<Persistent>);
+  const bool is_kept =
+      entity.values.components.contains(component_id<Persistent>) || (!was_persistent && follows_parent(entity.values));
   if (const ComponentType* type = is_kept ? find_unreadable(entity.values, model) : nullptr)
     throw refusal(type->name + " does not decode");
   if (entity.values == before) return;
   file.erase_entity(id);
   if (!is_kept) return;
-  if (!entity.is_loaded && find_in<Persistent>(entity.values).value().key.empty())
+  if (entity.residence == Residence::UnloadedWithParent && !follows_parent(entity.values))
+    entity.residence = Residence::Unloaded;
+  if (entity.residence == Residence::Unloaded && find_in<Persistent>(entity.values).value_or(Persistent{}).key.empty())
     throw refusal("it is unloaded, so it needs its key");
   file.add(entity);
 }
@@ -91,6 +96,7 @@ bool migrate(StoreFile& file, const SchemaModel& model, const StoreOptions& opti
   std::vector<std::uint64_t> ids;
   file.each_entity([&ids](const StoredEntity& entity) { ids.push_back(entity.id); });
   for (const std::uint64_t id : ids) migrate_entity(file, model, options, summary.data_version, id);
+  for (const std::uint64_t id : find_orphans(file)) file.erase_entity(id);
   return true;
 }
 

@@ -14,9 +14,10 @@ namespace mayfly::detail {
 /// rows, so the tick thread only copies them and does not encode them.
 struct Batch {
   enum class Action : std::uint8_t {
-    /// These two insert or update the entity's record. Their row is its Persistent component.
+    /// These three insert or update the entity's record. Their row is its Persistent component, or else its Parent.
     KeepLoaded,
     KeepUnloaded,
+    KeepWithParent,
     EraseEntity,
     PutValue,
     EraseValue,
@@ -24,7 +25,7 @@ struct Batch {
 
   struct Step {
     Action action;
-    /// For KeepLoaded and KeepUnloaded: the entity is not in the store yet.
+    /// For the first three: the entity is not in the store yet.
     bool is_new;
     std::uint32_t table;
     std::uint64_t entity;

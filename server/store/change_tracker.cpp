@@ -1,6 +1,7 @@
 #include "change_tracker.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "mayfly/core/prefetch.h"
@@ -16,7 +17,7 @@ ChangeTracker::ChangeTracker(Journal& journal, const WorldHost& host)
 void ChangeTracker::note_loaded(std::uint64_t entity, bool is_stored_as_loaded) {
   const std::uint32_t slot = replica_.entities().at(entity);
   stored_states_.resize(replica_.slot_count());
-  stored_states_[slot] = is_stored_as_loaded ? StoredState::Loaded : StoredState::Unloaded;
+  stored_states_[slot] = is_stored_as_loaded ? StoredState::Loaded : StoredState::Reloaded;
   for (const RowRef row : replica_.record(slot).rows) {
     mark_of(row) = stored;
     journal_.table(row.table).flags[row.place] = TableJournal::Added;
@@ -64,17 +65,26 @@ void ChangeTracker::swap_batch(Batch& empty) {
 }
 
 // A crash ends every connection, so an entity tied to one is stored as if that connection had already ended.
-auto ChangeTracker::stored_state_for(std::uint32_t slot, std::optional<RowRef> marker) const -> StoredState {
+auto ChangeTracker::stored_state_for(std::uint32_t slot) const -> StoredState {
   const EntityRecord& record = replica_.record(slot);
+  if (record.detached && !journal_.is_unloaded(slot)) return StoredState::None;
+  const std::optional<RowRef> marker = replica_.find_in_slot(slot, component_id<Persistent>);
+  const bool is_tied = host_.is_tied(record.id);
+  if (is_tied && marker && has_key(replica_.view(*marker))) return StoredState::Unloaded;
+  if (is_tied && !marker) return StoredState::None;
+
+  const std::optional<std::uint32_t> parent = host_.hierarchy().parent_of(slot, Inherited::Lifetime);
+  const bool follows = parent && replica_.record(*parent).detached == record.detached;
+  if (const StoredState inherited = follows ? stored_state_for(*parent) : StoredState::None;
+      inherited != StoredState::None)
+    return inherited == StoredState::Loaded ? StoredState::Loaded : StoredState::WithParent;
   if (!marker) return StoredState::None;
-  if (record.detached) return journal_.is_unloaded(slot) ? StoredState::Unloaded : StoredState::None;
-  return host_.is_tied(record.id) && has_key(replica_.view(*marker)) ? StoredState::Unloaded : StoredState::Loaded;
+  return record.detached ? StoredState::Unloaded : StoredState::Loaded;
 }
 
 void ChangeTracker::review(std::uint32_t slot) {
   const EntityRecord& record = replica_.record(slot);
-  const std::optional<RowRef> marker = replica_.find_in_slot(slot, component_id<Persistent>);
-  const StoredState keeping = stored_state_for(slot, marker);
+  const StoredState keeping = stored_state_for(slot);
   const StoredState before = std::exchange(stored_states_[slot], record.detached ? StoredState::None : keeping);
   if (keeping == StoredState::None && before == StoredState::None) return;
 
@@ -82,9 +92,13 @@ void ChangeTracker::review(std::uint32_t slot) {
     batch_.add(Batch::Action::EraseEntity, record.id);
     ++undoing_count_;
   } else {
-    if (keeping != before || is_out_of_date(*marker)) {
-      batch_.add(keeping == StoredState::Loaded ? Batch::Action::KeepLoaded : Batch::Action::KeepUnloaded, record.id,
-                 marker->table, replica_.view(*marker));
+    const std::optional<RowRef> persistent = replica_.find_in_slot(slot, component_id<Persistent>);
+    const RowRef marker = persistent ? *persistent : replica_.find_in_slot(slot, component_id<Parent>).value();
+    // A child without a Persistent may just have lost one, and its key.
+    if (keeping != before || !persistent || is_out_of_date(marker)) {
+      constexpr std::array actions{Batch::Action::EraseEntity, Batch::Action::KeepLoaded, Batch::Action::KeepUnloaded,
+                                   Batch::Action::KeepWithParent};
+      batch_.add(actions.at(static_cast<std::size_t>(keeping)), record.id, marker.table, replica_.view(marker));
       batch_.steps.back().is_new = before == StoredState::None;
       undoing_count_ += before == StoredState::None ? 0 : 1;
     }

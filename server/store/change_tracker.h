@@ -9,8 +9,8 @@
 
 namespace mayfly::detail {
 
-/// Copies each tick's changes to Persistent entities into a batch. A row that changes again is overwritten in place, so
-/// the batch grows with the number of changed rows and not with the number of ticks.
+/// Copies each tick's changes to Persistent entities and their children into a batch. A row that changes again is
+/// overwritten in place, so the batch grows with the number of changed rows and not with the number of ticks.
 class ChangeTracker {
  public:
   ChangeTracker(Journal& journal, const WorldHost& host);
@@ -26,14 +26,15 @@ class ChangeTracker {
   void swap_batch(Batch& empty);
 
  private:
-  enum class StoredState : std::uint8_t { None, Loaded, Unloaded };
+  /// `Reloaded` is either of the two before it, and lasts until the entity is reviewed.
+  enum class StoredState : std::uint8_t { None, Loaded, Unloaded, WithParent, Reloaded };
   /// A row's state: not_stored, or stored, or from `first_mark_` up, the step of the current batch that holds its
   /// value.
   using Mark = std::uint64_t;
   static constexpr Mark not_stored = 0;
   static constexpr Mark stored = 1;
 
-  [[nodiscard]] StoredState stored_state_for(std::uint32_t slot, std::optional<RowRef> marker) const;
+  [[nodiscard]] StoredState stored_state_for(std::uint32_t slot) const;
   void review(std::uint32_t slot);
   void keep_rows(std::uint32_t slot);
   void compact_if_wasteful();

@@ -43,12 +43,19 @@ std::string Committer::merged(std::uint64_t entity, const ComponentType& type, R
 
 void Committer::take(const Batch& batch, const Batch::Step& step) {
   const ComponentType& type = model_.components()[step.table];
-  const auto encoded = [&] { return encode_row(type, batch.row_of(step, type)); };
+  const auto put_entity = [&](Residence residence) {
+    const std::string marker = type.id == component_id<Persistent> ? encode_row(type, batch.row_of(step, type)) : "";
+    file_.put_entity(step.entity, mayfly::decode<Persistent>(marker).value().key, residence);
+  };
   switch (step.action) {
     case Batch::Action::KeepLoaded:
+      put_entity(Residence::Loaded);
+      break;
     case Batch::Action::KeepUnloaded:
-      file_.put_entity(step.entity, mayfly::decode<Persistent>(encoded()).value().key,
-                       step.action == Batch::Action::KeepLoaded);
+      put_entity(Residence::Unloaded);
+      break;
+    case Batch::Action::KeepWithParent:
+      put_entity(Residence::UnloadedWithParent);
       break;
     case Batch::Action::EraseEntity:
       file_.erase_entity(step.entity);

@@ -20,8 +20,8 @@ class Committer {
  public:
   struct Outcome {
     Result<> committed;
-    /// One result for each key passed to commit().
-    std::vector<std::optional<StoredEntity>> found;
+    /// One result of StoreFile::find_key() for each key passed to commit().
+    std::vector<std::vector<StoredEntity>> found;
     Duration time{};
   };
 

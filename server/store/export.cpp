@@ -16,11 +16,11 @@ namespace {
 std::string in_hex(const std::string& bytes) { return fmt::format("{:sn}", spdlog::to_hex(bytes)); }
 
 Json describe_store(const StoreFile::Summary& summary, const std::vector<StoreFile::Origin>& origins,
-                    const StoreFile::Scenery& scenery) {
+                    const StoreFile::Scenery& scenery, std::uint64_t format) {
   Json schemas = Json::array();
   for (const StoreFile::Origin& origin : origins)
     schemas.push_back({{"components", origin.components}, {"descriptors", in_hex(origin.descriptors)}});
-  Json store{{"format", store_format},
+  Json store{{"format", format},
              {"data_version", summary.data_version},
              {"last_id", summary.last_id},
              {"tick", summary.tick},
@@ -60,7 +60,8 @@ Json describe_stored(const JsonCodec& codec, const StoredEntity& entity, bool as
       raw.emplace_back(std::to_string(id), in_hex(bytes));
   }
   JsonMembers line{{"id", entity.id}};
-  if (!entity.is_loaded) line.emplace_back("unloaded", true);
+  if (entity.residence == Residence::Unloaded) line.emplace_back("unloaded", true);
+  if (entity.residence == Residence::UnloadedWithParent) line.emplace_back("unloaded_with_parent", true);
   line.emplace_back("components", object_of(std::move(components)));
   if (!raw.empty()) line.emplace_back("raw", object_of(std::move(raw)));
   return object_of(std::move(line));
@@ -79,11 +80,12 @@ void export_store(const std::string& store, bool as_world, std::ostream& out) {
     out << R"({"entities": [)";
     const char* separator = "\n  ";
     file.each_entity([&](const StoredEntity& entity) {
-      if (out && (entity.is_loaded || !as_world))
+      if (out && (entity.is_loaded() || !as_world))
         out << std::exchange(separator, ",\n  ") << to_text(describe_stored(codec, entity, as_world));
     });
     out << (as_world ? "\n]}\n"
-                     : "\n],\n\"store\": " + to_text(describe_store(summary, origins, file.scenery())) + "}\n");
+                     : "\n],\n\"store\": " + to_text(describe_store(summary, origins, file.scenery(), file.format())) +
+                           "}\n");
   });
 }
 

@@ -5,6 +5,7 @@
 #include "json/json_document.h"
 #include "json/read_file.h"
 #include "json/world_file.h"
+#include "orphans.h"
 #include "peers/entity_store.h"
 #include "schema/canonical.h"
 #include "schema/validate.h"
@@ -60,6 +61,7 @@ class Importer {
                                                           : " is a world file, so give its --schema"));
     }
     header != nullptr ? outline.read([&](const Json& root) { read_export(root, *header); }) : read_world_file();
+    for (const std::uint64_t id : find_orphans(file_)) make_persistent(file_.find(id).value());
     file_.set_summary(summary_);
     return count_;
   }
@@ -68,13 +70,12 @@ class Importer {
   void read_world_file() {
     summary_.data_version = order_.data_version;
     file_.set_origins({origin_of(*order_.model)});
-    const Result<> read = read_world(JsonCodec(order_.model), order_.source, text_,
-                                     [this](std::uint64_t id, ComponentBytes components) -> Result<> {
-                                       if (id > highest_chosen_id)
-                                         return Error{ErrorCode::InvalidArgument, "an id must be below 2^63"};
-                                       add({id != 0 ? id : summary_.last_id + 1, true, {std::move(components)}});
-                                       return {};
-                                     });
+    const Result<> read = read_world(
+        JsonCodec(order_.model), order_.source, text_, [this](std::uint64_t id, ComponentBytes components) -> Result<> {
+          if (id > highest_chosen_id) return Error{ErrorCode::InvalidArgument, "an id must be below 2^63"};
+          add({id != 0 ? id : summary_.last_id + 1, Residence::Loaded, {std::move(components)}});
+          return {};
+        });
     if (!read) throw StoreError(read.error());
   }
 
@@ -88,8 +89,8 @@ class Importer {
 
   std::shared_ptr<const SchemaModel> read_header(const Json& header) {
     expect_object(header);
-    if (expect_count(header, "format") != store_format)
-      mismatch(header.at("format"), "format 1, since this build knows no other");
+    if (const std::uint64_t format = expect_count(header, "format"); format == 0 || format > newest_store_format)
+      mismatch(header.at("format"), "format 1 or 2, since this build knows no other");
     expect_object(header, {"format", "data_version", "last_id", "tick", "schemas", "scenery"});
     if (const Json* scenery = find_member(header, "scenery")) within("scenery", [&] { read_scenery(*scenery); });
     summary_ = {expect_count(header, "last_id", highest_id), expect_count(header, "tick"),
@@ -121,18 +122,24 @@ class Importer {
   }
 
   void read_stored(const JsonCodec& codec, const Json& value) {
-    expect_object(value, {"id", "unloaded", "components", "raw"});
+    expect_object(value, {"id", "unloaded", "unloaded_with_parent", "components", "raw"});
     StoredEntity entity{within("id", [&] { return expect_positive(expect_member(value, "id"), highest_id); })};
     if (file_.find(entity.id)) throw JsonError(&value, "entity " + std::to_string(entity.id) + " is there twice");
     if (const Json* components = find_member(value, "components"))
       entity.values.components = codec.read_components(*components);
     if (const Json* raw = find_member(value, "raw"))
       within("raw", [&] { read_raw(codec.model(), *raw, entity.values); });
-    if (const Json* unloaded = find_member(value, "unloaded")) {
-      if (!unloaded->is_boolean()) mismatch(*unloaded, "true or false");
-      entity.is_loaded = !unloaded->get<bool>();
-    }
-    if (!entity.is_loaded && find_in<Persistent>(entity.values).value_or(Persistent{}).key.empty()) {
+    const auto has_flag = [&value](std::string_view key) {
+      const Json* flag = find_member(value, key);
+      if (flag != nullptr && !flag->is_boolean()) mismatch(*flag, "true or false");
+      return flag != nullptr && flag->get<bool>();
+    };
+    if (has_flag("unloaded")) entity.residence = Residence::Unloaded;
+    if (has_flag("unloaded_with_parent")) entity.residence = Residence::UnloadedWithParent;
+    if (entity.residence == Residence::UnloadedWithParent && !follows_parent(entity.values))
+      throw JsonError(&value, "an entity that is unloaded with its parent needs a mayfly.Parent without own_lifetime");
+    if (entity.residence == Residence::Unloaded &&
+        find_in<Persistent>(entity.values).value_or(Persistent{}).key.empty()) {
       throw JsonError(&value, "an unloaded entity needs a mayfly.Persistent with a key");
     }
     add(std::move(entity));
@@ -154,8 +161,18 @@ class Importer {
     }
   }
 
+  void make_persistent(StoredEntity orphan) {
+    if (!orphan.is_loaded()) {
+      throw StoreError(ErrorCode::Malformed, order_.source + ": entity " + std::to_string(orphan.id) +
+                                                 " is unloaded with its parent, but has no Persistent ancestor");
+    }
+    file_.erase_entity(orphan.id);
+    orphan.values.components.try_emplace(component_id<Persistent>);
+    file_.add(orphan);
+  }
+
   void add(StoredEntity entity) {
-    entity.values.components.try_emplace(component_id<Persistent>);
+    if (!follows_parent(entity.values)) entity.values.components.try_emplace(component_id<Persistent>);
     file_.add(entity);
     summary_.last_id = std::max(summary_.last_id, entity.id);
     ++count_;

@@ -8,6 +8,7 @@
 
 #include "adoption.h"
 #include "net/network.h"
+#include "room/store_replies.h"
 #include "room/tick_processor.h"
 #include "server/server_access.h"
 #include "store_error.h"
@@ -38,6 +39,13 @@ std::map<std::uint32_t, Carrying> find_carrying(Server& server, const SchemaMode
   return components;
 }
 
+capture::StoreReply failed_reply(CommandStatus status, const std::string& text) {
+  capture::StoreReply reply;
+  reply.set_status(static_cast<std::uint32_t>(status));
+  reply.set_failure(text);
+  return reply;
+}
+
 }  // namespace
 
 void ServerStore::Waiters::add(Waiters more) {
@@ -66,34 +74,57 @@ ServerStore::ServerStore(Server& server, const StoreOptions& options)
   is_new_ = gathered_.last_id == 0;
   processor_.journal().take_ids(gathered_.last_id);
   std::size_t unloaded_count = 0;
-  file.each_entity([&](StoredEntity& entity) { entity.is_loaded ? load_into_world(entity) : void(++unloaded_count); });
+  WorldHost& host = processor_.world_host();
+  file.each_entity([&](StoredEntity& entity) {
+    if (!entity.is_loaded()) return void(++unloaded_count);
+    // Decoding cannot fail, since adopt() has checked every value.
+    host.create_with(entity.id, host.decode_saved(std::move(entity.values)));
+    tracker_.note_loaded(entity.id, /*is_stored_as_loaded=*/true);
+  });
   logger_.info("the store {} has {} entities in the world and {} unloaded", file.name(),
                processor_.replica().entities().size(), unloaded_count);
   committer_.emplace(std::move(file), model, std::move(kept), find_carrying(server, model));
 }
 
-void ServerStore::load_into_world(StoredEntity& entity) {
-  // Decoding cannot fail: every value was checked when the store was opened, or has been written since.
-  processor_.world_host().create_with(entity.id, processor_.world_host().decode_saved(std::move(entity.values)));
-  tracker_.note_loaded(entity.id, entity.is_loaded);
+auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
+  Result<std::optional<Saved>> found = look_up(key);
+  capture::StoreAnswers* answers = processor_.recorder().store_answers();
+  if (answers == nullptr) return found;
+  capture::StoreLookUp& recorded = *answers->add_look_ups();
+  recorded.set_key(key);
+  if (!found) recorded.set_error(found.error().message);
+  if (!found || !*found) return found;
+  to_capture((*found)->id, (*found)->values, *recorded.add_entities());
+  for (const auto& [id, values] : (*found)->relatives) to_capture(id, values, *recorded.add_entities());
+  return found;
 }
 
-auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
+auto ServerStore::look_up(const std::string& key) -> Result<std::optional<Saved>> {
   if (!committer_) return Error{ErrorCode::FileFailed, "the store has been closed"};
   // An in-memory store has only one connection, so wait for the commit that is using it.
   if (path_.empty() && running_commit_) std::ignore = finish_commit();
   try {
     if (!path_.empty() && !reader_) reader_.emplace(path_, StoreFile::Role::Reader);
     StoreFile& source = reader_ ? *reader_ : file();
-    std::optional<StoredEntity> found;
-    source.transact([&] { found = source.find_key(key); });
-    return found ? std::optional(Saved{found->id, std::move(found->values)}) : std::nullopt;
+    std::vector<StoredEntity> family;
+    source.transact([&] { family = source.find_key(key); });
+    std::optional<Saved> found;
+    for (auto& [id, residence, values] : family)
+      found ? found->relatives.push_back({id, std::move(values)}) : void(found = Saved{id, std::move(values)});
+    return found;
   } catch (const StoreError& failure) {
     return failure.error();
   }
 }
 
 Result<> ServerStore::flush() {
+  Result<> flushed = commit_all();
+  capture::StoreAnswers* answers = flushed ? nullptr : processor_.recorder().store_answers();
+  if (answers != nullptr) answers->set_flush_error(flushed.error().message);
+  return flushed;
+}
+
+Result<> ServerStore::commit_all() {
   if (running_commit_) std::ignore = finish_commit();
   while (has_work()) {
     start_commit();
@@ -212,39 +243,53 @@ Result<> ServerStore::finish_commit() {
 }
 
 void ServerStore::answer(FinishedCommit& finished) {
-  Router& router = processor_.router();
+  const auto send = [this](std::uint64_t route, capture::StoreReply reply) {
+    reply.set_route(route);
+    return apply_store_reply(processor_, reply).value();
+  };
   const auto& [held, loads] = finished.waiters;
   if (!finished.outcome.committed) {
     // The cause is logged, and is not revealed to clients.
-    const Router::Reply failure{CommandStatus::InternalError, "the server's store could not be written"};
-    for (const std::uint64_t route : held) router.conclude(route, failure);
-    for (const Load& order : loads) router.conclude(order.route, failure);
+    const capture::StoreReply reply =
+        failed_reply(CommandStatus::InternalError, "the server's store could not be written");
+    for (const std::uint64_t route : held) send(route, reply);
+    for (const Load& order : loads) send(order.route, reply);
     return;
   }
-  for (const std::uint64_t route : held) router.release(route);
+  capture::StoreReply release;
+  release.set_releases(true);
+  for (const std::uint64_t route : held) send(route, release);
   loads_under_way_ -= loads.size();
   for (std::size_t index = 0; index < loads.size(); ++index) {
-    if (!router.is_pending(loads[index].route)) continue;
-    const std::optional<Router::Reply> reply = complete(loads[index], finished.outcome.found[index]);
-    reply ? router.conclude(loads[index].route, *reply) : load(loads[index]);
+    if (!processor_.router().is_pending(loads[index].route)) continue;
+    std::optional<capture::StoreReply> reply = complete(loads[index], finished.outcome.found[index]);
+    if (!reply) {
+      load(loads[index]);
+      continue;
+    }
+    for (const std::uint64_t id : send(loads[index].route, std::move(*reply))) note_loaded(id);
   }
 }
 
-std::optional<Router::Reply> ServerStore::complete(const Load& order, std::optional<StoredEntity>& found) {
-  const auto client = processor_.peers().find(order.tied_to);
-  if (client == processor_.peers().end())
-    return Router::Reply{CommandStatus::ApplicationError, "the client to tie it to has gone"};
-  if (!found) {
+std::optional<capture::StoreReply> ServerStore::complete(const Load& order, const std::vector<StoredEntity>& found) {
+  if (!processor_.peers().contains(order.tied_to))
+    return failed_reply(CommandStatus::ApplicationError, "the client to tie it to has gone");
+  capture::StoreReply reply;
+  reply.set_tied_to(static_cast<std::uint64_t>(order.tied_to));
+  if (found.empty()) {
     // The first caller to miss a key will probably create the entity, so the others retry in order to find it.
     if (!missed_keys_.insert(order.key).second) return std::nullopt;
-    if (!order.otherwise) return Router::Reply{CommandStatus::NotFound, "no entity has that key"};
-    found = StoredEntity{processor_.world_host().create_entity(*order.otherwise, 0).value()};
-  } else if (!processor_.replica().slot_of(found->id)) {
-    if (departed_.contains(found->id) || processor_.journal().slot_of(found->id)) return std::nullopt;
-    load_into_world(*found);
+    if (!order.otherwise) return failed_reply(CommandStatus::NotFound, "no entity has that key");
+    to_capture(0, *order.otherwise, *reply.add_entities());
+    return reply;
   }
-  if (order.tied_to != PeerId::Server) processor_.world_host().add_tie(found->id, order.tied_to);
-  return Router::Reply{CommandStatus::Success, mayfly::encode(EntityId{found->id}).value()};
+  reply.set_entity(found.front().id);
+  if (processor_.replica().slot_of(found.front().id)) return reply;
+  for (const StoredEntity& member : found) {
+    if (departed_.contains(member.id) || processor_.journal().slot_of(member.id)) return std::nullopt;
+    to_capture(member.id, member.values, *reply.add_entities());
+  }
+  return reply;
 }
 
 // Blocks the tick on a commit. This happens only for a new store's first entities, or after a huge jump in ids.
@@ -261,14 +306,17 @@ void ServerStore::extend_id_lease() {
 
 namespace {
 
-Result<Store*> attach_store(Server& server, const StoreOptions& options) {
+Result<Store*> attach_store(Server& server, StoreOptions options) {
   detail::TickProcessor& processor = detail::ServerAccess::processor(server);
   if (options.commit_period < Duration::zero() || options.commit_period > std::chrono::hours{24}) {
     detail::misuse({"a store's commit_period must be from 0 to 24 hours"});
   }
+  if (detail::EntityStore* store = processor.world_host().entity_store(); store != nullptr && store->is_recorded())
+    return store;
   if (processor.tick() != 0 || processor.journal().last_id() != 0 || find_store(server) != nullptr) {
     detail::misuse({"open a server's store once, before it has had an entity or a tick"});
   }
+  if (!processor.may_open_store_files()) options.file.clear();
   try {
     processor.attach(std::make_unique<detail::ServerStore>(server, options));
     if (!options.file.empty()) detail::ServerAccess::acceptor(server).use_random_anonymous_names();
@@ -287,8 +335,6 @@ Result<Store*> open_store(Server& server, const StoreOptions& options) {
 
 Store& open_store_in_memory(Server& server) { return *attach_store(server, {}).value(); }
 
-Store* find_store(Server& server) {
-  return static_cast<detail::ServerStore*>(detail::ServerAccess::processor(server).world_host().entity_store());
-}
+Store* find_store(Server& server) { return detail::ServerAccess::processor(server).world_host().entity_store(); }
 
 }  // namespace mayfly

@@ -7,6 +7,7 @@
 
 #include "change_tracker.h"
 #include "committer.h"
+#include "mayfly/capture.pb.h"
 #include "mayfly/store.h"
 #include "peers/entity_store.h"
 
@@ -18,7 +19,7 @@ class TickProcessor;
 ///
 /// One commit runs at a time, while later ticks accumulate in the next batch. A failed batch is retried unchanged, so
 /// the disk always holds the state as of the end of some tick.
-class ServerStore final : public Store, public EntityStore {
+class ServerStore final : public EntityStore {
  public:
   /// For the metrics.
   struct Figures {
@@ -72,14 +73,15 @@ class ServerStore final : public Store, public EntityStore {
     Committer::Outcome outcome;
   };
 
-  void load_into_world(StoredEntity& entity);
   [[nodiscard]] bool has_work() const;
   void start_commit();
   /// Waits for the running commit.
   Result<> finish_commit();
   void answer(FinishedCommit& finished);
   /// Empty if `found` may be out of date, in which case the load is retried.
-  std::optional<Router::Reply> complete(const Load& order, std::optional<StoredEntity>& found);
+  std::optional<capture::StoreReply> complete(const Load& order, const std::vector<StoredEntity>& found);
+  Result<std::optional<Saved>> look_up(const std::string& key);
+  Result<> commit_all();
   void extend_id_lease();
 
   Server& server_;

@@ -113,17 +113,17 @@ void StoreFile::check_format() {
   if (database_.number("PRAGMA application_id") != application_id) {
     throw StoreError(ErrorCode::Malformed, name() + " is not a Mayfly store");
   }
-  if (const std::uint64_t format = database_.number("PRAGMA user_version"); format != store_format) {
-    throw StoreError(ErrorCode::Malformed, "the store " + name() + " has format " + std::to_string(format) +
-                                               ", and this build knows only " + std::to_string(store_format) +
-                                               ": use a newer Mayfly");
+  if (const std::uint64_t found = format(); found == 0 || found > newest_store_format) {
+    throw StoreError(ErrorCode::Malformed, "the store " + name() + " has format " + std::to_string(found) +
+                                               ", and this build knows only 1 to " +
+                                               std::to_string(newest_store_format) + ": use a newer Mayfly");
   }
 }
 
 void StoreFile::create_tables() {
   // On failure the constructor throws, and closing the connection rolls back.
   database_.run_script("BEGIN IMMEDIATE; PRAGMA application_id = " + std::to_string(application_id) +
-                       "; PRAGMA user_version = " + std::to_string(store_format) + ";" + tables);
+                       "; PRAGMA user_version = 1;" + tables);
   set_summary({});
   database_.run("COMMIT");
 }
@@ -269,9 +269,37 @@ std::optional<StoredEntity> StoreFile::find(std::uint64_t id) {
   return found;
 }
 
-std::optional<StoredEntity> StoreFile::find_key(const std::string& key) {
+std::vector<StoredEntity> StoreFile::find_key(const std::string& key) {
   Database::Rows row = database_.query("SELECT id FROM entities WHERE key = CAST(? AS TEXT) ORDER BY id LIMIT 1", key);
-  return row.next() ? find(row.number(0)) : std::nullopt;
+  if (!row.next()) return {};
+  std::vector<StoredEntity> family{find(row.number(0)).value()};
+  // Breadth first, upwards and downwards. A file that has been edited may have a cycle.
+  std::set<std::uint64_t> listed{family.front().id};
+  for (std::size_t next = 0; next < family.size() && !family.front().is_loaded() && format() > 1; ++next) {
+    std::vector<StoredEntity> relatives;
+    if (family[next].residence == Residence::UnloadedWithParent) {
+      std::optional<StoredEntity> parent = find(find_in<Parent>(family[next].values).value_or(Parent{}).entity.value);
+      if (parent && !parent->is_loaded()) relatives.push_back(std::move(*parent));
+    }
+    add_unloaded_children(family[next].id, relatives);
+    for (StoredEntity& relative : relatives) {
+      if (listed.insert(relative.id).second) family.push_back(std::move(relative));
+    }
+  }
+  return family;
+}
+
+// An encoded Parent starts with its parent's id, so an index on the values finds a parent's children.
+void StoreFile::add_unloaded_children(std::uint64_t parent, std::vector<StoredEntity>& family) {
+  static_assert(component_id<Parent> == 8);
+  const std::string first = encode(Parent{.entity = {parent}}).value();
+  const std::string last = first + '\xFF';
+  read_entities(database_.query("SELECT id, loaded, key, e.checksum, component, value, c.checksum "
+                                "FROM entities e LEFT JOIN components c ON entity = id WHERE loaded = 2 AND id IN "
+                                "(SELECT entity FROM components INDEXED BY children "
+                                "WHERE component = 8 AND value >= ? AND value < ?) ORDER BY id",
+                                first, last),
+                [&family](StoredEntity& child) { family.push_back(std::move(child)); });
 }
 
 std::string StoreFile::value_of(std::uint64_t entity, std::uint32_t component) {
@@ -285,12 +313,12 @@ std::string StoreFile::value_of(std::uint64_t entity, std::uint32_t component) {
 }
 
 void StoreFile::add(const StoredEntity& entity) {
-  put_entity(entity.id, find_in<Persistent>(entity.values).value().key, entity.is_loaded);
+  put_entity(entity.id, find_in<Persistent>(entity.values).value_or(Persistent{}).key, entity.residence);
   for (const auto& [component, value] : entity.values.components) put_value(entity.id, component, value);
 }
 
-void StoreFile::put_entity(std::uint64_t id, const std::string& key, bool is_loaded) {
-  const std::uint64_t loaded = is_loaded ? 1 : 0;
+void StoreFile::put_entity(std::uint64_t id, const std::string& key, Residence residence) {
+  const auto loaded = static_cast<std::uint64_t>(residence);
   const std::uint64_t checksum = checksum_of({id, loaded}, key);
   database_.run(
       "INSERT INTO entities VALUES (?1, ?2, nullif(CAST(?3 AS TEXT), ''), ?4) "
@@ -300,6 +328,8 @@ void StoreFile::put_entity(std::uint64_t id, const std::string& key, bool is_loa
 }
 
 void StoreFile::put_value(std::uint64_t entity, std::uint32_t component, std::string_view value) {
+  if (component == component_id<Parent> && format() == 1)
+    database_.run_script("PRAGMA user_version = 2; CREATE INDEX children ON components (value) WHERE component = 8");
   const std::uint64_t checksum = checksum_of({entity, component}, value);
   database_.run(
       "INSERT INTO components VALUES (?1, ?2, ?3, ?4) "
@@ -322,13 +352,14 @@ void StoreFile::erase_value(std::uint64_t entity, std::uint32_t component) {
 
 void StoreFile::read_entities(Database::Rows rows, const std::function<void(StoredEntity&)>& visit) {
   for (bool has_row = rows.next(); has_row;) {
-    StoredEntity entity{rows.number(0), rows.number(1) != 0};
+    StoredEntity entity{rows.number(0), static_cast<Residence>(rows.number(1))};
     bool is_whole = rows.number(3) == checksum_of({entity.id, rows.number(1)}, rows.bytes(2));
     for (; has_row && rows.number(0) == entity.id; has_row = rows.next()) {
       is_whole = is_whole && rows.number(6) == checksum_of({entity.id, rows.number(4)}, rows.bytes(5));
       entity.values.components.emplace(static_cast<std::uint32_t>(rows.number(4)), rows.bytes(5));
     }
-    if (!is_whole || !entity.values.components.contains(component_id<Persistent>)) {
+    const auto& components = entity.values.components;
+    if (!is_whole || !(components.contains(component_id<Persistent>) || components.contains(component_id<Parent>))) {
       database_.refuse_damage("entity " + std::to_string(entity.id) + " fails its checksum");
     }
     visit(entity);

@@ -16,14 +16,31 @@
 
 namespace mayfly::detail {
 
-inline constexpr std::uint32_t store_format = 1;
+/// A store has format 1 until it holds a Parent.
+inline constexpr std::uint32_t newest_store_format = 2;
+
+/// The numbers are those in the file.
+enum class Residence : std::uint8_t {
+  Unloaded = 0,
+  /// A server loads the entity into the world at start-up.
+  Loaded = 1,
+  /// It is loaded when its parent is.
+  UnloadedWithParent = 2,
+};
 
 struct StoredEntity {
   std::uint64_t id = 0;
-  /// Whether a server loads the entity into the world at start-up.
-  bool is_loaded = true;
+  Residence residence = Residence::Loaded;
   EntityTemplate values{};
+
+  [[nodiscard]] bool is_loaded() const { return residence == Residence::Loaded; }
 };
+
+/// Whether the entity is saved with a parent, and so needs no Persistent of its own.
+inline bool follows_parent(const EntityTemplate& entity) {
+  const std::optional<Parent> parent = find_in<Parent>(entity);
+  return parent && parent->entity.value != 0 && !parent->own_lifetime;
+}
 
 /// The tables of a store, as specified in docs/store-files.md. Every function may throw StoreError.
 class StoreFile {
@@ -68,6 +85,7 @@ class StoreFile {
   /// check_structure(), and then reads every row.
   void check_everything();
 
+  [[nodiscard]] std::uint64_t format() { return database_.number("PRAGMA user_version"); }
   [[nodiscard]] Summary summary();
   void set_summary(const Summary& summary);
   /// Oldest first.
@@ -82,14 +100,14 @@ class StoreFile {
   /// By ascending id. `visit` must not change the store.
   void each_entity(const std::function<void(StoredEntity&)>& visit);
   [[nodiscard]] std::optional<StoredEntity> find(std::uint64_t id);
-  /// The oldest entity with this key.
-  [[nodiscard]] std::optional<StoredEntity> find_key(const std::string& key);
+  /// The oldest entity with this key, if any, and then the entities that were unloaded together with it.
+  [[nodiscard]] std::vector<StoredEntity> find_key(const std::string& key);
   /// Empty if there is none.
   [[nodiscard]] std::string value_of(std::uint64_t entity, std::uint32_t component);
 
-  /// The entity must have a valid Persistent, and must not be in the store yet.
+  /// The entity must have a valid Persistent or Parent, and must not be in the store yet.
   void add(const StoredEntity& entity);
-  void put_entity(std::uint64_t id, const std::string& key, bool is_loaded);
+  void put_entity(std::uint64_t id, const std::string& key, Residence residence);
   void put_value(std::uint64_t entity, std::uint32_t component, std::string_view value);
   void erase_entity(std::uint64_t id);
   void erase_value(std::uint64_t entity, std::uint32_t component);
@@ -101,6 +119,7 @@ class StoreFile {
   void start_writing(bool is_blank);
   void create_tables();
   void commit(const std::function<void()>& work, bool stays_in_use);
+  void add_unloaded_children(std::uint64_t parent, std::vector<StoredEntity>& family);
   [[nodiscard]] std::uint64_t sum_rows();
   void read_entities(Database::Rows rows, const std::function<void(StoredEntity&)>& visit);
 

@@ -175,6 +175,12 @@ void Server::set_budget(Entity connection, std::size_t bytes_per_tick) {
   if (RemotePeer* client = impl_->processor().client_of(connection)) client->view().set_budget(bytes_per_tick);
 }
 
+LinkStats Server::link_stats(Entity connection) {
+  impl_->processor().measure_links();
+  const RemotePeer* client = impl_->processor().client_of(connection);
+  return client != nullptr ? client->link_meter.stats() : LinkStats{};
+}
+
 void Server::set_callers(std::uint32_t command, Rule rule) {
   impl_->processor().access_control().set_callers(command, std::move(rule));
 }

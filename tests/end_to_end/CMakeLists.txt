@@ -145,6 +145,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "
   add_end_to_end_test(InstructionsOfABroadcastServer 600 ${instructions} server 7.7 broadcast)
   add_end_to_end_test(InstructionsOfAnOwnerOnlyServer 600 ${instructions} server 11.1 broadcast --owner-only)
   add_end_to_end_test(InstructionsOfAnInterestServer 600 ${instructions} server 235 interest)
+  add_end_to_end_test(InstructionsOfRestingChildren 600 "${here}/resting_children_test.sh" $<TARGET_FILE:mayfly-bench>)
   add_end_to_end_test(InstructionsOfASparseServer 600 ${instructions} server 49 sparse)
 endif()
 

@@ -142,7 +142,7 @@ class Crashes : public TransportTest {
       const std::int32_t digest = market::digest_of({entity.id}, bag, *health);
       coins += bag.items["coins"];
       const std::string key = find_in<Persistent>(entity.values).value().key;
-      EXPECT_EQ(entity.is_loaded, key.empty());
+      EXPECT_EQ(entity.is_loaded(), key.empty());
       key.empty() ? void(stall_digests += digest) : void(trader_digests.items[key] = digest);
       EXPECT_TRUE(key.empty() || last_trades.emplace(key, health->current).second) << key << " is there twice";
     }

@@ -199,7 +199,7 @@ SigtermDrains() {
   jq --exit-status --slurp 'all(has("message"))' server.log
   expect 0 '{*"whole": true*' mayfly info arena.mayfly --json
   expect 0 '*arena.Leaderboard*' mayfly store export arena.db
-  expect 2 '*is of a server with a store*' arena-server --rerun arena.mayfly
+  expect 0 'no divergence in *' arena-server --rerun arena.mayfly
 
   start_server arena-server --drain-time 60 --dev
   mayfly watch "$url" --name ann >/dev/null &

@@ -14,7 +14,7 @@ struct Inputs : ::testing::Test {
     }
   }
   /// How many inputs have moved it.
-  int strides() { return int(std::lround(Race::read<Position>(race.server, id).x / 0.16)); }
+  int strides() { return int(std::lround(Race::read<Position>(race.server, id).x / (race_speed / 50))); }
 
   Race race;
   Client& client = race.join({});

@@ -26,7 +26,7 @@ TEST_F(Predicting, TheLocalPlayerMovesInTheFrameOfTheKeyPress) {
     while (client.scene().frame().number == frame) race.run(Race::draw_period);
     EXPECT_EQ(client.scene().frame().number, frame + 1);
     EXPECT_GT((Race::shown(client, id) - before) * run, 0);
-    EXPECT_NEAR(predicted() - before, 0.16 * run, 1e-9);
+    EXPECT_NEAR(predicted() - before, race_speed / 50 * run, 1e-9);
     EXPECT_EQ(actual(), servers);
     press.run = 0;
     race.run(1s);
@@ -221,6 +221,89 @@ TEST(Prediction, SlidingAlongWallsNeedsNoCorrection) {
   EXPECT_GT(Race::read<Position>(race.server, id).x, 1);
   EXPECT_LT(Race::read<Position>(race.server, id).z, 1);
   EXPECT_EQ(prediction.corrections(), 0);
+}
+
+TEST(Prediction, Rule42_AnEntityMovesAtItsStepsSpeedWhateverThePrecision) {
+  for (const double precision : {0.01, 1.0}) {
+    for (const double speed : {0.2, 0.7, 1.3, 4.2}) {
+      SCOPED_TRACE(::testing::Message() << speed << " at a precision of " << precision);
+      Press press;
+      Race race({.position_precision = precision});
+      race.take_inputs();
+      Client& client = race.join(far_away(1));
+      const RacePrediction& prediction = race.predict(client, press);
+      const EntityId id = race.spawn_runner(client);
+      press.run = float(speed / race_speed);
+      race.run(1s);
+      const double before = Race::read<Position>(race.server, id).x;
+      const double stride = speed * Seconds(Race::draw_period).count();
+      EXPECT_THAT(race.watch(client, id, 4998ms), each_between(0.95 * stride, 1.05 * stride));
+      EXPECT_NEAR((Race::read<Position>(race.server, id).x - before) / 5, speed, speed / 100);
+      EXPECT_EQ(prediction.corrections(), 0);
+
+      // One correction is enough, although the client is sent the rounded value.
+      race.world.write<Position>(race.world.entity_with(id)).x += 3.1234;
+      race.run(3s);
+      EXPECT_EQ(prediction.corrections(), 1);
+    }
+  }
+}
+
+TEST(Prediction, Rule41_OnesOwnTeleportIsNeverDrawnHalfway) {
+  for (const double rate : {30, 60, 144}) {
+    SCOPED_TRACE(rate);
+    Press press;
+    Race race;
+    race.take_inputs();
+    Client& client = race.join(far_away(1), {.teleports = {3}}, {.loop = {.frames_per_second = rate}});
+    client.scene().add_system<RacePrediction>(
+        client, [&](World&, Entity) { return std::exchange(press, {}); }, race.step());
+    const EntityId id = race.spawn_runner(client);
+    std::set<double> places;
+    press.blink = true;
+    race.run(1s, [&] { places.insert(Race::shown(client, id)); });
+    race.world.write<Position>(race.world.entity_with(id)).x = 50;
+    race.run(1s, [&] { places.insert(Race::shown(client, id)); });
+    places.erase(0);
+    EXPECT_THAT(places, ::testing::ElementsAre(4, 50));
+  }
+}
+
+TEST(Prediction, TheUnroundedStateGoesOnlyToAClientThatMayReadIt) {
+  Race race;
+  race.take_inputs();
+  Client& client = race.join({});
+  const EntityId id = race.spawn_runner(client);
+  Access access;
+  set_readers<Position>(access, {.any_of = {"nobody"}});
+  race.world.add(race.world.entity_with(id), access);
+  std::set<std::uint32_t> heard;
+  const Subscription listening = client.scene().on<UpdateFrame>([&](const Frame&) {
+    client.world().emit(client.world().entity_with(id), Press{.run = 1, .jump = true});
+    for (auto [entity, answers] : client.world().query<ReceivedEvents<InputsApplied>>()) {
+      for (const InputsApplied& answer : answers)
+        for (const auto& [component, bytes] : answer.unrounded) heard.insert(component);
+    }
+  });
+  race.run(1s);
+  EXPECT_THAT(heard, ::testing::ElementsAre(component_id<Climb>));
+}
+
+TEST(Prediction, AStepCannotWriteWhatItsClientHasAuthorityOver) {
+  Race race;
+  Client& client = race.join({});
+  const EntityId flag = race.spawn(Position{});
+  race.world.assign_authority<Position>(race.world.entity_with(flag), race.rig.connection_of(client));
+  race.run(200ms);
+  std::map<InputStep::Run, bool> has_written;
+  const auto step = [&](const InputStep& context, const Press&, Climb&) {
+    has_written[context.run()] |= context.write<Position>(context.world().entity_with(flag)) != nullptr;
+  };
+  race.server.scene().add_system<InputSystem<Press, Climb>>(race.server, step);
+  client.scene().add_system<PredictionSystem<Press, Climb>>(client, [](World&, Entity) { return Press{}; }, step);
+  race.spawn_runner(client);
+  EXPECT_EQ(has_written,
+            (std::map<InputStep::Run, bool>{{InputStep::Run::OnServer, false}, {InputStep::Run::Predicted, false}}));
 }
 
 }  // namespace

@@ -18,10 +18,13 @@
 namespace mayfly {
 
 using namespace std::chrono_literals;
+using race::Burst;
 using race::Climb;
+using race::Gun;
 using race::Pad;
 using race::Pose;
 using race::Press;
+using race::Shell;
 using RacePrediction = PredictionSystem<Press, Position, Climb>;
 
 /// Its strides fall between the steps of Position's precision.
@@ -87,7 +90,7 @@ class Race {
   StepFunction<Press, Position, Climb> step() {
     return [this](const InputStep& step, const Press& press, Position& position, Climb& climb) {
       const double dt = step.dt().count();
-      position.x += press.run * race_speed * dt;
+      position.x += press.run * race_speed * dt + (press.blink ? 4 : 0);
       if (press.jump && position.y == 0) climb.speed = 5;
       position.y = std::max(position.y + climb.speed * dt, 0.0);
       climb.speed = position.y > 0 ? climb.speed - static_cast<float>(9.81 * dt) : 0;

@@ -79,6 +79,12 @@ int main(int argc, char** argv) {
   app.add_subcommand("collision", "100, 1,000 and 10,000 bodies run about among walls, equally crowded")->callback([&] {
     is_verified = bench::run_collision();
   });
+  int ticks = 100'000;
+  app.add_subcommand("children", "A tick with 10,000 children on resting parents, and with none")
+      ->callback([&] { is_verified = bench::run_children(ticks); })
+      ->add_option("--ticks", ticks, "How many to measure")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000'000));
   int seconds = 60;
   app.add_subcommand("age",
                      "How old the arena's positions are over tcp:// and quic://, at 5% loss and a 100 ms round trip")

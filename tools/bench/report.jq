@@ -45,6 +45,7 @@ table(["Against itself", "this", "that", "ratio"];
   ($of.collision | change("us a body: 10,000, or 1,000"; .usPerBodyOf1000; .usPerBodyOf10000),
     change("us a body: 1,000, or 100"; .usPerBodyOf100; .usPerBodyOf1000),
     change("us a spark: 10,000, or 1,000"; .usPerSparkOf1000; .usPerSparkOf10000)),
+  ($of.children | change("us a tick: 10,000 children, or none"; .withoutUsPerTick; .withUsPerTick)),
   ($of.types | change("us a frame: 500 types, or 5"; .fiveTypesUsPerFrame; .fiveHundredTypesUsPerFrame)),
   change("ms a tick: quic, or tls"; $of["interest --transport tls"].serverCpuMsPerTick; $of["interest --transport quic"].serverCpuMsPerTick),
   ($of.age | change("p99 age in ms: quic, or tcp"; .tcpAgeMsP99; .quicAgeMsP99)),

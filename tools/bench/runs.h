@@ -22,6 +22,8 @@ bool run_seek(const std::string& folder, bool keeps_files);
 bool run_start_up(const std::string& folder, int most_entities);
 /// Measures the cost per body of a frame of motion and collision, at three world sizes.
 bool run_collision();
+/// Compares a server that has 10,000 children on resting parents with one that has none.
+bool run_children(int ticks);
 /// A workload in one process on virtual time, for counting instructions with callgrind.
 bool run_counted(const Scenario& scenario);
 

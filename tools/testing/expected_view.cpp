@@ -44,7 +44,9 @@ std::optional<T> ExpectedView::read(std::uint64_t entity) const {
 }
 
 ExpectedView::ExpectedView(Server& server, Entity connection)
-    : replica_(ServerAccess::processor(server).replica()), ties_(ServerAccess::processor(server).ties()) {
+    : replica_(ServerAccess::processor(server).replica()),
+      ties_(ServerAccess::processor(server).ties()),
+      fog_(ServerAccess::processor(server).fog()) {
   TickProcessor& processor = ServerAccess::processor(server);
   RemotePeer* client = connection ? processor.client_of(connection) : nullptr;
   if (client == nullptr) return;
@@ -55,6 +57,7 @@ ExpectedView::ExpectedView(Server& server, Entity connection)
     queries_.push_back({*query, position_of(anchor)});
   for (const auto& [entity, slot] : replica_.entities().items()) {
     if (const std::optional<Interest> interest = read<Interest>(entity)) add_queries_of(entity, *interest);
+    if (const auto parent = parent_of(entity, &Parent::own_interest)) children_.emplace(*parent, entity);
   }
   // A client that has ever had a query stays filtered. That fact is not in the world, so it comes from the server.
   is_filtered_ = is_filtered_ || !queries_.empty() || client->view().filter().is_filtered();
@@ -62,20 +65,73 @@ ExpectedView::ExpectedView(Server& server, Entity connection)
 
 auto ExpectedView::of(std::uint64_t entity, std::uint32_t component) const -> Visibility {
   if (!peer_ || !replica_.entities().contains(entity)) return Visibility::Hidden;
-  if (const std::optional<Access> access = read<Access>(entity); access && !satisfies(identity_, access->read))
-    return Visibility::Hidden;
+  if (!may_see(entity) || (is_fogged(entity) && !writes_below(entity))) return Visibility::Hidden;
   if (component != 0 && !may_read(entity, component)) return Visibility::Hidden;
-  if (!is_filtered_ || writes(entity)) return Visibility::Shown;
+  const std::vector<std::uint64_t> family = family_of(root_of(entity));
+  if (!is_filtered_ || std::ranges::any_of(family, [this](std::uint64_t member) { return writes(member); }))
+    return Visibility::Shown;
 
   Visibility visibility = Visibility::Hidden;
   for (const auto& [query, anchor] : queries_) {
     const bool picks =
         component != 0 ? query.components.admits(component) : !query.components.is_set() || !query.components.empty();
     if (!picks) continue;
-    if (matches(query.constraint, entity, anchor, 0)) return Visibility::Shown;
-    if (query.margin > 0 && matches(query.constraint, entity, anchor, query.margin)) visibility = Visibility::Either;
+    for (const std::uint64_t member : family) {
+      if (matches(query.constraint, member, anchor, 0)) return Visibility::Shown;
+      if (query.margin > 0 && matches(query.constraint, member, anchor, query.margin)) visibility = Visibility::Either;
+    }
   }
   return visibility;
+}
+
+std::optional<std::uint64_t> ExpectedView::parent_of(std::uint64_t entity, bool Parent::* is_own) const {
+  const std::optional<Parent> link = read<Parent>(entity);
+  if (!link || (*link).*is_own || !replica_.entities().contains(link->entity.value)) return std::nullopt;
+  return link->entity.value;
+}
+
+std::uint64_t ExpectedView::root_of(std::uint64_t entity) const {
+  for (int depth = 0; depth < max_parent_depth; ++depth)
+    entity = parent_of(entity, &Parent::own_interest).value_or(entity);
+  return entity;
+}
+
+bool ExpectedView::may_see(std::uint64_t entity) const {
+  std::optional<std::uint64_t> next = entity;
+  for (int depth = 0; next && depth <= max_parent_depth; ++depth, next = parent_of(*next, &Parent::own_access)) {
+    if (const std::optional<Access> access = read<Access>(*next); access && !satisfies(identity_, access->read))
+      return false;
+  }
+  return true;
+}
+
+// The game's test is not in the world, so its result comes from the server.
+bool ExpectedView::is_fogged(std::uint64_t entity) const { return fog_.hides(replica_.entities().at(entity), *peer_); }
+
+bool ExpectedView::writes_below(std::uint64_t entity) const {
+  const auto [first, last] = children_.equal_range(entity);
+  return writes(entity) || std::any_of(first, last, [this](const auto& link) {
+           return !writes(link.second, component_id<Parent>) && writes_below(link.second);
+         });
+}
+
+std::vector<std::uint64_t> ExpectedView::family_of(std::uint64_t root) const {
+  std::vector<std::uint64_t> family{root};
+  for (std::size_t next = 0; next < family.size() && family.size() <= children_.size(); ++next) {
+    for (auto [child, end] = children_.equal_range(family[next]); child != end; ++child)
+      family.push_back(child->second);
+  }
+  std::erase_if(family,
+                [this](std::uint64_t member) { return !may_see(member) || (is_fogged(member) && !writes(member)); });
+  return family;
+}
+
+std::optional<Point> ExpectedView::location_of(std::uint64_t entity) const {
+  const std::uint64_t root = root_of(entity);
+  const bool root_counts =
+      may_see(root) && (!is_fogged(root) || writes(root)) && may_read(root, component_id<Position>);
+  if (root_counts && position_of(root)) return position_of(root);
+  return may_read(entity, component_id<Position>) ? position_of(entity) : std::nullopt;
 }
 
 void ExpectedView::add_queries_of(std::uint64_t entity, const Interest& interest) {
@@ -116,8 +172,7 @@ bool ExpectedView::matches(const Constraint& constraint, std::uint64_t entity, c
                            double margin) const {
   const auto is_inside = [&](const auto& shape) {
     if (!shape) return true;
-    const auto offset =
-        offset_from(*shape, anchor, may_read(entity, component_id<Position>) ? position_of(entity) : std::nullopt);
+    const auto offset = offset_from(*shape, anchor, location_of(entity));
     return offset && contains(*shape, *offset, margin);
   };
   const auto matches_part = [&](const Constraint& part) { return matches(part, entity, anchor, margin); };

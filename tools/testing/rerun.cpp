@@ -24,11 +24,6 @@ void check(const detail::Playback& playback, const detail::SchemaModel& model) {
         name + " starts at tick " + std::to_string(playback.ticks().first) +
             ", and a re-run needs a capture from start-up: what systems keep to themselves is in no file");
   }
-  if (playback.header().has_store()) {
-    throw CaptureError(
-        ErrorCode::InvalidArgument,
-        name + " is of a server with a store, and a re-run has neither what that held nor when its commits ended");
-  }
   if (const double rate = playback.header().frames_per_second(); !std::isfinite(rate) || rate <= 0) {
     throw CaptureError(ErrorCode::Malformed, name + " has no tick rate");
   }
@@ -61,6 +56,7 @@ Result<RerunReport> run(const std::string& file, const Schema& schema, const Set
   detail::RerunDriver driver(playback, model->with_position_precision(header.position_precision()));
   Server server = detail::ServerAccess::make(schema, std::move(options), driver.make_network());
   detail::ServerAccess::set_driver(server, driver);
+  driver.attach_store(detail::ServerAccess::processor(server));
   std::map<std::string, std::string> settings;
   for (const capture::Header::Setting& setting : header.settings()) settings[setting.key()] = setting.value();
   set_up(server, settings);

@@ -43,6 +43,21 @@ std::unique_ptr<Network> RerunDriver::make_network() {
   return network;
 }
 
+void RerunDriver::attach_store(TickProcessor& processor) {
+  const capture::ServerTick* first = upcoming();
+  processor.forbid_store_files();
+  if (first == nullptr || (!first->has_store() && !playback_.header().has_store())) return;
+  if (!first->store().has_first_world()) {
+    throw CaptureError(ErrorCode::InvalidArgument,
+                       playback_.file().name() +
+                           " lacks what its server's store held: a re-run needs a capture that began before the store "
+                           "was opened, on a release after 1.0.0");
+  }
+  auto store = std::make_unique<RecordedStore>(processor, first->store(), recorded_.replica()->rows().model());
+  store_ = store.get();
+  processor.attach(std::move(store));
+}
+
 const capture::ServerTick* RerunDriver::upcoming() {
   if (difference_) return nullptr;
   while (playback_.peek() != nullptr && !playback_.peek()->has_server_tick()) playback_.next();
@@ -56,6 +71,7 @@ Seconds RerunDriver::feed(TickProcessor& processor) {
   is_fed_ = tick != nullptr;
   if (!is_fed_) return {};
   now_ = time_point_of(tick->received_at());
+  if (store_ != nullptr) store_->set_answers(tick->store());
 
   // A client that sent nothing may have been closed by the server. Close it first, so that it does not block a second
   // login.
@@ -65,7 +81,13 @@ Seconds RerunDriver::feed(TickProcessor& processor) {
     peer_of(left.client()).servers_stream->close(static_cast<DisconnectReason>(left.reason()), left.message());
   }
   for (const capture::Joined& joined : tick->joined()) admit(processor, joined);
-  for (const capture::ClientTick& news : tick->clients()) send_input(news);
+  for (const capture::ClientTick& news : tick->clients()) {
+    send_input(news);
+    for (const capture::LinkStats& link : news.link_stats()) {
+      processor.set_link_stats(PeerId{news.client()}, {time_point_of(link.round_trip()).time_since_epoch(),
+                                                       time_point_of(link.jitter()).time_since_epoch(), link.loss()});
+    }
+  }
   for (const capture::Left& left : tick->left()) {
     peer_of(left.client()).client_stream.close(static_cast<DisconnectReason>(left.reason()), left.message());
     peers_.erase(left.client());

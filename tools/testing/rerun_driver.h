@@ -7,6 +7,7 @@
 
 #include "capture/playback.h"
 #include "capture/tick_comparer.h"
+#include "recorded_store.h"
 #include "room/tick_driver.h"
 #include "server/server_access.h"
 #include "write_translator.h"
@@ -25,6 +26,9 @@ class RerunDriver final : public TickDriver {
 
   /// Makes the server's network. The driver must outlive the server.
   [[nodiscard]] std::unique_ptr<Network> make_network();
+
+  /// Call it before the game sets the server up.
+  void attach_store(TickProcessor& processor);
 
   /// The tick that is to be run next; null once there is no more to compare.
   const capture::ServerTick* upcoming();
@@ -56,6 +60,8 @@ class RerunDriver final : public TickDriver {
 
   TimePoint now_{};
   const Network* network_ = nullptr;
+  /// Owned by the server.
+  RecordedStore* store_ = nullptr;
   std::map<std::uint64_t, std::unique_ptr<RecordedPeer>> peers_;
   bool is_frame_due_ = false;
   /// True during a tick for which feed() supplied input.

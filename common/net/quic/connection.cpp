@@ -189,7 +189,16 @@ ngtcp2_callbacks Connection::callbacks() {
   };
   all.recv_datagram = [](ngtcp2_conn*, std::uint32_t, const std::uint8_t* bytes, std::size_t size, void* self) {
     auto& connection = *static_cast<Connection*>(self);
-    connection.link_->take_datagram(text_of({bytes, size}), connection.read_at_);
+    if (size != 0) connection.link_->take_datagram(text_of({bytes, size}), connection.read_at_);
+    return 0;
+  };
+  all.ack_datagram = [](ngtcp2_conn*, std::uint64_t, void* self) {
+    ++static_cast<Connection*>(self)->datagram_counts_.sent;
+    return 0;
+  };
+  all.lost_datagram = [](ngtcp2_conn*, std::uint64_t, void* self) {
+    ++static_cast<Connection*>(self)->datagram_counts_.sent;
+    ++static_cast<Connection*>(self)->datagram_counts_.lost;
     return 0;
   };
   return all;
@@ -297,7 +306,7 @@ ngtcp2_ssize Connection::write_datagram(const PendingPacket& draft, bool has_str
   const ngtcp2_vec datagram = vector_of(link_->datagram_output.front());
   const ngtcp2_ssize outcome =
       ngtcp2_conn_writev_datagram(connection_.get(), draft.path, nullptr, draft.bytes, max_packet_bytes, &was_taken, 0,
-                                  0, &datagram, 1, draft.time);
+                                  0, &datagram, datagram.len != 0 ? 1 : 0, draft.time);
   if (was_taken != 0) link_->datagram_output.pop();
   return outcome;
 }

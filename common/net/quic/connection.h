@@ -58,6 +58,7 @@ class Connection {
   /// Why the connection ended, if it has.
   [[nodiscard]] const std::optional<std::string>& end() const { return end_; }
   [[nodiscard]] bool carries_datagrams() const { return carries_datagrams_; }
+  [[nodiscard]] PacketCounts datagram_counts() const { return datagram_counts_; }
   [[nodiscard]] const SendBuffer& send_buffer() const { return send_buffer_; }
 
  private:
@@ -96,6 +97,7 @@ class Connection {
   /// Bytes received for which the flow-control window has not yet been extended.
   std::uint64_t withheld_window_ = 0;
   bool carries_datagrams_ = false;
+  PacketCounts datagram_counts_;
   /// A server has no keys until it has read a valid packet, and ngtcp2 aborts if asked to write without them.
   bool can_write_ = false;
   /// The arrival time of the packet that is being read.

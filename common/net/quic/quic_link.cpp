@@ -161,6 +161,15 @@ std::size_t QuicLink::unsent_bytes() const {
 
 std::size_t QuicLink::memory() const { return Link::memory() + (connection_ ? connection_->send_buffer().size() : 0); }
 
+// ngtcp2 reports the fate only of datagrams, so each call sends an empty one, in case there are no others.
+PacketCounts QuicLink::count_packets() {
+  if (!carries_datagrams()) return {};
+  const PacketCounts counts = connection_->datagram_counts();
+  if (datagram_output.empty() && !is_closing_) datagram_output.push({});
+  flush();
+  return counts;
+}
+
 // Most deadlines move later before they pass, and firing early is harmless. So the timer is re-armed only for an
 // earlier deadline, and a distant one is rounded down, which lets the timers of many links share a wake-up.
 void QuicLink::set_timer(TimePoint now) {

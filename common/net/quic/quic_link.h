@@ -33,6 +33,7 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   [[nodiscard]] bool carries_datagrams() const override { return connection_ && connection_->carries_datagrams(); }
   [[nodiscard]] std::size_t unsent_bytes() const override;
   [[nodiscard]] std::size_t memory() const override;
+  PacketCounts count_packets() override;
 
  private:
   struct HeldPacket {

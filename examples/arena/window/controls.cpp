@@ -7,6 +7,9 @@ namespace arena {
 void Controls::handle(const SDL_Event& event) {
   if (event.type == SDL_KEYDOWN) tapped_.insert(event.key.keysym.scancode);
   if (event.type == SDL_MOUSEBUTTONDOWN && event.button.button == SDL_BUTTON_LEFT) has_clicked_ = true;
+  if (event.type == SDL_MOUSEBUTTONDOWN && event.button.button == SDL_BUTTON_RIGHT) wants_rocket_ = true;
+  if (event.type == SDL_KEYDOWN && event.key.repeat == 0 && event.key.keysym.scancode == SDL_SCANCODE_E)
+    wants_to_board_ = true;
 }
 
 Input Controls::take_input() {
@@ -19,7 +22,9 @@ Input Controls::take_input() {
   const bool is_button_held = (SDL_GetMouseState(&mouse.x, &mouse.y) & SDL_BUTTON_LMASK) != 0;
   return {.run = to_vec3(run),
           .target = to_vec3(graphics_.to_world(mouse)),
-          .fire = std::exchange(has_clicked_, false) || is_button_held || is_down(SDL_SCANCODE_SPACE)};
+          .fire = std::exchange(has_clicked_, false) || is_button_held || is_down(SDL_SCANCODE_SPACE),
+          .launch = std::exchange(wants_rocket_, false) || is_down(SDL_SCANCODE_Q),
+          .board = std::exchange(wants_to_board_, false)};
 }
 
 void Controls::update(mayfly::World& world, const mayfly::Frame& frame) {

@@ -24,6 +24,8 @@ class Controls final : public mayfly::System {
   // Since the last input, so that a quick tap counts.
   std::set<SDL_Scancode> tapped_;
   bool has_clicked_ = false;
+  bool wants_rocket_ = false;
+  bool wants_to_board_ = false;
   mayfly::Seconds next_snatch_{};
 };
 

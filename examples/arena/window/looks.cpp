@@ -22,7 +22,10 @@ using mayfly::Write;
 
 namespace {
 
-enum Layer : std::uint8_t { Floor, Walls, Npcs, Flags, Tracers, Players };
+enum Layer : std::uint8_t { Floor, Walls, Npcs, Cars, Flags, Tracers, Players, Weapons };
+
+/// An entity that is drawn where, and while, it has an Interpolated<Position>.
+struct Moving {};
 
 /// How white a player is from a hit.
 struct Flash {
@@ -81,6 +84,7 @@ class AddGraphics final : public mayfly::System {
     for (auto [player] : world.query<With<Player>, Without<Graphics>>()) {
       add_all(world, player, Graphics{.z = Players}, passive, player_collider, Flash{});
     }
+    add_moving_things(world);
     for (auto [entity, tracer, from] : world.query<Tracer, Position, With<mayfly::ComponentAdded<Tracer>>>()) {
       const bool was_predicted = world.has<mayfly::Predicted<Weapon>>(world.entity_with(tracer.shooter));
       if (!was_predicted) show_tracer(world, entity, on_ground(from), on_ground(tracer.end));
@@ -93,8 +97,30 @@ class AddGraphics final : public mayfly::System {
   }
 
  private:
+  static void add_moving_things(World& world) {
+    for (auto [car] : world.query<With<Car>, Without<Graphics>>()) {
+      add_all(
+          world, car,
+          Graphics{{{Rect{{2 * car_radius, 1.9}}, rgb(0x8D6E63)}, {Rect{{0.3, 1.5}}, rgb(0xFFE082), {1.45, 0}}}, Cars});
+    }
+    for (auto [launcher] : world.query<With<Launcher>, Without<Graphics>>()) {
+      add_all(world, launcher, Graphics{{{Rect{{1.3, 0.35}}, rgb(0x90A4AE)}}, Weapons});
+    }
+    for (auto [entity, rocket] : world.query<Rocket, Without<Graphics>>()) {
+      const Vec2 tail = on_ground(rocket.velocity) * (-0.9 / rocket_speed);
+      add_all(world, entity,
+              Graphics{{{mayfly::Line{tail, 0.2}, rgb(0xFFAB40)}, {Circle{0.25}, rgb(0xFF5722)}}, Weapons});
+    }
+    for (auto [rocket, position] : world.query<Position, With<mayfly::DueEvents<Exploded>>>()) {
+      const Entity blast = world.create_local(Transform{on_ground(position)},
+                                              Graphics{{{Circle{blast_radius}, rgb(0xFF7043, 0.6F)}}, Weapons});
+      mayfly::tween(world, blast, &Graphics::opacity, 0, {mayfly::Seconds{0.4}, mayfly::ease::quad});
+    }
+  }
+
   static void add_all(World& world, Entity entity, auto... components) {
-    world.add(entity, Transform{on_ground(world.get<Position>(entity))});
+    world.add(entity, Transform{});
+    world.add(entity, Moving{});
     (world.add(entity, std::move(components)), ...);
   }
 
@@ -108,12 +134,18 @@ class UpdateGraphics final : public mayfly::System {
       : System({.type = mayfly::SystemType::Draw}), graphics_(graphics) {}
 
   void update(World& world, const mayfly::Frame& /*frame*/) override {
-    for (auto [entity, transform, shown] : world.query<Write<Transform>, Interpolated<Position>>()) {
+    for (auto [entity, graphics] : world.query<Write<Graphics>, With<Moving>, Without<Interpolated<Position>>>())
+      graphics.visible = false;
+    for (auto [entity, graphics, transform, shown] :
+         world.query<Write<Graphics>, Write<Transform>, Interpolated<Position>, With<Moving>>()) {
+      const Entity owner = world.has<Launcher>(entity) ? mayfly::parent_of(world, entity) : Entity{};
+      graphics.visible = !owner || world.has<Health>(owner);
       transform.position = on_ground(shown.value);
     }
-    // Draw the flag at its carrier, since its replicated position is a round trip behind.
-    for (auto [entity, transform, flag] : world.query<Write<Transform>, Flag>()) {
-      if (const auto* carrier = world.find<Transform>(world.entity_with(flag.carrier))) transform = *carrier;
+    for (auto [entity, transform, shown] :
+         world.query<Write<Transform>, Interpolated<mayfly::Rotation>, Without<Player>, Without<Flag>>()) {
+      const Vec2 forward = on_ground(shown.value.value * mayfly::Vec3{.x = 1});
+      transform.rotation = std::atan2(forward.y, forward.x);
     }
     for (auto [player, graphics, weapon] : world.query<Write<Graphics>, Interpolated<Weapon>>()) {
       draw_player(world, player, weapon.value, graphics);
@@ -129,7 +161,7 @@ class UpdateGraphics final : public mayfly::System {
  private:
   static void draw_player(const World& world, Entity player, const Weapon& weapon, Graphics& graphics) {
     const Health* health = world.find<Health>(player);
-    graphics.visible = health != nullptr;
+    graphics.visible = graphics.visible && health != nullptr;
     if (health == nullptr) return;
     const double share = static_cast<double>(health->current) / full_health;
     graphics.drawings = {
@@ -150,6 +182,7 @@ mayfly::Result<> add_looks(mayfly::Client& client, mayfly::SdlWindow& window, ma
   if (!flag) return flag.error();
   mayfly::Scene& scene = client.scene();
   scene.add_system<mayfly::InterpolationSystem<Weapon>>(client);
+  scene.add_system<mayfly::DueEventSystem<Exploded>>(client);
   scene.add_system<mayfly::TweenSystem>();
   scene.add_system<AddGraphics>(*flag);
   scene.add_system<UpdateGraphics>(graphics);

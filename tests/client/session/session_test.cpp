@@ -114,15 +114,15 @@ TEST_F(RoomWithOneLink, TheClockAndInterpolationNeedNoGameTypes) {
   const ServerClock& server_clock = session.start_clock();
   std::optional<Interpolator> interpolator;
   std::optional<Interpolator::State> state;
-  std::vector<Interpolator::Update> updates;
   const auto on_changes = [&](const ChangeSet& changes) {
     const RowRef row = changes.replica->find(world.id_of(runner).value, component_id<Position>).value();
-    Interpolator::Update& update = updates.emplace_back(Interpolator::Update{changes.tick});
-    dequantise(changes.replica->type(row), changes.replica->view(row), update.value);
+    Row value;
+    dequantise(changes.replica->type(row), changes.replica->view(row), value);
     if (!state) {
       interpolator.emplace(server_clock, RowBlender(changes.replica->type(row)), Interpolator::Options{});
-      state.emplace(changes.tick, update.value.view(), false);
+      state.emplace(changes.tick, value.view(), false);
     }
+    interpolator->receive(*state, changes.tick, value.view(), {});
     return Result<>();
   };
 
@@ -132,9 +132,6 @@ TEST_F(RoomWithOneLink, TheClockAndInterpolationNeedNoGameTypes) {
     session.connection().update();
     session.receive({.on_changes = on_changes});
     session.advance_clock(20ms, {});
-    if (!state) continue;
-    interpolator->receive(*state, std::exchange(updates, {}));
-    interpolator->end_receiving();
   }
 
   // The runner's x is the number of the tick.

@@ -8,6 +8,7 @@ mayfly_add_test(hosting_tests
   SOURCES
     durable_test.cpp
     evolution_test.cpp
+    family_test.cpp
     lost_commits_test.cpp
     kept_detail_test.cpp
     login_test.cpp

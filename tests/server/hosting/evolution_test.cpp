@@ -100,7 +100,7 @@ TEST_F(StoreEvolution, AMigrationRunsOnceOverLoadedAndUnloadedEntities) {
   }
   const Contents stored = on_disk();
   EXPECT_EQ(stored.size(), 2U);
-  EXPECT_FALSE(stored.at(unloaded.value).is_loaded);
+  EXPECT_FALSE(stored.at(unloaded.value).is_loaded());
   EXPECT_EQ(find_in<Health>(stored.at(unloaded.value).values)->current, 8);
   EXPECT_THAT(try_to_start(game::schema(), {.data_version = 1}),
               HasSubstr("has data version 2 and this build 1: use a newer"));

@@ -178,7 +178,7 @@ TEST_F(Saving, WhatComesAndGoesBetweenCommitsDoesNotPileUp) {
   EXPECT_EQ(stored.size(), 202U);
   EXPECT_EQ(stored.at(kept.value).values, make_template(Health{205}, Persistent{}));
   EXPECT_EQ(stored.at(unloaded.value).values, make_template(Health{5}, Persistent{"ann"}));
-  EXPECT_FALSE(stored.at(unloaded.value).is_loaded);
+  EXPECT_FALSE(stored.at(unloaded.value).is_loaded());
   EXPECT_LT(detail::Database("world.db", /*may_create=*/false).number("SELECT count(*) FROM writes"), 10'500U)
       << "of 41,000";
 }
@@ -192,7 +192,7 @@ TEST(StoreBatch, CompactingChangesNothingOfWhatItDoes) {
   const auto apply = [](State state, const detail::Batch& batch) {
     for (const detail::Batch::Step& step : batch.steps) {
       auto& [listing, value, has_unknown] = state[step.entity];
-      if (step.action == Action::KeepLoaded || step.action == Action::KeepUnloaded) listing = step.action;
+      if (step.action <= Action::KeepWithParent) listing = step.action;
       if (step.action == Action::PutValue) value = batch.columns.at(step.first_column);
       if (step.action == Action::EraseValue) value = has_unknown = false;
       if (step.action == Action::EraseEntity) state.erase(step.entity);
@@ -208,7 +208,7 @@ TEST(StoreBatch, CompactingChangesNothingOfWhatItDoes) {
     for (int step = 0; step < 40; ++step) {
       const std::uint64_t entity = 1 + dice.below(4);
       const bool is_new = !apply(before, whole).contains(entity);
-      const auto action = static_cast<Action>(dice.below(is_new ? 2 : 5));
+      const auto action = static_cast<Action>(dice.below(is_new ? 3 : 6));
       const std::array<std::int64_t, 3> columns{step + 10};
       for (detail::Batch* batch : {&whole, &compact}) {
         batch->add(action, entity, table, {columns, {}});
@@ -242,7 +242,8 @@ class RandomSaving : public StoreStory {
   }
 
   void note(Entity entity, bool is_loaded) {
-    detail::StoredEntity& stored = expected[world().id_of(entity).value] = {0, is_loaded};
+    detail::StoredEntity& stored = expected[world().id_of(entity).value] = {
+        0, is_loaded ? detail::Residence::Loaded : detail::Residence::Unloaded};
     note<Persistent>(entity, stored.values);
     note<Metadata>(entity, stored.values);
     note<Health>(entity, stored.values);
@@ -279,7 +280,7 @@ class RandomSaving : public StoreStory {
     const Contents stored = on_disk();
     ASSERT_EQ(stored.size(), expected.size());
     for (const auto& [id, entity] : expected) {
-      ASSERT_EQ(stored.at(id).is_loaded, entity.is_loaded) << id;
+      ASSERT_EQ(stored.at(id).is_loaded(), entity.is_loaded()) << id;
       ASSERT_EQ(stored.at(id).values.components, entity.values.components) << id;
     }
   }

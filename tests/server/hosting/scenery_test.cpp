@@ -84,5 +84,27 @@ TEST_F(Scenery, Rule37_IdsOutliveEditsOfTheFileAndAnExport) {
   EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{1, 1}, {2, 2}}));
 }
 
+TEST_F(Scenery, TheChildOfAPersistentEntityIsSavedAndIsNotScenery) {
+  const std::string chest = R"({"id": 1, "components": {"mayfly.Persistent": {}}},
+                               {"id": 2, "components": {"game.Health": {"current": 2}, "mayfly.Parent": {"entity": {"value": 1}}}})";
+  start_with(chest);
+  start_with(chest);
+  EXPECT_EQ(healths().size(), 1U);
+  world().destroy(world().entity_with({2}));
+  start_with(chest);
+  EXPECT_THAT(healths(), IsEmpty());
+}
+
+TEST_F(Scenery, AChildFollowsItsParentToANewId) {
+  start_with(file);
+  const EntityId player = spawn(Persistent{});
+  start_with(file + fmt::format(R"(, {{"id": {0}, "components": {{"game.Health": {{"current": 99}}}}}},
+                                     {{"components": {{"mayfly.Parent": {{"entity": {{"value": {0}}}}}}}}})",
+                                player.value));
+  const auto [child, link] = *world().query<Parent>().begin();
+  EXPECT_NE(link.entity, player);
+  EXPECT_EQ(read<Health>(link.entity).current, 99);
+}
+
 }  // namespace
 }  // namespace mayfly

@@ -55,7 +55,7 @@ TEST_F(StoreTools, AnExportLosesNothingAndCanBeEdited) {
   start(roomy_game::schema(), {.file = "new.db", .data_version = 4});
   EXPECT_TRUE(read<roomy_game::Hero>(id) == (roomy_game::Hero{.level = 30, .title = "the bold"}));
   EXPECT_EQ(read<roomy_game::Pet>(id).weight, 2);
-  EXPECT_FALSE(on_disk("new.db").at(odd.value).is_loaded);
+  EXPECT_FALSE(on_disk("new.db").at(odd.value).is_loaded());
   EXPECT_EQ(spawn().value, last.value + 1);
   EXPECT_THAT(exported("new.db", /*as_world=*/true), ::testing::Not(HasSubstr("odd")));
 }
@@ -80,7 +80,7 @@ TEST_F(StoreTools, AMistakeInAnExportIsPlacedAndNothingIsImported) {
   EXPECT_THAT(import(replaced(good, R"("id": 2)", R"("id": 2, "unloaded": true)")),
               HasSubstr("needs a mayfly.Persistent with a key"));
   EXPECT_THAT(import(replaced(good, R"("id": 2)", R"("id": 2, "raw": {"7": "0g"})")), HasSubstr("hexadecimal"));
-  EXPECT_THAT(import(replaced(good, R"("format": 1)", R"("format": 2)")), HasSubstr("expected format 1"));
+  EXPECT_THAT(import(replaced(good, R"("format": 1)", R"("format": 3)")), HasSubstr("expected format 1"));
   EXPECT_THAT(import(good.substr(0, good.size() / 2)), ::testing::StartsWith("in.json:"));
   for (const auto& file : std::filesystem::directory_iterator("."))
     EXPECT_THAT(file.path().string(), ::testing::Not(HasSubstr("new.db")));
@@ -137,6 +137,36 @@ TEST_F(StoreVersion1, DISABLED_Record) {
   spawn(bag, Position{.z = -2.5}, Persistent{});
   ASSERT_TRUE(world().unload(world().spawn(health, Persistent{"ann"})));
   spawn();
+  rig.reset();
+  std::filesystem::create_directories(data);
+  std::filesystem::copy("world.db", data + "world.db", std::filesystem::copy_options::overwrite_existing);
+  EXPECT_TRUE(std::ofstream(data + "export.json") << exported());
+}
+
+class StoreVersion2 : public StoreTools {
+ protected:
+  const std::string data = MAYFLY_TESTS "/data/stores/version-2/";
+};
+
+TEST_F(StoreVersion2, TheStoreAndItsExportOpenWhole) {
+  std::filesystem::copy(data + "world.db", "world.db");
+  ASSERT_EQ(import(test::ScratchFolder::read(data + "export.json")), "");
+  for (const char* file : {"world.db", "new.db"}) {
+    start(game::schema(), {.file = file});
+    EXPECT_EQ(read<Parent>({2}), (Parent{{1}, {.y = 2}}));
+    EXPECT_FALSE(world().entity_with({4}));
+    world().request<LoadEntity>({"ann"});
+    settle();
+    EXPECT_EQ(read<Bag>({4}).label, "sword");
+  }
+}
+
+TEST_F(StoreVersion2, DISABLED_Record) {
+  start();
+  spawn(Parent{spawn(Position{}, Persistent{}), {.y = 2}});
+  const EntityId hero = spawn(Persistent{"ann"});
+  spawn(Bag{.label = "sword"}, Parent{hero});
+  ASSERT_TRUE(world().unload(world().entity_with(hero)));
   rig.reset();
   std::filesystem::create_directories(data);
   std::filesystem::copy("world.db", data + "world.db", std::filesystem::copy_options::overwrite_existing);

@@ -28,7 +28,7 @@ TEST_F(Unloading, ACharacterOutlivesALogoutAndARestartWithItsId) {
   world().tie(world().entity_with(id), rig->connection_of(ann));
   world().assign_authority<Health>(world().entity_with(id), rig->connection_of(ann));
   settle();
-  EXPECT_FALSE(on_disk().at(id.value).is_loaded) << "a crash ends the connection too";
+  EXPECT_FALSE(on_disk().at(id.value).is_loaded()) << "a crash ends the connection too";
   Rig::frame(ann, [&](World& own) { own.write<Health>(own.entity_with(id)).current = 4; });
   rig->remove_client(ann);
   settle();
@@ -49,7 +49,7 @@ TEST_F(Unloading, Rule37_WhatIsTiedAndHasNoKeyIsKeptInTheWorld) {
   const EntityId id = spawn(Persistent{});
   world().tie(world().entity_with(id), rig->connection_of(ann));
   settle();
-  EXPECT_TRUE(on_disk().at(id.value).is_loaded);
+  EXPECT_TRUE(on_disk().at(id.value).is_loaded());
 }
 
 TEST_F(Unloading, EveryPeerAndAReplayAreToldTheReason) {
@@ -92,7 +92,7 @@ TEST_F(Unloading, AWorkerUnloadsAndLoadsAndAPlayerMayNot) {
   EXPECT_FALSE(world().entity_with(id));
   EXPECT_EQ(call<LoadEntity>(worker, {"chest"}).response, id);
   EXPECT_THAT(rig->differences(player), IsEmpty());
-  EXPECT_TRUE(on_disk().at(id.value).is_loaded);
+  EXPECT_TRUE(on_disk().at(id.value).is_loaded());
 }
 
 TEST_F(Unloading, ALookUpThatIsOvertakenNeverBringsBackAnOldValue) {

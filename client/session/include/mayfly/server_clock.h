@@ -21,6 +21,8 @@ class ServerClock {
   [[nodiscard]] virtual std::uint64_t newest_tick() const = 0;
   /// The tick at which the latest Draw pass showed remote entities. Send it with a shot, for HistorySystem::at().
   [[nodiscard]] virtual double view_tick() const = 0;
+  /// The tick that view_tick() reaches by the end of the current frame.
+  [[nodiscard]] virtual double frame_view_tick() const = 0;
   /// The interpolation delay: the usual time between a tick's arrival and its display. It adapts to jitter.
   [[nodiscard]] virtual Seconds delay() const = 0;
   /// Includes the wait for a frame on each side. Zero until it has been measured.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mayfly/server.h"
+#include "mayfly/store_handle.h"
 
 namespace mayfly {
 
@@ -25,19 +26,6 @@ struct StoreOptions {
   /// The ids of the components in which a field number has changed type, and which `migrate` converts. A type change in
   /// any other component is refused.
   std::vector<std::uint32_t> retyped{};
-};
-
-/// Saves a server's Persistent entities on a background thread. The server owns the store, and makes a final commit
-/// when it is destroyed.
-class Store {
- public:
-  /// True if no server had created an entity with this store before it was opened.
-  [[nodiscard]] virtual bool is_new() const = 0;
-  /// Blocks until the last completed tick is on disk.
-  virtual Result<> flush() = 0;
-
- protected:
-  ~Store() = default;
 };
 
 /// Validates the store and loads its entities into the world. Call it before the server's first entity and first tick.

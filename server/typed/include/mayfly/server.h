@@ -10,6 +10,7 @@
 
 #include "mayfly/common.h"
 #include "mayfly/frame/peer.h"
+#include "mayfly/link_stats.h"
 #include "mayfly/server_options.h"
 #include "mayfly/write_attempt.h"
 
@@ -82,6 +83,8 @@ class Server final : public Peer {
   void set_interest(Entity connection, std::vector<InterestQuery> queries, Entity anchor = {});
   /// Overrides ServerOptions::bytes_per_tick for this client.
   void set_budget(Entity connection, std::size_t bytes_per_tick);
+  /// The first call starts measuring every link, which then costs four small messages a second in each direction.
+  [[nodiscard]] LinkStats link_stats(Entity connection);
 
   [[nodiscard]] Scene& scene() override;
   void wait(Duration duration) override;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <optional>
 
 #include "mayfly/server_clock.h"
 #include "mayfly/timeline/track.h"
@@ -11,7 +11,8 @@ namespace mayfly::detail {
 /// Works out what to draw for one component, on exact rows. A remote value is shown at ServerClock::view_tick(). A
 /// local one, which this client writes or predicts, is blended between its last two frames.
 ///
-/// In each frame: receive() for each entity, end_receiving(), set_local() or set_remote() for each, and then draw().
+/// In each frame: receive() for each update, set_local() or set_remote() for each entity, and then
+/// draw().
 class Interpolator {
  public:
   /// As in InterpolationOptions.
@@ -30,23 +31,38 @@ class Interpolator {
     // A local value at each end of the latest frame.
     Row before;
     Row after;
+    bool snaps = false;
     ErrorSmoother error;
-  };
 
-  /// A whole value, as of a tick.
-  struct Update {
-    std::uint64_t tick = 0;
-    Row value{};
+    /// The last value that was drawn, before smoothing, if it was local or past the end of the track.
+    Row guess;
+    /// The view tick and the end of the track, then.
+    double guessed_at = 0;
+    double guessed_from = 0;
+    bool has_guess = false;
+
+    /// After take_over(): how far the predicted entity was ahead, and the part of the track's movement that makes that
+    /// up.
+    double lead_distance = 0;
+    double lead_share = 0;
+    /// The rest of that lead, in ticks.
+    double lead = 0;
+    /// The view tick at which the lead was last measured.
+    double lead_view = 0;
   };
 
   Interpolator(const ServerClock& clock, RowBlender blender, Options options)
       : clock_(clock), blender_(std::move(blender)), options_(std::move(options)) {}
 
-  /// `updates` are this frame's, and may be empty.
-  void receive(State& state, std::span<const Update> updates);
-  void end_receiving() { known_tick_ = clock_.newest_tick(); }
+  [[nodiscard]] const RowBlender& blender() const { return blender_; }
+  [[nodiscard]] const RowTeleports& teleports() const { return options_.teleports; }
 
-  void set_local(State& state, RowView value);
+  void receive(State& state, std::uint64_t tick, RowView value, const UpdateTiming& timing);
+  /// Switches a predicted entity's local value to the server's first. `frame` is the length of the latest frame.
+  void take_over(State& state, std::uint64_t tick, RowView value, Seconds frame);
+
+  /// `has_teleported` is unset if the change should be judged by its size.
+  void set_local(State& state, RowView value, std::optional<bool> has_teleported);
   /// Switches a local value to remote. `value` is the server's, as of `tick`.
   void set_remote(State& state, std::uint64_t tick, RowView value) const;
 
@@ -54,15 +70,14 @@ class Interpolator {
   RowView draw(State& state, Seconds dt, double alpha);
 
  private:
-  void sample(const State& state, std::uint64_t known_tick, Row& result) const;
-  void smooth_jump(State& state, RowView from, RowView to) const;
+  [[nodiscard]] bool may_be_moving(const State& state) const;
+  void sample(const State& state, double view_tick, Row& result) const;
+  void keep_place_after_stall(State& state, Seconds dt);
+  void shorten_lead(State& state, Seconds dt) const;
 
   const ServerClock& clock_;
   RowBlender blender_;
   Options options_;
-  /// The newest tick whose updates every entity has received.
-  std::uint64_t known_tick_ = 0;
-  Row extrapolated_;
   Row result_;
 };
 

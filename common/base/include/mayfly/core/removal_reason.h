@@ -13,6 +13,10 @@ enum class RemovalReason : std::uint8_t {
   Disconnected,
   /// The entity is in the server's store, and has the same id if it is loaded again.
   Unloaded,
+  /// This client predicted the entity, and the server's step made none that this client can see.
+  Mispredicted,
+  /// This client predicted the entity, and the server did not run the input that spawned it.
+  InputDropped,
 };
 
 std::string_view to_string(RemovalReason reason);

@@ -79,10 +79,10 @@ class Query {
   static_assert((... || (detail::Term<Terms>::need != detail::Need::Absent)),
                 "a query needs a term other than Without<T>");
 
-  /// Only a query that includes a reactive component sees the entities that were removed in this frame.
+  /// Only a query that includes a reactive or an interpolated component sees removed entities.
   static constexpr detail::EntityState least_state =
       (... ||
-       (detail::ReactiveType<typename detail::Term<Terms>::Type> && detail::Term<Terms>::need != detail::Need::Absent))
+       (detail::OutlivingType<typename detail::Term<Terms>::Type> && detail::Term<Terms>::need != detail::Need::Absent))
           ? detail::EntityState::Retired
           : detail::EntityState::Alive;
 

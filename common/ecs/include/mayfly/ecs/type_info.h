@@ -18,6 +18,10 @@ concept TemporaryType = std::derived_from<typename T::lifetime, Temporary>;
 template <class T>
 concept ReactiveType = std::same_as<typename T::lifetime, Reactive>;
 
+/// A query that names such a type also matches removed entities.
+template <class T>
+concept OutlivingType = ReactiveType<T> || requires { typename T::outlives_entity; };
+
 /// For error messages only. It avoids RTTI, which game engines often disable.
 template <class T>
 constexpr std::string_view type_name() {

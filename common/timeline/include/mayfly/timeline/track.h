@@ -1,56 +1,36 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
-#include <utility>
 #include <vector>
+
 #include "mayfly/timeline/row_blender.h"
+#include "mayfly/timeline/update_timing.h"
 
 namespace mayfly::detail {
 
-/// Decides when to show each change of one value.
+/// A value's displayed history. It depends only on the updates, their ticks and their timing, so a server can build one
+/// to reproduce what a client drew.
 ///
-/// A rate cap, a bandwidth budget or a writer's jitter leaves gaps between the updates of a steadily moving value.
-/// Interpolating across a gap needs the update that ends it, so such a value is shown later than others, by about the
-/// length of its gaps. A gap much longer than usual is taken to mean that the value was at rest.
-class ChangeTiming {
- public:
-  /// In ticks.
-  struct Span {
-    double start;
-    double end;
-  };
-
-  explicit ChangeTiming(std::uint64_t tick) : tick_(tick), shown_at_(static_cast<double>(tick)) {}
-
-  /// The tick of the latest change.
-  [[nodiscard]] std::uint64_t tick() const { return tick_; }
-  /// Returns the interval over which to interpolate to a change in a later tick.
-  Span place(std::uint64_t tick);
-  /// Returns when to show a change that has nothing to interpolate. Such a change does not affect the gap estimate.
-  double place_without_motion(std::uint64_t tick);
-
- private:
-  std::uint64_t tick_;
-  double shown_at_;
-  double lag_ = 0;
-  std::array<double, 2> gaps_{1, 1};
-};
-
-/// A value's displayed history. It depends only on the changes and their ticks, so a server can keep one to reproduce
-/// what its clients drew.
+/// A value that is updated in every tick is shown at its ticks. Interpolating across a longer interval needs the update
+/// that ends it, so such a value is shown later, by a *lag* of that interval less one tick.
 class Track {
  public:
   /// Its rows are exact, as in RowBlender.
   Track(std::uint64_t tick, RowView value);
 
   [[nodiscard]] RowView latest() const { return value_of(samples_.size() - 1); }
-  [[nodiscard]] std::uint64_t latest_tick() const { return timing_.tick(); }
+  [[nodiscard]] std::uint64_t latest_tick() const { return tick_; }
   /// From this tick on, the value is latest().
   [[nodiscard]] double end() const { return samples_.back().at; }
+  [[nodiscard]] double lag() const { return lag_; }
+  /// Whether a teleport is shown after this tick.
+  [[nodiscard]] bool teleports_after(double tick) const { return teleported_at_ > tick; }
 
-  void add(std::uint64_t tick, RowView value, const RowBlender& blender, const RowTeleports& teleports);
+  void add(std::uint64_t tick, RowView value, const UpdateTiming& timing, const RowBlender& blender,
+           const RowTeleports& teleports);
+  /// Gives a new track an earlier value, from which it moves to its first.
+  void precede(double tick, RowView value);
   /// Extrapolates for up to `overrun` ticks past end().
   void sample(double tick, double overrun, const RowBlender& blender, Row& result) const;
   void forget_before(double tick);
@@ -70,7 +50,11 @@ class Track {
   void extend(Sample sample);
   void set_latest(RowView value);
 
-  ChangeTiming timing_;
+  std::uint64_t tick_;
+  double lag_ = 0;
+  /// The distance in one tick of the latest update. 0 if it teleported or had no motion.
+  double step_ = 0;
+  double teleported_at_ = 0;
   std::size_t column_count_;
   std::size_t blob_count_;
   std::vector<Sample> samples_;

@@ -99,7 +99,7 @@ class EventChannel : public Channel {
  public:
   using Channel::Channel;
 
-  [[nodiscard]] virtual bool post(Entity entity, std::string_view payload) = 0;
+  [[nodiscard]] virtual bool post(Entity entity, std::string_view payload, std::uint64_t tick) = 0;
 };
 
 class CommandChannel : public Channel {

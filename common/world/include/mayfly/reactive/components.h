@@ -17,6 +17,10 @@ struct ReceivedUpdates : detail::List<Update<T>> {};
 template <Event E>
 struct ReceivedEvents : detail::List<E> {};
 
+/// Accompanies ReceivedEvents<E>, with the server's tick of each event at the same index.
+template <Event E>
+struct EventTicks : detail::List<std::uint64_t> {};
+
 /// The changes in this peer's authority over `T`, in order.
 template <Component T>
 struct AuthorityChanges : detail::List<Authority> {};
@@ -41,5 +45,14 @@ struct EntityRemoved {
   using lifetime = detail::Reactive;
   RemovalReason reason{};
 };
+
+namespace detail {
+
+/// Keeps a removed entity readable for one more frame.
+struct KeepRemoved {
+  using lifetime = Temporary;
+};
+
+}  // namespace detail
 
 }  // namespace mayfly

@@ -78,16 +78,20 @@ struct ComponentFunctions {
 template <Event E>
 class EventChannelOf final : public EventChannel {
  public:
-  explicit EventChannelOf(ReactiveQueues& queues) : EventChannel(type_key<ReceivedEvents<E>>), events_(queues) {}
+  explicit EventChannelOf(ReactiveQueues& queues)
+      : EventChannel(type_key<ReceivedEvents<E>>), events_(queues), ticks_(queues) {}
 
-  bool post(Entity entity, std::string_view payload) override {
+  bool post(Entity entity, std::string_view payload, std::uint64_t tick) override {
     Result<E> event = mayfly::decode<E>(payload);
-    if (event) events_.post(entity, std::move(*event));
-    return event.has_value();
+    if (!event) return false;
+    events_.post(entity, std::move(*event));
+    ticks_.post(entity, tick);
+    return true;
   }
 
  private:
   ListQueue<ReceivedEvents<E>> events_;
+  ListQueue<EventTicks<E>> ticks_;
 };
 
 template <Command C>

@@ -59,7 +59,7 @@ class World {
   Entity spawn(Components... components) {
     require_server("spawn an entity");
     (require_in_schema<Components>(), ...);
-    (require_valid(components), ...);
+    (require_valid({}, components), ...);
     const Entity entity = spawn_empty();
     (add(entity, std::move(components)), ...);
     return entity;
@@ -70,7 +70,7 @@ class World {
   Result<Entity> spawn_from(const EntityTemplate& entity, EntityId id = {});
 
   /// A local entity is gone at once. A replicated one, which only the server may destroy, is removed at once and
-  /// stays readable through the next frame. Destroying an entity again does nothing.
+  /// stays readable through the next frame. Its children go with it. Destroying an entity again does nothing.
   void destroy(Entity entity);
   /// Like destroy(), but the entity stays in the store, from which LoadEntity can load it. Fails unless there is a
   /// store and the entity is Persistent, with a key. Server only.
@@ -96,7 +96,7 @@ class World {
     static_assert(!detail::ReactiveType<T>, "only Mayfly attaches reactive components");
     detail::Pool& pool = pool_of<T>();
     if (!exists(entity)) refuse_access(entity, pool);
-    require_valid(value);
+    require_valid(entity, value);
     if (pool.contains(entity)) {
       T* existing = &pool.at<T>(writable_slot(entity, pool));
       std::destroy_at(existing);
@@ -290,8 +290,9 @@ class World {
   }
 
   template <class T>
-  static void require_valid(const T& /*component*/) {}
-  static void require_valid(const Interest& interest);
+  static void require_valid(Entity /*entity*/, const T& /*component*/) {}
+  static void require_valid(Entity entity, const Interest& interest);
+  void require_valid(Entity entity, const Parent& parent) const;
 
   [[gnu::always_inline]] std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
     detail::Pool::Entry* entry = pool.find(entity);
