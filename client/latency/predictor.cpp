@@ -70,6 +70,7 @@ void Predictor::reconcile(State& state, Game& game) {
 
 void Predictor::replay(State& state, Game& game) {
   std::vector<Row> wrong_rows;
+  wrong_rows.reserve(state.parts.size());
   for (Part& part : state.parts) wrong_rows.push_back(std::exchange(part.current, part.expected));
   for (Input& input : state.unacknowledged) run_step(state, input, /*is_replay=*/true, game);
 

@@ -298,8 +298,9 @@ void WorldHost::remove_tied_entities() {
     if (router_.awaits_worker(client.first)) return false;
     // Children first, so that a child's own tie decides what becomes of it, as it does after a crash.
     std::vector<std::uint64_t> entities = ties_.entities_of(client.first);
-    std::ranges::stable_sort(entities, std::greater(),
-                             [this](std::uint64_t id) { return hierarchy_.depth_of(replica_.entities().at(id)); });
+    std::ranges::sort(entities, {}, [this](std::uint64_t id) {
+      return std::pair(-hierarchy_.depth_of(replica_.entities().at(id)), id);
+    });
     for (const std::uint64_t entity : entities) {
       if (replica_.slot_of(entity)) end_tie(entity, client.first, client.second);
     }

@@ -142,15 +142,17 @@ bool InterestFilter::needs_for_writing(std::uint32_t slot) const {
   return writes(slot) || std::ranges::any_of(hierarchy.children_of(journal_.replica().record(slot).id), needs_parent);
 }
 
+bool InterestFilter::is_hidden(std::uint32_t slot) const {
+  return !access_control_.may_see(client_, slot) || (access_control_.fog().hides(slot, client_.id()) && !writes(slot));
+}
+
 void InterestFilter::match_members(std::span<const std::uint32_t> members, MarginMask margins) const {
   matches_.clear();
   is_written_ = false;
   Point root_position = nowhere;
   for (const std::uint32_t member : members) {
     // A member that the client may not see must not affect what it is sent.
-    if (members.size() > 1 && (!access_control_.may_see(client_, member) ||
-                               (access_control_.fog().hides(member, client_.id()) && !writes(member))))
-      continue;
+    if (members.size() > 1 && is_hidden(member)) continue;
     is_written_ = is_written_ || writes(member);
     if (matches_.size() == queries_.size()) continue;
     Subject subject(journal_.replica(), access_control_, locator_, client_, member);

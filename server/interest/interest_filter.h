@@ -98,6 +98,7 @@ class InterestFilter {
   };
 
   [[nodiscard]] bool writes(std::uint32_t slot) const;
+  [[nodiscard]] bool is_hidden(std::uint32_t slot) const;
   /// Whether the client writes the entity or a descendant in its family. Call it after match_members().
   [[nodiscard]] bool needs_for_writing(std::uint32_t slot) const;
   /// Sets `matches_` and `is_written_`.

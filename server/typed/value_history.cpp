@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -9,6 +10,11 @@
 #include "server_access.h"
 
 namespace mayfly::detail {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+
+}  // namespace
 
 ValueHistory::ValueHistory(Server& server, const StateType& type, RowTeleports teleports, double kept_ticks)
     : world_(server.world()),
@@ -36,15 +42,15 @@ ValueHistory::Change ValueHistory::record(Entity entity, bool must_snap) {
   codec_.to_row(scratch_.get(), row_);
   if (found == pasts_.end()) {
     const bool is_added = processor_.journal().added(*row) && !processor_.journal().is_new(replica.info(*row).slot);
-    pasts_.emplace(entity, Past{{tick, row_.view()}, tick, is_added ? now : -INFINITY, INFINITY});
+    pasts_.emplace(entity, Past{{tick, row_.view()}, tick, is_added ? now : -never, never});
     return {.is_break = is_added};
   }
 
   Past& past = found->second;
   past.recorded_at = tick;
-  Change change{.is_break = past.removed_at < INFINITY};
+  Change change{.is_break = past.removed_at < never};
   if (change.is_break) past.added_at = now;
-  past.removed_at = INFINITY;
+  past.removed_at = never;
   if (row_.view() != past.track.latest()) {
     const double end = past.track.end();
     const double distance = codec_.blender().distance(past.track.latest(), row_.view());
