@@ -39,6 +39,7 @@ AWorkerThatIsNotGrantedSaysSo() {
 }
 
 BadUrl() {
+  expect 2 "bad URL 'tcp://abcdef*xcc': it needs a port*" "$bin/arena-client" $'tcp://abcdef\xcc'
   expect 2 "bad URL 'localhost:7777': it must start with a scheme*" "$bin/arena-client" localhost:7777
   expect 2 "--listen: bad URL 'tcp://127.0.0.1': it needs a port*" "$bin/arena-server" --listen tcp://127.0.0.1
 }

@@ -12,6 +12,12 @@ TEST(Printable, NothingIsEscapedTwice) {
   }
 }
 
+TEST(Printable, ACharacterThatIsCutShortIsEscaped) {
+  EXPECT_EQ(printable("abcdef\xcc"), "abcdef\\xcc");
+  EXPECT_EQ(printable("\xf0 and more"), "\\xf0 and more");
+  EXPECT_EQ(printable(std::string(999, 'a') + "é"), std::string(999, 'a') + "\\xc3...");
+}
+
 TEST(Printable, WhatWasNotMadeSafeIsMadeSo) {
   EXPECT_EQ(ensure_printable("a\nb"), "a\\nb");
   EXPECT_EQ(ensure_printable(std::string(2000, 'a') + '\x1b'), std::string(1000, 'a') + "...");
