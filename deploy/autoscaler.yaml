@@ -1,13 +1,14 @@
-# Keeps two servers ready beyond those that are in a match.
+# Keeps space for 200 more rooms than are running.
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
-  name: arena
+  name: fleet
 spec:
-  fleetName: arena
+  fleetName: fleet
   policy:
-    type: Buffer
-    buffer:
-      bufferSize: 2
-      minReplicas: 2
-      maxReplicas: 50
+    type: Counter
+    counter:
+      key: rooms
+      bufferSize: 200
+      minCapacity: 600
+      maxCapacity: 10000

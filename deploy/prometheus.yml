@@ -2,8 +2,8 @@ global:
   scrape_interval: 5s
 
 scrape_configs:
-  - job_name: arena
+  - job_name: fleet
     authorization:
-      credentials_file: /secrets/admin/token
+      credentials_file: /secrets/admin/admin.token
     static_configs:
-      - targets: ["server:9090"]
+      - targets: ["host1:9090", "host2:9090", "host3:9090"]

@@ -2,8 +2,9 @@
 # For scripts that run servers and clients. It gives them a scratch folder, and ends what they leave running.
 
 scratch=$(mktemp -d)
+before_exit() { :; }
 # A client may end by itself as its server is killed, and kill then fails.
-trap 'jobs -pr | xargs -r kill -KILL 2>/dev/null || true; rm -rf "$scratch"' EXIT
+trap 'before_exit; jobs -pr | xargs -r kill -KILL 2>/dev/null || true; rm -rf "$scratch"' EXIT
 
 fail() {
   echo "$*" >&2

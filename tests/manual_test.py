@@ -12,7 +12,7 @@ pages = [root / "README.md", *sorted(root.glob("docs/*.md")), *sorted(root.glob(
 OTHER_FLAGS = {"--build", "--install", "--prefix", "--preset", "--test-dir"}
 
 # These are about the command line, so their first example may be a command. So may that of a README.
-COMMAND_PAGES = {"inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md"}
+COMMAND_PAGES = {"cluster.md", "inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md"}
 # These describe the repository, and have nothing to run.
 PAGES_WITHOUT_EXAMPLE = {"docs/architecture.md", "examples/manual/README.md"}
 # About a screen: room to say what the thing is for, and no more.

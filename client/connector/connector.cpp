@@ -1,5 +1,7 @@
 #include "connector.h"
 
+#include "protocol/room_messages.h"
+
 namespace mayfly::detail {
 
 SessionOptions session_options_of(const ClientOptions& options) {
@@ -12,10 +14,19 @@ SessionOptions session_options_of(const ClientOptions& options) {
           .max_world_bytes = options.max_world_bytes};
 }
 
+Credentials credentials_of(const ClientOptions& options) {
+  return {options.join_payload, options.token,
+          options.room ? std::optional(to_wire(*options.room, wire::RoomRequest::JOIN)) : std::nullopt};
+}
+
 void Connector::connect(Destination destination, Credentials credentials) {
   session_.connection().close();
   destination_ = std::move(destination);
   session_.connection().open(destination_->transport(*network_), std::move(credentials));
+  start_polling();
+}
+
+void Connector::start_polling() {
   if (keep_alive_thread_) return;
   keep_alive_thread_ = network_->repeat(keep_alive_period, [this] {
     // If the game's thread has the lock, it is doing this work itself.
@@ -26,6 +37,7 @@ void Connector::connect(Destination destination, Credentials credentials) {
 void Connector::poll() {
   network_->poll();
   session_.connection().update();
+  if (after_poll) after_poll();
 }
 
 }  // namespace mayfly::detail

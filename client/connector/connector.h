@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -12,6 +13,9 @@ namespace mayfly::detail {
 
 /// The timeouts and limits of `options`.
 SessionOptions session_options_of(const ClientOptions& options);
+
+/// The payload, token and room of `options`.
+Credentials credentials_of(const ClientOptions& options);
 
 /// Runs a ClientSession on a Network. A keep-alive thread updates the session's connection while the game is busy, so
 /// the handshake, heartbeats and reconnecting do not depend on frames.
@@ -27,12 +31,17 @@ class Connector {
   void connect(Destination destination, Credentials credentials);
   /// Does the I/O that is ready, and updates the connection.
   void poll();
+  /// Starts the keep-alive thread, unless connect() has.
+  void start_polling();
 
   [[nodiscard]] Network& network() const { return *network_; }
   [[nodiscard]] ClientSession& session() { return session_; }
   /// Null between connections.
   [[nodiscard]] MessageStream* stream() const { return session_.connection().stream(); }
   [[nodiscard]] const Destination* destination() const { return stream() != nullptr ? &*destination_ : nullptr; }
+
+  /// Called at the end of each poll(), with the lock held.
+  std::function<void()> after_poll;
 
  private:
   /// Recursive because the game's logger and destructors run under it.

@@ -12,6 +12,8 @@
 
 namespace mayfly::detail {
 
+inline constexpr std::string_view replay_scheme = "replay://";
+
 /// A server's URLs, and how to verify its certificate.
 class Destination {
  public:
@@ -22,16 +24,21 @@ class Destination {
   Result<> check_token(std::string_view token) const;
 
   [[nodiscard]] std::shared_ptr<Link> connect(Network& network, std::size_t index = 0) const;
-  /// For a ClientSession. This object and `network` must outlive it.
+  /// For a ClientSession, which `network` must outlive.
   [[nodiscard]] Transport transport(Network& network) const;
 
  private:
   Destination() = default;
 
+  /// The same trust, for the URLs that a room host has named.
+  [[nodiscard]] Result<Destination> redirected(std::string_view url_list) const;
+
   std::vector<Url> urls_;
   std::optional<Tls> tls_;
   /// The first unencrypted URL on another machine, unless `allow_insecure` is set.
   std::optional<Url> exposed_;
+  TlsTrust trust_;
+  bool allows_insecure_ = false;
 };
 
 }  // namespace mayfly::detail

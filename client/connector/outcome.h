@@ -19,6 +19,10 @@ inline ErrorCode error_code_of(DisconnectReason reason, bool was_connected) {
     case DisconnectReason::ServerFull:
     case DisconnectReason::Overloaded:
       return ErrorCode::LimitExceeded;
+    case DisconnectReason::NoSuchRoom:
+      return ErrorCode::NotFound;
+    case DisconnectReason::Unavailable:
+      return ErrorCode::Unavailable;
     default:
       return was_connected ? ErrorCode::ConnectionLost : ErrorCode::ConnectFailed;
   }

@@ -12,7 +12,7 @@
 
 namespace mayfly::detail {
 
-/// The connection layer of a client: the handshake, fallback to other URLs, heartbeats and resuming.
+/// The connection layer of a client: the handshake, fallback to other URLs, redirects, heartbeats and resuming.
 ///
 /// It never touches the replica, so another thread may call update() under a lock while the game reads the replica.
 class ClientConnection {
@@ -22,7 +22,7 @@ class ClientConnection {
       : clock_(clock), own_model_(std::move(own_model)), options_(options) {}
 
   /// Closes any earlier connection first.
-  void open(Transport transport, Credentials credentials);
+  void open(const Transport& transport, Credentials credentials);
   /// Applies to sessions that start from now on.
   void set_token(std::string token) { credentials_.token = std::move(token); }
   /// Tells the server that this client has left, and drops the stream.
@@ -38,6 +38,8 @@ class ClientConnection {
   [[nodiscard]] MessageStream* stream() const { return current_.stream.get(); }
   /// Set once the handshake is complete. From then on the caller reads the stream's messages.
   [[nodiscard]] const std::optional<Admission>& admission() const { return current_.admission; }
+  /// The answer to a room request that is not a join.
+  [[nodiscard]] const std::optional<wire::RoomReply>& room_reply() const { return current_.room_reply; }
 
  private:
   /// A stream, and the state of its handshake.
@@ -46,17 +48,24 @@ class ClientConnection {
     TimePoint deadline{};
     std::optional<Admission> admission{};
 
-    // For falling back to the next URL.
+    std::optional<wire::RoomReply> room_reply{};
+
+    // For falling back to the next URL, and for redirects.
+    Transport transport{};
+    int redirect_count = 0;
     wire::Hello hello{};
     Duration timeout{};
     std::size_t url_index = 0;
     TimePoint fall_back_at{};
   };
 
-  [[nodiscard]] Attempt send_hello(const wire::Hello& hello, Duration timeout, std::size_t url_index = 0) const;
+  [[nodiscard]] Attempt send_hello(const Transport& transport, const wire::Hello& hello, Duration timeout,
+                                   std::size_t url_index = 0) const;
   /// Returns nothing until the server has answered.
   std::optional<WireMessage> await_answer(Attempt& attempt, TimePoint now) const;
+  void handle_answer(Attempt& attempt, const WireMessage& answer) const;
   void handle_welcome(Attempt& attempt, const WireMessage& welcome) const;
+  void follow_redirect(Attempt& attempt, const wire::RoomReply& reply) const;
 
   void reconnect(TimePoint now);
   void start_resume();
@@ -65,7 +74,6 @@ class ClientConnection {
   const Clock& clock_;
   std::shared_ptr<const SchemaModel> own_model_;
   SessionOptions options_;
-  Transport transport_;
   Credentials credentials_;
 
   Attempt current_;

@@ -6,6 +6,7 @@
 #include "mayfly/wire.pb.h"
 #include "protocol/identity.h"
 #include "protocol/precision.h"
+#include "protocol/room_messages.h"
 #include "schema/compatibility.h"
 
 namespace mayfly::detail {
@@ -36,6 +37,7 @@ wire::Hello hello_of(const SessionOptions& options, const Credentials& credentia
   hello.set_can_resume(options.reconnect_for > Duration::zero());
   hello.set_inspects(options.feed == Feed::Records);
   hello.set_takes_datagrams(options.feed == Feed::TicksAndDatagrams);
+  if (credentials.room) *hello.mutable_room() = *credentials.room;
   return hello;
 }
 
@@ -60,8 +62,14 @@ std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage
   stream.set_remote_timeout(welcome.timeout_ms());
   stream.share_clock();
   stream.send(MessageKind::Ready, {});
-  return Admission{*model,           from_wire(welcome.identity()), welcome.position_precision(), welcome.session_id(),
-                   welcome.client(), welcome.resume_key(),          welcome.ticks_per_second()};
+  return Admission{*model,
+                   from_wire(welcome.identity()),
+                   welcome.position_precision(),
+                   welcome.session_id(),
+                   welcome.client(),
+                   welcome.resume_key(),
+                   welcome.ticks_per_second(),
+                   welcome.has_room() ? std::optional(from_wire(welcome.room())) : std::nullopt};
 }
 
 }  // namespace mayfly::detail

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "mayfly/core/connection.h"
+#include "mayfly/core/rooms.h"
 #include "mayfly/wire.pb.h"
 #include "protocol/message_stream.h"
 #include "schema/model.h"
@@ -24,6 +25,8 @@ struct Admission {
   /// Empty if the session cannot be resumed.
   std::string resume_key;
   double ticks_per_second;
+  /// Set by a room host.
+  std::optional<RoomInfo> room{};
 };
 
 /// Room for the largest schema.

@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/link.h"
+#include "mayfly/core/result.h"
 #include "mayfly/core/time.h"
+#include "mayfly/wire.pb.h"
 
 namespace mayfly::detail {
 
@@ -37,10 +40,11 @@ struct SessionOptions {
   std::size_t max_world_bytes = std::size_t{2} << 30U;
 };
 
-/// What a client tells the server's authenticator.
+/// What a client tells the server's authenticator, and asks of a room host.
 struct Credentials {
   std::string join_payload{};
   std::string token{};
+  std::optional<wire::RoomRequest> room{};
 };
 
 /// The I/O and the cryptography that a session needs, which its owner supplies.
@@ -51,6 +55,8 @@ struct Transport {
   std::size_t url_count = 1;
   /// The HMAC that proves a resume attempt; docs/wire.md defines it. Needed only with `reconnect_for`.
   std::function<std::string(std::string_view resume_key, std::uint64_t attempt)> prove{};
+  /// The transport to another host of the same cluster, or why the client must not go there.
+  std::function<Result<Transport>(std::string_view url_list)> redirect{};
 };
 
 }  // namespace mayfly::detail

@@ -12,9 +12,11 @@
 #include "client_world.h"
 #include "connector/connector.h"
 #include "connector/outcome.h"
+#include "connector/room_client.h"
 #include "log/log_rate_limiter.h"
 #include "log/logger.h"
 #include "net/conditioner.h"
+#include "protocol/room_messages.h"
 #include "replayer.h"
 #include "world/frame_hooks.h"
 #include "world/replicator.h"
@@ -28,8 +30,6 @@ namespace {
 /// Leaves room for the rest of Hello.
 constexpr std::size_t max_join_payload_bytes = std::size_t{60} * 1024;
 static_assert(max_join_payload_bytes + max_token_bytes < max_handshake_bytes);
-
-constexpr std::string_view replay_scheme = "replay://";
 
 ClientOptions checked(ClientOptions options) {
   checked_timeout(options.timeout);
@@ -79,6 +79,20 @@ class Client::Impl final : public FrameHooks {
     if (!leaving_) open_next();
     return {};
   }
+
+  Result<> join(RoomRequest room, std::string url) {
+    if (is_in_replayed_frame()) return {};
+    if (std::string fault = find_fault(room); !fault.empty())
+      return Error{ErrorCode::InvalidArgument, std::move(fault)};
+    disconnect();
+    options_.room = std::move(room);
+    return connect(url.empty() ? options_.url : std::move(url), options_.join_payload);
+  }
+
+  [[nodiscard]] const RoomInfo* room() const {
+    return room_ && client_world_.has_joined() && !replayer_ ? &*room_ : nullptr;
+  }
+  [[nodiscard]] RoomClient& rooms() { return rooms_; }
 
   Result<> set_token(std::string token) {
     const auto lock = connector_.lock();
@@ -285,7 +299,7 @@ class Client::Impl final : public FrameHooks {
       replayer_->start();
     } else if (next_destination_) {
       logger_->debug("connecting to {}", options_.url);
-      connector_.connect(*std::exchange(next_destination_, std::nullopt), {options_.join_payload, options_.token});
+      connector_.connect(*std::exchange(next_destination_, std::nullopt), credentials_of(options_));
     }
   }
 
@@ -297,7 +311,7 @@ class Client::Impl final : public FrameHooks {
     // A frame never mixes two connections, so if it has both Connected and Disconnected, they happened in that order.
     MessageStream* stream = connector_.stream();
     if (stream == nullptr || end_unseen_) return;
-    session_.receive({.on_join = [this] { join(); },
+    session_.receive({.on_join = [this] { handle_join(); },
                       .on_changes = [this](const ChangeSet& changes) { return apply(changes); },
                       .is_full = [this] { return client_world_.applier()->is_frame_full(); }});
     if (const std::optional<Disconnected> end = stream->end()) {
@@ -307,11 +321,15 @@ class Client::Impl final : public FrameHooks {
     }
   }
 
-  void join() {
+  void handle_join() {
     const Admission& admission = *session_.connection().admission();
     const Connection connection{admission.identity, options_.join_payload, connector_.stream()->address()};
     client_world_.join(connection, /*is_live=*/true);
     recorder_.joined(admission, connection);
+    room_ = admission.room;
+    if (room_) rooms_.note_joined(room_->name);
+    // A ticket is used up, so connecting again asks for the room by its name.
+    if (options_.room) options_.room->ticket.clear();
     is_rejoining_ = false;
     logger_->debug("connected to {}", connection.address);
   }
@@ -404,6 +422,8 @@ class Client::Impl final : public FrameHooks {
   std::shared_ptr<const SchemaModel> model_;
   Connector connector_;
   ClientSession& session_;
+  RoomClient rooms_{connector_, options_};
+  std::optional<RoomInfo> room_;
   Scene scene_;
   Replicator& replicator_;
   ClientWorld client_world_;
@@ -443,6 +463,11 @@ Result<> Client::connect() { return impl_->connect(impl_->options().url, impl_->
 Result<> Client::connect(std::string url, std::string join_payload) {
   return impl_->connect(std::move(url), std::move(join_payload));
 }
+
+Result<> Client::join(RoomRequest room, std::string url) { return impl_->join(std::move(room), std::move(url)); }
+const RoomInfo* Client::room() const { return impl_->room(); }
+Matchmaking& Client::rooms() { return impl_->rooms(); }
+void Client::wait_until(const std::function<bool()>& is_ready) { impl_->rooms().wait_until(is_ready); }
 
 Result<> Client::set_token(std::string token) { return impl_->set_token(std::move(token)); }
 void Client::disconnect() { impl_->disconnect(); }

@@ -20,7 +20,7 @@ struct PacketCounts {
 
 /// A reliable stream of bytes in each direction. It never blocks: bytes move when its Network is polled.
 ///
-/// Between polls, different links may be flushed and closed on different threads.
+/// Between polls, different links may be used on different threads.
 class Link {
  public:
   virtual ~Link() = default;

@@ -11,7 +11,8 @@ namespace mayfly {
 std::string_view to_string(ErrorCode code) {
   constexpr std::array names{"InvalidArgument", "AddressUnavailable", "ConnectFailed", "ConnectionLost",
                              "InvalidSchema",   "SchemaMismatch",     "Malformed",     "PermissionDenied",
-                             "LimitExceeded",   "FileFailed",         "DeviceFailed",  "Stopped"};
+                             "LimitExceeded",   "FileFailed",         "DeviceFailed",  "Stopped",
+                             "NotFound",        "Unavailable"};
   return names.at(static_cast<std::size_t>(code));
 }
 
@@ -32,10 +33,10 @@ std::string_view to_string(RemovalReason reason) {
 }
 
 std::string_view to_string(DisconnectReason reason) {
-  constexpr std::array names{"LinkLost",      "ClientLeft",    "ServerShutDown",  "ConnectFailed",
-                             "TimedOut",      "Refused",       "VersionMismatch", "SchemaMismatch",
-                             "ProtocolError", "LimitExceeded", "Replaced",        "ReplayEnded",
-                             "Kicked",        "SessionLost",   "ServerFull",      "Overloaded"};
+  constexpr std::array names{"LinkLost",   "ClientLeft",      "ServerShutDown", "ConnectFailed", "TimedOut",
+                             "Refused",    "VersionMismatch", "SchemaMismatch", "ProtocolError", "LimitExceeded",
+                             "Replaced",   "ReplayEnded",     "Kicked",         "SessionLost",   "ServerFull",
+                             "Overloaded", "NoSuchRoom",      "RoomFailed",     "Unavailable"};
   return names.at(static_cast<std::size_t>(reason));
 }
 

@@ -108,9 +108,10 @@ void Pool::add_page() { pages_.push_back(value_pages_.add_page()); }
 
 void Pool::advance_ring(std::uint32_t count) {
   constexpr std::size_t least_slots = 4096;
-  // With room for three frames, this frame's range cannot overlap the last frame's, even after wrapping.
-  if (ring_size_ < std::size_t{3} * count) {
-    ring_size_ = std::max(least_slots, std::size_t{4} * count);
+  // With room for three frames, this frame's range cannot overlap the last frame's, even after wrapping. The first ring
+  // serves one frame, since many types have lists only as a world starts.
+  if (rings_.size() < 2 || ring_size_ < std::size_t{3} * count) {
+    ring_size_ = rings_.empty() ? count : std::max(least_slots, std::size_t{4} * count);
     ring_next_ = 0;
     rings_.push_back(
         static_cast<std::byte*>(::operator new(ring_size_ * type_.size, std::align_val_t{type_.alignment})));

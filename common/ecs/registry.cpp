@@ -9,6 +9,11 @@ namespace {
 constexpr std::size_t buckets_per_pool = 4;
 constexpr std::size_t first_bucket_count = 64;
 
+void feed(Pool& pool, bool rotates_addresses) {
+  pool.set_fed(true);
+  if (rotates_addresses) pool.rotate_addresses();
+}
+
 }  // namespace
 
 Registry::Registry() : buckets_(first_bucket_count) {}
@@ -77,8 +82,19 @@ void Registry::tidy() {
   destroyed_indices_.clear();
 }
 
+void Registry::declare_fed(const TypeInfo& type, bool rotates_addresses) {
+  fed_types_.emplace_back(&type, rotates_addresses);
+  for (std::size_t bucket = home_bucket(type); buckets_[bucket].type != nullptr;
+       bucket = (bucket + 1) & (buckets_.size() - 1)) {
+    if (buckets_[bucket].type == &type) feed(*buckets_[bucket].pool, rotates_addresses);
+  }
+}
+
 Pool& Registry::create_pool(const TypeInfo& type) {
   pools_.push_back(std::make_unique<Pool>(type, untidy_pools_));
+  for (const auto& [fed_type, rotates_addresses] : fed_types_) {
+    if (fed_type == &type) feed(*pools_.back(), rotates_addresses);
+  }
   if (pools_.size() * buckets_per_pool > buckets_.size()) {
     buckets_.assign(buckets_.size() * 2, {});
     for (const auto& pool : pools_) index_pool(*pool);

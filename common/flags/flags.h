@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/parse_number.h"
+#include "mayfly/core/rooms.h"
 #include "mayfly/transport/link_conditions.h"
 #include "mayfly/transport/security.h"
 #include "net/keys.h"
@@ -53,6 +54,8 @@ inline CLI::Validator number_from(const std::string& least, const std::string& m
 inline std::string one_word(const std::string& text) {
   return text.empty() || text.find_first_of(" \t\n\v\f\r") != std::string::npos ? "expected one word" : "";
 }
+
+inline std::string not_empty(const std::string& text) { return text.empty() ? "expected some text" : ""; }
 
 /// `Unit` is the flag's unit as a ratio of a second, such as std::milli.
 template <class Unit = std::ratio<1>>
@@ -124,8 +127,27 @@ void add_client_flags(CLI::App& app, Options& options, bool with_token = true) {
   app.add_option("--fingerprint", options.trust.fingerprint, "The SHA-256 of the one certificate to accept")
       ->excludes(authority->group(group))
       ->group(group);
+  app.add_option("--server-name", options.trust.server_name,
+                 "The name that the certificate must have, if not the URL's host")
+      ->group(group);
   app.add_flag("--allow-insecure", options.allow_insecure, "Send a token over tcp:// to another machine")->group(group);
   add_link_conditions(app, options.link_conditions);
+}
+
+/// `Options` is ClientOptions.
+template <class Options>
+void add_room_flags(CLI::App& app, Options& options) {
+  const auto room = [&options]() -> auto& { return options.room ? *options.room : options.room.emplace(); };
+  const auto add = [&app](const char* flag, const char* help, const std::function<void(const std::string&)>& set) {
+    app.add_option_function<std::string>(flag, set, help)->check(not_empty)->group("Rooms");
+  };
+  add("--room", "The room to join, on a room host", [room](const std::string& name) { room().name = name; });
+  add("--room-code", "The code of a private room to join", [room](const std::string& code) { room().code = code; });
+  add("--room-type", "Join a room of this type, and create one if there is none", [room](const std::string& type) {
+    room().type = type;
+    room().create = CreateRoom::IfNone;
+  });
+  app.add_flag_callback("--spectate", [room] { room().spectate = true; }, "Join without a seat")->group("Rooms");
 }
 
 /// `Options` is ServerOptions.
@@ -143,7 +165,7 @@ void add_server_flags(CLI::App& app, Options& options) {
     app.add_option_function<std::vector<std::string>>(flag, add, help)->allow_extra_args(false)->group(group);
   };
   add_token_keys("--token-key-file", &KeySource::file,
-                 "A file with an HS256 secret or an ES256 public key; give one for each");
+                 "A file with an HS256 secret, or public keys for ES256, RS256 or EdDSA; give one for each");
   add_token_keys("--token-key-variable", &KeySource::variable, "An environment variable with the same");
   app.add_option("--audience", options.tokens.audience, "What tokens must be for")->capture_default_str()->group(group);
   add_switch(app, "--allow-insecure", options.allow_insecure, "Listen beyond loopback without encryption or tokens")

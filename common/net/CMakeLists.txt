@@ -1,7 +1,7 @@
 mayfly_add_module(net
-  SOURCES address.cpp background.cpp certificate.cpp conditioned_link.cpp conditioner.cpp keys.cpp socket_network.cpp
+  SOURCES address.cpp background.cpp certificate.cpp conditioned_link.cpp conditioner.cpp keys.cpp nats_url.cpp socket_network.cpp
     tcp_counts.cpp tcp_link.cpp tcp_listener.cpp tls.cpp tls_link.cpp trust.cpp url.cpp work_thread.cpp
-  EXPORTS address.h certificate.h conditioner.h descriptor_limit.h keys.h network.h openssl.h tls.h url.h work_queue.h
+  EXPORTS address.h certificate.h conditioner.h descriptor_limit.h keys.h nats_url.h network.h openssl.h tls.h url.h work_queue.h
   PUBLIC base)
 set_source_files_properties(tcp_counts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(mayfly_net SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")

@@ -44,6 +44,8 @@ class Conditioner final : public Network {
     advance();
   }
 
+  void wake() override { inner_->wake(); }
+
   Registration watch_signals(std::span<const int> numbers, std::function<void()> on_signal) override {
     return inner_->watch_signals(numbers, std::move(on_signal));
   }

@@ -30,7 +30,7 @@ inline constexpr Duration longest_linger = std::chrono::seconds{5};
 
 inline constexpr std::array stop_signals{SIGINT, SIGTERM};
 
-/// One peer's I/O and clock, behind an interface so that tests can replace both. Only now() is thread-safe.
+/// One peer's I/O and clock, behind an interface so that tests can replace both. Only now() and wake() are thread-safe.
 class Network : public Clock {
  public:
   struct Listener {
@@ -53,6 +53,9 @@ class Network : public Clock {
   virtual void poll() = 0;
   /// Like poll(), but first waits until some I/O is ready or `deadline` passes.
   virtual void poll_until(TimePoint deadline) = 0;
+
+  /// Makes a poll_until() in progress return, or else the next one. Thread-safe.
+  virtual void wake() {}
 
   /// `on_signal` is called from poll() or poll_until().
   virtual Registration watch_signals(std::span<const int> numbers, std::function<void()> on_signal) = 0;

@@ -31,6 +31,16 @@ using Certificates = std::unique_ptr<STACK_OF(X509), Free<free_certificates>>;
 
 inline Bio reader_of(std::string_view text) { return Bio(BIO_new_mem_buf(text.data(), static_cast<int>(text.size()))); }
 
+/// What `write` writes to the BIO that it is given.
+template <class Write>
+std::string text_from(Write write) {
+  const openssl::Bio memory(BIO_new(BIO_s_mem()));
+  write(memory.get());
+  char* bytes = nullptr;
+  const auto size = BIO_get_mem_data(memory.get(), &bytes);
+  return {bytes, static_cast<std::size_t>(size)};
+}
+
 /// Without this callback, OpenSSL would prompt at the terminal for the passphrase of an encrypted key.
 inline int no_passphrase(char* /*buffer*/, int /*size*/, int /*is_writing*/, void* /*data*/) { return -1; }
 

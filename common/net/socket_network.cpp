@@ -1,5 +1,6 @@
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
+#include <asio/post.hpp>
 #include <asio/signal_set.hpp>
 #include <cassert>
 #include <csignal>
@@ -76,6 +77,10 @@ class SocketNetwork final : public Network {
 
   void poll_until(TimePoint deadline) override {
     if (io_.run_one_until(deadline) > 0) io_.poll();
+  }
+
+  void wake() override {
+    asio::post(io_, [] {});
   }
 
   Registration watch_signals(std::span<const int> numbers, std::function<void()> on_signal) override {

@@ -13,6 +13,7 @@ using asio::ip::tcp;
 
 /// A closing link reads no more than this, since a sender that never pauses would keep a poll from returning.
 constexpr std::size_t max_discarded_bytes = std::size_t{1} << 20U;
+constexpr std::size_t max_read_bytes = std::size_t{16} * 1024;
 
 }  // namespace
 
@@ -139,13 +140,14 @@ void TcpLink::on_read(std::error_code error, std::size_t size) {
   } else {
     input.append({read_buffer_.data(), size});
   }
+  if (size == read_buffer_.size() && size < max_read_bytes) read_buffer_.resize(4 * size);
   if (discarded_bytes_ > max_discarded_bytes) finish(asio::error::connection_aborted);
   resume_reading();
 }
 
 void TcpLink::finish(std::error_code error) {
   if (!end) end = error == asio::error::eof ? "the other end closed it" : error.message();
-  if (std::exchange(closing_, false)) --*counters_.closing_links;
+  if (std::exchange(closing_, false)) --std::atomic_ref(*counters_.closing_links);
   linger_.cancel();
   socket_.close(error);
 }

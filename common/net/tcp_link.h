@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 #include <asio/steady_timer.hpp>
 #include <deque>
 #include <memory>
+#include <vector>
 
 #include "link_counters.h"
 #include "network.h"
@@ -40,7 +40,8 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
   bool waiting_to_write_ = false;
   bool closing_ = false;
   std::size_t discarded_bytes_ = 0;
-  std::array<char, std::size_t{16} * 1024> read_buffer_{};
+  /// It grows while reads fill it, since most of a server's links receive little.
+  std::vector<char> read_buffer_ = std::vector<char>(256);
 };
 
 }  // namespace mayfly::detail

@@ -31,15 +31,6 @@ bool expect_host(X509_VERIFY_PARAM* checks, const std::string& host) {
          (!host.starts_with('.') && X509_VERIFY_PARAM_set1_host(checks, host.c_str(), 0) == 1);
 }
 
-template <class Write>
-std::string text_from(Write write) {
-  const openssl::Bio memory(BIO_new(BIO_s_mem()));
-  write(memory.get());
-  char* bytes = nullptr;
-  const auto size = BIO_get_mem_data(memory.get(), &bytes);
-  return {bytes, static_cast<std::size_t>(size)};
-}
-
 }  // namespace
 
 Tls::Tls() : trust_(std::make_shared<Trust>()) {
@@ -82,7 +73,10 @@ Result<Tls> Tls::for_client(const TlsTrust& trust) {
   if (is_pinned && !trust.authority_file.empty()) {
     return Error{ErrorCode::InvalidArgument, "trust either an authority or a fingerprint, and not both"};
   }
+  if (is_pinned && !trust.server_name.empty())
+    return Error{ErrorCode::InvalidArgument, "a fingerprint ignores names, so leave the server's name out"};
   Tls tls;
+  tls.trust_->server_name = trust.server_name;
   SSL_CTX* context = tls.context_.get();
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
   SSL_CTX_set_cert_verify_callback(
@@ -122,6 +116,10 @@ std::shared_ptr<Link> Tls::accept(std::shared_ptr<Link> link, WorkQueue* work_qu
   return secured;
 }
 
+const std::string& Tls::name_for(const Url& url) const {
+  return trust_->server_name.empty() ? url.host : trust_->server_name;
+}
+
 std::shared_ptr<Link> Tls::connect(std::shared_ptr<Link> link, const std::string& host) const {
   auto secured = std::make_shared<TlsLink>(context_, std::move(link));
   SSL* session = secured->session();
@@ -137,12 +135,12 @@ std::shared_ptr<Link> Tls::connect(std::shared_ptr<Link> link, const std::string
 Tls::Pems Tls::pems() const {
   STACK_OF(X509)* issuers = nullptr;
   SSL_CTX_get0_chain_certs(context_.get(), static_cast<void*>(&issuers));
-  return {text_from([&](BIO* out) {
+  return {openssl::text_from([&](BIO* out) {
             PEM_write_bio_X509(out, SSL_CTX_get0_certificate(context_.get()));
             for (int index = 0; index < sk_X509_num(issuers); ++index)
               PEM_write_bio_X509(out, sk_X509_value(issuers, index));
           }),
-          text_from([&](BIO* out) {
+          openssl::text_from([&](BIO* out) {
             PEM_write_bio_PrivateKey(out, SSL_CTX_get0_privatekey(context_.get()), nullptr, nullptr, 0, nullptr,
                                      nullptr);
           })};

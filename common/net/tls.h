@@ -29,6 +29,9 @@ class Tls {
   /// The validity period of a server's certificate.
   [[nodiscard]] Validity validity() const;
 
+  /// The name that a client requires of the certificate at this URL.
+  [[nodiscard]] const std::string& name_for(const Url& url) const;
+
   // These wrap `link` in TLS. The returned link is `established` once the handshake completes.
   /// The key exchange and the signature are computed on `work_queue`, if there is one.
   [[nodiscard]] std::shared_ptr<Link> accept(std::shared_ptr<Link> link, WorkQueue* work_queue = nullptr) const;

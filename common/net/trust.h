@@ -12,6 +12,7 @@ struct Trust {
   std::string fingerprint;
   /// A chain may end at any of these: a root, an intermediate or the server's own certificate.
   openssl::Certificates anchors;
+  std::string server_name;
 
   /// Replaces X509_verify_cert(), and returns the same values.
   [[nodiscard]] int verify(X509_STORE_CTX* chain) const;

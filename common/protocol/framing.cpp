@@ -7,7 +7,7 @@ namespace mayfly::detail {
 MessageHeader MessageHeader::read(std::string_view bytes) {
   if (bytes.empty()) return {};
   const auto kind = static_cast<MessageKind>(bytes[0]);
-  if (kind < MessageKind::Heartbeat || kind > MessageKind::Records) return {.state = State::Malformed};
+  if (kind < MessageKind::Heartbeat || kind > MessageKind::RoomReply) return {.state = State::Malformed};
   const std::string_view length = bytes.substr(1, Buffer().size() - 1);
   google::protobuf::io::CodedInputStream reader(reinterpret_cast<const std::uint8_t*>(length.data()),
                                                 static_cast<int>(length.size()));

@@ -16,7 +16,8 @@ enum class MessageKind : std::uint8_t {
   PeerFrame,
   Pulse,
   Resumed,
-  Records
+  Records,
+  RoomReply
 };
 
 /// These messages belong to the session, and are delivered exactly once across reconnects. Others belong to one link.

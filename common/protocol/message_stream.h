@@ -48,6 +48,14 @@ class MessageStream {
   MessageStream& operator=(const MessageStream&) = delete;
   ~MessageStream();
 
+  /// For a link on which another stream has read the other end's preamble, and perhaps sent this end's.
+  void continue_conversation(bool has_sent) {
+    preamble_seen_ = true;
+    preamble_sent_ = has_sent;
+  }
+  /// Gives the link away, still open. The stream may then only be destroyed.
+  [[nodiscard]] std::shared_ptr<Link> release_link() { return std::move(link_); }
+
   /// Reading pauses at `unread_bytes` of buffered input, or at the end of the first message if that is longer.
   void set_limits(std::size_t message_bytes, std::size_t unread_bytes);
   /// Heartbeats go out often enough for the other end's timeout.

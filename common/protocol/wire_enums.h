@@ -9,7 +9,7 @@ namespace mayfly::detail {
 
 /// True for a DisconnectReason that is valid in a Goodbye or a capture.
 constexpr bool is_wire_reason(std::uint32_t number) {
-  return number <= static_cast<std::uint32_t>(DisconnectReason::Overloaded) &&
+  return number <= static_cast<std::uint32_t>(DisconnectReason::Unavailable) &&
          number != static_cast<std::uint32_t>(DisconnectReason::ReplayEnded);
 }
 

@@ -136,7 +136,7 @@ bool overlaps_sphere(const Position& center, double radius, const Hitbox& hitbox
 }
 
 bool overlaps_box(const WorldPose& box, const Vec3& size, const Hitbox& hitbox, const WorldPose& pose) {
-  if (!(size.x >= 0 && size.y >= 0 && size.z >= 0) || !std::isfinite(length(size))) return false;
+  if (!std::isfinite(length(size)) || size.x < 0 || size.y < 0 || size.z < 0) return false;
   const WorldPose center = center_of(hitbox, pose);
   const RoundedBox shape = rounded_box_of(hitbox);
   const Vec3 middle = in_axes_of(box, center.position);

@@ -33,6 +33,7 @@ class Host {
   /// Runs `spawn` as a group, and gives each keyed entity that it spawns the id and values saved under that key.
   /// Returns the entity that `spawn` returned, or its replacement. If it returns nothing, retry in a later frame.
   virtual std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) = 0;
+  virtual void count_player_systems(int change) = 0;
   /// Called after game code has added this row and set its value.
   virtual void row_added(RowRef row) = 0;
   /// Why an entity cannot have this parent; empty if it can. `child` is 0 for one that has not been spawned yet.

@@ -6,15 +6,13 @@ namespace mayfly::detail {
 
 namespace {
 
-// A frame scans 1,024 slots, or compares 64 small values or about 4 KiB.
-constexpr std::int64_t budget_per_frame = 1024;
 constexpr std::int64_t cost_of_comparing = 15;
 constexpr std::size_t bytes_per_cost = 4;
 
 }  // namespace
 
 void KeptWrites::find(const Sent& sent, spdlog::logger& logger) {
-  const std::int64_t budget = std::min(budget_ + budget_per_frame, budget_per_frame);
+  const std::int64_t budget = std::min(budget_ + budget_per_frame_, budget_per_frame_);
   for (Pool* pool : polled_) {
     for (std::uint32_t slot = 0; slot < pool->slot_count(); ++slot) check(*pool, slot, sent);
   }

@@ -23,6 +23,8 @@ class KeptWrites {
 
   KeptWrites(WriteLog& log, Projection& projection) : log_(log), projection_(projection) {}
 
+  /// For one of many worlds in a process.
+  void share_budget() { budget_per_frame_ /= 16; }
   void find(const Sent& sent, spdlog::logger& logger);
 
  private:
@@ -34,6 +36,8 @@ class KeptWrites {
   std::vector<Pool*> polled_;
   std::size_t next_pool_ = 0;
   std::uint32_t next_slot_ = 0;
+  /// A frame scans this many slots, or compares 64 small values or about 4 KiB.
+  std::int64_t budget_per_frame_ = 1024;
   /// The number of slots left to scan. A large value can make it negative, which reduces later frames' budgets.
   std::int64_t budget_ = 0;
   RowChange change_;

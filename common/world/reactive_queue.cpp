@@ -12,10 +12,11 @@ void refuse_stale_list() {
 }
 
 ReactiveQueue::ReactiveQueue(ReactiveQueues& queues, Kind kind, const TypeInfo& component, const TypeInfo& item)
-    : queues_(queues), pool_(queues.registry().pool(component)), kind_(kind), posted_(item), published_(item) {
-  pool_.set_fed(true);
-  if (kind == Kind::List) pool_.rotate_addresses();
+    : queues_(queues), component_(component), kind_(kind), posted_(item), published_(item) {
+  queues.registry().declare_fed(component, /*rotates_addresses=*/kind == Kind::List);
 }
+
+Pool& ReactiveQueue::pool() const { return queues_.registry().pool(component_); }
 
 void ReactiveQueue::withdraw_if(const std::function<bool(Entity)>& withdrawn) {
   for (Entity& owner : std::span(owners_).first(posted_.size())) {
@@ -38,7 +39,8 @@ void ReactiveQueue::publish() {
   }
   published_.swap(posted_);
   const ItemGrouper::Run* runs = queues_.grouper_.group(owners_, published_);
-  pool_.claim_all(owners_);
+  if (pool_ == nullptr) pool_ = &pool();
+  pool_->claim_all(owners_);
   attach(runs);
 }
 
@@ -51,12 +53,12 @@ void ReactiveQueue::attach(const ItemGrouper::Run* runs) {
   const std::byte* items = published_.at(0);
   const std::size_t item_size = published_.type().size;
   if (kind_ == Kind::Value) {
-    for (std::uint32_t slot = 0; slot < pool_.slot_count(); ++slot)
-      published_.type().move(pool_.address(slot), published_.at(runs != nullptr ? runs[slot].first : slot));
+    for (std::uint32_t slot = 0; slot < pool_->slot_count(); ++slot)
+      published_.type().move(pool_->address(slot), published_.at(runs != nullptr ? runs[slot].first : slot));
   } else if (runs == nullptr) {
-    pool_.each_address<ListView>([&](ListView* list) { set_list(list, std::exchange(items, items + item_size), 1); });
+    pool_->each_address<ListView>([&](ListView* list) { set_list(list, std::exchange(items, items + item_size), 1); });
   } else {
-    pool_.each_address<ListView>([&](ListView* list) {
+    pool_->each_address<ListView>([&](ListView* list) {
       set_list(list, items + runs->first * item_size, runs->count);
       ++runs;
     });
@@ -64,7 +66,7 @@ void ReactiveQueue::attach(const ItemGrouper::Run* runs) {
 }
 
 void ReactiveQueue::clear() {
-  if (kind_ == Kind::List) pool_.each_address<ListView>([](ListView* list) { list->size_ = 0; });
+  if (kind_ == Kind::List) pool_->each_address<ListView>([](ListView* list) { list->size_ = 0; });
   published_.clear();
   // Reuse the larger array, so that only the first frame allocates.
   if (posted_.size() == 0 && posted_.capacity() < published_.capacity()) posted_.swap(published_);

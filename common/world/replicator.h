@@ -70,6 +70,7 @@ class Replicator {
   void atomically(const std::function<bool()>& changes);
 
   /// Call it once in each frame, before collect().
+  [[nodiscard]] KeptWrites& kept_writes() { return kept_writes_; }
   void find_kept_writes(const KeptWrites::Sent& sent) { kept_writes_.find(sent, *logger_); }
   /// Sets `change` to the leaves in which the world's value differs from `base`. A value that cannot be sent is
   /// reverted to `base`. Its group then fails, as do durable answers to the requests received so far.

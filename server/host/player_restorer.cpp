@@ -13,6 +13,7 @@ Result<std::optional<Entity>> PlayerRestorer::run(const std::function<Entity()>&
     player = spawn();
     const std::span created = journal_.created().subspan(first_created_);
     for (const std::uint64_t id : std::vector(created.begin(), created.end())) look_up(journal_.slot_of(id).value());
+    must_wait_ = must_wait_ || !keys_to_acquire().empty();
     return !error_ && !must_wait_;
   });
   if (error_) return *error_;
@@ -41,6 +42,7 @@ void PlayerRestorer::look_up(std::uint32_t slot) {
   LookUp& look_up = look_ups_[entity];
   if (std::exchange(look_up.key, key) == key) return;
   world_.remove<Restored>(entity);
+  look_up.must_acquire = false;
   if (const auto earlier = std::exchange(look_up.found, std::nullopt); earlier && earlier->values)
     host_.change_id(id, journal_.take_ids(1));
   if (key.empty()) return;
@@ -48,6 +50,8 @@ void PlayerRestorer::look_up(std::uint32_t slot) {
   Result<std::optional<SavedEntities::Found>> found = saved_.find(key);
   if (!found) error_ = found.error();
   if (!found || !*found) return;
+  look_up.must_acquire = (*found)->must_acquire && may_acquire_(key);
+  if ((*found)->must_acquire) return;
   look_up.found = std::move(*found);
   if (look_up.found->values) {
     host_.change_id(world_.id_of(entity).value, look_up.found->id);
@@ -56,6 +60,14 @@ void PlayerRestorer::look_up(std::uint32_t slot) {
     must_wait_ = true;
   }
   if (const Entity saved = world_.entity_with({look_up.found->id})) world_.add(entity, Restored{saved});
+}
+
+std::vector<std::string> PlayerRestorer::keys_to_acquire() const {
+  if (std::ranges::none_of(look_ups_, [](const auto& entry) { return entry.second.must_acquire; })) return {};
+  std::set<std::string> keys;
+  for (const auto& [entity, look_up] : look_ups_) keys.insert(look_up.key);
+  keys.erase("");
+  return {keys.begin(), keys.end()};
 }
 
 Entity PlayerRestorer::restore(Entity entity, LookUp& look_up) {

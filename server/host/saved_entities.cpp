@@ -9,6 +9,8 @@ auto SavedEntities::find(const std::string& key) -> Result<std::optional<Found>>
   const auto is_oldest = [&](std::uint64_t id) { return !oldest || id < oldest->id; };
 
   if (const std::optional<std::uint64_t> loaded = index_.find(key)) oldest = Found{*loaded, std::nullopt};
+  if (is_shared() && oldest) return oldest;
+  if (is_shared() && !entity_store_->has_acquired(key)) return std::optional(Found{0, std::nullopt, {}, true});
   for (auto next = departures_.lower_bound({key, 0}); next != departures_.end() && next->first.first == key; ++next) {
     const std::uint64_t id = next->first.second;
     if (!next->second.unloaded || !is_oldest(id)) continue;
@@ -57,6 +59,8 @@ void SavedEntities::begin_tick(std::uint64_t tick) {
 }
 
 void SavedEntities::note_departure(const std::string& key, std::uint32_t slot) {
+  // Another room may take the entity at any time from now on, so this one must not keep a copy.
+  if (is_shared()) return entity_store_->note_departure(key);
   const Replica& replica = journal_.replica();
   const KeyAndId entity{key, replica.record(slot).id};
   const bool is_unloaded = journal_.is_unloaded(slot) && index_.key_of(slot) == key;

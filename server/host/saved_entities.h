@@ -25,6 +25,8 @@ class SavedEntities {
     std::optional<EntityTemplate> values;
     /// The entities that were unloaded together with it.
     std::vector<SavedEntity> relatives{};
+    /// Nothing is known, since the key has yet to be acquired from a shared store.
+    bool must_acquire = false;
   };
 
   SavedEntities(Journal& journal, const Projection& projection, const Hierarchy& hierarchy)
@@ -36,9 +38,10 @@ class SavedEntities {
   [[nodiscard]] KeyIndex& index() { return index_; }
   /// Null unless there is a store.
   [[nodiscard]] EntityStore* entity_store() const { return entity_store_.get(); }
+  [[nodiscard]] bool is_shared() const { return entity_store_ && entity_store_->is_shared(); }
   void set_entity_store(std::unique_ptr<EntityStore> entity_store) { entity_store_ = std::move(entity_store); }
 
-  /// Finds the oldest entity with the key.
+  /// Finds the oldest entity with the key. With a shared store, one that is in the world comes first.
   Result<std::optional<Found>> find(const std::string& key);
   /// Call it after creating an entity from the values that find() returned.
   void note_loaded(std::uint64_t entity);

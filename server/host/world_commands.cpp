@@ -278,7 +278,8 @@ std::optional<Router::Reply> WorldCommands::load(const RoomPeer& caller, LoadEnt
                           request.otherwise && request.otherwise->components.contains(component_id<Interest>)};
     interests_.load_started((*tie)->id());
   }
-  host_.entity_store()->load({route, std::move(request.key), (*tie)->id(), std::move(request.otherwise)});
+  host_.entity_store()->load(
+      {route, {std::move(request.key)}, (*tie)->id(), std::move(request.otherwise), request.tied_to});
   return std::nullopt;
 }
 

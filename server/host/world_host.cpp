@@ -41,6 +41,8 @@ std::uint64_t WorldHost::create_entity() {
 }
 
 Result<std::uint64_t> WorldHost::create_entity(const EntityTemplate& entity, std::uint64_t id) {
+  if (id != 0 && saved_.is_shared())
+    return Error{ErrorCode::InvalidArgument, "an id cannot be chosen, since other rooms and servers share the store"};
   // Keep half of the id space free, so that allocated ids never run out.
   if (id != 0 && (id <= journal_.last_id() || id > highest_chosen_id)) {
     return Error{ErrorCode::InvalidArgument,
@@ -250,27 +252,47 @@ bool WorldHost::has_keyed_tie(PeerId client) {
 
 std::optional<Entity> WorldHost::spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) {
   RoomPeer& client = *peer_table_.at(peers_.at(connection));
-  if (awaiting_player_.erase(client.id()) != 0) interests_.load_ended(client.id());
-  PlayerRestorer restorer(world_, *this, journal_, saved_);
+  Logins::Login& login = logins_.at(client.id());
+  if (login.awaits_store) return std::nullopt;
+  // A function that makes up a new key each time would otherwise never finish.
+  constexpr int max_acquisitions = 4;
+  PlayerRestorer restorer(world_, *this, journal_, saved_, [&login](const std::string& key) {
+    return login.acquisition_count < max_acquisitions || login.requested_keys.contains(key);
+  });
+  const bool has_store_failed = login.error.has_value();
+  Result<std::optional<Entity>> player = login.error.value_or(Error{});
   restorer_ = &restorer;
-  Result<std::optional<Entity>> player;
-  run_then([&] { player = restorer.run(spawn); }, [this] { restorer_ = nullptr; });
-  if (player && !*player) {
-    awaiting_player_.insert(client.id());
-    interests_.load_started(client.id());
+  run_then([&] { login.error ? void() : void(player = restorer.run(spawn)); },
+           [&] {
+             restorer_ = nullptr;
+             player && !*player ? void(login.must_retry = true) : logins_.finish(client.id());
+           });
+  if (std::vector<std::string> keys = restorer.keys_to_acquire(); player && !keys.empty()) {
+    login.awaits_store = true;
+    ++login.acquisition_count;
+    login.requested_keys.insert(keys.begin(), keys.end());
+    entity_store()->load({0, std::move(keys), client.id(), std::nullopt, client.identity()->name, client.has_rejoined});
   }
   if (player) return *player;
 
   logger_.error("the character of {} was not loaded: {}", printable(client.identity()->name), player.error().message);
-  client.kick("the server could not load your character");
+  // A shared store's failures pass, as when another room still has the character.
+  client.kick({has_store_failed ? DisconnectReason::Unavailable : DisconnectReason::Kicked,
+               "the server could not load your character"});
   // The client has no character and so no queries. Filter it, or its last tick would show it the whole world.
   interests_.filter(client.id());
   return Entity{};
 }
 
+void WorldHost::client_joined(const RoomPeer& client) {
+  peers_[client.connection()] = client.id();
+  const bool gets_character = player_system_count_ != 0 && !client.is_worker();
+  logins_.add(client, gets_character && saved_.is_shared());
+}
+
 void WorldHost::client_left(const RoomPeer& client) {
   peers_.erase(client.connection());
-  awaiting_player_.erase(client.id());
+  logins_.remove(client);
   departed_[client.id()] = client.identity()->name;
 }
 

@@ -15,6 +15,7 @@
 #include "child_placer.h"
 #include "column_batcher.h"
 #include "interest/interests.h"
+#include "logins.h"
 #include "peers/entity_store.h"
 #include "peers/room_peer.h"
 #include "peers/ties.h"
@@ -65,6 +66,7 @@ class WorldHost final : public Host {
   Entity holder_of(RowRef row) override;
   void tie(std::uint64_t entity, Entity connection) override;
   std::optional<Entity> spawn_or_restore(Entity connection, const std::function<Entity()>& spawn) override;
+  void count_player_systems(int change) override { player_system_count_ += change; }
   [[nodiscard]] std::string find_parent_fault(std::uint64_t child, EntityId parent) const override;
   [[nodiscard]] bool awaits_answer(std::uint64_t route) const override {
     return router_.awaited_from(PeerId::Server, route) != nullptr;
@@ -108,12 +110,17 @@ class WorldHost final : public Host {
   [[nodiscard]] bool has_keyed_tie(PeerId client);
   /// True if a client of this name has left, and a keyed entity tied to it has not been unloaded yet.
   [[nodiscard]] bool is_logging_out(const std::string& name);
+  /// True while the entities of a client that has left have yet to be removed.
+  [[nodiscard]] bool has_departed_clients() const { return !departed_.empty(); }
+  [[nodiscard]] KeyIndex& key_index() { return saved_.index(); }
+  [[nodiscard]] Logins& logins() { return logins_; }
   [[nodiscard]] const Hierarchy& hierarchy() const { return hierarchy_; }
   [[nodiscard]] const Projection& projection() const { return projection_; }
 
   /// None for a connection that has ended.
   [[nodiscard]] std::optional<PeerId> peer_of(Entity connection) const;
-  void client_joined(const RoomPeer& client) { peers_[client.connection()] = client.id(); }
+  /// Also posts Connected.
+  void client_joined(const RoomPeer& client);
   void client_left(const RoomPeer& client);
 
   /// Applies game code's writes, events, answers and assignments. The caller then submits the outbox's requests, and
@@ -173,8 +180,8 @@ class WorldHost final : public Host {
   std::unordered_map<Entity, PeerId> peers_;
   /// The names of clients that have left and may still have tied entities.
   std::map<PeerId, std::string> departed_;
-  /// The clients for which PlayerSystem must retry.
-  std::set<PeerId> awaiting_player_;
+  Logins logins_{replicator_, peer_table_, interests_};
+  int player_system_count_ = 0;
   std::map<RowRef, PeerId> assignments_;
   std::vector<RowRef> dropped_rows_;
   /// Set while a PlayerSystem's function runs.

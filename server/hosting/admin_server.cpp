@@ -33,6 +33,8 @@ Result<std::string> read_token(const AdminOptions& options, const Url& url) {
 
 AdminServer::AdminServer(const ServerHealth& health, std::function<std::string()> metrics) {
   httplib::Server& http = listener_.routes();
+  // Kubernetes's probes cannot send a token from a Secret.
+  for (const char* path : {"/healthz", "/readyz"}) listener_.exempt_from_token(path);
   http.Get("/healthz", [&health](const httplib::Request& /*request*/, httplib::Response& response) {
     health.is_stalled() ? say(response, 503, "stalled") : say(response, 200, "ok");
   });

@@ -40,6 +40,10 @@ std::optional<int> Hosting::parse(int argc, const char* const* argv) {
 }
 
 int Hosting::run(const Schema& schema, const SetUpGame& set_up) {
+  return run_program([&](const HostingOptions& options) { return detail::run_hosted(options, schema, set_up); });
+}
+
+int Hosting::run_program(const std::function<Result<>(const HostingOptions&)>& serve) {
   const std::shared_ptr<spdlog::logger> logger = options_.server.logger =
       detail::logger_or_default(options_.server.logger);
   const bool is_json = detail::lower_case(options_.log_format) == "json";
@@ -55,7 +59,7 @@ int Hosting::run(const Schema& schema, const SetUpGame& set_up) {
   try {
     HostingOptions options = options_;
     if (options.dev) outcome = detail::trust_everyone(options.server);
-    if (outcome) outcome = detail::run_hosted(options, schema, set_up);
+    if (outcome) outcome = serve(options);
   } catch (...) {
     outcome = Error{ErrorCode::InvalidArgument, detail::describe_exception()};
   }

@@ -1,12 +1,10 @@
 #include "metrics.h"
 
-#include <prometheus/text_serializer.h>
-
 #include <utility>
 
 #include "base/printable.h"
-#include "capture/recorder.h"
-#include "log/log_output.h"
+#include "room/tick_processor.h"
+#include "server/server_access.h"
 
 namespace mayfly::detail {
 namespace {
@@ -18,93 +16,94 @@ Buckets work_buckets() {
 }
 Buckets round_trip_buckets() { return {0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 1, 2.5}; }
 
-void raise_to(prometheus::Counter& counter, double total) { counter.Increment(total - counter.Value()); }
-
 }  // namespace
 
-Metrics::Metrics(std::shared_ptr<const SchemaModel> model, const std::string& version)
-    : model_(std::move(model)),
-      tick_times_(histograms("tick_duration_seconds", "From the start of receiving to the end of sending.")
-                      .Add({}, work_buckets())),
-      system_times_(histograms("system_duration_seconds", "A system's three hooks in one tick.")),
-      round_trips_(histograms("round_trip_seconds", "To a client and back, with the wait for a frame at each end.")
-                       .Add({}, round_trip_buckets())),
-      commands_(counters("commands_total", "Requests that have ended.")),
-      refused_writes_(counters("refused_writes_total", "Clients' writes that were not applied.")),
-      refused_connections_(counters("refused_connections_total", "Connections that did not get in.")),
-      disconnections_(counters("disconnections_total", "Sessions that have ended.")) {
-  gauges("build_info", "Always 1.").Add({{"version", version}}).Set(1);
-  Counters& bytes = counters("component_sent_bytes_total", "State and events, to all clients together.");
-  for (const ComponentType& type : model_->components())
-    bytes_by_table_.push_back(&bytes.Add({{"component", type.name}}));
+Metrics::Metrics(std::shared_ptr<MetricRegistry> registry, const std::optional<std::string>& room_type)
+    : registry_(std::move(registry)), room_type_(room_type.value_or("")) {
+  if (!room_type) return;
+  tick_times_ = &registry_->histograms("tick_duration_seconds", "From the start of receiving to the end of sending.")
+                     .Add(with_type(), work_buckets());
+  round_trips_ =
+      &registry_->histograms("round_trip_seconds", "To a client and back, with the wait for a frame at each end.")
+           .Add(with_type(), round_trip_buckets());
+  auto& bytes = registry_->counters("component_sent_bytes_total", "State and events, to all clients together.");
+  for (const ComponentType& type : registry_->model().components())
+    bytes_by_table_.push_back(&bytes.Add(with_type({{"component", type.name}})));
 
   const auto follow = [this](prometheus::Gauge& gauge, std::size_t Tick::* count) {
-    updates_.emplace_back([&gauge, count](const Tick& tick) { gauge.Set(static_cast<double>(tick.*count)); });
+    polled_.push_back({[count](const Tick& tick) { return static_cast<double>(tick.*count); }, &gauge});
   };
-  Gauges& clients = gauges("clients", "Sessions, by what they are now.");
-  follow(clients.Add({{"state", "player"}}), &Tick::players);
-  follow(clients.Add({{"state", "worker"}}), &Tick::workers);
-  follow(clients.Add({{"state", "reconnecting"}}), &Tick::reconnecting);
-  follow(gauges("entities", "Replicated entities in the world.").Add({}), &Tick::entities);
-  updates_.emplace_back([&sent = counters("sent_bytes_total", "To the sockets.").Add({}),
-                         &received = counters("received_bytes_total", "From the sockets.").Add({})](const Tick& tick) {
-    raise_to(sent, static_cast<double>(tick.traffic.bytes_sent));
-    raise_to(received, static_cast<double>(tick.traffic.bytes_received));
-  });
-  updates_.emplace_back(
-      [&dropped = counters("log_dropped_lines_total", "While standard error was not being read.").Add({}),
-       output = LogOutput::instance()](const Tick& /*tick*/) {
-        raise_to(dropped, static_cast<double>(output->dropped_lines()));
-      });
+  auto& clients = registry_->gauges("clients", "Sessions, by what they are now.");
+  follow(clients.Add(with_type({{"state", "player"}})), &Tick::players);
+  follow(clients.Add(with_type({{"state", "worker"}})), &Tick::workers);
+  follow(clients.Add(with_type({{"state", "reconnecting"}})), &Tick::reconnecting);
+  follow(registry_->gauges("entities", "Replicated entities in the world.").Add(with_type()), &Tick::entities);
+}
+
+Metrics::~Metrics() {
+  for (const Polled& series : polled_) {
+    if (series.gauge != nullptr) series.gauge->Decrement(series.value);
+  }
+}
+
+prometheus::Labels Metrics::with_type(prometheus::Labels labels) const {
+  if (!room_type_.empty()) labels["room_type"] = room_type_;
+  return labels;
+}
+
+void Metrics::watch(Server& server) {
+  ServerAccess::watch(server, *this);
+  const Recorder& recorder = ServerAccess::processor(server).recorder();
+  auto& running = registry_->gauges("capturing", "The sessions that are being recorded there.");
+  polled_.push_back({[&recorder](const Tick& /*tick*/) { return recorder.running() ? 1.0 : 0.0; },
+                     &running.Add(with_type({{"to", "file"}}))});
+  polled_.push_back({[&recorder](const Tick& /*tick*/) { return recorder.keeps_recent() ? 1.0 : 0.0; },
+                     &running.Add(with_type({{"to", "flight_recorder"}}))});
+  auto& failures =
+      registry_->counters("capture_failures_total", "Captures that a failure has stopped, and flight files not saved.");
+  polled_.push_back({[&recorder](const Tick& /*tick*/) { return static_cast<double>(recorder.failure_count()); },
+                     nullptr, &failures.Add(with_type())});
 }
 
 void Metrics::watch(const ServerStore& store) {
-  prometheus::Gauge& lag = gauges("store_lag_seconds", "The age of the oldest change that is not on disk.").Add({});
-  prometheus::Counter& time =
-      counters("store_commit_seconds_total", "Spent on commits, off the tick's thread.").Add({});
-  Counters& outcomes = counters("store_commits_total", "Commits that have ended.");
-  prometheus::Counter& commits = outcomes.Add({{"outcome", "ok"}});
-  prometheus::Counter& failures = outcomes.Add({{"outcome", "failed"}});
-  updates_.emplace_back([&](const Tick& /*tick*/) {
-    const ServerStore::Figures figures = store.figures();
-    lag.Set(Seconds(figures.lag).count());
-    raise_to(time, Seconds(figures.time_committing).count());
-    raise_to(commits, static_cast<double>(figures.commits));
-    raise_to(failures, static_cast<double>(figures.failures));
-  });
+  store_ = &store;
+  store_lag_ = registry_->add_to_greatest(
+      registry_->gauges("store_lag_seconds", "The age of the oldest change that is not on disk.").Add(with_type()));
+  const auto follow = [&](prometheus::Counter& counter, auto read) {
+    polled_.push_back({[&store, read](const Tick& /*tick*/) { return static_cast<double>(read(store.figures())); },
+                       nullptr, &counter});
+  };
+  using Figures = ServerStore::Figures;
+  follow(registry_->counters("store_commit_seconds_total", "Spent on commits, off the tick's thread.").Add(with_type()),
+         [](const Figures& figures) { return Seconds(figures.time_committing).count(); });
+  auto& outcomes = registry_->counters("store_commits_total", "Commits that have ended.");
+  follow(outcomes.Add(with_type({{"outcome", "ok"}})), [](const Figures& figures) { return figures.commits; });
+  follow(outcomes.Add(with_type({{"outcome", "failed"}})), [](const Figures& figures) { return figures.failures; });
 }
-
-void Metrics::watch(const Recorder& recorder) {
-  Gauges& running = gauges("capturing", "1 while the session is being recorded there.");
-  prometheus::Gauge& to_file = running.Add({{"to", "file"}});
-  prometheus::Gauge& to_memory = running.Add({{"to", "flight_recorder"}});
-  prometheus::Counter& failures =
-      counters("capture_failures_total", "Captures that a failure has stopped, and flight files not saved.").Add({});
-  updates_.emplace_back([&](const Tick& /*tick*/) {
-    to_file.Set(recorder.running() ? 1 : 0);
-    to_memory.Set(recorder.keeps_recent() ? 1 : 0);
-    raise_to(failures, static_cast<double>(recorder.failure_count()));
-  });
-}
-
-std::string Metrics::text() const { return prometheus::TextSerializer().Serialize(registry_.Collect()); }
 
 void Metrics::ticked(const Tick& tick) {
-  tick_times_.Observe(Seconds(tick.time).count());
-  for (const auto& update : updates_) update(tick);
+  tick_times_->Observe(Seconds(tick.time).count());
+  if (room_type_.empty()) registry_->note_traffic(tick.traffic);
+  if (store_ != nullptr) *store_lag_ = Seconds(store_->figures().lag).count();
+  for (Polled& series : polled_) {
+    const double value = series.read(tick);
+    const double change = value - std::exchange(series.value, value);
+    if (change != 0) series.gauge != nullptr ? series.gauge->Increment(change) : series.counter->Increment(change);
+  }
 }
 
 void Metrics::system_ran(std::string_view name, Duration time) {
   auto found = times_by_system_.find(name);
   if (found == times_by_system_.end()) {
     prometheus::Histogram& times =
-        system_times_.Add({{"system", name.empty() ? "unnamed" : printable(name)}}, work_buckets());
+        registry_->histograms("system_duration_seconds", "A system's three hooks in one tick.")
+            .Add(with_type({{"system", name.empty() ? "unnamed" : printable(name)}}), work_buckets());
     found = times_by_system_.emplace(name, &times).first;
   }
   found->second->Observe(Seconds(time).count());
 }
 
-void Metrics::round_trip(Duration time) { round_trips_.Observe(Seconds(time).count()); }
+void Metrics::round_trip(Duration time) { round_trips_->Observe(Seconds(time).count()); }
 
 void Metrics::sent(std::uint32_t table, std::size_t bytes) {
   bytes_by_table_[table]->Increment(static_cast<double>(bytes));
@@ -113,34 +112,29 @@ void Metrics::sent(std::uint32_t table, std::size_t bytes) {
 void Metrics::answered(const CommandType* command, CommandStatus status) {
   prometheus::Counter*& counter = outcomes_[{command, status}];
   if (counter == nullptr) {
-    counter = &commands_.Add(
-        {{"command", command != nullptr ? command->name : "unknown"}, {"status", std::string(to_string(status))}});
+    counter = &registry_->counters("commands_total", "Requests that have ended.")
+                   .Add(with_type({{"command", command != nullptr ? command->name : "unknown"},
+                                   {"status", std::string(to_string(status))}}));
   }
   counter->Increment();
 }
 
 void Metrics::refused_write(std::uint32_t component_id) {
-  refused_writes_.Add({{"component", model_->find_component(component_id)->name}}).Increment();
+  registry_->counters("refused_writes_total", "Clients' writes that were not applied.")
+      .Add(with_type({{"component", registry_->model().find_component(component_id)->name}}))
+      .Increment();
 }
 
 void Metrics::connection_refused(DisconnectReason reason) {
-  refused_connections_.Add({{"reason", std::string(to_string(reason))}}).Increment();
+  registry_->counters("refused_connections_total", "Connections that did not get in.")
+      .Add(with_type({{"reason", std::string(to_string(reason))}}))
+      .Increment();
 }
 
 void Metrics::disconnected(DisconnectReason reason) {
-  disconnections_.Add({{"reason", std::string(to_string(reason))}}).Increment();
-}
-
-auto Metrics::counters(const std::string& name, const std::string& help) -> Counters& {
-  return prometheus::BuildCounter().Name("mayfly_" + name).Help(help).Register(registry_);
-}
-
-auto Metrics::gauges(const std::string& name, const std::string& help) -> Gauges& {
-  return prometheus::BuildGauge().Name("mayfly_" + name).Help(help).Register(registry_);
-}
-
-auto Metrics::histograms(const std::string& name, const std::string& help) -> Histograms& {
-  return prometheus::BuildHistogram().Name("mayfly_" + name).Help(help).Register(registry_);
+  registry_->counters("disconnections_total", "Sessions that have ended.")
+      .Add(with_type({{"reason", std::string(to_string(reason))}}))
+      .Increment();
 }
 
 }  // namespace mayfly::detail

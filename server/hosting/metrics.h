@@ -1,30 +1,33 @@
 #pragma once
 
-#include <prometheus/counter.h>
-#include <prometheus/gauge.h>
-#include <prometheus/histogram.h>
-#include <prometheus/registry.h>
-
+#include <atomic>
+#include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "metric_registry.h"
 #include "peers/monitor.h"
 #include "store/server_store.h"
 
 namespace mayfly::detail {
 
-class Recorder;
-
-/// The metrics that /metrics serves. No label contains text from a client, so clients cannot increase the cardinality.
+/// One server's or one room's part of the metrics. The rooms of one type add up in the same series.
+///
+/// No label contains text from a client, so clients cannot increase the cardinality.
 class Metrics final : public Monitor {
  public:
-  Metrics(std::shared_ptr<const SchemaModel> model, const std::string& version);
+  /// `room_type` is empty for a server with one world, and unset for a room host, which counts only refusals.
+  Metrics(std::shared_ptr<MetricRegistry> registry, const std::optional<std::string>& room_type);
+  Metrics(const Metrics&) = delete;
+  Metrics& operator=(const Metrics&) = delete;
+  ~Metrics() override;
 
+  /// The metrics must outlive the server.
+  void watch(Server& server);
   void watch(const ServerStore& store);
-  void watch(const Recorder& recorder);
-  /// Thread-safe.
-  [[nodiscard]] std::string text() const;
 
   void ticked(const Tick& tick) override;
   void system_ran(std::string_view name, Duration time) override;
@@ -36,25 +39,24 @@ class Metrics final : public Monitor {
   void disconnected(DisconnectReason reason) override;
 
  private:
-  using Counters = prometheus::Family<prometheus::Counter>;
-  using Gauges = prometheus::Family<prometheus::Gauge>;
-  using Histograms = prometheus::Family<prometheus::Histogram>;
+  /// A series that is polled after each tick. One of the two is set.
+  struct Polled {
+    std::function<double(const Tick&)> read;
+    prometheus::Gauge* gauge = nullptr;
+    prometheus::Counter* counter = nullptr;
+    /// What this object has added to the series.
+    double value = 0;
+  };
 
-  Counters& counters(const std::string& name, const std::string& help);
-  Gauges& gauges(const std::string& name, const std::string& help);
-  Histograms& histograms(const std::string& name, const std::string& help);
+  [[nodiscard]] prometheus::Labels with_type(prometheus::Labels labels = {}) const;
 
-  std::shared_ptr<const SchemaModel> model_;
-  prometheus::Registry registry_;
-  prometheus::Histogram& tick_times_;
-  Histograms& system_times_;
-  prometheus::Histogram& round_trips_;
-  Counters& commands_;
-  Counters& refused_writes_;
-  Counters& refused_connections_;
-  Counters& disconnections_;
-  /// Run after each tick, to update the series that are polled.
-  std::vector<std::function<void(const Tick&)>> updates_;
+  std::shared_ptr<MetricRegistry> registry_;
+  std::string room_type_;
+  prometheus::Histogram* tick_times_ = nullptr;
+  prometheus::Histogram* round_trips_ = nullptr;
+  std::vector<Polled> polled_;
+  const ServerStore* store_ = nullptr;
+  std::shared_ptr<std::atomic<double>> store_lag_;
 
   // Caches that save the hot paths a look-up by labels.
   std::vector<prometheus::Counter*> bytes_by_table_;

@@ -8,7 +8,6 @@
 
 #include "room/tick_processor.h"
 #include "server/server_access.h"
-#include "store/checksum.h"
 #include "world/query_check.h"
 
 namespace mayfly::detail {
@@ -26,7 +25,7 @@ Result<> SceneryLoader::add(std::uint64_t given_id, EntityTemplate entity) {
   if (is_persistent) persistent_ids_.insert(last_natural_id_);
   if (follows_parent(entity)) parents_[last_natural_id_] = find_in<Parent>(entity).value().entity.value;
   if (is_persistent) return {};
-  const std::uint64_t name = given_id != 0 ? given_id : name_of(entity);
+  const std::uint64_t name = namer_.name_of(given_id, entity);
   entities_.push_back({name, last_natural_id_, std::move(entity)});
   return {};
 }
@@ -79,11 +78,6 @@ void SceneryLoader::finish() {
     processor.world_host().create_with(id, processor.world_host().decode_saved(std::move(piece.values)));
   }
   if (ids != stored) file.transact([&] { file.set_scenery(ids); });
-}
-
-std::uint64_t SceneryLoader::name_of(const EntityTemplate& entity) {
-  const std::uint64_t checksum = checksum_of({}, mayfly::encode(entity).value());
-  return (highest_chosen_id + 1) | counts_[checksum]++ << 32U | checksum;
 }
 
 std::uint64_t SceneryLoader::choose_id(const SceneryEntity& piece, const StoreFile::Scenery& known,

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "mayfly/server.h"
-#include "store/server_store.h"
+#include "shared_store/entity_namer.h"
+#include "store/exclusive_store.h"
 
 namespace mayfly::detail {
 
@@ -15,7 +16,7 @@ namespace mayfly::detail {
 /// Persistent.
 class SceneryLoader {
  public:
-  SceneryLoader(Server& server, ServerStore& store) : server_(server), store_(store) {}
+  SceneryLoader(Server& server, ExclusiveStore& store) : server_(server), store_(store) {}
 
   /// Call in the order of read_world(). `given_id` is 0 if the file gives no id.
   Result<> add(std::uint64_t given_id, EntityTemplate entity);
@@ -33,16 +34,14 @@ class SceneryLoader {
 
   /// Whether the entity is Persistent, or is saved with an ancestor that is.
   [[nodiscard]] bool is_saved(std::uint64_t natural_id) const;
-  std::uint64_t name_of(const EntityTemplate& entity);
   /// Returns 0 if the entity needs a new id.
   std::uint64_t choose_id(const SceneryEntity& piece, const StoreFile::Scenery& known, std::uint64_t last_used_id);
 
   Server& server_;
-  ServerStore& store_;
+  ExclusiveStore& store_;
   std::uint64_t last_natural_id_ = 0;
   bool has_warned_ = false;
-  /// How often each checksum has occurred, to tell identical entities apart.
-  std::map<std::uint64_t, std::uint64_t> counts_;
+  EntityNamer namer_;
   std::vector<SceneryEntity> entities_;
   // These hold natural ids.
   std::set<std::uint64_t> persistent_ids_;

@@ -21,6 +21,24 @@ class ServerHealth {
     phase_ = phase;
   }
 
+  struct Occupancy {
+    std::size_t players = 0;
+    std::size_t rooms = 0;
+
+    [[nodiscard]] bool is_empty() const { return players + rooms == 0; }
+  };
+  void note_occupancy(const Occupancy& occupancy) {
+    players_ = occupancy.players;
+    rooms_ = occupancy.rooms;
+    if (!occupancy.is_empty()) has_been_used_ = true;
+  }
+  [[nodiscard]] Occupancy occupancy() const { return {players_, rooms_}; }
+  [[nodiscard]] bool has_been_used() const { return has_been_used_; }
+
+  /// For another thread to stop the server, which checks in each tick.
+  void request_stop() { is_stop_requested_ = true; }
+  [[nodiscard]] bool is_stop_requested() const { return is_stop_requested_; }
+
   [[nodiscard]] Phase phase() const { return phase_; }
   [[nodiscard]] bool is_running() const { return phase_ == Phase::Serving || phase_ == Phase::Draining; }
   /// Never true while starting or stopping, since loading or committing a store has no time limit.
@@ -33,6 +51,10 @@ class ServerHealth {
   Duration stall_limit_;
   std::atomic<Phase> phase_ = Phase::Starting;
   std::atomic<Clock::time_point> last_tick_{};
+  std::atomic<std::size_t> players_ = 0;
+  std::atomic<std::size_t> rooms_ = 0;
+  std::atomic<bool> has_been_used_ = false;
+  std::atomic<bool> is_stop_requested_ = false;
 };
 
 }  // namespace mayfly::detail

@@ -96,7 +96,7 @@ bool HttpListener::admit(const httplib::Request& request, httplib::Response& res
   const std::scoped_lock lock(mutex_);
   if (token_.empty() && !names_loopback(request.get_header_value("Host"))) {
     say(response, 403, "only loopback's own names are served");
-  } else if (!token_.empty() && !has_bearer_token(request, token_)) {
+  } else if (!token_.empty() && !exempt_paths_.contains(request.path) && !has_bearer_token(request, token_)) {
     response.set_header("WWW-Authenticate", "Bearer");
     say(response, 401, "send the admin token, as Authorization: Bearer TOKEN");
   } else if (request.method != "GET" && request.method != "HEAD") {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -29,6 +30,8 @@ class HttpListener {
   /// Sets the bearer token that each request must send. While it is empty, the Host header must name loopback instead.
   /// Thread-safe.
   void set_token(std::string token);
+  /// A request for this path needs no token. Call it before listen().
+  void exempt_from_token(std::string path) { exempt_paths_.insert(std::move(path)); }
   /// Returns the listener's URL, with the actual port. `what` completes the error message "cannot serve ...".
   Result<std::string> listen(Url url, std::string_view what);
 
@@ -38,6 +41,7 @@ class HttpListener {
 
   std::mutex mutex_;
   std::string token_;
+  std::set<std::string> exempt_paths_;
   std::unique_ptr<httplib::Server> http_;
   std::thread thread_;
 };

@@ -15,7 +15,7 @@ bool names_certificate(const ServerOptions& options) {
 }
 
 Result<> check_exposure(const Url& url, const ServerOptions& options, spdlog::logger& logger) {
-  const bool has_tokens = !options.tokens.keys.empty();
+  const bool has_tokens = options.tokens.is_required();
   if (is_loopback(url.host) || (has_tokens && url.is_encrypted())) return {};
   const std::string lack = has_tokens ? "tls://" : url.is_encrypted() ? "tokens" : "tls:// and tokens";
   if (!options.allow_insecure) {
@@ -95,6 +95,20 @@ Result<> Listener::reload_certificate() {
   tls_ = std::move(*tls);
   validity_ = validity;
   return {};
+}
+
+Result<> reload_keys(Listener& listener, Authenticator& authenticator, spdlog::logger& logger) {
+  Result<> outcome;
+  const auto report = [&](const char* what, const Result<>& reloaded) {
+    if (reloaded) return logger.info("reloaded {}", what);
+    logger.error("did not reload {}, so nothing changes: {}", what, reloaded.error().message);
+    if (outcome) outcome = reloaded;
+  };
+  if (listener.has_certificate()) report("the certificate", listener.reload_certificate());
+  if (authenticator.has_keys()) report("the token keys", authenticator.load_keys());
+  if (!listener.has_certificate() && !authenticator.has_keys())
+    logger.info("there is no certificate or token key to reload");
+  return outcome;
 }
 
 void Listener::accept(const Url& url, const std::shared_ptr<Link>& socket) {

@@ -11,6 +11,7 @@
 #include "mayfly/server_options.h"
 #include "net/network.h"
 #include "net/tls.h"
+#include "sessions/authenticator.h"
 #include "sessions/incoming_link.h"
 
 namespace mayfly::detail {
@@ -48,5 +49,8 @@ class Listener {
   std::optional<Tls::Validity> validity_;
   std::vector<Network::Listener> sockets_;
 };
+
+/// Reloads the certificate and the token keys, and logs the outcome of each.
+Result<> reload_keys(Listener& listener, Authenticator& authenticator, spdlog::logger& logger);
 
 }  // namespace mayfly::detail

@@ -28,19 +28,34 @@ struct SavedEntity {
 class EntityStore : public Store {
  public:
   struct Load {
-    /// The router's id for the pending request.
+    /// The router's id for the pending request. 0 for a login, which wants its keys for find().
     std::uint64_t route;
-    std::string key;
-    /// The client to tie the entity to. PeerId::Server leaves its ties unchanged.
-    PeerId tied_to;
+    /// A request has one.
+    std::vector<std::string> keys{};
+    /// The client that logs in, or to tie the entity to. PeerId::Server leaves its ties unchanged.
+    PeerId tied_to{};
     /// The entity to create if none has the key. Already validated, and includes the key.
-    std::optional<EntityTemplate> otherwise;
+    std::optional<EntityTemplate> otherwise{};
+    /// That client's name.
+    std::string name{};
+    /// The client does not take the keys from a login that is playing.
+    bool yields = false;
+    /// Set once another room has been found to have a key.
+    std::optional<TimePoint> give_up_at{};
+
+    [[nodiscard]] bool is_login() const { return route == 0; }
   };
 
   virtual ~EntityStore() = default;
 
   /// True in a re-run, whose store has no file.
   [[nodiscard]] virtual bool is_recorded() const { return false; }
+  /// True if other rooms or servers use the store too, so that a key must be acquired with load() before find().
+  [[nodiscard]] virtual bool is_shared() const { return false; }
+  /// Whether find() can be called with this key in this tick.
+  [[nodiscard]] virtual bool has_acquired(const std::string& /*key*/) const { return true; }
+  /// For a shared store: an entity with this key has left the world, or lost the key.
+  virtual void note_departure(const std::string& /*key*/) {}
   virtual void load(Load order) = 0;
   struct Saved {
     std::uint64_t id;
@@ -62,6 +77,8 @@ class EntityStore : public Store {
   virtual void end_tick(TimePoint now) = 0;
   /// Call between ticks, since a paused server may not tick for a long time.
   virtual void poll(TimePoint now) = 0;
+  /// Whether the store has no use for another tick or poll().
+  [[nodiscard]] virtual bool is_idle() const { return true; }
   /// Commits the remaining changes. The server must not tick afterwards.
   virtual Result<> finish() = 0;
 };

@@ -61,7 +61,10 @@ class RoomPeer {
   virtual void show_changes(const HandlerChanges& /*changes*/) {}
 
   /// Disconnects the peer once this tick has been sent.
-  virtual void kick(const std::string& /*message*/) {}
+  virtual void kick(const Disconnected& /*why*/) {}
+
+  /// The client has replaced a lost session by itself, and so yields to a newer login.
+  bool has_rejoined = false;
 
  protected:
   void set_identity(Identity identity) {

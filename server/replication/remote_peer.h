@@ -38,7 +38,7 @@ class RemotePeer final : public RoomPeer {
   void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) override;
   void show_changes(const HandlerChanges& changes) override;
 
-  void kick(const std::string& message) override { kick_message = kick_message.value_or(message); }
+  void kick(const Disconnected& why) override { eviction = eviction.value_or(why); }
 
   void change_identity(Identity identity);
   /// Acknowledges the client's next frame. Later calls to refuse() refer to that frame.
@@ -73,7 +73,7 @@ class RemotePeer final : public RoomPeer {
   /// As of the start of this tick.
   bool reconnecting = false;
   /// If set, the client is disconnected once this tick has been sent.
-  std::optional<std::string> kick_message;
+  std::optional<Disconnected> eviction;
   TimePoint last_step{};
   WriterInterval writer_interval;
   LinkMeter link_meter;

@@ -9,7 +9,7 @@
 
 namespace mayfly::detail {
 
-void Inspectors::admit(Acceptor::PendingConnection pending) {
+void Inspectors::admit(PendingConnection pending) {
   // Each inspector costs a keyframe, and a copy of every chunk.
   constexpr std::size_t max_inspectors = 8;
   if (inspectors_.size() == max_inspectors) {

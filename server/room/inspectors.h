@@ -19,7 +19,7 @@ class Inspectors {
   Inspectors(Recorder& recorder, const Limits& limits, spdlog::logger& logger)
       : recorder_(recorder), limits_(limits), logger_(logger) {}
 
-  void admit(Acceptor::PendingConnection pending);
+  void admit(PendingConnection pending);
   /// Sends the chunks that the capture writer's thread has finished.
   void pump(TimePoint now);
   /// Call it after the last tick. It sends the rest of the capture first.

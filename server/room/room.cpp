@@ -42,6 +42,12 @@ void Room::close() {
   if (!scene_.in_frame() && !defers_closing_) finish_closing();
 }
 
+void Room::abort(const Disconnected& why) {
+  if (EntityStore* store = processor_.world_host().entity_store()) store->note_frame(/*is_finished=*/false);
+  acceptor_.refuse_new_clients(why);
+  if (is_open()) disconnect_clients();
+}
+
 void Room::shut_down() {
   EntityStore* store = processor_.world_host().entity_store();
   if (store != nullptr && std::uncaught_exceptions() > earlier_exceptions_) store->note_frame(/*is_finished=*/false);
@@ -82,7 +88,7 @@ void Room::receive(Frame& frame) {
   if (monitor_ != nullptr) tick_started_ = std::chrono::steady_clock::now();
   defer_closing([&] {
     serve_links();
-    for (Acceptor::PendingConnection& pending : acceptor_.take_ready_clients())
+    for (PendingConnection& pending : acceptor_.take_ready_clients())
       processor_.admit(std::move(pending), clock_.now());
     if (driver_ != nullptr) frame.dt = driver_->feed(processor_);
     processor_.receive(capture::ServerTick::FRAME, frame.dt, clock_.now());
@@ -106,10 +112,11 @@ void Room::serve_links() {
   if (io_.poll) io_.poll();
   processor_.recorder().poll();
   acceptor_.pump();
-  for (Acceptor::PendingConnection& pending : acceptor_.take_ready_inspectors()) inspectors_.admit(std::move(pending));
+  for (PendingConnection& pending : acceptor_.take_ready_inspectors()) inspectors_.admit(std::move(pending));
   inspectors_.pump(clock_.now());
   processor_.keep_alive(clock_.now());
-  acceptor_.bound_buffers();
+  buffered_bytes_ = acceptor_.bound_buffers(io_.share_buffers ? io_.share_buffers(buffered_bytes_)
+                                                              : options_.limits.max_buffered_bytes);
 }
 
 void Room::end_tick() {
@@ -132,7 +139,8 @@ void Room::finish_closing() {
 }
 
 void Room::disconnect_clients() {
-  logger_->info("shutting down");
+  // A room host logs the ends of its rooms itself.
+  if (!io_.share_buffers) logger_->info("shutting down");
   if (io_.on_close) io_.on_close();
   const Disconnected why = acceptor_.refusal().value_or(server_shut_down());
   acceptor_.close(why);

@@ -28,6 +28,8 @@ class Room final : private FrameHooks {
     std::function<void()> on_close{};
     /// For a Monitor.
     std::function<Traffic()> traffic{};
+    /// For rooms that share Limits::max_buffered_bytes: takes this room's buffered bytes, and returns its limit.
+    std::function<std::size_t(std::size_t)> share_buffers{};
   };
 
   /// `clock` times the links, and must outlive the room. Throws UsageError for an option that is out of range.
@@ -42,6 +44,8 @@ class Room final : private FrameHooks {
   void accept(const IncomingLink& link) { acceptor_.accept(link); }
   /// Disconnects every client: at once, or at the end of the current frame.
   void close();
+  /// For a room whose game code has thrown: disconnects every client at once, and commits nothing more.
+  void abort(const Disconnected& why);
   [[nodiscard]] bool is_closing() const { return is_closing_; }
   /// Tears the systems down, sends what they did, and commits the store. Call it before destroying the room, while the
   /// systems can still use its owner.
@@ -94,6 +98,7 @@ class Room final : private FrameHooks {
   Monitor* monitor_ = nullptr;
   Subscription system_timer_;
   std::chrono::steady_clock::time_point tick_started_;
+  std::size_t buffered_bytes_ = 0;
   bool is_closing_ = false;
   bool defers_closing_ = false;
   bool has_thrown_ = false;

@@ -1,5 +1,7 @@
 #include "server_recorder.h"
 
+#include "protocol/room_messages.h"
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -22,7 +24,7 @@ void ServerRecorder::joined(RemotePeer& client) {
   if (is_active()) describe(client, *tick_.add_joined());
 }
 
-void ServerRecorder::note_store(const Store& store) {
+void ServerRecorder::note_store(const EntityStore& store) {
   has_store_ = true;
   // A capture that the options ask for starts later, in listen().
   const CaptureOptions& capture = sources_.options.capture;
@@ -30,6 +32,7 @@ void ServerRecorder::note_store(const Store& store) {
   first_answers_.set_first_world(encode_world(sources_.journal.replica()));
   first_answers_.set_last_id(sources_.journal.last_id());
   first_answers_.set_is_new(store.is_new());
+  first_answers_.set_is_shared(store.is_shared());
 }
 
 void ServerRecorder::begin_tick(std::uint64_t tick, capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
@@ -159,6 +162,9 @@ void ServerRecorder::describe(capture::Header& header) const {
   header.set_seed(sources_.options.seed.value());
   header.set_has_store(has_store_);
   header.set_lists_outdated_rows(true);
+  wire::RoomInfo room = to_wire(sources_.options.room);
+  room.clear_code();
+  header.set_room(room.SerializeAsString());
 }
 
 void ServerRecorder::describe(capture::Keyframe& keyframe) {

@@ -12,7 +12,7 @@
 #include "interest/interests.h"
 #include "mayfly/frame/scene.h"
 #include "mayfly/server_options.h"
-#include "mayfly/store_handle.h"
+#include "peers/entity_store.h"
 #include "protocol/tick_encoder.h"
 #include "replication/remote_peer.h"
 #include "routing/event_log.h"
@@ -40,7 +40,7 @@ class ServerRecorder final : public Recorder, public Router::Observer {
   /// `on_tick` is called for every tick from the first, even if nothing is recording.
   void tap(std::function<void(const capture::ServerTick&)> on_tick) { tap_ = std::move(on_tick); }
   /// Call it whenever the store or a world file has filled the world, before the first tick.
-  void note_store(const Store& store);
+  void note_store(const EntityStore& store);
   /// Where to record what the store answers in this tick. Null unless there is a store and the tick is recorded.
   [[nodiscard]] capture::StoreAnswers* store_answers() {
     return has_store_ && is_active() ? tick_.mutable_store() : nullptr;

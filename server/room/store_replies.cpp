@@ -24,6 +24,15 @@ Result<std::vector<std::uint64_t>> apply_store_reply(TickProcessor& processor, c
   WorldHost& host = processor.world_host();
   if (capture::StoreAnswers* answers = processor.recorder().store_answers()) *answers->add_replies() = reply;
   if (!is_wire_status(reply.status())) return misfit;
+  if (reply.gives_up() != 0) {
+    processor.give_up_entity(reply.gives_up(), reply.wanted_by());
+    return std::vector<std::uint64_t>();
+  }
+  if (reply.login() != 0) {
+    const Error failure{ErrorCode::Unavailable, reply.failure()};
+    host.logins().end_wait(PeerId{reply.login()}, reply.status() != 0 ? std::optional(failure) : std::nullopt);
+    return std::vector<std::uint64_t>();
+  }
   if (const auto status = static_cast<CommandStatus>(reply.status());
       reply.releases() || status != CommandStatus::Success) {
     reply.releases() ? router.release(reply.route()) : router.conclude(reply.route(), {status, reply.failure()});

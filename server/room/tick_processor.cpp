@@ -15,6 +15,14 @@ namespace mayfly::detail {
 
 namespace {
 
+/// A room host has set the precision already, so that its rooms need no copies.
+std::shared_ptr<const SchemaModel> model_with(const Schema& schema, double position_precision) {
+  const std::shared_ptr<const SchemaModel>& model = SchemaAccess::model(schema);
+  const ComponentType* position = model->find_component(component_id<Position>);
+  const bool has_it = position != nullptr && position->columns.front().precision == position_precision;
+  return has_it ? model : model->with_position_precision(position_precision);
+}
+
 /// Converts each request's deadline to the time remaining, which unlike a deadline is still valid in a re-run.
 void apply_deadlines(wire::PeerFrame& frame, SessionClocks& clocks, TimePoint now) {
   const std::uint64_t now_ms = clocks.own_ms(now);
@@ -36,7 +44,7 @@ TickProcessor::TickProcessor(Scene& scene, const Clock& clock, const Schema& sch
       replicator_(WorldAccess::replicator(world_)),
       options_(options),
       logger_(logger),
-      replica_(SchemaAccess::model(schema)->with_position_precision(options.position_precision)),
+      replica_(model_with(schema, options.position_precision)),
       journal_(replica_),
       local_peer_(world_),
       peer_table_{{PeerId::Server, &local_peer_}},
@@ -69,6 +77,7 @@ TickProcessor::TickProcessor(Scene& scene, const Clock& clock, const Schema& sch
       tick_sender_(context_, peer_table_, events_, recorder_, options) {
   router_.set_observer(recorder_);
   replicator_.set_logger(logger);
+  if (!options.room.name.empty()) replicator_.kept_writes().share_budget();
   replicator_.open(schema, own_requests_, nullptr, &host_);
   replicator_.projection().bind(replica_, /*is_source=*/true);
 }
@@ -79,14 +88,16 @@ void TickProcessor::attach(std::unique_ptr<EntityStore> entity_store) {
   recorder_.note_store(*saved_.entity_store());
 }
 
-Result<> TickProcessor::finish_store(TimePoint now) {
-  if (host_.entity_store() == nullptr) return {};
+void TickProcessor::gather_last_changes(TimePoint now) {
   // Do not save a world that never ran, since its setup may be incomplete.
-  if (tick_ != 0) {
-    flush(now);
-    host_.entity_store()->end_tick(now);
-  }
-  return host_.entity_store()->finish();
+  if (host_.entity_store() == nullptr || tick_ == 0) return;
+  flush(now);
+  host_.entity_store()->end_tick(now);
+}
+
+Result<> TickProcessor::finish_store(TimePoint now) {
+  gather_last_changes(now);
+  return host_.entity_store() != nullptr ? host_.entity_store()->finish() : Result<>();
 }
 
 void TickProcessor::set_monitor(Monitor* monitor) {
@@ -105,7 +116,7 @@ Monitor::Tick TickProcessor::count_peers() const {
   return tick;
 }
 
-void TickProcessor::admit(Acceptor::PendingConnection pending, TimePoint now) {
+void TickProcessor::admit(PendingConnection pending, TimePoint now) {
   admit_waiting(now);
   if (!apply_login_policy(pending)) return;
   if (follows_logout(pending)) {
@@ -118,6 +129,7 @@ void TickProcessor::admit(Acceptor::PendingConnection pending, TimePoint now) {
   RemotePeer& client = *clients_.emplace_back(
       std::make_unique<RemotePeer>(pending.id, identity, connection, std::move(pending.stream), context_));
   client.last_step = now;
+  client.has_rejoined = pending.rejoins;
   client.takes_datagrams =
       pending.takes_datagrams && std::ranges::any_of(replica_.model().components(), &ComponentType::is_latest);
   client.view().set_budget(options_.bytes_per_tick);
@@ -125,11 +137,10 @@ void TickProcessor::admit(Acceptor::PendingConnection pending, TimePoint now) {
   peer_table_[client.id()] = &client;
   host_.client_joined(client);
   recorder_.joined(client);
-  replicator_.post(connection, Connected{identity});
   logger_.info("{} joined from {}", printable(identity.name), client.stream().address());
 }
 
-bool TickProcessor::follows_logout(const Acceptor::PendingConnection& pending) {
+bool TickProcessor::follows_logout(const PendingConnection& pending) {
   const std::string& name = pending.connection.value().identity.name;
   return host_.is_logging_out(name) || std::ranges::any_of(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
            return client->stream().end() && client->identity()->name == name && host_.has_keyed_tie(client->id());
@@ -138,18 +149,45 @@ bool TickProcessor::follows_logout(const Acceptor::PendingConnection& pending) {
 
 void TickProcessor::admit_waiting(TimePoint now) {
   if (waiting_.empty() || waiting_since_ == tick_) return;
-  for (Acceptor::PendingConnection& pending : std::exchange(waiting_, {})) admit(std::move(pending), now);
+  for (PendingConnection& pending : std::exchange(waiting_, {})) admit(std::move(pending), now);
 }
 
 void TickProcessor::keep_alive(TimePoint now) {
-  for (const Acceptor::PendingConnection& pending : waiting_) pending.stream->keep_alive(now);
+  for (const PendingConnection& pending : waiting_) pending.stream->keep_alive(now);
   each_client(clients_, [now](RemotePeer& client) { client.stream().keep_alive(now); });
   if (EntityStore* entity_store = host_.entity_store()) entity_store->poll(now);
 }
 
 void TickProcessor::disconnect_all(const Disconnected& why) {
   for (const auto& client : clients_) client->stream().close(why);
-  for (const Acceptor::PendingConnection& pending : std::exchange(waiting_, {})) pending.stream->close(why);
+  for (const PendingConnection& pending : std::exchange(waiting_, {})) pending.stream->close(why);
+}
+
+void TickProcessor::give_up_entity(std::uint64_t entity, const std::string& name) {
+  if (!replica_.slot_of(entity) || host_.key_of(entity).empty()) return;
+  // A logout unloads the entity in its own time, after the player's last requests.
+  bool awaits_logout = false;
+  for (const PeerId peer : ties_.peers_of(entity)) {
+    auto* client = peer_table_.contains(peer) ? static_cast<RemotePeer*>(peer_table_.at(peer)) : nullptr;
+    if (client != nullptr && client->identity()->name != name) continue;
+    awaits_logout = true;
+    if (client != nullptr && (options_.second_login != SecondLogin::Refuse || client->reconnecting))
+      client->stream().close(DisconnectReason::Replaced, "this identity has connected again, in another room");
+  }
+  if (!awaits_logout) host_.unload_entity(entity).value();
+}
+
+bool TickProcessor::is_in_play(std::uint64_t entity, const std::string& name) const {
+  return std::ranges::any_of(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
+    return client->identity()->name == name && !client->reconnecting &&
+           std::ranges::count(ties_.peers_of(entity), client->id()) != 0;
+  });
+}
+
+bool TickProcessor::is_idle() const {
+  const EntityStore* entity_store = host_.entity_store();
+  return tick_ != 0 && clients_.empty() && waiting_.empty() && !host_.has_departed_clients() &&
+         (entity_store == nullptr || entity_store->is_idle());
 }
 
 RemotePeer* TickProcessor::client_of(Entity connection) {
@@ -196,8 +234,9 @@ void TickProcessor::receive(capture::ServerTick::Cause cause, Seconds dt, TimePo
   begin_tick(cause, dt, now);
   // Apply changes made between frames first, before clients' frames can change the authority that they were made with.
   flush(now);
+  if (cause == capture::ServerTick::FRAME) host_.logins().begin_tick();
   for (const auto& client : clients_) {
-    receive_frames(*client, now);
+    if (!host_.logins().is_held(client->id()) || client->stream().is_broken()) receive_frames(*client, now);
     follow_link(*client);
     watch_for_stall(*client, now);
   }
@@ -240,7 +279,7 @@ void TickProcessor::send(TimePoint now) {
   recorder_.end_tick();
   for (const auto& client : clients_) {
     probe_link(*client, now);
-    if (client->kick_message) client->stream().close(DisconnectReason::Kicked, *client->kick_message);
+    if (client->eviction) client->stream().close(*client->eviction);
     if (client->draining && !authorities_.holds_any(client->id())) {
       client->stream().close(DisconnectReason::ClientLeft, "the client has drained");
     }
@@ -302,7 +341,7 @@ void TickProcessor::flush(TimePoint now) {
   frame.Clear();
 }
 
-bool TickProcessor::apply_login_policy(const Acceptor::PendingConnection& pending) {
+bool TickProcessor::apply_login_policy(const PendingConnection& pending) {
   if (options_.second_login == SecondLogin::Allow) return true;
   const auto first = std::ranges::find_if(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
     return client->identity()->name == pending.connection.value().identity.name && !client->stream().end();
@@ -313,8 +352,10 @@ bool TickProcessor::apply_login_policy(const Acceptor::PendingConnection& pendin
     pending.stream->close(DisconnectReason::Refused, "this identity is connected already");
     return false;
   }
-  (*first)->stream().close(DisconnectReason::Replaced, "this identity has connected again");
-  return true;
+  const bool yields = pending.rejoins && !(*first)->reconnecting;
+  (yields ? *pending.stream : (*first)->stream())
+      .close(DisconnectReason::Replaced, "this identity has connected again");
+  return !yields;
 }
 
 void TickProcessor::receive_frames(RemotePeer& client, TimePoint now) {

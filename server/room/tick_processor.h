@@ -37,6 +37,7 @@ class TickProcessor {
                 const std::string& session_id, spdlog::logger& logger);
 
   [[nodiscard]] Replica& replica() { return replica_; }
+  [[nodiscard]] const SchemaModel& model() const { return replica_.model(); }
   [[nodiscard]] Validators& validators() { return validators_; }
   [[nodiscard]] AccessControl& access_control() { return access_control_; }
   [[nodiscard]] ServerRecorder& recorder() { return recorder_; }
@@ -56,12 +57,20 @@ class TickProcessor {
 
   /// Call it before the first tick.
   void attach(std::unique_ptr<EntityStore> entity_store);
-  /// Passes the store the changes since the last tick, and commits. No tick may follow.
+  /// Passes the store the changes since the last tick. No tick may follow.
+  void gather_last_changes(TimePoint now);
+  /// The same, and then commits.
   Result<> finish_store(TimePoint now);
+  /// Unloads a keyed entity that another room wants, for the client `name`. If that client is here, logs it out first.
+  void give_up_entity(std::uint64_t entity, const std::string& name);
+  /// Whether the entity is tied to a client of that name whose link is up.
+  [[nodiscard]] bool is_in_play(std::uint64_t entity, const std::string& name) const;
+  /// Whether only the game's own systems have any use for another tick.
+  [[nodiscard]] bool is_idle() const;
   void set_monitor(Monitor* monitor);
   [[nodiscard]] Monitor::Tick count_peers() const;
 
-  void admit(Acceptor::PendingConnection pending, TimePoint now);
+  void admit(PendingConnection pending, TimePoint now);
   void keep_alive(TimePoint now);
   void disconnect_all(const Disconnected& why);
 
@@ -100,9 +109,9 @@ class TickProcessor {
   /// Applies what the server's own game code has done since the last call.
   void flush(TimePoint now);
   /// False means that the client has been refused.
-  [[nodiscard]] bool apply_login_policy(const Acceptor::PendingConnection& pending);
+  [[nodiscard]] bool apply_login_policy(const PendingConnection& pending);
   /// Whether an earlier session of the same identity has ended, and its character has yet to be saved.
-  [[nodiscard]] bool follows_logout(const Acceptor::PendingConnection& pending);
+  [[nodiscard]] bool follows_logout(const PendingConnection& pending);
   void admit_waiting(TimePoint now);
   void receive_frames(RemotePeer& client, TimePoint now);
   void run_sending_hooks();
@@ -144,7 +153,7 @@ class TickProcessor {
   ClientFrameApplier frame_applier_;
   std::vector<std::unique_ptr<RemotePeer>> clients_;
   /// Clients held back by follows_logout(). They are retried once the tick after `waiting_since_` has ended.
-  std::vector<Acceptor::PendingConnection> waiting_;
+  std::vector<PendingConnection> waiting_;
   std::uint64_t waiting_since_ = 0;
   ServerRecorder recorder_;
   TickSender tick_sender_;

@@ -1,46 +1,14 @@
 #include "acceptor.h"
 
-#include <spdlog/logger.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "base/printable.h"
 #include "base/random_id.h"
 #include "mayfly/reactive/standard.h"
-#include "mayfly/wire.pb.h"
 #include "peers/room_peer.h"
-#include "protocol/goodbye_text.h"
 #include "protocol/identity.h"
 
 namespace mayfly::detail {
-namespace {
-
-/// Checking a token or running the game's authenticator can be slow, and a burst of them must not delay a tick.
-constexpr Duration max_priority_time = std::chrono::microseconds{1500};
-constexpr Duration max_rotation_time = std::chrono::microseconds{500};
-
-/// A handshake takes three turns, and more if its messages arrive in pieces. The limit stops an old connection that
-/// keeps sending from holding up newer ones.
-constexpr int max_priority_turns = 8;
-
-bool wants_priority_turn(const Acceptor::PendingConnection& pending) {
-  return !pending.ready && pending.priority_turn_count < max_priority_turns &&
-         pending.incoming.link->unread_bytes() > pending.seen_bytes;
-}
-
-bool wants_turn(const Acceptor::PendingConnection& pending, TimePoint now) {
-  if (pending.ready || now >= pending.next_keep_alive || now >= pending.deadline) return true;
-  const IncomingLink& incoming = pending.incoming;
-  return incoming.link->unread_bytes() != 0 || incoming.link->end || incoming.socket->end;
-}
-
-std::string describe_versions(std::uint32_t oldest, std::uint32_t newest) {
-  if (oldest == newest) return "version " + std::to_string(newest);
-  return "versions " + std::to_string(oldest) + " to " + std::to_string(newest);
-}
-
-}  // namespace
 
 Identity with_own_attribute(Identity identity) {
   std::erase(identity.attributes, nobody);
@@ -59,196 +27,69 @@ Result<> Acceptor::open() {
 
 void Acceptor::close(const Disconnected& why) {
   is_open_ = false;
-  for (const PendingConnection& pending : pending_) pending.stream->close(why);
-  pending_.clear();
-  is_busy_ = false;
+  handshakes_.close(why);
 }
 
-// Taking equal turns would finish every handshake of a burst at about the same time, which may be after all of their
-// deadlines.
-void Acceptor::pump() {
-  is_busy_ = false;
-  if (pending_.empty() && unlogged_count_ == 0) return;
-  const bool has_served_oldest = serve_oldest_first();
-  is_busy_ = !serve_in_rotation() || !has_served_oldest;
-  std::erase_if(pending_, [](const PendingConnection& pending) { return !pending.stream; });
-  if (unlogged_count_ == 0 || !log_limiter_.is_idle(clock_.now())) return;
-  logger_.warn("{} more did not get in", std::exchange(unlogged_count_, 0));
-}
-
-bool Acceptor::serve_oldest_first() {
-  TimePoint now = clock_.now();
-  const TimePoint stop_at = now + max_priority_time;
-  for (PendingConnection& pending : pending_) {
-    if (!pending.stream || !wants_priority_turn(pending)) continue;
-    if (now >= stop_at) return false;
-    ++pending.priority_turn_count;
-    take_turn(pending, now);
-    now = clock_.now();
-  }
-  return true;
-}
-
-// Serves heartbeats, deadlines, closed links, and connections that have used up their priority turns.
-bool Acceptor::serve_in_rotation() {
-  TimePoint now = clock_.now();
-  const TimePoint stop_at = now + max_rotation_time;
-  for (; rotation_ < pending_.size(); ++rotation_) {
-    PendingConnection& pending = pending_[rotation_];
-    if (!pending.stream || !wants_turn(pending, now)) continue;
-    if (wants_priority_turn(pending) && now < pending.deadline) continue;
-    if (now >= stop_at) return false;
-    take_turn(pending, now);
-    now = clock_.now();
-  }
-  rotation_ = 0;
-  return true;
-}
-
-void Acceptor::take_turn(PendingConnection& pending, TimePoint now) {
-  advance(pending, now);
-  if (!pending.stream) return;
-  if (!pending.ready) pending.seen_bytes = pending.incoming.link->unread_bytes();
-  pending.next_keep_alive = now + keep_alive_period;
-  if (!pending.stream->end()) return;
-  drop_rejected(pending);
-  pending.stream.reset();
-}
-
-std::vector<Acceptor::PendingConnection> Acceptor::take_ready(bool inspectors) {
-  const auto is_wanted = [inspectors](const PendingConnection& pending) {
-    return pending.ready && pending.inspects == inspectors;
-  };
-  std::vector<PendingConnection> ready;
-  for (PendingConnection& pending : pending_) {
-    if (is_wanted(pending)) ready.push_back(std::move(pending));
-  }
-  std::erase_if(pending_, is_wanted);
-  std::ranges::sort(ready, {}, &PendingConnection::id);
-  return ready;
-}
-
-void Acceptor::accept(const IncomingLink& incoming) {
-  const std::shared_ptr<Link>& socket = incoming.socket;
-  const Limits& limits = options_.limits;
-  PendingConnection pending{.stream = std::make_unique<MessageStream>(incoming.link, clock_, options_.timeout),
-                            .deadline = clock_.now() + limits.max_handshake_time,
-                            .is_over_quic = incoming.is_over_quic,
-                            .socket = socket,
-                            .slot = addresses_.add(socket, limits.max_connections_per_address),
-                            .incoming = incoming};
-  pending.stream->throttle = {limits.max_messages_per_second, limits.max_bytes_per_second,
-                              options_.timeout + options_.resume_grace, clock_.now()};
-  if (socket->lacks_descriptor)
-    pending.stream->close(DisconnectReason::Overloaded, "the server has no file descriptors left");
-  if (!pending.slot || socket->lacks_descriptor) {
-    refuse_address(*pending.stream);
-    drop_rejected(pending);
-    return;
-  }
-  pending_.push_back(std::move(pending));
-  if (pending_.size() > limits.max_pending_handshakes) evict_handshake();
-}
-
-void Acceptor::refuse_address(MessageStream& stream) const {
-  stream.close(
-      DisconnectReason::Overloaded,
-      "this address has " + std::to_string(options_.limits.max_connections_per_address) + " connections already");
-}
-
-// Refusing the new connection instead would let idle connections lock everyone out.
-void Acceptor::evict_handshake() {
-  const auto is_unauthenticated = [](const PendingConnection& pending) { return pending.slot != nullptr; };
-  if (std::cmp_less_equal(std::ranges::count_if(pending_, is_unauthenticated), options_.limits.max_pending_handshakes))
-    return;
-  const auto evicted = std::ranges::min_element(pending_, {}, [](const PendingConnection& pending) {
-    return std::pair(-pending.slot.use_count(), pending.deadline);
-  });
-  evicted->stream->close(DisconnectReason::Overloaded, "the server has too many handshakes pending");
-  drop_rejected(*evicted);
-  pending_.erase(evicted);
-}
-
-void Acceptor::advance(PendingConnection& pending, TimePoint now) {
+void Acceptor::handle_hello(PendingConnection& pending) {
+  const wire::Hello& hello = pending.hello.value();
   MessageStream& stream = *pending.stream;
-  // Checked first, so that no time is spent on a Hello that could not be answered in time.
-  if (!pending.connection && now >= pending.deadline) {
-    stream.close(DisconnectReason::TimedOut, "the handshake took too long");
-    return;
-  }
-  stream.keep_alive(now);
-  // A ready client's messages stay unread until a frame admits it, which may take long if the server is paused.
-  while (!pending.ready || stream.is_broken()) {
-    const std::optional<WireMessage> message = stream.receive();
-    if (!message) break;
-    if (!pending.connection) {
-      handle_hello(pending, *message);
-      if (!pending.stream) return;
-    } else if (message->kind == MessageKind::Ready && !pending.ready) {
-      handle_ready(pending);
-    } else {
-      stream.close(DisconnectReason::ProtocolError, "the client did not answer the welcome");
-    }
-  }
-  if (!pending.ready && now >= pending.deadline)
-    stream.close(DisconnectReason::TimedOut, "the handshake took too long");
-}
-
-void Acceptor::handle_hello(PendingConnection& pending, const WireMessage& message) {
-  MessageStream& stream = *pending.stream;
-  wire::Hello hello;
-  if (!message.parse(MessageKind::Hello, hello)) {
-    stream.close(DisconnectReason::ProtocolError, "the client's hello is malformed");
-    return;
-  }
-  const std::uint32_t newest = hello.protocol_version();
-  const std::uint32_t oldest = hello.oldest_protocol_version() != 0 ? hello.oldest_protocol_version() : newest;
-  if (std::max(oldest, oldest_protocol_version) > std::min(newest, protocol_version)) {
-    stream.close(DisconnectReason::VersionMismatch,
-                 "the server speaks protocol " + describe_versions(oldest_protocol_version, protocol_version) +
-                     " and the client " + describe_versions(oldest, newest) + ": build both with the same Mayfly");
-    return;
-  }
-  const auto outcome = hello.has_resume() ? sessions_.resume(hello.resume(), stream) : SessionTable::Outcome::Lost;
-  if (outcome == SessionTable::Outcome::Resumed) pending.stream.reset();
-  if (outcome == SessionTable::Outcome::Lost) welcome(pending, hello);
-}
-
-void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello) {
-  MessageStream& stream = *pending.stream;
-  if (refusal_) {
-    stream.close(refusal_->reason, refusal_->message);
-    return;
-  }
+  if (pending.awaited_refresh == 0 && resume(pending, hello)) return;
+  if (hello.has_room()) return stream.close(DisconnectReason::NoSuchRoom, "this server has one world, and no rooms");
+  if (refusal_) return stream.close(*refusal_);
+  if (authenticator_.awaits_keys(pending, hello)) return;
   pending.id = PeerId{++last_id_};
-  Result<Identity> identity = identify(hello, stream.address());
-  if (!identity) {
-    stream.close(DisconnectReason::Refused, goodbye_text(identity.error().message));
+  if (std::optional<Identity> identity = authenticator_.identify(stream, hello))
+    welcome(pending, hello, std::move(*identity), nullptr);
+}
+
+void Acceptor::accept(RoutedConnection routed) {
+  PendingConnection pending = handshakes_.begin({routed.link});
+  pending.slot = std::move(routed.slot);
+  pending.on_ready = std::move(routed.on_ready);
+  pending.stream->continue_conversation(/*has_sent=*/false);
+  if (!routed.identity && !resume(pending, routed.hello)) {
+    // Only the host can authenticate the client and give it a seat, so the client must ask it again.
+    pending.stream->send(MessageKind::RoomReply, {});
     return;
   }
+  if (routed.identity && refusal_) {
+    pending.stream->close(*refusal_);
+  } else if (routed.identity) {
+    pending.id = PeerId{++last_id_};
+    welcome(pending, routed.hello, std::move(*routed.identity), &routed);
+  }
+  if (pending.stream) handshakes_.add(std::move(pending));
+}
+
+bool Acceptor::resume(PendingConnection& pending, const wire::Hello& hello) {
+  using Outcome = SessionTable::Outcome;
+  const Outcome outcome = hello.has_resume() ? sessions_.resume(hello.resume(), *pending.stream) : Outcome::Lost;
+  if (outcome == Outcome::Resumed) pending.stream.reset();
+  return outcome != Outcome::Lost;
+}
+
+void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello, Identity identity,
+                       RoutedConnection* routed) {
+  MessageStream& stream = *pending.stream;
   pending.inspects = hello.inspects();
+  pending.rejoins = hello.rejoins() || hello.has_resume();
   pending.takes_datagrams = hello.takes_datagrams();
-  if (pending.inspects && !identity->has(inspector_attribute)) {
-    stream.close(DisconnectReason::Refused,
-                 "inspecting takes the attribute 'inspector', from a token or from a server that runs with --dev");
-    return;
-  }
   if (sessions_.has_at_least(options_.limits.max_connections)) {
     stream.close(DisconnectReason::ServerFull, "the server is full");
     return;
   }
   if (pending.slot->session_count() >= options_.limits.max_connections_per_address) {
-    refuse_address(stream);
+    handshakes_.refuse_address(stream);
     return;
   }
-  sessions_.add(pending.id, stream, pending.slot->session_slot);
+  sessions_.add(pending.id, stream, pending.slot->session_slot, routed != nullptr ? std::move(routed->seat) : nullptr);
   pending.slot.reset();
-  if (identity->name.empty())
-    identity->name =
+  if (identity.name.empty())
+    identity.name =
         anonymous_name(has_random_anonymous_names_ ? random_number() : static_cast<std::uint64_t>(pending.id));
-  identity = with_own_attribute(std::move(*identity));
+  identity = with_own_attribute(std::move(identity));
   pending.can_resume = hello.can_resume() && options_.resume_grace > Duration::zero() &&
-                       !identity->has(worker_attribute) && !pending.inspects;
+                       !identity.has(worker_attribute) && !pending.inspects;
 
   wire::Welcome welcome;
   welcome.set_protocol_version(std::min(hello.protocol_version(), protocol_version));
@@ -259,45 +100,12 @@ void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello) {
   welcome.set_session_id(session_id_);
   welcome.set_client(static_cast<std::uint64_t>(pending.id));
   if (pending.can_resume) welcome.set_resume_key(sessions_.resume_key_of(pending.id));
-  to_wire(*identity, *welcome.mutable_identity());
+  to_wire(identity, *welcome.mutable_identity());
+  if (routed != nullptr) *welcome.mutable_room() = std::move(routed->room);
   stream.set_remote_timeout(hello.timeout_ms());
   stream.share_clock();
   stream.send(MessageKind::Welcome, {welcome.SerializeAsString()});
-  pending.connection = Connection{std::move(*identity), hello.join_payload(), stream.address()};
-}
-
-Result<Identity> Acceptor::identify(const wire::Hello& hello, const std::string& address) {
-  try {
-    return authenticator_.identify(hello, address);
-  } catch (...) {
-    // The payload is untrusted, and must not be able to crash the server.
-    if (log_limiter_.take_line(clock_.now())) logger_.error("the authenticator threw: {}", describe_exception());
-    return Error{ErrorCode::PermissionDenied, "the server could not check who you are"};
-  }
-}
-
-void Acceptor::handle_ready(PendingConnection& pending) {
-  pending.ready = true;
-  pending.incoming = {};
-  pending.stream->set_limits(options_.limits.max_message_bytes, options_.limits.max_message_bytes);
-  if (pending.can_resume) pending.stream->allow_resuming({options_.resume_grace, options_.limits.max_resume_bytes});
-}
-
-void Acceptor::drop_rejected(const PendingConnection& pending) {
-  addresses_.drop_rejected(pending.socket);
-  const Disconnected& end = *pending.stream->end();
-  // Health checks and port scans connect and disconnect constantly, so log those only at debug level.
-  const bool has_tried_tls = pending.is_over_quic || pending.stream->has_received_tls();
-  const bool is_routine =
-      end.reason == DisconnectReason::LinkLost || (end.reason == DisconnectReason::ConnectFailed && !has_tried_tls);
-  if (monitor_ != nullptr && !is_routine) monitor_->connection_refused(end.reason);
-  const auto level = is_routine ? spdlog::level::debug : spdlog::level::warn;
-  if (!logger_.should_log(level)) return;
-  if (!log_limiter_.take_line(clock_.now())) {
-    ++unlogged_count_;
-    return;
-  }
-  logger_.log(level, "{} did not get in: {}", pending.stream->address(), ensure_printable(end.message));
+  pending.connection = Connection{std::move(identity), hello.join_payload(), stream.address()};
 }
 
 }  // namespace mayfly::detail

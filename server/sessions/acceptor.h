@@ -1,19 +1,10 @@
 #pragma once
 
-#include <spdlog/fwd.h>
-
-#include <deque>
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "authenticator.h"
-#include "incoming_link.h"
-#include "log/log_rate_limiter.h"
-#include "mayfly/server_options.h"
-#include "peers/monitor.h"
-#include "per_address_limiter.h"
-#include "protocol/message_stream.h"
+#include "handshake_queue.h"
 #include "schema/model.h"
 #include "session_table.h"
 
@@ -26,92 +17,59 @@ Identity with_own_attribute(Identity identity);
 /// must outlive the streams that it hands out.
 class Acceptor {
  public:
-  struct PendingConnection {
-    /// Null once a resumed session has taken over the link.
-    std::unique_ptr<MessageStream> stream;
-    TimePoint deadline;
-    PeerId id{};
-    /// Set once Welcome has been sent.
-    std::optional<Connection> connection{};
-    bool ready = false;
-    bool can_resume = false;
-    bool inspects = false;
-    bool takes_datagrams = false;
-
-    bool is_over_quic = false;
-    std::weak_ptr<Link> socket{};
-    /// Held until Welcome is sent.
-    PerAddressLimiter::HandshakeSlot slot{};
-    /// Held until the client is ready, after which a resume may give the stream another link.
-    IncomingLink incoming{};
-    /// The link's unread bytes after the last turn.
-    std::size_t seen_bytes = 0;
-    int priority_turn_count = 0;
-    TimePoint next_keep_alive{};
-  };
-
   Acceptor(const Clock& clock, const ServerOptions& options, const SchemaModel& model, std::string session_id,
            spdlog::logger& logger)
-      : clock_(clock), options_(options), model_(model), session_id_(std::move(session_id)), logger_(logger) {}
+      : options_(options),
+        model_(model),
+        session_id_(std::move(session_id)),
+        authenticator_(options, clock, logger),
+        handshakes_(clock, options, logger, [this](PendingConnection& pending) { handle_hello(pending); }) {}
 
   /// Reads the token keys. Links may then be accepted.
   Result<> open();
   [[nodiscard]] bool is_open() const { return is_open_; }
-  void accept(const IncomingLink& incoming);
+  void accept(const IncomingLink& incoming) { handshakes_.accept(incoming); }
+  void accept(RoutedConnection routed);
   void close(const Disconnected& why);
   /// Until the next open(), accepts only clients that are resuming a session.
   void refuse_new_clients(const Disconnected& why) { refusal_ = why; }
   [[nodiscard]] const std::optional<Disconnected>& refusal() const { return refusal_; }
+  /// For a room, whose host decides whom it still admits.
+  void note_draining() { is_draining_ = true; }
+  [[nodiscard]] bool is_admitting() const { return is_open_ && !refusal_ && !is_draining_; }
   [[nodiscard]] Authenticator& authenticator() { return authenticator_; }
   /// For a persistent world, so that an anonymous client never gets the saved entities of an earlier one.
   void use_random_anonymous_names() { has_random_anonymous_names_ = true; }
-  void set_monitor(Monitor* monitor) { monitor_ = monitor; }
+  void set_monitor(Monitor* monitor) { handshakes_.set_monitor(monitor); }
 
-  /// Advances the handshakes, oldest first, for a few milliseconds at most. Poll the network first.
-  void pump();
-  /// True if the last pump() ran out of time.
-  [[nodiscard]] bool is_busy() const { return is_busy_; }
-  void bound_buffers() { sessions_.bound_buffers(options_.limits.max_buffered_bytes); }
-  std::vector<PendingConnection> take_ready_clients() { return take_ready(false); }
-  std::vector<PendingConnection> take_ready_inspectors() { return take_ready(true); }
+  /// As HandshakeQueue::pump().
+  void pump() { handshakes_.pump(); }
+  [[nodiscard]] bool is_busy() const { return handshakes_.is_busy(); }
+  /// Whether any handshake is under way, or any session exists.
+  [[nodiscard]] bool has_connections() const { return !handshakes_.empty() || !sessions_.empty(); }
+  /// Returns the bytes that are buffered afterwards.
+  std::size_t bound_buffers(std::size_t max_bytes) { return sessions_.bound_buffers(max_bytes); }
+  std::vector<PendingConnection> take_ready_clients() { return handshakes_.take_ready(false); }
+  std::vector<PendingConnection> take_ready_inspectors() { return handshakes_.take_ready(true); }
 
  private:
-  std::vector<PendingConnection> take_ready(bool inspectors);
+  void handle_hello(PendingConnection& pending);
+  /// Returns false if the client has no session to resume.
+  bool resume(PendingConnection& pending, const wire::Hello& hello);
+  /// `routed` is null on a server with one world.
+  void welcome(PendingConnection& pending, const wire::Hello& hello, Identity identity, RoutedConnection* routed);
 
-  void refuse_address(MessageStream& stream) const;
-  void evict_handshake();
-  // These two return false if they ran out of time.
-  bool serve_oldest_first();
-  bool serve_in_rotation();
-  /// Leaves `pending` without a stream if its handshake is over.
-  void take_turn(PendingConnection& pending, TimePoint now);
-  void advance(PendingConnection& pending, TimePoint now);
-  void handle_hello(PendingConnection& pending, const WireMessage& message);
-  void welcome(PendingConnection& pending, const wire::Hello& hello);
-  Result<Identity> identify(const wire::Hello& hello, const std::string& address);
-  void handle_ready(PendingConnection& pending);
-  void drop_rejected(const PendingConnection& pending);
-
-  const Clock& clock_;
   const ServerOptions& options_;
   const SchemaModel& model_;
   std::string session_id_;
-  spdlog::logger& logger_;
-  Authenticator authenticator_{options_};
-  PerAddressLimiter addresses_;
+  Authenticator authenticator_;
   SessionTable sessions_;
-  /// In order of arrival.
-  std::deque<PendingConnection> pending_;
-  /// The index at which serve_in_rotation() continues.
-  std::size_t rotation_ = 0;
-  bool is_busy_ = false;
+  HandshakeQueue handshakes_;
   std::uint64_t last_id_ = 0;
   bool has_random_anonymous_names_ = false;
-  LogRateLimiter log_limiter_;
-  std::size_t unlogged_count_ = 0;
   std::optional<Disconnected> refusal_;
-  Monitor* monitor_ = nullptr;
   bool is_open_ = false;
+  bool is_draining_ = false;
 };
 
 }  // namespace mayfly::detail

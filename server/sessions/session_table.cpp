@@ -21,8 +21,9 @@ bool is_final(const std::optional<Disconnected>& end) {
 
 }  // namespace
 
-void SessionTable::add(PeerId client, MessageStream& stream, PerAddressLimiter::SessionSlot session_slot) {
-  entries_[static_cast<std::uint64_t>(client)] = {&stream, std::move(session_slot)};
+void SessionTable::add(PeerId client, MessageStream& stream, PerAddressLimiter::SessionSlot session_slot,
+                       Registration seat) {
+  entries_[static_cast<std::uint64_t>(client)] = {&stream, std::move(session_slot), std::move(seat)};
   stream.limit_input_growth(least_input_growth);
   stream.lease = Registration(nullptr, [this, client](void* /*nothing*/) { remove(client); });
 }
@@ -47,7 +48,7 @@ SessionTable::Outcome SessionTable::resume(const wire::Resume& request, MessageS
   }
   auto found = entries_.find(request.client());
   if (found == entries_.end()) return Outcome::Lost;
-  auto& [stream, session_slot, last_attempt] = found.value();
+  auto& [stream, session_slot, seat, last_attempt] = found.value();
   if (request.attempt() <= last_attempt) {
     fresh.close(DisconnectReason::Refused, "that attempt to resume has been used, or overtaken by a later one");
     return Outcome::Refused;
@@ -61,7 +62,7 @@ SessionTable::Outcome SessionTable::resume(const wire::Resume& request, MessageS
   return Outcome::Resumed;
 }
 
-void SessionTable::bound_buffers(std::size_t max_bytes) {
+std::size_t SessionTable::bound_buffers(std::size_t max_bytes) {
   std::size_t total = 0;
   std::size_t memory = 0;
   for (const auto& [client, entry] : entries_) {
@@ -74,6 +75,7 @@ void SessionTable::bound_buffers(std::size_t max_bytes) {
     // Otherwise one poll could read a maximum-size message from every client.
     entry.stream->limit_input_growth(std::max(least_input_growth, (max_bytes - total) / entries_.size()));
   }
+  return total;
 }
 
 std::size_t SessionTable::reduce_buffers(std::size_t total, std::size_t max_bytes) {

@@ -16,8 +16,9 @@ namespace mayfly::detail {
 /// Tracks the stream of every client that has been sent Welcome. It does not own the streams, and must outlive them.
 class SessionTable {
  public:
-  /// `session_slot` is held for as long as the stream lasts.
-  void add(PeerId client, MessageStream& stream, PerAddressLimiter::SessionSlot session_slot);
+  /// `session_slot` and `seat` are held for as long as the stream lasts.
+  void add(PeerId client, MessageStream& stream, PerAddressLimiter::SessionSlot session_slot, Registration seat);
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] bool has_at_least(std::size_t count) const;
 
   /// The key for a client's resume proofs. The client never sends it back, so an intercepted proof cannot be reused.
@@ -33,13 +34,14 @@ class SessionTable {
   };
   Outcome resume(const wire::Resume& request, MessageStream& fresh);
 
-  /// Call it in each tick, since it also renews each stream's input allowance.
-  void bound_buffers(std::size_t max_bytes);
+  /// Call it in each tick, since it also renews each stream's input allowance. Returns the bytes that are buffered.
+  std::size_t bound_buffers(std::size_t max_bytes);
 
  private:
   struct Entry {
     MessageStream* stream = nullptr;
     PerAddressLimiter::SessionSlot session_slot;
+    Registration seat;
     std::uint64_t last_attempt = 0;
   };
 

@@ -4,9 +4,11 @@
 #include <map>
 
 #include "flags/flags.h"
+#include "net/nats_url.h"
 #include "net/url.h"
 #include "protocol/precision.h"
 #include "settings_table.h"
+#include "store/postgres_url.h"
 
 namespace mayfly::detail {
 namespace {
@@ -19,6 +21,17 @@ std::string check_url(const std::string& text) {
 std::string check_address(const std::string& text) {
   const auto url = Url::parse_address(text);
   return text.empty() || url ? "" : url.error().message;
+}
+
+std::string check_store(const std::string& text) {
+  if (text.find("://") != std::string::npos && !is_postgres_url(text)) return "expected a file, or a postgresql:// URL";
+  const Result<PostgresUrl> url = is_postgres_url(text) ? PostgresUrl::parse(text) : PostgresUrl{};
+  return url ? "" : url.error().message;
+}
+
+std::string check_cluster(const std::string& text) {
+  const Result<std::vector<NatsUrl>> urls = text.empty() ? std::vector<NatsUrl>() : parse_nats_urls(text);
+  return urls ? "" : urls.error().message;
 }
 
 std::string check_precision(const std::string& text) {
@@ -74,7 +87,9 @@ void add_basics(CLI::App& app, HostingOptions& hosting) {
 void add_recording(CLI::App& app, HostingOptions& options) {
   const std::string group = "Store and capture";
   CaptureOptions& capture = options.server.capture;
-  app.add_option("--store", options.store.file, "Keep the Persistent entities in this SQLite file")
+  app.add_option("--store", options.store.file,
+                 "Keep the Persistent entities in this SQLite file, or postgresql://USER@HOST/DATABASE")
+      ->check(check_store)
       ->capture_default_str()
       ->group(group);
   flags::add_duration(app, "--commit-period", options.store.commit_period, "Seconds between its commits")->group(group);
@@ -102,7 +117,7 @@ void add_operation(CLI::App& app, HostingOptions& options) {
       ->check(check_address)
       ->capture_default_str()
       ->group(group);
-  flags::add_key(app, "--admin-token", options.admin.token, "the token that its requests must bear", group);
+  flags::add_key(app, "--admin-token", options.admin.token, "the token that /metrics requires", group);
   flags::add_duration(app, "--stall-limit", options.stall_limit, "Seconds without a tick after which it is unhealthy",
                       "0.1")
       ->group(group);
@@ -126,6 +141,62 @@ void add_server_settings(CLI::App& app, HostingOptions& options) {
   add_operation(app, options);
   flags::add_server_flags(app, options.server);
   flags::add_limit_flags(app, options.server);
+}
+
+void add_later_settings(CLI::App& app, HostingOptions& options) {
+  const std::string store = "Store and capture";
+  flags::add_key(app, "--store-password", options.store.password, "PostgreSQL's password", store);
+  flags::add_duration(app, "--lease", options.store.lease,
+                      "Seconds that a silent process keeps its entities in PostgreSQL", "1")
+      ->check(flags::number_from("1", "3600"))
+      ->group(store);
+  const auto add_text = [&app](const char* flag, std::string& text, const char* help) {
+    app.add_option(flag, text, help)->capture_default_str()->group("Security");
+  };
+  TokenPolicy& tokens = options.server.tokens;
+  add_text("--jwks", tokens.jwks, "A file or an https:// URL with the JSON Web Key Set of an identity provider");
+  add_text("--issuer", tokens.issuer, "Whom tokens must be from");
+  add_text("--attributes-claim", tokens.attributes_claim,
+           "The claim with a client's attributes, as in realm_access.roles");
+  flags::add_duration(app, "--allocation-timeout", options.allocation_timeout,
+                      "Under Agones, seconds that an allocated server waits to be used; 0 is for ever")
+      ->group("Operation");
+}
+
+void SettingsTable::add_room_settings(HostingOptions& options) {
+  const std::string group = "Rooms";
+  CLI::App& app = *app_;
+  RoomOptions& rooms = options.rooms;
+  const auto add_count = [&](const char* flag, auto& count, const char* help, std::int64_t least, std::int64_t most) {
+    app.add_option(flag, count, help)
+        ->transform(flags::whole_between(least, most))
+        ->capture_default_str()
+        ->group(group);
+  };
+  add_count("--room-threads", rooms.threads, "How many threads step the rooms; 0 is one for each core", 0, 1024);
+  add_count("--max-rooms", rooms.max_rooms, "On this host", 1, INT32_MAX);
+  add_count("--max-rooms-per-identity", rooms.max_rooms_per_identity, "Running rooms that one client has created", 1,
+            INT32_MAX);
+  const auto add_time = [&](const char* flag, Duration& time, const char* help) {
+    flags::add_duration(app, flag, time, help, "0.5")->group(group);
+  };
+  add_time("--reservation-time", rooms.reservation_time, "Seconds that a reservation lasts unless it is renewed");
+  add_time("--longest-reservation", rooms.longest_reservation, "Seconds that it lasts if it is");
+  add_time("--hang-limit", rooms.hang_limit, "Seconds in one step after which a room is given up");
+  app.add_option("--cluster", rooms.cluster.url,
+                 "Share rooms through NATS, as in nats://127.0.0.1:4222 or tls://USER@HOST:4222")
+      ->check(check_cluster)
+      ->capture_default_str()
+      ->group(group);
+  flags::add_key(app, "--cluster-password", rooms.cluster.password, "NATS's password or token", group);
+  app.add_option("--cluster-trust", rooms.cluster.authority_file,
+                 "PEM certificates to trust for NATS, in place of the system's")
+      ->capture_default_str()
+      ->group(group);
+  app.add_option("--public-url", rooms.cluster.public_url, "Where other hosts send clients for this one's rooms")
+      ->check([](const std::string& text) { return text.empty() ? "" : check_url(text); })
+      ->capture_default_str()
+      ->group(group);
 }
 
 }  // namespace mayfly::detail

@@ -12,8 +12,9 @@ namespace mayfly {
 namespace {
 
 template <class Add>
-void add_to_game(const std::string& flag, Add add) {
+void add_to_game(detail::SettingsTable& table, const std::string& flag, Add add) {
   if (flag.find("--") == std::string::npos) detail::misuse({"name a setting by its flag, as in --", flag});
+  table.make_way_for(flag);
   try {
     add()->group("Game");
   } catch (const CLI::ConstructionError& error) {
@@ -24,15 +25,15 @@ void add_to_game(const std::string& flag, Add add) {
 }  // namespace
 
 void Settings::add(const std::string& flag, bool& value, const std::string& help) {
-  add_to_game(flag, [&] { return flags::add_switch(table_->app(), flag, value, help); });
+  add_to_game(*table_, flag, [&] { return flags::add_switch(table_->app(), flag, value, help); });
 }
 
 void Settings::add(const std::string& flag, std::string& value, const std::string& help) {
-  add_to_game(flag, [&] { return table_->app().add_option(flag, value, help)->capture_default_str(); });
+  add_to_game(*table_, flag, [&] { return table_->app().add_option(flag, value, help)->capture_default_str(); });
 }
 
 void Settings::add(const std::string& flag, std::vector<std::string>& values, const std::string& help) {
-  add_to_game(flag, [&] {
+  add_to_game(*table_, flag, [&] {
     CLI::Option* option = table_->app().add_option(flag, values, help);
     table_->note_list(*option, values);
     return option;
@@ -40,11 +41,11 @@ void Settings::add(const std::string& flag, std::vector<std::string>& values, co
 }
 
 void Settings::add(const std::string& flag, Duration& value, const std::string& help) {
-  add_to_game(flag, [&] { return flags::add_duration(table_->app(), flag, value, help); });
+  add_to_game(*table_, flag, [&] { return flags::add_duration(table_->app(), flag, value, help); });
 }
 
 void Settings::add(const std::string& flag, double& value, const std::string& help, double least, double most) {
-  add_to_game(flag, [&] {
+  add_to_game(*table_, flag, [&] {
     return table_->app()
         .add_option(flag, value, help)
         ->check(flags::number_from(fmt::format("{}", least), fmt::format("{}", most)))
@@ -54,7 +55,7 @@ void Settings::add(const std::string& flag, double& value, const std::string& he
 
 void Settings::add_whole(const std::string& flag, const std::string& help, Whole range,
                          const std::function<void(std::int64_t)>& set) {
-  add_to_game(flag, [&] {
+  add_to_game(*table_, flag, [&] {
     return table_->app()
         .add_option_function<std::int64_t>(flag, set, help)
         ->transform(flags::whole_between(range.least, range.most))

@@ -61,6 +61,17 @@ SettingsTable::SettingsTable(HostingOptions& options) : app_(std::make_unique<CL
   commands_.push_back(app_->add_flag("--print-config", wants_printing_, "Print every setting as TOML, and exit"));
   app_->footer("A flag such as --tick-rate is also tick_rate in the file, and MAYFLY_TICK_RATE in the environment.");
   add_server_settings(*app_, options);
+  const auto first_count = std::ssize(app_->get_options());
+  add_later_settings(*app_, options);
+  later_settings_ = app_->get_options();
+  later_settings_.erase(later_settings_.begin(), later_settings_.begin() + first_count);
+}
+
+void SettingsTable::make_way_for(const std::string& flags) {
+  for (const std::string& flag : CLI::detail::split_names(flags)) {
+    CLI::Option* option = app_->get_option_no_throw(flag);
+    if (std::erase(later_settings_, option) != 0) app_->remove_option(option);
+  }
 }
 
 SettingsTable::~SettingsTable() = default;

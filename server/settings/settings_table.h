@@ -31,6 +31,10 @@ class SettingsTable {
   /// splits text in brackets.
   void note_list(const CLI::Option& option, std::vector<std::string>& values) { lists_[&option] = &values; }
 
+  void add_room_settings(HostingOptions& options);
+  /// Removes a standard setting of this name that release 1.0 did not have, so that a game can keep its own.
+  void make_way_for(const std::string& flags);
+
   /// As Hosting::parse(). `environment` has NAME=VALUE for each variable.
   [[nodiscard]] std::optional<int> parse(std::vector<std::string> arguments,
                                          const std::vector<std::string>& environment, std::ostream& out,
@@ -48,6 +52,7 @@ class SettingsTable {
   std::unique_ptr<CLI::App> app_;
   /// Options such as --help, which exist only as flags.
   std::vector<CLI::Option*> commands_;
+  std::vector<CLI::Option*> later_settings_;
   CLI::Option* config_ = nullptr;
   bool wants_printing_ = false;
   std::function<void()> read_other_sources_;
@@ -56,7 +61,9 @@ class SettingsTable {
   std::map<const CLI::Option*, std::vector<std::string>*> lists_;
 };
 
-/// Adds the standard server settings. Any that is added after 1.0 must yield to a game's setting of the same name.
+/// Adds the standard server settings of release 1.0.
 void add_server_settings(CLI::App& app, HostingOptions& options);
+/// Adds those that came after it.
+void add_later_settings(CLI::App& app, HostingOptions& options);
 
 }  // namespace mayfly::detail

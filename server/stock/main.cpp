@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "flags/exit_status.h"
-#include "mayfly/hosting.h"
+#include "mayfly/rooms.h"
 #include "stock_server.h"
 
 namespace {
@@ -15,8 +15,9 @@ int report(const std::string& message, int status) {
 
 int main(int argc, char** argv) {
   using mayfly::detail::usage_status;
-  mayfly::Hosting hosting{{.description = "Hosts any Mayfly game from its schema. The game's logic runs in workers.",
-                           .version = MAYFLY_VERSION}};
+  mayfly::RoomHosting hosting{
+      {.description = "Hosts any Mayfly game from its schema. The game's logic runs in workers.",
+       .version = MAYFLY_VERSION}};
   mayfly::HostingOptions& options = hosting.options();
   options.server.capture.build_id = "mayfly-server " MAYFLY_VERSION;
   mayfly::detail::SchemaFiles files;
@@ -25,9 +26,16 @@ int main(int argc, char** argv) {
   settings.add("-I,--imports", files.import_directories, "A folder with files that the schema imports");
   settings.add("--data-version", options.store.data_version,
                "The store's, which must be the same: this program migrates nothing");
+  bool has_rooms = false;
+  mayfly::RoomType type{.name = "default", .seats = 4096, .spectators = 4096};
+  settings.add("--rooms", has_rooms, "Host many rooms, each of which starts from --world; --cluster implies it");
+  settings.add("--max-seats", type.seats, "In one room", 1);
+  settings.add("--empty-time", type.empty_time, "Seconds after which a room with no player ends");
   if (const std::optional<int> status = hosting.parse(argc, argv)) return *status;
 
   if (files.paths.empty()) return report("--schema is required\nRun with --help for more information.", usage_status);
   const mayfly::Result<mayfly::Schema> schema = mayfly::stock::schema_from(files);
-  return schema ? hosting.run(*schema) : report(schema.error().message, 1);
+  if (!schema) return report(schema.error().message, 1);
+  return has_rooms || !options.rooms.cluster.url.empty() ? hosting.run(*schema, std::vector{type})
+                                                         : hosting.run(*schema);
 }

@@ -9,25 +9,25 @@ namespace {
 /// Used when the extent of a loss is unknown. At a million entities a second, a server would need 11 days to use these.
 constexpr std::uint64_t ids_skipped_after_unknown_loss = 1'000'000'000'000;
 
-bool has_stamp(Database& database) {
+bool has_stamp(SqliteDatabase& database) {
   return database.number("SELECT count(*) FROM pragma_table_info('summary') WHERE name = 'commit_number'") != 0;
 }
 
 /// Whether the database is in WAL mode. A backup is not, until a server opens it.
-bool uses_log(Database& database) {
+bool uses_log(SqliteDatabase& database) {
   Database::Rows mode = database.query("PRAGMA journal_mode");
   return mode.next() && mode.bytes(0) == "wal";
 }
 
 }  // namespace
 
-CommitStamp read_stamp(Database& database) {
+CommitStamp read_stamp(SqliteDatabase& database) {
   if (!has_stamp(database)) return {};
   Database::Rows row = database.query("SELECT commit_number, in_use, row_sum FROM summary");
   return row.next() ? CommitStamp{row.number(0), row.number(1) != 0, row.number(2)} : CommitStamp{};
 }
 
-void write_stamp(Database& database, const CommitStamp& stamp) {
+void write_stamp(SqliteDatabase& database, const CommitStamp& stamp) {
   if (!has_stamp(database)) {
     for (const std::string column : {"commit_number", "in_use", "row_sum"})
       database.run_script("ALTER TABLE summary ADD COLUMN " + column + " INTEGER NOT NULL DEFAULT 0");
@@ -39,7 +39,7 @@ void write_stamp(Database& database, const CommitStamp& stamp) {
 CommitGuard::CommitGuard(StorePath path)
     : path_(std::move(path)), had_log_(path_.has(wal_suffix)), last_(read_last_commit(path_)) {}
 
-std::string CommitGuard::find_loss(Database& database, bool is_blank) const {
+std::string CommitGuard::find_loss(SqliteDatabase& database, bool is_blank) const {
   if (last_ && last_->is_damaged) return "its .commit file is damaged, so it may have lost its last commits";
   // A store's tables are created before it enters WAL mode, except in stores made by earlier releases.
   if (is_blank) return last_ || uses_log(database) ? "it is empty, though it has been used" : "";
@@ -70,7 +70,7 @@ void CommitGuard::begin_use(std::uint64_t number, std::uint64_t last_id) {
   if (!last_) writer_.write(path_, {number, last_id, /*is_file_marked=*/false});
 }
 
-void CommitGuard::record(Database& database, std::uint64_t number, std::uint64_t last_id) {
+void CommitGuard::record(SqliteDatabase& database, std::uint64_t number, std::uint64_t last_id) {
   writer_.write(path_, {number, last_id, is_file_marked_});
   // A reader can block the checkpoint, which is then retried at the next commit.
   if (is_file_marked_ || !database.try_checkpoint()) return;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "database.h"
 #include "last_commit.h"
+#include "sqlite_database.h"
 
 namespace mayfly::detail {
 
@@ -19,8 +19,8 @@ struct CommitStamp {
   std::uint64_t row_sum = 0;
 };
 
-CommitStamp read_stamp(Database& database);
-void write_stamp(Database& database, const CommitStamp& stamp);
+CommitStamp read_stamp(SqliteDatabase& database);
+void write_stamp(SqliteDatabase& database, const CommitStamp& stamp);
 
 /// Detects lost commits, and maintains the .commit file that makes this possible. Throws StoreError.
 class CommitGuard {
@@ -33,7 +33,7 @@ class CommitGuard {
   [[nodiscard]] bool had_log() const { return had_log_; }
 
   /// Describes the loss, or returns an empty string if there is none. `is_blank` means that there are no tables.
-  [[nodiscard]] std::string find_loss(Database& database, bool is_blank) const;
+  [[nodiscard]] std::string find_loss(SqliteDatabase& database, bool is_blank) const;
   /// The last id to treat as used. `stored` may be too low if the store is a restored backup or has lost commits.
   [[nodiscard]] std::uint64_t safe_last_id(std::uint64_t stored, bool has_loss) const;
   [[nodiscard]] std::uint64_t next_number(const CommitStamp& stamp) const;
@@ -41,7 +41,7 @@ class CommitGuard {
   /// Call before the first commit, so that a store marked as in use always has a .commit file.
   void begin_use(std::uint64_t number, std::uint64_t last_id);
   /// Call once the commit is on disk.
-  void record(Database& database, std::uint64_t number, std::uint64_t last_id);
+  void record(SqliteDatabase& database, std::uint64_t number, std::uint64_t last_id);
 
  private:
   StorePath path_;

@@ -1,84 +1,91 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
+#include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <variant>
 
-struct sqlite3;
-struct sqlite3_stmt;
+#include "base/printable.h"
+#include "store_error.h"
 
 namespace mayfly::detail {
 
-/// An SQLite connection. Errors throw StoreError. Only one thread may use it at a time.
+/// A connection to SQLite or PostgreSQL. Errors throw StoreError. Only one thread may use it at a time.
+///
+/// Parameters are written `?` or `?N`. Statements are cached by the address of their text, which must never change.
 class Database {
  public:
-  /// One execution of a statement. The bound values must outlive it.
-  class Rows {
+  /// Bytes that SQLite keeps as TEXT. Other strings are bound as blobs.
+  struct Text {
+    std::string_view bytes;
+  };
+  using Value = std::variant<std::uint64_t, std::string_view, Text>;
+
+  class Cursor {
    public:
-    [[nodiscard]] bool next();
-    [[nodiscard]] std::uint64_t number(int column) const;
-    /// Valid until next(). SQL NULL gives an empty string.
-    [[nodiscard]] std::string_view bytes(int column) const;
-
-   private:
-    friend Database;
-    Rows(Database& database, sqlite3_stmt* statement);
-    void bind(int index, std::uint64_t number);
-    void bind(int index, std::string_view bytes);
-
-    Database* database_;
-    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+    virtual ~Cursor() = default;
+    [[nodiscard]] virtual bool next() = 0;
+    [[nodiscard]] virtual std::uint64_t number(int column) const = 0;
+    [[nodiscard]] virtual std::string_view bytes(int column) const = 0;
   };
 
-  Database(const std::string& path, bool may_create);
-  static Database in_memory();
+  /// One execution of a statement. The bound values must outlive it. SQL NULL gives 0, or an empty string.
+  class Rows {
+   public:
+    explicit Rows(std::unique_ptr<Cursor> cursor) : cursor_(std::move(cursor)) {}
 
-  /// `sql` must be a string literal, since prepared statements are cached by its address. Strings are bound as blobs.
+    [[nodiscard]] bool next() { return cursor_->next(); }
+    [[nodiscard]] std::uint64_t number(int column) const { return cursor_->number(column); }
+    /// Valid until next().
+    [[nodiscard]] std::string_view bytes(int column) const { return cursor_->bytes(column); }
+
+   private:
+    std::unique_ptr<Cursor> cursor_;
+  };
+
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  virtual ~Database() = default;
+
   template <class... Values>
   [[nodiscard]] Rows query(const char* sql, const Values&... values) {
-    Rows rows(*this, prepare(sql));
-    [[maybe_unused]] int index = 0;
-    (rows.bind(++index, values), ...);
-    return rows;
+    return Rows(open_cursor(sql, std::initializer_list<Value>{to_value(values)...}));
   }
+  /// It may return before the statement has run, in which case a later call throws its error.
   template <class... Values>
   void run(const char* sql, const Values&... values) {
-    for (Rows rows = query(sql, values...); rows.next();) {
-    }
+    execute(sql, std::initializer_list<Value>{to_value(values)...});
   }
-  void run_script(const std::string& sql);
-  /// The first column of the first row.
-  [[nodiscard]] std::uint64_t number(const char* sql);
+  /// The first column of the first row, or 0.
+  template <class... Values>
+  [[nodiscard]] std::uint64_t number(const char* sql, const Values&... values) {
+    Rows rows = query(sql, values...);
+    return rows.next() ? rows.number(0) : 0;
+  }
 
-  /// Registers the SQL function `name(number)`, which calls `function` and returns true. `name` must be a literal.
-  void define(const char* name, std::function<void(std::uint64_t)> function);
-
-  void roll_back() noexcept;
-  /// Checkpoints and truncates the WAL. Returns false instead of waiting for a reader.
-  [[nodiscard]] bool try_checkpoint();
-  /// By default, the last connection to close checkpoints the readable part of the WAL and deletes it.
-  void keep_log_on_close(bool keeps);
-  /// Replaces the contents of `other` with a snapshot of this database.
-  void copy_to(Database& other);
-  [[nodiscard]] bool is_read_only() const;
-  /// Throws if the file has been deleted or replaced, since writes would then succeed and be lost.
-  void require_in_place() const;
   /// Safe to print.
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[noreturn]] void refuse_damage(const std::string& cause) const;
+  [[noreturn]] void refuse_damage(const std::string& cause) const {
+    throw StoreError(ErrorCode::Malformed,
+                     "the store " + name_ + " is damaged, so restore a backup: " + printable(cause));
+  }
+
+ protected:
+  explicit Database(std::string name) : name_(std::move(name)) {}
 
  private:
-  Database(std::string name, const char* location, bool may_create);
-  sqlite3_stmt* prepare(const char* sql);
-  void check(int status) const;
+  static Value to_value(std::uint64_t number) { return number; }
+  static Value to_value(std::string_view bytes) { return bytes; }
+  static Value to_value(Text text) { return text; }
+
+  virtual std::unique_ptr<Cursor> open_cursor(const char* sql, std::span<const Value> values) = 0;
+  virtual void execute(const char* sql, std::span<const Value> values) = 0;
 
   std::string name_;
-  bool is_open_ = false;
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
-  std::map<const char*, std::shared_ptr<sqlite3_stmt>> statements_;
 };
 
 }  // namespace mayfly::detail

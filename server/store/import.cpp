@@ -7,6 +7,7 @@
 #include "json/world_file.h"
 #include "orphans.h"
 #include "peers/entity_store.h"
+#include "protocol/room_messages.h"
 #include "schema/canonical.h"
 #include "schema/validate.h"
 #include "store_error.h"
@@ -48,8 +49,8 @@ std::uint64_t expect_positive_key(const std::string& key, std::uint64_t most) {
 /// Writes an export or a world file into a store, within a transaction.
 class Importer {
  public:
-  Importer(StoreFile& file, const ImportOptions& order, std::string_view text)
-      : file_(file), order_(order), text_(text) {}
+  Importer(StoreTables& tables, const ImportOptions& order, std::string_view text)
+      : tables_(tables), order_(order), text_(text) {}
 
   std::size_t run() {
     // The schema comes after the entities in the file, so the first pass skips them.
@@ -61,15 +62,16 @@ class Importer {
                                                           : " is a world file, so give its --schema"));
     }
     header != nullptr ? outline.read([&](const Json& root) { read_export(root, *header); }) : read_world_file();
-    for (const std::uint64_t id : find_orphans(file_)) make_persistent(file_.find(id).value());
-    file_.set_summary(summary_);
+    for (const std::uint64_t id : find_orphans(tables_)) make_persistent(tables_.find(id).value());
+    if (tables_.is_shared() && !lists_rooms_ && summary_.last_id != 0) tables_.note_used_room("");
+    tables_.set_summary(summary_);
     return count_;
   }
 
  private:
   void read_world_file() {
     summary_.data_version = order_.data_version;
-    file_.set_origins({origin_of(*order_.model)});
+    tables_.set_origins({origin_of(*order_.model)});
     const Result<> read = read_world(
         JsonCodec(order_.model), order_.source, text_, [this](std::uint64_t id, ComponentBytes components) -> Result<> {
           if (id > highest_chosen_id) return Error{ErrorCode::InvalidArgument, "an id must be below 2^63"};
@@ -90,17 +92,19 @@ class Importer {
   std::shared_ptr<const SchemaModel> read_header(const Json& header) {
     expect_object(header);
     if (const std::uint64_t format = expect_count(header, "format"); format == 0 || format > newest_store_format)
-      mismatch(header.at("format"), "format 1 or 2, since this build knows no other");
-    expect_object(header, {"format", "data_version", "last_id", "tick", "schemas", "scenery"});
+      mismatch(header.at("format"), "format 1, 2 or 3, since this build knows no other");
+    expect_object(header, {"format", "data_version", "last_id", "tick", "schemas", "scenery", "rooms", "seeded_keys"});
+    if (const Json* rooms = find_member(header, "rooms")) within("rooms", [&] { read_rooms(*rooms); });
+    if (const Json* keys = find_member(header, "seeded_keys")) within("seeded_keys", [&] { read_seeded_keys(*keys); });
     if (const Json* scenery = find_member(header, "scenery")) within("scenery", [&] { read_scenery(*scenery); });
     summary_ = {expect_count(header, "last_id", highest_id), expect_count(header, "tick"),
                 static_cast<std::uint32_t>(expect_count(header, "data_version", UINT32_MAX))};
-    std::vector<StoreFile::Origin> origins;
+    std::vector<StoreTables::Origin> origins;
     std::shared_ptr<const SchemaModel> latest;
     for (const Json& schema : expect_list(expect_member(header, "schemas"))) {
       expect_object(schema, {"components", "descriptors"});
-      StoreFile::Origin& origin =
-          origins.emplace_back(StoreFile::Origin{expect_hex(expect_member(schema, "descriptors")), {}});
+      StoreTables::Origin& origin =
+          origins.emplace_back(StoreTables::Origin{expect_hex(expect_member(schema, "descriptors")), {}});
       for (const Json& id : expect_list(expect_member(schema, "components"))) {
         origin.components.insert(static_cast<std::uint32_t>(expect_positive(id, UINT32_MAX)));
       }
@@ -109,22 +113,63 @@ class Importer {
       latest = *model;
     }
     if (!latest) mismatch(header.at("schemas"), "at least one schema");
-    file_.set_origins(origins);
+    tables_.set_origins(origins);
     return latest;
   }
 
   void read_scenery(const Json& ids) {
     expect_object(ids);
-    StoreFile::Scenery scenery;
+    StoreTables::Scenery scenery;
     for (const auto& [name, id] : members_of(ids))
       scenery[expect_positive_key(name, UINT64_MAX)] = expect_positive(id, highest_id);
-    file_.set_scenery(scenery);
+    tables_.set_scenery(scenery);
+  }
+
+  static const std::string& expect_room(const Json& name) {
+    if (expect_string(name).size() > max_room_text_bytes) mismatch(name, "a room's name, of at most 256 bytes");
+    return expect_string(name);
+  }
+
+  void read_rooms(const Json& types) {
+    lists_rooms_ = true;
+    expect_object(types);
+    for (const auto& [name, type] : members_of(types)) {
+      if (name.size() > max_room_text_bytes) mismatch(type, "a room's name, of at most 256 bytes");
+      // The world that is in no room does not make the store a shared one.
+      if (name.empty()) lists_rooms_ = false;
+      if (name.empty()) continue;
+      tables_.make_shared();
+      tables_.note_used_room(name, expect_room(type));
+    }
+  }
+
+  void read_seeded_keys(const Json& keys) {
+    for (const Json& key : expect_list(keys)) {
+      tables_.make_shared();
+      tables_.note_seeded_key(expect_string(key));
+    }
+  }
+
+  Placement read_placement(const Json& value) {
+    Placement placement;
+    if (const Json* room = find_member(value, "room"))
+      placement.room = within("room", [&] { return expect_room(*room); });
+    if (find_member(value, "local_id") != nullptr) {
+      placement.local_id = expect_count(value, "local_id", highest_chosen_id);
+      placement.local_name = expect_count(value, "local_name");
+      if (!local_ids_.emplace(placement.room, placement.local_id).second)
+        throw JsonError(&value, "its room has another entity with that local_id");
+    }
+    if (placement.is_in_room()) tables_.make_shared();
+    return placement;
   }
 
   void read_stored(const JsonCodec& codec, const Json& value) {
-    expect_object(value, {"id", "unloaded", "unloaded_with_parent", "components", "raw"});
+    expect_object(value,
+                  {"id", "unloaded", "unloaded_with_parent", "components", "raw", "room", "local_id", "local_name"});
     StoredEntity entity{within("id", [&] { return expect_positive(expect_member(value, "id"), highest_id); })};
-    if (file_.find(entity.id)) throw JsonError(&value, "entity " + std::to_string(entity.id) + " is there twice");
+    if (tables_.find(entity.id)) throw JsonError(&value, "entity " + std::to_string(entity.id) + " is there twice");
+    entity.placement = read_placement(value);
     if (const Json* components = find_member(value, "components"))
       entity.values.components = codec.read_components(*components);
     if (const Json* raw = find_member(value, "raw"))
@@ -166,23 +211,25 @@ class Importer {
       throw StoreError(ErrorCode::Malformed, order_.source + ": entity " + std::to_string(orphan.id) +
                                                  " is unloaded with its parent, but has no Persistent ancestor");
     }
-    file_.erase_entity(orphan.id);
+    tables_.erase_entity(orphan.id);
     orphan.values.components.try_emplace(component_id<Persistent>);
-    file_.add(orphan);
+    tables_.add(orphan);
   }
 
   void add(StoredEntity entity) {
     if (!follows_parent(entity.values)) entity.values.components.try_emplace(component_id<Persistent>);
-    file_.add(entity);
+    tables_.add(entity);
     summary_.last_id = std::max(summary_.last_id, entity.id);
     ++count_;
   }
 
-  StoreFile& file_;
+  StoreTables& tables_;
   const ImportOptions& order_;
   std::string_view text_;
-  StoreFile::Summary summary_;
+  StoreTables::Summary summary_;
   std::size_t count_ = 0;
+  bool lists_rooms_ = false;
+  std::set<std::pair<std::string, std::uint64_t>> local_ids_;
 };
 
 }  // namespace
@@ -190,21 +237,23 @@ class Importer {
 std::size_t import_store(const ImportOptions& order) {
   const Result<std::string> text = read_file(order.source);
   if (!text) throw StoreError(ErrorCode::FileFailed, text.error().message);
-  StoreFile file(order.store, StoreFile::Role::Writer);
+  const std::unique_ptr<StoreTables> opened = open_tables(order.store, /*is_reader=*/false);
+  StoreTables& tables = *opened;
   std::size_t count = 0;
   try {
-    file.transact([&] {
-      if (file.summary().last_id != 0) {
+    tables.transact([&] {
+      tables.lock(StoreTables::Lock::Summary);
+      if (tables.summary().last_id != 0) {
         throw StoreError(ErrorCode::FileFailed,
-                         "the store " + file.name() + " has been used already: import into a new file");
+                         "the store " + tables.name() + " has been used already: import into a new one");
       }
-      count = Importer(file, order, *text).run();
+      count = Importer(tables, order, *text).run();
     });
   } catch (const JsonError& error) {
-    file.discard_if_new();
+    tables.discard_if_new();
     throw StoreError(ErrorCode::Malformed, describe_error(order.source, *text, error));
   } catch (...) {
-    file.discard_if_new();
+    tables.discard_if_new();
     throw;
   }
   return count;

@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "store_file.h"
+#include "store_tables.h"
 
 namespace mayfly::detail {
 
 /// The ids of the stored children that have no Persistent, and no ancestor with one that they are saved with.
-std::vector<std::uint64_t> find_orphans(StoreFile& file);
+std::vector<std::uint64_t> find_orphans(StoreTables& tables);
 
 }  // namespace mayfly::detail

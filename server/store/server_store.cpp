@@ -2,51 +2,15 @@
 
 #include <spdlog/logger.h>
 
-#include <filesystem>
 #include <iterator>
 #include <utility>
 
-#include "adoption.h"
 #include "net/network.h"
 #include "room/store_replies.h"
 #include "room/tick_processor.h"
 #include "server/server_access.h"
-#include "store_error.h"
-#include "unknown_fields.h"
 
-namespace mayfly {
-namespace detail {
-namespace {
-
-/// Clients see an id long before its tick is committed. So each commit reserves this many ids ahead, and the server
-/// skips them after a crash.
-constexpr std::uint64_t id_lease = 100'000'000;
-
-/// 0 is left unchanged, because it marks a new store.
-std::uint64_t with_lease(std::uint64_t last_id) { return last_id == 0 ? 0 : last_id + id_lease; }
-
-std::map<std::uint32_t, Carrying> find_carrying(Server& server, const SchemaModel& model) {
-  std::map<std::uint32_t, Carrying> components;
-  for (const ComponentType& type : model.components()) {
-    const ComponentChannel* channel = WorldAccess::replicator(server.world()).channels().component(type.id);
-    const MessageTable* table = channel != nullptr ? &channel->table() : nullptr;
-    // If the server has no struct for a game's component, only clients change it, and their structs keep the unknown
-    // fields.
-    const bool in_blobs =
-        type.id >= first_game_component_id && (table == nullptr || carries_unknown_fields(*type.message, *table));
-    components[type.id] = {in_blobs, table};
-  }
-  return components;
-}
-
-capture::StoreReply failed_reply(CommandStatus status, const std::string& text) {
-  capture::StoreReply reply;
-  reply.set_status(static_cast<std::uint32_t>(status));
-  reply.set_failure(text);
-  return reply;
-}
-
-}  // namespace
+namespace mayfly::detail {
 
 void ServerStore::Waiters::add(Waiters more) {
   held.insert(held.end(), more.held.begin(), more.held.end());
@@ -59,35 +23,45 @@ ServerStore::ServerStore(Server& server, const StoreOptions& options)
       logger_(ServerAccess::logger(server)),
       commit_period_(options.commit_period),
       waits_for_disk_(ServerAccess::network(server).has_virtual_time()),
-      tracker_(processor_.journal(), processor_.world_host()),
-      path_(options.file.empty() ? "" : std::filesystem::absolute(options.file).string()) {
-  StoreFile file(options.file, options.file.empty() ? StoreFile::Role::InMemory : StoreFile::Role::Writer);
-  const SchemaModel& model = processor_.replica().model();
-  KeptDetail kept;
-  file.transact([&] {
-    kept = adopt(file, model, options);
-    gathered_ = file.summary();
-    gathered_.data_version = options.data_version;
-    leased_id_ = with_lease(gathered_.last_id);
-    file.set_summary({leased_id_, gathered_.tick, gathered_.data_version});
-  });
-  is_new_ = gathered_.last_id == 0;
-  processor_.journal().take_ids(gathered_.last_id);
-  std::size_t unloaded_count = 0;
+      tracker_(processor_.journal(), processor_.world_host()) {}
+
+void ServerStore::await_commit() {
+  if (running_commit_) running_commit_->outcome.wait();
+}
+
+void ServerStore::restore(std::uint64_t id, EntityTemplate values) {
   WorldHost& host = processor_.world_host();
-  file.each_entity([&](StoredEntity& entity) {
-    if (!entity.is_loaded()) return void(++unloaded_count);
-    // Decoding cannot fail, since adopt() has checked every value.
-    host.create_with(entity.id, host.decode_saved(std::move(entity.values)));
-    tracker_.note_loaded(entity.id, /*is_stored_as_loaded=*/true);
-  });
-  logger_.info("the store {} has {} entities in the world and {} unloaded", file.name(),
-               processor_.replica().entities().size(), unloaded_count);
-  committer_.emplace(std::move(file), model, std::move(kept), find_carrying(server, model));
+  host.create_with(id, host.decode_saved(std::move(values)));
+  tracker_.note_loaded(id, /*is_stored_as_loaded=*/true);
+}
+
+BatchWriter ServerStore::make_writer(KeptDetail kept) const {
+  const SchemaModel& model = processor_.replica().model();
+  std::map<std::uint32_t, Carrying> components;
+  for (const ComponentType& type : model.components()) {
+    const ComponentChannel* channel = WorldAccess::replicator(server_.world()).channels().component(type.id);
+    const MessageTable* table = channel != nullptr ? &channel->table() : nullptr;
+    // If the server has no struct for a game's component, only clients change it, and their structs keep the unknown
+    // fields.
+    const bool in_blobs =
+        type.id >= first_game_component_id && (table == nullptr || carries_unknown_fields(*type.message, *table));
+    components[type.id] = {in_blobs, table};
+  }
+  return {model, std::move(kept), std::move(components)};
+}
+
+auto ServerStore::to_saved(std::vector<StoredEntity> family) -> std::optional<Saved> {
+  std::optional<Saved> saved;
+  for (StoredEntity& member : family) {
+    saved ? saved->relatives.push_back({member.id, std::move(member.values)})
+          : void(saved = Saved{member.id, std::move(member.values)});
+  }
+  return saved;
 }
 
 auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
-  Result<std::optional<Saved>> found = look_up(key);
+  Result<std::optional<Saved>> found =
+      is_closed_ ? Error{ErrorCode::FileFailed, "the store has been closed"} : look_up(key);
   capture::StoreAnswers* answers = processor_.recorder().store_answers();
   if (answers == nullptr) return found;
   capture::StoreLookUp& recorded = *answers->add_look_ups();
@@ -97,24 +71,6 @@ auto ServerStore::find(const std::string& key) -> Result<std::optional<Saved>> {
   to_capture((*found)->id, (*found)->values, *recorded.add_entities());
   for (const auto& [id, values] : (*found)->relatives) to_capture(id, values, *recorded.add_entities());
   return found;
-}
-
-auto ServerStore::look_up(const std::string& key) -> Result<std::optional<Saved>> {
-  if (!committer_) return Error{ErrorCode::FileFailed, "the store has been closed"};
-  // An in-memory store has only one connection, so wait for the commit that is using it.
-  if (path_.empty() && running_commit_) std::ignore = finish_commit();
-  try {
-    if (!path_.empty() && !reader_) reader_.emplace(path_, StoreFile::Role::Reader);
-    StoreFile& source = reader_ ? *reader_ : file();
-    std::vector<StoredEntity> family;
-    source.transact([&] { family = source.find_key(key); });
-    std::optional<Saved> found;
-    for (auto& [id, residence, values] : family)
-      found ? found->relatives.push_back({id, std::move(values)}) : void(found = Saved{id, std::move(values)});
-    return found;
-  } catch (const StoreError& failure) {
-    return failure.error();
-  }
 }
 
 Result<> ServerStore::flush() {
@@ -155,16 +111,16 @@ void ServerStore::note_frame(bool is_finished) {
 }
 
 void ServerStore::end_tick(TimePoint now) {
-  if (!committer_) return;
-  tracker_.gather(loads_under_way_ != 0 ? &departed_ : nullptr);
-  gathered_.tick = processor_.tick();
+  if (is_closed_) return;
+  now_ = now;
+  std::set<std::uint64_t> departed;
+  tracker_.gather(loads_under_way_ != 0 || is_shared() ? &departed : nullptr);
+  if (loads_under_way_ != 0) departed_.insert(departed.begin(), departed.end());
+  gathered_tick_ = processor_.tick();
   has_ended_a_tick_ = true;
-  // If its very first frame threw, the store stays new, unless a client could have seen the frame's ids.
-  if (!has_failed_frame_ || leased_id_ != 0 || processor_.peers().size() > 1)
-    gathered_.last_id = processor_.journal().last_id();
   if (tracker_.has_changes() && !gathering_since_) gathering_since_ = now;
   waiters_.add({processor_.router().take_held(), std::exchange(new_loads_, {})});
-  if (gathered_.last_id > leased_id_) extend_id_lease();
+  note_gathered(departed);
   poll(now);
 }
 
@@ -179,56 +135,61 @@ void ServerStore::poll(TimePoint now) {
   start_commit();
 }
 
-Result<> ServerStore::finish() {
-  if (!committer_) return {};
+bool ServerStore::is_idle() const {
+  return !running_commit_ && !has_work() && finished_commits_.empty() && new_loads_.empty();
+}
+
+Result<> ServerStore::try_to_finish() {
+  if (is_closed_) return {};
   is_finishing_ = true;
-  Result<> flushed = flush();
-  if (!flushed) logger_.error("the last changes are lost: {}", flushed.error().message);
-  // Close the reader first, so that the writer's connection is the last and checkpoints the WAL.
-  reader_.reset();
-  committer_.reset();
-  return flushed;
+  if (Result<> flushed = flush(); !flushed) return flushed;
+  is_closed_ = true;
+  close();
+  return {};
+}
+
+Result<> ServerStore::finish() {
+  Result<> finished = try_to_finish();
+  if (finished) return finished;
+  logger_.error("the last changes are lost: {}", finished.error().message);
+  is_closed_ = true;
+  close();
+  return finished;
 }
 
 bool ServerStore::has_work() const {
-  if (!committer_) return false;
-  // A clean shutdown returns the unused part of the lease, so only a crash skips ids.
-  const bool has_lease_to_change =
-      is_finishing_ ? leased_id_ != gathered_.last_id : with_lease(gathered_.last_id) > leased_id_ + id_lease / 2;
-  return has_failed_ || has_lease_to_change || (!has_failed_frame_ && (tracker_.has_changes() || !waiters_.empty()));
+  if (is_closed_) return false;
+  return has_failed_ || has_own_work() || (!has_failed_frame_ && (tracker_.has_changes() || !waiters_.empty()));
 }
 
 void ServerStore::start_commit() {
-  std::vector<std::string> keys;
   const bool has_latest = !has_failed_ && !has_failed_frame_;
   if (has_latest) {
     tracker_.swap_batch(batch_);
-    batch_tick_ = gathered_.tick;
+    batch_tick_ = gathered_tick_;
     is_batch_of_this_run_ = has_ended_a_tick_;
     batch_since_ = std::exchange(gathering_since_, std::nullopt);
-    for (const Load& order : waiters_.loads) keys.push_back(order.key);
-    loads_under_way_ += keys.size();
   }
-  const StoreFile::Summary summary{is_finishing_ ? gathered_.last_id : with_lease(gathered_.last_id), batch_tick_,
-                                   gathered_.data_version};
-  const auto commit = [this, summary, keys = std::move(keys)] { return committer_->commit(batch_, summary, keys); };
-  running_commit_ = {std::exchange(waiters_, {}), summary.last_id, has_latest, std::async(std::launch::async, commit)};
+  std::future<Outcome> outcome =
+      submit({batch_tick_, has_latest, has_failed_, has_latest ? waiters_.loads : std::vector<Load>()});
+  if (has_latest) loads_under_way_ += waiters_.loads.size();
+  running_commit_ = {std::exchange(waiters_, {}), has_latest, std::move(outcome)};
 }
 
 Result<> ServerStore::finish_commit() {
   RunningCommit running_commit = *std::exchange(running_commit_, std::nullopt);
   FinishedCommit finished{std::move(running_commit.waiters), running_commit.outcome.get()};
   Result<> committed = finished.outcome.committed;
+  note_outcome(finished.outcome);
   const bool had_failed = std::exchange(has_failed_, !committed);
   ++(committed ? figures_.commits : figures_.failures);
   figures_.time_committing += finished.outcome.time;
   if (committed) {
     if (had_failed) logger_.info("the store is being written again");
-    leased_id_ = running_commit.last_id;
     committed_tick_ = is_batch_of_this_run_ ? batch_tick_ : 0;
     batch_since_.reset();
   } else {
-    if (!had_failed)
+    if (!had_failed && committed.error().code != ErrorCode::PermissionDenied)
       logger_.error("{}; the game goes on, and its changes are kept to try again", committed.error().message);
     if (running_commit.has_latest) loads_under_way_ -= finished.waiters.loads.size();
   }
@@ -243,98 +204,62 @@ Result<> ServerStore::finish_commit() {
 }
 
 void ServerStore::answer(FinishedCommit& finished) {
-  const auto send = [this](std::uint64_t route, capture::StoreReply reply) {
-    reply.set_route(route);
-    return apply_store_reply(processor_, reply).value();
-  };
   const auto& [held, loads] = finished.waiters;
-  if (!finished.outcome.committed) {
-    // The cause is logged, and is not revealed to clients.
-    const capture::StoreReply reply =
-        failed_reply(CommandStatus::InternalError, "the server's store could not be written");
-    for (const std::uint64_t route : held) send(route, reply);
-    for (const Load& order : loads) send(order.route, reply);
-    return;
+  const bool is_committed = finished.outcome.committed.has_value();
+  // The cause is logged, and is not revealed to clients.
+  const std::string failure = "the server's store could not be written";
+  for (const std::uint64_t route : held) {
+    capture::StoreReply release;
+    release.set_route(route);
+    release.set_releases(true);
+    is_committed ? void(apply_store_reply(processor_, release).value())
+                 : fail({route}, CommandStatus::InternalError, failure);
   }
-  capture::StoreReply release;
-  release.set_releases(true);
-  for (const std::uint64_t route : held) send(route, release);
-  loads_under_way_ -= loads.size();
-  for (std::size_t index = 0; index < loads.size(); ++index) {
-    if (!processor_.router().is_pending(loads[index].route)) continue;
-    std::optional<capture::StoreReply> reply = complete(loads[index], finished.outcome.found[index]);
-    if (!reply) {
-      load(loads[index]);
-      continue;
-    }
-    for (const std::uint64_t id : send(loads[index].route, std::move(*reply))) note_loaded(id);
-  }
+  if (is_committed) loads_under_way_ -= loads.size();
+  for (std::size_t index = 0; index < loads.size(); ++index)
+    is_committed ? handle(loads[index], finished.outcome.found[index])
+                 : fail(loads[index], CommandStatus::InternalError, failure);
 }
 
-std::optional<capture::StoreReply> ServerStore::complete(const Load& order, const std::vector<StoredEntity>& found) {
-  if (!processor_.peers().contains(order.tied_to))
-    return failed_reply(CommandStatus::ApplicationError, "the client to tie it to has gone");
+void ServerStore::fail(const Load& order, CommandStatus status, const std::string& text) {
   capture::StoreReply reply;
-  reply.set_tied_to(static_cast<std::uint64_t>(order.tied_to));
-  if (found.empty()) {
-    // The first caller to miss a key will probably create the entity, so the others retry in order to find it.
-    if (!missed_keys_.insert(order.key).second) return std::nullopt;
-    if (!order.otherwise) return failed_reply(CommandStatus::NotFound, "no entity has that key");
-    to_capture(0, *order.otherwise, *reply.add_entities());
-    return reply;
-  }
-  reply.set_entity(found.front().id);
-  if (processor_.replica().slot_of(found.front().id)) return reply;
-  for (const StoredEntity& member : found) {
-    if (departed_.contains(member.id) || processor_.journal().slot_of(member.id)) return std::nullopt;
-    to_capture(member.id, member.values, *reply.add_entities());
-  }
-  return reply;
+  reply.set_route(order.route);
+  if (order.is_login()) reply.set_login(static_cast<std::uint64_t>(order.tied_to));
+  reply.set_status(static_cast<std::uint32_t>(status));
+  reply.set_failure(text);
+  apply_store_reply(processor_, reply).value();
 }
 
-// Blocks the tick on a commit. This happens only for a new store's first entities, or after a huge jump in ids.
-void ServerStore::extend_id_lease() {
-  if (flush()) return;
-  if (gathered_.last_id <= leased_id_) return;
-  logger_.error("closing, since new ids could be used again after a crash");
-  processor_.disconnect_all({DisconnectReason::ServerShutDown, "the server's store has failed"});
-  server_.stop_admitting("the server's store has failed");
+bool ServerStore::is_stale(const std::vector<StoredEntity>& family) const {
+  if (family.empty() || processor_.replica().slot_of(family.front().id)) return false;
+  return std::ranges::any_of(family, [this](const StoredEntity& member) {
+    return departed_.contains(member.id) || processor_.journal().slot_of(member.id);
+  });
+}
+
+void ServerStore::complete(const Load& order, const std::vector<StoredEntity>& family) {
+  if (!processor_.router().is_pending(order.route)) return;
+  if (!processor_.peers().contains(order.tied_to))
+    return fail(order, CommandStatus::ApplicationError, "the client to tie it to has gone");
+  // The first caller to miss a key will probably create the entity, so the others retry in order to find it.
+  if (is_stale(family) || (family.empty() && !missed_keys_.insert(order.keys.front()).second)) return load(order);
+  if (family.empty() && !order.otherwise) return fail(order, CommandStatus::NotFound, "no entity has that key");
+
+  capture::StoreReply reply;
+  reply.set_route(order.route);
+  reply.set_tied_to(static_cast<std::uint64_t>(order.tied_to));
+  family.empty() ? to_capture(0, *order.otherwise, *reply.add_entities()) : reply.set_entity(family.front().id);
+  if (!processor_.replica().slot_of(reply.entity())) {
+    for (const StoredEntity& member : family) to_capture(member.id, member.values, *reply.add_entities());
+  }
+  const std::vector<std::uint64_t> loaded = apply_store_reply(processor_, reply).value();
+  for (const std::uint64_t id : loaded) note_loaded(id);
+}
+
+void ServerStore::give_up(const Disconnected& why) {
+  processor_.disconnect_all(why);
+  ServerAccess::acceptor(server_).refuse_new_clients(why);
   server_.stop();
 }
 
-}  // namespace detail
-
-namespace {
-
-Result<Store*> attach_store(Server& server, StoreOptions options) {
-  detail::TickProcessor& processor = detail::ServerAccess::processor(server);
-  if (options.commit_period < Duration::zero() || options.commit_period > std::chrono::hours{24}) {
-    detail::misuse({"a store's commit_period must be from 0 to 24 hours"});
-  }
-  if (detail::EntityStore* store = processor.world_host().entity_store(); store != nullptr && store->is_recorded())
-    return store;
-  if (processor.tick() != 0 || processor.journal().last_id() != 0 || find_store(server) != nullptr) {
-    detail::misuse({"open a server's store once, before it has had an entity or a tick"});
-  }
-  if (!processor.may_open_store_files()) options.file.clear();
-  try {
-    processor.attach(std::make_unique<detail::ServerStore>(server, options));
-    if (!options.file.empty()) detail::ServerAccess::acceptor(server).use_random_anonymous_names();
-    return find_store(server);
-  } catch (const detail::StoreError& failure) {
-    return failure.error();
-  }
-}
-
-}  // namespace
-
-Result<Store*> open_store(Server& server, const StoreOptions& options) {
-  if (options.file.empty()) detail::misuse({"a store needs a file; a test can use open_store_in_memory()"});
-  return attach_store(server, options);
-}
-
-Store& open_store_in_memory(Server& server) { return *attach_store(server, {}).value(); }
-
-Store* find_store(Server& server) { return detail::ServerAccess::processor(server).world_host().entity_store(); }
-
-}  // namespace mayfly
+}  // namespace mayfly::detail

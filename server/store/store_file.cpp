@@ -28,6 +28,20 @@ constexpr const char* tables = R"(
                            checksum INTEGER NOT NULL, PRIMARY KEY (entity, component)) WITHOUT ROWID;
 )";
 
+constexpr const char* shared_tables = R"(
+  PRAGMA user_version = 3;
+  ALTER TABLE entities ADD COLUMN room TEXT NOT NULL DEFAULT '';
+  ALTER TABLE entities ADD COLUMN local_id INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE entities ADD COLUMN local_name INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE entities ADD COLUMN holder INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX entities_by_room ON entities (room, local_id) WHERE loaded = 1 OR local_id <> 0;
+  CREATE TABLE rooms (name TEXT PRIMARY KEY, type TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE seeded_keys (key TEXT NOT NULL);
+  CREATE TABLE leases (epoch INTEGER PRIMARY KEY, room TEXT NOT NULL UNIQUE, host INTEGER NOT NULL,
+                       commits INTEGER NOT NULL DEFAULT 0);
+  CREATE TABLE key_claims (hash INTEGER PRIMARY KEY, epoch INTEGER NOT NULL);
+)";
+
 /// Earlier releases created world-readable stores, so tighten those. Group-only access was set on purpose, and is kept.
 void make_private(const StorePath& path) {
   namespace fs = std::filesystem;
@@ -45,13 +59,14 @@ void make_private(const StorePath& path) {
 StoreFile::StoreFile(const std::string& path, Role role)
     : role_(role),
       guard_(guard_for(path, role, lock_)),
-      database_(role == Role::InMemory ? Database::in_memory() : Database(path, /*may_create=*/false)) {
+      database_(role == Role::InMemory ? std::make_unique<SqliteDatabase>(SqliteDatabase::InMemory{})
+                                       : std::make_unique<SqliteDatabase>(path, /*may_create=*/false)) {
   // Keep the WAL until the store is known to be intact, since a damaged WAL may still be repairable.
-  database_.keep_log_on_close(guard_ && guard_->had_log());
-  if (role != Role::Reader && database_.is_read_only())
+  database_->keep_log_on_close(guard_ && guard_->had_log());
+  if (role != Role::Reader && database_->is_read_only())
     throw StoreError(ErrorCode::FileFailed, "cannot use the store " + name() + ": it is read-only");
   const bool is_blank =
-      database_.number("PRAGMA application_id") == 0 && database_.number("SELECT count(*) FROM sqlite_master") == 0;
+      database_->number("PRAGMA application_id") == 0 && database_->number("SELECT count(*) FROM sqlite_master") == 0;
   if (!is_blank) check_format();
   if (guard_) check_for_loss(is_blank);
   if (role != Role::Reader) {
@@ -59,7 +74,7 @@ StoreFile::StoreFile(const std::string& path, Role role)
     return;
   }
   check_format();
-  database_.run_script("PRAGMA query_only = ON");
+  database_->run_script("PRAGMA query_only = ON");
 }
 
 StoreFile::~StoreFile() {
@@ -83,8 +98,8 @@ std::unique_ptr<CommitGuard> StoreFile::guard_for(const std::string& path, Role 
 }
 
 void StoreFile::check_for_loss(bool is_blank) {
-  loss_ = guard_->find_loss(database_, is_blank);
-  if (loss_.empty() && !read_stamp(database_).is_in_use) database_.keep_log_on_close(false);
+  loss_ = guard_->find_loss(*database_, is_blank);
+  if (loss_.empty() && !read_stamp(*database_).is_in_use) database_->keep_log_on_close(false);
   if (loss_.empty() || role_ == Role::Recoverer) return;
   throw StoreError(ErrorCode::Malformed, "the store " + name() + " has lost data: " + loss_ +
                                              ". Put its files back or restore a backup, or go on with what is left "
@@ -93,10 +108,10 @@ void StoreFile::check_for_loss(bool is_blank) {
 
 void StoreFile::start_writing(bool is_blank) {
   if (guard_) make_private(guard_->path());
-  database_.define("note_removed", [change = row_sum_change_.get()](std::uint64_t checksum) { *change -= checksum; });
-  database_.run_script("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
+  database_->define("note_removed", [this](std::uint64_t checksum) { row_sum_change_ -= checksum; });
+  database_->run_script("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
   if (is_blank) create_tables();
-  database_.run_script("PRAGMA journal_mode = WAL");
+  database_->run_script("PRAGMA journal_mode = WAL");
   // This read makes SQLite create the WAL file.
   check_format();
 }
@@ -110,7 +125,7 @@ void StoreFile::discard_if_new() {
 }
 
 void StoreFile::check_format() {
-  if (database_.number("PRAGMA application_id") != application_id) {
+  if (database_->number("PRAGMA application_id") != application_id) {
     throw StoreError(ErrorCode::Malformed, name() + " is not a Mayfly store");
   }
   if (const std::uint64_t found = format(); found == 0 || found > newest_store_format) {
@@ -122,10 +137,10 @@ void StoreFile::check_format() {
 
 void StoreFile::create_tables() {
   // On failure the constructor throws, and closing the connection rolls back.
-  database_.run_script("BEGIN IMMEDIATE; PRAGMA application_id = " + std::to_string(application_id) +
-                       "; PRAGMA user_version = 1;" + tables);
+  database_->run_script("BEGIN IMMEDIATE; PRAGMA application_id = " + std::to_string(application_id) +
+                        "; PRAGMA user_version = 1;" + tables);
   set_summary({});
-  database_.run("COMMIT");
+  database_->run("COMMIT");
 }
 
 void StoreFile::transact(const std::function<void()>& work) {
@@ -133,237 +148,136 @@ void StoreFile::transact(const std::function<void()>& work) {
     commit(work, /*stays_in_use=*/true);
     return;
   }
-  database_.run("BEGIN");
-  run_then(work, [this] { database_.roll_back(); });
+  database_->run("BEGIN");
+  format_ = 0;
+  run_then(work, [this] { database_->roll_back(); });
 }
 
 void StoreFile::commit(const std::function<void()>& work, bool stays_in_use) {
   CommitStamp stamp;
   std::uint64_t last_id = 0;
   try {
-    database_.run("BEGIN IMMEDIATE");
-    const CommitStamp before = read_stamp(database_);
+    database_->run("BEGIN IMMEDIATE");
+    const CommitStamp before = read_stamp(*database_);
     if (guard_ && !has_committed_) {
       Summary found = summary();
       found.last_id = guard_->safe_last_id(found.last_id, !loss_.empty());
       set_summary(found);
       if (loss_.empty()) guard_->begin_use(before.number, found.last_id);
     }
-    *row_sum_change_ = 0;
+    row_sum_change_ = 0;
     work();
     stamp = {guard_ ? guard_->next_number(before) : before.number + 1, stays_in_use,
-             before.number != 0 ? before.row_sum + *row_sum_change_ : sum_rows()};
-    write_stamp(database_, stamp);
+             before.number != 0 ? before.row_sum + row_sum_change_ : sum_rows()};
+    write_stamp(*database_, stamp);
     last_id = summary().last_id;
-    if (guard_) database_.require_in_place();
-    database_.run("COMMIT");
+    if (guard_) database_->require_in_place();
+    database_->run("COMMIT");
   } catch (...) {
-    database_.roll_back();
+    database_->roll_back();
+    format_ = 0;
     throw;
   }
   has_committed_ = true;
-  database_.keep_log_on_close(false);
-  if (guard_) guard_->record(database_, stamp.number, last_id);
+  database_->keep_log_on_close(false);
+  if (guard_) guard_->record(*database_, stamp.number, last_id);
 }
 
 std::uint64_t StoreFile::sum_rows() {
-  return database_.number("SELECT sum(checksum & 0xFFFFFFFF) FROM entities") +
-         database_.number("SELECT sum(checksum & 0xFFFFFFFF) FROM components");
+  return database_->number("SELECT sum(checksum & 0xFFFFFFFF) FROM entities") +
+         database_->number("SELECT sum(checksum & 0xFFFFFFFF) FROM components");
 }
 
 void StoreFile::check_structure() {
-  if (Database::Rows verdict = database_.query("PRAGMA integrity_check(1)");
+  if (Database::Rows verdict = database_->query("PRAGMA integrity_check(1)");
       verdict.next() && verdict.bytes(0) != "ok") {
     const std::string_view lines = verdict.bytes(0);
-    database_.refuse_damage(std::string(lines.substr(lines.rfind('\n') + 1)));
+    database_->refuse_damage(std::string(lines.substr(lines.rfind('\n') + 1)));
   }
   const std::uint64_t stray =
-      database_.number("SELECT entity FROM components WHERE entity NOT IN (SELECT id FROM entities)");
-  if (stray != 0) database_.refuse_damage("entity " + std::to_string(stray) + " has components, but is not listed");
-  if (const CommitStamp stamp = read_stamp(database_); stamp.number != 0 && stamp.row_sum != sum_rows())
-    database_.refuse_damage("its rows are not those of its last commit");
+      database_->number("SELECT entity FROM components WHERE entity NOT IN (SELECT id FROM entities)");
+  if (stray != 0) database_->refuse_damage("entity " + std::to_string(stray) + " has components, but is not listed");
+  if (const CommitStamp stamp = read_stamp(*database_); stamp.number != 0 && stamp.row_sum != sum_rows())
+    database_->refuse_damage("its rows are not those of its last commit");
 }
 
-void StoreFile::check_everything() {
-  check_structure();
-  std::ignore = summary();
-  std::ignore = origins();
-  std::ignore = scenery();
-  each_entity([](const StoredEntity& /*checked*/) {});
+std::uint64_t StoreFile::format() {
+  if (format_ == 0) format_ = database_->number("PRAGMA user_version");
+  return format_;
 }
 
-auto StoreFile::summary() -> Summary {
-  Database::Rows row = database_.query("SELECT last_id, tick, data_version, checksum FROM summary");
-  if (!row.next() || row.number(3) != checksum_of({row.number(0), row.number(1), row.number(2)})) {
-    database_.refuse_damage("its summary fails its checksum");
-  }
-  return {row.number(0), row.number(1), static_cast<std::uint32_t>(row.number(2))};
+void StoreFile::allow_parents() {
+  if (format() != 1) return;
+  database_->run_script("PRAGMA user_version = 2; CREATE INDEX children ON components (value) WHERE component = 8");
+  format_ = 2;
+}
+
+void StoreFile::make_shared() {
+  if (is_shared()) return;
+  allow_parents();
+  database_->run_script(shared_tables);
+  format_ = shared_store_format;
+  if (summary().last_id != 0) note_used_room("");
 }
 
 void StoreFile::set_summary(const Summary& summary) {
   const auto [last_id, tick, data_version] = summary;
-  database_.run(
+  database_->run(
       "INSERT INTO summary (rowid, last_id, tick, data_version, checksum) VALUES (1, ?1, ?2, ?3, ?4) "
       "ON CONFLICT DO UPDATE SET last_id = ?1, tick = ?2, data_version = ?3, checksum = ?4",
       last_id, tick, data_version, checksum_of({last_id, tick, data_version}));
 }
 
-auto StoreFile::origins() -> std::vector<Origin> {
-  std::vector<Origin> origins;
-  for (auto schemas = database_.query("SELECT id, descriptors, checksum FROM schemas ORDER BY id"); schemas.next();) {
-    if (schemas.number(2) != checksum_of({schemas.number(0)}, schemas.bytes(1)))
-      database_.refuse_damage("a schema fails its checksum");
-    Origin& origin = origins.emplace_back(Origin{std::string(schemas.bytes(1)), {}});
-    for (auto rows = database_.query("SELECT component FROM origins WHERE schema = ?", schemas.number(0));
-         rows.next();) {
-      origin.components.insert(static_cast<std::uint32_t>(rows.number(0)));
-    }
-  }
-  return origins;
-}
-
-void StoreFile::set_origins(const std::vector<Origin>& origins) {
-  database_.run_script("DELETE FROM schemas; DELETE FROM origins");
-  std::uint64_t id = 0;
-  for (const Origin& origin : origins) {
-    ++id;
-    database_.run("INSERT INTO schemas VALUES (?, ?, ?)", id, origin.descriptors,
-                  checksum_of({id}, origin.descriptors));
-    for (const std::uint32_t component : origin.components)
-      database_.run("INSERT INTO origins VALUES (?, ?)", id, component);
-  }
-}
-
 auto StoreFile::scenery() -> Scenery {
-  Scenery scenery;
-  if (database_.number("SELECT count(*) FROM sqlite_master WHERE name = 'scenery'") == 0) return scenery;
-  for (auto rows = database_.query("SELECT name, entity, checksum FROM scenery"); rows.next();) {
-    if (rows.number(2) != checksum_of({rows.number(0), rows.number(1)}))
-      database_.refuse_damage("the id of a world file's entity fails its checksum");
-    scenery[rows.number(0)] = rows.number(1);
-  }
-  return scenery;
+  const bool has_table = database_->number("SELECT count(*) FROM sqlite_master WHERE name = 'scenery'") != 0;
+  return has_table ? StoreTables::scenery() : Scenery{};
 }
 
 void StoreFile::set_scenery(const Scenery& scenery) {
-  database_.run_script(
+  database_->run_script(
       "CREATE TABLE IF NOT EXISTS scenery (name INTEGER PRIMARY KEY, entity INTEGER NOT NULL, checksum INTEGER NOT "
-      "NULL);"
-      "DELETE FROM scenery");
-  for (const auto& [name, entity] : scenery)
-    database_.run("INSERT INTO scenery VALUES (?, ?, ?)", name, entity, checksum_of({name, entity}));
+      "NULL)");
+  StoreTables::set_scenery(scenery);
 }
 
-void StoreFile::each_entity(const std::function<void(StoredEntity&)>& visit) {
-  read_entities(database_.query("SELECT id, loaded, key, e.checksum, component, value, c.checksum "
-                                "FROM entities e LEFT JOIN components c ON entity = id ORDER BY id"),
-                visit);
-}
-
-std::optional<StoredEntity> StoreFile::find(std::uint64_t id) {
-  std::optional<StoredEntity> found;
-  read_entities(database_.query("SELECT id, loaded, key, e.checksum, component, value, c.checksum "
-                                "FROM entities e LEFT JOIN components c ON entity = id WHERE id = ?",
-                                id),
-                [&found](StoredEntity& entity) { found = std::move(entity); });
-  return found;
-}
-
-std::vector<StoredEntity> StoreFile::find_key(const std::string& key) {
-  Database::Rows row = database_.query("SELECT id FROM entities WHERE key = CAST(? AS TEXT) ORDER BY id LIMIT 1", key);
-  if (!row.next()) return {};
-  std::vector<StoredEntity> family{find(row.number(0)).value()};
-  // Breadth first, upwards and downwards. A file that has been edited may have a cycle.
-  std::set<std::uint64_t> listed{family.front().id};
-  for (std::size_t next = 0; next < family.size() && !family.front().is_loaded() && format() > 1; ++next) {
-    std::vector<StoredEntity> relatives;
-    if (family[next].residence == Residence::UnloadedWithParent) {
-      std::optional<StoredEntity> parent = find(find_in<Parent>(family[next].values).value_or(Parent{}).entity.value);
-      if (parent && !parent->is_loaded()) relatives.push_back(std::move(*parent));
-    }
-    add_unloaded_children(family[next].id, relatives);
-    for (StoredEntity& relative : relatives) {
-      if (listed.insert(relative.id).second) family.push_back(std::move(relative));
-    }
-  }
-  return family;
-}
-
-// An encoded Parent starts with its parent's id, so an index on the values finds a parent's children.
-void StoreFile::add_unloaded_children(std::uint64_t parent, std::vector<StoredEntity>& family) {
-  static_assert(component_id<Parent> == 8);
-  const std::string first = encode(Parent{.entity = {parent}}).value();
-  const std::string last = first + '\xFF';
-  read_entities(database_.query("SELECT id, loaded, key, e.checksum, component, value, c.checksum "
-                                "FROM entities e LEFT JOIN components c ON entity = id WHERE loaded = 2 AND id IN "
-                                "(SELECT entity FROM components INDEXED BY children "
-                                "WHERE component = 8 AND value >= ? AND value < ?) ORDER BY id",
-                                first, last),
-                [&family](StoredEntity& child) { family.push_back(std::move(child)); });
-}
-
-std::string StoreFile::value_of(std::uint64_t entity, std::uint32_t component) {
-  Database::Rows row =
-      database_.query("SELECT value, checksum FROM components WHERE entity = ? AND component = ?", entity, component);
-  if (!row.next()) return {};
-  if (row.number(1) != checksum_of({entity, component}, row.bytes(0))) {
-    database_.refuse_damage("entity " + std::to_string(entity) + " fails its checksum");
-  }
-  return std::string(row.bytes(0));
-}
-
-void StoreFile::add(const StoredEntity& entity) {
-  put_entity(entity.id, find_in<Persistent>(entity.values).value_or(Persistent{}).key, entity.residence);
-  for (const auto& [component, value] : entity.values.components) put_value(entity.id, component, value);
-}
-
-void StoreFile::put_entity(std::uint64_t id, const std::string& key, Residence residence) {
+void StoreFile::put_entity(std::uint64_t id, const std::string& key, Residence residence, const Placement& placement) {
   const auto loaded = static_cast<std::uint64_t>(residence);
-  const std::uint64_t checksum = checksum_of({id, loaded}, key);
-  database_.run(
-      "INSERT INTO entities VALUES (?1, ?2, nullif(CAST(?3 AS TEXT), ''), ?4) "
-      "ON CONFLICT DO UPDATE SET loaded = ?2, key = excluded.key, checksum = ?4 WHERE note_removed(checksum)",
-      id, loaded, key, checksum);
-  *row_sum_change_ += checksum;
+  const std::uint64_t checksum = entity_checksum(id, key, residence, placement);
+  if (is_shared()) {
+    database_->run(
+        "INSERT INTO entities VALUES (?1, ?2, nullif(?3, ''), ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
+        "loaded = ?2, key = excluded.key, checksum = ?4, room = ?5, local_id = ?6, local_name = ?7, holder = ?8 "
+        "WHERE note_removed(checksum)",
+        id, loaded, Database::Text{key}, checksum, Database::Text{placement.room}, placement.local_id,
+        placement.local_name, placement.holder);
+  } else {
+    database_->run(
+        "INSERT INTO entities VALUES (?1, ?2, nullif(?3, ''), ?4) "
+        "ON CONFLICT DO UPDATE SET loaded = ?2, key = excluded.key, checksum = ?4 WHERE note_removed(checksum)",
+        id, loaded, Database::Text{key}, checksum);
+  }
+  row_sum_change_ += checksum;
 }
 
 void StoreFile::put_value(std::uint64_t entity, std::uint32_t component, std::string_view value) {
-  if (component == component_id<Parent> && format() == 1)
-    database_.run_script("PRAGMA user_version = 2; CREATE INDEX children ON components (value) WHERE component = 8");
+  if (component == component_id<Parent>) allow_parents();
   const std::uint64_t checksum = checksum_of({entity, component}, value);
-  database_.run(
+  database_->run(
       "INSERT INTO components VALUES (?1, ?2, ?3, ?4) "
       "ON CONFLICT DO UPDATE SET value = ?3, checksum = ?4 WHERE note_removed(checksum)",
       entity, component, value, checksum);
-  *row_sum_change_ += checksum;
+  row_sum_change_ += checksum;
 }
 
 void StoreFile::erase_entity(std::uint64_t id) {
-  database_.run("SELECT note_removed(checksum) FROM entities WHERE id = ?", id);
-  database_.run("SELECT note_removed(checksum) FROM components WHERE entity = ?", id);
-  database_.run("DELETE FROM entities WHERE id = ?", id);
-  database_.run("DELETE FROM components WHERE entity = ?", id);
+  database_->run("SELECT note_removed(checksum) FROM entities WHERE id = ?", id);
+  database_->run("SELECT note_removed(checksum) FROM components WHERE entity = ?", id);
+  StoreTables::erase_entity(id);
 }
 
 void StoreFile::erase_value(std::uint64_t entity, std::uint32_t component) {
-  database_.run("SELECT note_removed(checksum) FROM components WHERE entity = ? AND component = ?", entity, component);
-  database_.run("DELETE FROM components WHERE entity = ? AND component = ?", entity, component);
-}
-
-void StoreFile::read_entities(Database::Rows rows, const std::function<void(StoredEntity&)>& visit) {
-  for (bool has_row = rows.next(); has_row;) {
-    StoredEntity entity{rows.number(0), static_cast<Residence>(rows.number(1))};
-    bool is_whole = rows.number(3) == checksum_of({entity.id, rows.number(1)}, rows.bytes(2));
-    for (; has_row && rows.number(0) == entity.id; has_row = rows.next()) {
-      is_whole = is_whole && rows.number(6) == checksum_of({entity.id, rows.number(4)}, rows.bytes(5));
-      entity.values.components.emplace(static_cast<std::uint32_t>(rows.number(4)), rows.bytes(5));
-    }
-    const auto& components = entity.values.components;
-    if (!is_whole || !(components.contains(component_id<Persistent>) || components.contains(component_id<Parent>))) {
-      database_.refuse_damage("entity " + std::to_string(entity.id) + " fails its checksum");
-    }
-    visit(entity);
-  }
+  database_->run("SELECT note_removed(checksum) FROM components WHERE entity = ? AND component = ?", entity, component);
+  StoreTables::erase_value(entity, component);
 }
 
 }  // namespace mayfly::detail

@@ -7,16 +7,17 @@
 #include <ostream>
 #include <string>
 
+#include "open_tables.h"
 #include "schema/model.h"
 
 namespace mayfly::detail {
 
 /// Prints a snapshot of a store, which may be in use by a server. With `as_world`, the output is a world file: only the
-/// loaded entities, and only the fields that the latest schema knows.
-void export_store(const std::string& store, bool as_world, std::ostream& out);
+/// loaded entities of `room`, and only the fields that the latest schema knows.
+void export_store(const StoreLocation& store, bool as_world, std::ostream& out, const std::string& room = {});
 
 struct ImportOptions {
-  std::string store;
+  StoreLocation store;
   /// An export, or a world file.
   std::string source;
   // Used only for a world file.
@@ -26,8 +27,8 @@ struct ImportOptions {
 /// Imports into a store that is absent or new, and returns the number of entities.
 std::size_t import_store(const ImportOptions& order);
 
-/// Validates a store, which may be in use by a server, and copies a snapshot of it.
-void back_up_store(const std::string& store, const std::string& copy);
+/// Validates a store, which may be in use by a server, and copies a snapshot of it into an SQLite file.
+void back_up_store(const StoreLocation& store, const std::string& copy);
 
 /// Makes a store that has lost its last commits usable again, if the rest is intact. Returns a report for the user.
 std::string accept_store_loss(const std::string& store);

@@ -10,6 +10,7 @@
 #include "listener/listener.h"
 #include "net/conditioner.h"
 #include "protocol/goodbye_text.h"
+#include "protocol/room_messages.h"
 #include "room/room.h"
 #include "server_access.h"
 #include "world/frame_hooks.h"
@@ -21,13 +22,16 @@ using namespace detail;  // NOLINT(google-build-using-namespace): this file is t
 /// A Listener and one Room on a Network.
 class Server::Impl {
  public:
-  Impl(const Schema& schema, ServerOptions options, std::unique_ptr<Network> network)
-      : network_(with_conditions(std::move(network), options.link_conditions)),
+  Impl(const Schema& schema, ServerOptions options, std::unique_ptr<Network> network, const RoomHooks* hooks)
+      : hooks_(hooks != nullptr ? std::optional(*hooks) : std::nullopt),
+        info_(options.room),
+        network_(with_conditions(std::move(network), options.link_conditions)),
         room_(schema, std::move(options), *network_,
               {.poll = [this] { network_->poll(); },
-               .on_open = [this] { return open_listener(); },
+               .on_open = [this] { return hooks_ ? Result<>() : open_listener(); },
                .on_close = [this] { listener_.close(); },
-               .traffic = [this] { return network_->total_traffic(); }}),
+               .traffic = [this] { return network_->total_traffic(); },
+               .share_buffers = hooks_ ? hooks_->share_buffers : nullptr}),
         listener_(*network_, room_.options(), room_.logger(), [this](const IncomingLink& link) { room_.accept(link); }),
         url_(room_.options().url) {}
 
@@ -40,24 +44,13 @@ class Server::Impl {
     }
     if (const int signal = room_.options().capture.save_signal; signal != 0 && !save_signal_)
       save_signal_ = network_->watch_signals({&signal, 1}, [this] { processor().recorder().handle_save_signal(); });
-    room_.logger().info("listening on {}", url_);
+    if (!hooks_) room_.logger().info("listening on {}", url_);
     return {};
   }
 
   Result<> reload_keys() {
     if (!room_.is_open()) return {};
-    Result<> outcome;
-    const auto report = [&](const char* what, const Result<>& reloaded) {
-      if (reloaded) return room_.logger().info("reloaded {}", what);
-      room_.logger().error("did not reload {}, so nothing changes: {}", what, reloaded.error().message);
-      if (outcome) outcome = reloaded;
-    };
-    Authenticator& authenticator = room_.acceptor().authenticator();
-    if (listener_.has_certificate()) report("the certificate", listener_.reload_certificate());
-    if (authenticator.has_keys()) report("the token keys", authenticator.load_keys());
-    if (!listener_.has_certificate() && !authenticator.has_keys())
-      room_.logger().info("there is no certificate or token key to reload");
-    return outcome;
+    return detail::reload_keys(listener_, room_.acceptor().authenticator(), room_.logger());
   }
 
   Result<> run() {
@@ -72,7 +65,7 @@ class Server::Impl {
     while (room_.is_open()) {
       scene.step();
       wait(scene.loop().time_to_next_step(scene.loop().now()));
-      if (stop_requested_.exchange(false)) room_.close();
+      if (take_stop_request()) room_.close();
     }
     // Run one more frame, so that systems see each client's Disconnected.
     LoopAccess::force_frame(scene.loop());
@@ -81,7 +74,19 @@ class Server::Impl {
     return {};
   }
 
-  void stop() { stop_requested_ = true; }
+  void stop() {
+    stop_requested_ = true;
+    if (hooks_) network_->wake();
+  }
+  // A room is opened after its set-up, which may refuse to start it.
+  void close() { hooks_ && !room_.is_open() ? stop() : room_.close(); }
+  bool take_stop_request() { return stop_requested_.exchange(false); }
+
+  [[nodiscard]] const RoomInfo& info() const { return info_; }
+  void set_info(RoomInfo info) {
+    if (const std::string fault = find_fault(info.properties); !fault.empty()) misuse({fault});
+    if (std::exchange(info_, std::move(info)) != info_ && hooks_) hooks_->on_change();
+  }
 
   void wait(Duration duration) {
     const TimePoint deadline = network_->now() + duration;
@@ -111,6 +116,9 @@ class Server::Impl {
   }
 
   std::atomic<bool> stop_requested_ = false;
+  /// Set for a room of a room host.
+  std::optional<RoomHooks> hooks_;
+  RoomInfo info_;
   std::unique_ptr<Network> network_;
   Room room_;
   Listener listener_;
@@ -120,10 +128,10 @@ class Server::Impl {
 };
 
 Server::Server(const Schema& schema, ServerOptions options)
-    : Server(schema, std::move(options), make_socket_network()) {}
+    : Server(schema, std::move(options), make_socket_network(), nullptr) {}
 
-Server::Server(const Schema& schema, ServerOptions options, std::unique_ptr<Network> network)
-    : impl_(std::make_unique<Impl>(schema, std::move(options), std::move(network))) {}
+Server::Server(const Schema& schema, ServerOptions options, std::unique_ptr<Network> network, const RoomHooks* hooks)
+    : impl_(std::make_unique<Impl>(schema, std::move(options), std::move(network), hooks)) {}
 
 Server::~Server() { impl_->room().shut_down(); }
 
@@ -131,12 +139,27 @@ Result<> Server::listen() { return impl_->listen(); }
 
 const std::string& Server::url() const { return impl_->url(); }
 
-void Server::close() { impl_->room().close(); }
+void Server::close() { impl_->close(); }
 
 void Server::stop_admitting(const std::string& message) {
   impl_->acceptor().refuse_new_clients({DisconnectReason::ServerShutDown, goodbye_text(message)});
 }
-bool Server::admitting() const { return impl_->acceptor().is_open() && !impl_->acceptor().refusal(); }
+bool Server::admitting() const { return impl_->acceptor().is_admitting(); }
+
+const RoomInfo& Server::room() const { return impl_->info(); }
+
+void Server::set_room_locked(bool is_locked) {
+  RoomInfo info = room();
+  info.is_locked = is_locked;
+  impl_->set_info(std::move(info));
+}
+
+void Server::set_room_property(const std::string& key, RoomValue value) {
+  RoomInfo info = room();
+  info.properties[key] = std::move(value);
+  impl_->set_info(std::move(info));
+}
+
 Result<> Server::reload_keys() { return impl_->reload_keys(); }
 Result<> Server::run() { return impl_->run(); }
 
@@ -154,9 +177,9 @@ std::uint64_t Server::seed() const { return impl_->room().options().seed.value()
 
 void Server::kick(Entity connection, const std::string& message) {
   RemotePeer* client = impl_->processor().client_of(connection);
-  if (client == nullptr || client->kick_message) return;
-  client->kick_message = goodbye_text(message);
-  if (!scene().in_frame()) client->stream().close(DisconnectReason::Kicked, *client->kick_message);
+  if (client == nullptr || client->eviction) return;
+  client->kick({DisconnectReason::Kicked, goodbye_text(message)});
+  if (!scene().in_frame()) client->stream().close(client->eviction.value());
 }
 
 void Server::set_attributes(Entity connection, std::vector<std::string> attributes) {
@@ -186,8 +209,17 @@ void Server::set_callers(std::uint32_t command, Rule rule) {
 }
 
 Server ServerAccess::make(const Schema& schema, ServerOptions options, std::unique_ptr<Network> network) {
-  return {schema, std::move(options), std::move(network)};
+  return {schema, std::move(options), std::move(network), nullptr};
 }
+
+std::unique_ptr<Server> ServerAccess::make_room(const Schema& schema, ServerOptions options,
+                                                std::unique_ptr<Network> network, const RoomHooks& hooks) {
+  // NOLINTNEXTLINE(modernize-make-unique): the constructor is private
+  return std::unique_ptr<Server>(new Server(schema, std::move(options), std::move(network), &hooks));
+}
+
+bool ServerAccess::take_stop_request(Server& server) { return server.impl_->take_stop_request(); }
+Room& ServerAccess::room(Server& server) { return server.impl_->room(); }
 
 void ServerAccess::set_driver(Server& server, TickDriver& driver) { server.impl_->room().set_driver(driver); }
 Acceptor& ServerAccess::acceptor(Server& server) { return server.impl_->acceptor(); }

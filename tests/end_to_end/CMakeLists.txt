@@ -64,7 +64,7 @@ foreach(case AWorldFileSeedsOnlyANewStore TheMetricsPassPromtool SigtermDrains)
   add_test_on_each_transport(${case} 90 "${here}/hosting_test.sh" ${case} "${bin}" $<TARGET_FILE:trading_server>)
 endforeach()
 foreach(case ASecondServerIsRefused AReadOnlyFolderIsRefused AFullDiskLosesNothingThatWasCommitted HealthFollowsTheTicks
-    TheAdminTokenGuardsEveryRoute AMistakeInAFilesNameLosesNothing)
+    TheAdminTokenGuardsTheMetricsAndNotTheProbes AMistakeInAFilesNameLosesNothing)
   add_end_to_end_test(${case} 90 "${here}/hosting_test.sh" ${case} "${bin}" $<TARGET_FILE:trading_server>)
 endforeach()
 
@@ -93,6 +93,7 @@ endforeach()
 
 # Debian's own, which has python3-yaml.
 add_end_to_end_test(Compose 180 /usr/bin/python3 -B "${here}/compose_test.py" "${bin}")
+add_end_to_end_test(KeySets 120 /usr/bin/python3 -B "${here}/key_set_test.py" "${bin}")
 add_end_to_end_test(Agones 120 /usr/bin/python3 -B "${here}/agones_test.py" "${bin}" $<TARGET_FILE:trading_server>)
 
 add_end_to_end_test(Demo 90 "${PROJECT_SOURCE_DIR}/scripts/demo" "${bin}" "${CMAKE_CURRENT_BINARY_DIR}/demo.mayfly")
@@ -121,6 +122,8 @@ foreach(transport IN LISTS transports)
 endforeach()
 add_end_to_end_test(BenchSparse 300 ${bench} sparse 99942559.714 2.5)
 add_end_to_end_test(BenchSparseExact 300 ${bench} sparse 99942559.714 5 --exact)
+add_end_to_end_test(BenchRooms 300 $<TARGET_FILE:mayfly-bench> rooms --rooms 100 --ticks 20)
+set_tests_properties(EndToEnd.BenchRooms PROPERTIES PASS_REGULAR_EXPRESSION "\"emptyRoomKiB\":1?[0-9]?[0-9][.].*\"verified\":true")
 add_end_to_end_test(BenchSeek 300 $<TARGET_FILE:mayfly-bench> seek)
 add_end_to_end_test(BenchStore 300 $<TARGET_FILE:mayfly-bench> broadcast --ticks 20 --store)
 add_end_to_end_test(BenchStartUp 300 $<TARGET_FILE:mayfly-bench> start-up --entities 10000)

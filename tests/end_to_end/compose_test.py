@@ -10,27 +10,41 @@ import sys
 import tempfile
 import urllib.parse
 import urllib.request
+from collections import defaultdict
 
 import yaml
+from deployment import root, start_nats, start_postgres
 from processes import Programs, free_port, wait_for
 
-root = pathlib.Path(__file__).resolve().parents[2]
-os.environ["PATH"] = f"{sys.argv[1]}:{root / 'deploy'}:{os.environ['PATH']}"
-services = yaml.safe_load((root / "docker-compose.yml").read_text())["services"]
-ports = {port: free_port() for port in ("7777", "9090", "9091")}
+compose = yaml.safe_load((root / "docker-compose.yml").read_text())
+services = compose["services"]
+hosts = [name for name in services if services[name]["command"].startswith("fleet-host")]
+# By service and port.
+ports = defaultdict(free_port)
 
 
 def translate(service, text):
     """A path that the service has no volume for stays as it is, and so fails."""
     mounts = {volume.split(":")[1]: folder / volume.split(":")[0] for volume in services[service]["volumes"]}
-    text = re.sub(r"(0\.0\.0\.0|127\.0\.0\.1|server):(\d{4})\b", lambda found: f"127.0.0.1:{ports[found[2]]}", text)
+    address = re.compile(rf"(0\.0\.0\.0|127\.0\.0\.1|{'|'.join(services)}):(\d{{4}})\b")
+    text = address.sub(lambda found: f"127.0.0.1:{ports[found[1] if found[1] in services else service, found[2]]}", text)
     return re.sub(f"(?<![\\w/])({'|'.join(mounts)})", lambda found: str(mounts[found[1]]), text)
 
 
-def start(name, program=()):
-    service = services[name]
-    environment = {key: translate(name, value) for key, value in service.get("environment", {}).items()}
-    return programs.start(name, [*program, *shlex.split(translate(name, service["command"]))], env=os.environ | environment)
+def command_of(name):
+    return shlex.split(translate(name, services[name]["command"]))
+
+
+def environment_of(name):
+    return {key: translate(name, value) for key, value in services[name].get("environment", {}).items()}
+
+
+def start(name, program=(), **options):
+    return programs.start(name, [*program, *command_of(name)], env=os.environ | environment_of(name), **options)
+
+
+def make_secrets():
+    subprocess.run([*command_of("secrets"), "127.0.0.1"], check=True)
 
 
 def await_health(name):
@@ -39,19 +53,21 @@ def await_health(name):
 
 
 def ask_prometheus(query):
-    with urllib.request.urlopen(f"http://127.0.0.1:{ports['9091']}/api/v1/query?query={urllib.parse.quote(query)}") as answer:
+    url = f"http://127.0.0.1:{ports['prometheus', '9091']}/api/v1/query?query={urllib.parse.quote(query)}"
+    with urllib.request.urlopen(url) as answer:
         return sum(float(series["value"][1]) for series in json.load(answer)["data"]["result"])
 
 
-def takedowns():
-    export = json.loads(subprocess.check_output(["mayfly", "store", "export", folder / "store/arena.db"]))
-    (board,) = (entity["components"]["arena.Leaderboard"] for entity in export["entities"])
-    return sum(board.get("takedowns", {}).values())
+def audit():
+    settings = environment_of(hosts[0])
+    export = ["mayfly", "store", "export", settings["MAYFLY_STORE"], "--store-password-file", settings["MAYFLY_STORE_PASSWORD_FILE"]]
+    command = ["jq", "--slurpfile", "bots", folder / "bots.out", "--from-file", root / "examples/fleet/audit.jq"]
+    assert b"All 12 players" in subprocess.check_output(command, input=subprocess.check_output(export))
 
 
 def check_runtime_packages():
     dockerfile = (root / "Dockerfile").read_text().split()
-    for program in ("arena-server", "arena-worker", "arena-client", "mayfly", "mayfly-server"):
+    for program in ("fleet-host", "fleet-bots", "mayfly", "mayfly-server"):
         headers = subprocess.check_output(["readelf", "--dynamic", f"{sys.argv[1]}/{program}"], text=True)
         for library in re.findall(r"NEEDED.*\[(lib(?!asan|ubsan|tsan).*)\]", headers):
             owners = re.findall(r"^[^:]+", subprocess.check_output(["dpkg", "--search", f"*/{library}"], text=True), re.M)
@@ -61,37 +77,30 @@ def check_runtime_packages():
 with tempfile.TemporaryDirectory() as scratch, Programs(folder := pathlib.Path(scratch)) as programs:
     if "bookworm" in pathlib.Path("/etc/os-release").read_text():
         check_runtime_packages()
-    for volume in yaml.safe_load((root / "docker-compose.yml").read_text())["volumes"] | {"deploy": None}:
+    for volume in compose["volumes"] | {"deploy": None}:
         (folder / volume).mkdir()
     (folder / "deploy/prometheus.yml").write_text(translate("prometheus", (root / "deploy/prometheus.yml").read_text()))
 
-    assert start("secrets").wait() == 0
-    server = start("server")
-    await_health("server")
-    clients = [start(name) for name in services if "arena-" in services[name]["command"] and name != "server"]
+    make_secrets()
+    start_nats(programs, command_of("nats"), ports["nats", "4222"])
+    start_postgres(programs, command_of("postgres"), environment_of("postgres"), ports["postgres", "5432"])
+    await_health("postgres")
+    # A second start keeps the passwords that the services have.
+    make_secrets()
+    running = [start(name) for name in hosts]
+    for name in hosts:
+        await_health(name)
+    with (folder / "bots.out").open("w") as output:
+        running.insert(0, start("bots", stdout=output))
     start("prometheus", ["prometheus"])
     await_health("prometheus")
-    wait_for("a scrape of three players", lambda: ask_prometheus('mayfly_clients{state="player"}') == 3)
-    assert ask_prometheus("up") == 1
-    assert ask_prometheus('mayfly_clients{state="worker"}') == 1
-    assert ask_prometheus("mayfly_tick_duration_seconds_count") > 0
-    wait_for("a takedown in the store", takedowns, seconds=90)
+    wait_for("a scrape of three hosts", lambda: ask_prometheus("up") == 3)
+    wait_for("matches on three hosts", lambda: ask_prometheus('mayfly_rooms_started_total{room_type="match"} > bool 0') == 3)
+    assert ask_prometheus("mayfly_store_commits_total") > 0
 
-    server.terminate()
-    assert server.wait() == 0
-    for client in clients:
-        client.wait(10)
-    for line in (folder / "server.log").read_text().splitlines():
+    for process in running:
+        process.terminate()
+        assert process.wait(30) == 0
+    audit()
+    for line in (folder / "host1.log").read_text().splitlines():
         assert json.loads(line).keys() == {"time", "level", "logger", "message"}
-
-    before = takedowns()
-    assert start("secrets").wait() == 0
-    server = start("server")
-    await_health("server")
-    server.terminate()
-    assert server.wait() == 0
-    assert takedowns() == before
-    captures = list((folder / "captures").iterdir())
-    assert len(captures) == 2
-    for capture in captures:
-        assert json.loads(subprocess.check_output(["mayfly", "info", capture, "--json"]))["whole"]

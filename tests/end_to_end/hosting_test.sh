@@ -153,18 +153,18 @@ HealthFollowsTheTicks() {
   expect 0 '*403' ask /metrics --header 'Host: game.example'
 }
 
-TheAdminTokenGuardsEveryRoute() {
+TheAdminTokenGuardsTheMetricsAndNotTheProbes() {
   echo short >token
   expect 1 '*at least 16 characters' "${stock[@]}" "$anywhere" --admin 127.0.0.1:0 --admin-token-file token
   # It is refused before anything is bound.
   expect 1 '0.0.0.0 is not a loopback address, so --admin needs --admin-token-file*' "${stock[@]}" "$anywhere" --admin 0.0.0.0:0
   printf '\xEF\xBB\xBF0123456789abcdef\r\n' >token
   start_server "${stock[@]}" --admin 127.0.0.1:0 --admin-token-file token
-  for route in /healthz /readyz /metrics; do
-    expect 0 '*401' ask $route
-    expect 0 '*401' ask $route --oauth2-bearer 0123456789abcde
-  done
-  expect 0 'ok 200' ask /healthz --oauth2-bearer 0123456789abcdef --header 'Host: game.example'
+  expect 0 '*401' ask /metrics
+  expect 0 '*401' ask /metrics --oauth2-bearer 0123456789abcde
+  expect 0 '*mayfly_* 200' ask /metrics --oauth2-bearer 0123456789abcdef --header 'Host: game.example'
+  expect 0 'ok 200' ask /healthz --header 'Host: 10.0.0.7:9090'
+  expect 0 'ready 200' ask /readyz --header 'Host: 10.0.0.7:9090'
 }
 
 TheMetricsPassPromtool() {

@@ -86,7 +86,7 @@ SighupReloadsCertificatesAndKeys() {
   for kind in pem key secret; do cp old.$kind live.$kind; done
   start_server arena-server --cert-file live.pem --key-file live.key --token-key-file live.secret --audience arena \
     --admin 127.0.0.1:0 --admin-token-file live.secret
-  local ready=(curl --silent --noproxy '*' "$(await_text server.log 'http://[0-9.:]*')/readyz" --oauth2-bearer)
+  local scrape=(curl --silent --noproxy '*' "$(await_text server.log 'http://[0-9.:]*')/metrics" --oauth2-bearer)
   mayfly token stays --token-key-file old.secret --audience arena >stays.token
   mayfly watch "$url" --trust old.pem --token-file stays.token --kind Disconnected >told &
   await_text server.log 'stays joined'
@@ -100,15 +100,15 @@ SighupReloadsCertificatesAndKeys() {
   cp expired.key live.key
   reload 'did not reload the certificate.*expired on'
   expect 0 '*Connected*' join --trust old.pem --token-file old.token
-  expect 0 ready "${ready[@]}" "$(cat old.secret)"
+  expect 0 '*mayfly_*' "${scrape[@]}" "$(cat old.secret)"
 
   for kind in pem key secret; do cp new.$kind live.$kind; done
   reload 'reloaded the token keys'
   expect 0 '*Connected*' join --trust new.pem --token-file new.token
   expect 1 '*not trusted*' join --trust old.pem --token-file new.token
   expect 1 '*not signed with a key*' join --trust new.pem --token-file old.token
-  expect 0 ready "${ready[@]}" "$(cat new.secret)"
-  expect 0 'send the admin token*' "${ready[@]}" "$(cat old.secret)"
+  expect 0 '*mayfly_*' "${scrape[@]}" "$(cat new.secret)"
+  expect 0 'send the admin token*' "${scrape[@]}" "$(cat old.secret)"
   [[ ! -s told ]] || fail "The client that was in was told: $(cat told)"
 }
 

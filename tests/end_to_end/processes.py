@@ -28,10 +28,10 @@ class Programs(contextlib.ExitStack):
         super().__init__()
         self.folder = folder
 
-    def start(self, name, command, **options):
+    def start(self, name, command, stdout=subprocess.DEVNULL, **options):
         log = self.folder / f"{name}.log"
         with log.open("w") as file:
-            process = self.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=file, **options))
+            process = self.enter_context(subprocess.Popen(command, stdout=stdout, stderr=file, **options))
         self.callback(lambda: print(f"{name}:\n{log.read_text()[-2000:]}"))
         self.callback(process.kill)
         return process

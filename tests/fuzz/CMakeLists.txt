@@ -1,5 +1,5 @@
 # Without libFuzzer they are only compiled, so that they are linted and never rot.
-foreach(name blob block capture client_input format_1 server_input token_key)
+foreach(name blob block capture client_input format_1 matchmaker server_input service_url token_key)
   if(MAYFLY_LIBFUZZER)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -12,3 +12,7 @@ foreach(name blob block capture client_input format_1 server_input token_key)
 endforeach()
 target_link_libraries(fuzz_blob PRIVATE lists_game_schema)
 target_compile_definitions(fuzz_format_1 PRIVATE MAYFLY_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+target_link_libraries(fuzz_matchmaker PRIVATE mayfly::cluster)
+# The rest of the store would take a minute to build with the sanitizers.
+target_sources(fuzz_service_url PRIVATE "${PROJECT_SOURCE_DIR}/server/store/postgres_url.cpp")
+target_link_libraries(fuzz_service_url PRIVATE PostgreSQL::PostgreSQL)

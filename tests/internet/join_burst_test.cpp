@@ -38,7 +38,7 @@ class JoinBurst : public ::testing::Test {
   void step() {
     servers_host.poll();
     acceptor.pump();
-    for (detail::Acceptor::PendingConnection& pending : acceptor.take_ready_clients()) {
+    for (detail::PendingConnection& pending : acceptor.take_ready_clients()) {
       joined.push_back(pending.connection->join_payload);
       admitted.push_back(std::move(pending.stream));
     }

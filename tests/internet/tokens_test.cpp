@@ -74,7 +74,7 @@ TEST_F(Tokens, EveryPemInAKeyFileCounts) {
 
   const std::string private_pem = *detail::read_key(next.tls.key);
   for (const std::string& second : {private_pem, public_pem_of(next).substr(0, 80)})
-    EXPECT_THAT(problem_with(public_pem() + second), HasSubstr("PEM block 2 is not a P-256 public key"));
+    EXPECT_THAT(problem_with(public_pem() + second), HasSubstr("PEM block 2 is not a P-256, Ed25519 or RSA"));
   const KeySource two{keys.file("two.pem", *detail::read_key(keys.tls.key) + "\n" + private_pem)};
   EXPECT_THAT(mint_token(two, {{"ann"}, "game"}).error().message, HasSubstr("several private keys"));
 }
@@ -177,7 +177,7 @@ TEST_F(Tokens, AnUnfitKeyIsRefusedWithoutBeingQuoted) {
   EXPECT_EQ(problem_with(std::string(32, 'q')), "");
   EXPECT_THAT(problem_with(std::string(31, 'q')),
               ::testing::AllOf(HasSubstr("under 32 bytes"), ::testing::Not(HasSubstr("qqqq"))));
-  EXPECT_THAT(problem_with(*detail::read_key(keys.tls.key)), HasSubstr("not a P-256 public key"));
+  EXPECT_THAT(problem_with(*detail::read_key(keys.tls.key)), HasSubstr("(2048 bits or more) public key"));
   EXPECT_THAT(problem_with(R"({"kty":"EC","crv":"P-256","x":"...","y":"..."})"), HasSubstr("must be PEM"));
   EXPECT_THAT(problem_with(std::string(40, 'q') + "\nq"), HasSubstr("several lines"));
   EXPECT_THAT(problem_with(std::string(40, '\0')), HasSubstr("UTF-16"));

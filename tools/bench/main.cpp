@@ -105,6 +105,13 @@ int main(int argc, char** argv) {
   joins.add_option("--max-handshake-ms", burst.max_handshake_ms, "The server's max_handshake_time")
       ->capture_default_str()
       ->check(CLI::Range(1, 10'000));
+  bench::Rooms rooms;
+  CLI::App& matches = *app.add_subcommand("rooms", "500 rooms each have 4 clients and 50 moving entities");
+  matches.callback([&] { is_verified = bench::run_rooms(rooms); });
+  matches.add_option("--rooms", rooms.count, "How many")->capture_default_str()->check(CLI::Range(2, 1000));
+  matches.add_option("--ticks", rooms.ticks, "How many to measure")
+      ->capture_default_str()
+      ->check(CLI::Range(20, 100'000));
 
   try {
     mayfly::detail::raise_descriptor_limit();

@@ -45,7 +45,7 @@ double resident_mib() {
 }
 
 mayfly::ServerOptions quietly(mayfly::ServerOptions options) {
-  options.logger = std::make_shared<spdlog::logger>("bench", std::make_shared<spdlog::sinks::stderr_sink_st>());
+  options.logger = std::make_shared<spdlog::logger>("bench", std::make_shared<spdlog::sinks::stderr_sink_mt>());
   options.logger->set_level(spdlog::level::warn);
   return options;
 }

@@ -20,8 +20,14 @@ table(["Against Colyseus", "1 cm", "exact", "its 1.5 cm", "its exact", "rounded"
   versus("broadcast: client ns an update"; "broadcast"; "decodeNsPerEntityUpdate"),
   versus("sparse: ms to join"; "sparse"; "joinMs")),
 
+table(["500 rooms", "Mayfly", "Colyseus", "ratio"];
+  (["server ms a tick", "serverCpuMsPerTick"], ["ticks a second", "achievedHz"], ["MiB", "serverRssMiB"], ["joins a second", "joinsPerSecond"],
+   ["KiB for an empty room", "emptyRoomKiB"], ["ms a second with all empty", "emptyRoomsCpuMsPerSecond"],
+   ["ms a second with one empty room", "oneEmptyRoomCpuMsPerSecond"]) as [$title, $key]
+  | change($title; $of["Colyseus rooms"][$key]; $of.rooms[$key])),
+
 table(["Against the floor", "Mayfly", "floor", "ratio"];
-  ("broadcast", "interest", "sparse") | change(. + ": server ms a tick"; $of["floor " + .].cpu_ms_per_tick; $of[.].serverCpuMsPerTick)),
+  ("broadcast", "interest", "sparse", "rooms") | change(. + ": server ms a tick"; $of["floor " + .].cpu_ms_per_tick; $of[.].serverCpuMsPerTick)),
 
 table(["Against the client's floor", "Mayfly", "floor", "ratio"];
   change("broadcast: ns an update"; $of["client floor broadcast"].ns_per_update; $of.broadcast.decodeNsPerEntityUpdate),

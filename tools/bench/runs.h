@@ -35,4 +35,11 @@ struct Burst {
 /// Clients in a second process all join at once, as after a restart.
 bool run_burst(const Burst& burst);
 
+struct Rooms {
+  int count = 500;
+  int ticks = 200;
+};
+/// A room host with rooms that are first empty, and then have four clients each in a second process.
+bool run_rooms(const Rooms& rooms);
+
 }  // namespace bench

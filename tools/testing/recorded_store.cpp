@@ -19,7 +19,7 @@ namespace {
 }  // namespace
 
 RecordedStore::RecordedStore(TickProcessor& processor, const capture::StoreAnswers& first, const SchemaModel& model)
-    : processor_(processor), is_new_(first.is_new()) {
+    : processor_(processor), is_new_(first.is_new()), is_shared_(first.is_shared()) {
   PendingRequests no_requests;
   ClientReplica recorded(std::make_shared<SchemaModel>(model), no_requests);
   if (!recorded.load(first.first_world(), /*synchronized=*/true)) refuse_answers();
@@ -31,9 +31,19 @@ RecordedStore::RecordedStore(TickProcessor& processor, const capture::StoreAnswe
     for (const RowRef row : rows.record(slot).rows)
       values.components[rows.type(row).id] = encode_row(rows.type(row), rows.view(row));
     const std::uint64_t id = rows.record(slot).id;
-    if (id == 0 || id > first.last_id() || !host.can_decode_saved(values)) refuse_answers();
+    if (!is_stored_id(id) || !host.can_decode_saved(values)) refuse_answers();
     host.create_with(id, host.decode_saved(std::move(values)));
   }
+}
+
+// Other rooms have the ids beyond this one's block, of which millions are always left.
+bool RecordedStore::is_stored_id(std::uint64_t id) const {
+  const std::uint64_t last_id = processor_.journal().last_id();
+  return id != 0 && (id <= last_id || (is_shared_ && id - last_id > 1'000'000));
+}
+
+bool RecordedStore::has_acquired(const std::string& key) const {
+  return !is_shared_ || std::ranges::count(answers_.look_ups(), key, &capture::StoreLookUp::key) != 0;
 }
 
 void RecordedStore::set_answers(const capture::StoreAnswers& answers) {
@@ -56,8 +66,7 @@ auto RecordedStore::find(const std::string& key) -> Result<std::optional<Saved>>
   if (!look_up.error().empty()) return Error{ErrorCode::FileFailed, look_up.error()};
   for (const capture::SavedEntity& saved : look_up.entities()) {
     Result<SavedEntity> entity = from_capture(saved);
-    if (!entity || entity->id == 0 || entity->id > processor_.journal().last_id() ||
-        !processor_.world_host().can_decode_saved(entity->values))
+    if (!entity || !is_stored_id(entity->id) || !processor_.world_host().can_decode_saved(entity->values))
       refuse_answers();
     found ? found->relatives.push_back(std::move(*entity)) : void(found = Saved{entity->id, std::move(entity->values)});
   }
@@ -65,6 +74,8 @@ auto RecordedStore::find(const std::string& key) -> Result<std::optional<Saved>>
 }
 
 void RecordedStore::begin_tick(bool /*is_last*/) {
+  Journal& journal = processor_.journal();
+  if (answers_.next_id() > journal.last_id()) journal.take_ids(answers_.next_id() - 1 - journal.last_id());
   for (const capture::StoreReply& reply : answers_.replies()) {
     if (!apply_store_reply(processor_, reply)) refuse_answers();
   }

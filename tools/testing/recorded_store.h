@@ -25,6 +25,8 @@ class RecordedStore final : public EntityStore {
   Result<> flush() override;
 
   [[nodiscard]] bool is_recorded() const override { return true; }
+  [[nodiscard]] bool is_shared() const override { return is_shared_; }
+  [[nodiscard]] bool has_acquired(const std::string& key) const override;
   void load(Load /*order*/) override {}
   Result<std::optional<Saved>> find(const std::string& key) override;
   [[nodiscard]] std::uint64_t committed_tick() const override { return answers_.committed_tick(); }
@@ -36,8 +38,12 @@ class RecordedStore final : public EntityStore {
   Result<> finish() override { return {}; }
 
  private:
+  /// Whether the server could have been given this id, and will not give it to a new entity.
+  [[nodiscard]] bool is_stored_id(std::uint64_t id) const;
+
   TickProcessor& processor_;
   bool is_new_;
+  bool is_shared_;
   /// Look-ups are removed as they are used.
   capture::StoreAnswers answers_;
 };

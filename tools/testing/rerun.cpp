@@ -6,6 +6,7 @@
 #include "base/printable.h"
 #include "capture/schema_check.h"
 #include "log/logger.h"
+#include "protocol/room_messages.h"
 #include "rerun_driver.h"
 
 namespace mayfly::testing {
@@ -35,6 +36,8 @@ ServerOptions as_recorded(ServerOptions options, const capture::Header& header) 
   options.position_precision = header.position_precision();
   options.seed = header.seed();
   options.capture = {};
+  if (wire::RoomInfo room; !header.room().empty() && room.ParseFromString(header.room()))
+    options.room = detail::from_wire(room);
   // No real client connects, and the machine that runs a test does not have the server's keys.
   options.url = ServerOptions{}.url;
   options.tls = {};

@@ -129,7 +129,12 @@ void RerunDriver::admit(TickProcessor& processor, const capture::Joined& joined)
   stream->set_limits(std::numeric_limits<int>::max(), std::numeric_limits<int>::max());
   peer.servers_stream = stream.get();
   const Connection connection{from_wire(joined.identity()), joined.join_payload(), joined.address()};
-  processor.admit({std::move(stream), now_, PeerId{joined.client()}, connection, true}, now_);
+  processor.admit({.stream = std::move(stream),
+                   .deadline = now_,
+                   .id = PeerId{joined.client()},
+                   .connection = connection,
+                   .ready = true},
+                  now_);
 }
 
 void RerunDriver::send_input(const capture::ClientTick& news) {

@@ -3,34 +3,16 @@
 #include <utility>
 
 #include "base/then.h"
-#include "client/client_access.h"
 #include "differences.h"
-#include "log/logger.h"
 #include "mayfly/testing.h"
+#include "rig_clients.h"
 #include "server/server_access.h"
-#include "virtual_network.h"
 
 namespace mayfly::testing {
 namespace {
 
 using detail::misuse;
 using detail::VirtualHost;
-
-class VirtualClock final : public Clock {
- public:
-  explicit VirtualClock(const detail::VirtualNetwork& network) : network_(network) {}
-  [[nodiscard]] TimePoint now() const override { return network_.now(); }
-
- private:
-  const detail::VirtualNetwork& network_;
-};
-
-template <class Options>
-Options for_rig(Options options, const detail::VirtualNetwork& network) {
-  if (!options.loop.clock) options.loop.clock = std::make_shared<VirtualClock>(network);
-  options.logger = detail::logger_or_default(options.logger, spdlog::level::warn);
-  return options;
-}
 
 ServerOptions with_seed(ServerOptions options) {
   options.seed = options.seed.value_or(1);
@@ -63,26 +45,15 @@ void Link::set_datagram_fate(std::function<std::vector<Duration>()> fate) {
 void Link::block_udp(bool is_blocked) { host_->outgoing().blocks_udp = is_blocked; }
 
 struct Rig::Parts {
-  struct RigClient {
-    VirtualHost* host;
-    std::unique_ptr<Client> client;
-  };
-
   Parts(const Schema& schema, ServerOptions options)
       : schema(schema),
-        server(detail::ServerAccess::make(schema, for_rig(std::move(options), network),
+        server(detail::ServerAccess::make(schema, detail::RigClients(network).for_rig(std::move(options)),
                                           std::make_unique<VirtualHost>(network))) {}
-
-  std::vector<RigClient>::iterator entry_of(const Client& client) {
-    const auto found = std::ranges::find(clients, &client, [](const RigClient& entry) { return entry.client.get(); });
-    if (found == clients.end()) misuse({"that client is not this rig's"});
-    return found;
-  }
 
   Schema schema;
   detail::VirtualNetwork network;
   Server server;
-  std::vector<RigClient> clients;
+  detail::RigClients clients{network};
 };
 
 Rig::Rig(const Schema& schema, ServerOptions options)
@@ -100,32 +71,19 @@ Client& Rig::add_client(ClientOptions options) { return add_client(parts_->schem
 
 Client& Rig::add_client(const Schema& schema, ClientOptions options) {
   if (!options.url.starts_with("replay://")) options.url = server().url();
-  auto host = std::make_unique<VirtualHost>(parts_->network);
-  Parts::RigClient entry{host.get(), nullptr};
-  // NOLINTNEXTLINE(modernize-make-unique): a Client cannot be moved
-  entry.client.reset(
-      new Client(detail::ClientAccess::make(schema, for_rig(std::move(options), parts_->network), std::move(host))));
-  require(entry.client->connect());
-  return *parts_->clients.emplace_back(std::move(entry)).client;
+  return parts_->clients.add(schema, std::move(options), /*connects=*/true);
 }
 
 Client& Rig::join(ClientOptions options) {
   Client& client = add_client(std::move(options));
-  std::string why = "it took too long";
-  const Subscription watch = client.scene().on<UpdateFrame>([&](const UpdateFrame& /*frame*/) {
-    for (const auto& [connection, disconnected] : client.world().query<Disconnected>()) why = disconnected.message;
-  });
-  if (!run_until([&] { return client.synchronized() || client.state() == ClientState::Disconnected; }) ||
-      !client.synchronized()) {
-    misuse({"the client did not get in: ", why});
-  }
+  detail::await_joining(client, [this](const std::function<bool()>& done) { return run_until(done); });
   return client;
 }
 
-void Rig::remove_client(Client& client) { parts_->clients.erase(parts_->entry_of(client)); }
+void Rig::remove_client(Client& client) { parts_->clients.remove(client); }
 
 Entity Rig::connection_of(Client& client) {
-  const std::vector<std::string>& addresses = parts_->entry_of(client)->host->addresses();
+  const std::vector<std::string>& addresses = parts_->clients.host_of(client).addresses();
   for (const std::string& address : std::views::reverse(addresses)) {
     for (const auto& [entity, connection] : server().world().query<Connection>()) {
       if (connection.address == address) return entity;
@@ -134,7 +92,7 @@ Entity Rig::connection_of(Client& client) {
   return {};
 }
 
-Link Rig::link(Client& client) { return Link(*parts_->entry_of(client)->host); }
+Link Rig::link(Client& client) { return Link(parts_->clients.host_of(client)); }
 
 void Rig::tick(int count) {
   // Rounded down, since a step that is a nanosecond late would run two frames.
@@ -142,8 +100,7 @@ void Rig::tick(int count) {
   for (int tick = 0; tick < count; ++tick) {
     parts_->network.advance_to(now() + period);
     server().step();
-    // NOLINTNEXTLINE(modernize-loop-convert): a system may add a client
-    for (std::size_t entry = 0; entry < parts_->clients.size(); ++entry) parts_->clients[entry].client->step();
+    parts_->clients.step();
   }
 }
 

@@ -12,7 +12,7 @@ using std::chrono::steady_clock;
 void QuicLink::connect(const Url& url, const Tls& tls) {
   address = url.to_string();
   tls_ = tls;
-  host_ = url.host;
+  host_ = tls.name_for(url);
   // A numeric address skips the resolver, which would start a thread and keep it.
   std::error_code is_name;
   if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {

@@ -34,13 +34,6 @@ class Durable : public StoreStory {
 
   int stored() { return find_in<Health>(on_disk().at(id.value).values)->current; }
 
-  /// No commit can end while it lives.
-  static detail::Database hold_disk() {
-    detail::Database database("world.db", /*may_create=*/false);
-    database.run("BEGIN IMMEDIATE");
-    return database;
-  }
-
   EntityId id;
   Client* buyer = nullptr;
   std::optional<Tape<CommandResponses<Heal>>> responses;
@@ -50,7 +43,7 @@ class Durable : public StoreStory {
 TEST_F(Durable, TheResponseWaitsForTheDiskAndTheGameDoesNot) {
   const Subscription selling = sell_on(server());
   {
-    const detail::Database held = hold_disk();
+    const auto held = hold_commits();
     buy(7);
     rig->tick(20);
     EXPECT_THAT(responses->seen, IsEmpty());
@@ -70,7 +63,7 @@ TEST_F(Durable, AWorkersAnswerStandsThoughTheWorkerAndTheTargetHaveGone) {
   settle();
   {
     const Subscription selling = sell_on(worker);
-    const detail::Database held = hold_disk();
+    const auto held = hold_commits();
     buy(3);
     rig->tick(2);
     worker.disconnect();
@@ -91,7 +84,7 @@ TEST_F(Durable, AFailedCommitAnswersInternalErrorAndTheChangeIsSavedLater) {
   buy(2);
   settle();
   EXPECT_THAT(statuses(responses->seen), ElementsAre(CommandStatus::InternalError, CommandStatus::InternalError));
-  EXPECT_THAT(store().flush().error().message, HasSubstr("cannot use the store world.db: no room"));
+  EXPECT_THAT(store().flush().error().message, ::testing::ContainsRegex("cannot use the store .*no room"));
   EXPECT_EQ(stored(), 0);
 
   mend_commits();
@@ -105,7 +98,7 @@ TEST_F(Durable, AFailedCommitAnswersInternalErrorAndTheChangeIsSavedLater) {
 TEST_F(Durable, ASlowDiskGivesOneTimeout) {
   const Subscription selling = sell_on(server());
   {
-    const detail::Database held = hold_disk();
+    const auto held = hold_commits();
     buy(1, 200ms);
     rig->tick(20);
   }

@@ -69,8 +69,9 @@ TEST_F(StoreEvolution, ANumberStaysTakenAfterABuildThatLacksIt) {
   start(plain_game::schema());
   rig->tick();
   EXPECT_EQ(try_to_start(game::schema()),
-            "the schema does not match the store world.db: game.Health field 2 (maximum) is roomy_game.Item in the "
-            "store but int32 here; use another number, or migrate it and list it as retyped");
+            "the schema does not match the store " + store_location() +
+                ": game.Health field 2 (maximum) is roomy_game.Item in the "
+                "store but int32 here; use another number, or migrate it and list it as retyped");
   start(roomy_game::schema());
   EXPECT_TRUE(read<roomy_game::Hero>(id) == hero);
 }
@@ -116,7 +117,7 @@ TEST_F(StoreEvolution, AMigrationThatFailsChangesNothing) {
     return try_to_start(game::schema(), {.data_version = 1, .migrate = migrate});
   };
   EXPECT_EQ(failing([](EntityTemplate&) { return Error{.message = "too odd"}; }),
-            "the store world.db was not migrated from data version 0: entity 2: too odd");
+            "the store " + store_location() + " was not migrated from data version 0: entity 2: too odd");
   EXPECT_THAT(failing([](EntityTemplate&) -> Result<> { throw std::runtime_error("thrown"); }), HasSubstr("thrown"));
   const auto spoil = [](EntityTemplate& values) -> Result<> {
     values.components[component_id<Health>] = "\x08";

@@ -41,7 +41,7 @@ TEST_F(Families, ChildrenAreSavedForAsLongAsTheirParentIs) {
   start();
   const EntityId house = spawn(Position{.x = 7}, Persistent{});
   EXPECT_TRUE(store().flush());
-  EXPECT_EQ(detail::StoreFile("world.db", detail::StoreFile::Role::Reader).format(), 1U);
+  EXPECT_EQ(detail::open_tables(store_location(), /*is_reader=*/true)->format(), test::is_on_postgres() ? 3U : 1U);
   const EntityId chest = spawn(Bag{.label = "chest"}, Parent{house});
   const EntityId coin = spawn(Bag{.label = "coin"}, Position{}, Parent{chest, {.x = 1}});
   spawn(Bag{.label = "guest"}, Parent{.entity = house, .own_lifetime = true});
@@ -69,10 +69,10 @@ TEST_F(Families, AFamilyIsUnloadedAndLoadedAsOneByAnyOfItsKeys) {
     settle();
     rig.reset();
     std::ofstream file("export.json");
-    detail::export_store("world.db", /*as_world=*/false, file);
+    detail::export_store(store_location(), /*as_world=*/false, file);
     file.close();
-    std::filesystem::remove("world.db");
-    detail::import_store({.store = "world.db", .source = "export.json"});
+    test::erase_store();
+    detail::import_store({.store = store_location(), .source = "export.json"});
     start();
     expect_labels();
     load(key);
@@ -86,7 +86,7 @@ TEST_F(Families, ACharacterComesBackWithItsOwnEquipmentAndNoSecondStarterKit) {
   for (const bool has_store : {false, true}) {
     const auto restart = [&] {
       rig.emplace(game::schema(), ServerOptions{.authenticate = grant_what_is_asked, .logger = log.logger()});
-      if (has_store) ASSERT_TRUE(open_store(server(), {.file = "world.db"}));
+      if (has_store) ASSERT_TRUE(open_store(server(), {.file = store_location()}));
       add_players(server());
     };
     restart();
@@ -183,7 +183,7 @@ TEST_F(Families, AnImportedChildIsKeptEvenWithoutItsParent) {
       "in.json",
       R"({"entities": [{"id": 2, "components": {"game.Bag": {"label": "lost"}, "mayfly.Parent": {"entity": {"value": 1}}}}]})");
   detail::import_store(
-      {.store = "world.db", .source = "in.json", .model = detail::SchemaAccess::model(game::schema())});
+      {.store = store_location(), .source = "in.json", .model = detail::SchemaAccess::model(game::schema())});
   start();
   settle();
   start();
@@ -194,7 +194,7 @@ TEST_F(Families, ARerunNeverOpensAStoresFile) {
   rig.emplace(game::schema(), ServerOptions{.capture = {.file = "plain.mayfly"}, .logger = log.logger()});
   rig->tick(5);
   rig.reset();
-  const auto set_up = [](Server& server, const auto&) { ASSERT_TRUE(open_store(server, {.file = "world.db"})); };
+  const auto set_up = [](Server& server, const auto&) { ASSERT_TRUE(open_store(server, {.file = store_location()})); };
   EXPECT_TRUE(testing::rerun("plain.mayfly", game::schema(), set_up, {.logger = log.logger()}));
   EXPECT_FALSE(std::filesystem::exists("world.db"));
 
@@ -209,7 +209,7 @@ TEST_F(Families, ARerunNeverOpensAStoresFile) {
 TEST_F(Families, ASessionWithAStoreIsRerunFromItsCaptureAlone) {
   const auto game_with = [](int interest) {
     return [interest](Server& server, const auto&...) {
-      const Store& store = *open_store(server, {.file = "world.db"}).value();
+      const Store& store = *open_store(server, {.file = store_location()}).value();
       if (store.is_new()) server.world().spawn(Health{.current = 100}, Persistent{});
       add_players(server);
       server.scene()
@@ -242,7 +242,7 @@ TEST_F(Families, ASessionWithAStoreIsRerunFromItsCaptureAlone) {
     EXPECT_TRUE(rig->ask<UnloadEntity>(worker, made).ok());
     rig.reset();
   }
-  std::filesystem::remove("world.db");
+  test::erase_store();
 
   for (const char* file : {"first.mayfly", "second.mayfly"}) {
     const auto same = testing::rerun(file, game::schema(), game_with(10), {.logger = log.logger()});

@@ -18,7 +18,7 @@ class Logins : public StoreStory, public ::testing::WithParamInterface<bool> {
   void restart(SecondLogin policy = SecondLogin::Replace) {
     rig.emplace(game::schema(),
                 ServerOptions{.authenticate = grant_what_is_asked, .second_login = policy, .logger = log.logger()});
-    if (GetParam()) ASSERT_TRUE(open_store(server(), {.file = "world.db"}));
+    if (GetParam()) ASSERT_TRUE(open_store(server(), {.file = store_location()}));
     server().scene().add_system<PlayerSystem>([this](World& own, Entity connection, const Identity& who) {
       if (who.has("spectator")) return Entity{};
       hero = own.spawn(Health{.current = 10}, Position{}, Persistent{who.name}, Greeting{++logins});
@@ -136,7 +136,8 @@ TEST_P(Logins, TheFunctionCanTellAReturningPlayerFromANewcomer) {
   log_in();
   EXPECT_EQ(restored, present);
   EXPECT_FALSE(world().alive(hero));
-  EXPECT_EQ(world().get<Greeting>(present).login, 3);
+  EXPECT_EQ(world().get<Greeting>(present).login, logins);
+  EXPECT_EQ(logins, test::is_on_postgres() && GetParam() ? 5 : 3) << "it runs again after fetching a key";
 }
 
 TEST_P(Logins, RulesAndControlsAreThoseOfThisLogin) {
@@ -261,7 +262,7 @@ TEST_F(LoadingLogins, Rule35_AGameWithNoInterestHasTheWholeWorldWhenItIsSynchron
 TEST_F(LoadingLogins, Rule37_AStoreThatCannotBeReadNeverMakesANewcomerOfAPlayer) {
   ASSERT_TRUE(world().unload(world().spawn(Bag{}, Persistent{"ann"})));
   settle();
-  tamper("UPDATE components SET value = x'1001' WHERE component = 1002");
+  tamper("UPDATE components SET checksum = 1 WHERE component = 1002");
   server().scene().add_system<PlayerSystem>(
       [](World& own, Entity, const Identity& who) { return own.spawn(Bag{}, Persistent{who.name}); });
   Client& ann = rig->add_client({.join_payload = "ann"});
@@ -288,7 +289,7 @@ TEST_F(LoadingLogins, Rule37_AGuestNeverGetsAnEarlierGuestsName) {
   std::set<std::string> names;
   for (int run = 0; run < 3; ++run) {
     rig.emplace(game::schema());
-    ASSERT_TRUE(open_store(server(), {.file = "world.db"}));
+    ASSERT_TRUE(open_store(server(), {.file = store_location()}));
     names.insert(world().get<Connection>(rig->connection_of(rig->join())).identity.name);
   }
   EXPECT_EQ(names.size(), 3U);

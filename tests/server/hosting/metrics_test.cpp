@@ -9,15 +9,17 @@ namespace mayfly {
 namespace {
 
 struct WithMetrics {
-  detail::Metrics metrics{detail::SchemaAccess::model(game::schema()), "a \"quoted\" version"};
+  std::shared_ptr<detail::MetricRegistry> registry =
+      std::make_shared<detail::MetricRegistry>(detail::SchemaAccess::model(game::schema()), "a \"quoted\" version");
+  detail::Metrics metrics{registry, ""};
 };
 
 class Metered : public WithMetrics, public Story {
  protected:
-  Metered() { detail::ServerAccess::watch(server, metrics); }
+  Metered() { metrics.watch(server); }
 
   double value_of(const std::string& series) {
-    const std::string text = metrics.text();
+    const std::string text = registry->text();
     const std::string start = "\nmayfly_" + series + " ";
     const std::size_t found = text.find(start);
     return found == std::string::npos ? -1 : std::stod(text.substr(found + start.size(), 30));

@@ -29,8 +29,8 @@ class StoreRefusal : public StoreStory {
 };
 
 TEST_F(StoreRefusal, ANewerFormat) {
-  tamper("PRAGMA user_version = 3");
-  EXPECT_EQ(refusal(), "the store world.db has format 3, and this build knows only 1 to 2: use a newer Mayfly");
+  tamper("PRAGMA user_version = 4");
+  EXPECT_EQ(refusal(), "the store world.db has format 4, and this build knows only 1 to 3: use a newer Mayfly");
 }
 
 TEST_F(StoreRefusal, AFileOfAnotherKind) {

@@ -37,6 +37,7 @@ TEST_F(Saving, SystemsHearOfWhatIsLoadedAndAChangeInTheFirstTickIsSaved) {
 }
 
 TEST_F(Saving, OnlyWhatHasChangedIsWritten) {
+  SKIP_ON_POSTGRES();
   start();
   const EntityId id = spawn(Health{}, Bag{}, Persistent{});
   spawn(Health{}, Persistent{});
@@ -53,19 +54,19 @@ TEST_F(Saving, OnlyWhatHasChangedIsWritten) {
     rig->tick();
   }
   rig.reset();
-  detail::Database database("world.db", /*may_create=*/false);
+  detail::SqliteDatabase database("world.db", /*may_create=*/false);
   EXPECT_EQ(database.number("SELECT count(*) FROM writes"), 2U);
   EXPECT_EQ(database.number("SELECT count(*) FROM writes WHERE entity = 1 AND component = 1001"), 2U);
 }
 
 TEST_F(Saving, ACommitComesOnceInAPeriodEvenIfTheLoopIsPaused) {
-  start();
+  rig.emplace(game::schema());
+  auto& own = static_cast<detail::ServerStore&>(*open_store(server(), {.file = store_location()}).value());
   const EntityId id = spawn(Health{}, Persistent{});
   write<Health>(id).current = 1;
   rig->tick();
-  auto& own = static_cast<detail::ServerStore&>(store());
-  const std::uint64_t commits = 2;
-  while (own.figures().commits < commits) own.poll(rig->now());
+  ASSERT_TRUE(rig->run_until([&] { return own.figures().lag == Duration::zero() && own.is_idle(); }));
+  const std::uint64_t commits = own.figures().commits;
 
   write<Health>(id).current = 2;
   rig->run_for(900ms);
@@ -90,6 +91,7 @@ TEST_F(Saving, WhatASystemWritesAsItIsTornDownIsSaved) {
 }
 
 TEST_F(Saving, AnIdIsCoveredOnDiskBeforeAClientCanHearOfIt) {
+  SKIP_ON_POSTGRES();
   const auto covered = [] { return detail::StoreFile("world.db", detail::StoreFile::Role::Reader).summary().last_id; };
   start(game::schema(), {.commit_period = 1h});
   const EntityId first = spawn();
@@ -135,7 +137,7 @@ TEST_F(Saving, AFrameThatThrowsIsCommittedOnlyIfTheGameGoesOn) {
 TEST_F(Saving, ASetUpThatThrowsLeavesTheStoreNew) {
   const auto fail = [] {
     Rig failing(game::schema(), {.logger = Log::silent()});
-    ASSERT_TRUE(open_store(failing.server(), {.file = "world.db"}));
+    ASSERT_TRUE(open_store(failing.server(), {.file = store_location()}));
     failing.server().world().spawn(Persistent{});
     throw std::runtime_error("half done");
   };
@@ -146,6 +148,7 @@ TEST_F(Saving, ASetUpThatThrowsLeavesTheStoreNew) {
 }
 
 TEST_F(Saving, EachCommitIsSynced) {
+  SKIP_ON_POSTGRES();
   // Killing a process cannot show this, since the kernel keeps what it wrote.
   constexpr std::uint64_t full = 2;
   EXPECT_EQ(detail::StoreFile("world.db", detail::StoreFile::Role::Writer).database().number("PRAGMA synchronous"),
@@ -153,6 +156,7 @@ TEST_F(Saving, EachCommitIsSynced) {
 }
 
 TEST_F(Saving, WhatComesAndGoesBetweenCommitsDoesNotPileUp) {
+  SKIP_ON_POSTGRES();
   start(game::schema(), {.commit_period = 1h});
   const EntityId kept = spawn(Health{}, Bag{}, Persistent{});
   const EntityId deleted = spawn(Health{}, Persistent{});
@@ -179,7 +183,7 @@ TEST_F(Saving, WhatComesAndGoesBetweenCommitsDoesNotPileUp) {
   EXPECT_EQ(stored.at(kept.value).values, make_template(Health{205}, Persistent{}));
   EXPECT_EQ(stored.at(unloaded.value).values, make_template(Health{5}, Persistent{"ann"}));
   EXPECT_FALSE(stored.at(unloaded.value).is_loaded());
-  EXPECT_LT(detail::Database("world.db", /*may_create=*/false).number("SELECT count(*) FROM writes"), 10'500U)
+  EXPECT_LT(detail::SqliteDatabase("world.db", /*may_create=*/false).number("SELECT count(*) FROM writes"), 10'500U)
       << "of 41,000";
 }
 
@@ -294,7 +298,7 @@ TEST_F(RandomSaving, TheStoreFollowsTheWorldThroughFailuresAndRestarts) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Dice dice(seed);
     rig.reset();
-    std::filesystem::remove("world.db");
+    test::erase_store();
     expected.clear();
     for (int round = 0; round < 30; ++round) {
       if (!rig || dice.one_in(6)) {

@@ -12,8 +12,8 @@ class Scenery : public StoreStory {
  protected:
   void start_with(const std::string& entities) {
     std::ofstream("world.json") << R"({"entities": [)" << entities << "]}";
-    start();
-    const Result<> loaded = detail::load_world("world.json", server());
+    rig.emplace(game::schema(), ServerOptions{.logger = log.logger()});
+    const Result<> loaded = detail::fill_world(server(), {.file = store_location()}, "world.json");
     ASSERT_TRUE(loaded) << loaded.error().message;
     rig->tick();
   }
@@ -24,6 +24,10 @@ class Scenery : public StoreStory {
     return found;
   }
 
+  // The ids of the first entity that the game spawns, and of one that is then added to `file`. A shared store also
+  // takes an id of its own for each of the file's entities.
+  const std::uint64_t spawned_id = test::is_on_postgres() ? 11 : 8;
+  const std::uint64_t added_id = test::is_on_postgres() ? 8 : 9;
   const std::string file = R"({"id": 5, "components": {"game.Health": {"current": 5}}},
                               {"components": {"game.Health": {"current": 6}, "mayfly.Persistent": {}}},
                               {"components": {"game.Health": {"current": 7}}})";
@@ -47,15 +51,15 @@ TEST_F(Scenery, Rule37_AnEditedFileNeverTakesTheIdOfAStoredEntity) {
   start_with(file);
   ASSERT_TRUE(world().unload(world().spawn(Bag{}, Persistent{"ann"})));
   start_with(file + R"(, {"components": {"game.Health": {"current": 8}}})");
-  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 6}, {7, 7}, {9, 8}}));
-  EXPECT_TRUE(on_disk().at(8).values.components.contains(component_id<Bag>));
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 6}, {7, 7}, {added_id, 8}}));
+  EXPECT_TRUE(on_disk().at(spawned_id).values.components.contains(component_id<Bag>));
 }
 
 TEST_F(Scenery, Rule37_ANewEntityIsNotTakenForAStoredOneWithTheSameComponents) {
   start_with(file);
   spawn(Health{80}, Persistent{});
   start_with(file + R"(, {"components": {"game.Health": {"current": 8}}})");
-  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 6}, {7, 7}, {8, 80}, {9, 8}}));
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{5, 5}, {6, 6}, {7, 7}, {spawned_id, 80}, {added_id, 8}}));
 }
 
 TEST_F(Scenery, Rule37_OneThatWasMadePersistentIsNotMadeAgainWhateverItHasLost) {
@@ -71,17 +75,18 @@ TEST_F(Scenery, Rule37_IdsOutliveEditsOfTheFileAndAnExport) {
   const std::string gate = R"({"components": {"game.Health": {"current": 2}}})";
   start_with(wall);
   start_with(gate);
-  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{2, 2}}));
+  const std::uint64_t gate_id = test::is_on_postgres() ? 3 : 2;
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{gate_id, 2}}));
 
   rig.reset();
   {
     std::ofstream exported("export.json");
-    detail::export_store("world.db", /*as_world=*/false, exported);
+    detail::export_store(store_location(), /*as_world=*/false, exported);
   }
-  for (const char* name : {"world.db", "world.db.commit"}) std::filesystem::remove(name);
-  detail::import_store({"world.db", "export.json"});
+  test::erase_store();
+  detail::import_store({store_location(), "export.json"});
   start_with(gate + "," + wall);
-  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{1, 1}, {2, 2}}));
+  EXPECT_EQ(healths(), (std::map<std::uint64_t, int>{{1, 1}, {gate_id, 2}}));
 }
 
 TEST_F(Scenery, TheChildOfAPersistentEntityIsSavedAndIsNotScenery) {

@@ -8,20 +8,28 @@
 #include "support/misuse.h"
 #include "support/scratch_folder.h"
 #include "support/story.h"
+#include "support/test_store.h"
 
 namespace mayfly {
 
-/// A server with the store world.db, which can be restarted.
+using test::break_commits;
+using test::mend_commits;
+using test::store_location;
+
+/// A server with the test store, which can be restarted.
 class StoreStory : public ::testing::Test {
  protected:
-  using Contents = std::map<std::uint64_t, detail::StoredEntity>;
+  using Contents = test::StoreContents;
+
+  StoreStory() { test::erase_store(); }
 
   /// Returns why the store was refused, or nothing.
   std::string try_to_start(const Schema& schema = game::schema(), StoreOptions options = {}) {
     rig.emplace(schema, ServerOptions{.authenticate = grant_what_is_asked, .resume_grace = {}, .logger = log.logger()});
-    if (options.file.empty()) options.file = "world.db";
+    if (options.file.empty()) options.file = store_location();
     const Result<Store*> opened = open_store(server(), options);
-    if (opened) static_cast<detail::ServerStore*>(*opened)->let_disk_lag();
+    // On PostgreSQL a login waits for the store, and virtual time would run out first.
+    if (opened && !test::is_on_postgres()) let_disk_lag();
     return opened ? "" : opened.error().message;
   }
   void start(const Schema& schema = game::schema(), StoreOptions options = {}) {
@@ -55,18 +63,14 @@ class StoreStory : public ::testing::Test {
     }
   }
 
-  /// What a crash would leave now.
-  static Contents on_disk(const std::string& path = "world.db") {
-    detail::StoreFile file(path, detail::StoreFile::Role::Reader);
-    Contents contents;
-    file.each_entity([&](detail::StoredEntity& entity) { contents[entity.id] = entity; });
-    return contents;
+  void let_disk_lag() { static_cast<detail::ServerStore&>(store()).let_disk_lag(); }
+  std::unique_ptr<detail::Database> hold_commits() {
+    let_disk_lag();
+    return test::hold_commits();
   }
-  static void tamper(const std::string& sql) { detail::Database("world.db", /*may_create=*/true).run_script(sql); }
-  static void break_commits() {
-    tamper("CREATE TRIGGER full BEFORE INSERT ON summary BEGIN SELECT RAISE(FAIL, 'no room'); END");
-  }
-  static void mend_commits() { tamper("DROP TRIGGER full"); }
+
+  static Contents on_disk(const std::string& location = store_location()) { return test::read_store(location); }
+  static void tamper(const std::string& sql) { test::run_sql(sql); }
 
   test::ScratchFolder folder;
   Log log;

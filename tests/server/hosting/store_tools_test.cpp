@@ -13,7 +13,7 @@ namespace {
 
 class StoreTools : public StoreStory {
  protected:
-  static std::string exported(const std::string& store = "world.db", bool as_world = false) {
+  static std::string exported(const std::string& store = store_location(), bool as_world = false) {
     std::ostringstream out;
     detail::export_store(store, as_world, out);
     return out.str();
@@ -80,7 +80,7 @@ TEST_F(StoreTools, AMistakeInAnExportIsPlacedAndNothingIsImported) {
   EXPECT_THAT(import(replaced(good, R"("id": 2)", R"("id": 2, "unloaded": true)")),
               HasSubstr("needs a mayfly.Persistent with a key"));
   EXPECT_THAT(import(replaced(good, R"("id": 2)", R"("id": 2, "raw": {"7": "0g"})")), HasSubstr("hexadecimal"));
-  EXPECT_THAT(import(replaced(good, R"("format": 1)", R"("format": 3)")), HasSubstr("expected format 1"));
+  EXPECT_THAT(import(replaced(good, R"("format": )", R"("format": 4)")), HasSubstr("expected format 1"));
   EXPECT_THAT(import(good.substr(0, good.size() / 2)), ::testing::StartsWith("in.json:"));
   for (const auto& file : std::filesystem::directory_iterator("."))
     EXPECT_THAT(file.path().string(), ::testing::Not(HasSubstr("new.db")));
@@ -91,7 +91,7 @@ TEST_F(StoreTools, ABackupOfARunningServerOpensAndReusesNoId) {
   start();
   const EntityId id = spawn(Health{4}, Persistent{});
   settle();
-  detail::back_up_store("world.db", "backup.db");
+  detail::back_up_store(store_location(), "backup.db");
   const EntityId later = spawn(Health{5}, Persistent{});
   start(game::schema(), {.file = "backup.db"});
   EXPECT_EQ(read<Health>(id).current, 4);
@@ -99,7 +99,7 @@ TEST_F(StoreTools, ABackupOfARunningServerOpensAndReusesNoId) {
   EXPECT_GT(spawn().value, later.value);
 
   tamper("UPDATE entities SET loaded = 0");
-  EXPECT_THROW(detail::back_up_store("world.db", "damaged.db"), detail::StoreError);
+  EXPECT_THROW(detail::back_up_store(store_location(), "damaged.db"), detail::StoreError);
   for (const auto& file : std::filesystem::directory_iterator("."))
     EXPECT_THAT(file.path().string(), ::testing::Not(HasSubstr("damaged")));
 }

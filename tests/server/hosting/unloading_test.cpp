@@ -101,9 +101,8 @@ TEST_F(Unloading, ALookUpThatIsOvertakenNeverBringsBackAnOldValue) {
     const EntityId id = spawn(Health{.current = 1}, Persistent{key});
     Tape<CommandResponses<LoadEntity>> responses(server());
     {
-      detail::Database held("world.db", /*may_create=*/false);
       ASSERT_TRUE(store().flush());
-      held.run("BEGIN IMMEDIATE");
+      const auto held = hold_commits();
       world().request<LoadEntity>({key});
       rig->tick();
       write<Health>(id).current = 2;

@@ -1,4 +1,5 @@
 #include "bot_group.h"
+#include "connector/connector.h"
 #include "numbered.h"
 
 #include <algorithm>
@@ -16,7 +17,8 @@ void BotGroup::step() {
   const TimePoint now = shared_.network.now();
   const double due = Seconds(now - started_at_).count() * options_.joins_per_second;
   while (bots_.size() < options_.count && static_cast<double>(bots_.size()) <= due) {
-    detail::Credentials own{with_number(options_.client.join_payload, bots_.size() + 1)};
+    detail::Credentials own = detail::credentials_of(options_.client);
+    own.join_payload = with_number(own.join_payload, bots_.size() + 1);
     if (!options_.tokens.empty()) own.token = options_.tokens.at(bots_.size());
     bots_.emplace_back(shared_, destination_, std::move(own));
   }

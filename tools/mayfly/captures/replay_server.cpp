@@ -55,12 +55,12 @@ ReplayServer::~ReplayServer() {
 void ReplayServer::step() {
   network_.poll();
   acceptor_->pump();
-  acceptor_->bound_buffers();
-  for (detail::Acceptor::PendingConnection& pending : acceptor_->take_ready_clients()) {
+  acceptor_->bound_buffers(options_.limits.max_buffered_bytes);
+  for (detail::PendingConnection& pending : acceptor_->take_ready_clients()) {
     options_.logger->info("{} is watching", pending.stream->address());
     viewers_.emplace_back().stream = std::move(pending.stream);
   }
-  for (const detail::Acceptor::PendingConnection& pending : acceptor_->take_ready_inspectors())
+  for (const detail::PendingConnection& pending : acceptor_->take_ready_inspectors())
     pending.stream->close(DisconnectReason::Refused, "this is a replay: inspect its file");
   for (Viewer& viewer : viewers_) show(viewer);
   viewers_.remove_if([this](const Viewer& viewer) {

@@ -1,6 +1,6 @@
 mayfly_add_module(cli NO_INSTALL
-  SOURCES credentials.cpp schema_check.cpp
-  PRIVATE bots captures flags inspector store watch)
+  SOURCES credentials.cpp rooms.cpp schema_check.cpp
+  PRIVATE bots captures connector flags inspector json store watch)
 
 mayfly_add_program(mayfly MAIN main.cpp
   LIBRARIES mayfly::bots mayfly::captures mayfly::cli mayfly::inspector mayfly::sessions mayfly::store mayfly::watch)

@@ -25,6 +25,7 @@ inline void add_watching_command(CLI::App& app, Chosen& chosen, const std::strin
   add_list(command, "--attribute", options.attributes, "An attribute to ask a --dev server for, such as worker")
       ->check(flags::one_word)
       ->excludes(payload);
+  flags::add_room_flags(command, options.client);
   flags::add_client_flags(command, options.client);
   on_choice(command, chosen, [given, command_name, work] {
     auto& [options, name] = *given;
@@ -69,6 +70,7 @@ inline void add_bots_command(CLI::App& app, Chosen& chosen) {
       .add_option_function<std::string>("--token-file", read_tokens,
                                         "A file with a token on each line, one for each bot")
       ->group("Security");
+  flags::add_room_flags(command, options.client);
   flags::add_client_flags(command, options.client, /*with_token=*/false);
   on_choice(command, chosen, [given] { return run_bots(given->first, given->second); });
 }
@@ -86,6 +88,7 @@ inline void add_inspect_command(CLI::App& app, Chosen& chosen) {
                      "What to give the server's authenticator, in place of asking a --dev server for 'inspector'");
   flags::add_duration(command, "--timeout", options.client.timeout,
                       "Seconds of silence after which the server has gone; raise it for a debugger", "0.5");
+  flags::add_room_flags(command, options.client);
   flags::add_client_flags(command, options.client);
   on_choice(command, chosen, [given] { return inspect(*given); });
 }

@@ -6,6 +6,7 @@
 #include "client_commands.h"
 #include "credential_commands.h"
 #include "mayfly/version.h"
+#include "room_commands.h"
 #include "schema_commands.h"
 #include "store_commands.h"
 
@@ -23,6 +24,7 @@ int main(int argc, char** argv) {
                              tool::console);
   tool::add_inspect_command(app, chosen);
   tool::add_bots_command(app, chosen);
+  tool::add_rooms_command(app, chosen);
   tool::add_cert_command(app, chosen);
   tool::add_token_command(app, chosen);
   tool::add_schema_command(app, chosen);

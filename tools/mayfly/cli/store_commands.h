@@ -14,9 +14,10 @@ class StoreCommands {
  public:
   StoreCommands(CLI::App& app, Chosen& chosen)
       : chosen_(chosen), store_(*app.add_subcommand("store", "Work with a server's store")->require_subcommand(1)) {
-    add("export", "Print a store as JSON, also while a server is using it", [this] {
-      print();
-    }).add_flag("--as-world", as_world_, "As a world file: only the loaded entities, and what the latest schema knows");
+    CLI::App& exporting = add("export", "Print a store as JSON, also while a server is using it", [this] { print(); });
+    exporting.add_option("--room", room_, "The room whose world that is")
+        ->needs(exporting.add_flag("--as-world", as_world_,
+                                   "As a world file: only the loaded entities, and what the latest schema knows"));
 
     CLI::App& import = add("import", "Make a store from an export or a world file", [this] { fill(); });
     import.add_option("FILE", order_.source, "The JSON")->required();
@@ -35,7 +36,7 @@ class StoreCommands {
         ->check(file_name);
 
     add("accept-loss", "Go on with a store that has lost its last commits",
-        [this] { std::cerr << detail::accept_store_loss(order_.store) << '\n'; });
+        [this] { std::cerr << detail::accept_store_loss(order_.store.store) << '\n'; });
   }
 
  private:
@@ -43,7 +44,10 @@ class StoreCommands {
 
   CLI::App& add(const std::string& name, const std::string& description, const std::function<void()>& work) {
     CLI::App& command = *store_.add_subcommand(name, description);
-    command.add_option("STORE", order_.store, "The store's file")->required()->check(file_name);
+    command.add_option("STORE", order_.store.store, "The store's file, or its postgresql:// URL")
+        ->required()
+        ->check(file_name);
+    flags::add_key(command, "--store-password", order_.store.password, "PostgreSQL's password");
     on_choice(command, chosen_, [work] {
       work();
       return 0;
@@ -52,7 +56,7 @@ class StoreCommands {
   }
 
   void print() const {
-    detail::export_store(order_.store, as_world_, std::cout);
+    detail::export_store(order_.store, as_world_, std::cout, room_);
     if (!std::cout.flush()) throw detail::StoreError(ErrorCode::FileFailed, "cannot write the output");
   }
 
@@ -71,6 +75,7 @@ class StoreCommands {
   detail::ImportOptions order_;
   detail::SchemaFiles files_;
   std::string copy_;
+  std::string room_;
   bool as_world_ = false;
 };
 

@@ -19,6 +19,9 @@ using detail::usage_status;
 int check_schemas(const detail::SchemaFiles& old_files, const detail::SchemaFiles& new_files, std::ostream& out,
                   std::ostream& errors);
 
+int list_rooms(const ClientOptions& options, const RoomQuery& query);
+int create_room(const ClientOptions& options, const RoomRequest& request);
+
 struct CertificateOptions {
   std::vector<std::string> hosts{"localhost", "127.0.0.1", "::1"};
   std::string certificate_file{"cert.pem"};

@@ -47,7 +47,7 @@ LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, const ClientO
   if (!destination) throw detail::CaptureError(destination.error());
   end_ = keep(detail::capture_lead());
   const auto lock = connector_.lock();
-  connector_.connect(std::move(*destination), {options.join_payload, options.token});
+  connector_.connect(std::move(*destination), detail::credentials_of(options));
 }
 
 LiveCapture::~LiveCapture() {

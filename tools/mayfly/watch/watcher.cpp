@@ -39,7 +39,7 @@ Watcher::Watcher(std::unique_ptr<detail::Network> network, WatchOptions options,
     return;
   }
   const auto lock = connector_.lock();
-  connector_.connect(std::move(*destination), {options_.client.join_payload, options_.client.token});
+  connector_.connect(std::move(*destination), detail::credentials_of(options_.client));
 }
 
 Watcher::~Watcher() {

@@ -5,9 +5,11 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "mayfly/capture/capture.h"
+#include "mayfly/core/rooms.h"
 #include "mayfly/frame/loop.h"
 #include "mayfly/transport/link_conditions.h"
 #include "mayfly/transport/security.h"
@@ -53,6 +55,9 @@ struct ClientOptions {
   /// Whether run() returns on SIGINT and SIGTERM.
   bool handle_signals{true};
   LinkConditions link_conditions{};
+
+  /// The room to join, if the server is a room host.
+  std::optional<RoomRequest> room{};
 };
 
 }  // namespace mayfly

@@ -12,6 +12,7 @@
 #include "mayfly/common.h"
 #include "mayfly/frame/peer.h"
 #include "mayfly/frame/response_watch.h"
+#include "mayfly/matchmaking.h"
 #include "mayfly/replay.h"
 #include "mayfly/server_clock.h"
 
@@ -42,6 +43,22 @@ class Client final : public Peer {
   /// Replaces ClientOptions::token for sessions that start from now on. Resuming a session needs no token. It fails for
   /// a token that connect() would reject.
   Result<> set_token(std::string token);
+
+  /// Leaves the current room, if any, and starts connecting to another, as connect() does. It replaces
+  /// ClientOptions::room, and the client's URL unless `url` is empty.
+  Result<> join(RoomRequest room, std::string url = {});
+  Result<> join(const Seat& seat) {
+    return join({.name = seat.room.name, .code = seat.room.code, .ticket = seat.ticket});
+  }
+  /// The room as it was when this client joined it. Null unless the client is connected to a room host.
+  [[nodiscard]] const RoomInfo* room() const;
+  [[nodiscard]] Matchmaking& rooms();
+  /// Blocks until the host has answered, or the request has timed out. It runs no frames.
+  template <class T>
+  Result<T> wait_for(const Pending<T>& pending) {
+    wait_until([&pending] { return pending.ready(); });
+    return pending.result();
+  }
 
   /// Sends pending changes and disconnects: at once, or at the end of the current frame. The next frame has
   /// Disconnected, and removes every replicated entity.
@@ -99,6 +116,7 @@ class Client final : public Peer {
     run_for_response([&watch] { return watch.response.has_value(); });
     return std::move(*watch.response);
   }
+  void wait_until(const std::function<bool()>& is_ready);
   void require_able_to_ask();
   void run_for_response(const std::function<bool()>& has_come);
 

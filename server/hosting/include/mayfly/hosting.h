@@ -34,6 +34,11 @@ class Hosting {
   /// Serves until a signal comes or the game closes the server, and returns the exit status.
   [[nodiscard]] int run(const Schema& schema, const SetUpGame& set_up = {});
 
+ protected:
+  [[nodiscard]] detail::SettingsTable& table() { return *table_; }
+  /// Sets up the log and the signals, calls `serve`, and returns the exit status.
+  [[nodiscard]] int run_program(const std::function<Result<>(const HostingOptions&)>& serve);
+
  private:
   HostingOptions options_;
   std::unique_ptr<detail::SettingsTable> table_;

@@ -13,6 +13,7 @@
 #include "mayfly/capture/capture.h"
 #include "mayfly/core/connection.h"
 #include "mayfly/core/result.h"
+#include "mayfly/core/rooms.h"
 #include "mayfly/frame/loop.h"
 #include "mayfly/limits.h"
 #include "mayfly/transport/link_conditions.h"
@@ -45,7 +46,7 @@ enum class SecondLogin : std::uint8_t {
 struct ServerOptions {
   /// One URL, or several separated by commas. Port 0 picks a free port, which Server::url() reports.
   std::string url{"tcp://127.0.0.1:7777"};
-  LoopOptions loop{};
+  LoopOptions loop = LoopOptions();  // With braces, GCC 12 gives false warnings where this struct is constructed.
   /// The value of Server::seed(). Random if unset.
   std::optional<std::uint64_t> seed{};
   /// The step that mayfly::Position is quantised to, in its own units. 0 is exact.
@@ -89,6 +90,8 @@ struct ServerOptions {
   /// Whether run() returns on SIGINT and SIGTERM, and calls reload_keys() on SIGHUP.
   bool handle_signals{true};
   LinkConditions link_conditions{};
+  /// The first value of Server::room(). A room host sets it for each room, and a test may.
+  RoomInfo room{};
 };
 
 }  // namespace mayfly

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <string>
 
+#include "mayfly/room_options.h"
 #include "mayfly/server_options.h"
 #include "mayfly/store.h"
 
@@ -11,7 +12,7 @@ namespace mayfly {
 struct AdminOptions {
   /// HOST:PORT for /healthz, /readyz and /metrics. Empty disables them.
   std::string address{};
-  /// The bearer token that each request must send. Required unless the address is on loopback.
+  /// The bearer token that a request for /metrics must send. Required unless the address is on loopback.
   KeySource token{};
 };
 
@@ -39,6 +40,10 @@ struct HostingOptions {
   std::string log_format{"text"};
   /// An spdlog level name. Empty keeps the logger's current level.
   std::string log_level{};
+  /// Under Agones, how long an allocated server waits for its first player, or a room host for a room. 0 is for ever.
+  Duration allocation_timeout{std::chrono::minutes{5}};
+  /// For a room host.
+  RoomOptions rooms{};
 };
 
 }  // namespace mayfly

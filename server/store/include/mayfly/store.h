@@ -12,7 +12,7 @@
 namespace mayfly {
 
 struct StoreOptions {
-  /// The path of an SQLite database, which is created if it does not exist.
+  /// The path of an SQLite database, which is created if it does not exist, or a postgresql:// URL.
   std::string file{};
   /// The time between commits, from 0 (every tick) to 24 hours. A crash loses about this much, except for changes that
   /// were confirmed by a durable response.
@@ -26,6 +26,11 @@ struct StoreOptions {
   /// The ids of the components in which a field number has changed type, and which `migrate` converts. A type change in
   /// any other component is refused.
   std::vector<std::uint32_t> retyped{};
+
+  /// For PostgreSQL.
+  KeySource password{};
+  /// How long a process that has stopped answering keeps its rooms and entities in PostgreSQL. From 1 s to 1 hour.
+  Duration lease{std::chrono::seconds{10}};
 };
 
 /// Validates the store and loads its entities into the world. Call it before the server's first entity and first tick.

@@ -17,6 +17,7 @@
 namespace mayfly {
 
 namespace detail {
+struct RoomHooks;
 struct ServerAccess;
 }  // namespace detail
 
@@ -42,6 +43,13 @@ class Server final : public Peer {
   void stop_admitting(const std::string& message);
   /// True if the server is listening, and stop_admitting() has not been called since listen().
   [[nodiscard]] bool admitting() const;
+
+  /// This server as a room of a room host. `taken` and `spectators` are 0: count the connection entities instead.
+  [[nodiscard]] const RoomInfo& room() const;
+  /// A locked room gives out no more seats. Those who have a seat or a reservation can still come.
+  void set_room_locked(bool is_locked);
+  /// Throws UsageError beyond the limits on a room's properties.
+  void set_room_property(const std::string& key, RoomValue value);
 
   /// Reloads the certificate, its key and the token keys, for clients that connect from now on. If either the
   /// certificate or the token keys fail to load, the old ones stay in use. The outcome is also logged.
@@ -95,7 +103,8 @@ class Server final : public Peer {
  private:
   friend detail::ServerAccess;
 
-  Server(const Schema& schema, ServerOptions options, std::unique_ptr<detail::Network> network);
+  Server(const Schema& schema, ServerOptions options, std::unique_ptr<detail::Network> network,
+         const detail::RoomHooks* hooks);
 
   void set_callers(std::uint32_t command, Rule rule);
   void set_validator(const detail::TypeKey& type, detail::Validator validator);

@@ -1,10 +1,11 @@
-// The least a server can do on the three workloads: move, quantise to 1 cm, encode each change once,
+// The least a server can do on the four workloads: move, quantise to 1 cm, encode each change once,
 // gather per client, one write per client on loopback TCP. No ECS, framing, authority or error handling.
 // It has no decoder, and charges an assumed 24 bytes for entering a view and 2 for leaving it.
-//   g++ -std=c++20 -O2 floor.cpp -o floor && ./floor broadcast|interest|sparse
+//   g++ -std=c++20 -O2 floor.cpp -o floor && ./floor broadcast|interest|sparse|rooms
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,9 +87,11 @@ std::vector<int> connect_clients(int clients) {
 
 int main(int, char** argv) {
   const std::string scenario = argv[1];
-  const bool interest = scenario == "interest", sparse = scenario == "sparse";
-  const u32 n = interest ? 10'000 : sparse ? 100'000 : 1'000, stride = sparse ? 100 : 1;
-  const u32 clients = interest ? 200 : sparse ? 10 : 100, words = (n + 63) / 64;
+  const bool interest = scenario == "interest", sparse = scenario == "sparse", rooms = scenario == "rooms";
+  const u32 n = interest ? 10'000 : sparse ? 100'000 : rooms ? 500 * 50 : 1'000, stride = sparse ? 100 : 1;
+  const u32 clients = interest ? 200 : sparse ? 10 : rooms ? 500 * 4 : 100, words = (n + 63) / 64;
+  rlimit files;
+  getrlimit(RLIMIT_NOFILE, &files), files.rlim_cur = files.rlim_max, setrlimit(RLIMIT_NOFILE, &files);
   const std::vector<int> sockets = connect_clients(clients);
 
   std::vector<float> x(n), z(n);
@@ -129,7 +132,7 @@ int main(int, char** argv) {
     if (interest) {
       for (auto& members : cells) members.clear();
       for (u32 i = 0; i < n; ++i) cells[cell(z[i]) * kSide + cell(x[i])].push_back(i);
-    } else {
+    } else if (!rooms) {
       out.clear();
       for (u32 i = first; i < n; i += stride) {
         const Code gap = golomb(stride - 1, sparse ? 6 : 0);
@@ -154,6 +157,10 @@ int main(int, char** argv) {
           out.size += 24 * std::popcount(near[w] & ~seen[c][w]) + 2 * std::popcount(seen[c][w] & ~near[w]);
         }
         seen[c].swap(near);
+      } else if (rooms) {
+        updates += 50;
+        if (c % 4 == 0) out.clear();
+        for (u32 i = c / 4 * 50; c % 4 == 0 && i < c / 4 * 50 + 50; ++i) out.put(row[i].bits, row[i].width);
       } else {
         updates += n / stride;
       }

@@ -50,6 +50,7 @@ class Link {
 
  private:
   friend class Rig;
+  friend class RoomRig;
 
   explicit Link(detail::VirtualHost& host) : host_(&host) {}
 

@@ -46,9 +46,16 @@ enum class DisconnectReason : std::uint8_t {
   Kicked = 12,
   /// The client reconnected too late to resume. If its state is Connecting, it is already joining a new session.
   SessionLost = 13,
+  /// The server, or the room, has no place left.
   ServerFull = 14,
   /// The server has too many handshakes pending, or too many connections from this address. Try again later.
   Overloaded = 15,
+  /// No room has that name or code, none matches, or the reservation has expired.
+  NoSuchRoom = 16,
+  /// The room's game code threw or hung, or another server has taken over its entities.
+  RoomFailed = 17,
+  /// A service that the host needs is down, or the room's host does not answer. Try again later.
+  Unavailable = 18,
 };
 
 std::string_view to_string(DisconnectReason reason);

@@ -29,6 +29,10 @@ enum class ErrorCode : std::uint8_t {
   DeviceFailed,
   /// Interrupted by Client::stop() or a signal.
   Stopped,
+  /// There is no such room or reservation.
+  NotFound,
+  /// A database, a message broker or another host cannot be reached.
+  Unavailable,
 };
 
 std::string_view to_string(ErrorCode code);

@@ -156,7 +156,7 @@ class Pool {
 
  private:
   static constexpr std::uint32_t page_size = 64;
-  static constexpr std::uint32_t sparse_page_size = 256;
+  static constexpr std::uint32_t sparse_page_size = 64;
   /// Set in the sparse entry of an entity erased in this frame. The other bits still hold its slot.
   static constexpr std::uint32_t hole_flag = 1U << 31U;
   static constexpr std::uint32_t absent = ~0U;

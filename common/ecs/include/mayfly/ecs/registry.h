@@ -70,6 +70,8 @@ class Registry {
       if (buckets_[bucket].type == nullptr) return create_pool(type);
     }
   }
+  /// Marks the type's pool as fed, whenever that is created. Most reactive types of a world never need one.
+  void declare_fed(const TypeInfo& type, bool rotates_addresses);
 
   /// The entity must not be in the pool yet. The caller constructs the value in the slot that is returned.
   std::uint32_t attach(Pool& pool, Entity entity);
@@ -126,6 +128,8 @@ class Registry {
   BulkVector<Link> links_;
   std::uint32_t first_free_link_ = no_link;
   std::vector<Bucket> buckets_;
+  /// With whether each rotates its addresses.
+  std::vector<std::pair<const TypeInfo*, bool>> fed_types_;
   std::vector<Pool*> untidy_pools_;
   std::vector<std::unique_ptr<Pool>> pools_;
 };

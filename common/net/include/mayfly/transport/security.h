@@ -1,9 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "mayfly/core/result.h"
 #include "mayfly/core/time.h"
 
 namespace mayfly {
@@ -29,16 +31,30 @@ struct TlsTrust {
   std::string authority_file{};
   /// The SHA-256 of the one certificate to accept, in hexadecimal. Its issuer, names and dates are then ignored.
   std::string fingerprint{};
+  /// The name that the certificate must have, in place of the URL's host. It is for servers that are reached by
+  /// address.
+  std::string server_name{};
 };
 
-/// Which JSON Web Tokens a server accepts. With no keys, the server does not require a token.
+/// Which JSON Web Tokens a server accepts. With no keys and no key set, the server does not require a token.
 struct TokenPolicy {
-  /// Each is an HS256 secret, or ES256 public keys in PEM. List several to rotate keys without downtime.
+  /// Each is an HS256 secret, or public keys in PEM for ES256, RS256 or EdDSA. List several to rotate keys without
+  /// downtime.
   std::vector<KeySource> keys{};
   /// The value that the `aud` claim must equal or contain.
   std::string audience{};
   /// The allowed clock skew between the backend and the server.
   Duration leeway{std::chrono::seconds{30}};
+  /// A JSON Web Key Set: a file, or an https:// URL. It is read again every 5 minutes, and for an unknown `kid`.
+  std::string jwks{};
+  /// If it is set, the `iss` claim must equal it.
+  std::string issuer{};
+  /// The claim that lists the client's attributes. Dots lead into nested objects, as in "realm_access.roles".
+  std::string attributes_claim{"attributes"};
+  /// Gets a key set's URL, on any thread. mayfly::hosting supplies one if it is null.
+  std::function<Result<std::string>(const std::string& url)> fetch{};
+
+  [[nodiscard]] bool is_required() const { return !keys.empty() || !jwks.empty(); }
 };
 
 }  // namespace mayfly

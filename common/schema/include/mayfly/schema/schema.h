@@ -46,6 +46,11 @@ struct SchemaAccess {
     return {descriptors, std::move(glue)};
   }
   static const std::shared_ptr<const SchemaModel>& model(const Schema& schema) { return schema.model_; }
+  /// The model may differ from the schema's own only in its precisions.
+  static Schema with_model(Schema schema, std::shared_ptr<const SchemaModel> model) {
+    schema.model_ = std::move(model);
+    return schema;
+  }
   static const std::vector<TypeGlue>& glue(const Schema& schema) { return *schema.glue_; }
 };
 

@@ -31,7 +31,7 @@ class ReactiveQueue {
 
   ReactiveQueue(ReactiveQueues& queues, Kind kind, const TypeInfo& component, const TypeInfo& item);
 
-  [[nodiscard]] Pool& pool() const { return pool_; }
+  [[nodiscard]] Pool& pool() const;
 
   /// Calls `construct(address)` for the item.
   template <class Construct>
@@ -75,7 +75,9 @@ class ReactiveQueue {
   void clear();
 
   ReactiveQueues& queues_;
-  Pool& pool_;
+  const TypeInfo& component_;
+  /// Null until the first publish().
+  Pool* pool_ = nullptr;
   Kind kind_;
   /// One for each posted item, and perhaps more if posting has thrown.
   BulkVector<Entity> owners_;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "mayfly/core/result.h"
+
+namespace mayfly::detail {
+
+[[nodiscard]] bool is_postgres_url(std::string_view store);
+
+struct PostgresUrl {
+  /// Refuses a URL that holds a password. An error never quotes the URL.
+  static Result<PostgresUrl> parse(const std::string& text);
+
+  std::string text;
+  /// Whether every host is a Unix socket or on loopback.
+  bool is_local;
+};
+
+}  // namespace mayfly::detail
