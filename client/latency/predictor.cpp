@@ -24,20 +24,6 @@ void Predictor::begin_frame(Seconds dt) {
   for (ahead_ -= dt; ahead_ < -slack; ahead_ += clock_.tick_duration()) ++inputs_due_;
 }
 
-bool Predictor::update(State& state, bool has_authority, Game& game) {
-  for (Part& part : state.parts) part.teleported = false;
-  reconcile(state, game);
-  for (int input = 0; input < inputs_due_; ++input) {
-    for (Part& part : state.parts) part.previous = part.current;
-    if (has_authority) take_input(state, game);
-  }
-  for (Part& part : state.parts) part.error.fade(dt_, options_.smoothing);
-
-  // After a handover, keep predicting until the server catches up. Otherwise the entity would visibly jump back.
-  state.without_authority = has_authority ? Seconds{} : state.without_authority + dt_;
-  return has_authority || (!state.unacknowledged.empty() && state.without_authority < options_.max_lead);
-}
-
 RowView Predictor::smoothed(const Part& part) {
   result_ = part.current;
   part.blender->shift(result_, part.current.view(), part.previous.view(), ahead_ / clock_.tick_duration());
@@ -45,44 +31,82 @@ RowView Predictor::smoothed(const Part& part) {
   return result_.view();
 }
 
-void Predictor::reconcile(State& state, Game& game) {
-  const std::uint64_t oldest = state.unacknowledged.empty() ? state.last_input : state.unacknowledged.front().number;
+Predictor::Update::Update(Predictor& predictor, State& state, bool has_authority, Game& game)
+    : predictor_(predictor),
+      state_(state),
+      game_(game),
+      has_authority_(has_authority),
+      inputs_left_(predictor.inputs_due_) {
+  for (Part& part : state_.parts) part.teleported = false;
+  is_replaying_ = reconcile();
+  if (!is_replaying_) return;
+  wrong_rows_.reserve(state_.parts.size());
+  for (Part& part : state_.parts) wrong_rows_.push_back(std::exchange(part.current, part.expected));
+}
+
+std::optional<Predictor::Task> Predictor::Update::next() {
+  using enum Task::Kind;
+  const std::optional<Task> done = std::exchange(task_, std::nullopt);
+  if (done && done->kind == SendInput) {
+    state_.last_input = new_input_.number;
+    return task_ = Task{Step, &state_.unacknowledged.emplace_back(std::move(new_input_))};
+  }
+  if (done && done->kind != SendEmptyInput) keep_results(*done->input);
+  if (done && done->kind == Step) find_teleports();
+
+  if (is_replaying_ && replayed_ < state_.unacknowledged.size())
+    return task_ = Task{Replay, &state_.unacknowledged[replayed_++]};
+  if (std::exchange(is_replaying_, false)) finish_replay();
+  for (; inputs_left_ > 0 && !task_; --inputs_left_) {
+    for (Part& part : state_.parts) part.previous = part.current;
+    if (has_authority_) task_ = take_input();
+  }
+  return task_;
+}
+
+bool Predictor::Update::finish() {
+  const Options& options = predictor_.options_;
+  for (Part& part : state_.parts) part.error.fade(predictor_.dt_, options.smoothing);
+
+  // After a handover, keep predicting until the server catches up. Otherwise the entity would visibly jump back.
+  state_.without_authority = has_authority_ ? Seconds{} : state_.without_authority + predictor_.dt_;
+  return has_authority_ || (!state_.unacknowledged.empty() && state_.without_authority < options.max_lead);
+}
+
+bool Predictor::Update::reconcile() {
+  const bool is_waiting = !state_.unacknowledged.empty();
+  const std::uint64_t oldest = is_waiting ? state_.unacknowledged.front().number : state_.last_input;
+  Row& servers = predictor_.result_;
   bool differs = false;
   bool is_misprediction = false;
-  std::erase_if(state.parts, [&](Part& part) {
-    if (part.last_input < oldest || !game.read(part.key, result_)) {
-      game.release(part.key);
+  std::erase_if(state_.parts, [&](Part& part) {
+    if (part.last_input < oldest || !game_.read(part.key, servers)) {
+      game_.release(part.key);
       return true;
     }
     // The unacknowledged inputs will run on the state from before the server's idle steps.
-    if (state.is_server_idle && !state.unacknowledged.empty() && part.key.component != Reflect<Position>::component_id)
-      return false;
-    const Row& expected = state.unacknowledged.empty() ? part.current : part.expected;
-    differs = differs || expected != result_;
+    if (state_.is_server_idle && is_waiting && part.key.component != Reflect<Position>::component_id) return false;
+    const Row& expected = is_waiting ? part.expected : part.current;
+    differs = differs || expected != servers;
     is_misprediction =
-        is_misprediction || (expected != result_ && game.is_misprediction(part.key, expected.view(), result_.view()));
-    part.expected = result_;
+        is_misprediction || (expected != servers && game_.is_misprediction(part.key, expected.view(), servers.view()));
+    part.expected = servers;
     return false;
   });
-  corrections_ += is_misprediction ? 1 : 0;
-  if (differs) replay(state, game);
+  predictor_.corrections_ += is_misprediction ? 1 : 0;
+  return differs;
 }
 
-void Predictor::replay(State& state, Game& game) {
-  std::vector<Row> wrong_rows;
-  wrong_rows.reserve(state.parts.size());
-  for (Part& part : state.parts) wrong_rows.push_back(std::exchange(part.current, part.expected));
-  for (Input& input : state.unacknowledged) run_step(state, input, /*is_replay=*/true, game);
-
-  for (std::size_t index = 0; index < state.parts.size(); ++index) {
-    Part& part = state.parts[index];
+void Predictor::Update::finish_replay() {
+  for (std::size_t index = 0; index < state_.parts.size(); ++index) {
+    Part& part = state_.parts[index];
     Row previous = part.current;
-    if (index < wrong_rows.size()) {
+    if (index < wrong_rows_.size()) {
       const RowBlender& blender = *part.blender;
-      const RowView wrong = wrong_rows[index].view();
+      const RowView wrong = wrong_rows_[index].view();
       const RowView right = part.current.view();
-      const RowTeleports* teleports = game.teleports(part.key);
-      part.teleported = blender.distance(wrong, right) > options_.snap_distance ||
+      const RowTeleports* teleports = game_.teleports(part.key);
+      part.teleported = blender.distance(wrong, right) > predictor_.options_.snap_distance ||
                         (teleports != nullptr && teleports->includes(blender, wrong, right));
       part.teleported ? part.error.clear() : part.error.absorb(blender, wrong, right);
       blender.shift(previous, wrong, part.previous.view());
@@ -91,30 +115,30 @@ void Predictor::replay(State& state, Game& game) {
   }
 }
 
-void Predictor::run_step(State& state, Input& input, bool is_replay, Game& game) {
-  game.step(input, is_replay);
+std::optional<Predictor::Task> Predictor::Update::take_input() {
+  constexpr Seconds reminder_period{0.25};
+  const Seconds tick = predictor_.clock_.tick_duration();
+  state_.since_sending += tick;
+  const bool may_lead = static_cast<double>(state_.unacknowledged.size()) * tick < predictor_.options_.max_lead;
+  // The server may have ignored the pending inputs. Send an empty one periodically, whose acknowledgement clears them.
+  if (!may_lead && state_.since_sending < reminder_period) return std::nullopt;
+
+  state_.since_sending = {};
+  new_input_ = {++predictor_.last_input_, {}};
+  return Task{may_lead ? Task::Kind::SendInput : Task::Kind::SendEmptyInput, &new_input_};
+}
+
+void Predictor::Update::keep_results(Input& input) const {
   input.results.clear();
-  for (const Part& part : state.parts) {
+  for (const Part& part : state_.parts) {
     if (part.last_input == input.number) input.results.emplace_back(part.key, part.current);
   }
 }
 
-void Predictor::take_input(State& state, Game& game) {
-  constexpr Seconds reminder_period{0.25};
-  state.since_sending += clock_.tick_duration();
-  const bool may_lead = static_cast<double>(state.unacknowledged.size()) * clock_.tick_duration() < options_.max_lead;
-  // The server may have ignored the pending inputs. Send an empty one periodically, whose acknowledgement clears them.
-  if (!may_lead && state.since_sending < reminder_period) return;
-
-  std::string input = game.send_input(++last_input_, may_lead);
-  state.since_sending = {};
-  if (!may_lead) return;
-  state.last_input = last_input_;
-  run_step(state, state.unacknowledged.emplace_back(Input{last_input_, std::move(input)}), /*is_replay=*/false, game);
-
-  const RowTeleports by_distance{options_.snap_distance};
-  for (Part& part : state.parts) {
-    const RowTeleports* teleports = game.teleports(part.key);
+void Predictor::Update::find_teleports() {
+  const RowTeleports by_distance{predictor_.options_.snap_distance};
+  for (Part& part : state_.parts) {
+    const RowTeleports* teleports = game_.teleports(part.key);
     if (!(teleports != nullptr ? *teleports : by_distance)
              .includes(*part.blender, part.previous.view(), part.current.view()))
       continue;

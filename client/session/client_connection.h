@@ -25,6 +25,8 @@ class ClientConnection {
   void open(const Transport& transport, Credentials credentials);
   /// Applies to sessions that start from now on.
   void set_token(std::string token) { credentials_.token = std::move(token); }
+  /// Applies to handshakes that finish from now on.
+  void set_own_model(std::shared_ptr<const SchemaModel> own_model) { own_model_ = std::move(own_model); }
   /// Tells the server that this client has left, and drops the stream.
   void close();
   /// Drops a stream that has ended. If the server has started a new session instead of resuming, switches to that

@@ -8,6 +8,7 @@
 
 #include "base/printable.h"
 #include "base/then.h"
+#include "client_access.h"
 #include "client_recorder.h"
 #include "client_world.h"
 #include "connector/connector.h"
@@ -211,6 +212,7 @@ class Client::Impl final : public FrameHooks {
 
   [[nodiscard]] const ClientOptions& options() const { return options_; }
   [[nodiscard]] Scene& scene() { return scene_; }
+  [[nodiscard]] ClientWorld& client_world() { return client_world_; }
   [[nodiscard]] std::uint64_t server_tick() const { return session_.server_tick(); }
   [[nodiscard]] Capture& capture() { return recorder_; }
   [[nodiscard]] Replay* replay() { return replayer_.get(); }
@@ -276,7 +278,7 @@ class Client::Impl final : public FrameHooks {
       return Error{ErrorCode::InvalidArgument, "a replay cannot be captured: stop the capture first"};
     try {
       next_replayer_ =
-          std::make_unique<Replayer>(url_text.substr(replay_scheme.size()), options_.replay_as, client_world_, model_);
+          std::make_unique<Replayer>(url_text.substr(replay_scheme.size()), options_.replay_as, client_world_);
     } catch (const CaptureError& failure) {
       return failure.error();
     }
@@ -509,6 +511,10 @@ Traffic Client::traffic() const { return impl_->traffic(); }
 Capture& Client::capture() { return impl_->capture(); }
 Replay* Client::replay() { return impl_->replay(); }
 const ServerClock& Client::server_clock() { return impl_->clock(); }
+
+ClientWorld& ClientAccess::client_world(Client& client) { return client.impl_->client_world(); }
+FramePacer* ClientAccess::pacer(Client& client) { return client.impl_->pacer(); }
+const ClientOptions& ClientAccess::options(const Client& client) { return client.impl_->options(); }
 
 std::string_view to_string(ClientState state) {
   constexpr std::array names{"Disconnected", "Connecting", "Connected", "Reconnecting"};

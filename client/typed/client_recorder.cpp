@@ -120,7 +120,7 @@ void ClientRecorder::describe(const OutgoingRequests::Entry& call, capture::Call
   recorded.set_entity(call.target.entity);
   recorded.set_component(call.target.component);
   recorded.set_command(call.target.command);
-  recorded.set_payload(encode_payload(call.channel->request_table(), call.request.get()));
+  recorded.set_payload(call.channel->encode_request(call.request.get()));
   const World& world = scene_.world();
   const EntityId sender = world.id_of(call.from);
   // An entity that left the view and came back has the same id but a new handle.

@@ -1,13 +1,21 @@
 #include "client_world.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "mayfly/parents.h"
 #include "protocol/parse_message.h"
 
 namespace mayfly::detail {
 
+void ClientWorld::adopt(std::shared_ptr<const SchemaModel> model) {
+  own_model_ = std::move(model);
+  replicator_.add_model(own_model_);
+  session_.connection().set_own_model(own_model_);
+}
+
 void ClientWorld::join(Connection connection, bool is_live) {
+  if (const auto take = std::exchange(on_first_schema, nullptr)) take(session_.replica()->rows().shared_model());
   applier_.emplace(world_, *session_.replica(), own_model_, is_live);
   replicator_.post(world_.connection(), Connected{connection.identity});
   world_.add(world_.connection(), std::move(connection));

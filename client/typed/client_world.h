@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -21,9 +22,16 @@ class ClientWorld {
 
   [[nodiscard]] World& world() const { return world_; }
   [[nodiscard]] ClientSession& session() const { return session_; }
+  [[nodiscard]] const SchemaModel& own_model() const { return *own_model_; }
   /// Null unless has_joined().
   [[nodiscard]] ChangeApplier* applier() { return applier_ ? &*applier_ : nullptr; }
   [[nodiscard]] bool has_joined() const { return applier_.has_value(); }
+
+  /// For a client whose types are made at run time. Later servers must be compatible with `model`. Hold the connector's
+  /// lock, unless the client has never connected.
+  void adopt(std::shared_ptr<const SchemaModel> model);
+  /// If it is set, the next join() calls it once with the server's schema, before any entity arrives.
+  std::function<void(const std::shared_ptr<const SchemaModel>&)> on_first_schema;
 
   /// Posts Connected. The session must have a replica, which must be empty.
   void join(Connection connection, bool is_live);

@@ -10,17 +10,18 @@
 
 namespace mayfly::detail {
 
-RecordPlayer::RecordPlayer(ClientWorld& client_world, std::shared_ptr<const SchemaModel> own_model,
-                           std::shared_ptr<const SchemaModel> recorded_model, std::string name)
+RecordPlayer::RecordPlayer(ClientWorld& client_world, std::shared_ptr<const SchemaModel> recorded_model,
+                           std::string name)
     : world_(client_world.world()),
       replicator_(WorldAccess::replicator(world_)),
       client_world_(client_world),
       session_(client_world.session()),
-      own_model_(std::move(own_model)),
       recorded_model_(std::move(recorded_model)),
       name_(std::move(name)) {}
 
-void RecordPlayer::check_schema(const SchemaModel& servers) const { require_compatible(servers, *own_model_, name_); }
+void RecordPlayer::check_schema(const SchemaModel& servers) const {
+  require_compatible(servers, client_world_.own_model(), name_);
+}
 
 void RecordPlayer::play(const capture::Record& record) {
   if (record.has_joined()) {

@@ -13,9 +13,8 @@ namespace mayfly::detail {
 /// CaptureError.
 class RecordPlayer {
  public:
-  /// `own_model` is this build's, and `recorded_model` that of the capture's header.
-  RecordPlayer(ClientWorld& client_world, std::shared_ptr<const SchemaModel> own_model,
-               std::shared_ptr<const SchemaModel> recorded_model, std::string name);
+  /// `recorded_model` is that of the capture's header.
+  RecordPlayer(ClientWorld& client_world, std::shared_ptr<const SchemaModel> recorded_model, std::string name);
 
   /// The timing of the last recorded frame.
   [[nodiscard]] const FrameTiming& timing() const { return timing_; }
@@ -43,7 +42,6 @@ class RecordPlayer {
   Replicator& replicator_;
   ClientWorld& client_world_;
   ClientSession& session_;
-  std::shared_ptr<const SchemaModel> own_model_;
   std::shared_ptr<const SchemaModel> recorded_model_;
   std::string name_;
   FrameTiming timing_;

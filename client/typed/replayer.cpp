@@ -15,12 +15,10 @@ constexpr int max_frames_per_step = 256;
 
 }  // namespace
 
-Replayer::Replayer(const std::string& path, std::string_view client, ClientWorld& client_world,
-                   std::shared_ptr<const SchemaModel> own_model)
+Replayer::Replayer(const std::string& path, std::string_view client, ClientWorld& client_world)
     : playback_(path),
       client_playback_(ClientPlayback::to_play(playback_, client)),
-
-      record_player_(client_world, std::move(own_model), playback_.model(), playback_.file().name()) {
+      record_player_(client_world, playback_.model(), playback_.file().name()) {
   if (!client.empty()) client_playback_.rewind();
   // A connection's own schema is checked when it is joined.
   if (!playback_.header().is_clients()) record_player_.check_schema(*playback_.model());

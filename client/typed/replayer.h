@@ -19,8 +19,7 @@ namespace mayfly::detail {
 class Replayer final : public Replay, public FramePacer {
  public:
   /// Leaves the world alone until start(). Throws CaptureError.
-  Replayer(const std::string& path, std::string_view client, ClientWorld& client_world,
-           std::shared_ptr<const SchemaModel> own_model);
+  Replayer(const std::string& path, std::string_view client, ClientWorld& client_world);
 
   [[nodiscard]] const std::string& warning() const { return playback_.file().warning(); }
 

@@ -64,13 +64,13 @@ void ShownChildren::place(Entity entity, Child& child, Seconds dt) {
     const double eased = left * left * (3 - 2 * left);
     *pose = {pose->position + child.offset * eased, blend(no_rotation, child.turn, eased) * pose->rotation};
   }
-  *static_cast<Position*>(positions_.type().show(world_, entity)) = pose->position;
-  static_cast<Rotation*>(rotations_.type().show(world_, entity))->value = pose->rotation;
+  *static_cast<Position*>(positions_.show(entity)) = pose->position;
+  static_cast<Rotation*>(rotations_.show(entity))->value = pose->rotation;
 }
 
 // A local value is drawn ahead of a remote parent, so the distance between the two says nothing about a teleport.
 void ShownChildren::start_glide(Entity entity, Child& child, const WorldPose& from, const WorldPose& to) {
-  const ShownType::Local local = positions_.type().find_local(world_, entity);
+  const ShownValues::Local local = positions_.find_local(entity);
   const bool snaps =
       local.has_teleported ? *local.has_teleported : positions_.is_teleport(&from.position, &to.position);
   child.offset = from.position - to.position;
@@ -79,8 +79,8 @@ void ShownChildren::start_glide(Entity entity, Child& child, const WorldPose& fr
 }
 
 void ShownChildren::forget(Entity entity) {
-  if (!positions_.is_shown(entity)) positions_.type().hide(world_, entity);
-  if (!rotations_.is_shown(entity)) rotations_.type().hide(world_, entity);
+  if (!positions_.is_shown(entity)) positions_.hide(entity);
+  if (!rotations_.is_shown(entity)) rotations_.hide(entity);
 }
 
 void ShownChildren::clear() {

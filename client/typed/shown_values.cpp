@@ -15,14 +15,31 @@ ShownValues::ShownValues(Client& client, const ShownType& type, const Interpolat
       projection_(WorldAccess::replicator(world_).projection()),
       clock_(client.server_clock()),
       type_(type),
+      shown_(WorldAccess::registry(world_).pool(*type.interpolated)),
       codec_(world_, *type.state),
       interpolator_(clock_, codec_.blender(), options),
       teleports_(std::make_shared<RowTeleports>(options.teleports)),
       delays_lifetime_(delays_lifetime),
-      scratch_(type.state->make()) {
+      scratch_(codec_.make()) {
   if (!std::isfinite(teleports_->farther_than) && !teleports_->when) return;
   if (!world_.has<TeleportRules>(world_.connection())) world_.add<TeleportRules>(world_.connection());
   world_.write<TeleportRules>(world_.connection()).by_component[type.state->id] = teleports_;
+}
+
+void* ShownValues::show(Entity entity) {
+  if (!shown_.contains(entity))
+    codec_.channel().construct(shown_.address(WorldAccess::registry(world_).attach(shown_, entity)));
+  return shown_.value_of(entity);
+}
+
+void ShownValues::hide(Entity entity) {
+  if (shown_.contains(entity)) WorldAccess::registry(world_).detach(shown_, entity);
+}
+
+ShownValues::Local ShownValues::find_local(Entity entity) const {
+  if (const PredictedParts predicted(world_, entity, *type_.state); predicted.value != nullptr)
+    return {predicted.smoothed, *predicted.teleported};
+  return {type_.state->has_authority(world_, entity) ? type_.state->find(world_, entity) : nullptr};
 }
 
 bool ShownValues::is_shown(Entity entity) const {
@@ -55,7 +72,7 @@ ShownValues::Entry& ShownValues::insert(Entity entity, std::uint64_t tick, bool 
 }
 
 void ShownValues::erase(std::size_t index) {
-  if (entries_[index].is_shown) type_.hide(world_, entries_[index].entity);
+  if (entries_[index].is_shown) hide(entries_[index].entity);
   indices_[entries_.back().entity.index] = static_cast<std::uint32_t>(index + 1);
   indices_[entries_[index].entity.index] = 0;
   std::swap(entries_[index], entries_.back());
@@ -170,10 +187,10 @@ void ShownValues::start_if_picked(Entity entity) {
 }
 
 void ShownValues::start(Entity entity) {
-  const void* local = type_.find_local(world_, entity).value;
+  const void* local = find_local(entity).value;
   codec_.to_row(local != nullptr ? local : type_.state->find(world_, entity), row_);
   insert(entity, client_.server_tick(), local != nullptr).is_shown = true;
-  codec_.from_row(row_.view(), type_.show(world_, entity));
+  codec_.from_row(row_.view(), show(entity));
 }
 
 void ShownValues::take_local_values() {
@@ -186,7 +203,7 @@ void ShownValues::take_local_values() {
     const void* value = world_.alive(entry.entity) ? type_.state->find(world_, entry.entity) : nullptr;
     if (value == nullptr || !type_.passes(world_, entry.entity)) {
       erase(index);
-    } else if (const ShownType::Local local = type_.find_local(world_, entry.entity); local.value != nullptr) {
+    } else if (const Local local = find_local(entry.entity); local.value != nullptr) {
       codec_.to_row(local.value, row_);
       interpolator_.set_local(entry.state, row_.view(), local.has_teleported);
       entry.hidden_until = -never;
@@ -205,10 +222,10 @@ void ShownValues::draw(Seconds dt, double alpha) {
     if (view + entry.state.lead >= entry.removed_at || !world_.exists(entry.entity)) {
       erase(index);
     } else if (view < entry.hidden_from || view >= entry.hidden_until) {
-      codec_.from_row(interpolator_.draw(entry.state, dt, alpha), type_.show(world_, entry.entity));
+      codec_.from_row(interpolator_.draw(entry.state, dt, alpha), show(entry.entity));
       entry.is_shown = true;
     } else if (std::exchange(entry.is_shown, false)) {
-      type_.hide(world_, entry.entity);
+      hide(entry.entity);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "mayfly/interpolation/world_interpolator.h"
@@ -17,9 +18,20 @@ class ShownValues {
   /// Whether an entity's change in a tick must snap.
   using MustSnap = std::function<bool(Entity entity, std::uint64_t tick)>;
 
+  /// A value that this client writes or predicts.
+  struct Local {
+    /// Null for a remote value.
+    const void* value = nullptr;
+    /// Set for a predicted one.
+    std::optional<bool> has_teleported{};
+  };
+
   ShownValues(Client& client, const ShownType& type, const Interpolator::Options& options, bool delays_lifetime);
 
-  [[nodiscard]] const ShownType& type() const { return type_; }
+  /// Adds Interpolated<T> if it is missing, and returns its value. The entity must exist.
+  void* show(Entity entity);
+  void hide(Entity entity);
+  [[nodiscard]] Local find_local(Entity entity) const;
   [[nodiscard]] bool is_shown(Entity entity) const;
   [[nodiscard]] bool is_teleport(const void* from, const void* to);
   /// The tick of the entity's latest addition, removal or teleport; 0 if there is none.
@@ -66,7 +78,8 @@ class ShownValues {
   World& world_;
   Projection& projection_;
   const ServerClock& clock_;
-  const ShownType& type_;
+  ShownType type_;
+  Pool& shown_;
   StateCodec codec_;
   Interpolator interpolator_;
   /// Prediction follows the same rule.

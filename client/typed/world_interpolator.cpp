@@ -10,9 +10,9 @@ namespace mayfly::detail {
 
 class WorldInterpolator::Impl final : public WorldObserver {
  public:
-  Impl(Client& client, Types types, const Interpolator::Options& options, bool delays_lifetime)
-      : world_(client.world()), clock_(client.server_clock()), values_(client, *types.shown, options, delays_lifetime) {
-    if (types.parent != nullptr) {
+  Impl(Client& client, const Types& types, const Interpolator::Options& options, bool delays_lifetime)
+      : world_(client.world()), clock_(client.server_clock()), values_(client, types.shown, options, delays_lifetime) {
+    if (types.parent) {
       rotations_.emplace(client, *types.rotation,
                          Interpolator::Options{{}, options.max_extrapolation, options.smoothing}, delays_lifetime);
       links_.emplace(client, *types.parent,
@@ -83,7 +83,7 @@ class WorldInterpolator::Impl final : public WorldObserver {
   bool is_suspended_ = true;
 };
 
-WorldInterpolator::WorldInterpolator(Client& client, Types types, const Interpolator::Options& options,
+WorldInterpolator::WorldInterpolator(Client& client, const Types& types, const Interpolator::Options& options,
                                      bool delays_lifetime)
     : impl_(std::make_shared<Impl>(client, types, options, delays_lifetime)) {
   World& world = client.world();

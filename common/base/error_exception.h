@@ -13,6 +13,7 @@ class ErrorException : public std::runtime_error {
   ErrorException(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
   explicit ErrorException(const Error& error) : ErrorException(error.code, error.message) {}
 
+  [[nodiscard]] ErrorCode code() const { return code_; }
   [[nodiscard]] Error error() const { return {code_, what()}; }
 
  private:

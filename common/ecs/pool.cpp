@@ -129,7 +129,7 @@ void Pool::mark_untidy() {
 }
 
 void Pool::destroy_value(std::uint32_t slot) {
-  if (type_.destroy != nullptr) type_.destroy(address(slot));
+  if (type_.destroy != nullptr) type_.destroy(type_, address(slot));
 }
 
 void Pool::pop_slot() {

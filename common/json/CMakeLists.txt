@@ -6,7 +6,7 @@ foreach(stem any api descriptor duration empty field_mask source_context struct 
 endforeach()
 configure_file(builtin_protos.cpp.in builtin_protos.cpp @ONLY)
 
-mayfly_add_module(json PACKAGE Hosting
+mayfly_add_module(json
   SOURCES json.cpp json_document.cpp json_mapping.cpp json_reader.cpp json_scalars.cpp json_writer.cpp read_file.cpp
     schema_files.cpp type_names.cpp world_file.cpp
   EXPORTS json.h json_codec.h json_document.h read_file.h schema_files.h type_names.h world_file.h

@@ -124,6 +124,7 @@ class Replica {
   explicit Replica(std::shared_ptr<const SchemaModel> model);
 
   [[nodiscard]] const SchemaModel& model() const { return *model_; }
+  [[nodiscard]] const std::shared_ptr<const SchemaModel>& shared_model() const { return model_; }
   [[nodiscard]] std::span<Table> tables() { return tables_; }
   [[nodiscard]] Table& table(std::uint32_t index) { return tables_[index]; }
   [[nodiscard]] const ComponentType& type(RowRef row) const { return tables_[row.table].type(); }

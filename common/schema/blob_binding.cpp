@@ -65,7 +65,7 @@ bool BlobBinding::rewrite(std::string_view base, std::string& out) const {
            encode_fields(fields_, scratch, depth(), out);
   };
   return table_->with_scratch(
-      [](void* context, void* scratch) { return (*static_cast<decltype(use)*>(context))(scratch); }, &use);
+      *table_, [](void* context, void* scratch) { return (*static_cast<decltype(use)*>(context))(scratch); }, &use);
 }
 
 bool BlobBinding::load(std::string_view bytes, void* value) const {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "scalar.h"
-#include "wire.h"
+#include "walk.h"
 
 namespace mayfly::detail {
 namespace {
@@ -27,11 +27,6 @@ struct Level {
 };
 
 void append_message(const MessageType& type, std::string_view bytes, Level level, std::string& out);
-
-bool fits(const FieldType& field, const WireField& wire) {
-  if (field.shape == Shape::Map) return wire.type == WireType::Delimited;
-  return wire.type == wire_type_of(field.type) || (field.shape == Shape::Repeated && wire.type == WireType::Delimited);
-}
 
 /// The known fields, sorted by number. A case of a oneof discards any other case that came before it.
 std::vector<WireField> read_pieces(const MessageType& type, std::string_view bytes) {
@@ -161,6 +156,15 @@ void append_message(const MessageType& type, std::string_view bytes, Level level
 
 void append_canonical(const MessageType& type, std::string_view bytes, std::string& out, Unknown in_blobs) {
   append_message(type, bytes, {in_blobs}, out);
+}
+
+void append_canonical(const FieldType& field, std::string_view bytes, int depth, std::string& out) {
+  std::vector<WireField> pieces;
+  each_field(bytes, [&](const WireField& wire) {
+    if (wire.number == field.number && fits(field, wire)) pieces.push_back(wire);
+    return true;
+  });
+  if (!pieces.empty()) append_field(field, pieces, {Unknown::Keep, depth}, out);
 }
 
 }  // namespace mayfly::detail

@@ -13,4 +13,7 @@ namespace mayfly::detail {
 void append_canonical(const MessageType& type, std::string_view bytes, std::string& out,
                       Unknown in_blobs = Unknown::Drop);
 
+/// The same for one field, of a message that `depth` others enclose. It keeps the unknown fields inside blobs.
+void append_canonical(const FieldType& field, std::string_view bytes, int depth, std::string& out);
+
 }  // namespace mayfly::detail

@@ -6,6 +6,8 @@
 #include "mayfly/schema/unknown_fields.h"
 #include "scalar.h"
 #include "utf8.h"
+#include "validate.h"
+#include "walk.h"
 #include "wire.h"
 
 // validate.cpp must accept exactly the same input as this file, so change them together.
@@ -66,8 +68,17 @@ bool decode_entry(const FieldTable& field, std::string_view entry, int depth, vo
          decode_fields({&value_field, 1}, entry, depth + 1, field.container->add(member, key), unknown);
 }
 
+bool keep_encoded(const FieldType& field, const WireField& wire, int depth, std::string& bytes) {
+  if (!is_valid(field, wire, depth)) return false;
+  if (!fits(field, wire)) return true;
+  if (field.shape == Shape::Oneof && !starts_with_field(bytes, field.number)) bytes.clear();
+  bytes += wire.bytes;
+  return true;
+}
+
 /// As in Protobuf, a field that arrives with the wrong wire type is an unknown field.
 bool decode_field(const FieldTable& field, const WireField& wire, int depth, void* member, Unknown unknown) {
+  if (field.encoded != nullptr) return keep_encoded(*field.encoded, wire, depth, *static_cast<std::string*>(member));
   if (field.shape == Shape::Map) {
     return wire.type != WireType::Delimited || decode_entry(field, wire.payload, depth, member, unknown);
   }
@@ -88,12 +99,14 @@ bool decode_fields(std::span<const FieldTable> fields, std::string_view bytes, i
 
 void reset_field(const FieldTable& field, void* message) {
   void* member = at_offset(message, field.offset);
-  if (field.shape != Shape::Plain) {
+  if (field.container != nullptr) {
     field.container->clear(member);
+  } else if (field.encoded != nullptr || field.type == ValueType::String || field.type == ValueType::Bytes) {
+    static_cast<std::string*>(member)->clear();
   } else if (is_scalar(field.type)) {
     store_scalar(storage_of(field.type), member, 0);
   } else {
-    static_cast<std::string*>(member)->clear();
+    for (const FieldTable& inner : field.message().fields) reset_field(inner, member);
   }
 }
 

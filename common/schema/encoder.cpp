@@ -1,3 +1,4 @@
+#include "canonical.h"
 #include "fields.h"
 #include "mayfly/schema/codec.h"
 #include "mayfly/schema/describe_map.h"
@@ -96,6 +97,10 @@ bool encode_map(const FieldTable& field, const void* member, int depth, std::str
 }
 
 bool encode_field(const FieldTable& field, const void* member, int depth, std::string& out) {
+  if (field.encoded != nullptr) {
+    append_canonical(*field.encoded, *static_cast<const std::string*>(member), depth, out);
+    return true;
+  }
   if (field.shape == Shape::Plain) return encode_value(field, member, IfDefault::Omit, depth, out);
   if (field.shape == Shape::Map) return encode_map(field, member, depth, out);
   if (field.packed) {

@@ -24,7 +24,7 @@ enum class Unknown : std::uint8_t { Drop, Keep };
 [[nodiscard]] bool decode_fields(std::span<const FieldTable> fields, std::string_view bytes, int depth, void* message,
                                  Unknown unknown);
 
-/// Resets the member to its default value. `field` must not be a plain message.
+/// Resets the member to its default value. A plain message keeps its unknown fields.
 void reset_field(const FieldTable& field, void* message);
 
 Error too_deep_error();

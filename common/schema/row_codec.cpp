@@ -62,11 +62,6 @@ void split(const ComponentType& type, const MessageType& message, std::string_vi
   }
 }
 
-bool starts_with_field(std::string_view bytes, std::uint32_t number) {
-  WireField first;
-  return !bytes.empty() && WireReader(bytes).read_field(first) && first.number == number;
-}
-
 void join(const ComponentType& type, const MessageType& message, RowView row, LeafCursor& cursor, std::string& out) {
   LeafCursor::Oneofs oneofs;
   for (const FieldType& field : message.fields) {

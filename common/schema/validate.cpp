@@ -27,6 +27,10 @@ bool is_reachable(const Quantiser& quantiser, std::int64_t steps) {
 
 bool is_valid(const MessageType& type, std::string_view bytes) { return walk_message(type, bytes, is_valid_field); }
 
+bool is_valid(const FieldType& field, const WireField& wire, int depth) {
+  return walk_field(&field, wire, is_valid_field, depth);
+}
+
 bool is_valid(const Blob& blob, std::string_view bytes) {
   const int depth = static_cast<int>(blob.parent_path.size());
   return each_field(bytes, [&](const WireField& wire) {

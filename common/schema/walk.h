@@ -15,6 +15,12 @@ inline bool is_packed(const FieldType& field, const WireField& wire) {
   return field.shape == Shape::Repeated && is_scalar(field.type) && wire.type == WireType::Delimited;
 }
 
+/// As in Protobuf, an occurrence with another wire type is an unknown field.
+inline bool fits(const FieldType& field, const WireField& wire) {
+  if (field.shape == Shape::Map) return wire.type == WireType::Delimited;
+  return wire.type == wire_type_of(field.type) || (field.shape == Shape::Repeated && wire.type == WireType::Delimited);
+}
+
 template <class Visit>
 bool walk_message(const MessageType& type, std::string_view bytes, const Visit& visit, int depth = 0);
 

@@ -83,6 +83,11 @@ bool each_field(std::string_view bytes, Visit visit) {
   return true;
 }
 
+inline bool starts_with_field(std::string_view bytes, std::uint32_t number) {
+  WireField first;
+  return !bytes.empty() && WireReader(bytes).read_field(first) && first.number == number;
+}
+
 template <class Visit>
 bool each_packed(std::string_view payload, ValueType type, Visit visit) {
   WireReader reader(payload);

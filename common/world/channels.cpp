@@ -7,12 +7,16 @@ namespace mayfly::detail {
 void Channels::open(const Schema& schema, ReactiveQueues& queues, WriteLog& log) {
   std::vector<TypeGlue> all_glue = standard_glue();
   all_glue.insert(all_glue.end(), SchemaAccess::glue(schema).begin(), SchemaAccess::glue(schema).end());
-  for (const TypeGlue& glue : all_glue) {
-    Entry& entry = by_id_[{glue.kind, glue.component_id, glue.id}];
-    entry = {glue.component_id, glue.id, glue.open(queues)};
-    by_type_[&entry.channel->key()] = &entry;
-    if (glue.kind == TypeKind::Component) component(glue.component_id)->pool().track(log, glue.component_id);
-  }
+  for (const TypeGlue& glue : all_glue) add(glue.kind, glue.component_id, glue.id, glue.open(queues), log);
+}
+
+void Channels::add(TypeKind kind, std::uint32_t component_id, std::uint32_t id, std::unique_ptr<Channel> channel,
+                   WriteLog& log) {
+  Entry& entry = by_id_[{kind, component_id, id}];
+  if (entry.channel) by_type_.erase(&entry.channel->key());
+  entry = {component_id, id, std::move(channel)};
+  by_type_[&entry.channel->key()] = &entry;
+  if (kind == TypeKind::Component) component(component_id)->pool().track(log, component_id);
 }
 
 ComponentChannel* Channels::component(std::uint32_t id) const {

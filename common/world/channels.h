@@ -23,6 +23,9 @@ class Channels {
 
   /// Tags each component's pool with the component's id.
   void open(const Schema& schema, ReactiveQueues& queues, WriteLog& log);
+  /// Replaces any channel with the same ids, which must not have been used.
+  void add(TypeKind kind, std::uint32_t component_id, std::uint32_t id, std::unique_ptr<Channel> channel,
+           WriteLog& log);
 
   // These return null for a type that only the other peer's schema has.
   [[nodiscard]] ComponentChannel* component(std::uint32_t id) const;

@@ -23,7 +23,7 @@ ComponentChannel::ComponentChannel(ReactiveQueues& queues, const ComponentGlue& 
 
 std::shared_ptr<void> ComponentChannel::copy(const void* value) const {
   const auto owner = std::make_shared<ItemBuffer>(*glue_.value);
-  glue_.construct(owner->room_for(1), value);
+  glue_.construct(glue_, owner->room_for(1), value);
   owner->commit(1);
   return {owner, owner->at(0)};
 }
@@ -33,13 +33,13 @@ void ComponentChannel::assign(void* to, const void* from) const {
   if (type.move_construct == nullptr) return void(std::memmove(to, from, type.size));
   // Copying may throw, so it comes first.
   const std::shared_ptr<void> value = copy(from);
-  if (type.destroy != nullptr) type.destroy(to);
+  if (type.destroy != nullptr) type.destroy(type, to);
   type.move(to, value.get());
 }
 
 bool ComponentChannel::equal(const void* left, const void* right) const {
   const ExactComparison exact;
-  return glue_.equal(left, right);
+  return glue_.equal(glue_, left, right);
 }
 
 void ComponentChannel::post_added(Entity entity) {
@@ -47,7 +47,7 @@ void ComponentChannel::post_added(Entity entity) {
 }
 
 void ComponentChannel::post_removed(Entity entity, const void* last_value) {
-  removed_.post_with(entity, [&](void* address) { glue_.construct(address, last_value); });
+  removed_.post_with(entity, [&](void* address) { glue_.construct(glue_, address, last_value); });
 }
 
 void ComponentChannel::post_authority(Entity entity, Authority authority) {
@@ -57,7 +57,7 @@ void ComponentChannel::post_authority(Entity entity, Authority authority) {
 void* ComponentChannel::post_updates(const UpdateBatch& batch) {
   void* first = nullptr;
   updates_.post_many(static_cast<std::size_t>(std::popcount(batch.listed)),
-                     [&](Entity* owners, void* updates) { glue_.describe(batch, owners, first = updates); });
+                     [&](Entity* owners, void* updates) { glue_.describe(glue_, batch, owners, first = updates); });
   return first;
 }
 

@@ -12,7 +12,7 @@ ItemBuffer::~ItemBuffer() {
 }
 
 void ItemBuffer::clear() {
-  for (std::size_t index = 0; type_.destroy != nullptr && index < size_; ++index) type_.destroy(at(index));
+  for (std::size_t index = 0; type_.destroy != nullptr && index < size_; ++index) type_.destroy(type_, at(index));
   size_ = 0;
 }
 

@@ -1,6 +1,7 @@
 #include "outbox.h"
 
 #include "mayfly/core/usage_error.h"
+#include "mayfly/reactive/channel.h"
 #include "mayfly/schema/codec.h"
 
 namespace mayfly::detail {

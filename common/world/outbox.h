@@ -34,7 +34,4 @@ class Outbox {
   std::uint32_t system = 1;
 };
 
-/// Throws UsageError for a value that cannot be encoded.
-std::string encode_payload(const MessageTable& table, const void* payload);
-
 }  // namespace mayfly::detail

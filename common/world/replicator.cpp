@@ -4,6 +4,7 @@
 #include <chrono>
 #include <limits>
 
+#include "base/then.h"
 #include "query_check.h"
 
 namespace mayfly::detail {
@@ -67,16 +68,16 @@ void Replicator::emit(RowRef row, const TypeKey& type, std::string payload, cons
   event.set_payload(std::move(payload));
 }
 
-RequestId Replicator::request(EntityId target, const TypeKey& type, const MessageTable& table,
-                              std::shared_ptr<void> payload, const RequestOptions& options) {
+RequestId Replicator::request(EntityId target, const TypeKey& type, std::shared_ptr<void> payload,
+                              const RequestOptions& options) {
   using std::chrono::milliseconds;
   constexpr Duration longest_timeout = milliseconds{std::numeric_limits<std::uint32_t>::max()};
   if (options.timeout <= Duration::zero()) misuse({"a request's timeout must be positive"});
   const Duration timeout = std::min(options.timeout, longest_timeout);
 
   const Channels::Entry& entry = channels_.of(type);
-  std::string bytes = encode_payload(table, payload.get());
   auto& channel = static_cast<CommandChannel&>(*entry.channel);
+  std::string bytes = channel.encode_request(payload.get());
   const RequestId id = outgoing_requests_.open(channel, std::move(payload),
                                                {target.value, entry.component_id, entry.id}, options, timeout);
   if (now_) outgoing_requests_.start_clocks(now_());
@@ -93,19 +94,27 @@ RequestId Replicator::request(EntityId target, const TypeKey& type, const Messag
 }
 
 void Replicator::atomically(const std::function<bool()>& changes) {
-  if (groups_.is_open()) return groups_.run(*outbox_, changes);
+  begin_group();
+  bool stands = false;
+  run_then([&] { stands = changes(); }, [&] { std::ignore = end_group(stands); });
+}
 
+Result<> Replicator::end_group(bool stands) {
   std::optional<GroupFailure> failure;
   std::vector<std::uint64_t> answered;
-  groups_.run(*outbox_, [&] {
-    const auto& answers = outbox_->frame.answers();
-    const int first_answer = answers.size();
-    if (!changes()) return false;
-    failure = check_group(first_answer);
-    for (int index = first_answer; failure && index < answers.size(); ++index) answered.push_back(answers[index].id());
-    return !failure;
-  });
+  bool has_passed = false;
+  run_then(
+      [&] {
+        const auto& answers = outbox_->frame.answers();
+        const int first_answer = groups_.first_answer();
+        if (stands && groups_.depth() == 1) failure = check_group(first_answer);
+        for (int index = first_answer; failure && index < answers.size(); ++index)
+          answered.push_back(answers[index].id());
+        has_passed = stands && !failure;
+      },
+      [&] { groups_.end(*outbox_, has_passed); });
   for (const std::uint64_t route : answered) outbox_->answer(route, failure->status, failure->message);
+  return failure ? Error{ErrorCode::InvalidArgument, failure->message} : Result<>();
 }
 
 auto Replicator::check_group(int first_answer) -> std::optional<GroupFailure> {

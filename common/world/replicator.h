@@ -42,13 +42,23 @@ class Replicator {
   void set_logger(spdlog::logger& logger) { logger_ = &logger; }
 
   [[nodiscard]] Host* host() const { return host_; }
-  /// This build's schema.
-  [[nodiscard]] const std::shared_ptr<const SchemaModel>& own_model() const { return own_model_; }
+  /// The schema that defines this peer's struct for a component.
+  [[nodiscard]] const std::shared_ptr<const SchemaModel>& own_model(std::uint32_t component) const {
+    return own_model_->find_component(component) != nullptr ? own_model_ : added_model_;
+  }
   [[nodiscard]] const Channels& channels() const { return channels_; }
+  // For types that are made at run time. `model` defines those that the schema of open() lacks.
+  void add_model(std::shared_ptr<const SchemaModel> model) { added_model_ = std::move(model); }
+  void add_channel(TypeKind kind, std::uint32_t component_id, std::uint32_t id, std::unique_ptr<Channel> channel) {
+    channels_.add(kind, component_id, id, std::move(channel), log_);
+  }
+  [[nodiscard]] ReactiveQueues& queues() { return queues_; }
   [[nodiscard]] Projection& projection() { return projection_; }
   [[nodiscard]] OutgoingRequests& outgoing_requests() { return outgoing_requests_; }
   [[nodiscard]] WriteGroups& groups() { return groups_; }
   [[nodiscard]] Outbox& outbox() { return *outbox_; }
+  /// It expires when a client's connection ends.
+  [[nodiscard]] std::weak_ptr<Outbox> watch_outbox() const { return outbox_; }
 
   // Incoming messages, queued for the next frame.
   void receive_authority(RowRef row, Authority authority, std::uint64_t epoch);
@@ -64,10 +74,12 @@ class Replicator {
 
   // Called for game code.
   void emit(RowRef row, const TypeKey& type, std::string payload, const EmitOptions& options);
-  RequestId request(EntityId target, const TypeKey& type, const MessageTable& table, std::shared_ptr<void> payload,
-                    const RequestOptions& options);
+  RequestId request(EntityId target, const TypeKey& type, std::shared_ptr<void> payload, const RequestOptions& options);
   /// `changes` returns false to undo the group.
   void atomically(const std::function<bool()>& changes);
+  // The two halves of atomically(). end_group() fails if a group that should stand had to be undone.
+  void begin_group() { groups_.begin(*outbox_); }
+  Result<> end_group(bool stands);
 
   /// Call it once in each frame, before collect().
   [[nodiscard]] KeptWrites& kept_writes() { return kept_writes_; }
@@ -149,6 +161,7 @@ class Replicator {
   Registry& registry_;
   Entity connection_;
   std::shared_ptr<const SchemaModel> own_model_;
+  std::shared_ptr<const SchemaModel> added_model_;
   std::function<TimePoint()> now_;
   Host* host_ = nullptr;
   spdlog::logger* logger_ = nullptr;
@@ -173,8 +186,18 @@ class Replicator {
 
 /// Internal access to a World, hidden from game code.
 struct WorldAccess {
-  static Replicator& replicator(World& world) { return *world.replicator_; }
+  static Replicator& replicator(const World& world) { return *world.replicator_; }
+  static Registry& registry(const World& world) { return world.registry_; }
   static void set_drawing(World& world, bool drawing) { world.drawing_ = drawing; }
+
+  // World's templates, for a type that is known by its pool or its key.
+  static void emit(World& world, Entity entity, Pool& pool, const TypeKey& type, std::string payload,
+                   const EmitOptions& options) {
+    world.emit(entity, pool, type, std::move(payload), options);
+  }
+  static void set_handover_delayed(World& world, Entity entity, Pool& pool, bool delayed) {
+    world.set_handover_delayed(entity, pool, delayed);
+  }
 };
 
 }  // namespace mayfly::detail

@@ -29,7 +29,8 @@ struct ExactBinding::Parts {
 ExactBinding::ExactBinding(World& world, const TypeKey& type, std::uint32_t component, const MessageTable& table) {
   const Replicator& replicator = WorldAccess::replicator(world);
   std::ignore = replicator.channels().of(type);
-  parts_ = std::make_shared<Parts>(replicator.own_model(), *replicator.own_model()->find_component(component), table);
+  const std::shared_ptr<const SchemaModel>& model = replicator.own_model(component);
+  parts_ = std::make_shared<Parts>(model, *model->find_component(component), table);
 }
 
 const ComponentType& ExactBinding::layout() const { return parts_->layout; }

@@ -1,8 +1,41 @@
 #include "mayfly/timeline/state_type.h"
 
+#include "replicator.h"
 #include "schema/row_codec.h"
 
 namespace mayfly::detail {
+
+const void* StateType::find(const World& world, Entity entity) const {
+  const Pool& pool = WorldAccess::registry(world).pool(*value);
+  const Pool::Entry* entry = pool.find(entity);
+  return entry != nullptr ? pool.address(entry->slot) : nullptr;
+}
+
+bool StateType::has_authority(const World& world, Entity entity) const {
+  const Pool::Entry* entry = WorldAccess::registry(world).pool(*value).find(entity);
+  return entry != nullptr && entry->state.authority != Authority::NotAuthoritative;
+}
+
+void* StateType::write(World& world, Entity entity) const {
+  Pool& pool = WorldAccess::registry(world).pool(*value);
+  Pool::Entry* entry = pool.find(entity);
+  if (entry == nullptr || entry->state.authority == Authority::NotAuthoritative) return nullptr;
+  pool.note_write(entity, entry->state);
+  return pool.address(entry->slot);
+}
+
+void StateType::round(const World& world, void* target) const {
+  WorldAccess::replicator(world).projection().round(id, target);
+}
+
+PredictedParts::PredictedParts(const World& world, Entity entity, const StateType& type) {
+  const Pool& pool = WorldAccess::registry(world).pool(*type.predicted);
+  if (!pool.contains(entity)) return;
+  auto* const start = static_cast<std::byte*>(pool.value_of(entity));
+  value = start;
+  smoothed = start + type.value->size;
+  teleported = reinterpret_cast<bool*>(start + 2 * type.value->size);
+}
 
 RowTeleports link_teleports(World& world) {
   return RowConverter<Parent>(world).to_rows({.when = [](const Parent& from, const Parent& to) {
@@ -13,9 +46,12 @@ RowTeleports link_teleports(World& world) {
 StateCodec::StateCodec(World& world, const StateType& type)
     : world_(world),
       type_(type),
-      binding_(world, *type.key, type.id, type.table()),
+      channel_(static_cast<ComponentChannel&>(*WorldAccess::replicator(world).channels().of(*type.value->key).channel)),
+      binding_(world, *type.value->key, type.id, channel_.table()),
       blender_(binding_.layout()),
-      scratch_(type.make()) {}
+      scratch_(make()) {}
+
+std::shared_ptr<void> StateCodec::make() const { return channel_.copy(nullptr); }
 
 Row StateCodec::rounded(RowView row) const {
   from_row(row, scratch_.get());

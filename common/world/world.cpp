@@ -182,16 +182,20 @@ void World::set_handover_delayed(Entity entity, detail::Pool& pool, bool delayed
 
 void World::emit(Entity entity, detail::Pool& pool, const detail::TypeKey& type, const detail::MessageTable& table,
                  const void* event, const EmitOptions& options) {
+  emit(entity, pool, type, detail::encode_payload(table, event), options);
+}
+
+void World::emit(Entity entity, detail::Pool& pool, const detail::TypeKey& type, std::string payload,
+                 const EmitOptions& options) {
   if (!pool.contains(entity) || pool.state(entity).authority == Authority::NotAuthoritative)
     refuse_access(entity, pool);
   require_replicated(entity, "emit an event");
-  replicator_->emit(replicator_->projection().row_of(pool, entity), type, detail::encode_payload(table, event),
-                    options);
+  replicator_->emit(replicator_->projection().row_of(pool, entity), type, std::move(payload), options);
 }
 
-RequestId World::send_request(EntityId target, const detail::TypeKey& type, const detail::MessageTable& table,
-                              std::shared_ptr<void> payload, const RequestOptions& options) {
-  return replicator_->request(target, type, table, std::move(payload), options);
+RequestId World::send_request(EntityId target, const detail::TypeKey& type, std::shared_ptr<void> payload,
+                              const RequestOptions& options) {
+  return replicator_->request(target, type, std::move(payload), options);
 }
 
 }  // namespace mayfly

@@ -5,7 +5,6 @@
 #include <set>
 #include <span>
 
-#include "base/then.h"
 #include "mayfly/schema/describe_map.h"
 
 namespace mayfly::detail {
@@ -26,17 +25,17 @@ bool is_same(const ComponentChannel& channel, const void* left, const void* righ
 
 }  // namespace
 
-void WriteGroups::run(Outbox& outbox, const std::function<bool()>& changes) {
-  depth_++ == 0 ? open(outbox) : watched_.update(log_change_);
+void WriteGroups::begin(Outbox& outbox) {
+  is_open() ? watched_.update(log_change_) : open(outbox);
   const wire::PeerFrame& frame = outbox.frame;
-  const Savepoint start{undo_log_.size(), commits_.size(), frame.emissions_size(), frame.requests_size(),
-                        frame.answers_size()};
-  bool stands = false;
-  run_then([&] { stands = changes(); },
-           [&] {
-             if (!stands) undo(outbox, start);
-             if (--depth_ == 0) close(outbox);
-           });
+  savepoints_.push_back(
+      {undo_log_.size(), commits_.size(), frame.emissions_size(), frame.requests_size(), frame.answers_size()});
+}
+
+void WriteGroups::end(Outbox& outbox, bool stands) {
+  if (!stands) undo(outbox, savepoints_.back());
+  savepoints_.pop_back();
+  if (!is_open()) close(outbox);
 }
 
 std::vector<WriteLog::Entry> WriteGroups::writes() {

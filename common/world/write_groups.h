@@ -26,11 +26,16 @@ class WriteGroups {
   WriteGroups(WriteLog& log, const Channels& channels, OutgoingRequests& outgoing_requests)
       : log_(log), channels_(channels), outgoing_requests_(outgoing_requests) {}
 
-  /// Runs `changes` as a group, or as part of the one that is open, and undoes them if it throws or returns false.
-  void run(Outbox& outbox, const std::function<bool()>& changes);
-  [[nodiscard]] bool is_open() const { return depth_ != 0; }
+  /// Starts a group, or a part of the one that is open.
+  void begin(Outbox& outbox);
+  [[nodiscard]] std::size_t depth() const { return savepoints_.size(); }
+  [[nodiscard]] bool is_open() const { return depth() != 0; }
 
   // These need an open group.
+  /// Ends the latest begin(), and undoes what followed it unless that `stands`.
+  void end(Outbox& outbox, bool stands);
+  /// The index in the frame of the first answer since the latest begin().
+  [[nodiscard]] int first_answer() const { return savepoints_.back().answers; }
   void on_undo(Action action) { undo_log_.push_back({{}, nullptr, std::move(action)}); }
   /// `action` runs when the outermost group commits.
   void on_commit(Action action) { commits_.push_back(std::move(action)); }
@@ -76,7 +81,7 @@ class WriteGroups {
   const Channels& channels_;
   OutgoingRequests& outgoing_requests_;
 
-  int depth_ = 0;
+  std::vector<Savepoint> savepoints_;
   WatchedValues watched_;
   /// How many of the write log's entries have been added to `watched_`.
   std::size_t watched_entries_ = 0;

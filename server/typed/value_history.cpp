@@ -22,7 +22,7 @@ ValueHistory::ValueHistory(Server& server, const StateType& type, RowTeleports t
       codec_(world_, type),
       teleports_(std::move(teleports)),
       kept_ticks_(kept_ticks),
-      scratch_(type.make()) {}
+      scratch_(codec_.make()) {}
 
 ValueHistory::Change ValueHistory::record(Entity entity, bool must_snap) {
   const std::uint64_t tick = processor_.tick();

@@ -1,10 +1,10 @@
 #include "structs.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "schema/descriptor_set.h"
+#include "schema/filter_lists.h"
 #include "schema/graph.h"
 #include "schema/options.h"
 
@@ -89,12 +89,7 @@ std::string value_type(const FieldDescriptor& field) {
   }
 }
 
-bool is_optional_list(const FieldDescriptor& field) {
-  constexpr auto filters = std::to_array<std::string_view>(
-      {"mayfly.Rule.any_of", "mayfly.Rule.all_of", "mayfly.Constraint.entities", "mayfly.Constraint.any_of",
-       "mayfly.InterestQuery.components", "mayfly.QueryEntitiesRequest.components"});
-  return std::ranges::find(filters, field.full_name()) != filters.end();
-}
+bool is_optional_list(const FieldDescriptor& field) { return detail::empty_filter(field.full_name()).has_value(); }
 
 std::string map_arguments(const FieldDescriptor& field) {
   return value_type(*field.message_type()->map_key()) + ", " + value_type(field);

@@ -63,10 +63,10 @@ class InterpolationSystem final : public System {
  private:
   static detail::WorldInterpolator::Types types() {
     if constexpr (std::same_as<T, Position>) {
-      return {&detail::shown_type<T, Filters...>, &detail::shown_type<Rotation, Filters...>,
-              &detail::shown_type<Parent, Filters...>};
+      return {detail::shown_type<T, Filters...>(), detail::shown_type<Rotation, Filters...>(),
+              detail::shown_type<Parent, Filters...>()};
     }
-    return {&detail::shown_type<T, Filters...>};
+    return {detail::shown_type<T, Filters...>()};
   }
 
   void skip(World& /*world*/) override { interpolator_.suspend(); }

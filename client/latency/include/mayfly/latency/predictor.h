@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,7 +17,7 @@ namespace mayfly::detail {
 /// Client-side prediction and reconciliation, on exact rows. An input is any bytes that the game's step understands,
 /// and a step may change the rows of any entities.
 ///
-/// In each frame: begin_frame(), and then acknowledge(), update() and smoothed() for each controlled entity.
+/// In each frame: begin_frame(), and then acknowledge(), an Update and smoothed() for each controlled entity.
 class Predictor {
  public:
   /// As in PredictionOptions.
@@ -71,14 +72,10 @@ class Predictor {
     bool is_server_idle = false;
   };
 
-  /// The game's part, for one controlled entity.
+  /// The game's rows and rules, for one controlled entity.
   class Game {
    public:
     virtual ~Game() = default;
-    /// Sends an input with this number, and returns it. It is the player's input if `is_players`, and otherwise empty.
-    virtual std::string send_input(std::uint64_t number, bool is_players) = 0;
-    /// Advances the `current` rows by one of the server's ticks, and sets their `last_input`. It adds missing parts.
-    virtual void step(const Input& input, bool is_replay) = 0;
     /// Reads the server's value. False means that the row is gone.
     virtual bool read(Key key, Row& servers) = 0;
     /// Whether a difference between the two counts in corrections().
@@ -87,6 +84,55 @@ class Predictor {
     virtual const RowTeleports* teleports(Key key) = 0;
     /// The row is no longer predicted.
     virtual void release(Key key) = 0;
+  };
+
+  /// What the game must do before it asks for the next task.
+  struct Task {
+    enum class Kind : std::uint8_t {
+      /// Send the player's input with this number, and set its `bytes`.
+      SendInput,
+      /// Send an empty input with this number.
+      SendEmptyInput,
+      /// Advance the `current` rows by one of the server's ticks, set their `last_input`, and add missing parts.
+      Step,
+      /// The same, for an input that has run before.
+      Replay,
+    };
+
+    Kind kind;
+    Input* input;
+  };
+
+  /// One entity's work in one frame. It reconciles with the server's rows, and then reads, sends and applies the inputs
+  /// that are due. The game pulls the tasks, so that a binding needs no callbacks.
+  class Update {
+   public:
+    Update(Predictor& predictor, State& state, bool has_authority, Game& game);
+
+    /// After it has returned nothing, call finish().
+    std::optional<Task> next();
+    /// Returns false if this client should stop predicting the entity.
+    [[nodiscard]] bool finish();
+
+   private:
+    /// Returns true if the inputs must be replayed.
+    bool reconcile();
+    void finish_replay();
+    std::optional<Task> take_input();
+    void keep_results(Input& input) const;
+    void find_teleports();
+
+    Predictor& predictor_;
+    State& state_;
+    Game& game_;
+    bool has_authority_;
+    int inputs_left_;
+    std::optional<Task> task_;
+    Input new_input_{};
+    bool is_replaying_ = false;
+    std::size_t replayed_ = 0;
+    /// Each part's row from before the replay.
+    std::vector<Row> wrong_rows_;
   };
 
   Predictor(const ServerClock& clock, const Options& options) : clock_(clock), options_(options) {}
@@ -105,18 +151,10 @@ class Predictor {
       }
     }
   }
-  /// Reconciles with the server's rows, and then reads, sends and applies the inputs that are due. Returns false if
-  /// this client should stop predicting the entity.
-  [[nodiscard]] bool update(State& state, bool has_authority, Game& game);
   /// The row at the end of this frame, with corrections smoothed. The result is valid until the next call.
   RowView smoothed(const Part& part);
 
  private:
-  void reconcile(State& state, Game& game);
-  void replay(State& state, Game& game);
-  void take_input(State& state, Game& game);
-  static void run_step(State& state, Input& input, bool is_replay, Game& game);
-
   const ServerClock& clock_;
   Options options_;
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "mayfly/reactive/terms.h"
 #include "mayfly/timeline/state_type.h"
@@ -20,41 +19,21 @@ namespace detail {
 
 /// What an interpolated component and its system's filters contribute, so that the rest is compiled once.
 struct ShownType {
-  struct Local {
-    /// Null for a remote value.
-    const void* value = nullptr;
-    /// Set for a predicted one.
-    std::optional<bool> has_teleported{};
-  };
-
   const StateType* state;
-  /// Adds Interpolated<T> if it is missing, and returns its value.
-  void* (*show)(World& world, Entity entity);
-  void (*hide)(World& world, Entity entity);
-  Local (*find_local)(const World& world, Entity entity);
+  /// Laid out as Interpolated<T> is.
+  const TypeInfo* interpolated;
   /// Whether the entity passes the filters. It may have been removed, or lack the component.
-  bool (*passes)(const World& world, Entity entity);
-  void (*each_picked)(const World& world, const std::function<void(Entity)>& visit);
+  std::function<bool(const World& world, Entity entity)> passes;
+  std::function<void(const World& world, const std::function<void(Entity)>& visit)> each_picked;
 };
 
 template <Component T, class... Filters>
-inline constexpr ShownType shown_type{&state_type<T>,
-                                      [](World& world, Entity entity) -> void* {
-                                        return &(world.has<Interpolated<T>>(entity)
-                                                     ? world.write<Interpolated<T>>(entity)
-                                                     : world.add<Interpolated<T>>(entity))
-                                                    .value;
-                                      },
-                                      [](World& world, Entity entity) { world.remove<Interpolated<T>>(entity); },
-                                      [](const World& world, Entity entity) -> ShownType::Local {
-                                        if (const auto* predicted = world.find<Predicted<T>>(entity))
-                                          return {&predicted->smoothed, predicted->teleported};
-                                        return {world.has_authority<T>(entity) ? world.find<T>(entity) : nullptr};
-                                      },
-                                      meets_terms<Filters...>,
-                                      [](const World& world, const std::function<void(Entity)>& visit) {
-                                        for (auto [entity] : world.query<With<T>, Filters...>()) visit(entity);
-                                      }};
+ShownType shown_type() {
+  return {&state_type<T>, &type_info<Interpolated<T>>, meets_terms<Filters...>,
+          [](const World& world, const std::function<void(Entity)>& visit) {
+            for (auto [entity] : world.query<With<T>, Filters...>()) visit(entity);
+          }};
+}
 
 }  // namespace detail
 }  // namespace mayfly

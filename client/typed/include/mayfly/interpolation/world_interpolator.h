@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "mayfly/client.h"
 #include "mayfly/interpolation/interpolated.h"
@@ -12,14 +13,14 @@ namespace mayfly::detail {
 class WorldInterpolator {
  public:
   struct Types {
-    const ShownType* shown;
-    // Null unless `shown` is Position.
-    const ShownType* rotation = nullptr;
-    const ShownType* parent = nullptr;
+    ShownType shown;
+    // Set if `shown` is Position.
+    std::optional<ShownType> rotation{};
+    std::optional<ShownType> parent{};
   };
 
   /// `delays_lifetime` is as in InterpolationOptions.
-  WorldInterpolator(Client& client, Types types, const Interpolator::Options& options, bool delays_lifetime);
+  WorldInterpolator(Client& client, const Types& types, const Interpolator::Options& options, bool delays_lifetime);
   WorldInterpolator(const WorldInterpolator&) = delete;
   WorldInterpolator& operator=(const WorldInterpolator&) = delete;
   ~WorldInterpolator();

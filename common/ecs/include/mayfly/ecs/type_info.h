@@ -45,30 +45,40 @@ struct TypeKey {
 template <class T>
 inline constexpr TypeKey type_key{type_name<T>()};
 
-/// The type-erased operations that a Pool needs, so that Pool is compiled once and not once per component.
+/// The type-erased operations that a Pool needs, so that Pool is compiled once and not once per component. Each is
+/// given this description, which is all that a type made at run time has.
 struct TypeInfo {
   const TypeKey* key{};
   std::size_t size{};
   std::size_t alignment{};
   bool temporary{};
   /// Null for a trivially destructible type.
-  void (*destroy)(void* value){};
+  void (*destroy)(const TypeInfo& type, void* value){};
   /// Null for a temporary type, which never moves, and for a type whose bytes can be copied.
-  void (*move_construct)(void* to, void* from){};
+  void (*move_construct)(const TypeInfo& type, void* to, void* from){};
 
   void move(void* to, void* from) const {
-    move_construct != nullptr ? move_construct(to, from) : void(std::memcpy(to, from, size));
+    move_construct != nullptr ? move_construct(*this, to, from) : void(std::memcpy(to, from, size));
   }
 };
 
 template <class T>
+void destroy_as(const TypeInfo& /*type*/, void* value) {
+  static_cast<T*>(value)->~T();
+}
+
+template <class T>
+void move_as(const TypeInfo& /*type*/, void* to, void* from) {
+  ::new (to) T(std::move(*static_cast<T*>(from)));
+}
+
+template <class T>
 constexpr TypeInfo describe_type() {
   TypeInfo info{&type_key<T>, sizeof(T), alignof(T), TemporaryType<T>};
-  if constexpr (!std::is_trivially_destructible_v<T>) info.destroy = [](void* value) { static_cast<T*>(value)->~T(); };
+  if constexpr (!std::is_trivially_destructible_v<T>) info.destroy = destroy_as<T>;
   if constexpr (!TemporaryType<T>) {
     static_assert(std::is_move_constructible_v<T>, "a component must be movable: hold it through a std::unique_ptr");
-    if constexpr (!std::is_trivially_copyable_v<T>)
-      info.move_construct = [](void* to, void* from) { ::new (to) T(std::move(*static_cast<T*>(from))); };
+    if constexpr (!std::is_trivially_copyable_v<T>) info.move_construct = move_as<T>;
   }
   return info;
 }

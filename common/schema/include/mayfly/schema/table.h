@@ -10,8 +10,23 @@
 // costs one table entry and no code.
 namespace mayfly::detail {
 
+struct FieldType;
 struct MessageTable;
 class UnknownFields;
+
+/// Generated code gives a function, since its tables refer to each other in cycles.
+class TableRef {
+ public:
+  constexpr TableRef() = default;
+  constexpr TableRef(const MessageTable& (*find)()) : find_(find) {}
+  constexpr TableRef(const MessageTable* table) : table_(table) {}
+
+  const MessageTable& operator()() const { return table_ != nullptr ? *table_ : find_(); }
+
+ private:
+  const MessageTable& (*find_)() = nullptr;
+  const MessageTable* table_ = nullptr;
+};
 
 /// Type-erased access to the values in a member of any shape except Plain.
 struct Container {
@@ -37,16 +52,18 @@ struct FieldTable {
   std::uint32_t member{};
   std::size_t offset{};
   const Container* container{};
-  /// A function, since tables refer to each other in cycles.
-  const MessageTable& (*message)(){};
+  TableRef message{};
+  /// Set in place of the two above, in a struct that is laid out at run time. The member is then a std::string with the
+  /// field's Protobuf bytes, tags included.
+  const FieldType* encoded{};
 };
 
 struct MessageTable {
   /// By ascending number.
   std::span<const FieldTable> fields{};
   std::uint32_t member_count{};
-  /// Calls `use` with a default-constructed struct on the stack. Set only for components.
-  bool (*with_scratch)(bool (*use)(void* context, void* scratch), void* context){};
+  /// Calls `use` with a default-constructed struct. Set only for components.
+  bool (*with_scratch)(const MessageTable& table, bool (*use)(void* context, void* scratch), void* context){};
   /// Null if the struct does not store unknown fields.
   UnknownFields& (*unknown_fields)(void* message){};
 };
@@ -57,7 +74,7 @@ inline std::size_t offset_in(const void* object, const void* member) {
 }
 
 template <class T>
-bool with_scratch(bool (*use)(void* context, void* scratch), void* context) {
+bool with_scratch(const MessageTable& /*table*/, bool (*use)(void* context, void* scratch), void* context) {
   T scratch{};
   return use(context, &scratch);
 }

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "mayfly/ecs/pool.h"
 #include "mayfly/reactive/commands.h"
 #include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/schema/reflect.h"
+#include "mayfly/schema/table.h"
 #include "mayfly/schema/update_details.h"
 
 // A channel type-erases the few operations that need a generated type's C++ definition, so that the rest of replication
@@ -50,12 +52,12 @@ struct ComponentGlue {
   const TypeInfo* authority_changes;
   const TypeInfo* received_updates;
   const TypeInfo* update;
-  const MessageTable& (*table)();
+  TableRef table;
   /// Constructs a default value when `from` is null.
-  void (*construct)(void* address, const void* from);
-  bool (*equal)(const void* left, const void* right);
+  void (*construct)(const ComponentGlue& glue, void* address, const void* from);
+  bool (*equal)(const ComponentGlue& glue, const void* left, const void* right);
   /// Fills in an owner and constructs an update for each listed value.
-  void (*describe)(const UpdateBatch& batch, Entity* owners, void* updates);
+  void (*describe)(const ComponentGlue& glue, const UpdateBatch& batch, Entity* owners, void* updates);
   // Each returns a member of an update, and is null if updates lack that member.
   std::uint64_t* (*changed_fields)(void* update);
   ListEdits& (*list_edits)(void* update);
@@ -70,7 +72,7 @@ class ComponentChannel final : public Channel {
   [[nodiscard]] const MessageTable& table() const { return table_; }
   [[nodiscard]] const ComponentGlue& glue() const { return glue_; }
 
-  void construct(void* address) const { glue_.construct(address, nullptr); }
+  void construct(void* address) const { glue_.construct(glue_, address, nullptr); }
   /// A default value when `value` is null.
   [[nodiscard]] std::shared_ptr<void> copy(const void* value) const;
   void assign(void* to, const void* from) const;
@@ -93,6 +95,9 @@ class ComponentChannel final : public Channel {
   ReactiveQueue updates_;
 };
 
+/// Throws UsageError for a value that cannot be encoded.
+std::string encode_payload(const MessageTable& table, const void* payload);
+
 // The post functions below return false, and post nothing, for a payload that does not decode.
 
 class EventChannel : public Channel {
@@ -106,7 +111,7 @@ class CommandChannel : public Channel {
  public:
   using Channel::Channel;
 
-  [[nodiscard]] virtual const MessageTable& request_table() const = 0;
+  [[nodiscard]] virtual std::string encode_request(const void* request) const = 0;
   /// Null for a payload that does not decode.
   [[nodiscard]] virtual std::shared_ptr<void> decode_request(std::string_view payload) const = 0;
   [[nodiscard]] virtual bool post_request(Entity target, const IncomingRequest& request, std::string_view payload) = 0;

@@ -80,6 +80,7 @@ class IncomingRequest {
   void fail(std::string_view message) const;
 
  protected:
+  [[nodiscard]] std::uint64_t route() const { return route_; }
   void succeed(const MessageTable& table, const void* response, bool is_durable) const;
 
  private:

@@ -19,15 +19,15 @@ namespace mayfly::detail {
 
 template <class T>
 struct ComponentFunctions {
-  static void construct(void* address, const void* from) {
+  static void construct(const ComponentGlue& /*glue*/, void* address, const void* from) {
     from != nullptr ? ::new (address) T(*static_cast<const T*>(from)) : ::new (address) T{};
   }
 
-  static bool equal(const void* left, const void* right) {
+  static bool equal(const ComponentGlue& /*glue*/, const void* left, const void* right) {
     return *static_cast<const T*>(left) == *static_cast<const T*>(right);
   }
 
-  static void describe(const UpdateBatch& shared, Entity* owner, void* updates) {
+  static void describe(const ComponentGlue& /*glue*/, const UpdateBatch& shared, Entity* owner, void* updates) {
     // Copies, which the compiler can keep in registers.
     const UpdateBatch batch = shared;
     std::array<std::uint64_t, Reflect<T>::member_count + 1> masks{};
@@ -65,7 +65,7 @@ struct ComponentFunctions {
                                       &type_info<AuthorityChanges<T>>,
                                       &type_info<ReceivedUpdates<T>>,
                                       &item_info<Update<T>>,
-                                      Reflect<T>::table,
+                                      &Reflect<T>::table,
                                       construct,
                                       equal,
                                       describe,
@@ -103,10 +103,12 @@ class CommandChannelOf final : public CommandChannel {
   explicit CommandChannelOf(ReactiveQueues& queues)
       : CommandChannel(type_key<C>), requests_(queues), responses_(queues) {}
 
-  [[nodiscard]] const MessageTable& request_table() const override { return Reflect<Request>::table(); }
+  [[nodiscard]] std::string encode_request(const void* request) const override {
+    return encode_payload(Reflect<Request>::table(), request);
+  }
   [[nodiscard]] std::shared_ptr<void> decode_request(std::string_view payload) const override {
     auto request = std::make_shared<Request>();
-    return detail::decode(request_table(), payload, request.get()) ? request : nullptr;
+    return detail::decode(Reflect<Request>::table(), payload, request.get()) ? request : nullptr;
   }
 
   bool post_request(Entity target, const IncomingRequest& request, std::string_view payload) override {

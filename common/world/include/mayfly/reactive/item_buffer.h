@@ -13,8 +13,8 @@ template <class T>
 constexpr TypeInfo describe_item() {
   TypeInfo info{nullptr, sizeof(T), alignof(T)};
   if constexpr (!std::is_trivially_copyable_v<T>) {
-    info.destroy = [](void* value) { static_cast<T*>(value)->~T(); };
-    info.move_construct = [](void* to, void* from) { ::new (to) T(std::move(*static_cast<T*>(from))); };
+    info.destroy = destroy_as<T>;
+    info.move_construct = move_as<T>;
   }
   return info;
 }

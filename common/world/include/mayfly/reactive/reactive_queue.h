@@ -109,7 +109,9 @@ class ReactiveQueues {
 template <class Component, class Item, ReactiveQueue::Kind kind>
 class TypedQueue {
  public:
-  explicit TypedQueue(ReactiveQueues& queues) : queue_(queues, kind, type_info<Component>, item_info<Item>) {}
+  /// A type that is made at run time gives its own `component`, which has the layout of a `Component`.
+  explicit TypedQueue(ReactiveQueues& queues, const TypeInfo& component = type_info<Component>)
+      : queue_(queues, kind, component, item_info<Item>) {}
 
   void post(Entity entity, Item item) {
     queue_.post_with(entity, [&item](void* address) { ::new (address) Item(std::move(item)); });

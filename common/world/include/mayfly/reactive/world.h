@@ -303,9 +303,8 @@ class World {
 
   template <Command C>
   RequestId send_request(EntityId target, typename C::Request payload, const RequestOptions& options) {
-    using Request = typename C::Request;
-    return send_request(target, detail::type_key<C>, detail::Reflect<Request>::table(),
-                        std::make_shared<Request>(std::move(payload)), options);
+    return send_request(target, detail::type_key<C>, std::make_shared<typename C::Request>(std::move(payload)),
+                        options);
   }
 
   [[noreturn]] void refuse_access(Entity entity, const detail::Pool& pool) const;
@@ -326,8 +325,10 @@ class World {
   void set_handover_delayed(Entity entity, detail::Pool& pool, bool delayed);
   void emit(Entity entity, detail::Pool& pool, const detail::TypeKey& type, const detail::MessageTable& table,
             const void* event, const EmitOptions& options);
-  RequestId send_request(EntityId target, const detail::TypeKey& type, const detail::MessageTable& table,
-                         std::shared_ptr<void> payload, const RequestOptions& options);
+  void emit(Entity entity, detail::Pool& pool, const detail::TypeKey& type, std::string payload,
+            const EmitOptions& options);
+  RequestId send_request(EntityId target, const detail::TypeKey& type, std::shared_ptr<void> payload,
+                         const RequestOptions& options);
 
   /// Mutable because pools are created on first use, even by a read.
   mutable detail::Registry registry_;

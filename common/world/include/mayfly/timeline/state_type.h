@@ -9,37 +9,34 @@
 
 namespace mayfly::detail {
 
-/// What a step function's component contributes, so that the code that runs steps is compiled once.
+/// A component, for the code that runs steps and keeps values over time, which is compiled once.
 struct StateType {
-  const TypeKey* key;
-  std::uint32_t id;
-  const MessageTable& (*table)();
-  std::shared_ptr<void> (*make)();
-  const void* (*find)(const World& world, Entity entity);
-  bool (*has_authority)(const World& world, Entity entity);
+  [[nodiscard]] const void* find(const World& world, Entity entity) const;
+  [[nodiscard]] bool has_authority(const World& world, Entity entity) const;
   /// Null without authority.
-  void* (*write)(World& world, Entity entity);
-  void (*round)(const World& world, void* value);
-  void (*set_predicted)(World& world, Entity entity, const void* value, const void* smoothed, bool teleported);
-  void (*remove_predicted)(World& world, Entity entity);
+  [[nodiscard]] void* write(World& world, Entity entity) const;
+  void round(const World& world, void* target) const;
+
+  std::uint32_t id;
+  const TypeInfo* value;
+  /// Laid out as Predicted<T> is.
+  const TypeInfo* predicted;
 };
 
 template <Component T>
-inline constexpr StateType state_type{
-    &type_key<T>,
-    component_id<T>,
-    Reflect<T>::table,
-    []() -> std::shared_ptr<void> { return std::make_shared<T>(); },
-    [](const World& world, Entity entity) -> const void* { return world.find<T>(entity); },
-    [](const World& world, Entity entity) { return world.has_authority<T>(entity); },
-    [](World& world, Entity entity) -> void* {
-      return world.has_authority<T>(entity) ? &world.write<T>(entity) : nullptr;
-    },
-    [](const World& world, void* value) { world.round(*static_cast<T*>(value)); },
-    [](World& world, Entity entity, const void* value, const void* smoothed, bool teleported) {
-      world.add(entity, Predicted<T>{*static_cast<const T*>(value), *static_cast<const T*>(smoothed), teleported});
-    },
-    [](World& world, Entity entity) { world.remove<Predicted<T>>(entity); }};
+inline constexpr StateType state_type{component_id<T>, &type_info<T>, &type_info<Predicted<T>>};
+
+/// The members of a Predicted<T>.
+struct PredictedParts {
+  /// All are null unless the entity is predicted.
+  PredictedParts(const World& world, Entity entity, const StateType& type);
+
+  void* value = nullptr;
+  void* smoothed = nullptr;
+  bool* teleported = nullptr;
+};
+
+class ComponentChannel;
 
 /// Converts one StateType's values to and from exact rows.
 class StateCodec {
@@ -48,6 +45,9 @@ class StateCodec {
 
   [[nodiscard]] const StateType& type() const { return type_; }
   [[nodiscard]] const RowBlender& blender() const { return blender_; }
+  [[nodiscard]] const ComponentChannel& channel() const { return channel_; }
+  /// A default value.
+  [[nodiscard]] std::shared_ptr<void> make() const;
   void to_row(const void* value, Row& row) const { binding_.to_row(value, row); }
   void from_row(RowView row, void* value) const { binding_.from_row(row, value); }
   /// Rounds as sending does.
@@ -61,6 +61,7 @@ class StateCodec {
  private:
   const World& world_;
   const StateType& type_;
+  const ComponentChannel& channel_;
   ExactBinding binding_;
   RowBlender blender_;
   std::shared_ptr<void> scratch_;
