@@ -1,0 +1,102 @@
+#include <cstring>
+
+#include "client_table.h"
+#include "numbers.h"
+
+namespace mayfly::detail {
+namespace {
+
+/// One column of some adjacent values.
+struct ColumnRange {
+  ColumnRange(ApiClient& client, mayfly_value first, std::size_t count, const mayfly_field& field, std::int32_t kind,
+              std::size_t stride)
+      : slots(client.memory().find(first, count)) {
+    const DynamicType* type = slots.front().type;
+    const DynamicField at(*type, path_of(field));
+    if (!at.offset) refuse(MAYFLY_ERROR_INVALID_ARGUMENT, at.describe() + " is not a column of a component");
+    offset = *at.offset;
+    own_kind = kind_of(at.field->type);
+    converts = kind != own_kind;
+    width = size_of(at.field->type);
+    if (converts && !(is_floating(at.field->type) && (kind == MAYFLY_FLOAT || kind == MAYFLY_DOUBLE)))
+      refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "that is not the kind of " + at.describe());
+    if (stride < (!converts ? width : kind == MAYFLY_FLOAT ? sizeof(float) : sizeof(double)))
+      refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "the stride is less than the size of a number");
+    if (std::ranges::any_of(slots, [type](const ValueSlot& slot) {
+          return slot.type != type || slot.access == ValueSlot::Access::Stale;
+        }))
+      refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "the count is past the end of the array");
+  }
+
+  /// Calls `loop(own, callers)` with a number of each side's type.
+  template <class Loop>
+  void specialise(Loop loop) const {
+    if (converts) return own_kind == MAYFLY_FLOAT ? loop(float{}, double{}) : loop(double{}, float{});
+    if (width == 1) return loop(bool{}, std::uint8_t{});
+    width == 4 ? loop(std::uint32_t{}, std::uint32_t{}) : loop(std::uint64_t{}, std::uint64_t{});
+  }
+
+  std::span<ValueSlot> slots;
+  std::size_t offset;
+  std::size_t width;
+  std::int32_t own_kind;
+  bool converts;
+};
+
+}  // namespace
+
+extern "C" {
+
+mayfly_status mayfly_get_column(mayfly_client client, mayfly_value first, std::size_t count, mayfly_field field,
+                                std::int32_t kind, void* numbers, std::size_t stride) {
+  return act(client, [&](ApiClient& self) {
+    if (count == 0) return;
+    const ColumnRange column(self, first, count, field, kind, stride);
+    column.specialise([&column, stride, to = not_null(numbers, "the array of numbers")]<class Own, class Callers>(
+                          Own, Callers) mutable {
+      const std::size_t offset = column.offset;
+      for (const ValueSlot& slot : column.slots) {
+        write_as(to, static_cast<Callers>(read_as<Own>(at_offset(slot.data, offset))));
+        to = at_offset(to, stride);
+      }
+    });
+  });
+}
+
+mayfly_status mayfly_set_column(mayfly_client client, mayfly_value first, std::size_t count, mayfly_field field,
+                                std::int32_t kind, const void* numbers, std::size_t stride) {
+  return act(client, [&](ApiClient& self) {
+    if (count == 0) return;
+    const ColumnRange column(self, first, count, field, kind, stride);
+    for (const ValueSlot& slot : column.slots) self.check_writable(slot);
+    column.specialise(
+        [&, from = not_null(numbers, "the array of numbers")]<class Own, class Callers>(Own, Callers) mutable {
+          for (const ValueSlot& slot : column.slots) {
+            write_as(at_offset(self.open_for_writing(slot).data(), column.offset),
+                     static_cast<Own>(read_as<Callers>(from)));
+            from = at_offset(from, stride);
+          }
+        });
+  });
+}
+
+mayfly_status mayfly_set_scalars(mayfly_client client, mayfly_value value, const void* scalars, std::size_t size) {
+  return act(client, [&](ApiClient& self) {
+    const DynamicValue view = self.open_for_writing(self.memory().find(value));
+    const DynamicComponent* component = view.type().component;
+    if (component == nullptr || size != component->scalars().size)
+      refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "that is not the size of the columns of " + view.type().message->name);
+    if (size != 0) not_null(scalars, "the pointer to the scalars");
+    // One at a time, so that padding stays 0 and a bool is 0 or 1.
+    for (std::size_t index = 0; index < component->scalars().offsets.size(); ++index) {
+      const std::size_t offset = component->scalars().offsets[index];
+      const Storage storage = storage_of(component->type().columns[index].type);
+      const void* from = at_offset(scalars, offset);
+      store_scalar(storage, at_offset(view.data(), offset),
+                   storage == Storage::Bool ? read_as<std::uint8_t>(from) : load_scalar(storage, from));
+    }
+  });
+}
+}
+
+}  // namespace mayfly::detail
