@@ -170,6 +170,11 @@ mayfly_status mayfly_get_protobuf(mayfly_client client, mayfly_value value, mayf
                 [&](ApiClient& self) { return self.memory().string(self.memory().find(value).view().encode()); });
 }
 
+mayfly_status mayfly_get_blobs(mayfly_client client, mayfly_value value, mayfly_string* bytes) {
+  return answer(client, bytes,
+                [&](ApiClient& self) { return self.memory().string(self.memory().find(value).view().encode_blobs()); });
+}
+
 mayfly_status mayfly_set_protobuf(mayfly_client client, mayfly_value value, const void* data, std::size_t size) {
   return act(client,
              [&](ApiClient& self) { self.open_for_writing(self.memory().find(value)).decode(bytes_of(data, size)); });

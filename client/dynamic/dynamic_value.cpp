@@ -69,6 +69,18 @@ std::string replace_field(const MessageType& type, std::string_view bytes, Field
   return out;
 }
 
+void append_blobs(const MessageTable& table, const void* value, int depth, std::string& out) {
+  for (const FieldTable& field : table.fields) {
+    if (field.shape == Shape::Plain && field.type == ValueType::Message) {
+      DelimitedField inner(out, field.number);
+      append_blobs(field.message(), at_offset(value, field.offset), depth + 1, out);
+      inner.empty() ? inner.discard() : inner.finish();
+    } else if (field.shape != Shape::Plain || !is_scalar(field.type)) {
+      std::ignore = encode_fields({&field, 1}, value, depth, out);
+    }
+  }
+}
+
 void require_valid(const MessageType& type, std::string_view bytes) {
   if (is_valid(type, bytes)) return;
   throw ErrorException(ErrorCode::Malformed, "that is not a valid " + type.name +
@@ -105,6 +117,13 @@ std::string DynamicValue::encode() const {
 std::string DynamicValue::encode_canonical() const {
   std::string bytes;
   append_canonical(*type_.message, encode(), bytes, Unknown::Keep);
+  return bytes;
+}
+
+std::string DynamicValue::encode_blobs() const {
+  if (type_.component == nullptr) return encode();
+  std::string bytes;
+  append_blobs(type_.channel->table(), data_, 0, bytes);
   return bytes;
 }
 

@@ -41,6 +41,8 @@ class DynamicValue {
   [[nodiscard]] std::string encode() const;
   /// Like encode(), but in the form that a generated struct would send.
   [[nodiscard]] std::string encode_canonical() const;
+  /// Like encode(), but without a component's columns.
+  [[nodiscard]] std::string encode_blobs() const;
   /// Replaces the whole value.
   void decode(std::string_view bytes) const;
 

@@ -6,6 +6,7 @@ foreach(name any api duration empty field_mask source_context struct timestamp t
   list(APPEND inputs google/protobuf/${name}.proto)
   list(APPEND generated "${output}/mayfly/protobuf/${name}.mayfly.h")
 endforeach()
+set(MAYFLY_BUILTIN_PROTOS "${inputs}" CACHE INTERNAL "The files whose types the library has")
 _mayfly_run_plugin(DIRECTORY "${output}" INPUTS ${inputs} OPTIONS builtin OUTPUTS ${generated}
   COMMENT "Generating Mayfly's built-in types")
 

@@ -11,7 +11,7 @@ namespace mayfly::generator {
 
 std::vector<std::string> split(std::string_view text, std::string_view separator);
 
-/// Builds the text of a generated C++ file.
+/// Builds the text of a generated file.
 class Text {
  public:
   /// `origin` names the file's source, for the banner.

@@ -373,6 +373,8 @@ MAYFLY_API mayfly_status mayfly_get_protobuf(mayfly_client client, mayfly_value 
 MAYFLY_API mayfly_status mayfly_set_protobuf(mayfly_client client, mayfly_value value, const void* data, size_t size);
 MAYFLY_API mayfly_status mayfly_get_json(mayfly_client client, mayfly_value value, mayfly_string* json);
 MAYFLY_API mayfly_status mayfly_set_json(mayfly_client client, mayfly_value value, const char* json);
+/* The Protobuf bytes of all but the columns, which are in `scalars`. */
+MAYFLY_API mayfly_status mayfly_get_blobs(mayfly_client client, mayfly_value value, mayfly_string* bytes);
 /* Replaces every column of a component. `size` must reach exactly to the end of its last column. */
 MAYFLY_API mayfly_status mayfly_set_scalars(mayfly_client client, mayfly_value value, const void* scalars, size_t size);
 
