@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Mayfly VERSION 1.0.0 DESCRIPTION "Replication for multiplayer games" LANGUAGES CXX)
+project(Mayfly VERSION 1.0.0 DESCRIPTION "Replication for multiplayer games" LANGUAGES C CXX)
 
 option(MAYFLY_BUILD_TESTS "Build Mayfly's tests" OFF)
 option(MAYFLY_BUILD_HOSTING "Build mayfly::hosting and mayfly::worker, which the programs, the examples and the tests need too" ON)
@@ -66,12 +66,13 @@ if(MAYFLY_BUILD_PROGRAMS OR MAYFLY_BUILD_EXAMPLES OR MAYFLY_BUILD_TESTS)
 endif()
 if(MAYFLY_BUILD_EXAMPLES OR MAYFLY_BUILD_TESTS)
   add_subdirectory(examples/arena)
+  add_subdirectory(examples/c)
   add_subdirectory(examples/fleet)
   add_subdirectory(examples/manual)
   add_subdirectory(examples/market)
   add_subdirectory(examples/minimal)
-  # These three are projects of their own, which know nothing of our warnings.
-  foreach(target fleet-bots fleet-host market_report market_rules market-client market-server market-worker minimal-client
+  # These are projects of their own, which know nothing of our warnings.
+  foreach(target arena-player fleet-bots fleet-host market_report market_rules market-client market-server market-worker minimal-client
       minimal-server)
     mayfly_configure_target(${target})
   endforeach()

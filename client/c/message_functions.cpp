@@ -45,11 +45,8 @@ mayfly_status mayfly_send_request(mayfly_client client, std::uint64_t target, ma
   return offer(client, id, [&](ApiClient& self) {
     const mayfly_request_options given = read_options(options);
     const DynamicValue value = self.value_for(request, DynamicType::Role::Request, "mayfly_send_request()");
-    if ((target == 0) != (value.type().component_id == 0)) {
-      refuse(MAYFLY_ERROR_INVALID_ARGUMENT,
-             std::string(value.type().name) +
-                 (target == 0 ? " needs the id of an entity" : " goes to the server, so its target is 0"));
-    }
+    if (target != 0 && value.type().component_id == 0)
+      refuse(MAYFLY_ERROR_INVALID_ARGUMENT, std::string(value.type().name) + " goes to the server, so its target is 0");
     const RequestOptions settings{given.from.handle != 0 ? self.entity(given.from) : Entity{},
                                   duration_of(given.timeout, RequestOptions{}.timeout, "timeout")};
     return static_cast<std::uint64_t>(self.replicator().request(

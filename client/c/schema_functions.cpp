@@ -33,7 +33,7 @@ mayfly_status mayfly_find_type(mayfly_client client, const char* name, mayfly_ty
     const auto found = std::ranges::find(types, std::string_view(not_null(name, "the name")), &DynamicType::name);
     if (found != types.end()) return ids_of(*found);
     self.require_schema();
-    // This also takes a command without its service, and suggests a name for one that is misspelt.
+    // This also takes a command without its service.
     const Result<NamedType> named = TypeNames(*self.schema().model()).find(name);
     if (!named) refuse(MAYFLY_ERROR_NOT_FOUND, named.error().message);
     const auto role = static_cast<DynamicType::Role>(static_cast<int>(named->kind) + MAYFLY_ROLE_COMPONENT);

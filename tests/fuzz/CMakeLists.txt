@@ -1,5 +1,5 @@
 # Without libFuzzer they are only compiled, so that they are linted and never rot.
-foreach(name blob block capture client_input format_1 matchmaker server_input service_url token_key)
+foreach(name blob block c_api capture client_input format_1 matchmaker server_input service_url token_key)
   if(MAYFLY_LIBFUZZER)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -10,6 +10,9 @@ foreach(name blob block capture client_input format_1 matchmaker server_input se
   mayfly_see_private_headers(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE test_support)
 endforeach()
+mayfly_add_schema(nudge_schema FILES nudge.proto DEPENDS game_schema)
+mayfly_skip_optimisation(nudge_schema)
+target_link_libraries(fuzz_c_api PRIVATE mayfly::c_api nudge_schema)
 target_link_libraries(fuzz_blob PRIVATE lists_game_schema)
 target_compile_definitions(fuzz_format_1 PRIVATE MAYFLY_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 target_link_libraries(fuzz_matchmaker PRIVATE mayfly::cluster)

@@ -30,3 +30,4 @@ mayfly_configure_target(mayfly-bench-types)
 target_link_libraries(mayfly-bench-types PRIVATE bench_common wide_schema)
 set_target_properties(wide_schema mayfly-bench-types PROPERTIES EXCLUDE_FROM_ALL ON)
 
+add_subdirectory(bindings)

@@ -59,6 +59,9 @@ table(["Against itself", "this", "that", "ratio"];
   ($of["interest --scale 10 --threads 2"] | change("ms a tick at scale 10: serial, or all"; .serverCpuMsPerTick; .serialMsPerTick)),
   change("MiB: scale 10, or 1"; $of.interest.serverRssMiB; $of["interest --scale 10"].serverRssMiB)),
 
+table(["Client ns an update", "C++", "C", "C#", "C/C++", "C#/C++"];
+  $of[] | [.run, .cppNs, .cNs, .csharpNs, .cRatio, .csharpRatio]),
+
 table(["The inspector, in ms", "a minute", "an hour", "100,000", "hour/minute"];
   $of.inspector as $run | ("open", "step", "seek", "search", "zoom", "history") as $work
   | [$work, $run[("minute", "hour", "large") + "_" + $work]] | . + [ratio(.[2]; .[1])]),

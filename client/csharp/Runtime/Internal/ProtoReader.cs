@@ -9,7 +9,8 @@ namespace Mayfly.Internal
     {
         /// <summary>The deepest nesting of messages and map entries that any peer accepts.</summary>
         internal const int MaxNesting = 64;
-        internal static readonly Encoding StrictUtf8 = new UTF8Encoding(false, true);
+        const int MaxGroupNesting = 32;
+        static readonly Encoding StrictUtf8 = new UTF8Encoding(false, true);
 
         readonly byte[] bytes;
         readonly int end;
@@ -35,7 +36,7 @@ namespace Mayfly.Internal
         {
             if (!HasMore) return false;
             fieldStart = position;
-            ulong tag = ReadUInt64();
+            ulong tag = ReadPrefix();
             if (tag < 8 || tag > uint.MaxValue) throw Malformed();
             Tag = (uint)tag;
             return true;
@@ -134,7 +135,7 @@ namespace Mayfly.Internal
         void SkipGroup(int groupDepth)
         {
             uint endTag = Tag + 1;
-            while (groupDepth <= MaxNesting && Next())
+            while (groupDepth <= MaxGroupNesting && Next())
             {
                 if (Tag == endTag) return;
                 Skip(groupDepth);
@@ -150,7 +151,15 @@ namespace Mayfly.Internal
             return position - (int)count;
         }
 
-        int TakeDelimited() => Take(ReadUInt64());
+        int TakeDelimited() => Take(ReadPrefix());
+
+        /// <summary>Protobuf allows five bytes for a tag or a length.</summary>
+        ulong ReadPrefix()
+        {
+            int start = position;
+            ulong prefix = ReadUInt64();
+            return position - start <= 5 ? prefix : throw Malformed();
+        }
 
         static long Unzigzag(ulong value) => (long)(value >> 1) ^ -(long)(value & 1);
 

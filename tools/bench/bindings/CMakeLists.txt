@@ -1,0 +1,12 @@
+add_executable(bindings-cpp cpp_peers.cpp)
+target_link_libraries(bindings-cpp PRIVATE bench_common)
+add_executable(bindings-c client.c)
+target_link_libraries(bindings-c PRIVATE mayfly::c)
+foreach(target bindings-cpp bindings-c)
+  mayfly_configure_target(${target})
+endforeach()
+if(MAYFLY_BUILD_CSHARP)
+  mayfly_generate_csharp(generated BenchSchema "${CMAKE_CURRENT_SOURCE_DIR}/.." bench.proto)
+  mayfly_add_assembly(bindings-csharp "${PROJECT_BINARY_DIR}/lib/Bindings.exe" STRICT REFERENCES "${MAYFLY_ASSEMBLY}"
+    SOURCES Client.cs ${generated})
+endif()
