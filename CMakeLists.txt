@@ -26,7 +26,7 @@ set(MAYFLY_PROTO_DIR "${PROJECT_SOURCE_DIR}/proto" CACHE INTERNAL "Where mayfly/
 include(cmake/MayflySchema.cmake)
 
 # Each folder uses only those before it. docs/architecture.md says what they do.
-mayfly_add_folders(common base log schema)
+mayfly_add_folders(common base platform log schema)
 add_subdirectory(tools/protoc-gen-mayfly)
 mayfly_add_folders(common standard protocol net capture ecs timeline world)
 mayfly_add_folders(client session latency connector typed)

@@ -41,18 +41,20 @@ function(mayfly_publish_headers target directory)
 endfunction()
 
 # mayfly_add_module(<name> [PACKAGE <part> | NO_INSTALL]
-#                   [SOURCES <file>...] [EXPORTS <header>...] [PUBLIC <module>...] [PRIVATE <module>...])
+#                   [SOURCES <file>...] [PLATFORM_SOURCES <stem>...]
+#                   [EXPORTS <header>...] [PUBLIC <module>...] [PRIVATE <module>...])
 #
 # Makes the current folder the static library mayfly_<name>, also known as mayfly::<name>. Its include/ folder has the
 # public headers. Modules that link it can also include its EXPORTS, as "<name>/<header>". No include path leads to its
 # other headers, so the compiler enforces the layers.
 function(mayfly_add_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_INSTALL" "PACKAGE" "SOURCES;EXPORTS;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_INSTALL" "PACKAGE" "SOURCES;PLATFORM_SOURCES;EXPORTS;PUBLIC;PRIVATE")
   set(target mayfly_${name})
   list(TRANSFORM arg_PUBLIC PREPEND mayfly::)
   list(TRANSFORM arg_PRIVATE PREPEND mayfly::)
-  if(arg_SOURCES)
+  if(arg_SOURCES OR arg_PLATFORM_SOURCES)
     add_library(${target} STATIC ${arg_SOURCES})
+    mayfly_add_platform_sources(${target} ${arg_PLATFORM_SOURCES})
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     mayfly_configure_target(${target})
     mayfly_compile_in_batches(${target})
@@ -83,6 +85,18 @@ function(mayfly_add_module name)
   if(NOT arg_NO_INSTALL)
     install(TARGETS ${target} EXPORT Mayfly${arg_PACKAGE}Targets)
   endif()
+endfunction()
+
+# Adds <stem>_windows.cpp or <stem>_posix.cpp for each stem. Each is compiled alone, since the system's macros would
+# reach the rest of a batch.
+function(mayfly_add_platform_sources target)
+  if(WIN32)
+    list(TRANSFORM ARGN APPEND _windows.cpp OUTPUT_VARIABLE sources)
+  else()
+    list(TRANSFORM ARGN APPEND _posix.cpp OUTPUT_VARIABLE sources)
+  endif()
+  target_sources(${target} PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # Adds Protobuf's own classes for proto/mayfly/<stem>.proto to a module. Their header is a system one, so that its

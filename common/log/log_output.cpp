@@ -2,10 +2,10 @@
 
 #include <chrono>
 #include <system_error>
-#include <thread>
 #include <utility>
 
 #include "base/files.h"
+#include "platform/detached_thread.h"
 
 namespace mayfly::detail {
 namespace {
@@ -64,7 +64,7 @@ void LogOutput::start_draining(std::unique_lock<std::mutex>& lock) {
   if (is_draining_) return;
   try {
     // Detached, since the write may block for ever.
-    std::thread([self = shared_from_this()] { self->drain(); }).detach();
+    start_detached_thread([self = shared_from_this()] { self->drain(); });
   } catch (const std::system_error& /*no_thread*/) {
     // The next line tries again.
     return;

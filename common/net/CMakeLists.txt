@@ -1,8 +1,10 @@
 mayfly_add_module(net
-  SOURCES address.cpp background.cpp certificate.cpp conditioned_link.cpp conditioner.cpp keys.cpp nats_url.cpp socket_network.cpp
-    tcp_counts.cpp tcp_link.cpp tcp_listener.cpp tls.cpp tls_link.cpp trust.cpp url.cpp work_thread.cpp
+  SOURCES address.cpp address_race.cpp background.cpp bind_all.cpp certificate.cpp conditioned_link.cpp conditioner.cpp keys.cpp
+    local_address_watch.cpp nats_url.cpp resolver.cpp socket_network.cpp tcp_counts.cpp tcp_link.cpp tcp_listener.cpp tls.cpp
+    tls_link.cpp trust.cpp url.cpp work_thread.cpp
+  PLATFORM_SOURCES interfaces
   EXPORTS address.h certificate.h conditioner.h descriptor_limit.h keys.h nats_url.h network.h openssl.h tls.h url.h work_queue.h
-  PUBLIC base)
+  PUBLIC base platform)
 set_source_files_properties(tcp_counts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(mayfly_net SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")
 # Asio picks its allocator by which headers were included before it, and the linker would merge its inline functions

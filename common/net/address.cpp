@@ -34,4 +34,13 @@ std::string rate_limit_key(const std::string& host) {
   return asio::ip::network_v6(address->to_v6(), subscriber_prefix_bits).network().to_string();
 }
 
+void separate_wildcards(std::span<Url> urls) {
+  for (const Url& wildcard : urls) {
+    if (wildcard.port == 0 || parse_address(wildcard.host) != asio::ip::address_v4::any()) continue;
+    for (Url& url : urls) {
+      if (url.port == wildcard.port && url.is_quic() == wildcard.is_quic()) url.is_ipv6_only = true;
+    }
+  }
+}
+
 }  // namespace mayfly::detail

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
+
+#include "url.h"
 
 namespace mayfly::detail {
 
@@ -10,5 +13,8 @@ namespace mayfly::detail {
 /// The key for per-address limits: an IPv4 address, or an IPv6 /64, since one subscriber can use any address in that
 /// prefix. Empty for 127.0.0.1 and ::1, where a proxy or a load test makes connections for many clients.
 std::string rate_limit_key(const std::string& host);
+
+/// Sets `is_ipv6_only` on each of a server's URLs that shares its protocol and port with one for 0.0.0.0.
+void separate_wildcards(std::span<Url> urls);
 
 }  // namespace mayfly::detail

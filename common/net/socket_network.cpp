@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "background.h"
+#include "bind_all.h"
 #include "mayfly/core/usage_error.h"
 #include "network.h"
 #include "quic/quic.h"
@@ -52,9 +53,11 @@ class SocketNetwork final : public Network {
     if (url.is_quic() && !quic_) return Error{ErrorCode::InvalidArgument, std::string(no_quic)};
     if (url.is_quic() && tls == nullptr) return Tls::for_server({}).error();
     try {
-      if (url.is_quic()) return quic_->listen(url, *tls, std::move(on_accept));
-      const auto listener = std::make_shared<TcpListener>(io_, counters(), std::move(on_accept));
-      return Listener{{url.scheme, url.host, listener->open(url)}, listener};
+      return bind_all(url, [&](const asio::ip::address& address, const Url& wanted) -> Result<Listener> {
+        if (url.is_quic()) return quic_->listen(address, wanted, *tls, on_accept);
+        const auto listener = std::make_shared<TcpListener>(io_, counters(), on_accept);
+        return Listener{{url.scheme, url.host, listener->open({address, wanted.port}, url.is_ipv6_only)}, listener};
+      });
     } catch (const std::system_error& error) {
       return Error{ErrorCode::AddressUnavailable,
                    "cannot listen on " + url.to_string() + ": " + error.code().message()};

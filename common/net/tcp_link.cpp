@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/files.h"
+#include "local_address_watch.h"
 #include "tcp_counts.h"
 
 namespace mayfly::detail {
@@ -17,36 +18,38 @@ constexpr std::size_t max_read_bytes = std::size_t{16} * 1024;
 
 }  // namespace
 
-TcpLink::TcpLink(asio::io_context& io, LinkCounters counters) : socket_(io), linger_(io), counters_(counters) {}
+TcpLink::TcpLink(asio::io_context& io, LinkCounters counters)
+    : io_(io), socket_(io), linger_(io), counters_(counters) {}
 
 void TcpLink::connect(const Url& url) {
-  // A numeric address skips the resolver, which would start a thread and keep it.
-  std::error_code is_name;
-  if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
-    connect_to_any({{host, url.port}}, {});
-    return;
-  }
-  const auto resolver = std::make_shared<tcp::resolver>(socket_.get_executor());
-  resolver->async_resolve(
-      url.host, std::to_string(url.port),
-      [self = shared_from_this(), resolver](std::error_code error, const tcp::resolver::results_type& endpoints) {
-        self->connect_to_any({endpoints.begin(), endpoints.end()}, error);
-      });
+  const auto attempt = [this, port = url.port](const asio::ip::address& host, OnFailure on_failure) {
+    return connect_to({host, port}, std::move(on_failure));
+  };
+  race_ = race_addresses(io_, url.host, attempt, [this](std::error_code error) { finish(error); });
 }
 
-// asio::async_connect() would open each socket internally, with no chance to call close_on_exec().
-void TcpLink::connect_to_any(std::deque<tcp::endpoint> endpoints, std::error_code last_error) {
-  if (endpoints.empty() || end) {
-    finish(last_error);
-    return;
-  }
-  const tcp::endpoint endpoint = endpoints.front();
-  endpoints.pop_front();
-  socket_.close(last_error);
-  socket_.async_connect(endpoint, [self = shared_from_this(), rest = std::move(endpoints)](std::error_code error) {
-    error || self->end ? self->connect_to_any(rest, error) : self->start();
-  });
-  if (socket_.is_open()) close_on_exec(socket_.native_handle());
+Registration TcpLink::connect_to(const tcp::endpoint& remote, OnFailure on_failure) {
+  const auto socket = std::make_shared<tcp::socket>(io_);
+  socket->async_connect(
+      remote, [this, weak = std::weak_ptr(socket), on_failure = std::move(on_failure)](std::error_code error) {
+        // The link owns the race, which owns the socket.
+        const std::shared_ptr<tcp::socket> connected = weak.lock();
+        if (connected) error ? on_failure(error) : adopt(std::move(*connected));
+      });
+  if (socket->is_open()) close_on_exec(static_cast<std::intptr_t>(socket->native_handle()));
+  return socket;
+}
+
+void TcpLink::adopt(tcp::socket socket) {
+  socket_ = std::move(socket);
+  race_.reset();
+  std::error_code ignored;
+  address_watch_ = watch_local_address(io_, *this, socket_.local_endpoint(ignored).address(),
+                                       socket_.remote_endpoint(ignored).address(), [this] {
+                                         end = local_address_gone;
+                                         abort();
+                                       });
+  start();
 }
 
 PacketCounts TcpLink::count_packets() { return count_tcp_packets(static_cast<int>(socket_.native_handle())); }
@@ -148,6 +151,8 @@ void TcpLink::on_read(std::error_code error, std::size_t size) {
 void TcpLink::finish(std::error_code error) {
   if (!end) end = error == asio::error::eof ? "the other end closed it" : error.message();
   if (std::exchange(closing_, false)) --std::atomic_ref(*counters_.closing_links);
+  race_.reset();
+  address_watch_.reset();
   linger_.cancel();
   socket_.close(error);
 }

@@ -3,10 +3,10 @@
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 #include <asio/steady_timer.hpp>
-#include <deque>
 #include <memory>
 #include <vector>
 
+#include "address_race.h"
 #include "link_counters.h"
 #include "network.h"
 
@@ -29,10 +29,12 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
   PacketCounts count_packets() override;
 
  private:
-  void connect_to_any(std::deque<asio::ip::tcp::endpoint> endpoints, std::error_code last_error);
+  Registration connect_to(const asio::ip::tcp::endpoint& remote, OnFailure on_failure);
+  void adopt(asio::ip::tcp::socket socket);
   void on_read(std::error_code error, std::size_t size);
   void finish(std::error_code error);
 
+  asio::io_context& io_;
   asio::ip::tcp::socket socket_;
   asio::steady_timer linger_;
   LinkCounters counters_;
@@ -42,6 +44,10 @@ class TcpLink final : public Link, public std::enable_shared_from_this<TcpLink> 
   std::size_t discarded_bytes_ = 0;
   /// It grows while reads fill it, since most of a server's links receive little.
   std::vector<char> read_buffer_ = std::vector<char>(256);
+
+  // Used only by clients.
+  Registration race_;
+  Registration address_watch_;
 };
 
 }  // namespace mayfly::detail

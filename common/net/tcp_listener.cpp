@@ -1,5 +1,6 @@
 #include "tcp_listener.h"
 
+#include <asio/ip/v6_only.hpp>
 #include <cerrno>
 #include <chrono>
 #include <utility>
@@ -25,11 +26,13 @@ bool is_out_of_descriptors(std::error_code error) {
 TcpListener::TcpListener(asio::io_context& io, LinkCounters counters, Network::OnAccept on_accept)
     : io_(io), acceptor_(io), spare_(io), retry_(io), counters_(counters), on_accept_(std::move(on_accept)) {}
 
-std::uint16_t TcpListener::open(const Url& url) {
-  using asio::ip::tcp;
-  const tcp::endpoint endpoint = *tcp::resolver(io_).resolve(url.host, std::to_string(url.port)).begin();
-  acceptor_ = tcp::acceptor(io_, endpoint, /*reuse_addr=*/true);
+std::uint16_t TcpListener::open(const asio::ip::tcp::endpoint& local, bool is_ipv6_only) {
+  acceptor_.open(local.protocol());
   close_on_exec(acceptor_.native_handle());
+  acceptor_.set_option(asio::socket_base::reuse_address(true));
+  if (local.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(is_ipv6_only));
+  acceptor_.bind(local);
+  acceptor_.listen();
   acceptor_.non_blocking(true);
   reserve_descriptor();
   await_connection();

@@ -17,7 +17,7 @@ class TcpListener : public std::enable_shared_from_this<TcpListener> {
   TcpListener(asio::io_context& io, LinkCounters counters, Network::OnAccept on_accept);
 
   /// Returns the bound port. Throws std::system_error on failure.
-  std::uint16_t open(const Url& url);
+  std::uint16_t open(const asio::ip::tcp::endpoint& local, bool is_ipv6_only);
 
  private:
   void await_connection();

@@ -15,6 +15,8 @@ struct Url {
   /// An IPv6 address is held without its brackets.
   std::string host;
   std::uint16_t port = 0;
+  /// For listening on [::], which otherwise takes IPv4 clients too.
+  bool is_ipv6_only = false;
 
   static Result<Url> parse(std::string_view text);
   /// Parses HOST:PORT, the form of an HTTP listener's address.

@@ -40,8 +40,9 @@ std::string fault_in_dates(const Tls::Validity& validity, const std::string& fil
 }  // namespace
 
 Result<std::string> Listener::open(std::string_view url_list) {
-  const Result<std::vector<Url>> urls = Url::parse_list(url_list);
+  Result<std::vector<Url>> urls = Url::parse_list(url_list);
   if (!urls) return urls.error();
+  separate_wildcards(*urls);
   // Settings that would be ignored give a false sense of safety.
   if (names_certificate(options_) && std::ranges::none_of(*urls, &Url::is_encrypted)) {
     return Error{ErrorCode::InvalidArgument,

@@ -40,6 +40,8 @@ class Connection {
   static std::unique_ptr<Connection> accept(Link* link, const Route& route, const ServerSecrets& secrets,
                                             const InitialPacket& initial, Bytes packet, TimePoint now);
 
+  void move_to(Link& link) { link_ = &link; }
+
   /// Whether a server has yet to answer the ClientHello. Until then read(), too, may run on any thread.
   [[nodiscard]] bool awaits_hello() const;
   void read(const Route& route, Bytes packet, TimePoint now);

@@ -13,13 +13,15 @@ class Ngtcp2Transport final : public Transport {
   Ngtcp2Transport(asio::io_context& io, LinkCounters counters, WorkQueue& work_queue)
       : io_(io), counters_(counters), work_queue_(work_queue) {}
 
-  Result<Network::Listener> listen(const Url& url, const Tls& tls, Network::OnAccept on_accept) override {
-    const Endpoint wanted = *asio::ip::udp::resolver(io_).resolve(url.host, std::to_string(url.port)).begin();
+  Result<Network::Listener> listen(const asio::ip::address& address, const Url& url, const Tls& tls,
+                                   Network::OnAccept on_accept) override {
+    const Endpoint wanted(address, url.port);
     std::erase_if(ports_, [](const auto& entry) { return entry.second.socket.expired(); });
     // Links that are still closing keep the old socket bound, so reuse that socket.
     const auto lingering = ports_.find(wanted);
     const bool is_reused = lingering != ports_.end() && !lingering->second.demultiplexer->is_open();
-    const std::shared_ptr<UdpSocket> socket = is_reused ? lingering->second.socket.lock() : bind(wanted);
+    const std::shared_ptr<UdpSocket> socket =
+        is_reused ? lingering->second.socket.lock() : bind(wanted, url.is_ipv6_only);
     Demultiplexer* demultiplexer = ports_.at(socket->local()).demultiplexer;
     const Url opened{url.scheme, url.host, socket->local().port()};
     const Result<ServerSecrets> secrets = server_secrets(tls, opened.to_string());
@@ -53,11 +55,12 @@ class Ngtcp2Transport final : public Transport {
     Demultiplexer* demultiplexer;
   };
 
-  std::shared_ptr<UdpSocket> bind(const Endpoint& local) {
+  std::shared_ptr<UdpSocket> bind(const Endpoint& local, bool is_ipv6_only) {
     auto socket = std::make_shared<UdpSocket>(io_, *counters_.traffic);
     const auto demultiplexer = std::make_shared<Demultiplexer>(io_, counters_, work_queue_, socket);
-    socket->bind(local, {std::bind_front(&Demultiplexer::take, demultiplexer),
-                         [demultiplexer](std::error_code /*error*/) { demultiplexer->flush(); }});
+    socket->bind(local, is_ipv6_only,
+                 {std::bind_front(&Demultiplexer::take, demultiplexer),
+                  [demultiplexer](std::error_code /*error*/) { demultiplexer->flush(); }});
     ports_[socket->local()] = {socket, demultiplexer.get()};
     return socket;
   }

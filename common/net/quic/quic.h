@@ -1,6 +1,7 @@
 #pragma once
 
 #include <asio/io_context.hpp>
+#include <asio/ip/address.hpp>
 #include <memory>
 
 #include "link_counters.h"
@@ -13,8 +14,9 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
-  /// Throws std::system_error if the address cannot be resolved or bound.
-  virtual Result<Network::Listener> listen(const Url& url, const Tls& tls, Network::OnAccept on_accept) = 0;
+  /// Listens on one of the addresses of `url`. Throws std::system_error if it cannot be bound.
+  virtual Result<Network::Listener> listen(const asio::ip::address& address, const Url& url, const Tls& tls,
+                                           Network::OnAccept on_accept) = 0;
   virtual std::shared_ptr<Link> connect(const Url& url, const Tls& tls) = 0;
   /// Reads the packets that a busy server has left for its next wake-up.
   virtual void catch_up() = 0;

@@ -1,9 +1,13 @@
 #include "quic_link.h"
 
 #include <algorithm>
+#include <asio/post.hpp>
 #include <atomic>
 #include <utility>
 #include <vector>
+
+#include "address_race.h"
+#include "local_address_watch.h"
 
 namespace mayfly::detail::quic {
 
@@ -11,55 +15,79 @@ using std::chrono::steady_clock;
 
 void QuicLink::connect(const Url& url, const Tls& tls) {
   address = url.to_string();
-  tls_ = tls;
-  host_ = tls.name_for(url);
-  // A numeric address skips the resolver, which would start a thread and keep it.
-  std::error_code is_name;
-  if (const asio::ip::address host = asio::ip::make_address(url.host, is_name); !is_name) {
-    untried_.emplace_back(host, url.port);
-    try_next_address({});
-    return;
-  }
-  using Resolver = asio::ip::udp::resolver;
-  const auto resolver = std::make_shared<Resolver>(io_);
-  resolver->async_resolve(
-      url.host, std::to_string(url.port),
-      [self = shared_from_this(), resolver](std::error_code error, const Resolver::results_type& found) {
-        self->untried_.assign(found.begin(), found.end());
-        if (!self->end) self->try_next_address(error);
-      });
+  const auto attempt = [this, tls, name = tls.name_for(url), port = url.port](const asio::ip::address& host,
+                                                                              OnFailure on_failure) {
+    const auto link = std::make_shared<QuicLink>(io_, counters_);
+    link->on_outcome_ = [this, own = link.get(), on_failure = std::move(on_failure)](std::error_code error) {
+      error ? on_failure(error) : adopt_later(*own);
+    };
+    link->connect_to({host, port}, tls, name);
+    return Registration(link.get(), [link](QuicLink* own) {
+      own->on_outcome_ = nullptr;
+      own->abort();
+    });
+  };
+  race_ = race_addresses(io_, url.host, attempt, [this](std::error_code error) { finish(error.message()); });
 }
 
-void QuicLink::try_next_address(std::error_code last_error) {
-  const auto on_packet = [weak = weak_from_this()](const Route& route, Bytes packet) {
-    if (const auto self = weak.lock()) self->read(route, packet);
-  };
-  const auto on_idle = [weak = weak_from_this()](std::error_code error) {
-    if (const auto self = weak.lock()) self->handle_idle(error);
-  };
-  connection_.reset();
-  while (!connection_ && !untried_.empty()) {
-    const Endpoint remote = untried_.front();
-    untried_.pop_front();
-    try {
-      socket_ = std::make_shared<UdpSocket>(io_, *counters_.traffic);
-      socket_->connect(remote, {on_packet, on_idle});
-      connection_ =
-          std::make_unique<Connection>(*this, Route{socket_->local(), remote}, *tls_, host_, steady_clock::now());
-    } catch (const std::system_error& error) {
-      last_error = error.code();
-    }
+void QuicLink::connect_to(const Endpoint& remote, const Tls& tls, const std::string& name) {
+  remote_ = remote;
+  try {
+    socket_ = std::make_shared<UdpSocket>(io_, *counters_.traffic);
+    socket_->connect(remote, receiver());
+    connection_ = std::make_unique<Connection>(*this, Route{socket_->local(), remote}, tls, name, steady_clock::now());
+  } catch (const std::system_error& error) {
+    return report(error.code());
   }
-  connection_ ? flush() : finish(last_error.message());
+  flush();
+}
+
+UdpSocket::Receiver QuicLink::receiver() {
+  return {[weak = weak_from_this()](const Route& route, Bytes packet) {
+            if (const auto self = weak.lock()) self->read(route, packet);
+          },
+          [weak = weak_from_this()](std::error_code error) {
+            if (const auto self = weak.lock()) self->handle_idle(error);
+          }};
 }
 
 void QuicLink::handle_idle(std::error_code error) {
   if (end) return;
   if (!error || connection_->end()) {
     flush();
+    if (established) report({});
   } else {
-    established ? finish(error.message()) : try_next_address(error);
+    report(error);
+    finish(error.message());
   }
+}
+
+void QuicLink::report(std::error_code error) {
+  if (const auto on_outcome = std::exchange(on_outcome_, nullptr)) on_outcome(error);
+}
+
+// The attempt's socket is calling its receiver now, so that cannot be replaced yet.
+void QuicLink::adopt_later(QuicLink& attempt) {
+  asio::post(io_, [weak = weak_from_this(), weak_attempt = attempt.weak_from_this()] {
+    const auto self = weak.lock();
+    const auto winner = weak_attempt.lock();
+    if (self && winner && self->race_) self->adopt(*winner);
+  });
+}
+
+void QuicLink::adopt(QuicLink& attempt) {
+  // The server has answered, with a refusal or a bad certificate. Its other addresses would do the same.
+  if (attempt.end) return finish(*attempt.end);
+  socket_ = std::move(attempt.socket_);
+  connection_ = std::move(attempt.connection_);
+  input = std::move(attempt.input);
+  established = true;
+  socket_->set_receiver(receiver());
+  connection_->move_to(*this);
+  address_watch_ = watch_local_address(io_, *this, socket_->local().address(), attempt.remote_.address(),
+                                       [this] { finish(std::string(local_address_gone)); });
+  race_.reset();
+  flush();
 }
 
 void QuicLink::accept(std::shared_ptr<UdpSocket> socket, const Route& route) {
@@ -208,6 +236,8 @@ void QuicLink::finish(std::string why) {
     connection_->write_close(batch, steady_clock::now());
     batch.send();
   }
+  race_.reset();
+  address_watch_.reset();
   job_.reset();
   connection_.reset();
   socket_.reset();
@@ -215,6 +245,7 @@ void QuicLink::finish(std::string why) {
   datagram_output = {};
   if (std::exchange(is_closing_, false)) --std::atomic_ref(*counters_.closing_links);
   linger_.cancel();
+  report({});
 }
 
 }  // namespace mayfly::detail::quic

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <asio/steady_timer.hpp>
-#include <deque>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "connection.h"
@@ -44,8 +42,13 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   /// Hands the connection, if there is one yet, to `work` on the work queue.
   void submit(std::function<void(std::unique_ptr<Connection>&)> work);
   void read_held_packets();
-  void try_next_address(std::error_code last_error);
+  void connect_to(const Endpoint& remote, const Tls& tls, const std::string& name);
+  UdpSocket::Receiver receiver();
   void handle_idle(std::error_code error);
+  /// Calls `on_outcome_`, once.
+  void report(std::error_code error);
+  void adopt_later(QuicLink& attempt);
+  void adopt(QuicLink& attempt);
   void set_timer(TimePoint now);
   void handle_timer();
   void finish(std::string why);
@@ -65,10 +68,14 @@ class QuicLink final : public Link, public std::enable_shared_from_this<QuicLink
   Registration job_;
   std::vector<HeldPacket> held_packets_;
 
-  // Used only by clients.
-  std::optional<Tls> tls_;
-  std::string host_;
-  std::deque<Endpoint> untried_;
+  // Used only by clients. Each address is tried by a link of its own, and this one adopts the winner's connection.
+  Registration race_;
+  Registration address_watch_;
+
+  // Used only by such an attempt.
+  Endpoint remote_;
+  /// Gets the socket's error, or none if the handshake is over, whether it succeeded or not.
+  std::function<void(std::error_code)> on_outcome_;
 };
 
 }  // namespace mayfly::detail::quic

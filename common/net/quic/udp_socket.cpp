@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <asio/ip/v6_only.hpp>
 #include <asio/post.hpp>
 #include <cstring>
 #include <utility>
@@ -39,8 +40,9 @@ UdpSocket::~UdpSocket() {
   if (descriptor_ >= 0 && !socket_.is_open()) ::close(descriptor_);
 }
 
-void UdpSocket::bind(const Endpoint& local, Receiver receiver) {
+void UdpSocket::bind(const Endpoint& local, bool is_ipv6_only, Receiver receiver) {
   socket_.open(local.protocol());
+  if (local.address().is_v6()) socket_.set_option(asio::ip::v6_only(is_ipv6_only));
   socket_.bind(local);
   start(std::move(receiver));
 }
@@ -111,7 +113,9 @@ void UdpSocket::catch_up() {
 UdpSocket::Received UdpSocket::receive_all() {
   Received all;
   for (std::size_t attempts = 0; attempts < max_packets_at_once;) {
-    const Received some = receive_some();
+    Received some = receive_some();
+    // A router has reported a smaller MTU. The kernel fragments from now on, and QUIC resends what was lost.
+    if (some.error == asio::error::message_size) some.error = {};
     all = {all.count + some.count, some.error};
     attempts += std::max<std::size_t>(some.count, 1);
     // Linux reports ECONNREFUSED ahead of packets already queued. Keep reading, since they may include a Goodbye.
@@ -131,21 +135,29 @@ void UdpSocket::deliver(const Route& route, Bytes packet) {
 
 void UdpSocket::send(const Route& route, Bytes packets, std::size_t packet_size) {
   std::atomic_ref(traffic_.bytes_sent) += packets.size();
-  const bool is_segmented = packets.size() > packet_size && can_segment_;
-  if (is_segmented) {
-    const int error = send_together(route, packets, packet_size).value();
-    if (error != EIO && error != EINVAL) return;
+  bool stops_segmenting = false;
+  if (packets.size() > packet_size && can_segment_) {
+    const std::error_code error = send_together(route, packets, packet_size);
+    // The kernel fragments a plain packet that exceeds the MTU, but refuses such segments.
+    const bool exceeds_mtu = error == asio::error::message_size;
+    if (!exceeds_mtu && error.value() != EIO && error.value() != EINVAL) return note_send_error(error);
+    // The MTU belongs to one route, and a server's socket has many.
+    stops_segmenting = !exceeds_mtu || is_connected_;
   }
   for (std::size_t start = 0; start < packets.size(); start += packet_size) {
     const std::error_code error =
         send_together(route, packets.subspan(start, std::min(packet_size, packets.size() - start)), packet_size);
-    // A plain send worked, so the kernel or the device does not support UDP_SEGMENT.
-    if (is_segmented && !error) can_segment_ = false;
-    if (!is_connected_ || !ends_route(error) || failure_.exchange(error.value()) != 0) continue;
-    asio::post(socket_.get_executor(), [weak = weak_from_this()] {
-      if (const auto self = weak.lock()) self->socket_.cancel();
-    });
+    // A plain send worked, so it was UDP_SEGMENT that the kernel, the device or the route refused.
+    if (stops_segmenting && !error) can_segment_ = false;
+    note_send_error(error);
   }
+}
+
+void UdpSocket::note_send_error(std::error_code error) {
+  if (!is_connected_ || !ends_route(error) || failure_.exchange(error.value()) != 0) return;
+  asio::post(socket_.get_executor(), [weak = weak_from_this()] {
+    if (const auto self = weak.lock()) self->socket_.cancel();
+  });
 }
 
 // Asio does not support ancillary data, which is needed for UDP_SEGMENT and to choose a source address.

@@ -39,8 +39,10 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   ~UdpSocket();
 
   // These two throw std::system_error.
-  void bind(const Endpoint& local, Receiver receiver);
+  void bind(const Endpoint& local, bool is_ipv6_only, Receiver receiver);
   void connect(const Endpoint& remote, Receiver receiver);
+  /// Do not call it from the receiver.
+  void set_receiver(Receiver receiver) { receiver_ = std::move(receiver); }
   [[nodiscard]] const Endpoint& local() const { return local_; }
 
   /// Sends consecutive packets of `packet_size` bytes; the last may be shorter. Packets that the kernel refuses are
@@ -70,6 +72,8 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   /// Makes one system call, and gives its packets to the receiver.
   Received receive_some();
   void deliver(const Route& route, Bytes packet);
+  /// Has the receiver told of an error that a connected socket cannot recover from.
+  void note_send_error(std::error_code error);
   std::error_code send_together(const Route& route, Bytes packets, std::size_t packet_size);
 
   /// Closed while `descriptor_` is not being watched.
