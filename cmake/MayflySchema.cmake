@@ -38,6 +38,7 @@ function(mayfly_add_schema target)
 
   add_library(${target} STATIC ${generated})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${output}>")
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:MSVC>:/bigobj;/utf-8>")
   target_link_libraries(${target} PUBLIC mayfly::common ${arg_DEPENDS})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
     MAYFLY_SCHEMA_FILES "${files}" MAYFLY_SCHEMA_NAMES "${names}" MAYFLY_SCHEMA_ROOTS "${roots}")
@@ -113,16 +114,25 @@ function(_mayfly_add_default_roots variable)
   set(${variable} "${${variable}}" PARENT_SCOPE)
 endfunction()
 
+# A cross-build for Windows has protoc.exe and the plugin's .exe, which run under its emulator.
+function(_mayfly_protoc_command result)
+  set(${result} protobuf::protoc PARENT_SCOPE)
+  if(WIN32 AND CMAKE_CROSSCOMPILING)
+    set(${result} ${CMAKE_CROSSCOMPILING_EMULATOR} "$<TARGET_FILE:protobuf::protoc>" PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(_mayfly_run_plugin)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "DIRECTORY;COMMENT" "ROOTS;INPUTS;OPTIONS;OUTPUTS;DEPENDS")
   get_property(proto_dir GLOBAL PROPERTY MAYFLY_PROTO_DIR)
   set(roots ${arg_ROOTS} "${proto_dir}" ${MAYFLY_PROTOBUF_PROTO_DIR})
   list(TRANSFORM roots PREPEND "--proto_path=")
   list(TRANSFORM arg_OPTIONS PREPEND "--mayfly_opt=")
+  _mayfly_protoc_command(protoc)
   add_custom_command(
     OUTPUT ${arg_OUTPUTS}
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${arg_DIRECTORY}"
-    COMMAND protobuf::protoc "--plugin=protoc-gen-mayfly=$<TARGET_FILE:mayfly::protoc-gen-mayfly>"
+    COMMAND ${protoc} "--plugin=protoc-gen-mayfly=$<TARGET_FILE:mayfly::protoc-gen-mayfly>"
       "--mayfly_out=${arg_DIRECTORY}" ${arg_OPTIONS} ${roots} ${arg_INPUTS}
     DEPENDS mayfly::protoc-gen-mayfly protobuf::protoc ${arg_DEPENDS}
       "${proto_dir}/mayfly/options.proto" "${proto_dir}/mayfly/standard.proto"

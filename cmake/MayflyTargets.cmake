@@ -104,9 +104,10 @@ endfunction()
 function(mayfly_add_protobuf_classes target stem)
   set(output "${CMAKE_CURRENT_BINARY_DIR}/protobuf")
   file(MAKE_DIRECTORY "${output}")
+  _mayfly_protoc_command(protoc)
   add_custom_command(
     OUTPUT "${output}/mayfly/${stem}.pb.cc" "${output}/mayfly/${stem}.pb.h"
-    COMMAND protobuf::protoc "--proto_path=${MAYFLY_PROTO_DIR}" "--cpp_out=${output}" mayfly/${stem}.proto
+    COMMAND ${protoc} "--proto_path=${MAYFLY_PROTO_DIR}" "--cpp_out=${output}" mayfly/${stem}.proto
     DEPENDS protobuf::protoc "${MAYFLY_PROTO_DIR}/mayfly/${stem}.proto"
     VERBATIM)
   target_sources(${target} PRIVATE "${output}/mayfly/${stem}.pb.cc")
@@ -121,11 +122,16 @@ function(mayfly_add_folders parent)
   endforeach()
 endfunction()
 
-# Appends to <variable> a C++ statement for each file, which returns its text if `name` is the file's.
+# Appends to <variable> a C++ statement for each file, which returns its text if `name` is the file's. The text is an
+# array, because MSVC limits the length of a string literal.
 function(mayfly_embed_texts variable root)
   foreach(name IN LISTS ARGN)
-    file(READ "${root}/${name}" text)
-    string(APPEND ${variable} "  if (name == \"${name}\") return R\"embedded(${text})embedded\";\n")
+    file(READ "${root}/${name}" digits HEX)
+    string(REGEX REPLACE "(................................)" "\\1\n" digits "${digits}")
+    string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${digits}")
+    string(APPEND ${variable} "  if (name == \"${name}\") {\n"
+      "    static constexpr unsigned char text[]{  // NOLINT(modernize-avoid-c-arrays)\n${bytes}};\n"
+      "    return std::string_view(reinterpret_cast<const char*>(text), sizeof text);\n  }\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${root}/${name}")
   endforeach()
   set(${variable} "${${variable}}" PARENT_SCOPE)
@@ -149,4 +155,8 @@ function(mayfly_add_vector_source target source)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(${target} PRIVATE hwy::hwy)
   set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  if(WIN32 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # There GCC aligns the stack to only 16 bytes, yet spills wider vectors as if they were aligned.
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wa,-muse-unaligned-vector-move)
+  endif()
 endfunction()

@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # Lets a test include any header of the modules that it links, as "<module>/<header>".
@@ -50,7 +49,8 @@ mayfly_add_schema(grown_game_schema FILES support/grown_game.proto)
 mayfly_add_schema(lists_game_schema FILES support/lists_game.proto)
 mayfly_add_schema(other_game_schema FILES support/other_game.proto)
 add_library(test_support STATIC support/log.cpp)
-mayfly_add_platform_sources(test_support support/shared_library)
+mayfly_add_platform_sources(test_support support/shared_library support/system)
+mayfly_use_exports(test_support)
 target_include_directories(test_support PRIVATE .)
 target_link_libraries(test_support PUBLIC game_schema mayfly::testing mayfly::net mayfly::protocol ${CMAKE_DL_LIBS})
 foreach(target game_schema grown_game_schema lists_game_schema next_game_schema other_game_schema test_support)
@@ -100,27 +100,26 @@ mayfly_add_test(replication_tests
     server/world_commands_test.cpp
   LIBRARIES test_support lists_game_schema next_game_schema other_game_schema)
 
-add_test(NAME Misuse.TheCompilerSaysWhatToDo
-  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/contract/misuse_test.sh" "${CMAKE_CXX_COMPILER}"
-    "-I$<JOIN:$<TARGET_PROPERTY:game_schema,INCLUDE_DIRECTORIES>,;-I>"
-  COMMAND_EXPAND_LISTS)
-add_test(NAME Manual.AgreesWithTheProduct
-  COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py" "${PROJECT_SOURCE_DIR}" "$<TARGET_FILE_DIR:mayfly>")
+if(UNIX)
+  add_test(NAME Misuse.TheCompilerSaysWhatToDo
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/contract/misuse_test.sh" "${CMAKE_CXX_COMPILER}"
+      "-I$<JOIN:$<TARGET_PROPERTY:game_schema,INCLUDE_DIRECTORIES>,;-I>"
+    COMMAND_EXPAND_LISTS)
+  add_test(NAME Manual.AgreesWithTheProduct
+    COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py" "${PROJECT_SOURCE_DIR}" "$<TARGET_FILE_DIR:mayfly>")
 
-# It replaces operator new, so it is a program of its own.
-mayfly_add_test(allocation_tests SOURCES client/allocation_test.cpp LIBRARIES test_support)
+  # It replaces operator new, so it is a program of its own.
+  mayfly_add_test(allocation_tests SOURCES client/allocation_test.cpp LIBRARIES test_support)
+endif()
 
 add_subdirectory(common/json)
 add_subdirectory(common/gameplay)
-add_subdirectory(client/graphics)
-add_subdirectory(client/session)
 add_subdirectory(latency)
 add_subdirectory(client/c)
 if(MAYFLY_BUILD_CSHARP)
   add_subdirectory(client/csharp)
 endif()
 add_subdirectory(capture)
-add_subdirectory(fuzz)
 add_subdirectory(internet)
 add_subdirectory(networks)
 add_subdirectory(wire)
@@ -129,5 +128,14 @@ add_subdirectory(server/stock)
 add_subdirectory(server/hosting)
 add_subdirectory(rooms)
 add_subdirectory(tools/mayfly)
-add_subdirectory(end_to_end)
-add_subdirectory(tools/inspector)
+add_subdirectory(platform)
+add_subdirectory(standalone)
+add_subdirectory(windows)
+# These need SDL, or start processes and open sockets as POSIX does.
+if(UNIX)
+  add_subdirectory(client/graphics)
+  add_subdirectory(client/session)
+  add_subdirectory(fuzz)
+  add_subdirectory(end_to_end)
+  add_subdirectory(tools/inspector)
+endif()

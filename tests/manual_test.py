@@ -9,10 +9,10 @@ root, programs = Path(sys.argv[1]), Path(sys.argv[2])
 pages = [root / "README.md", *sorted(root.glob("docs/*.md")), *sorted(root.glob("examples/*/README.md"))]
 
 # Those of cmake, ctest and docker.
-OTHER_FLAGS = {"--build", "--install", "--prefix", "--preset", "--test-dir"}
+OTHER_FLAGS = {"--build", "--config", "--install", "--prefix", "--preset", "--test-dir", "--toolchain"}
 
 # These are about the command line, so their first example may be a command. So may that of a README.
-COMMAND_PAGES = {"cluster.md", "inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md"}
+COMMAND_PAGES = {"cluster.md", "inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md", "windows.md"}
 # These describe the repository, and have nothing to run.
 PAGES_WITHOUT_EXAMPLE = {"docs/architecture.md", "examples/manual/README.md"}
 # About a screen: room to say what the thing is for, and no more.

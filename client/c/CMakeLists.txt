@@ -13,7 +13,19 @@ target_link_libraries(mayfly_c PRIVATE mayfly::dynamic mayfly::json mayfly::log)
 target_include_directories(mayfly_c INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 set_target_properties(mayfly_c PROPERTIES EXPORT_NAME c LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(WIN32)
+  # mayfly_c.dll, with any compiler.
+  set_target_properties(mayfly_c PROPERTIES PREFIX "")
+  # GCC drops dllexport from a function that is defined in a namespace, so the header's functions are listed for the linker.
+  file(STRINGS include/mayfly/mayfly.h functions REGEX "^MAYFLY_API ")
+  list(TRANSFORM functions REPLACE "^[^(]* (mayfly_[a-z0-9_]+)[(].*" "\\1")
+  list(JOIN functions "\n" functions)
+  file(CONFIGURE OUTPUT exports.def CONTENT "EXPORTS\n${functions}\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/mayfly/mayfly.h)
+  target_sources(mayfly_c PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/exports.def")
+  # For the same reason as below.
+  target_sources(mayfly_c PRIVATE "${Mayfly_SOURCE_DIR}/common/platform/stay_loaded_windows.cpp")
+elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Protobuf and OpenSSL keep global state that unloading would leak, so the library stays loaded.
   target_link_options(mayfly_c PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
     LINKER:--no-undefined LINKER:-z,nodelete)

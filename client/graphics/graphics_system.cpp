@@ -11,16 +11,18 @@
 #include "painter.h"
 
 namespace mayfly {
-namespace {
+namespace detail {
 
-/// The Transform at the start and at the end of a frame.
+/// The Transform at the start and at the end of a frame. as_drawn() may read it from another shared library.
 struct FrameTransforms {
   std::uint64_t frame;
   Transform before;
   std::optional<Transform> after{};
 };
 
-}  // namespace
+}  // namespace detail
+
+using detail::FrameTransforms;
 
 Transform as_drawn(const World& world, Entity entity, const Frame& frame) {
   const auto& now = world.get<Transform>(entity);

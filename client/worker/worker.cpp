@@ -71,7 +71,7 @@ int work(int argc, const char* const* argv, const Schema& schema, const SetUpWor
   flags::add_room_flags(app, options);
   flags::add_client_flags(app, options);
   try {
-    app.parse(argc, argv);
+    flags::parse(app, argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : detail::usage_status;
   }

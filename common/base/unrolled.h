@@ -2,12 +2,14 @@
 
 #include <cstddef>
 
+#include "mayfly/core/compiler.h"
+
 namespace mayfly::detail {
 
 /// Calls `body(index)` for each index below `count`. For a body of a few instructions, where the loop's own would
 /// count.
 template <class Body>
-[[gnu::always_inline]] inline void unrolled(std::size_t count, Body body) {
+MAYFLY_ALWAYS_INLINE inline void unrolled(std::size_t count, Body body) {
   std::size_t index = 0;
   for (; index + 4 <= count; index += 4) {
     body(index);

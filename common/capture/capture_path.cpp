@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "base/time_stamp.h"
 #include "capture_error.h"
@@ -37,16 +38,16 @@ void require_capture(const std::string& path) {
 }
 
 /// Adds the file's modification time to its name. For a symlink, the target is renamed and the link stays.
-std::string rename_earlier(const std::string& path) {
+std::string rename_earlier(const std::string& path, std::chrono::system_clock::time_point time) {
   try {
-    const fs::path earlier = fs::is_symlink(path) ? fs::canonical(path) : fs::path(path);
-    auto time = std::chrono::file_clock::to_sys(fs::last_write_time(earlier));
+    const fs::path earlier = fs::is_symlink(to_path(path)) ? fs::canonical(to_path(path)) : to_path(path);
     for (;; time += std::chrono::milliseconds{1}) {
       fs::path name = earlier.parent_path() / earlier.stem();
-      name += "-" + time_stamp(time) + earlier.extension().string();
+      name += "-" + time_stamp(time);
+      name += earlier.extension();
       if (fs::exists(fs::symlink_status(name))) continue;
       fs::rename(earlier, name);
-      return name.string();
+      return to_utf8(name);
     }
   } catch (const fs::filesystem_error& failure) {
     refuse_path(path, "the capture that is there cannot be renamed: " + failure.code().message());
@@ -57,7 +58,7 @@ std::string rename_earlier(const std::string& path) {
 
 void require_replaceable(const std::string& path) {
   // Reading a pipe or a device would consume its data.
-  if (std::error_code absent; !fs::is_regular_file(path, absent)) return;
+  if (std::error_code absent; !fs::is_regular_file(to_path(path), absent)) return;
   require_capture(path);
   lock_capture(expect_open(open_to_read(path), path), path);
 }
@@ -67,17 +68,17 @@ ClaimedPath claim_capture_path(const std::string& path) {
   while (true) {
     OpenFile file = expect_open(open_to_append(path), path);
     std::error_code ignored;
-    if (!fs::is_regular_file(path, ignored)) return {std::move(file)};
+    if (!fs::is_regular_file(to_path(path), ignored)) return {std::move(file)};
     lock_capture(file, path);
     // Another process may have renamed the file before this one got the lock.
     if (!is_at(file.get(), path)) continue;
     if (size_of_file(file.get()) == 0) {
-      // An existing empty file may have wider permissions. Errors are ignored, since not every file system has them.
-      fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write, ignored);
+      // An existing empty file may have wider permissions.
+      make_private(path);
       return {std::move(file), earlier};
     }
     require_capture(path);
-    earlier = rename_earlier(path);
+    earlier = rename_earlier(path, modified_at(file.get()));
   }
 }
 

@@ -10,6 +10,7 @@
 #include <system_error>
 #include <tuple>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "capture_error.h"
 
@@ -100,7 +101,7 @@ std::string unpack(std::string_view chunk) {
 ChunkReader::ChunkReader(const std::string& path, const std::string& name)
     : name_(name.empty() ? printable(path) : name), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   std::error_code error;
-  file_->size = std::filesystem::file_size(path, error);
+  file_->size = std::filesystem::file_size(to_path(path), error);
   if (!error) file_->stream = open_to_read(path);
   if (!error && !file_->stream) error.assign(errno, std::generic_category());
   if (error) throw CaptureError(ErrorCode::FileFailed, "cannot read " + name_ + ": " + error.message());

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "base/random_id.h"
 #include "base/time_stamp.h"
@@ -105,7 +106,7 @@ Result<> Recorder::save_recent(const std::string& file) {
     misuse({"save_recent() needs the flight recorder: set capture.keep_last"});
   if (!keeps_recent_) return Error{ErrorCode::InvalidArgument, "the flight recorder is not running"};
   std::error_code unknown;
-  if (running() && std::filesystem::equivalent(file, file_name_, unknown)) {
+  if (running() && std::filesystem::equivalent(to_path(file), to_path(file_name_), unknown)) {
     return Error{ErrorCode::InvalidArgument, "already capturing to " + printable(file_name_)};
   }
   const Result<std::shared_ptr<CaptureFile>> created = create_capture(file, logger_);
@@ -157,7 +158,7 @@ void Recorder::poll() {
   if (!is_save_wanted_ || !is_save_wanted_.exchange(false)) return;
   // Add a random suffix, since many processes may share the folder.
   const std::string name = "flight-" + time_stamp() + "-" + random_id().substr(0, 6) + ".mayfly";
-  const Result<> saved = save_recent((std::filesystem::path(options_.save_folder) / name).string());
+  const Result<> saved = save_recent(to_utf8(to_path(options_.save_folder) / name));
   if (saved) return;
   logger_.error("{}", saved.error().message);
   ++failure_count_;

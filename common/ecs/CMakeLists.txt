@@ -1,3 +1,3 @@
 mayfly_add_module(ecs
-  SOURCES page_arena.cpp pool.cpp registry.cpp
+  SOURCES page_arena.cpp pool.cpp registry.cpp type_info.cpp
   PUBLIC base)

@@ -84,30 +84,40 @@ void Registry::tidy() {
 
 void Registry::declare_fed(const TypeInfo& type, bool rotates_addresses) {
   fed_types_.emplace_back(&type, rotates_addresses);
-  for (std::size_t bucket = home_bucket(type); buckets_[bucket].type != nullptr;
-       bucket = (bucket + 1) & (buckets_.size() - 1)) {
-    if (buckets_[bucket].type == &type) feed(*buckets_[bucket].pool, rotates_addresses);
+  if (Pool* pool = find_pool(type)) feed(*pool, rotates_addresses);
+}
+
+Pool& Registry::find_or_create_pool(const TypeInfo& type) {
+  Pool* const existing = find_pool(type);
+  Pool& pool = existing != nullptr ? *existing : create_pool(type);
+  if (++indexed_count_ * buckets_per_pool > buckets_.size()) {
+    for (const Bucket& entry : std::exchange(buckets_, std::vector<Bucket>(buckets_.size() * 2))) {
+      if (entry.type != nullptr) add_to_index(entry);
+    }
   }
+  add_to_index({&type, &pool});
+  return pool;
+}
+
+Pool* Registry::find_pool(const TypeInfo& type) const {
+  for (const auto& pool : pools_) {
+    if (*pool->type().key == *type.key) return pool.get();
+  }
+  return nullptr;
 }
 
 Pool& Registry::create_pool(const TypeInfo& type) {
   pools_.push_back(std::make_unique<Pool>(type, untidy_pools_));
   for (const auto& [fed_type, rotates_addresses] : fed_types_) {
-    if (fed_type == &type) feed(*pools_.back(), rotates_addresses);
-  }
-  if (pools_.size() * buckets_per_pool > buckets_.size()) {
-    buckets_.assign(buckets_.size() * 2, {});
-    for (const auto& pool : pools_) index_pool(*pool);
-  } else {
-    index_pool(*pools_.back());
+    if (*fed_type->key == *type.key) feed(*pools_.back(), rotates_addresses);
   }
   return *pools_.back();
 }
 
-void Registry::index_pool(Pool& pool) {
-  std::size_t bucket = home_bucket(pool.type());
+void Registry::add_to_index(const Bucket& entry) {
+  std::size_t bucket = home_bucket(*entry.type);
   while (buckets_[bucket].type != nullptr) bucket = (bucket + 1) & (buckets_.size() - 1);
-  buckets_[bucket] = {&pool.type(), &pool};
+  buckets_[bucket] = entry;
 }
 
 void Registry::unlink(std::uint32_t& link) {

@@ -10,9 +10,20 @@
 #include "mayfly/transport/link_conditions.h"
 #include "mayfly/transport/security.h"
 #include "net/keys.h"
+#include "platform/process.h"
 
 // The flags that Mayfly's programs share. Keys and tokens are never arguments, since other users can list those.
 namespace mayfly::flags {
+
+/// For main(): sets up the standard streams, and parses the arguments as UTF-8. Throws CLI::ParseError.
+inline void parse(CLI::App& app, int argc, const char* const* argv) {
+  detail::use_utf8_streams();
+  const std::vector<std::string> arguments = detail::utf8_arguments(argc, argv);
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  app.parse(argc, pointers.data());
+}
 
 /// CLI11 by itself reads 010 as 8, and -1 as a huge number.
 inline CLI::Validator whole_from(std::uint64_t least) {

@@ -1,18 +1,21 @@
 #include "mayfly/gameplay/tween.h"
 
 namespace mayfly {
-namespace {
+namespace detail {
 
+/// Not in an unnamed namespace, so that a program and its shared libraries use one component.
 struct Tweens {
-  std::vector<detail::RunningTween> running;
+  std::vector<RunningTween> running;
 };
 
-}  // namespace
+}  // namespace detail
+
+using detail::Tweens;
 
 void detail::start_tween(World& world, Entity entity, RunningTween tween) {
   auto& running = (world.has<Tweens>(entity) ? world.write<Tweens>(entity) : world.add<Tweens>(entity)).running;
   std::erase_if(running, [&](const RunningTween& other) {
-    return other.component == tween.component && other.member == tween.member;
+    return *other.component == *tween.component && other.member == tween.member;
   });
   running.push_back(std::move(tween));
 }

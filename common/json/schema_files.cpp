@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/letter_case.h"
+#include "base/paths.h"
 #include "builtin_protos.h"
 #include "read_file.h"
 #include "schema/descriptor_set.h"
@@ -28,6 +29,11 @@ using Text = absl::string_view;
 using Text = const std::string&;
 #endif
 
+std::string with_slashes(const fs::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
+
 bool is_source(const std::string& path) { return lower_case(path).ends_with(".proto"); }
 
 /// Finds built-in files first, then files on disk. Also collects the parser's errors, with their paths on disk.
@@ -37,12 +43,12 @@ class Sources final : public protobuf::compiler::SourceTree, public protobuf::co
   /// directory.
   explicit Sources(const SchemaFiles& files) {
     for (const std::string& directory : files.import_directories) {
-      if (!fs::is_directory(directory)) throw SchemaError(directory + ": no such directory");
+      if (!fs::is_directory(to_path(directory))) throw SchemaError(directory + ": no such directory");
       disk_.MapPath("", normal(directory));
     }
     std::vector<std::string> directories;
     for (const std::string& path : files.paths) {
-      if (is_source(path)) directories.push_back(fs::path(normal(path)).parent_path().generic_string());
+      if (is_source(path)) directories.push_back(with_slashes(to_path(normal(path)).parent_path()));
     }
     std::ranges::sort(directories);
     for (const std::string& directory : directories) disk_.MapPath("", directory);
@@ -90,7 +96,9 @@ class Sources final : public protobuf::compiler::SourceTree, public protobuf::co
   void AddError(Text name, int line, int column, Text cause) override { report(name, line, column, cause); }
 #endif
 
-  static std::string normal(const std::string& path) { return fs::absolute(path).lexically_normal().generic_string(); }
+  static std::string normal(const std::string& path) {
+    return with_slashes(fs::absolute(to_path(path)).lexically_normal());
+  }
 
   DiskSourceTree disk_;
   std::map<std::string, std::string> shown_names_;

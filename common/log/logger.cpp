@@ -1,6 +1,7 @@
 #include "logger.h"
 
 #include <spdlog/details/os.h>
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/base_sink.h>
 
 #include <mutex>
@@ -43,6 +44,8 @@ std::shared_ptr<spdlog::logger> logger_or_default(std::shared_ptr<spdlog::logger
                                                   spdlog::level::level_enum default_level) {
   if (logger) return logger;
   logger = std::make_shared<spdlog::logger>("mayfly", std::make_shared<StandardErrorSink>());
+  // On Windows, spdlog would add carriage returns.
+  logger->set_formatter(std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::local, "\n"));
   logger->set_level(default_level);
   return logger;
 }

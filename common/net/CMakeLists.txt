@@ -2,8 +2,9 @@ mayfly_add_module(net
   SOURCES address.cpp address_race.cpp background.cpp bind_all.cpp certificate.cpp conditioned_link.cpp conditioner.cpp keys.cpp
     local_address_watch.cpp nats_url.cpp resolver.cpp socket_network.cpp tcp_counts.cpp tcp_link.cpp tcp_listener.cpp tls.cpp
     tls_link.cpp trust.cpp url.cpp work_thread.cpp
-  PLATFORM_SOURCES interfaces
-  EXPORTS address.h certificate.h conditioner.h descriptor_limit.h keys.h nats_url.h network.h openssl.h tls.h url.h work_queue.h
+  PLATFORM_SOURCES sockets system_trust
+  EXPORTS address.h certificate.h conditioner.h descriptor_limit.h keys.h nats_url.h network.h openssl.h socket_options.h
+    tls.h url.h work_queue.h
   PUBLIC base platform)
 set_source_files_properties(tcp_counts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(mayfly_net SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}")
@@ -11,6 +12,12 @@ target_include_directories(mayfly_net SYSTEM PRIVATE "${MAYFLY_ASIO_INCLUDE_DIR}
 # with those of a game's own Asio. So Mayfly's Asio has one fixed configuration and its own namespace.
 target_compile_definitions(mayfly_net PRIVATE ASIO_NO_DEPRECATED ASIO_DISABLE_STD_ALIGNED_ALLOC asio=mayfly_asio)
 target_link_libraries(mayfly_net PRIVATE OpenSSL::SSL Threads::Threads)
+if(WIN32)
+  # A completion port serves only the threads that it was sized for, and runs two more of its own. With select(), the
+  # game's thread and the keep-alive thread take turns as they do elsewhere.
+  target_compile_definitions(mayfly_net PRIVATE ASIO_DISABLE_IOCP)
+  target_link_libraries(mayfly_net PRIVATE crypt32 iphlpapi ws2_32)
+endif()
 # For the files in quic/.
 target_include_directories(mayfly_net PRIVATE .)
 if(MAYFLY_WITH_QUIC)

@@ -5,14 +5,15 @@
 #include <openssl/rand.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 
 #include "base/byte_order_mark.h"
 #include "base/files.h"
+#include "base/paths.h"
 #include "base/printable.h"
 #include "openssl.h"
+#include "platform/process.h"
 
 namespace mayfly::detail {
 namespace {
@@ -24,12 +25,10 @@ unsigned char* bytes_of(std::string& text) { return reinterpret_cast<unsigned ch
 
 /// Users easily pass the key itself in place of a file or variable name, and it must not be printed.
 bool may_be_a_key(const KeySource& source) {
-  if (source.file.empty())
-    return source.variable.size() >= key_bytes &&
-           std::getenv(source.variable.c_str()) == nullptr;  // NOLINT(concurrency-mt-unsafe)
+  if (source.file.empty()) return source.variable.size() >= key_bytes && !environment_variable(source.variable);
   std::error_code unknown;
-  const std::filesystem::path folder = std::filesystem::path(source.file).parent_path();
-  return source.file.size() >= key_bytes && !std::filesystem::exists(source.file, unknown) &&
+  const std::filesystem::path folder = to_path(source.file).parent_path();
+  return source.file.size() >= key_bytes && !std::filesystem::exists(to_path(source.file), unknown) &&
          !(folder.has_relative_path() && std::filesystem::exists(folder, unknown));
 }
 
@@ -38,10 +37,8 @@ Result<std::string> read_whole(const KeySource& source) {
     return Error{ErrorCode::InvalidArgument, "a key comes from either a file or an environment variable"};
   }
   if (source.file.empty()) {
-    const char* value = std::getenv(source.variable.c_str());  // NOLINT(concurrency-mt-unsafe): nothing here sets any
-    if (value == nullptr)
-      return Error{ErrorCode::InvalidArgument, "cannot read " + describe(source) + ": it is not set"};
-    return value;
+    if (std::optional<std::string> value = environment_variable(source.variable)) return std::move(*value);
+    return Error{ErrorCode::InvalidArgument, "cannot read " + describe(source) + ": it is not set"};
   }
   std::string text(max_key_file_bytes + 1, '\0');
   const OpenFile file = open_to_read(source.file);

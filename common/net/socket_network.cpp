@@ -10,6 +10,8 @@
 #include "bind_all.h"
 #include "mayfly/core/usage_error.h"
 #include "network.h"
+#include "platform/process.h"
+#include "platform/signals.h"
 #include "quic/quic.h"
 #include "tcp_link.h"
 #include "tcp_listener.h"
@@ -94,7 +96,7 @@ class SocketNetwork final : public Network {
       if (error) misuse({"signal ", std::to_string(number), " cannot be handled"});
     }
     await_signal(signals, std::move(on_signal));
-    return signals;
+    return std::make_shared<std::pair<Registration, Registration>>(signals, raise_for_console_events(numbers));
   }
 
   Registration repeat(Duration period, std::function<void()> work) override {
@@ -106,6 +108,7 @@ class SocketNetwork final : public Network {
  private:
   LinkCounters counters() { return {&traffic, &closing_links_}; }
 
+  Registration fine_timers_ = request_fine_timers();
   int closing_links_ = 0;
   asio::io_context io_{1};
   /// Makes poll_until() sleep when there is no socket.

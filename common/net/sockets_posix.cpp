@@ -1,5 +1,6 @@
 #include <ifaddrs.h>
 #include <net/if.h>
+#include <sys/resource.h>
 
 #include <asio/error.hpp>
 #include <asio/ip/udp.hpp>
@@ -7,7 +8,9 @@
 #include <cstring>
 #include <memory>
 
+#include "descriptor_limit.h"
 #include "interfaces.h"
+#include "socket_options.h"
 
 namespace mayfly::detail {
 namespace {
@@ -35,6 +38,18 @@ AddressState state_of_local_address(const asio::ip::address& address) {
 
 bool is_address_not_available(std::error_code error) {
   return error == std::error_code(EADDRNOTAVAIL, asio::error::get_system_category());
+}
+
+void allow_rebinding(std::intptr_t socket) {
+  const int yes = 1;
+  setsockopt(static_cast<int>(socket), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+}
+
+void raise_descriptor_limit() {
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
 }
 
 }  // namespace mayfly::detail

@@ -36,7 +36,7 @@ Registration TcpLink::connect_to(const tcp::endpoint& remote, OnFailure on_failu
         const std::shared_ptr<tcp::socket> connected = weak.lock();
         if (connected) error ? on_failure(error) : adopt(std::move(*connected));
       });
-  if (socket->is_open()) close_on_exec(static_cast<std::intptr_t>(socket->native_handle()));
+  if (socket->is_open()) close_on_exec(socket->native_handle());
   return socket;
 }
 

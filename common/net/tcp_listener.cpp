@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/files.h"
+#include "socket_options.h"
 #include "tcp_link.h"
 
 namespace mayfly::detail {
@@ -29,7 +30,7 @@ TcpListener::TcpListener(asio::io_context& io, LinkCounters counters, Network::O
 std::uint16_t TcpListener::open(const asio::ip::tcp::endpoint& local, bool is_ipv6_only) {
   acceptor_.open(local.protocol());
   close_on_exec(acceptor_.native_handle());
-  acceptor_.set_option(asio::socket_base::reuse_address(true));
+  allow_rebinding(acceptor_.native_handle());
   if (local.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(is_ipv6_only));
   acceptor_.bind(local);
   acceptor_.listen();

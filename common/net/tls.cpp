@@ -9,6 +9,7 @@
 #include "base/printable.h"
 #include "keys.h"
 #include "openssl.h"
+#include "system_trust.h"
 #include "tls_link.h"
 #include "trust.h"
 
@@ -87,7 +88,7 @@ Result<Tls> Tls::for_client(const TlsTrust& trust) {
     if (!fingerprint) return fingerprint.error();
     tls.trust_->fingerprint = std::move(*fingerprint);
   } else if (trust.authority_file.empty()) {
-    SSL_CTX_set_default_verify_paths(context);
+    load_system_authorities(context);
   } else if (SSL_CTX_load_verify_file(context, trust.authority_file.c_str()) == 1) {
     tls.trust_->anchors.reset(X509_STORE_get1_all_certs(SSL_CTX_get_cert_store(context)));
   } else {

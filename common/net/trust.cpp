@@ -2,6 +2,8 @@
 
 #include <openssl/x509_vfy.h>
 
+#include "system_trust.h"
+
 namespace mayfly::detail {
 namespace {
 
@@ -44,10 +46,12 @@ int verify_against_any(STACK_OF(X509) * anchors, X509_STORE_CTX* chain) {
 }  // namespace
 
 int Trust::verify(X509_STORE_CTX* chain) const {
-  if (fingerprint.empty() && !anchors) return X509_verify_cert(chain);
+  const bool asks_system = fingerprint.empty() && !anchors;
+  const openssl::Certificates system_anchors = asks_system ? system_anchors_for(chain) : nullptr;
+  if (asks_system && !system_anchors) return X509_verify_cert(chain);
   int verdict = X509_V_ERR_APPLICATION_VERIFICATION;
-  if (anchors) {
-    verdict = verify_against_any(anchors.get(), chain);
+  if (fingerprint.empty()) {
+    verdict = verify_against_any(anchors ? anchors.get() : system_anchors.get(), chain);
   } else if (openssl::fingerprint_of(X509_STORE_CTX_get0_cert(chain)) == fingerprint) {
     verdict = X509_V_OK;
   }

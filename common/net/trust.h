@@ -6,7 +6,7 @@
 
 namespace mayfly::detail {
 
-/// Which server certificates a client accepts. With neither member set, OpenSSL's default authorities are used.
+/// Which server certificates a client accepts. With neither member set, the system's authorities are used.
 struct Trust {
   /// Pins one certificate, in the format of fingerprint_of().
   std::string fingerprint;

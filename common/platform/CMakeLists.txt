@@ -1,5 +1,5 @@
 mayfly_add_module(platform
-  PLATFORM_SOURCES detached_thread
-  EXPORTS detached_thread.h
+  PLATFORM_SOURCES detached_thread process signals
+  EXPORTS detached_thread.h process.h signals.h
   PUBLIC base)
-target_link_libraries(mayfly_platform PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(mayfly_platform PRIVATE Threads::Threads ${CMAKE_DL_LIBS} "$<$<PLATFORM_ID:Windows>:shell32;winmm>")

@@ -3,6 +3,7 @@
 #include "base/zigzag.h"
 #include "block.h"
 #include "column_count.h"
+#include "mayfly/core/compiler.h"
 #include "wrapping.h"
 
 namespace mayfly::detail {
@@ -28,7 +29,7 @@ void BlockEncoder::encode(Table& table, std::span<const WrittenRow> rows, const 
     std::int64_t* __restrict numbers = numbers_.data();
     for (const auto [place, offset] : rows) {
       std::int64_t* const row = cells + place * width * 2;
-#pragma GCC unroll 3
+      MAYFLY_UNROLL_3
       for (std::size_t column = 0; column < width; ++column) {
         const std::int64_t step = wrapping_subtract(row[column], old_columns[offset + column]);
         const std::int64_t residual = wrapping_subtract(step, std::exchange(row[width + column], step));

@@ -8,6 +8,7 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include "mayfly/core/bulk_vector.h"
+#include "mayfly/core/compiler.h"
 
 namespace mayfly::detail {
 
@@ -65,7 +66,7 @@ class ByteWriter {
     return bytes_.data() + size_;
   }
 
-  [[gnu::noinline]] void grow(std::size_t count) {
+  MAYFLY_NOINLINE void grow(std::size_t count) {
     BulkVector<char> larger(std::max<std::size_t>(2 * (size_ + count), 256));
     std::ranges::copy(view(), larger.data());
     bytes_.swap(larger);

@@ -5,6 +5,7 @@
 #include "base/unrolled.h"
 #include "bit_planes.h"
 #include "byte_io.h"
+#include "mayfly/core/compiler.h"
 
 // The encoding of up to 64 numbers at one width; docs/wire.md gives its layout. Numbers that would widen the whole
 // group are listed as exceptions instead.
@@ -17,7 +18,7 @@ constexpr std::uint64_t first_rows(std::size_t count) { return ~std::uint64_t{0}
 
 /// Sets each number to `number_of(row)`, or to 0 from `count` on.
 template <class NumberOf>
-[[gnu::always_inline]] inline void fill_group(Group& numbers, std::size_t count, NumberOf number_of) {
+MAYFLY_ALWAYS_INLINE inline void fill_group(Group& numbers, std::size_t count, NumberOf number_of) {
   unrolled(count, [&](std::size_t row) { numbers[row] = number_of(row); });
   std::fill(numbers.begin() + static_cast<std::ptrdiff_t>(count), numbers.end(), 0);
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "column_count.h"
+#include "mayfly/core/compiler.h"
 #include "mayfly/core/usage_error.h"
 
 namespace mayfly::detail {
@@ -146,7 +147,7 @@ void Journal::write_columns(std::uint32_t table, std::span<const std::uint32_t> 
       const std::uint32_t place = places[index];
       std::int64_t* const row = cells + place * width * 2;
       std::int64_t difference = 0;
-#pragma GCC unroll 3
+      MAYFLY_UNROLL_3
       for (std::size_t column = 0; column < width; ++column) {
         const std::int64_t value = columns[column][index];
         difference |= value ^ (old_columns[offset + column] = std::exchange(row[column], value));

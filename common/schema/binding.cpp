@@ -5,6 +5,7 @@
 
 #include "base/unrolled.h"
 #include "fields.h"
+#include "mayfly/core/compiler.h"
 #include "placement.h"
 #include "plain_carriers.h"
 #include "row_codec.h"
@@ -67,7 +68,7 @@ Binding::ColumnBinding::ColumnBinding(const Column& column, const MessageTable& 
   }
 }
 
-[[gnu::always_inline]] inline std::int64_t Binding::ColumnBinding::read(const void* value) const {
+MAYFLY_ALWAYS_INLINE inline std::int64_t Binding::ColumnBinding::read(const void* value) const {
   const void* address = at_offset(value, offset);
   switch (kind) {
     case Kind::Bool:
@@ -83,7 +84,7 @@ Binding::ColumnBinding::ColumnBinding(const Column& column, const MessageTable& 
   }
 }
 
-[[gnu::always_inline]] inline void Binding::ColumnBinding::write(std::int64_t column, void* value) const {
+MAYFLY_ALWAYS_INLINE inline void Binding::ColumnBinding::write(std::int64_t column, void* value) const {
   void* address = at_offset(value, offset);
   switch (kind) {
     case Kind::Bool:
@@ -229,10 +230,10 @@ bool Binding::load_all(RowView row, void* value) const {
   return well_formed;
 }
 
-[[gnu::flatten]] std::optional<std::uint32_t> Binding::load_column(std::uint32_t column, const std::int64_t* cells,
-                                                                   std::size_t stride,
-                                                                   std::span<const std::uint32_t> places,
-                                                                   void* const* values) const {
+MAYFLY_FLATTEN std::optional<std::uint32_t> Binding::load_column(std::uint32_t column, const std::int64_t* cells,
+                                                                 std::size_t stride,
+                                                                 std::span<const std::uint32_t> places,
+                                                                 void* const* values) const {
   if (columns_[column].kind == ColumnBinding::Kind::Missing) return std::nullopt;
   columns_[column].specialise([=, this](const ColumnBinding& binding) {
     const std::size_t count = places.size();
@@ -258,8 +259,8 @@ bool Binding::load_all(RowView row, void* value) const {
   return columns_[column].member;
 }
 
-[[gnu::flatten]] void Binding::read_column(std::uint32_t column, std::span<const void* const> values,
-                                           Quantiser::Batch<std::int64_t>& cells) const {
+MAYFLY_FLATTEN void Binding::read_column(std::uint32_t column, std::span<const void* const> values,
+                                         Quantiser::Batch<std::int64_t>& cells) const {
   columns_[column].specialise([&, values](const ColumnBinding& binding) {
     const auto read = [&](std::size_t row) { cells[row] = binding.read(values[row]); };
     if (binding.kind < ColumnBinding::Kind::QuantisedFloat) return unrolled(values.size(), read);

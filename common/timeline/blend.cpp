@@ -22,20 +22,18 @@ Quaternion quaternion_at(const void* address) {
   return {quat.x, quat.y, quat.z, quat.w};
 }
 
-bool is_rotation(const MessageTable& table) {
-  return &table == &Reflect<Angle>::table() || &table == &Reflect<Quat>::table();
-}
+bool is_rotation(const MessageTable& table) { return table.rotation != RotationKind::None; }
 
 }  // namespace
 
 void shift(const MessageTable& table, void* value, const void* from, const void* to, double amount) {
   if (amount == 0) return;
-  if (&table == &Reflect<Angle>::table()) {
+  if (table.rotation == RotationKind::Angle) {
     float& radians = static_cast<Angle*>(value)->radians;
     radians = shift_angle(radians, value_at<Angle>(from).radians, value_at<Angle>(to).radians, amount);
     return;
   }
-  if (&table == &Reflect<Quat>::table()) {
+  if (table.rotation == RotationKind::Quat) {
     const auto [x, y, z, w] = shift_quaternion(quaternion_at(value), quaternion_at(from), quaternion_at(to), amount);
     *static_cast<Quat*>(value) = {x, y, z, w};
     return;

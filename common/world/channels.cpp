@@ -32,9 +32,12 @@ CommandChannel* Channels::command(std::uint32_t component_id, std::uint32_t id) 
 }
 
 const Channels::Entry& Channels::of(const TypeKey& type) const {
-  const auto found = by_type_.find(&type);
-  if (found == by_type_.end()) refuse_foreign_type(type);
-  return *found->second;
+  if (const auto found = by_type_.find(&type); found != by_type_.end()) return *found->second;
+  // The key may be another shared library's.
+  for (const auto& [key, entry] : by_type_) {
+    if (*key == type) return *entry;
+  }
+  refuse_foreign_type(type);
 }
 
 Channel* Channels::find(TypeKind kind, std::uint32_t component_id, std::uint32_t id) const {

@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "mayfly/reactive/channel.h"
-#include "mayfly/schema/unknown_fields.h"
 
 namespace mayfly::detail {
 
@@ -37,10 +36,7 @@ void ComponentChannel::assign(void* to, const void* from) const {
   type.move(to, value.get());
 }
 
-bool ComponentChannel::equal(const void* left, const void* right) const {
-  const ExactComparison exact;
-  return glue_.equal(glue_, left, right);
-}
+bool ComponentChannel::equal(const void* left, const void* right) const { return glue_.equal(glue_, left, right); }
 
 void ComponentChannel::post_added(Entity entity) {
   added_.post_with(entity, [](void* address) { ::new (address) std::byte{}; });

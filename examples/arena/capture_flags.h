@@ -4,7 +4,9 @@
 
 #include <CLI/CLI.hpp>
 #include <chrono>
-#include <csignal>
+#include <string>
+
+#include "platform/signals.h"
 
 namespace arena {
 
@@ -13,10 +15,11 @@ inline void add_capture_flags(CLI::App& app, mayfly::CaptureOptions& options) {
   app.add_option("--capture", options.file, "Record the session to this file");
   const auto keep = [&options](int seconds) {
     options.keep_last = std::chrono::seconds{seconds};
-    options.save_signal = SIGUSR1;
+    options.save_signal = mayfly::detail::flight_recorder_signal().number;
   };
   app.add_option_function<int>("--flight-recorder", keep,
-                               "Keep this many seconds, and save them to the working folder on SIGUSR1")
+                               "Keep this many seconds, and save them to the working folder on " +
+                                   std::string(mayfly::detail::flight_recorder_signal().name))
       ->check(CLI::Range(1, 86'400));
 }
 

@@ -80,7 +80,7 @@ int main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : mayfly::detail::usage_status;
   };
   try {
-    app.parse(argc, argv);
+    mayfly::flags::parse(app, argc, argv);
   } catch (const CLI::ParseError& error) {
     return refuse(error);
   }

@@ -1,6 +1,11 @@
 mayfly_add_module(cluster PACKAGE Hosting
-  SOURCES cluster_member.cpp nats_connection.cpp
+  SOURCES cluster_member.cpp
   EXPORTS cluster_member.h nats_connection.h
   PUBLIC matchmaking)
 mayfly_add_protobuf_classes(mayfly_cluster cluster)
-target_link_libraries(mayfly_cluster PRIVATE PkgConfig::mayfly_nats)
+if(MAYFLY_WITH_NATS)
+  target_sources(mayfly_cluster PRIVATE nats_connection.cpp)
+  target_link_libraries(mayfly_cluster PRIVATE PkgConfig::mayfly_nats)
+else()
+  target_sources(mayfly_cluster PRIVATE nats_absent.cpp)
+endif()

@@ -5,4 +5,4 @@ mayfly_add_module(hosting PACKAGE Hosting
   PUBLIC settings
   PRIVATE flags http json room)
 set_target_properties(mayfly_hosting PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(mayfly_hosting PRIVATE httplib::httplib PkgConfig::mayfly_prometheus)
+target_link_libraries(mayfly_hosting PRIVATE httplib::httplib mayfly_prometheus)

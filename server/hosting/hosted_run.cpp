@@ -1,14 +1,15 @@
 #include "hosted_run.h"
 
 #include <array>
-#include <csignal>
 #include <filesystem>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "base/time_stamp.h"
 #include "drain.h"
 #include "key_set_fetcher.h"
 #include "operations.h"
+#include "platform/signals.h"
 #include "room/tick_processor.h"
 #include "seeding.h"
 #include "server/server_access.h"
@@ -38,7 +39,7 @@ class HostedRun {
       drain.emplace(server, options_.drain_time);
       // reload_keys() logs its own result.
       hang_up = {operations_.reload_on_sighup(network),
-                 network.watch_signals(std::array{SIGHUP}, [&server] { std::ignore = server.reload_keys(); })};
+                 network.watch_signals(reload_signals(), [&server] { std::ignore = server.reload_keys(); })};
     }
     if (Result<> filled = fill_world(server, options_.store, options_.world_file); !filled) return filled;
     if (const Store* store = find_store(server); store != nullptr && metrics_)
@@ -78,7 +79,7 @@ class HostedRun {
     const std::string& store = options_.store.file;
     if (capture.empty() || store.empty()) return {};
     const auto real = [](const std::string& path) {
-      return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(to_path(path)));
     };
     for (const char* ending : store_suffixes) {
       if (real(capture) != real(store).concat(ending)) continue;

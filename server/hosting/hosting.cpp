@@ -1,9 +1,7 @@
 #include "mayfly/hosting.h"
 
 #include <spdlog/logger.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <iostream>
 
 #include "base/letter_case.h"
@@ -15,26 +13,21 @@
 #include "log/log_output.h"
 #include "log/logger.h"
 #include "net/descriptor_limit.h"
+#include "platform/process.h"
+#include "platform/signals.h"
 #include "settings/settings_table.h"
 
 namespace mayfly {
-namespace {
-
-void ignore_unless_handled(int signal) {
-  if (const auto handler = std::signal(signal, SIG_IGN); handler != SIG_DFL) std::ignore = std::signal(signal, handler);
-}
-
-}  // namespace
-
 Hosting::Hosting(HostingOptions defaults)
     : options_(std::move(defaults)), table_(std::make_unique<detail::SettingsTable>(options_)), settings_(*table_) {}
 
 Hosting::~Hosting() = default;
 
 std::optional<int> Hosting::parse(int argc, const char* const* argv) {
-  std::vector<std::string> environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
-  if (const auto status = table_->parse({argv, argv + argc}, environment, std::cout, std::cerr)) return status;
+  detail::use_utf8_streams();
+  if (const auto status =
+          table_->parse(detail::utf8_arguments(argc, argv), detail::environment_entries(), std::cout, std::cerr))
+    return status;
   const Result<> checked = options_.dev ? detail::check_dev_urls(options_.server.url) : Result<>{};
   return checked ? std::nullopt : std::optional(detail::report(checked.error()));
 }
@@ -50,10 +43,7 @@ int Hosting::run_program(const std::function<Result<>(const HostingOptions&)>& s
   if (is_json) detail::log_as_json(*logger);
   if (!options_.log_level.empty()) logger->set_level(spdlog::level::from_str(detail::lower_case(options_.log_level)));
   detail::raise_descriptor_limit();
-  // A failed write is reported by its caller, and must not kill the process. Nor must SIGUSR1 when there is no flight
-  // recorder, or SIGHUP while the server is starting.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
-  for (const int signal : {SIGUSR1, SIGHUP}) ignore_unless_handled(signal);
+  detail::ignore_incidental_signals();
 
   Result<> outcome;
   try {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/parse_number.h"
+#include "platform/signals.h"
 
 namespace mayfly::detail {
 
@@ -35,7 +36,7 @@ Result<std::string> Operations::find_public_url() {
 }
 
 Registration Operations::reload_on_sighup(Network& network) {
-  return network.watch_signals(std::array{SIGHUP}, [this] {
+  return network.watch_signals(reload_signals(), [this] {
     if (const Result<> reloaded = admin_ ? admin_->reload_token() : Result<>{}; !reloaded)
       logger_.error("did not reload the admin token, so nothing changes: {}", reloaded.error().message);
   });

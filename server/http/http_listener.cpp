@@ -8,9 +8,11 @@
 #include <utility>
 
 #include "base/files.h"
+#include "base/letter_case.h"
 #include "base/printable.h"
 #include "net/address.h"
 #include "net/keys.h"
+#include "net/socket_options.h"
 
 namespace mayfly::detail {
 namespace {
@@ -24,8 +26,8 @@ bool names_loopback(const std::string& host) {
 
 bool has_bearer_token(const httplib::Request& request, const std::string& token) {
   const std::string value = request.get_header_value("Authorization");
-  const std::string_view scheme = "Bearer ";
-  return strncasecmp(value.c_str(), scheme.data(), scheme.size()) == 0 &&
+  const std::string_view scheme = "bearer ";
+  return lower_case(value.substr(0, scheme.size())) == scheme &&
          constant_time_equal(value.substr(scheme.size()), token);
 }
 
@@ -39,8 +41,7 @@ void say(httplib::Response& response, int status, const std::string& text) {
 HttpListener::HttpListener() : http_(std::make_unique<httplib::Server>()) {
   // By default the library sets SO_REUSEPORT, which would let a second server silently share the port.
   http_->set_socket_options([](socket_t socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    allow_rebinding(socket);
     close_on_exec(socket);
   });
   // Each open connection holds a thread.

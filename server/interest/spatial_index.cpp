@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "mayfly/core/compiler.h"
+
 namespace mayfly::detail {
 namespace {
 
@@ -37,7 +39,7 @@ std::size_t SpatialIndex::begin_update(std::size_t thread_count) {
   return steps_.size();
 }
 
-[[gnu::flatten]] void SpatialIndex::step(std::size_t part) {
+MAYFLY_FLATTEN void SpatialIndex::step(std::size_t part) {
   const std::span<const WrittenRow> rows = changes_.table(locator_.table()).rows();
   const std::size_t first = rows.size() * part / steps_.size();
   const std::size_t end = rows.size() * (part + 1) / steps_.size();
@@ -126,7 +128,7 @@ class SpatialIndex::CrossingSearch {
     }
   }
 
-  [[gnu::noinline]] void flush() {
+  MAYFLY_NOINLINE void flush() {
     std::array<std::uint64_t, max_blocks / 8> near{};
     scan_edge(edge_, index_.grid_.blocks(), {blocks_.data(), std::exchange(block_count_, 0)},
               reinterpret_cast<std::uint8_t*>(near.data()));
@@ -170,8 +172,8 @@ class SpatialIndex::CrossingSearch {
   std::size_t block_count_ = 0;
 };
 
-[[gnu::flatten]] void SpatialIndex::find_crossings(const Region& shape, const Point& before, const Point& now,
-                                                   std::vector<std::uint32_t>& slots) const {
+MAYFLY_FLATTEN void SpatialIndex::find_crossings(const Region& shape, const Point& before, const Point& now,
+                                                 std::vector<std::uint32_t>& slots) const {
   const bool has_moved = before != now;
   if (!has_moved && !grid_.has_changed()) return;
   CrossingSearch search(*this, shape, before, now, slots);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "client_replication_state.h"
+#include "mayfly/core/compiler.h"
 #include "mayfly/core/prefetch.h"
 
 namespace mayfly::detail {
@@ -61,8 +62,8 @@ bool ClientReplicationState::each_change(RowIndexMap& row_map, TakePlain take_pl
   return true;
 }
 
-[[gnu::flatten]] void ClientReplicationState::take_reliable_changes(RowIndexMap& row_map, bool defer,
-                                                                    TickEncoder& encoder) {
+MAYFLY_FLATTEN void ClientReplicationState::take_reliable_changes(RowIndexMap& row_map, bool defer,
+                                                                  TickEncoder& encoder) {
   BulkVector<BlockRow>& chain = encoder.chain(row_map.table());
   chain.resize(row_map.row_count());
   BlockRow* next = chain.data();
@@ -85,8 +86,8 @@ bool ClientReplicationState::each_change(RowIndexMap& row_map, TakePlain take_pl
   if (is_sorted) encoder.note_sorted(row_map.table());
 }
 
-[[gnu::flatten]] void ClientReplicationState::take_latest_changes(RowIndexMap& row_map, bool defer,
-                                                                  BulkVector<BlockRow>& chain, TickEncoder& encoder) {
+MAYFLY_FLATTEN void ClientReplicationState::take_latest_changes(RowIndexMap& row_map, bool defer,
+                                                                BulkVector<BlockRow>& chain, TickEncoder& encoder) {
   DatagramRowState::TableState& lane = datagram_rows_->table(row_map.table(), row_map.sent_rows().size());
   std::vector<DatagramRow>& outgoing = datagram_rows_->changed_rows(row_map.table());
   const LaneStatus status = datagram_rows_->status();
@@ -107,8 +108,8 @@ bool ClientReplicationState::each_change(RowIndexMap& row_map, TakePlain take_pl
   }
 }
 
-[[gnu::noinline]] void ClientReplicationState::take_latest_change(RowIndexMap& row_map, BlockRow row, bool defer,
-                                                                  BulkVector<BlockRow>& chain, TickEncoder& encoder) {
+MAYFLY_NOINLINE void ClientReplicationState::take_latest_change(RowIndexMap& row_map, BlockRow row, bool defer,
+                                                                BulkVector<BlockRow>& chain, TickEncoder& encoder) {
   SentRow& sent_row = row_map.sent_rows()[row.place];
   const RowRef own{row_map.table(), row.place};
   const bool takes_lane = !sent_row.held && datagram_rows_->accepts(own, {own.table, sent_row.place});
@@ -139,7 +140,7 @@ void ClientReplicationState::resend_rows_at_rest() {
   });
 }
 
-[[gnu::noinline]] void ClientReplicationState::miss(RowIndexMap& row_map, BlockRow row) {
+MAYFLY_NOINLINE void ClientReplicationState::miss(RowIndexMap& row_map, BlockRow row) {
   const TableChanges& changes = context_.changes.table(row_map.table());
   RowIndexMap::Deferral& deferral = row_map.deferral(row.place);
   if (!changes.authors().empty()) deferral.authors |= changes.authors()[row.change];

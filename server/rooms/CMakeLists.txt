@@ -3,4 +3,4 @@ mayfly_add_module(rooms PACKAGE Hosting
   EXPORTS room_host_core.h
   PUBLIC hosting matchmaking
   PRIVATE cluster http listener room)
-target_link_libraries(mayfly_rooms PRIVATE PkgConfig::mayfly_prometheus)
+target_link_libraries(mayfly_rooms PRIVATE mayfly_prometheus)

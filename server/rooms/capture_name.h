@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <string>
 
+#include "base/paths.h"
 #include "base/time_stamp.h"
 #include "store/checksum.h"
 
@@ -28,7 +29,7 @@ inline std::string capture_name_for(std::string pattern, const std::string& room
   if (pattern.empty()) return pattern;
   const auto add_if_absent = [&pattern](const std::string& placeholder) {
     if (pattern.find(placeholder) == std::string::npos)
-      pattern.insert(pattern.size() - std::filesystem::path(pattern).extension().string().size(), "-" + placeholder);
+      pattern.insert(pattern.size() - to_utf8(to_path(pattern).extension()).size(), "-" + placeholder);
   };
   add_if_absent("{room}");
   if (needs_time) add_if_absent("{time}");

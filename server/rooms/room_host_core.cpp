@@ -9,6 +9,7 @@
 #include "cluster/nats_connection.h"
 #include "hosting/seeding.h"
 #include "net/conditioner.h"
+#include "platform/signals.h"
 #include "room_checks.h"
 #include "store/postgres_url.h"
 
@@ -143,9 +144,9 @@ Result<> RoomHostCore::join_cluster() {
 Result<> RoomHostCore::run(const std::function<void()>& on_turn) {
   std::array<Registration, 2> signals;
   if (options_.server.handle_signals) {
-    signals = {network_->watch_signals(stop_signals, [this] { is_draining() ? stop() : drain(); }),
-               network_->watch_signals(std::array{SIGHUP},
-                                       [this] { mailbox_.post([this] { std::ignore = reload_keys(); }); })};
+    signals = {
+        network_->watch_signals(stop_signals, [this] { is_draining() ? stop() : drain(); }),
+        network_->watch_signals(reload_signals(), [this] { mailbox_.post([this] { std::ignore = reload_keys(); }); })};
   }
   if (Result<> listening = listen(); !listening) return listening;
   for (TimePoint due = turn(); !has_stopped(); due = turn()) {

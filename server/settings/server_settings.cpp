@@ -1,11 +1,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <csignal>
 #include <map>
 
 #include "flags/flags.h"
 #include "net/nats_url.h"
 #include "net/url.h"
+#include "platform/signals.h"
 #include "protocol/precision.h"
 #include "settings_table.h"
 #include "store/postgres_url.h"
@@ -98,11 +98,12 @@ void add_recording(CLI::App& app, HostingOptions& options) {
       ->group(group);
   const auto keep = [&capture](std::size_t seconds) {
     capture.keep_last = std::chrono::seconds{seconds};
-    capture.save_signal = SIGUSR1;
+    capture.save_signal = flight_recorder_signal().number;
   };
   CLI::Option* flight_recorder =
       app.add_option_function<std::size_t>("--flight-recorder", keep,
-                                           "Keep this many seconds in memory, and save them as a capture on SIGUSR1")
+                                           "Keep this many seconds in memory, and save them as a capture on " +
+                                               std::string(flight_recorder_signal().name))
           ->transform(flags::whole_between(1, 86'400))
           ->group(group);
   app.add_option("--flight-folder", capture.save_folder, "Where those are saved, if not in the working folder")

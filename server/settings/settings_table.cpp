@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <ranges>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "flags/exit_status.h"
 #include "json/read_file.h"
@@ -89,7 +90,7 @@ std::optional<int> SettingsTable::parse(std::vector<std::string> arguments, cons
   };
   try {
     // CLI11 takes the arguments in reverse order, without the program name.
-    app_->name(std::filesystem::path(arguments.front()).filename().string());
+    app_->name(to_utf8(to_path(arguments.front()).filename()));
     std::ranges::reverse(arguments);
     arguments.pop_back();
     app_->parse(arguments);

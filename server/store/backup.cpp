@@ -2,6 +2,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "postgres_url.h"
 #include "store_error.h"
@@ -46,7 +47,7 @@ void back_up_store(const StoreLocation& store, const std::string& copy) {
   std::error_code failure;
   // SQLite would replay a leftover WAL file over the copy.
   for (const std::string& name : {copy, copy + "-wal"}) {
-    if (fs::exists(name, failure))
+    if (fs::exists(to_path(name), failure))
       throw StoreError(ErrorCode::FileFailed, printable(name) + " exists already, and is left as it is");
   }
   const std::unique_ptr<StoreTables> tables = open_tables(store, /*is_reader=*/true);

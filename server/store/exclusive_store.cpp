@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/paths.h"
 #include "room/tick_processor.h"
 
 namespace mayfly::detail {
@@ -22,7 +23,7 @@ std::vector<StoredEntity> find_key(StoreFile& file, const std::string& key) {
 
 ExclusiveStore::ExclusiveStore(Server& server, const StoreOptions& options, std::unique_ptr<StoreFile> file)
     : ServerStore(server, options),
-      path_(options.file.empty() ? "" : std::filesystem::absolute(options.file).string()),
+      path_(options.file.empty() ? "" : to_utf8(std::filesystem::absolute(to_path(options.file)))),
       file_(std::move(file)),
       data_version_(options.data_version) {
   KeptDetail kept;

@@ -1,12 +1,8 @@
 #include "last_commit.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <array>
 #include <cerrno>
 #include <system_error>
-#include <tuple>
 
 #include "checksum.h"
 
@@ -36,14 +32,16 @@ std::uint64_t number_in(const Record& record, std::size_t index) {
 }  // namespace
 
 std::optional<LastCommit> read_last_commit(const StorePath& path) {
-  const Descriptor file(open(path.file(commit_suffix).c_str(), O_RDONLY | O_CLOEXEC));
+  const OpenFile file = open_to_read(path.file(commit_suffix));
   if (!file && errno == ENOENT) return std::nullopt;
   if (!file) refuse_record(path, "read");
+  std::setvbuf(file.get(), nullptr, _IONBF, 0);
   // Retry, since a read may race with a running server's write.
   for (int attempt = 0; attempt < 3; ++attempt) {
     Record record{};
-    const ssize_t size = pread(file.get(), record.data(), sizeof record, 0);
-    if (size < 0) refuse_record(path, "read");
+    if (!seek(file.get(), 0)) refuse_record(path, "read");
+    const std::size_t size = std::fread(record.data(), 1, sizeof record, file.get());
+    if (std::ferror(file.get()) != 0) refuse_record(path, "read");
     // A crash happened between creating the file and writing it.
     if (size == 0) return std::nullopt;
     const LastCommit commit{number_in(record, 0), number_in(record, 1), number_in(record, 2) != 0};
@@ -55,16 +53,11 @@ std::optional<LastCommit> read_last_commit(const StorePath& path) {
 void LastCommitWriter::write(const StorePath& path, const LastCommit& commit) {
   if (!file_ || !path.has(commit_suffix)) {
     // Use the store's permissions, since anyone who reads the store must read this file too.
-    struct stat store{};
-    const mode_t mode = stat(path.file().c_str(), &store) == 0 ? store.st_mode & 0660U : 0600U;
-    file_ = Descriptor(open(path.file(commit_suffix).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, mode));
-    // Match the store's owner, as SQLite does for its own files, so that a command run by root does not lock the server
-    // out.
-    if (file_ && geteuid() == 0) std::ignore = fchown(file_.get(), store.st_uid, store.st_gid);
+    file_ = open_to_overwrite(path.file(commit_suffix), path.file());
   }
   const Record record = record_of(commit);
-  if (!file_ || pwrite(file_.get(), record.data(), sizeof record, 0) != static_cast<ssize_t>(sizeof record) ||
-      fdatasync(file_.get()) != 0) {
+  if (!file_ || !seek(file_.get(), 0) || std::fwrite(record.data(), sizeof record, 1, file_.get()) != 1 ||
+      !sync_to_disk(file_.get())) {
     refuse_record(path, "written");
   }
 }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "descriptor.h"
+#include "base/files.h"
 #include "store_path.h"
 
 namespace mayfly::detail {
@@ -29,7 +29,7 @@ class LastCommitWriter {
 
  private:
   /// Kept open, so that a commit does not need a new descriptor.
-  Descriptor file_;
+  OpenFile file_;
 };
 
 }  // namespace mayfly::detail

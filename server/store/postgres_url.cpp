@@ -6,7 +6,6 @@
 #include <memory>
 #include <sstream>
 
-#include "base/letter_case.h"
 #include "net/address.h"
 
 namespace mayfly::detail {
@@ -21,11 +20,6 @@ bool are_local(const char* host_list) {
 }
 
 }  // namespace
-
-bool is_postgres_url(std::string_view store) {
-  const std::string scheme = lower_case(store.substr(0, store.find("://")));
-  return scheme.size() != store.size() && (scheme == "postgresql" || scheme == "postgres");
-}
 
 Result<PostgresUrl> PostgresUrl::parse(const std::string& text) {
   const Error has_password{ErrorCode::InvalidArgument,

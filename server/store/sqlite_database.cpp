@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "store_error.h"
 
@@ -61,7 +62,7 @@ class SqliteDatabase::Statement final : public Cursor {
 
 // The path is made absolute, since SQLite gives ":memory:" and "file:..." special meanings.
 SqliteDatabase::SqliteDatabase(const std::string& path, bool may_create)
-    : SqliteDatabase(printable(path), std::filesystem::absolute(path).c_str(), may_create) {}
+    : SqliteDatabase(printable(path), to_utf8(std::filesystem::absolute(to_path(path))).c_str(), may_create) {}
 
 SqliteDatabase::SqliteDatabase(std::string name, const char* location, bool may_create)
     : Database(std::move(name)), connection_(nullptr, sqlite3_close) {
@@ -72,6 +73,11 @@ SqliteDatabase::SqliteDatabase(std::string name, const char* location, bool may_
   check(status);
   is_open_ = true;
   sqlite3_busy_timeout(opened, longest_wait_ms);
+}
+
+void SqliteDatabase::close() {
+  statements_.clear();
+  connection_.reset();
 }
 
 void SqliteDatabase::run_script(const std::string& sql) {
@@ -128,8 +134,8 @@ void SqliteDatabase::require_in_place() const {
   int has_moved = 0;
   sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
   std::error_code unknown;
-  if (has_moved != 0 ||
-      !std::filesystem::exists(sqlite3_filename_wal(sqlite3_db_filename(connection_.get(), "main")), unknown)) {
+  if (has_moved != 0 || !std::filesystem::exists(
+                            to_path(sqlite3_filename_wal(sqlite3_db_filename(connection_.get(), "main"))), unknown)) {
     throw StoreError(ErrorCode::FileFailed,
                      "cannot use the store " + name() + ": it has been moved or deleted while in use");
   }
@@ -162,7 +168,7 @@ void SqliteDatabase::check(int status) const {
     cause = "its folder is read-only, and SQLite needs to make a file there";
   } else if (const int number = sqlite3_system_errno(connection_.get());
              number != 0 && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN)) {
-    cause += ": " + std::generic_category().message(number);
+    cause += ": " + std::system_category().message(number);
   }
   throw StoreError(ErrorCode::FileFailed, "cannot use the store " + name() + ": " + printable(cause));
 }

@@ -20,6 +20,9 @@ class SqliteDatabase final : public Database {
   SqliteDatabase(const std::string& path, bool may_create);
   explicit SqliteDatabase(InMemory /*tag*/) : SqliteDatabase("in memory", ":memory:", /*may_create=*/true) {}
 
+  /// Only name() may be called afterwards.
+  void close();
+
   void run_script(const std::string& sql);
 
   /// Registers the SQL function `name(number)`, which calls `function` and returns true. `name` must be a literal.

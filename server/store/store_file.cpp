@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "base/files.h"
+#include "base/paths.h"
 #include "base/then.h"
 #include "checksum.h"
 #include "store_error.h"
@@ -42,16 +44,9 @@ constexpr const char* shared_tables = R"(
   CREATE TABLE key_claims (hash INTEGER PRIMARY KEY, epoch INTEGER NOT NULL);
 )";
 
-/// Earlier releases created world-readable stores, so tighten those. Group-only access was set on purpose, and is kept.
-void make_private(const StorePath& path) {
-  namespace fs = std::filesystem;
-  for (const char* ending : store_suffixes) {
-    // The file may be absent, or owned by another user.
-    std::error_code ignored;
-    if ((fs::status(path.file(ending), ignored).permissions() & fs::perms::others_all) != fs::perms::none)
-      fs::permissions(path.file(ending), fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
-                      ignored);
-  }
+/// Earlier releases created world-readable stores, and on Windows SQLite's own files get their folder's permissions.
+void restrict_files(const StorePath& path) {
+  for (const char* ending : store_suffixes) restrict_unless_shared_on_purpose(path.file(ending), path.file());
 }
 
 }  // namespace
@@ -93,7 +88,7 @@ std::unique_ptr<CommitGuard> StoreFile::guard_for(const std::string& path, Role 
   if (role != Role::Reader) lock = std::make_unique<StoreLock>(files);
   // Deleting the database file is how users start afresh, so drop the leftover .commit file.
   if (std::error_code ignored; lock && lock->has_made_file())
-    std::filesystem::remove(files.file(commit_suffix), ignored);
+    std::filesystem::remove(to_path(files.file(commit_suffix)), ignored);
   return std::make_unique<CommitGuard>(std::move(files));
 }
 
@@ -107,21 +102,24 @@ void StoreFile::check_for_loss(bool is_blank) {
 }
 
 void StoreFile::start_writing(bool is_blank) {
-  if (guard_) make_private(guard_->path());
+  if (guard_) restrict_files(guard_->path());
   database_->define("note_removed", [this](std::uint64_t checksum) { row_sum_change_ -= checksum; });
   database_->run_script("PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864");
   if (is_blank) create_tables();
   database_->run_script("PRAGMA journal_mode = WAL");
   // This read makes SQLite create the WAL file.
   check_format();
+  if (guard_) restrict_files(guard_->path());
 }
 
 void StoreFile::discard_if_new() {
   if (!lock_ || !lock_->has_made_file()) return;
   has_committed_ = false;
+  // Windows does not delete a file that SQLite has open.
+  database_->close();
   std::error_code ignored;
   for (const char* ending : store_suffixes | std::views::reverse)
-    std::filesystem::remove(guard_->path().file(ending), ignored);
+    std::filesystem::remove(to_path(guard_->path().file(ending)), ignored);
 }
 
 void StoreFile::check_format() {

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <utility>
-
-#include "descriptor.h"
+#include "base/registration.h"
 #include "store_path.h"
 
 namespace mayfly::detail {
@@ -14,15 +10,13 @@ class StoreLock {
  public:
   /// Creates the file if it is absent, accessible only to its owner. Throws StoreError.
   explicit StoreLock(const StorePath& path);
-  StoreLock(const StoreLock&) = delete;
-  StoreLock& operator=(const StoreLock&) = delete;
-  ~StoreLock();
 
   [[nodiscard]] bool has_made_file() const { return has_made_file_; }
 
  private:
-  Descriptor file_;
-  std::pair<dev_t, ino_t> inode_;
+  static constexpr const char* in_use = "another server is using it";
+
+  Registration lock_;
   bool has_made_file_ = false;
 };
 

@@ -1,7 +1,6 @@
-#include "store_lock.h"
-
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <mutex>
@@ -9,11 +8,10 @@
 #include <system_error>
 
 #include "base/files.h"
+#include "store_lock.h"
 
 namespace mayfly::detail {
 namespace {
-
-constexpr const char* in_use = "another server is using it";
 
 /// Closing any descriptor of a file drops all of the process's POSIX locks on it, including SQLite's. So a second
 /// writer in the same process must be refused before it opens the file.
@@ -39,8 +37,9 @@ StoreLock::StoreLock(const StorePath& path) {
   if (const OpenFile earlier = open_to_read(path.file(".lock")); earlier && !try_lock(earlier.get()))
     path.refuse(in_use);
 
-  file_ = Descriptor(open(path.file().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (!file_ || fstat(file_.get(), &status) != 0) {
+  const int descriptor = open(path.file().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  OpenFile file(descriptor < 0 ? nullptr : fdopen(descriptor, "r+b"));
+  if (!file || fstat(descriptor, &status) != 0) {
     const int cause = errno;
     const bool is_read_only = (cause == EACCES || cause == EROFS) && access(path.file().c_str(), R_OK) == 0;
     path.refuse(is_read_only ? "it is read-only" : std::generic_category().message(cause));
@@ -49,16 +48,15 @@ StoreLock::StoreLock(const StorePath& path) {
   struct flock first_byte{};
   first_byte.l_type = F_WRLCK;
   first_byte.l_len = 1;
-  if (fcntl(file_.get(), F_OFD_SETLK, &first_byte) != 0)
+  if (fcntl(descriptor, F_OFD_SETLK, &first_byte) != 0)
     path.refuse(errno == EAGAIN || errno == EACCES ? in_use : std::generic_category().message(errno));
-  inode_ = {status.st_dev, status.st_ino};
-  locked_here().inodes.insert(inode_);
-}
-
-StoreLock::~StoreLock() {
-  const std::scoped_lock guard(locked_here().mutex);
-  file_ = Descriptor();
-  locked_here().inodes.erase(inode_);
+  const std::pair inode{status.st_dev, status.st_ino};
+  locked_here().inodes.insert(inode);
+  lock_ = Registration(file.release(), [inode](std::FILE* locked) {
+    const std::scoped_lock unlocking(locked_here().mutex);
+    std::fclose(locked);
+    locked_here().inodes.erase(inode);
+  });
 }
 
 }  // namespace mayfly::detail

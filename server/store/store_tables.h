@@ -51,7 +51,7 @@ class StoreTables {
   virtual void transact(const std::function<void()>& work) = 0;
   /// Holds the lock until the transaction ends. A store with one writer needs none.
   virtual void lock(Lock /*kind*/, std::uint32_t /*number*/ = 0) {}
-  /// Undoes the creation of the store, if this object created it.
+  /// Undoes the creation of the store, if this object created it. Do not use the store afterwards.
   virtual void discard_if_new() {}
 
   /// Checks what the rows' own checksums cannot. Those are checked when a row is read.

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <array>
-#include <csignal>
-#include <filesystem>
 #include <string>
 
-#include "descriptor.h"
+#include "base/registration.h"
 
 namespace mayfly::detail {
 
@@ -17,7 +14,7 @@ namespace mayfly::detail {
 class TemporaryFile {
  public:
   /// Throws std::system_error.
-  explicit TemporaryFile(const std::filesystem::path& target);
+  explicit TemporaryFile(const std::string& target);
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile();
@@ -26,15 +23,11 @@ class TemporaryFile {
   [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
-  static constexpr std::array ending_signals{SIGHUP, SIGINT, SIGTERM};
-
-  static void remove_and_end(int signal);
-
   std::string folder_;
   std::string path_;
   /// A lock on the folder, which tells other processes that the file is in use.
-  Descriptor lock_;
-  std::array<void (*)(int), ending_signals.size()> earlier_handlers_{};
+  Registration lock_;
+  Registration removal_on_signal_;
 };
 
 }  // namespace mayfly::detail

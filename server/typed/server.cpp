@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <csignal>
 #include <exception>
 #include <utility>
 
 #include "listener/listener.h"
 #include "net/conditioner.h"
+#include "platform/signals.h"
 #include "protocol/goodbye_text.h"
 #include "protocol/room_messages.h"
 #include "room/room.h"
@@ -57,7 +57,7 @@ class Server::Impl {
     std::array<Registration, 2> signals;
     if (room_.options().handle_signals) {
       signals = {network_->watch_signals(stop_signals, [this] { stop(); }),
-                 network_->watch_signals(std::array{SIGHUP}, [this] { std::ignore = reload_keys(); })};
+                 network_->watch_signals(reload_signals(), [this] { std::ignore = reload_keys(); })};
     }
     if (Result<> listening = listen(); !listening) return listening;
 

@@ -3,12 +3,12 @@
 #include "capture/container.h"
 #include "capture/playback.h"
 #include "capture/viewer.h"
+#include "support/patterns.h"
 
 namespace mayfly {
 namespace {
 
 using detail::CaptureError;
-using ::testing::ContainsRegex;
 
 class Damage : public ::testing::Test {
  protected:
@@ -71,7 +71,7 @@ TEST_F(Damage, CutAtAnyByteItPlaysUpToTheLastWholeFrameWithAWarning) {
     SCOPED_TRACE("cut at " + std::to_string(size));
     const Reading reading = read(whole.substr(0, size));
     if (size < frame_ends[2]) {
-      EXPECT_THAT(reading.error, ContainsRegex("cut short|is empty"));
+      EXPECT_THAT(reading.error, HasPattern("cut short|is empty"));
       continue;
     }
     if (size == start_of_frame_at(size)) at_frame_end = reading;
@@ -120,7 +120,7 @@ TEST_F(Damage, AReplayEndsAtDamageAndCanSeekPastIt) {
   viewer.play_to_end();
   ASSERT_EQ(ends.seen.size(), 1U);
   EXPECT_THAT(ends.seen[0].message, HasSubstr("damaged in the chunk at byte " + std::to_string(frame_ends[2])));
-  EXPECT_THAT(ends.seen[0].message, ContainsRegex("sound up to tick [0-9]+, and has a keyframe again before tick 11"));
+  EXPECT_THAT(ends.seen[0].message, HasPattern("sound up to tick [0-9]+, and has a keyframe again before tick 11"));
 }
 
 TEST_F(Damage, ACutFileWarnsItsClientAndCanBeMadeWhole) {
@@ -138,7 +138,7 @@ TEST_F(Damage, ForeignAndNewerFilesAreRefused) {
   EXPECT_THAT(read("GIF89a and so on, for a while").error, HasSubstr("is not a Mayfly capture"));
   EXPECT_THAT(read(pack("a zstd file of something else")).error, HasSubstr("is not a Mayfly capture"));
   whole[16] = 3;
-  EXPECT_THAT(read(whole).error, ContainsRegex("format version 3.*use a newer Mayfly"));
+  EXPECT_THAT(read(whole).error, HasPattern("format version 3.*use a newer Mayfly"));
 }
 
 TEST_F(Damage, ABombIsRefusedBeforeItIsUnpacked) {

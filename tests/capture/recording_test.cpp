@@ -6,6 +6,7 @@
 #include "capture/recorded_server.h"
 #include "capture/viewer.h"
 #include "client/client_access.h"
+#include "support/system.h"
 
 namespace mayfly {
 namespace {
@@ -228,7 +229,7 @@ TEST_F(Recording, Rule39_ACaptureKeepsAnEarlierOneAndRefusesAnyOtherFile) {
     rig->tick(2);
     ASSERT_TRUE(server().capture().stop());
     EXPECT_EQ(ticks_of("file").second, server().server_tick());
-    EXPECT_EQ(std::filesystem::status("file").permissions(), std::filesystem::perms(0600));
+    EXPECT_TRUE(test::is_private("file"));
   }
   std::vector<std::string> kept;
   for (const auto& entry : std::filesystem::directory_iterator(".")) {

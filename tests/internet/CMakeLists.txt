@@ -10,6 +10,9 @@ mayfly_add_test(internet_tests
     resume_test.cpp
     tls_test.cpp
     tokens_test.cpp
-    world_bytes_test.cpp
   LIBRARIES test_support hoard_schema mayfly::listener OpenSSL::SSL)
 target_include_directories(internet_tests PRIVATE "${Mayfly_SOURCE_DIR}/tools/testing")
+if(UNIX)
+  # It measures glibc's heap.
+  target_sources(internet_tests PRIVATE world_bytes_test.cpp)
+endif()

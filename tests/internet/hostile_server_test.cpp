@@ -49,7 +49,8 @@ class HostileServer : public ::testing::Test {
     rows.add_places(place);
     rows.add_entities(entity);
     rows.add_columns(0);
-    for (const std::size_t size : {label.size(), slots.size(), 0UL, 0UL, 0UL}) rows.add_blob_sizes(size + 1);
+    for (const std::size_t size : std::vector<std::size_t>{label.size(), slots.size(), 0, 0, 0})
+      rows.add_blob_sizes(size + 1);
     rows.set_blobs(label + slots);
     return tick;
   }

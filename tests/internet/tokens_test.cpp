@@ -10,6 +10,7 @@
 #include "support/raw_client.h"
 #include "support/seeds.h"
 #include "support/story.h"
+#include "support/system.h"
 
 namespace mayfly {
 namespace {
@@ -168,7 +169,7 @@ TEST_F(Tokens, AKeyFileMayBeSavedInAnyUsualWayOrBeAVariable) {
   const std::string token = sign(good_claims);
   policy.keys = {{keys.file("saved", "\xEF\xBB\xBF" + std::string(Keys::secret_text) + "\r\n\r\n")}};
   EXPECT_EQ(verdict(token), "ann");
-  setenv("MAYFLY_TEST_SECRET", std::string(Keys::secret_text).c_str(), 1);
+  test::set_environment_variable("MAYFLY_TEST_SECRET", std::string(Keys::secret_text));
   policy.keys = {{.variable = "MAYFLY_TEST_SECRET"}};
   EXPECT_EQ(verdict(token), "ann");
 }

@@ -19,7 +19,7 @@ class Names : public GameOnSockets {
   /// Takes the server's port on that address, and never answers.
   void stay_silent_on(const std::string& host) {
     const asio::ip::address address = asio::ip::make_address(host);
-    silent_udp.emplace_back(io, asio::ip::udp::endpoint(address, port));
+    if (GetParam() == "quic") return void(silent_udp.emplace_back(io, asio::ip::udp::endpoint(address, port)));
     asio::ip::tcp::acceptor& acceptor = silent_tcp.emplace_back(io, asio::ip::tcp::endpoint(address, port).protocol());
     acceptor.bind({address, port});
     // Linux ignores connections once the backlog is full.

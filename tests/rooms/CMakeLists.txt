@@ -1,10 +1,14 @@
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
-set(bin "$<TARGET_FILE_DIR:fleet-host>")
 
 mayfly_add_test(room_tests SOURCES matchmaking_test.cpp room_life_test.cpp shared_store_test.cpp
   LIBRARIES test_support mayfly::room_testing)
 target_compile_definitions(room_tests PRIVATE MAYFLY_TESTS="${Mayfly_SOURCE_DIR}/tests")
 
+# The rest need POSIX sockets, NATS or PostgreSQL.
+if(WIN32)
+  return()
+endif()
+set(bin "$<TARGET_FILE_DIR:fleet-host>")
 mayfly_add_test(room_socket_tests SOURCES cluster_test.cpp room_sockets_test.cpp LIBRARIES test_support mayfly::rooms
   FILTER "-Cluster.*" PROPERTIES LABELS end_to_end RUN_SERIAL ON)
 list(JOIN transports [[","]] quoted_transports)

@@ -23,9 +23,7 @@ class Keys {
   }
 
   [[nodiscard]] std::string file(const std::string& name, std::string_view text) const {
-    const std::string path = folder_.path() / name;
-    std::ofstream(path, std::ios::binary) << text;
-    return path;
+    return detail::to_utf8(folder_.path() / folder_.write(name, std::string(text)));
   }
 
   [[nodiscard]] ServerOptions with_tls(ServerOptions options = {}) const { return over("tls", std::move(options)); }

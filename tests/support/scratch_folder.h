@@ -1,9 +1,11 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <string>
+
+#include "base/files.h"
+#include "base/paths.h"
 
 namespace mayfly::test {
 
@@ -11,8 +13,8 @@ namespace mayfly::test {
 class ScratchFolder {
  public:
   ScratchFolder() {
-    std::string name = (std::filesystem::temp_directory_path() / "mayfly-XXXXXX").string();
-    folder_ = mkdtemp(name.data());
+    folder_ = detail::to_path(
+        detail::create_private_folder(detail::to_utf8(std::filesystem::temp_directory_path() / "mayfly-")));
     std::filesystem::current_path(folder_);
   }
   ScratchFolder(const ScratchFolder&) = delete;
@@ -26,12 +28,12 @@ class ScratchFolder {
 
   /// Returns `name`.
   std::string write(const std::string& name, const std::string& bytes) const {
-    std::filesystem::create_directories((folder_ / name).parent_path());
-    std::ofstream(folder_ / name, std::ios::binary) << bytes;
+    std::filesystem::create_directories((folder_ / detail::to_path(name)).parent_path());
+    std::ofstream(folder_ / detail::to_path(name), std::ios::binary) << bytes;
     return name;
   }
 
-  static std::string read(const std::string& name) {
+  static std::string read(const std::filesystem::path& name) {
     std::ifstream file(name, std::ios::binary);
     return {std::istreambuf_iterator<char>(file), {}};
   }

@@ -5,6 +5,7 @@ add_executable(protoc-gen-mayfly
   csharp/type_writer.cpp
   diagnostics.cpp
   header_writer.cpp
+  macro_guard.cpp
   main.cpp
   name_check.cpp
   names.cpp

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "macro_guard.h"
 #include "schema/descriptor_set.h"
 #include "schema/options.h"
 #include "schema/roles.h"
@@ -20,6 +21,7 @@ class HeaderWriter {
 
   std::string write(std::string_view target) && {
     write_includes();
+    const std::size_t includes_end = text_.str().size();
     write_types();
     if (!target.empty()) write_schema_declaration(target);
     text_.line("\nnamespace mayfly {");
@@ -29,7 +31,7 @@ class HeaderWriter {
     for (const MethodDescriptor* command : commands_of(file_)) write_reflection(*command);
     text_.line("\n}  // namespace detail\n}  // namespace mayfly");
     for (const Definition& definition : order_) write_tuple_traits(*definition.message);
-    return text_.str();
+    return text_.str().substr(0, includes_end) + guard_against_macros(text_.str().substr(includes_end));
   }
 
  private:

@@ -40,6 +40,11 @@ std::string table_entry(const FieldDescriptor& field, const detail::FieldType& t
   return entry + "}";
 }
 
+const char* rotation_kind_of(const Descriptor& message) {
+  if (message.full_name() == "mayfly.Angle") return ", RotationKind::Angle";
+  return message.full_name() == "mayfly.Quat" ? ", RotationKind::Quat" : "";
+}
+
 void write_table(const detail::SchemaModel& model, const Carriers& carriers, const Descriptor& message, Text& text) {
   const std::vector<const FieldDescriptor*> members = members_of(message);
   std::map<int, std::string> entries;
@@ -61,7 +66,8 @@ void write_table(const detail::SchemaModel& model, const Carriers& carriers, con
   }
   text.line("  static constexpr MessageTable table{", entries.empty() ? "{}" : "fields", ", ", members.size(), ", ",
             detail::component_option(message) ? "&with_scratch<" + name + ">" : "nullptr",
-            carriers.contains(message) ? ", &unknown_fields_of<" + name + ">" : "", "};");
+            carriers.contains(message) ? ", &unknown_fields_of<" + name + ">" : ", nullptr", rotation_kind_of(message),
+            "};");
   text.line("  return table;\n}");
 }
 

@@ -2,6 +2,11 @@ mayfly_add_test(c_api_tests
   SOURCES commands_test.cpp handles_test.cpp latency_test.cpp news_test.cpp rooms_test.cpp twin_test.cpp values_test.cpp
   LIBRARIES mayfly::c_api mayfly::cluster mayfly::rooms test_support lists_game_schema next_game_schema other_game_schema race_schema random_input)
 
+# tests/standalone and tests/windows use the DLL.
+if(WIN32)
+  return()
+endif()
+
 # These use the shared library, from C and over real sockets.
 add_executable(c_lifetime_test lifetime_test.c)
 target_link_libraries(c_lifetime_test PRIVATE ${CMAKE_DL_LIBS})

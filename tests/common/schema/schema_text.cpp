@@ -5,6 +5,7 @@
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include <filesystem>
 #include <stdexcept>
 
 namespace mayfly::test {
@@ -22,8 +23,9 @@ std::string descriptors_of(std::string_view declarations) {
   parsed.set_name("game.proto");
 
   protobuf::compiler::DiskSourceTree disk;
-  disk.MapPath("", MAYFLY_PROTO_DIR);
-  disk.MapPath("", PROTOBUF_PROTO_DIR);
+  // On Windows, Protobuf needs a drive in each path.
+  for (const char* folder : {MAYFLY_PROTO_DIR, PROTOBUF_PROTO_DIR})
+    disk.MapPath("", std::filesystem::absolute(folder).generic_string());
   protobuf::compiler::SourceTreeDescriptorDatabase imports(&disk);
   protobuf::SimpleDescriptorDatabase own;
   own.Add(parsed);

@@ -20,5 +20,5 @@ mayfly_add_test(hosting_tests
     settings_test.cpp
     store_tools_test.cpp
     unloading_test.cpp
-  LIBRARIES test_support plain_game_schema roomy_game_schema mayfly::hosting mayfly::json PkgConfig::mayfly_prometheus)
+  LIBRARIES test_support plain_game_schema roomy_game_schema mayfly::hosting mayfly::json mayfly_prometheus)
 target_compile_definitions(hosting_tests PRIVATE MAYFLY_TESTS="${Mayfly_SOURCE_DIR}/tests")

@@ -1,5 +1,4 @@
 #include <spdlog/fmt/fmt.h>
-#include <sys/file.h>
 
 #include <sstream>
 
@@ -8,6 +7,7 @@
 #include "store/store_error.h"
 #include "store/store_tools.h"
 #include "support/seeds.h"
+#include "support/system.h"
 
 namespace mayfly {
 namespace {
@@ -215,7 +215,7 @@ TEST_F(LostCommits, DeletingTheStoreStartsAfresh) {
 
 TEST_F(LostCommits, Rule37_AServerOfTheFirstReleaseKeepsASecondOut) {
   const detail::OpenFile lock = detail::open_to_append("world.db.lock");
-  ASSERT_EQ(flock(fileno(lock.get()), LOCK_EX), 0);
+  ASSERT_TRUE(detail::try_lock(lock.get()));
   EXPECT_THAT(try_to_start(), HasSubstr("another server is using it"));
 }
 
@@ -230,7 +230,7 @@ TEST_F(LostCommits, Rule37_AStoreOfVersion1ThatWasKilledOpensWholeAndBecomesPriv
   EXPECT_EQ(entity_count(), 101U);
   EXPECT_EQ(read<Health>({101}).current, 101);
   for (const char* name : {"world.db", "world.db-wal", "world.db-shm", "world.db.commit"})
-    EXPECT_EQ(fs::status(name).permissions(), fs::perms(0600)) << name;
+    EXPECT_TRUE(test::is_private(name)) << name;
 }
 
 }  // namespace

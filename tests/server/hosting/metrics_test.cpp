@@ -3,6 +3,7 @@
 #include <spdlog/logger.h>
 #include "hosting/json_log.h"
 #include "server/server_access.h"
+#include "support/patterns.h"
 #include "support/story.h"
 
 namespace mayfly {
@@ -101,8 +102,8 @@ TEST(JsonLog, TextStaysInsideItsString) {
   logger->warn("{}", "a\"}\n{\xFF");
   EXPECT_THAT(
       log.text(),
-      ::testing::MatchesRegex(
-          R"(\{"time":"[-0-9]+T[0-9:.]+Z","level":"warning","logger":"[a-z]*","message":"a\\"\}\\n\{\\ufffd"\}.)"));
+      HasPattern(
+          R"(^\{"time":"[-0-9]+T[0-9:.]+Z","level":"warning","logger":"[a-z]*","message":"a\\"\}\\n\{\\ufffd"\}\r?\n$)"));
 }
 
 }  // namespace

@@ -11,9 +11,10 @@ set(classes mayfly/options mayfly/standard moved twice)
 list(TRANSFORM classes PREPEND "${classes_dir}/")
 list(TRANSFORM classes APPEND .pb.h OUTPUT_VARIABLE class_headers)
 list(TRANSFORM classes APPEND .pb.cc OUTPUT_VARIABLE class_sources)
+_mayfly_protoc_command(protoc)
 add_custom_command(
   OUTPUT ${class_headers} ${class_sources}
-  COMMAND protobuf::protoc "--proto_path=${CMAKE_CURRENT_SOURCE_DIR}/protos" "--proto_path=${MAYFLY_PROTO_DIR}"
+  COMMAND ${protoc} "--proto_path=${CMAKE_CURRENT_SOURCE_DIR}/protos" "--proto_path=${MAYFLY_PROTO_DIR}"
     "--proto_path=${MAYFLY_PROTOBUF_PROTO_DIR}" "--cpp_out=${classes_dir}" ${protos}
   DEPENDS protobuf::protoc ${protos}
   VERBATIM)

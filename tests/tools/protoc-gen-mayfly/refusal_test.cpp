@@ -34,11 +34,12 @@ Outcome generate(const Files& files, const std::string& arguments = "game.proto"
   fs::create_directories(directory / "out");
   for (const auto& [name, text] : files) std::ofstream(directory / name, std::ios::binary) << text;
 
-  const std::string command = "cd \"" + directory.string() +
-                              "\" && \"" PROTOC "\" \"--plugin=protoc-gen-mayfly=" PLUGIN
-                              "\" --mayfly_out=out --mayfly_opt=target=net -I. \"-I" MAYFLY_PROTO_DIR
-                              "\" \"-I" PROTOBUF_PROTO_DIR "\" mayfly/standard.proto " +
-                              arguments + " 2>errors";
+  // On Windows, protoc needs a drive in each path, and cmd needs backslashes.
+  const auto native = [](const fs::path& path) { return fs::absolute(path).make_preferred().string(); };
+  const std::string command =
+      "cd \"" + native(directory) + "\" && \"" + native(PROTOC) + "\" \"--plugin=protoc-gen-mayfly=" + native(PLUGIN) +
+      "\" --mayfly_out=out --mayfly_opt=target=net -I. \"-I" + native(MAYFLY_PROTO_DIR) + "\" \"-I" +
+      native(PROTOBUF_PROTO_DIR) + "\" mayfly/standard.proto " + arguments + " 2>errors";
   Outcome outcome;
   outcome.succeeded = std::system(command.c_str()) == 0;
   outcome.errors = read(directory / "errors");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "capture/capture_path.h"
 #include "capture/capture_writer.h"
@@ -85,7 +86,7 @@ void copy(Playback& playback, Limit limit, std::shared_ptr<detail::CaptureFile> 
 /// Resolves symbolic links, so that the target is replaced and the link is kept.
 fs::path target_of(const std::string& output) {
   std::error_code error;
-  fs::path target = fs::weakly_canonical(output, error);
+  fs::path target = fs::weakly_canonical(detail::to_path(output), error);
   if (error)
     throw CaptureError(ErrorCode::FileFailed, "cannot write " + detail::printable(output) + ": " + error.message());
   if (const fs::file_status status = fs::symlink_status(target, error);
@@ -99,13 +100,15 @@ fs::path target_of(const std::string& output) {
 }  // namespace
 
 void cut(const Excerpt& excerpt, const std::string& output, const Terminal& terminal) {
-  const auto playback = open_capture(excerpt.file, terminal);
+  auto playback = open_capture(excerpt.file, terminal);
   const Limit limit = go_to_start(*playback, excerpt);
   const fs::path target = target_of(output);
   detail::require_replaceable(output);
   // The output may be the input file, so a failure must leave the file unchanged.
-  detail::write_whole_file(target, detail::IfPresent::Replace, [&](const std::string& draft) {
+  detail::write_whole_file(detail::to_utf8(target), detail::IfPresent::Replace, [&](const std::string& draft) {
     copy(*playback, limit, std::make_shared<detail::CaptureFile>(draft));
+    // Windows does not replace a file that is open.
+    playback.reset();
   });
 }
 

@@ -1,7 +1,7 @@
-#include <unistd.h>
 
 #include <iostream>
 
+#include "base/files.h"
 #include "commands.h"
 #include "flags/exit_status.h"
 #include "net/conditioner.h"
@@ -15,7 +15,7 @@ int run_on_captures(const std::function<int(const Terminal&)>& command, int fail
   const std::atomic<bool> never = false;
   Output output(never);
   ProgressBar bar;
-  const bool prints_beside_bar = isatty(STDOUT_FILENO) != 0;
+  const bool prints_beside_bar = detail::is_terminal(stdout);
   const auto print = [&](const std::string& line) {
     if (prints_beside_bar) bar.erase();
     output.print(line);

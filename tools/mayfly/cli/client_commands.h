@@ -1,11 +1,10 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <sstream>
 
 #include "base/byte_order_mark.h"
 #include "json/read_file.h"
+#include "platform/process.h"
 #include "shared.h"
 
 namespace mayfly::tool {
@@ -30,7 +29,7 @@ inline void add_watching_command(CLI::App& app, Chosen& chosen, const std::strin
   on_choice(command, chosen, [given, command_name, work] {
     auto& [options, name] = *given;
     // The payload must start with a name. Make the name unique, since a second login with it could replace this one.
-    if (name.empty() && !options.attributes.empty()) name = command_name + "-" + std::to_string(getpid());
+    if (name.empty() && !options.attributes.empty()) name = command_name + "-" + std::to_string(detail::process_id());
     if (!name.empty()) options.client.join_payload = name;
     for (const std::string& attribute : options.attributes) options.client.join_payload += " " + attribute;
     return work(options);

@@ -1,11 +1,11 @@
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
 #include <iostream>
 #include <system_error>
 
+#include "base/files.h"
+#include "base/paths.h"
 #include "base/printable.h"
 #include "bots/numbered.h"
 #include "net/certificate.h"
@@ -15,13 +15,12 @@ namespace mayfly::tool {
 namespace {
 
 /// Never overwrites a file, which could be the only copy of a key.
-Result<> create_file(const std::string& path, const std::string& text, mode_t mode) {
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  const bool is_written = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text);
+Result<> create_file(const std::string& path, const std::string& text, detail::Readers readers) {
+  const detail::OpenFile file = detail::create_file(path, readers);
+  if (file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() && std::fflush(file.get()) == 0)
+    return {};
   const std::string cause = std::generic_category().message(errno);
-  if (file >= 0) close(file);
-  if (is_written) return {};
-  if (file >= 0) unlink(path.c_str());
+  if (std::error_code ignored; file) std::filesystem::remove(detail::to_path(path), ignored);
   return Error{ErrorCode::FileFailed, "cannot create " + detail::printable(path) + ": " + cause};
 }
 
@@ -32,9 +31,11 @@ int finish_output() { return std::cout.flush() ? 0 : report({ErrorCode::FileFail
 int write_certificate(const CertificateOptions& options) {
   const Result<detail::Certificate> made = detail::make_certificate(options.hosts, options.days);
   if (!made) return report(made.error());
-  if (const Result<> key = create_file(options.key_file, made->key_pem, 0600); !key) return report(key.error());
-  if (const Result<> certificate = create_file(options.certificate_file, made->pem, 0644); !certificate) {
-    std::filesystem::remove(options.key_file);
+  if (const Result<> key = create_file(options.key_file, made->key_pem, detail::Readers::Owner); !key)
+    return report(key.error());
+  if (const Result<> certificate = create_file(options.certificate_file, made->pem, detail::Readers::Anyone);
+      !certificate) {
+    std::filesystem::remove(detail::to_path(options.key_file));
     return report(certificate.error());
   }
   std::cerr << "wrote " << detail::printable(options.certificate_file) << " and " << detail::printable(options.key_file)

@@ -1,11 +1,12 @@
-#include <csignal>
 #include <exception>
 #include <iostream>
 
 #include "capture_commands.h"
 #include "client_commands.h"
 #include "credential_commands.h"
+#include "flags/flags.h"
 #include "mayfly/version.h"
+#include "platform/signals.h"
 #include "room_commands.h"
 #include "schema_commands.h"
 #include "store_commands.h"
@@ -13,7 +14,7 @@
 int main(int argc, char** argv) {
   namespace tool = mayfly::tool;
   // Let a write past the file size limit fail with an error, so that the temporary file is removed.
-  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  mayfly::detail::ignore_file_size_signal();
   CLI::App app{"Looks into any Mayfly game, with none of its code"};
   app.set_version_flag("--version", MAYFLY_VERSION);
   app.require_subcommand(1);
@@ -31,7 +32,7 @@ int main(int argc, char** argv) {
   tool::CaptureCommands captures(app, chosen);
   tool::StoreCommands store(app, chosen);
   try {
-    app.parse(argc, argv);
+    mayfly::flags::parse(app, argc, argv);
     return chosen();
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : tool::usage_status;

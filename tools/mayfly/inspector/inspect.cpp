@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include <iostream>
 #include <optional>
@@ -9,6 +8,7 @@
 #include "inspect.h"
 #include "live_capture.h"
 #include "page_server.h"
+#include "platform/process.h"
 
 namespace mayfly::tool {
 namespace {
@@ -46,7 +46,7 @@ class Inspector {
     ClientOptions client = options_.client;
     client.url = options_.source;
     if (client.join_payload.empty())
-      client.join_payload = "inspect-" + std::to_string(getpid()) + " " + std::string(inspector_attribute);
+      client.join_payload = "inspect-" + std::to_string(detail::process_id()) + " " + std::string(inspector_attribute);
     live_.emplace(detail::make_socket_network(), std::move(client));
     constexpr int usual_steps = 300;
     for (int steps = 0; !live_->has_begun(); ++steps) {

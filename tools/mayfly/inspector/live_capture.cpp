@@ -1,30 +1,24 @@
 #include "live_capture.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
+#include "base/paths.h"
 #include "base/printable.h"
 #include "net/conditioner.h"
 
 namespace mayfly::tool {
 namespace {
 
-/// The file holds private components, so it has no name: nobody else can open it, and it is never left behind.
-std::FILE* make_nameless_file() {
-  std::string name = (std::filesystem::temp_directory_path() / "mayfly-inspect-XXXXXX").string();
-  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor < 0) {
-    throw detail::CaptureError(ErrorCode::FileFailed, "cannot create " + detail::printable(name) + ": " +
-                                                          std::generic_category().message(errno));
-  }
-  unlink(name.c_str());
-  return fdopen(descriptor, "wb");
+/// The file holds private components, so nobody else can open it, and it is never left behind.
+detail::ScratchFile make_scratch_file() {
+  detail::ScratchFile scratch =
+      detail::create_scratch_file(detail::to_utf8(std::filesystem::temp_directory_path() / "mayfly-inspect-"));
+  if (scratch.file) return scratch;
+  throw detail::CaptureError(ErrorCode::FileFailed, "cannot create " + detail::printable(scratch.path) + ": " +
+                                                        std::generic_category().message(errno));
 }
 
 detail::SessionOptions inspecting(const ClientOptions& client) {
@@ -40,7 +34,7 @@ LiveCapture::LiveCapture(std::unique_ptr<detail::Network> network, const ClientO
                          std::uint64_t max_bytes)
     : url_(detail::printable(options.url)),
       max_bytes_(max_bytes),
-      file_(make_nameless_file(), std::fclose),
+      scratch_(make_scratch_file()),
       connector_(detail::with_conditions(std::move(network), options.link_conditions),
                  std::make_shared<const detail::SchemaModel>(""), inspecting(options)) {
   Result<detail::Destination> destination = detail::Destination::make(options.url, options);
@@ -76,15 +70,14 @@ void LiveCapture::step() {
       (has_begun() ? "the server at " + url_ + " has gone: " : "cannot inspect " + url_ + ": ") + stream.end()->message;
 }
 
-detail::CaptureReader LiveCapture::open() const {
-  return detail::CaptureReader("/dev/fd/" + std::to_string(fileno(file_.get())), {}, url_);
-}
+detail::CaptureReader LiveCapture::open() const { return detail::CaptureReader(scratch_.path, {}, url_); }
 
 std::optional<std::string> LiveCapture::keep(std::string_view bytes) {
   const std::string consequence = ", so it has left " + url_;
   size_ += bytes.size();
   if (size_ > max_bytes_) return "the inspector keeps at most " + std::to_string(max_bytes_) + " bytes" + consequence;
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() && std::fflush(file_.get()) == 0)
+  if (std::fwrite(bytes.data(), 1, bytes.size(), scratch_.file.get()) == bytes.size() &&
+      std::fflush(scratch_.file.get()) == 0)
     return std::nullopt;
   return "the inspector cannot write its temporary file (" + std::generic_category().message(errno) + ")" + consequence;
 }

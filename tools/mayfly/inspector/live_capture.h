@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/files.h"
 #include "capture/capture_reader.h"
 #include "connector/connector.h"
 #include "mayfly/client_options.h"
@@ -40,7 +41,7 @@ class LiveCapture {
 
   std::string url_;
   std::uint64_t max_bytes_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  detail::ScratchFile scratch_;
   detail::Connector connector_;
   std::uint64_t size_ = 0;
   std::uint64_t frame_count_ = 0;

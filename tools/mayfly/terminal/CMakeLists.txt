@@ -1,3 +1,5 @@
 mayfly_add_module(terminal NO_INSTALL
-  SOURCES progress_bar.cpp standard_streams.cpp
-  EXPORTS progress_bar.h standard_streams.h)
+  SOURCES progress_bar.cpp
+  PLATFORM_SOURCES standard_streams
+  EXPORTS progress_bar.h standard_streams.h
+  PRIVATE platform)

@@ -1,18 +1,19 @@
 #include "progress_bar.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
 #include <utility>
+
+#include "base/files.h"
 
 namespace mayfly::tool {
 
 using namespace std::chrono_literals;
 
 ProgressBar::ProgressBar()
-    : is_wanted_(isatty(STDERR_FILENO) != 0), next_showing_(std::chrono::steady_clock::now() + 500ms) {}
+    : is_wanted_(detail::is_terminal(stderr)), next_showing_(std::chrono::steady_clock::now() + 500ms) {}
 
 void ProgressBar::show(double fraction) {
   constexpr int width = 40;

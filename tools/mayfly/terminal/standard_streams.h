@@ -6,6 +6,8 @@
 
 namespace mayfly::tool {
 
+inline constexpr std::size_t stream_chunk_bytes = std::size_t{64} * 1024;
+
 /// Returns the available input without blocking, which may be empty. Null at end of file. Throws std::system_error.
 std::optional<std::string> read_input();
 
@@ -15,8 +17,11 @@ class Output {
   /// While `interrupted` is set, output that would block is dropped.
   explicit Output(const std::atomic<bool>& interrupted);
 
-  void print(const std::string& line);
-  /// Also detects a closed pipe.
+  void print(const std::string& line) {
+    buffer_.append(line).push_back('\n');
+    if (buffer_.size() >= stream_chunk_bytes) flush();
+  }
+  /// Also detects a closed pipe, though on Windows only when there is something to write.
   void flush();
 
   /// Nothing more can be printed.

@@ -1,5 +1,3 @@
-#include "standard_streams.h"
-
 #include <poll.h>
 #include <unistd.h>
 
@@ -10,10 +8,10 @@
 #include <string_view>
 #include <system_error>
 
+#include "standard_streams.h"
+
 namespace mayfly::tool {
 namespace {
-
-constexpr std::size_t chunk_bytes = std::size_t{64} * 1024;
 
 int poll_one(int descriptor, short events, int timeout_ms) {
   pollfd entry{descriptor, events, 0};
@@ -26,7 +24,7 @@ bool is_passing(int error) { return error == EINTR || error == EAGAIN; }
 
 std::optional<std::string> read_input() {
   if (poll_one(STDIN_FILENO, POLLIN, 0) == 0) return "";
-  std::string bytes(chunk_bytes, '\0');
+  std::string bytes(stream_chunk_bytes, '\0');
   const ssize_t size = read(STDIN_FILENO, bytes.data(), bytes.size());
   if (size == 0) return std::nullopt;
   if (size < 0 && !is_passing(errno)) throw std::system_error(errno, std::generic_category(), "cannot read the input");
@@ -37,11 +35,6 @@ std::optional<std::string> read_input() {
 Output::Output(const std::atomic<bool>& interrupted) : interrupted_(interrupted) {
   // SIGPIPE would kill the process without a clean disconnect.
   std::signal(SIGPIPE, SIG_IGN);
-}
-
-void Output::print(const std::string& line) {
-  buffer_.append(line).push_back('\n');
-  if (buffer_.size() >= chunk_bytes) flush();
 }
 
 void Output::flush() {

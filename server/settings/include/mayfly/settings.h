@@ -28,13 +28,13 @@ class Settings {
   /// In seconds, up to 24 hours.
   void add(const std::string& flag, Duration& value, const std::string& help);
   void add(const std::string& flag, double& value, const std::string& help,
-           double least = std::numeric_limits<double>::lowest(), double most = std::numeric_limits<double>::max());
+           double least = std::numeric_limits<double>::lowest(), double most = (std::numeric_limits<double>::max)());
 
   /// Values are limited to 2^63 - 1, TOML's largest integer.
   template <std::integral T>
   void add(const std::string& flag, T& value, const std::string& help,
-           std::type_identity_t<T> least = std::numeric_limits<T>::min(),
-           std::type_identity_t<T> most = std::numeric_limits<T>::max()) {
+           std::type_identity_t<T> least = (std::numeric_limits<T>::min)(),
+           std::type_identity_t<T> most = (std::numeric_limits<T>::max)()) {
     const auto widen = [](T number) {
       return std::in_range<std::int64_t>(number) ? static_cast<std::int64_t>(number) : INT64_MAX;
     };

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "mayfly/core/bulk_vector.h"
+#include "mayfly/core/compiler.h"
 #include "mayfly/ecs/entity.h"
 #include "mayfly/ecs/page_arena.h"
 #include "mayfly/ecs/type_info.h"
@@ -135,7 +136,7 @@ class Pool {
   void track(WriteLog& log, std::uint32_t tag);
   [[nodiscard]] bool tracked() const { return log_ != nullptr; }
   [[nodiscard]] std::uint32_t tag() const { return tag_; }
-  [[gnu::always_inline]] void note_write(Entity entity, SlotState& state) {
+  MAYFLY_ALWAYS_INLINE void note_write(Entity entity, SlotState& state) {
     if (!state.replicated) return;
     WriteLog& log = *log_;
     state.written_by |= log.system;

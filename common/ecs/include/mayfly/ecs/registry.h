@@ -67,7 +67,7 @@ class Registry {
   Pool& pool(const TypeInfo& type) {
     for (std::size_t bucket = home_bucket(type);; bucket = (bucket + 1) & (buckets_.size() - 1)) {
       if (buckets_[bucket].type == &type) return *buckets_[bucket].pool;
-      if (buckets_[bucket].type == nullptr) return create_pool(type);
+      if (buckets_[bucket].type == nullptr) return find_or_create_pool(type);
     }
   }
   /// Marks the type's pool as fed, whenever that is created. Most reactive types of a world never need one.
@@ -114,8 +114,11 @@ class Registry {
     const std::uint64_t mixed = std::uint64_t{reinterpret_cast<std::uintptr_t>(&type)} * 0x9E3779B97F4A7C15U;
     return static_cast<std::size_t>(mixed >> 40U) & (buckets_.size() - 1);
   }
+  /// For a TypeInfo that is not in the index, though another shared library's copy of it may be.
+  Pool& find_or_create_pool(const TypeInfo& type);
+  [[nodiscard]] Pool* find_pool(const TypeInfo& type) const;
   Pool& create_pool(const TypeInfo& type);
-  void index_pool(Pool& pool);
+  void add_to_index(const Bucket& entry);
   void unlink(std::uint32_t& link);
 
   BulkVector<Record> records_;
@@ -128,6 +131,7 @@ class Registry {
   BulkVector<Link> links_;
   std::uint32_t first_free_link_ = no_link;
   std::vector<Bucket> buckets_;
+  std::size_t indexed_count_ = 0;
   /// With whether each rotates its addresses.
   std::vector<std::pair<const TypeInfo*, bool>> fed_types_;
   std::vector<Pool*> untidy_pools_;

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "mayfly/core/compiler.h"
 #include "mayfly/ecs/entity.h"
 
 namespace mayfly::detail {
@@ -22,7 +23,7 @@ concept ReactiveType = std::same_as<typename T::lifetime, Reactive>;
 template <class T>
 concept OutlivingType = ReactiveType<T> || requires { typename T::outlives_entity; };
 
-/// For error messages only. It avoids RTTI, which game engines often disable.
+/// It avoids RTTI, which game engines often disable.
 template <class T>
 constexpr std::string_view type_name() {
 #if defined(_MSC_VER) && !defined(__clang__)
@@ -37,13 +38,26 @@ constexpr std::string_view type_name() {
 #endif
 }
 
-/// The address of a type's key is its identity.
+/// Its address tells a program and its shared libraries apart.
+MAYFLY_PER_LIBRARY inline char library_marker = 0;
+
+/// A type's identity. A program and each of its DLLs have their own key for a type, so compare keys with ==.
 struct TypeKey {
   std::string_view name;
+  /// 0 for a type that is made at run time, which equals only itself.
+  std::size_t size{};
+  const char* library{};
+
+  /// Whether the name could also be that of another type, as in an unnamed namespace or a function.
+  [[nodiscard]] bool is_local() const;
+
+  bool operator==(const TypeKey& other) const {
+    return this == &other || (library != other.library && size == other.size && name == other.name && !is_local());
+  }
 };
 
 template <class T>
-inline constexpr TypeKey type_key{type_name<T>()};
+inline constexpr TypeKey type_key{type_name<T>(), sizeof(T), &library_marker};
 
 /// The type-erased operations that a Pool needs, so that Pool is compiled once and not once per component. Each is
 /// given this description, which is all that a type made at run time has.

@@ -20,7 +20,7 @@ struct Transform {
 
   [[nodiscard]] Vec2 to_world(Vec2 local) const { return position + rotated(local * scale, rotation); }
   /// The scale factor for a circle, which stays round.
-  [[nodiscard]] double least_scale() const { return std::min(std::abs(scale.x), std::abs(scale.y)); }
+  [[nodiscard]] double least_scale() const { return (std::min)(std::abs(scale.x), std::abs(scale.y)); }
   bool operator==(const Transform&) const = default;
 };
 

@@ -34,7 +34,7 @@ class Tween {
   [[nodiscard]] bool done() const {
     // Without slack, rounding in the sum of dt could cost an extra frame.
     constexpr Seconds slack{1e-9};
-    const Seconds left = std::max(options_.duration, Seconds::zero()) - time_;
+    const Seconds left = (std::max)(options_.duration, Seconds::zero()) - time_;
     return left <= slack || std::isnan(left.count());
   }
 
@@ -54,8 +54,8 @@ class Tween {
       // Some easings overshoot.
       using Range = std::numeric_limits<T>;
       const double rounded = std::round(std::lerp(from, to, share));
-      if (rounded >= static_cast<double>(Range::max())) return Range::max();
-      return rounded > static_cast<double>(Range::min()) ? static_cast<T>(rounded) : Range::min();
+      if (rounded >= static_cast<double>((Range::max)())) return (Range::max)();
+      return rounded > static_cast<double>((Range::min)()) ? static_cast<T>(rounded) : (Range::min)();
     } else if constexpr (std::is_floating_point_v<T>) {
       return static_cast<T>(std::lerp(from, to, share));
     } else {

@@ -58,6 +58,9 @@ struct FieldTable {
   const FieldType* encoded{};
 };
 
+enum class RotationKind : std::uint8_t { None, Angle, Quat };
+
+/// Each shared library has its own copy, so do not compare addresses.
 struct MessageTable {
   /// By ascending number.
   std::span<const FieldTable> fields{};
@@ -66,6 +69,7 @@ struct MessageTable {
   bool (*with_scratch)(const MessageTable& table, bool (*use)(void* context, void* scratch), void* context){};
   /// Null if the struct does not store unknown fields.
   UnknownFields& (*unknown_fields)(void* message){};
+  RotationKind rotation{};
 };
 
 /// Measured on a real object, because offsetof is not defined for every struct that holds a standard container.

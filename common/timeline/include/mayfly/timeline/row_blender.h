@@ -62,7 +62,7 @@ class ErrorSmoother {
   void fade(Seconds dt, Seconds time_constant);
   /// The part of the offset that is left, from 1 to 0.
   [[nodiscard]] double weight() const { return weight_; }
-  void reduce(double part) { weight_ = std::max(weight_ - part, 0.0); }
+  void reduce(double part) { weight_ = (std::max)(weight_ - part, 0.0); }
   /// Adds what is left of the offset.
   void apply(const RowBlender& blender, Row& value) const {
     if (weight_ != 0) blender.shift(value, actual_.view(), shown_.view(), weight_);

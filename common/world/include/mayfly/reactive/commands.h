@@ -32,7 +32,7 @@ class RequestContext {
   /// Null unless it holds a `T`.
   template <class T>
   [[nodiscard]] const T* get() const {
-    return type_ == &detail::type_key<T> ? static_cast<const T*>(value_.get()) : nullptr;
+    return type_ != nullptr && *type_ == detail::type_key<T> ? static_cast<const T*>(value_.get()) : nullptr;
   }
 
  private:

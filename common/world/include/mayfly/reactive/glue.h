@@ -13,6 +13,7 @@
 #include "mayfly/reactive/reactive_queue.h"
 #include "mayfly/schema/codec.h"
 #include "mayfly/schema/schema.h"
+#include "mayfly/schema/unknown_fields.h"
 
 // Only the generated definition of a game's schema() includes this.
 namespace mayfly::detail {
@@ -24,6 +25,8 @@ struct ComponentFunctions {
   }
 
   static bool equal(const ComponentGlue& /*glue*/, const void* left, const void* right) {
+    // Here, and not in the caller, which may be in another shared library with its own thread-local state.
+    const ExactComparison exact;
     return *static_cast<const T*>(left) == *static_cast<const T*>(right);
   }
 

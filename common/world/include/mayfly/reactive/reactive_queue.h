@@ -58,8 +58,8 @@ class ReactiveQueue {
   /// Fetches into the cache the memory that the next `count` items will take.
   void prefetch_room(std::size_t count) const {
     const std::size_t size = posted_.size();
-    prefetch(posted_.at(size), std::min(count, posted_.capacity() - size) * posted_.type().size);
-    prefetch(owners_.data() + size, std::min(count, owners_.capacity() - size) * sizeof(Entity));
+    prefetch(posted_.at(size), (std::min)(count, posted_.capacity() - size) * posted_.type().size);
+    prefetch(owners_.data() + size, (std::min)(count, owners_.capacity() - size) * sizeof(Entity));
   }
 
   /// Withdraws what was posted to these entities.

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "mayfly/core/compiler.h"
 #include "mayfly/core/usage_error.h"
 #include "mayfly/ecs/entity.h"
 #include "mayfly/ecs/query.h"
@@ -294,7 +295,7 @@ class World {
   static void require_valid(Entity entity, const Interest& interest);
   void require_valid(Entity entity, const Parent& parent) const;
 
-  [[gnu::always_inline]] std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
+  MAYFLY_ALWAYS_INLINE std::uint32_t writable_slot(Entity entity, detail::Pool& pool) {
     detail::Pool::Entry* entry = pool.find(entity);
     if (entry == nullptr || entry->state.authority == Authority::NotAuthoritative) refuse_access(entity, pool);
     pool.note_write(entity, entry->state);
