@@ -196,7 +196,7 @@ DynamicValue ApiClient::open_for_writing(const ValueSlot& slot) {
 }
 
 DynamicValue ApiClient::value_for(mayfly_value value, Role role, const char* function) {
-  const ValueSlot& slot = memory_.find(value);
+  const ValueSlot slot = memory_.find(value);
   if (slot.type->role != role)
     refuse(MAYFLY_ERROR_BAD_HANDLE, "that " + slot.type->message->name + " is the wrong kind of value for " + function);
   return slot.view();

@@ -10,9 +10,8 @@ namespace {
 struct ColumnRange {
   ColumnRange(ApiClient& client, mayfly_value first, std::size_t count, const mayfly_field& field, std::int32_t kind,
               std::size_t stride)
-      : slots(client.memory().find(first, count)) {
-    const DynamicType* type = slots.front().type;
-    const DynamicField at(*type, path_of(field));
+      : values(client.memory().find(first, count)) {
+    const DynamicField at(*client.memory().find(first).type, path_of(field));
     if (!at.offset) refuse(MAYFLY_ERROR_INVALID_ARGUMENT, at.describe() + " is not a column of a component");
     offset = *at.offset;
     own_kind = kind_of(at.field->type);
@@ -22,10 +21,6 @@ struct ColumnRange {
       refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "that is not the kind of " + at.describe());
     if (stride < (!converts ? width : kind == MAYFLY_FLOAT ? sizeof(float) : sizeof(double)))
       refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "the stride is less than the size of a number");
-    if (std::ranges::any_of(slots, [type](const ValueSlot& slot) {
-          return slot.type != type || slot.access == ValueSlot::Access::Stale;
-        }))
-      refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "the count is past the end of the array");
   }
 
   /// Calls `loop(own, callers)` with a number of each side's type.
@@ -36,7 +31,7 @@ struct ColumnRange {
     width == 4 ? loop(std::uint32_t{}, std::uint32_t{}) : loop(std::uint64_t{}, std::uint64_t{});
   }
 
-  std::span<ValueSlot> slots;
+  ValueRun values;
   std::size_t offset;
   std::size_t width;
   std::int32_t own_kind;
@@ -52,14 +47,16 @@ mayfly_status mayfly_get_column(mayfly_client client, mayfly_value first, std::s
   return act(client, [&](ApiClient& self) {
     if (count == 0) return;
     const ColumnRange column(self, first, count, field, kind, stride);
-    column.specialise([&column, stride, to = not_null(numbers, "the array of numbers")]<class Own, class Callers>(
-                          Own, Callers) mutable {
-      const std::size_t offset = column.offset;
-      for (const ValueSlot& slot : column.slots) {
-        write_as(to, static_cast<Callers>(read_as<Own>(at_offset(slot.data, offset))));
-        to = at_offset(to, stride);
-      }
-    });
+    column.specialise(
+        [&column, stride, to = not_null(numbers, "the array of numbers")]<class Own, class Callers>(Own, Callers) {
+          const auto copy = [stride, offset = column.offset, next = to](const void* value) mutable {
+            write_as(next, static_cast<Callers>(read_as<Own>(at_offset(value, offset))));
+            next = at_offset(next, stride);
+          };
+          std::ranges::for_each(column.values.slots, copy, &ValueSlot::data);
+          std::ranges::for_each(column.values.updates, copy,
+                                [](const mayfly_update& update) { return update.value.scalars; });
+        });
   });
 }
 
@@ -68,10 +65,11 @@ mayfly_status mayfly_set_column(mayfly_client client, mayfly_value first, std::s
   return act(client, [&](ApiClient& self) {
     if (count == 0) return;
     const ColumnRange column(self, first, count, field, kind, stride);
-    for (const ValueSlot& slot : column.slots) self.check_writable(slot);
+    self.check_writable(self.memory().find(first));
+    for (const ValueSlot& slot : column.values.slots) self.check_writable(slot);
     column.specialise(
         [&, from = not_null(numbers, "the array of numbers")]<class Own, class Callers>(Own, Callers) mutable {
-          for (const ValueSlot& slot : column.slots) {
+          for (const ValueSlot& slot : column.values.slots) {
             write_as(at_offset(self.open_for_writing(slot).data(), column.offset),
                      static_cast<Own>(read_as<Callers>(from)));
             from = at_offset(from, stride);

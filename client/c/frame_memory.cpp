@@ -17,6 +17,7 @@ void FrameMemory::clear() {
   constexpr std::size_t kept_capacity = 1024;
   first_handle_ = std::uint64_t{next_serial()} << 32U;
   values_.clear();
+  update_lists_.clear();
   components_.clear();
   for (; message_count_ != 0; --message_count_) {
     if (std::string& message = messages_[message_count_ - 1]; message.capacity() > kept_capacity)
@@ -35,7 +36,7 @@ mayfly_string FrameMemory::string(std::string_view text) {
 
 std::pair<ValueSlot*, std::uint64_t> FrameMemory::add_slots(std::size_t count) {
   const std::size_t first = values_.size();
-  if (count > UINT32_MAX - first) refuse(MAYFLY_ERROR_LIMIT_EXCEEDED, "a frame has too many values");
+  if (count > first_update - first) refuse(MAYFLY_ERROR_LIMIT_EXCEEDED, "a frame has too many values");
   charge(count * sizeof(ValueSlot));
   values_.resize(first + count);
   return {values_.data() + first, first_handle_ + first};
@@ -60,12 +61,44 @@ mayfly_value FrameMemory::add_default(const DynamicType& type) {
   return add({&type, components_.emplace_back(type.channel->copy(nullptr)).get(), {}, ValueSlot::Access::Writable});
 }
 
-std::span<ValueSlot> FrameMemory::find(mayfly_value first, std::size_t count) {
-  const std::uint64_t index = first.handle - first_handle_;
-  if (index >= values_.size() || values_[index].access == ValueSlot::Access::Stale)
+std::pair<mayfly_update*, std::uint64_t> FrameMemory::add_updates(const DynamicType& type, std::size_t count) {
+  const std::uint64_t first =
+      update_lists_.empty() ? first_update : update_lists_.back().first + update_lists_.back().items.size();
+  if (count > UINT32_MAX - first) refuse(MAYFLY_ERROR_LIMIT_EXCEEDED, "a frame has too many values");
+  auto* const items = array<mayfly_update>(count);
+  if (count != 0) update_lists_.push_back({first, &type, {items, count}});
+  return {items, first_handle_ + first};
+}
+
+ValueSlot FrameMemory::find(mayfly_value value) const {
+  const std::uint64_t index = value.handle - first_handle_;
+  if (index < values_.size() && values_[index].access != ValueSlot::Access::Stale) return values_[index];
+  const UpdateList* list = list_of(index);
+  if (list == nullptr)
     refuse(MAYFLY_ERROR_BAD_HANDLE, "that value is null, another client's, or from an earlier frame or step");
-  if (count > values_.size() - index) refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "the count is past the end of the array");
-  return {values_.data() + index, count};
+  return {list->type, const_cast<void*>(list->items[index - list->first].value.scalars), {}, ValueSlot::Access::Update};
+}
+
+ValueRun FrameMemory::find(mayfly_value first, std::size_t count) const {
+  const DynamicType* type = find(first).type;
+  const std::uint64_t index = first.handle - first_handle_;
+  if (const UpdateList* list = list_of(index)) {
+    const std::span rest = list->items.subspan(index - list->first);
+    if (count <= rest.size()) return {{}, rest.first(count)};
+  } else if (const std::span rest = std::span(values_).subspan(index); count <= rest.size()) {
+    const auto is_alike = [type](const ValueSlot& slot) {
+      return slot.type == type && slot.access != ValueSlot::Access::Stale;
+    };
+    if (std::ranges::all_of(rest.first(count), is_alike)) return {rest.first(count), {}};
+  }
+  refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "the count is past the end of the array");
+}
+
+auto FrameMemory::list_of(std::uint64_t index) const -> const UpdateList* {
+  const auto after = std::ranges::upper_bound(update_lists_, index, {}, &UpdateList::first);
+  if (after == update_lists_.begin()) return nullptr;
+  const UpdateList& list = *std::prev(after);
+  return index - list.first < list.items.size() ? &list : nullptr;
 }
 
 void* FrameMemory::allocate(std::size_t size) {

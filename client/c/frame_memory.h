@@ -40,6 +40,12 @@ struct ValueSlot {
   Access access;
 };
 
+/// Adjacent values. One of the two is empty.
+struct ValueRun {
+  std::span<const ValueSlot> slots;
+  std::span<const mayfly_update> updates;
+};
+
 /// Holds the arrays, strings and values that the API returns, until clear(). A warm frame allocates nothing.
 class FrameMemory {
  public:
@@ -79,11 +85,27 @@ class FrameMemory {
   mayfly_value add_message(const DynamicType& type, std::string_view bytes, ValueSlot::Access access);
   mayfly_value add_default(const DynamicType& type);
 
-  /// `first` and the values after it. Throws unless they all exist.
-  std::span<ValueSlot> find(mayfly_value first, std::size_t count);
-  ValueSlot& find(mayfly_value value) { return find(value, 1).front(); }
+  /// An array for the caller to fill in, and the handle of its first value. Updates are many, so theirs have no slots.
+  std::pair<mayfly_update*, std::uint64_t> add_updates(const DynamicType& type, std::size_t count);
+
+  // These throw unless each value exists.
+  [[nodiscard]] ValueSlot find(mayfly_value value) const;
+  /// `first` and the values after it, which must be of one type.
+  [[nodiscard]] ValueRun find(mayfly_value first, std::size_t count) const;
+  void make_stale(mayfly_value value) { values_[value.handle - first_handle_].access = ValueSlot::Access::Stale; }
 
  private:
+  struct UpdateList {
+    /// The low half of its first handle.
+    std::uint64_t first;
+    const DynamicType* type;
+    std::span<const mayfly_update> items;
+  };
+  /// The low half of an update's handle starts here.
+  static constexpr std::uint64_t first_update = std::uint64_t{1} << 31U;
+
+  /// Null if the handle is not an update's.
+  [[nodiscard]] const UpdateList* list_of(std::uint64_t index) const;
   void* allocate(std::size_t size);
   void charge(std::size_t size);
 
@@ -92,6 +114,7 @@ class FrameMemory {
   /// The high half of each handle is a serial number, which clear() changes.
   std::uint64_t first_handle_ = std::uint64_t{next_serial()} << 32U;
   BulkVector<ValueSlot> values_;
+  std::vector<UpdateList> update_lists_;
   std::vector<BulkVector<std::uint64_t>> blocks_;
   std::size_t block_used_ = 0;
   /// The first `message_count_` are in use.

@@ -143,7 +143,7 @@ void Latency::start_step(const Prediction& prediction) {
 }
 
 void Latency::finish_step() {
-  for (const mayfly_value value : step_values_) owner_.memory().find(value).access = ValueSlot::Access::Stale;
+  for (const mayfly_value value : step_values_) owner_.memory().make_stale(value);
   step_values_.clear();
   const std::optional<WorldPredictor::Task> task = std::exchange(task_, std::nullopt);
   if (task && !task->run) send_input(predictions_[next_], step_input_, task->stamp);

@@ -64,24 +64,20 @@ mayfly_status mayfly_received_updates(mayfly_client client, std::uint32_t compon
         if (!lists.fed())
           refuse(MAYFLY_ERROR_USAGE, "mayfly_poll_only() has turned off the updates to " + type.message->name);
         const std::size_t count = count_items(lists);
-        auto* const items = self.memory().array<mayfly_update>(count);
-        auto [slot, handle] = self.memory().add_slots(count);
-        mayfly_update* update = items;
-        each_item<std::byte>(
-            lists,
-            [&, slot = slot, handle = handle](Entity entity, const std::byte& item) mutable {
-              const std::uint64_t* trailer = glue.trailer_of(&item);
-              *slot++ = {&type, const_cast<std::byte*>(&item), {}, ValueSlot::Access::Update};
-              *update++ = {self.handle_of(entity), {handle++, &item}, trailer[0], trailer + 1};
-            },
-            glue.update->size);
+        const auto [items, first_handle] = self.memory().add_updates(type, count);
+        const auto add = [&self, &glue, update = items, handle = first_handle](Entity entity,
+                                                                               const std::byte& item) mutable {
+          const std::uint64_t* trailer = glue.trailer_of(&item);
+          *update++ = {self.handle_of(entity), {handle++, &item}, trailer[0], trailer + 1};
+        };
+        each_item<std::byte>(lists, add, glue.update->size);
         return mayfly_updates{items, count};
       });
 }
 
 mayfly_status mayfly_has_changed(mayfly_client client, mayfly_value update, std::uint32_t number, bool* changed) {
   return answer(client, changed, [&](ApiClient& self) {
-    const ValueSlot& slot = self.memory().find(update);
+    const ValueSlot slot = self.memory().find(update);
     if (slot.access != ValueSlot::Access::Update) refuse(MAYFLY_ERROR_BAD_HANDLE, "that value is not an update's");
     const auto index =
         static_cast<std::size_t>(DynamicField(*slot.type, {&number, 1}).field - slot.type->message->fields.data());

@@ -11,6 +11,12 @@ namespace {
 
 constexpr std::size_t word_count(std::size_t bits) { return bits / 64 + 1; }
 
+/// Most values are a few words, for which a call of memcpy costs more than the copy. Both have room for whole words.
+void copy_words(std::byte* to, const void* from, std::size_t size) {
+  for (std::size_t at = 0; at < size; at += sizeof(std::uint64_t))
+    write_as(to + at, read_as<std::uint64_t>(at_offset(from, at)));
+}
+
 const DynamicComponent& component_of(const ComponentGlue& glue) { return static_cast<const DynamicComponent&>(glue); }
 
 }  // namespace
@@ -63,7 +69,7 @@ void DynamicComponent::describe_latency() {
 
 void DynamicComponent::write_updates(const UpdateBatch& batch, Entity* owner, void* updates) const {
   const std::span<const FieldTable> fields = table().fields;
-  const std::size_t value_size = value->size;
+  const std::size_t value_size = scalars_.size;
   const std::size_t item_size = update->size;
   const bool has_blobs = value->destroy != nullptr;
   // Most often the same fields have changed in every row, and the bits are worked out once.
@@ -79,7 +85,7 @@ void DynamicComponent::write_updates(const UpdateBatch& batch, Entity* owner, vo
   for (std::uint64_t rest = batch.listed; rest != 0; rest &= rest - 1, ++owner, item += item_size) {
     const int row = std::countr_zero(rest);
     *owner = batch.entities[row];
-    has_blobs ? copy_changed_blobs(batch, row, item) : void(std::memcpy(item, batch.values[row], value_size));
+    has_blobs ? copy_changed_blobs(batch, row, item) : copy_words(item, batch.values[row], value_size);
     auto* const trailer = reinterpret_cast<std::uint64_t*>(item + trailer_offset_);
     trailer[0] = batch.tick;
     if (first_bits != nullptr) {

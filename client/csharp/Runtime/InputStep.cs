@@ -103,8 +103,7 @@ namespace Mayfly
 
         internal T Read<T>(int index) where T : struct, IComponent
         {
-            binding.ReadComponent(state[index], Entity, ComponentView.Predicted, out T value);
-            return value;
+            return binding.ReadComponent<T>(state[index], Entity, ComponentView.Predicted);
         }
 
         internal void Write<T>(int index, ref T value) where T : struct, IComponent

@@ -44,8 +44,7 @@ namespace Mayfly
             {
                 get
                 {
-                    if ((uint)source.Index >= (uint)source.Count) throw new InvalidOperationException("There is no current item.");
-                    source.Binding.RequireEpoch(source.Epoch);
+                    if ((uint)source.Index >= (uint)source.Count || source.Epoch != source.Binding.Epoch) source.Refuse();
                     var item = default(T);
                     item.Load(ref source);
                     return item;
@@ -75,16 +74,26 @@ namespace Mayfly.Internal
         internal int Count, Index, Epoch;
         internal ComponentView View;
         internal NativeType ResponseType;
+        internal NativeClient Client;
+        internal bool HasBlobs;
 
-        internal ItemSource(Binding binding, NativeArray array, ComponentView view)
+        internal ItemSource(Binding binding, NativeArray array, ComponentView view = ComponentView.Latest, bool hasBlobs = false)
         {
             Binding = binding;
+            Client = binding.Client;
+            HasBlobs = hasBlobs;
             Items = array.Items;
             Count = array.Count;
             Index = 0;
             Epoch = binding.Epoch;
             View = view;
             ResponseType = default(NativeType);
+        }
+
+        internal void Refuse()
+        {
+            Binding.RequireEpoch(Epoch);
+            throw new InvalidOperationException("There is no current item.");
         }
     }
 }

@@ -40,7 +40,8 @@ namespace Mayfly
         {
             NativeComponent* item = (NativeComponent*)source.Items + source.Index;
             Entity = item->Entity;
-            source.Binding.ReadComponent(item->Value, Entity, source.View, out Value);
+            if (source.HasBlobs) Value = source.Binding.ReadBlobs<T>(item->Value, Entity, source.View);
+            Value.ReadScalars(new Scalars(item->Value.Scalars));
         }
     }
 
@@ -52,8 +53,8 @@ namespace Mayfly
         public T Value;
         public ulong Tick;
         ulong changed;
-        /// <summary>Set for a component with more than 64 fields.</summary>
-        Binding binding;
+        // For the fields after the 64th. They are handles, since a struct with a reference is slow to copy.
+        NativeClient client;
         ulong handle;
 
         /// <param name="fieldNumber">As in Health.FieldNumbers.Current.</param>
@@ -63,7 +64,7 @@ namespace Mayfly
             if (index < 0) throw new ArgumentException(ComponentOf<T>.Type.Name + " has no field " + fieldNumber + ".");
             if (index < 64) return (changed >> index & 1) != 0;
             byte result;
-            Native.Check(Native.mayfly_has_changed(binding.Client, new NativeValue { Handle = handle }, (uint)fieldNumber, &result));
+            Native.Check(Native.mayfly_has_changed(client, new NativeValue { Handle = handle }, (uint)fieldNumber, &result));
             return result != 0;
         }
 
@@ -74,8 +75,9 @@ namespace Mayfly
             Tick = item->Tick;
             changed = *item->Changed;
             handle = item->Value.Handle;
-            if (ComponentOf<T>.Type.FieldNumbers.Length > 64) binding = source.Binding;
-            source.Binding.ReadComponent(item->Value, out Value);
+            client = source.Client;
+            if (source.HasBlobs) Value = source.Binding.ReadMessage<T>(item->Value);
+            Value.ReadScalars(new Scalars(item->Value.Scalars));
         }
     }
 

@@ -82,7 +82,7 @@ namespace Mayfly
         {
             NativeArray array;
             Native.Check(Native.mayfly_received_requests(binding.Client, command.Component, command.Id, &array));
-            return new Items<CommandRequest<TRequest, TResponse>>(new ItemSource(binding, array, ComponentView.Latest)
+            return new Items<CommandRequest<TRequest, TResponse>>(new ItemSource(binding, array)
             {
                 ResponseType = new NativeType(Role.Response, command.Component, command.Id),
             });

@@ -21,21 +21,24 @@ namespace Mayfly
         public Items<EntityValue<T>> AddedComponents<T>() where T : struct, IComponent
         {
             NativeArray array;
-            return ListOf<EntityValue<T>>(Native.mayfly_added_components(binding.Client, binding.IdOf<T>(), &array), &array);
+            ErrorCode status = Native.mayfly_added_components(binding.Client, binding.IdOf<T>(), &array);
+            return ListOf<EntityValue<T>>(status, &array, ComponentOf<T>.Type.HasBlobs);
         }
 
         /// <summary>With their last values. Handle removals before additions.</summary>
         public Items<EntityValue<T>> RemovedComponents<T>() where T : struct, IComponent
         {
             NativeArray array;
-            return ListOf<EntityValue<T>>(Native.mayfly_removed_components(binding.Client, binding.IdOf<T>(), &array), &array);
+            ErrorCode status = Native.mayfly_removed_components(binding.Client, binding.IdOf<T>(), &array);
+            return ListOf<EntityValue<T>>(status, &array, ComponentOf<T>.Type.HasBlobs);
         }
 
         /// <summary>One for each tick in which another peer has changed a T.</summary>
         public Items<Update<T>> ReceivedUpdates<T>() where T : struct, IComponent
         {
             NativeArray array;
-            return ListOf<Update<T>>(Native.mayfly_received_updates(binding.Client, binding.IdOf<T>(), &array), &array);
+            ErrorCode status = Native.mayfly_received_updates(binding.Client, binding.IdOf<T>(), &array);
+            return ListOf<Update<T>>(status, &array, ComponentOf<T>.Type.HasBlobs);
         }
 
         /// <summary>Turns off ReceivedUpdates of T, for a game that reads only its value.</summary>
@@ -72,10 +75,10 @@ namespace Mayfly
             return ListOf<MissedInput<T>>(Native.mayfly_missed_inputs(binding.Client, type.Component, type.Id, &array), &array);
         }
 
-        Items<T> ListOf<T>(ErrorCode status, NativeArray* array) where T : struct, IItem
+        Items<T> ListOf<T>(ErrorCode status, NativeArray* array, bool hasBlobs = false) where T : struct, IItem
         {
             Native.Check(status);
-            return new Items<T>(new ItemSource(binding, *array, ComponentView.Latest));
+            return new Items<T>(new ItemSource(binding, *array, ComponentView.Latest, hasBlobs));
         }
     }
 }

@@ -18,7 +18,7 @@ namespace Mayfly
         {
             NativeArray array;
             Native.Check(Native.mayfly_query(binding.Client, binding.IdOf<T>(), view, &array));
-            return new Items<EntityValue<T>>(new ItemSource(binding, array, view));
+            return new Items<EntityValue<T>>(new ItemSource(binding, array, view, ComponentOf<T>.Type.HasBlobs));
         }
 
         /// <summary>False if the entity lacks a T in this view, or is gone.</summary>
@@ -26,8 +26,7 @@ namespace Mayfly
             where T : struct, IComponent
         {
             NativeValue found = Find<T>(entity, view);
-            value = default(T);
-            if (found.Handle != 0) binding.ReadComponent(found, entity, view, out value);
+            value = found.Handle != 0 ? binding.ReadComponent<T>(found, entity, view) : default(T);
             return found.Handle != 0;
         }
 

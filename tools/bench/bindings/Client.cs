@@ -29,7 +29,7 @@ static class Bindings
             client.Connect(arguments[0]);
             double sum = 0, cpu = 0, timedUpdates = 0;
             int busyFrames = 0;
-            for (bool isOver = false; !isOver; Thread.Sleep(20))
+            for (bool isOver = false; !isOver; Thread.Sleep(5))
             {
                 double started = ThreadCpuNanoseconds();
                 isOver = client.BeginFrame().Disconnected;

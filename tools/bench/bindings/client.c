@@ -31,7 +31,7 @@ static double add_up(mayfly_client client, mayfly_updates updates) {
 }
 
 int main(int argc, char** argv) {
-  const struct timespec frame_period = {.tv_nsec = 20000000};
+  const struct timespec frame_period = {.tv_nsec = 5000000};
   mayfly_client client;
   check(mayfly_create(NULL, &client));
   check(mayfly_connect(client, argc == 2 ? argv[1] : NULL, NULL));

@@ -14,7 +14,9 @@ namespace {
 using namespace std::chrono_literals;
 using mayfly::Position;
 
-constexpr std::chrono::milliseconds frame_period = 20ms;
+constexpr std::chrono::milliseconds tick_period = 20ms;
+/// A client's frames are shorter, so that each has at most one tick.
+constexpr std::chrono::milliseconds frame_period = 5ms;
 constexpr int warm_up_frames = 50;
 
 int serve(int entities, int ticks, std::size_t clients) {
@@ -26,7 +28,7 @@ int serve(int entities, int ticks, std::size_t clients) {
   std::fflush(stdout);
   // Every client gets the whole world before the first move, and the last move before the end.
   constexpr int rest = 50;
-  for (int tick = -rest; tick < ticks + rest; server.wait(frame_period)) {
+  for (int tick = -rest; tick < ticks + rest; server.wait(tick_period)) {
     server.begin_frame();
     for (auto [entity, position] : world.query<mayfly::Write<Position>>()) {
       if (tick < 0 || tick >= ticks) break;

@@ -58,21 +58,36 @@ namespace Mayfly.Internal
             return Message.Decode<T>(buffer, size);
         }
 
-        /// <summary>For a value that no later read will repeat.</summary>
-        public void ReadComponent<T>(NativeValue value, out T result) where T : struct, IComponent
+        public T ReadComponent<T>(NativeValue value, Entity entity, ComponentView view) where T : struct, IComponent
         {
-            result = ComponentOf<T>.Type.HasBlobs ? ReadMessage<T>(value) : default(T);
+            T result = ComponentOf<T>.Type.HasBlobs ? ReadBlobs<T>(value, entity, view) : default(T);
             result.ReadScalars(new Scalars(value.Scalars));
             GC.KeepAlive(this);
+            return result;
         }
 
         /// <summary>Allocates only if a string, list or map has changed since the last read of that view.</summary>
-        public void ReadComponent<T>(NativeValue value, Entity entity, ComponentView view, out T result)
-            where T : struct, IComponent
+        public T ReadBlobs<T>(NativeValue value, Entity entity, ComponentView view) where T : struct, IComponent
         {
-            result = ComponentOf<T>.Type.HasBlobs ? CachedBlobs<T>(BlobsOf(value), entity.Index, view) : default(T);
-            result.ReadScalars(new Scalars(value.Scalars));
-            GC.KeepAlive(this);
+            NativeString bytes = BlobsOf(value);
+            int index = entity.Index;
+            int size = checked((int)bytes.Size);
+            if (size == 0) return default(T);
+            ref object slot = ref types[ComponentOf<T>.Type.Index][view == ComponentView.Owned ? 0 : (int)view];
+            var cache = (Blobs<T>[])slot;
+            if (cache == null || index >= cache.Length)
+            {
+                Array.Resize(ref cache, 2 * index + 1);
+                slot = cache;
+            }
+            ref Blobs<T> last = ref cache[index];
+            bool isSame = last.Bytes != null && last.Bytes.Length == size;
+            for (int at = 0; isSame && at < size; ++at) isSame = last.Bytes[at] == bytes.Data[at];
+            if (isSame) return last.Value;
+            var copy = new byte[size];
+            Marshal.Copy((IntPtr)bytes.Data, copy, 0, size);
+            last = new Blobs<T> { Value = Message.Decode<T>(copy), Bytes = copy };
+            return last.Value;
         }
 
         public void WriteMessage<T>(NativeValue value, ref T message) where T : struct, IMessage
@@ -145,27 +160,6 @@ namespace Mayfly.Internal
             NativeString bytes;
             Native.Check(Native.mayfly_get_blobs(Client, value, &bytes));
             return bytes;
-        }
-
-        T CachedBlobs<T>(NativeString bytes, int index, ComponentView view) where T : struct, IComponent
-        {
-            int size = checked((int)bytes.Size);
-            if (size == 0) return default(T);
-            ref object slot = ref types[ComponentOf<T>.Type.Index][view == ComponentView.Owned ? 0 : (int)view];
-            var cache = (Blobs<T>[])slot;
-            if (cache == null || index >= cache.Length)
-            {
-                Array.Resize(ref cache, 2 * index + 1);
-                slot = cache;
-            }
-            ref Blobs<T> last = ref cache[index];
-            bool isSame = last.Bytes != null && last.Bytes.Length == size;
-            for (int at = 0; isSame && at < size; ++at) isSame = last.Bytes[at] == bytes.Data[at];
-            if (isSame) return last.Value;
-            var copy = new byte[size];
-            Marshal.Copy((IntPtr)bytes.Data, copy, 0, size);
-            last = new Blobs<T> { Value = Message.Decode<T>(copy), Bytes = copy };
-            return last.Value;
         }
     }
 }
