@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Mayfly VERSION 1.0.0 DESCRIPTION "Replication for multiplayer games" LANGUAGES C CXX)
+project(Mayfly VERSION 1.0.0 DESCRIPTION "Replication for multiplayer games" LANGUAGES CXX)
 
 option(MAYFLY_BUILD_TESTS "Build Mayfly's tests" OFF)
 option(MAYFLY_BUILD_HOSTING "Build mayfly::hosting and mayfly::worker, which the programs, the examples and the tests need too" ON)
@@ -14,6 +14,9 @@ option(MAYFLY_WITH_POSTGRESQL "Keep stores in PostgreSQL too, which needs libpq"
 option(MAYFLY_WITH_NATS "Let room hosts form a cluster, which needs libnats" ${UNIX})
 option(MAYFLY_WARNINGS_AS_ERRORS "Fail on a warning in Mayfly's own source" OFF)
 
+if(MAYFLY_BUILD_EXAMPLES OR MAYFLY_BUILD_TESTS)
+  enable_language(C)
+endif()
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -8,8 +8,8 @@ from pathlib import Path
 root, programs = Path(sys.argv[1]), Path(sys.argv[2])
 pages = [root / "README.md", *sorted(root.glob("docs/*.md")), *sorted(root.glob("examples/*/README.md"))]
 
-# Those of cmake, ctest and docker.
-OTHER_FLAGS = {"--build", "--config", "--install", "--prefix", "--preset", "--test-dir", "--toolchain"}
+# Those of cmake, ctest, docker, dotnet and protoc.
+OTHER_FLAGS = {"--build", "--config", "--install", "--plugin", "--prefix", "--preset", "--source", "--test-dir", "--toolchain"}
 
 # These are about the command line, so their first example may be a command. So may that of a README.
 COMMAND_PAGES = {"cluster.md", "inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md", "windows.md"}
@@ -17,7 +17,7 @@ COMMAND_PAGES = {"cluster.md", "inspector.md", "installing.md", "performance.md"
 PAGES_WITHOUT_EXAMPLE = {"docs/architecture.md", "examples/manual/README.md"}
 # About a screen: room to say what the thing is for, and no more.
 MOST_LINES_BEFORE_EXAMPLE = 20
-COMPILED_LANGUAGES = {"cpp", "proto", "cmake"}
+COMPILED_LANGUAGES = {"c", "cpp", "csharp", "proto", "cmake"}
 
 FENCED_BLOCK = re.compile(r"^(?:<!-- (?P<source>\S+) -->\n)? *```(?P<language>\S*)\n(?P<snippet>.*?)\n *```", re.M | re.S)
 
@@ -70,7 +70,7 @@ def faults_of(page, known_flags):
         target = page.parent / path if path else page
         if not target.exists() or (anchor and anchor not in anchors_of(target)):
             yield f"the link {link} leads nowhere"
-    for flag in sorted(flags_in(re.sub(r"```cpp.*?```", "", text, flags=re.S)) - known_flags):
+    for flag in sorted(flags_in(re.sub(r"```(c|cpp|csharp)\n.*?```", "", text, flags=re.S)) - known_flags):
         yield f"no program has the flag {flag}"
     yield from faults_of_snippets(text)
     yield from faults_of_opening(page, text)

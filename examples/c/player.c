@@ -28,11 +28,11 @@ static void steer(const mayfly_step* step) {
   if (flags.count != 0) check(mayfly_get_pose(client, flags.items[0].entity, &flag));
   check(mayfly_get_pose(client, step->entity, &me));
   const double angle = atan2(flag.position[2] - me.position[2], flag.position[0] - me.position[0]);
-  check(mayfly_set_double(client, step->input, MAYFLY_FIELD(2, 1), cos(angle))); /* run.x */
-  check(mayfly_set_double(client, step->input, MAYFLY_FIELD(2, 3), sin(angle))); /* run.z */
+  check(mayfly_set_double(client, step->input, MAYFLY_FIELD(2, 1), cos(angle)));       /* run.x */
+  check(mayfly_set_double(client, step->input, MAYFLY_FIELD(2, 3), sin(angle)));       /* run.z */
   check(mayfly_set_double(client, step->input, MAYFLY_FIELD(3, 1), flag.position[0])); /* target.x */
   check(mayfly_set_double(client, step->input, MAYFLY_FIELD(3, 3), flag.position[2])); /* target.z */
-  check(mayfly_set_int64(client, step->input, MAYFLY_FIELD(4), true)); /* fire */
+  check(mayfly_set_int64(client, step->input, MAYFLY_FIELD(4), true));                 /* fire */
 }
 
 /* The server's step also knows of walls and cars, and corrects this one there. */
@@ -45,9 +45,11 @@ static void run(const mayfly_step* step) {
 }
 
 int main(int argc, char** argv) {
-  const mayfly_client_options options = {.size = sizeof options, .url = argc > 1 ? argv[1] : NULL, .join_payload = {"c", 1}};
+  const mayfly_client_options options = {
+      .size = sizeof options, .url = argc > 1 ? argv[1] : NULL, .join_payload = {"c", 1}};
   const uint32_t state[] = {MAYFLY_POSITION};
-  const mayfly_prediction_options prediction = {.size = sizeof prediction, .input = MAYFLY_EVENT(STEERING, INPUT), .state = state, .state_count = 1};
+  const mayfly_prediction_options prediction = {
+      .size = sizeof prediction, .input = MAYFLY_EVENT(STEERING, INPUT), .state = state, .state_count = 1};
   check(mayfly_create(&options, &client));
   check(mayfly_interpolate(client, MAYFLY_POSITION, NULL));
   check(mayfly_predict(client, &prediction));

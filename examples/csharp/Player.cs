@@ -9,7 +9,10 @@ class Bot
     Match.Types.Phase phase;
     bool isSnatching;
 
-    Bot(World world) { this.world = world; }
+    Bot(World world)
+    {
+        this.world = world;
+    }
 
     Input Steer(Entity me)
     {
@@ -19,8 +22,7 @@ class Bot
         world.TryGetPose(flag, out Position there, out _);
         double x = there.X - here.X, z = there.Z - here.Z, distance = Math.Max(Math.Sqrt(x * x + z * z), 1);
         if (distance < 2 && !isSnatching && !world.HasAuthority<Flag>(flag)) Snatch(flag, me);
-        return new Input
-        {
+        return new Input {
             Run = { X = (float)(x / distance), Z = (float)(z / distance) },
             Target = new Vec3 { X = (float)there.X, Z = (float)there.Z },
             Fire = true,

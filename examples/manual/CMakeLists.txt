@@ -11,3 +11,7 @@ target_link_libraries(manual_examples PRIVATE
 mayfly_configure_target(manual_examples)
 mayfly_skip_optimisation(manual_examples)
 mayfly_compile_in_batches(manual_examples)
+
+add_library(manual_c_examples OBJECT c_api.c)
+target_link_libraries(manual_c_examples PRIVATE mayfly::c)
+mayfly_configure_target(manual_c_examples)

@@ -26,13 +26,13 @@ namespace Mayfly
     {
         delegate void StepHandler(NativeStep* step);
 
-        readonly List<KeyValuePair<NativeType, StepHandler>> predictions = new List<KeyValuePair<NativeType, StepHandler>>();
+        readonly List<KeyValuePair<NativeType, StepHandler>> predictions =
+            new List<KeyValuePair<NativeType, StepHandler>>();
 
         /// <summary>The first use starts the clock.</summary>
         public ServerClock Clock
         {
-            get
-            {
+            get {
                 NativeClock* clock;
                 Native.Check(Native.mayfly_get_clock(binding.Client, &clock));
                 return new ServerClock(*clock);
@@ -40,20 +40,23 @@ namespace Mayfly
         }
 
         /// <summary>Gives T a ComponentView.Interpolated. Position brings Rotation and Parent with it.</summary>
-        public void Interpolate<T>(InterpolationOptions options = null) where T : struct, IComponent
+        public void Interpolate<T>(InterpolationOptions options = null)
+            where T : struct, IComponent
         {
             Interpolate(binding.IdOf<T>(), 0, options);
         }
 
         /// <summary>The same, only for entities that also have a TWith.</summary>
         public void Interpolate<T, TWith>(InterpolationOptions options = null)
-            where T : struct, IComponent where TWith : struct, IComponent
+            where T : struct, IComponent
+            where TWith : struct, IComponent
         {
             Interpolate(binding.IdOf<T>(), binding.IdOf<TWith>(), options);
         }
 
         /// <summary>Makes World.DueEvents() list each T again, when remote entities are drawn at its tick.</summary>
-        public void DelayEvents<T>() where T : struct, IEvent
+        public void DelayEvents<T>()
+            where T : struct, IEvent
         {
             NativeType type = binding.EventIds<T>();
             Native.Check(Native.mayfly_delay_events(binding.Client, type.Component, type.Id));
@@ -65,75 +68,86 @@ namespace Mayfly
         /// </summary>
         public void Predict<TInput, T1>(
             Func<Entity, TInput> pilot, StepFunction<TInput, T1> run, PredictionOptions options = null)
-            where TInput : struct, IEvent where T1 : struct, IComponent
+            where TInput : struct, IEvent
+            where T1 : struct, IComponent
         {
             uint[] state = { binding.IdOf<T1>() };
-            AddPrediction(state, pilot, options, (step, input) =>
-            {
-                var first = step.Read<T1>(0);
-                run(step, input, ref first);
-                step.Write(0, ref first);
-            });
+            AddPrediction(state, pilot, options,
+                (step, input) =>
+                {
+                    var first = step.Read<T1>(0);
+                    run(step, input, ref first);
+                    step.Write(0, ref first);
+                });
         }
 
         public void Predict<TInput, T1, T2>(
             Func<Entity, TInput> pilot, StepFunction<TInput, T1, T2> run, PredictionOptions options = null)
-            where TInput : struct, IEvent where T1 : struct, IComponent where T2 : struct, IComponent
+            where TInput : struct, IEvent
+            where T1 : struct, IComponent
+            where T2 : struct, IComponent
         {
             uint[] state = { binding.IdOf<T1>(), binding.IdOf<T2>() };
-            AddPrediction(state, pilot, options, (step, input) =>
-            {
-                var first = step.Read<T1>(0);
-                var second = step.Read<T2>(1);
-                run(step, input, ref first, ref second);
-                step.Write(0, ref first);
-                step.Write(1, ref second);
-            });
+            AddPrediction(state, pilot, options,
+                (step, input) =>
+                {
+                    var first = step.Read<T1>(0);
+                    var second = step.Read<T2>(1);
+                    run(step, input, ref first, ref second);
+                    step.Write(0, ref first);
+                    step.Write(1, ref second);
+                });
         }
 
         public void Predict<TInput, T1, T2, T3>(
             Func<Entity, TInput> pilot, StepFunction<TInput, T1, T2, T3> run, PredictionOptions options = null)
-            where TInput : struct, IEvent where T1 : struct, IComponent where T2 : struct, IComponent
+            where TInput : struct, IEvent
+            where T1 : struct, IComponent
+            where T2 : struct, IComponent
             where T3 : struct, IComponent
         {
             uint[] state = { binding.IdOf<T1>(), binding.IdOf<T2>(), binding.IdOf<T3>() };
-            AddPrediction(state, pilot, options, (step, input) =>
-            {
-                var first = step.Read<T1>(0);
-                var second = step.Read<T2>(1);
-                var third = step.Read<T3>(2);
-                run(step, input, ref first, ref second, ref third);
-                step.Write(0, ref first);
-                step.Write(1, ref second);
-                step.Write(2, ref third);
-            });
+            AddPrediction(state, pilot, options,
+                (step, input) =>
+                {
+                    var first = step.Read<T1>(0);
+                    var second = step.Read<T2>(1);
+                    var third = step.Read<T3>(2);
+                    run(step, input, ref first, ref second, ref third);
+                    step.Write(0, ref first);
+                    step.Write(1, ref second);
+                    step.Write(2, ref third);
+                });
         }
 
         public void Predict<TInput, T1, T2, T3, T4>(
             Func<Entity, TInput> pilot, StepFunction<TInput, T1, T2, T3, T4> run, PredictionOptions options = null)
-            where TInput : struct, IEvent where T1 : struct, IComponent where T2 : struct, IComponent
-            where T3 : struct, IComponent where T4 : struct, IComponent
+            where TInput : struct, IEvent
+            where T1 : struct, IComponent
+            where T2 : struct, IComponent
+            where T3 : struct, IComponent
+            where T4 : struct, IComponent
         {
             uint[] state = { binding.IdOf<T1>(), binding.IdOf<T2>(), binding.IdOf<T3>(), binding.IdOf<T4>() };
-            AddPrediction(state, pilot, options, (step, input) =>
-            {
-                var first = step.Read<T1>(0);
-                var second = step.Read<T2>(1);
-                var third = step.Read<T3>(2);
-                var fourth = step.Read<T4>(3);
-                run(step, input, ref first, ref second, ref third, ref fourth);
-                step.Write(0, ref first);
-                step.Write(1, ref second);
-                step.Write(2, ref third);
-                step.Write(3, ref fourth);
-            });
+            AddPrediction(state, pilot, options,
+                (step, input) =>
+                {
+                    var first = step.Read<T1>(0);
+                    var second = step.Read<T2>(1);
+                    var third = step.Read<T3>(2);
+                    var fourth = step.Read<T4>(3);
+                    run(step, input, ref first, ref second, ref third, ref fourth);
+                    step.Write(0, ref first);
+                    step.Write(1, ref second);
+                    step.Write(2, ref third);
+                    step.Write(3, ref fourth);
+                });
         }
 
         void Interpolate(uint component, uint withComponent, InterpolationOptions options)
         {
             options = options ?? new InterpolationOptions();
-            var settings = new NativeInterpolationOptions
-            {
+            var settings = new NativeInterpolationOptions {
                 Size = (UIntPtr)sizeof(NativeInterpolationOptions),
                 WithComponent = withComponent,
                 ImmediateLifetime = Native.Flag(!options.DelaysLifetime),
@@ -144,15 +158,15 @@ namespace Mayfly
             Native.Check(Native.mayfly_interpolate(binding.Client, component, &settings));
         }
 
-        void AddPrediction<TInput>(uint[] state, Func<Entity, TInput> pilot, PredictionOptions options, Action<InputStep, TInput> run)
+        void AddPrediction<TInput>(
+            uint[] state, Func<Entity, TInput> pilot, PredictionOptions options, Action<InputStep, TInput> run)
             where TInput : struct, IEvent
         {
             options = options ?? new PredictionOptions();
             NativeType type = binding.EventIds<TInput>();
-            fixed (uint* ids = state)
+            fixed(uint* ids = state)
             {
-                var settings = new NativePredictionOptions
-                {
+                var settings = new NativePredictionOptions {
                     Size = (UIntPtr)sizeof(NativePredictionOptions),
                     Input = type,
                     State = ids,
@@ -163,17 +177,18 @@ namespace Mayfly
                 };
                 Native.Check(Native.mayfly_predict(binding.Client, &settings));
             }
-            predictions.Add(new KeyValuePair<NativeType, StepHandler>(type, step =>
-            {
-                NativeValue value = step->Input;
-                if (step->Kind != StepKind.Input)
-                {
-                    run(new InputStep(World, binding, step), binding.ReadMessage<TInput>(value));
-                    return;
-                }
-                TInput input = pilot(step->Entity);
-                binding.WriteMessage(value, ref input);
-            }));
+            predictions.Add(new KeyValuePair<NativeType, StepHandler>(
+                type, step =>
+                      {
+                          NativeValue value = step->Input;
+                          if (step->Kind != StepKind.Input)
+                          {
+                              run(new InputStep(World, binding, step), binding.ReadMessage<TInput>(value));
+                              return;
+                          }
+                          TInput input = pilot(step->Entity);
+                          binding.WriteMessage(value, ref input);
+                      }));
         }
 
         void RunSteps()

@@ -5,8 +5,8 @@ using Mayfly.Internal;
 namespace Mayfly
 {
     /// <summary>
-    /// A game client, whose World mirrors a server's. Use it from one thread. A native thread keeps the connection alive
-    /// between frames, and never calls managed code.
+    /// A game client, whose World mirrors a server's. Use it from one thread. A native thread keeps the connection
+    /// alive between frames, and never calls managed code.
     /// </summary>
     public sealed unsafe partial class Client : IDisposable
     {
@@ -35,8 +35,7 @@ namespace Mayfly
 
         public ClientState State
         {
-            get
-            {
+            get {
                 ClientState state;
                 Native.Check(Native.mayfly_get_state(binding.Client, &state));
                 return state;
@@ -51,11 +50,11 @@ namespace Mayfly
         /// <summary>It is empty unless the client is connected.</summary>
         public Identity Identity => new Identity(Connection->Identity);
 
-        /// <summary>The room as it was when this client joined it. Null unless it is connected to a room host.</summary>
+        /// <summary>The room as it was when this client joined it. Null unless it is connected to a room
+        /// host.</summary>
         public RoomInfo Room
         {
-            get
-            {
+            get {
                 NativeRoom* room = Connection->Room;
                 return room != null ? new RoomInfo(*room) : null;
             }
@@ -63,8 +62,7 @@ namespace Mayfly
 
         NativeConnection* Connection
         {
-            get
-            {
+            get {
                 NativeConnection* connection;
                 Native.Check(Native.mayfly_get_connection(binding.Client, &connection));
                 return connection;
@@ -77,7 +75,8 @@ namespace Mayfly
             using (NativeScope scope = binding.Scope)
             {
                 NativeString payload = scope.Bytes(joinPayload);
-                Native.Check(Native.mayfly_connect(binding.Client, scope.Text(url), joinPayload != null ? &payload : null));
+                Native.Check(
+                    Native.mayfly_connect(binding.Client, scope.Text(url), joinPayload != null ? &payload : null));
             }
         }
 
@@ -91,17 +90,20 @@ namespace Mayfly
             }
         }
 
-        public void Join(Seat seat) => Join(new RoomRequest { Name = seat.Room.Name, Code = seat.Room.Code, Ticket = seat.Ticket });
+        public void Join(Seat seat) => Join(
+            new RoomRequest { Name = seat.Room.Name, Code = seat.Room.Code, Ticket = seat.Ticket });
 
         /// <summary>Sends what is pending and disconnects: at once, or at the end of the current frame.</summary>
         public void Disconnect() => Native.Check(Native.mayfly_disconnect(binding.Client));
-        /// <summary>Hands over all of this client's authority, and then disconnects. Keep running frames meanwhile.</summary>
+        /// <summary>Hands over all of this client's authority, and then disconnects. Keep running frames
+        /// meanwhile.</summary>
         public void Drain() => Native.Check(Native.mayfly_drain(binding.Client));
 
         /// <summary>For sessions that start from now on.</summary>
         public void SetToken(string token)
         {
-            using (NativeScope scope = binding.Scope) Native.Check(Native.mayfly_set_token(binding.Client, scope.Text(token)));
+            using (NativeScope scope = binding.Scope)
+                Native.Check(Native.mayfly_set_token(binding.Client, scope.Text(token)));
         }
 
         /// <summary>Sleeps for up to a minute while servicing the sockets, for a program with no engine.</summary>
@@ -158,7 +160,8 @@ namespace Mayfly
         /// <summary>Game code runs only afterwards, since it may end the frame or throw.</summary>
         void CollectOutcomes(Frame frame, NativeArray lines)
         {
-            for (int index = 0; log != null && index < lines.Count; ++index) AddLogLine(((NativeLogLine*)lines.Items)[index]);
+            for (int index = 0; log != null && index < lines.Count; ++index)
+                AddLogLine(((NativeLogLine*)lines.Items)[index]);
             World.CollectResponses(completions);
             // A request that was made in a replay has a response only if the capture does.
             if (wasReplay && !frame.IsReplay) World.AbandonRequests(completions);

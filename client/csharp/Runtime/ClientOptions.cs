@@ -20,7 +20,10 @@ namespace Mayfly
         /// <summary>Up to 60 KiB for the server's authenticator and systems.</summary>
         public byte[] JoinPayload;
         /// <summary>Sets JoinPayload to a text, such as the player's name.</summary>
-        public string JoinText { set => JoinPayload = value != null ? Encoding.UTF8.GetBytes(value) : null; }
+        public string JoinText
+        {
+            set => JoinPayload = value != null ? Encoding.UTF8.GetBytes(value) : null;
+        }
 
         public string Token, AuthorityFile, Fingerprint, ServerName;
         public bool AllowInsecure;
@@ -31,13 +34,13 @@ namespace Mayfly
         public TimeSpan CaptureKeepLast;
         public bool CaptureJoinPayload;
         public LinkConditions LinkConditions;
-        /// <summary>BeginFrame() calls it for each line of the log. Without it, the log goes to standard error.</summary>
+        /// <summary>BeginFrame() calls it for each line of the log. Without it, the log goes to standard
+        /// error.</summary>
         public Action<LogLevel, string> Log;
 
         internal unsafe NativeClient Create(Schema schema)
         {
-            var link = new NativeLinkConditions
-            {
+            var link = new NativeLinkConditions {
                 Size = (UIntPtr)sizeof(NativeLinkConditions),
                 Delay = Native.Seconds(LinkConditions.Delay),
                 Jitter = Native.Seconds(LinkConditions.Jitter),
@@ -50,8 +53,7 @@ namespace Mayfly
             };
             using (var scope = new NativeScope())
             {
-                var options = new NativeClientOptions
-                {
+                var options = new NativeClientOptions {
                     Size = (UIntPtr)sizeof(NativeClientOptions),
                     Url = scope.Text(Url),
                     JoinPayload = scope.Bytes(JoinPayload),

@@ -3,8 +3,11 @@ using Mayfly.Internal;
 
 namespace Mayfly
 {
-    /// <summary>An rpc with the option (mayfly.command). Generated code has one for each, in its service's class.</summary>
-    public abstract class Command<TRequest, TResponse> where TRequest : struct, IMessage where TResponse : struct, IMessage
+    /// <summary>An rpc with the option (mayfly.command). Generated code has one for each, in its service's
+    /// class.</summary>
+    public abstract class Command<TRequest, TResponse>
+        where TRequest : struct, IMessage
+        where TResponse : struct, IMessage
     {
         internal readonly uint Component, Id;
 
@@ -17,15 +20,17 @@ namespace Mayfly
 
     /// <summary>It goes to whoever has authority over one component of an entity.</summary>
     public sealed class EntityCommand<TRequest, TResponse> : Command<TRequest, TResponse>
-        where TRequest : struct, IMessage where TResponse : struct, IMessage
+        where TRequest : struct, IMessage
+        where TResponse : struct, IMessage
     {
-        public EntityCommand(uint component, uint id) : base(component, id) { }
+        public EntityCommand(uint component, uint id) : base(component, id) {}
     }
 
     public sealed class ServerCommand<TRequest, TResponse> : Command<TRequest, TResponse>
-        where TRequest : struct, IMessage where TResponse : struct, IMessage
+        where TRequest : struct, IMessage
+        where TResponse : struct, IMessage
     {
-        public ServerCommand(uint id) : base(0, id) { }
+        public ServerCommand(uint id) : base(0, id) {}
     }
 
     public struct RequestOptions
@@ -37,7 +42,8 @@ namespace Mayfly
     }
 
     public struct CommandResponse<TRequest, TResponse> : IItem
-        where TRequest : struct, IMessage where TResponse : struct, IMessage
+        where TRequest : struct, IMessage
+        where TResponse : struct, IMessage
     {
         /// <summary>Null if the request had none, or that entity is gone.</summary>
         public Entity From;
@@ -65,7 +71,8 @@ namespace Mayfly
 
     /// <summary>A command to handle. Keep it to respond in a later frame. Only the first response counts.</summary>
     public unsafe struct CommandRequest<TRequest, TResponse> : IItem
-        where TRequest : struct, IMessage where TResponse : struct, IMessage
+        where TRequest : struct, IMessage
+        where TResponse : struct, IMessage
     {
         public Entity Entity;
         public TRequest Value;
@@ -78,8 +85,7 @@ namespace Mayfly
         /// <summary>Read it in the request's own frame.</summary>
         public Identity Caller
         {
-            get
-            {
+            get {
                 binding.RequireEpoch(epoch);
                 return new Identity(caller);
             }
@@ -93,7 +99,8 @@ namespace Mayfly
         public void Fail(string message)
         {
             NativeReplyTo to = replyTo;
-            using (NativeScope scope = binding.Scope) Native.Check(Native.mayfly_fail(binding.Client, &to, scope.Text(message)));
+            using (NativeScope scope = binding.Scope)
+                Native.Check(Native.mayfly_fail(binding.Client, &to, scope.Text(message)));
         }
 
         void Respond(ref TResponse response, bool isDurable)

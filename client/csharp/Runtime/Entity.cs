@@ -7,7 +7,10 @@ namespace Mayfly
     {
         readonly ulong handle;
 
-        internal Entity(ulong handle) { this.handle = handle; }
+        internal Entity(ulong handle)
+        {
+            this.handle = handle;
+        }
 
         public bool IsNull => handle == 0;
         /// <summary>A small number that no other existing entity has, for indexing the game's own arrays.</summary>

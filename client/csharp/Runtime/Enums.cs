@@ -1,31 +1,88 @@
 // Each has the numbers of the constants in mayfly.h, and the meanings of the C++ enum of the same name.
 namespace Mayfly
 {
-    public enum ClientState { Disconnected, Connecting, Connected, Reconnecting }
+    public enum ClientState
+    {
+        Disconnected,
+        Connecting,
+        Connected,
+        Reconnecting
+    }
 
     public enum DisconnectReason
     {
-        LinkLost, ClientLeft, ServerShutDown, ConnectFailed, TimedOut, Refused, VersionMismatch, SchemaMismatch,
-        ProtocolError, LimitExceeded, Replaced, ReplayEnded, Kicked, SessionLost, ServerFull, Overloaded, NoSuchRoom,
-        RoomFailed, Unavailable,
+        LinkLost,
+        ClientLeft,
+        ServerShutDown,
+        ConnectFailed,
+        TimedOut,
+        Refused,
+        VersionMismatch,
+        SchemaMismatch,
+        ProtocolError,
+        LimitExceeded,
+        Replaced,
+        ReplayEnded,
+        Kicked,
+        SessionLost,
+        ServerFull,
+        Overloaded,
+        NoSuchRoom,
+        RoomFailed,
+        Unavailable,
     }
 
-    public enum Authority { NotAuthoritative, Authoritative, LossImminent }
+    public enum Authority
+    {
+        NotAuthoritative,
+        Authoritative,
+        LossImminent
+    }
 
-    public enum RemovalReason { Deleted, OutOfView, Disconnected, Unloaded, Mispredicted, InputDropped }
+    public enum RemovalReason
+    {
+        Deleted,
+        OutOfView,
+        Disconnected,
+        Unloaded,
+        Mispredicted,
+        InputDropped
+    }
 
-    /// <summary>After Timeout, AuthorityLost, InternalError and Disconnected, the handler may or may not have run.</summary>
+    /// <summary>After Timeout, AuthorityLost, InternalError and Disconnected, the handler may or may not have
+    /// run.</summary>
     public enum CommandStatus
     {
-        Success, Timeout, NotFound, AuthorityLost, PermissionDenied, ApplicationError, InternalError, Overloaded,
+        Success,
+        Timeout,
+        NotFound,
+        AuthorityLost,
+        PermissionDenied,
+        ApplicationError,
+        InternalError,
+        Overloaded,
         Disconnected,
     }
 
-    public enum InputFate { Late, Dropped }
+    public enum InputFate
+    {
+        Late,
+        Dropped
+    }
 
-    public enum CreateRoom { Never, IfNone, Always }
+    public enum CreateRoom
+    {
+        Never,
+        IfNone,
+        Always
+    }
 
-    public enum LogLevel { Info = 2, Warning, Error }
+    public enum LogLevel
+    {
+        Info = 2,
+        Warning,
+        Error
+    }
 
     public enum ComponentView
     {

@@ -34,7 +34,7 @@ namespace Mayfly
         {
             var attributes = new string[identity.Attributes.Count];
             for (int index = 0; index < attributes.Length; ++index)
-                attributes[index] = ((NativeString*)identity.Attributes.Items)[index].ToString();
+                attributes[index] = ((NativeString*)identity.Attributes.Items) [index].ToString();
             Name = identity.Name.ToString();
             Attributes = attributes;
         }

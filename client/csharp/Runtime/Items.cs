@@ -9,11 +9,15 @@ namespace Mayfly
     /// A view of an array in the native library. It allocates nothing in a foreach, and throws if it is used after the
     /// next BeginFrame() or EndFrame(). The items that it gives are copies, which can be kept.
     /// </summary>
-    public readonly struct Items<T> : IReadOnlyList<T> where T : struct, IItem
+    public readonly struct Items<T> : IReadOnlyList<T>
+        where T : struct, IItem
     {
         readonly ItemSource source;
 
-        internal Items(ItemSource source) { this.source = source; }
+        internal Items(ItemSource source)
+        {
+            this.source = source;
+        }
 
         public int Count => source.Count;
 
@@ -42,9 +46,9 @@ namespace Mayfly
 
             public T Current
             {
-                get
-                {
-                    if ((uint)source.Index >= (uint)source.Count || source.Epoch != source.Binding.Epoch) source.Refuse();
+                get {
+                    if ((uint)source.Index >= (uint)source.Count || source.Epoch != source.Binding.Epoch)
+                        source.Refuse();
                     var item = default(T);
                     item.Load(ref source);
                     return item;
@@ -54,7 +58,7 @@ namespace Mayfly
             object IEnumerator.Current => Current;
             public bool MoveNext() => ++source.Index < source.Count;
             public void Reset() => source.Index = -1;
-            public void Dispose() { }
+            public void Dispose() {}
         }
     }
 }
@@ -77,7 +81,8 @@ namespace Mayfly.Internal
         internal NativeClient Client;
         internal bool HasBlobs;
 
-        internal ItemSource(Binding binding, NativeArray array, ComponentView view = ComponentView.Latest, bool hasBlobs = false)
+        internal ItemSource(
+            Binding binding, NativeArray array, ComponentView view = ComponentView.Latest, bool hasBlobs = false)
         {
             Binding = binding;
             Client = binding.Client;

@@ -9,10 +9,14 @@ namespace Mayfly
     {
         internal readonly Dictionary<TKey, TValue> Entries;
 
-        Map(Dictionary<TKey, TValue> entries) { Entries = entries; }
+        Map(Dictionary<TKey, TValue> entries)
+        {
+            Entries = entries;
+        }
 
         /// <summary>It shares the dictionary.</summary>
-        public static implicit operator Map<TKey, TValue>(Dictionary<TKey, TValue> entries) => new Map<TKey, TValue>(entries);
+        public static implicit operator Map<TKey, TValue>(Dictionary<TKey, TValue> entries) => new Map<TKey, TValue>(
+            entries);
 
         Dictionary<TKey, TValue> All => Entries ?? None.Entries;
 
@@ -26,7 +30,8 @@ namespace Mayfly
         public Dictionary<TKey, TValue> ToDictionary() => new Dictionary<TKey, TValue>(All);
 
         public Dictionary<TKey, TValue>.Enumerator GetEnumerator() => All.GetEnumerator();
-        IEnumerator<KeyValuePair<TKey, TValue>> IEnumerable<KeyValuePair<TKey, TValue>>.GetEnumerator() => GetEnumerator();
+        IEnumerator<KeyValuePair<TKey, TValue>> IEnumerable<KeyValuePair<TKey, TValue>>.GetEnumerator() =>
+            GetEnumerator();
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
         public bool Equals(Map<TKey, TValue> other)

@@ -16,7 +16,10 @@ namespace Mayfly
         readonly Binding binding;
         readonly Dictionary<ulong, OnReply> waiting = new Dictionary<ulong, OnReply>();
 
-        internal Matchmaking(Binding binding) { this.binding = binding; }
+        internal Matchmaking(Binding binding)
+        {
+            this.binding = binding;
+        }
 
         /// <summary>The public rooms that match the request's Type, Where and Within.</summary>
         public Pending<RoomInfo[]> List(RoomRequest query = null)
@@ -25,9 +28,11 @@ namespace Mayfly
         }
 
         /// <summary>Creates a room, and takes no seat in it.</summary>
-        public Pending<RoomInfo> Create(RoomRequest room) => Send(Native.mayfly_create_room, room, (rooms, ticket) => rooms[0]);
+        public Pending<RoomInfo> Create(RoomRequest room) => Send(
+            Native.mayfly_create_room, room, (rooms, ticket) => rooms[0]);
 
-        /// <summary>The client renews the reservation until it joins that room, reserves again or calls Release().</summary>
+        /// <summary>The client renews the reservation until it joins that room, reserves again or calls
+        /// Release().</summary>
         public Pending<Seat> Reserve(RoomRequest room)
         {
             return Send(Native.mayfly_reserve_seats, room, (rooms, ticket) => new Seat(rooms[0], ticket));
@@ -40,7 +45,8 @@ namespace Mayfly
             if (waiting.Count == 0) return;
             NativeArray replies;
             Native.Check(Native.mayfly_room_replies(binding.Client, &replies));
-            for (int index = 0; index < replies.Count; ++index) completions.Enqueue(Take(((NativeRoomReply*)replies.Items)[index]));
+            for (int index = 0; index < replies.Count; ++index)
+                completions.Enqueue(Take(((NativeRoomReply*)replies.Items)[index]));
         }
 
         internal void Abandon(Queue<Action> completions)
@@ -55,9 +61,11 @@ namespace Mayfly
             OnReply onReply = waiting[reply.Id];
             waiting.Remove(reply.Id);
             var rooms = new RoomInfo[reply.Rooms.Count];
-            for (int index = 0; index < rooms.Length; ++index) rooms[index] = new RoomInfo(((NativeRoom*)reply.Rooms.Items)[index]);
+            for (int index = 0; index < rooms.Length; ++index)
+                rooms[index] = new RoomInfo(((NativeRoom*)reply.Rooms.Items)[index]);
             string ticket = reply.Ticket.ToString();
-            MayflyException failure = reply.Status != ErrorCode.None ? new MayflyException(reply.Status, reply.Message.ToString()) : null;
+            MayflyException failure =
+                reply.Status != ErrorCode.None ? new MayflyException(reply.Status, reply.Message.ToString()) : null;
             return () => onReply(rooms, ticket, failure);
         }
 
@@ -70,7 +78,8 @@ namespace Mayfly
                 Native.Check(ask(binding.Client, &request, &id));
             }
             var pending = new Pending<T>();
-            waiting[id] = (rooms, ticket, failure) => pending.Complete(failure == null ? convert(rooms, ticket) : default(T), failure);
+            waiting[id] = (rooms, ticket, failure) =>
+                pending.Complete(failure == null ? convert(rooms, ticket) : default(T), failure);
             return pending;
         }
     }

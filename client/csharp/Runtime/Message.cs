@@ -29,13 +29,17 @@ namespace Mayfly
     {
         internal readonly byte[] Descriptors;
 
-        public Schema(byte[] descriptors) { Descriptors = descriptors; }
+        public Schema(byte[] descriptors)
+        {
+            Descriptors = descriptors;
+        }
     }
 
     /// <summary>Converts between generated structs and standard Protobuf bytes.</summary>
     public static class Message
     {
-        public static byte[] Encode<T>(T message) where T : struct, IMessage
+        public static byte[] Encode<T>(T message)
+            where T : struct, IMessage
         {
             var writer = new ProtoWriter();
             writer.Encode(ref message);
@@ -45,12 +49,16 @@ namespace Mayfly
         }
 
         /// <exception cref="System.IO.InvalidDataException">The bytes are malformed.</exception>
-        public static T Decode<T>(byte[] bytes) where T : struct, IMessage => Decode<T>(bytes, bytes.Length);
+        public static T Decode<T>(byte[] bytes)
+            where T : struct, IMessage => Decode<T>(bytes, bytes.Length);
 
-        /// <summary>The id by which standard.proto's messages name a component.</summary>
-        public static uint ComponentId<T>() where T : struct, IComponent => ComponentOf<T>.Type.Ids.Component;
+  /// <summary>The id by which standard.proto's messages name a component.</summary>
+  public static uint ComponentId<T>()
+            where T : struct,
+                      IComponent => ComponentOf<T>.Type.Ids.Component;
 
-        internal static T Decode<T>(byte[] bytes, int size) where T : struct, IMessage
+                      internal static T Decode<T>(byte[] bytes, int size)
+            where T : struct, IMessage
         {
             var reader = new ProtoReader(bytes, 0, size, 0);
             var message = default(T);

@@ -25,7 +25,8 @@ namespace Mayfly
         }
     }
 
-    public struct EntityValue<T> : IItem where T : struct, IComponent
+    public struct EntityValue<T> : IItem
+        where T : struct, IComponent
     {
         public Entity Entity;
         public T Value;
@@ -46,10 +47,12 @@ namespace Mayfly
     }
 
     /// <summary>Another peer's change to a component, in one tick.</summary>
-    public struct Update<T> : IItem where T : struct, IComponent
+    public struct Update<T> : IItem
+        where T : struct, IComponent
     {
         public Entity Entity;
-        /// <summary>It has every number as of that tick, and only the strings, lists and optionals that have changed.</summary>
+        /// <summary>It has every number as of that tick, and only the strings, lists and optionals that have
+        /// changed.</summary>
         public T Value;
         public ulong Tick;
         ulong changed;
@@ -64,7 +67,8 @@ namespace Mayfly
             if (index < 0) throw new ArgumentException(ComponentOf<T>.Type.Name + " has no field " + fieldNumber + ".");
             if (index < 64) return (changed >> index & 1) != 0;
             byte result;
-            Native.Check(Native.mayfly_has_changed(client, new NativeValue { Handle = handle }, (uint)fieldNumber, &result));
+            Native.Check(
+                Native.mayfly_has_changed(client, new NativeValue { Handle = handle }, (uint)fieldNumber, &result));
             return result != 0;
         }
 
@@ -81,7 +85,8 @@ namespace Mayfly
         }
     }
 
-    public struct Event<T> : IItem where T : struct, IEvent
+    public struct Event<T> : IItem
+        where T : struct, IEvent
     {
         public Entity Entity;
         public T Value;
@@ -110,7 +115,8 @@ namespace Mayfly
     }
 
     /// <summary>An input that did not take effect as this client showed it.</summary>
-    public struct MissedInput<T> : IItem where T : struct, IEvent
+    public struct MissedInput<T> : IItem
+        where T : struct, IEvent
     {
         public Entity Entity;
         public T Input;

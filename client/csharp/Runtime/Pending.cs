@@ -14,14 +14,15 @@ namespace Mayfly
         T result;
         MayflyException failure;
 
-        internal Pending() { }
+        internal Pending() {}
 
         public bool IsCompleted { get; private set; }
 
         /// <summary>It throws if the outcome is a failure, or has not come.</summary>
         public T GetResult()
         {
-            if (!IsCompleted) throw new InvalidOperationException("It has not completed: await it, or check IsCompleted.");
+            if (!IsCompleted)
+                throw new InvalidOperationException("It has not completed: await it, or check IsCompleted.");
             return failure == null ? result : throw failure;
         }
 
@@ -29,8 +30,10 @@ namespace Mayfly
 
         public void OnCompleted(Action continuation)
         {
-            if (IsCompleted) continuation();
-            else continuations += continuation;
+            if (IsCompleted)
+                continuation();
+            else
+                continuations += continuation;
         }
 
         /// <summary>For Task.WhenAll() and the like.</summary>

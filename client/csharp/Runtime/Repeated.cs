@@ -9,7 +9,10 @@ namespace Mayfly
     {
         internal readonly T[] Items;
 
-        Repeated(T[] items) { Items = items; }
+        Repeated(T[] items)
+        {
+            Items = items;
+        }
 
         /// <summary>It shares the array.</summary>
         public static implicit operator Repeated<T>(T[] items) => new Repeated<T>(items);
@@ -17,7 +20,8 @@ namespace Mayfly
 
         public int Count => Items != null ? Items.Length : 0;
         public T this[int index] => (Items ?? Array.Empty<T>())[index];
-        /// <summary>In a rule or a query, a list that is not set matches everything, and an empty one nothing.</summary>
+        /// <summary>In a rule or a query, a list that is not set matches everything, and an empty one
+        /// nothing.</summary>
         public bool IsSet => Items != null;
 
         public T[] ToArray() => Items != null ? (T[])Items.Clone() : Array.Empty<T>();

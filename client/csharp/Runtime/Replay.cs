@@ -14,7 +14,10 @@ namespace Mayfly
     {
         readonly Binding binding;
 
-        internal Replay(Binding binding) { this.binding = binding; }
+        internal Replay(Binding binding)
+        {
+            this.binding = binding;
+        }
 
         /// <summary>Unless it is true, all but Advance() and IsFrameDue throw.</summary>
         public bool IsPlaying => Find() != null;
@@ -39,8 +42,7 @@ namespace Mayfly
         /// <summary>After Advance(), run frames while it is true.</summary>
         public bool IsFrameDue
         {
-            get
-            {
+            get {
                 byte isDue;
                 Native.Check(Native.mayfly_replay_is_frame_due(binding.Client, &isDue));
                 return isDue != 0;
@@ -49,22 +51,23 @@ namespace Mayfly
 
         NativeReplay* Status
         {
-            get
-            {
+            get {
                 NativeReplay* replay = Find();
                 if (replay == null) throw new MayflyException(ErrorCode.Usage, "no capture is playing");
                 return replay;
             }
         }
 
-        /// <summary>Each frame plays one recorded frame. To keep the recorded pace, pass the real time that has gone by.</summary>
+        /// <summary>Each frame plays one recorded frame. To keep the recorded pace, pass the real time that has gone
+        /// by.</summary>
         public void Advance(double seconds) => Native.Check(Native.mayfly_replay_advance(binding.Client, seconds));
         /// <summary>Pauses, and plays this many recorded frames, or seeks that many back.</summary>
         public void Step(long frames) => Native.Check(Native.mayfly_replay_step(binding.Client, frames));
         public void SeekTick(ulong tick) => Native.Check(Native.mayfly_replay_seek_tick(binding.Client, tick));
         public void SeekTime(double time) => Native.Check(Native.mayfly_replay_seek_time(binding.Client, time));
         /// <summary>By default the end of the capture ends the connection.</summary>
-        public void PauseAtEnd(bool pauses = true) => Native.Check(Native.mayfly_replay_pause_at_end(binding.Client, Native.Flag(pauses)));
+        public void PauseAtEnd(bool pauses = true) => Native.Check(
+            Native.mayfly_replay_pause_at_end(binding.Client, Native.Flag(pauses)));
 
         public CaptureMark[] Marks()
         {

@@ -50,9 +50,9 @@ namespace Mayfly
             var ranges = (NativeRange*)scope.Allocate(Within.Count * sizeof(NativeRange));
             int count = 0;
             foreach (KeyValuePair<string, RoomRange> range in Within)
-                ranges[count++] = new NativeRange { Name = scope.Text(range.Key), Least = range.Value.Least, Most = range.Value.Most };
-            return new NativeRoomRequest
-            {
+                ranges[count++] = new NativeRange { Name = scope.Text(range.Key), Least = range.Value.Least,
+                    Most = range.Value.Most };
+            return new NativeRoomRequest {
                 Size = (UIntPtr)sizeof(NativeRoomRequest),
                 Name = scope.Text(Name),
                 Code = scope.Text(Code),
@@ -76,7 +76,8 @@ namespace Mayfly
             foreach (KeyValuePair<string, RoomValue> property in properties)
             {
                 RoomValue value = property.Value;
-                items[count++] = new NativeProperty { Name = scope.Text(property.Key), Text = scope.Text(value.Text), Number = value.Number };
+                items[count++] = new NativeProperty { Name = scope.Text(property.Key), Text = scope.Text(value.Text),
+                    Number = value.Number };
             }
             return new NativeArray { Items = items, Size = (UIntPtr)count };
         }
@@ -97,7 +98,8 @@ namespace Mayfly
             for (int index = 0; index < room.Properties.Count; ++index)
             {
                 NativeProperty property = ((NativeProperty*)room.Properties.Items)[index];
-                properties[NativeString.Read(property.Name)] = new RoomValue(NativeString.Read(property.Text), property.Number);
+                properties[NativeString.Read(property.Name)] =
+                    new RoomValue(NativeString.Read(property.Text), property.Number);
             }
             Name = room.Name.ToString();
             Type = room.Type.ToString();

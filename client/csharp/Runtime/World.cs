@@ -4,17 +4,23 @@ using Mayfly.Internal;
 
 namespace Mayfly
 {
-    /// <summary>A client's entities and components. Components are structs: read a copy, and Set() it to write.</summary>
+    /// <summary>A client's entities and components. Components are structs: read a copy, and Set() it to
+    /// write.</summary>
     public sealed unsafe partial class World
     {
         const int Stale = 0, Alive = 2;
 
         readonly Binding binding;
 
-        internal World(Binding binding) { this.binding = binding; }
+        internal World(Binding binding)
+        {
+            this.binding = binding;
+        }
 
-        /// <summary>Every entity that has a T in this view. Removed ones are left out, unless they are still drawn.</summary>
-        public Items<EntityValue<T>> Query<T>(ComponentView view = ComponentView.Latest) where T : struct, IComponent
+        /// <summary>Every entity that has a T in this view. Removed ones are left out, unless they are still
+        /// drawn.</summary>
+        public Items<EntityValue<T>> Query<T>(ComponentView view = ComponentView.Latest)
+            where T : struct, IComponent
         {
             NativeArray array;
             Native.Check(Native.mayfly_query(binding.Client, binding.IdOf<T>(), view, &array));
@@ -30,15 +36,18 @@ namespace Mayfly
             return found.Handle != 0;
         }
 
-        public T Get<T>(Entity entity, ComponentView view = ComponentView.Latest) where T : struct, IComponent
+        public T Get<T>(Entity entity, ComponentView view = ComponentView.Latest)
+            where T : struct, IComponent
         {
             return TryGet(entity, out T value, view) ? value : throw Missing<T>(entity);
         }
 
-        public bool Has<T>(Entity entity) where T : struct, IComponent => Find<T>(entity, ComponentView.Latest).Handle != 0;
+        public bool Has<T>(Entity entity)
+            where T : struct, IComponent => Find<T>(entity, ComponentView.Latest).Handle != 0;
 
-        /// <summary>It needs authority. The fields that have changed are sent at the end of the frame.</summary>
-        public void Set<T>(Entity entity, T value) where T : struct, IComponent
+  /// <summary>It needs authority. The fields that have changed are sent at the end of the frame.</summary>
+  public void Set<T>(Entity entity, T value)
+            where T : struct, IComponent
         {
             NativeValue found = Find<T>(entity, ComponentView.Latest);
             if (found.Handle == 0) throw Missing<T>(entity);
@@ -84,30 +93,37 @@ namespace Mayfly
             return checksum;
         }
 
-        public Authority AuthorityOver<T>(Entity entity) where T : struct, IComponent
+        public Authority AuthorityOver<T>(Entity entity)
+            where T : struct, IComponent
         {
             var authority = Authority.NotAuthoritative;
-            if (Exists(entity)) Native.Check(Native.mayfly_get_authority(binding.Client, entity, binding.IdOf<T>(), &authority));
+            if (Exists(entity))
+                Native.Check(Native.mayfly_get_authority(binding.Client, entity, binding.IdOf<T>(), &authority));
             return authority;
         }
 
-        public bool HasAuthority<T>(Entity entity) where T : struct, IComponent
+        public bool HasAuthority<T>(Entity entity)
+            where T : struct, IComponent
         {
             return AuthorityOver<T>(entity) != Authority.NotAuthoritative;
         }
 
-        /// <summary>While its loss is imminent, keeps authority until ReleaseAuthority() or the server's time limit.</summary>
-        public void DelayHandover<T>(Entity entity) where T : struct, IComponent
+        /// <summary>While its loss is imminent, keeps authority until ReleaseAuthority() or the server's time
+        /// limit.</summary>
+        public void DelayHandover<T>(Entity entity)
+            where T : struct, IComponent
         {
             Native.Check(Native.mayfly_delay_handover(binding.Client, entity, binding.IdOf<T>(), 1));
         }
 
-        public void ReleaseAuthority<T>(Entity entity) where T : struct, IComponent
+        public void ReleaseAuthority<T>(Entity entity)
+            where T : struct, IComponent
         {
             Native.Check(Native.mayfly_delay_handover(binding.Client, entity, binding.IdOf<T>(), 0));
         }
 
-        /// <summary>Its writes, events, requests and responses apply together or not at all. A throw undoes them.</summary>
+        /// <summary>Its writes, events, requests and responses apply together or not at all. A throw undoes
+        /// them.</summary>
         public void Atomically(Action changes)
         {
             Native.Check(Native.mayfly_begin_group(binding.Client));
@@ -140,13 +156,15 @@ namespace Mayfly
                     options.HasAudience = 1;
                     options.AudienceCount = (UIntPtr)audience.Count;
                     options.Audience = (byte**)scope.Allocate(audience.Count * sizeof(byte*));
-                    for (int index = 0; index < audience.Count; ++index) options.Audience[index] = scope.Text(audience[index]);
+                    for (int index = 0; index < audience.Count; ++index)
+                        options.Audience[index] = scope.Text(audience[index]);
                 }
                 Native.Check(Native.mayfly_emit(binding.Client, entity, message, &options));
             }
         }
 
-        NativeValue Find<T>(Entity entity, ComponentView view) where T : struct, IComponent
+        NativeValue Find<T>(Entity entity, ComponentView view)
+            where T : struct, IComponent
         {
             NativeValue value;
             ErrorCode status = Native.mayfly_get(binding.Client, entity, binding.IdOf<T>(), view, &value);
@@ -161,9 +179,11 @@ namespace Mayfly
             return state;
         }
 
-        MayflyException Missing<T>(Entity entity) where T : struct, IComponent
+        MayflyException Missing<T>(Entity entity)
+            where T : struct, IComponent
         {
-            if (!Exists(entity)) return new MayflyException(ErrorCode.BadHandle, "that entity is null, stale or another client's");
+            if (!Exists(entity))
+                return new MayflyException(ErrorCode.BadHandle, "that entity is null, stale or another client's");
             string message = "entity " + IdOf(entity).Value + " has no " + ComponentOf<T>.Type.Name + " in that view";
             return new MayflyException(ErrorCode.NotFound, message);
         }

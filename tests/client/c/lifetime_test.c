@@ -26,7 +26,8 @@ static int count_entries(const char* folder) {
 static void press_play(const char* path, const char* url, int round) {
   void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   require(library != NULL, "the library loads");
-  const mayfly_client_options options = {.size = sizeof options, .url = url, .join_payload = {"ann", 3}, .capture_keep_last = 5};
+  const mayfly_client_options options = {
+      .size = sizeof options, .url = url, .join_payload = {"ann", 3}, .capture_keep_last = 5};
   mayfly_client client;
   CALL(mayfly_create, &options, &client);
   CALL(mayfly_interpolate, client, MAYFLY_POSITION, NULL);

@@ -43,3 +43,4 @@ set_tests_properties(CSharp.PlaysTheArena PROPERTIES TIMEOUT 90 ENVIRONMENT TRAN
 add_test(NAME CSharp.ItsStructsAndEnumsAreThoseOfTheHeader
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layout_test.sh" "${PROJECT_BINARY_DIR}")
 add_end_to_end_test(BenchBindings 120 "${PROJECT_SOURCE_DIR}/tools/bench/bindings/run.sh" "${PROJECT_BINARY_DIR}" 100 80)
+add_end_to_end_test(PackageCSharp 120 "${tests}/end_to_end/package_test.sh" CSharp "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")

@@ -8,7 +8,7 @@ using All = Everything.Everything;
 
 class CodecTests : Stage
 {
-    public CodecTests() : base("everything", Everything.EverythingSchema.Instance) { }
+    public CodecTests() : base("everything", Everything.EverythingSchema.Instance) {}
 
     static byte[] RandomValue(uint seed) => Copy(stage_random_value(seed, out int size), size);
     static byte[] Rewrite(byte[] bytes) => Copy(stage_rewrite(bytes, bytes.Length, out int size), size);
@@ -47,7 +47,8 @@ class CodecTests : Stage
             Expect.That(ann.World.Get<All>(ann.World.EntityWith(id)) == value, $"seed {seed} is read back");
             Tick(3);
             var seen = bob.World.Get<All>(bob.World.EntityWith(id));
-            Expect.That(seen.Scalars == value.Scalars && seen.Lists == value.Lists && seen.Maps == value.Maps, $"seed {seed} arrives");
+            Expect.That(seen.Scalars == value.Scalars && seen.Lists == value.Lists && seen.Maps == value.Maps,
+                $"seed {seed} arrives");
             Expect.Equal(ann.World.Checksum(), stage_checksum());
         }
     }
@@ -63,26 +64,31 @@ class CodecTests : Stage
         value.Lists.Messages = value.Lists.Messages.Reverse().ToList();
         old.World.Set(old.World.EntityWith(id), value);
         Tick(3);
-        Expect.Equal(Worker.World.Get<All>(Worker.World.EntityWith(id)), new All { Lists = { Messages = new[] { second, first } }, Last = 9 });
+        Expect.Equal(Worker.World.Get<All>(Worker.World.EntityWith(id)),
+            new All { Lists = { Messages = new[] { second, first } }, Last = 9 });
     }
 
     public void ADefaultStructHasEmptyMembersAndAOneofHasOneCase()
     {
         var bag = default(Game.Bag);
-        Expect.That(bag.Label == "" && bag.Slots.Count == 0 && !bag.Items.ContainsKey("a") && bag.Lock == null, "it is empty");
+        Expect.That(
+            bag.Label == "" && bag.Slots.Count == 0 && !bag.Items.ContainsKey("a") && bag.Lock == null, "it is empty");
         Expect.Equal(Message.Encode(bag).Length, 0);
         bag.Guild = 0;
         bag.Person = null;
         Expect.Equal(bag.OwnerCase, Game.Bag.FieldNumbers.Guild);
         bag.Person = "";
-        Expect.That(bag.Guild == null && Message.Decode<Game.Bag>(Message.Encode(bag)).Person == "", "the other case is set");
-        Expect.That(new HashSet<EntityId> { new EntityId { Value = 3 } }.Contains(new EntityId { Value = 3 }), "a struct is a key");
+        Expect.That(
+            bag.Guild == null && Message.Decode<Game.Bag>(Message.Encode(bag)).Person == "", "the other case is set");
+        Expect.That(new HashSet<EntityId> { new EntityId { Value = 3 } }.Contains(new EntityId { Value = 3 }),
+            "a struct is a key");
     }
 
     public void Rule34_AnEmptyFilterStaysEmpty()
     {
         var query = new InterestQuery { Components = new uint[0], Constraint = { AnyOf = new List<Constraint>() } };
-        var match = new Match { Rule = { AnyOf = new string[0] }, Phase = Match.Types.Phase.Over, Match_ = 1, Equals_ = 2 };
+        var match =
+            new Match { Rule = { AnyOf = new string[0] }, Phase = Match.Types.Phase.Over, Match_ = 1, Equals_ = 2 };
         Expect.Items(Message.Encode(query), new byte[] { 0x12, 5, 0x3A, 3, 0x22, 1, 0, 0x1A, 1, 0 });
         Expect.Equal(Message.Decode<InterestQuery>(Message.Encode(query)), query);
         Expect.Equal(Message.Decode<Match>(Message.Encode(match)), match);

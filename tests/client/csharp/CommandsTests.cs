@@ -11,18 +11,23 @@ class CommandsTests : Stage
     // Like an engine's, it would run a continuation later, outside the frame.
     class DeferringContext : SynchronizationContext
     {
-        public override void Post(SendOrPostCallback callback, object state) => throw new Exception("a continuation was posted");
+        public override void Post(SendOrPostCallback callback, object state) => throw new Exception(
+            "a continuation was posted");
     }
 
     readonly Client ann;
 
-    public CommandsTests() : base("game", GameSchema.Instance) { ann = Join("ann"); }
+    public CommandsTests() : base("game", GameSchema.Instance)
+    {
+        ann = Join("ann");
+    }
 
     async Task<string> PingTwice()
     {
         int thread = Thread.CurrentThread.ManagedThreadId;
         var first = await ann.World.Request(Commands.Ping, new Amount { Value = 4 });
-        Expect.That(ann.IsInFrame && Thread.CurrentThread.ManagedThreadId == thread, "it resumes in a frame, on this thread");
+        Expect.That(
+            ann.IsInFrame && Thread.CurrentThread.ManagedThreadId == thread, "it resumes in a frame, on this thread");
         Expect.Equal(ann.World.ReceivedResponses(Commands.Ping).Single().Id, first.Id);
         var second = await ann.World.Request(Commands.Ping, new Amount { Value = -first.Response.Value });
         return $"{first.Status} {first.Request.Value} {second.Status} {second.Request.Value} {second.Message}";
@@ -52,7 +57,8 @@ class CommandsTests : Stage
 
         var abandoned = ann.World.Request(Commands.Ping, new Amount { Value = 3 }).AsTask();
         Remove(ann);
-        Expect.That(abandoned.IsCompleted && abandoned.Result.Status == CommandStatus.Disconnected, "disposing ends it");
+        Expect.That(
+            abandoned.IsCompleted && abandoned.Result.Status == CommandStatus.Disconnected, "disposing ends it");
         Expect.Equal(abandoned.Result.Request.Value, 3);
     }
 
@@ -72,14 +78,15 @@ class CommandsTests : Stage
         var first = Worker.World.Request(Commands.Heal, id, new Amount { Value = 1 });
         var second = Worker.World.Request(Commands.Heal, id, new Amount { Value = 2 });
         var kept = new List<CommandRequest<Amount, Amount>>();
-        Tick(3, ann, frame =>
-        {
-            foreach (var request in ann.World.ReceivedRequests(Commands.Heal))
+        Tick(3, ann,
+            frame =>
             {
-                Expect.Equal(request.Caller.Name, "sim");
-                kept.Add(request);
-            }
-        });
+                foreach (var request in ann.World.ReceivedRequests(Commands.Heal))
+                {
+                    Expect.Equal(request.Caller.Name, "sim");
+                    kept.Add(request);
+                }
+            });
         kept[0].Respond(new Amount { Value = kept[0].Value.Value + 10 });
         kept[1].Fail("no");
         Expect.Throws<InvalidOperationException>(() => kept[0].Caller.ToString(), "past its frame");
@@ -93,11 +100,12 @@ class CommandsTests : Stage
         Entity entity = ann.World.EntityWith(id);
         ann.World.Atomically(() => ann.World.Set(entity, new Health { Current = 1 }));
         Expect.Throws<DivideByZeroException>(() => ann.World.Atomically(() =>
-        {
-            ann.World.Set(entity, new Health { Current = 2 });
-            ann.World.Emit(entity, new Damaged());
-            throw new DivideByZeroException();
-        }));
+                                                                        {
+                                                                            ann.World.Set(
+                                                                                entity, new Health { Current = 2 });
+                                                                            ann.World.Emit(entity, new Damaged());
+                                                                            throw new DivideByZeroException();
+                                                                        }));
         ann.World.Emit(entity, new Damaged { Amount = 1 }, new[] { "worker" });
         ann.World.Emit(entity, new Damaged { Amount = 2 }, new string[0]);
         var hits = new List<int>();
@@ -111,11 +119,14 @@ class CommandsTests : Stage
         EntityId id = Spawn(Part(new Health()));
         Give<Health>(id, "ann");
         Entity entity = ann.World.EntityWith(id);
-        Worker.World.Send(WorldCommands.AssignAuthority, new AssignAuthorityRequest { Entity = id, Components = new uint[] { 1001 } });
-        Tick(5, ann, frame =>
-        {
-            foreach (var change in ann.World.AuthorityChanges<Health>()) ann.World.DelayHandover<Health>(change.Entity);
-        });
+        Worker.World.Send(WorldCommands.AssignAuthority,
+            new AssignAuthorityRequest { Entity = id, Components = new uint[] { 1001 } });
+        Tick(5, ann,
+            frame =>
+            {
+                foreach (var change in ann.World.AuthorityChanges<Health>())
+                    ann.World.DelayHandover<Health>(change.Entity);
+            });
         Expect.Equal(ann.World.AuthorityOver<Health>(entity), Authority.LossImminent);
         ann.World.ReleaseAuthority<Health>(entity);
         Tick(2);

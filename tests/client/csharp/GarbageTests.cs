@@ -7,9 +7,10 @@ class GarbageTests : Stage
 {
     static readonly string[] Audience = { "identity:ann" };
 
-    public GarbageTests() : base("race", RaceSchema.Instance) { }
+    public GarbageTests() : base("race", RaceSchema.Instance) {}
 
-    static void Run(InputStep step, Press input, ref Position position, ref Gun gun) => position.X += input.Run * step.Dt;
+    static void Run(InputStep step, Press input, ref Position position, ref Gun gun) => position.X
+        += input.Run * step.Dt;
 
     // Both clients read, write, predict, emit and send requests, and one component has a string and a map.
     public void AWarmFrameAllocatesNothing()
@@ -45,13 +46,16 @@ class GarbageTests : Stage
                 worker.World.Emit(entity, new Burst { Size = frame }, Audience);
             }
             worker.World.Send(WorldCommands.ReserveIds, new ReserveIdsRequest { Count = 1 });
-            foreach (var response in worker.World.ReceivedResponses(WorldCommands.ReserveIds)) responses += response.Ok ? 1 : 0;
+            foreach (var response in worker.World.ReceivedResponses(WorldCommands.ReserveIds))
+                responses += response.Ok ? 1 : 0;
             worker.EndFrame();
 
             ann.BeginFrame();
-            foreach (var update in ann.World.ReceivedUpdates<Pose>()) updates += update.HasChanged(Pose.FieldNumbers.Place) ? 1 : 0;
+            foreach (var update in ann.World.ReceivedUpdates<Pose>())
+                updates += update.HasChanged(Pose.FieldNumbers.Place) ? 1 : 0;
             foreach (var burst in ann.World.ReceivedEvents<Burst>()) events += burst.Value.Size > 0 ? 1 : 0;
-            foreach (var burst in ann.World.DueEvents<Burst>()) due += burst.Value.Size >= 150 && burst.Value.Size < 250 ? 1 : 0;
+            foreach (var burst in ann.World.DueEvents<Burst>())
+                due += burst.Value.Size >= 150 && burst.Value.Size < 250 ? 1 : 0;
             foreach (var shown in ann.World.Query<Pose>(ComponentView.Interpolated))
             {
                 letters += ann.World.Get<Pose>(shown.Entity).Gait.Length;

@@ -40,7 +40,8 @@ class LatencyTests : Stage
     {
         press.Run = 5;
         Tick(2);
-        Expect.That(X(ComponentView.Latest) == 0 && Math.Abs(X(ComponentView.Predicted) - 0.2) < 1e-6, "it is predicted");
+        Expect.That(
+            X(ComponentView.Latest) == 0 && Math.Abs(X(ComponentView.Predicted) - 0.2) < 1e-6, "it is predicted");
         Expect.That(X(ComponentView.Interpolated) > 0, "it is drawn ahead");
         Tick(48);
         press.Run = 0;
@@ -55,7 +56,8 @@ class LatencyTests : Stage
         Tick();
         drift = 0;
         Tick(60);
-        Expect.That(ann.Clock.Corrections == 1 && replays > 0 && X(ComponentView.Predicted) == 0, "it is corrected once");
+        Expect.That(
+            ann.Clock.Corrections == 1 && replays > 0 && X(ComponentView.Predicted) == 0, "it is corrected once");
     }
 
     public void TheServersEntityTakesOverAPredictedSpawn()
@@ -96,11 +98,12 @@ class LatencyTests : Stage
         Give<Shell>(flying, "sim");
         Worker.World.Emit(Worker.World.EntityWith(flying), new Burst { Size = 4 });
         string story = "";
-        Tick(20, ann, frame =>
-        {
-            foreach (var burst in ann.World.DueEvents<Burst>()) story += "due " + burst.Value.Size;
-            foreach (var burst in ann.World.ReceivedEvents<Burst>()) story += "arrives, ";
-        });
+        Tick(20, ann,
+            frame =>
+            {
+                foreach (var burst in ann.World.DueEvents<Burst>()) story += "due " + burst.Value.Size;
+                foreach (var burst in ann.World.ReceivedEvents<Burst>()) story += "arrives, ";
+            });
         Expect.Equal(story, "arrives, due 4");
     }
 }

@@ -7,7 +7,7 @@ using Mayfly;
 
 class NewsTests : Stage
 {
-    public NewsTests() : base("game", GameSchema.Instance) { }
+    public NewsTests() : base("game", GameSchema.Instance) {}
 
     public void AnEntitysLifeIsToldInOrder()
     {
@@ -19,11 +19,14 @@ class NewsTests : Stage
             story.AddRange(world.AddedEntities().Select(added => "entity"));
             foreach (var added in world.AddedComponents<Health>()) story.Add("added " + added.Value.Current);
             foreach (var update in world.ReceivedUpdates<Health>())
-                story.Add($"update {update.Value.Current} {update.HasChanged(Health.FieldNumbers.Current)} {update.HasChanged(Health.FieldNumbers.Maximum)}");
-            foreach (var hit in world.ReceivedEvents<Damaged>()) story.Add($"hit {hit.Value.Amount} {hit.Tick == ann.ServerTick}");
+                story.Add(
+                    $"update {update.Value.Current} {update.HasChanged(Health.FieldNumbers.Current)} {update.HasChanged(Health.FieldNumbers.Maximum)}");
+            foreach (var hit in world.ReceivedEvents<Damaged>())
+                story.Add($"hit {hit.Value.Amount} {hit.Tick == ann.ServerTick}");
             foreach (var removed in world.RemovedComponents<Health>()) story.Add("last " + removed.Value.Current);
             foreach (var removed in world.RemovedEntities())
-                story.Add($"{removed.Reason} {world.IsAlive(removed.Entity)} {world.Get<Health>(removed.Entity).Maximum}");
+                story.Add(
+                    $"{removed.Reason} {world.IsAlive(removed.Entity)} {world.Get<Health>(removed.Entity).Maximum}");
         };
         var spawn = StartSpawn(Part(new Health { Current = 5, Maximum = 9 }));
         Tick(4, ann, note);
@@ -36,7 +39,8 @@ class NewsTests : Stage
         workers.Send(WorldCommands.DeleteEntity, id);
         Tick(3, ann, note);
         Expect.Items(story, "entity", "added 5", "update 2 True False", "hit 3 True", "last 2", "Deleted False 9");
-        Expect.That(!world.Exists(seen) && !world.Has<Health>(seen) && world.IdOf(seen).Value == 0, "its handle is stale");
+        Expect.That(
+            !world.Exists(seen) && !world.Has<Health>(seen) && world.IdOf(seen).Value == 0, "its handle is stale");
     }
 
     public void AComponentWithListsIsReadAsItChanges()
@@ -54,7 +58,8 @@ class NewsTests : Stage
         Tick(3, bob, frame => updates.AddRange(bob.World.ReceivedUpdates<Bag>()));
         Expect.Equal(bob.World.Get<Bag>(seen), bag);
         Expect.Equal(updates.Single().Value, new Bag { Open = true, Items = bag.Items });
-        Expect.That(updates[0].HasChanged(Bag.FieldNumbers.Items) && !updates[0].HasChanged(Bag.FieldNumbers.Label), "it says which");
+        Expect.That(updates[0].HasChanged(Bag.FieldNumbers.Items) && !updates[0].HasChanged(Bag.FieldNumbers.Label),
+            "it says which");
     }
 
     public void AnotherVersionOfTheSchemaLeavesWhatItLacksAlone()
@@ -73,7 +78,8 @@ class NewsTests : Stage
         EntityId ship = Spawn(Part(new Position { X = 10 }));
         EntityId mast = Spawn(Part(new Parent { Entity = ship, Offset = { Y = 2 }, OwnLifetime = true }));
         World world = Worker.World;
-        Expect.Equal(world.Get<Parent>(world.EntityWith(mast)), new Parent { Entity = ship, Offset = { Y = 2 }, OwnLifetime = true });
+        Expect.Equal(world.Get<Parent>(world.EntityWith(mast)),
+            new Parent { Entity = ship, Offset = { Y = 2 }, OwnLifetime = true });
         Expect.That(world.TryGetPose(world.EntityWith(mast), out Position at, out Quat rotation), "it has a pose");
         Expect.That(at == new Position { X = 10, Y = 2 } && rotation.W == 1, "it is on the ship");
     }
@@ -85,7 +91,8 @@ class NewsTests : Stage
         var states = new HashSet<ClientState>();
         Tick(100, ann, frame => states.Add(ann.State));
         Expect.Items(states.OrderBy(state => state), ClientState.Connected, ClientState.Reconnecting);
-        Expect.That(ann.Identity.Name == "ann" && ann.Identity.Attributes.Contains("red") && ann.Room == null, "it is the same");
+        Expect.That(ann.Identity.Name == "ann" && ann.Identity.Attributes.Contains("red") && ann.Room == null,
+            "it is the same");
     }
 
     public void ACaptureReplaysAndSeeks()
@@ -96,11 +103,12 @@ class NewsTests : Stage
         Give<Health>(id, "ann");
         ann.Capture.Start(file);
         int count = 0;
-        Tick(50, ann, frame =>
-        {
-            ann.World.Set(ann.World.EntityWith(id), new Health { Current = ++count });
-            if (count == 20) ann.Capture.Mark("twenty");
-        });
+        Tick(50, ann,
+            frame =>
+            {
+                ann.World.Set(ann.World.EntityWith(id), new Health { Current = ++count });
+                if (count == 20) ann.Capture.Mark("twenty");
+            });
         ann.Capture.Stop();
         using (var viewer = new Client(GameSchema.Instance))
         {

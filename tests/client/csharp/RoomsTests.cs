@@ -4,14 +4,16 @@ using Mayfly;
 
 class RoomsTests : Stage
 {
-    public RoomsTests() : base("rooms", GameSchema.Instance) { }
+    public RoomsTests() : base("rooms", GameSchema.Instance) {}
 
     public void RoomsAreCreatedListedAndJoined()
     {
         Client ann = Add("ann");
-        RoomInfo made = Await(ann.Rooms.Create(new RoomRequest { Name = "Зал", Properties = { ["mode"] = "ranked", ["skill"] = 1500 } }));
+        RoomInfo made = Await(
+            ann.Rooms.Create(new RoomRequest { Name = "Зал", Properties = { ["mode"] = "ranked", ["skill"] = 1500 } }));
         Expect.That(made.Type == "duel" && made.Seats == 2, "it is a duel");
-        var query = new RoomRequest { Where = { ["mode"] = "ranked" }, Within = { ["skill"] = new RoomRange(least: 1400) } };
+        var query =
+            new RoomRequest { Where = { ["mode"] = "ranked" }, Within = { ["skill"] = new RoomRange(least: 1400) } };
         RoomInfo listed = Await(ann.Rooms.List(query)).Single();
         Expect.Equal($"{listed.Name} {listed.Properties["mode"]} {listed.Properties["skill"]}", "Зал ranked 1500");
         ann.Join(query);
@@ -22,7 +24,8 @@ class RoomsTests : Stage
     public void APartyClaimsItsSeatsAndAFailureThrows()
     {
         Client ann = Add("ann"), bob = Add("bob");
-        Seat seat = Await(ann.Rooms.Reserve(new RoomRequest { Create = CreateRoom.Always, IsPrivate = true, PartySize = 2 }));
+        Seat seat =
+            Await(ann.Rooms.Reserve(new RoomRequest { Create = CreateRoom.Always, IsPrivate = true, PartySize = 2 }));
         bob.Join(seat);
         Tick(20);
         Expect.That(bob.Room.Code == seat.Room.Code && seat.Room.Code != "", "it is in the private room");

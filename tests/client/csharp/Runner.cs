@@ -10,9 +10,11 @@ static class Runner
     static int Main(string[] arguments)
     {
         int count = 0, failures = 0;
-        foreach (Type group in typeof(Runner).Assembly.GetTypes().Where(type => type.Name.EndsWith(arguments.FirstOrDefault() + "Tests")))
+        foreach (Type group in typeof(Runner).Assembly.GetTypes().Where(
+                     type => type.Name.EndsWith(arguments.FirstOrDefault() + "Tests")))
         {
-            foreach (MethodInfo test in group.GetMethods(BindingFlags.Public | BindingFlags.Instance | BindingFlags.DeclaredOnly))
+            foreach (MethodInfo test in group.GetMethods(
+                         BindingFlags.Public | BindingFlags.Instance | BindingFlags.DeclaredOnly))
             {
                 ++count;
                 try
@@ -47,7 +49,8 @@ static class Expect
         That(actual.SequenceEqual(expected), $"[{string.Join(", ", actual)}] is [{string.Join(", ", expected)}]");
     }
 
-    public static T Throws<T>(Action action, string text = "") where T : Exception
+    public static T Throws<T>(Action action, string text = "")
+        where T : Exception
     {
         try
         {
@@ -61,5 +64,6 @@ static class Expect
         throw new Exception("expected a " + typeof(T).Name);
     }
 
-    public static void Fails(Action action, ErrorCode code, string text = "") => Equal(Throws<MayflyException>(action, text).Code, code);
+    public static void Fails(Action action, ErrorCode code, string text = "") => Equal(
+        Throws<MayflyException>(action, text).Code, code);
 }

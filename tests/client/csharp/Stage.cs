@@ -7,13 +7,20 @@ using Mayfly;
 // A real server on virtual time, which stage.cpp runs, and its clients. A worker changes the world for the tests.
 abstract class Stage : IDisposable
 {
-    [DllImport("mayfly_c")] static extern IntPtr stage_open(string name, out int size);
-    [DllImport("mayfly_c")] static extern void stage_close();
-    [DllImport("mayfly_c")] protected static extern void stage_tick();
-    [DllImport("mayfly_c")] protected static extern ulong stage_checksum();
-    [DllImport("mayfly_c")] protected static extern void stage_cut_newest_client();
-    [DllImport("mayfly_c")] protected static extern IntPtr stage_random_value(uint seed, out int size);
-    [DllImport("mayfly_c")] protected static extern IntPtr stage_rewrite(byte[] bytes, int givenSize, out int size);
+    [DllImport("mayfly_c")]
+    static extern IntPtr stage_open(string name, out int size);
+    [DllImport("mayfly_c")]
+    static extern void stage_close();
+    [DllImport("mayfly_c")]
+    protected static extern void stage_tick();
+    [DllImport("mayfly_c")]
+    protected static extern ulong stage_checksum();
+    [DllImport("mayfly_c")]
+    protected static extern void stage_cut_newest_client();
+    [DllImport("mayfly_c")]
+    protected static extern IntPtr stage_random_value(uint seed, out int size);
+    [DllImport("mayfly_c")]
+    protected static extern IntPtr stage_rewrite(byte[] bytes, int givenSize, out int size);
 
     readonly List<Client> clients = new List<Client>();
     readonly Schema schema;
@@ -87,16 +94,19 @@ abstract class Stage : IDisposable
         return pending.GetResult();
     }
 
-    protected static KeyValuePair<uint, Repeated<byte>> Part<T>(T value) where T : struct, IComponent
+    protected static KeyValuePair<uint, Repeated<byte>> Part<T>(T value)
+        where T : struct, IComponent
     {
         return new KeyValuePair<uint, Repeated<byte>>(Message.ComponentId<T>(), Message.Encode(value));
     }
 
-    protected Pending<CommandResponse<CreateEntityRequest, EntityId>> StartSpawn(params KeyValuePair<uint, Repeated<byte>>[] parts)
+    protected Pending<CommandResponse<CreateEntityRequest, EntityId>> StartSpawn(
+        params KeyValuePair<uint, Repeated<byte>>[] parts)
     {
         var components = new Dictionary<uint, Repeated<byte>>();
         foreach (var part in parts) components.Add(part.Key, part.Value);
-        return Worker.World.Request(WorldCommands.CreateEntity, new CreateEntityRequest { Entity = { Components = components } });
+        return Worker.World.Request(
+            WorldCommands.CreateEntity, new CreateEntityRequest { Entity = { Components = components } });
     }
 
     protected EntityId Spawn(params KeyValuePair<uint, Repeated<byte>>[] parts)
@@ -107,9 +117,11 @@ abstract class Stage : IDisposable
         return response.Response;
     }
 
-    protected void Give<T>(EntityId id, string name) where T : struct, IComponent
+    protected void Give<T>(EntityId id, string name)
+        where T : struct, IComponent
     {
-        var request = new AssignAuthorityRequest { Entity = id, Components = new[] { Message.ComponentId<T>() }, To = name };
+        var request =
+            new AssignAuthorityRequest { Entity = id, Components = new[] { Message.ComponentId<T>() }, To = name };
         var response = Await(Worker.World.Request(WorldCommands.AssignAuthority, request));
         Expect.That(response.Ok, response.Message);
         Tick(10);

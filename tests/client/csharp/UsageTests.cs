@@ -7,7 +7,7 @@ using Mayfly;
 
 class UsageTests : Stage
 {
-    public UsageTests() : base("game", GameSchema.Instance) { }
+    public UsageTests() : base("game", GameSchema.Instance) {}
 
     public void AListThatIsKeptPastItsFrameThrows()
     {
@@ -54,11 +54,14 @@ class UsageTests : Stage
     public void TheLibraryUsesNoReflectionAndNoCallbacks()
     {
         Assembly library = typeof(Client).Assembly;
-        var imports = library.GetTypes().SelectMany(type => type.GetMethods((BindingFlags)(-1)))
-            .Where(method => (method.Attributes & MethodAttributes.PinvokeImpl) != 0).ToList();
+        var imports = library.GetTypes()
+                          .SelectMany(type => type.GetMethods((BindingFlags)(-1)))
+                          .Where(method => (method.Attributes & MethodAttributes.PinvokeImpl) != 0)
+                          .ToList();
         Expect.That(imports.Count > 50, "it has imports");
         foreach (ParameterInfo parameter in imports.SelectMany(method => method.GetParameters()))
-            Expect.That(parameter.ParameterType.IsPointer || parameter.ParameterType.IsValueType, parameter.Member + " is blittable");
+            Expect.That(parameter.ParameterType.IsPointer || parameter.ParameterType.IsValueType,
+                parameter.Member + " is blittable");
         for (int row = 1; row < 1000; ++row)
         {
             Type used;
@@ -72,7 +75,8 @@ class UsageTests : Stage
                 break;
             }
             bool reflects = used.Namespace.StartsWith("System.Reflection") && !used.Name.EndsWith("Attribute");
-            Expect.That(!reflects && used.Name != "Activator" && !used.Namespace.StartsWith("System.Linq"), used + " is not used");
+            Expect.That(!reflects && used.Name != "Activator" && !used.Namespace.StartsWith("System.Linq"),
+                used + " is not used");
         }
     }
 }

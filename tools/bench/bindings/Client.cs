@@ -13,7 +13,8 @@ static class Bindings
 
     static readonly long[] Time = new long[2];
 
-    static double ThreadCpuNanoseconds() => clock_gettime(ThreadCpuClock, Time) == 0 ? Time[0] * 1e9 + Time[1] : double.NaN;
+    static double ThreadCpuNanoseconds() => clock_gettime(ThreadCpuClock, Time) == 0 ? Time[0] * 1e9 + Time[1]
+                                                                                     : double.NaN;
 
     static double AddUp(Items<Update<Position>> updates)
     {

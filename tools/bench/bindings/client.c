@@ -1,5 +1,5 @@
-/* Usage: bindings-c URL. Adds up x and z of every update to a Position, and prints the CPU nanoseconds that a frame takes
- * for each update, and the sum. */
+/* Usage: bindings-c URL. Adds up x and z of every update to a Position, and prints the CPU nanoseconds that a frame
+ * takes for each update, and the sum. */
 #include <mayfly/mayfly.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -18,15 +18,23 @@ namespace Mayfly.Internal
         byte[] buffer = new byte[256];
         /// <summary>Of ulong, so that it is aligned.</summary>
         ulong[] scalars = new ulong[0];
-        /// <summary>By a type's index. Null until the type has been checked; then an array of Blobs for each view.</summary>
+        /// <summary>By a type's index. Null until the type has been checked; then an array of Blobs for each
+        /// view.</summary>
         object[][] types = new object[0][];
 
-        public Binding(NativeClient client) { this.client = client; }
+        public Binding(NativeClient client)
+        {
+            this.client = client;
+        }
 
         // It also runs when an editor unloads a game that has not disposed of its client.
-        ~Binding() { Native.mayfly_destroy(client); }
+        ~Binding()
+        {
+            Native.mayfly_destroy(client);
+        }
 
-        public NativeClient Client => client.Handle != 0 ? client : throw new ObjectDisposedException(nameof(Mayfly.Client));
+        public NativeClient Client =>
+            client.Handle != 0 ? client : throw new ObjectDisposedException(nameof(Mayfly.Client));
         public bool IsDestroyed => client.Handle == 0;
         /// <summary>For one call at a time. Reusing it saves garbage.</summary>
         public readonly NativeScope Scope = new NativeScope();
@@ -43,13 +51,16 @@ namespace Mayfly.Internal
 
         public void RequireEpoch(int epoch)
         {
-            if (epoch != Epoch) throw new InvalidOperationException("This was kept past its frame: ask the world again.");
+            if (epoch != Epoch)
+                throw new InvalidOperationException("This was kept past its frame: ask the world again.");
         }
 
-        public uint IdOf<T>() where T : struct, IComponent => Checked(ComponentOf<T>.Type).Component;
-        public NativeType EventIds<T>() where T : struct, IEvent => Checked(EventOf<T>.Type);
+        public uint IdOf<T>()
+            where T : struct, IComponent => Checked(ComponentOf<T>.Type).Component; public NativeType EventIds<T>()
+            where T : struct, IEvent => Checked(EventOf<T>.Type);
 
-        public T ReadMessage<T>(NativeValue value) where T : struct, IMessage
+  public T ReadMessage<T>(NativeValue value)
+            where T : struct, IMessage
         {
             NativeString bytes = BlobsOf(value);
             int size = checked((int)bytes.Size);
@@ -58,7 +69,8 @@ namespace Mayfly.Internal
             return Message.Decode<T>(buffer, size);
         }
 
-        public T ReadComponent<T>(NativeValue value, Entity entity, ComponentView view) where T : struct, IComponent
+        public T ReadComponent<T>(NativeValue value, Entity entity, ComponentView view)
+            where T : struct, IComponent
         {
             T result = ComponentOf<T>.Type.HasBlobs ? ReadBlobs<T>(value, entity, view) : default(T);
             result.ReadScalars(new Scalars(value.Scalars));
@@ -67,7 +79,8 @@ namespace Mayfly.Internal
         }
 
         /// <summary>Allocates only if a string, list or map has changed since the last read of that view.</summary>
-        public T ReadBlobs<T>(NativeValue value, Entity entity, ComponentView view) where T : struct, IComponent
+        public T ReadBlobs<T>(NativeValue value, Entity entity, ComponentView view)
+            where T : struct, IComponent
         {
             NativeString bytes = BlobsOf(value);
             int index = entity.Index;
@@ -90,14 +103,16 @@ namespace Mayfly.Internal
             return last.Value;
         }
 
-        public void WriteMessage<T>(NativeValue value, ref T message) where T : struct, IMessage
+        public void WriteMessage<T>(NativeValue value, ref T message)
+            where T : struct, IMessage
         {
             writer.Encode(ref message);
-            fixed (byte* bytes = writer.Bytes)
+            fixed(byte* bytes = writer.Bytes)
                 Native.Check(Native.mayfly_set_protobuf(Client, value, bytes, (UIntPtr)writer.Size));
         }
 
-        public void WriteComponent<T>(NativeValue value, ref T component) where T : struct, IComponent
+        public void WriteComponent<T>(NativeValue value, ref T component)
+            where T : struct, IComponent
         {
             ComponentType type = ComponentOf<T>.Type;
             if (type.HasBlobs)
@@ -105,7 +120,7 @@ namespace Mayfly.Internal
                 WriteMessage(value, ref component);
                 return;
             }
-            fixed (ulong* start = ScalarsFor(type))
+            fixed(ulong* start = ScalarsFor(type))
             {
                 component.WriteScalars(new Scalars((byte*)start));
                 Native.Check(Native.mayfly_set_scalars(Client, value, start, (UIntPtr)type.ScalarSize));
@@ -119,7 +134,8 @@ namespace Mayfly.Internal
             return value;
         }
 
-        public NativeValue NewMessage<T>(NativeType type, ref T message) where T : struct, IMessage
+        public NativeValue NewMessage<T>(NativeType type, ref T message)
+            where T : struct, IMessage
         {
             NativeValue value = NewValue(type);
             WriteMessage(value, ref message);
@@ -139,11 +155,12 @@ namespace Mayfly.Internal
             using (var scope = new NativeScope())
                 Native.Check(Native.mayfly_find_type(Client, scope.Text(type.Name), &found));
             if (!found.Is(type.Ids))
-                throw new MayflyException(ErrorCode.SchemaMismatch, type.Name + " has another id in the client's schema");
+                throw new MayflyException(
+                    ErrorCode.SchemaMismatch, type.Name + " has another id in the client's schema");
             if (type is ComponentType component)
             {
-                fixed (ulong* start = ScalarsFor(component))
-                    Native.Check(Native.mayfly_set_scalars(Client, NewValue(found), start, (UIntPtr)component.ScalarSize));
+                fixed(ulong* start = ScalarsFor(component)) Native.Check(
+                    Native.mayfly_set_scalars(Client, NewValue(found), start, (UIntPtr)component.ScalarSize));
             }
             if (type.Index >= types.Length) Array.Resize(ref types, 2 * type.Index + 1);
             types[type.Index] = new object[(int)ComponentView.Predicted + 1];

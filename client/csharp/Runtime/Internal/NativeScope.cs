@@ -31,7 +31,7 @@ namespace Mayfly.Internal
             if (text.IndexOf('\0') >= 0) throw new ArgumentException("A name, path or message cannot hold U+0000.");
             int size = Encoding.UTF8.GetByteCount(text);
             var copy = (byte*)Allocate(size + 1);
-            fixed (char* letters = text) Encoding.UTF8.GetBytes(letters, text.Length, copy, size);
+            fixed(char* letters = text) Encoding.UTF8.GetBytes(letters, text.Length, copy, size);
             copy[size] = 0;
             return copy;
         }

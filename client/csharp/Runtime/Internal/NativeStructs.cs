@@ -6,7 +6,13 @@ using System.Text;
 #pragma warning disable 649
 namespace Mayfly.Internal
 {
-    enum Role { Component = 1, Event = 2, Request = 3, Response = 4 }
+    enum Role
+    {
+        Component = 1,
+        Event = 2,
+        Request = 3,
+        Response = 4
+    }
 
     readonly struct NativeType
     {
@@ -23,7 +29,10 @@ namespace Mayfly.Internal
         public bool Is(NativeType other) => Role == other.Role && Component == other.Component && Id == other.Id;
     }
 
-    struct NativeClient { public ulong Handle; }
+    struct NativeClient
+    {
+        public ulong Handle;
+    }
 
     unsafe struct NativeValue
     {
@@ -36,7 +45,8 @@ namespace Mayfly.Internal
         public byte* Data;
         public UIntPtr Size;
 
-        public override string ToString() => Size == UIntPtr.Zero ? "" : Encoding.UTF8.GetString(Data, checked((int)Size));
+        public override string ToString() => Size == UIntPtr.Zero ? ""
+                                                                  : Encoding.UTF8.GetString(Data, checked((int)Size));
 
         /// <summary>For a string that ends with a zero. Null gives null.</summary>
         public static string Read(byte* text)
@@ -71,7 +81,7 @@ namespace Mayfly.Internal
         public UIntPtr Size;
         public byte* Url;
         public NativeString JoinPayload, Schema;
-        public byte* Token, AuthorityFile, Fingerprint, ServerName;
+        public byte *Token, AuthorityFile, Fingerprint, ServerName;
         public byte AllowInsecure, Quiet;
         public double Timeout, ReconnectFor;
         public UIntPtr MaxMessageBytes, MaxUnreadBytes, MaxUnacknowledgedBytes, MaxListEntries, MaxWorldBytes;
@@ -173,7 +183,10 @@ namespace Mayfly.Internal
         public NativeValue Response, Request;
     }
 
-    struct NativeReplyTo { public ulong First, Second, Third; }
+    struct NativeReplyTo
+    {
+        public ulong First, Second, Third;
+    }
 
     struct NativeRequest
     {
@@ -209,7 +222,12 @@ namespace Mayfly.Internal
         public double Smoothing, SnapDistance, MaxLead;
     }
 
-    enum StepKind { Input, Run, Replay }
+    enum StepKind
+    {
+        Input,
+        Run,
+        Replay
+    }
 
     struct NativeStep
     {
@@ -230,7 +248,7 @@ namespace Mayfly.Internal
 
     unsafe struct NativeProperty
     {
-        public byte* Name, Text;
+        public byte *Name, Text;
         public double Number;
     }
 
@@ -243,7 +261,7 @@ namespace Mayfly.Internal
     unsafe struct NativeRoomRequest
     {
         public UIntPtr Size;
-        public byte* Name, Code, Ticket, Type;
+        public byte *Name, Code, Ticket, Type;
         public NativeArray Where, Within, Properties;
         public CreateRoom Create;
         public uint Seats, PartySize;

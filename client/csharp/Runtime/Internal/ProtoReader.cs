@@ -99,7 +99,8 @@ namespace Mayfly.Internal
         }
 
         /// <summary>Merges the next message into a copy of <paramref name="message"/>.</summary>
-        public T ReadMessage<T>(T message) where T : struct, IMessage
+        public T ReadMessage<T>(T message)
+            where T : struct, IMessage
         {
             ProtoReader nested = ReadNested();
             message.Read(ref nested);

@@ -9,12 +9,13 @@ namespace Mayfly.Internal
         byte[] bytes = new byte[256];
         int depth;
 
-        internal ProtoWriter() { }
+        internal ProtoWriter() {}
 
         internal byte[] Bytes => bytes;
         internal int Size { get; private set; }
 
-        internal void Encode<T>(ref T message) where T : struct, IMessage
+        internal void Encode<T>(ref T message)
+            where T : struct, IMessage
         {
             Size = depth = 0;
             message.Write(this);
@@ -83,17 +84,20 @@ namespace Mayfly.Internal
             Size += value.Length;
         }
 
-        public void WriteMessage<T>(T message) where T : struct, IMessage
+        public void WriteMessage<T>(T message)
+            where T : struct, IMessage
         {
             int start = BeginLength();
             // An array can hold a struct that holds that array. The native library checks the exact limit.
-            if (++depth > 2 * ProtoReader.MaxNesting) throw new ArgumentException("A value nests more than 64 messages deep.");
+            if (++depth > 2 * ProtoReader.MaxNesting)
+                throw new ArgumentException("A value nests more than 64 messages deep.");
             message.Write(this);
             --depth;
             EndDelimited(start);
         }
 
-        public void WriteUnlessEmpty<T>(uint tag, T message) where T : struct, IMessage
+        public void WriteUnlessEmpty<T>(uint tag, T message)
+            where T : struct, IMessage
         {
             int before = Size;
             WriteTag(tag);

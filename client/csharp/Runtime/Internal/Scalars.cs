@@ -5,7 +5,10 @@ namespace Mayfly.Internal
     {
         readonly byte* start;
 
-        internal Scalars(byte* start) { this.start = start; }
+        internal Scalars(byte* start)
+        {
+            this.start = start;
+        }
 
         public bool GetBool(int offset) => start[offset] != 0;
         public int GetInt(int offset) => *(int*)(start + offset);

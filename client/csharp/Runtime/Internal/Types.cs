@@ -36,15 +36,19 @@ namespace Mayfly.Internal
 
     public sealed class EventType : NamedType
     {
-        public EventType(string name, uint component, uint id) : base(name, new NativeType(Role.Event, component, id)) { }
+        public EventType(string name, uint component, uint id) : base(name, new NativeType(Role.Event, component, id))
+        {
+        }
     }
 
-    static class ComponentOf<T> where T : struct, IComponent
+    static class ComponentOf<T>
+        where T : struct, IComponent
     {
         public static readonly ComponentType Type = default(T).Describe();
     }
 
-    static class EventOf<T> where T : struct, IEvent
+    static class EventOf<T>
+        where T : struct, IEvent
     {
         public static readonly EventType Type = default(T).Describe();
     }
