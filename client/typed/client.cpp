@@ -68,13 +68,7 @@ class Client::Impl final : public FrameHooks {
     // Allow connect() while rejoining: a game that reconnects on Disconnected cannot know that the client already is.
     if (state() != ClientState::Disconnected && !leaving_ && !is_rejoining_)
       misuse({"this client is connected: call disconnect() first"});
-    if (stopping_) return Error{ErrorCode::Stopped, "this client has been told to stop"};
-    if (join_payload.size() > max_join_payload_bytes) {
-      return Error{ErrorCode::LimitExceeded, "a join payload may have at most 60 KiB"};
-    }
-    if (Result<> ready = url_text.starts_with(replay_scheme) ? prepare_replay(url_text) : prepare_link(url_text);
-        !ready)
-      return ready;
+    if (Result<> ready = prepare(url_text, join_payload); !ready) return ready;
     options_.url = std::move(url_text);
     options_.join_payload = std::move(join_payload);
     if (!leaving_) open_next();
@@ -85,9 +79,16 @@ class Client::Impl final : public FrameHooks {
     if (is_in_replayed_frame()) return {};
     if (std::string fault = find_fault(room); !fault.empty())
       return Error{ErrorCode::InvalidArgument, std::move(fault)};
+    if (url.empty()) url = options_.url;
+    // The client leaves its room only once it is known that it can ask for the next.
+    std::optional<RoomRequest> other = std::move(room);
+    std::swap(options_.room, other);
+    Result<> ready = prepare(url, options_.join_payload);
+    std::swap(options_.room, other);
+    if (!ready) return ready;
     disconnect();
-    options_.room = std::move(room);
-    return connect(url.empty() ? options_.url : std::move(url), options_.join_payload);
+    options_.room = std::move(other);
+    return connect(std::move(url), options_.join_payload);
   }
 
   [[nodiscard]] const RoomInfo* room() const {
@@ -258,6 +259,13 @@ class Client::Impl final : public FrameHooks {
     next_destination_.reset();
     next_replayer_.reset();
     if (!std::exchange(leaving_, true)) requests_before_leaving_ = replicator_.outbox().frame.requests_size();
+  }
+
+  Result<> prepare(const std::string& url_text, const std::string& join_payload) {
+    if (stopping_) return Error{ErrorCode::Stopped, "this client has been told to stop"};
+    if (join_payload.size() > max_join_payload_bytes)
+      return Error{ErrorCode::LimitExceeded, "a join payload may have at most 60 KiB"};
+    return url_text.starts_with(replay_scheme) ? prepare_replay(url_text) : prepare_link(url_text);
   }
 
   Result<> prepare_link(const std::string& url_text) {

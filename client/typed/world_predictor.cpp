@@ -194,6 +194,12 @@ StepContext& WorldPredictor::context() const { return *game_; }
 void WorldPredictor::clear() {
   game_.reset();
   next_ = states_.end();
+  if (states_.empty()) return;
+  // The server may still run the inputs that are on their way, so neither they nor their spawns count as dropped.
+  for (auto& [entity, state] : states_) state.unacknowledged.clear();
+  for (auto [spawned, spawn] : world_.query<PredictedSpawn>()) {
+    if (spawn.origin.component == types_.controls->id) remove_spawn(spawned, RemovalReason::Deleted);
+  }
   while (!states_.empty()) forget(states_.begin());
 }
 

@@ -24,7 +24,8 @@ void draw(mayfly_client client) {
   float x[256];
   for (size_t first = 0; first < shown.count; first += 256) {
     const size_t count = shown.count - first < 256 ? shown.count - first : 256;
-    mayfly_get_column(client, shown.items[first].value, count, MAYFLY_FIELD(1), MAYFLY_FLOAT, x, sizeof x[0]);
+    const mayfly_value start = shown.items[first].value;
+    if (mayfly_get_column(client, start, count, MAYFLY_FIELD(1), MAYFLY_FLOAT, x, sizeof x[0]) != MAYFLY_OK) break;
     for (size_t i = 0; i < count; ++i) place(shown.items[first + i].entity, x[i]);
   }
 }

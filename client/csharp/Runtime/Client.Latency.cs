@@ -200,7 +200,15 @@ namespace Mayfly
                 if (step == null) return;
                 int index = 0;
                 while (!predictions[index].Key.Is(step->InputType)) ++index;
-                predictions[index].Value(step);
+                try
+                {
+                    predictions[index].Value(step);
+                }
+                catch (Exception failure)
+                {
+                    // The step changes nothing, or the input is empty.
+                    failures.Add(failure);
+                }
             }
         }
 

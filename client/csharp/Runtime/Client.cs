@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Runtime.ExceptionServices;
 using Mayfly.Internal;
 
 namespace Mayfly
@@ -14,6 +15,9 @@ namespace Mayfly
         readonly Action<LogLevel, string> log;
         /// <summary>Calls of game code that are due.</summary>
         readonly Queue<Action> completions = new Queue<Action>();
+        /// <summary>What the game's steps and continuations have thrown in this frame.</summary>
+        readonly List<Exception> failures = new List<Exception>();
+        bool isCallingGame;
         bool wasReplay;
 
         public Client(Schema schema, ClientOptions options = null)
@@ -32,6 +36,7 @@ namespace Mayfly
         public Capture Capture { get; }
         public Replay Replay { get; }
         public bool IsInFrame { get; private set; }
+        public bool IsDisposed { get; private set; }
 
         public ClientState State
         {
@@ -110,54 +115,59 @@ namespace Mayfly
         public void Wait(TimeSpan time) => Native.Check(Native.mayfly_wait(binding.Client, time.TotalSeconds));
 
         /// <summary>
-        /// Receives, runs the prediction's steps, and resumes what awaits a response. If game code throws in it, the
-        /// frame is ended.
+        /// Receives, runs the prediction's steps, and resumes what awaits a response. What game code throws in those is
+        /// thrown by EndFrame(), so that the game still gets the frame's news.
         /// </summary>
         public Frame BeginFrame()
         {
+            // An engine goes on after an exception in a script, which has then skipped its EndFrame().
+            if (IsInFrame) EndFrame();
             NativeFrame* native;
             Native.Check(Native.mayfly_begin_frame(binding.Client, &native));
             ++binding.Epoch;
             IsInFrame = true;
             var frame = new Frame(*native);
-            bool isFinished = false;
-            try
-            {
-                CollectOutcomes(frame, native->Log);
-                RunSteps();
-                RunDue();
-                isFinished = true;
-            }
-            finally
-            {
-                if (!isFinished && IsInFrame) CloseFrame();
-            }
+            CollectOutcomes(frame, native->Log);
+            CallGame(runsSteps: true);
             return frame;
         }
 
         /// <summary>Sends, and clears the frame's lists.</summary>
-        public void EndFrame() => Native.Check(CloseFrame());
+        public void EndFrame()
+        {
+            if (isCallingGame)
+                throw new MayflyException(ErrorCode.Usage, "a frame cannot begin or end inside BeginFrame()");
+            bool wasInFrame = IsInFrame;
+            IsInFrame = false;
+            if (wasInFrame && binding.IsDestroyed) return;
+            ++binding.Epoch;
+            try
+            {
+                Native.Check(Native.mayfly_end_frame(binding.Client));
+            }
+            catch (MayflyException failure)
+            {
+                failures.Add(failure);
+            }
+            if (IsDisposed) Dispose();
+            ThrowFailures();
+        }
 
-        /// <summary>Disconnects, and frees the native client. What still awaits a response gets Disconnected.</summary>
+        /// <summary>
+        /// Disconnects, and frees the native client. What still awaits a response gets Disconnected. Inside
+        /// BeginFrame(), as after an await, this waits for EndFrame().
+        /// </summary>
         public void Dispose()
         {
-            if (binding.IsDestroyed) return;
+            IsDisposed = true;
+            if (isCallingGame || binding.IsDestroyed) return;
             binding.Destroy();
-            IsInFrame = false;
             World.AbandonRequests(completions);
             Rooms.Abandon(completions);
-            RunDue();
+            CallGame(runsSteps: false);
+            ThrowFailures();
         }
 
-        ErrorCode CloseFrame()
-        {
-            ErrorCode status = Native.mayfly_end_frame(binding.Client);
-            ++binding.Epoch;
-            IsInFrame = false;
-            return status;
-        }
-
-        /// <summary>Game code runs only afterwards, since it may end the frame or throw.</summary>
         void CollectOutcomes(Frame frame, NativeArray lines)
         {
             for (int index = 0; log != null && index < lines.Count; ++index)
@@ -176,9 +186,38 @@ namespace Mayfly
             completions.Enqueue(() => log(level, text));
         }
 
-        void RunDue()
+        void CallGame(bool runsSteps)
         {
-            while (completions.Count != 0) completions.Dequeue()();
+            isCallingGame = true;
+            try
+            {
+                if (runsSteps) RunSteps();
+                while (completions.Count != 0) Complete(completions.Dequeue());
+            }
+            finally
+            {
+                isCallingGame = false;
+            }
+        }
+
+        void Complete(Action completion)
+        {
+            try
+            {
+                completion();
+            }
+            catch (Exception failure)
+            {
+                failures.Add(failure);
+            }
+        }
+
+        void ThrowFailures()
+        {
+            if (failures.Count == 0) return;
+            Exception failure = failures.Count == 1 ? failures[0] : new AggregateException(failures);
+            failures.Clear();
+            ExceptionDispatchInfo.Capture(failure).Throw();
         }
     }
 }

@@ -174,6 +174,18 @@ TEST_F(CApiLatency, Rule42_InputsThatTheServerNeverRanAreReported) {
   EXPECT_EQ(ann.get(mayfly_get_entity_state, shell), MAYFLY_ENTITY_STALE);
 }
 
+TEST_F(CApiLatency, Rule42_InputsOnTheirWayAreNotDroppedWhenPredictionStops) {
+  start_running();
+  ann.tick(1, [&](const mayfly_frame&) { take_steps({.run = 3, .blink = true}); });
+  ann.tick(1);
+  ann.tick(1, [&](const mayfly_frame&) {
+    EXPECT_THAT(ann.get(mayfly_missed_inputs, PAD, PRESS), IsEmpty());
+    EXPECT_EQ(ann.get(mayfly_removed_entities).at(0).reason, MAYFLY_REMOVED_DELETED);
+  });
+  ann.tick(20);
+  EXPECT_GT(world.get<Position>(runner).x, 0);
+}
+
 TEST_F(CApiLatency, AStepsValuesAreStaleOnceTheNextIsTaken) {
   start_running();
   rig.tick();

@@ -56,6 +56,21 @@ TEST_F(CApiRooms, RoomsAreCreatedListedAndJoined) {
   EXPECT_THAT(ann.json(ann.get(mayfly_query, MAYFLY_METADATA, MAYFLY_LATEST).at(0).value), HasSubstr("other"));
 }
 
+TEST_F(CApiRooms, AJoinThatFailsAtOnceLeavesTheClientInItsRoom) {
+  const mayfly_room_request first{.size = sizeof first, .name = "first", .create = MAYFLY_CREATE_IF_NONE};
+  ann.call(mayfly_join, &first, nullptr);
+  run(ann);
+  const mayfly_room_request second{.size = sizeof second, .name = "second"};
+  EXPECT_FAILS(mayfly_join(ann, &second, "ftp://nowhere"), MAYFLY_ERROR_INVALID_ARGUMENT, "ftp");
+  run(ann, [](const mayfly_frame& frame) { EXPECT_FALSE(frame.disconnected); });
+
+  ann.call(mayfly_disconnect);
+  ann.call(mayfly_connect, nullptr, nullptr);
+  run(ann);
+  ASSERT_EQ(ann.get(mayfly_get_state), MAYFLY_CONNECTED);
+  EXPECT_EQ(text(ann.get(mayfly_get_connection)->room->name), "first");
+}
+
 TEST_F(CApiRooms, Rule44_APartyClaimsItsSeatsWithATicket) {
   const mayfly_room_request party{
       .size = sizeof party, .name = "ours", .create = MAYFLY_CREATE_IF_NONE, .party_size = 2};

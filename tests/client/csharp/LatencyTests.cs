@@ -25,7 +25,7 @@ class LatencyTests : Stage
 
     void Step(InputStep step, Press input, ref Position position, ref Gun gun)
     {
-        if (input.Jump) throw new DivideByZeroException();
+        if (input.Jump && press.Jump) throw new DivideByZeroException();
         replays += step.IsReplay ? 1 : 0;
         position.X += input.Run * step.Dt + drift;
         if (!input.Blink) return;
@@ -81,11 +81,31 @@ class LatencyTests : Stage
         Expect.That(missed.Last().Input.Run == 2 && missed.Last().Fate == InputFate.Dropped, "the last was dropped");
     }
 
-    public void AStepThatThrowsEndsTheFrameAndPredictionGoesOn()
+    public void AStepThatThrowsLosesNoNewsAndNoInput()
     {
-        press.Jump = true;
-        Expect.Throws<DivideByZeroException>(() => Tick());
-        Expect.That(!ann.IsInFrame, "the frame has ended");
+        press.Blink = true;
+        Tick();
+        press = new Press { Jump = true };
+        StartSpawn(Part(new Gun()));
+        int thrown = 0, added = 0, missed = 0;
+        Action<Frame> count = frame =>
+        {
+            added += ann.World.AddedComponents<Gun>().Count;
+            missed += ann.World.MissedInputs<Press>().Count;
+        };
+        for (int tick = 0; tick < 30; ++tick)
+        {
+            try
+            {
+                Tick(1, ann, count);
+            }
+            catch (Exception failure)
+            {
+                thrown += (failure.InnerException ?? failure) is DivideByZeroException ? 1 : 0;
+            }
+        }
+        Expect.Equal($"{thrown} {added} {missed}", "30 1 0");
+        Expect.That(!ann.IsInFrame && ann.World.IdOf(shell).Value != 0, "the shell is the server's");
         press = new Press { Run = 1 };
         Tick(40);
         Expect.That(X(ComponentView.Latest) > 0.3, "it moves");

@@ -23,6 +23,38 @@ class UsageTests : Stage
         Expect.Throws<ObjectDisposedException>(() => worker.BeginFrame());
     }
 
+    public void AFrameThatWasLeftOpenIsEndedByTheNext()
+    {
+        Client ann = Join("ann");
+        ulong number = ann.BeginFrame().Number;
+        Tick(1, ann, frame => Expect.Equal(frame.Number, number + 1));
+    }
+
+    public void AClientCanBeDisposedOfAfterAnAwait()
+    {
+        Client ann = Join("ann");
+        Action leave = () =>
+        {
+            Expect.Fails(() => ann.BeginFrame(), ErrorCode.Usage, "inside BeginFrame()");
+            ann.Dispose();
+        };
+        ann.World.Request(Commands.Ping, new Amount()).OnCompleted(leave);
+        int responses = 0;
+        for (int tries = 0; tries < 10 && !ann.IsDisposed; ++tries)
+            Tick(1, ann, frame => responses += ann.World.ReceivedResponses(Commands.Ping).Count);
+        Expect.Equal(responses, 1);
+        Expect.Throws<ObjectDisposedException>(() => ann.BeginFrame());
+        Remove(ann);
+    }
+
+    public void AClientCanBeDisposedOfInAFrame()
+    {
+        Client ann = Join("ann");
+        Tick(1, ann, frame => ann.Dispose());
+        Expect.That(ann.IsDisposed && !ann.IsInFrame, "the frame has ended");
+        Remove(ann);
+    }
+
     public void MistakesThrowWithTheCause()
     {
         Client ann = Join("ann");

@@ -36,17 +36,19 @@ std::string verbatim(std::string_view name) {
 }
 
 /// A member cannot have the name of its type, and should not hide what every object has.
-std::string member_of(std::string_view type, const std::string& name) {
+std::string member_of(std::string_view type, std::string name) {
   constexpr auto inherited = std::to_array<std::string_view>(
       {"Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"});
-  return name == type || std::ranges::count(inherited, name) != 0 ? name + "_" : name;
+  while (name == type || std::ranges::count(inherited, name) != 0) name += "_";
+  return name;
 }
 
 template <class Declaration>
 std::string own_name(const Declaration& declaration) {
   const Descriptor* parent = declaration.containing_type();
-  return verbatim(parent != nullptr ? member_of(types_class(*parent), std::string(declaration.name()))
-                                    : declaration.name());
+  // A type named var would take the keyword's place.
+  const std::string name(declaration.name() == "var" ? "var_" : std::string_view(declaration.name()));
+  return verbatim(member_of(parent != nullptr ? types_class(*parent) : "", name));
 }
 
 std::string scope_of(const FileDescriptor& file) {
@@ -144,11 +146,11 @@ std::string name_of(const EnumValueDescriptor& value) {
 std::string name_of(const FieldDescriptor& field) {
   const std::string name = pascal_case(field.name());
   const Descriptor& message = *field.containing_type();
-  return name == "Types" || name == "FieldNumbers" ? name + "__" : member_of(message.name(), name);
+  return name == "Types" || name == "FieldNumbers" ? name + "__" : member_of(name_of(message), name);
 }
 
 std::string name_of(const OneofDescriptor& oneof) {
-  return member_of(oneof.containing_type()->name(), pascal_case(oneof.name()) + "Case");
+  return member_of(name_of(*oneof.containing_type()), pascal_case(oneof.name()) + "Case");
 }
 
 std::string name_of(const ServiceDescriptor& service) { return verbatim(service.name()); }
@@ -157,11 +159,9 @@ std::string name_of(const MethodDescriptor& method) {
   return verbatim(member_of(method.service()->name(), std::string(method.name())));
 }
 
-std::string types_class(const Descriptor& message) {
-  return message.name() == "Types" && message.containing_type() == nullptr ? "Types_" : "Types";
-}
+std::string types_class(const Descriptor& message) { return member_of(name_of(message), "Types"); }
 
-std::string fields_class(const Descriptor& message) { return member_of(message.name(), "FieldNumbers"); }
+std::string fields_class(const Descriptor& message) { return member_of(name_of(message), "FieldNumbers"); }
 
 std::string full_name(const Descriptor& message) { return qualify(message); }
 

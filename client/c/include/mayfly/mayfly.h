@@ -380,7 +380,7 @@ MAYFLY_API mayfly_status mayfly_set_scalars(mayfly_client client, mayfly_value v
 
 /* Copies one column of `count` components, which are `first` and those after it in an array that the library has
  * returned. The numbers are `stride` bytes apart. `kind` is the field's own, or else FLOAT for DOUBLE or the reverse.
- */
+ * A call that fails leaves the numbers as they were. */
 MAYFLY_API mayfly_status mayfly_get_column(mayfly_client client, mayfly_value first, size_t count, mayfly_field field,
                                            int32_t kind, void* numbers, size_t stride);
 MAYFLY_API mayfly_status mayfly_set_column(mayfly_client client, mayfly_value first, size_t count, mayfly_field field,

@@ -56,10 +56,18 @@ namespace Mayfly.Internal
         }
 
         public uint IdOf<T>()
-            where T : struct, IComponent => Checked(ComponentOf<T>.Type).Component; public NativeType EventIds<T>()
-            where T : struct, IEvent => Checked(EventOf<T>.Type);
+            where T : struct, IComponent
+        {
+            return Checked(ComponentOf<T>.Type).Component;
+        }
 
-  public T ReadMessage<T>(NativeValue value)
+        public NativeType EventIds<T>()
+            where T : struct, IEvent
+        {
+            return Checked(EventOf<T>.Type);
+        }
+
+        public T ReadMessage<T>(NativeValue value)
             where T : struct, IMessage
         {
             NativeString bytes = BlobsOf(value);
