@@ -30,7 +30,7 @@ class QuotedText final : public spdlog::custom_flag_formatter {
 }  // namespace
 
 void log_as_json(spdlog::logger& logger) {
-  auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
+  auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc, "\n");
   formatter->add_flag<QuotedText>('j', &spdlog::details::log_msg::payload);
   formatter->add_flag<QuotedText>('J', &spdlog::details::log_msg::logger_name);
   formatter->set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","logger":%J,"message":%j})");

@@ -103,7 +103,7 @@ TEST(JsonLog, TextStaysInsideItsString) {
   EXPECT_THAT(
       log.text(),
       HasPattern(
-          R"(^\{"time":"[-0-9]+T[0-9:.]+Z","level":"warning","logger":"[a-z]*","message":"a\\"\}\\n\{\\ufffd"\}\r?\n$)"));
+          R"(^\{"time":"[-0-9]+T[0-9:.]+Z","level":"warning","logger":"[a-z]*","message":"a\\"\}\\n\{\\ufffd"\}\n$)"));
 }
 
 }  // namespace
