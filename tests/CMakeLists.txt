@@ -1,5 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+if(MINGW AND CMAKE_CROSSCOMPILING)
+  # GNU ld takes minutes over unoptimised batches, and LLD a second.
+  add_link_options("-B${CMAKE_CURRENT_SOURCE_DIR}/windows/lld" -fno-use-linker-plugin)
+endif()
 
 # Lets a test include any header of the modules that it links, as "<module>/<header>".
 function(mayfly_see_private_headers target)
