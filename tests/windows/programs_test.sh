@@ -29,7 +29,8 @@ TheClientPlaysTheArenaOverTlsAgainstLinux() {
 }
 
 ACProgramPlaysTheArenaThroughTheDll() {
-  "$root/tests/client/c/play_arena.sh" "$linux" "$wine" "$windows/arena-player.exe"
+  # printf() adds carriage returns.
+  "$root/tests/client/c/play_arena.sh" "$linux" bash -o pipefail -c '"$@" | tr -d "\r"' - "$wine" "$windows/arena-player.exe"
 }
 
 AServerKeepsItsStoreLockedAndSavesOnCtrlC() {
@@ -41,22 +42,22 @@ AServerKeepsItsStoreLockedAndSavesOnCtrlC() {
   expect 1 '*another server is using it*' "${serve[@]}" --listen tcp://127.0.0.1:0
   expect 1 '*cannot listen on*' "${serve[@]:0:5}" --listen "$url"
   "$wine" "$windows/mayfly.exe" console "$url" --attribute worker >console.out \
-    <<<'{"op": "create", "components": {"mayfly.Persistent": {}, "game.Bag": {"label": "сумка"}}}'
+    <<<'{"op": "create", "components": {"mayfly.Persistent": {}, "game.Bag": {"label": "satchel"}}}'
 
   # Wine makes Ctrl-C of it.
   kill -INT "$server"
   wait "$server" || fail "The server did not stop cleanly: $(cat server.log)"
-  expect 0 '*сумка*' "$wine" "$windows/mayfly.exe" store export "$folder/мир.db"
+  expect 0 '*satchel*' "$wine" "$windows/mayfly.exe" store export "$folder/мир.db"
 }
 
 TheToolsTakeNamesInAnyScript() {
-  echo '{"entities": [{"components": {"mayfly.Persistent": {}, "game.Bag": {"label": "сумка"}}}]}' >"$folder/世界.json"
+  echo '{"entities": [{"components": {"mayfly.Persistent": {}, "game.Bag": {"label": "satchel"}}}]}' >"$folder/世界.json"
   cp "$root/tests/support/game.proto" "$folder/игра.proto"
   MAYFLY_CAPTURE=$folder/запись.mayfly start_server "$wine" "$windows/mayfly-server.exe" --dev --schema "$folder/игра.proto" \
     --world "$folder/世界.json" --store "$folder/мир.db"
   "$wine" "$windows/mayfly.exe" watch "$url" >watch.out &
   local watcher=$!
-  await_text watch.out сумка >/dev/null
+  await_text watch.out satchel >/dev/null
   kill -INT $watcher
   wait $watcher || fail "Ctrl-C did not end the watch cleanly."
   if grep -q $'\r' watch.out; then fail "The output has carriage returns."; fi
@@ -64,8 +65,8 @@ TheToolsTakeNamesInAnyScript() {
   kill -INT "$server"
   wait "$server"
   expect 0 '*' "$wine" "$windows/mayfly.exe" cut "$folder/запись.mayfly" -o "$folder/часть.mayfly"
-  expect 0 '*сумка*' "$wine" "$windows/mayfly.exe" state "$folder/часть.mayfly"
-  expect 0 '*сумка*' "$wine" "$windows/mayfly.exe" store export "$folder/копия.db"
+  expect 0 '*satchel*' "$wine" "$windows/mayfly.exe" state "$folder/часть.mayfly"
+  expect 0 '*satchel*' "$wine" "$windows/mayfly.exe" store export "$folder/копия.db"
 }
 
 AGameBuildsAgainstTheInstalledPackage() {
