@@ -219,6 +219,8 @@ TEST_F(QuicLinks, AServerThatReadsInBatchesLeavesNoPacketUnreadInAPoll) {
              std::ranges::all_of(accepted, &Link::established);
     });
   };
+  // The pause starts after the last handshake, since pacing holds back what a client writes just after its own.
+  ASSERT_TRUE(settle(0ms));
   ASSERT_TRUE(settle(200ms));
   const auto received = [&] {
     std::size_t bytes = 0;
