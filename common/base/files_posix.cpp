@@ -81,11 +81,10 @@ std::uint64_t size_of_file(std::FILE* file) {
 }
 
 std::chrono::system_clock::time_point modified_at(std::FILE* file) {
-  using namespace std::chrono;
   struct stat status{};
   if (fstat(fileno(file), &status) != 0) return {};
-  return floor<system_clock::duration>(sys_seconds{seconds{status.st_mtim.tv_sec}} +
-                                       nanoseconds{status.st_mtim.tv_nsec});
+  const auto time = std::chrono::seconds{status.st_mtim.tv_sec} + std::chrono::nanoseconds{status.st_mtim.tv_nsec};
+  return std::chrono::system_clock::time_point(std::chrono::floor<std::chrono::system_clock::duration>(time));
 }
 
 bool sync_to_disk(std::FILE* file) { return std::fflush(file) == 0 && fdatasync(fileno(file)) == 0; }
