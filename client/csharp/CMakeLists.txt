@@ -37,7 +37,9 @@ endfunction()
 
 _mayfly_run_plugin(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" INPUTS ${MAYFLY_BUILTIN_PROTOS} OPTIONS builtin language=csharp
   OUTPUTS "${CMAKE_CURRENT_BINARY_DIR}/Standard.cs" COMMENT "Generating Mayfly's built-in types in C#")
+file(CONFIGURE OUTPUT Version.cs CONTENT "[assembly: System.Reflection.AssemblyVersion(\"${PROJECT_VERSION}\")]\n")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS Runtime/*.cs)
 set(MAYFLY_ASSEMBLY "${PROJECT_BINARY_DIR}/lib/Mayfly.dll" CACHE INTERNAL "The C# library")
-mayfly_add_assembly(mayfly_csharp "${MAYFLY_ASSEMBLY}" STRICT SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/Standard.cs"
+mayfly_add_assembly(mayfly_csharp "${MAYFLY_ASSEMBLY}" STRICT
+  SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/Standard.cs" "${CMAKE_CURRENT_BINARY_DIR}/Version.cs"
   FLAGS -target:library -unsafe -nowarn:1591 "-doc:${PROJECT_BINARY_DIR}/lib/Mayfly.xml")

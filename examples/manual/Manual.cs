@@ -23,6 +23,13 @@ static class Manual
         world.Set(board, scores);
     }
 
+    public static async void Create(World world)
+    {
+        EntityTemplate marker = new EntityTemplate().With(new Position { X = 5 }).With(new Health { Current = 100 });
+        var created = await world.Request(WorldCommands.CreateEntity, new CreateEntityRequest { Entity = marker });
+        Console.WriteLine(created.Response);
+    }
+
     public static async void Join(Client client)
     {
         RoomInfo[] rooms = await client.Rooms.List(new RoomRequest { Where = { ["mode"] = "duel" } });

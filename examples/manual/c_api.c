@@ -1,7 +1,7 @@
 /* The code that docs/c.md quotes, beside that of examples/c. */
 #include <mayfly/mayfly.h>
 
-enum { HEALTH = 1001, DAMAGED = 1, FLAG = 1004, SNATCH = 1 };
+enum { HEALTH = 1001, DAMAGED = 1, FLAG = 1004, SNATCH = 1, CREATE_ENTITY = 1000001 };
 
 void spawn_sparks(mayfly_entity entity, int64_t amount);
 void place(mayfly_entity entity, float x);
@@ -35,6 +35,13 @@ void snatch(mayfly_client client, uint64_t flag_id, uint64_t own_id) {
   mayfly_new_value(client, MAYFLY_REQUEST(FLAG, SNATCH), &grab);
   mayfly_set_uint64(client, grab, MAYFLY_FIELD(1, 1), own_id);
   mayfly_send_request(client, flag_id, grab, NULL, NULL);
+}
+
+void create_entity(mayfly_client client) {
+  mayfly_value create;
+  mayfly_new_value(client, MAYFLY_REQUEST(0, CREATE_ENTITY), &create);
+  mayfly_set_json(client, create, "{\"entity\": {\"components\": {\"mayfly.Position\": {\"x\": 5}}}}");
+  mayfly_send_request(client, 0, create, NULL, NULL);
 }
 
 void play_back(mayfly_client client, double elapsed) {

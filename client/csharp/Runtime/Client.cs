@@ -115,8 +115,8 @@ namespace Mayfly
         public void Wait(TimeSpan time) => Native.Check(Native.mayfly_wait(binding.Client, time.TotalSeconds));
 
         /// <summary>
-        /// Receives, runs the prediction's steps, and resumes what awaits a response. What game code throws in those is
-        /// thrown by EndFrame(), so that the game still gets the frame's news.
+        /// Receives, runs the prediction's steps, and resumes what awaits a response. What a step throws is thrown by
+        /// EndFrame(), so that the game still gets the frame's news.
         /// </summary>
         public Frame BeginFrame()
         {

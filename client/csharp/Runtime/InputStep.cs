@@ -5,38 +5,21 @@ namespace Mayfly
 {
     // A step function advances an entity's state by one input. It must do what the server's step does.
 
-    public delegate void StepFunction<TInput, T1>(InputStep step, TInput input, ref T1 first)
-        where TInput : struct, IEvent
-        where T1 : struct, IComponent;
+    public delegate void StepFunction<TInput, T1>(InputStep step, TInput input, ref T1 first);
+    public delegate void StepFunction<TInput, T1, T2>(InputStep step, TInput input, ref T1 first, ref T2 second);
+    public delegate void StepFunction<TInput, T1, T2, T3>(
+        InputStep step, TInput input, ref T1 first, ref T2 second, ref T3 third);
+    public delegate void StepFunction<TInput, T1, T2, T3, T4>(
+        InputStep step, TInput input, ref T1 first, ref T2 second, ref T3 third, ref T4 fourth);
 
-  public delegate void StepFunction<TInput, T1, T2>(InputStep step, TInput input, ref T1 first, ref T2 second)
-        where TInput : struct, IEvent
-        where T1 : struct, IComponent
-        where T2 : struct, IComponent;
-
-  public delegate void StepFunction<TInput, T1, T2, T3>(InputStep step, TInput input, ref T1 first, ref T2 second,
-  ref T3 third)
-        where TInput : struct, IEvent
-        where T1 : struct, IComponent
-        where T2 : struct, IComponent
-        where T3 : struct, IComponent;
-
-  public delegate void StepFunction<TInput, T1, T2, T3, T4>(InputStep step, TInput input, ref T1 first, ref T2 second,
-  ref T3 third, ref T4 fourth)
-        where TInput : struct, IEvent
-        where T1 : struct, IComponent
-        where T2 : struct, IComponent
-        where T3 : struct, IComponent
-        where T4 : struct, IComponent;
-
-  /// <summary>The context of a step function. Use it only during that call.</summary>
-  public readonly unsafe struct InputStep
+    /// <summary>The context of a step function. Use it only during that call.</summary>
+    public readonly unsafe struct InputStep
     {
         readonly Binding binding;
         readonly NativeValue* state;
         readonly int epoch;
 
-        internal InputStep(World world, Binding binding, NativeStep * step)
+        internal InputStep(World world, Binding binding, NativeStep* step)
         {
             this.binding = binding;
             state = (NativeValue*)step->State.Items;
@@ -61,8 +44,7 @@ namespace Mayfly
         /// and the server has authority over that.
         /// </summary>
         public bool TrySet<T>(Entity entity, T value)
-            where T : struct
-        , IComponent
+            where T : struct, IComponent
         {
             var target = default(NativeValue);
             if (World.Exists(entity))
@@ -73,8 +55,7 @@ namespace Mayfly
 
         /// <summary>Makes a local entity, which the server's entity takes over. A replayed step gives null.</summary>
         public Entity Spawn<T1>(T1 first)
-            where T1 : struct
-        , IComponent
+            where T1 : struct, IComponent
         {
             NativeValue* values = stackalloc NativeValue[1];
             values[0] = NewComponent(ref first);
@@ -82,10 +63,8 @@ namespace Mayfly
         }
 
         public Entity Spawn<T1, T2>(T1 first, T2 second)
-            where T1 : struct
-        , IComponent
-            where T2 : struct
-        , IComponent
+            where T1 : struct, IComponent
+            where T2 : struct, IComponent
         {
             NativeValue* values = stackalloc NativeValue[2];
             values[0] = NewComponent(ref first);
@@ -94,12 +73,9 @@ namespace Mayfly
         }
 
         public Entity Spawn<T1, T2, T3>(T1 first, T2 second, T3 third)
-            where T1 : struct
-        , IComponent
-            where T2 : struct
-        , IComponent
-            where T3 : struct
-        , IComponent
+            where T1 : struct, IComponent
+            where T2 : struct, IComponent
+            where T3 : struct, IComponent
         {
             NativeValue* values = stackalloc NativeValue[3];
             values[0] = NewComponent(ref first);
@@ -109,14 +85,10 @@ namespace Mayfly
         }
 
         public Entity Spawn<T1, T2, T3, T4>(T1 first, T2 second, T3 third, T4 fourth)
-            where T1 : struct
-        , IComponent
-            where T2 : struct
-        , IComponent
-            where T3 : struct
-        , IComponent
-            where T4 : struct
-        , IComponent
+            where T1 : struct, IComponent
+            where T2 : struct, IComponent
+            where T3 : struct, IComponent
+            where T4 : struct, IComponent
         {
             NativeValue* values = stackalloc NativeValue[4];
             values[0] = NewComponent(ref first);
@@ -127,30 +99,27 @@ namespace Mayfly
         }
 
         internal T Read<T>(int index)
-            where T : struct
-        , IComponent
+            where T : struct, IComponent
         {
             return binding.ReadComponent<T>(state[index], Entity, ComponentView.Predicted);
         }
 
         internal void Write<T>(int index, ref T value)
-            where T : struct
-        , IComponent
+            where T : struct, IComponent
         {
             binding.RequireEpoch(epoch);
             binding.WriteComponent(state[index], ref value);
         }
 
         NativeValue NewComponent<T>(ref T component)
-            where T : struct
-        , IComponent
+            where T : struct, IComponent
         {
             NativeValue value = binding.NewValue(new NativeType(Role.Component, binding.IdOf<T>(), 0));
             binding.WriteComponent(value, ref component);
             return value;
         }
 
-        Entity Spawn(NativeValue * values, uint count)
+        Entity Spawn(NativeValue* values, uint count)
         {
             Entity entity;
             Native.Check(Native.mayfly_step_spawn(binding.Client, values, (UIntPtr)count, &entity));

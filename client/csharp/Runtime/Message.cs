@@ -50,14 +50,19 @@ namespace Mayfly
 
         /// <exception cref="System.IO.InvalidDataException">The bytes are malformed.</exception>
         public static T Decode<T>(byte[] bytes)
-            where T : struct, IMessage => Decode<T>(bytes, bytes.Length);
+            where T : struct, IMessage
+        {
+            return Decode<T>(bytes, bytes.Length);
+        }
 
-  /// <summary>The id by which standard.proto's messages name a component.</summary>
-  public static uint ComponentId<T>()
-            where T : struct,
-                      IComponent => ComponentOf<T>.Type.Ids.Component;
+        /// <summary>The id by which standard.proto's messages name a component.</summary>
+        public static uint ComponentId<T>()
+            where T : struct, IComponent
+        {
+            return ComponentOf<T>.Type.Ids.Component;
+        }
 
-                      internal static T Decode<T>(byte[] bytes, int size)
+        internal static T Decode<T>(byte[] bytes, int size)
             where T : struct, IMessage
         {
             var reader = new ProtoReader(bytes, 0, size, 0);

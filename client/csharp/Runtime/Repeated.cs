@@ -40,6 +40,7 @@ namespace Mayfly
 
         public override bool Equals(object other) => other is Repeated<T> && Equals((Repeated<T>)other);
         public override int GetHashCode() => Count;
+        public override string ToString() => "[" + string.Join(", ", this) + "]";
 
         public struct Enumerator
         {

@@ -43,10 +43,13 @@ namespace Mayfly
         }
 
         public bool Has<T>(Entity entity)
-            where T : struct, IComponent => Find<T>(entity, ComponentView.Latest).Handle != 0;
+            where T : struct, IComponent
+        {
+            return Find<T>(entity, ComponentView.Latest).Handle != 0;
+        }
 
-  /// <summary>It needs authority. The fields that have changed are sent at the end of the frame.</summary>
-  public void Set<T>(Entity entity, T value)
+        /// <summary>It needs authority. The fields that have changed are sent at the end of the frame.</summary>
+        public void Set<T>(Entity entity, T value)
             where T : struct, IComponent
         {
             NativeValue found = Find<T>(entity, ComponentView.Latest);

@@ -3,5 +3,6 @@
   <Default Extension="dll" ContentType="application/octet" />
   <Default Extension="nuspec" ContentType="application/octet" />
   <Default Extension="so" ContentType="application/octet" />
+  <Default Extension="txt" ContentType="application/octet" />
   <Default Extension="xml" ContentType="application/octet" />
 </Types>

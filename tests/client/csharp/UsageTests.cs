@@ -23,6 +23,16 @@ class UsageTests : Stage
         Expect.Throws<ObjectDisposedException>(() => worker.BeginFrame());
     }
 
+    public void ATemplateMakesAnEntityWithItsComponents()
+    {
+        EntityTemplate template = new EntityTemplate().With(new Health { Current = 3 }).With(new Position { X = 2 });
+        var request = new CreateEntityRequest { Entity = template };
+        EntityId id = Await(Worker.World.Request(WorldCommands.CreateEntity, request)).Response;
+        Entity entity = Worker.World.EntityWith(id);
+        Expect.Equal($"{id} {Worker.World.Get<Health>(entity).Current} {Worker.World.Get<Position>(entity).X}",
+            id.Value + " 3 2");
+    }
+
     public void AFrameThatWasLeftOpenIsEndedByTheNext()
     {
         Client ann = Join("ann");
