@@ -83,10 +83,10 @@ class LatencyTests : Stage
 
     public void AStepThatThrowsLosesNoNewsAndNoInput()
     {
+        StartSpawn(Part(new Gun()));
         press.Blink = true;
         Tick();
         press = new Press { Jump = true };
-        StartSpawn(Part(new Gun()));
         int thrown = 0, added = 0, missed = 0;
         Action<Frame> count = frame =>
         {

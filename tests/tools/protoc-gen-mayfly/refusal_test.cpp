@@ -226,19 +226,24 @@ TEST(Plugin, TheOrderOfFilesChangesNothing) {
 }
 
 TEST(CSharpGenerator, NamesThatWouldClashAreRefused) {
-  const auto expect_clash = [](const std::string& declarations, const std::string& error, const std::string& package = "game") {
-    expect_error(generate({{"game.proto", proto(declarations, package)}}, "--mayfly_opt=language=csharp game.proto"), "game.proto:" + error);
+  const auto expect_clash = [](const std::string& declarations, const std::string& error,
+                               const std::string& package = "game") {
+    expect_error(generate({{"game.proto", proto(declarations, package)}}, "--mayfly_opt=language=csharp game.proto"),
+                 "game.proto:" + error);
   };
-  expect_clash("message A { int32 a_case = 1; oneof a { int32 b = 2; } }", "2:31: game.A.a and game.A.a_case would both be Game.A.ACase in C#");
+  expect_clash("message A { int32 a_case = 1; oneof a { int32 b = 2; } }",
+               "2:31: game.A.a and game.A.a_case would both be Game.A.ACase in C#");
   expect_clash("message NetSchema {}", "2:1: game.NetSchema and the schema's class would both be Game.NetSchema in C#");
   expect_clash("", "1:20: the C# namespace \"System\" belongs to a library", "system");
   expect_clash("option csharp_namespace = \"A..B\";", "1:20: the C# namespace");
 }
 
 TEST(CSharpGenerator, ACommentStaysAComment) {
-  const Outcome outcome = generate({{"game.proto", proto("// <b> & \xE2\x80\xA8 class Evil {}\n" + health)}}, "--mayfly_opt=language=csharp game.proto");
+  const Outcome outcome = generate({{"game.proto", proto("// <b> & \xE2\x80\xA8 class Evil {}\n" + health)}},
+                                   "--mayfly_opt=language=csharp game.proto");
   ASSERT_TRUE(outcome.succeeded) << outcome.errors;
-  EXPECT_NE(outcome.generated.at("game.mayfly.cs").find("/// <summary>&lt;b&gt; &amp; class Evil {}</summary>"), std::string::npos);
+  EXPECT_NE(outcome.generated.at("game.mayfly.cs").find("/// <summary>&lt;b&gt; &amp; class Evil {}</summary>"),
+            std::string::npos);
   EXPECT_TRUE(outcome.generated.contains("NetSchema.cs"));
 }
 
