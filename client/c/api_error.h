@@ -26,7 +26,7 @@ constexpr mayfly_status status_of(ErrorCode code) { return static_cast<mayfly_st
 mayfly_status report_exception() noexcept;
 
 template <class Work>
-mayfly_status guard(Work work) noexcept {
+mayfly_status guard(const Work& work) noexcept {
   try {
     work();
     return MAYFLY_OK;

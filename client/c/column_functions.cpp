@@ -17,8 +17,8 @@ struct ColumnRange {
     own_kind = kind_of(at.field->type);
     converts = kind != own_kind;
     width = size_of(at.field->type);
-    if (converts && !(is_floating(at.field->type) && (kind == MAYFLY_FLOAT || kind == MAYFLY_DOUBLE)))
-      refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "that is not the kind of " + at.describe());
+    const bool can_convert = is_floating(at.field->type) && (kind == MAYFLY_FLOAT || kind == MAYFLY_DOUBLE);
+    if (converts && !can_convert) refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "that is not the kind of " + at.describe());
     if (stride < (!converts ? width : kind == MAYFLY_FLOAT ? sizeof(float) : sizeof(double)))
       refuse(MAYFLY_ERROR_INVALID_ARGUMENT, "the stride is less than the size of a number");
   }

@@ -47,7 +47,7 @@ Duration duration_of(double seconds, Duration usual, const char* name) {
   constexpr double longest = 3e8;
   if (seconds == 0) return usual;
   if (seconds == MAYFLY_NONE) return {};
-  if (!(seconds > 0 && seconds <= longest))
+  if (const bool is_in_range = seconds > 0 && seconds <= longest; !is_in_range)
     refuse(MAYFLY_ERROR_INVALID_ARGUMENT, std::string(name) + " is not a number of seconds from 0 to 300,000,000");
   return std::chrono::round<Duration>(Seconds(seconds));
 }
