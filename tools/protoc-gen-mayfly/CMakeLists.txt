@@ -13,7 +13,9 @@ add_executable(protoc-gen-mayfly
   schema_writer.cpp
   source_writer.cpp
   structs.cpp
-  text.cpp)
+  text.cpp
+  typescript/module_writer.cpp
+  typescript/names.cpp)
 add_executable(mayfly::protoc-gen-mayfly ALIAS protoc-gen-mayfly)
 mayfly_configure_target(protoc-gen-mayfly)
 mayfly_use_exports(protoc-gen-mayfly)
