@@ -1,0 +1,76 @@
+/** In the order of their numbers on the wire. */
+export const disconnectReasons = [
+  'LinkLost',
+  'ClientLeft',
+  'ServerShutDown',
+  'ConnectFailed',
+  'TimedOut',
+  'Refused',
+  'VersionMismatch',
+  'SchemaMismatch',
+  'ProtocolError',
+  'LimitExceeded',
+  'Replaced',
+  'ReplayEnded',
+  'Kicked',
+  'SessionLost',
+  'ServerFull',
+  'Overloaded',
+  'NoSuchRoom',
+  'RoomFailed',
+  'Unavailable',
+] as const;
+
+export type DisconnectReason = (typeof disconnectReasons)[number];
+
+/** Why a connection ended. */
+export interface Disconnection {
+  readonly reason: DisconnectReason;
+  /** Safe to print: control characters other than tabs and line breaks are escaped. It is not escaped for HTML. */
+  readonly message: string;
+}
+
+/** A mistake in the calling code. The message says what to do instead. */
+export class UsageError extends Error {
+  override readonly name = 'UsageError';
+}
+
+/** A connection, or a request to a room host, has failed. */
+export class ConnectionError extends Error implements Disconnection {
+  override readonly name = 'ConnectionError';
+
+  constructor(
+    readonly reason: DisconnectReason,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Bytes that are not valid in their format. */
+export class MalformedError extends Error {
+  override readonly name = 'MalformedError';
+}
+
+export function check(isValid: unknown, fault = 'the bytes are malformed'): asserts isValid {
+  if (!isValid) throw new MalformedError(fault);
+}
+
+/** Runs `cleanUp` even if `work` throws. The first exception wins. */
+export function runThen(work: () => void, cleanUp: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    try {
+      cleanUp();
+    } catch {
+      // The first exception is the cause.
+    }
+    throw error;
+  }
+  cleanUp();
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

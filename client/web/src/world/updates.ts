@@ -1,0 +1,137 @@
+import { grown } from '../replica/table.js';
+import type { Field, Structure, Value } from '../schema/fields.js';
+import type { Immutable } from '../schema/types.js';
+import { copyField, copyItem, sameValue } from '../schema/values.js';
+import { Pool, type Store } from './store.js';
+
+export interface MapUpdate<Key, Item> {
+  readonly set: ReadonlyMap<Key, Immutable<Item>>;
+  readonly erased: readonly Key[];
+}
+
+/** What another peer changed in a component in one tick. */
+export interface Update<T> {
+  readonly serverTick: number;
+  /** Has a property for each field that changed. For a field that became unset, its value is undefined. */
+  readonly changes: unknown extends T
+    ? T
+    : {
+        readonly [Property in keyof T]?: T[Property] extends Map<infer Key, infer Item>
+          ? MapUpdate<Key, Item>
+          : Immutable<T[Property]>;
+      };
+}
+
+/** The members from this one on share a bit of the mask, so the pool lists them. */
+export const firstListedMember = 30;
+export const bitOf = (member: number): number => 1 << Math.min(member, firstListedMember);
+
+/**
+ * The components that have been updated since the last frame. Its values are the components themselves.
+ *
+ * An update is only a mask and a tick until the game asks for it, or the value is about to change again. So a frame
+ * with one tick allocates nothing.
+ */
+export class UpdatePool extends Pool<Value> {
+  /** Keeps one update for each entity, with the net change. */
+  isPollOnly = false;
+  #masks = new Int32Array(0);
+  #ticks = new Float64Array(0);
+  /** By slot: the updates that have been built. */
+  readonly #lists: (Update<unknown>[] | undefined)[] = [];
+  #hasLists = false;
+  /** By entity index, for the update that has not been built: each changed map or listed member's earlier value. */
+  readonly #before = new Map<number, Map<number, unknown>>();
+
+  constructor(
+    store: Store,
+    readonly type: Structure,
+  ) {
+    super(store, 'reactive');
+  }
+
+  /** Call it before changing the value. */
+  post(index: number, value: Value, mask: number, tick: number, merges: boolean): void {
+    let slot: number;
+    if (this.has(index)) {
+      slot = this.slots[index]! - 1;
+      if (!merges && !this.isPollOnly && this.#ticks[slot] !== tick) this.build(index);
+      this.#masks[slot]! |= mask;
+    } else {
+      slot = this.append(index);
+      if (slot >= this.#masks.length) {
+        while (this.#lists.length < this.members.length) this.#lists.push(undefined);
+        this.#masks = grown(this.#masks, this.members.length);
+        this.#ticks = grown(this.#ticks, this.members.length);
+      }
+      this.values[slot] = value;
+      this.#masks[slot] = mask;
+    }
+    this.#ticks[slot] = tick;
+  }
+
+  /** Call it after post(), before changing a map or a listed member. */
+  noteMember(index: number, member: number): void {
+    const field = this.type.members[member]!;
+    if (!this.has(index) || (!field.entry && member < firstListedMember)) return;
+    const before = this.#before.get(index) ?? new Map<number, unknown>();
+    this.#before.set(index, before);
+    if (!before.has(member)) before.set(member, this.at(index)[field.property]);
+  }
+
+  /** Builds the entity's latest update, if it has not been built, and returns all of them. */
+  build(index: number): readonly Update<unknown>[] {
+    const slot = this.slots[index]! - 1;
+    const mask = this.#masks[slot]!;
+    const list = this.#lists[slot];
+    if (list && mask === 0) return list;
+    const { members } = this.type;
+    const value = this.values[slot]!;
+    const before = this.#before.size === 0 ? undefined : this.#before.get(index);
+    const changes: Value = {};
+    for (let member = 0; member < members.length; member++) {
+      if (member < firstListedMember ? (mask & (1 << member)) === 0 : !before?.has(member)) continue;
+      const field = members[member]!;
+      const now = value[field.property];
+      changes[field.property] = typeof now === 'object' ? this.#describe(field, now, before?.get(member)) : now;
+    }
+    const update = { serverTick: this.#ticks[slot]!, changes };
+    this.#masks[slot] = 0;
+    this.#hasLists = true;
+    if (before) this.#before.delete(index);
+    list?.push(update);
+    return list ?? (this.#lists[slot] = [update]);
+  }
+
+  override delete(index: number): void {
+    if (!this.has(index)) return;
+    this.#lists[this.slots[index]! - 1] = undefined;
+    this.#before.delete(index);
+    super.delete(index);
+  }
+
+  override clear(): void {
+    if (this.#hasLists) this.#lists.fill(undefined, 0, this.slotCount);
+    if (this.#before.size !== 0) this.#before.clear();
+    this.#hasLists = false;
+    super.clear();
+  }
+
+  protected override moveSlot(from: number, to: number): void {
+    const list = this.#lists[from];
+    this.#lists[from] = undefined;
+    this.#lists[to] = list;
+    this.#masks[to] = this.#masks[from]!;
+    this.#ticks[to] = this.#ticks[from]!;
+  }
+
+  #describe(field: Field, value: unknown, before: unknown): unknown {
+    if (!field.entry) return copyField(this.type, field, value);
+    const now = value as Map<unknown, unknown>;
+    const old = before instanceof Map ? before : now;
+    const set = new Map<unknown, unknown>();
+    for (const [key, item] of now)
+      if (!sameValue(old.get(key), item)) set.set(key, copyItem(this.type.name, field, item));
+    return { set, erased: [...old.keys()].filter((key) => !now.has(key)) };
+  }
+}
