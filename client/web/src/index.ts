@@ -4,6 +4,19 @@ export type { ClientOptions } from './client/options.js';
 export type { Frame, Hook, System } from './client/schedule.js';
 export { ConnectionError, MalformedError, UsageError, type Disconnection, type DisconnectReason } from './errors.js';
 export * from './generated/mayfly/standard.mayfly.js';
+export { blend, type Teleports } from './latency/blender.js';
+export { deliverWhenDue } from './latency/due_events.js';
+export type { InputStep } from './latency/input_step.js';
+export { interpolate, type InterpolationOptions } from './latency/interpolation.js';
+export { predict, type PredictionOptions, type PredictionSystem } from './latency/prediction.js';
+export {
+  DueEvents,
+  Interpolated,
+  MissedInputs,
+  Predicted,
+  type MissedInput,
+  type Prediction,
+} from './latency/terms.js';
 export type { ServerClock } from './latency/server_clock.js';
 export type { Clock, Link, LinkEvents, Network } from './network/network.js';
 export { webSocketNetwork, type WebSocketLike } from './network/websocket.js';

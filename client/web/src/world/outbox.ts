@@ -5,7 +5,7 @@ import type { Int64 } from '../protobuf/int64.js';
 import { isHeld, type HeldRow, type RowChange, type SentWrite } from '../replica/held_rows.js';
 import { commandStatuses, type CommandStatus } from '../replica/messages.js';
 import type { Value } from '../schema/fields.js';
-import { compactFloats, roundFloats } from '../schema/rounded_floats.js';
+import { compactFloats, roundFloats, type RoundingScope } from '../schema/rounded_floats.js';
 import { memberKey } from '../schema/schema.js';
 import type { EventType } from '../schema/types.js';
 import { assignMessage } from '../schema/values.js';
@@ -84,8 +84,7 @@ export class Outbox {
   }
 
   emit(row: HeldRow, type: EventType, bytes: Uint8Array, { audience, echo = false }: EmitOptions): void {
-    const servers = this.#core.projection!.replica.schema.events.get(memberKey(type.componentId, type.id));
-    const scope = servers && { type: servers.structure, isEvent: true };
+    const scope = this.#roundingOf(type);
     const payload = scope ? compactFloats(scope, roundFloats(scope, bytes)) : bytes;
     if (typeof audience === 'string') throw new UsageError('an audience must be an array of attributes');
     this.frame.emissions.push({
@@ -95,6 +94,12 @@ export class Outbox {
       audience: (audience?.length === 0 ? ['mayfly:nobody'] : (audience ?? [])).map(toBytes),
       echo: Boolean(echo),
     });
+  }
+
+  /** An event as other peers will read it. */
+  asReceived(type: EventType, event: Value): Value {
+    const scope = this.#roundingOf(type);
+    return type.decode(scope ? roundFloats(scope, type.encode(event)) : type.encode(event)) as Value;
   }
 
   request(request: Request): void {
@@ -174,6 +179,11 @@ export class Outbox {
 
   forgetEndedHandovers(): void {
     for (const row of this.handovers.keys()) if (!isHeld(row)) this.handovers.delete(row);
+  }
+
+  #roundingOf({ componentId, id }: EventType): RoundingScope | undefined {
+    const servers = this.#core.projection!.replica.schema.events.get(memberKey(componentId, id));
+    return servers && { type: servers.structure, isEvent: true };
   }
 
   #rowOf({ channel, entity, value }: OpenWrite): HeldRow | undefined {
