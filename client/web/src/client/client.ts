@@ -1,4 +1,4 @@
-import { ConnectionError, messageOf, runThen, UsageError } from '../errors.js';
+import { ConnectionError, messageOf, UsageError } from '../errors.js';
 import { standardSchema } from '../generated/mayfly/standard.mayfly.js';
 import type { ServerClock } from '../latency/server_clock.js';
 import { Destination } from '../network/destination.js';
@@ -11,6 +11,7 @@ import type { Matchmaking } from '../session/rooms.js';
 import { Core } from '../world/core.js';
 import { World, type Send } from '../world/world.js';
 import { Driver } from './driver.js';
+import { Frames } from './frames.js';
 import { Loop } from './loop.js';
 import { settingsOf, type ClientOptions, type Settings } from './options.js';
 import { Runner } from './runner.js';
@@ -39,14 +40,12 @@ export class Client {
   readonly #settings: Settings;
   readonly #driver: Driver;
   readonly #schedule: Schedule;
+  readonly #frames: Frames;
   readonly #runner: Runner;
   #url: string;
   #joinPayload: string | Uint8Array;
   #token: string;
   #room: RoomRequest | undefined;
-  #frame: Frame = { number: 0, dt: 0, time: 0, alpha: 1, inEngineLoop: false };
-  #isClockStarted = false;
-  #interruptions = 0;
 
   /** It does no I/O. */
   constructor(options: ClientOptions = {}) {
@@ -60,6 +59,7 @@ export class Client {
     this.#driver.onNews = () => (this.loop.isFrameForced = true);
     // A ticket is used up, so connecting again asks for the room by its name.
     this.#driver.onJoin = () => (this.#room &&= { ...this.#room, ticket: undefined });
+    this.#frames = new Frames(this.world.core, this.#driver, this.#schedule, this.loop);
     this.#runner = new Runner(this, this.#driver, settings.clock);
   }
 
@@ -96,10 +96,7 @@ export class Client {
 
   /** The first use starts the clock, which then costs four small messages a second in each direction. */
   get serverClock(): ServerClock {
-    const { serverClock } = this.#driver;
-    if (!this.#isClockStarted) serverClock.beginFrame(0, { first: 0, newest: this.serverTick, isNewConnection: true });
-    this.#isClockStarted = true;
-    return serverClock;
+    return this.#frames.startClock(this.serverTick);
   }
 
   /** In running order. */
@@ -169,23 +166,7 @@ export class Client {
 
   /** Runs the frames that are due, which may be none, and then draws. */
   step(): void {
-    this.#requireIdle();
-    const driver = this.#driver;
-    // The world that connect() has announced may be behind the frame that ends an earlier connection.
-    if (this.loop.isFrameForced && driver.isEndUnseen && !this.loop.paused) this.#runFrame(0);
-    const { frames, dtMs, elapsedMs, alpha } = this.loop.advance(this.#settings.clock.now());
-    for (let frame = 0; frame < frames && !this.loop.paused; frame++) this.#runFrame(dtMs / 1000);
-    if (frames === 0) driver.poller.wake();
-
-    const { core } = this.world;
-    driver.serverClock.draw(alpha);
-    this.#schedule.beginPass('draw');
-    core.phase = 'draw';
-    try {
-      this.#schedule.run(['predraw', 'draw'], { ...this.#frame, dt: elapsedMs / 1000, alpha, inEngineLoop: false });
-    } finally {
-      core.phase = 'idle';
-    }
+    this.#frames.step();
   }
 
   /**
@@ -193,32 +174,12 @@ export class Client {
    * the systems with `runsInEngineLoop`. `dt` is in seconds, and by default is measured.
    */
   beginFrame(dt?: number): Frame {
-    this.#requireIdle();
-    if (dt !== undefined && !(dt >= 0 && dt < Infinity)) throw new UsageError("a frame's dt must be 0 or more");
-    const measured = this.loop.measureEngineFrame(this.#settings.clock.now()) / 1000;
-    this.loop.isFrameForced = false;
-    try {
-      this.#openFrame(dt ?? measured, true);
-      this.#schedule.run(['preupdate', 'update'], this.#frame);
-    } catch (error) {
-      runThen(
-        () => {
-          throw error;
-        },
-        () => this.#closeFrame(),
-      );
-    }
-    return this.#frame;
+    return this.#frames.beginEngineFrame(dt);
   }
 
   /** Sends, and removes the reactive components. */
   endFrame(): void {
-    if (this.world.core.phase !== 'frame' || !this.#frame.inEngineLoop)
-      throw new UsageError('endFrame() needs a beginFrame() before it');
-    runThen(
-      () => this.#schedule.run(['postupdate'], this.#frame),
-      () => this.#closeFrame(),
-    );
+    this.#frames.endEngineFrame();
   }
 
   /**
@@ -260,61 +221,5 @@ export class Client {
       destination,
       greeting: { joinPayload: payload, token: toBytes(this.#token), room: room && encodeRoomRequest(room, 'JOIN') },
     };
-  }
-
-  #requireIdle(): void {
-    if (this.world.core.phase !== 'idle')
-      throw new UsageError('a frame or a drawing is already running: let it end first');
-    if (this.world.core.outbox.groups.open !== 0) throw new UsageError('do not run a frame inside world.atomically()');
-  }
-
-  #runFrame(dt: number): void {
-    runThen(
-      () => {
-        this.#openFrame(dt, false);
-        this.#schedule.run(['preupdate', 'update', 'postupdate'], this.#frame);
-      },
-      () => this.#closeFrame(),
-    );
-  }
-
-  #openFrame(dt: number, inEngineLoop: boolean): void {
-    const { core } = this.world;
-    const driver = this.#driver;
-    const { serverClock } = driver;
-    this.#frame = { ...this.#frame, dt, inEngineLoop };
-    core.phase = 'frame';
-    runThen(
-      () => driver.receive(),
-      () => core.publish(),
-    );
-    const arrivals = driver.replication?.takeArrivals() ?? {
-      first: 0,
-      newest: driver.lastTick,
-      isNewConnection: false,
-    };
-    if (this.#isClockStarted) {
-      const roundTripMs = driver.replication && driver.connection?.stream.measureRoundTrip(core.clock.now());
-      if (roundTripMs !== undefined) serverClock.addRoundTrip(roundTripMs / 1000);
-      serverClock.mustResynchronize ||= this.#interruptions !== this.loop.interruptions;
-      serverClock.beginFrame(dt, arrivals);
-      // An engine's loop has no drawing to set the view.
-      if (inEngineLoop) serverClock.draw(1);
-    }
-    this.#interruptions = this.loop.interruptions;
-    this.#schedule.beginPass(inEngineLoop ? 'engine' : 'frame');
-  }
-
-  #closeFrame(): void {
-    const { core } = this.world;
-    const { number, time, dt } = this.#frame;
-    this.#frame = { ...this.#frame, number: number + 1, time: time + dt };
-    runThen(
-      () => this.#driver.send(),
-      () => {
-        core.clean();
-        core.phase = 'idle';
-      },
-    );
   }
 }

@@ -1,4 +1,4 @@
-import { ConnectionError, UsageError, type Disconnection } from '../errors.js';
+import { ConnectionError, type Disconnection } from '../errors.js';
 import { ClockEstimator } from '../latency/server_clock.js';
 import type { Destination } from '../network/destination.js';
 import { noBytes } from '../protobuf/bytes.js';
@@ -95,44 +95,50 @@ export class Driver {
     });
     // A game may watch for Disconnected instead.
     promise.catch(() => {});
-    if (this.requestsBeforeLeaving === undefined) this.poller.hold(() => this.#openNext());
+    if (this.requestsBeforeLeaving === undefined) this.#openNext();
     return promise;
   }
 
   /** Disconnects now, or at the end of the running frame. */
   leave(): void {
     const { outbox, phase } = this.#world.core;
-    if (phase !== 'frame') this.#refuseInsideGroup();
+    if (phase !== 'frame') outbox.refuseInsideGroup();
     this.#cancelNext();
     this.requestsBeforeLeaving ??= outbox.frame.requests.length;
-    if (phase !== 'frame') this.poller.hold(() => this.#transmit(false));
+    if (phase !== 'frame') this.#transmitAlone(false);
   }
 
   /** The first stage of a frame. */
   receive(): void {
-    const { core } = this.#world;
-    this.#refuseInsideGroup();
-    this.#lastReceive = core.clock.now();
-    this.poller.hold(() => {
+    const { poller } = this;
+    const moment = poller.takeMoment();
+    this.#lastReceive = moment.now;
+    poller.hold();
+    try {
       // Changes made between frames go first, before new ticks can change the authority that they were made with.
-      this.#transmit(false);
-      this.connection?.update(this.poller.takeMoment());
+      this.#transmit(false, moment.now);
+      this.connection?.update(moment);
       this.#receiveTicks(false);
-    });
-    core.requests.expire(core.clock.now());
+    } finally {
+      poller.release();
+    }
+    this.#world.core.requests.expire(moment.now);
     this.isEndUnseen = false;
   }
 
   /** The last stage of a frame, before the clean-up. */
   send(): void {
-    this.#refuseInsideGroup();
-    this.poller.hold(() => this.#transmit(true));
+    this.#transmitAlone(true);
     this.#lastFrame = this.#settings.clock.now();
   }
 
-  #refuseInsideGroup(): void {
-    if (this.#world.core.outbox.groups.open !== 0)
-      throw new UsageError('do not run a frame or disconnect inside world.atomically()');
+  #transmitAlone(endsFrame: boolean): void {
+    this.poller.hold();
+    try {
+      this.#transmit(endsFrame, this.#settings.clock.now());
+    } finally {
+      this.poller.release();
+    }
   }
 
   #cancelNext(): void {
@@ -143,7 +149,9 @@ export class Driver {
   #openNext(): void {
     if (!this.next) return;
     const { destination, greeting, waiter } = this.next;
-    this.connection?.close();
+    const old = this.connection;
+    this.connection = undefined;
+    old?.close();
     this.#waiter?.reject(new ConnectionError(clientLeft.reason, clientLeft.message));
     this.next = undefined;
     this.isRejoining = false;
@@ -154,10 +162,13 @@ export class Driver {
   }
 
   #poll(moment: Moment): void {
-    this.rooms.update(moment);
-    this.connection?.update(moment);
-    this.#settleWaiter();
-    this.#limitBacklog(moment.now);
+    const { connection } = this;
+    if (this.rooms.isBusy) this.rooms.update(moment);
+    if (!connection) return;
+    connection.update(moment);
+    if (this.#waiter) this.#settleWaiter();
+    if (connection.stream.link.input.size > this.#settings.maxUnreadBytes || connection.nextStream)
+      this.#limitBacklog(moment.now);
   }
 
   get #isBetweenFrames(): boolean {
@@ -203,7 +214,7 @@ export class Driver {
       return;
     }
     for (const observer of core.observers) observer.suspend();
-    this.#transmit(false);
+    this.#transmit(false, now);
     do {
       core.frameBytes = 0;
       this.#receiveTicks(true);
@@ -248,7 +259,7 @@ export class Driver {
     return this.replication;
   }
 
-  #transmit(endsFrame: boolean): void {
+  #transmit(endsFrame: boolean, now: number): void {
     const { connection, requestsBeforeLeaving } = this;
     const { core } = this.#world;
     this.requestsBeforeLeaving = undefined;
@@ -256,25 +267,25 @@ export class Driver {
       if (!core.outbox.frame.isEmpty) core.outbox = new Outbox(core);
       core.requests.disconnectAll('this client is not connected');
     } else if (requestsBeforeLeaving === undefined) {
-      return this.#sendFrame(connection, endsFrame);
+      return this.#sendFrame(connection, endsFrame, now);
     } else {
       // Requests made after disconnect() fail with Disconnected, except those that go with their group's writes.
       const { frame } = core.outbox;
       frame.requests = frame.requests.filter(({ group }, index) => index < requestsBeforeLeaving || group !== 0);
-      this.#sendFrame(connection, endsFrame);
+      this.#sendFrame(connection, endsFrame, now);
       this.#handleEnd(connection, clientLeft);
     }
     this.#openNext();
   }
 
-  #sendFrame({ stream, admission }: Connection, endsFrame: boolean): void {
+  #sendFrame({ stream, admission }: Connection, endsFrame: boolean, now: number): void {
     if (!admission) return;
-    const now = this.#settings.clock.now();
     // A replica that has rejected a tick is partly updated.
     const hasSent = !stream.end && this.replication?.send(this.#lastFrame, endsFrame);
     const isStepping = now - this.#lastReceive <= stalledAfterMs || endsFrame;
     if (!hasSent && now >= this.#nextPulse && isStepping && this.isWorker) stream.send(Kind.Pulse, noBytes);
     if (hasSent || now >= this.#nextPulse) this.#nextPulse = now + pulsePeriodMs;
+    if (!hasSent) return;
     // A server could acknowledge frames that it has not read, or withhold its receipts.
     const unacknowledged = this.replication?.replica.heldRows.unacknowledgedBytes ?? 0;
     const held = Math.max(unacknowledged, stream.sent.size - maxUnreceiptedBytes, stream.link.unsentBytes);

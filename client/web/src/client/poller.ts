@@ -25,17 +25,20 @@ export class Poller {
     this.#isNeeded = isNeeded;
   }
 
-  /** Polls now, or else when the running poll or `hold()` ends. */
+  /** Polls now, or else when the running poll or hold ends. */
   wake(): void {
     this.#isDue = true;
-    this.hold(() => {});
+    this.hold();
+    this.release();
   }
 
-  /** Runs `action` with no poll inside it. A link may report news from inside `send()`. */
-  hold(action: () => void): void {
+  /** Puts off polls until `release()`. A link may report news from inside `send()`. */
+  hold(): void {
     this.#holds++;
+  }
+
+  release(): void {
     try {
-      action();
       while (this.#holds === 1 && this.#isDue) {
         this.#isDue = false;
         this.#work(this.takeMoment());

@@ -23,6 +23,7 @@ const malformedTick = { reason: 'ProtocolError', message: 'the server sent a mal
 /** Binds a world to one session, from its first tick on: applies its ticks, and sends the world's frames. */
 export class Replication {
   readonly replica: Replica;
+  info: ConnectionInfo;
   readonly #world: World;
   readonly #core: Core;
   readonly #stream: MessageStream;
@@ -44,15 +45,11 @@ export class Replication {
     core.inbox.nowMs = () => stream.clocks.ownMs(core.clock.now());
     this.#strayWrites = new StrayWrites(core, this.#projection);
     core.connected.post(core.connection, { identity });
-    world.add(core.connection, Connection, { identity, address: stream.link.url, reconnecting: false });
-  }
-
-  get info(): ConnectionInfo {
-    return this.#core.localPool(Connection).at(this.#core.connection.index);
+    this.info = world.add(core.connection, Connection, { identity, address: stream.link.url, reconnecting: false });
   }
 
   updateInfo(changes: Partial<ConnectionInfo>): void {
-    this.#world.add(this.#core.connection, Connection, { ...this.info, ...changes });
+    this.info = this.#world.add(this.#core.connection, Connection, { ...this.info, ...changes });
   }
 
   /** Closes the stream, and leaves the world as it was, if the tick is malformed or over a limit. */
@@ -81,8 +78,9 @@ export class Replication {
   /** Sends what game code has done, and returns false if that is nothing. `lastFrame` is when the last frame ended. */
   send(lastFrame: number, endsFrame: boolean): boolean {
     const { outbox, requests, clock } = this.#core;
-    placeHeldChildren(this.#world);
+    if (this.replica.heldRows.count !== 0) placeHeldChildren(this.#world);
     if (endsFrame) this.#strayWrites.find();
+    if (outbox.isIdle) return false;
     outbox.collect();
     const { frame } = outbox;
     if (frame.isEmpty) return false;

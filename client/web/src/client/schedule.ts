@@ -57,6 +57,7 @@ export class Schedule {
   #pass: readonly Entry[] = [];
   #addedCount = 0;
   #isRunning = false;
+  #hasRemovals = false;
 
   constructor(readonly world: World) {}
 
@@ -76,14 +77,16 @@ export class Schedule {
   remove(system: System): void {
     const entry = this.#entries.find((each) => each.system === system && !each.isRemoved);
     if (!entry) throw new UsageError('that system has not been added to this client');
-    entry.isRemoved = true;
+    entry.isRemoved = this.#hasRemovals = true;
     if (!this.#isRunning) this.#dropRemoved();
   }
 
   /** Chooses the systems that the next calls of `run()` run. */
   beginPass(kind: 'frame' | 'engine' | 'draw'): void {
+    const entries = this.#entries;
     const pass: Entry[] = [];
-    for (const entry of this.#entries) {
+    for (let index = 0; index < entries.length; index++) {
+      const entry = entries[index]!;
       const { system } = entry;
       if (entry.isRemoved || (kind === 'engine' && !system.runsInEngineLoop)) continue;
       if (!entry.isInitialized) {
@@ -98,27 +101,32 @@ export class Schedule {
 
   run(hooks: readonly HookName[], frame: Frame): void {
     const { world } = this;
-    const pass = this.#pass.filter(({ isRemoved }) => !isRemoved);
+    const pass = this.#pass;
     this.#isRunning = true;
     try {
-      for (const hook of hooks) {
-        for (const { system, bit } of pass) {
+      for (let hook = 0; hook < hooks.length; hook++) {
+        for (let index = 0; index < pass.length; index++) {
+          const { system, bit, isInitialized } = pass[index]!;
           world.core.systemBit = bit;
-          system[hook]?.(world, frame);
+          if (isInitialized) system[hooks[hook]!]?.(world, frame);
         }
       }
     } finally {
       world.core.systemBit = 1;
       this.#isRunning = false;
-      this.#dropRemoved();
+      if (this.#hasRemovals) this.#dropRemoved();
     }
   }
 
   #dropRemoved(): void {
     for (let entry; (entry = this.#entries.find(({ isRemoved }) => isRemoved));) {
       const dropped = entry;
+      const { isInitialized } = dropped;
       this.#entries = this.#entries.filter((each) => each !== dropped);
-      if (dropped.isInitialized) dropped.system.teardown?.(this.world);
+      // The rest of an engine's frame must skip it.
+      dropped.isInitialized = false;
+      if (isInitialized) dropped.system.teardown?.(this.world);
     }
+    this.#hasRemovals = false;
   }
 }

@@ -36,6 +36,7 @@ export class Reader {
 
   /** A varint that counts something. It is rounded above 2^53, which is over every limit. */
   count(): number {
+    if (this.position < this.end && this.bytes[this.position]! < 0x80) return this.bytes[this.position++]!;
     this.varint();
     return this.high === 0 && this.low >= 0 ? this.low : (this.high >>> 0) * 2 ** 32 + (this.low >>> 0);
   }

@@ -3,58 +3,60 @@ import type { Reader } from '../protobuf/reader.js';
 
 export const batchSize = 64;
 
-/** The halves of the numbers that readGroup() has read. */
-export const lows = new Int32Array(batchSize);
-export const highs = new Int32Array(batchSize);
+/** The low halves of the numbers that readGroup() has read, and then their high halves. */
+export const numbers = new Int32Array(2 * batchSize);
 
-/** One byte of each number. */
-const laneWords = new Int32Array(batchSize / 4);
-const lanes = new Uint8Array(laneWords.buffer);
-/** A copy of the planes, with room to read past their end. */
-const planes = new Uint8Array((batchSize * 64) / 8 + 16);
-
-/** Fills `lanes` from up to eight planes, four numbers at a time. */
-function transpose(firstPlane: number, planeCount: number, count: number): void {
-  const words = (count + 3) >> 2;
-  for (let word = 0; word < words; word++) {
-    let bits = 0;
-    for (let plane = 0, at = firstPlane * count + 4 * word; plane < planeCount; plane++, at += count) {
-      const nibble = ((planes[at >> 3]! | (planes[(at >> 3) + 1]! << 8)) >> (at & 7)) & 15;
-      // The product has bit n of the nibble in the lowest bit of byte n.
-      bits |= (Math.imul(nibble, 0x204081) & 0x1010101) << plane;
-    }
-    laneWords[word] = bits;
-  }
-}
-
-/** Gathers up to 32 planes into sign-extended words. */
-function gather(words: Int32Array, firstPlane: number, width: number, count: number): void {
+/** Fills `numbers` from `start` on with up to 32 planes, which begin at bit `firstBit` of the input, and extends their sign. */
+function gather(bytes: Uint8Array, firstBit: number, width: number, count: number, start: number): void {
+  const out = numbers;
   const spare = 32 - width;
-  for (let plane = 0; plane < width; plane += 8) {
-    transpose(firstPlane + plane, Math.min(width - plane, 8), count);
-    const extension = plane + 8 >= width ? spare : 0;
-    for (let row = 0; row < count; row++) {
-      const bits = (plane === 0 ? 0 : words[row]!) | (lanes[row]! << plane);
-      words[row] = (bits << extension) >> extension;
+  const last = bytes.length - 1;
+  const firstByte = Math.floor(firstBit / 8);
+  // Eight rows at a time, and for those, eight planes at a time.
+  for (let row = 0; row < count; row += 8) {
+    const to = start + row;
+    for (let base = 0; base < width; base += 8) {
+      const planeCount = Math.min(width - base, 8);
+      let first = 0;
+      let second = 0;
+      for (let plane = 0, bit = (firstBit & 7) + base * count + row; plane < planeCount; plane++, bit += count) {
+        const at = firstByte + (bit >> 3);
+        const bits = (bit & 7) === 0 ? bytes[at]! : (bytes[at]! | (bytes[Math.min(at + 1, last)]! << 8)) >> (bit & 7);
+        // Each product has bit n of a nibble in the lowest bit of byte n.
+        first |= (Math.imul(bits & 15, 0x204081) & 0x1010101) << plane;
+        second |= (Math.imul((bits >> 4) & 15, 0x204081) & 0x1010101) << plane;
+      }
+      const kept = base === 0 ? 0 : -1;
+      const extension = base + 8 >= width ? spare : 0;
+      for (let lane = 0; lane < 4; lane++, first >>= 8, second >>= 8) {
+        out[to + lane] = (((out[to + lane]! & kept) | ((first & 255) << base)) << extension) >> extension;
+        out[to + lane + 4] = (((out[to + lane + 4]! & kept) | ((second & 255) << base)) << extension) >> extension;
+      }
     }
   }
 }
 
-/** Reads `count` signed 64-bit numbers into `lows` and `highs`. docs/wire-rows.md describes the coding. */
-export function readGroup(reader: Reader, count: number): void {
+function extendSigns(count: number): void {
+  for (let row = 0; row < count; row++) numbers[batchSize + row] = numbers[row]! >> 31;
+}
+
+/**
+ * Reads `count` signed 64-bit numbers into `numbers`, as docs/wire-rows.md describes. Returns false if they all fit in
+ * their low halves, and then leaves the high halves unset.
+ */
+export function readGroup(reader: Reader, count: number): boolean {
   const header = reader.count();
   check(header < 4 * 65);
   const width = header >> 2;
   const shift = (header & 2) !== 0 ? reader.count() : 0;
   check(shift < 64 && shift + width <= 64);
 
-  const size = (width * count + 7) >> 3;
-  const { bytes } = reader;
-  for (let index = 0, from = reader.advance(size); index < size; index++) planes[index] = bytes[from + index]!;
-  if (width === 0) lows.fill(0);
-  gather(lows, 0, Math.min(width, 32), count);
-  if (width > 32) gather(highs, 32, width - 32, count);
-  else for (let row = 0; row < count; row++) highs[row] = lows[row]! >> 31;
+  const firstBit = 8 * reader.advance((width * count + 7) >> 3);
+  if (width === 0) for (let row = 0; row < count; row++) numbers[row] = 0;
+  else gather(reader.bytes, firstBit, Math.min(width, 32), count, 0);
+  let isWide = width > 32 || shift !== 0;
+  if (width > 32) gather(reader.bytes, firstBit + 32 * count, width - 32, count, batchSize);
+  else if (isWide) extendSigns(count);
 
   const exceptions = (header & 1) !== 0 ? reader.count() : 0;
   check(exceptions <= count);
@@ -63,13 +65,16 @@ export function readGroup(reader: Reader, count: number): void {
     check(row < count);
     reader.varint();
     reader.unzigzag();
-    lows[row] = reader.low;
-    highs[row] = reader.high;
+    if (!isWide && (isWide = reader.high !== reader.low >> 31)) extendSigns(count);
+    numbers[row] = reader.low;
+    numbers[batchSize + row] = reader.high;
   }
 
   for (let row = 0; shift !== 0 && row < count; row++) {
-    const low = lows[row]!;
-    highs[row] = shift < 32 ? (highs[row]! << shift) | (low >>> (32 - shift)) : low << (shift - 32);
-    lows[row] = shift < 32 ? low << shift : 0;
+    const low = numbers[row]!;
+    const high = numbers[batchSize + row]!;
+    numbers[batchSize + row] = shift < 32 ? (high << shift) | (low >>> (32 - shift)) : low << (shift - 32);
+    numbers[row] = shift < 32 ? low << shift : 0;
   }
+  return isWide;
 }

@@ -45,16 +45,22 @@ export const isHeld = (row: HeldRow): boolean => row.table.heldRows.get(row.plac
  * leaves revert at once, and writes to them that are in flight are distrusted: they count only once they are accepted.
  */
 export class HeldRows {
+  count = 0;
   unacknowledgedBytes = 0;
   readonly #correcting = new Set<HeldRow>();
   readonly #inFlight: SentFrame[] = [];
   #sentFrame = 0;
   #appliedFrame = 0;
 
+  get isCorrecting(): boolean {
+    return this.#correcting.size !== 0;
+  }
+
   grant(table: Table, place: number, epoch: Int64): HeldRow {
     const record = table.records[place]!;
     const row: HeldRow = { table, place, record, epoch, sent: table.row(place), distrustedUntil: new Map() };
     table.heldRows.set(place, row);
+    this.count++;
     return row;
   }
 
@@ -63,6 +69,7 @@ export class HeldRows {
     const row = table.heldRows.get(place);
     if (!row) return;
     table.heldRows.delete(place);
+    this.count--;
     this.#correcting.delete(row);
   }
 

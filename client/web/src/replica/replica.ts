@@ -1,5 +1,4 @@
 import { check } from '../errors.js';
-import * as wire from '../generated/mayfly/wire.mayfly.js';
 import { addWrapping, type Int64 } from '../protobuf/int64.js';
 import type { Decoder } from '../schema/decode.js';
 import type { Layout } from '../schema/layout.js';
@@ -10,7 +9,9 @@ import { authorities, commandStatuses, envelopeDecoder } from './messages.js';
 import type { Authority, RemovalReason, Tick } from './messages.js';
 import { applyComponentChanges } from './rows.js';
 import { EntityRecord, Table, type Row } from './table.js';
+import { parseTick } from './tick_parser.js';
 
+const none: readonly never[] = [];
 /** An entity's record, handle and map entries. */
 const entityBytes = 512;
 /** Each table makes the world index every entity a few times more. */
@@ -27,6 +28,8 @@ export interface ChangeSet {
   /** The values to which rows that this client writes must be reset, because the server refused a write. */
   readonly corrections: readonly { readonly row: HeldRow; readonly values: Row }[];
   readonly removedEntities: readonly { readonly record: EntityRecord; readonly reason: RemovalReason }[];
+  /** Whether it has authority changes, corrections, refusals, events, requests or responses. */
+  readonly hasMessages: boolean;
   /** For the game's values in this tick. It has counted the message itself. */
   readonly decoder: Decoder;
 }
@@ -48,6 +51,7 @@ export class Replica {
   /** Called when a component is first used, before any row is stored. */
   onTable: (table: Table) => void = () => {};
   #indexBytes = 0;
+  #changeSetCount = 0;
 
   constructor(
     readonly schema: Schema,
@@ -66,44 +70,70 @@ export class Replica {
   apply(bytes: Uint8Array): ChangeSet {
     const decoder = envelopeDecoder(this.budget.left);
     decoder.maxEntries = this.limits.maxListEntries;
-    const message = decoder.decode(wire.Tick.structure, bytes) as Tick;
+    const message = parseTick(bytes, decoder);
     decoder.isEnvelope = false;
     const tick = Number(message.number);
     check(tick > (message.fromDatagram ? 0 : this.tick));
     if (!message.fromDatagram) this.tick = tick;
 
-    const addedEntities = this.#addEntities(message.addedEntities);
+    // Most ticks have only blocks, and pay for nothing else.
+    const addedEntities = message.addedEntities.length === 0 ? none : this.#addEntities(message.addedEntities);
     const tables = this.#applyComponents(message);
-    this.#chargeForIndices();
-    const removedEntities = this.#removeEntities(message);
-    const authorityChanges = message.authorityChanges.map((change) => this.#changeAuthority(change));
-    const refusals = message.refusals.flatMap(({ entity, component, frame }) => {
-      const row = this.findHeld(entity, component);
-      return row ? [{ row, frame: Number(frame) }] : [];
-    });
-    const corrected = this.heldRows.acknowledge(Number(message.appliedFrame), refusals);
-    for (const { entity } of message.events) check(this.entities.has(entity));
-    for (const { component } of message.requests) check(component !== 0);
-    for (const { status } of message.responses) check(status < commandStatuses.length);
-    const corrections = corrected.map((row) => ({ row, values: row.sent }));
-    return { tick, message, addedEntities, tables, authorityChanges, corrections, removedEntities, decoder };
+    if (addedEntities !== none) this.#chargeForIndices();
+    const hasRemovals = message.deletedEntities.length + message.departedEntities.length !== 0;
+    const removedEntities = hasRemovals ? this.#removeEntities(message) : none;
+    const { authorityChanges: grants, refusals, events, requests, responses } = message;
+    const authorityChanges = grants.length === 0 ? none : grants.map((change) => this.#changeAuthority(change));
+    const hasAnswers = message.appliedFrame !== 0 || refusals.length !== 0 || this.heldRows.isCorrecting;
+    const corrections = hasAnswers ? this.#acknowledge(message) : none;
+    const hasMessages =
+      grants.length + refusals.length + events.length + requests.length + responses.length !== 0 ||
+      corrections.length !== 0;
+    if (hasMessages) this.#checkMessages(message);
+    return {
+      tick,
+      message,
+      addedEntities,
+      tables,
+      authorityChanges,
+      corrections,
+      removedEntities,
+      hasMessages,
+      decoder,
+    };
   }
 
   /** Frees what the tick has removed. */
   finish({ tables, removedEntities, message }: ChangeSet): void {
     this.isSynchronized ||= message.synchronized;
-    for (const table of tables) {
-      for (const place of table.changes.removed) table.vacate(place);
+    for (let index = 0; index < tables.length; index++) {
+      const table = tables[index]!;
+      if (table.changes.removed.length !== 0) for (const place of table.changes.removed) table.vacate(place);
       table.changes.clear();
     }
-    for (const { record } of removedEntities) {
-      record.tables.forEach((table, index) => {
-        this.heldRows.lose(table, record.places[index]!);
-        table.vacate(record.places[index]!);
-      });
-      this.entities.delete(record.id);
+    for (let index = 0; index < removedEntities.length; index++) {
+      const { id, tables, places } = removedEntities[index]!.record;
+      for (let row = 0; row < tables.length; row++) {
+        this.heldRows.lose(tables[row]!, places[row]!);
+        tables[row]!.vacate(places[row]!);
+      }
+      this.entities.delete(id);
       this.budget.take(-entityBytes);
     }
+  }
+
+  #acknowledge(message: Tick): ChangeSet['corrections'] {
+    const refusals = message.refusals.flatMap(({ entity, component, frame }) => {
+      const row = this.findHeld(entity, component);
+      return row ? [{ row, frame: Number(frame) }] : [];
+    });
+    return this.heldRows.acknowledge(Number(message.appliedFrame), refusals).map((row) => ({ row, values: row.sent }));
+  }
+
+  #checkMessages({ events, requests, responses }: Tick): void {
+    for (const { entity } of events) check(this.entities.has(entity));
+    for (const { component } of requests) check(component !== 0);
+    for (const { status } of responses) check(status < commandStatuses.length);
   }
 
   #addEntities(differences: readonly Int64[]): EntityRecord[] {
@@ -119,16 +149,20 @@ export class Replica {
   }
 
   #applyComponents({ components }: Tick): Table[] {
-    const tables = new Set<Table>();
-    for (const changes of components) {
+    const tables: Table[] = [];
+    this.#changeSetCount++;
+    for (let index = 0; index < components.length; index++) {
+      const changes = components[index]!;
       const table = this.tables.get(changes.component) ?? this.#addTable(changes.component);
       // A second entry could update a row that the first has removed.
-      check(!tables.has(table));
-      tables.add(table);
+      check(table.changedIn !== this.#changeSetCount);
+      table.changedIn = this.#changeSetCount;
+      tables.push(table);
       applyComponentChanges(table, changes, this.entities);
-      for (const place of table.changes.removed) this.heldRows.lose(table, place);
+      if (changes.removedPlaces.length !== 0)
+        for (const place of changes.removedPlaces) this.heldRows.lose(table, place);
     }
-    return [...tables];
+    return tables;
   }
 
   #addTable(componentId: number): Table {
@@ -136,6 +170,7 @@ export class Replica {
     check(layout);
     const table = new Table(layout, this.budget);
     this.tables.set(componentId, table);
+    this.#chargeForIndices();
     this.onTable(table);
     return table;
   }

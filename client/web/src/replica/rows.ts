@@ -22,11 +22,12 @@ export function applyComponentChanges(
   entities: ReadonlyMap<Int64, EntityRecord>,
 ): void {
   if (changes.block.length !== 0) decodeBlock(table, changes.block);
-  applyBlobChanges(table, changes.blobChanges);
-  for (const rows of changes.refreshed) refreshRows(table, rows);
-  for (const place of changes.removedPlaces) removeRow(table, place);
-  for (const rows of changes.added) addRows(table, rows, entities);
-  applyTiming(table, changes);
+  const { blobChanges, refreshed, removedPlaces, added, intervals, longestSteps } = changes;
+  if (blobChanges.length !== 0) applyBlobChanges(table, blobChanges);
+  for (let index = 0; index < refreshed.length; index++) refreshRows(table, refreshed[index]!);
+  for (let index = 0; index < removedPlaces.length; index++) removeRow(table, removedPlaces[index]!);
+  for (let index = 0; index < added.length; index++) addRows(table, added[index]!, entities);
+  if (intervals.length + longestSteps.length !== 0) applyTiming(table, changes);
 }
 
 /** Each row is also in the block, and a blob changes at most once. */
@@ -45,12 +46,6 @@ function applyBlobChanges(table: Table, blobChanges: Changes['blobChanges']): vo
   }
 }
 
-/** Undoes the delta coding. */
-function accumulate(differences: readonly Int64[]): Int64[] {
-  let sum: Int64 = 0;
-  return differences.map((difference) => (sum = addWrapping(sum, difference)));
-}
-
 /** Stores the rows at `places`. Those that are not new are listed in the table's changes, if they have changed. */
 function storeRows(table: Table, rows: Rows, places: readonly number[], areNew: boolean): void {
   const { changes, layout } = table;
@@ -67,7 +62,7 @@ function storeRows(table: Table, rows: Rows, places: readonly number[], areNew: 
     for (let column = 0; column < columnCount; column++, cell++) {
       table.setCell(place, columnCount + column, steps.length === 0 ? 0 : steps[cell]!);
       if (!table.setCell(place, column, columns[cell]!) || areNew) continue;
-      changes.columns.add(column);
+      changes.noteColumn(column);
       mask |= table.columnBits[column]!;
       hasChanged = true;
     }
@@ -92,7 +87,8 @@ function storeRows(table: Table, rows: Rows, places: readonly number[], areNew: 
 }
 
 function refreshRows(table: Table, rows: Rows): void {
-  const places = accumulate(rows.places);
+  let sum: Int64 = 0;
+  const places = rows.places.map((difference) => (sum = addWrapping(sum, difference)));
   check(rows.entities.length === 0 && places.every((place) => table.has(place)));
   storeRows(table, rows, places, false);
 }
@@ -108,24 +104,32 @@ function removeRow(table: Table, place: number): void {
 }
 
 function addRows(table: Table, rows: Rows, entities: ReadonlyMap<Int64, EntityRecord>): void {
-  const places = accumulate(rows.places);
-  check(rows.entities.length === places.length);
-  check(places.every((place): place is number => place < maxPlaces));
-  table.grow(places.reduce((count, place) => Math.max(count, place + 1), 0));
-  accumulate(rows.entities).forEach((id, row) => {
-    const record = entities.get(id);
-    const place = places[row]!;
-    check(record && table.occupied[place] === 0 && record.placeIn(table) < 0);
-    table.occupy(place, record);
-    table.changes.added.push(place);
-  });
+  check(rows.entities.length === rows.places.length);
+  const places: number[] = [];
+  let place: Int64 = 0;
+  let placeCount = 0;
+  for (let row = 0; row < rows.places.length; row++) {
+    place = addWrapping(place, rows.places[row]!);
+    check(typeof place === 'number' && place < maxPlaces);
+    places.push(place);
+    placeCount = Math.max(placeCount, place + 1);
+  }
+  table.grow(placeCount);
+  let id: Int64 = 0;
+  for (let row = 0; row < places.length; row++) {
+    const record = entities.get((id = addWrapping(id, rows.entities[row]!)));
+    check(record && table.occupied[places[row]!] === 0 && record.placeIn(table) < 0);
+    table.occupy(places[row]!, record);
+    table.changes.added.push(places[row]!);
+  }
   storeRows(table, rows, places, true);
 }
 
 function applyTiming(table: Table, { intervals, longestSteps }: Changes): void {
   check(intervals.length % 2 === 0 && longestSteps.length % 2 === 0);
   for (let index = 0; index < intervals.length; index += 2) {
-    const [place, interval] = [intervals[index]!, intervals[index + 1]!];
+    const place = intervals[index]!;
+    const interval = intervals[index + 1]!;
     check(table.has(place));
     table.intervals[place] = 2 * Math.min(Math.max(interval >>> 1, 1), maxIntervalTicks) + (interval & 1);
   }

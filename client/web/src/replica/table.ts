@@ -1,6 +1,6 @@
 import { noBytes } from '../protobuf/bytes.js';
 import { halves, joinSigned, split, type Int64 } from '../protobuf/int64.js';
-import { bufferBytes } from '../schema/decode.js';
+import { bufferBytes, worldTooLarge } from '../schema/decode.js';
 import type { Layout } from '../schema/layout.js';
 import type { MemoryBudget } from './budget.js';
 import type { HeldRow } from './held_rows.js';
@@ -43,12 +43,24 @@ export class TableChanges {
   count = 0;
   places = new Int32Array(0);
   masks = new Int32Array(0);
-  readonly columns = new Set<number>();
+  /** Those that have changed in any row. */
+  readonly columns: number[] = [];
   readonly blobs: { readonly place: number; readonly blob: number }[] = [];
   readonly removed: number[] = [];
   readonly added: number[] = [];
   /** By place: the longest distance that a merged update moved in one tick. */
   readonly longestSteps = new Map<number, number>();
+
+  readonly #hasColumn: Uint8Array;
+
+  constructor(columnCount: number) {
+    this.#hasColumn = new Uint8Array(columnCount);
+  }
+
+  noteColumn(column: number): void {
+    if (this.#hasColumn[column] === 0) this.columns.push(column);
+    this.#hasColumn[column] = 1;
+  }
 
   reserve(more: number): void {
     if (this.count + more <= this.places.length) return;
@@ -57,8 +69,11 @@ export class TableChanges {
   }
 
   clear(): void {
-    this.count = this.blobs.length = this.removed.length = this.added.length = 0;
-    this.columns.clear();
+    this.count = 0;
+    while (this.columns.length !== 0) this.#hasColumn[this.columns.pop()!] = 0;
+    if (this.blobs.length !== 0) this.blobs.length = 0;
+    if (this.removed.length !== 0) this.removed.length = 0;
+    if (this.added.length !== 0) this.added.length = 0;
     if (this.longestSteps.size !== 0) this.longestSteps.clear();
   }
 }
@@ -73,7 +88,9 @@ export class Table {
   intervals = new Uint8Array(0);
   readonly records: (EntityRecord | undefined)[] = [];
   readonly heldRows = new Map<number, HeldRow>();
-  readonly changes = new TableChanges();
+  readonly changes: TableChanges;
+  /** The number of the last ChangeSet that had this table. */
+  changedIn = 0;
   /** What a change of each leaf adds to its row's mask. The world sets these. */
   readonly columnBits: Int32Array;
   readonly blobBits: Int32Array;
@@ -84,6 +101,7 @@ export class Table {
     readonly layout: Layout,
     budget: MemoryBudget,
   ) {
+    this.changes = new TableChanges(layout.columns.length);
     this.stride = 4 * layout.columns.length;
     this.columnBits = new Int32Array(layout.columns.length);
     this.blobBits = new Int32Array(layout.blobs.length);
@@ -101,6 +119,8 @@ export class Table {
     const blobCount = this.layout.blobs.length;
     // This covers the spare capacity, and the world's own arrays by place.
     this.#budget.take((placeCount - length) * (96 + 6 * this.stride + 32 * blobCount));
+    // Offsets are 32-bit numbers.
+    if (placeCount * this.stride >= 2 ** 30) throw worldTooLarge();
     if (placeCount > this.occupied.length) {
       const capacity = Math.max(placeCount, Math.ceil(1.5 * length));
       this.cells = grown(this.cells, capacity * this.stride);

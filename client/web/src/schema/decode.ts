@@ -73,8 +73,8 @@ export class Decoder {
     if ((this.bytes += bytes) > this.maxBytes) throw worldTooLarge();
   }
 
-  #countEntry(): void {
-    this.charge(slotBytes);
+  countEntry(bytes = slotBytes): void {
+    this.charge(bytes);
     if (++this.entries <= this.maxEntries) return;
     throw new ConnectionError('LimitExceeded', `a tick has over ${this.maxEntries} list entries`);
   }
@@ -101,7 +101,7 @@ export class Decoder {
     const { property, shape } = field;
     if (field.entry) {
       if (wireType !== WireType.LengthDelimited) return false;
-      this.#countEntry();
+      this.countEntry();
       const entry = this.#readMessage(field.entry, undefined, reader, depth, false);
       (value[property] as Map<unknown, unknown>).set(entry.key, entry.value);
     } else if (shape === 'repeated' && isScalar(field) && wireType === WireType.LengthDelimited) {
@@ -124,7 +124,7 @@ export class Decoder {
 
   #append(field: Field, value: Value, reader: Reader, depth: number): void {
     if (this.isEnvelope && isScalar(field)) this.charge(slotBytes);
-    else this.#countEntry();
+    else this.countEntry();
     ((value[field.property] ??= []) as unknown[]).push(this.#readItem(field, undefined, reader, depth));
   }
 

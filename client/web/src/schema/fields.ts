@@ -57,8 +57,9 @@ export class Structure {
   members: readonly Field[] = [];
   /** The approximate memory of a default value, in bytes. 0 until it is first needed. */
   weight = 0;
-  /** An object with every property, to copy. */
-  template: Value | undefined;
+  /** Makes its values. Undefined until it is first needed. */
+  Plain: (new () => Value) | undefined;
+  readonly properties = new Set<string>();
   readonly byNumber = new Map<number, Field>();
 
   constructor(readonly name: string) {}
@@ -67,6 +68,7 @@ export class Structure {
     this.fields = [...fields].sort((left, right) => left.number - right.number);
     this.members = [...new Map(fields.map((field) => [field.property, field])).values()];
     for (const field of fields) this.byNumber.set(field.number, field);
+    for (const { property } of fields) this.properties.add(property);
     return this;
   }
 }

@@ -57,6 +57,18 @@ export class Quantiser {
     return Math.abs(steps) < this.#safeSteps ? value : this.#settle(value, steps);
   }
 
+  /** Replaces the first `count` counts of steps with their values. */
+  dequantiseAll(numbers: Float64Array, count: number): void {
+    const stepsPerUnit = this.#stepsPerUnit;
+    const safeSteps = stepsPerUnit === 0 || this.wraps ? 0 : this.#safeSteps;
+    const { isFloat } = this;
+    for (let index = 0; index < count; index++) {
+      const steps = numbers[index]!;
+      if (Math.abs(steps) >= safeSteps) numbers[index] = this.dequantise(steps);
+      else numbers[index] = isFloat ? Math.fround(steps / stepsPerUnit) : steps / stepsPerUnit;
+    }
+  }
+
   round(value: number): number {
     return this.dequantise(this.quantise(value));
   }

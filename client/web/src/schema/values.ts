@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.js';
 import { noBytes, sameBytes } from '../protobuf/bytes.js';
-import { flattens, is64Bit, type Field, type OneofValue, type Structure, type Value } from './fields.js';
+import { flattens, is64Bit, isFloating, type Field, type OneofValue, type Structure, type Value } from './fields.js';
 
 /** The key under which an item keeps the fields that this client's schema lacks. Spreading an object copies it. */
 export const unknownFields = Symbol('unknownFields');
@@ -23,18 +23,20 @@ export function defaultField(field: Field): unknown {
   return field.shape === 'repeated' && !field.emptyFilter ? [] : undefined;
 }
 
-export function defaultMessage(type: Structure): Value {
-  // Copies of one template share a hidden class, and have their properties inline.
-  type.template ??= Object.fromEntries(
-    type.members.map((field) => [field.property, isContainer(field) ? undefined : defaultField(field)]),
-  );
-  const value = { ...type.template };
-  for (const field of type.members) if (isContainer(field)) value[field.property] = defaultField(field);
-  return value;
+/** Makes plain objects with a hidden class of their own, in which an engine stores the floats in place. */
+function makeConstructor(type: Structure): new () => Value {
+  const Plain = function () {} as unknown as new () => Value;
+  Plain.prototype = Object.prototype;
+  const sample = new Plain();
+  for (const field of type.members) sample[field.property] = field.shape === 'plain' && isFloating(field) ? 0.5 : null;
+  return Plain;
 }
 
-function isContainer(field: Field): boolean {
-  return field.shape === 'repeated' || field.shape === 'map' || flattens(field);
+export function defaultMessage(type: Structure): Value {
+  const value = new (type.Plain ??= makeConstructor(type))();
+  const { members } = type;
+  for (let index = 0; index < members.length; index++) value[members[index]!.property] = defaultField(members[index]!);
+  return value;
 }
 
 function refuse(owner: string, field: Field, expected: string, value: unknown): never {
@@ -98,7 +100,7 @@ export function copyMessage(type: Structure, source: object, depth = 0): Value {
     throw new UsageError(`a ${type.name} must be an object, and is ${String(source)}`);
   const value: Value & Carrier = defaultMessage(type);
   for (const property of Object.keys(source)) {
-    if (Object.hasOwn(value, property)) continue;
+    if (type.properties.has(property)) continue;
     const known = type.members.map((field) => field.property).join(', ');
     throw new UsageError(`${type.name} has no field '${property}'; it has ${known || 'none'}`);
   }

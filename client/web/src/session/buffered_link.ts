@@ -44,11 +44,12 @@ export class BufferedLink {
             this.isEstablished = true;
             if (this.#link) this.#flush();
           }),
-        data: (bytes) =>
-          report(() => {
-            hear();
-            this.input.append(bytes);
-          }),
+        data: (bytes) => {
+          if (this.#isClosed || this.end !== undefined) return;
+          hear();
+          this.input.append(bytes);
+          if (this.#link) host.wake();
+        },
         close: (cause) => report(() => (this.end = printable(cause))),
       });
     } catch (error) {

@@ -110,8 +110,7 @@ export class Binding {
   compare(value: Value, base: Row): RowChange {
     const change: RowChange = { columns: new Map(), blobs: new Map() };
     for (const property in value) {
-      if (!Object.hasOwn(this.#type.template!, property))
-        throw new UsageError(`${this.#type.name} has no field '${property}'`);
+      if (!this.#type.properties.has(property)) throw new UsageError(`${this.#type.name} has no field '${property}'`);
     }
     this.columns.forEach((leaf, index) => {
       if (!leaf) return;

@@ -157,26 +157,23 @@ export class Core {
   publish(): void {
     this.requests.publish();
     this.inbox.publish();
-    for (const handover of this.outbox.handovers.values()) handover.isSeen = true;
-    for (const { arrivals, added } of this.arriving) {
-      for (const entity of arrivals.entities()) if (entity.isAlive) added.set(entity.index, true);
-      arrivals.clear();
-    }
-    if (this.arriving.size !== 0) this.arriving.clear();
+    const { handovers } = this.outbox;
+    if (handovers.size !== 0) for (const handover of handovers.values()) handover.isSeen = true;
+    if (this.arriving.size !== 0) this.#announce();
     if (this.unseen.size !== 0) this.unseen.clear();
-    this.#retired = this.#retiring;
-    this.#retiring = [];
+    if (this.#retiring.length !== 0) this.#retired = this.#retiring.splice(0);
     this.frameBytes = this.queuedBytes = 0;
     this.store.publish();
   }
 
   /** Ends a frame by removing the reactive and temporary components, and the entities whose removal it reported. */
   clean(): void {
-    for (const entity of this.#retired) {
-      if (this.kept.has(entity)) this.#retiring.push(entity);
-      else this.#destroy(entity);
+    const retired = this.#retired;
+    for (let index = 0; index < retired.length; index++) {
+      if (this.kept.has(retired[index]!)) this.#retiring.push(retired[index]!);
+      else this.#destroy(retired[index]!);
     }
-    this.#retired = [];
+    if (retired.length !== 0) this.#retired = [];
     if (this.kept.size !== 0) this.kept.clear();
     this.store.clean();
   }
@@ -197,6 +194,18 @@ export class Core {
       if (queue.isList) bytes += queue.length * queuedItemBytes;
     }
     return bytes;
+  }
+
+  /** Attaches ComponentAdded for the new values whose entities are still alive. */
+  #announce(): void {
+    for (const { arrivals, added } of this.arriving) {
+      for (let slot = 0; slot < arrivals.slotCount; slot++) {
+        const index = arrivals.members[slot]!;
+        if (this.store.entities[index]?.isAlive) added.set(index, true);
+      }
+      arrivals.clear();
+    }
+    this.arriving.clear();
   }
 
   #destroy(entity: Entity): void {

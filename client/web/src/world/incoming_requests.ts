@@ -21,7 +21,7 @@ export interface CommandRequest<Request, Response> {
   fail(message: string): void;
 }
 
-interface WaitingRequest {
+export interface WaitingRequest {
   readonly id: Int64;
   /** Undefined if the grant of authority that the request is for has ended. */
   readonly row: HeldRow | undefined;
@@ -94,6 +94,7 @@ export class IncomingRequests {
   }
 
   publish(): void {
+    if (this.#waiting.length === 0) return;
     this.forgetStale();
     // An answer to a request from an earlier connection goes to that connection's outbox, which is never sent.
     const { outbox, store } = this.#core;

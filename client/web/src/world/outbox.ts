@@ -71,6 +71,11 @@ export class Outbox {
     this.#core = core;
   }
 
+  /** Whether collect() would find nothing. */
+  get isIdle(): boolean {
+    return this.writes.size + this.handovers.size === 0 && this.frame.isEmpty;
+  }
+
   /** The client must have authority. */
   write(channel: ComponentChannel, entity: Entity): Value {
     const value = channel.values.at(entity.index);
@@ -110,6 +115,10 @@ export class Outbox {
     if (this.#core.outbox !== this) return;
     const rest = { group: this.groups.open, durable, system: this.#core.systemBit };
     this.frame.answers.push({ id, status: commandStatuses.indexOf(status), payload: toBytes(payload), ...rest });
+  }
+
+  refuseInsideGroup(): void {
+    if (this.groups.open !== 0) throw new UsageError('do not run a frame or disconnect inside world.atomically()');
   }
 
   atomically(changes: () => unknown): void {

@@ -41,7 +41,7 @@ interface Pending {
   readonly onResponse: OnResponse | undefined;
 }
 
-interface Outcome {
+export interface Outcome {
   readonly id: number;
   readonly status: CommandStatus;
   readonly message?: string;
@@ -122,6 +122,7 @@ export class OutgoingRequests {
   }
 
   publish(): void {
+    if (this.#resolved.length === 0) return;
     const { store, connection } = this.#core;
     for (const [{ channel, request, options, onResponse }, outcome] of this.#resolved.splice(0)) {
       const { id, status, message = '', response = channel.type.response.create() as unknown } = outcome;

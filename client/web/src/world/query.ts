@@ -30,7 +30,8 @@ class Plan {
 
   constructor(core: Core, terms: readonly QueryTerm[]) {
     let smallest: Pool | undefined;
-    for (const term of terms) {
+    for (let position = 0; position < terms.length; position++) {
+      const term = terms[position]!;
       const selection = select(core, isFilter(term) ? term.term : term);
       if (isFilter(term) && term.kind === 'without') {
         if (selection) this.excluded.push(selection.pool);
@@ -68,6 +69,14 @@ class Plan {
     if (sources.length === 1) return [entity, sources[0]!.at(index)];
     if (sources.length === 2) return [entity, sources[0]!.at(index), sources[1]!.at(index)];
     return [entity, ...sources.map((source) => source.at(index))];
+  }
+}
+
+/** The loop for a single reactive term, which has nothing to test. */
+function visitAll(pool: Pool, count: number, entities: Plan['entities'], visit: (...row: unknown[]) => void): void {
+  for (let slot = 0; slot < count; slot++) {
+    const index = pool.members[slot]!;
+    if (index !== 0) visit(entities[index], pool.values[slot]);
   }
 }
 
@@ -110,8 +119,11 @@ export class Query<Values extends readonly unknown[]> implements Iterable<[entit
   each(visit: (entity: Entity, ...values: Values) => void): void {
     const plan = this.#plan();
     const call = visit as (...row: unknown[]) => void;
-    const { entities, count, sources } = plan;
-    const [first, second, third] = sources as [Source, Source, Source];
+    const { entities, count, sources, required } = plan;
+    const pool = required[0];
+    if (required.length === 1 && sources[0] === pool && pool?.findsRemoved && plan.excluded.length === 0)
+      return visitAll(pool, count, entities, call);
+    const { 0: first, 1: second, 2: third } = sources as [Source, Source, Source];
     for (let position = 0; position < count; position++) {
       const index = plan.indexAt(position);
       if (index === 0) continue;

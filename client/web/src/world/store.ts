@@ -92,13 +92,19 @@ export class Pool<T = unknown> {
   /** For a subclass that has more arrays by slot. */
   protected moveSlot(_from: number, _to: number): void {}
 
-  /** Returns the new slot, whose value the caller must set. */
-  protected append(index: number): number {
-    if (index >= this.slots.length) {
+  /** Makes room for this many more values, of any of the entities that exist. */
+  protected reserve(count: number): void {
+    if (this.slots.length < this.store.entities.length) {
       if (this.slots.length === 0) this.store.pools.push(this);
       this.slots = grown(this.slots, Math.ceil(1.5 * this.store.entities.length));
     }
-    if (this.slotCount === this.members.length) this.members = grown(this.members, 2 * this.slotCount + 16);
+    if (this.slotCount + count > this.members.length)
+      this.members = grown(this.members, 2 * this.slotCount + count + 16);
+  }
+
+  /** Returns the new slot, whose value the caller must set. */
+  protected append(index: number): number {
+    this.reserve(1);
     this.members[this.slotCount] = index;
     this.size++;
     return (this.slots[index] = ++this.slotCount) - 1;
@@ -166,7 +172,7 @@ export class Store {
   }
 
   destroy(entity: Entity): void {
-    for (const pool of this.pools) pool.delete(entity.index);
+    for (let pool = 0; pool < this.pools.length; pool++) this.pools[pool]!.delete(entity.index);
     this.entities[entity.index] = undefined;
     this.#free.push(entity.index);
     entity.index = 0;
@@ -174,15 +180,19 @@ export class Store {
   }
 
   publish(): void {
+    if (this.scheduled.size === 0) return;
     for (const queue of this.scheduled) queue.publish();
     this.scheduled.clear();
   }
 
   /** Removes the reactive and temporary components. */
   clean(): void {
-    for (const pool of this.pools) {
-      if (pool.lifetime === 'lasting') pool.tidy();
-      else if (pool.slotCount !== 0) pool.clear();
+    const { pools } = this;
+    for (let index = 0; index < pools.length; index++) {
+      const pool = pools[index]!;
+      if (pool.slotCount === 0) continue;
+      if (pool.lifetime !== 'lasting') pool.clear();
+      else if (pool.size !== pool.slotCount) pool.tidy();
     }
   }
 }

@@ -4,9 +4,10 @@ import type { Binding } from './binding.js';
 import type { Core } from './core.js';
 import type { Projection } from './projection.js';
 
-// A frame checks about 64 small values that this client writes, and one other.
+// Each frame checks about 64 small values that this client writes. Every so many frames check about 32 others.
 const heldBudget = 1024;
-const remoteBudget = 16;
+const remoteBudget = 512;
+const remotePeriod = 64;
 const costOf = ({ columns, blobs }: Row): number =>
   blobs.reduce((cost, { length }) => cost + length / 4, 13 + columns.length);
 
@@ -41,6 +42,7 @@ export class StrayWrites {
   readonly #reported = new Set<Binding>();
   readonly #held = new Rota(heldBudget, () => this.#checkHeldRows());
   readonly #remote = new Rota(remoteBudget, () => this.#checkRemoteRows());
+  #frames = 0;
 
   constructor(core: Core, projection: Projection) {
     this.#core = core;
@@ -49,10 +51,11 @@ export class StrayWrites {
 
   /** Call it before collecting a frame's writes. */
   find(): void {
+    if (++this.#frames % remotePeriod === 0) this.#remote.run();
+    if (this.#projection.replica.heldRows.count === 0) return;
     for (const binding of this.#polled)
       for (const place of binding.table.heldRows.keys()) this.#checkHeld(binding, place);
     this.#held.run();
-    this.#remote.run();
   }
 
   *#checkHeldRows(): Iterator<number> {

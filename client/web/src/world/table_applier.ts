@@ -1,11 +1,11 @@
 // Applies one tick's changes of one table to the world's values.
 import type { MemoryBudget } from '../replica/budget.js';
-import { batchSize } from '../replica/group.js';
 import { grown } from '../replica/table.js';
-import type { Decoder } from '../schema/decode.js';
+import { scalarOf, type Decoder } from '../schema/decode.js';
 import { isFloating, type Value } from '../schema/fields.js';
+import type { Column } from '../schema/layout.js';
 import { parentOf, type Binding, type Leaf } from './binding.js';
-import { bitOf, firstListedMember } from './updates.js';
+import { firstListedMember } from './updates.js';
 
 /** What has been decoded for a table, in the order of its changes. */
 export interface DecodedRows {
@@ -14,9 +14,12 @@ export interface DecodedRows {
   readonly added: readonly Value[];
 }
 
+const none: readonly never[] = [];
+
 /** Decodes everything that can be malformed or too large, and changes nothing that the game can see. */
 export function decodeRows(binding: Binding, decoder: Decoder, budget: MemoryBudget): DecodedRows {
   const { table, values } = binding;
+  if (table.changes.blobs.length + table.changes.added.length === 0) return { binding, blobs: none, added: none };
   const costCount = binding.blobs.length + 1;
   if (binding.handles.length < table.records.length) {
     binding.handles = grown(binding.handles, table.occupied.length);
@@ -63,70 +66,85 @@ export function releaseRow(binding: Binding, place: number, budget: MemoryBudget
 }
 
 // One batch of rows.
-const batchPlaces = new Int32Array(batchSize);
+const batchSize = 256;
+const batchOffsets = new Int32Array(batchSize);
 const batchValues = new Array<Value>(batchSize).fill({});
 const batchParents = new Array<Value>(batchSize).fill({});
 const batchNumbers = new Float64Array(batchSize);
+const batchHalves = new Int32Array(batchNumbers.buffer);
+const floatBits = new Int32Array(1);
+const float = new Float32Array(floatBits.buffer);
 
 /** Posts an update for each row that another peer has changed, and stores the new values. */
 export function applyUpdates({ binding, blobs }: DecodedRows, tick: number, merges: boolean): void {
   const { changes } = binding.table;
-  const columns = [...changes.columns].filter((column) => binding.columns[column]);
+  const { updates } = binding.channel;
+  const { columns } = changes;
+  updates.postRows(binding, tick, merges);
+  if (binding.channel.type.structure.members.length > firstListedMember) noteListedMembers(binding);
   for (let first = 0; first < changes.count; first += batchSize) {
-    const count = postBatch(binding, columns, first, tick, merges);
-    for (const column of columns) storeColumn(binding, column, count);
+    const count = gatherBatch(binding, first);
+    for (let index = 0; index < columns.length; index++) storeColumn(binding, columns[index]!, count);
   }
-  changes.blobs.forEach(({ place, blob }, position) => {
+  for (let position = 0; position < blobs.length; position++) {
+    const { place, blob } = changes.blobs[position]!;
     const leaf = binding.blobs[blob];
     const index = binding.handles[place]!;
-    if (!leaf || index < 0) return;
-    binding.channel.updates.noteMember(index, leaf.member);
+    if (!leaf || index < 0) continue;
+    updates.noteMember(index, leaf.member);
     parentOf(binding.values[place]!, leaf)[leaf.field.property] = blobs[position];
-  });
+  }
+}
+
+function noteListedMembers(binding: Binding): void {
+  const { places, count, columns } = binding.table.changes;
+  for (const column of columns) {
+    const leaf = binding.columns[column];
+    if (!leaf || leaf.member < firstListedMember) continue;
+    for (const place of places.subarray(0, count)) {
+      const index = binding.handles[place]!;
+      if (
+        index < 0 ||
+        Object.is(parentOf(binding.values[place]!, leaf)[leaf.field.property], binding.cell(place, column))
+      )
+        continue;
+      binding.channel.updates.noteMember(index, leaf.member);
+    }
+  }
 }
 
 /** Gathers the rows of a batch that are not echoes, and returns their count. */
-function postBatch(binding: Binding, columns: readonly number[], first: number, tick: number, merges: boolean): number {
-  const { handles, values } = binding;
-  const { places, masks, count: rowCount } = binding.table.changes;
-  const { updates, arrivals } = binding.channel;
+function gatherBatch({ handles, values, table }: Binding, first: number): number {
+  const { places, count: rowCount } = table.changes;
+  const { stride } = table;
   const end = Math.min(first + batchSize, rowCount);
   let count = 0;
   for (let row = first; row < end; row++) {
     const place = places[row]!;
-    const mask = masks[row]!;
-    const index = handles[place]!;
-    if (index < 0 || mask === 0) continue;
-    const value = values[place]!;
-    batchPlaces[count] = place;
-    batchValues[count++] = value;
-    // A component that no frame has shown gets no updates: ComponentAdded shows its final value.
-    if (arrivals.size !== 0 && arrivals.has(index)) continue;
-    updates.post(index, value, mask, tick, merges);
-    if (mask >= bitOf(firstListedMember)) noteListedMembers(binding, columns, place, index);
+    if (handles[place]! < 0) continue;
+    batchOffsets[count] = Math.imul(place, stride);
+    batchValues[count++] = values[place]!;
   }
   return count;
 }
 
-function noteListedMembers(binding: Binding, columns: readonly number[], place: number, index: number): void {
-  for (const column of columns) {
-    const leaf = binding.columns[column]!;
-    const isSame = Object.is(parentOf(binding.values[place]!, leaf)[leaf.field.property], binding.cell(place, column));
-    if (!isSame) binding.channel.updates.noteMember(index, leaf.member);
-  }
-}
-
-function storeColumn(binding: Binding, column: number, count: number): void {
-  const leaf = binding.columns[column]!;
+function storeColumn({ columns, table }: Binding, index: number, count: number): void {
+  const leaf = columns[index];
+  if (!leaf) return;
+  const { cells } = table;
+  const column = table.layout.columns[index]!;
   const { property, setter } = leaf.field;
   const objects = leaf.parents.length === 0 ? batchValues : gatherParents(leaf, count);
-  if (!isFloating(leaf.field)) {
-    for (let row = 0; row < count; row++) objects[row]![property] = binding.cell(batchPlaces[row]!, column);
+  if (isFloating(leaf.field)) {
+    readFloats(column, cells, 2 * index, count);
+    if (setter) setter(objects, batchNumbers, count);
+    else for (let row = 0; row < count; row++) objects[row]![property] = batchNumbers[row];
     return;
   }
-  readFloats(binding, column, count);
-  if (setter) setter(objects, batchNumbers, count);
-  else for (let row = 0; row < count; row++) objects[row]![property] = batchNumbers[row];
+  for (let row = 0; row < count; row++) {
+    const at = batchOffsets[row]! + 2 * index;
+    objects[row]![property] = scalarOf(column.field.type, cells[at]!, cells[at + 1]!);
+  }
 }
 
 function gatherParents(leaf: Leaf, count: number): Value[] {
@@ -134,25 +152,22 @@ function gatherParents(leaf: Leaf, count: number): Value[] {
   return batchParents;
 }
 
-const bits = new Int32Array(2 * batchSize);
-const bitsAsFloats = new Float32Array(bits.buffer);
-const bitsAsDoubles = new Float64Array(bits.buffer);
-
 /** Fills `batchNumbers`, with no number on the heap. */
-function readFloats({ table }: Binding, column: number, count: number): void {
-  const { cells, stride } = table;
-  const { quantiser, field } = table.layout.columns[column]!;
+function readFloats({ quantiser, field }: Column, cells: Int32Array, offset: number, count: number): void {
+  const isFloat = field.type === 'float';
   for (let row = 0; row < count; row++) {
-    const at = batchPlaces[row]! * stride + 2 * column;
-    bits[2 * row] = cells[at]!;
-    bits[2 * row + 1] = cells[at + 1]!;
+    const at = batchOffsets[row]! + offset;
+    const low = cells[at]!;
+    const high = cells[at + 1]!;
+    if (quantiser) {
+      batchNumbers[row] = high * 2 ** 32 + (low >>> 0);
+    } else if (isFloat) {
+      floatBits[0] = low;
+      batchNumbers[row] = float[0]!;
+    } else {
+      batchHalves[2 * row] = low;
+      batchHalves[2 * row + 1] = high;
+    }
   }
-  if (quantiser) {
-    for (let row = 0; row < count; row++)
-      batchNumbers[row] = quantiser.dequantise(bits[2 * row + 1]! * 2 ** 32 + (bits[2 * row]! >>> 0));
-  } else if (field.type === 'float') {
-    for (let row = 0; row < count; row++) batchNumbers[row] = bitsAsFloats[2 * row]!;
-  } else {
-    batchNumbers.set(bitsAsDoubles);
-  }
+  quantiser?.dequantiseAll(batchNumbers, count);
 }

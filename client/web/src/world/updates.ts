@@ -2,6 +2,7 @@ import { grown } from '../replica/table.js';
 import type { Field, Structure, Value } from '../schema/fields.js';
 import type { Immutable } from '../schema/types.js';
 import { copyField, copyItem, sameValue } from '../schema/values.js';
+import type { Binding } from './binding.js';
 import { Pool, type Store } from './store.js';
 
 export interface MapUpdate<Key, Item> {
@@ -59,15 +60,40 @@ export class UpdatePool extends Pool<Value> {
       this.#masks[slot]! |= mask;
     } else {
       slot = this.append(index);
-      if (slot >= this.#masks.length) {
-        while (this.#lists.length < this.members.length) this.#lists.push(undefined);
-        this.#masks = grown(this.#masks, this.members.length);
-        this.#ticks = grown(this.#ticks, this.members.length);
-      }
       this.values[slot] = value;
       this.#masks[slot] = mask;
     }
     this.#ticks[slot] = tick;
+  }
+
+  /** Posts the rows that a table's tick has updated, except echoes. */
+  postRows({ table, handles, values: rowValues, channel }: Binding, tick: number, merges: boolean): void {
+    const { places, masks: rowMasks, count } = table.changes;
+    if (count === 0) return;
+    this.reserve(count);
+    const { slots, members, values } = this;
+    const masks = this.#masks;
+    const ticks = this.#ticks;
+    // A component that no frame has shown gets no updates: ComponentAdded shows its final value.
+    const unseen = channel.arrivals.size === 0 ? undefined : channel.arrivals;
+    let slot = this.slotCount;
+    for (let row = 0; row < count; row++) {
+      const place = places[row]!;
+      const mask = rowMasks[row]!;
+      const index = handles[place]!;
+      if (index < 0 || mask === 0 || unseen?.has(index)) continue;
+      if (slots[index] !== 0) {
+        this.post(index, rowValues[place]!, mask, tick, merges);
+        continue;
+      }
+      members[slot] = index;
+      values[slot] = rowValues[place];
+      masks[slot] = mask;
+      ticks[slot] = tick;
+      slots[index] = ++slot;
+    }
+    this.size += slot - this.slotCount;
+    this.slotCount = slot;
   }
 
   /** Call it after post(), before changing a map or a listed member. */
@@ -106,7 +132,7 @@ export class UpdatePool extends Pool<Value> {
   override delete(index: number): void {
     if (!this.has(index)) return;
     this.#lists[this.slots[index]! - 1] = undefined;
-    this.#before.delete(index);
+    if (this.#before.size !== 0) this.#before.delete(index);
     super.delete(index);
   }
 
@@ -115,6 +141,16 @@ export class UpdatePool extends Pool<Value> {
     if (this.#before.size !== 0) this.#before.clear();
     this.#hasLists = false;
     super.clear();
+  }
+
+  protected override reserve(count: number): void {
+    super.reserve(count);
+    const { length } = this.members;
+    while (this.values.length < length) this.values.push(undefined);
+    if (this.#masks.length >= length) return;
+    while (this.#lists.length < length) this.#lists.push(undefined);
+    this.#masks = grown(this.#masks, length);
+    this.#ticks = grown(this.#ticks, length);
   }
 
   protected override moveSlot(from: number, to: number): void {
