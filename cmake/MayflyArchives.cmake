@@ -11,7 +11,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 # The libraries are static, so a game links what they use. These also bring in all that the programs need.
-set(needed libexpected-dev libhwy-dev libprotobuf-dev libprotoc32 libspdlog-dev libssl-dev libzstd-dev pkgconf
+set(needed libexpected-dev libhwy-dev libprotobuf-dev libprotoc32 libspdlog-dev libssl-dev libwslay-dev libzstd-dev pkgconf
   protobuf-compiler)
 if(MAYFLY_WITH_QUIC)
   list(APPEND needed libgnutls28-dev libngtcp2-crypto-gnutls-dev libngtcp2-dev)

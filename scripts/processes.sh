@@ -20,9 +20,9 @@ await_text() {
   fail "'$2' did not appear in: $(cat "$1")"
 }
 
-# $TRANSPORT is for running a whole script over tls or quic. Its clients then trust the certificate by default.
+# $TRANSPORT is for running a whole script over another scheme. Its clients then trust the certificate by default.
 credentials=()
-if [[ ${TRANSPORT:=tcp} != tcp ]]; then
+if [[ ${TRANSPORT:=tcp} != tcp && $TRANSPORT != ws ]]; then
   export SSL_CERT_FILE=$scratch/transport.pem
   openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=test \
     -addext subjectAltName=IP:127.0.0.1 -out "$SSL_CERT_FILE" -keyout "$scratch/transport.key" 2>/dev/null

@@ -4,6 +4,7 @@
 
 #include "net/address.h"
 #include "net/keys.h"
+#include "net/websocket.h"
 #include "protocol/protocol.h"
 #include "protocol/room_messages.h"
 
@@ -11,8 +12,8 @@ namespace mayfly::detail {
 namespace {
 
 Error exposure(const Url& url, const std::string& harm) {
-  return {ErrorCode::InvalidArgument,
-          url.to_string() + " is not encrypted, so " + harm + ": use tls://, or set allow_insecure (--allow-insecure)"};
+  return {ErrorCode::InvalidArgument, url.to_string() + " is not encrypted, so " + harm + ": use " +
+                                          url.encrypted_scheme() + ", or set allow_insecure (--allow-insecure)"};
 }
 
 }  // namespace
@@ -83,7 +84,8 @@ Transport Destination::transport(Network& network) const {
 std::shared_ptr<Link> Destination::connect(Network& network, std::size_t index) const {
   const Url& url = urls_.at(index);
   std::shared_ptr<Link> link = network.connect(url, tls_ ? &*tls_ : nullptr);
-  return url.scheme == "tls" ? tls_->connect(std::move(link), tls_->name_for(url)) : link;
+  if (url.is_tls_stream()) link = tls_->connect(std::move(link), tls_->name_for(url));
+  return url.is_websocket() ? connect_websocket(std::move(link), url) : link;
 }
 
 }  // namespace mayfly::detail

@@ -141,7 +141,8 @@ void add_client_flags(CLI::App& app, Options& options, bool with_token = true) {
   app.add_option("--server-name", options.trust.server_name,
                  "The name that the certificate must have, if not the URL's host")
       ->group(group);
-  app.add_flag("--allow-insecure", options.allow_insecure, "Send a token over tcp:// to another machine")->group(group);
+  app.add_flag("--allow-insecure", options.allow_insecure, "Send a token over tcp:// or ws:// to another machine")
+      ->group(group);
   add_link_conditions(app, options.link_conditions);
 }
 
@@ -161,11 +162,21 @@ void add_room_flags(CLI::App& app, Options& options) {
   app.add_flag_callback("--spectate", [room] { room().spectate = true; }, "Join without a seat")->group("Rooms");
 }
 
+inline void add_websocket_flags(CLI::App& app, WebSocketOptions& options) {
+  const auto add = [&app](const char* flag, std::vector<std::string>& list, const char* help) {
+    app.add_option(flag, list, help)->allow_extra_args(false)->delimiter(',')->group("Security");
+  };
+  add("--allow-origin", options.origins,
+      "A web page that may connect, as in https://play.example.com; give one for each");
+  add("--trusted-proxy", options.trusted_proxies, "A proxy's address or network, whose X-Forwarded-For is believed");
+}
+
 /// `Options` is ServerOptions.
 template <class Options>
 void add_server_flags(CLI::App& app, Options& options) {
   const std::string group = "Security";
-  app.add_option("--cert-file", options.tls.certificate_file, "The PEM certificate chain for tls:// and quic://")
+  app.add_option("--cert-file", options.tls.certificate_file,
+                 "The PEM certificate chain for tls://, wss:// and quic://")
       ->capture_default_str()
       ->group(group);
   add_key(app, "--key", options.tls.key, "its private key", group);

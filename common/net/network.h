@@ -44,7 +44,7 @@ class Network : public Clock {
 
   /// True if now() is simulated, and so does not advance while the program waits for something else.
   [[nodiscard]] virtual bool has_virtual_time() const { return false; }
-  // `tls` is only for quic://, which has encryption built in. For tls://, the caller must wrap the plain link.
+  // `tls` is only for quic://, which has encryption built in. The caller wraps a plain link in TLS or WebSocket.
   virtual Result<Listener> listen(const Url& url, OnAccept on_accept, const Tls* tls = nullptr) = 0;
   /// A failure is reported later, in Link::end.
   virtual std::shared_ptr<Link> connect(const Url& url, const Tls* tls = nullptr) = 0;

@@ -48,7 +48,7 @@ Tls::Tls() : trust_(std::make_shared<Trust>()) {
 Result<Tls> Tls::for_server(const TlsCredentials& credentials) {
   if (credentials.certificate_file.empty() || (credentials.key.file.empty() && credentials.key.variable.empty())) {
     return Error{ErrorCode::InvalidArgument,
-                 "tls:// or quic:// needs a certificate and its key; `mayfly cert` makes a pair"};
+                 "tls://, wss:// or quic:// needs a certificate and its key; `mayfly cert` makes a pair"};
   }
   Tls tls;
   const std::string name = describe(KeySource{.file = credentials.certificate_file});

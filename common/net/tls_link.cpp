@@ -16,7 +16,10 @@ constexpr int max_key_updates = 100;
 constexpr std::string_view protocol_version_alert{"\x15\x03\x03\x00\x02\x02\x46", 7};
 
 /// Whether the last call failed on bytes that are not TLS at all.
-bool is_not_tls() { return ERR_GET_REASON(ERR_peek_error()) == SSL_R_WRONG_VERSION_NUMBER; }
+bool is_not_tls() {
+  const int reason = ERR_GET_REASON(ERR_peek_error());
+  return reason == SSL_R_WRONG_VERSION_NUMBER || reason == SSL_R_HTTP_REQUEST;
+}
 
 std::string describe_failure(const SSL* session) {
   const auto verdict = SSL_get_verify_result(session);

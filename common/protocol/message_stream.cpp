@@ -18,6 +18,14 @@ constexpr int heartbeats_per_timeout = 4;
 /// Acknowledge this often, to keep the other end's resend log small.
 constexpr std::uint64_t bytes_per_receipt = std::uint64_t{32} * 1024;
 
+std::string describe_other_protocol(char first_byte) {
+  if (first_byte == '\x15' || first_byte == '\x16') return "the other end speaks TLS, and this one plain tcp://";
+  // "GET" or "HTTP".
+  if (first_byte == 'G' || first_byte == 'H')
+    return "the other end does not speak Mayfly's protocol, but perhaps HTTP, as ws:// and wss:// do";
+  return "the other end does not speak Mayfly's protocol";
+}
+
 }  // namespace
 
 Duration checked_timeout(Duration timeout) {
@@ -262,7 +270,7 @@ void MessageStream::send_receipt(MessageKind kind, const ReceiptExtras& extras) 
 bool MessageStream::decode_more() {
   const std::size_t size_before = link_->input.size();
   const std::size_t taken = link_->decode();
-  // take_message() charges for messages. Charge here for TLS overhead, since padding and tiny records also cost time.
+  // take_message() charges for messages. Charge here for TLS and WebSocket, whose padding and tiny frames cost time.
   throttle.spend(0, taken - std::min(taken, link_->input.size() - size_before));
   has_decoded_ = has_decoded_ || taken != 0;
   return taken != 0;
@@ -272,9 +280,7 @@ bool MessageStream::skip_preamble() {
   if (preamble_seen_) return true;
   const std::string_view start = link_->input.view().substr(0, preamble.size());
   if (!preamble.starts_with(start)) {
-    const bool is_tls_record = start[0] == '\x15' || start[0] == '\x16';
-    close(DisconnectReason::ProtocolError, is_tls_record ? "the other end speaks TLS, and this one plain tcp://"
-                                                         : "the other end does not speak Mayfly's protocol");
+    close(DisconnectReason::ProtocolError, describe_other_protocol(start[0]));
   } else if (start == preamble) {
     link_->input.consume(preamble.size());
     preamble_seen_ = true;

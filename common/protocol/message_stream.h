@@ -153,8 +153,8 @@ class MessageStream {
 
   [[nodiscard]] PacketCounts count_packets() { return link_->count_packets(); }
   [[nodiscard]] bool is_established() const { return link_->established; }
-  /// True once any part of a TLS handshake has arrived.
-  [[nodiscard]] bool has_received_tls() const { return has_decoded_; }
+  /// True once any part of a TLS handshake or a WebSocket upgrade has arrived.
+  [[nodiscard]] bool has_decoded_input() const { return has_decoded_; }
   [[nodiscard]] std::size_t unsent_bytes() const { return link_->unsent_bytes() + bytes_without_link_; }
   /// The bytes of the messages queued and read, including framing.
   [[nodiscard]] Traffic traffic() const { return traffic_; }

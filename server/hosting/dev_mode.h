@@ -4,10 +4,10 @@
 
 namespace mayfly::detail {
 
-/// Fails if any URL is not on loopback.
-Result<> check_dev_urls(std::string_view url_list);
+/// Fails if the options would let another machine, or any web page, reach the server.
+Result<> check_dev_options(const ServerOptions& options);
 
-/// Applies --dev to the options, after calling check_dev_urls().
+/// Applies --dev to the options, after calling check_dev_options().
 Result<> trust_everyone(ServerOptions& options);
 
 }  // namespace mayfly::detail

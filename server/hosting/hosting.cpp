@@ -28,7 +28,7 @@ std::optional<int> Hosting::parse(int argc, const char* const* argv) {
   if (const auto status =
           table_->parse(detail::utf8_arguments(argc, argv), detail::environment_entries(), std::cout, std::cerr))
     return status;
-  const Result<> checked = options_.dev ? detail::check_dev_urls(options_.server.url) : Result<>{};
+  const Result<> checked = options_.dev ? detail::check_dev_options(options_.server) : Result<>{};
   return checked ? std::nullopt : std::optional(detail::report(checked.error()));
 }
 

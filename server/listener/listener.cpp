@@ -17,13 +17,42 @@ bool names_certificate(const ServerOptions& options) {
 Result<> check_exposure(const Url& url, const ServerOptions& options, spdlog::logger& logger) {
   const bool has_tokens = options.tokens.is_required();
   if (is_loopback(url.host) || (has_tokens && url.is_encrypted())) return {};
-  const std::string lack = has_tokens ? "tls://" : url.is_encrypted() ? "tokens" : "tls:// and tokens";
+  const std::string lack = has_tokens           ? url.encrypted_scheme()
+                           : url.is_encrypted() ? "tokens"
+                                                : url.encrypted_scheme() + " and tokens";
   if (!options.allow_insecure) {
     return Error{ErrorCode::InvalidArgument,
                  url.host + " is not a loopback address, so the server needs " + lack +
                      "; on a network that you trust, set allow_insecure (--allow-insecure)"};
   }
   logger.warn("{} can be reached from other machines without {}", url.to_string(), lack);
+  return {};
+}
+
+/// A proxy makes a server on loopback reachable from other machines.
+Result<> check_proxied_exposure(const ServerOptions& options, spdlog::logger& logger) {
+  if (options.websocket.trusted_proxies.empty() || options.tokens.is_required()) return {};
+  if (!options.allow_insecure) {
+    return Error{ErrorCode::InvalidArgument,
+                 "a proxy lets other machines in, so the server needs tokens; on a network that you trust, set "
+                 "allow_insecure (--allow-insecure)"};
+  }
+  logger.warn("the server can be reached through a proxy without tokens");
+  return {};
+}
+
+/// Settings that would be ignored give a false sense of safety.
+Result<> check_settings_apply(std::span<const Url> urls, const ServerOptions& options) {
+  const auto refuse = [](std::string why) { return Error{ErrorCode::InvalidArgument, std::move(why)}; };
+  const std::string first = urls.front().to_string();
+  if (names_certificate(options) && std::ranges::none_of(urls, &Url::is_encrypted))
+    return refuse("there is a certificate or its key, but " + first + " is not tls://, wss:// or quic://");
+  const bool names_websocket_peers = !options.websocket.origins.empty() || !options.websocket.trusted_proxies.empty();
+  if (names_websocket_peers && std::ranges::none_of(urls, &Url::is_websocket))
+    return refuse("there are origins or trusted proxies, but " + first + " is not ws:// or wss://");
+  for (const Url& url : urls) {
+    if (!url.path.empty()) return refuse("a server answers on every path, so leave it out of " + url.to_string());
+  }
   return {};
 }
 
@@ -43,11 +72,11 @@ Result<std::string> Listener::open(std::string_view url_list) {
   Result<std::vector<Url>> urls = Url::parse_list(url_list);
   if (!urls) return urls.error();
   separate_wildcards(*urls);
-  // Settings that would be ignored give a false sense of safety.
-  if (names_certificate(options_) && std::ranges::none_of(*urls, &Url::is_encrypted)) {
-    return Error{ErrorCode::InvalidArgument,
-                 "there is a certificate or its key, but " + urls->front().to_string() + " is not tls:// or quic://"};
-  }
+  if (const Result<> applied = check_settings_apply(*urls, options_); !applied) return applied.error();
+  Result<WebSocketAcceptor> websocket = WebSocketAcceptor::make(options_.websocket);
+  if (!websocket) return websocket.error();
+  websocket_ = std::move(*websocket);
+  if (const Result<> safe = check_proxied_exposure(options_, logger_); !safe) return safe.error();
   for (const Url& url : *urls) {
     if (const Result<> safe = check_exposure(url, options_, logger_); !safe) return safe.error();
   }
@@ -68,7 +97,7 @@ Result<std::string> Listener::open(std::string_view url_list) {
 
 Result<> Listener::load_certificate(std::span<const Url> urls) {
   // The Network decides whether quic:// needs a certificate, since a test's virtual network does not.
-  if (!names_certificate(options_) && std::ranges::find(urls, "tls", &Url::scheme) == urls.end()) return {};
+  if (!names_certificate(options_) && std::ranges::none_of(urls, &Url::is_tls_stream)) return {};
   Result<Tls> tls = Tls::for_server(options_.tls);
   if (!tls) return tls.error();
   const Tls::Validity validity = tls->validity();
@@ -114,7 +143,13 @@ Result<> reload_keys(Listener& listener, Authenticator& authenticator, spdlog::l
 
 void Listener::accept(const Url& url, const std::shared_ptr<Link>& socket) {
   check_dates();
-  on_link_({url.scheme == "tls" ? tls_->accept(socket, network_.work_queue()) : socket, socket, url.scheme == "quic"});
+  IncomingLink incoming{.link = socket, .is_over_quic = url.is_quic()};
+  if (url.is_tls_stream()) incoming.link = tls_->accept(socket, network_.work_queue());
+  if (url.is_websocket()) {
+    incoming.link = websocket_->accept(incoming.link, url.scheme);
+    incoming.is_from_proxy = websocket_->is_from_proxy(*socket);
+  }
+  on_link_(incoming);
 }
 
 void Listener::check_dates() {

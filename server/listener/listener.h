@@ -11,6 +11,7 @@
 #include "mayfly/server_options.h"
 #include "net/network.h"
 #include "net/tls.h"
+#include "net/websocket.h"
 #include "sessions/authenticator.h"
 #include "sessions/incoming_link.h"
 
@@ -44,6 +45,7 @@ class Listener {
   spdlog::logger& logger_;
   std::function<void(const IncomingLink&)> on_link_;
 
+  std::optional<WebSocketAcceptor> websocket_;
   std::optional<Tls> tls_;
   /// Reset once check_dates() has logged its error.
   std::optional<Tls::Validity> validity_;

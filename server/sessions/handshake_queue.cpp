@@ -123,11 +123,27 @@ PendingConnection HandshakeQueue::begin(const IncomingLink& incoming) const {
 
 void HandshakeQueue::accept(const IncomingLink& incoming) {
   PendingConnection pending = begin(incoming);
-  pending.slot = addresses_.add(incoming.socket, options_.limits.max_connections_per_address);
+  // A proxy connects for many clients, each of which is counted once the upgrade has named it.
+  pending.slot = incoming.is_from_proxy ? addresses_.unlimited_slot() : take_slot(incoming);
   if (incoming.socket->lacks_descriptor)
     pending.stream->close(DisconnectReason::Overloaded, "the server has no file descriptors left");
   if (!pending.slot) refuse_address(*pending.stream);
   add(std::move(pending));
+}
+
+PerAddressLimiter::HandshakeSlot HandshakeQueue::take_slot(const IncomingLink& incoming) {
+  return addresses_.add(incoming.link->address, incoming.socket, options_.limits.max_connections_per_address);
+}
+
+std::optional<WireMessage> HandshakeQueue::receive(PendingConnection& pending) {
+  const std::optional<WireMessage> message = pending.stream->receive();
+  IncomingLink& incoming = pending.incoming;
+  if (!incoming.is_from_proxy || !incoming.link->established) return message;
+  incoming.is_from_proxy = false;
+  pending.slot = take_slot(incoming);
+  if (pending.slot) return message;
+  refuse_address(*pending.stream);
+  return std::nullopt;
 }
 
 void HandshakeQueue::add(PendingConnection pending) {
@@ -170,7 +186,7 @@ void HandshakeQueue::advance(PendingConnection& pending, TimePoint now) {
       if (!pending.stream || !pending.connection) return;
       pending.hello.reset();
     }
-    const std::optional<WireMessage> message = stream.receive();
+    const std::optional<WireMessage> message = receive(pending);
     if (!message) break;
     if (!pending.connection) {
       read_hello(pending, *message);
@@ -214,9 +230,9 @@ void HandshakeQueue::drop_rejected(const PendingConnection& pending) {
   addresses_.drop_rejected(pending.socket);
   const Disconnected& end = *pending.stream->end();
   // Health checks and port scans connect and disconnect constantly, so log those only at debug level.
-  const bool has_tried_tls = pending.is_over_quic || pending.stream->has_received_tls();
+  const bool has_begun = pending.is_over_quic || pending.stream->has_decoded_input();
   const bool is_routine =
-      end.reason == DisconnectReason::LinkLost || (end.reason == DisconnectReason::ConnectFailed && !has_tried_tls);
+      end.reason == DisconnectReason::LinkLost || (end.reason == DisconnectReason::ConnectFailed && !has_begun);
   if (monitor_ != nullptr && !is_routine) monitor_->connection_refused(end.reason);
   const auto level = is_routine ? spdlog::level::debug : spdlog::level::warn;
   if (!logger_.should_log(level)) return;

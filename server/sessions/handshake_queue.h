@@ -45,6 +45,10 @@ class HandshakeQueue {
   void drop_answered(const PendingConnection& pending) { addresses_.drop_rejected(pending.socket); }
 
  private:
+  /// Null if the client's address is at its limit.
+  PerAddressLimiter::HandshakeSlot take_slot(const IncomingLink& incoming);
+  /// The stream's next message. It also applies the per-address limit to a client that a proxy has just named.
+  std::optional<WireMessage> receive(PendingConnection& pending);
   void evict_handshake();
   // These two return false if they ran out of time.
   bool serve_oldest_first();

@@ -15,20 +15,19 @@ bool is_gone(const std::weak_ptr<Link>& weak) {
 
 }  // namespace
 
-PerAddressLimiter::HandshakeSlot PerAddressLimiter::add(const std::shared_ptr<Link>& link, std::size_t most) {
+PerAddressLimiter::HandshakeSlot PerAddressLimiter::add(const std::string& address, const std::shared_ptr<Link>& link,
+                                                        std::size_t most) {
   if (by_address_.size() > size_to_tidy_at_) {
     std::erase_if(by_address_, [](const auto& entry) {
-      return !entry.first.empty() && entry.second.slot->session_count() == 0 &&
-             std::ranges::all_of(entry.second.links, is_gone);
+      return entry.second.slot->session_count() == 0 && std::ranges::all_of(entry.second.links, is_gone);
     });
     size_to_tidy_at_ = 2 * by_address_.size();
   }
-  const Result<Url> from = Url::parse(link->address);
-  const std::string subscriber = from ? rate_limit_key(from->host) : link->address;
+  const Result<Url> from = Url::parse(address);
+  const std::string subscriber = from ? rate_limit_key(from->host) : address;
+  if (subscriber.empty()) return unlimited_slot_;
   auto& [links, slot] = by_address_[subscriber];
-  if (!slot)
-    slot = std::make_shared<const Origin>(Origin{subscriber.empty() ? nullptr : std::make_shared<const bool>()});
-  if (subscriber.empty()) return slot;
+  if (!slot) slot = std::make_shared<const Origin>(Origin{std::make_shared<const bool>()});
   std::erase_if(links, is_gone);
   if (links.size() >= most) return nullptr;
   links.push_back(link);

@@ -21,8 +21,10 @@ class PerAddressLimiter {
   };
   using HandshakeSlot = std::shared_ptr<const Origin>;
 
-  /// Returns null if the link's address already has `most` links.
-  [[nodiscard]] HandshakeSlot add(const std::shared_ptr<Link>& link, std::size_t most);
+  /// Returns null if the host of the URL `address` already has `most` links.
+  [[nodiscard]] HandshakeSlot add(const std::string& address, const std::shared_ptr<Link>& link, std::size_t most);
+  /// For a link whose client is not known yet.
+  [[nodiscard]] const HandshakeSlot& unlimited_slot() const { return unlimited_slot_; }
 
   /// For a rejected link. Only a limited number may linger to deliver their Goodbye: the oldest is then aborted.
   void drop_rejected(std::weak_ptr<Link> link);
@@ -33,6 +35,7 @@ class PerAddressLimiter {
     HandshakeSlot slot;
   };
 
+  HandshakeSlot unlimited_slot_ = std::make_shared<const Origin>();
   std::map<std::string, AddressEntry> by_address_;
   std::size_t size_to_tidy_at_ = 0;
   std::deque<std::weak_ptr<Link>> rejected_links_;

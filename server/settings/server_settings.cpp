@@ -159,6 +159,7 @@ void add_later_settings(CLI::App& app, HostingOptions& options) {
   add_text("--issuer", tokens.issuer, "Whom tokens must be from");
   add_text("--attributes-claim", tokens.attributes_claim,
            "The claim with a client's attributes, as in realm_access.roles");
+  flags::add_websocket_flags(app, options.server.websocket);
   flags::add_duration(app, "--allocation-timeout", options.allocation_timeout,
                       "Under Agones, seconds that an allocated server waits to be used; 0 is for ever")
       ->group("Operation");

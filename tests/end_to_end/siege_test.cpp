@@ -13,6 +13,7 @@
 #include "mayfly/wire.pb.h"
 #include "net/descriptor_limit.h"
 #include "net/tls.h"
+#include "net/websocket.h"
 #include "protocol/message_stream.h"
 #include "support/framed.h"
 #include "support/keys.h"
@@ -110,7 +111,8 @@ class Mob {
 
   void arrive(Member& member) {
     member.link = network_->connect(url_, &tls_);
-    if (url_.scheme == "tls" && !member.habit->is_raw) member.link = tls_.connect(member.link, url_.host);
+    if (url_.is_tls_stream() && !member.habit->is_raw) member.link = tls_.connect(member.link, url_.host);
+    if (url_.is_websocket() && !member.habit->is_raw) member.link = detail::connect_websocket(member.link, url_);
     member.rest = member.habit->opening;
     ++arrival_count;
   }

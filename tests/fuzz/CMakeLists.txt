@@ -1,5 +1,5 @@
 # Without libFuzzer they are only compiled, so that they are linted and never rot.
-foreach(name blob block c_api capture client_input format_1 matchmaker server_input service_url token_key)
+foreach(name blob block c_api capture client_input format_1 matchmaker server_input service_url token_key websocket)
   if(MAYFLY_LIBFUZZER)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

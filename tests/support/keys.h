@@ -31,7 +31,7 @@ class Keys {
   /// Returns options that listen on a free port with that scheme.
   [[nodiscard]] ServerOptions over(const std::string& scheme, ServerOptions options) const {
     options.url = scheme + "://127.0.0.1:0";
-    if (scheme != "tcp") options.tls = tls;
+    if (scheme != "tcp" && scheme != "ws") options.tls = tls;
     return options;
   }
 

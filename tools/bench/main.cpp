@@ -38,7 +38,7 @@ int main(int argc, char** argv) {
                               ->check(CLI::IsMember({"teleports", "crowd", "slow", "writers"}));
     CLI::Option* transport =
         command.add_option("--transport", scenario.transport, "With quic, positions take the latest-wins lane")
-            ->check(CLI::IsMember({"tcp", "tls", "quic"}));
+            ->check(CLI::IsMember({"tcp", "tls", "quic", "wss"}));
     command.add_flag("--counted", is_counted, "In one process on virtual time, for callgrind")
         ->excludes(capture)
         ->excludes(store)
@@ -101,7 +101,9 @@ int main(int argc, char** argv) {
   CLI::App& joins = *app.add_subcommand("burst", "1,000 clients join at once");
   joins.callback([&] { is_verified = bench::run_burst(burst); });
   joins.add_option("--clients", burst.clients, "How many")->capture_default_str()->check(CLI::Range(1, 4000));
-  joins.add_option("--transport", burst.transport)->capture_default_str()->check(CLI::IsMember({"tcp", "tls", "quic"}));
+  joins.add_option("--transport", burst.transport)
+      ->capture_default_str()
+      ->check(CLI::IsMember({"tcp", "tls", "quic", "wss"}));
   joins.add_option("--max-handshake-ms", burst.max_handshake_ms, "The server's max_handshake_time")
       ->capture_default_str()
       ->check(CLI::Range(1, 10'000));

@@ -11,6 +11,16 @@ TEST(Url, ReadsNamesAndBothKindsOfAddress) {
   }
 }
 
+TEST(Url, AWebSocketsHasADefaultPortAndMayHaveAPath) {
+  for (const auto& [text, whole, authority] : {std::tuple{"ws://a", "ws://a:80", "a"},
+                                               {"WSS://a/", "wss://a:443", "a"},
+                                               {"wss://[::1]/Play/?x=1:2", "wss://[::1]:443/Play/?x=1:2", "[::1]"},
+                                               {"ws://a:443?x", "ws://a:443/?x", "a:443"}}) {
+    EXPECT_EQ(Url::parse(text).value().to_string(), whole);
+    EXPECT_EQ(Url::parse(text).value().authority(), authority);
+  }
+}
+
 TEST(Url, NamesWhatIsWrong) {
   for (const auto& [text, cause] : {std::pair{"localhost:7777", "start with a scheme"},
                                     {"http://localhost:80", "the scheme must be"},
@@ -19,6 +29,10 @@ TEST(Url, NamesWhatIsWrong) {
                                     {"tcp://::1:7777", "in brackets"},
                                     {"tcp://:7777", "needs a host"},
                                     {"tcp://a b:7777", "needs a host"},
+                                    {"ws:///play", "needs a host"},
+                                    {"ws://user@a/", "needs a host"},
+                                    {"ws://a/b\r\nCookie: c", "percent-encoded"},
+                                    {"ws://a/#b", "no #"},
                                     {"tcp://localhost:65536", "from 0 to 65535"},
                                     {"tcp://localhost:7777/lobby", "from 0 to 65535"}}) {
     const Result<Url> url = Url::parse(text);

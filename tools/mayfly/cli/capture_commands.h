@@ -27,6 +27,7 @@ class CaptureCommands {
         ->needs(serving);
     for (CLI::Option* option : add_line_choice(replay, lines_, {"Mark"})) option->excludes(serving);
     flags::add_server_flags(replay, server_);
+    flags::add_websocket_flags(replay, server_.websocket);
 
     CLI::App& state = add(app, "state", "Print the world of a capture as a world file",
                           [this](const Terminal& terminal) { print_state(excerpt_, terminal); });

@@ -25,7 +25,7 @@ struct ClientOptions {
 
   /// A JSON Web Token from the game's backend, of up to 16 KiB. It is never logged or captured.
   std::string token{};
-  /// For tls:// and quic://.
+  /// For tls://, wss:// and quic://.
   TlsTrust trust{};
   /// Allows tcp:// to another machine even when `token` or `trust` is set.
   bool allow_insecure{};

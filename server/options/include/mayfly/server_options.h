@@ -52,7 +52,7 @@ struct ServerOptions {
   /// The step that mayfly::Position is quantised to, in its own units. 0 is exact.
   double position_precision{0.01};
 
-  /// For tls:// and quic://.
+  /// For tls://, wss:// and quic://.
   TlsCredentials tls{};
   TokenPolicy tokens{};
   /// Returns a client's identity, or an error whose message is sent to the refused client. If this is null, the
@@ -62,6 +62,7 @@ struct ServerOptions {
   SecondLogin second_login{SecondLogin::Replace};
   /// Lets the server listen beyond loopback without both encryption and tokens.
   bool allow_insecure{};
+  WebSocketOptions websocket{};
 
   /// A link that is silent for this long is dead. From 500 ms to 24 hours.
   Duration timeout{std::chrono::seconds{10}};

@@ -36,6 +36,15 @@ struct TlsTrust {
   std::string server_name{};
 };
 
+/// Whom a server accepts on ws:// and wss://.
+struct WebSocketOptions {
+  /// The web pages that may connect, as in "https://play.example.com", "https://*.example.com" or "*". Pages that come
+  /// from loopback always may, and so may programs that are not browsers.
+  std::vector<std::string> origins{};
+  /// The reverse proxies whose X-Forwarded-For gives a client's address, as in "127.0.0.1" or "10.0.0.0/8".
+  std::vector<std::string> trusted_proxies{};
+};
+
 /// Which JSON Web Tokens a server accepts. With no keys and no key set, the server does not require a token.
 struct TokenPolicy {
   /// Each is an HS256 secret, or public keys in PEM for ES256, RS256 or EdDSA. List several to rotate keys without
