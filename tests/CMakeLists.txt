@@ -139,6 +139,7 @@ add_subdirectory(windows)
 # These need SDL, or start processes and open sockets as POSIX does.
 if(UNIX)
   add_subdirectory(client/graphics)
+  add_subdirectory(conformance)
   add_subdirectory(client/session)
   add_subdirectory(fuzz)
   add_subdirectory(end_to_end)
