@@ -36,6 +36,20 @@ std::string literal(std::string_view bytes, bool is_text = true) {
 /// In an object literal, a plain `__proto__` sets the prototype.
 std::string key(std::string_view name) { return name == "__proto__" ? "['__proto__']" : std::string(name); }
 
+// The client cannot compile code at run time, and access by a computed key is several times slower. So each field gets
+// the two pieces of code that an update runs.
+
+/// The members that have a bit of their own in an update's mask.
+constexpr std::size_t masked_members = 30;
+
+std::string setter(const std::string& property) {
+  return "\n  " + property + ": (to, from, n) => { for (let i = 0; i < n; i++) to[i]!." + property + " = from[i]!; },";
+}
+
+std::string pick(const std::string& property, std::size_t member) {
+  return "\n  if (mask & " + std::to_string(1U << member) + ") to." + property + " = from." + property + ";";
+}
+
 class ModuleWriter {
  public:
   ModuleWriter(const detail::SchemaModel& model, const FileDescriptor& file)
@@ -168,6 +182,7 @@ class ModuleWriter {
     const bool is_event = detail::event_option(message).has_value();
     std::set<std::string> written;
     std::string setters;
+    std::string picks;
     line();
     comment("", message);
     line("export interface ", name, " {");
@@ -175,19 +190,21 @@ class ModuleWriter {
       const FieldDescriptor& field = *message.field(index);
       const detail::FieldType& layout = *type.find(static_cast<std::uint32_t>(field.number()));
       const std::string& property = properties.of(field);
+      const std::size_t member = written.size();
       if (!written.insert(property).second) continue;
       if (layout.shape != detail::Shape::Oneof) comment("  ", field);
       line("  ", property, ": ", property_type(field, layout.shape, properties), ";");
-      // A loop of its own for each field lets an engine store floats in place, with no allocation.
-      if (is_event || layout.shape != detail::Shape::Plain || !detail::is_floating(layout.type)) continue;
-      setters.append("\n  ").append(property).append(": (to, from, n) => { for (let i = 0; i < n; i++) to[i]!.");
-      setters.append(property).append(" = from[i]!; },");
+      if (is_event || layout.shape != detail::Shape::Plain || !detail::is_scalar(layout.type)) continue;
+      if (detail::is_floating(layout.type)) setters += setter(property);
+      if (member < masked_members) picks += pick(property, member);
     }
     line("}");
-    const char* const kind = detail::component_option(message) ? "Component" : is_event ? "Event" : "Message";
+    const bool is_component = detail::component_option(message).has_value();
+    std::string accessors = setters.empty() && !is_component ? "" : ", {" + setters + (setters.empty() ? "}" : "\n}");
+    if (is_component && !picks.empty()) accessors += ", (to, from, mask) => {" + picks + "\n}";
     comment("", message);
-    line("export const ", name, " = $.define", kind, "<", name, ">(", schema_, ", ", literal(message.full_name()),
-         setters.empty() ? "" : ", {" + setters + "\n}", ");");
+    line("export const ", name, " = $.define", is_component ? "Component" : (is_event ? "Event" : "Message"), "<", name,
+         ">(", schema_, ", ", literal(message.full_name()), accessors, ");");
   }
 
   void write_service(const google::protobuf::ServiceDescriptor& service) {

@@ -1,7 +1,7 @@
 // What generated modules call.
 import { fromBinary } from '@bufbuild/protobuf';
 import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
-import type { Setter } from './fields.js';
+import type { Picker, Setter } from './fields.js';
 import { Schema } from './schema.js';
 import type { CommandType, ComponentType, EventType, MessageType } from './types.js';
 
@@ -21,8 +21,10 @@ export function defineMessage<T>(schema: Schema, name: string, setters: Setters<
   return type;
 }
 
-export function defineComponent<T>(schema: Schema, name: string, setters?: Setters<T>): ComponentType<T> {
-  return defineMessage(schema, name, setters) as ComponentType<T>;
+export function defineComponent<T>(schema: Schema, name: string, setters?: Setters<T>, picker?: Picker<T>): ComponentType<T> {
+  const type = defineMessage(schema, name, setters);
+  type.structure.picker = picker as Picker | undefined;
+  return type as ComponentType<T>;
 }
 
 export function defineEvent<T>(schema: Schema, name: string): EventType<T> {

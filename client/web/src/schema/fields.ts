@@ -24,6 +24,9 @@ export interface OneofValue {
 /** Sets one float field of the first `count` objects. Generated code has one for each such field. */
 export type Setter<T = Value> = (objects: readonly T[], numbers: Float64Array, count: number) => void;
 
+/** Copies those of a component's plain scalar members whose bits are in the mask. Generated code has one for each. */
+export type Picker<T = Value> = (to: Partial<T>, from: T, mask: number) => void;
+
 export interface Field {
   readonly number: number;
   /** As in the .proto file. */
@@ -59,6 +62,7 @@ export class Structure {
   weight = 0;
   /** Makes its values. Undefined until it is first needed. */
   Plain: (new () => Value) | undefined;
+  picker: Picker | undefined;
   readonly properties = new Set<string>();
   readonly byNumber = new Map<number, Field>();
 

@@ -1,5 +1,5 @@
 import { grown } from '../replica/table.js';
-import type { Field, Structure, Value } from '../schema/fields.js';
+import { isScalar, type Field, type Structure, type Value } from '../schema/fields.js';
 import type { Immutable } from '../schema/types.js';
 import { copyField, copyItem, sameValue } from '../schema/values.js';
 import type { Binding } from './binding.js';
@@ -41,6 +41,8 @@ export class UpdatePool extends Pool<Value> {
   /** By slot: the updates that have been built. */
   readonly #lists: (Update<unknown>[] | undefined)[] = [];
   #hasLists = false;
+  /** The members that the type's picker copies. */
+  #pickedMask = 0;
   /** By entity index, for the update that has not been built: each changed map or listed member's earlier value. */
   readonly #before = new Map<number, Map<number, unknown>>();
 
@@ -49,6 +51,9 @@ export class UpdatePool extends Pool<Value> {
     readonly type: Structure,
   ) {
     super(store, 'reactive');
+    type.members.slice(0, firstListedMember).forEach((field, member) => {
+      if (field.shape === 'plain' && isScalar(field)) this.#pickedMask |= 1 << member;
+    });
   }
 
   /** Call it before changing the value. */
@@ -111,12 +116,14 @@ export class UpdatePool extends Pool<Value> {
     const mask = this.#masks[slot]!;
     const list = this.#lists[slot];
     if (list && mask === 0) return list;
-    const { members } = this.type;
+    const { members, picker } = this.type;
     const value = this.values[slot]!;
     const before = this.#before.size === 0 ? undefined : this.#before.get(index);
     const changes: Value = {};
-    for (let member = 0; member < members.length; member++) {
-      if (member < firstListedMember ? (mask & (1 << member)) === 0 : !before?.has(member)) continue;
+    picker?.(changes, value, mask);
+    const rest = picker ? mask & ~this.#pickedMask : mask;
+    for (let member = 0; rest !== 0 && member < members.length; member++) {
+      if (member < firstListedMember ? (rest & (1 << member)) === 0 : !before?.has(member)) continue;
       const field = members[member]!;
       const now = value[field.property];
       changes[field.property] = typeof now === 'object' ? this.#describe(field, now, before?.get(member)) : now;

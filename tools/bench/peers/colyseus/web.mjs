@@ -42,11 +42,11 @@ while (live.mayfly.some(({ client }) => client.serverTick < lastTick)) await sle
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-/** Verifies both sides, and returns the CPU time of one update on each. */
+/** Verifies both sides, and returns the time of one update on each. Reading the CPU time costs as much as a frame. */
 function figuresOf({ mayfly, colyseus }) {
   const [checksum] = mayfly.map((watcher, index) => verifyMayfly(watcher, index, { scenario, ticks, precision }));
   colyseus.forEach((watcher, index) => verifyColyseus(watcher, served.expected[index], flags.callbacks));
-  const ns = (watchers, updates) => (1e6 * sum(watchers.map(({ cpuMs }) => cpuMs))) / sum(updates);
+  const ns = (watchers, updates) => (1e6 * sum(watchers.map(({ ms }) => ms))) / sum(updates);
   const mayflyNs = ns(
     mayfly,
     mayfly.map(({ updates }) => updates),

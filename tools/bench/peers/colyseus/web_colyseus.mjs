@@ -2,7 +2,6 @@
 // includes a callback which reads each changed position, since nothing else tells a game what has changed.
 import assert from 'node:assert/strict';
 import { Callbacks, Client, SchemaSerializer } from '@colyseus/sdk';
-import { cpuMs } from './child.mjs';
 import { WARMUP_TICKS } from './workload.mjs';
 
 // A replay needs every call, and the first is made while the SDK is still joining.
@@ -20,7 +19,7 @@ for (const name of ['handshake', 'setState', 'patch']) {
 class Watcher {
   sums = new Float64Array(1);
   patches = 0;
-  cpuMs = 0;
+  ms = 0;
 
   constructor(serializer, hasCallbacks) {
     this.serializer = Object.assign(serializer, { watcher: this });
@@ -30,9 +29,9 @@ class Watcher {
   }
 
   patch(bytes, cursor) {
-    const before = cpuMs();
+    const before = performance.now();
     methods.patch.call(this.serializer, bytes, cursor);
-    if (this.patches++ >= WARMUP_TICKS) this.cpuMs += cpuMs() - before;
+    if (this.patches++ >= WARMUP_TICKS) this.ms += performance.now() - before;
   }
 }
 

@@ -2,7 +2,6 @@
 // reads each changed position.
 import assert from 'node:assert/strict';
 import { Changed, Client, ComponentAdded, Position, ReceivedUpdates, webSocketNetwork } from '@mayfly/client';
-import { cpuMs } from './child.mjs';
 import { WARMUP_TICKS, World } from './workload.mjs';
 
 class Watcher {
@@ -10,7 +9,7 @@ class Watcher {
   messages = [];
   frames = 0;
   updates = 0;
-  cpuMs = 0;
+  ms = 0;
   isStarted = false;
   #changed = 0;
 
@@ -41,13 +40,13 @@ class Watcher {
 
   handle(events, bytes) {
     this.#changed = 0;
-    const before = cpuMs();
+    const before = performance.now();
     events.data(bytes);
     if (this.isStarted) this.client.step();
-    const elapsed = cpuMs() - before;
+    const elapsed = performance.now() - before;
     if (this.#changed !== 0) this.frames++;
     if (this.frames <= WARMUP_TICKS) return;
-    this.cpuMs += elapsed;
+    this.ms += elapsed;
     this.updates += this.#changed;
   }
 }
