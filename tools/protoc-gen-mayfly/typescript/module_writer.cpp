@@ -36,6 +36,14 @@ std::string literal(std::string_view bytes, bool is_text = true) {
 /// In an object literal, a plain `__proto__` sets the prototype.
 std::string key(std::string_view name) { return name == "__proto__" ? "['__proto__']" : std::string(name); }
 
+/// protoc fills these in for a plugin. They would only add to a page's download.
+void drop_json_names(google::protobuf::RepeatedPtrField<google::protobuf::DescriptorProto>& messages) {
+  for (google::protobuf::DescriptorProto& message : messages) {
+    for (google::protobuf::FieldDescriptorProto& field : *message.mutable_field()) field.clear_json_name();
+    drop_json_names(*message.mutable_nested_type());
+  }
+}
+
 // The client cannot compile code at run time, and access by a computed key is several times slower. So each field gets
 // the two pieces of code that an update runs.
 
@@ -155,6 +163,7 @@ class ModuleWriter {
   void write_descriptor(const std::string& imports) {
     google::protobuf::FileDescriptorProto proto;
     file_.CopyTo(&proto);
+    drop_json_names(*proto.mutable_message_type());
     line("\n/** This file's types and those of its imports. Pass it to the Client. */");
     line("export const ", schema_, " = $.defineSchema(");
     line("  ", literal(proto.SerializeAsString(), /*is_text=*/false), ",");

@@ -1,6 +1,5 @@
 // What generated modules call.
-import { fromBinary } from '@bufbuild/protobuf';
-import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
+import { parseFile } from './descriptors.js';
 import type { Picker, Setter } from './fields.js';
 import { Schema } from './schema.js';
 import type { CommandType, ComponentType, EventType, MessageType } from './types.js';
@@ -12,7 +11,7 @@ type Setters<T> = { readonly [Property in keyof T]?: Setter<T> };
 /** `descriptor` has one character for each byte of a FileDescriptorProto. */
 export function defineSchema(descriptor: string, imports: readonly Schema[]): Schema {
   const bytes = Uint8Array.from(descriptor, (character) => character.charCodeAt(0));
-  return new Schema(imports, [fromBinary(FileDescriptorProtoSchema, bytes)]);
+  return new Schema(imports, [parseFile(bytes)]);
 }
 
 export function defineMessage<T>(schema: Schema, name: string, setters: Setters<T> = {}): MessageType<T> {

@@ -77,6 +77,20 @@ export class Structure {
   }
 }
 
+/** A field that is not packed and has no options, unless `own` says so. */
+export function makeField(
+  own: Pick<Field, 'number' | 'name' | 'property' | 'shape'> & Partial<Field>,
+  { type, message, enumNames }: Pick<Field, 'type'> & Partial<Field>,
+): Field {
+  const { number, name, property, shape, caseName = '', isPacked = false, precision = 0, entry, emptyFilter } = own;
+  const wireType = wireTypeOf(type);
+  // prettier-ignore
+  return {
+    number, name, property, caseName, type, wireType, shape, isPacked, isBoxed: false, precision, message, enumNames,
+    entry, emptyFilter, setter: undefined,
+  };
+}
+
 export function wireTypeOf(type: ValueType): WireType {
   if (type === 'string' || type === 'bytes' || type === 'message') return WireType.LengthDelimited;
   if (type === 'double' || type.endsWith('fixed64')) return WireType.Bit64;

@@ -1,7 +1,4 @@
-import { create, createFileRegistry, fromBinary, toJson, type Registry } from '@bufbuild/protobuf';
 import { base64Encode } from '@bufbuild/protobuf/wire';
-import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
-import { MalformedError, messageOf } from '../errors.js';
 import { encodeMessage } from './encode.js';
 import { isFloating, type Field, type OneofValue, type Structure, type Value } from './fields.js';
 import type { Schema } from './schema.js';
@@ -9,17 +6,18 @@ import { sortedEntries, type MapKey } from './values.js';
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
-/** A component can hold a template that holds the component. */
+/** A template or an Any can hold another, as bytes that the limit on nesting does not cover. */
 const maxTemplateDepth = 4;
 const hasOwnForm = /^google\.protobuf\.(Any|Timestamp|Duration|FieldMask|Struct|\w*Value)$/;
-const registries = new WeakMap<Schema, Registry>();
 
 /** Protobuf's JSON mapping, with the names of the .proto file and with default values. */
 export function messageToJson(schema: Schema, type: Structure, value: Value, templateDepth = 0): Json {
-  if (hasOwnForm.test(type.name)) return wellKnownToJson(schema, type, value);
+  if (hasOwnForm.test(type.name)) return wellKnownToJson(schema, type, value, templateDepth);
   const named = type.name === 'mayfly.EntityTemplate' && nameComponents(schema, value, templateDepth);
-  if (named) return named;
+  return named || fieldsToJson(schema, type, value, templateDepth);
+}
 
+function fieldsToJson(schema: Schema, type: Structure, value: Value, templateDepth: number): Record<string, Json> {
   const members: [string, Json][] = [];
   for (const field of type.fields) {
     const member = value[field.property];
@@ -75,21 +73,30 @@ function nameComponents(schema: Schema, template: Value, depth: number): Json | 
   return { components: Object.fromEntries(components) };
 }
 
-function wellKnownToJson(schema: Schema, type: Structure, value: Value): Json {
+/** With 0, 3, 6 or 9 digits. */
+const fractionOf = (nanos: number): string => `.${String(Math.abs(nanos)).padStart(9, '0')}`.replace(/\.?(000)+$/, '');
+
+/** A value that has no such form, such as a time in the year 10000, is printed as an ordinary message. */
+function wellKnownToJson(schema: Schema, type: Structure, value: Value, depth: number): Json {
+  const name = type.name.slice('google.protobuf.'.length);
+  const fields = fieldsToJson(schema, type, value, depth);
+  const [first = null] = Object.values(fields);
+  const [seconds, nanos] = [Number(fields.seconds), Number(fields.nanos)];
+  if (name === 'Duration')
+    return Math.abs(nanos) < 1e9 && seconds * nanos >= 0 ? `${nanos < 0 || seconds < 0 ? '-' : ''}${Math.abs(seconds)}${fractionOf(nanos)}s` : fields;
+  if (name === 'Timestamp') {
+    const isValid = seconds >= -62135596800 && seconds < 253402300800 && nanos >= 0 && nanos < 1e9;
+    return isValid ? `${new Date(seconds * 1000).toISOString().slice(0, 19)}${fractionOf(nanos)}Z` : fields;
+  }
+  if (name === 'FieldMask') return String(first).replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  if (name !== 'Any') return first;
+  if (first === '') return {};
+  const inner = schema.messages.get(String(first).replace(/.*\//s, ''));
   try {
-    let registry = registries.get(schema);
-    if (!registry) {
-      const file = [...schema.files.values()].map((each) => ({
-        ...each,
-        dependency: each.dependency.filter((name) => schema.files.has(name)),
-        extension: [],
-      }));
-      registries.set(schema, (registry = createFileRegistry({ ...create(FileDescriptorSetSchema), file })));
-    }
-    const descriptor = registry.getMessage(type.name)!;
-    const message = fromBinary(descriptor, encodeMessage(type, value));
-    return toJson(descriptor, message, { registry, useProtoFieldName: true, alwaysEmitImplicit: true });
-  } catch (error) {
-    throw new MalformedError(`this ${type.name} has no form in JSON: ${messageOf(error)}`);
+    if (!inner || depth >= maxTemplateDepth) return fields;
+    const json = messageToJson(schema, inner.structure, inner.decode(value.value as Uint8Array) as Value, depth + 1);
+    return { '@type': first, ...(hasOwnForm.test(inner.name) ? { value: json } : (json as object)) };
+  } catch {
+    return fields;
   }
 }

@@ -1,15 +1,9 @@
-import type {
-  DescriptorProto,
-  EnumDescriptorProto,
-  FieldDescriptorProto,
-  FileDescriptorProto,
-} from '@bufbuild/protobuf/wkt';
 import { WireType } from '@bufbuild/protobuf/wire';
 import { check } from '../errors.js';
 import { toBytes } from '../protobuf/bytes.js';
-import { Structure, valueTypes, wireTypeOf, type Field, type Shape } from './fields.js';
+import type { EnumDescriptor, FieldDescriptor, FileDescriptor, MessageDescriptor } from './descriptors.js';
+import { makeField, Structure, valueTypes, wireTypeOf, type Field, type Shape } from './fields.js';
 import { claimProperty } from './names.js';
-import { precisionOption } from './options.js';
 
 const maxNameBytes = 1024;
 const repeatedLabel = 3;
@@ -38,26 +32,26 @@ export function fullName(scope: string, name: string): string {
 }
 
 /** Adds a file's messages and enums to `scope`, and returns the messages other than map entries. */
-export function linkFile(file: FileDescriptorProto, scope: Scope): Map<Structure, DescriptorProto> {
+export function linkFile(file: FileDescriptor, scope: Scope): Map<Structure, MessageDescriptor> {
   check(file.syntax === 'proto3', 'a schema\'s files must say syntax = "proto3"');
   check(/^(\w+(\.\w+)*)?$/.test(file.package.slice(0, maxNameBytes)), 'a package has an invalid name');
-  const messages = new Map<Structure, DescriptorProto>();
-  const entries = new Map<Structure, DescriptorProto>();
-  const declare = (outer: string, protos: DescriptorProto[], enums: EnumDescriptorProto[]): void => {
-    for (const { name, value } of enums) {
+  const messages = new Map<Structure, MessageDescriptor>();
+  const entries = new Map<Structure, MessageDescriptor>();
+  const declare = (outer: string, protos: readonly MessageDescriptor[], enums: readonly EnumDescriptor[]): void => {
+    for (const { name, values } of enums) {
       // Of several names for one number, the first is printed.
-      const names = value.map((each) => [each.number, each.name] as const).reverse();
+      const names = values.map((each) => [each.number, each.name] as const).reverse();
       scope.enums.set(fullName(outer, name), new Map(names));
     }
     for (const proto of protos) {
       const type = new Structure(fullName(outer, proto.name));
       check(!scope.structures.has(type.name), `${type.name} is declared twice`);
       scope.structures.set(type.name, type);
-      (proto.options?.mapEntry ? entries : messages).set(type, proto);
-      declare(type.name, proto.nestedType, proto.enumType);
+      (proto.options.mapEntry ? entries : messages).set(type, proto);
+      declare(type.name, proto.messages, proto.enums);
     }
   };
-  declare(file.package, file.messageType, file.enumType);
+  declare(file.package, file.messages, file.enums);
 
   for (const [type, proto] of [...entries, ...messages]) {
     const fields = readFields(type, proto, scope, entries);
@@ -79,12 +73,12 @@ function checkEntry({ name, fields }: Structure): void {
   );
 }
 
-function readFields(owner: Structure, proto: DescriptorProto, scope: Scope, entries: Map<Structure, unknown>): Field[] {
+function readFields(owner: Structure, proto: MessageDescriptor, scope: Scope, entries: Map<Structure, unknown>): Field[] {
   const properties = new Set<string>();
   const cases = new Set<string>();
   const oneofs = new Map<number, string>();
-  return proto.field.map((descriptor) => {
-    const { name, number, oneofIndex } = descriptor;
+  return proto.fields.map((descriptor) => {
+    const { name, number, oneofIndex = 0, options } = descriptor;
     const path = fullName(owner.name, name);
     const declared = valueTypes[descriptor.type];
     const typeName = descriptor.typeName.slice(1);
@@ -97,40 +91,33 @@ function readFields(owner: Structure, proto: DescriptorProto, scope: Scope, entr
     const shape = shapeOf(descriptor, entry !== undefined, !entries.has(owner) && wrapper.test(typeName));
     check(!entry || (shape === 'map' && !entries.has(owner)), `${path} is not a valid map`);
     if (shape === 'oneof' && !oneofs.has(oneofIndex)) {
-      const oneof = fullName('', proto.oneofDecl[oneofIndex]?.name ?? '');
+      const oneof = fullName('', proto.oneofs[oneofIndex]?.name ?? '');
       oneofs.set(oneofIndex, claimProperty(properties, oneof, number));
     }
-    const precision = precisionOption(descriptor.options);
+    const { precision } = options.field;
     check(precision === undefined || (precision > 0 && precision <= 1e9), `${path} has an invalid precision`);
 
     const item = entry?.fields[1] ?? { type: declared, message, enumNames };
-    const wireType = wireTypeOf(item.type);
-    const mayPack = !descriptor.options || !Object.hasOwn(descriptor.options, 'packed') || descriptor.options.packed;
     const emptyFilter = shape === 'repeated' ? emptyFilters.get(path) : undefined;
-    return {
+    const own = {
       number,
       name,
       property: shape === 'oneof' ? oneofs.get(oneofIndex)! : claimProperty(properties, name, number),
       caseName: shape === 'oneof' ? claimProperty(cases, name, number) : '',
-      type: item.type,
-      wireType,
       shape,
-      isPacked: shape === 'repeated' && wireType !== WireType.LengthDelimited && mayPack,
-      isBoxed: false,
-      precision: precision ?? 0,
-      message: item.message,
-      enumNames: item.enumNames,
+      isPacked: shape === 'repeated' && wireTypeOf(item.type) !== WireType.LengthDelimited && options.packed !== false,
+      precision,
       entry,
       emptyFilter: emptyFilter === undefined ? undefined : toBytes(emptyFilter),
-      setter: undefined,
     };
+    return makeField(own, item);
   });
 }
 
-function shapeOf(field: FieldDescriptorProto, isEntry: boolean, isWrapper: boolean): Shape {
+function shapeOf(field: FieldDescriptor, isEntry: boolean, isWrapper: boolean): Shape {
   if (field.label === repeatedLabel) return isEntry ? 'map' : 'repeated';
   if (field.proto3Optional) return 'optional';
-  if (Object.hasOwn(field, 'oneofIndex')) return 'oneof';
+  if (field.oneofIndex !== undefined) return 'oneof';
   return isWrapper ? 'optional' : 'plain';
 }
 

@@ -1,9 +1,7 @@
-import { fromBinary } from '@bufbuild/protobuf';
-import { FileDescriptorSetSchema, type FileDescriptorProto } from '@bufbuild/protobuf/wkt';
 import { check } from '../errors.js';
+import { parseFileSet, type FileDescriptor, type Role } from './descriptors.js';
 import type { Structure } from './fields.js';
 import { fullName, linkFile } from './link.js';
-import { commandExtension, componentExtension, eventExtension, roleOption, type Role } from './options.js';
 import { ComponentType, EventType, MessageType, type CommandType } from './types.js';
 
 const maxDescriptorBytes = 4 << 20;
@@ -24,14 +22,12 @@ export class Schema {
   /** By the ids of the component and the command. */
   readonly commands: ReadonlyMap<string, CommandType> = new Map();
   /** @internal */
-  readonly files = new Map<string, FileDescriptorProto>();
-  /** @internal */
   readonly structures = new Map<string, Structure>();
   /** @internal */
   readonly enums = new Map<string, ReadonlyMap<number, string>>();
 
   /** @internal Each file must follow its imports. Throws MalformedError. */
-  constructor(imports: readonly Schema[], files: readonly FileDescriptorProto[] = []) {
+  constructor(imports: readonly Schema[], files: readonly FileDescriptor[] = []) {
     for (const other of imports) this.#include(other);
     const addRoles = files.filter(({ name }) => !optionsFiles.includes(name)).map((file) => this.#addFile(file));
     for (const add of addRoles) add();
@@ -40,14 +36,14 @@ export class Schema {
   /** Reads a serialised FileDescriptorSet, which may be untrusted. */
   static parse(descriptors: Uint8Array): Schema {
     check(descriptors.length <= maxDescriptorBytes, 'the descriptors are larger than 4 MiB');
-    const { file } = fromBinary(FileDescriptorSetSchema, descriptors);
-    check(file.length <= maxFiles, `there are more than ${maxFiles} files`);
-    return new Schema([], file);
+    const files = parseFileSet(descriptors);
+    check(files.length <= maxFiles, `there are more than ${maxFiles} files`);
+    return new Schema([], files);
   }
 
   #include(other: Schema): void {
     // Two runs of the generator may each have written a well-known file.
-    for (const list of ['files', 'structures', 'enums', 'messages'] as const) {
+    for (const list of ['structures', 'enums', 'messages'] as const) {
       for (const [name, item] of other[list]) if (!this[list].has(name)) set<unknown>(this[list], name, item);
     }
     for (const [id, type] of other.components) claim(this.components, id, type);
@@ -56,13 +52,10 @@ export class Schema {
   }
 
   /** Adds the messages and components. Returns a function that adds the events and commands, which name components. */
-  #addFile(file: FileDescriptorProto): () => void {
-    check(!this.files.has(file.name), `${file.name} appears twice`);
-    this.files.set(file.name, file);
+  #addFile(file: FileDescriptor): () => void {
     const events = new Map<Structure, Role>();
     for (const [structure, { options }] of linkFile(file, this)) {
-      const component = roleOption(options, componentExtension);
-      const event = roleOption(options, eventExtension);
+      const { component, event } = options;
       check(!component || !event, `${structure.name} cannot be both a component and an event`);
       if (event) events.set(structure, event);
       const type = component ? new ComponentType(structure, this, component.id) : new MessageType(structure, this);
@@ -81,15 +74,15 @@ export class Schema {
     };
   }
 
-  #addCommands(file: FileDescriptorProto): void {
-    for (const service of file.service) {
-      for (const method of service.method) {
-        const role = roleOption(method.options, commandExtension);
+  #addCommands(file: FileDescriptor): void {
+    for (const service of file.services) {
+      for (const method of service.methods) {
+        const role = method.options.command;
         if (!role) continue;
         const name = fullName(fullName(file.package, service.name), method.name);
         const componentId = role.of === '' ? 0 : this.#findComponent(name, role.of);
-        const request = this.messages.get(method.inputType.slice(1));
-        const response = this.messages.get(method.outputType.slice(1));
+        const request = this.messages.get(method.request.slice(1));
+        const response = this.messages.get(method.response.slice(1));
         check(request && response, `${name} has a request or a response that is not a proto3 message`);
         const target = componentId === 0 ? 'server' : 'entity';
         const command: CommandType = { kind: 'command', name, id: role.id, componentId, target, request, response };

@@ -6,7 +6,8 @@ import type { Core } from './core.js';
 
 /** The object of a world file. */
 export interface WorldJson {
-  entities: { id: string; components: Record<string, Json> }[];
+  /** An id above 2^53 - 1 is a string, so that it is exact. */
+  entities: { id: number | string; components: Record<string, Json> }[];
 }
 
 /** A row as other peers will have it, with this client's latest writes. */
@@ -26,7 +27,7 @@ export function worldToJson(core: Core): WorldJson {
         const value = binding.load(currentRow(core, table, record!.placeIn(table)));
         return [channel.type.name, messageToJson(core.channels.schema, channel.type.structure, value)];
       });
-    return { id: String(record!.id), components: Object.fromEntries(components) };
+    return { id: typeof record!.id === 'number' ? record!.id : String(record!.id), components: Object.fromEntries(components) };
   });
   return { entities };
 }
