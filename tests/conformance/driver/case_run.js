@@ -111,7 +111,8 @@ export class CaseRun {
 
   async #begin() {
     const answer = await this.#run('begin');
-    this.server.noteFrame();
+    // The frame that ends a connection has nothing of the next.
+    if (!answer.some(([verb]) => verb === 'disconnected')) this.server.noteFrame();
     const news = this.#news.showFrame(answer.filter((words) => !Screen.owns(words)));
     return [
       ...news.filter((line) => !this.#hidden.has('news') || line.startsWith('disconnected')),

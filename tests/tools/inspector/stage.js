@@ -35,7 +35,7 @@ export class Stage {
 
   /** Returns once it has printed something that matches. */
   start(pattern, program, ...args) {
-    const child = spawn(join(this.bin, program), args, { cwd: this.folder, env: this.#environment });
+    const child = spawn(resolve(this.bin, program), args, { cwd: this.folder, env: this.#environment });
     this.#children.push(child);
     const stop = async (signal) => {
       child.kill(signal);
@@ -46,7 +46,7 @@ export class Stage {
       for (const stream of [child.stdout, child.stderr]) {
         stream.on('data', (text) => {
           const match = pattern.exec((output += text));
-          if (match) succeed({ url: match[0], input: child.stdin, stop });
+          if (match) succeed({ url: match[0], input: child.stdin, stop, output: () => output });
         });
       }
       child.on('close', (status) => fail(new Error(`${program} ended with ${status}: ${output}`)));
