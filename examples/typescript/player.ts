@@ -1,7 +1,17 @@
 // Plays the arena from Node: it runs at the flag, shoots that way, and snatches it. Usage: player.js [URL]
 import { Client, EntityAdded, interpolate, localComponent, Position, predict, ReceivedEvents } from '@mayfly/client';
 import { worldPose, Write, type Entity, type Init, type InputStep, type World } from '@mayfly/client';
-import { Commands, Damaged, Flag, Input, Match, Match_Phase, Rocket, schema, Weapon } from './generated/arena.mayfly.js';
+import {
+  Commands,
+  Damaged,
+  Flag,
+  Input,
+  Match,
+  Match_Phase,
+  Rocket,
+  schema,
+  Weapon,
+} from './generated/arena.mayfly.js';
 
 const Mine = localComponent('Mine');
 const phaseOf = (world: World): Match_Phase => world.query(Match).first()?.[1].phase ?? Match_Phase.WAITING;
@@ -47,7 +57,8 @@ client.addSystem((world, { dt }) => {
     position.z += velocity.z * dt;
   }
   world.query(EntityAdded, Mine).each(() => console.log('a rocket was taken over'));
-  for (const [, hits] of world.query(ReceivedEvents(Damaged))) for (const { amount } of hits) console.log(`a hit for ${amount}`);
+  for (const [, hits] of world.query(ReceivedEvents(Damaged)))
+    for (const { amount } of hits) console.log(`a hit for ${amount}`);
 });
 
 await client.runUntil(() => phaseOf(client.world) === Match_Phase.OVER);

@@ -1,5 +1,22 @@
-import { Access, AuthorityChanges, CommandRequests, CommandResponses, EntityRemoved, Interest, Parent, Position } from '@mayfly/client';
-import { ReceivedEvents, ReceivedUpdates, WorldCommands, worldPose, Write, WriteRefusals, type Client } from '@mayfly/client';
+import {
+  Access,
+  AuthorityChanges,
+  CommandRequests,
+  CommandResponses,
+  EntityRemoved,
+  Interest,
+  Parent,
+  Position,
+} from '@mayfly/client';
+import {
+  ReceivedEvents,
+  ReceivedUpdates,
+  WorldCommands,
+  worldPose,
+  Write,
+  WriteRefusals,
+  type Client,
+} from '@mayfly/client';
 import assert from 'node:assert/strict';
 import { test, type TestContext } from 'node:test';
 import { Bag, Commands, Damaged, Health, schema } from './generated/game/game.mayfly.js';
@@ -17,7 +34,11 @@ async function start(context: TestContext) {
   const stage = await Stage.start(context, 'game', entities);
   const [ann, bob] = [await stage.join('ann red', { schema }), await stage.join('bob worker')];
   const give = (to: string) =>
-    bob.world.ask('mayfly.AssignAuthority', { entity: { value: 1 }, components: [Health.id, Bag.id, Position.id, Parent.id], to });
+    bob.world.ask('mayfly.AssignAuthority', {
+      entity: { value: 1 },
+      components: [Health.id, Bag.id, Position.id, Parent.id],
+      to,
+    });
   assert.equal((await stage.settle(give('ann'))).status, 'Success');
   await stage.until(() => ann.world.hasAuthority(hero(ann), Health));
   return { stage, ann, bob, give };
@@ -77,13 +98,20 @@ test('an event reaches its audience, and its sender only as an echo', async (con
   const { stage, ann, bob } = await start(context);
   const heard = [ann, bob].map((client) => {
     const amounts: number[] = [];
-    client.addSystem((world) => world.query(ReceivedEvents('game.Damaged')).each((_, events) => amounts.push(...events.map(({ amount }) => amount))));
+    client.addSystem((world) =>
+      world
+        .query(ReceivedEvents('game.Damaged'))
+        .each((_, events) => amounts.push(...events.map(({ amount }) => amount))),
+    );
     return amounts;
   });
   const options = [{}, { audience: [] }, { audience: ['red'], echo: true }, { audience: ['worker'] }, { echo: true }];
   options.forEach((each, amount) => ann.world.emit(hero(ann), Damaged, { amount }, each));
   await stage.until(() => heard.every((amounts) => amounts.includes(4)));
-  assert.deepEqual(heard, [[2, 4], [0, 3, 4]]);
+  assert.deepEqual(heard, [
+    [2, 4],
+    [0, 3, 4],
+  ]);
 });
 
 test('a refused write is corrected, and takes its group with it', async (context) => {
@@ -124,7 +152,10 @@ test('a group that throws is undone, even through an earlier reference', async (
   assert.throws(() => world.atomically(async () => void bag.slots.push(4)), /must not be async/);
   assert.equal((await stage.settle(response)).status, 'PermissionDenied');
   await stage.until(() => bob.world.checksum() === world.checksum());
-  assert.deepEqual([bob.world.get(hero(bob), 'game.Bag').slots, bob.world.get(hero(bob), 'game.Health').current], [[1, 2], 10]);
+  assert.deepEqual(
+    [bob.world.get(hero(bob), 'game.Bag').slots, bob.world.get(hero(bob), 'game.Health').current],
+    [[1, 2], 10],
+  );
 });
 
 test('a child whose Position this client writes follows its parent', async (context) => {
@@ -148,13 +179,17 @@ test('an empty list in a rule picks nobody, and an unset one everybody', async (
 
 test('an entity that leaves the view is readable for one frame, and its handle is then stale', async (context) => {
   const components = { 'mayfly.Interest': { queries: [{}] }, ...writtenBy('ann', 'mayfly.Interest') };
-  const stage = await Stage.start(context, 'game', [{ id: 1, components }, { id: 2, components: { 'game.Health': { current: 3 } } }]);
+  const stage = await Stage.start(context, 'game', [
+    { id: 1, components },
+    { id: 2, components: { 'game.Health': { current: 3 } } },
+  ]);
   const ann = await stage.join('ann', { schema });
   await stage.until(() => ann.world.hasAuthority(hero(ann), Interest) && ann.world.entityWith(2));
   const other = ann.world.entityWith(2)!;
   const seen: unknown[] = [];
   ann.addSystem((world) => {
-    for (const [entity, { reason }, { current }] of world.query(EntityRemoved, Health)) seen.push(entity === other, reason, current, world.query(Health).count());
+    for (const [entity, { reason }, { current }] of world.query(EntityRemoved, Health))
+      seen.push(entity === other, reason, current, world.query(Health).count());
   });
   ann.world.set(hero(ann), Interest, { queries: [{ constraint: { entities: [] } }] });
   await stage.until(() => !other.alive);

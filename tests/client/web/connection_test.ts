@@ -11,7 +11,7 @@ import { descriptorsFile, program } from './support/paths.js';
 import { forSeeds } from './support/random.js';
 import { CuttableNetwork, scratchFolder, Stage, startProgram, writtenBy } from './support/servers.js';
 
-const hero = { id: '1', components: { 'game.Health': { current: 5, maximum: 0, shield: 0.35 } } };
+const hero = { id: 1, components: { 'game.Health': { current: 5, maximum: 0, shield: 0.35 } } };
 
 function watchConnection(client: Client): string[] {
   const news: string[] = [];
@@ -40,13 +40,18 @@ test('connect() and one step give the whole of a large world, with no generated 
 test('connect() rejects with the reason, and can be called again', async (context) => {
   const stage = await Stage.start(context, 'game', [hero]);
   const mismatch = /own.Map field 2 \(constructor\) is int32 on the server but string here/;
-  await assert.rejects(stage.add('ann', { schema: own.schema }).connect(), { name: 'ConnectionError', reason: 'SchemaMismatch', message: mismatch });
+  await assert.rejects(stage.add('ann', { schema: own.schema }).connect(), {
+    name: 'ConnectionError',
+    reason: 'SchemaMismatch',
+    message: mismatch,
+  });
 
   const gone = await Stage.start(context, 'game');
   await gone.server.stop();
   const client = stage.add('bob');
   const news = watchConnection(client);
-  for (let round = 0; round < 2; round++) await assert.rejects(client.connect(gone.server.url), { reason: 'ConnectFailed' });
+  for (let round = 0; round < 2; round++)
+    await assert.rejects(client.connect(gone.server.url), { reason: 'ConnectFailed' });
   await client.connect(`tcp://127.0.0.1:1,${gone.server.url},${stage.server.url}`);
   client.step();
   assert.deepEqual([news, client.world.toJson()], [['ConnectFailed', 'bob'], { entities: [hero] }]);
@@ -68,9 +73,14 @@ test('run() resolves when the server shuts down, and rejects when the client is 
 
 test('cut links lose and double nothing', (context) =>
   forSeeds(2, async (random) => {
-    const stage = await Stage.start(context, 'game', [{ id: 1, components: { 'game.Health': {}, ...writtenBy('ann', 'game.Health') } }]);
+    const stage = await Stage.start(context, 'game', [
+      { id: 1, components: { 'game.Health': {}, ...writtenBy('ann', 'game.Health') } },
+    ]);
     const networks = [new CuttableNetwork(), new CuttableNetwork()];
-    const [ann, bob] = [await stage.join('ann', { schema, network: networks[0] }), await stage.join('bob', { schema, network: networks[1] })];
+    const [ann, bob] = [
+      await stage.join('ann', { schema, network: networks[0] }),
+      await stage.join('bob', { schema, network: networks[1] }),
+    ];
     const [mine, theirs] = [ann.world.entityWith(1)!, bob.world.entityWith(1)!];
     await stage.until(() => ann.world.hasAuthority(mine, Health));
     const heard: number[] = [];
@@ -89,16 +99,29 @@ test('cut links lose and double nothing', (context) =>
 
 test('over wss://, a restarted server gives a new session, with the latest token', async (context) => {
   const folder = scratchFolder(context);
-  const [certificate, key, secret] = ['cert.pem', 'key.pem', 'secret'].map((name) => join(folder, name)) as [string, string, string];
+  const [certificate, key, secret] = ['cert.pem', 'key.pem', 'secret'].map((name) => join(folder, name)) as [
+    string,
+    string,
+    string,
+  ];
   const mayfly = (...flags: string[]): string => execFileSync(program('mayfly'), flags, { encoding: 'utf8' }).trim();
   mayfly('cert', `--cert-file=${certificate}`, `--key-file=${key}`);
   writeFileSync(secret, 'a secret that is long enough for HS256');
   const tokenOf = (name: string): string => mayfly('token', `--token-key-file=${secret}`, '--audience=test', name);
-  const flags = [`--schema=${descriptorsFile('game')}`, '--audience=test', `--cert-file=${certificate}`, `--key-file=${key}`, `--token-key-file=${secret}`];
+  const flags = [
+    `--schema=${descriptorsFile('game')}`,
+    '--audience=test',
+    `--cert-file=${certificate}`,
+    `--key-file=${key}`,
+    `--token-key-file=${secret}`,
+  ];
   const first = await startProgram(context, 'mayfly-server', ['--listen=wss://127.0.0.1:0', ...flags]);
   const { url } = first;
   const network = webSocketNetwork((address) => new WebSocket(address, { ca: readFileSync(certificate) }));
-  await assert.rejects(new Client({ url, token: tokenOf('ann') }).connect(), { reason: 'ConnectFailed', message: /certificate/ });
+  await assert.rejects(new Client({ url, token: tokenOf('ann') }).connect(), {
+    reason: 'ConnectFailed',
+    message: /certificate/,
+  });
   await assert.rejects(new Client({ url, network, token: 'forged' }).connect(), { reason: 'Refused' });
 
   const client = new Client({ url, network, token: tokenOf('ann') });

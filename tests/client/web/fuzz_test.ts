@@ -29,21 +29,41 @@ function recorded(name: string): Message[] {
     // The recorded client's frames are not sent here, so what answers them is left out.
     if (bytes[0] === Kind.Heartbeat) return { kind: Kind.Heartbeat, body: Receipt.encode({ probe: 1, clockMs: 9 }) };
     const body = bytes.subarray(bodyStart);
-    return { kind: bytes[0]!, body: bytes[0] === Kind.Tick ? Tick.encode({ ...Tick.decode(body), appliedFrame: 0 }) : body };
+    return {
+      kind: bytes[0]!,
+      body: bytes[0] === Kind.Tick ? Tick.encode({ ...Tick.decode(body), appliedFrame: 0 }) : body,
+    };
   });
 }
 
 /** It has what the recordings lack: splices, compact floats, intervals and a redirect. */
 function composed(): Message[] {
   const compact = Uint8Array.of(0, 0x1a, 2, 5, 8);
-  const blobs = [Chest.encode({ items: [{ name: 'axe' }] }), Chest.encode({ shelves: new Map([['a', { wear: 1 }]]) }), compact];
+  const blobs = [
+    Chest.encode({ items: [{ name: 'axe' }] }),
+    Chest.encode({ shelves: new Map([['a', { wear: 1 }]]) }),
+    compact,
+  ];
   const blobChanges = [
     { blob: 0, value: text('o'), splices: [4, 1, 1] },
-    { blob: 1, value: Chest.encode({ shelves: new Map([['b', {}]]) }), erased: Chest.encode({ shelves: new Map([['a', {}]]) }) },
+    {
+      blob: 1,
+      value: Chest.encode({ shelves: new Map([['b', {}]]) }),
+      erased: Chest.encode({ shelves: new Map([['a', {}]]) }),
+    },
   ];
-  const moved = { component: Position.id, block: Uint8Array.of(1, 0, 1, 12, 3, 0), intervals: [0, 7], longestSteps: [0, 1] };
+  const moved = {
+    component: Position.id,
+    block: Uint8Array.of(1, 0, 1, 12, 3, 0),
+    intervals: [0, 7],
+    longestSteps: [0, 1],
+  };
   const ticks = [
-    { addedEntities: [1], components: [added(Chest.id, 1, 0, [1, 2, 3, 4], blobs), added(Position.id, 1, 0, [0, 0, 0])], synchronized: true },
+    {
+      addedEntities: [1],
+      components: [added(Chest.id, 1, 0, [1, 2, 3, 4], blobs), added(Position.id, 1, 0, [0, 0, 0])],
+      synchronized: true,
+    },
     { components: [{ component: Chest.id, block: Uint8Array.of(1, 0, 0), blobChanges }, moved] },
     { events: [{ entity: 1, component: Chest.id, event: Dropped.id, payload: Uint8Array.of(0, 0x0a, 2, 8, 3) }] },
     { authorityChanges: [{ entity: 1, component: Chest.id, state: 1, epoch: 1 }], identity: [{ name: text('ann') }] },
@@ -51,7 +71,10 @@ function composed(): Message[] {
   ];
   return [
     { kind: Kind.RoomReply, body: RoomReply.encode({ url: text('ws://127.0.0.1:2'), rooms: [{ name: text('a') }] }) },
-    { kind: Kind.Welcome, body: Welcome.encode({ descriptors: descriptorsOf('own'), protocolVersion: 3, positionPrecision: 0.01 }) },
+    {
+      kind: Kind.Welcome,
+      body: Welcome.encode({ descriptors: descriptorsOf('own'), protocolVersion: 3, positionPrecision: 0.01 }),
+    },
     ...ticks.map((tick, index) => ({ kind: Kind.Tick, body: Tick.encode({ number: index + 1, ...tick }) })),
   ];
 }
@@ -99,7 +122,12 @@ function play(messages: readonly Message[], victim: number, random: Random): boo
     const { events } = script.link;
     if (greeted !== events) (greeted = events).data(text('MFLY'));
     const isFraming = random.below(10) === 0;
-    const bytes = index !== victim ? framed(kind, body) : isFraming ? mutate(framed(kind, body), random) : framed(kind, mutate(body, random));
+    const bytes =
+      index !== victim
+        ? framed(kind, body)
+        : isFraming
+          ? mutate(framed(kind, body), random)
+          : framed(kind, mutate(body, random));
     const cut = random.below(bytes.length);
     for (const part of [bytes.subarray(0, cut), bytes.subarray(cut)]) events.data(part);
     if (random.below(3) === 0) script.clock.freeze(1100);

@@ -9,7 +9,12 @@ import { added, Kind, refreshed, Script, text } from './support/script.js';
 const minute = 60_000;
 const empty = new Uint8Array();
 const bagWith = (key: string): Uint8Array[] => [empty, empty, Bag.encode({ items: new Map([[key, 1]]) }), empty, empty];
-const hit = (entity: number, amount: number) => ({ entity, component: Health.id, event: Damaged.id, payload: Damaged.encode({ amount }) });
+const hit = (entity: number, amount: number) => ({
+  entity,
+  component: Health.id,
+  event: Damaged.id,
+  payload: Damaged.encode({ amount }),
+});
 
 /** The game has run its last frame, and timers now fire once a minute. */
 function hide(options: ClientOptions = {}): Script {
@@ -28,7 +33,10 @@ test('half an hour of changes takes no more memory, and the next frame has the n
   const script = hide();
   const play = (tick: number): void => {
     // Each tick spawns an entity and deletes the one before.
-    const health = { ...refreshed(Health.id, 0, [tick, 0, 0]), ...added(Health.id, tick, 1 + (tick % 2), [tick, 0, 0]) };
+    const health = {
+      ...refreshed(Health.id, 0, [tick, 0, 0]),
+      ...added(Health.id, tick, 1 + (tick % 2), [tick, 0, 0]),
+    };
     const components = [health, refreshed(Bag.id, 0, [0], bagWith(`key ${tick}`))];
     const events = tick % 10_000 === 0 ? [hit(tick, tick), hit(1, tick)] : [];
     script.clock.advance(50);
@@ -40,7 +48,10 @@ test('half an hour of changes takes no more memory, and the next frame has the n
   assert.ok(memory() - before < 2 << 20, `memory grew by ${memory() - before} bytes`);
 
   const times = [...script.link.sent.map(({ at }) => at), script.clock.now()];
-  assert.ok(times.every((at, index) => at - (times[index - 1] ?? 0) <= 2550), 'the server would have timed out');
+  assert.ok(
+    times.every((at, index) => at - (times[index - 1] ?? 0) <= 2550),
+    'the server would have timed out',
+  );
   script.frame((world) => {
     const hero = world.entityWith(1)!;
     assert.equal(world.get(hero, Changed(Health)).current, 36_000);
@@ -52,10 +63,19 @@ test('half an hour of changes takes no more memory, and the next frame has the n
       for (const key of set.keys()) keys.add(key);
     }
     assert.deepEqual([...keys], ['key 36000']);
-    assert.deepEqual(world.get(hero, ReceivedEvents(Damaged)).map(({ amount }) => amount), [10_000, 20_000, 30_000]);
+    assert.deepEqual(
+      world.get(hero, ReceivedEvents(Damaged)).map(({ amount }) => amount),
+      [10_000, 20_000, 30_000],
+    );
     const lastHits = [...world.query(EntityAdded, EntityRemoved, ReceivedEvents(Damaged), Health)];
-    assert.deepEqual(lastHits.map(([, , , [event], health]) => event!.amount + health.current), [20_000, 40_000, 60_000]);
-    assert.deepEqual([...world.query(Health)].map(([{ id }]) => id), [1n, 36_000n]);
+    assert.deepEqual(
+      lastHits.map(([, , , [event], health]) => event!.amount + health.current),
+      [20_000, 40_000, 60_000],
+    );
+    assert.deepEqual(
+      [...world.query(Health)].map(([{ id }]) => id),
+      [1n, 36_000n],
+    );
   });
   assert.deepEqual([script.ends, script.links.length], [[], 1]);
 });
@@ -64,9 +84,17 @@ test('at the limit on waiting events the client disconnects, and still delivers 
   const script = hide({ maxQueuedBytes: 1 << 20 });
   let sent = 0;
   for (; !script.link.isClosed; script.clock.advance(20)) script.tick({ events: [hit(1, sent++)] });
-  const amounts = script.frame((world) => world.query(ReceivedEvents(Damaged)).first()![1].map(({ amount }) => amount));
+  const amounts = script.frame((world) =>
+    world
+      .query(ReceivedEvents(Damaged))
+      .first()![1]
+      .map(({ amount }) => amount),
+  );
   assert.deepEqual(amounts, [...Array(sent).keys()]);
-  assert.deepEqual([script.ends.map(({ reason }) => reason), script.link.sent.at(-1)!.kind], [['LimitExceeded'], Kind.Goodbye]);
+  assert.deepEqual(
+    [script.ends.map(({ reason }) => reason), script.link.sent.at(-1)!.kind],
+    [['LimitExceeded'], Kind.Goodbye],
+  );
 });
 
 test('a request that has timed out while the tab was hidden is never started', () => {
@@ -75,11 +103,19 @@ test('a request that has timed out while the tab was hidden is never started', (
   script.clock.advance(2000);
   script.tick({
     authorityChanges: [{ entity: 1, component: Health.id, state: 1, epoch: 7 }],
-    requests: [3000, 9000].map((deadlineMs, id) => ({ ...request, id, deadlineMs, payload: Commands.Heal.request.encode({ value: deadlineMs }) })),
+    requests: [3000, 9000].map((deadlineMs, id) => ({
+      ...request,
+      id,
+      deadlineMs,
+      payload: Commands.Heal.request.encode({ value: deadlineMs }),
+    })),
   });
   script.clock.advance(2000);
   const shown = script.frame((world) => world.query(CommandRequests(Commands.Heal)).first()![1]);
-  assert.deepEqual(shown.map(({ payload }) => payload.value), [9000]);
+  assert.deepEqual(
+    shown.map(({ payload }) => payload.value),
+    [9000],
+  );
 });
 
 test('a thawed page waits for what has arrived before it takes the server for dead', () => {
@@ -101,7 +137,10 @@ test('a dead server is noticed even with one timer a minute, and the session res
   script.link.events.data(text('MFLY'));
   script.send(Kind.Resumed, Receipt.encode({}));
   script.tick({ components: [refreshed(Health.id, 0, [9, 0, 0])] });
-  assert.equal(script.frame((world) => world.query(Changed(Health)).first()![1].current), 9);
+  assert.equal(
+    script.frame((world) => world.query(Changed(Health)).first()![1].current),
+    9,
+  );
   assert.deepEqual(script.ends, []);
 });
 

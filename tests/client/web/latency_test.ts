@@ -1,5 +1,23 @@
-import { blend, deliverWhenDue, DueEvents, EntityAdded, EntityRemoved, InputsApplied, interpolate, Interpolated } from '@mayfly/client';
-import { MissedInputs, Parent, Position, predict, Predicted, PredictedSpawn, Quat, rotationAbout } from '@mayfly/client';
+import {
+  blend,
+  deliverWhenDue,
+  DueEvents,
+  EntityAdded,
+  EntityRemoved,
+  InputsApplied,
+  interpolate,
+  Interpolated,
+} from '@mayfly/client';
+import {
+  MissedInputs,
+  Parent,
+  Position,
+  predict,
+  Predicted,
+  PredictedSpawn,
+  Quat,
+  rotationAbout,
+} from '@mayfly/client';
 import { Angle, Spawned, SpawnOrigin, Steered, type Init } from '@mayfly/client';
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
@@ -11,10 +29,15 @@ import { added, refreshed, Script } from './support/script.js';
 const near = (actual: number, expected: number, tolerance = 1e-6): void =>
   assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not ${expected}`);
 const moveTo = (centimetres: number, place = 0) => refreshed(Position.id, place, [centimetres, 0, 0]);
-const shownX = ({ client: { world } }: Script, entity = world.entityWith(1)) => world.find(entity, Interpolated(Position))?.x;
+const shownX = ({ client: { world } }: Script, entity = world.entityWith(1)) =>
+  world.find(entity, Interpolated(Position))?.x;
 
 function watch(): Script {
-  const script = Script.joined('own', { addedEntities: [1], components: [added(Position.id, 1, 0, [0, 0, 0])] }, { schema });
+  const script = Script.joined(
+    'own',
+    { addedEntities: [1], components: [added(Position.id, 1, 0, [0, 0, 0])] },
+    { schema },
+  );
   interpolate(script.client, Position, { teleports: { fartherThan: 3 } });
   script.frame();
   return script;
@@ -27,7 +50,7 @@ test('steady movement over a jittery link is drawn at the view tick, and a telep
     let last = 0;
     for (let frame = 2; frame < 400; frame++) {
       // Ticks are up to three frames late, and tick 300 jumps by 100 m.
-      for (const due = frame - random.below(4); script.tickNumber < due; )
+      for (const due = frame - random.below(4); script.tickNumber < due;)
         script.tick({ components: [moveTo(10 * script.tickNumber + (script.tickNumber >= 299 ? 10_000 : 0))] });
       script.frame();
       const [x, view] = [shownX(script)!, serverClock.viewTick];
@@ -79,7 +102,10 @@ test('rotations blend the short way round', () => {
 });
 
 /** The server runs each input five ticks after it was sent. `serverStep` returns how far an input moves the player. */
-function steer(input: (frame: number) => Init<Input>, serverStep: (input: Input) => { moves: number; more?: Init<Tick>; drops?: true }) {
+function steer(
+  input: (frame: number) => Init<Input>,
+  serverStep: (input: Input) => { moves: number; more?: Init<Tick>; drops?: true },
+) {
   const components = [added(Position.id, 1, 0, [0, 0, 0]), added(Steering.id, 1, 0, [])];
   const authorityChanges = [{ entity: 1, component: Steering.id, state: 1, epoch: 1 }];
   const script = Script.joined('own', { addedEntities: [1], components, authorityChanges }, { schema });
@@ -100,7 +126,10 @@ function steer(input: (frame: number) => Init<Input>, serverStep: (input: Input)
     const sent = emission && Input.decode(emission.event.payload);
     const { moves = 0, more = {}, drops = false } = sent ? serverStep(sent) : {};
     const payload = InputsApplied.encode({ component: Steering.id, tick: sent?.stamp.tick, count: drops ? 0 : 1 });
-    const events = [...(sent ? [{ entity: 1, component: Steered.id, event: InputsApplied.id, payload }] : []), ...(more.events ?? [])];
+    const events = [
+      ...(sent ? [{ entity: 1, component: Steered.id, event: InputsApplied.id, payload }] : []),
+      ...(more.events ?? []),
+    ];
     script.tick({ ...more, components: [{ ...moveTo((centimetres += moves)), ...more.components?.[0] }], events });
     return script.frame(read);
   };
@@ -110,25 +139,33 @@ function steer(input: (frame: number) => Init<Input>, serverStep: (input: Input)
 
 test('an input shows at once, and a misprediction is replayed and smoothed', () => {
   const { script, world, me, system, next, effects } = steer(
-    () => ({ run: 1 }),
-    ({ stamp }) => ({ moves: stamp.tick === 20n ? 0 : 50 }),
+    (frame) => ({ run: frame > 1 ? 1 : 0 }),
+    ({ stamp, run }) => ({ moves: stamp.tick === 20n ? 0 : 50 * run }),
   );
   let last = 0;
+  next();
   for (let frame = 1; frame <= 100; frame++) {
     next();
-    near(world.get(me, Predicted(Position)).value.x, (frame - (frame >= 25 ? 1 : 0)) / 2);
+    near(world.get(me, Predicted(Position)).value.x, (frame - (frame >= 24 ? 1 : 0)) / 2);
     near(shownX(script)! - last, 0.5, 0.1);
     last = shownX(script)!;
   }
   near(last, 49.5);
-  assert.deepEqual([system.corrections, effects(), world.get(me, Position).x], [1, 100, 47]);
+  assert.deepEqual([system.corrections, effects(), world.get(me, Position).x], [1, 101, 47]);
 });
 
 test("a predicted spawn is taken over by the server's, or removed with the reason", () => {
   const spawn = (tick: bigint): Init<Tick> => ({
     addedEntities: [2],
     components: [added(Position.id, 2, 1, [0, 0, 0])],
-    events: [{ entity: 2, component: Spawned.id, event: SpawnOrigin.id, payload: SpawnOrigin.encode({ component: Steering.id, tick }) }],
+    events: [
+      {
+        entity: 2,
+        component: Spawned.id,
+        event: SpawnOrigin.id,
+        payload: SpawnOrigin.encode({ component: Steering.id, tick }),
+      },
+    ],
   });
   const { world, me, next } = steer(
     (frame) => ({ fire: frame <= 3 }),

@@ -10,7 +10,14 @@ import { scratchFolder, Stage } from './support/servers.js';
 
 test('the whole package, minified and gzipped, is under 60 KB', (context) => {
   const stdin = { contents: "export * from '@mayfly/client';", resolveDir: root };
-  const [bundle] = buildSync({ stdin, bundle: true, minify: true, format: 'esm', target: 'es2022', write: false }).outputFiles;
+  const [bundle] = buildSync({
+    stdin,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+    write: false,
+  }).outputFiles;
   const size = gzipSync(bundle!.contents).length;
   context.diagnostic(`${bundle!.contents.length} bytes minified, and ${size} gzipped`);
   assert.ok(size < 60_000);
@@ -26,8 +33,21 @@ test('the tarball works in a fresh Vite project outside the checkout, and in Nod
   const project = scratchFolder(context);
   const run = (program: string, ...flags: string[]): string =>
     execFileSync(program, flags, { cwd: project, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
-  const strict = { strict: true, exactOptionalPropertyTypes: true, erasableSyntaxOnly: true, noUnusedLocals: true, skipLibCheck: false };
-  const compilerOptions = { ...strict, target: 'ES2022', module: 'ESNext', moduleResolution: 'bundler', types: [], noEmit: true };
+  const strict = {
+    strict: true,
+    exactOptionalPropertyTypes: true,
+    erasableSyntaxOnly: true,
+    noUnusedLocals: true,
+    skipLibCheck: false,
+  };
+  const compilerOptions = {
+    ...strict,
+    target: 'ES2022',
+    module: 'ESNext',
+    moduleResolution: 'bundler',
+    types: [],
+    noEmit: true,
+  };
   const files = {
     'package.json': '{"private": true, "type": "module"}',
     'tsconfig.json': JSON.stringify({ compilerOptions, include: ['src'] }),
@@ -55,11 +75,13 @@ test('the tarball works in a fresh Vite project outside the checkout, and in Nod
 
   run(join(root, 'node_modules/.bin/tsc'));
   run(join(root, 'node_modules/.bin/vite'), 'build');
-  const assets = readdirSync(join(project, 'dist/assets')).map((name) => readFileSync(join(project, 'dist/assets', name), 'utf8'));
+  const assets = readdirSync(join(project, 'dist/assets')).map((name) =>
+    readFileSync(join(project, 'dist/assets', name), 'utf8'),
+  );
   assert.match(assets.join(), /new WebSocket\(/);
   assert.doesNotMatch(assets.join(), /ws does not work in the browser|Sec-WebSocket-Key/);
 
-  const entities = [{ id: '1', components: { 'game.Partner': { entity: { value: '18446744073709551615' } } } }];
+  const entities = [{ id: 1, components: { 'game.Partner': { entity: { value: '18446744073709551615' } } } }];
   const { server } = await Stage.start(context, 'game', entities);
   assert.deepEqual(JSON.parse(run(process.execPath, 'main.js', server.url)), { entities });
 });

@@ -1,4 +1,13 @@
-import { Changed, Client, EntityAdded, localComponent, Position, ReceivedEvents, ReceivedUpdates, Without } from '@mayfly/client';
+import {
+  Changed,
+  Client,
+  EntityAdded,
+  localComponent,
+  Position,
+  ReceivedEvents,
+  ReceivedUpdates,
+  Without,
+} from '@mayfly/client';
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as awkward from './generated/awkward/awkward.mayfly.js';
@@ -17,7 +26,8 @@ function start() {
   return { script, client, world, mine: world.entityWith(1)!, theirs: world.entityWith(2)! };
 }
 
-const refuses = (misuse: () => unknown, message: RegExp): void => assert.throws(misuse, { name: 'UsageError', message });
+const refuses = (misuse: () => unknown, message: RegExp): void =>
+  assert.throws(misuse, { name: 'UsageError', message });
 
 test('each misuse names its cause, and the compiler refuses those that it can', () => {
   const { client, world, mine, theirs } = start();
@@ -25,7 +35,10 @@ test('each misuse names its cause, and the compiler refuses those that it can', 
   refuses(() => world.emit(theirs, Damaged, {}), /no authority over game.Health/);
   refuses(() => world.get(mine, Bag), /entity 1 has no game.Bag/);
   refuses(() => world.get(start().mine, Health), /stale entity handle/);
-  refuses(() => world.set(mine, Health, { current: 1.5 }), /game.Health.current must be a whole number that fits int32, and is 1.5/);
+  refuses(
+    () => world.set(mine, Health, { current: 1.5 }),
+    /game.Health.current must be a whole number that fits int32, and is 1.5/,
+  );
   refuses(() => world.query('Health').count(), /no component 'Health'; did you mean game.Health\?/);
   refuses(() => world.query(next.Stamina).count(), /next_game.Stamina is not in this client's schema/);
   refuses(() => world.add(mine, Bag, {}), /only the server can add/);
@@ -70,7 +83,10 @@ test('a change without write() is found: sent with authority, and undone without
   world.get(theirs, Health).current = 9;
   assert.deepEqual(world.toJson().entities[1]!.components['game.Health'], { current: 2, maximum: 0, shield: 0 });
   for (let frame = 0; frame < 64; frame++) script.frame();
-  assert.deepEqual([script.frames.map(({ writes }) => writes[0]!.values), world.get(theirs, Health).current], [[[8n]], 2]);
+  assert.deepEqual(
+    [script.frames.map(({ writes }) => writes[0]!.values), world.get(theirs, Health).current],
+    [[[8n]], 2],
+  );
   assert.match(script.log.join(), /without world.write\(\).*without authority/);
 });
 
@@ -81,14 +97,20 @@ test('a frame with several ticks has an update for each, unless the component is
     script.tick({ components: [refreshed(Health.id, 1, [current + 1, 0, current])] });
   };
   twoTicks(5);
-  assert.deepEqual(script.frame(() => world.get(theirs, ReceivedUpdates(Health))), [
-    { serverTick: 2, changes: { current: 5 } },
-    { serverTick: 3, changes: { current: 6, shield: Math.fround(0.05) } },
-  ]);
+  assert.deepEqual(
+    script.frame(() => world.get(theirs, ReceivedUpdates(Health))),
+    [
+      { serverTick: 2, changes: { current: 5 } },
+      { serverTick: 3, changes: { current: 6, shield: Math.fround(0.05) } },
+    ],
+  );
   assert.equal(world.has(theirs, ReceivedUpdates(Health)), false);
   world.pollOnly(Health);
   twoTicks(7);
-  assert.equal(script.frame(() => world.get(theirs, Changed(Health)).current), 8);
+  assert.equal(
+    script.frame(() => world.get(theirs, Changed(Health)).current),
+    8,
+  );
   refuses(() => world.has(theirs, ReceivedUpdates(Health)), /pollOnly/);
 });
 
@@ -118,8 +140,16 @@ test('systems run by priority, in fixed frames, and a frame that throws is still
   const clock = new VirtualClock();
   const client = new Client({ clock });
   const calls: string[] = [];
-  client.addSystem({ update: (_, { number }) => calls.push(`late ${number}`), draw: (_, { alpha }) => calls.push(`draw ${alpha}`) });
-  const early = client.addSystem({ priority: -1, initialize: () => calls.push('start'), update: () => calls.push('early'), teardown: () => calls.push('end') });
+  client.addSystem({
+    update: (_, { number }) => calls.push(`late ${number}`),
+    draw: (_, { alpha }) => calls.push(`draw ${alpha}`),
+  });
+  const early = client.addSystem({
+    priority: -1,
+    initialize: () => calls.push('start'),
+    update: () => calls.push('early'),
+    teardown: () => calls.push('end'),
+  });
   client.step();
   client.removeSystem(early);
   clock.advance(30);
@@ -148,7 +178,13 @@ test('a query by name is empty until the schema has come', () => {
 });
 
 test('reserved words in a schema gain a dollar sign', () => {
-  const value: awkward.class$ = awkward.class$.create({ delete: new Map([['a', awkward.Status.default]]), union: { case: '$1st', value: 1 } });
+  const value: awkward.class$ = awkward.class$.create({
+    delete: new Map([['a', awkward.Status.default]]),
+    union: { case: '$1st', value: 1 },
+  });
   assert.deepEqual(awkward.class$.decode(awkward.class$.encode(value)), value);
-  assert.deepEqual([awkward.class$.id, awkward.throw$.componentId, awkward.Commands.register.response], [2 ** 32 - 1, 2 ** 32 - 1, awkward.schema$]);
+  assert.deepEqual(
+    [awkward.class$.id, awkward.throw$.componentId, awkward.Commands.register.response],
+    [2 ** 32 - 1, 2 ** 32 - 1, awkward.schema$],
+  );
 });

@@ -36,11 +36,14 @@ std::string literal(std::string_view bytes, bool is_text = true) {
 /// In an object literal, a plain `__proto__` sets the prototype.
 std::string key(std::string_view name) { return name == "__proto__" ? "['__proto__']" : std::string(name); }
 
-/// protoc fills these in for a plugin. They would only add to a page's download.
-void drop_json_names(google::protobuf::RepeatedPtrField<google::protobuf::DescriptorProto>& messages) {
+/// Clears what the client does not read, since it would only add to a page's download.
+void trim(google::protobuf::RepeatedPtrField<google::protobuf::DescriptorProto>& messages) {
   for (google::protobuf::DescriptorProto& message : messages) {
-    for (google::protobuf::FieldDescriptorProto& field : *message.mutable_field()) field.clear_json_name();
-    drop_json_names(*message.mutable_nested_type());
+    for (google::protobuf::FieldDescriptorProto& field : *message.mutable_field()) {
+      field.clear_json_name();
+      if (field.label() == google::protobuf::FieldDescriptorProto::LABEL_OPTIONAL) field.clear_label();
+    }
+    trim(*message.mutable_nested_type());
   }
 }
 
@@ -163,7 +166,9 @@ class ModuleWriter {
   void write_descriptor(const std::string& imports) {
     google::protobuf::FileDescriptorProto proto;
     file_.CopyTo(&proto);
-    drop_json_names(*proto.mutable_message_type());
+    proto.clear_dependency();
+    proto.clear_options();
+    trim(*proto.mutable_message_type());
     line("\n/** This file's types and those of its imports. Pass it to the Client. */");
     line("export const ", schema_, " = $.defineSchema(");
     line("  ", literal(proto.SerializeAsString(), /*is_text=*/false), ",");
@@ -212,8 +217,11 @@ class ModuleWriter {
     std::string accessors = setters.empty() && !is_component ? "" : ", {" + setters + (setters.empty() ? "}" : "\n}");
     if (is_component && !picks.empty()) accessors += ", (to, from, mask) => {" + picks + "\n}";
     comment("", message);
-    line("export const ", name, " = $.define", is_component ? "Component" : (is_event ? "Event" : "Message"), "<", name,
-         ">(", schema_, ", ", literal(message.full_name()), accessors, ");");
+    const char* const role = is_event ? "Event" : "Message";
+    // A bundler may drop an unused constant, unless it installs accessors.
+    line("export const ", name, " = ", accessors.empty() ? "/* @__PURE__ */ " : "", "$.define",
+         is_component ? "Component" : role, "<", name, ">(", schema_, ", ", literal(message.full_name()), accessors,
+         ");");
   }
 
   void write_service(const google::protobuf::ServiceDescriptor& service) {

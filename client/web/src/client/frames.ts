@@ -1,4 +1,4 @@
-import { runThen, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import type { ServerClock } from '../latency/server_clock.js';
 import type { Core } from '../world/core.js';
 import type { Driver } from './driver.js';
@@ -133,10 +133,12 @@ export class Frames {
     }
   }
 
-  #abandon(error: unknown): void {
-    const rethrow = (): never => {
-      throw error;
-    };
-    runThen(rethrow, () => this.#close());
+  #abandon(error: unknown): never {
+    try {
+      this.#close();
+    } catch {
+      // The first exception is the cause.
+    }
+    throw error;
   }
 }

@@ -1,12 +1,12 @@
-import { WireType } from '@bufbuild/protobuf/wire';
+import { WireType } from './writer.js';
 import { check } from '../errors.js';
 
 const maxPrefixBytes = 5;
 const maxGroupNesting = 32;
 
 /**
- * Reads Protobuf's wire format, and throws MalformedError where the C++ parser fails. The library's reader allocates
- * for each 64-bit number, and does not stop at the end of an inner message.
+ * Reads Protobuf's wire format, and throws MalformedError where the C++ parser fails. Unlike a library's reader, it
+ * allocates nothing for a 64-bit number.
  */
 export class Reader {
   position = 0;
@@ -47,7 +47,7 @@ export class Reader {
     this.high = (this.high >>> 1) ^ sign;
   }
 
-  scalar(type: WireType): void {
+  scalar(type: number): void {
     if (type === WireType.Varint) return this.varint();
     this.low = this.#word();
     this.high = type === WireType.Bit64 ? this.#word() : 0;
@@ -83,7 +83,7 @@ export class Reader {
   }
 
   skip(tag: number, groupDepth = 0): void {
-    const type: WireType = tag & 7;
+    const type: number = tag & 7;
     if (type === WireType.LengthDelimited) {
       this.advance(this.#prefix());
     } else if (type === WireType.StartGroup) {

@@ -1,4 +1,4 @@
-import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { Writer, WireType } from '../protobuf/writer.js';
 import { check } from '../errors.js';
 import { joinBytes, noBytes, sameBytes } from '../protobuf/bytes.js';
 import { eachField, payloadOf } from '../protobuf/reader.js';
@@ -85,13 +85,11 @@ export function diffMap(field: Field, before: Uint8Array, after: Uint8Array): { 
     if (!sameBytes(oldEntries.get(key) ?? noBytes, entry)) set.push(entry);
     oldEntries.delete(key);
   }
-  const erased = new BinaryWriter();
+  const erased = new Writer();
   for (const entry of oldEntries.values()) {
-    erased.tag(field.number, WireType.LengthDelimited).fork();
-    eachField(payloadOf(entry), (tag, half) => {
-      if (tag >>> 3 === 1) erased.raw(half);
-    });
-    erased.join();
+    erased.delimited(field.number, () =>
+      eachField(payloadOf(entry), (tag, half) => tag >>> 3 === 1 && erased.raw(half)),
+    );
   }
   return { set: joinBytes(set), erased: erased.finish() };
 }

@@ -1,7 +1,7 @@
-import { WireType } from '@bufbuild/protobuf/wire';
+import { WireType } from '../protobuf/writer.js';
 import { check, ConnectionError, MalformedError } from '../errors.js';
 import { joinBytes } from '../protobuf/bytes.js';
-import { asDouble, asFloat, asSigned, asUnsigned, halves, joinSigned, joinUnsigned } from '../protobuf/int64.js';
+import { asDouble, asFloat, asSigned, asUnsigned, halves, joinUnsigned } from '../protobuf/int64.js';
 import { Reader } from '../protobuf/reader.js';
 import { flattens, isScalar, maxNesting } from './fields.js';
 import type { Field, OneofValue, Structure, Value, ValueType } from './fields.js';
@@ -97,7 +97,7 @@ export class Decoder {
   }
 
   /** Returns false for the wrong wire type, which Protobuf skips. */
-  #readField(field: Field, wireType: WireType, value: Value, reader: Reader, depth: number): boolean {
+  #readField(field: Field, wireType: number, value: Value, reader: Reader, depth: number): boolean {
     const { property, shape } = field;
     if (field.entry) {
       if (wireType !== WireType.LengthDelimited) return false;
@@ -144,7 +144,6 @@ export class Decoder {
     reader.scalar(field.wireType);
     if (type === 'sint32') reader.high = 0;
     if (type === 'sint32' || type === 'sint64') reader.unzigzag();
-    if (this.isEnvelope && type === 'sint64') return joinSigned(reader.low, reader.high);
     if (this.isEnvelope && type === 'uint64') return joinUnsigned(reader.low, reader.high);
     return scalarOf(type, reader.low, reader.high);
   }

@@ -20,7 +20,12 @@ export function defineMessage<T>(schema: Schema, name: string, setters: Setters<
   return type;
 }
 
-export function defineComponent<T>(schema: Schema, name: string, setters?: Setters<T>, picker?: Picker<T>): ComponentType<T> {
+export function defineComponent<T>(
+  schema: Schema,
+  name: string,
+  setters?: Setters<T>,
+  picker?: Picker<T>,
+): ComponentType<T> {
   const type = defineMessage(schema, name, setters);
   type.structure.picker = picker as Picker | undefined;
   return type as ComponentType<T>;

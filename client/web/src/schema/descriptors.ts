@@ -53,10 +53,16 @@ export interface FileDescriptor {
 /** A schema of the largest size takes well under this. */
 const maxDescriptorMemory = 256 << 20;
 
-function describe(fields: Record<string, [number: number, type: ValueType | Structure, shape?: Shape]>, type = new Structure('')): Structure {
+function describe(
+  fields: Record<string, [number: number, type: ValueType | Structure, shape?: Shape]>,
+  type = new Structure(''),
+): Structure {
   return type.define(
     Object.entries(fields).map(([property, [number, kind, shape = 'plain']]): Field =>
-      makeField({ number, name: property, property, shape }, kind instanceof Structure ? { type: 'message', message: kind } : { type: kind }),
+      makeField(
+        { number, name: property, property, shape },
+        kind instanceof Structure ? { type: 'message', message: kind } : { type: kind },
+      ),
     ),
   );
 }
@@ -70,7 +76,10 @@ const field = describe({
   label: [4, 'int32'],
   type: [5, 'int32'],
   typeName: [6, 'string'],
-  options: [8, describe({ packed: [2, 'bool', 'optional'], field: [62930, describe({ precision: [1, 'double', 'optional'] })] })],
+  options: [
+    8,
+    describe({ packed: [2, 'bool', 'optional'], field: [62930, describe({ precision: [1, 'double', 'optional'] })] }),
+  ],
   oneofIndex: [9, 'int32', 'optional'],
   proto3Optional: [17, 'bool'],
 });
@@ -81,7 +90,10 @@ describe(
     fields: [2, field, 'repeated'],
     messages: [3, message, 'repeated'],
     enums: [4, enumeration, 'repeated'],
-    options: [7, describe({ mapEntry: [7, 'bool'], component: [62930, role, 'optional'], event: [62931, role, 'optional'] })],
+    options: [
+      7,
+      describe({ mapEntry: [7, 'bool'], component: [62930, role, 'optional'], event: [62931, role, 'optional'] }),
+    ],
     oneofs: [8, describe({ name }), 'repeated'],
   },
   message,

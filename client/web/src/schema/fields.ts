@@ -1,4 +1,4 @@
-import { WireType } from '@bufbuild/protobuf/wire';
+import { WireType } from '../protobuf/writer.js';
 
 /** Indexed by the number of FieldDescriptorProto.Type. */
 // prettier-ignore
@@ -36,7 +36,7 @@ export interface Field {
   readonly caseName: string;
   /** For a map, the type of its values. */
   readonly type: ValueType;
-  readonly wireType: WireType;
+  readonly wireType: number;
   shape: Shape;
   readonly isPacked: boolean;
   /** The message would otherwise contain itself. */
@@ -91,7 +91,7 @@ export function makeField(
   };
 }
 
-export function wireTypeOf(type: ValueType): WireType {
+export function wireTypeOf(type: ValueType): number {
   if (type === 'string' || type === 'bytes' || type === 'message') return WireType.LengthDelimited;
   if (type === 'double' || type.endsWith('fixed64')) return WireType.Bit64;
   return type === 'float' || type.endsWith('fixed32') ? WireType.Bit32 : WireType.Varint;

@@ -1,4 +1,4 @@
-import { WireType } from '@bufbuild/protobuf/wire';
+import { WireType } from '../protobuf/writer.js';
 import { check } from '../errors.js';
 import { toBytes } from '../protobuf/bytes.js';
 import type { EnumDescriptor, FieldDescriptor, FileDescriptor, MessageDescriptor } from './descriptors.js';
@@ -73,7 +73,12 @@ function checkEntry({ name, fields }: Structure): void {
   );
 }
 
-function readFields(owner: Structure, proto: MessageDescriptor, scope: Scope, entries: Map<Structure, unknown>): Field[] {
+function readFields(
+  owner: Structure,
+  proto: MessageDescriptor,
+  scope: Scope,
+  entries: Map<Structure, unknown>,
+): Field[] {
   const properties = new Set<string>();
   const cases = new Set<string>();
   const oneofs = new Map<number, string>();

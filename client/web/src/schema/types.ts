@@ -72,7 +72,12 @@ export class MessageType<T = Untyped> {
 
   /** The value as a world file has it. */
   toJson(value: Init<T>): Json {
-    return messageToJson(this.schema, this.structure, copyMessage(this.structure, value as object));
+    return messageToJson(
+      this.schema,
+      this.structure,
+      copyMessage(this.structure, value as object),
+      this instanceof ComponentType,
+    );
   }
 }
 

@@ -25,9 +25,12 @@ export function worldToJson(core: Core): WorldJson {
       .map((binding): [string, Json] => {
         const { table, channel } = binding;
         const value = binding.load(currentRow(core, table, record!.placeIn(table)));
-        return [channel.type.name, messageToJson(core.channels.schema, channel.type.structure, value)];
+        return [channel.type.name, messageToJson(core.channels.schema, channel.type.structure, value, true)];
       });
-    return { id: typeof record!.id === 'number' ? record!.id : String(record!.id), components: Object.fromEntries(components) };
+    return {
+      id: typeof record!.id === 'number' ? record!.id : String(record!.id),
+      components: Object.fromEntries(components),
+    };
   });
   return { entities };
 }

@@ -1,4 +1,4 @@
-import { grown } from '../replica/table.js';
+import { grown } from '../protobuf/bytes.js';
 import { Entity } from './entity.js';
 
 /** How long a pool's values last. */

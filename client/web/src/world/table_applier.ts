@@ -1,6 +1,6 @@
 // Applies one tick's changes of one table to the world's values.
 import type { MemoryBudget } from '../replica/budget.js';
-import { grown } from '../replica/table.js';
+import { grown } from '../protobuf/bytes.js';
 import { scalarOf, type Decoder } from '../schema/decode.js';
 import { isFloating, type Value } from '../schema/fields.js';
 import type { Column } from '../schema/layout.js';

@@ -1,4 +1,4 @@
-import { grown } from '../replica/table.js';
+import { grown } from '../protobuf/bytes.js';
 import { isScalar, type Field, type Structure, type Value } from '../schema/fields.js';
 import type { Immutable } from '../schema/types.js';
 import { copyField, copyItem, sameValue } from '../schema/values.js';

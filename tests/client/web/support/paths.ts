@@ -7,5 +7,6 @@ export const root = fileURLToPath(new URL('../../../../../../../..', import.meta
 export const dist = join(root, 'tests/client/web/dist');
 
 export const program = (name: string): string => join(process.env.MAYFLY_BIN ?? join(root, 'build/bin'), name);
-export const descriptorsFile = (schema: string): string => join(root, 'tests/client/web/generated', schema, 'descriptors.binpb');
+export const descriptorsFile = (schema: string): string =>
+  join(root, 'tests/client/web/generated', schema, 'descriptors.binpb');
 export const descriptorsOf = (schema: string): Uint8Array => readFileSync(descriptorsFile(schema));

@@ -4,7 +4,17 @@ import { Disconnected } from '@mayfly/client';
 import { PeerFrame, Tick, Welcome, type ComponentChanges } from '../generated/wire/mayfly/wire.mayfly.js';
 import { descriptorsOf } from './paths.js';
 
-export const Kind = { Heartbeat: 1, Hello: 2, Welcome: 3, Ready: 4, Goodbye: 5, Tick: 6, PeerFrame: 7, Resumed: 9, RoomReply: 11 };
+export const Kind = {
+  Heartbeat: 1,
+  Hello: 2,
+  Welcome: 3,
+  Ready: 4,
+  Goodbye: 5,
+  Tick: 6,
+  PeerFrame: 7,
+  Resumed: 9,
+  RoomReply: 11,
+};
 
 export const text = (words: string): Uint8Array => new TextEncoder().encode(words);
 
@@ -13,7 +23,8 @@ export function varint(value: number | bigint): number[] {
   return rest < 128n ? [Number(rest)] : [Number(rest & 127n) | 128, ...varint(rest >> 7n)];
 }
 
-export const framed = (kind: number, body: Uint8Array): Uint8Array => Buffer.concat([Uint8Array.of(kind, ...varint(body.length)), body]);
+export const framed = (kind: number, body: Uint8Array): Uint8Array =>
+  Buffer.concat([Uint8Array.of(kind, ...varint(body.length)), body]);
 
 export class VirtualClock implements Clock {
   /** No timer fires sooner than this after it was set, as in a hidden tab. */
@@ -33,7 +44,7 @@ export class VirtualClock implements Clock {
 
   advance(milliseconds: number): void {
     const end = this.#now + milliseconds;
-    for (let timer; (timer = [...this.timers].sort((a, b) => a.at - b.at)[0]) && timer.at <= end; ) {
+    for (let timer; (timer = [...this.timers].sort((a, b) => a.at - b.at)[0]) && timer.at <= end;) {
       this.timers.delete(timer);
       this.#now = Math.max(this.#now, timer.at);
       timer.callback();
@@ -99,7 +110,10 @@ export class Script {
   welcome(schema: string, changes: Init<Welcome> = {}): void {
     const usual = { timeoutMs: 10_000, positionPrecision: 0.01, client: 1, ticksPerSecond: 50, protocolVersion: 3 };
     this.link.events.data(text('MFLY'));
-    this.send(Kind.Welcome, Welcome.encode({ ...usual, resumeKey: text('key'), descriptors: descriptorsOf(schema), ...changes }));
+    this.send(
+      Kind.Welcome,
+      Welcome.encode({ ...usual, resumeKey: text('key'), descriptors: descriptorsOf(schema), ...changes }),
+    );
   }
 
   tick(tick: Init<Tick> = {}): void {
@@ -122,7 +136,7 @@ export class Script {
     this.links.push(link);
     events.open();
     const send = (bytes: Uint8Array): void => {
-      for (let at = link.sent.length === 0 ? 4 : 0; at < bytes.length; ) {
+      for (let at = link.sent.length === 0 ? 4 : 0; at < bytes.length;) {
         const kind = bytes[at++]!;
         let size = 0;
         for (let scale = 1, byte = 128; byte >= 128; scale *= 128) size += ((byte = bytes[at++]!) & 127) * scale;
@@ -140,11 +154,22 @@ function rowOf(place: number, columns: readonly Cell[], blobs: readonly Uint8Arr
 }
 
 /** Adds one row. */
-export function added(component: number, entity: Cell, place: number, columns: readonly Cell[], blobs: readonly Uint8Array[] = []): Init<ComponentChanges> {
+export function added(
+  component: number,
+  entity: Cell,
+  place: number,
+  columns: readonly Cell[],
+  blobs: readonly Uint8Array[] = [],
+): Init<ComponentChanges> {
   return { component, added: [{ ...rowOf(place, columns, blobs), entities: [BigInt.asIntN(64, BigInt(entity))] }] };
 }
 
 /** Replaces one row. */
-export function refreshed(component: number, place: number, columns: readonly Cell[], blobs: readonly Uint8Array[] = []): Init<ComponentChanges> {
+export function refreshed(
+  component: number,
+  place: number,
+  columns: readonly Cell[],
+  blobs: readonly Uint8Array[] = [],
+): Init<ComponentChanges> {
   return { component, refreshed: [rowOf(place, columns, blobs)] };
 }

@@ -63,7 +63,13 @@ export class Stage {
   add(joinPayload: string, options: ClientOptions = {}): Client {
     const note = (line: string): void => void this.log.push(line);
     const logger = { warn: note, error: note };
-    const client = new Client({ url: this.server.url, joinPayload, logger, loop: { stepType: 'Variable' }, ...options });
+    const client = new Client({
+      url: this.server.url,
+      joinPayload,
+      logger,
+      loop: { stepType: 'Variable' },
+      ...options,
+    });
     this.clients.push(client);
     return client;
   }
