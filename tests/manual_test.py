@@ -17,7 +17,7 @@ COMMAND_PAGES = {"cluster.md", "inspector.md", "installing.md", "performance.md"
 PAGES_WITHOUT_EXAMPLE = {"docs/architecture.md", "examples/manual/README.md"}
 # About a screen: room to say what the thing is for, and no more.
 MOST_LINES_BEFORE_EXAMPLE = 20
-COMPILED_LANGUAGES = {"c", "cpp", "csharp", "proto", "cmake"}
+COMPILED_LANGUAGES = {"c", "cpp", "csharp", "proto", "ts", "cmake"}
 
 FENCED_BLOCK = re.compile(r"^(?:<!-- (?P<source>\S+) -->\n)? *```(?P<language>\S*)\n(?P<snippet>.*?)\n *```", re.M | re.S)
 

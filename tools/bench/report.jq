@@ -62,6 +62,9 @@ table(["Against itself", "this", "that", "ratio"];
 table(["Client ns an update", "C++", "C", "C#", "C/C++", "C#/C++"];
   $of[] | [.run, .cppNs, .cNs, .csharpNs, .cRatio, .csharpRatio]),
 
+table(["TypeScript, ns an update", "paced", "Colyseus", "ratio", "replayed", "Colyseus", "ratio"];
+  $of[] | [.run, .pacedMayflyNs, .pacedColyseusNs, .pacedRatio, .replayedMayflyNs, .replayedColyseusNs, .replayedRatio]),
+
 table(["The inspector, in ms", "a minute", "an hour", "100,000", "hour/minute"];
   $of.inspector as $run | ("open", "step", "seek", "search", "zoom", "history") as $work
   | [$work, $run[("minute", "hour", "large") + "_" + $work]] | . + [ratio(.[2]; .[1])]),

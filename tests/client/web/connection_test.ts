@@ -104,7 +104,8 @@ test('over wss://, a restarted server gives a new session, with the latest token
     string,
     string,
   ];
-  const mayfly = (...flags: string[]): string => execFileSync(program('mayfly'), flags, { encoding: 'utf8' }).trim();
+  const mayfly = (...flags: string[]): string =>
+    execFileSync(program('mayfly'), flags, { encoding: 'utf8', stdio: 'pipe' }).trim();
   mayfly('cert', `--cert-file=${certificate}`, `--key-file=${key}`);
   writeFileSync(secret, 'a secret that is long enough for HS256');
   const tokenOf = (name: string): string => mayfly('token', `--token-key-file=${secret}`, '--audience=test', name);

@@ -1,4 +1,4 @@
-import { ComponentRemoved, Position, type ClientOptions, type Init } from '@mayfly/client';
+import { ComponentRemoved, Position, ReceivedEvents, type ClientOptions, type Init } from '@mayfly/client';
 import { create, toBinary } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import assert from 'node:assert/strict';
@@ -162,4 +162,25 @@ test('a resume key of any length gives the standard HMAC', () => {
     const { proof } = Hello.decode(script.links[1]!.sent[0]!.body).resume;
     assert.deepEqual(Buffer.from(proof), createHmac('sha256', resumeKey).update('1').digest());
   }
+});
+
+test('ticks that would make a frame too large wait for the next, and connect() still gives the whole world', async () => {
+  const script = new Script({ maxWorldBytes: 1 << 20 });
+  script.welcome('game');
+  script.tick(first);
+  script.frame();
+  const payload = new Uint8Array();
+  const events = Array.from({ length: 500 }, () => ({ entity: 1, component: Health.id, event: 1, payload }));
+  for (let tick = 0; tick < 12; tick++) script.tick({ events, synchronized: tick === 11 });
+  const counts: number[] = [];
+  script.client.addSystem((world) =>
+    world.query(ReceivedEvents('game.Damaged')).each((_, list) => counts.push(list.length)),
+  );
+  await script.connected;
+  script.client.step();
+  assert.ok(script.client.synchronized && counts.length > 1);
+  assert.equal(
+    counts.reduce((sum, count) => sum + count),
+    6000,
+  );
 });

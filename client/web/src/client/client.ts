@@ -56,7 +56,6 @@ export class Client {
     this.loop = new Loop(options.loop);
     this.#schedule = new Schedule(this.world);
     this.#driver = new Driver(this.world, settings, () => this.#route(this.#url, this.#joinPayload, undefined));
-    this.#driver.onNews = () => (this.loop.isFrameForced = true);
     // A ticket is used up, so connecting again asks for the room by its name.
     this.#driver.onJoin = () => (this.#room &&= { ...this.#room, ticket: undefined });
     this.#frames = new Frames(this.world.core, this.#driver, this.#schedule, this.loop);

@@ -50,8 +50,8 @@ export class Driver {
   /** The connection to open once the current one has closed. */
   next: { destination: Destination; greeting: Greeting; waiter: Waiter } | undefined;
   onJoin: () => void = () => {};
-  /** The next step has news for the game. */
-  onNews: () => void = () => {};
+  /** connect() has resolved, and no frame has shown the whole world yet. */
+  isWorldUnseen = false;
   readonly serverClock = new ClockEstimator();
   readonly rooms: RoomClient;
   readonly poller: Poller;
@@ -124,6 +124,7 @@ export class Driver {
     }
     this.#world.core.requests.expire(moment.now);
     this.isEndUnseen = false;
+    if (this.replication?.replica.isSynchronized) this.isWorldUnseen = false;
   }
 
   /** The last stage of a frame, before the clean-up. */
@@ -156,6 +157,7 @@ export class Driver {
     this.next = undefined;
     this.isRejoining = false;
     this.#waiter = waiter;
+    this.isWorldUnseen = false;
     this.#lastReceive = this.#settings.clock.now();
     this.connection = new Connection(this.#host, new Attempt(this.#host, destination, greeting), greeting);
     this.poller.wake();
@@ -180,7 +182,7 @@ export class Driver {
     const { connection } = this;
     if (!this.#waiter || !connection) return;
     const news = connection.admission ? this.#waiter.watch.look(connection.stream) : connection.stream.end && 'ending';
-    if (news === 'synchronized') this.#resolveWaiter(true);
+    if (news === 'synchronized') this.#resolveWaiter();
     if (news !== 'ending' || !this.#isBetweenFrames) return;
     if (!this.isEndUnseen) return this.#receiveTicks(false);
     // The game has yet to see the end of the connection before this one, so this one's ticks cannot be applied.
@@ -191,10 +193,10 @@ export class Driver {
     this.#waiter = undefined;
   }
 
-  #resolveWaiter(isUnseen: boolean): void {
+  #resolveWaiter(): void {
     this.#waiter?.resolve();
     this.#waiter = undefined;
-    if (isUnseen) this.onNews();
+    this.isWorldUnseen = true;
   }
 
   /** A WebSocket cannot stop reading, so input that the game leaves unread is applied here, and merged. */
@@ -239,8 +241,8 @@ export class Driver {
     for (let message; admission && (message = stream.receive());) {
       const replication = this.replication ?? this.#join(connection);
       replication.apply(message, merges);
-      if (this.#waiter && replication.replica.isSynchronized) this.#resolveWaiter(merges);
-      if (core.frameBytes >= this.#frameLimit && (merges || replication.replica.isSynchronized)) break;
+      if (this.#waiter && replication.replica.isSynchronized) this.#resolveWaiter();
+      if (core.frameBytes >= this.#frameLimit) break;
     }
     // A new session stays behind the old one, where its input is limited, until a frame takes it.
     if (stream.end && merges && connection.nextStream) return;
@@ -295,6 +297,7 @@ export class Driver {
 
   #handleEnd(connection: Connection, end: Disconnection): void {
     const wasConnected = this.replication !== undefined;
+    this.isWorldUnseen = false;
     if (end.reason === 'ClientLeft') connection.close();
     this.connection = end.reason === 'ClientLeft' ? undefined : connection.takeSuccessor();
     this.isRejoining = this.connection !== undefined;

@@ -35,10 +35,9 @@ export class Frames {
   step(): void {
     const { core, driver, loop, schedule } = this;
     this.#requireIdle();
-    // The world that connect() has announced may be behind the frame that ends an earlier connection.
-    if (loop.isFrameForced && driver.isEndUnseen && !loop.paused) this.#runFrame(0);
     const { frames, dtMs, elapsedMs, alpha } = loop.advance(core.clock.now());
-    for (let frame = 0; frame < frames && !loop.paused; frame++) this.#runFrame(dtMs / 1000);
+    // The world that connect() has announced may need more frames than are due.
+    for (let frame = 0; (frame < frames || driver.isWorldUnseen) && !loop.paused; frame++) this.#runFrame(dtMs / 1000);
     if (frames === 0) driver.poller.wake();
 
     if (this.#isClockStarted) driver.serverClock.draw(alpha);
@@ -61,7 +60,6 @@ export class Frames {
     this.#requireIdle();
     if (dt !== undefined && !(dt >= 0 && dt < Infinity)) throw new UsageError("a frame's dt must be 0 or more");
     const measured = this.loop.measureEngineFrame(this.core.clock.now()) / 1000;
-    this.loop.isFrameForced = false;
     try {
       this.#open(dt ?? measured, true);
       this.schedule.run(engineBeginHooks, this.#frame);

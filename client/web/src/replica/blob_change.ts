@@ -2,7 +2,7 @@ import { Writer, WireType } from '../protobuf/writer.js';
 import { check } from '../errors.js';
 import { joinBytes, noBytes, sameBytes } from '../protobuf/bytes.js';
 import { eachField, payloadOf } from '../protobuf/reader.js';
-import { Decoder } from '../schema/decode.js';
+import { bufferBytes, Decoder } from '../schema/decode.js';
 import { Structure, type Field } from '../schema/fields.js';
 import type { Blob } from '../schema/layout.js';
 import { compactFloats, expandFloats } from '../schema/rounded_floats.js';
@@ -64,6 +64,7 @@ function readEntries(field: Field, bytes: Uint8Array): Map<MapKey, Uint8Array> {
   const entries = new Map<MapKey, Uint8Array>();
   eachField(bytes, (tag, entry) => {
     check(tag >>> 3 === field.number);
+    decoder.charge(bufferBytes);
     if ((tag & 7) === WireType.LengthDelimited)
       entries.set(decoder.decode(keyOnly, payloadOf(entry)).key as MapKey, entry);
   });

@@ -52,7 +52,7 @@ export function weightOf(type: Structure): number {
 export class Decoder {
   bytes = 0;
   entries = 0;
-  maxBytes = Infinity;
+  maxBytes = 2 ** 30;
   maxEntries = Infinity;
   /** For the protocol's own messages: 64-bit fields are Int64, and bytes are views of the input. */
   isEnvelope = false;

@@ -50,9 +50,6 @@ export interface FileDescriptor {
   readonly syntax: string;
 }
 
-/** A schema of the largest size takes well under this. */
-const maxDescriptorMemory = 256 << 20;
-
 function describe(
   fields: Record<string, [number: number, type: ValueType | Structure, shape?: Shape]>,
   type = new Structure(''),
@@ -121,7 +118,5 @@ export function parseFile(bytes: Uint8Array): FileDescriptor {
 }
 
 export function parseFileSet(bytes: Uint8Array): FileDescriptor[] {
-  const decoder = new Decoder();
-  decoder.maxBytes = maxDescriptorMemory;
-  return decoder.decode(fileSet, bytes).files as FileDescriptor[];
+  return new Decoder().decode(fileSet, bytes).files as FileDescriptor[];
 }

@@ -1,6 +1,6 @@
 import { check } from '../errors.js';
 import { asDouble, asFloat, halves, joinSigned, split, type Int64 } from '../protobuf/int64.js';
-import { scalarOf } from './decode.js';
+import { scalarOf, weightOf } from './decode.js';
 import { flattens, isFloating, isScalar, maxNesting, type Field, type Structure } from './fields.js';
 import { Quantiser } from './quantiser.js';
 import type { RoundingScope } from './rounded_floats.js';
@@ -33,6 +33,12 @@ export interface Layout {
 /** Flattens each component of a server's schema, by id. Throws MalformedError. */
 export function layOut(schema: Schema, positionPrecision: number): Map<number, Layout> {
   let fieldCount = 0;
+  // A client makes default values of these with no bytes to pay for them.
+  for (const type of [
+    ...schema.events.values(),
+    ...[...schema.commands.values()].flatMap((command) => [command.request, command.response]),
+  ])
+    check(weightOf(type.structure) < 1 << 24, `${type.name} has too many flattened fields`);
   const flatten = (type: ComponentType): Layout => {
     const columns: Column[] = [];
     const blobs: Blob[] = [];
