@@ -41,7 +41,10 @@ export class Browser {
   /** A new tab hides the others of its window. */
   async openTab(url) {
     const page = await this.#browser.newPage();
-    page.on('pageerror', (error) => this.faults.push(error.stack ?? error));
+    page.on('pageerror', (error) => {
+      console.error(error);
+      this.faults.push(error.stack ?? error);
+    });
     await page.bringToFront();
     if (url !== undefined) await page.goto(url);
     return page;
