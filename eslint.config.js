@@ -13,7 +13,7 @@ export default [
   },
   // They also hold functions that run in the page.
   {
-    files: ['tests/**/*.js', 'tools/bench/*.js', 'client/web/build.js'],
+    files: ['tests/**/*.js', 'tools/bench/*.js', 'client/web/*.js'],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
   { files: ['**/*.js', '**/*.ts'], rules: { eqeqeq: 'error', 'prefer-const': 'error' } },

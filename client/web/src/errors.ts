@@ -56,21 +56,6 @@ export function check(isValid: unknown, fault = 'the bytes are malformed'): asse
   if (!isValid) throw new MalformedError(fault);
 }
 
-/** Runs `cleanUp` even if `work` throws. The first exception wins. */
-export function runThen(work: () => void, cleanUp: () => void): void {
-  try {
-    work();
-  } catch (error) {
-    try {
-      cleanUp();
-    } catch {
-      // The first exception is the cause.
-    }
-    throw error;
-  }
-  cleanUp();
-}
-
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -36,3 +36,10 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   }
   return joined;
 }
+
+/** A longer copy. */
+export function grown<Items extends Int32Array | Uint8Array | Float64Array>(items: Items, length: number): Items {
+  const larger = new (items.constructor as new (length: number) => Items)(length);
+  larger.set(items);
+  return larger;
+}

@@ -1,4 +1,4 @@
-import { WireType } from '@bufbuild/protobuf/wire';
+import { WireType } from '../protobuf/writer.js';
 import { joinBytes, noBytes, sameBytes } from '../protobuf/bytes.js';
 import { eachField, payloadOf, Reader } from '../protobuf/reader.js';
 import { isScalar, maxNesting, type Field, type Structure } from '../schema/fields.js';

@@ -1,4 +1,4 @@
-import { noBytes } from '../protobuf/bytes.js';
+import { grown, noBytes } from '../protobuf/bytes.js';
 import { halves, joinSigned, split, type Int64 } from '../protobuf/int64.js';
 import { bufferBytes, worldTooLarge } from '../schema/decode.js';
 import type { Layout } from '../schema/layout.js';
@@ -29,12 +29,6 @@ export class EntityRecord {
 export interface Row {
   readonly columns: Int64[];
   readonly blobs: Uint8Array[];
-}
-
-export function grown<Items extends Int32Array | Uint8Array | Float64Array>(items: Items, length: number): Items {
-  const larger = new (items.constructor as new (length: number) => Items)(length);
-  larger.set(items);
-  return larger;
 }
 
 /** What the current tick has done to a table. */

@@ -1,5 +1,5 @@
 // Every tick has these messages, so they are parsed by hand: the general decoder would take longer than the rows do.
-import { WireType } from '@bufbuild/protobuf/wire';
+import { WireType } from '../protobuf/writer.js';
 import * as wire from '../generated/mayfly/wire.mayfly.js';
 import { noBytes } from '../protobuf/bytes.js';
 import { joinSigned, joinUnsigned, type Int64 } from '../protobuf/int64.js';

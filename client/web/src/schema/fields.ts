@@ -1,4 +1,4 @@
-import { WireType } from '@bufbuild/protobuf/wire';
+import { WireType } from '../protobuf/writer.js';
 
 /** Indexed by the number of FieldDescriptorProto.Type. */
 // prettier-ignore
@@ -24,6 +24,9 @@ export interface OneofValue {
 /** Sets one float field of the first `count` objects. Generated code has one for each such field. */
 export type Setter<T = Value> = (objects: readonly T[], numbers: Float64Array, count: number) => void;
 
+/** Copies those of a component's plain scalar members whose bits are in the mask. Generated code has one for each. */
+export type Picker<T = Value> = (to: Partial<T>, from: T, mask: number) => void;
+
 export interface Field {
   readonly number: number;
   /** As in the .proto file. */
@@ -33,7 +36,7 @@ export interface Field {
   readonly caseName: string;
   /** For a map, the type of its values. */
   readonly type: ValueType;
-  readonly wireType: WireType;
+  readonly wireType: number;
   shape: Shape;
   readonly isPacked: boolean;
   /** The message would otherwise contain itself. */
@@ -59,6 +62,7 @@ export class Structure {
   weight = 0;
   /** Makes its values. Undefined until it is first needed. */
   Plain: (new () => Value) | undefined;
+  picker: Picker | undefined;
   readonly properties = new Set<string>();
   readonly byNumber = new Map<number, Field>();
 
@@ -73,7 +77,21 @@ export class Structure {
   }
 }
 
-export function wireTypeOf(type: ValueType): WireType {
+/** A field that is not packed and has no options, unless `own` says so. */
+export function makeField(
+  own: Pick<Field, 'number' | 'name' | 'property' | 'shape'> & Partial<Field>,
+  { type, message, enumNames }: Pick<Field, 'type'> & Partial<Field>,
+): Field {
+  const { number, name, property, shape, caseName = '', isPacked = false, precision = 0, entry, emptyFilter } = own;
+  const wireType = wireTypeOf(type);
+  // prettier-ignore
+  return {
+    number, name, property, caseName, type, wireType, shape, isPacked, isBoxed: false, precision, message, enumNames,
+    entry, emptyFilter, setter: undefined,
+  };
+}
+
+export function wireTypeOf(type: ValueType): number {
   if (type === 'string' || type === 'bytes' || type === 'message') return WireType.LengthDelimited;
   if (type === 'double' || type.endsWith('fixed64')) return WireType.Bit64;
   return type === 'float' || type.endsWith('fixed32') ? WireType.Bit32 : WireType.Varint;

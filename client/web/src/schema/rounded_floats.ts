@@ -1,6 +1,6 @@
 // Floats with a precision, inside a blob or an event. At both ends they are ordinary Protobuf floats that have been
 // rounded. On the wire they may be compact: counts of their precision.
-import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { Writer, WireType } from '../protobuf/writer.js';
 import { check } from '../errors.js';
 import { joinBytes, sameBytes } from '../protobuf/bytes.js';
 import { joinSigned } from '../protobuf/int64.js';
@@ -19,7 +19,7 @@ type Conversion = 'round' | 'compact' | 'expand';
 
 /** Copies a value, converting each float that has a precision. */
 class FloatConverter {
-  readonly #writer = new BinaryWriter();
+  readonly #writer = new Writer();
   readonly #reader: Reader;
 
   constructor(
@@ -50,7 +50,7 @@ class FloatConverter {
   }
 
   /** Returns false for a field that is to be copied. */
-  #convertField(owner: Structure, field: Field, wireType: WireType, precision: number, depth: number): boolean {
+  #convertField(owner: Structure, field: Field, wireType: number, precision: number, depth: number): boolean {
     const inner = field.entry ?? field.message;
     if (inner) {
       if (wireType !== WireType.LengthDelimited) return false;
@@ -73,9 +73,7 @@ class FloatConverter {
 
   #inside(field: Field, convert: () => void): void {
     const outerEnd = this.#reader.enter();
-    this.#writer.tag(field.number, WireType.LengthDelimited).fork();
-    convert();
-    this.#writer.join();
+    this.#writer.delimited(field.number, convert);
     this.#reader.end = outerEnd;
   }
 
@@ -90,8 +88,8 @@ class FloatConverter {
       reader.scalar(field.wireType);
       steps = quantiser.quantise(scalarOf(field.type, reader.low, reader.high) as number);
     }
-    if (this.conversion === 'compact') this.#writer.sint64(steps);
-    else this.#writer[quantiser.isFloat ? 'float' : 'double'](quantiser.dequantise(steps));
+    if (this.conversion === 'compact') this.#writer.zigzag(steps);
+    else this.#writer.real(field.wireType, quantiser.dequantise(steps));
   }
 }
 

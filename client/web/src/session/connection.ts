@@ -1,5 +1,3 @@
-import { hmac } from '@noble/hashes/hmac';
-import { sha256 } from '@noble/hashes/sha2';
 import type { DisconnectReason } from '../errors.js';
 import * as wire from '../generated/mayfly/wire.mayfly.js';
 import type { Destination } from '../network/destination.js';
@@ -9,6 +7,7 @@ import { Attempt, type Greeting, type SessionHost } from './attempt.js';
 import type { Moment } from './deadline.js';
 import type { Message } from './framing.js';
 import type { Admission } from './handshake.js';
+import { hmacSha256 } from './hmac.js';
 import type { MessageStream } from './message_stream.js';
 
 export const clientLeft = { reason: 'ClientLeft', message: 'the client left' } as const;
@@ -137,7 +136,7 @@ export class Connection {
   #startResume({ client, resumeKey, room }: Admission): void {
     if (this.#resumeCount === 0) this.#backOff = new BackOff(Number(BigInt.asUintN(32, BigInt(client))));
     const attempt = ++this.#resumeCount;
-    const proof = hmac(sha256, resumeKey, toBytes(String(attempt)));
+    const proof = hmacSha256(resumeKey, toBytes(String(attempt)));
     const asked = this.greeting.room;
     const greeting: Greeting = {
       ...this.greeting,

@@ -1,18 +1,18 @@
-import { BinaryWriter } from '@bufbuild/protobuf/wire';
+import { WireType, Writer } from '../protobuf/writer.js';
 
-export const Kind = {
-  Heartbeat: 1,
-  Hello: 2,
-  Welcome: 3,
-  Ready: 4,
-  Goodbye: 5,
-  Tick: 6,
-  PeerFrame: 7,
-  Pulse: 8,
-  Resumed: 9,
-  Records: 10,
-  RoomReply: 11,
-} as const;
+export const enum Kind {
+  Heartbeat = 1,
+  Hello = 2,
+  Welcome = 3,
+  Ready = 4,
+  Goodbye = 5,
+  Tick = 6,
+  PeerFrame = 7,
+  Pulse = 8,
+  Resumed = 9,
+  Records = 10,
+  RoomReply = 11,
+}
 
 /** "MFLY", the first bytes in each direction. */
 export const preamble = Uint8Array.of(0x4d, 0x46, 0x4c, 0x59);
@@ -34,7 +34,7 @@ export interface Header {
 export const outlivesLink = (kind: number): boolean => kind === Kind.Tick || kind === Kind.PeerFrame;
 
 export function frame(kind: number, body: Uint8Array): Uint8Array {
-  return new BinaryWriter().uint32(kind).bytes(body).finish();
+  return new Writer().scalar(WireType.Varint, kind).scalar(WireType.Varint, body.length).raw(body).finish();
 }
 
 export function readHeader(input: Uint8Array, start: number): Header | 'incomplete' | 'malformed' {

@@ -1,4 +1,4 @@
-import { runThen, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import { Interest } from '../generated/mayfly/standard.mayfly.js';
 import { toBytes } from '../protobuf/bytes.js';
 import type { Int64 } from '../protobuf/int64.js';
@@ -125,27 +125,31 @@ export class Outbox {
     const { frame, groups } = this;
     const [emissions, requests, answers] = [frame.emissions.length, frame.requests.length, frame.answers.length];
     let stands = false;
+    let fault: string | undefined;
     groups.begin();
-    const run = (): void => {
-      const result = changes();
-      if (result instanceof Promise)
+    try {
+      if (changes() instanceof Promise)
         throw new UsageError('atomically() cannot wait, so its function must not be async');
-      stands = true;
-    };
-    runThen(run, () => {
-      const fault = stands && groups.depth === 1 ? this.#findFault(groups.changed()) : undefined;
-      groups.end(stands && !fault);
-      if (stands && !fault) return;
-      frame.emissions.length = emissions;
-      const message = 'the request was not sent, since its group was undone';
-      for (const { id } of frame.requests.splice(requests))
-        this.#core.requests.resolve({ id, status: 'PermissionDenied', message });
-      const answered = frame.answers.splice(answers);
-      if (!fault) return;
-      for (const { id } of answered)
-        this.answer(id, 'InternalError', `the handler's changes were undone, since ${fault}`);
-      this.#core.logger.error(`a group was undone, since ${fault}`);
-    });
+      fault = groups.depth === 1 ? this.#findFault(groups.changed()) : undefined;
+      stands = fault === undefined;
+    } finally {
+      groups.end(stands);
+      if (!stands) this.#undoMessages(emissions, requests, answers, fault);
+    }
+  }
+
+  /** Cuts the frame's lists back to these lengths. With a `fault`, the group's callers are told of it. */
+  #undoMessages(emissions: number, requests: number, answers: number, fault: string | undefined): void {
+    const { frame } = this;
+    const message = 'the request was not sent, since its group was undone';
+    frame.emissions.length = emissions;
+    for (const { id } of frame.requests.splice(requests))
+      this.#core.requests.resolve({ id, status: 'PermissionDenied', message });
+    const answered = frame.answers.splice(answers);
+    if (!fault) return;
+    for (const { id } of answered)
+      this.answer(id, 'InternalError', `the handler's changes were undone, since ${fault}`);
+    this.#core.logger.error(`a group was undone, since ${fault}`);
   }
 
   /** Completes the frame with what has been written, and with the handovers to acknowledge. */
