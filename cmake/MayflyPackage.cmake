@@ -30,7 +30,8 @@ if(PROJECT_IS_TOP_LEVEL)
     DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly/tools/bench/peers/colyseus")
   # The manual links to these by their paths in the repository.
   foreach(folder docs examples proto deploy)
-    install(DIRECTORY ${folder}/ DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly/${folder}" USE_SOURCE_PERMISSIONS)
+    install(DIRECTORY ${folder}/ DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly/${folder}" USE_SOURCE_PERMISSIONS
+      PATTERN generated EXCLUDE)
   endforeach()
   include(cmake/MayflyArchives.cmake)
 endif()
