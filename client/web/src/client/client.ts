@@ -25,7 +25,7 @@ const maxJoinPayloadBytes = 60 * 1024;
 function ownSchema(given: ClientOptions['schema'] = []): Schema {
   const schemas = [given].flat();
   if (!schemas.every((schema) => schema instanceof Schema))
-    throw new UsageError('`schema` must be the `schema` of a generated file, or an array of them');
+    throw new UsageError("`schema` must be a generated file's `schema`, or an array");
   try {
     return new Schema([standardSchema, ...schemas]);
   } catch (error) {

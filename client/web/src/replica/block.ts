@@ -1,7 +1,7 @@
 import { check } from '../errors.js';
 import { Reader } from '../protobuf/reader.js';
 import { batchSize, numbers, readGroup } from './group.js';
-import { maxPlaces, type Table } from './table.js';
+import type { Table } from './table.js';
 
 /** Applies a packed block to a table's cells, and lists its rows in the table's changes. */
 export function decodeBlock(table: Table, block: Uint8Array): void {
@@ -28,45 +28,50 @@ export function decodeBlock(table: Table, block: Uint8Array): void {
 
 /** Returns the place after the batch's last. */
 function readPlaces({ changes, occupied }: Table, firstPlace: number, count: number, isWide: boolean): number {
-  const gaps = numbers;
   const { places, masks, count: first } = changes;
+  const gaps = numbers;
   let place = firstPlace;
-  for (let row = 0; row < count; row++, place++) {
+  let faults = 0;
+  for (let row = 0; row < count; row++) {
     const gap = gaps[row]!;
-    check((!isWide || gaps[batchSize + row] === 0) && gap >= 0 && gap < maxPlaces);
-    place += gap;
-    check(place < occupied.length && occupied[place] !== 0);
-    places[first + row] = place;
+    place = (place + gap) | 0;
+    // No valid gap or place has any of the top eight bits, so the sum cannot have wrapped.
+    faults |= ((gap | place) >>> 24) | (occupied[place] === 1 ? 0 : 1) | (isWide ? gaps[batchSize + row]! : 0);
+    places[first + row] = place++;
     masks[first + row] = 0;
   }
+  check(faults === 0);
   return place;
 }
 
-/** The carry out of adding two 32-bit halves. */
-const carry = (left: number, right: number, sum: number): number => ((left & right) | ((left | right) & ~sum)) >>> 31;
-
 function addSteps(table: Table, column: number, isPredicted: boolean, count: number, isWide: boolean): void {
-  const steps = numbers;
   const { cells, stride, changes } = table;
   const { places, masks, count: first } = changes;
+  const steps = numbers;
   const bit = table.columnBits[column]!;
+  const offset = column << 1;
   const stepOffset = stride >> 1;
   for (let row = 0; row < count; row++) {
-    const at = Math.imul(places[first + row]!, stride) + 2 * column;
+    // Each `| 0` saves a check for overflow.
+    const index = (first + row) | 0;
+    const at = (Math.imul(places[index]!, stride) + offset) | 0;
+    const stepAt = (at + stepOffset) | 0;
     let low = steps[row]!;
     let high = isWide ? steps[batchSize + row]! : low >> 31;
     if (isPredicted) {
-      const last = cells[at + stepOffset]!;
+      const last = cells[stepAt]!;
       const sum = (low + last) | 0;
-      high = (high + cells[at + stepOffset + 1]! + carry(low, last, sum)) | 0;
+      high = (high + cells[stepAt | 1]! + (((low & last) | ((low | last) & ~sum)) >>> 31)) | 0;
       low = sum;
     }
-    cells[at + stepOffset] = low;
-    cells[at + stepOffset + 1] = high;
+    cells[stepAt] = low;
+    cells[stepAt | 1] = high;
     const before = cells[at]!;
     const sum = (before + low) | 0;
+    // The high half changes only when the value crosses a multiple of 2^32.
+    const carried = (high + (((low & before) | ((low | before) & ~sum)) >>> 31)) | 0;
     cells[at] = sum;
-    cells[at + 1] = cells[at + 1]! + high + carry(before, low, sum);
-    if ((low | high) !== 0) masks[first + row]! |= bit;
+    if (carried !== 0) cells[at | 1]! += carried;
+    if ((low | high) !== 0) masks[index]! |= bit;
   }
 }

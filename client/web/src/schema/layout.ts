@@ -43,8 +43,8 @@ export function layOut(schema: Schema, positionPrecision: number): Map<number, L
     const columns: Column[] = [];
     const blobs: Blob[] = [];
     const addFields = (message: Structure, path: readonly Field[], outerPrecision: number): void => {
-      check(path.length <= maxNesting, `${type.name} nests more than ${maxNesting} messages deep`);
-      check((fieldCount += message.fields.length) <= maxFlattenedFields, 'there are too many flattened fields');
+      check(path.length <= maxNesting, `${type.name} nests more than 64 messages deep`);
+      check((fieldCount += message.fields.length) <= maxFlattenedFields, `${type.name} has too many flattened fields`);
       const byProperty = new Map<string, Blob>();
       for (const field of message.fields) {
         const precision = type.name === 'mayfly.Position' ? positionPrecision : field.precision || outerPrecision;

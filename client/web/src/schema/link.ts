@@ -27,13 +27,13 @@ export interface Scope {
 
 export function fullName(scope: string, name: string): string {
   check(/^\w+$/.test(name), `"${name}" is not a valid name`);
-  check(scope.length + name.length < maxNameBytes, `a name is longer than ${maxNameBytes} bytes`);
+  check(scope.length + name.length < maxNameBytes, 'a name is too long');
   return scope === '' ? name : `${scope}.${name}`;
 }
 
 /** Adds a file's messages and enums to `scope`, and returns the messages other than map entries. */
 export function linkFile(file: FileDescriptor, scope: Scope): Map<Structure, MessageDescriptor> {
-  check(file.syntax === 'proto3', 'a schema\'s files must say syntax = "proto3"');
+  check(file.syntax === 'proto3', 'a file is not proto3');
   check(/^(\w+(\.\w+)*)?$/.test(file.package.slice(0, maxNameBytes)), 'a package has an invalid name');
   const messages = new Map<Structure, MessageDescriptor>();
   const entries = new Map<Structure, MessageDescriptor>();

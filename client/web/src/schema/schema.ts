@@ -35,9 +35,9 @@ export class Schema {
 
   /** Reads a serialised FileDescriptorSet, which may be untrusted. */
   static parse(descriptors: Uint8Array): Schema {
-    check(descriptors.length <= maxDescriptorBytes, 'the descriptors are larger than 4 MiB');
+    check(descriptors.length <= maxDescriptorBytes, 'it is over 4 MiB');
     const files = parseFileSet(descriptors);
-    check(files.length <= maxFiles, `there are more than ${maxFiles} files`);
+    check(files.length <= maxFiles, 'there are too many files');
     return new Schema([], files);
   }
 
@@ -83,7 +83,7 @@ export class Schema {
         const componentId = role.of === '' ? 0 : this.#findComponent(name, role.of);
         const request = this.messages.get(method.request.slice(1));
         const response = this.messages.get(method.response.slice(1));
-        check(request && response, `${name} has a request or a response that is not a proto3 message`);
+        check(request && response, `${name} has an unknown type`);
         const target = componentId === 0 ? 'server' : 'entity';
         const command: CommandType = { kind: 'command', name, id: role.id, componentId, target, request, response };
         claim(this.commands, memberKey(componentId, role.id), command);

@@ -82,15 +82,11 @@ export class Pool<T = unknown> {
       if (index === 0) continue;
       members[values.length] = index;
       this.slots[index] = values.push(this.values[slot]);
-      this.moveSlot(slot, values.length - 1);
     }
     this.members = members;
     this.values = values;
     this.slotCount = this.size;
   }
-
-  /** For a subclass that has more arrays by slot. */
-  protected moveSlot(_from: number, _to: number): void {}
 
   /** Makes room for this many more values, of any of the entities that exist. */
   protected reserve(count: number): void {

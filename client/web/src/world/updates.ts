@@ -160,13 +160,8 @@ export class UpdatePool extends Pool<Value> {
     this.#ticks = grown(this.#ticks, length);
   }
 
-  protected override moveSlot(from: number, to: number): void {
-    const list = this.#lists[from];
-    this.#lists[from] = undefined;
-    this.#lists[to] = list;
-    this.#masks[to] = this.#masks[from]!;
-    this.#ticks[to] = this.#ticks[from]!;
-  }
+  /** Each hole is a component that a frame has shown, so there cannot be many. */
+  override tidy(): void {}
 
   #describe(field: Field, value: unknown, before: unknown): unknown {
     if (!field.entry) return copyField(this.type, field, value);

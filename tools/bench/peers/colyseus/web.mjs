@@ -13,9 +13,9 @@ const flag = { type: 'boolean', default: false };
 const options = { exact: flag, lists: flag, callbacks: flag };
 const { positionals, values: flags } = parseArgs({ allowPositionals: true, options });
 const [programs, name] = positionals;
-if (!Object.hasOwn(SCENARIOS, name)) {
+if (!Object.hasOwn(SCENARIOS, name) || !globalThis.gc) {
   console.error(
-    `usage: node web.mjs BIN_FOLDER <${Object.keys(SCENARIOS).join('|')}> [--exact] [--lists] [--callbacks]`,
+    `usage: node --expose-gc web.mjs BIN_FOLDER <${Object.keys(SCENARIOS).join('|')}> [--exact] [--lists] [--callbacks]`,
   );
   process.exit(1);
 }

@@ -41,11 +41,12 @@ export async function joinColyseus({ port, roomId }, index, hasCallbacks) {
   return new Watcher(room.serializer, hasCallbacks);
 }
 
-/** Gives a new decoder the same messages, with no pause between them. */
+/** Gives a new decoder the same messages, with no pause between them. The join's garbage is collected first. */
 export function replayColyseus(recorded, hasCallbacks) {
   const serializer = new SchemaSerializer();
   let watcher;
   for (const { name, bytes, offset } of calls.get(recorded.serializer)) {
+    if (watcher?.patches === WARMUP_TICKS / 2) globalThis.gc();
     if (name === 'patch') (watcher ??= new Watcher(serializer, hasCallbacks)).patch(bytes, { offset });
     else methods[name].call(serializer, bytes, { offset });
   }

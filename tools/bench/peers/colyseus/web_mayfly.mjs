@@ -67,7 +67,7 @@ export async function joinMayfly(url, index, readsLists) {
   return watcher;
 }
 
-/** Gives a new client the same messages, with no pause between them. */
+/** Gives a new client the same messages, with no pause between them. The join's garbage is collected first. */
 export function replayMayfly({ messages }, readsLists) {
   let events;
   const connect = (_, linkEvents) => {
@@ -83,6 +83,7 @@ export function replayMayfly({ messages }, readsLists) {
   for (const { bytes, isStarted } of messages) {
     if (isStarted && !watcher.isStarted) watcher.start();
     if (isStarted) now += 20;
+    if (watcher.frames === WARMUP_TICKS / 2) globalThis.gc();
     watcher.handle(events, bytes);
   }
   return watcher;
