@@ -138,6 +138,7 @@ add_subdirectory(standalone)
 add_subdirectory(windows)
 # These need SDL, or start processes and open sockets as POSIX does.
 if(UNIX)
+  add_subdirectory(browser)
   add_subdirectory(client/graphics)
   add_subdirectory(conformance)
   add_subdirectory(client/session)

@@ -10,14 +10,17 @@ pages = [root / "README.md", *sorted(root.glob("docs/*.md")), *sorted(root.glob(
 
 # Those of cmake, ctest, docker, dotnet and protoc.
 OTHER_FLAGS = {"--build", "--config", "--install", "--plugin", "--prefix", "--preset", "--source", "--test-dir", "--toolchain"}
+# Those of ./run and the conformance driver.
+OTHER_FLAGS |= {"--browser", "--update"}
 
 # These are about the command line, so their first example may be a command. So may that of a README.
-COMMAND_PAGES = {"cluster.md", "inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md", "windows.md"}
+COMMAND_PAGES = {"cluster.md", "conformance.md", "inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md",
+                 "websocket.md", "windows.md"}
 # These describe the repository, and have nothing to run.
 PAGES_WITHOUT_EXAMPLE = {"docs/architecture.md", "examples/manual/README.md"}
 # About a screen: room to say what the thing is for, and no more.
 MOST_LINES_BEFORE_EXAMPLE = 20
-COMPILED_LANGUAGES = {"c", "cpp", "csharp", "proto", "ts", "cmake"}
+COMPILED_LANGUAGES = {"c", "cpp", "csharp", "js", "proto", "ts", "cmake"}
 
 FENCED_BLOCK = re.compile(r"^(?:<!-- (?P<source>\S+) -->\n)? *```(?P<language>\S*)\n(?P<snippet>.*?)\n *```", re.M | re.S)
 

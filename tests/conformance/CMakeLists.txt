@@ -38,6 +38,13 @@ endfunction()
 add_conformance_test(Cpp -- $<TARGET_FILE:cpp_adapter>)
 add_conformance_test(C -- $<TARGET_FILE:c_adapter> "${here}/schemas/suite.binpb")
 
+set(typescript node "${here}/adapters/typescript_adapter.js"
+  "${PROJECT_SOURCE_DIR}/tests/client/web/dist/tests/client/web/generated/suite/suite.mayfly.js")
+add_conformance_test(TypeScript -- ${typescript})
+add_test(NAME Conformance.TypeScriptAgreesWithCppInRandomGames COMMAND "${here}/simulate.sh" "${PROJECT_BINARY_DIR}" ${typescript})
+set_tests_properties(Conformance.TypeScript Conformance.TypeScriptAgreesWithCppInRandomGames
+  PROPERTIES TIMEOUT 300 FIXTURES_REQUIRED web_package)
+
 if(MAYFLY_BUILD_CSHARP)
   set(output "${PROJECT_BINARY_DIR}/tests/conformance/csharp")
   # The C library, with the scripted network inside it.

@@ -1,3 +1,4 @@
+add_custom_target(fuzzers)
 # Without libFuzzer they are only compiled, so that they are linted and never rot.
 foreach(name blob block c_api capture client_input format_1 matchmaker server_input service_url token_key websocket)
   if(MAYFLY_LIBFUZZER)
@@ -6,6 +7,7 @@ foreach(name blob block c_api capture client_input format_1 matchmaker server_in
   else()
     add_library(fuzz_${name} OBJECT ${name}.cpp)
   endif()
+  add_dependencies(fuzzers fuzz_${name})
   mayfly_skip_optimisation(fuzz_${name})
   mayfly_see_private_headers(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE test_support)

@@ -54,6 +54,7 @@ table(["Against itself", "this", "that", "ratio"];
   ($of.children | change("us a tick: 10,000 children, or none"; .withoutUsPerTick; .withUsPerTick)),
   ($of.types | change("us a frame: 500 types, or 5"; .fiveTypesUsPerFrame; .fiveHundredTypesUsPerFrame)),
   change("ms a tick: quic, or tls"; $of["interest --transport tls"].serverCpuMsPerTick; $of["interest --transport quic"].serverCpuMsPerTick),
+  change("ms a tick: wss, or tls"; $of["broadcast --transport tls"].serverCpuMsPerTick; $of["broadcast --transport wss"].serverCpuMsPerTick),
   ($of.age | change("p99 age in ms: quic, or tcp"; .tcpAgeMsP99; .quicAgeMsP99)),
   change("ms a tick: scale 10, or 1"; $of.interest.serverCpuMsPerTick; $of["interest --scale 10"].serverCpuMsPerTick),
   ($of["interest --scale 10 --threads 2"] | change("ms a tick at scale 10: serial, or all"; .serverCpuMsPerTick; .serialMsPerTick)),

@@ -16,10 +16,10 @@ function emptied(folder) {
   return join(root, folder);
 }
 
-function generate(output, folder, ...files) {
+function generate(output, folders, ...files) {
   const flags = [`--plugin=protoc-gen-mayfly=${plugin}`, `--mayfly_out=language=typescript:${emptied(output)}`];
   const descriptors = ['--include_imports', `--descriptor_set_out=${output}/descriptors.binpb`];
-  run(protoc, ...flags, ...descriptors, `-I${folder}`, '-Iproto', ...files, 'mayfly/standard.proto');
+  run(protoc, ...flags, ...descriptors, `-I${folders}:proto`, ...files, 'mayfly/standard.proto');
 }
 
 const dist = emptied('tests/client/web/dist');
@@ -33,6 +33,8 @@ generate(`${generated}/awkward`, 'tests/tools/protoc-gen-mayfly/protos', 'awkwar
 generate(`${generated}/everything`, 'tests/common/schema/protos', 'everything.proto', 'shared/imported.proto');
 generate(`${generated}/own`, 'tests/client/web/protos', 'own.proto', 'shop/item.proto');
 generate(`${generated}/older`, 'tests/client/web/protos', 'older.proto');
+generate(`${generated}/suite`, 'tests/conformance/schemas:tests/support', 'suite.proto', 'game.proto');
+generate('examples/arena/web/generated', 'examples/arena', 'arena.proto');
 generate('examples/manual/generated', 'examples/manual', 'game.proto');
 generate('examples/typescript/generated', 'examples/arena', 'arena.proto');
 run('npx', 'tsc', '--project', 'tests/client/web');
