@@ -5,7 +5,10 @@ import typescript from 'typescript-eslint';
 export default [
   { ignores: ['build/', 'build-*/', '**/dist/', '**/generated/'] },
   js.configs.recommended,
-  { files: ['tools/mayfly/inspector/page/*.js', 'examples/engines/*.js'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['tools/mayfly/inspector/page/*.js', 'examples/engines/*.js'],
+    languageOptions: { globals: globals.browser },
+  },
   {
     files: ['**/*.mjs'],
     languageOptions: { globals: globals.node },

@@ -1,4 +1,5 @@
 // HMAC-SHA256, for the proof of a resume. crypto.subtle is asynchronous, and absent from pages that are not secure.
+// A library's version adds 2 KB to the gzipped bundle, which would pass its limit.
 import { joinBytes } from '../protobuf/bytes.js';
 
 const blockBytes = 64;
