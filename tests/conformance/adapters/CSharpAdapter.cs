@@ -48,7 +48,8 @@ sealed class CSharpAdapter
             foreach (var update in world.ReceivedUpdates<T>())
             {
                 var numbers = Enumerable.Range(1, fieldCount).Where(number => update.HasChanged(number)).Append(0);
-                Say("update", label(update.Entity), name, update.Tick, string.Join(",", numbers), ValueWord(update.Value));
+                Say("update", label(update.Entity), name, update.Tick, string.Join(",", numbers),
+                    ValueWord(update.Value));
             }
             foreach (var change in world.AuthorityChanges<T>())
                 Say("authority", label(change.Entity), name, (int)change.Authority);
@@ -56,7 +57,8 @@ sealed class CSharpAdapter
                 Say("value", label(item.Entity), name, (int)world.AuthorityOver<T>(item.Entity), ValueWord(item.Value));
             foreach (var removed in world.RemovedEntities())
             {
-                if (world.TryGet(removed.Entity, out T value)) Say("last-value", label(removed.Entity), name, ValueWord(value));
+                if (world.TryGet(removed.Entity, out T value))
+                    Say("last-value", label(removed.Entity), name, ValueWord(value));
             }
         }
 
@@ -82,7 +84,8 @@ sealed class CSharpAdapter
     readonly Client client;
     readonly Dictionary<Entity, string> labels = new Dictionary<Entity, string>();
     readonly Dictionary<string, Entity> entities = new Dictionary<string, Entity>();
-    readonly Dictionary<int, CommandRequest<Amount, Amount>> requests = new Dictionary<int, CommandRequest<Amount, Amount>>();
+    readonly Dictionary<int, CommandRequest<Amount, Amount>> requests =
+        new Dictionary<int, CommandRequest<Amount, Amount>>();
     bool interpolates;
     double inputDistance;
     int inputCount;
@@ -96,7 +99,8 @@ sealed class CSharpAdapter
             ReconnectFor = TimeOf(words[2]),
             MaxMessageBytes = ulong.Parse(words[3]),
             MaxWorldBytes = ulong.Parse(words[4]),
-            Log = (level, text) => {},
+            Log = (level, text) =>
+            {},
         });
     }
 
@@ -135,7 +139,9 @@ sealed class CSharpAdapter
 
     static byte[] BytesOf(string word)
     {
-        return Enumerable.Range(0, word.Length / 2).Select(at => Convert.ToByte(word.Substring(2 * at + 1, 2), 16)).ToArray();
+        return Enumerable.Range(0, word.Length / 2)
+            .Select(at => Convert.ToByte(word.Substring(2 * at + 1, 2), 16))
+            .ToArray();
     }
 
     static string ValueWord<T>(T value)
@@ -176,24 +182,24 @@ sealed class CSharpAdapter
     {
         switch (words[0])
         {
-        case "connect": client.Connect(null, BytesOf(words[1])); break;
-        case "join": client.Join(new RoomRequest { Name = TextOf(words[1]) }); break;
-        case "disconnect": client.Disconnect(); break;
-        case "begin": BeginFrame(); break;
-        case "end": client.EndFrame(); break;
-        case "interpolate": Interpolate(double.Parse(words[1])); break;
-        case "predict": Predict(double.Parse(words[1])); break;
-        case "write":
-        case "delay":
-        case "release": components[words[2]].Change(World, entities[words[1]], words); break;
-        case "emit": Emit(entities[words[1]], words); break;
-        case "group": RunGroup(); break;
-        case "check": Check(words[1]); break;
-        case "locate": Locate(words[1]); break;
-        case "request": Request(words); break;
-        case "respond": requests[int.Parse(words[1])].Respond(ValueOf<Amount>(words[3])); break;
-        case "fail": requests[int.Parse(words[1])].Fail(TextOf(words[2])); break;
-        default: throw new ArgumentException("unknown line: " + words[0]);
+            case "connect": client.Connect(null, BytesOf(words[1])); break;
+            case "join": client.Join(new RoomRequest { Name = TextOf(words[1]) }); break;
+            case "disconnect": client.Disconnect(); break;
+            case "begin": BeginFrame(); break;
+            case "end": client.EndFrame(); break;
+            case "interpolate": Interpolate(double.Parse(words[1])); break;
+            case "predict": Predict(double.Parse(words[1])); break;
+            case "write":
+            case "delay":
+            case "release": components[words[2]].Change(World, entities[words[1]], words); break;
+            case "emit": Emit(entities[words[1]], words); break;
+            case "group": RunGroup(); break;
+            case "check": Check(words[1]); break;
+            case "locate": Locate(words[1]); break;
+            case "request": Request(words); break;
+            case "respond": requests[int.Parse(words[1])].Respond(ValueOf<Amount>(words[3])); break;
+            case "fail": requests[int.Parse(words[1])].Fail(TextOf(words[2])); break;
+            default: throw new ArgumentException("unknown line: " + words[0]);
         }
     }
 
@@ -211,7 +217,8 @@ sealed class CSharpAdapter
 
     void Emit(Entity entity, string[] words)
     {
-        string[] audience = words[4] == "all" ? null : words[4].Split(':', ',').Skip(1).Where(name => name != "").ToArray();
+        string[] audience =
+            words[4] == "all" ? null : words[4].Split(':', ',').Skip(1).Where(name => name != "").ToArray();
         if (words[2] == "game.Damaged") World.Emit(entity, ValueOf<Damaged>(words[5]), audience, words[3] == "echo");
         if (words[2] == "suite.Sparked") World.Emit(entity, ValueOf<Sparked>(words[5]), audience, words[3] == "echo");
     }
@@ -253,7 +260,8 @@ sealed class CSharpAdapter
     void Predict(double distance)
     {
         inputDistance = distance;
-        client.Predict<Nudge, Position>(NextInput, (InputStep step, Nudge input, ref Position at) => at.X += input.Distance);
+        client.Predict<Nudge, Position>(
+            NextInput, (InputStep step, Nudge input, ref Position at) => at.X += input.Distance);
     }
 
     Nudge NextInput(Entity entity)
@@ -265,7 +273,8 @@ sealed class CSharpAdapter
     void BeginFrame()
     {
         PrintConnection(client.BeginFrame());
-        foreach (var removed in World.RemovedEntities()) Say("entity-removed", Label(removed.Entity), (int)removed.Reason);
+        foreach (var removed in World.RemovedEntities())
+            Say("entity-removed", Label(removed.Entity), (int)removed.Reason);
         foreach (var added in World.AddedEntities()) Say("entity-added", Label(added.Entity));
         foreach (var component in components) component.Value.Print(this, component.Key);
         foreach (var item in World.ReceivedEvents<Damaged>())
@@ -275,7 +284,8 @@ sealed class CSharpAdapter
         foreach (var request in World.ReceivedRequests(Commands.Heal))
         {
             requests[request.Value.Value] = request;
-            Say("requested", Label(request.Entity), "game.Commands.Heal", Word(request.Caller.Name), ValueWord(request.Value));
+            Say("requested", Label(request.Entity), "game.Commands.Heal", Word(request.Caller.Name),
+                ValueWord(request.Value));
         }
         PrintResponses(Commands.Heal, "game.Commands.Heal");
         PrintResponses(Commands.Ping, "game.Commands.Ping");
@@ -297,7 +307,8 @@ sealed class CSharpAdapter
     void PrintResponses(Command<Amount, Amount> command, string name)
     {
         foreach (var item in World.ReceivedResponses(command))
-            Say("response", name, (int)item.Status, ValueWord(item.Request), ValueWord(item.Response), Word(item.Message));
+            Say("response", name, (int)item.Status, ValueWord(item.Request), ValueWord(item.Response),
+                Word(item.Message));
     }
 
     void PrintPrediction()

@@ -54,7 +54,8 @@ static double number_at(size_t index) { return strtod(words[index], NULL); }
 static mayfly_string bytes_at(size_t index) {
   char* word = words[index];
   const size_t size = strlen(word) / 2;
-  for (size_t at = 0; at < size; ++at) word[at] = (char)strtol((char[]){word[2 * at + 1], word[2 * at + 2], 0}, NULL, 16);
+  for (size_t at = 0; at < size; ++at)
+    word[at] = (char)strtol((char[]){word[2 * at + 1], word[2 * at + 2], 0}, NULL, 16);
   word[size] = 0;
   return (mayfly_string){word, size};
 }
@@ -90,7 +91,8 @@ static const char* label(mayfly_entity entity) {
   const size_t added = run.label_count++;
   run.labels[added].entity = entity;
   run.labels[added].id = id;
-  (void)snprintf(run.labels[added].text, sizeof run.labels[added].text, count > 1 ? "%" PRIu64 ".%d" : "%" PRIu64, id, count);
+  (void)snprintf(run.labels[added].text, sizeof run.labels[added].text, count > 1 ? "%" PRIu64 ".%d" : "%" PRIu64, id,
+                 count);
   return run.labels[added].text;
 }
 
