@@ -12,6 +12,8 @@ pages = [root / "README.md", *sorted(root.glob("docs/*.md")), *sorted(root.glob(
 OTHER_FLAGS = {"--build", "--config", "--install", "--plugin", "--prefix", "--preset", "--source", "--test-dir", "--toolchain"}
 # Those of ./run and the conformance driver.
 OTHER_FLAGS |= {"--browser", "--update"}
+# Those of esbuild.
+OTHER_FLAGS |= {"--bundle", "--format", "--outdir", "--servedir"}
 
 # These are about the command line, so their first example may be a command. So may that of a README.
 COMMAND_PAGES = {"cluster.md", "conformance.md", "inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md",

@@ -13,12 +13,13 @@ Url remote_of(const Link& link) {
 
 }  // namespace
 
-Result<WebSocketAcceptor> WebSocketAcceptor::make(const WebSocketOptions& options) {
+Result<WebSocketAcceptor> WebSocketAcceptor::make(const WebSocketOptions& options, bool refuses_proxies) {
   const auto origins = websocket::AllowedOrigins::parse(options.origins);
   if (!origins) return origins.error();
   const auto proxies = websocket::TrustedProxies::parse(options.trusted_proxies);
   if (!proxies) return proxies.error();
-  return WebSocketAcceptor(std::make_shared<const websocket::Policy>(websocket::Policy{*origins, *proxies}));
+  return WebSocketAcceptor(
+      std::make_shared<const websocket::Policy>(websocket::Policy{*origins, *proxies, refuses_proxies}));
 }
 
 std::shared_ptr<Link> WebSocketAcceptor::accept(std::shared_ptr<Link> link, const std::string& scheme) const {

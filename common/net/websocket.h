@@ -15,7 +15,7 @@ struct Policy;
 /// A server's settings for ws:// and wss://. Copies share them.
 class WebSocketAcceptor {
  public:
-  static Result<WebSocketAcceptor> make(const WebSocketOptions& options);
+  static Result<WebSocketAcceptor> make(const WebSocketOptions& options, bool refuses_proxies = false);
 
   /// Wraps a new link, which for wss:// is already wrapped in TLS. The result is `established` after the upgrade.
   [[nodiscard]] std::shared_ptr<Link> accept(std::shared_ptr<Link> link, const std::string& scheme) const;

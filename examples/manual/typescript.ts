@@ -10,6 +10,7 @@ declare const gamepad: { run: number; fire: boolean };
 export async function play(): Promise<void> {
   const client = new Client({ url: 'ws://127.0.0.1:7777', schema });
   client.addSystem((world) => {
+    for (const [entity, , health] of world.query(ComponentAdded(Health), Health)) setHealthBar(entity, health.current);
     for (const [entity, health] of world.query(Changed(Health))) setHealthBar(entity, health.current);
     for (const [entity, hits] of world.query(ReceivedEvents(Damaged))) {
       for (const hit of hits) showHit(entity, hit.amount);
@@ -39,7 +40,10 @@ export async function heal(client: Client, target: Entity): Promise<void> {
   // The client that writes a Health answers.
   client.addSystem((world) => {
     for (const [, requests, health] of world.query(CommandRequests(HealthCommands.Heal), Write(Health))) {
-      for (const { payload, respond } of requests) respond({ current: (health.current += payload.amount) });
+      for (const { payload, respond } of requests) {
+        health.current = Math.min(health.current + Math.max(payload.amount, 0), 100);
+        respond({ current: health.current });
+      }
     }
   });
 

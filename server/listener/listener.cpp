@@ -73,7 +73,8 @@ Result<std::string> Listener::open(std::string_view url_list) {
   if (!urls) return urls.error();
   separate_wildcards(*urls);
   if (const Result<> applied = check_settings_apply(*urls, options_); !applied) return applied.error();
-  Result<WebSocketAcceptor> websocket = WebSocketAcceptor::make(options_.websocket);
+  Result<WebSocketAcceptor> websocket = WebSocketAcceptor::make(
+      options_.websocket, /*refuses_proxies=*/!options_.tokens.is_required() && !options_.allow_insecure);
   if (!websocket) return websocket.error();
   websocket_ = std::move(*websocket);
   if (const Result<> safe = check_proxied_exposure(options_, logger_); !safe) return safe.error();

@@ -84,6 +84,19 @@ window.runStory = async (url, interpolation) => {
   const { pos, rotation } = actorOf(early);
   seen.push(`early at ${pos.x},${pos.y} turned ${rotation.toFixed(2)}`);
 
+  // It arrives in frames that the adapter does not run.
+  let missed;
+  const values = new Map([[Position.id, Position.encode({})]]);
+  worker.world.ask(WorldCommands.CreateEntity, { entity: { components: values } }).then((reply) => (missed = reply));
+  while (!missed || !client.world.entityWith(missed.response)) {
+    await new Promise((resolve) => setTimeout(resolve, 5));
+    worker.step();
+    client.step();
+  }
+  await runUntil(() => actorOf(missed.response));
+  await ask(WorldCommands.DeleteEntity, missed.response);
+  await runUntil(() => seen.at(-1).includes('removed') && seen.pop());
+
   const late = await create(Position.of({ x: 3 }), Health.of({ current: 9 }));
   await runUntil(() => actorOf(late)?.graphics.isVisible);
   const actor = actorOf(late);

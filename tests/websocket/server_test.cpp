@@ -102,6 +102,23 @@ TEST_F(WebSocketServer, BehindAProxyEachClientHasItsOwnLimit) {
                                                               "ws://203.0.113.1", "ws://192.0.2.1", "ws://192.0.2.1"));
 }
 
+TEST_F(WebSocketServer, AServerThatTrustsThisMachineRefusesWhatAProxyPassesOn) {
+  Rig& rig = start({});
+  for (const char* header : {"X-Forwarded-For: 203.0.113.9", "Forwarded: for=203.0.113.9", "X-Real-IP: 203.0.113.9"}) {
+    EXPECT_THAT(knock(rig, "127.0.0.1", std::string(header) + "\r\n")->input.view(),
+                ::testing::StartsWith("HTTP/1.1 403"));
+  }
+  EXPECT_THAT(log.text(), HasSubstr("needs tokens and --trusted-proxy"));
+  EXPECT_THAT(addresses(rig), IsEmpty());
+}
+
+TEST_F(WebSocketServer, AProxyThatNamesItsClientInAnotherHeaderIsRefused) {
+  Rig& rig = start({.allow_insecure = true, .websocket = {.trusted_proxies = {"10.0.0.1"}}});
+  EXPECT_THAT(knock(rig, "10.0.0.1", "X-Real-IP: 203.0.113.9\r\n")->input.view(),
+              ::testing::StartsWith("HTTP/1.1 400"));
+  EXPECT_THAT(log.text(), HasSubstr("address in X-Forwarded-For"));
+}
+
 TEST_F(WebSocketServer, EmptyFramesCountAgainstTheRateLimit) {
   ServerOptions options{.timeout = 1s, .resume_grace = 0s};
   options.limits.max_bytes_per_second = 10'000;

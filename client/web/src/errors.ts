@@ -56,6 +56,12 @@ export function check(isValid: unknown, fault = 'the bytes are malformed'): asse
   if (!isValid) throw new MalformedError(fault);
 }
 
+/** A misspelt option would be ignored, and its default may show more than was meant. */
+export function checkOptions(options: object, known: readonly string[]): void {
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown) throw new UsageError(`there is no option '${unknown}'; there are ${known.join(', ')}`);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

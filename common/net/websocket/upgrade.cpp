@@ -106,6 +106,12 @@ std::optional<Outcome> ServerUpgrade::read(std::string_view head) const {
   if (key.size() != encoded_key_size) return refusal(bad_request, "its Sec-WebSocket-Key is malformed");
   if (const std::optional<std::string> origin = request->field("origin"); origin && !policy_->origins.contains(*origin))
     return refusal("403 Forbidden", "it is a page of " + quote_field(*origin) + ", which --allow-origin does not name");
+  const bool has_address = request->field("x-forwarded-for").has_value();
+  const bool is_proxied = has_address || request->field("forwarded") || request->field("x-real-ip");
+  if (is_proxied && policy_->refuses_proxies)
+    return refusal("403 Forbidden", "it came through a proxy, which needs tokens and --trusted-proxy");
+  if (is_proxied && !has_address && policy_->proxies.contains(peer_host_))
+    return refusal(bad_request, "the proxy must give the client's address in X-Forwarded-For");
   const std::optional<std::string> client =
       policy_->proxies.find_client(peer_host_, request->field("x-forwarded-for").value_or(""));
   if (!client) return refusal(bad_request, "the proxy's X-Forwarded-For does not end with an address");

@@ -52,6 +52,8 @@ class ClientUpgrade final : public Upgrade {
 struct Policy {
   AllowedOrigins origins;
   TrustedProxies proxies;
+  /// The server trusts its clients because they are on this machine, which a proxy's are not.
+  bool refuses_proxies = false;
 };
 
 class ServerUpgrade final : public Upgrade {

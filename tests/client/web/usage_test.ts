@@ -1,6 +1,7 @@
 import {
   Changed,
   Client,
+  CommandRequests,
   EntityAdded,
   localComponent,
   Position,
@@ -53,6 +54,12 @@ test('each misuse names its cause, and the compiler refuses those that it can', 
   refuses(() => new Client({ timeoutMs: 10 }), /timeoutMs must be a number from 500/);
   refuses(() => new Client({ schema: [schema, next.schema] }), /has id 1001, as does game.Health/);
   refuses(() => client.join({ ticket: 't' }), /needs its room's name/);
+  for (const options of [{ audiences: ['red'] }, ['red'], { audience: null }, { audience: 'red' }, { audience: [1] }])
+    refuses(() => world.emit(mine, Damaged, {}, options as never), /no option|must be/);
+  refuses(() => world.request(Commands.Ping, {}, { timeout: 5 } as never), /no option 'timeout'; there are from/);
+  for (const options of [{ joinPayload: { name: 'ann' } }, { joinPayload: 42 }, { token: Promise.resolve('t') }])
+    refuses(() => new Client(options as never).connect(), /must be a string or a Uint8Array/);
+  refuses(() => Bag.create({ items: Object.assign(new Map(), { ball: 3 }) }), /a Map, changed with set\(\)/);
   // @ts-expect-error: there is no such field
   refuses(() => world.emit(mine, Damaged, { amout: 1 }), /game.Damaged has no field 'amout'; it has amount/);
   // @ts-expect-error: an event is not a component
@@ -73,6 +80,43 @@ test('a write that cannot be sent is undone, with its cause in the log', () => {
   script.frame(() => (world.write(mine, Health).current /= 2));
   assert.deepEqual([world.get(mine, Health).current, script.frames], [1, []]);
   assert.match(script.log.join(), /game.Health of entity 1 cannot be sent: game.Health.current must be a whole number/);
+});
+
+test('a handler whose write or response cannot be sent goes on, and its caller is told', () => {
+  const { script, world, mine } = start();
+  const statusAfter = (id: number, handle: (respond: (response: { value: number }) => void) => void): number => {
+    script.tick({ requests: [{ id, entity: 1, component: Health.id, command: Commands.Heal.id, epoch: 1 }] });
+    script.frame(() => handle(world.get(mine, CommandRequests(Commands.Heal))[0]!.respond));
+    return script.frames.at(-1)!.answers[0]!.status;
+  };
+  const success = statusAfter(1, (respond) => respond({ value: 1 }));
+  const badResponse = statusAfter(2, (respond) => respond({ value: 2 ** 31 }));
+  const badWrite = statusAfter(3, (respond) => {
+    world.write(mine, Health).current /= 2;
+    respond({ value: 1 });
+  });
+  assert.deepEqual([success, badResponse, badWrite], [0, 6, 6]);
+  assert.match(script.log.join(), /game.Amount.value must be a whole number.*a write was undone/);
+});
+
+test('set() leaves a field that is undefined, unless the field can be unset', () => {
+  const { world } = start();
+  const entity = world.createLocal();
+  world.add(entity, Bag, { label: 'kept', lock: 3 });
+  world.set(entity, Bag, { label: undefined, lock: undefined });
+  assert.deepEqual([world.get(entity, Bag).label, world.get(entity, Bag).lock], ['kept', undefined]);
+});
+
+test('ask() takes no frame from an engine that runs them', async () => {
+  const { script, client } = start();
+  const { number } = client.beginFrame();
+  client.endFrame();
+  const response = client.ask(Commands.Ping, {});
+  script.clock.advance(1000);
+  script.tick({ responses: [{ id: 1, status: 0 }] });
+  assert.equal(client.beginFrame().number, number + 1);
+  client.endFrame();
+  assert.equal((await response).status, 'Success');
 });
 
 test('a change without write() is found: sent with authority, and undone without', () => {

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 
 const patienceMs = 60_000;
@@ -11,6 +12,7 @@ export class Adapter {
   static async start([program, ...args]) {
     const adapter = new Adapter();
     adapter.#process = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });
+    await once(adapter.#process, 'spawn');
     // Reading reports an adapter that has ended.
     adapter.#process.stdin.on('error', () => {});
     adapter.#lines = createInterface({ input: adapter.#process.stdout })[Symbol.asyncIterator]();

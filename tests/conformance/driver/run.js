@@ -31,7 +31,10 @@ function describeDifference(expected, actual) {
   ].join('\n');
 }
 
-let adapter = await Adapter.start(command);
+let adapter = await Adapter.start(command).catch(({ message }) => {
+  console.error(`${command.join(' ')} did not start: ${message}`);
+  process.exit(2);
+});
 const counts = { cases: 0, failures: 0, frames: 0 };
 for (const file of (paths.length > 0 ? paths : [join(suiteFolder, 'cases')]).flatMap(filesIn)) {
   const cases = parseCases(readFileSync(file, 'utf8'));

@@ -72,10 +72,10 @@ class ModuleWriter {
       const FileDescriptor& import = *file_.dependency(index);
       if (!detail::is_options_file(import.name()) && !is_standard(import)) imports += ", " + alias(import) + ".schema";
     }
-    write_descriptor(builtin ? "[" : "[$.standardSchema" + imports);
+    write_descriptor(builtin ? "[" : "[$.standardSchema" + imports, builtin);
     for (int index = 0; index < file_.enum_type_count(); ++index) write_enum(*file_.enum_type(index));
     for (const Descriptor* message : detail::messages_of(file_)) {
-      write_message(*message);
+      write_message(*message, builtin);
       for (int index = 0; index < message->enum_type_count(); ++index) write_enum(*message->enum_type(index));
     }
     for (int index = 0; index < file_.service_count(); ++index) write_service(*file_.service(index));
@@ -163,12 +163,17 @@ class ModuleWriter {
     return cases + "undefined";
   }
 
-  void write_descriptor(const std::string& imports) {
+  void write_descriptor(const std::string& imports, bool builtin) {
     google::protobuf::FileDescriptorProto proto;
     file_.CopyTo(&proto);
     proto.clear_dependency();
     proto.clear_options();
     trim(*proto.mutable_message_type());
+    for (google::protobuf::DescriptorProto& message : *proto.mutable_message_type()) {
+      // The client has its own parser for these.
+      if (builtin && (message.name() == "Tick" || message.name() == "ComponentChanges" || message.name() == "Rows"))
+        message.clear_field();
+    }
     line("\n/** This file's types and those of its imports. Pass it to the Client. */");
     line("export const ", schema_, " = $.defineSchema(");
     line("  ", literal(proto.SerializeAsString(), /*is_text=*/false), ",");
@@ -189,11 +194,14 @@ class ModuleWriter {
     line("export type ", name, " = $.EnumValue<typeof ", name, ">;");
   }
 
-  void write_message(const Descriptor& message) {
+  void write_message(const Descriptor& message, bool builtin) {
     const std::string& name = exports_.of(message);
     const detail::MessageType& type = *model_.find_message(message.full_name());
     const Properties properties(message);
     const bool is_event = detail::event_option(message).has_value();
+    const bool is_component = detail::component_option(message).has_value();
+    // Mayfly's other messages are hardly ever in a row, and every page downloads them.
+    const bool has_setters = !builtin || is_component || name == "Vec3" || name == "Quat" || name == "Angle";
     std::set<std::string> written;
     std::string setters;
     std::string picks;
@@ -209,11 +217,10 @@ class ModuleWriter {
       if (layout.shape != detail::Shape::Oneof) comment("  ", field);
       line("  ", property, ": ", property_type(field, layout.shape, properties), ";");
       if (is_event || layout.shape != detail::Shape::Plain || !detail::is_scalar(layout.type)) continue;
-      if (detail::is_floating(layout.type)) setters += setter(property);
+      if (has_setters && detail::is_floating(layout.type)) setters += setter(property);
       if (member < masked_members) picks += pick(property, member);
     }
     line("}");
-    const bool is_component = detail::component_option(message).has_value();
     std::string accessors = setters.empty() && !is_component ? "" : ", {" + setters + (setters.empty() ? "}" : "\n}");
     if (is_component && !picks.empty()) accessors += ", (to, from, mask) => {" + picks + "\n}";
     comment("", message);

@@ -195,11 +195,11 @@ export class Client {
     return this.#runner.run(isDone, true);
   }
 
-  /** Like `world.ask()`, for a program with no loop of its own: it steps until the response has come. */
+  /** Like `world.ask()`, but it steps until the response has come, unless an engine runs the frames. */
   readonly ask = (async (...parameters: Parameters<Send<'promise'>>) => {
     let isDone = false;
     const response = this.world.ask(...parameters).finally(() => (isDone = true));
-    while (!isDone) {
+    while (!isDone && !this.#frames.isInEngineLoop) {
       await Promise.race([response, this.#runner.run(() => isDone, false)]).catch((error: unknown) => {
         if (!(error instanceof ConnectionError)) throw error;
       });

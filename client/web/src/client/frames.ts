@@ -25,6 +25,11 @@ export class Frames {
     readonly loop: Loop,
   ) {}
 
+  /** Whether beginFrame() ran the latest frame. */
+  get isInEngineLoop(): boolean {
+    return this.#frame.inEngineLoop;
+  }
+
   startClock(newest: number): ServerClock {
     const { serverClock } = this.driver;
     if (!this.#isClockStarted) serverClock.beginFrame(0, { first: 0, newest, isNewConnection: true });

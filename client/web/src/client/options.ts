@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.js';
+import { checkOptions, UsageError } from '../errors.js';
 import { systemClock, type Clock, type Network } from '../network/network.js';
 import { webSocketNetwork } from '../network/websocket.js';
 import type { Schema } from '../schema/schema.js';
@@ -79,9 +79,7 @@ const otherNames = [
 
 /** Checks the options that never change, and fills in their defaults. */
 export function settingsOf(options: ClientOptions): Settings {
-  const known = [...otherNames, ...Object.keys(numbers)];
-  const unknown = Object.keys(options).find((name) => !known.includes(name));
-  if (unknown) throw new UsageError(`a Client has no option '${unknown}'; it has ${known.join(', ')}`);
+  checkOptions(options, [...otherNames, ...Object.keys(numbers)]);
   const checked = Object.entries(numbers).map(([name, [fallback, least, most]]) => {
     const value = options[name as keyof typeof numbers] ?? fallback;
     if (typeof value === 'number' && value >= least && value <= most) return [name, value];

@@ -24,7 +24,7 @@ export class SceneAdapter {
   readonly #actors = new Map<Entity, SceneEntity>();
   /** A term is made anew by each call, so it is known by its name. */
   readonly #mirrors = new Map<unknown, Mirror>();
-  #hasStarted = false;
+  #nextFrame = -1;
   #isInFrame = false;
 
   constructor(
@@ -78,10 +78,12 @@ export class SceneAdapter {
     // A system may have thrown in the last update.
     this.#endFrame();
     // It measures real time, since Excalibur's is scaled and clamped.
-    this.client.beginFrame();
+    const { number } = this.client.beginFrame();
     this.#isInFrame = true;
-    if (!this.#hasStarted) for (const [entity] of world.query()) if (entity.id !== 0n) this.#requireActor(entity);
-    this.#hasStarted = true;
+    // Entities may have arrived in frames that another scene has run.
+    if (number !== this.#nextFrame)
+      for (const [entity] of world.query()) if (entity.id !== 0n) this.#requireActor(entity);
+    this.#nextFrame = number + 1;
     for (const term of [EntityAdded, PredictedSpawn])
       for (const [entity] of world.query(term)) this.#requireActor(entity);
     for (const mirror of this.#mirrors.values()) mirror.attach((entity) => this.#requireActor(entity));

@@ -133,6 +133,7 @@ export class ShownValues {
 
   clear(): void {
     this.#eachEntry((entry) => this.#erase(entry));
+    this.#entries.release();
   }
 
   get #serverTick(): number {

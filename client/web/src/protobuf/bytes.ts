@@ -1,10 +1,14 @@
+import { UsageError } from '../errors.js';
+
 export const noBytes: Uint8Array = new Uint8Array(0);
 
 const encoder = new TextEncoder();
 const lenientDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 export function toBytes(data: string | Uint8Array): Uint8Array {
-  return typeof data === 'string' ? encoder.encode(data) : Uint8Array.from(data);
+  if (typeof data === 'string') return encoder.encode(data);
+  if (data instanceof Uint8Array) return Uint8Array.from(data);
+  throw new UsageError(`${data} must be a string or a Uint8Array`);
 }
 
 /** Replaces invalid UTF-8 with U+FFFD. */

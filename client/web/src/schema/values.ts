@@ -76,7 +76,8 @@ export function copyField(type: Structure, field: Field, value: unknown, depth =
     return Array.from(value, (item) => copyItem(owner, field, item, depth));
   }
   if (field.entry) {
-    if (!(value instanceof Map)) refuse(owner, field, 'a Map', value);
+    if (!(value instanceof Map) || Object.keys(value).length !== 0)
+      refuse(owner, field, 'a Map, changed with set()', value);
     const key = { ...field.entry.fields[0]!, property: `${field.property}'s key` };
     return new Map(
       Array.from(value, ([name, item]) => [copyItem(owner, key, name), copyItem(owner, field, item, depth)]),

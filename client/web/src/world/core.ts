@@ -149,7 +149,7 @@ export class Core {
 
   requireValue(entity: Entity, pool: Pool, name: string): void {
     if (!this.store.contains(entity))
-      throw new UsageError(`cannot use ${name} through a missing or stale entity handle: check entity.alive first`);
+      throw new UsageError(`cannot use ${name} through an id or a stale entity handle: see entityWith() and alive`);
     if (!pool.has(entity.index)) throw new UsageError(`${entity} has no ${name}: use world.find() or world.has()`);
   }
 

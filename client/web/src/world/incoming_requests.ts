@@ -1,4 +1,4 @@
-import { MalformedError } from '../errors.js';
+import { MalformedError, messageOf } from '../errors.js';
 import type { Int64 } from '../protobuf/int64.js';
 import type { HeldRow } from '../replica/held_rows.js';
 import { isHeld } from '../replica/held_rows.js';
@@ -104,11 +104,20 @@ export class IncomingRequests {
       } else if (!payload) {
         outbox.answer(id, 'InternalError', 'the request could not be decoded');
       } else {
+        // A response is often computed from the payload, so throwing would let a caller stop this client.
+        const respond = (response: unknown = {}, isDurable = false): void => {
+          try {
+            outbox.answer(id, 'Success', channel.type.response.encode(response), isDurable);
+          } catch (error) {
+            outbox.answer(id, 'InternalError', 'the response could not be encoded');
+            this.#core.logger.error(messageOf(error));
+          }
+        };
         const request: CommandRequest<unknown, unknown> = {
           payload,
           caller,
-          respond: (response = {}) => outbox.answer(id, 'Success', channel.type.response.encode(response)),
-          respondDurably: (response = {}) => outbox.answer(id, 'Success', channel.type.response.encode(response), true),
+          respond: (response) => respond(response),
+          respondDurably: (response) => respond(response, true),
           fail: (message) => outbox.answer(id, 'ApplicationError', String(message)),
         };
         channel.requests.post(store.entities[row!.record.index]!, request);

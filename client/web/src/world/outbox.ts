@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.js';
+import { checkOptions, UsageError } from '../errors.js';
 import { Interest } from '../generated/mayfly/standard.mayfly.js';
 import { toBytes } from '../protobuf/bytes.js';
 import type { Int64 } from '../protobuf/int64.js';
@@ -88,10 +88,13 @@ export class Outbox {
     return value;
   }
 
-  emit(row: HeldRow, type: EventType, bytes: Uint8Array, { audience, echo = false }: EmitOptions): void {
+  emit(row: HeldRow, type: EventType, bytes: Uint8Array, options: EmitOptions): void {
+    checkOptions(options, ['audience', 'echo']);
+    const { audience, echo } = options;
     const scope = this.#roundingOf(type);
     const payload = scope ? compactFloats(scope, roundFloats(scope, bytes)) : bytes;
-    if (typeof audience === 'string') throw new UsageError('an audience must be an array of attributes');
+    if (audience !== undefined && !Array.isArray(audience))
+      throw new UsageError('an audience must be an array of attributes');
     this.frame.emissions.push({
       event: { entity: row.record.id, component: type.componentId, event: type.id, payload },
       epoch: row.epoch,
@@ -156,6 +159,7 @@ export class Outbox {
   collect(): void {
     const core = this.#core;
     const { frame, groups } = this;
+    let revertedSystems = 0;
     for (const write of this.writes.values()) {
       const row = this.#rowOf(write);
       if (!row) continue;
@@ -163,6 +167,7 @@ export class Outbox {
       const change = this.#compare(write, row);
       if (typeof change === 'string') {
         this.#revert(write, row, group, change);
+        revertedSystems |= write.systems;
       } else if (change.columns.size + change.blobs.size !== 0) {
         const sent = core.projection!.replica.heldRows.write(row, change);
         // Only a response has a use for the systems.
@@ -178,7 +183,8 @@ export class Outbox {
       }
     }
     for (const answer of frame.answers) {
-      if (!answer.durable || answer.id > this.#newestRevertedId) continue;
+      const isUntrue = answer.durable ? answer.id <= this.#newestRevertedId : answer.system & revertedSystems;
+      if (!isUntrue || commandStatuses[answer.status] !== 'Success') continue;
       answer.status = commandStatuses.indexOf('InternalError');
       answer.payload = toBytes('a value that was written meanwhile could not be stored');
     }

@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.js';
+import { checkOptions, UsageError } from '../errors.js';
 import { toText } from '../protobuf/bytes.js';
 import { commandStatuses, type CommandStatus, type Tick } from '../replica/messages.js';
 import type { Decoder } from '../schema/decode.js';
@@ -67,6 +67,7 @@ export class OutgoingRequests {
     options: RequestOptions,
     onResponse?: OnResponse,
   ): number {
+    checkOptions(options, ['from', 'timeoutMs', 'context']);
     const { timeoutMs = 5000 } = options;
     if (!(timeoutMs > 0)) throw new UsageError("a request's timeoutMs must be positive");
     const { type } = channel;

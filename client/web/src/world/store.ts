@@ -63,6 +63,12 @@ export class Pool<T = unknown> {
     this.size = this.slotCount = 0;
   }
 
+  /** Takes an empty pool out of the store's list, until it has a value again. */
+  release(): void {
+    if (this.slots.length !== 0) this.store.pools.splice(this.store.pools.indexOf(this), 1);
+    this.slots = noSlots;
+  }
+
   /** A copy, so the caller may change the pool. */
   entities(): Entity[] {
     const entities: Entity[] = [];

@@ -105,12 +105,15 @@ export class World {
     return this.core.outbox.write(channel, entity) as T;
   }
 
-  /** Writes the fields that `fields` has. Unlike `write()`, it copies them, and throws at once for a bad value. */
+  /** Replaces each field that `fields` has. Unlike `write()`, it copies them, and throws at once for a bad value. */
   set<T = Untyped>(entity: Entity, component: ComponentRef<T>, fields: Init<NoInfer<T>>): void {
     const { type } = this.core.channels.component(component);
     const checked = type.create(fields) as Value;
     const value = this.write(entity, component) as Value;
-    for (const property of Object.keys(fields as object)) value[property] = checked[property];
+    for (const [property, given] of Object.entries(fields as object)) {
+      // Only a field that can be unset takes undefined as a value.
+      if (given !== undefined || checked[property] === undefined) value[property] = checked[property];
+    }
   }
 
   /** Sends an event. This client must have authority over the event's component. */
