@@ -16,8 +16,8 @@ OTHER_FLAGS |= {"--browser", "--update"}
 OTHER_FLAGS |= {"--bundle", "--format", "--outdir", "--servedir"}
 
 # These are about the command line, so their first example may be a command. So may that of a README.
-COMMAND_PAGES = {"cluster.md", "conformance.md", "inspector.md", "installing.md", "performance.md", "store-files.md", "tools.md",
-                 "websocket.md", "windows.md"}
+COMMAND_PAGES = {"cells.md", "cluster.md", "conformance.md", "inspector.md", "installing.md", "performance.md", "store-files.md",
+                 "tools.md", "websocket.md", "windows.md"}
 # These describe the repository, and have nothing to run.
 PAGES_WITHOUT_EXAMPLE = {"docs/architecture.md", "examples/manual/README.md"}
 # About a screen: room to say what the thing is for, and no more.

@@ -174,7 +174,14 @@ void ClientConnection::start_resume() {
   request.set_attempt(++resume_count_);
   request.set_proof(current_.transport.prove(admission.resume_key, resume_count_));
   request.set_received_bytes(current_.stream->arrived_bytes());
-  resume_ = send_hello(current_.transport, hello, back_off_.attempt_timeout());
+  resume_ = send_hello(next_transport(), hello, back_off_.attempt_timeout());
+}
+
+// Another server of the world refuses the client for as long as the first still has its session.
+Transport ClientConnection::next_transport() const {
+  const std::vector<std::string>& others = current_.admission->other_urls;
+  if (resume_count_ % 2 == 1 || others.empty() || !current_.transport.redirect) return current_.transport;
+  return current_.transport.redirect(others[(resume_count_ / 2 - 1) % others.size()]).value_or(current_.transport);
 }
 
 void ClientConnection::handle_resumed(const WireMessage& message, TimePoint now) {

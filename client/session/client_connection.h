@@ -71,6 +71,7 @@ class ClientConnection {
 
   void reconnect(TimePoint now);
   void start_resume();
+  [[nodiscard]] Transport next_transport() const;
   void handle_resumed(const WireMessage& message, TimePoint now);
 
   const Clock& clock_;

@@ -69,7 +69,8 @@ std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage
                    welcome.client(),
                    welcome.resume_key(),
                    welcome.ticks_per_second(),
-                   welcome.has_room() ? std::optional(from_wire(welcome.room())) : std::nullopt};
+                   welcome.has_room() ? std::optional(from_wire(welcome.room())) : std::nullopt,
+                   {welcome.other_urls().begin(), welcome.other_urls().end()}};
 }
 
 }  // namespace mayfly::detail

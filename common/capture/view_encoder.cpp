@@ -53,10 +53,11 @@ bool ViewEncoder::had(RowRef row) const {
 bool ViewEncoder::add_view_changes() {
   const wire::Tick& world = server_.replica()->message();
   for (const std::uint64_t entity : client_tick_.entered()) encoder_.add_entity(entity);
-  for (const std::uint64_t entity : client_tick_.departed()) encoder_.depart_entity(entity);
+  for (const std::uint64_t entity : client_tick_.sees_all() ? world.departed_entities() : client_tick_.departed())
+    encoder_.depart_entity(entity);
   const std::set<std::uint64_t> unloaded(world.unloaded_entities().begin(), world.unloaded_entities().end());
   for (const std::uint64_t entity : client_tick_.sees_all() ? world.deleted_entities() : client_tick_.deleted()) {
-    encoder_.delete_entity(entity, unloaded.contains(entity));
+    encoder_.delete_entity(entity, unloaded.contains(entity) ? RemovalReason::Unloaded : RemovalReason::Deleted);
   }
   const auto hide = [&](std::uint64_t entity, std::uint32_t component) {
     if (!removed_rows_.emplace(entity, component).second) return true;

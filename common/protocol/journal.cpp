@@ -31,10 +31,10 @@ void Journal::create_entity(std::uint64_t entity) {
   stamps_[slot].created = stamp_;
 }
 
-void Journal::delete_entity(std::uint64_t entity, bool is_unloaded) {
+void Journal::delete_entity(std::uint64_t entity, RemovalReason reason) {
   const std::uint32_t slot = replica_.detach_entity(entity);
   deleted_.push_back(slot);
-  if (is_unloaded) unloaded_.insert(slot);
+  if (reason != RemovalReason::Deleted) reasons_[slot] = reason;
   deleted_slots_[entity] = slot;
   touch(slot);
 }
@@ -220,7 +220,7 @@ void Journal::end_tick() {
   changed_tables_.clear();
   created_.clear();
   deleted_.clear();
-  unloaded_.clear();
+  reasons_.clear();
   removed_rows_.clear();
   retimed_.clear();
   touched_.clear();

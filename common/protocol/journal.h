@@ -11,6 +11,7 @@
 
 #include <mayfly/schema/row.h>
 #include "authors.h"
+#include "mayfly/core/removal_reason.h"
 #include "replica.h"
 #include "schema/quantiser.h"
 
@@ -72,7 +73,7 @@ class Journal {
   /// The id must come from take_ids(), and no entity may have had it in this tick.
   void create_entity(std::uint64_t entity);
   /// The entity's rows stay readable until end_tick(), since clients are sent their last values.
-  void delete_entity(std::uint64_t entity, bool is_unloaded);
+  void delete_entity(std::uint64_t entity, RemovalReason reason);
   RowRef add_row(std::uint64_t entity, std::uint32_t table);
   void remove_row(RowRef row);
   // These undo the calls above, within the same tick, so that clients never see them.
@@ -118,7 +119,12 @@ class Journal {
   /// Who has touched the entity in this tick.
   [[nodiscard]] Authors touched_by(std::uint32_t slot) const { return is_touched(slot) ? stamps_[slot].authors : 0; }
   /// True if the entity was deleted in this tick but remains in the store.
-  [[nodiscard]] bool is_unloaded(std::uint32_t slot) const { return unloaded_.contains(slot); }
+  [[nodiscard]] bool is_unloaded(std::uint32_t slot) const { return removal_of(slot) == RemovalReason::Unloaded; }
+  /// For an entity that was deleted in this tick. Only another server's can be OutOfView.
+  [[nodiscard]] RemovalReason removal_of(std::uint32_t slot) const {
+    const auto found = reasons_.find(slot);
+    return found != reasons_.end() ? found->second : RemovalReason::Deleted;
+  }
   [[nodiscard]] bool added(RowRef row) const { return tables_[row.table].has(row.place, TableJournal::Added); }
   /// True if the row was removed individually, not with its entity.
   [[nodiscard]] bool removed(RowRef row) const { return tables_[row.table].has(row.place, TableJournal::Removed); }
@@ -152,7 +158,8 @@ class Journal {
   std::vector<std::uint32_t> changed_tables_;
   std::vector<std::uint64_t> created_;
   std::vector<std::uint32_t> deleted_;
-  std::set<std::uint32_t> unloaded_;
+  /// Those other than Deleted, by slot.
+  std::map<std::uint32_t, RemovalReason> reasons_;
   FlatMap<std::uint64_t, std::uint32_t> deleted_slots_;
   std::multimap<std::uint32_t, RowRef> removed_rows_;
   std::set<RowRef> retimed_;

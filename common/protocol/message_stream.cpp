@@ -195,6 +195,12 @@ void MessageStream::close(DisconnectReason reason, const std::string& message) {
   link_->close();
 }
 
+void MessageStream::hang_up(const Disconnected& why) {
+  if (end_) return;
+  end_ = why;
+  link_->close();
+}
+
 void MessageStream::drop(DisconnectReason reason, const std::string& message) {
   close(reason, message);
   link_->abort();

@@ -102,6 +102,8 @@ class MessageStream {
   /// Sends a Goodbye and ends the stream, discarding unread input.
   void close(DisconnectReason reason, const std::string& message);
   void close(const Disconnected& why) { close(why.reason, why.message); }
+  /// Like close(), but with no Goodbye, so the other end tries to reconnect.
+  void hang_up(const Disconnected& why);
   /// Like close(), but frees the buffers at once, so the Goodbye may never arrive.
   void drop(DisconnectReason reason, const std::string& message);
 

@@ -119,6 +119,7 @@ void Replica::vacate_slot(std::uint32_t slot) {
   record.rows.clear();
   record.id = 0;
   record.detached = false;
+  record.owner = 0;
   free_slots_.push_back(slot);
 }
 

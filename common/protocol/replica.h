@@ -21,6 +21,24 @@ namespace mayfly::detail {
 /// Never reused by a server. A client uses only two: one for itself, and Server for every other peer.
 enum class PeerId : std::uint64_t { Server = 0 };
 
+/// One of the servers that share a world, numbered from 1. No number is reused while the world runs.
+using ServerId = std::uint32_t;
+
+/// In a shared world, a client's id has its server's number from this bit up.
+inline constexpr unsigned server_id_shift = 40;
+inline constexpr std::uint64_t other_server_flag = std::uint64_t{1} << 62U;
+
+/// Another server's own world, as a peer of this one.
+constexpr PeerId peer_of_server(ServerId server) {
+  return PeerId{other_server_flag | std::uint64_t{server} << server_id_shift};
+}
+constexpr bool is_other_server(PeerId peer) { return (static_cast<std::uint64_t>(peer) >> 62U) == 1; }
+constexpr bool is_server(PeerId peer) { return peer == PeerId::Server || is_other_server(peer); }
+/// The server that a client is connected to, or that the peer is.
+constexpr ServerId server_of(PeerId peer) {
+  return static_cast<ServerId>((static_cast<std::uint64_t>(peer) & ~other_server_flag) >> server_id_shift);
+}
+
 /// A row that has been written in this tick.
 struct WrittenRow {
   std::uint32_t place;
@@ -62,7 +80,10 @@ struct alignas(64) EntityRecord {
   RowList rows;
   /// Removed, but still readable.
   bool detached = false;
+  /// Not 0 for a read-only copy of another server's entity.
+  ServerId owner = 0;
 };
+static_assert(sizeof(EntityRecord) == 64);
 
 /// The rows of one component. The server picks each row's place, and the packed block addresses rows by it.
 class Table {
@@ -152,6 +173,7 @@ class Replica {
   /// False if there is no such entity, it has the component already, or the place is taken.
   [[nodiscard]] bool add_row(std::uint64_t entity, RowRef row);
 
+  void set_owner(std::uint32_t slot, ServerId owner) { records_[slot].owner = owner; }
   /// The new id must be unused. The caller must update each row's RowInfo.
   void change_id(std::uint32_t slot, std::uint64_t entity);
 

@@ -41,10 +41,11 @@ std::size_t TickEncoder::add_entity(std::uint64_t entity) {
   return added_entities_.size() - size_before;
 }
 
-void TickEncoder::delete_entity(std::uint64_t entity, bool is_unloaded) {
+void TickEncoder::delete_entity(std::uint64_t entity, RemovalReason reason) {
+  if (reason == RemovalReason::OutOfView) return depart_entity(entity);
   if (log_ != nullptr) log_->deleted.push_back(entity);
   deleted_entities_.varint(entity);
-  if (is_unloaded) unloaded_entities_.varint(entity);
+  if (reason == RemovalReason::Unloaded) unloaded_entities_.varint(entity);
 }
 
 void TickEncoder::depart_entity(std::uint64_t entity) {
@@ -124,7 +125,7 @@ void TickEncoder::add_everything() {
   for (const RowRef row : journal.retimed()) {
     if (!journal.added(row) && !journal.removed(row)) set_interval(row.table, row.place, replica_.info(row).interval);
   }
-  for (const std::uint32_t slot : journal.deleted()) delete_entity(replica_.record(slot).id, journal.is_unloaded(slot));
+  for (const std::uint32_t slot : journal.deleted()) delete_entity(replica_.record(slot).id, journal.removal_of(slot));
 }
 
 void TickEncoder::finish(ByteWriter& out, std::vector<TableSize>* sizes) {

@@ -52,7 +52,7 @@ class TickEncoder {
   [[nodiscard]] ViewChanges* log() const { return log_; }
 
   std::size_t add_entity(std::uint64_t entity);
-  void delete_entity(std::uint64_t entity, bool is_unloaded);
+  void delete_entity(std::uint64_t entity, RemovalReason reason);
   void depart_entity(std::uint64_t entity);
   std::size_t add_row(RowRef row, std::uint32_t place);
   std::size_t refresh_row(RowRef row, std::uint32_t place, bool with_blobs);

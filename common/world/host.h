@@ -23,6 +23,8 @@ class Host {
   virtual Result<std::uint64_t> create_entity(const EntityTemplate& entity, std::uint64_t id) = 0;
   virtual void delete_entity(std::uint64_t entity) = 0;
   virtual Result<> unload_entity(std::uint64_t entity) = 0;
+  /// Throws UsageError for a read-only copy of another server's entity.
+  virtual void require_own(std::uint64_t entity, std::string_view action) const = 0;
   virtual RowRef add_row(std::uint64_t entity, std::uint32_t table) = 0;
   virtual void remove_row(RowRef row) = 0;
   virtual void assign_authority(RowRef row, Entity connection) = 0;

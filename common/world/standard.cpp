@@ -18,7 +18,8 @@ std::vector<detail::TypeGlue> detail::standard_glue() {
           glue<Access>(),           glue<Interest>(),        glue<Persistent>(),    glue<Steered>(),
           glue<InputsApplied>(),    glue<Spawned>(),         glue<SpawnOrigin>(),   glue<CreateEntity>(),
           glue<DeleteEntity>(),     glue<ReserveIds>(),      glue<QueryEntities>(), glue<AddComponents>(),
-          glue<RemoveComponents>(), glue<AssignAuthority>(), glue<UnloadEntity>(),  glue<LoadEntity>()};
+          glue<RemoveComponents>(), glue<AssignAuthority>(), glue<UnloadEntity>(),  glue<LoadEntity>(),
+          glue<BringTogether>()};
 }
 
 }  // namespace mayfly

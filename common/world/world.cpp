@@ -130,6 +130,7 @@ bool World::check_restructure(Entity entity, const detail::Pool& pool) const {
   require_host(*replicator_, "add a schema component to a replicated entity");
   require_in_schema(pool);
   require_replicated(entity, "be given a schema component");
+  replicator_->host()->require_own(id_of(entity).value, "add a component to");
   return true;
 }
 

@@ -8,7 +8,7 @@ namespace mayfly::detail {
 namespace {
 
 bool passes(const RoomPeer& peer, const Rule& rule) {
-  return peer.id() == PeerId::Server || satisfies(*peer.identity(), rule);
+  return is_server(peer.id()) || satisfies(*peer.identity(), rule);
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ bool AccessControl::may_read(const RoomPeer& peer, std::uint32_t slot, std::uint
 
   Replica& replica = journal_.replica();
   const std::optional<RowRef> row = replica.find_in_slot(slot, component);
-  return peer.id() == PeerId::Server || (row && replica.info(*row).writer == peer.id());
+  return is_server(peer.id()) || (row && replica.info(*row).writer == peer.id());
 }
 
 bool AccessControl::may_read(const RoomPeer& peer, RowRef row) const {

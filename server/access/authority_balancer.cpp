@@ -71,6 +71,7 @@ void AuthorityBalancer::continue_rebalancing(TimePoint now) {
 
 void AuthorityBalancer::review(std::uint32_t slot, TimePoint now) {
   const EntityRecord& record = journal_.replica().record(slot);
+  if (record.owner != 0) return forget(slot);
   const std::shared_ptr<const Access>& access = access_control_.access_of(slot);
   if (access || ruled_.contains(slot)) {
     RuledEntity& ruled = ruled_[slot];
@@ -85,6 +86,26 @@ void AuthorityBalancer::review(std::uint32_t slot, TimePoint now) {
   }
   if (record.detached) return;
   for (const RowRef row : record.rows) enforce(row, now);
+}
+
+bool AuthorityBalancer::is_chosen(RowRef row) const {
+  const auto ruled = ruled_.find(journal_.replica().info(row).slot);
+  return ruled != ruled_.end() && ruled->second.chosen.contains(row);
+}
+
+void AuthorityBalancer::restore_choice(RowRef row) {
+  const RowInfo& info = journal_.replica().info(row);
+  RuledEntity& ruled = ruled_[info.slot];
+  ruled.access = access_control_.access_of(info.slot);
+  ruled.chosen[row] = info.writer;
+}
+
+void AuthorityBalancer::forget(std::uint32_t slot) {
+  const auto ruled = ruled_.extract(slot);
+  if (!ruled) return;
+  for (const auto& [key, rows] : ruled.mapped().groups) {
+    if (!key.empty()) pools_.remove(key, slot);
+  }
 }
 
 void AuthorityBalancer::drop_outdated_choices(RuledEntity& ruled, const Access* before) const {

@@ -37,6 +37,13 @@ class AuthorityBalancer {
   /// Moves the next batch of entities to peers that have become eligible.
   void continue_rebalancing(TimePoint now);
 
+  // For an entity that moves between servers.
+  /// Whether the game has assigned the row, over its write rule.
+  [[nodiscard]] bool is_chosen(RowRef row) const;
+  /// Counts the row's present writer as the game's assignment.
+  void restore_choice(RowRef row);
+  void forget(std::uint32_t slot);
+
  private:
   /// An entity that has write rules.
   struct RuledEntity {

@@ -30,13 +30,14 @@ std::vector<RowRef> AuthorityTable::rows_handed_to(PeerId client) const {
 }
 
 void AuthorityTable::assign(RowRef row, PeerId next, TimePoint now) {
+  if (is_server(next)) next = server_for(row);
   if (const auto under_way = handovers_.find(row); under_way != handovers_.end()) {
     under_way->second.next = next;
     return;
   }
   const PeerId writer = replica_.info(row).writer;
   if (writer == next) return;
-  if (writer == PeerId::Server && !hooks_.is_announced(row)) {
+  if (is_other_server(writer) || (writer == PeerId::Server && !hooks_.is_announced(row))) {
     transfer(row, next);
     return;
   }
@@ -46,9 +47,9 @@ void AuthorityTable::assign(RowRef row, PeerId next, TimePoint now) {
 }
 
 void AuthorityTable::transfer(RowRef row, PeerId next) {
-  if (!peer_table_.contains(next) || !peer_table_.at(next)->available()) next = PeerId::Server;
+  if (is_server(next) || !peer_table_.contains(next) || !peer_table_.at(next)->available()) next = server_for(row);
   forget_row(row);
-  if (next != PeerId::Server) held_by_clients_.emplace(next, row);
+  if (!is_server(next)) held_by_clients_.emplace(next, row);
 
   RowInfo& info = replica_.info(row);
   const PeerId previous = std::exchange(info.writer, next);
@@ -72,12 +73,43 @@ void AuthorityTable::expire(TimePoint now) {
 }
 
 void AuthorityTable::forget_row(RowRef row) {
+  mirrored_handovers_.erase(row);
   held_by_clients_.erase({replica_.info(row).writer, row});
   if (const auto handover = handovers_.extract(row)) deadlines_.erase({handover.mapped().deadline, row});
 }
 
 void AuthorityTable::revoke_all(PeerId client) {
   for (const RowRef row : rows_of(client)) transfer(row, next_writer_of(row));
+}
+
+void AuthorityTable::leave_for(std::uint32_t slot, PeerId server, TimePoint now) {
+  leaving_[slot] = server;
+  for (const RowRef row : replica_.record(slot).rows) {
+    if (next_writer_of(row) == PeerId::Server) assign(row, server, now);
+  }
+}
+
+void AuthorityTable::mirror(RowRef row, PeerId writer, std::uint64_t epoch, bool is_loss_imminent) {
+  RowInfo& info = replica_.info(row);
+  const PeerId previous = info.writer;
+  if (previous != writer || (!is_server(writer) && info.epoch != epoch)) {
+    forget_row(row);
+    if (!is_server(writer)) held_by_clients_.emplace(writer, row);
+    info.writer = writer;
+    info.epoch = epoch;
+    journal_.touch(info.slot);
+    notify(previous, row, Authority::NotAuthoritative);
+    notify(writer, row, Authority::Authoritative);
+  }
+  if (is_loss_imminent && !is_server(writer) && mirrored_handovers_.insert(row).second)
+    notify(writer, row, Authority::LossImminent);
+}
+
+PeerId AuthorityTable::server_for(RowRef row) const {
+  const std::uint32_t slot = replica_.info(row).slot;
+  if (const ServerId owner = replica_.record(slot).owner; owner != 0) return peer_of_server(owner);
+  const auto leaving = leaving_.find(slot);
+  return leaving != leaving_.end() ? leaving->second : PeerId::Server;
 }
 
 void AuthorityTable::notify(PeerId peer, RowRef row, Authority authority) const {

@@ -58,6 +58,16 @@ class AuthorityTable {
   /// Revokes all of a client's authority with no handover. Call after the client has left or become unavailable.
   void revoke_all(PeerId client);
 
+  // For a world that servers share.
+
+  /// So that no two servers use the same epoch.
+  void start_epochs_after(std::uint64_t epoch) { last_epoch_ = epoch; }
+  /// From now on, what would go to this server goes to `server`. The rows that this server has are handed over.
+  void leave_for(std::uint32_t slot, PeerId server, TimePoint now);
+  void stay(std::uint32_t slot) { leaving_.erase(slot); }
+  /// Takes over a grant that another server has made, and tells the peers whatever is new to them.
+  void mirror(RowRef row, PeerId writer, std::uint64_t epoch, bool is_loss_imminent);
+
  private:
   struct Handover {
     PeerId next;
@@ -65,6 +75,8 @@ class AuthorityTable {
   };
 
   void notify(PeerId peer, RowRef row, Authority authority) const;
+  /// The server that has a row when no client does.
+  [[nodiscard]] PeerId server_for(RowRef row) const;
 
   Journal& journal_;
   Replica& replica_;
@@ -74,6 +86,10 @@ class AuthorityTable {
   std::map<RowRef, Handover> handovers_;
   std::set<std::pair<TimePoint, RowRef>> deadlines_;
   std::set<std::pair<PeerId, RowRef>> held_by_clients_;
+  /// By slot.
+  std::map<std::uint32_t, PeerId> leaving_;
+  /// The rows of copies whose writer has been told LossImminent.
+  std::set<RowRef> mirrored_handovers_;
   std::uint64_t last_epoch_ = 0;
 };
 

@@ -39,8 +39,12 @@ void KeyIndex::update(std::uint32_t slot) {
 }
 
 std::optional<std::uint64_t> KeyIndex::find(const std::string& key) const {
-  const auto found = entries_.lower_bound({key, 0});
-  return found != entries_.end() && found->first == key ? std::optional(found->second) : std::nullopt;
+  const Replica& replica = journal_.replica();
+  for (auto next = entries_.lower_bound({key, 0}); next != entries_.end() && next->first == key; ++next) {
+    const std::optional<std::uint32_t> slot = replica.slot_of(next->second);
+    if (!slot || replica.record(*slot).owner == 0) return next->second;
+  }
+  return std::nullopt;
 }
 
 }  // namespace mayfly::detail

@@ -30,7 +30,7 @@ class KeyIndex {
 
   /// The entity's current key, read from the replica and not the index. Empty if it has none.
   [[nodiscard]] std::string key_of(std::uint32_t slot) const { return rows_.read(slot).value_or(Persistent{}).key; }
-  /// The oldest entity with this key.
+  /// The oldest of this server's own entities with this key.
   [[nodiscard]] std::optional<std::uint64_t> find(const std::string& key) const;
   /// True if no row has a key, including the rows removed in this tick.
   [[nodiscard]] bool empty() const { return by_slot_.empty() && !has_seen_key_; }

@@ -63,10 +63,17 @@ std::set<std::uint32_t> WorkerPools::reconsider(PeerId peer) {
 }
 
 bool WorkerPools::qualifies(PeerId peer, const Pool& pool) const {
+  const auto fits = [&pool](const RoomPeer& member) {
+    return member.available() &&
+           std::ranges::all_of(pool.rules, [&](const Rule& rule) { return satisfies(*member.identity(), rule); });
+  };
   const auto member = peer_table_.find(peer);
-  if (peer == PeerId::Server || member == peer_table_.end() || !member->second->available()) return false;
-  return std::ranges::all_of(pool.rules,
-                             [&](const Rule& rule) { return satisfies(*member->second->identity(), rule); });
+  if (is_server(peer) || member == peer_table_.end() || !fits(*member->second)) return false;
+  if (!member->second->is_worker() || member->second->as_own_client() != nullptr) return true;
+  // Another server's worker would need copies of all its entities, so it only stands in for this server's own.
+  return std::ranges::none_of(peer_table_, [&](const auto& other) {
+    return other.second->is_worker() && other.second->as_own_client() != nullptr && fits(*other.second);
+  });
 }
 
 std::pair<std::size_t, std::size_t> WorkerPools::load(const Pool& pool, PeerId peer) const {

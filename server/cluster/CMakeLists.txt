@@ -1,6 +1,6 @@
 mayfly_add_module(cluster PACKAGE Hosting
   SOURCES cluster_member.cpp
-  EXPORTS cluster_member.h nats_connection.h
+  EXPORTS cluster_member.h message_bus.h nats_connection.h public_url.h
   PUBLIC matchmaking)
 mayfly_add_protobuf_classes(mayfly_cluster cluster)
 if(MAYFLY_WITH_NATS)

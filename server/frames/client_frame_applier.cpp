@@ -17,10 +17,10 @@
 
 namespace mayfly::detail {
 
-void ClientFrameApplier::apply(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now) {
-  client.acknowledge_frame();
+void ClientFrameApplier::apply(RoomPeer& client, const wire::PeerFrame& frame, TimePoint now,
+                               const OnRefusal& on_refusal) {
   check_frame(client, frame, now);
-  apply_writes(client, frame);
+  apply_writes(client, frame, on_refusal);
   for (const wire::Emission& emission : frame.emissions()) {
     const wire::Event& event = emission.event();
     if (held_row(client.id(), emission) && !failed_groups_.contains(emission.group()) &&
@@ -33,7 +33,7 @@ void ClientFrameApplier::apply(RemotePeer& client, const wire::PeerFrame& frame,
   apply_requests(client, frame, now);
 }
 
-void ClientFrameApplier::apply_requests(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now) {
+void ClientFrameApplier::apply_requests(RoomPeer& client, const wire::PeerFrame& frame, TimePoint now) {
   for (const wire::Request& request : frame.requests()) {
     if (const auto failed = failed_requests_.extract(&request)) {
       dispatcher_.refuse(client, request, failed.mapped());
@@ -45,7 +45,7 @@ void ClientFrameApplier::apply_requests(RemotePeer& client, const wire::PeerFram
   }
 }
 
-void ClientFrameApplier::check_requests(const RemotePeer& client, const wire::PeerFrame& frame) {
+void ClientFrameApplier::check_requests(const RoomPeer& client, const wire::PeerFrame& frame) {
   if (std::ranges::all_of(frame.requests(), [](const wire::Request& request) { return request.group() == 0; })) return;
   WorldCommands::DryRun earlier;
   for (const wire::Request& request : frame.requests()) {
@@ -70,7 +70,7 @@ void ClientFrameApplier::project_writes(Projection& projection) {
   written_rows_.clear();
 }
 
-void ClientFrameApplier::check_frame(const RemotePeer& client, const wire::PeerFrame& frame, TimePoint now) {
+void ClientFrameApplier::check_frame(RoomPeer& client, const wire::PeerFrame& frame, TimePoint now) {
   failed_groups_.clear();
   new_parents_.clear();
   writes_.resize(std::max(writes_.size(), static_cast<std::size_t>(frame.writes_size())));
@@ -89,8 +89,7 @@ void ClientFrameApplier::check_frame(const RemotePeer& client, const wire::PeerF
   check_requests(client, frame);
 }
 
-void ClientFrameApplier::check_write(const RemotePeer& client, const wire::Write& write, CheckedWrite& checked,
-                                     TimePoint now) {
+void ClientFrameApplier::check_write(RoomPeer& client, const wire::Write& write, CheckedWrite& checked, TimePoint now) {
   auto& [row, is_sound, valid, fault, change] = checked;
   row = held_row(client.id(), write.entity(), write.component(), write.epoch());
   valid = row && decode(client, write, *row, change);
@@ -105,7 +104,7 @@ void ClientFrameApplier::check_write(const RemotePeer& client, const wire::Write
   if (!valid) fail_group(write.group(), row ? CommandStatus::PermissionDenied : CommandStatus::AuthorityLost);
 }
 
-void ClientFrameApplier::apply_writes(RemotePeer& client, const wire::PeerFrame& frame) {
+void ClientFrameApplier::apply_writes(RoomPeer& client, const wire::PeerFrame& frame, const OnRefusal& on_refusal) {
   auto checked = writes_.begin();
   for (const wire::Write& write : frame.writes()) {
     auto& [row, is_sound, valid, fault, change] = *checked++;
@@ -119,7 +118,7 @@ void ClientFrameApplier::apply_writes(RemotePeer& client, const wire::PeerFrame&
       written_rows_.push_back(*row);
       if (row->table == hierarchy_.table()) hierarchy_.reindex(journal_.replica().info(*row).slot);
     } else {
-      client.refuse(write, fault);
+      on_refusal(write, fault);
     }
     for (const std::uint32_t blob : change.blobs) {
       const RefusedValues::Key key{client.id(), write.entity(), write.component(), blob};
@@ -136,7 +135,7 @@ void ClientFrameApplier::apply_writes(RemotePeer& client, const wire::PeerFrame&
   }
 }
 
-void ClientFrameApplier::apply_answers(const RemotePeer& client, const wire::PeerFrame& frame) {
+void ClientFrameApplier::apply_answers(const RoomPeer& client, const wire::PeerFrame& frame) {
   for (const wire::Response& answer : frame.answers()) {
     if (const auto failed = failed_groups_.find(answer.group()); failed != failed_groups_.end()) {
       router_.answer(client.id(), answer.id(), failed->second, "the server refused the handler's changes");
@@ -156,8 +155,7 @@ std::optional<RowRef> ClientFrameApplier::held_row(PeerId peer, std::uint64_t en
   return row && authorities_.holds(peer, *row, epoch) ? row : std::nullopt;
 }
 
-bool ClientFrameApplier::decode(const RemotePeer& client, const wire::Write& write, RowRef row,
-                                RowChange& change) const {
+bool ClientFrameApplier::decode(RoomPeer& client, const wire::Write& write, RowRef row, RowChange& change) const {
   const ComponentType& type = journal_.replica().type(row);
   change.values.columns.resize(type.columns.size());
   change.values.blobs.resize(type.blobs.size());
@@ -172,7 +170,7 @@ bool ClientFrameApplier::decode(const RemotePeer& client, const wire::Write& wri
     const bool has_splices = !blob_change.splices().empty();
     const auto apply_to = [&](const std::string& base) {
       // A few bytes of splices cost as much time as the whole value.
-      if (has_splices) client.stream().throttle.spend(0, base.size());
+      if (has_splices) client.spend_bytes(base.size());
       value = base;
       return apply_change(type.blobs[blob], blob_change, value);
     };
@@ -186,12 +184,12 @@ bool ClientFrameApplier::decode(const RemotePeer& client, const wire::Write& wri
   return true;
 }
 
-std::string ClientFrameApplier::find_fault(const RemotePeer& client, RowRef row, const RowChange& change) const {
+std::string ClientFrameApplier::find_fault(RoomPeer& client, RowRef row, const RowChange& change) const {
   const ComponentType& type = journal_.replica().type(row);
   if (!client.is_worker()) {
     const auto is_map = [&type](std::uint32_t blob) { return type.blobs[blob].is_map; };
     if (validators_.has(type.id) || std::ranges::any_of(change.blobs, is_map)) {
-      for (const std::string& blob : journal_.replica().view(row).blobs) client.stream().throttle.spend(0, blob.size());
+      for (const std::string& blob : journal_.replica().view(row).blobs) client.spend_bytes(blob.size());
     }
     for (const std::uint32_t blob : change.blobs) {
       if (std::string excess = find_excess(type.blobs[blob], change.values.blobs[blob]); !excess.empty()) return excess;
@@ -215,7 +213,7 @@ std::string ClientFrameApplier::find_excess(const Blob& blob, const std::string&
   return fmt::format("{} entries are over the limit max_list_entries of {}", entries.total(), limits_.max_list_entries);
 }
 
-std::string ClientFrameApplier::find_parent_fault(const RemotePeer& client, RowRef row, const RowChange& change) {
+std::string ClientFrameApplier::find_parent_fault(const RoomPeer& client, RowRef row, const RowChange& change) {
   // The columns are the parent's id, the offset, the rotation, and then the flags.
   constexpr std::uint32_t first_flag = 8;
   if (change.columns.empty()) return {};

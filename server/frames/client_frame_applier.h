@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -10,7 +11,6 @@
 #include "mayfly/limits.h"
 #include "protocol/journal.h"
 #include "refused_values.h"
-#include "replication/remote_peer.h"
 #include "routing/event_log.h"
 #include "routing/router.h"
 #include "validators.h"
@@ -34,8 +34,10 @@ class ClientFrameApplier {
         limits_(limits),
         logger_(logger) {}
 
+  using OnRefusal = std::function<void(const wire::Write& write, const std::string& reason)>;
+
   /// `frame` must be well formed.
-  void apply(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now);
+  void apply(RoomPeer& client, const wire::PeerFrame& frame, TimePoint now, const OnRefusal& on_refusal);
 
   /// Applies the net change of each row that clients have written to the server's own world.
   void project_writes(Projection& projection);
@@ -54,22 +56,22 @@ class ClientFrameApplier {
     RowChange change;
   };
 
-  void check_frame(const RemotePeer& client, const wire::PeerFrame& frame, TimePoint now);
-  void check_write(const RemotePeer& client, const wire::Write& write, CheckedWrite& checked, TimePoint now);
-  void check_requests(const RemotePeer& client, const wire::PeerFrame& frame);
-  void apply_requests(RemotePeer& client, const wire::PeerFrame& frame, TimePoint now);
-  void apply_writes(RemotePeer& client, const wire::PeerFrame& frame);
-  void apply_answers(const RemotePeer& client, const wire::PeerFrame& frame);
+  void check_frame(RoomPeer& client, const wire::PeerFrame& frame, TimePoint now);
+  void check_write(RoomPeer& client, const wire::Write& write, CheckedWrite& checked, TimePoint now);
+  void check_requests(const RoomPeer& client, const wire::PeerFrame& frame);
+  void apply_requests(RoomPeer& client, const wire::PeerFrame& frame, TimePoint now);
+  void apply_writes(RoomPeer& client, const wire::PeerFrame& frame, const OnRefusal& on_refusal);
+  void apply_answers(const RoomPeer& client, const wire::PeerFrame& frame);
   [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, const wire::Emission& emission) const;
   [[nodiscard]] std::optional<RowRef> held_row(PeerId peer, std::uint64_t entity, std::uint32_t component,
                                                std::uint64_t epoch) const;
   /// Also charges the cost of splices to the client's rate limit.
-  [[nodiscard]] bool decode(const RemotePeer& client, const wire::Write& write, RowRef row, RowChange& change) const;
+  [[nodiscard]] bool decode(RoomPeer& client, const wire::Write& write, RowRef row, RowChange& change) const;
   /// Describes the limit that the write exceeds, or why it is invalid. Also charges its cost to the client's rate
   /// limit.
-  [[nodiscard]] std::string find_fault(const RemotePeer& client, RowRef row, const RowChange& change) const;
+  [[nodiscard]] std::string find_fault(RoomPeer& client, RowRef row, const RowChange& change) const;
   [[nodiscard]] std::string find_excess(const Blob& blob, const std::string& value) const;
-  [[nodiscard]] std::string find_parent_fault(const RemotePeer& client, RowRef row, const RowChange& change);
+  [[nodiscard]] std::string find_parent_fault(const RoomPeer& client, RowRef row, const RowChange& change);
   void fail_group(std::uint32_t group, CommandStatus status);
 
   Journal& journal_;

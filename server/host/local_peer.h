@@ -15,7 +15,9 @@ class LocalPeer final : public RoomPeer {
         replicator_(WorldAccess::replicator(world)) {}
 
   void notify_authority(RowRef row, Authority authority) override {
-    if (authority == Authority::NotAuthoritative) {
+    // The unrounded value goes with an entity that is leaving for another server.
+    if (authority == Authority::NotAuthoritative &&
+        !is_other_server(replicator_.projection().replica()->info(row).writer)) {
       [[maybe_unused]] const bool loaded = replicator_.projection().reset_to_replica(row);
       assert(loaded);
     }

@@ -16,7 +16,8 @@ void PlayerSystem::update(World& world, const Frame& /*frame*/) {
   for (const auto& [connection, details] : world.query<Connection, Without<Avatar>>()) {
     // Add Avatar first, so that a spawn which throws is not retried in every frame.
     Avatar& avatar = world.add<Avatar>(connection);
-    if (details.identity.has(worker_attribute) || details.identity.has(spectator_attribute)) continue;
+    if (details.is_remote || details.identity.has(worker_attribute) || details.identity.has(spectator_attribute))
+      continue;
     detail::Host* host = detail::WorldAccess::replicator(world).host();
 
     const std::optional<Entity> player = host->spawn_or_restore(connection, [&] {

@@ -13,6 +13,8 @@ class RequestDispatcher {
   RequestDispatcher(Router& router, WorldCommands& world_commands) : router_(router), world_commands_(world_commands) {}
 
   void submit(RoomPeer& caller, const wire::Request& request, TimePoint now);
+  /// For a request that has been forwarded here.
+  void submit(RoomPeer& caller, const wire::Request& request, TimePoint now, const Router::ReplyTo& reply_to);
   /// Answers the request without starting it.
   void refuse(RoomPeer& caller, const wire::Request& request, const Router::Reply& reply);
   /// Returns the reply with which submit() would refuse the request, and changes nothing. `earlier` accumulates the

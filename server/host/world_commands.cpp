@@ -13,9 +13,9 @@ namespace {
 
 constexpr std::uint32_t max_reserved_at_once = 1'000'000;
 constexpr std::size_t max_reserved_ranges = 65'536;
-constexpr std::size_t max_query_bytes = std::size_t{4} << 20U;
 
-/// Returns 0 for a new entity with no reserved id, and for a command that changes no entity.
+}  // namespace
+
 std::uint64_t entity_changed_by(const wire::Request& request) {
   const auto payload = [&request]<class C>(C /*command*/) {
     return mayfly::decode<typename C::Request>(request.payload()).value();
@@ -37,8 +37,6 @@ std::uint64_t entity_changed_by(const wire::Request& request) {
   }
 }
 
-}  // namespace
-
 std::optional<Router::Reply> WorldCommands::execute(RoomPeer& caller, const wire::Request& request, TimePoint now) {
   if (request.command() == Reflect<LoadEntity>::command_id) {
     return load(caller, mayfly::decode<LoadEntityRequest>(request.payload()).value(), router_.next_route());
@@ -58,7 +56,7 @@ std::optional<Router::Reply> WorldCommands::check(const RoomPeer& caller, const 
   const auto is = [&request]<class... C>(C... /*commands*/) {
     return (... || (request.command() == Reflect<C>::command_id));
   };
-  if (is(LoadEntity{}, QueryEntities{}, ReserveIds{})) return std::nullopt;
+  if (is(LoadEntity{}, QueryEntities{}, ReserveIds{}, BringTogether{})) return std::nullopt;
   if (earlier.removed.contains(entity)) return Router::Reply{CommandStatus::NotFound, "there is no such entity"};
 
   // A second change to an entity cannot be checked, since it depends on the first, which has not been applied.
@@ -84,7 +82,7 @@ auto WorldCommands::plan(const RoomPeer& caller, const wire::Request& request) -
   };
   std::apply([&](auto... commands) { (plan_if(commands), ...); },
              std::tuple<CreateEntity, DeleteEntity, ReserveIds, QueryEntities, AddComponents, RemoveComponents,
-                        AssignAuthority, UnloadEntity>{});
+                        AssignAuthority, UnloadEntity, BringTogether>{});
   return result;
 }
 
@@ -165,7 +163,8 @@ auto WorldCommands::plan(const RoomPeer& caller, QueryEntities /*command*/, cons
   for (const std::uint32_t slot : candidates_for(request.constraint, shapes)) {
     if (size > max_query_bytes) break;
     const EntityRecord& record = replica.record(slot);
-    if (record.id == 0 || record.detached || !access_control_.may_see(caller, slot) ||
+    if (record.id == 0 || record.detached || (record.owner != 0 && !is_in_transit(slot)) ||
+        !access_control_.may_see(caller, slot) ||
         !Subject(replica, access_control_, locator_, caller, slot).matches(request.constraint, nowhere, 0) ||
         access_control_.fog().hides_now(slot, caller)) {
       continue;
@@ -181,8 +180,7 @@ auto WorldCommands::plan(const RoomPeer& caller, QueryEntities /*command*/, cons
     }
   }
   if (size <= max_query_bytes) return [response = std::move(response)]() mutable { return std::move(response); };
-  return tl::unexpected(
-      Failure{CommandStatus::ApplicationError, "the result is over 4 MiB: narrow the query, or pick fewer components"});
+  return tl::unexpected(Failure{CommandStatus::ApplicationError, std::string(oversized_query)});
 }
 
 std::vector<std::uint32_t> WorldCommands::candidates_for(const Constraint& constraint, std::span<const Region> shapes) {
@@ -256,6 +254,16 @@ auto WorldCommands::plan(const RoomPeer& caller, UnloadEntity /*command*/, const
     host_.unload_entity(entity).value();
     return Accepted{};
   };
+}
+
+auto WorldCommands::plan(const RoomPeer& caller, BringTogether /*command*/, const BringTogetherRequest& request)
+    -> Plan<Accepted> {
+  if (!is_within_limits(request))
+    return tl::unexpected(Failure{CommandStatus::ApplicationError, "name up to 64 entities, for up to 10 seconds"});
+  for (const std::uint64_t entity : request.entities) {
+    if (const Answer<std::uint32_t> slot = find_entity(caller, {entity}); !slot) return tl::unexpected(slot.error());
+  }
+  return [] { return Accepted{}; };
 }
 
 std::optional<Router::Reply> WorldCommands::load(const RoomPeer& caller, LoadEntityRequest request,
@@ -363,7 +371,7 @@ auto WorldCommands::find_peer(const std::string& name) const -> Answer<const Roo
   if (name.empty()) return peer_table_.at(PeerId::Server);
   // Search from the newest peer, since the server may allow one identity to connect twice.
   for (auto peer = peer_table_.rbegin(); peer->first != PeerId::Server; ++peer) {
-    if (peer->second->identity()->name == name) return peer->second;
+    if (!is_server(peer->first) && peer->second->identity()->name == name) return peer->second;
   }
   return tl::unexpected(Failure{CommandStatus::NotFound, "no client of that name is connected"});
 }

@@ -16,6 +16,17 @@
 
 namespace mayfly::detail {
 
+inline constexpr std::size_t max_query_bytes = std::size_t{4} << 20U;
+inline constexpr std::string_view oversized_query =
+    "the result is over 4 MiB: narrow the query, or pick fewer components";
+
+/// For a world command. Returns 0 for a new entity with no reserved id, and for a command that changes no entity.
+std::uint64_t entity_changed_by(const wire::Request& request);
+
+inline bool is_within_limits(const BringTogetherRequest& request) {
+  return request.entities.size() <= 64 && request.seconds >= 0 && request.seconds <= 10;
+}
+
 /// Handles the commands of standard.proto. Each is atomic, and sees only what its caller may read.
 class WorldCommands {
  public:
@@ -51,6 +62,9 @@ class WorldCommands {
   void follow_ended_loads();
   void forget(PeerId peer) { reserved_.erase(peer); }
 
+  /// A query finds a copy only if this is true of its slot, since its new owner may not have it yet.
+  std::function<bool(std::uint32_t)> is_in_transit;
+
  private:
   struct Failure {
     CommandStatus status;
@@ -78,6 +92,7 @@ class WorldCommands {
   Plan<Accepted> plan(const RoomPeer& caller, RemoveComponents command, const RemoveComponentsRequest& request);
   Plan<Accepted> plan(const RoomPeer& caller, AssignAuthority command, const AssignAuthorityRequest& request);
   Plan<Accepted> plan(const RoomPeer& caller, UnloadEntity command, const EntityId& unloaded);
+  Plan<Accepted> plan(const RoomPeer& caller, BringTogether command, const BringTogetherRequest& request);
   [[nodiscard]] bool is_reserved(PeerId peer, std::uint64_t id);
   void use_reserved(PeerId peer, std::uint64_t id);
   /// Returns nothing if the store will reply later.

@@ -119,9 +119,13 @@ std::vector<std::uint64_t> WorldHost::create_saved(std::vector<SavedEntity> enti
   return created;
 }
 
-void WorldHost::delete_entity(std::uint64_t entity) { remove_entity(entity, RemovalReason::Deleted); }
+void WorldHost::delete_entity(std::uint64_t entity) {
+  require_own(entity, "destroy");
+  remove_entity(entity, RemovalReason::Deleted);
+}
 
 Result<> WorldHost::unload_entity(std::uint64_t entity) {
+  require_own(entity, "unload");
   Result<> allowed = check_unloading(entity);
   if (allowed) remove_entity(entity, RemovalReason::Unloaded);
   return allowed;
@@ -186,7 +190,7 @@ void WorldHost::remove_family(std::uint64_t entity, RemovalReason reason) {
     forget_row(row);
   }
   projection_.remove_entity(entity, rows, reason);
-  journal_.delete_entity(entity, reason == RemovalReason::Unloaded);
+  journal_.delete_entity(entity, reason);
   ties_.remove_all(entity);
 }
 
@@ -203,6 +207,7 @@ void WorldHost::row_added(RowRef row) {
 }
 
 void WorldHost::remove_row(RowRef row) {
+  require_own(replica_.info(row).entity, "remove a component from");
   if (groups().is_open()) return remove_row_in_group(row);
   keep_last_value(row);
   forget_row(row);
@@ -212,6 +217,7 @@ void WorldHost::remove_row(RowRef row) {
 }
 
 void WorldHost::assign_authority(RowRef row, Entity connection) {
+  require_own(replica_.info(row).entity, "assign authority over");
   const PeerId next = peer_of(connection).value_or(departed_peer);
   if (groups().is_open()) {
     groups().on_commit([this, row, next] { assignments_[row] = next; });
@@ -220,9 +226,13 @@ void WorldHost::assign_authority(RowRef row, Entity connection) {
   }
 }
 
-Entity WorldHost::holder_of(RowRef row) { return peer_table_.at(replica_.info(row).writer)->connection(); }
+Entity WorldHost::holder_of(RowRef row) {
+  const PeerId writer = replica_.info(row).writer;
+  return peer_table_.at(is_server(writer) ? PeerId::Server : writer)->connection();
+}
 
 void WorldHost::tie(std::uint64_t entity, Entity connection) {
+  require_own(entity, "tie");
   const PeerId peer = peer_of(connection).value_or(departed_peer);
   if (!groups().is_open()) return set_tie(entity, peer);
   groups().on_commit(
@@ -334,7 +344,7 @@ void WorldHost::remove_tied_entities() {
 void WorldHost::end_tie(std::uint64_t entity, PeerId peer, const std::string& name) {
   ties_.remove(entity, peer);
   journal_.touch(replica_.entities().at(entity));
-  if (ties_.is_tied(entity)) return;
+  if (ties_.is_tied(entity) || replica_.record(replica_.entities().at(entity)).owner != 0) return;
   if (!replica_.find(entity, component_id<Persistent>)) return remove_entity(entity, RemovalReason::Deleted);
   const std::string key = key_of(entity);
   // An entity without a key could not be loaded again, so it stays in the world.

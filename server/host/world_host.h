@@ -58,6 +58,7 @@ class WorldHost final : public Host {
   void delete_entity(std::uint64_t entity) override;
   Result<> unload_entity(std::uint64_t entity) override;
   [[nodiscard]] Result<> check_unloading(std::uint64_t entity);
+  void require_own(std::uint64_t entity, std::string_view action) const override;
   RowRef add_row(std::uint64_t entity, std::uint32_t table) override;
   void row_added(RowRef row) override;
   void remove_row(RowRef row) override;
@@ -122,6 +123,16 @@ class WorldHost final : public Host {
   /// Also posts Connected.
   void client_joined(const RoomPeer& client);
   void client_left(const RoomPeer& client);
+
+  // For a world that servers share.
+  void remote_client_joined(const RoomPeer& client) { peers_[client.connection()] = client.id(); }
+  /// Its children stay, since their owner says what becomes of them.
+  void remove_copy(std::uint64_t entity, RemovalReason reason);
+  void remove_copied_row(RowRef row);
+  /// Ends an entity's tie to a client that has left, at the end of this tick.
+  void end_tie_soon(std::uint64_t entity) { add_tie(entity, departed_peer); }
+  /// Removes the entity if it shared the lifetime of `parent`, which another server has removed.
+  void follow_removed_parent(std::uint64_t entity, std::uint64_t parent, RemovalReason reason);
 
   /// Applies game code's writes, events, answers and assignments. The caller then submits the outbox's requests, and
   /// clears it.

@@ -22,7 +22,7 @@ void WorldHost::remove_children(std::uint64_t entity, RemovalReason reason) {
     const EntityRecord& child = replica_.record(slot);
     // A child that the same group removes goes for its own reason.
     if (!child.detached) finish_removal(projection_.entity_with(child.id));
-    if (child.detached || is_saved_character(child.id)) continue;
+    if (child.detached || child.owner != 0 || is_saved_character(child.id)) continue;
     commit_written(child.id, component_id<Parent>);
     hierarchy_.reindex(slot);
     if (hierarchy_.parent_of(slot, Inherited::Lifetime) == replica_.slot_of(entity)) remove_family(child.id, reason);
@@ -36,7 +36,9 @@ void WorldHost::update_children() {
   // These were given their parent in the frame that removed it. The list grows as they go.
   for (std::size_t next = 0; next < journal_.deleted().size(); ++next) {
     const std::uint32_t parent = journal_.deleted()[next];
+    if (replica_.record(parent).owner != 0) continue;
     for (const std::uint32_t slot : hierarchy_.children_of(replica_.record(parent).id)) {
+      if (replica_.record(slot).owner != 0) continue;
       const std::optional<RowRef> row = replica_.find_in_slot(slot, component_id<Parent>);
       if (!replica_.record(slot).detached && row && !hierarchy_.read(replica_.view(*row)).own_lifetime &&
           !is_saved_character(replica_.record(slot).id))

@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "base/printable.h"
 #include "base/time_stamp.h"
+#include "cluster/public_url.h"
 #include "drain.h"
 #include "key_set_fetcher.h"
 #include "operations.h"
@@ -13,6 +14,7 @@
 #include "room/tick_processor.h"
 #include "seeding.h"
 #include "server/server_access.h"
+#include "shared_world.h"
 #include "store/store_path.h"
 
 namespace mayfly::detail {
@@ -26,8 +28,8 @@ class HostedRun {
 
   Result<> run(const SetUpGame& set_up) {
     if (Result<> apart = check_files(); !apart) return apart;
-    if (!options_.rooms.cluster.url.empty())
-      return Error{ErrorCode::InvalidArgument, "only a room host can join a cluster"};
+    if (!options_.rooms.cluster.url.empty() && options_.cells.size == 0)
+      return Error{ErrorCode::InvalidArgument, "only a room host can join a cluster without --cell-size"};
     if (Result<> started = operations_.start(); !started) return started;
 
     Server server(schema_, server_options());
@@ -41,11 +43,11 @@ class HostedRun {
       hang_up = {operations_.reload_on_sighup(network),
                  network.watch_signals(reload_signals(), [&server] { std::ignore = server.reload_keys(); })};
     }
-    if (Result<> filled = fill_world(server, options_.store, options_.world_file); !filled) return filled;
-    if (const Store* store = find_store(server); store != nullptr && metrics_)
-      metrics_->watch(static_cast<const ServerStore&>(*store));
+    if (Result<> filled = fill(server); !filled) return filled;
+    if (member_ != nullptr && drain) drain->hand_over_first(*member_);
     if (set_up) set_up(server);
     if (Result<> listening = server.listen(); !listening) return listening;
+    if (Result<> published = publish_url(server); !published) return published;
 
     const auto note = [&] {
       health_.note(server.admitting() ? ServerHealth::Phase::Serving : ServerHealth::Phase::Draining);
@@ -62,6 +64,30 @@ class HostedRun {
   }
 
  private:
+  Result<> fill(Server& server) {
+    if (options_.cells.size != 0) {
+      const Result<WorldMember*> member = join_shared_world(server, options_);
+      if (!member) return member.error();
+      member_ = *member;
+      if (metrics_) metrics_->watch(*member_);
+    } else if (Result<> filled = fill_world(server, options_.store, options_.world_file); !filled) {
+      return filled;
+    }
+    if (const Store* store = find_store(server); store != nullptr && metrics_)
+      metrics_->watch(static_cast<const ServerStore&>(*store));
+    return {};
+  }
+
+  Result<> publish_url(const Server& server) {
+    if (member_ == nullptr) return {};
+    const std::string& given = options_.rooms.cluster.public_url;
+    const Result<std::string> found = given.empty() ? operations_.find_public_url() : given;
+    if (!found) return found.error();
+    const std::string url = found->empty() ? server.url() : *found;
+    member_->set_url(url);
+    return check_public_url(url);
+  }
+
   [[nodiscard]] ServerOptions server_options() const {
     ServerOptions options = options_.server;
     options.handle_signals = false;
@@ -96,6 +122,8 @@ class HostedRun {
     const Result<> stored = ServerAccess::processor(server).finish_store(ServerAccess::network(server).now());
     const Result<> captured = server.capture().stop();
     operations_.finish();
+    if (member_ != nullptr && member_->has_lost_lease())
+      return Error{ErrorCode::Unavailable, "this server has lost its cells to the others: start it again"};
     return stored ? captured : stored;
   }
 
@@ -104,6 +132,8 @@ class HostedRun {
   Operations operations_;
   ServerHealth& health_ = operations_.health();
   std::optional<Metrics> metrics_;
+  /// Null unless servers share the world.
+  WorldMember* member_ = nullptr;
 };
 
 }  // namespace

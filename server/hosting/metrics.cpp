@@ -5,6 +5,7 @@
 #include "base/printable.h"
 #include "room/tick_processor.h"
 #include "server/server_access.h"
+#include "zone/join_world.h"
 
 namespace mayfly::detail {
 namespace {
@@ -79,6 +80,40 @@ void Metrics::watch(const ServerStore& store) {
   auto& outcomes = registry_->counters("store_commits_total", "Commits that have ended.");
   follow(outcomes.Add(with_type({{"outcome", "ok"}})), [](const Figures& figures) { return figures.commits; });
   follow(outcomes.Add(with_type({{"outcome", "failed"}})), [](const Figures& figures) { return figures.failures; });
+}
+
+void Metrics::watch(WorldMember& member) {
+  // The first series reads them for the rest.
+  const auto figures = std::make_shared<ZoneFigures>();
+  polled_.push_back(
+      {[&member, figures](const Tick& /*tick*/) { return static_cast<double>((*figures = member.figures()).servers); },
+       &registry_->gauges("world_servers", "Those that share the world, as this one knows them.").Add({})});
+  const auto reader = [figures](auto read) {
+    return [figures, read](const Tick& /*tick*/) { return static_cast<double>(std::invoke(read, *figures)); };
+  };
+  const auto gauge = [&](prometheus::Gauge& series, auto read) { polled_.push_back({reader(read), &series}); };
+  const auto count = [&](prometheus::Counter& series, auto read) {
+    polled_.push_back({reader(read), nullptr, &series});
+  };
+  gauge(registry_->gauges("world_cells", "Those in which this server has entities.").Add({}), &ZoneFigures::cells);
+  auto& entities = registry_->gauges("world_entities", "This server's own, and its copies of others'.");
+  gauge(entities.Add({{"kind", "own"}}), &ZoneFigures::entities);
+  gauge(entities.Add({{"kind", "copy"}}), &ZoneFigures::copies);
+  count(registry_->counters("world_departures_total", "Entities handed to another server.").Add({}),
+        &ZoneFigures::departures);
+  auto& arrivals =
+      registry_->counters("world_arrivals_total", "Entities handed to this server, by the ticks that it took.");
+  for (std::size_t ticks = 1; ticks < figures->arrivals.size(); ++ticks) {
+    const std::string label = std::to_string(ticks) + (ticks + 1 == figures->arrivals.size() ? "+" : "");
+    count(arrivals.Add({{"ticks", label}}), [ticks](const ZoneFigures& all) { return all.arrivals.at(ticks); });
+  }
+  count(registry_->counters("world_recoveries_total", "Entities loaded after their server died.").Add({}),
+        &ZoneFigures::recoveries);
+  count(registry_->counters("world_skipped_ticks_total", "Ticks for which the server was too late.").Add({}),
+        &ZoneFigures::skipped_ticks);
+  auto& bytes = registry_->counters("world_bytes_total", "Between this server and the others.");
+  count(bytes.Add({{"direction", "sent"}}), [](const ZoneFigures& all) { return all.traffic.bytes_sent; });
+  count(bytes.Add({{"direction", "received"}}), [](const ZoneFigures& all) { return all.traffic.bytes_received; });
 }
 
 void Metrics::ticked(const Tick& tick) {

@@ -14,6 +14,8 @@
 
 namespace mayfly::detail {
 
+class WorldMember;
+
 /// One server's or one room's part of the metrics. The rooms of one type add up in the same series.
 ///
 /// No label contains text from a client, so clients cannot increase the cardinality.
@@ -28,6 +30,7 @@ class Metrics final : public Monitor {
   /// The metrics must outlive the server.
   void watch(Server& server);
   void watch(const ServerStore& store);
+  void watch(WorldMember& member);
 
   void ticked(const Tick& tick) override;
   void system_ran(std::string_view name, Duration time) override;

@@ -98,7 +98,7 @@ std::shared_ptr<const Interests::Source> Interests::read(std::uint32_t slot) con
     }
     for (const RowRef row : record.rows) {
       const PeerId writer = replica.info(row).writer;
-      if (writer != PeerId::Server && (component == 0 || component == replica.type(row).id))
+      if (!is_server(writer) && (component == 0 || component == replica.type(row).id))
         source.uses.emplace(writer, index);
     }
   }

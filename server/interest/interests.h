@@ -46,6 +46,7 @@ class Interests {
   void load_started(PeerId peer);
   /// False if the peer has left.
   bool load_ended(PeerId peer);
+  [[nodiscard]] std::size_t count_loads(PeerId peer) const { return loading_.count(peer); }
   void forget(PeerId peer);
 
   /// The peers whose interest may have changed since the last call. Some may have left.

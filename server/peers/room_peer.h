@@ -25,7 +25,9 @@ struct HandlerChanges {
   Journal::Stamp since;
 };
 
-/// A peer as the server sees it: a client, or the server's own world.
+class RemotePeer;
+
+/// A peer as the server sees it: a client, the server's own world, or one of these on another server.
 class RoomPeer {
  public:
   RoomPeer(PeerId id, Identity identity, Entity connection)
@@ -43,7 +45,9 @@ class RoomPeer {
   [[nodiscard]] Entity connection() const { return connection_; }
 
   [[nodiscard]] bool is_worker() const { return is_worker_; }
-  [[nodiscard]] bool is_trusted() const { return id_ == PeerId::Server || is_worker_; }
+  [[nodiscard]] bool is_trusted() const { return is_server(id_) || is_worker_; }
+  /// Null unless the peer is a client of this server.
+  [[nodiscard]] virtual RemotePeer* as_own_client() { return nullptr; }
   /// The approximate number of bytes queued for this peer.
   [[nodiscard]] virtual std::size_t waiting_bytes() const { return 0; }
   /// Whether the peer's queue is so long that more state would be stale on arrival.
@@ -52,6 +56,11 @@ class RoomPeer {
   /// Whether the peer can be given authority.
   [[nodiscard]] virtual bool available() const { return true; }
 
+  [[nodiscard]] virtual bool is_reconnecting() const { return false; }
+  /// How often the rows that it writes are updated.
+  [[nodiscard]] virtual RowInterval write_interval() const { return {}; }
+  /// Charges work that a frame has caused to the peer's rate limit.
+  virtual void spend_bytes(std::size_t /*count*/) {}
   /// Called after the row's RowInfo has been updated.
   virtual void notify_authority(RowRef row, Authority authority) = 0;
   virtual void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) = 0;

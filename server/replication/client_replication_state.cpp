@@ -144,7 +144,7 @@ void ClientReplicationState::drop(std::uint32_t slot, bool departed, TickEncoder
   });
   has_released_rows_ = true;
   const std::uint64_t id = replica_.record(slot).id;
-  departed ? encoder.depart_entity(id) : encoder.delete_entity(id, context_.journal.is_unloaded(slot));
+  departed ? encoder.depart_entity(id) : encoder.delete_entity(id, context_.journal.removal_of(slot));
 }
 
 void ClientReplicationState::end_tick(TickEncoder& encoder) {

@@ -14,10 +14,10 @@ void RemotePeer::notify_authority(RowRef row, Authority authority) {
   view_.reconsider(journal_.replica().info(row).slot);
 }
 
-void RemotePeer::deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) {
+void RemotePeer::deliver_request(const wire::Request& request, const Identity& caller, TimePoint deadline) {
   wire::Request& delivered = *messages().add_requests() = request;
   delivered.set_deadline_ms(stream_->clocks().remote_ms(deadline));
-  to_wire(*caller.identity(), *delivered.mutable_caller());
+  to_wire(caller, *delivered.mutable_caller());
   message_bytes_ += delivered.ByteSizeLong();
 }
 
@@ -51,11 +51,11 @@ void RemotePeer::change_identity(Identity identity) {
 
 void RemotePeer::acknowledge_frame() { messages().set_applied_frame(++frame_count_); }
 
-void RemotePeer::refuse(const wire::Write& write, const std::string& reason) {
+void RemotePeer::refuse(std::uint64_t entity, std::uint32_t component, const std::string& reason) {
   wire::Refusal& refusal = *messages().add_refusals();
   refusal.set_frame(frame_count_);
-  refusal.set_entity(write.entity());
-  refusal.set_component(write.component());
+  refusal.set_entity(entity);
+  refusal.set_component(component);
   refusal.set_reason(reason);
 }
 

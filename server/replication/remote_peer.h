@@ -33,8 +33,15 @@ class RemotePeer final : public RoomPeer {
   [[nodiscard]] bool is_behind() const override { return reconnecting || stream_->unsent_bytes() > behind_bytes; }
   [[nodiscard]] bool has_in_view(std::uint32_t slot) const override { return view_.knows(slot); }
   [[nodiscard]] bool available() const override { return !draining && !stalled; }
+  [[nodiscard]] RemotePeer* as_own_client() override { return this; }
+  [[nodiscard]] bool is_reconnecting() const override { return reconnecting; }
+  [[nodiscard]] RowInterval write_interval() const override { return writer_interval.value(); }
+  void spend_bytes(std::size_t count) override { stream_->throttle.spend(0, count); }
   void notify_authority(RowRef row, Authority authority) override;
-  void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) override;
+  void deliver_request(const wire::Request& request, const RoomPeer& caller, TimePoint deadline) override {
+    deliver_request(request, *caller.identity(), deadline);
+  }
+  void deliver_request(const wire::Request& request, const Identity& caller, TimePoint deadline);
   void deliver_response(std::uint64_t id, CommandStatus status, std::string_view payload) override;
   void show_changes(const HandlerChanges& changes) override;
 
@@ -43,7 +50,7 @@ class RemotePeer final : public RoomPeer {
   void change_identity(Identity identity);
   /// Acknowledges the client's next frame. Later calls to refuse() refer to that frame.
   void acknowledge_frame();
-  void refuse(const wire::Write& write, const std::string& reason);
+  void refuse(std::uint64_t entity, std::uint32_t component, const std::string& reason);
 
   /// Drops queued messages about components that the client may not see.
   void drop_hidden_messages(const Reveal& reveal);

@@ -7,6 +7,7 @@
 namespace mayfly::detail {
 
 void View::set_interest(PeerInterest interest) {
+  ++interest_version_;
   // A client that is already synchronized does not wait for the load, which would only hide the world for a moment.
   const bool was_waiting = std::exchange(awaits_load_, interest.awaits_load && !is_synchronized_);
   const bool is_filtered = interest.is_filtered || awaits_load_;

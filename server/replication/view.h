@@ -23,6 +23,8 @@ class View {
 
   [[nodiscard]] const InterestFilter& filter() const { return filter_; }
   void set_interest(PeerInterest interest);
+  /// Counts the calls of set_interest().
+  [[nodiscard]] std::uint32_t interest_version() const { return interest_version_; }
   /// Call when the client's attributes have changed.
   void request_rescan() { needs_rescan_ = true; }
   /// Re-evaluates an entity that the client writes or wrote, which may be outside its shapes.
@@ -93,6 +95,7 @@ class View {
   std::optional<ClientReplicationState> replication_;
   std::vector<std::uint32_t> candidates_;
 
+  std::uint32_t interest_version_ = 0;
   bool needs_rescan_ = true;
   bool is_catching_up_ = false;
   bool is_behind_ = false;

@@ -63,6 +63,12 @@ void Room::shut_down() {
 
 void Room::advance_handshakes() {
   defer_closing([this] { acceptor_.pump(); });
+  if (Zone* zone = processor_.zone()) zone->poll();
+}
+
+FramePacer* Room::pacer() {
+  if (processor_.zone() != nullptr && is_open()) return processor_.zone();
+  return driver_;
 }
 
 void Room::keep_alive() {
@@ -91,6 +97,7 @@ void Room::receive(Frame& frame) {
     for (PendingConnection& pending : acceptor_.take_ready_clients())
       processor_.admit(std::move(pending), clock_.now());
     if (driver_ != nullptr) frame.dt = driver_->feed(processor_);
+    if (processor_.zone() != nullptr) frame.dt = scene_.loop().frame_duration();
     processor_.receive(capture::ServerTick::FRAME, frame.dt, clock_.now());
   });
 }

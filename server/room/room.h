@@ -72,7 +72,7 @@ class Room final : private FrameHooks {
   void receive(Frame& frame) override;
   void send() override;
   void note_throw() override { has_thrown_ = true; }
-  [[nodiscard]] FramePacer* pacer() override { return driver_; }
+  [[nodiscard]] FramePacer* pacer() override;
 
   /// For work that calls the game's authenticator or validators, which may call close().
   template <class Work>

@@ -161,6 +161,7 @@ void ServerRecorder::describe(capture::Header& header) const {
   header.set_session_id(sources_.session_id);
   header.set_seed(sources_.options.seed.value());
   header.set_has_store(has_store_);
+  header.set_server(server_);
   header.set_lists_outdated_rows(true);
   wire::RoomInfo room = to_wire(sources_.options.room);
   room.clear_code();

@@ -39,6 +39,8 @@ class ServerRecorder final : public Recorder, public Router::Observer {
 
   /// `on_tick` is called for every tick from the first, even if nothing is recording.
   void tap(std::function<void(const capture::ServerTick&)> on_tick) { tap_ = std::move(on_tick); }
+  /// For a world that servers share. A capture then starts after the first tick, whose number may be any.
+  void note_server(ServerId server) { server_ = server; }
   /// Call it whenever the store or a world file has filled the world, before the first tick.
   void note_store(const EntityStore& store);
   /// Where to record what the store answers in this tick. Null unless there is a store and the tick is recorded.
@@ -75,7 +77,9 @@ class ServerRecorder final : public Recorder, public Router::Observer {
   void describe(capture::Header& header) const override;
   void describe(capture::Keyframe& keyframe) override;
   [[nodiscard]] bool is_in_frame() const override { return is_in_tick_; }
-  [[nodiscard]] bool is_settled() const override { return tick_number_ == 0 || sources_.journal.is_blank(); }
+  [[nodiscard]] bool is_settled() const override {
+    return tick_number_ == 0 ? server_ == 0 : sources_.journal.is_blank();
+  }
   [[nodiscard]] std::uint64_t tick() const override { return tick_number_; }
   [[nodiscard]] TimePoint now() const override { return sources_.clock.now(); }
 
@@ -96,6 +100,7 @@ class ServerRecorder final : public Recorder, public Router::Observer {
   std::uint64_t tick_number_ = 0;
   bool is_in_tick_ = false;
   bool has_store_ = false;
+  ServerId server_ = 0;
   capture::StoreAnswers first_answers_;
 
   /// Reused, so that a steady-state tick allocates nothing.

@@ -7,9 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "base/printable.h"
 #include "replication/each_client.h"
-#include "world/query_check.h"
 
 namespace mayfly::detail {
 
@@ -21,19 +19,6 @@ std::shared_ptr<const SchemaModel> model_with(const Schema& schema, double posit
   const ComponentType* position = model->find_component(component_id<Position>);
   const bool has_it = position != nullptr && position->columns.front().precision == position_precision;
   return has_it ? model : model->with_position_precision(position_precision);
-}
-
-/// Converts each request's deadline to the time remaining, which unlike a deadline is still valid in a re-run.
-void apply_deadlines(wire::PeerFrame& frame, SessionClocks& clocks, TimePoint now) {
-  const std::uint64_t now_ms = clocks.own_ms(now);
-  for (wire::Request& request : *frame.mutable_requests()) {
-    if (request.deadline_ms() == 0) continue;
-    // Add 1 ms, since the deadline was rounded down.
-    const std::uint64_t left = request.deadline_ms() > now_ms ? request.deadline_ms() - now_ms + 1 : 0;
-    request.set_timeout_ms(static_cast<std::uint32_t>(std::min<std::uint64_t>(left, request.timeout_ms())));
-    request.clear_deadline_ms();
-    if (left == 0) clocks.send_reading_soon();
-  }
 }
 
 }  // namespace
@@ -116,72 +101,16 @@ Monitor::Tick TickProcessor::count_peers() const {
   return tick;
 }
 
-void TickProcessor::admit(PendingConnection pending, TimePoint now) {
-  admit_waiting(now);
-  if (!apply_login_policy(pending)) return;
-  if (follows_logout(pending)) {
-    waiting_.push_back(std::move(pending));
-    waiting_since_ = tick_;
-    return;
-  }
-  const Identity identity = pending.connection.value().identity;
-  const Entity connection = world_.create_local(std::move(pending.connection.value()));
-  RemotePeer& client = *clients_.emplace_back(
-      std::make_unique<RemotePeer>(pending.id, identity, connection, std::move(pending.stream), context_));
-  client.last_step = now;
-  client.has_rejoined = pending.rejoins;
-  client.takes_datagrams =
-      pending.takes_datagrams && std::ranges::any_of(replica_.model().components(), &ComponentType::is_latest);
-  client.view().set_budget(options_.bytes_per_tick);
-  changed_peers_.insert(client.id());
-  peer_table_[client.id()] = &client;
-  host_.client_joined(client);
-  recorder_.joined(client);
-  logger_.info("{} joined from {}", printable(identity.name), client.stream().address());
-}
-
-bool TickProcessor::follows_logout(const PendingConnection& pending) {
-  const std::string& name = pending.connection.value().identity.name;
-  return host_.is_logging_out(name) || std::ranges::any_of(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
-           return client->stream().end() && client->identity()->name == name && host_.has_keyed_tie(client->id());
-         });
-}
-
-void TickProcessor::admit_waiting(TimePoint now) {
-  if (waiting_.empty() || waiting_since_ == tick_) return;
-  for (PendingConnection& pending : std::exchange(waiting_, {})) admit(std::move(pending), now);
-}
-
 void TickProcessor::keep_alive(TimePoint now) {
   for (const PendingConnection& pending : waiting_) pending.stream->keep_alive(now);
   each_client(clients_, [now](RemotePeer& client) { client.stream().keep_alive(now); });
   if (EntityStore* entity_store = host_.entity_store()) entity_store->poll(now);
+  if (zone_) zone_->poll();
 }
 
 void TickProcessor::disconnect_all(const Disconnected& why) {
   for (const auto& client : clients_) client->stream().close(why);
   for (const PendingConnection& pending : std::exchange(waiting_, {})) pending.stream->close(why);
-}
-
-void TickProcessor::give_up_entity(std::uint64_t entity, const std::string& name) {
-  if (!replica_.slot_of(entity) || host_.key_of(entity).empty()) return;
-  // A logout unloads the entity in its own time, after the player's last requests.
-  bool awaits_logout = false;
-  for (const PeerId peer : ties_.peers_of(entity)) {
-    auto* client = peer_table_.contains(peer) ? static_cast<RemotePeer*>(peer_table_.at(peer)) : nullptr;
-    if (client != nullptr && client->identity()->name != name) continue;
-    awaits_logout = true;
-    if (client != nullptr && (options_.second_login != SecondLogin::Refuse || client->reconnecting))
-      client->stream().close(DisconnectReason::Replaced, "this identity has connected again, in another room");
-  }
-  if (!awaits_logout) host_.unload_entity(entity).value();
-}
-
-bool TickProcessor::is_in_play(std::uint64_t entity, const std::string& name) const {
-  return std::ranges::any_of(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
-    return client->identity()->name == name && !client->reconnecting &&
-           std::ranges::count(ties_.peers_of(entity), client->id()) != 0;
-  });
 }
 
 bool TickProcessor::is_idle() const {
@@ -190,14 +119,26 @@ bool TickProcessor::is_idle() const {
          (entity_store == nullptr || entity_store->is_idle());
 }
 
-RemotePeer* TickProcessor::client_of(Entity connection) {
+RoomPeer* TickProcessor::peer_of(Entity connection) {
   const std::optional<PeerId> peer = host_.peer_of(connection);
   if (peer == PeerId::Server) misuse({"that is the server's own connection entity: use a client's"});
-  return peer ? static_cast<RemotePeer*>(peer_table_.at(*peer)) : nullptr;
+  return peer ? peer_table_.at(*peer) : nullptr;
+}
+
+RemotePeer* TickProcessor::client_of(Entity connection) {
+  RoomPeer* peer = peer_of(connection);
+  return peer != nullptr ? peer->as_own_client() : nullptr;
+}
+
+std::optional<LinkStats> TickProcessor::link_stats_of(Entity connection) {
+  RoomPeer* peer = peer_of(connection);
+  if (peer == nullptr) return std::nullopt;
+  return peer->as_own_client() != nullptr ? peer->as_own_client()->link_meter.stats()
+                                          : zone_->link_stats_of(peer->id());
 }
 
 bool TickProcessor::may_read(Entity connection, std::uint64_t entity, std::uint32_t component) {
-  const RemotePeer* client = connection && connection != world_.connection() ? client_of(connection) : nullptr;
+  const RoomPeer* client = connection && connection != world_.connection() ? peer_of(connection) : nullptr;
   const std::optional<RowRef> row = replica_.find(entity, component);
   if (client == nullptr || !row) return false;
   // A rule that was written in this frame applies to this tick.
@@ -214,14 +155,13 @@ void TickProcessor::set_attributes(RemotePeer& client, std::vector<std::string> 
 }
 
 void TickProcessor::set_interest(RemotePeer& client, std::vector<InterestQuery> queries, std::uint64_t anchor) {
-  if (const std::string mistake = find_query_error(queries); !mistake.empty()) misuse({mistake});
   client.recorded.has_new_interest = true;
   context_.interests.set(client.id(), std::move(queries), anchor);
 }
 
 void TickProcessor::begin_tick(capture::ServerTick::Cause cause, Seconds dt, TimePoint now) {
   cause_ = cause;
-  replicator_.projection().set_tick(++tick_);
+  replicator_.projection().set_tick(tick_ = zone_ ? zone_->next_tick() : tick_ + 1);
   saved_.begin_tick(tick_);
   world_commands_.begin_tick();
   recorder_.begin_tick(tick_, cause, dt, now);
@@ -235,6 +175,7 @@ void TickProcessor::receive(capture::ServerTick::Cause cause, Seconds dt, TimePo
   // Apply changes made between frames first, before clients' frames can change the authority that they were made with.
   flush(now);
   if (cause == capture::ServerTick::FRAME) host_.logins().begin_tick();
+  if (zone_) zone_->receive(now);
   for (const auto& client : clients_) {
     if (!host_.logins().is_held(client->id()) || client->stream().is_broken()) receive_frames(*client, now);
     follow_link(*client);
@@ -256,6 +197,7 @@ void TickProcessor::receive(capture::ServerTick::Cause cause, Seconds dt, TimePo
   review_authority(now);
   replicator_.outgoing_requests().expire(now);
   saved_.index().update();
+  if (zone_) zone_->begin_frame(now);
 }
 
 void TickProcessor::send(TimePoint now) {
@@ -264,15 +206,21 @@ void TickProcessor::send(TimePoint now) {
   if (cause_ == capture::ServerTick::FRAME) host_.remove_tied_entities();
   // What the flush's world commands have done.
   if (journal_.stamp() != flushed_at_) host_.update_children();
-  run_sending_hooks();
-  hierarchy_.update();
-  review_authority(now);
-  update_intervals();
-  hierarchy_.update();
-  saved_.index().update();
-  if (EntityStore* entity_store = host_.entity_store()) entity_store->end_tick(now);
+  if (zone_) {
+    // The hooks must see the neighbours' part of the tick.
+    settle(now);
+    zone_->await_neighbours(/*may_wait=*/cause_ == capture::ServerTick::FRAME);
+    hierarchy_.update();
+    run_sending_hooks();
+    hierarchy_.update();
+    saved_.index().update();
+  } else {
+    run_sending_hooks();
+    settle(now);
+  }
   world_commands_.follow_ended_loads();
   tick_sender_.send(clients_, tick_, now);
+  if (zone_) zone_->end_tick(now);
   hierarchy_.end_tick();
   fog_.end_tick();
   journal_.end_tick();
@@ -286,17 +234,19 @@ void TickProcessor::send(TimePoint now) {
   }
 }
 
-void TickProcessor::probe_link(RemotePeer& client, TimePoint now) {
-  if (!measures_links_ && monitor_ == nullptr) return;
-  const Duration period = measures_links_ ? std::chrono::milliseconds{250} : std::chrono::seconds{2};
-  const std::optional<Duration> round_trip = client.stream().measure_round_trip(now, period);
-  if (round_trip && monitor_ != nullptr) monitor_->round_trip(*round_trip);
-  if (round_trip && measures_links_) client.link_meter.add(*round_trip, client.stream().count_packets());
+void TickProcessor::settle(TimePoint now) {
+  hierarchy_.update();
+  review_authority(now);
+  update_intervals();
+  hierarchy_.update();
+  saved_.index().update();
+  if (zone_) zone_->send(now);
+  if (EntityStore* entity_store = host_.entity_store()) entity_store->end_tick(now);
 }
 
 void TickProcessor::set_link_stats(PeerId client, const LinkStats& stats) {
   if (client != PeerId::Server && peer_table_.contains(client))
-    static_cast<RemotePeer*>(peer_table_.at(client))->link_meter.set(stats);
+    peer_table_.at(client)->as_own_client()->link_meter.set(stats);
 }
 
 void TickProcessor::update_intervals() {
@@ -304,10 +254,10 @@ void TickProcessor::update_intervals() {
   if (!has_uneven_writers_) return;
   const auto update = [this](RowRef row) {
     const auto writer = peer_table_.find(replica_.info(row).writer);
-    const bool is_client = writer != peer_table_.end() && writer->first != PeerId::Server;
-    if (!context_.step_lengths.can_move(row.table) || !journal_.is_there(row)) return;
-    journal_.set_interval(
-        row, is_client ? static_cast<RemotePeer*>(writer->second)->writer_interval.value() : RowInterval{});
+    if (!context_.step_lengths.can_move(row.table) || !journal_.is_there(row) ||
+        replica_.record(replica_.info(row).slot).owner != 0)
+      return;
+    journal_.set_interval(row, writer != peer_table_.end() ? writer->second->write_interval() : RowInterval{});
   };
   // A change of writer touches the entity. Touching it again does not lengthen the list.
   for (const std::uint32_t slot : journal_.touched()) std::ranges::for_each(replica_.record(slot).rows, update);
@@ -321,7 +271,7 @@ void TickProcessor::run_sending_hooks() {
     if (const auto hook = weak.lock()) (*hook)();
   }
   fog_.update([this](std::uint32_t slot, PeerId peer) {
-    if (peer_table_.contains(peer)) static_cast<RemotePeer*>(peer_table_.at(peer))->view().reconsider(slot);
+    if (peer_table_.contains(peer)) peer_table_.at(peer)->as_own_client()->view().reconsider(slot);
   });
 }
 
@@ -329,6 +279,13 @@ Registration TickProcessor::before_sending(std::function<void()> hook) {
   std::erase_if(sending_hooks_, [](const auto& weak) { return weak.expired(); });
   auto shared = std::make_shared<std::function<void()>>(std::move(hook));
   sending_hooks_.push_back(shared);
+  return shared;
+}
+
+Registration TickProcessor::carry(CarriedState state) {
+  std::erase_if(carried_states_, [](const auto& weak) { return weak.expired(); });
+  auto shared = std::make_shared<CarriedState>(std::move(state));
+  carried_states_.push_back(shared);
   return shared;
 }
 
@@ -341,88 +298,10 @@ void TickProcessor::flush(TimePoint now) {
   frame.Clear();
 }
 
-bool TickProcessor::apply_login_policy(const PendingConnection& pending) {
-  if (options_.second_login == SecondLogin::Allow) return true;
-  const auto first = std::ranges::find_if(clients_, [&](const std::unique_ptr<RemotePeer>& client) {
-    return client->identity()->name == pending.connection.value().identity.name && !client->stream().end();
-  });
-  if (first == clients_.end()) return true;
-  if (options_.second_login == SecondLogin::Refuse && !(*first)->reconnecting) {
-    if (monitor_ != nullptr) monitor_->connection_refused(DisconnectReason::Refused);
-    pending.stream->close(DisconnectReason::Refused, "this identity is connected already");
-    return false;
-  }
-  const bool yields = pending.rejoins && !(*first)->reconnecting;
-  (yields ? *pending.stream : (*first)->stream())
-      .close(DisconnectReason::Replaced, "this identity has connected again");
-  return !yields;
-}
-
-void TickProcessor::receive_frames(RemotePeer& client, TimePoint now) {
-  MessageStream& stream = client.stream();
-  stream.throttle.set_disabled(client.is_worker());
-  // Do not wait for a worker to resume, since others can take over its work.
-  if (client.is_worker() && stream.is_suspended()) stream.give_up();
-  while (const std::optional<WireMessage> message = stream.receive()) {
-    client.last_step = now;
-    ServerRecorder::stepped(client);
-    if (message->kind == MessageKind::Pulse) continue;
-
-    wire::PeerFrame* frame = frames_.parse(client, *message);
-    if (frame == nullptr) return;
-    apply_deadlines(*frame, stream.clocks(), now);
-    const bool is_edited = !frame->requests().empty() && recorder_.is_active();
-    ServerRecorder::received_frame(client, is_edited ? frame->SerializeAsString() : message->body);
-    frame_applier_.apply(client, *frame, now);
-    if (!frame->writes().empty() &&
-        client.writer_interval.note_write(tick_, std::chrono::milliseconds{frame->pause_ms()}, context_.tick_duration))
-      retimed_peers_.push_back(client.id());
-    if (frame->drain() && !std::exchange(client.draining, true)) changed_peers_.insert(client.id());
-  }
-}
-
-void TickProcessor::follow_link(RemotePeer& client) {
-  const MessageStream& stream = client.stream();
-  if (stream.end() || std::exchange(client.reconnecting, stream.is_suspended()) == stream.is_suspended()) return;
-  world_.write<Connection>(client.connection()).reconnecting = client.reconnecting;
-  if (client.reconnecting) {
-    logger_.info("{} has lost its link", printable(client.identity()->name));
-  } else {
-    logger_.info("{} is back, from {}", printable(client.identity()->name), stream.address());
-  }
-}
-
-void TickProcessor::watch_for_stall(RemotePeer& client, TimePoint now) {
-  // Only workers send pulses, so the stall timer starts when a client becomes a worker.
-  if (!client.is_worker()) client.last_step = now;
-  const bool stalled = now - client.last_step >= options_.worker_timeout;
-  if (std::exchange(client.stalled, stalled) == stalled) return;
-  logger_.warn("{} {} stepping", printable(client.identity()->name), stalled ? "has stopped" : "is again");
-  balancer_.review_peer(client.id(), now);
-  if (stalled) authorities_.revoke_all(client.id());
-}
-
 void TickProcessor::review_authority(TimePoint now) {
   for (const PeerId peer : std::exchange(changed_peers_, {})) balancer_.review_peer(peer, now);
   balancer_.review_touched(now);
   balancer_.continue_rebalancing(now);
-}
-
-void TickProcessor::remove_client(const RemotePeer& client, const Disconnected& why, TimePoint now) {
-  if (monitor_ != nullptr) monitor_->disconnected(why.reason);
-  router_.forget_caller(client.id(), now);
-  peer_table_.erase(client.id());
-  host_.client_left(client);
-  balancer_.review_peer(client.id(), now);
-  authorities_.revoke_all(client.id());
-  world_commands_.forget(client.id());
-  context_.interests.forget(client.id());
-  replicator_.post(client.connection(), why);
-  replicator_.projection().retire(client.connection());
-
-  const bool is_orderly = why.reason == DisconnectReason::ClientLeft || why.reason == DisconnectReason::ServerShutDown;
-  logger_.log(is_orderly ? spdlog::level::info : spdlog::level::warn, "{} is gone: {}",
-              printable(client.identity()->name), ensure_printable(why.message));
 }
 
 }  // namespace mayfly::detail

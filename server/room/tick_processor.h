@@ -27,6 +27,7 @@
 #include "server_recorder.h"
 #include "sessions/acceptor.h"
 #include "tick_sender.h"
+#include "zone.h"
 
 namespace mayfly::detail {
 
@@ -75,7 +76,10 @@ class TickProcessor {
   void disconnect_all(const Disconnected& why);
 
   /// Null for a connection that has ended.
+  [[nodiscard]] RoomPeer* peer_of(Entity connection);
+  /// Also null for a client of another server.
   [[nodiscard]] RemotePeer* client_of(Entity connection);
+  [[nodiscard]] std::optional<LinkStats> link_stats_of(Entity connection);
   /// Whether Access lets a client read a component. False for a connection that has ended.
   [[nodiscard]] bool may_read(Entity connection, std::uint64_t entity, std::uint32_t component);
   void set_attributes(RemotePeer& client, std::vector<std::string> attributes);
@@ -93,6 +97,41 @@ class TickProcessor {
   /// For a re-run, whose links are not measured.
   void set_link_stats(PeerId client, const LinkStats& stats);
   [[nodiscard]] TickContext& context() { return context_; }
+
+  // For a world that servers share.
+  struct ZoneParts {
+    World& world;
+    Replicator& replicator;
+    PeerTable& peers;
+    Ties& ties;
+    Hierarchy& hierarchy;
+    AuthorityTable& authorities;
+    AuthorityBalancer& balancer;
+    EventLog& events;
+    WorldCommands& world_commands;
+    RequestDispatcher& dispatcher;
+    ClientFrameApplier& frame_applier;
+    const std::vector<std::unique_ptr<RemotePeer>>& clients;
+    const std::vector<std::weak_ptr<CarriedState>>& carried_states;
+  };
+  [[nodiscard]] ZoneParts zone_parts() {
+    return {world_,  replicator_,     peer_table_, ties_,          hierarchy_, authorities_,   balancer_,
+            events_, world_commands_, dispatcher_, frame_applier_, clients_,   carried_states_};
+  }
+  /// Call it before the first tick.
+  void attach(std::unique_ptr<Zone> zone, bool starts_world) {
+    zone_ = std::move(zone);
+    starts_world_ = starts_world;
+  }
+  /// Null unless servers share the world.
+  [[nodiscard]] Zone* zone() const { return zone_.get(); }
+  [[nodiscard]] bool starts_world() const { return starts_world_; }
+  [[nodiscard]] Registration carry(CarriedState state);
+  /// Reviews the peer's authority later in this tick.
+  void note_changed(PeerId peer) { changed_peers_.insert(peer); }
+  void note_retimed(PeerId peer) { retimed_peers_.push_back(peer); }
+  /// Ends all that a client had here, and removes its connection entity.
+  void remove_peer(const RoomPeer& client, TimePoint now);
 
   /// Begins a tick.
   void receive(capture::ServerTick::Cause cause, Seconds dt, TimePoint now);
@@ -115,6 +154,8 @@ class TickProcessor {
   void admit_waiting(TimePoint now);
   void receive_frames(RemotePeer& client, TimePoint now);
   void run_sending_hooks();
+  /// The last changes to this server's own entities in a tick.
+  void settle(TimePoint now);
   void probe_link(RemotePeer& client, TimePoint now);
   /// Gives each row the interval of its writer.
   void update_intervals();
@@ -171,6 +212,10 @@ class TickProcessor {
   std::uint64_t tick_ = 0;
   capture::ServerTick::Cause cause_{};
   Monitor* monitor_ = nullptr;
+  bool starts_world_ = true;
+  std::vector<std::weak_ptr<CarriedState>> carried_states_;
+  /// Declared last, since it uses the other members until it is destroyed.
+  std::unique_ptr<Zone> zone_;
 };
 
 }  // namespace mayfly::detail

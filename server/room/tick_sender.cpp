@@ -82,8 +82,8 @@ void TickSender::recheck_written_entities() {
   for (const std::uint32_t slot : context_.journal.touched()) {
     context_.journal.each_row(slot, [&](RowRef row) {
       const auto writer = peer_table_.find(context_.journal.replica().info(row).writer);
-      if (writer != peer_table_.end() && writer->first != PeerId::Server)
-        static_cast<RemotePeer*>(writer->second)->view().reconsider(slot);
+      RemotePeer* client = writer != peer_table_.end() ? writer->second->as_own_client() : nullptr;
+      if (client != nullptr) client->view().reconsider(slot);
     });
   }
 }

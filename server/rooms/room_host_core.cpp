@@ -7,6 +7,7 @@
 
 #include "base/printable.h"
 #include "cluster/nats_connection.h"
+#include "cluster/public_url.h"
 #include "hosting/seeding.h"
 #include "net/conditioner.h"
 #include "platform/signals.h"
@@ -122,12 +123,7 @@ Result<> RoomHostCore::join_cluster() {
   const ClusterOptions& cluster = options_.rooms.cluster;
   const ClusterMember::Identity identity{context_->store->fleet_id(), context_->store->registry().host(),
                                          cluster.public_url.empty() ? context_->options.url : cluster.public_url};
-  const Result<std::vector<Url>> urls = Url::parse_list(identity.public_url);
-  if (!urls) return urls.error();
-  if (std::ranges::any_of(*urls,
-                          [](const Url& url) { return url.host == "0.0.0.0" || url.host == "::" || url.port == 0; }))
-    return Error{ErrorCode::InvalidArgument,
-                 "other hosts cannot send clients to " + identity.public_url + ": give --public-url"};
+  if (Result<> usable = check_public_url(identity.public_url); !usable) return usable;
   const auto on_message = [this](std::string bytes) {
     mailbox_.post([this, bytes = std::move(bytes)] {
       if (cluster_) cluster_->receive(bytes);

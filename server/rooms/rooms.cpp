@@ -10,6 +10,8 @@ namespace {
 using detail::ServerHealth;
 
 Result<> run_rooms(HostingOptions options, const Schema& schema, std::vector<RoomType> types) {
+  if (options.cells.size != 0)
+    return Error{ErrorCode::InvalidArgument, "a room host cannot share a world: leave out --cell-size"};
   detail::Operations operations(options, schema, detail::Agones::WhenIdle::BecomeReady);
   if (Result<> started = operations.start(); !started) return started;
   if (ClusterOptions& cluster = options.rooms.cluster; !cluster.url.empty() && cluster.public_url.empty()) {

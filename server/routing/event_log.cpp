@@ -7,7 +7,7 @@
 
 namespace mayfly::detail {
 
-void EventLog::add(PeerId sender, const wire::Emission& emission) {
+void EventLog::add(PeerId sender, const wire::Emission& emission, bool is_relayed) {
   // Copy field by field, so that a client's unknown fields are not forwarded.
   envelope_.Clear();
   wire::Event& event = *envelope_.add_events();
@@ -18,7 +18,7 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
 
   const SchemaModel& model = journal_.replica().model();
   round_payload(event, model);
-  if (sender != PeerId::Server || emission.echo()) {
+  if (!is_relayed && (sender != PeerId::Server || emission.echo())) {
     [[maybe_unused]] const bool posted = own_world_.receive_event(event);
     assert(posted);
   }
@@ -35,7 +35,7 @@ void EventLog::add(PeerId sender, const wire::Emission& emission) {
     for (const std::string& attribute : audience) by_attribute_.emplace(attribute, index);
   }
   entries_.push_back({begin, encoded_.size(), journal_.slot_of(event.entity()).value(), event.component(), sender,
-                      emission.echo(), std::move(audience)});
+                      emission.echo(), std::move(audience), is_relayed});
 }
 
 std::string_view EventLog::gather(const RoomPeer& client, const Reveal& reveal, Selection& selection) const {

@@ -24,6 +24,8 @@ class EventLog {
     PeerId sender;
     bool echo;
     std::vector<std::string> audience;
+    /// It has come from another server.
+    bool is_relayed;
   };
 
   /// What gather() picked for one client.
@@ -36,8 +38,8 @@ class EventLog {
 
   EventLog(const Journal& journal, Replicator& own_world) : journal_(journal), own_world_(own_world) {}
 
-  /// Also posts the event to the server's own world.
-  void add(PeerId sender, const wire::Emission& emission);
+  /// Also posts the event to the server's own world, unless it is relayed.
+  void add(PeerId sender, const wire::Emission& emission, bool is_relayed = false);
   /// The events for one client, as part of a Tick. `reveal` is empty for one that sees everything. The result is
   /// valid until `selection` is used again.
   std::string_view gather(const RoomPeer& client, const Reveal& reveal, Selection& selection) const;

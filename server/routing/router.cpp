@@ -10,7 +10,7 @@ namespace mayfly::detail {
 
 void Router::each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const {
   for (const auto& [id, route] : routes_) {
-    if (route.is_abandoned) continue;
+    if (route.is_abandoned || route.reply_to) continue;
     wire::Request request;
     request.set_id(route.callers_id);
     request.set_entity(route.entity);
@@ -27,22 +27,26 @@ void Router::reply_at_once(RoomPeer& caller, const wire::Request& request, const
   caller.deliver_response(request.id(), reply.status, reply.payload);
 }
 
-auto Router::refusal(const RoomPeer& caller, const wire::Request& request) -> std::optional<Reply> {
+auto Router::refusal(const RoomPeer& caller, const wire::Request& request, bool is_forwarded) -> std::optional<Reply> {
   const CommandType* type = replica_.model().find_command(request.component(), request.command());
   const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
 
   if (request.timeout_ms() == 0) return Reply{CommandStatus::Timeout, "the request did not reach the server in time"};
   if (type == nullptr) return Reply{CommandStatus::NotFound, "the server's version of the schema has no such command"};
+  const bool is_full = !is_server(caller.id()) && by_caller_.contains(caller.id()) &&
+                       by_caller_.at(caller.id()).size() >= limits_.max_pending_requests;
+  const Reply overloaded{CommandStatus::Overloaded, is_full ? "this client has too many requests pending" : ""};
+  // The entity's owner checks the rest.
+  if (is_forwarded && request.component() != 0) return is_full ? std::optional(overloaded) : std::nullopt;
   if (request.component() != 0 && (!row || !access_control_.may_read(caller, *row))) {
     return Reply{CommandStatus::NotFound, "there is no such entity, or it lacks the command's component"};
   }
   if (!access_control_.may_call(caller, row, request.command())) {
     return Reply{CommandStatus::PermissionDenied, "this client's attributes do not allow that command"};
   }
-  const bool may_wait = !is_world_command(request) || request.command() == Reflect<LoadEntity>::command_id;
-  if (may_wait && caller.id() != PeerId::Server && by_caller_[caller.id()].size() >= limits_.max_pending_requests) {
-    return Reply{CommandStatus::Overloaded, "this client has too many requests pending"};
-  }
+  const bool may_wait =
+      is_forwarded || !is_world_command(request) || request.command() == Reflect<LoadEntity>::command_id;
+  if (may_wait && is_full) return overloaded;
   // Otherwise one client could get another disconnected, by sending requests faster than the handler can read them.
   if (row && !caller.is_trusted() &&
       peer_table_.at(replica_.info(*row).writer)->waiting_bytes() >
@@ -52,16 +56,28 @@ auto Router::refusal(const RoomPeer& caller, const wire::Request& request) -> st
   return std::nullopt;
 }
 
-void Router::open(RoomPeer& caller, const wire::Request& request, TimePoint now) {
+std::uint64_t Router::add_route(const RoomPeer& caller, const wire::Request& request, std::optional<RowRef> row,
+                                TimePoint now) {
   const CommandType* type = replica_.model().find_command(request.component(), request.command());
-  const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
-
   const std::uint64_t id = ++last_id_;
   const TimePoint deadline = now + std::chrono::milliseconds{request.timeout_ms()};
-  Route& route = routes_[id] = {
-      caller.id(), request.id(), type, row ? request.entity() : 0, row, deadline, std::nullopt, {}, journal_.stamp()};
+  const std::uint64_t entity = request.component() != 0 ? request.entity() : 0;
+  routes_[id] = {caller.id(), request.id(), type, entity, row, deadline, std::nullopt, {}, journal_.stamp()};
   by_caller_[caller.id()].insert(id);
   by_deadline_.emplace(deadline, id);
+  return id;
+}
+
+void Router::forward(RoomPeer& caller, const wire::Request& request, TimePoint now) {
+  const std::uint64_t id = add_route(caller, request, std::nullopt, now);
+  forwarder_->forward(id, caller.id(), request, routes_.at(id).deadline);
+}
+
+void Router::open(RoomPeer& caller, const wire::Request& request, TimePoint now, ReplyTo reply_to) {
+  const std::optional<RowRef> row = replica_.find(request.entity(), request.component());
+  const std::uint64_t id = add_route(caller, request, row, now);
+  Route& route = routes_.at(id);
+  route.reply_to = std::move(reply_to);
   if (is_world_command(request)) return;
 
   // Copy field by field, so that a client's unknown fields are not forwarded.
@@ -112,12 +128,14 @@ void Router::release(std::uint64_t route) {
   if (is_pending(route)) conclude(route, {CommandStatus::Success, std::move(routes_.at(route).held_response)});
 }
 
-void Router::conclude(std::uint64_t route, const Reply& reply) {
-  if (is_pending(route)) respond_after_changes(route, reply.status, reply.payload);
+void Router::conclude(std::uint64_t route, const Reply& reply, Authors authors) {
+  if (!is_pending(route)) return;
+  routes_.at(route).authors |= authors;
+  respond_after_changes(route, reply.status, reply.payload);
 }
 
 void Router::respond_after_changes(std::uint64_t route, CommandStatus status, std::string_view payload) {
-  if (const Route& open = routes_.at(route); !open.is_abandoned)
+  if (const Route& open = routes_.at(route); !open.is_abandoned && !open.reply_to)
     peer_table_.at(open.caller)->show_changes({open.answered_by, open.authors, open.submitted});
   respond(route, status, payload);
 }
@@ -168,6 +186,11 @@ void Router::expire(TimePoint now) {
 
 void Router::deliver(Route& route) {
   const RowInfo holder = route.row ? replica_.info(*route.row) : RowInfo{};
+  if (is_other_server(holder.writer)) {
+    // The entity is on its way there.
+    by_row_.erase({*std::exchange(route.row, std::nullopt), route.request.id()});
+    return forwarder_->forward(route.request.id(), route.caller, route.request, route.deadline);
+  }
   route.handler = holder.writer;
   route.request.set_epoch(holder.epoch);
   peer_table_.at(holder.writer)->deliver_request(route.request, *peer_table_.at(route.caller), route.deadline);
@@ -176,7 +199,11 @@ void Router::deliver(Route& route) {
 
 void Router::respond(std::uint64_t id, CommandStatus status, std::string_view payload) {
   const Route& route = routes_.at(id);
-  if (!route.is_abandoned) peer_table_.at(route.caller)->deliver_response(route.callers_id, status, payload);
+  if (route.reply_to) {
+    route.reply_to(status, payload, route.authors);
+  } else if (!route.is_abandoned) {
+    peer_table_.at(route.caller)->deliver_response(route.callers_id, status, payload);
+  }
   finish(id, status, payload);
 }
 
@@ -192,6 +219,7 @@ void Router::finish(std::uint64_t id, CommandStatus status, std::string_view pay
 }
 
 void Router::report_end(const Route& route, CommandStatus status, std::string_view payload) const {
+  if (route.reply_to) return;
   observer_->answered(route.caller, route.callers_id, status, payload);
   if (monitor_ != nullptr) monitor_->answered(route.type, status);
 }

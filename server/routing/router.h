@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -45,6 +46,17 @@ class Router {
     virtual void answered(PeerId caller, std::uint64_t id, CommandStatus status, std::string_view payload) = 0;
   };
 
+  /// Takes the response in place of the caller, whose own server has a route for the request too.
+  using ReplyTo = std::function<void(CommandStatus status, std::string_view payload, Authors authors)>;
+
+  /// Takes requests to the server that can handle them, and ends their routes with conclude().
+  class Forwarder {
+   public:
+    virtual ~Forwarder() = default;
+    [[nodiscard]] virtual bool must_forward(const RoomPeer& caller, const wire::Request& request) const = 0;
+    virtual void forward(std::uint64_t route, PeerId caller, const wire::Request& request, TimePoint deadline) = 0;
+  };
+
   Router(Journal& journal, const PeerTable& peers, const AccessControl& access_control,
          const AuthorityTable& authorities, const Limits& limits, spdlog::logger& logger)
       : journal_(journal),
@@ -58,20 +70,35 @@ class Router {
   /// Call it before anything else.
   void set_observer(Observer& observer) { observer_ = &observer; }
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
+  /// For a world that servers share. No two servers use the same route.
+  void set_forwarder(Forwarder& forwarder, std::uint64_t last_route) {
+    forwarder_ = &forwarder;
+    last_id_ = last_route;
+  }
+  [[nodiscard]] bool must_forward(const RoomPeer& caller, const wire::Request& request) const {
+    return forwarder_ != nullptr && forwarder_->must_forward(caller, request);
+  }
+  /// Holds the request, and passes it to the forwarder.
+  void forward(RoomPeer& caller, const wire::Request& request, TimePoint now);
+  /// An id for a request that another server has routed to a client of this one.
+  std::uint64_t take_route() { return ++last_id_; }
+  [[nodiscard]] bool has_routes_to(RowRef row) const { return !routes_to(row).empty(); }
+
   /// From now on durable answers are held until release(). Without this call they fail.
   void expect_store() { has_store_ = true; }
   /// Visits each pending request as its caller sent it, without the payload.
   void each_pending(const std::function<void(PeerId caller, const wire::Request& request)>& visit) const;
 
   /// Returns the failure reply if the request cannot start. A request with no time left gets Timeout.
-  [[nodiscard]] std::optional<Reply> refusal(const RoomPeer& caller, const wire::Request& request);
+  [[nodiscard]] std::optional<Reply> refusal(const RoomPeer& caller, const wire::Request& request,
+                                             bool is_forwarded = false);
   /// Tells the observer of a new request. Follow it with reply_at_once() or open().
   void note_request(const RoomPeer& caller, const wire::Request& request) { observer_->called(caller.id(), request); }
   void reply_at_once(RoomPeer& caller, const wire::Request& request, const Reply& reply);
   /// The route that open() will use.
   [[nodiscard]] std::uint64_t next_route() const { return last_id_ + 1; }
   /// Delivers a request that has no refusal(). A world command is instead held until conclude().
-  void open(RoomPeer& caller, const wire::Request& request, TimePoint now);
+  void open(RoomPeer& caller, const wire::Request& request, TimePoint now, ReplyTo reply_to = nullptr);
   /// The held world commands that have ended since the last call, with any outcome.
   std::vector<EndedRoute> take_ended_world_commands() { return std::exchange(ended_world_commands_, {}); }
 
@@ -86,7 +113,7 @@ class Router {
   [[nodiscard]] bool is_pending(std::uint64_t route) const { return routes_.contains(route); }
   // These end a held route, unless it has already ended. release() sends the handler's held answer.
   void release(std::uint64_t route);
-  void conclude(std::uint64_t route, const Reply& reply);
+  void conclude(std::uint64_t route, const Reply& reply, Authors authors = 0);
 
   void holder_changed(RowRef row);
   void forget_row(RowRef row);
@@ -116,8 +143,11 @@ class Router {
     /// Whose changes precede the response.
     PeerId answered_by = PeerId::Server;
     Authors authors = server_itself;
+    ReplyTo reply_to{};
   };
 
+  std::uint64_t add_route(const RoomPeer& caller, const wire::Request& request, std::optional<RowRef> row,
+                          TimePoint now);
   void deliver(Route& route);
   void report_end(const Route& route, CommandStatus status, std::string_view payload) const;
   void respond(std::uint64_t id, CommandStatus status, std::string_view payload);
@@ -135,6 +165,7 @@ class Router {
   spdlog::logger& logger_;
 
   Observer* observer_ = nullptr;
+  Forwarder* forwarder_ = nullptr;
   Monitor* monitor_ = nullptr;
   bool has_store_ = false;
   bool has_missed_store_ = false;

@@ -40,6 +40,16 @@ class Acceptor {
   [[nodiscard]] Authenticator& authenticator() { return authenticator_; }
   /// For a persistent world, so that an anonymous client never gets the saved entities of an earlier one.
   void use_random_anonymous_names() { has_random_anonymous_names_ = true; }
+  /// What a server knows of the others that share its world.
+  struct OtherServers {
+    std::function<bool(PeerId)> has_session;
+    std::function<std::vector<std::string>()> urls;
+  };
+  void share_world(ServerId server, OtherServers others) {
+    last_id_ = std::uint64_t{server} << server_id_shift;
+    other_servers_ = std::move(others);
+  }
+  void admit_new_clients() { refusal_.reset(); }
   void set_monitor(Monitor* monitor) { handshakes_.set_monitor(monitor); }
 
   /// As HandshakeQueue::pump().
@@ -66,6 +76,7 @@ class Acceptor {
   SessionTable sessions_;
   HandshakeQueue handshakes_;
   std::uint64_t last_id_ = 0;
+  std::optional<OtherServers> other_servers_;
   bool has_random_anonymous_names_ = false;
   std::optional<Disconnected> refusal_;
   bool is_open_ = false;

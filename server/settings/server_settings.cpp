@@ -134,6 +134,40 @@ void add_operation(CLI::App& app, HostingOptions& options) {
       ->group(group);
 }
 
+void add_cluster(CLI::App& app, HostingOptions& options) {
+  const std::string group = "Cluster";
+  ClusterOptions& cluster = options.rooms.cluster;
+  app.add_option("--cluster", cluster.url,
+                 "Share rooms or a world through NATS, as in nats://127.0.0.1:4222 or tls://USER@HOST:4222")
+      ->check(check_cluster)
+      ->capture_default_str()
+      ->group(group);
+  flags::add_key(app, "--cluster-password", cluster.password, "NATS's password or token", group);
+  app.add_option("--cluster-trust", cluster.authority_file,
+                 "PEM certificates to trust for NATS, in place of the system's")
+      ->capture_default_str()
+      ->group(group);
+  app.add_option("--public-url", cluster.public_url, "Where the cluster's other hosts send clients for this one")
+      ->check([](const std::string& text) { return text.empty() ? "" : check_url(text); })
+      ->capture_default_str()
+      ->group(group);
+  const auto add_number = [&](const char* flag, double& number, const char* help, const char* most) {
+    app.add_option(flag, number, help)->check(flags::number_from("0", most))->capture_default_str()->group(group);
+  };
+  CellOptions& cells = options.cells;
+  add_number("--cell-size", cells.size, "Share one world with the cluster's other servers, in cells of this size",
+             "1e12");
+  app.add_option("--cell-border", cells.border, "How many cells beyond its own a server has copies of")
+      ->transform(flags::whole_between(1, 1000))
+      ->capture_default_str()
+      ->group(group);
+  add_number("--cell-margin", cells.margin, "How far past a border an entity is handed over, as a fraction of a cell",
+             "0.5");
+  flags::add_duration(app, "--cell-lease", cells.lease, "Seconds that a silent server keeps its cells", "1")
+      ->check(flags::number_from("1", "3600"))
+      ->group(group);
+}
+
 }  // namespace
 
 void add_server_settings(CLI::App& app, HostingOptions& options) {
@@ -163,6 +197,7 @@ void add_later_settings(CLI::App& app, HostingOptions& options) {
   flags::add_duration(app, "--allocation-timeout", options.allocation_timeout,
                       "Under Agones, seconds that an allocated server waits to be used; 0 is for ever")
       ->group("Operation");
+  add_cluster(app, options);
 }
 
 void SettingsTable::add_room_settings(HostingOptions& options) {
@@ -185,20 +220,6 @@ void SettingsTable::add_room_settings(HostingOptions& options) {
   add_time("--reservation-time", rooms.reservation_time, "Seconds that a reservation lasts unless it is renewed");
   add_time("--longest-reservation", rooms.longest_reservation, "Seconds that it lasts if it is");
   add_time("--hang-limit", rooms.hang_limit, "Seconds in one step after which a room is given up");
-  app.add_option("--cluster", rooms.cluster.url,
-                 "Share rooms through NATS, as in nats://127.0.0.1:4222 or tls://USER@HOST:4222")
-      ->check(check_cluster)
-      ->capture_default_str()
-      ->group(group);
-  flags::add_key(app, "--cluster-password", rooms.cluster.password, "NATS's password or token", group);
-  app.add_option("--cluster-trust", rooms.cluster.authority_file,
-                 "PEM certificates to trust for NATS, in place of the system's")
-      ->capture_default_str()
-      ->group(group);
-  app.add_option("--public-url", rooms.cluster.public_url, "Where other hosts send clients for this one's rooms")
-      ->check([](const std::string& text) { return text.empty() ? "" : check_url(text); })
-      ->capture_default_str()
-      ->group(group);
 }
 
 }  // namespace mayfly::detail

@@ -59,6 +59,7 @@ auto KeyAcquirer::find_free(const std::string& key, const EntityStore::Load& ord
 }
 
 bool KeyAcquirer::is_held_elsewhere(std::uint64_t holder, std::uint64_t id_in_room, const EntityStore::Load& order) {
+  if (holder != 0 && holder == in_transit_to(holder | 1U)) return leases_.host_of(holder | 1U) != 0;
   const std::uint64_t host = holder != own_.holder ? leases_.host_of(holder) : 0;
   if (host != 0) leases_.send(host, {holder, id_in_room, order.name, order.yields});
   return host != 0;

@@ -49,6 +49,7 @@ void LeaseTable::release_entity(std::uint64_t entity, std::uint64_t epoch) {
 
 void LeaseTable::send(std::uint64_t host, const RoomLease::Demand& demand) {
   if (host == registry_.host()) return registry_.deliver(demand);
+  if (registry_.redirect(demand)) return;
   // A notification has under 8000 bytes. Without the name, the entity is unloaded and its client stays.
   constexpr std::size_t max_name_bytes = 4096;
   capture::StoreReply message;

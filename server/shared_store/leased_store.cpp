@@ -31,7 +31,7 @@ struct LeasedStore::Attempt {
   std::promise<Outcome> promise{};
 };
 
-LeasedStore::LeasedStore(Server& server, std::shared_ptr<SharedStore> store, RoomStart start)
+LeasedStore::LeasedStore(Server& server, std::shared_ptr<StoreQueue> store, RoomStart start)
     : ServerStore(server, store->options()),
       store_(std::move(store)),
       lease_(std::move(start.lease)),
@@ -56,6 +56,8 @@ auto LeasedStore::submit(Commit commit) -> std::future<Outcome> {
   if (!commit.is_retry) {
     transaction_ = {.number = transaction_.number + 1, .marks_room_used = commit.has_latest && must_mark_room_used()};
     if (commit.has_latest && gathered_tick_ != 0) transaction_.seeded_keys = std::exchange(seeded_keys_, {});
+    transaction_.is_extended = commit.has_latest && extension_ && extension_->has_work();
+    if (transaction_.is_extended) extension_->begin_transaction();
     if (commit.has_latest && may_release()) {
       transaction_.released_entities = std::exchange(released_entities_, {});
       transaction_.released_keys = std::exchange(released_keys_, {});
@@ -70,8 +72,9 @@ auto LeasedStore::submit(Commit commit) -> std::future<Outcome> {
   const auto attempt = std::make_shared<Attempt>(Attempt{std::move(commit.loads), needs_ids()});
   std::future<Outcome> outcome = attempt->promise.get_future();
   const bool only_loads = !attempt->loads.empty() && batch_.steps.empty() && !attempt->reserves_ids &&
-                          !transaction_.marks_room_used && transaction_.seeded_keys.empty() &&
-                          transaction_.released_entities.empty() && transaction_.released_keys.empty();
+                          !transaction_.is_extended && !transaction_.marks_room_used &&
+                          transaction_.seeded_keys.empty() && transaction_.released_entities.empty() &&
+                          transaction_.released_keys.empty();
   if (only_loads) {
     acquire(attempt);
     return outcome;
@@ -93,12 +96,14 @@ void LeasedStore::write(StoreTables& tables, Attempt& attempt) {
   if (!last_commit) return;
   // A commit whose answer was lost may have released entities, which other rooms have changed since.
   if (*last_commit < transaction_.number) {
+    if (transaction_.is_extended) extension_->write_before(tables, writer_);
     writer_.write(tables, batch_);
     for (const std::uint64_t entity : transaction_.released_entities)
       leases.release_entity(writer_.stored_id_of(entity), epoch);
     for (const std::uint32_t hash : transaction_.released_keys) leases.release_key(hash, epoch);
     if (transaction_.marks_room_used) tables.note_used_room(placement_.room, type_);
     for (const std::string& key : transaction_.seeded_keys) tables.note_seeded_key(key);
+    if (transaction_.is_extended) extension_->write_after(tables, writer_);
     leases.set_last_commit(epoch, transaction_.number);
   }
   if (attempt.reserves_ids) reserved_ids_ = leases.take_ids(id_block_size);
@@ -131,7 +136,10 @@ void LeasedStore::finish_attempt(Attempt& attempt) {
   }
   attempt.outcome.committed ? batch_.clear() : reserved_ids_.reset();
   attempt.outcome.time = std::chrono::steady_clock::now() - attempt.started;
+  // This object may be destroyed as soon as the promise is set.
+  const std::shared_ptr<CommitExtension> extension = extension_;
   attempt.promise.set_value(std::move(attempt.outcome));
+  if (extension) extension->wake();
 }
 
 Result<> LeasedStore::finish_commit() {
@@ -143,6 +151,7 @@ Result<> LeasedStore::finish_commit() {
 
 void LeasedStore::note_outcome(const Outcome& outcome) {
   if (!outcome.committed) return;
+  if (std::exchange(transaction_.is_extended, false)) extension_->committed();
   is_room_marked_ = is_room_marked_ || transaction_.marks_room_used;
   if (reserved_ids_) next_ids_ = std::exchange(reserved_ids_, std::nullopt);
 }
@@ -161,7 +170,9 @@ bool LeasedStore::must_mark_room_used() const {
 
 bool LeasedStore::has_own_work() const {
   const bool has_releases = may_release() && !(released_entities_.empty() && released_keys_.empty());
-  return needs_ids() || has_releases || (placement_.room.empty() && !has_failed_frame_ && must_mark_room_used());
+  const bool has_extension = extension_ && !has_failed_frame_ && extension_->has_work();
+  return needs_ids() || has_releases || has_extension ||
+         (placement_.room.empty() && !has_failed_frame_ && must_mark_room_used());
 }
 
 bool LeasedStore::is_idle() const {
@@ -209,7 +220,9 @@ void LeasedStore::handle(const Load& order, FoundKeys& found) {
     if (const std::optional<std::uint64_t> own = index.find(key); own && (order.is_login() || family.empty())) {
       family = {{*own}};
     } else {
-      must_retry = must_retry || unsure_keys_.contains(key) || is_stale(family);
+      must_retry = must_retry || unsure_keys_.contains(key) || is_stale(family) ||
+                   std::ranges::any_of(
+                       family, [this](const StoredEntity& member) { return owner_of(member.id).value_or(0) != 0; });
     }
   }
   if (must_retry) return load(order);
@@ -247,13 +260,26 @@ void LeasedStore::note_gathered(const std::set<std::uint64_t>& departed) {
   }
   stop_if_lost();
   acquired_.clear();
+  if (extension_) extension_->after_gathering();
+  if (extension_ && extension_->has_work()) next_commit_ = now_;
   if (std::exchange(has_keyed_departure_, false)) unneeded_entities_.insert(departed.begin(), departed.end());
   // Another room may be waiting for these.
   if (!unneeded_entities_.empty() || !unneeded_keys_.empty()) next_commit_ = now_;
   for (const std::uint64_t entity : std::exchange(unneeded_entities_, {})) {
-    if (!processor_.replica().slot_of(entity)) released_entities_.insert(entity);
+    if (owner_of(entity) != 0) released_entities_.insert(entity);
   }
   released_keys_.merge(std::exchange(unneeded_keys_, {}));
+}
+
+void LeasedStore::adopt(std::uint32_t slot) {
+  tracker().adopt(slot);
+  released_entities_.erase(processor_.replica().record(slot).id);
+}
+
+std::optional<ServerId> LeasedStore::owner_of(std::uint64_t entity) const {
+  const Replica& replica = processor_.replica();
+  const std::optional<std::uint32_t> slot = replica.slot_of(entity);
+  return slot ? std::optional(replica.record(*slot).owner) : std::nullopt;
 }
 
 void LeasedStore::poll(TimePoint now) {
@@ -264,6 +290,7 @@ void LeasedStore::poll(TimePoint now) {
 void LeasedStore::stop_if_lost() {
   if (!lease_->is_lost() || is_closed_ || std::exchange(has_stopped_, true)) return;
   logger_.error("closing, since the lease on its entities has ended");
+  if (extension_) extension_->lease_lost();
   give_up({DisconnectReason::RoomFailed, lost_lease().message});
 }
 

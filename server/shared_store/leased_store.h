@@ -7,9 +7,31 @@
 #include <string>
 #include <vector>
 
-#include "shared_store.h"
+#include "room_claim.h"
+#include "store_queue.h"
 
 namespace mayfly::detail {
+
+/// What a server of a shared world adds to its commits.
+class CommitExtension {
+ public:
+  virtual ~CommitExtension() = default;
+
+  // These run on the tick's thread.
+  /// Called when a tick's changes have been gathered.
+  virtual void after_gathering() = 0;
+  [[nodiscard]] virtual bool has_work() const = 0;
+  /// Takes what is waiting into the next transaction, which is then retried until it has been committed.
+  virtual void begin_transaction() = 0;
+  virtual void committed() = 0;
+  virtual void lease_lost() = 0;
+
+  // These run on the store's threads.
+  virtual void write_before(StoreTables& tables, BatchWriter& writer) = 0;
+  virtual void write_after(StoreTables& tables, BatchWriter& writer) = 0;
+  /// Called when a commit has ended, with any outcome.
+  virtual void wake() = 0;
+};
 
 /// One room's part of a shared store.
 ///
@@ -19,7 +41,7 @@ namespace mayfly::detail {
 class LeasedStore final : public ServerStore {
  public:
   /// Fills the server's world.
-  LeasedStore(Server& server, std::shared_ptr<SharedStore> store, RoomStart start);
+  LeasedStore(Server& server, std::shared_ptr<StoreQueue> store, RoomStart start);
   ~LeasedStore() override { await_commit(); }
 
   [[nodiscard]] bool is_shared() const override { return true; }
@@ -29,6 +51,14 @@ class LeasedStore final : public ServerStore {
   void poll(TimePoint now) override;
   [[nodiscard]] bool is_idle() const override;
 
+  void extend(std::shared_ptr<CommitExtension> extension) { extension_ = std::move(extension); }
+  /// Whether what this tick gathers can be expected to be committed soon.
+  [[nodiscard]] bool can_commit() const {
+    return store_->is_reachable() && !has_failed_frame_ && !is_finishing_ && !lease_->is_lost();
+  }
+  /// For a stored entity that has come from another server.
+  void adopt(std::uint32_t slot);
+
  private:
   /// What one transaction writes beside the batch. A retry repeats it.
   struct Transaction {
@@ -37,6 +67,7 @@ class LeasedStore final : public ServerStore {
     std::set<std::uint32_t> released_keys{};
     bool marks_room_used = false;
     std::set<std::string> seeded_keys{};
+    bool is_extended = false;
   };
   struct Attempt;
 
@@ -59,9 +90,12 @@ class LeasedStore final : public ServerStore {
   [[nodiscard]] bool needs_ids() const;
   [[nodiscard]] bool must_mark_room_used() const;
   void stop_if_lost();
+  /// The owner of an entity that is in the world, which is 0 for this server.
+  [[nodiscard]] std::optional<ServerId> owner_of(std::uint64_t entity) const;
 
-  std::shared_ptr<SharedStore> store_;
+  std::shared_ptr<StoreQueue> store_;
   std::shared_ptr<RoomLease> lease_;
+  std::shared_ptr<CommitExtension> extension_;
   Placement placement_;
   BatchWriter writer_;
   Transaction transaction_;

@@ -54,7 +54,7 @@ void check_options(const StoreOptions& options) {
     misuse({"a store's commit_period must be from 0 to 24 hours"});
 }
 
-ServerStore& attach_store(Server& server, std::shared_ptr<SharedStore> store, RoomStart start) {
+ServerStore& attach_store(Server& server, std::shared_ptr<StoreQueue> store, RoomStart start) {
   auto leased = std::make_unique<LeasedStore>(server, std::move(store), std::move(start));
   ServerStore& attached = *leased;
   ServerAccess::processor(server).attach(std::move(leased));

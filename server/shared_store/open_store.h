@@ -13,7 +13,7 @@ using ReadSeed = std::function<Result<WorldSeed>()>;
 Result<Store*> open_store_with_seed(Server& server, StoreOptions options, const ReadSeed& read_seed);
 
 /// Gives a room its part of a shared store, before its first entity.
-ServerStore& attach_store(Server& server, std::shared_ptr<SharedStore> store, RoomStart start);
+ServerStore& attach_store(Server& server, std::shared_ptr<StoreQueue> store, RoomStart start);
 
 /// Throws UsageError for an option that is out of range.
 void check_options(const StoreOptions& options);

@@ -26,6 +26,7 @@ class Claimer {
     tables_.lock(StoreTables::Lock::RoomName, hash_of(claim_.name));
     if (leases_.host_of(database_.number("SELECT epoch FROM leases WHERE room = ?", room_)) != 0)
       return {RoomStart::Conflict::NameTaken};
+    if (claim_.name.empty() && is_world_shared()) return {RoomStart::Conflict::NameTaken};
     const std::optional<std::string> stored_type = find_stored_type();
     // Otherwise any client could open a restricted room's entities in a room of another type.
     if (stored_type.value_or(claim_.type) != claim_.type && !claim_.has_fixed_name)
@@ -56,6 +57,14 @@ class Claimer {
   }
 
  private:
+  bool is_world_shared() {
+    std::vector<std::uint64_t> epochs;
+    for (auto rows = database_.query("SELECT epoch FROM leases WHERE room > ?", Database::Text{zone_lease_prefix});
+         rows.next();)
+      epochs.push_back(rows.number(0));
+    return std::ranges::any_of(epochs, [this](std::uint64_t epoch) { return leases_.host_of(epoch) != 0; });
+  }
+
   std::optional<std::string> find_stored_type() {
     Database::Rows row = database_.query("SELECT type FROM rooms WHERE name = ?", room_);
     return row.next() ? std::optional<std::string>(row.bytes(0)) : std::nullopt;

@@ -14,6 +14,9 @@
 
 namespace mayfly::detail {
 
+/// The lease of a server that shares the one world is named by this and its epoch. A room's name is UTF-8.
+inline constexpr std::string_view zone_lease_prefix = "\xFF";
+
 struct RoomClaim {
   /// Empty for a server with one world.
   std::string name{};

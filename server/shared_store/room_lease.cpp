@@ -78,6 +78,16 @@ std::vector<std::shared_ptr<RoomLease>> LeaseRegistry::all() const {
   return leases;
 }
 
+void LeaseRegistry::redirect_demands(std::function<bool(const RoomLease::Demand&)> redirect) {
+  const std::scoped_lock lock(mutex_);
+  redirect_ = std::move(redirect);
+}
+
+bool LeaseRegistry::redirect(const RoomLease::Demand& demand) const {
+  const std::scoped_lock lock(mutex_);
+  return redirect_ && redirect_(demand);
+}
+
 void LeaseRegistry::deliver(RoomLease::Demand demand) const {
   std::shared_ptr<RoomLease> lease;
   if (const std::scoped_lock lock(mutex_); leases_.contains(demand.epoch)) lease = leases_.at(demand.epoch).lock();

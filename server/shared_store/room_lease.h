@@ -19,6 +19,9 @@ struct IdRange {
   std::uint64_t last = 0;
 };
 
+/// Epochs are odd. An entity that is on its way to a lease has this as its holder, until that lease has committed it.
+constexpr std::uint64_t in_transit_to(std::uint64_t epoch) { return epoch - 1; }
+
 /// One run's right to a room's name, and to the entities that it has loaded. Thread-safe.
 class RoomLease {
  public:
@@ -83,12 +86,16 @@ class LeaseRegistry : public std::enable_shared_from_this<LeaseRegistry> {
   [[nodiscard]] bool contains(std::uint64_t epoch) const;
   [[nodiscard]] std::vector<std::shared_ptr<RoomLease>> all() const;
   void deliver(RoomLease::Demand demand) const;
+  /// For a server of a shared world. `redirect` returns true if it takes a demand, which is for another of them.
+  void redirect_demands(std::function<bool(const RoomLease::Demand&)> redirect);
+  [[nodiscard]] bool redirect(const RoomLease::Demand& demand) const;
 
  private:
   std::uint64_t host_;
   mutable std::mutex mutex_;
   std::map<std::uint64_t, std::weak_ptr<RoomLease>> leases_;
   OnEnd on_end_;
+  std::function<bool(const RoomLease::Demand&)> redirect_;
 };
 
 }  // namespace mayfly::detail

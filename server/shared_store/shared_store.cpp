@@ -114,6 +114,10 @@ void SharedStore::adopt_tables(StoreTables& tables, bool is_in_use) const {
 
 bool SharedStore::is_reachable() const { return !host_lease_ || host_lease_->is_reachable(); }
 
+std::uint64_t SharedStore::read_clock(StoreTables& tables) const {
+  return tables.database().number("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint");
+}
+
 void SharedStore::submit(Work work, OnDone on_done) {
   {
     const std::scoped_lock lock(mutex_);

@@ -12,7 +12,7 @@
 
 #include "mayfly/store.h"
 #include "room_claim.h"
-#include "store/store_tables.h"
+#include "store_queue.h"
 
 namespace mayfly::detail {
 
@@ -20,28 +20,24 @@ class HostLease;
 class PostgresStore;
 
 /// A process's connections to a store that rooms share, and the threads that use them. Thread-safe.
-class SharedStore {
+class SharedStore final : public StoreQueue {
  public:
-  using Work = std::function<void(StoreTables& tables)>;
-  /// Called on one of the store's threads.
-  using OnDone = std::function<void(Result<> outcome)>;
-
   /// Checks, migrates and opens the store that the options name, unless `file` is that store. Throws StoreError.
   SharedStore(const StoreOptions& options, std::shared_ptr<const SchemaModel> model,
               std::shared_ptr<spdlog::logger> logger, std::unique_ptr<StoreTables> file = nullptr);
   SharedStore(const SharedStore&) = delete;
   SharedStore& operator=(const SharedStore&) = delete;
   /// Finishes the work that has been submitted.
-  ~SharedStore();
+  ~SharedStore() override;
 
-  /// Runs `work` in a transaction, which it may share with other work. After a failure there it is run again alone.
-  void submit(Work work, OnDone on_done);
+  void submit(Work work, OnDone on_done) override;
   void claim(RoomClaim claim, std::function<void(Result<RoomStart>)> on_done);
 
-  [[nodiscard]] bool is_reachable() const;
-  [[nodiscard]] const StoreOptions& options() const { return options_; }
+  [[nodiscard]] bool is_reachable() const override;
+  [[nodiscard]] std::uint64_t read_clock(StoreTables& tables) const override;
+  [[nodiscard]] const StoreOptions& options() const override { return options_; }
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const LeaseRegistry& registry() const { return *registry_; }
+  [[nodiscard]] LeaseRegistry& registry() const override { return *registry_; }
   /// The same for all hosts of one store in PostgreSQL.
   [[nodiscard]] std::uint64_t fleet_id() const { return fleet_id_; }
 

@@ -28,7 +28,8 @@ int main(int argc, char** argv) {
                "The store's, which must be the same: this program migrates nothing");
   bool has_rooms = false;
   mayfly::RoomType type{.name = "default", .seats = 4096, .spectators = 4096};
-  settings.add("--rooms", has_rooms, "Host many rooms, each of which starts from --world; --cluster implies it");
+  settings.add("--rooms", has_rooms,
+               "Host many rooms, each of which starts from --world; so does --cluster with no --cell-size");
   settings.add("--max-seats", type.seats, "In one room", 1);
   settings.add("--empty-time", type.empty_time, "Seconds after which a room with no player ends");
   if (const std::optional<int> status = hosting.parse(argc, argv)) return *status;
@@ -36,6 +37,7 @@ int main(int argc, char** argv) {
   if (files.paths.empty()) return report("--schema is required\nRun with --help for more information.", usage_status);
   const mayfly::Result<mayfly::Schema> schema = mayfly::stock::schema_from(files);
   if (!schema) return report(schema.error().message, 1);
-  return has_rooms || !options.rooms.cluster.url.empty() ? hosting.run(*schema, std::vector{type})
-                                                         : hosting.run(*schema);
+  return has_rooms || (!options.rooms.cluster.url.empty() && options.cells.size == 0)
+             ? hosting.run(*schema, std::vector{type})
+             : hosting.run(*schema);
 }

@@ -35,9 +35,15 @@ class BatchWriter {
   }
   [[nodiscard]] bool is_local(std::uint64_t entity) const { return local_entities_.contains(entity); }
   [[nodiscard]] std::uint64_t stored_id_of(std::uint64_t entity) const;
+  /// 0 unless the entity is from a world file.
+  [[nodiscard]] std::uint64_t name_of(std::uint64_t entity) const {
+    return is_local(entity) ? local_entities_.at(entity).name : 0;
+  }
   /// For an entity that another build may have written since the store was opened.
   void note_loaded(const StoredEntity& entity) { kept_.note(entity.values, model_, finer_values_); }
 
+  /// An entity that goes to another server takes this along.
+  [[nodiscard]] KeptDetail& kept_detail() { return kept_; }
   /// Call it within a transaction.
   void write(StoreTables& tables, const Batch& batch);
 

@@ -24,6 +24,18 @@ void ChangeTracker::note_loaded(std::uint64_t entity, bool is_stored_as_loaded) 
   }
 }
 
+void ChangeTracker::adopt(std::uint32_t slot) {
+  stored_states_.resize(replica_.slot_count());
+  stored_states_[slot] = StoredState::Reloaded;
+  for (const RowRef row : replica_.record(slot).rows) mark_of(row) = stored;
+  journal_.touch(slot);
+}
+
+bool ChangeTracker::forget(std::uint32_t slot) {
+  journal_.each_row(slot, [this](RowRef row) { mark_of(row) = not_stored; });
+  return std::exchange(stored_states_[slot], StoredState::None) != StoredState::None;
+}
+
 void ChangeTracker::gather(std::set<std::uint64_t>* departed) {
   stored_states_.resize(replica_.slot_count());
   for (const std::uint32_t slot : journal_.touched()) {
@@ -84,6 +96,7 @@ auto ChangeTracker::stored_state_for(std::uint32_t slot) const -> StoredState {
 
 void ChangeTracker::review(std::uint32_t slot) {
   const EntityRecord& record = replica_.record(slot);
+  if (record.owner != 0) return;
   const StoredState keeping = stored_state_for(slot);
   const StoredState before = std::exchange(stored_states_[slot], record.detached ? StoredState::None : keeping);
   if (keeping == StoredState::None && before == StoredState::None) return;

@@ -17,6 +17,13 @@ class ChangeTracker {
 
   /// Call for an entity that has just been loaded from the store.
   void note_loaded(std::uint64_t entity, bool is_stored_as_loaded);
+  // For an entity that comes from or goes to another server, and stays in the store meanwhile.
+  void adopt(std::uint32_t slot);
+  /// As of the last gather().
+  [[nodiscard]] bool is_stored(std::uint32_t slot) const { return stored_states_[slot] != StoredState::None; }
+  /// Returns whether it is stored.
+  bool forget(std::uint32_t slot);
+
   /// Call at the end of a tick, before the journal is reset. If `departed` is not null, the stored entities that left
   /// the world or stopped being Persistent are added to it.
   void gather(std::set<std::uint64_t>* departed);

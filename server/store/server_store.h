@@ -52,6 +52,8 @@ class ServerStore : public EntityStore {
   /// outlast every timeout.
   void let_disk_lag() { waits_for_disk_ = false; }
 
+  [[nodiscard]] ChangeTracker& tracker() { return tracker_; }
+
   void load(Load order) override { new_loads_.push_back(std::move(order)); }
   Result<std::optional<Saved>> find(const std::string& key) final;
   [[nodiscard]] std::uint64_t committed_tick() const override { return committed_tick_; }

@@ -63,6 +63,23 @@ InputPacer::Plan InputPacer::next_tick(std::size_t waiting, std::size_t overdue,
   return plan;
 }
 
+std::array<double, 7> InputPacer::save() const {
+  const auto real = [](auto number) { return static_cast<double>(number); };
+  return {credit_,       debt_, real(is_idle_), real(had_underrun_), real(ticks_since_review_), real(fewest_left_),
+          real(surplus_)};
+}
+
+void InputPacer::restore(const std::array<double, 7>& state) {
+  const auto [credit, debt, is_idle, had_underrun, ticks_since_review, fewest_left, surplus] = state;
+  credit_ = credit;
+  debt_ = debt;
+  is_idle_ = is_idle != 0;
+  had_underrun_ = had_underrun != 0;
+  ticks_since_review_ = static_cast<std::size_t>(ticks_since_review);
+  fewest_left_ = static_cast<std::size_t>(fewest_left);
+  surplus_ = static_cast<std::size_t>(surplus);
+}
+
 void InputPacer::share_out(std::size_t waiting, std::size_t affordable, std::size_t replaceable, Plan& plan) {
   if (waiting > affordable + max_buffer_) {
     const std::size_t late = std::min(replaceable, waiting - affordable - std::min<std::size_t>(max_buffer_, 1));

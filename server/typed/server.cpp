@@ -14,6 +14,7 @@
 #include "room/room.h"
 #include "server_access.h"
 #include "world/frame_hooks.h"
+#include "world/query_check.h"
 
 namespace mayfly {
 
@@ -64,7 +65,8 @@ class Server::Impl {
     Scene& scene = room_.scene();
     while (room_.is_open()) {
       scene.step();
-      wait(scene.loop().time_to_next_step(scene.loop().now()));
+      const Zone* zone = processor().zone();
+      wait(zone != nullptr ? zone->time_to_next_tick() : scene.loop().time_to_next_step(scene.loop().now()));
       if (take_stop_request()) room_.close();
     }
     // Run one more frame, so that systems see each client's Disconnected.
@@ -175,33 +177,47 @@ Traffic Server::traffic() const { return impl_->network().total_traffic(); }
 Capture& Server::capture() { return impl_->processor().recorder(); }
 std::uint64_t Server::seed() const { return impl_->room().options().seed.value(); }
 
+bool Server::starts_world() const { return impl_->processor().starts_world(); }
+
 void Server::kick(Entity connection, const std::string& message) {
-  RemotePeer* client = impl_->processor().client_of(connection);
-  if (client == nullptr || client->eviction) return;
-  client->kick({DisconnectReason::Kicked, goodbye_text(message)});
-  if (!scene().in_frame()) client->stream().close(client->eviction.value());
+  RoomPeer* peer = impl_->processor().peer_of(connection);
+  if (peer == nullptr) return;
+  peer->kick({DisconnectReason::Kicked, goodbye_text(message)});
+  if (const RemotePeer* client = peer->as_own_client(); client != nullptr && !scene().in_frame())
+    client->stream().close(client->eviction.value());
 }
 
 void Server::set_attributes(Entity connection, std::vector<std::string> attributes) {
-  if (RemotePeer* client = impl_->processor().client_of(connection))
-    impl_->processor().set_attributes(*client, std::move(attributes));
+  TickProcessor& processor = impl_->processor();
+  if (RemotePeer* client = processor.client_of(connection))
+    return processor.set_attributes(*client, std::move(attributes));
+  if (const RoomPeer* remote = processor.peer_of(connection))
+    processor.zone()->set_attributes(remote->id(), attributes);
 }
 
 void Server::set_interest(Entity connection, std::vector<InterestQuery> queries, Entity anchor) {
   if (world().alive(anchor) && world().id_of(anchor).value == 0) misuse({"an anchor must be a replicated entity"});
-  if (RemotePeer* client = impl_->processor().client_of(connection)) {
-    impl_->processor().set_interest(*client, std::move(queries), world().id_of(anchor).value);
-  }
+  if (const std::string mistake = find_query_error(queries); !mistake.empty()) misuse({mistake});
+  TickProcessor& processor = impl_->processor();
+  const std::uint64_t id = world().id_of(anchor).value;
+  if (connection == world().connection())
+    return processor.context().interests.set(PeerId::Server, std::move(queries), id);
+  if (RemotePeer* client = processor.client_of(connection))
+    return processor.set_interest(*client, std::move(queries), id);
+  if (const RoomPeer* remote = processor.peer_of(connection))
+    processor.zone()->set_interest(remote->id(), {std::move(queries)}, id);
 }
 
 void Server::set_budget(Entity connection, std::size_t bytes_per_tick) {
-  if (RemotePeer* client = impl_->processor().client_of(connection)) client->view().set_budget(bytes_per_tick);
+  TickProcessor& processor = impl_->processor();
+  if (RemotePeer* client = processor.client_of(connection)) return client->view().set_budget(bytes_per_tick);
+  if (const RoomPeer* remote = processor.peer_of(connection))
+    processor.zone()->set_budget(remote->id(), bytes_per_tick);
 }
 
 LinkStats Server::link_stats(Entity connection) {
   impl_->processor().measure_links();
-  const RemotePeer* client = impl_->processor().client_of(connection);
-  return client != nullptr ? client->link_meter.stats() : LinkStats{};
+  return impl_->processor().link_stats_of(connection).value_or(LinkStats{});
 }
 
 void Server::set_callers(std::uint32_t command, Rule rule) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "room/tick_processor.h"
+#include "room/zone_values.h"
 #include "server_access.h"
 
 namespace mayfly::detail {
@@ -42,7 +43,7 @@ ValueHistory::Change ValueHistory::record(Entity entity, bool must_snap) {
   codec_.to_row(scratch_.get(), row_);
   if (found == pasts_.end()) {
     const bool is_added = processor_.journal().added(*row) && !processor_.journal().is_new(replica.info(*row).slot);
-    pasts_.emplace(entity, Past{{tick, row_.view()}, tick, is_added ? now : -never, never});
+    pasts_.emplace(entity, Past{{tick, row_.view()}, tick, is_added ? now : -never, never, tick});
     return {.is_break = is_added};
   }
 
@@ -89,6 +90,40 @@ bool ValueHistory::sample(Entity entity, WorldHistory::Moment moment, void* valu
     found->second.track.sample(moment.view_tick, 0, codec_.blender(), result);
   }
   codec_.from_row(result.view(), value);
+  return true;
+}
+
+std::string ValueHistory::save(Entity entity, double ticks) const {
+  const auto found = pasts_.find(entity);
+  if (found == pasts_.end() || found->second.removed_at < never) return {};
+  const Past& past = found->second;
+  const std::uint64_t count = std::min(past.recorded_at - past.first_tick, static_cast<std::uint64_t>(ticks) + 1);
+  zone::CarriedHistory carried;
+  Row last;
+  Row row;
+  for (std::uint64_t tick = past.recorded_at - count; tick <= past.recorded_at; ++tick) {
+    past.track.sample(static_cast<double>(tick) + past.track.lag(), 0, codec_.blender(), row);
+    if (row == last && !carried.ticks().empty()) continue;
+    carried.add_ticks(tick);
+    to_values((last = row).view(), *carried.add_values());
+  }
+  return carried.SerializeAsString();
+}
+
+bool ValueHistory::restore(Entity entity, const std::string& bytes) {
+  const auto found = pasts_.find(entity);
+  zone::CarriedHistory carried;
+  if (found == pasts_.end() || !carried.ParseFromString(bytes) || carried.ticks().empty() ||
+      carried.ticks_size() != carried.values_size() || found->second.first_tick <= carried.ticks(0))
+    return false;
+  Past& past = found->second;
+  Track track(carried.ticks(0), from_values(carried.values(0)).view());
+  for (int index = 1; index < carried.ticks_size(); ++index)
+    track.add(carried.ticks(index), from_values(carried.values(index)).view(), {}, codec_.blender(), teleports_);
+  if (track.latest() != past.track.latest())
+    track.add(past.track.latest_tick(), past.track.latest(), {}, codec_.blender(), teleports_);
+  past.track = std::move(track);
+  past.first_tick = carried.ticks(0);
   return true;
 }
 

@@ -36,6 +36,11 @@ class ValueHistory {
   /// for ever.
   [[nodiscard]] bool sample(Entity entity, WorldHistory::Moment moment, void* value) const;
 
+  // For an entity that moves to another server, which has recorded its copy for a while.
+  [[nodiscard]] std::string save(Entity entity, double ticks) const;
+  /// Returns false if this server's own history reaches as far back.
+  bool restore(Entity entity, const std::string& bytes);
+
  private:
   struct Past {
     Track track;
@@ -43,6 +48,7 @@ class ValueHistory {
     // The entity lacked the component outside these ticks.
     double added_at;
     double removed_at;
+    std::uint64_t first_tick;
   };
 
   /// The track that a client built from the updates that it was sent.

@@ -32,6 +32,9 @@ class WorldHistory::Impl {
       rotations_.emplace(server, state_type<Rotation>, RowTeleports{}, kept_ticks_);
       links_.emplace(server, state_type<Parent>, link_teleports(world_), kept_ticks_);
     }
+    carry("history " + std::to_string(type.id), values_);
+    if (links_) carry("pose rotations", *rotations_);
+    if (links_) carry("pose links", *links_);
     processor_.measure_links();
     processor_.context().keeps_sent_ticks = true;
     hook_ = processor_.before_sending([this, &system] {
@@ -45,9 +48,8 @@ class WorldHistory::Impl {
     if (is_senders) connection = input->connection;
     if (connection == world_.connection()) connection = {};
     double furthest = window_;
-    if (const RemotePeer* client = connection ? processor_.client_of(connection) : nullptr) {
-      const LinkStats& link = client->link_meter.stats();
-      const Seconds delay = link.round_trip + 4 * link.jitter + (is_senders ? input->waited : Seconds{}) + allowance_;
+    if (const std::optional<LinkStats> link = connection ? processor_.link_stats_of(connection) : std::nullopt) {
+      const Seconds delay = link->round_trip + 4 * link->jitter + (is_senders ? input->waited : Seconds{}) + allowance_;
       furthest = std::min(furthest, delay / tick_ + 1);
     }
     const auto now = static_cast<double>(processor_.tick());
@@ -112,6 +114,14 @@ class WorldHistory::Impl {
     double longest_offset = 0;
     std::vector<Entity> jumpers{};
   };
+
+  void carry(std::string name, ValueHistory& history) {
+    const auto give = [this, &history](Entity entity, const std::string& bytes) {
+      if (history.restore(entity, bytes) && !moves_.empty()) moves_.back().jumpers.push_back(entity);
+    };
+    carriers_.push_back(processor_.carry(
+        {std::move(name), [this, &history](Entity entity) { return history.save(entity, window_); }, give}));
+  }
 
   void record() {
     std::vector<Entity> entities;
@@ -182,6 +192,7 @@ class WorldHistory::Impl {
   std::unordered_multimap<Entity, Entity> attached_;
 
   Registration hook_;
+  std::vector<Registration> carriers_;
 };
 
 WorldHistory::WorldHistory(Server& server, const System& system, const StateType& type, RowTeleports teleports,

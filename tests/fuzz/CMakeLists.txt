@@ -1,6 +1,7 @@
 add_custom_target(fuzzers)
 # Without libFuzzer they are only compiled, so that they are linted and never rot.
-foreach(name blob block c_api capture client_input format_1 matchmaker server_input service_url token_key websocket)
+foreach(name blob block c_api capture client_input format_1 matchmaker server_input server_link service_url
+    token_key websocket)
   if(MAYFLY_LIBFUZZER)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -18,6 +19,8 @@ target_link_libraries(fuzz_c_api PRIVATE mayfly::c_api nudge_schema)
 target_link_libraries(fuzz_blob PRIVATE lists_game_schema)
 target_compile_definitions(fuzz_format_1 PRIVATE MAYFLY_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 target_link_libraries(fuzz_matchmaker PRIVATE mayfly::cluster)
-# The rest of the store would take a minute to build with the sanitizers.
+# The rest of the store and of the zone would take minutes to build with the sanitizers.
+target_sources(fuzz_server_link PRIVATE "${PROJECT_SOURCE_DIR}/server/zone/reliable_channel.cpp")
+target_link_libraries(fuzz_server_link PRIVATE mayfly::room)
 target_sources(fuzz_service_url PRIVATE "${PROJECT_SOURCE_DIR}/server/store/postgres_url.cpp")
 target_link_libraries(fuzz_service_url PRIVATE PostgreSQL::PostgreSQL)

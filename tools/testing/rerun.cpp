@@ -19,6 +19,10 @@ void check(const detail::Playback& playback, const detail::SchemaModel& model) {
   if (playback.header().is_clients()) {
     throw CaptureError(ErrorCode::InvalidArgument, name + " is a client's capture, and a re-run needs the server's");
   }
+  if (playback.header().server() != 0) {
+    throw CaptureError(ErrorCode::InvalidArgument,
+                       name + " is from one of a world's servers, and a re-run would need what the others sent it");
+  }
   if (playback.start().tick() != 0) {
     throw CaptureError(
         ErrorCode::InvalidArgument,

@@ -133,7 +133,7 @@ export class Connection {
     this.#resume = undefined;
   }
 
-  #startResume({ client, resumeKey, room }: Admission): void {
+  #startResume({ client, resumeKey, room, otherUrls }: Admission): void {
     if (this.#resumeCount === 0) this.#backOff = new BackOff(Number(BigInt.asUintN(32, BigInt(client))));
     const attempt = ++this.#resumeCount;
     const proof = hmacSha256(resumeKey, toBytes(String(attempt)));
@@ -143,7 +143,15 @@ export class Connection {
       room: room ? { name: toBytes(room.name), code: toBytes(room.code), spectate: asked?.spectate } : asked,
       resume: { client, attempt, proof, receivedBytes: this.stream.arrivedBytes() },
     };
-    this.#resume = new Attempt(this.#host, this.destination, greeting, this.#backOff.attemptTimeoutMs);
+    let { destination } = this;
+    // Another server of the world refuses the client for as long as the first still has its session.
+    const other = attempt % 2 === 0 && otherUrls[(attempt / 2 - 1) % otherUrls.length];
+    try {
+      if (other) destination = destination.redirected(other);
+    } catch {
+      // This client may not go there, so it tries its own server again.
+    }
+    this.#resume = new Attempt(this.#host, destination, greeting, this.#backOff.attemptTimeoutMs);
   }
 
   #handleResumed(attempt: Attempt, { body }: Message, now: number): void {

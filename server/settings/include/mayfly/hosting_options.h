@@ -3,6 +3,7 @@
 #include <chrono>
 #include <string>
 
+#include "mayfly/cell_options.h"
 #include "mayfly/room_options.h"
 #include "mayfly/server_options.h"
 #include "mayfly/store.h"
@@ -42,8 +43,9 @@ struct HostingOptions {
   std::string log_level{};
   /// Under Agones, how long an allocated server waits for its first player, or a room host for a room. 0 is for ever.
   Duration allocation_timeout{std::chrono::minutes{5}};
-  /// For a room host.
+  /// For a room host. A server that shares its world uses `rooms.cluster` too.
   RoomOptions rooms{};
+  CellOptions cells{};
 };
 
 }  // namespace mayfly

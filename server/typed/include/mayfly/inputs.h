@@ -24,10 +24,26 @@ class InputSystem final : public System {
               step(context, input != nullptr ? *static_cast<const Input*>(input) : empty,
                    world.write<State>(context.entity())...);
             },
-            options) {}
+            options) {
+    World& world = server.world();
+    const auto take = [&world](Entity entity) -> std::optional<detail::InputRunner::Queue> {
+      if (!world.has<Queue>(entity)) return std::nullopt;
+      detail::InputRunner::Queue queue = std::move(world.write<Queue>(entity));
+      world.remove<Queue>(entity);
+      return queue;
+    };
+    runner_.carry_queues(
+        {detail::Reflect<Input>::event_id, take,
+         [&world](Entity entity, detail::InputRunner::Queue queue) { world.add(entity, Queue{std::move(queue)}); },
+         [](const void* input) { return encode(*static_cast<const Input*>(input)).value(); },
+         [](const std::string& payload) {
+           const auto input = std::make_shared<Input>(decode<Input>(payload).value());
+           return detail::InputRunner::Waiting{input, input->stamp, {}, 0};
+         }});
+  }
 
   void update(World& world, const Frame& /*frame*/) override {
-    for (auto [entity] : world.query<With<Controls>, Without<Queue>>()) {
+    for (auto [entity] : world.query<With<Controls>, Without<Queue>, Without<ReadOnlyCopy>>()) {
       if (world.id_of(entity).value == 0) continue;
       world.add(entity, Queue{runner_.make_queue()});
       if (!world.has<Steered>(entity)) world.add<Steered>(entity);

@@ -34,6 +34,9 @@ class Server final : public Peer {
   [[nodiscard]] const std::string& url() const;
   /// The seed for the game's random numbers. Captures record it, so that a re-run gets the same numbers.
   [[nodiscard]] std::uint64_t seed() const;
+  /// False on a server that has joined a world which others were running. Spawn the world's first entities only if it
+  /// is true.
+  [[nodiscard]] bool starts_world() const;
   /// Stops listening and disconnects every client: at once, or at the end of the current frame. Their Disconnected
   /// appears in the next frame.
   void close();
@@ -88,6 +91,7 @@ class Server final : public Peer {
   void set_attributes(Entity connection, std::vector<std::string> attributes);
   /// Replaces the client's interest queries, except those from Interest components. Relative shapes follow `anchor`.
   /// From then on the client's view is filtered by its queries. A query with no constraint matches everything.
+  /// For the server's own connection, they say what else it keeps copies of in a world that servers share.
   void set_interest(Entity connection, std::vector<InterestQuery> queries, Entity anchor = {});
   /// Overrides ServerOptions::bytes_per_tick for this client.
   void set_budget(Entity connection, std::size_t bytes_per_tick);

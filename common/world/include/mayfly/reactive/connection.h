@@ -15,7 +15,12 @@ struct Connection {
   std::string address{};
   /// The link is down and the session is waiting to resume. If it does, everything sent meanwhile is delivered.
   bool reconnecting{};
+  /// The client is connected to another server of this world, which alone shows its Connected and Disconnected.
+  bool is_remote{};
 };
+
+/// On a server, marks an entity that another server of the same world owns.
+struct ReadOnlyCopy {};
 
 struct Connected {
   using lifetime = detail::Reactive;

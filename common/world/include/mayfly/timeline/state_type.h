@@ -76,6 +76,7 @@ class StateCodecs {
   explicit StateCodecs(World& world) : world_(world) {}
 
   const StateCodec& of(const StateType& type) { return codecs_.try_emplace(type.id, world_, type).first->second; }
+  [[nodiscard]] bool has(std::uint32_t component) const { return codecs_.contains(component); }
   /// The type must have been used.
   [[nodiscard]] const StateCodec& of(std::uint32_t component) const { return codecs_.at(component); }
 

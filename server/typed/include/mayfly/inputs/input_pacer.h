@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "mayfly/inputs/input_options.h"
@@ -32,6 +33,10 @@ class InputPacer {
   [[nodiscard]] double max_catch_up() const { return max_catch_up_ticks_; }
   /// InputOptions::max_late, in ticks.
   [[nodiscard]] std::size_t max_late() const { return max_late_; }
+
+  // For an entity that moves to another server.
+  [[nodiscard]] std::array<double, 7> save() const;
+  void restore(const std::array<double, 7>& state);
 
  private:
   void share_out(std::size_t waiting, std::size_t affordable, std::size_t replaceable, Plan& plan);

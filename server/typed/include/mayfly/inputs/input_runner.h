@@ -79,6 +79,17 @@ class InputRunner {
   /// Tells the senders what apply() did. Call it once the tick's other systems have written the state.
   void acknowledge(Entity entity, Queue& queue);
 
+  /// How the runner reaches its system's types, to move an entity's queue to another server.
+  struct QueueAccess {
+    std::uint32_t event;
+    std::function<std::optional<Queue>(Entity)> take;
+    std::function<void(Entity, Queue)> give;
+    std::function<std::string(const void* input)> encode;
+    /// Sets `input` and `stamp`.
+    std::function<Waiting(const std::string& payload)> decode;
+  };
+  void carry_queues(QueueAccess access);
+
  private:
   class Context;
   enum class Timing : std::uint8_t { OnTime, Idle, Late, RepeatedIdle };
@@ -93,6 +104,9 @@ class InputRunner {
   void keep_outside_writes(Queue& queue) const;
   void send(Entity entity, Entity connection, const InputsApplied& answer) const;
 
+  [[nodiscard]] std::string save(const Queue& queue, const QueueAccess& access) const;
+  [[nodiscard]] Queue restore(const std::string& bytes, const QueueAccess& access);
+
   Server& server_;
   World& world_;
   std::uint32_t controls_;
@@ -101,6 +115,7 @@ class InputRunner {
   InputOptions options_;
   Seconds tick_;
   StateCodecs codecs_;
+  std::shared_ptr<void> carrier_;
 };
 
 }  // namespace mayfly::detail

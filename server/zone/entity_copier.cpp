@@ -1,0 +1,144 @@
+#include "entity_copier.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "protocol/blob_change.h"
+#include "protocol/wrapping.h"
+#include "room/zone_values.h"
+
+namespace mayfly::detail {
+
+void EntityCopier::describe(std::uint32_t slot, zone::EntityState& state) const {
+  Replica& replica = context_.replica;
+  const EntityRecord& record = replica.record(slot);
+  state.set_id(record.id);
+  state.set_version(context_.entity(slot).version);
+  state.set_authors(context_.journal.touched_by(slot));
+  for (const RowRef row : record.rows) {
+    const RowInfo& info = replica.info(row);
+    zone::RowState& described = *state.add_rows();
+    described.set_component(replica.type(row).id);
+    to_values(replica.view(row), *described.mutable_values());
+    described.set_interval(info.interval.to_wire());
+    described.set_is_new(context_.journal.added(row));
+    if (is_server(info.writer)) continue;
+    described.set_writer(static_cast<std::uint64_t>(info.writer));
+    described.set_epoch(info.epoch);
+    described.set_is_loss_imminent(context_.authorities.handing_over(row));
+  }
+  for (const PeerId peer : context_.ties.peers_of(record.id)) state.add_ties(static_cast<std::uint64_t>(peer));
+  if (const auto parent = context_.hierarchy.parent_of(slot, Inherited::Access); parent && !context_.owns(*parent))
+    state.set_needed_parent(replica.record(*parent).id);
+}
+
+bool EntityCopier::fits_schema(const zone::EntityState& state) const {
+  return state.id() != 0 && std::ranges::all_of(state.rows(), [this](const zone::RowState& row) {
+           const ComponentType* type = context_.replica.model().find_component(row.component());
+           return type != nullptr && std::ssize(type->columns) == row.values().columns_size() &&
+                  std::ssize(type->blobs) == row.values().blobs_size();
+         });
+}
+
+std::uint32_t EntityCopier::write(const zone::EntityState& state, ServerId owner) {
+  Replica& replica = context_.replica;
+  context_.journal.set_author(state.authors() | server_itself);
+  if (!replica.slot_of(state.id())) context_.host.create_with(state.id(), {});
+  const std::uint32_t slot = replica.entities().at(state.id());
+  set_owner(slot, owner);
+  context_.entity(slot) = {state.id(), state.version()};
+  for (const RowRef row : replica.record(slot).rows.to_vector()) {
+    const auto kept = std::ranges::find(state.rows(), replica.type(row).id, &zone::RowState::component);
+    if (kept == state.rows().end() || kept->is_new()) context_.host.remove_copied_row(row);
+  }
+  for (const zone::RowState& row : state.rows()) write_row(slot, row);
+  write_ties(state);
+  context_.journal.touch(slot);
+  context_.journal.set_author(server_itself);
+  return slot;
+}
+
+void EntityCopier::write_row(std::uint32_t slot, const zone::RowState& state) {
+  Replica& replica = context_.replica;
+  const ComponentType& type = *replica.model().find_component(state.component());
+  std::optional<RowRef> row = replica.find_in_slot(slot, type.id);
+  change_ = {{}, {}, from_values(state.values())};
+  for (std::uint32_t column = 0; column < type.columns.size(); ++column) {
+    if (!row || replica.view(*row).columns[column] != change_.values.columns[column]) change_.columns.push_back(column);
+  }
+  for (std::uint32_t blob = 0; blob < type.blobs.size(); ++blob) {
+    if (!row || replica.view(*row).blobs[blob] != change_.values.blobs[blob]) change_.blobs.push_back(blob);
+  }
+  row ? apply(*row, context_.journal.touched_by(slot))
+      : context_.host.add_rows(replica.record(slot).id, {{&type, change_}});
+  row = replica.find_in_slot(slot, type.id);
+
+  const PeerId writer{state.writer()};
+  const bool is_own_client = server_of(writer) == context_.self && context_.peers.contains(writer);
+  context_.authorities.mirror(row.value(), is_own_client ? writer : peer_of_server(replica.record(slot).owner),
+                              state.epoch(), state.is_loss_imminent());
+  context_.journal.set_interval(row.value(), RowInterval::from_wire(state.interval()));
+}
+
+void EntityCopier::write_ties(const zone::EntityState& state) {
+  context_.ties.remove_all(state.id());
+  for (const std::uint64_t peer : state.ties()) context_.ties.add(state.id(), PeerId{peer});
+}
+
+void EntityCopier::write(const zone::RowChanges& changes, ServerId owner) {
+  Replica& replica = context_.replica;
+  const ComponentType* type = replica.model().find_component(changes.component());
+  if (type == nullptr || changes.steps_size() != changes.entities_size() * std::ssize(type->columns)) return;
+  const std::size_t column_count = type->columns.size();
+  change_.values.columns.resize(column_count);
+  change_.values.blobs.resize(type->blobs.size());
+  const std::int64_t* steps = changes.steps().data();
+  auto blob = changes.blobs().begin();
+  std::uint64_t id = 0;
+  for (int index = 0; index < changes.entities_size(); ++index, steps += column_count) {
+    id += static_cast<std::uint64_t>(changes.entities(index));
+    const auto first_blob = blob;
+    while (blob != changes.blobs().end() && std::cmp_equal(blob->place(), index)) ++blob;
+    const std::optional<std::uint32_t> slot = replica.slot_of(id);
+    const std::optional<RowRef> row =
+        slot && replica.record(*slot).owner == owner ? replica.find_in_slot(*slot, type->id) : std::nullopt;
+    if (!row) continue;
+
+    const RowView old = replica.view(*row);
+    change_.columns.clear();
+    change_.blobs.clear();
+    for (std::uint32_t column = 0; column < column_count; ++column) {
+      change_.values.columns[column] = wrapping_add(old.columns[column], steps[column]);
+      if (steps[column] != 0) change_.columns.push_back(column);
+    }
+    for (const wire::BlobChange& change : std::ranges::subrange(first_blob, blob)) {
+      const std::uint32_t which = change.blob();
+      if (which < old.blobs.size() &&
+          apply_change(type->blobs[which], change, change_.values.blobs[which] = old.blobs[which]))
+        change_.blobs.push_back(which);
+    }
+    apply(*row, index < changes.authors_size() ? changes.authors(index) : 0);
+  }
+}
+
+void EntityCopier::apply(RowRef row, Authors authors) {
+  if (change_.leaves().empty()) return;
+  context_.journal.write(row, change_);
+  if (authors != 0) context_.journal.attribute(row, authors);
+  std::ignore = context_.projection.update_row(row, context_.replica.view(row), change_.leaves());
+  if (row.table == context_.hierarchy.table()) context_.hierarchy.reindex(context_.replica.info(row).slot);
+}
+
+void EntityCopier::set_owner(std::uint32_t slot, ServerId owner) {
+  const EntityRecord& record = context_.replica.record(slot);
+  if (record.owner == owner) return;
+  if (record.owner == 0) context_.world.add<ReadOnlyCopy>(context_.projection.entity_with(record.id));
+  context_.replica.set_owner(slot, owner);
+  for (const RowRef row : record.rows) {
+    const PeerId writer = context_.replica.info(row).writer;
+    if (is_server(writer) || server_of(writer) != context_.self)
+      context_.authorities.mirror(row, peer_of_server(owner), 0, /*is_loss_imminent=*/false);
+  }
+}
+
+}  // namespace mayfly::detail
