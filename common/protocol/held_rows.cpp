@@ -232,6 +232,10 @@ bool HeldRows::correct(RowRef row, const std::vector<SentWrite>& writes) {
   const std::size_t column_count = sent.columns.size();
   distrusted_until.resize(column_count + sent.blobs.size());
 
+  // In a shared world the server's row may already have a splice that is not acknowledged, so none is repeated.
+  std::vector<std::string> blobs_before = std::move(sent.blobs);
+  std::set<std::uint32_t> spliced;
+  sent = {};
   sent.assign(replica_.view(row));
   for (const auto& [frame, write] : writes) {
     if (frame <= applied_frame_) continue;
@@ -240,9 +244,14 @@ bool HeldRows::correct(RowRef row, const std::vector<SentWrite>& writes) {
     }
     for (const wire::BlobChange& change : write.blob_changes()) {
       if (frame <= distrusted_until[column_count + change.blob()]) continue;
-      if (!apply_change(replica_.type(row).blobs[change.blob()], change, sent.blobs[change.blob()])) return false;
+      if (!change.splices().empty()) {
+        spliced.insert(change.blob());
+      } else if (!apply_change(replica_.type(row).blobs[change.blob()], change, sent.blobs[change.blob()])) {
+        return false;
+      }
     }
   }
+  for (const std::uint32_t blob : spliced) sent.blobs[blob] = std::move(blobs_before[blob]);
   if (std::ranges::all_of(distrusted_until, [this](std::uint64_t frame) { return frame <= applied_frame_; })) {
     correcting_.erase(row);
   }

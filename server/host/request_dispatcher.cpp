@@ -25,7 +25,12 @@ void RequestDispatcher::refuse(RoomPeer& caller, const wire::Request& request, c
 
 std::optional<Router::Reply> RequestDispatcher::check(const RoomPeer& caller, const wire::Request& request,
                                                       WorldCommands::DryRun& earlier) {
-  if (router_.must_forward(caller, request)) return router_.refusal(caller, request, /*is_forwarded=*/true);
+  if (router_.must_forward(caller, request)) {
+    std::optional<Router::Reply> refusal = router_.refusal(caller, request, /*is_forwarded=*/true);
+    if (refusal || !is_world_command(request) || entity_changed_by(request) == 0) return refusal;
+    return Router::Reply{CommandStatus::PermissionDenied,
+                         "a group cannot change an entity that its server does not have"};
+  }
   std::optional<Router::Reply> refusal = router_.refusal(caller, request);
   if (is_world_command(request)) return refusal ? refusal : world_commands_.check(caller, request, earlier);
   if (earlier.removed.contains(request.entity()))

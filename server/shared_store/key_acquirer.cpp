@@ -51,6 +51,9 @@ auto KeyAcquirer::find_free(const std::string& key, const EntityStore::Load& ord
   // A room that is not running still has its loaded entities, and gives their children up with them.
   Family family = tables_.find_family(id, /*even_if_loaded=*/holder != own_.holder);
   if (family.empty() || family.front().key() != key) return std::nullopt;
+  // Its server has died, and another of this world is about to recover it.
+  if (family.front().is_loaded() && family.front().placement.room == own_.room && holder != own_.holder)
+    return std::nullopt;
   for (const StoredEntity& member : family) {
     if (member.placement.holder != holder && is_held_elsewhere(member.placement.holder, member.id_in_room(), order))
       return std::nullopt;

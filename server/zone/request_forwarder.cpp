@@ -21,8 +21,10 @@ bool RequestForwarder::must_forward(const RoomPeer& caller, const wire::Request&
   if (is_request_for<QueryEntities>(request) || is_request_for<BringTogether>(request)) return true;
   const std::uint64_t entity = target_of(caller, request);
   if (entity == 0) return false;
-  return queues_.contains(entity) || context_.is_leaving(entity) ||
-         context_.location_of(entity).value_or(Location{}).server != context_.self;
+  if (context_.location_of(entity).value_or(Location{}).server != context_.self) return true;
+  // A world command must take effect together with the rest of its group.
+  if (request.group() != 0 && is_world_command(request)) return false;
+  return queues_.contains(entity) || context_.is_leaving(entity);
 }
 
 void RequestForwarder::forward(std::uint64_t route, PeerId caller, const wire::Request& request, TimePoint deadline) {

@@ -124,6 +124,8 @@ add_end_to_end_test(BenchSparse 300 ${bench} sparse 99942559.714 2.5)
 add_end_to_end_test(BenchSparseExact 300 ${bench} sparse 99942559.714 5 --exact)
 add_end_to_end_test(BenchRooms 300 $<TARGET_FILE:mayfly-bench> rooms --rooms 100 --ticks 20)
 set_tests_properties(EndToEnd.BenchRooms PROPERTIES PASS_REGULAR_EXPRESSION "\"emptyRoomKiB\":1?[0-9]?[0-9][.].*\"verified\":true")
+add_end_to_end_test(BenchWorld 300 "${PROJECT_SOURCE_DIR}/tools/bench/world.sh" $<TARGET_FILE:mayfly-bench>
+  --servers 2 --entities 1000 --ticks 20 --scattered)
 add_end_to_end_test(BenchSeek 300 $<TARGET_FILE:mayfly-bench> seek)
 add_end_to_end_test(BenchStore 300 $<TARGET_FILE:mayfly-bench> broadcast --ticks 20 --store)
 add_end_to_end_test(BenchStartUp 300 $<TARGET_FILE:mayfly-bench> start-up --entities 10000)

@@ -1,4 +1,5 @@
-mayfly_add_test(world_tests SOURCES crossing_test.cpp failure_test.cpp predicted_crossing_test.cpp world_simulator_test.cpp
+mayfly_add_test(world_tests SOURCES border_test.cpp crossing_test.cpp failure_test.cpp predicted_crossing_test.cpp
+    world_simulator_test.cpp
   LIBRARIES race_schema test_support mayfly::zone PROPERTIES TIMEOUT 600)
 
 if(UNIX)

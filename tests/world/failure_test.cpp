@@ -61,6 +61,22 @@ TEST(WorldFailure, APlayerKeepsItsCharacterWhenThatOnesServerDies) {
   EXPECT_EQ(game.value_of<Position>(client.world().id_of(avatar)), (Position{790, 33}));
 }
 
+TEST(WorldFailure, ALoadThatTimesOutDoesNotKeepItsEntityFromBeingRecovered) {
+  RoamingGame game;
+  game.start(2);
+  game.settle();
+  WorldRig::Node& near = *game.owner_of(game.scenery.front());
+  WorldRig::Node& far = *game.owner_of(game.scenery.back());
+  const EntityId bank = far.world().id_of(far.world().spawn(Position{790}, Persistent{"bank"}));
+  game.rig.run_for(2s);
+  game.rig.crash(far);
+  near.store->latency = [] { return 120ms; };
+  for (int tick = 0; tick < 120; ++tick, game.rig.tick())
+    near.world().request<LoadEntity>({.key = "bank"}, {.timeout = 100ms});
+  game.settle();
+  EXPECT_EQ(game.owner_of(bank), &near);
+}
+
 TEST(WorldFailure, ADrainedServerHandsOverEverything) {
   RoamingGame game;
   game.start(2);

@@ -60,7 +60,9 @@ class WorldRig {
     ServerOptions options{.url = "tcp://127.0.0.1:0", .logger = node.log.logger()};
     options.seed = 1;
     options.loop.frames_per_second = tick_rate;
-    options.authenticate = [](const JoinRequest& request) { return Identity{request.payload}; };
+    options.authenticate = [](const JoinRequest& request) {
+      return request.payload.starts_with("worker") ? Identity{request.payload, {"worker"}} : Identity{request.payload};
+    };
     // NOLINTNEXTLINE(modernize-make-unique): a Server cannot be moved
     node.server.reset(
         new Server(ServerAccess::make(schema_, clients_.for_rig(options), std::make_unique<VirtualHost>(network_))));

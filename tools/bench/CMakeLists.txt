@@ -8,8 +8,8 @@ target_link_libraries(bench_common PUBLIC bench_schema mayfly::client mayfly::se
 mayfly_add_program(mayfly-bench
   MAIN main.cpp
   SOURCES age.cpp allocations.cpp lossy_link.cpp children.cpp churn.cpp client_side.cpp collision.cpp counted.cpp decay.cpp seek.cpp server_side.cpp start_up.cpp
-    expected_state.cpp bench_client.cpp workload.cpp burst.cpp rooms.cpp
-  LIBRARIES arena_game bench_common mayfly::gameplay mayfly::net mayfly::rooms)
+    expected_state.cpp bench_client.cpp workload.cpp burst.cpp rooms.cpp world.cpp
+  LIBRARIES arena_game bench_common mayfly::gameplay mayfly::hosting mayfly::net mayfly::rooms mayfly::zone)
 mayfly_compile_in_batches(mayfly-bench)
 # The workload must round as JavaScript does.
 set_source_files_properties(workload.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -114,6 +114,22 @@ int main(int argc, char** argv) {
   matches.add_option("--ticks", rooms.ticks, "How many to measure")
       ->capture_default_str()
       ->check(CLI::Range(20, 100'000));
+  bench::SharedWorld world;
+  CLI::App& shared = *app.add_subcommand("world", "Servers share a world that has one `interest` for each of them");
+  shared.callback([&] { is_verified = bench::run_world(world); });
+  shared.add_option("--servers", world.servers, "How many")->capture_default_str()->check(CLI::Range(1, 16));
+  shared.add_option("--entities", world.entities, "For each server, with a client for every 50")
+      ->capture_default_str()
+      ->check(CLI::Range(500, 100'000));
+  shared.add_option("--ticks", world.ticks, "How many to measure")
+      ->capture_default_str()
+      ->check(CLI::Range(20, 100'000));
+  shared.add_option("--cell-size", world.cell_size)->capture_default_str()->check(CLI::Range(10.0, 200.0));
+  shared.add_flag("--scattered", world.scattered, "Start players anywhere, and not in their own server's cells");
+  shared.add_option("--cluster", world.cluster, "The URL of NATS. tools/bench/world.sh gives these four")->required();
+  shared.add_option("--store", world.store, "The URL of an empty PostgreSQL database")->required();
+  shared.add_option("--nats-process", world.nats_process, "Its id, to measure its CPU")->required();
+  shared.add_option("--postgres-process", world.postgres_process)->required();
 
   try {
     mayfly::detail::raise_descriptor_limit();

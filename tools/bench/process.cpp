@@ -37,6 +37,14 @@ double process_cpu_ms() { return read_clock_ms(CLOCK_PROCESS_CPUTIME_ID); }
 
 double thread_cpu_ms() { return read_clock_ms(CLOCK_THREAD_CPUTIME_ID); }
 
+double family_cpu_ms(pid_t parent) {
+  clockid_t clock{};
+  double total = clock_getcpuclockid(parent, &clock) == 0 ? read_clock_ms(clock) : 0;
+  std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", parent));
+  for (pid_t child = 0; children >> child;) total += family_cpu_ms(child);
+  return total;
+}
+
 double resident_mib() {
   double all_pages = 0;
   double resident_pages = 0;

@@ -18,6 +18,8 @@ namespace bench {
 /// User and system CPU time of all threads.
 double process_cpu_ms();
 double thread_cpu_ms();
+/// That of another process and its children.
+double family_cpu_ms(pid_t parent);
 double resident_mib();
 
 inline double in_milliseconds(std::chrono::steady_clock::duration duration) {

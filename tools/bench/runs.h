@@ -42,4 +42,23 @@ struct Rooms {
 /// A room host with rooms that are first empty, and then have four clients each in a second process.
 bool run_rooms(const Rooms& rooms);
 
+struct SharedWorld {
+  /// For each server.
+  [[nodiscard]] int clients() const { return entities / 50; }
+
+  int servers = 4;
+  /// For each server.
+  int entities = 10'000;
+  int ticks = 400;
+  double cell_size = 50;
+  /// Players start anywhere, and not in the cells of the server that they are connected to.
+  bool scattered = false;
+  std::string cluster;
+  std::string store;
+  int nats_process = 0;
+  int postgres_process = 0;
+};
+/// Servers that share a world, each in its own process, and their clients in another. The store must be empty.
+bool run_world(const SharedWorld& workload);
+
 }  // namespace bench

@@ -9,3 +9,8 @@ foreach(name arena authority block connection fuzz hidden_tab hostile_server lat
   set_tests_properties(Web.${name} PROPERTIES TIMEOUT 120 FIXTURES_REQUIRED web_package
     ENVIRONMENT "MAYFLY_BIN=$<TARGET_FILE_DIR:mayfly>")
 endforeach()
+
+add_test(NAME Web.world COMMAND "${PROJECT_SOURCE_DIR}/tests/world/with_services.sh"
+  node "${CMAKE_CURRENT_SOURCE_DIR}/dist/tests/client/web/world_test.js")
+set_tests_properties(Web.world PROPERTIES TIMEOUT 120 FIXTURES_REQUIRED web_package
+  ENVIRONMENT "MAYFLY_BIN=$<TARGET_FILE_DIR:mayfly>")

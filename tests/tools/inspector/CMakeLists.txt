@@ -14,3 +14,7 @@ foreach(case ALiveServerShowsWhatStateGives PlayersTextStaysText AHundredThousan
     add_page_test(${case}/${transport} ${case} ENVIRONMENT TRANSPORT=${transport})
   endforeach()
 endforeach()
+
+add_test(NAME Inspector.ASharedWorldIsColouredByServer COMMAND "${PROJECT_SOURCE_DIR}/tests/world/with_services.sh"
+  node "${CMAKE_CURRENT_SOURCE_DIR}/page_test.js" ASharedWorldIsColouredByServer "$<TARGET_FILE_DIR:mayfly>")
+set_tests_properties(Inspector.ASharedWorldIsColouredByServer PROPERTIES TIMEOUT 180 LABELS end_to_end)

@@ -143,6 +143,21 @@ const cases = {
     await page.getByRole('alert').getByText('mayfly inspect has stopped').waitFor();
   },
 
+  async ASharedWorldIsColouredByServer() {
+    const { WORLD_CLUSTER: cluster, WORLD_STORE: store } = process.env;
+    const flags = ['--dev', '--cluster', cluster, '--store', store, '--cell-size', '50'];
+    const first = await stage.serve('world-server', ...flags);
+    await stage.serve('world-server', ...flags);
+    const page = await stage.open((await stage.inspect(first.url)).url);
+    await page.selectOption('#colouring', 'server');
+    const legend = (name) => page.locator('#legend li', { hasText: name });
+    await legend('server 2').waitFor();
+    await page.keyboard.press('Shift+ArrowLeft');
+    const colourOf = (name) => legend(name).locator('.swatch').getAttribute('style');
+    assert.notEqual(await colourOf('server 1'), await colourOf('server 2'));
+    assert.equal(await page.locator('#legend li').count(), 2);
+  },
+
   async PlayersTextStaysText() {
     const markup = '<img src=x onerror=alert(1)>';
     const id = '9007199254740993';

@@ -96,8 +96,11 @@ EntitySummaries::EntitySummaries(detail::Replica& replica) {
       if (component == component_id<Metadata>) type = type_field.of(replica, row);
       if (component >= detail::first_game_component_id) game_tables.push_back(row.table);
       if (entry.name.empty()) entry.name = name_field.of(replica, row);
-      if (entry.writer == 0) entry.writer = static_cast<std::uint64_t>(replica.info(row).writer);
+      const detail::PeerId writer = replica.info(row).writer;
+      std::uint64_t& first = detail::is_other_server(writer) ? entry.server : entry.writer;
+      if (first == 0) first = static_cast<std::uint64_t>(writer);
     }
+    if (entry.writer == 0) entry.writer = entry.server;
     entry.type = type.empty() ? book.by_tables(game_tables) : book.by_name(type);
   }
   std::ranges::sort(entries, {}, &Entry::id);

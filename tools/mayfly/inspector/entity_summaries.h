@@ -17,8 +17,10 @@ struct EntitySummaries {
     std::uint32_t slot = 0;
     /// An index into `types`.
     std::uint32_t type = 0;
-    /// The client that writes the entity's Position, or failing that any other component. 0 if there is none.
+    /// The client that writes the entity's Position, or failing that any other component. Failing that, its server.
     std::uint64_t writer = 0;
+    /// The peer that is its server. 0 unless it is a copy of another's entity.
+    std::uint64_t server = 0;
     /// From Metadata, or failing that from any component with a string field called "name".
     std::string_view name{};
     std::optional<std::uint32_t> position_place{};

@@ -50,7 +50,8 @@ Json summarize(Cursor& cursor, const EntitySummaries::Entry& entry) {
   return {{"id", entity_id(entry.id)},
           {"name", entry.name},
           {"type", cursor.summaries().types[entry.type]},
-          {"writer", cursor.recording().name_of(entry.writer)}};
+          {"writer", cursor.recording().name_of(entry.writer)},
+          {"server", cursor.recording().name_of(entry.server)}};
 }
 
 }  // namespace

@@ -132,6 +132,7 @@ Json Inspection::status() const {
           {"gaps", std::move(gaps)},
           {"source", file.name()},
           {"recorder", recording_.is_clients() ? "client" : "server"},
+          {"server", file.header().server()},
           {"build", file.header().build_id()},
           {"growing", is_growing},
           {"notices", notices},

@@ -99,27 +99,32 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
   std::vector<Point> points;
   std::vector<std::uint32_t> types;
   std::vector<std::uint32_t> writers;
+  std::vector<std::uint32_t> servers;
   std::vector<std::uint8_t> seen;
-  std::map<std::uint64_t, std::uint32_t> writer_indexes;
-  Json writer_names = Json::array();
+  std::map<std::uint64_t, std::uint32_t> peer_indexes;
+  Json peer_names = Json::array();
+  const auto index_of = [&](std::uint64_t peer) {
+    const auto [entry, is_new] = peer_indexes.try_emplace(peer, peer_indexes.size());
+    if (is_new) peer_names.push_back(cursor.recording().name_of(peer));
+    return entry->second;
+  };
   detail::JsonMembers labels;
   constexpr std::size_t max_labels = 300;
   for (const EntitySummaries::Entry& entry : summaries.entries) {
     if (!entry.position_place) continue;
-    const auto [writer, is_new] = writer_indexes.try_emplace(entry.writer, writer_indexes.size());
-    if (is_new) writer_names.push_back(cursor.recording().name_of(entry.writer));
     if (!entry.name.empty() && labels.size() <= max_labels) labels.emplace_back(std::to_string(ids.size()), entry.name);
     ids.push_back(entry.id);
     points.push_back(locator->at_place(*entry.position_place));
     types.push_back(entry.type);
-    writers.push_back(writer->second);
+    writers.push_back(index_of(entry.writer));
+    servers.push_back(index_of(entry.server));
     seen.push_back(viewer == nullptr || viewer->sees(entry.id) ? 1 : 0);
   }
 
   std::string bytes = detail::to_text(
       Json{{"count", ids.size()},
            {"types", summaries.types},
-           {"writers", std::move(writer_names)},
+           {"peers", std::move(peer_names)},
            {"labels", labels.size() <= max_labels ? detail::object_of(std::move(labels)) : Json::object()},
            {"clients", list_clients(cursor)},
            {"areas", client != 0 && has_places ? Areas(cursor.replica(), client, viewer).shapes : Json::array()}});
@@ -129,6 +134,7 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
   append_array(bytes, points);
   append_array(bytes, types);
   append_array(bytes, writers);
+  append_array(bytes, servers);
   append_array(bytes, seen);
   return bytes;
 }

@@ -25,6 +25,7 @@ Recording::Recording(detail::CaptureReader file, std::string_view client) : file
   }
   ticks_per_second_ = claimed_rate > 0 ? std::clamp(claimed_rate, 1e-3, 1e4) : 1;
   names_[0] = is_clients() ? "another peer" : "server";
+  if (const std::uint32_t server = file_.header().server(); server != 0) names_[0] += " " + std::to_string(server);
   read_index();
 }
 
@@ -42,10 +43,11 @@ std::uint64_t Recording::keyframe_after(std::uint64_t tick) const {
   return UINT64_MAX;
 }
 
-const std::string& Recording::name_of(std::uint64_t peer) const {
-  static const std::string unknown = "(unknown)";
-  const auto found = names_.find(peer);
-  return found != names_.end() ? found->second : unknown;
+std::string Recording::name_of(std::uint64_t peer) const {
+  if (const auto found = names_.find(peer); found != names_.end()) return found->second;
+  if (file_.header().server() == 0) return "(unknown)";
+  const std::string server = "server " + std::to_string(detail::server_of(detail::PeerId{peer}));
+  return detail::is_other_server(detail::PeerId{peer}) ? server : "a client of " + server;
 }
 
 std::string Recording::component_name(std::uint32_t id) const {

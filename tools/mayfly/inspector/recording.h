@@ -38,7 +38,7 @@ class Recording {
   [[nodiscard]] std::uint64_t keyframe_after(std::uint64_t tick) const;
 
   /// The name of a writer, a caller or a sender.
-  [[nodiscard]] const std::string& name_of(std::uint64_t peer) const;
+  [[nodiscard]] std::string name_of(std::uint64_t peer) const;
   /// Accepts an unknown id, since a newer client may name a component that the server lacks.
   [[nodiscard]] std::string component_name(std::uint32_t id) const;
 

@@ -117,6 +117,7 @@ export class HeldRows {
 
   #correct(): HeldRow[] {
     const rows = [...this.#correcting];
+    const before = new Map(rows.map((row) => [row, row.sent]));
     for (const row of rows) row.sent = row.table.row(row.place);
     for (const { number, writes } of this.#inFlight) {
       for (const { row, columns, values, blobChanges } of writes) {
@@ -127,8 +128,12 @@ export class HeldRows {
           if (isTrusted(column)) sent.columns[column] = values[index]!;
         });
         for (const change of blobChanges) {
-          if (!isTrusted(sent.columns.length + change.blob)) continue;
-          sent.blobs[change.blob] = applyChange(table.layout.blobs[change.blob]!, change, sent.blobs[change.blob]!);
+          const { blob, splices } = change;
+          if (!isTrusted(sent.columns.length + blob)) continue;
+          // In a shared world the server's row may already have a splice that is not acknowledged.
+          sent.blobs[blob] = splices.length
+            ? before.get(row)!.blobs[blob]!
+            : applyChange(table.layout.blobs[blob]!, change, sent.blobs[blob]!);
         }
       }
     }

@@ -2,9 +2,9 @@
 
 /**
  * @typedef {{stalled: boolean, gaps: {first: number, last: number}[],
- *   source: string, recorder: string, build: string, growing: boolean, notices: string[], first: number,
+ *   source: string, recorder: string, server: number, build: string, growing: boolean, notices: string[], first: number,
  *   last: number, read: number, ticksPerSecond: number}} Status
- * @typedef {{id: string, name: string, type: string, writer: string}} EntityRow
+ * @typedef {{id: string, name: string, type: string, writer: string, server: string}} EntityRow
  * @typedef {{value?: unknown, before?: unknown, error?: string}} Valued
  * @typedef {Valued & {type: string, writer?: string, unseen?: boolean, change?: string}} Component
  * @typedef {Partial<EntityRow> & {id: string, removed?: string, components: Component[]}} Entity
@@ -18,10 +18,10 @@
  * @typedef {{firstTick: number, ticksPerBucket: number, series: Series[]}} Bandwidth
  * @typedef {Record<string, {tick: number, count: number}[]>} Markers
  * @typedef {{kind: string, centre: number[], reach: (number | null)[], excludes: boolean}} Area
- * @typedef {{count: number, types: string[], writers: string[], labels: Record<string, string>,
+ * @typedef {{count: number, types: string[], peers: string[], labels: Record<string, string>,
  *   clients: {number: number, name: string}[], areas: Area[]}} MapHeader
  * @typedef {MapHeader & {ids: BigUint64Array, points: Float64Array, typeOf: Uint32Array, writerOf: Uint32Array,
- *   seen: Uint8Array}} World
+ *   serverOf: Uint32Array, seen: Uint8Array}} World
  * @typedef {{status: Status, map: World, entities: {all: number, total: number, rows: EntityRow[]}, entity: Entity,
  *   feed: {total: number, counts: Record<string, number>, rows: FeedRow[]}, markers: Markers, history: History,
  *   bandwidth: Bandwidth}} Answers
@@ -43,7 +43,8 @@ function decodeWorld(bytes) {
     points: new Float64Array(bytes, start + 8 * count, 3 * count),
     typeOf: new Uint32Array(bytes, start + 32 * count, count),
     writerOf: new Uint32Array(bytes, start + 36 * count, count),
-    seen: new Uint8Array(bytes, start + 40 * count, count),
+    serverOf: new Uint32Array(bytes, start + 40 * count, count),
+    seen: new Uint8Array(bytes, start + 44 * count, count),
   };
 }
 

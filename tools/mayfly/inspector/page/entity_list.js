@@ -16,8 +16,9 @@ export function entityList(session) {
   };
 
   /** @param {import('./api.js').EntityRow} entity */
-  function rowOf({ id, name, type, writer }) {
-    const colour = session.colouring === 'type' ? colourOfType(type) : colourOfPeer(writer);
+  function rowOf({ id, name, type, writer, server }) {
+    const { colouring } = session;
+    const colour = colouring === 'type' ? colourOfType(type) : colourOfPeer(colouring === 'server' ? server : writer);
     const row = button(
       'row',
       () => session.set({ entity: id }),

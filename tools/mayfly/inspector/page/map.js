@@ -51,7 +51,7 @@ export function map(session) {
     const [names, groupOf, colourOf] =
       session.colouring === 'type'
         ? [world.types, world.typeOf, colourOfType]
-        : [world.writers, world.writerOf, colourOfPeer];
+        : [world.peers, session.colouring === 'server' ? world.serverOf : world.writerOf, colourOfPeer];
     const colours = names.map(colourOf);
     paintMap(camera, world, { groupOf, colours, selected: indexOfSelected() });
     showLegend(names, colours, groupOf);
@@ -113,7 +113,8 @@ export function map(session) {
     );
   }
 
-  colouring.onchange = () => session.set({ colouring: colouring.value === 'type' ? 'type' : 'authority' });
+  byId('by-server').hidden = session.status.server === 0;
+  colouring.onchange = () => session.set({ colouring: /** @type {typeof session.colouring} */ (colouring.value) });
   viewer.onchange = () => session.set({ client: Number(viewer.value) });
   plane.onchange = () => {
     isPlaneAutomatic = false;

@@ -15,7 +15,7 @@ export class Session {
   client = 0;
   /** @type {ChosenField | null} */
   field = null;
-  /** @type {'type' | 'authority'} */
+  /** @type {'type' | 'authority' | 'server'} */
   colouring = 'type';
   /** @type {'paused' | 'playing' | 'following'} */
   motion = 'paused';

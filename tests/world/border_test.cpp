@@ -1,0 +1,131 @@
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "mayfly/history.h"
+#include "roaming_game.h"
+
+namespace mayfly::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Two servers whose walkers stand still, and a client of the one that has the first tree.
+struct Border : ::testing::Test {
+  void SetUp() override {
+    game.start(2);
+    game.settle();
+    near = game.owner_of(game.scenery.front());
+    far = game.owner_of(game.scenery.back());
+    ASSERT_NE(near, far);
+  }
+
+  template <class T>
+  void give_to_clients(EntityId id) {
+    World& world = game.owner_of(id)->world();
+    for (const auto& [connection, details] : world.query<Connection>())
+      world.assign_authority<T>(world.entity_with(id), connection);
+    game.rig.tick(5);
+  }
+
+  RoamingGame game;
+  WorldRig::Node* near = nullptr;
+  WorldRig::Node* far = nullptr;
+};
+
+TEST_F(Border, AServerCopiesWhatItsOwnInterestAsksFor) {
+  World& world = near->world();
+  const EntityId tree = game.scenery.back();
+  EXPECT_FALSE(world.alive(world.entity_with(tree)));
+  near->server->set_interest(world.connection(), {{.constraint = {.components = {component_id<Metadata>}}}});
+  game.rig.tick(3);
+  EXPECT_EQ(world.query<Metadata>().count(), game.scenery.size());
+  EXPECT_TRUE(world.has<ReadOnlyCopy>(world.entity_with(tree)));
+  EXPECT_FALSE(world.has_authority<Position>(world.entity_with(tree)));
+  EXPECT_THROW(world.destroy(world.entity_with(tree)), UsageError);
+
+  near->server->set_interest(world.connection(), {});
+  game.rig.tick(3);
+  EXPECT_FALSE(world.alive(world.entity_with(tree)));
+}
+
+TEST_F(Border, ARefusalRepeatsNoSpliceWhileAnotherServerHoldsUpTheFrame) {
+  near->server->validate<game::Bag>([](const WriteAttempt<game::Bag>& write) { return write.after.label != "bad"; });
+  Client& client = game.rig.join(*near, "watcher");
+  game.rig.tick(2);
+  const EntityId walker = *std::ranges::find_if(game.walkers, std::bind_front(&WorldRig::Node::owns, near));
+  give_to_clients<game::Bag>(walker);
+  give_to_clients<Metadata>(game.scenery.back());
+
+  World& world = client.world();
+  std::vector<int> expected(500);
+  std::iota(expected.begin(), expected.end(), 0);
+  world.write<game::Bag>(world.entity_with(walker)).slots = expected;
+  for (int tick = 0; tick < 20; ++tick) {
+    game.rig.tick();
+    game::Bag& bag = world.write<game::Bag>(world.entity_with(walker));
+    tick == 10 ? void(bag.label = "bad") : bag.slots.push_back(expected.emplace_back(tick));
+    world.write<Metadata>(world.entity_with(game.scenery.back())).name = std::to_string(tick);
+  }
+  game.rig.tick(5);
+  ASSERT_EQ(client.state(), ClientState::Connected);
+  EXPECT_EQ(game.value_of<game::Bag>(walker), (game::Bag{.slots = expected}));
+  EXPECT_EQ(world.get<game::Bag>(world.entity_with(walker)), game.value_of<game::Bag>(walker));
+}
+
+TEST_F(Border, AGroupWithAWorldCommandForAnUnknownEntityIsRefusedAsAWhole) {
+  Client& worker = game.rig.join(*near, "worker");
+  game.rig.tick(2);
+  give_to_clients<Metadata>(game.scenery.front());
+  World& world = worker.world();
+  const auto rename_and_delete = [&](const std::string& name, EntityId doomed) {
+    world.atomically([&] {
+      world.write<Metadata>(world.entity_with(game.scenery.front())).name = name;
+      world.request<DeleteEntity>(doomed);
+    });
+    game.rig.tick(10);
+  };
+  rename_and_delete("together", game.scenery[1]);
+  EXPECT_EQ(game.owner_of(game.scenery[1]), nullptr);
+  rename_and_delete("apart", EntityId{999'999});
+  EXPECT_EQ(game.value_of<Metadata>(game.scenery.front()).name, "together");
+}
+
+TEST_F(Border, AWriteRulePrefersTheWorkerOfTheEntitysOwnServer) {
+  Access access;
+  set_writers<Position>(access, {.any_of = {"worker"}});
+  const EntityId id = near->world().id_of(near->world().spawn(Position{10}, access));
+  const auto writes = [id](Client& worker) {
+    return worker.world().has_authority<Position>(worker.world().entity_with(id));
+  };
+  Client& far_worker = game.rig.join(*far, "worker2");
+  game.rig.tick(10);
+  EXPECT_TRUE(writes(far_worker));
+  Client& near_worker = game.rig.join(*near, "worker1");
+  game.rig.tick(10);
+  ASSERT_TRUE(writes(near_worker));
+
+  near_worker.world().write<Position>(near_worker.world().entity_with(id)).x = 790;
+  game.rig.tick(20);
+  EXPECT_EQ(game.owner_of(id), far);
+  EXPECT_TRUE(writes(far_worker));
+  EXPECT_FALSE(writes(near_worker));
+  EXPECT_EQ(game.value_of<Position>(id).x, 790);
+}
+
+TEST_F(Border, AnEntitysHistoryCrossesWithIt) {
+  near->server->scene().add_system<HistorySystem<Position>>(*near->server);
+  const auto& history = far->server->scene().add_system<HistorySystem<Position>>(*far->server);
+  const Entity jumper = near->world().spawn(Position{10});
+  const EntityId id = near->world().id_of(jumper);
+  game.rig.tick(5);
+  const auto before_jump = static_cast<double>(near->server->server_tick());
+  game.rig.tick();
+  ASSERT_FALSE(far->world().alive(far->world().entity_with(id)));
+  near->world().write<Position>(jumper).x = 790;
+  ASSERT_TRUE(game.rig.run_until([&] { return far->owns(id); }, 1s));
+  EXPECT_EQ(history.at(far->world().entity_with(id), before_jump), Position{10});
+}
+
+}  // namespace
+}  // namespace mayfly::detail

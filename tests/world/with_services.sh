@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Usage: with_services.sh COMMAND... Runs it with a new NATS in $WORLD_CLUSTER, and a new PostgreSQL in $WORLD_STORE.
+set -euo pipefail
+source "$(dirname "$0")/../../scripts/processes.sh"
+source "$(dirname "$0")/../../scripts/services.sh"
+
+start_postgres
+start_nats
+WORLD_CLUSTER=$cluster WORLD_STORE=$store "$@"
