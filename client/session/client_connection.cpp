@@ -1,6 +1,8 @@
 #include "client_connection.h"
 
 #include <algorithm>
+#include <iterator>
+#include <sstream>
 
 namespace mayfly::detail {
 namespace {
@@ -179,9 +181,12 @@ void ClientConnection::start_resume() {
 
 // Another server of the world refuses the client for as long as the first still has its session.
 Transport ClientConnection::next_transport() const {
-  const std::vector<std::string>& others = current_.admission->other_urls;
+  std::istringstream list(current_.stream->other_urls());
+  const std::vector<std::string> others(std::istream_iterator<std::string>(list), {});
   if (resume_count_ % 2 == 1 || others.empty() || !current_.transport.redirect) return current_.transport;
-  return current_.transport.redirect(others[(resume_count_ / 2 - 1) % others.size()]).value_or(current_.transport);
+  // A dead server's clients must not all go to the same one.
+  const std::uint64_t turn = current_.admission->client + resume_count_ / 2;
+  return current_.transport.redirect(others[turn % others.size()]).value_or(current_.transport);
 }
 
 void ClientConnection::handle_resumed(const WireMessage& message, TimePoint now) {

@@ -69,8 +69,7 @@ std::optional<Admission> answer_welcome(MessageStream& stream, const WireMessage
                    welcome.client(),
                    welcome.resume_key(),
                    welcome.ticks_per_second(),
-                   welcome.has_room() ? std::optional(from_wire(welcome.room())) : std::nullopt,
-                   {welcome.other_urls().begin(), welcome.other_urls().end()}};
+                   welcome.has_room() ? std::optional(from_wire(welcome.room())) : std::nullopt};
 }
 
 }  // namespace mayfly::detail

@@ -27,8 +27,6 @@ struct Admission {
   double ticks_per_second;
   /// Set by a room host.
   std::optional<RoomInfo> room{};
-  /// Of the other servers of the same world.
-  std::vector<std::string> other_urls{};
 };
 
 /// Room for the largest schema.

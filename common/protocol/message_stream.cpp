@@ -18,6 +18,9 @@ constexpr int heartbeats_per_timeout = 4;
 /// Acknowledge this often, to keep the other end's resend log small.
 constexpr std::uint64_t bytes_per_receipt = std::uint64_t{32} * 1024;
 
+/// A longer list is ignored, since a server keeps what a client sends too.
+constexpr std::size_t max_other_urls_bytes = 8192;
+
 std::string describe_other_protocol(char first_byte) {
   if (first_byte == '\x15' || first_byte == '\x16') return "the other end speaks TLS, and this one plain tcp://";
   // "GET" or "HTTP".
@@ -184,6 +187,12 @@ void MessageStream::share_clock() {
   send_receipt(MessageKind::Heartbeat, {});
 }
 
+void MessageStream::announce_other_urls(const std::string& urls) {
+  if (urls == announced_urls_) return;
+  announced_urls_ = urls;
+  send_receipt(MessageKind::Heartbeat, {.other_urls = urls});
+}
+
 void MessageStream::close(DisconnectReason reason, const std::string& message) {
   if (end_) return;
   wire::Goodbye goodbye;
@@ -230,6 +239,7 @@ std::uint64_t MessageStream::arrived_bytes() const {
 void MessageStream::answer_resume(MessageStream& fresh, std::uint64_t resend_from) {
   adopt_link(fresh);
   send_receipt(MessageKind::Resumed, {});
+  announce_other_urls(std::exchange(announced_urls_, {}));
   resend(resend_from);
 }
 
@@ -265,6 +275,7 @@ void MessageStream::send_receipt(MessageKind kind, const ReceiptExtras& extras) 
   receipt.set_probe(extras.probe);
   receipt.set_echo(extras.echo);
   receipt.set_wants_whole_rows(extras.wants_whole_rows);
+  if (!extras.other_urls.empty()) receipt.set_other_urls(std::string(extras.other_urls));
   if (const TimePoint now = clock_.now(); shares_clock_ && clocks_.is_reading_due(now)) {
     receipt.set_clock_ms(clocks_.own_ms(now));
     clocks_.note_reading_sent(now);
@@ -337,6 +348,8 @@ void MessageStream::handle_receipt(const WireMessage& message) {
   const TimePoint now = clock_.now();
   clocks_.receive_reading(receipt.clock_ms(), now);
   wants_whole_rows_ = wants_whole_rows_ || receipt.wants_whole_rows();
+  if (const std::string& urls = receipt.other_urls(); !urls.empty() && urls.size() <= max_other_urls_bytes)
+    received_urls_ = urls;
   if (probed_at_ && receipt.echo() == last_probe_) {
     round_trip_ = now - *probed_at_;
     probed_at_.reset();

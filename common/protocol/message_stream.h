@@ -99,6 +99,11 @@ class MessageStream {
   void share_clock();
   [[nodiscard]] SessionClocks& clocks() { return clocks_; }
 
+  /// Tells a client of the other servers of its world, now and on each new link, unless it has been told the same.
+  void announce_other_urls(const std::string& urls);
+  /// What the other end last announced.
+  [[nodiscard]] const std::string& other_urls() const { return received_urls_; }
+
   /// Sends a Goodbye and ends the stream, discarding unread input.
   void close(DisconnectReason reason, const std::string& message);
   void close(const Disconnected& why) { close(why.reason, why.message); }
@@ -171,6 +176,7 @@ class MessageStream {
     std::uint64_t probe = 0;
     std::uint64_t echo = 0;
     bool wants_whole_rows = false;
+    std::string_view other_urls{};
   };
 
   [[nodiscard]] bool can_resume() const { return resuming_.grace != Duration::zero(); }
@@ -230,6 +236,8 @@ class MessageStream {
   TimePoint next_echo_{};
   bool is_probed_ = false;
   bool wants_whole_rows_ = false;
+  std::string announced_urls_;
+  std::string received_urls_;
 };
 
 }  // namespace mayfly::detail

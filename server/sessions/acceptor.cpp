@@ -36,7 +36,7 @@ void Acceptor::handle_hello(PendingConnection& pending) {
   if (pending.awaited_refresh == 0 && resume(pending, hello)) return;
   if (hello.has_room()) return stream.close(DisconnectReason::NoSuchRoom, "this server has one world, and no rooms");
   if (refusal_) return stream.close(*refusal_);
-  if (other_servers_ && hello.has_resume() && other_servers_->has_session(PeerId{hello.resume().client()}))
+  if (is_elsewhere_ && hello.has_resume() && is_elsewhere_(PeerId{hello.resume().client()}))
     return stream.close(DisconnectReason::Unavailable, "another server has this client's session");
   if (authenticator_.awaits_keys(pending, hello)) return;
   pending.id = PeerId{++last_id_};
@@ -104,8 +104,6 @@ void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello, Ide
   if (pending.can_resume) welcome.set_resume_key(sessions_.resume_key_of(pending.id));
   to_wire(identity, *welcome.mutable_identity());
   if (routed != nullptr) *welcome.mutable_room() = std::move(routed->room);
-  for (std::string& url : other_servers_ ? other_servers_->urls() : std::vector<std::string>())
-    welcome.add_other_urls(std::move(url));
   stream.set_remote_timeout(hello.timeout_ms());
   stream.share_clock();
   stream.send(MessageKind::Welcome, {welcome.SerializeAsString()});

@@ -40,14 +40,10 @@ class Acceptor {
   [[nodiscard]] Authenticator& authenticator() { return authenticator_; }
   /// For a persistent world, so that an anonymous client never gets the saved entities of an earlier one.
   void use_random_anonymous_names() { has_random_anonymous_names_ = true; }
-  /// What a server knows of the others that share its world.
-  struct OtherServers {
-    std::function<bool(PeerId)> has_session;
-    std::function<std::vector<std::string>()> urls;
-  };
-  void share_world(ServerId server, OtherServers others) {
+  /// `is_elsewhere` says whether another server of the world has a client's session.
+  void share_world(ServerId server, std::function<bool(PeerId)> is_elsewhere) {
     last_id_ = std::uint64_t{server} << server_id_shift;
-    other_servers_ = std::move(others);
+    is_elsewhere_ = std::move(is_elsewhere);
   }
   void admit_new_clients() { refusal_.reset(); }
   void set_monitor(Monitor* monitor) { handshakes_.set_monitor(monitor); }
@@ -76,7 +72,7 @@ class Acceptor {
   SessionTable sessions_;
   HandshakeQueue handshakes_;
   std::uint64_t last_id_ = 0;
-  std::optional<OtherServers> other_servers_;
+  std::function<bool(PeerId)> is_elsewhere_;
   bool has_random_anonymous_names_ = false;
   std::optional<Disconnected> refusal_;
   bool is_open_ = false;

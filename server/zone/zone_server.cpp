@@ -39,10 +39,9 @@ ZoneServer::ZoneServer(Server& server, const CellOptions& options, Start start)
     return context_.handed.contains(context_.replica.record(slot).id);
   };
   context_.processor.recorder().note_server(self_.id);
-  acceptor_.share_world(
-      self_.id,
-      {[this](PeerId client) { return directory_.proxy_of(client) != nullptr && !links_.is_silent(server_of(client)); },
-       std::bind_front(&ZoneServer::other_urls, this)});
+  acceptor_.share_world(self_.id, [this](PeerId client) {
+    return directory_.proxy_of(client) != nullptr && !links_.is_silent(server_of(client));
+  });
   log_->set_hooks({[this] {
                      if (!std::exchange(has_recorded_scenery_, true)) record_scenery();
                      departures_.give_up();
@@ -118,6 +117,7 @@ void ZoneServer::send(TimePoint /*now*/) {
   // After the requests, so that those of a client that has left still find their caller.
   forward_waiting(/*may_apply=*/false);
   directory_.publish();
+  for (const std::unique_ptr<RemotePeer>& client : context_.clients) client->stream().announce_other_urls(other_urls_);
   links_.flush(context_.tick(), /*ends_tick=*/true);
 }
 

@@ -81,7 +81,7 @@ class ZoneServer final : public Zone, public WorldMember {
   void update_links();
   void resign_if_cut_off(TimePoint now);
   void redirect_demands();
-  [[nodiscard]] std::vector<std::string> other_urls() const;
+  [[nodiscard]] std::string list_other_urls() const;
 
   Acceptor& acceptor_;
   Start start_;
@@ -110,6 +110,8 @@ class ZoneServer final : public Zone, public WorldMember {
   Membership membership_;
 
   std::optional<WorldState> next_state_;
+  /// Where clients are to go if this server dies.
+  std::string other_urls_;
   bool is_in_tick_ = false;
   bool has_ticked_ = false;
   bool has_recorded_scenery_ = !start_.starts_world;

@@ -46,6 +46,7 @@ void ZoneServer::apply_state(TimePoint now) {
   if (state.map != before.map) departures_.review_all();
   if (state.map.region_of(self_.id)) had_cells_at_ = now;
   update_links();
+  other_urls_ = list_other_urls();
   if (!std::ranges::equal(std::views::keys(state.members), std::views::keys(before.members)) ||
       state.last_server != before.last_server) {
     directory_.remove_dead(now);
@@ -101,15 +102,16 @@ void ZoneServer::redirect_demands() {
       });
 }
 
-std::vector<std::string> ZoneServer::other_urls() const {
+std::string ZoneServer::list_other_urls() const {
   constexpr std::size_t most = 8;
-  std::vector<std::string> urls;
+  std::vector<const Member*> others;
   for (const auto& [server, member] : context_.state.members) {
-    if (server != self_.id && member.phase == Member::Phase::Serving && !member.url.empty()) urls.push_back(member.url);
+    if (server != self_.id && member.phase == Member::Phase::Serving && !member.url.empty()) others.push_back(&member);
   }
-  // So that a dead server's clients do not all go to the same one.
-  if (!urls.empty()) std::ranges::rotate(urls, urls.begin() + std::ssize(context_.clients) % std::ssize(urls));
-  urls.resize(std::min(urls.size(), most));
+  // Each server names those that follow it, so that all get a share.
+  std::ranges::rotate(others, std::ranges::upper_bound(others, self_.id, {}, &Member::id));
+  std::string urls;
+  for (const Member* member : others | std::views::take(most)) urls += (urls.empty() ? "" : " ") + member->url;
   return urls;
 }
 
@@ -130,7 +132,7 @@ bool ZoneServer::is_drained() const {
 
 void ZoneServer::send_clients_away() {
   const Disconnected why{DisconnectReason::Unavailable, "this server is leaving the world"};
-  if (other_urls().empty()) return;
+  if (other_urls_.empty()) return;
   acceptor_.refuse_new_clients(why);
   for (const std::unique_ptr<RemotePeer>& client : context_.clients) client->stream().hang_up(why);
 }

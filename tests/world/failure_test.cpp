@@ -43,6 +43,20 @@ TEST(WorldFailure, ADeadServersClientGetsItsCharacterBackOnAnother) {
   EXPECT_EQ(client.world().get<Position>(RoamingGame::avatar_in(client)).x, 700);
 }
 
+TEST(WorldFailure, AClientFindsAServerThatStartedAfterItJoined) {
+  RoamingGame game;
+  game.start(1);
+  Client& client = game.rig.join(game.rig.nodes.front(), "ann");
+  for (int replacement = 0; replacement < 3; ++replacement) {
+    game.rig.add_server();
+    game.rig.run_for(1s);
+    game.rig.crash(game.rig.nodes.front());
+    game.rig.run_for(8s);
+    ASSERT_EQ(client.state(), ClientState::Connected) << game.rig.logs();
+    EXPECT_TRUE(client.world().alive(RoamingGame::avatar_in(client)));
+  }
+}
+
 TEST(WorldFailure, APlayerKeepsItsCharacterWhenThatOnesServerDies) {
   RoamingGame game;
   game.start(2);

@@ -130,7 +130,7 @@ class WorldSimulation {
   }
 
   void check_view(Client& client) {
-    // It knows only the servers that were there when it joined.
+    // The simulation may have left it no server that it has been told of.
     if (client.state() != ClientState::Connected) return;
     const World& world = client.world();
     const Entity avatar = RoamingGame::avatar_in(client);

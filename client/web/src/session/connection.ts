@@ -133,8 +133,9 @@ export class Connection {
     this.#resume = undefined;
   }
 
-  #startResume({ client, resumeKey, room, otherUrls }: Admission): void {
-    if (this.#resumeCount === 0) this.#backOff = new BackOff(Number(BigInt.asUintN(32, BigInt(client))));
+  #startResume({ client, resumeKey, room }: Admission): void {
+    const seed = Number(BigInt.asUintN(32, BigInt(client)));
+    if (this.#resumeCount === 0) this.#backOff = new BackOff(seed);
     const attempt = ++this.#resumeCount;
     const proof = hmacSha256(resumeKey, toBytes(String(attempt)));
     const asked = this.greeting.room;
@@ -145,7 +146,8 @@ export class Connection {
     };
     let { destination } = this;
     // Another server of the world refuses the client for as long as the first still has its session.
-    const other = attempt % 2 === 0 && otherUrls[(attempt / 2 - 1) % otherUrls.length];
+    const { otherUrls } = this.stream;
+    const other = attempt % 2 === 0 && otherUrls[(seed + attempt / 2) % otherUrls.length];
     try {
       if (other) destination = destination.redirected(other);
     } catch {

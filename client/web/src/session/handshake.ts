@@ -26,8 +26,6 @@ export interface Admission {
   readonly client: Int64;
   /** Empty if the session cannot be resumed. */
   readonly resumeKey: Uint8Array;
-  /** Those of the other servers of a shared world. */
-  readonly otherUrls: readonly string[];
   readonly ticksPerSecond: number;
   readonly timeoutMs: number;
   readonly room: RoomInfo | undefined;
@@ -67,7 +65,6 @@ export function readWelcome({ kind, body }: Message, own: Schema): Admission {
     identity: decodeIdentity(welcome.identity),
     client: welcome.client,
     resumeKey: new Uint8Array(welcome.resumeKey),
-    otherUrls: welcome.otherUrls.map((url) => toText(url)),
     ticksPerSecond: welcome.ticksPerSecond,
     timeoutMs: welcome.timeoutMs,
     room: welcome.room.name.length === 0 ? undefined : decodeRoomInfo(welcome.room),

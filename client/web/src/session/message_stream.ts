@@ -1,7 +1,7 @@
 import { disconnectReasons, type Disconnection, type DisconnectReason } from '../errors.js';
 import * as wire from '../generated/mayfly/wire.mayfly.js';
 import type { Clock } from '../network/network.js';
-import { printable, sameBytes, toBytes } from '../protobuf/bytes.js';
+import { printable, sameBytes, toBytes, toText } from '../protobuf/bytes.js';
 import { parse, serialise } from '../replica/messages.js';
 import type { BufferedLink } from './buffered_link.js';
 import { ByteQueue } from './byte_queue.js';
@@ -34,6 +34,8 @@ export class MessageStream {
   /** A Goodbye on an attempt to resume would end the whole session, if the server has accepted the attempt. */
   timesOutSilently = false;
   lastFailure = '';
+  /** Those of the other servers of a shared world. */
+  otherUrls: readonly string[] = [];
   readonly clocks: SessionClocks;
   readonly sent = new ByteQueue();
   /** Why the link was lost. */
@@ -226,6 +228,7 @@ export class MessageStream {
     if (this.graceMs !== 0) this.sent.consume(Math.max(Number(receipt.receivedBytes) - this.sent.start, 0));
     const now = this.clock.now();
     this.clocks.receiveReading(Number(receipt.clockMs), now);
+    if (receipt.otherUrls.length) this.otherUrls = toText(receipt.otherUrls).split(' ');
     if (this.#probedAt !== undefined && receipt.echo === this.#lastProbe) {
       this.#roundTripMs = now - this.#probedAt;
       this.#probedAt = undefined;
