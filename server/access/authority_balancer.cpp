@@ -95,6 +95,9 @@ bool AuthorityBalancer::is_chosen(RowRef row) const {
 
 void AuthorityBalancer::restore_choice(RowRef row) {
   const RowInfo& info = journal_.replica().info(row);
+  // A choice only overrides a write rule. Without one, nothing would replace it.
+  const ComponentAccess* rules = access_control_.rules_for(info.slot, journal_.replica().type(row).id);
+  if (rules == nullptr || !rules->write) return;
   RuledEntity& ruled = ruled_[info.slot];
   ruled.access = access_control_.access_of(info.slot);
   ruled.chosen[row] = info.writer;

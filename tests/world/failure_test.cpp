@@ -73,6 +73,11 @@ TEST(WorldFailure, APlayerKeepsItsCharacterWhenThatOnesServerDies) {
   client.world().write<Position>(avatar).y = 33;
   game.rig.run_for(1s);
   EXPECT_EQ(game.value_of<Position>(client.world().id_of(avatar)), (Position{790, 33}));
+
+  World& world = game.rig.nodes.front().world();
+  world.assign_authority<Position>(world.entity_with(client.world().id_of(avatar)), world.connection());
+  game.rig.run_for(1s);
+  EXPECT_FALSE(client.world().has_authority<Position>(avatar));
 }
 
 TEST(WorldFailure, ALoadThatTimesOutDoesNotKeepItsEntityFromBeingRecovered) {
