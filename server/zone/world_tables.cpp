@@ -42,6 +42,8 @@ std::vector<ServerId> owners_among(const std::map<ServerId, Member>& members) {
 }
 
 bool is_recovering(const WorldState& state) {
+  // While all servers are starting there is no map, and none of them can claim what the last owner has left.
+  if (state.map.servers().empty()) return true;
   return std::ranges::any_of(std::views::values(state.members), [&state](const Member& member) {
     return !member.has_lease || (member.phase != Member::Phase::Starting && member.recovered < state.losses);
   });

@@ -123,7 +123,7 @@ void ZoneServer::drain() {
 
 bool ZoneServer::is_drained() const {
   const bool has_successor = std::ranges::any_of(context_.state.members, [this](const auto& entry) {
-    return entry.first != self_.id && entry.second.phase == Member::Phase::Serving;
+    return entry.first != self_.id && entry.second.phase != Member::Phase::Draining;
   });
   const bool has_entities = context_.world.query<ReadOnlyCopy>().count() != context_.replica.entities().size();
   return !has_successor || (!has_entities && departures_.is_idle() && arrivals_.is_idle() &&

@@ -96,6 +96,31 @@ TEST(WorldFailure, ALoadThatTimesOutDoesNotKeepItsEntityFromBeingRecovered) {
   EXPECT_EQ(game.owner_of(bank), &near);
 }
 
+TEST(WorldFailure, AServerThatIsStartingWhenTheLastOtherDiesRecoversTheWorld) {
+  RoamingGame game;
+  game.start(1);
+  WorldRig::Node& starting = game.rig.add_server();
+  starting.has_bus = false;
+  game.rig.crash(game.rig.nodes.front());
+  game.rig.run_for(5s);
+  starting.has_bus = true;
+  EXPECT_TRUE(game.rig.run_until([&] { return has_all_once(game); }, 2s)) << game.rig.logs();
+}
+
+TEST(WorldFailure, ADrainWaitsForAServerThatIsStarting) {
+  RoamingGame game;
+  game.start(1);
+  WorldRig::Node& leaving = game.rig.nodes.front();
+  const EntityId unsaved = leaving.world().id_of(leaving.world().spawn(Position{}));
+  WorldRig::Node& starting = game.rig.add_server();
+  starting.has_bus = false;
+  game.rig.run_for(1s);
+  leaving.member->drain();
+  starting.has_bus = true;
+  ASSERT_TRUE(game.rig.run_until([&] { return leaving.member->is_drained(); }, 3s));
+  EXPECT_EQ(game.owner_of(unsaved), &starting);
+}
+
 TEST(WorldFailure, ADrainedServerHandsOverEverything) {
   RoamingGame game;
   game.start(2);
