@@ -41,7 +41,7 @@ test('a client walks across the servers of a world file, and joins another when 
   };
   await stage.until(writes);
   for (let x = 20; x <= 590; x += 30) await walkTo(x);
-  assert.deepEqual(news, []);
+  assert.equal(news.join(), '');
   assert.equal(bob.world.query(Position).count(), 1 + trees.length);
 
   await stage.server.stop('SIGKILL');

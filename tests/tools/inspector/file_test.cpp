@@ -86,7 +86,7 @@ TEST_F(InspectedFile, ASearchGoesByIdNameTypeComponentAndWriter) {
   Asker ask("server.mayfly");
   for (const char* search : {"1", "PERC", "knight", "game.health", "bob", " knight  bob "}) {
     EXPECT_EQ(ask.at(30, "entities", {{"search", search}})["rows"].json(),
-              R"([{"id": "1", "name": "Percival", "type": "Knight", "writer": "cat"}])")
+              R"([{"id": "1", "name": "Percival", "type": "Knight", "writer": "cat", "server": "server"}])")
         << search;
   }
   for (const char* search : {"2", "ann", "knight bag"})
