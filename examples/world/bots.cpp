@@ -61,7 +61,7 @@ void play(int number, const std::vector<std::string>& urls) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> urls(argv + 1, argv + argc);
-  if (urls.empty()) {
+  if (urls.empty() || urls.front().starts_with('-')) {
     std::cerr << "Usage: world-bots URL...\n";
     return 2;
   }

@@ -1,5 +1,6 @@
 #include "access_control.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "key_index.h"
@@ -47,7 +48,20 @@ const ComponentAccess* AccessControl::rules_for(std::uint32_t slot, std::uint32_
 }
 
 bool AccessControl::may_see(const RoomPeer& peer, std::uint32_t slot) const {
-  if (empty()) return true;
+  if (!passes_read_rules(peer, slot)) return false;
+  Replica& replica = journal_.replica();
+  // A writer keeps its authority meanwhile, and so its sight.
+  return !awaits_rules(slot) || is_server(peer.id()) || std::ranges::any_of(replica.record(slot).rows, [&](RowRef row) {
+    return replica.info(row).writer == peer.id();
+  });
+}
+
+bool AccessControl::awaits_rules(std::uint32_t slot) const {
+  return hierarchy_.may_await_parents() && hierarchy_.awaited_parent(hierarchy_.root_of(slot, Inherited::Access)) != 0;
+}
+
+bool AccessControl::passes_read_rules(const RoomPeer& peer, std::uint32_t slot) const {
+  if (rows_.empty()) return true;
   for (std::optional<std::uint32_t> next = slot; next; next = hierarchy_.parent_of(*next, Inherited::Access)) {
     if (const Access* access = access_of(*next).get(); access != nullptr && !passes(peer, access->read)) return false;
   }
@@ -84,7 +98,7 @@ bool AccessControl::is_public(std::uint32_t slot, std::uint32_t component) const
   for (std::optional<std::uint32_t> next = slot; next; next = hierarchy_.parent_of(*next, Inherited::Access)) {
     if (const Access* access = access_of(*next).get(); access != nullptr && !admits_anyone(access->read)) return false;
   }
-  if (fog_.covers(slot)) return false;
+  if (fog_.covers(slot) || awaits_rules(slot)) return false;
   if (const ComponentAccess* rules = rules_for(slot, component); rules != nullptr && rules->read)
     return admits_anyone(*rules->read);
   return component != component_id<Access> && component != component_id<Interest> &&
@@ -94,7 +108,7 @@ bool AccessControl::is_public(std::uint32_t slot, std::uint32_t component) const
 bool AccessControl::may_read_as_writer(const RoomPeer& peer, RowRef row) const {
   const std::uint32_t slot = journal_.replica().info(row).slot;
   const ComponentAccess* rules = rules_for(slot, journal_.replica().type(row).id);
-  return may_see(peer, slot) && (rules == nullptr || !rules->read || passes(peer, *rules->read));
+  return passes_read_rules(peer, slot) && (rules == nullptr || !rules->read || passes(peer, *rules->read));
 }
 
 bool AccessControl::may_write(const RoomPeer& peer, RowRef row) const {

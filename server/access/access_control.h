@@ -23,7 +23,7 @@ class AccessControl {
   [[nodiscard]] const Hierarchy& hierarchy() const { return hierarchy_; }
   [[nodiscard]] const Fog& fog() const { return fog_; }
 
-  [[nodiscard]] bool empty() const { return rows_.empty(); }
+  [[nodiscard]] bool empty() const { return rows_.empty() && !hierarchy_.may_await_parents(); }
   /// Parses the Access components touched in this tick. Queries are then thread-safe until the next touch.
   void refresh() const;
 
@@ -58,6 +58,9 @@ class AccessControl {
   };
 
   const std::shared_ptr<const Access>& parse(std::uint32_t slot) const;
+  [[nodiscard]] bool passes_read_rules(const RoomPeer& peer, std::uint32_t slot) const;
+  /// Whether an ancestor's rules are unknown, since it may be on another server.
+  [[nodiscard]] bool awaits_rules(std::uint32_t slot) const;
 
   Journal& journal_;
   const Ties& ties_;

@@ -65,6 +65,7 @@ void Hierarchy::touch_relative(std::uint32_t slot) {
 void Hierarchy::unlink(std::uint32_t slot) {
   ignored_.erase(slot);
   faults_.erase(slot);
+  orphans_.erase(slot);
   const auto link = links_.extract(slot);
   if (!link) return;
   const auto siblings = children_.find(link.mapped().parent);
@@ -122,6 +123,27 @@ void Hierarchy::end_tick() {
   for (const std::uint32_t slot : journal_.deleted()) unlink(slot);
   touched_relatives_.clear();
   relinked_.clear();
+}
+
+std::uint64_t Hierarchy::awaited_parent(std::uint32_t slot) const {
+  const auto link = has_remote_parents_ ? links_.find(slot) : links_.end();
+  constexpr unsigned sight = static_cast<unsigned>(Inherited::Access) | static_cast<unsigned>(Inherited::Interest);
+  const bool is_awaited = link != links_.end() && (link->second.inherited & sight) != 0 && !is_orphan(slot) &&
+                          !parent_of(slot, Inherited::Any);
+  return is_awaited ? link->second.parent : 0;
+}
+
+void Hierarchy::set_orphan(std::uint32_t slot, bool is_orphan) {
+  if (!has_remote_parents_ || !links_.contains(slot)) return;
+  if (is_orphan ? orphans_.insert(slot).second : orphans_.erase(slot) != 0) journal_.touch(slot);
+}
+
+void Hierarchy::orphan_children(std::uint64_t id) {
+  if (!has_remote_parents_) return;
+  // One that shares the parent's lifetime is about to be removed by its own server.
+  for (const std::uint32_t child : children_of(id)) {
+    if ((links_.at(child).inherited & static_cast<unsigned>(Inherited::Lifetime)) == 0) set_orphan(child, true);
+  }
 }
 
 std::string Hierarchy::find_fault(std::uint64_t child, std::uint64_t parent, const PendingParent& pending) const {

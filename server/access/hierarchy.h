@@ -40,6 +40,18 @@ class Hierarchy {
   /// For an entity that is being removed while its parent stays: it is then not saved with that parent.
   void end_shared_lifetime(std::uint32_t slot);
   void end_tick();
+
+  /// For a shared world, where a parent that is not here may be on another server, with rules that hide its children.
+  void allow_remote_parents() { has_remote_parents_ = true; }
+  [[nodiscard]] bool may_await_parents() const { return has_remote_parents_ && !empty(); }
+  /// The id of the parent that decides who sees the entity, if that is not here and may exist. Otherwise 0.
+  [[nodiscard]] std::uint64_t awaited_parent(std::uint32_t slot) const;
+  /// An orphan is known to have lost its parent, and stays one until its Parent changes.
+  [[nodiscard]] bool is_orphan(std::uint32_t slot) const { return orphans_.contains(slot); }
+  void set_orphan(std::uint32_t slot, bool is_orphan);
+  /// For an entity that has left the whole world.
+  void orphan_children(std::uint64_t id);
+
   /// Describes each link that has been ignored since the last call, because it would break the rules above.
   [[nodiscard]] std::map<std::uint32_t, std::string> take_faults() { return std::exchange(faults_, {}); }
 
@@ -87,6 +99,8 @@ class Hierarchy {
   /// By the parent's id.
   std::unordered_map<std::uint64_t, std::set<std::uint32_t>> children_;
   std::map<std::uint32_t, Link> ignored_;
+  bool has_remote_parents_ = false;
+  std::set<std::uint32_t> orphans_;
   std::set<std::uint32_t> touched_relatives_;
   std::set<std::uint32_t> relinked_;
   /// The ids of the parents that have lost a child since the last update().

@@ -11,6 +11,7 @@ void WorldHost::require_own(std::uint64_t entity, std::string_view action) const
 }
 
 void WorldHost::remove_copy(std::uint64_t entity, RemovalReason reason) {
+  if (reason != RemovalReason::OutOfView) hierarchy_.orphan_children(entity);
   const RowList& rows = replica_.rows_of(entity);
   for (const RowRef row : rows) authorities_.forget_row(row);
   projection_.remove_entity(entity, rows, reason);

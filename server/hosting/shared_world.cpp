@@ -14,6 +14,8 @@ namespace {
 
 constexpr Duration longest_wait = std::chrono::minutes{1};
 constexpr Duration retry_period = std::chrono::milliseconds{200};
+/// Joining a running world takes a few.
+constexpr int quiet_attempts = 7;
 
 class MachineClock final : public Clock {
  public:
@@ -40,11 +42,13 @@ WorldServices connect(Server& server, const HostingOptions& options, std::shared
 Result<WorldMember*> join_when_set_up(Server& server, const CellOptions& cells,
                                       const std::shared_ptr<const WorldSeed>& seed, const WorldServices& services) {
   const TimePoint deadline = services.clock->now() + longest_wait;
-  for (bool is_first = true; services.clock->now() < deadline; is_first = false) {
-    if (Result<WorldMember*> member = join_world(server, cells, seed, services); !member || *member != nullptr)
+  JoinAttempts attempts;
+  for (int attempt = 0; services.clock->now() < deadline; ++attempt) {
+    if (Result<WorldMember*> member = join_world(server, cells, seed, services, attempts);
+        !member || *member != nullptr)
       return member;
-    if (is_first)
-      ServerAccess::logger(server).info("waiting for another server to set the world up, or to leave the store");
+    if (attempt == quiet_attempts)
+      ServerAccess::logger(server).info("waiting for another server to set the world up, or for its lease to end");
     server.wait(retry_period);
     if (ServerAccess::take_stop_request(server))
       return Error{ErrorCode::Unavailable, "stopped before it joined the world"};

@@ -35,7 +35,7 @@ auto Router::refusal(const RoomPeer& caller, const wire::Request& request, bool 
   if (type == nullptr) return Reply{CommandStatus::NotFound, "the server's version of the schema has no such command"};
   const bool is_full = !is_server(caller.id()) && by_caller_.contains(caller.id()) &&
                        by_caller_.at(caller.id()).size() >= limits_.max_pending_requests;
-  const Reply overloaded{CommandStatus::Overloaded, is_full ? "this client has too many requests pending" : ""};
+  Reply overloaded{CommandStatus::Overloaded, is_full ? "this client has too many requests pending" : ""};
   // The entity's owner checks the rest.
   if (is_forwarded && request.component() != 0) return is_full ? std::optional(overloaded) : std::nullopt;
   if (request.component() != 0 && (!row || !access_control_.may_read(caller, *row))) {

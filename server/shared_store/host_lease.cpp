@@ -43,26 +43,28 @@ void HostLease::renew(Database& database, std::uint64_t host, Duration lease) {
 
 void HostLease::run(const std::stop_token& stop) {
   const Duration period = std::min(lease_ / 4, longest_renewal_period);
-  TimePoint renewed_at = steady_clock::now();
-  // After an outage every host looks expired. So this one judges others only once it has been in touch for a whole
-  // lease.
-  TimePoint in_touch_since = renewed_at - lease_;
-  for (TimePoint due = renewed_at; !stop.stop_requested();) {
+  std::uint64_t renewed_at_ms = 0;
+  // After an outage, or a step of the store's clock, every host looks expired. So this one judges others only once it
+  // has been in touch for a whole lease.
+  TimePoint in_touch_since = steady_clock::now() - lease_;
+  for (TimePoint due = steady_clock::now(); !stop.stop_requested();) {
     try {
       if (steady_clock::now() >= due) {
-        renew_and_compare();
+        const std::uint64_t before_ms = std::exchange(renewed_at_ms, renew_and_compare());
         const TimePoint now = steady_clock::now();
         const bool was_reachable = is_reachable_.exchange(true);
         if (!was_reachable) logger_.info("the store can be reached again");
-        if (now - std::exchange(renewed_at, now) > 3 * period || !was_reachable) in_touch_since = now;
+        const bool has_gap = before_ms != 0 && renewed_at_ms > before_ms + in_milliseconds(3 * period);
+        if (has_gap || !was_reachable) in_touch_since = now;
         due = now + period;
-        if (now - in_touch_since >= lease_) mark_expired_hosts();
+        if (now - in_touch_since >= lease_) mark_expired_hosts(renewed_at_ms);
       }
       deliver_demands();
     } catch (const StoreError& failure) {
       // One broken connection is no outage, so try once more first.
       if (steady_clock::now() >= due && is_reachable_.exchange(false))
-        logger_.error("{}; rooms go on, and nobody can join until it is back", failure.what());
+        logger_.error("{}; the game goes on, and no room or saved entity can be loaded until it is back",
+                      failure.what());
       due = steady_clock::now();
       if (!is_reachable_) std::this_thread::sleep_for(retry_period);
     }
@@ -75,12 +77,14 @@ void HostLease::deliver_demands() {
   }
 }
 
-void HostLease::renew_and_compare() {
+std::uint64_t HostLease::renew_and_compare() {
   Database& database = store_.database();
   std::vector<std::shared_ptr<RoomLease>> expected = registry_.all();
   std::erase_if(expected, [](const std::shared_ptr<RoomLease>& lease) { return !lease->is_committed; });
   std::set<std::uint64_t> recorded;
+  std::uint64_t now_ms = 0;
   store_.transact([&] {
+    now_ms = database.number("SELECT (extract(epoch FROM now()) * 1000)::bigint");
     renew(database, registry_.host(), lease_);
     for (auto rows = database.query("SELECT epoch FROM leases WHERE host = ?", registry_.host()); rows.next();)
       recorded.insert(rows.number(0));
@@ -91,22 +95,24 @@ void HostLease::renew_and_compare() {
   // These were given up while the store could not be reached.
   std::erase_if(recorded, [this](std::uint64_t epoch) { return registry_.contains(epoch); });
   for (const std::uint64_t epoch : recorded) store_.transact([&] { LeaseTable(store_, registry_).revoke(epoch); });
+  return now_ms;
 }
 
-void HostLease::mark_expired_hosts() {
+void HostLease::mark_expired_hosts(std::uint64_t now_ms) {
   Database& database = store_.database();
   store_.transact([&] {
     const std::uint64_t expired = database.number(
-        "SELECT count(*) FROM hosts WHERE is_expired = 0 AND expires < now() AND "
+        "SELECT count(*) FROM hosts WHERE is_expired = 0 AND expires < to_timestamp(? / 1000.0) AND "
         "pg_postmaster_start_time() < now() - ? * interval '1 ms'",
-        in_milliseconds(lease_));
+        now_ms, in_milliseconds(lease_));
     if (expired == 0) return;
     // A host that was paused inside a transaction would keep its locks.
     database.run(
         "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE xact_start IS NOT NULL AND usename = "
         "current_user "
-        "AND application_name IN (SELECT 'mayfly ' || id FROM hosts WHERE expires < now())");
-    database.run("UPDATE hosts SET is_expired = 1 WHERE is_expired = 0 AND expires < now()");
+        "AND application_name IN (SELECT 'mayfly ' || id FROM hosts WHERE expires < to_timestamp(? / 1000.0))",
+        now_ms);
+    database.run("UPDATE hosts SET is_expired = 1 WHERE is_expired = 0 AND expires < to_timestamp(? / 1000.0)", now_ms);
   });
 }
 

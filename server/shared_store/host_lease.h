@@ -27,8 +27,9 @@ class HostLease {
  private:
   void run(const std::stop_token& stop);
   void deliver_demands();
-  void renew_and_compare();
-  void mark_expired_hosts();
+  // The times are on the store's clock.
+  std::uint64_t renew_and_compare();
+  void mark_expired_hosts(std::uint64_t now_ms);
 
   PostgresStore store_;
   LeaseRegistry& registry_;

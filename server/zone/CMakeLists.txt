@@ -4,6 +4,6 @@ mayfly_add_module(zone PACKAGE Hosting
     membership.cpp query_merger.cpp recovery.cpp reliable_channel.cpp request_forwarder.cpp server_links.cpp
     subscriptions.cpp transfer_log.cpp want_tracker.cpp work_runner.cpp world_tables.cpp zone_server.cpp
     zone_server_members.cpp
-  EXPORTS join_world.h zone_figures.h
+  EXPORTS join_attempts.h join_world.h zone_figures.h
   PUBLIC cluster shared_store
   PRIVATE frames host room)

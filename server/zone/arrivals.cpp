@@ -13,7 +13,7 @@ constexpr Duration longest_wait_for_frame = std::chrono::milliseconds{500};
 
 }  // namespace
 
-void Arrivals::add(ServerId sender, zone::Transfer transfer) {
+void Arrivals::add(ServerId sender, zone::Transfer&& transfer) {
   const std::uint64_t number = transfer.number();
   if (number > applied_[sender]) waiting_.try_emplace({sender, number}, std::move(transfer));
 }
@@ -79,6 +79,8 @@ void Arrivals::describe_recovered(zone::Arrival& arrival) {
     row.set_epoch(context_.replica.info(*copy).epoch);
   }
   for (const PeerId client : context_.ties.peers_of(state.id())) state.add_ties(static_cast<std::uint64_t>(client));
+  if (const std::optional<std::uint32_t> slot = context_.replica.slot_of(state.id()))
+    state.set_is_orphan(context_.hierarchy.is_orphan(*slot));
   // Any of them may have a copy.
   for (const auto& [server, link] : context_.links) arrival.add_audience(server);
 }

@@ -16,7 +16,7 @@ class Arrivals {
       : context_(context), store_(store), log_(log), directory_(directory), copier_(copier), sender_(sender) {}
 
   /// A Transfer may come twice: over the bus, and from the store.
-  void add(ServerId sender, zone::Transfer transfer);
+  void add(ServerId sender, zone::Transfer&& transfer);
   /// Call it at the start of a tick, after the senders' frames.
   void apply_waiting();
 

@@ -76,11 +76,7 @@ void BorderReceiver::apply(ServerId sender, const zone::EntityState& state) {
     return;
   }
   doubts_.erase(state.id());
-  if (state.needed_parent() == 0 || context_.replica.slot_of(state.needed_parent())) {
-    copier_.write(state, sender);
-  } else if (known) {
-    remove(context_.replica.entities().at(state.id()), RemovalReason::OutOfView);
-  }
+  copier_.write(state, sender);
 }
 
 void BorderReceiver::apply(ServerId sender, const zone::Removal& removal) {

@@ -28,8 +28,7 @@ void EntityCopier::describe(std::uint32_t slot, zone::EntityState& state) const 
     described.set_is_loss_imminent(context_.authorities.handing_over(row));
   }
   for (const PeerId peer : context_.ties.peers_of(record.id)) state.add_ties(static_cast<std::uint64_t>(peer));
-  if (const auto parent = context_.hierarchy.parent_of(slot, Inherited::Access); parent && !context_.owns(*parent))
-    state.set_needed_parent(replica.record(*parent).id);
+  state.set_is_orphan(context_.hierarchy.is_orphan(slot));
 }
 
 bool EntityCopier::fits_schema(const zone::EntityState& state) const {
@@ -53,6 +52,7 @@ std::uint32_t EntityCopier::write(const zone::EntityState& state, ServerId owner
   }
   for (const zone::RowState& row : state.rows()) write_row(slot, row);
   write_ties(state);
+  context_.hierarchy.set_orphan(slot, state.is_orphan());
   context_.journal.touch(slot);
   context_.journal.set_author(server_itself);
   return slot;
@@ -113,9 +113,9 @@ void EntityCopier::write(const zone::RowChanges& changes, ServerId owner) {
     }
     for (const wire::BlobChange& change : std::ranges::subrange(first_blob, blob)) {
       const std::uint32_t which = change.blob();
-      if (which < old.blobs.size() &&
-          apply_change(type->blobs[which], change, change_.values.blobs[which] = old.blobs[which]))
-        change_.blobs.push_back(which);
+      if (which >= old.blobs.size()) continue;
+      change_.values.blobs[which] = old.blobs[which];
+      if (apply_change(type->blobs[which], change, change_.values.blobs[which])) change_.blobs.push_back(which);
     }
     apply(*row, index < changes.authors_size() ? changes.authors(index) : 0);
   }

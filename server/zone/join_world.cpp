@@ -30,7 +30,8 @@ std::string settings_of(Server& server, const CellOptions& options) {
 }  // namespace
 
 Result<WorldMember*> join_world(Server& server, const CellOptions& options,
-                                const std::shared_ptr<const WorldSeed>& seed, WorldServices services) {
+                                const std::shared_ptr<const WorldSeed>& seed, WorldServices services,
+                                JoinAttempts& attempts) {
   check_options(options);
   TickProcessor& processor = ServerAccess::processor(server);
   const auto inbox = std::make_shared<Inbox>(ServerAccess::network(server));
@@ -45,7 +46,7 @@ Result<WorldMember*> join_world(Server& server, const CellOptions& options,
   const std::string settings = settings_of(server, options);
   const auto join = [&](StoreTables& tables) {
     WorldTables world(tables, store);
-    admittance = world.join(processor.model(), {.seed = seed}, settings);
+    admittance = world.join(processor.model(), {.seed = seed}, settings, attempts);
     if (admittance) state = world.beat({{admittance->id, admittance->start.lease->epoch()}}, *services.clock);
   };
   const auto outcome = std::make_shared<std::promise<Result<>>>();

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cluster/message_bus.h"
+#include "join_attempts.h"
 #include "mayfly/cell_options.h"
 #include "mayfly/server.h"
 #include "shared_store/room_claim.h"
@@ -47,9 +48,10 @@ struct WorldServices {
 };
 
 /// Makes a new server one of those that share the world in the store, which it starts from `seed` if it is the first.
-/// Gives null while another server is setting the world up, or has the store to itself. Throws UsageError for an option
-/// that is out of range.
+/// Gives null if it must be called again later, as WorldTables::join() does. Throws UsageError for an option that is
+/// out of range.
 Result<WorldMember*> join_world(Server& server, const CellOptions& options,
-                                const std::shared_ptr<const WorldSeed>& seed, WorldServices services);
+                                const std::shared_ptr<const WorldSeed>& seed, WorldServices services,
+                                JoinAttempts& attempts);
 
 }  // namespace mayfly::detail

@@ -12,16 +12,16 @@ void Membership::poll() {
 
 // The work captures no `this`, since it may outlive the server. What it posts is dropped once the inbox is closed.
 void Membership::beat() {
-  const TimePoint now = clock_->now();
-  next_beat_ = now + period;
-  if (now - last_success_ > 4 * period) in_touch_since_ = now;
+  using Microseconds = std::chrono::duration<double, std::micro>;
+  next_beat_ = clock_->now() + period;
   Report report = hooks_.report();
-  report.may_judge = now - in_touch_since_ > WorldTables::hang_limit;
+  if (Microseconds(last_beat_us_ - last_gap_us_) > WorldTables::hang_limit) report.judges_at_us = last_beat_us_;
   const auto state = std::make_shared<WorldState>();
   const auto finish = [this, state](bool has_succeeded) {
     is_busy_ = false;
     if (!has_succeeded) return;
-    last_success_ = clock_->now();
+    if (Microseconds(state->now_us - std::exchange(last_beat_us_, state->now_us)) > 4 * period)
+      last_gap_us_ = last_beat_us_;
     hooks_.on_state(std::move(*state));
   };
   store_->submit(

@@ -14,7 +14,7 @@ class Membership {
  public:
   /// Each is called on the tick's thread.
   struct Hooks {
-    /// Fills in all but `may_judge`.
+    /// Fills in all but `judges_at_us`.
     std::function<Report()> report;
     std::function<RecoveryOrder()> order_recovery;
     std::function<void(WorldState)> on_state;
@@ -47,9 +47,9 @@ class Membership {
   bool is_busy_ = false;
   bool must_recover_ = false;
   TimePoint next_beat_{};
-  TimePoint last_success_{};
-  /// Since when its heartbeats have had no long gap.
-  TimePoint in_touch_since_{};
+  // On the store's clock, so that a step of that clock counts as a gap between heartbeats.
+  std::uint64_t last_beat_us_ = 0;
+  std::uint64_t last_gap_us_ = 0;
   std::uint64_t attempts_ = 0;
 };
 

@@ -22,7 +22,7 @@ struct PendingCall {
     if (target.server != 0) to_message(entity, target, *call.mutable_target());
   }
   /// Call it only while the route is pending. By default the response ends the route.
-  void run_here(ZoneContext& context, Router::ReplyTo reply_to = nullptr) const {
+  void run_here(ZoneContext& context, const Router::ReplyTo& reply_to = nullptr) const {
     const auto conclude = [&router = context.router, route = route](CommandStatus status, std::string_view payload,
                                                                     Authors authors) {
       router.conclude(route, {status, std::string(payload)}, authors);

@@ -101,7 +101,8 @@ void Subscriptions::take_changed(std::vector<std::uint32_t>& slots) {
   auto next = changed_.lower_bound(cursor_);
   for (std::size_t count = 0; count < max_reviews_in_tick && !changed_.empty(); ++count) {
     if (next == changed_.end()) next = changed_.begin();
-    if (context_.owns(cursor_ = *next)) slots.push_back(cursor_);
+    cursor_ = *next;
+    if (context_.owns(cursor_)) slots.push_back(cursor_);
     next = changed_.erase(next);
   }
 }

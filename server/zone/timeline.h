@@ -24,11 +24,16 @@ class Timeline {
 
   void add(const Reading& reading) {
     constexpr std::size_t kept_readings = 8;
+    const auto error_of = [this](const Reading& each) {
+      return each.asked_at + (each.answered_at - each.asked_at) / 2 - each.age - start_;
+    };
+    // The store's clock has stepped, and all servers must follow it at once.
+    if (std::chrono::abs(error_of(reading)) > reading.answered_at - reading.asked_at + tick_) readings_.clear();
     readings_.push_back(reading);
     if (readings_.size() > kept_readings) readings_.pop_front();
     const Reading best =
         std::ranges::min(readings_, {}, [](const Reading& each) { return each.answered_at - each.asked_at; });
-    const Duration error = best.asked_at + (best.answered_at - best.asked_at) / 2 - best.age - start_;
+    const Duration error = error_of(best);
     // Small corrections are spread out, so that ticks stay evenly spaced.
     start_ += readings_.size() == 1 || std::chrono::abs(error) > tick_ ? error : error / 4;
   }

@@ -119,6 +119,13 @@ void WantTracker::follow_parents() {
   }
 }
 
+void WantTracker::find_orphans(EntityFinder& finder) {
+  for (const auto& [slot, wants] : parents_) {
+    const std::uint64_t parent = context_.owns(slot) ? context_.hierarchy.awaited_parent(slot) : 0;
+    if (parent != 0 && finder.find(parent) == Location{}) context_.hierarchy.set_orphan(slot, true);
+  }
+}
+
 void WantTracker::replace(std::vector<Want>& wants, std::vector<Want> with) {
   if (wants == with) return;
   for (const Want& want : with) was_sent_.emplace(want, counts_[want]++ != 0);

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "entity_finder.h"
 #include "want.h"
 #include "zone_context.h"
 
@@ -18,6 +19,8 @@ class WantTracker {
   void note_new_clients();
   /// Call it after they have been.
   void update();
+  /// Marks the children whose parent no server has.
+  void find_orphans(EntityFinder& finder);
   void send_all(ServerLink& link) const;
 
  private:

@@ -27,6 +27,9 @@ constexpr Duration balancing_period = std::chrono::seconds{10};
 /// The bus has usually brought a Transfer long before this.
 constexpr microseconds transfer_patience = std::chrono::milliseconds{500};
 
+/// More than two machines' clocks drift apart, even while the store is down for an hour.
+constexpr Duration clock_tolerance = std::chrono::milliseconds{500};
+
 std::string lease_name(std::uint64_t epoch) { return std::string(zone_lease_prefix) + std::to_string(epoch); }
 
 /// Those that serve, or if all are draining, those.
@@ -56,7 +59,8 @@ std::string first_difference(const std::string& ours, const std::string& theirs)
   std::string their_line;
   while (std::getline(our_lines, our_line) && std::getline(their_lines, their_line) && our_line == their_line) {
   }
-  return "this server has " + our_line + ", and the world's others have " + their_line;
+  return "this server has " + our_line + ", and the world's others have " + their_line +
+         "; to change it, stop them all first";
 }
 
 }  // namespace
@@ -68,20 +72,29 @@ void WorldTables::create() {
 }
 
 std::optional<Admittance> WorldTables::join(const SchemaModel& model, const RoomClaim& claim,
-                                            const std::string& settings) {
+                                            const std::string& settings, JoinAttempts& attempts) {
   lock();
   create();
   const std::uint64_t now_us = store_.read_clock(tables_);
   WorldState state;
-  read(state, {}, now_us);
+  read(state, {});
   if (std::ranges::none_of(std::views::values(state.members), &Member::has_lease)) {
     RoomStart start = claim_room(tables_, store_.registry(), model, store_.options().data_version, claim);
     return start.lease ? std::optional(start_world(std::move(start), settings, now_us)) : std::nullopt;
   }
-  if (database_.number("SELECT is_set_up FROM world") == 0) return std::nullopt;
+  if (!has_renewed_lease(attempts) || database_.number("SELECT is_set_up FROM world") == 0) return std::nullopt;
   RoomStart start = lease_part(settings);
   add_member(state.last_server + 1, start.lease->epoch());
   return Admittance{state.last_server + 1, /*starts_world=*/false, std::move(start)};
+}
+
+// Servers that have all died keep their leases until a live host ends them.
+bool WorldTables::has_renewed_lease(JoinAttempts& attempts) {
+  Database::Rows row =
+      database_.query("SELECT CAST(max(expires) AS text) FROM hosts WHERE id IN (SELECT host FROM world_servers)");
+  const std::string expiry(row.next() ? row.bytes(0) : "");
+  const std::string before = std::exchange(attempts.last_expiry, expiry);
+  return !before.empty() && before != expiry;
 }
 
 Admittance WorldTables::start_world(RoomStart start, const std::string& settings, std::uint64_t now_us) {
@@ -123,13 +136,13 @@ WorldState WorldTables::beat(const Report& report, const Clock& clock) {
   // The first statement also waits for the transaction to begin.
   const std::uint64_t started_us = database_.number("SELECT started_us FROM world");
   state.clock.asked_at = clock.now();
-  const std::uint64_t now_us = store_.read_clock(tables_);
+  const std::uint64_t now_us = state.now_us = store_.read_clock(tables_);
   state.clock.answered_at = clock.now();
   state.clock.age = microseconds{static_cast<std::int64_t>(now_us - started_us)};
 
   const Member& self = report.self;
   const auto must_plan = [&] {
-    const microseconds since_plan{static_cast<std::int64_t>(now_us - read(state, report, now_us))};
+    const microseconds since_plan{static_cast<std::int64_t>(now_us - read(state, report))};
     if (!state.members.contains(self.id) || state.members.at(self.id).epoch != self.epoch) state.members.clear();
     return !state.members.empty() && needs_plan(state, self.id, since_plan);
   };
@@ -140,6 +153,12 @@ WorldState WorldTables::beat(const Report& report, const Clock& clock) {
   }
   if (!state.members.contains(self.id)) return state;
   exchange_transfers(state, report, now_us);
+  // If the store's clock has been set back, the world's start moves with it. Otherwise no server could tick meanwhile.
+  if (report.started_at && state.clock.asked_at - *report.started_at > state.clock.age + clock_tolerance) {
+    state.clock.age = state.clock.asked_at - *report.started_at;
+    database_.run("UPDATE world SET started_us = ? WHERE started_us = ?", now_us - state.clock.age / microseconds{1},
+                  started_us);
+  }
   // Last, since a server that plans may need this row's lock.
   database_.run("UPDATE world_servers SET url = ?, phase = ?, has_bus = ?, weight = ?, ticked_us = ? WHERE id = ?",
                 self.url, static_cast<std::uint64_t>(self.phase), std::uint64_t{self.has_bus}, self.load,
@@ -148,7 +167,7 @@ WorldState WorldTables::beat(const Report& report, const Clock& clock) {
   return state;
 }
 
-std::uint64_t WorldTables::read(WorldState& state, const Report& report, std::uint64_t now_us) {
+std::uint64_t WorldTables::read(WorldState& state, const Report& report) {
   // In one statement, so that the map and the members agree.
   Database::Rows rows = database_.query(
       "SELECT id, epoch, host, url, phase, has_bus, recovered, weight, ticked_us, (SELECT count(*) FROM leases l JOIN "
@@ -156,6 +175,8 @@ std::uint64_t WorldTables::read(WorldState& state, const Report& report, std::ui
       "CASE WHEN id = (SELECT min(id) FROM world_servers) THEN cells END FROM world_servers s, world ORDER BY id");
   state.members.clear();
   std::uint64_t planned_us = 0;
+  // Whichever way the store's clock has just stepped, this is on the earlier side.
+  const std::uint64_t judged_at_us = std::min(report.judges_at_us, state.now_us);
   while (rows.next()) {
     if (state.members.empty()) state.map = CellMap::decode(std::string(rows.bytes(13)));
     const auto id = static_cast<ServerId>(rows.number(0));
@@ -169,8 +190,8 @@ std::uint64_t WorldTables::read(WorldState& state, const Report& report, std::ui
                                           rows.number(7),
                                           rows.number(8),
                                           rows.number(9) != 0};
-    const bool hangs = report.may_judge && id != report.self.id && member.phase != Member::Phase::Starting &&
-                       microseconds{static_cast<std::int64_t>(now_us - member.ticked_at_us)} > hang_limit;
+    const bool hangs = id != report.self.id && member.phase != Member::Phase::Starting &&
+                       microseconds{static_cast<std::int64_t>(judged_at_us - member.ticked_at_us)} > hang_limit;
     member.has_lease = member.has_lease && !hangs;
     if (id == report.self.id) member.phase = report.self.phase;
     state.last_server = static_cast<ServerId>(rows.number(10));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cell_map.h"
+#include "join_attempts.h"
 #include "mayfly/zone.pb.h"
 #include "shared_store/room_claim.h"
 #include "shared_store/store_queue.h"
@@ -40,8 +41,10 @@ struct Report {
   /// Empty in most heartbeats.
   std::optional<std::string> loads{};
   bool has_ticked = false;
-  /// It has been in touch with the store for long enough to say that another server hangs.
-  bool may_judge = false;
+  /// The store's time as of which it may say that another server hangs. 0 if it has not been in touch for long enough.
+  std::uint64_t judges_at_us = 0;
+  /// The time of tick 0 on this machine's clock.
+  std::optional<TimePoint> started_at{};
   /// The number of the last Transfer that it has applied, by sender.
   std::map<ServerId, std::uint64_t> applied_transfers{};
 };
@@ -49,6 +52,8 @@ struct Report {
 /// What a server reads in each heartbeat.
 struct WorldState {
   Timeline::Reading clock{};
+  /// The store's clock.
+  std::uint64_t now_us = 0;
   std::map<ServerId, Member> members{};
   ServerId last_server = 0;
   CellMap map{};
@@ -76,9 +81,11 @@ class WorldTables {
   WorldTables(StoreTables& tables, const StoreQueue& store)
       : tables_(tables), database_(tables.database()), store_(store) {}
 
-  /// Starts the world if no server is running it. Returns nothing while another server is setting it up, or has the
-  /// store to itself. `settings` are those that all servers must share, one on each line.
-  std::optional<Admittance> join(const SchemaModel& model, const RoomClaim& claim, const std::string& settings);
+  /// Starts the world if no server is running it. Returns nothing while another server is setting it up or has the
+  /// store to itself, and until one has shown that it is alive. `settings` are those that all servers must share, one
+  /// on each line.
+  std::optional<Admittance> join(const SchemaModel& model, const RoomClaim& claim, const std::string& settings,
+                                 JoinAttempts& attempts);
   /// Also removes dead servers and moves cells, if that is due. The caller is not among the members if it was removed.
   WorldState beat(const Report& report, const Clock& clock);
 
@@ -87,11 +94,12 @@ class WorldTables {
  private:
   void create();
   Admittance start_world(RoomStart start, const std::string& settings, std::uint64_t now_us);
+  [[nodiscard]] bool has_renewed_lease(JoinAttempts& attempts);
   RoomStart lease_part(const std::string& settings);
   void add_member(ServerId id, std::uint64_t epoch);
   void lock();
   /// Returns when the map was last planned.
-  std::uint64_t read(WorldState& state, const Report& report, std::uint64_t now_us);
+  std::uint64_t read(WorldState& state, const Report& report);
   [[nodiscard]] bool has_stranded_transfers();
   [[nodiscard]] bool needs_plan(const WorldState& state, ServerId self, Duration since_plan);
   void plan(const WorldState& state, std::uint64_t now_us);

@@ -34,6 +34,7 @@ ZoneServer::ZoneServer(Server& server, const CellOptions& options, Start start)
       had_cells_at_(context_.clock.now()) {
   const std::uint64_t id = self_.id;
   context_.authorities.start_epochs_after(id << 32U);
+  context_.hierarchy.allow_remote_parents();
   context_.router.set_forwarder(requests_, id << server_id_shift);
   context_.world_commands.is_in_transit = [this](std::uint32_t slot) {
     return context_.handed.contains(context_.replica.record(slot).id);
@@ -81,6 +82,7 @@ void ZoneServer::receive(TimePoint now) {
   arrivals_.apply_waiting();
   receiver_.post_events();
   for (auto& [server, link] : links_) run_work(link, now);
+  wants_.find_orphans(finder_);
   gatherer_.pump();
   forward_waiting(/*may_apply=*/true);
 }

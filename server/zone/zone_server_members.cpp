@@ -27,6 +27,7 @@ Report ZoneServer::report() {
                                                           [](const auto& cell) { return cell.second; });
     report.loads = encode_loads(loads);
   }
+  report.started_at = timeline_.from_ms(0);
   report.has_ticked = std::exchange(has_ticked_, false);
   report.applied_transfers = arrivals_.applied();
   return report;

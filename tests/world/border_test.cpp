@@ -113,6 +113,51 @@ TEST_F(Border, AWriteRulePrefersTheWorkerOfTheEntitysOwnServer) {
   EXPECT_EQ(game.value_of<Position>(id).x, 790);
 }
 
+TEST_F(Border, AChildOfAHiddenParentOnAnotherServerIsNeverShown) {
+  const EntityId hidden = far->world().id_of(far->world().spawn(Position{790}, Access{.read = {.any_of = {"worker"}}}));
+  Client& client = game.rig.add_client(*near, "watcher");
+  ASSERT_TRUE(game.rig.run_until([&] { return near->world().query<Connection>().count() == 1; }));
+  for (const auto& [connection, details] : near->world().query<Connection>())
+    near->server->set_interest(connection, {{.constraint = {.components = {component_id<game::Partner>}}}});
+  game.rig.tick(20);
+  ASSERT_FALSE(near->world().alive(near->world().entity_with(hidden)));
+
+  const auto spawn_child = [this](EntityId parent) {
+    return near->world().id_of(near->world().spawn(Parent{.entity = parent}, game::Partner{}));
+  };
+  const auto sees = [&client](EntityId id) { return client.world().alive(client.world().entity_with(id)); };
+  near->has_bus = false;
+  const EntityId secret = spawn_child(hidden);
+  const EntityId ornament = spawn_child(game.scenery.back());
+  const EntityId orphan = spawn_child(EntityId{999'999});
+  for (int tick = 0; tick < 60; ++tick, game.rig.tick()) {
+    near->has_bus = tick >= 10;
+    ASSERT_FALSE(sees(secret)) << "tick " << tick;
+  }
+  EXPECT_EQ(game.owner_of(secret), far);
+  EXPECT_TRUE(sees(ornament));
+  EXPECT_TRUE(sees(orphan));
+}
+
+TEST_F(Border, AChildThatOutlivesItsParentStaysInViewOnEveryServer) {
+  Client& near_client = game.rig.join(*near, "watcher1");
+  Client& far_client = game.rig.join(*far, "watcher2");
+  const Observations seen_near(near_client);
+  const Observations seen_far(far_client);
+  World& world = near->world();
+  const Entity parent = world.spawn(Position{10});
+  const Entity child = world.spawn(Position{}, Parent{.entity = world.id_of(parent), .own_lifetime = true});
+  const EntityId id = world.id_of(child);
+  game.rig.tick(5);
+  world.destroy(parent);
+  game.rig.tick(5);
+  world.write<Position>(child).x = 790;
+  game.rig.tick(10);
+  EXPECT_EQ(seen_near.removals, 1);
+  EXPECT_EQ(seen_far.removals, 1);
+  EXPECT_TRUE(far_client.world().alive(far_client.world().entity_with(id)));
+}
+
 TEST_F(Border, AnEntitysHistoryCrossesWithIt) {
   near->server->scene().add_system<HistorySystem<Position>>(*near->server);
   const auto& history = far->server->scene().add_system<HistorySystem<Position>>(*far->server);

@@ -56,6 +56,7 @@ TEST(Crossing, AnEntityKeepsItsUnroundedValues) {
   RoamingGame shared;
   alone.start(1);
   shared.start(3);
+  alone.rig.run_for(shared.rig.now() - alone.rig.now());
   for (RoamingGame* game : {&alone, &shared}) {
     game->rig.run_for(10s);
     game->settle();

@@ -107,6 +107,50 @@ TEST(WorldFailure, AServerThatIsStartingWhenTheLastOtherDiesRecoversTheWorld) {
   EXPECT_TRUE(game.rig.run_until([&] { return has_all_once(game); }, 2s)) << game.rig.logs();
 }
 
+TEST(WorldFailure, AfterAllServersHaveDiedTheNextStartsTheWorldAgain) {
+  for (const Duration pause : {0s, 8s}) {
+    RoamingGame game;
+    game.start(2);
+    while (!game.rig.nodes.empty()) game.rig.crash(game.rig.nodes.front());
+    game.rig.run_for(pause);
+    const WorldRig::Node& next = game.rig.add_server({.size = 2 * WorldRig::cell_size});
+    EXPECT_TRUE(next.server->starts_world());
+    for (const EntityId id : game.walkers) EXPECT_TRUE(next.owns(id));
+  }
+}
+
+TEST(WorldFailure, AStepOfTheStoresClockStopsNoServer) {
+  RoamingGame game;
+  game.start(3);
+  game.rig.run_for(12s);
+  for (const Duration step : {15s, -3600s, 2s}) {
+    const int steps_before = game.value_of<game::Health>(game.walkers.front()).maximum;
+    for (WorldRig::Node& node : game.rig.nodes) node.store->clock_step += step;
+    game.rig.run_for(12s);
+    game.settle();
+    game.is_moving = true;
+    ASSERT_TRUE(has_all_once(game)) << game.rig.logs();
+    EXPECT_GT(game.value_of<game::Health>(game.walkers.front()).maximum, steps_before + 220);
+    for (const WorldRig::Node& node : game.rig.nodes) {
+      EXPECT_FALSE(node.member->has_lost_lease());
+      EXPECT_EQ(node.server->server_tick(), game.rig.nodes.front().server->server_tick());
+    }
+  }
+}
+
+TEST(WorldFailure, AServerThatKeepsItsLeaseAndDoesNotTickIsRemoved) {
+  RoamingGame game;
+  game.start(2);
+  game.settle();
+  WorldRig::Node& hung = game.rig.nodes.front();
+  hung.is_paused = true;
+  game.rig.after_tick = [&hung] { hung.store->renew(); };
+  game.rig.run_for(9s);
+  EXPECT_TRUE(hung.store->has_lease());
+  game.rig.run_for(3s);
+  EXPECT_FALSE(hung.store->has_lease());
+}
+
 TEST(WorldFailure, ADrainWaitsForAServerThatIsStarting) {
   RoamingGame game;
   game.start(1);

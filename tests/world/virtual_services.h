@@ -47,7 +47,9 @@ class VirtualStoreQueue final : public StoreQueue {
   [[nodiscard]] bool is_reachable() const override { return state == State::Immediate || state == State::Delayed; }
   [[nodiscard]] const StoreOptions& options() const override { return options_; }
   [[nodiscard]] LeaseRegistry& registry() const override { return *registry_; }
-  [[nodiscard]] std::uint64_t read_clock(StoreTables& /*tables*/) const override { return now_us(); }
+  [[nodiscard]] std::uint64_t read_clock(StoreTables& /*tables*/) const override {
+    return now_us() + (std::chrono::hours{24} + clock_step) / std::chrono::microseconds{1};
+  }
 
   /// Returns whether any was due.
   bool run_jobs() {
@@ -87,6 +89,7 @@ class VirtualStoreQueue final : public StoreQueue {
   }
 
   State state = State::Immediate;
+  Duration clock_step{};
   std::function<Duration()> latency = [] { return Duration{}; };
   std::function<bool()> loses_answer = [] { return false; };
   /// Those of statements that have failed.

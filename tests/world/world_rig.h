@@ -51,7 +51,7 @@ class WorldRig {
 
   [[nodiscard]] TimePoint now() const { return network_.now(); }
 
-  /// Ticks for as long as another server is setting the world up.
+  /// Ticks until it has joined the world.
   Node& add_server(CellOptions cells = {.size = cell_size}) {
     if (nodes.empty()) network_.advance_to(TimePoint{} + tick_time * (now().time_since_epoch() / tick_time + 1));
     std::list<Node> starting(1);
@@ -71,10 +71,12 @@ class WorldRig {
     };
     // A server that waits for its neighbours lets them run.
     const auto wait_until = [this](TimePoint /*deadline*/) { return broker.deliver() || step_next_server(); };
-    while ((node.member = join_world(*node.server, cells, std::make_shared<WorldSeed>(),
-                                     {node.store, 1, subscribe, clock_, wait_until})
-                              .value()) == nullptr)
-      tick();
+    for (JoinAttempts attempts; true; tick()) {
+      node.store->renew();
+      const WorldServices services{node.store, 1, subscribe, clock_, wait_until};
+      node.member = join_world(*node.server, cells, std::make_shared<WorldSeed>(), services, attempts).value();
+      if (node.member != nullptr) break;
+    }
     node.store->state = VirtualStoreQueue::State::Delayed;
     static_cast<ServerStore*>(find_store(*node.server))->let_disk_lag();
     set_up_(*node.server);

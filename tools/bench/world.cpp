@@ -174,7 +174,8 @@ class WorldRun {
       const mayfly::detail::ZoneFigures& after = last.servers[index].zone;
       cpu_ms.push_back((last.servers[index].cpu_ms - first.servers[index].cpu_ms) / ticks);
       for (std::size_t took = 0; took < after.arrivals.size(); ++took)
-        handover_ticks.insert(handover_ticks.end(), after.arrivals[took] - before.arrivals[took], took);
+        handover_ticks.insert(handover_ticks.end(), after.arrivals[took] - before.arrivals[took],
+                              static_cast<double>(took));
       bytes += static_cast<double>(after.traffic.bytes_sent - before.traffic.bytes_sent);
       copies += after.copies;
       skipped += after.skipped_ticks - before.skipped_ticks;

@@ -71,6 +71,11 @@ class TypeIndex {
   std::map<std::vector<std::uint32_t>, std::uint32_t> by_tables_;
 };
 
+void note_writer(EntitySummaries::Entry& entry, detail::PeerId writer) {
+  std::uint64_t& first = detail::is_other_server(writer) ? entry.server : entry.writer;
+  if (first == 0) first = static_cast<std::uint64_t>(writer);
+}
+
 }  // namespace
 
 EntitySummaries::EntitySummaries(detail::Replica& replica) {
@@ -96,9 +101,7 @@ EntitySummaries::EntitySummaries(detail::Replica& replica) {
       if (component == component_id<Metadata>) type = type_field.of(replica, row);
       if (component >= detail::first_game_component_id) game_tables.push_back(row.table);
       if (entry.name.empty()) entry.name = name_field.of(replica, row);
-      const detail::PeerId writer = replica.info(row).writer;
-      std::uint64_t& first = detail::is_other_server(writer) ? entry.server : entry.writer;
-      if (first == 0) first = static_cast<std::uint64_t>(writer);
+      note_writer(entry, replica.info(row).writer);
     }
     if (entry.writer == 0) entry.writer = entry.server;
     entry.type = type.empty() ? book.by_tables(game_tables) : book.by_name(type);
