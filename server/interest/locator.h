@@ -70,7 +70,6 @@ class Locator {
     prefetch(table_.view(place).columns.data(), 3 * sizeof(std::int64_t));
   }
 
- private:
   [[nodiscard]] Point point_of(const std::int64_t* columns) const {
     const auto read = [this](std::int64_t column) {
       return quantiser_ ? quantiser_->dequantise<double>(column) : std::bit_cast<double>(column);
@@ -78,6 +77,7 @@ class Locator {
     return or_nowhere({read(columns[0]), read(columns[1]), read(columns[2])});
   }
 
+ private:
   const Replica& replica_;
   const Table& table_;
   double precision_ = table_.type().columns.front().precision;

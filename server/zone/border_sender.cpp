@@ -83,14 +83,19 @@ void BorderSender::answer_doubts() {
   }
 }
 
+std::span<const ServerId> BorderSender::audience_of(std::uint32_t slot) const {
+  if (slot >= sole_receivers_.size() || sole_receivers_[slot] == 0) return {};
+  if (sole_receivers_[slot] == several) return context_.entities[slot].audience;
+  return {&sole_receivers_[slot], 1};
+}
+
 void BorderSender::describe_changes(std::uint32_t index) {
   Table& table = context_.replica.table(index);
   const TableJournal& journal = context_.journal.table(index);
   // A touched entity is sent whole.
   const auto is_copied = [&](std::uint32_t place) {
     const std::uint32_t slot = table.info(place).slot;
-    return slot < context_.entities.size() && !context_.entities[slot].audience.empty() &&
-           !context_.journal.is_touched(slot);
+    return !audience_of(slot).empty() && !context_.journal.is_touched(slot);
   };
   const std::multimap<std::uint32_t, wire::BlobChange> blobs = describe_blobs(table, journal, is_copied);
   FlatMap<std::uint32_t, Authors> authors;
@@ -103,7 +108,7 @@ void BorderSender::describe_changes(std::uint32_t index) {
     if (!is_copied(row.place)) continue;
     const RowInfo& info = table.info(row.place);
     const std::span<const std::int64_t> columns = table.columns(row.place);
-    for (const ServerId server : context_.entities[info.slot].audience) {
+    for (const ServerId server : audience_of(info.slot)) {
       auto& [changes, last_entity] = streams[server];
       if (changes == nullptr)
         (changes = context_.links.find(server)->frame.add_changes())->set_component(table.type().id);
@@ -200,6 +205,8 @@ void BorderSender::set_audience(std::uint32_t slot, std::vector<ServerId> audien
   std::erase_if(audience, [this](ServerId server) {
     return context_.links.find(server) == nullptr || receivers_[server].is_behind;
   });
+  if (slot >= sole_receivers_.size()) sole_receivers_.resize(context_.replica.slot_count());
+  sole_receivers_[slot] = audience.size() > 1 ? several : audience.empty() ? 0 : audience.front();
   for (const ServerId server : audience) ++receivers_[server].copy_count;
   for (const ServerId server : std::exchange(context_.entity(slot).audience, std::move(audience)))
     --receivers_[server].copy_count;
@@ -207,6 +214,7 @@ void BorderSender::set_audience(std::uint32_t slot, std::vector<ServerId> audien
 
 void BorderSender::forget(ServerId server) {
   for (ZoneEntity& entity : context_.entities) std::erase(entity.audience, server);
+  std::ranges::replace(sole_receivers_, server, ServerId{0});
   receivers_.erase(server);
 }
 

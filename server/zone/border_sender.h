@@ -38,6 +38,9 @@ class BorderSender {
     std::uint64_t last_entity = 0;
   };
 
+  static constexpr ServerId several = UINT32_MAX;
+
+  [[nodiscard]] std::span<const ServerId> audience_of(std::uint32_t slot) const;
   void bound_backlogs();
   void answer_doubts();
   void describe_changes(std::uint32_t table);
@@ -49,6 +52,9 @@ class BorderSender {
   Subscriptions& subscriptions_;
   EntityCopier& copier_;
   std::map<ServerId, Receiver> receivers_;
+  /// By slot: the one server that has a copy, 0 for none, or `several`. It saves two cache misses for each moved
+  /// entity.
+  std::vector<ServerId> sole_receivers_;
   std::vector<std::pair<ServerId, zone::Location>> doubts_;
   /// The copies that this tick removes, by slot. They still get its events.
   std::multimap<std::uint32_t, ServerId> removed_;

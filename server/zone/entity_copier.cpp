@@ -1,9 +1,11 @@
 #include "entity_copier.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "protocol/blob_change.h"
+#include "protocol/row_batch.h"
 #include "protocol/wrapping.h"
 #include "room/zone_values.h"
 
@@ -86,38 +88,83 @@ void EntityCopier::write_ties(const zone::EntityState& state) {
 }
 
 void EntityCopier::write(const zone::RowChanges& changes, ServerId owner) {
-  Replica& replica = context_.replica;
-  const ComponentType* type = replica.model().find_component(changes.component());
+  const ComponentType* type = context_.replica.model().find_component(changes.component());
   if (type == nullptr || changes.steps_size() != changes.entities_size() * std::ssize(type->columns)) return;
-  const std::size_t column_count = type->columns.size();
-  change_.values.columns.resize(column_count);
-  change_.values.blobs.resize(type->blobs.size());
-  const std::int64_t* steps = changes.steps().data();
-  auto blob = changes.blobs().begin();
-  std::uint64_t id = 0;
-  for (int index = 0; index < changes.entities_size(); ++index, steps += column_count) {
-    id += static_cast<std::uint64_t>(changes.entities(index));
-    const auto first_blob = blob;
-    while (blob != changes.blobs().end() && std::cmp_equal(blob->place(), index)) ++blob;
-    const std::optional<std::uint32_t> slot = replica.slot_of(id);
-    const std::optional<RowRef> row =
-        slot && replica.record(*slot).owner == owner ? replica.find_in_slot(*slot, type->id) : std::nullopt;
-    if (!row) continue;
+  find_rows(changes, owner);
+  const bool is_plain =
+      type->blobs.empty() && !context_.journal.table(type->index).watched && type->index != context_.hierarchy.table();
+  if (!is_plain) return write_rows(*type, changes);
+  for (std::size_t first = 0; first < found_.size(); first += RowBatch::capacity)
+    write_batch(*type, changes, std::span(found_).subspan(first, std::min(RowBatch::capacity, found_.size() - first)));
+}
 
-    const RowView old = replica.view(*row);
+// In short loops, so that the cache misses overlap.
+void EntityCopier::find_rows(const zone::RowChanges& changes, ServerId owner) {
+  const Replica& replica = context_.replica;
+  found_.clear();
+  std::uint64_t id = 0;
+  for (int index = 0; index < changes.entities_size(); ++index) {
+    id += static_cast<std::uint64_t>(changes.entities(index));
+    if (const std::optional<std::uint32_t> slot = replica.slot_of(id)) found_.push_back({index, *slot});
+  }
+  constexpr std::size_t lookahead = 16;
+  std::size_t count = 0;
+  for (std::size_t next = 0; next < found_.size(); ++next) {
+    prefetch(&replica.record(found_[std::min(next + lookahead, found_.size() - 1)].slot));
+    const FoundRow found = found_[next];
+    const std::optional<RowRef> row = replica.find_in_slot(found.slot, changes.component());
+    if (row && replica.record(found.slot).owner == owner) found_[count++] = {found.index, found.slot, row->place};
+  }
+  found_.resize(count);
+}
+
+void EntityCopier::write_batch(const ComponentType& type, const zone::RowChanges& changes,
+                               std::span<const FoundRow> rows) {
+  const Table& table = context_.replica.table(type.index);
+  const std::size_t width = type.columns.size();
+  std::array<std::uint32_t, RowBatch::capacity> places{};
+  batch_values_.resize(width);
+  batch_masks_.assign(width, 0);
+  batch_columns_.resize(width);
+  std::iota(batch_columns_.begin(), batch_columns_.end(), 0U);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::int64_t* steps = changes.steps().data() + rows[row].index * width;
+    const RowView old = table.view(places[row] = rows[row].place);
+    for (std::size_t column = 0; column < width; ++column) {
+      batch_values_[column][row] = wrapping_add(old.columns[column], steps[column]);
+      batch_masks_[column] |= std::uint64_t{steps[column] != 0} << row;
+    }
+  }
+  context_.journal.write_columns(type.index, {places.data(), rows.size()}, batch_values_.data());
+  context_.projection.update_rows({type.index, {places.data(), rows.size()}, {batch_columns_, batch_masks_}});
+  for (const FoundRow& row : rows) {
+    if (row.index < changes.authors_size() && changes.authors(row.index) != 0)
+      context_.journal.attribute({type.index, row.place}, changes.authors(row.index));
+  }
+}
+
+void EntityCopier::write_rows(const ComponentType& type, const zone::RowChanges& changes) {
+  const std::size_t width = type.columns.size();
+  change_.values.columns.resize(width);
+  change_.values.blobs.resize(type.blobs.size());
+  auto blob = changes.blobs().begin();
+  for (const auto [index, slot, place] : found_) {
+    const std::int64_t* steps = changes.steps().data() + index * width;
+    const RowRef row{type.index, place};
+    const RowView old = context_.replica.view(row);
     change_.columns.clear();
     change_.blobs.clear();
-    for (std::uint32_t column = 0; column < column_count; ++column) {
+    for (std::uint32_t column = 0; column < width; ++column) {
       change_.values.columns[column] = wrapping_add(old.columns[column], steps[column]);
       if (steps[column] != 0) change_.columns.push_back(column);
     }
-    for (const wire::BlobChange& change : std::ranges::subrange(first_blob, blob)) {
-      const std::uint32_t which = change.blob();
-      if (which >= old.blobs.size()) continue;
+    for (; blob != changes.blobs().end() && std::cmp_less_equal(blob->place(), index); ++blob) {
+      const std::uint32_t which = blob->blob();
+      if (std::cmp_less(blob->place(), index) || which >= old.blobs.size()) continue;
       change_.values.blobs[which] = old.blobs[which];
-      if (apply_change(type->blobs[which], change, change_.values.blobs[which])) change_.blobs.push_back(which);
+      if (apply_change(type.blobs[which], *blob, change_.values.blobs[which])) change_.blobs.push_back(which);
     }
-    apply(*row, index < changes.authors_size() ? changes.authors(index) : 0);
+    apply(row, index < changes.authors_size() ? changes.authors(index) : 0);
   }
 }
 

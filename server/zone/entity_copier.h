@@ -26,13 +26,28 @@ class EntityCopier {
   void set_owner(std::uint32_t slot, ServerId owner);
 
  private:
+  struct FoundRow {
+    /// In the RowChanges.
+    int index = 0;
+    std::uint32_t slot = 0;
+    std::uint32_t place = 0;
+  };
+
+  void find_rows(const zone::RowChanges& changes, ServerId owner);
+  void write_batch(const ComponentType& type, const zone::RowChanges& changes, std::span<const FoundRow> rows);
+  void write_rows(const ComponentType& type, const zone::RowChanges& changes);
   void write_row(std::uint32_t slot, const zone::RowState& state);
   void write_ties(const zone::EntityState& state);
   /// Writes `change_`.
   void apply(RowRef row, Authors authors);
 
   ZoneContext& context_;
+  // These are kept for their memory.
   RowChange change_;
+  std::vector<FoundRow> found_;
+  std::vector<Quantiser::Batch<std::int64_t>> batch_values_;
+  std::vector<std::uint32_t> batch_columns_;
+  std::vector<std::uint64_t> batch_masks_;
 };
 
 }  // namespace mayfly::detail

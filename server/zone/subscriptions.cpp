@@ -66,10 +66,13 @@ std::vector<std::uint32_t> Subscriptions::follow_entities() {
     slots.push_back(slot);
   }
   const Table& positions = context_.replica.table(locator.table());
-  for (const WrittenRow row : journal.table(locator.table()).written) {
+  const TableJournal& moves = journal.table(locator.table());
+  for (const WrittenRow row : moves.written) {
+    // Most stay in their cell, which this finds without a cache miss for the entity.
+    const std::optional<Cell> cell = context_.grid.cell_of(locator.at_place(row.place));
+    if (cell == context_.grid.cell_of(locator.point_of(&moves.old_columns[row.offset]))) continue;
     const std::uint32_t slot = positions.info(row.place).slot;
-    if (!context_.owns(slot) || journal.is_touched(slot)) continue;
-    if (place(slot, context_.grid.cell_of(locator.at_place(row.place)))) slots.push_back(slot);
+    if (context_.owns(slot) && !journal.is_touched(slot) && place(slot, cell)) slots.push_back(slot);
   }
   return slots;
 }

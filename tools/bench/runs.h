@@ -49,7 +49,7 @@ struct SharedWorld {
   int servers = 4;
   /// For each server.
   int entities = 10'000;
-  int ticks = 400;
+  int ticks = 150;
   double cell_size = 50;
   /// Players start anywhere, and not in the cells of the server that they are connected to.
   bool scattered = false;

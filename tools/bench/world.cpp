@@ -15,6 +15,10 @@
 namespace bench {
 namespace {
 
+/// At 20 Hz, two cores could not run four servers, their clients and both services.
+constexpr std::chrono::milliseconds world_tick{100};
+constexpr std::chrono::seconds settling_time{3};
+
 enum class WorldOrder : std::uint8_t { Sample, Stand, List };
 
 struct ServerSample {
@@ -42,7 +46,7 @@ std::size_t receive_places(const Channel& channel, Places& places) {
 
 void run_world_server(const SharedWorld& workload, const Channel& parent) {
   mayfly::HostingOptions options{.server = quietly({.url = "tcp://127.0.0.1:0", .handle_signals = false})};
-  options.server.loop.frames_per_second = std::chrono::duration<double>(1) / tick_period;
+  options.server.loop.frames_per_second = std::chrono::duration<double>(1) / world_tick;
   options.server.authenticate = [](const mayfly::JoinRequest& request) { return mayfly::Identity{request.payload}; };
   options.store.file = workload.store;
   options.rooms.cluster.url = workload.cluster;
@@ -87,7 +91,7 @@ void run_world_clients(const SharedWorld& workload, const std::vector<Listening>
   setpriority(PRIO_PROCESS, 0, 19);
   std::deque<mayfly::Client> clients;
   const auto run_frames = [&clients] {
-    const auto next_frame = std::chrono::steady_clock::now() + tick_period;
+    const auto next_frame = std::chrono::steady_clock::now() + world_tick;
     for (mayfly::Client& client : clients) {
       client.begin_frame();
       for (auto [connection, end] : client.world().query<mayfly::Disconnected>()) throw std::runtime_error(end.message);
@@ -102,7 +106,10 @@ void run_world_clients(const SharedWorld& workload, const std::vector<Listening>
     require(clients.emplace_back(schema(), options).connect());
     if (number % 10 == 0) run_frames();
   }
-  while (!std::ranges::all_of(clients, &mayfly::Client::synchronized)) run_frames();
+  for (int frame = 0; !std::ranges::all_of(clients, &mayfly::Client::synchronized); ++frame) {
+    if (frame == 300) throw std::runtime_error("the clients have not joined: the machine may be overloaded");
+    run_frames();
+  }
   parent.send(true);
   while (!parent.poll<WorldOrder>()) run_frames();
   Places places;
@@ -125,9 +132,9 @@ class WorldRun {
   bool run() {
     const ChildProcess clients(std::bind_front(run_world_clients, workload_, urls_));
     std::ignore = clients.channel().receive<bool>();
-    std::this_thread::sleep_for(warm_up_ticks * tick_period);
+    std::this_thread::sleep_for(settling_time);
     const Sample first = sample();
-    std::this_thread::sleep_for(workload_.ticks * tick_period);
+    std::this_thread::sleep_for(workload_.ticks * world_tick);
     return describe(first, sample()).print(verify(clients.channel()));
   }
 
@@ -159,11 +166,11 @@ class WorldRun {
       if (second == 60) throw std::runtime_error("the servers have not shared the world evenly");
       std::this_thread::sleep_for(std::chrono::seconds{1});
     }
-    std::this_thread::sleep_for(warm_up_ticks * tick_period);
+    std::this_thread::sleep_for(settling_time);
   }
 
   [[nodiscard]] Figures describe(const Sample& first, const Sample& last) const {
-    const double ticks = in_milliseconds(last.time - first.time) / in_milliseconds(tick_period);
+    const double ticks = in_milliseconds(last.time - first.time) / in_milliseconds(world_tick);
     std::vector<double> cpu_ms;
     std::vector<double> handover_ticks;
     double bytes = 0;
@@ -198,7 +205,7 @@ class WorldRun {
   /// Each entity must be on one server, and each client must see those that are near it.
   [[nodiscard]] bool verify(const Channel& clients) const {
     order_all(WorldOrder::Stand);
-    std::this_thread::sleep_for(warm_up_ticks * tick_period);
+    std::this_thread::sleep_for(settling_time);
     order_all(WorldOrder::List);
     Places places;
     std::size_t count = 0;
