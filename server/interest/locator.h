@@ -70,14 +70,15 @@ class Locator {
     prefetch(table_.view(place).columns.data(), 3 * sizeof(std::int64_t));
   }
 
-  [[nodiscard]] Point point_of(const std::int64_t* columns) const {
-    const auto read = [this](std::int64_t column) {
-      return quantiser_ ? quantiser_->dequantise<double>(column) : std::bit_cast<double>(column);
-    };
-    return or_nowhere({read(columns[0]), read(columns[1]), read(columns[2])});
+  [[nodiscard]] double coordinate_of(std::int64_t column) const {
+    return quantiser_ ? quantiser_->dequantise<double>(column) : std::bit_cast<double>(column);
   }
 
  private:
+  [[nodiscard]] Point point_of(const std::int64_t* columns) const {
+    return or_nowhere({coordinate_of(columns[0]), coordinate_of(columns[1]), coordinate_of(columns[2])});
+  }
+
   const Replica& replica_;
   const Table& table_;
   double precision_ = table_.type().columns.front().precision;

@@ -44,6 +44,10 @@ class CellGrid {
     if (!is_somewhere(point)) return std::nullopt;
     return Cell{index_of(point.x), index_of(point.y), index_of(point.z)};
   }
+  /// Whether a move along one axis may change the cell.
+  [[nodiscard]] bool may_cross(double from, double to) const {
+    return !std::isfinite(from + to) || index_of(from) != index_of(to);
+  }
   /// `reach` is the half-extents, which may be infinite.
   [[nodiscard]] CellBox box_around(const Point& center, const Point& reach) const {
     const auto low = [this](double at, double by) { return std::isinf(by) ? -max_cell : index_of(at - by); };
@@ -54,7 +58,10 @@ class CellGrid {
 
  private:
   [[nodiscard]] std::int32_t index_of(double coordinate) const {
-    return static_cast<std::int32_t>(std::floor(std::clamp<double>(coordinate * cells_per_unit_, -max_cell, max_cell)));
+    // Without SSE4, std::floor() is several times slower.
+    const double exact = std::clamp<double>(coordinate * cells_per_unit_, -max_cell, max_cell);
+    const auto truncated = static_cast<std::int32_t>(exact);
+    return truncated - (exact < truncated ? 1 : 0);
   }
 
   double cells_per_unit_;

@@ -69,10 +69,15 @@ std::vector<std::uint32_t> Subscriptions::follow_entities() {
   const TableJournal& moves = journal.table(locator.table());
   for (const WrittenRow row : moves.written) {
     // Most stay in their cell, which this finds without a cache miss for the entity.
-    const std::optional<Cell> cell = context_.grid.cell_of(locator.at_place(row.place));
-    if (cell == context_.grid.cell_of(locator.point_of(&moves.old_columns[row.offset]))) continue;
+    const auto may_cross = [&, now = positions.view(row.place).columns](std::uint32_t axis) {
+      const std::int64_t before = moves.old_columns[row.offset + axis];
+      return before != now[axis] &&
+             context_.grid.may_cross(locator.coordinate_of(before), locator.coordinate_of(now[axis]));
+    };
+    if (!may_cross(0) && !may_cross(1) && !may_cross(2)) continue;
     const std::uint32_t slot = positions.info(row.place).slot;
-    if (context_.owns(slot) && !journal.is_touched(slot) && place(slot, cell)) slots.push_back(slot);
+    if (!context_.owns(slot) || journal.is_touched(slot)) continue;
+    if (place(slot, context_.grid.cell_of(locator.at_place(row.place)))) slots.push_back(slot);
   }
   return slots;
 }

@@ -45,11 +45,15 @@ bool run_rooms(const Rooms& rooms);
 struct SharedWorld {
   /// For each server.
   [[nodiscard]] int clients() const { return entities / 50; }
+  /// The game runs in slow motion, so that two cores can run four servers, their clients and both services.
+  [[nodiscard]] std::chrono::milliseconds tick() const {
+    return std::chrono::milliseconds{std::max(entities / 100, 50)};
+  }
 
   int servers = 4;
   /// For each server.
   int entities = 10'000;
-  int ticks = 150;
+  int ticks = 100;
   double cell_size = 50;
   /// Players start anywhere, and not in the cells of the server that they are connected to.
   bool scattered = false;

@@ -15,9 +15,7 @@
 namespace bench {
 namespace {
 
-/// At 20 Hz, two cores could not run four servers, their clients and both services.
-constexpr std::chrono::milliseconds world_tick{100};
-constexpr std::chrono::seconds settling_time{3};
+constexpr int settling_ticks = 30;
 
 enum class WorldOrder : std::uint8_t { Sample, Stand, List };
 
@@ -46,7 +44,7 @@ std::size_t receive_places(const Channel& channel, Places& places) {
 
 void run_world_server(const SharedWorld& workload, const Channel& parent) {
   mayfly::HostingOptions options{.server = quietly({.url = "tcp://127.0.0.1:0", .handle_signals = false})};
-  options.server.loop.frames_per_second = std::chrono::duration<double>(1) / world_tick;
+  options.server.loop.frames_per_second = std::chrono::duration<double>(1) / workload.tick();
   options.server.authenticate = [](const mayfly::JoinRequest& request) { return mayfly::Identity{request.payload}; };
   options.store.file = workload.store;
   options.rooms.cluster.url = workload.cluster;
@@ -90,8 +88,8 @@ void run_world_clients(const SharedWorld& workload, const std::vector<Listening>
   // Real clients would take no time from the servers.
   setpriority(PRIO_PROCESS, 0, 19);
   std::deque<mayfly::Client> clients;
-  const auto run_frames = [&clients] {
-    const auto next_frame = std::chrono::steady_clock::now() + world_tick;
+  const auto run_frames = [&] {
+    const auto next_frame = std::chrono::steady_clock::now() + workload.tick();
     for (mayfly::Client& client : clients) {
       client.begin_frame();
       for (auto [connection, end] : client.world().query<mayfly::Disconnected>()) throw std::runtime_error(end.message);
@@ -104,7 +102,7 @@ void run_world_clients(const SharedWorld& workload, const std::vector<Listening>
     options.url = servers[number % servers.size()].url.data();
     options.join_payload = player_name(number);
     require(clients.emplace_back(schema(), options).connect());
-    if (number % 10 == 0) run_frames();
+    if (number % (workload.clients() / 10 + 1) == 0) run_frames();
   }
   for (int frame = 0; !std::ranges::all_of(clients, &mayfly::Client::synchronized); ++frame) {
     if (frame == 300) throw std::runtime_error("the clients have not joined: the machine may be overloaded");
@@ -132,9 +130,9 @@ class WorldRun {
   bool run() {
     const ChildProcess clients(std::bind_front(run_world_clients, workload_, urls_));
     std::ignore = clients.channel().receive<bool>();
-    std::this_thread::sleep_for(settling_time);
+    std::this_thread::sleep_for(settling_ticks * workload_.tick());
     const Sample first = sample();
-    std::this_thread::sleep_for(workload_.ticks * world_tick);
+    std::this_thread::sleep_for(workload_.ticks * workload_.tick());
     return describe(first, sample()).print(verify(clients.channel()));
   }
 
@@ -166,11 +164,11 @@ class WorldRun {
       if (second == 60) throw std::runtime_error("the servers have not shared the world evenly");
       std::this_thread::sleep_for(std::chrono::seconds{1});
     }
-    std::this_thread::sleep_for(settling_time);
+    std::this_thread::sleep_for(settling_ticks * workload_.tick());
   }
 
   [[nodiscard]] Figures describe(const Sample& first, const Sample& last) const {
-    const double ticks = in_milliseconds(last.time - first.time) / in_milliseconds(world_tick);
+    const double ticks = in_milliseconds(last.time - first.time) / in_milliseconds(workload_.tick());
     std::vector<double> cpu_ms;
     std::vector<double> handover_ticks;
     double bytes = 0;
@@ -205,7 +203,7 @@ class WorldRun {
   /// Each entity must be on one server, and each client must see those that are near it.
   [[nodiscard]] bool verify(const Channel& clients) const {
     order_all(WorldOrder::Stand);
-    std::this_thread::sleep_for(settling_time);
+    std::this_thread::sleep_for(settling_ticks * workload_.tick());
     order_all(WorldOrder::List);
     Places places;
     std::size_t count = 0;

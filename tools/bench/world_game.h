@@ -29,11 +29,12 @@ class WorldGame final : public mayfly::System {
         });
   }
 
-  void update(mayfly::World& world, const mayfly::Frame& frame) override {
+  void update(mayfly::World& world, const mayfly::Frame& /*frame*/) override {
+    constexpr double step = std::chrono::duration<double>(tick_period).count();
     if (!is_moving) return;
     for (auto [entity, position, velocity] : world.query<mayfly::Write<mayfly::Position>, Spot>()) {
-      position.x += velocity.x * frame.dt.count();
-      position.z += velocity.z * frame.dt.count();
+      position.x += velocity.x * step;
+      position.z += velocity.z * step;
       if (leaves(position.x, velocity.x)) world.write<Spot>(entity).x *= -1;
       if (leaves(position.z, velocity.z)) world.write<Spot>(entity).z *= -1;
     }
