@@ -77,6 +77,26 @@ void Pool::tidy() {
   erased_.clear();
 }
 
+void Pool::sort() {
+  assert(erased_.empty());
+  moved_count_ = 0;
+  const std::uint32_t spare = slot_count();
+  if (spare == pages_.size() * page_size) add_page();
+  std::vector<std::pair<std::uint32_t, Entity>> order;
+  order.reserve(spare);
+  for (const Entity entity : entities_) order.emplace_back(std::uint32_t{state(entity).place}, entity);
+  std::ranges::sort(order, {}, [](const auto& each) { return std::pair(each.first, each.second.index); });
+  for (std::uint32_t first = 0; first < spare; ++first) {
+    if (entities_[first] == order[first].second) continue;
+    // Follows one cycle of the permutation, with its first value in the spare slot.
+    move_value(first, entry(entities_[first]).slot = spare);
+    for (std::uint32_t hole = first; hole != spare;) {
+      const std::uint32_t from = std::exchange(entry(entities_[hole] = order[hole].second).slot, hole);
+      move_value(from, std::exchange(hole, from));
+    }
+  }
+}
+
 void Pool::track(WriteLog& log, std::uint32_t tag) {
   assert(entities_.empty());
   log_ = &log;
@@ -132,6 +152,11 @@ void Pool::destroy_value(std::uint32_t slot) {
   if (type_.destroy != nullptr) type_.destroy(type_, address(slot));
 }
 
+void Pool::move_value(std::uint32_t from, std::uint32_t to) {
+  type_.move(address(to), address(from));
+  destroy_value(from);
+}
+
 void Pool::pop_slot() {
   destroy_value(slot_count() - 1);
   entities_.pop_back();
@@ -153,6 +178,7 @@ void Pool::close_holes() {
 
     sparse_entry(entities_[hole]).slot = hole;
     pop_slot();
+    ++moved_count_;
   }
 }
 

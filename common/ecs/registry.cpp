@@ -1,5 +1,6 @@
 #include "mayfly/ecs/registry.h"
 
+#include <algorithm>
 #include <cassert>
 
 namespace mayfly::detail {
@@ -75,6 +76,9 @@ void Registry::move_components(Entity from, Entity to) {
 
 void Registry::tidy() {
   for (Pool* pool : untidy_pools_) pool->tidy();
+  // One in a frame, which keeps the pause short.
+  const auto scattered = may_sort_ ? std::ranges::find_if(untidy_pools_, &Pool::is_scattered) : untidy_pools_.end();
+  if (scattered != untidy_pools_.end()) (*scattered)->sort();
   untidy_pools_.clear();
   dying_count_ -= destroyed_count_ - std::exchange(tidied_count_, destroyed_count_);
   // Pools look entities up by index alone, so an index can be reused only after every pool has dropped it.

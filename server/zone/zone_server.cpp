@@ -34,6 +34,7 @@ ZoneServer::ZoneServer(Server& server, const CellOptions& options, Start start)
       had_cells_at_(context_.clock.now()) {
   const std::uint64_t id = self_.id;
   context_.authorities.start_epochs_after(id << 32U);
+  context_.projection.registry().allow_sorting();
   context_.hierarchy.allow_remote_parents();
   context_.router.set_forwarder(requests_, id << server_id_shift);
   context_.world_commands.is_in_transit = [this](std::uint32_t slot) {

@@ -158,6 +158,26 @@ TEST_F(Border, AChildThatOutlivesItsParentStaysInViewOnEveryServer) {
   EXPECT_TRUE(far_client.world().alive(far_client.world().entity_with(id)));
 }
 
+TEST_F(Border, EntitiesKeepTheirValuesAndRegainTheirOrderWhenManyOthersLeave) {
+  World& world = near->world();
+  const auto label_of = [](int number) { return "a label that is on the heap, " + std::to_string(number); };
+  std::vector<Entity> entities(4000);
+  for (int number = 0; number < 4000; ++number)
+    entities[number] = world.spawn(Position{10}, game::Partner{}, game::Bag{.label = label_of(number)});
+  game.rig.tick(2);
+  for (int number = 0; number < 2000; number += 2) world.write<Position>(entities[number]).x = 790;
+  game.rig.tick(20);
+
+  int number = 1;
+  for (const auto& [entity, bag] : world.query<game::Bag>()) {
+    if (bag.label.empty()) continue;
+    ASSERT_EQ(entity, entities[number]);
+    ASSERT_EQ(bag.label, label_of(number));
+    number += number < 1999 ? 2 : 1;
+  }
+  EXPECT_EQ(number, 4000);
+}
+
 TEST_F(Border, AnEntitysHistoryCrossesWithIt) {
   near->server->scene().add_system<HistorySystem<Position>>(*near->server);
   const auto& history = far->server->scene().add_system<HistorySystem<Position>>(*far->server);

@@ -74,7 +74,8 @@ table(["1,000 clients join at once", "joined", "last, ms", "tick ms max", "its t
   $of[] | select(.lastJoinMs) | [.run, .joined, .lastJoinMs, .frameCpuMsMax, .tickThreadCpuMs, .serverCpuMs]),
 
 table(["A shared world", "busiest ms", "against 1", "copies", "bytes/tick", "handovers", "p99 ticks", "NATS ms", "PG ms"];
-  $of[] | [.run, .busiestCpuMsPerTick, ratio(.busiestCpuMsPerTick; $of["world --servers 1"].busiestCpuMsPerTick), .copiesPerServer,
+  $of[] | [.run, .busiestCpuMsPerTick,
+    ratio(.busiestCpuMsPerTick; $of[.run | sub("servers [0-9]+( --scattered)?"; "servers 1")].busiestCpuMsPerTick), .copiesPerServer,
     .borderBytesPerTick, .handoversPerTick, .handoverTicksP99, .natsCpuMsPerTick, .postgresCpuMsPerTick]),
 
 table(["The server", "CPU ms", "ns/update", "bytes/upd.", "MiB", "tick p50", "tick p99", "latency p99"];

@@ -131,6 +131,10 @@ class Pool {
   void erase(Entity entity);
   /// Closes the holes, or empties the pool of a temporary type.
   void tidy();
+  /// Whether closing holes has moved so many replicated values that a pass over them misses the cache.
+  [[nodiscard]] bool is_scattered() const { return tracked() && moved_count_ > 512 + slot_count() / 16; }
+  /// Puts the values in the order of their rows. Call it only after tidy().
+  void sort();
 
   /// Starts logging writes to replicated values. `tag` is an opaque value for the caller.
   void track(WriteLog& log, std::uint32_t tag);
@@ -169,6 +173,7 @@ class Pool {
   void advance_ring(std::uint32_t count);
   void mark_untidy();
   void destroy_value(std::uint32_t slot);
+  void move_value(std::uint32_t from, std::uint32_t to);
   void pop_slot();
   void close_holes();
   void clear();
@@ -190,6 +195,8 @@ class Pool {
   std::vector<Pool*>& untidy_;
   WriteLog* log_ = nullptr;
   std::uint32_t tag_ = 0;
+  /// Since the last sort().
+  std::uint32_t moved_count_ = 0;
   bool listed_untidy_ = false;
   bool fed_ = false;
   bool rotates_ = false;

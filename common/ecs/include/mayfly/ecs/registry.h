@@ -89,6 +89,9 @@ class Registry {
   /// Ends a frame: removes temporary components, closes holes and frees indices. The cost is proportional to what the
   /// frame changed.
   void tidy();
+  /// Lets tidy() sort pools that many removals have scattered. That changes the order of queries, on which re-running a
+  /// capture depends.
+  void allow_sorting() { may_sort_ = true; }
 
  private:
   static constexpr std::uint32_t no_link = ~0U;
@@ -135,6 +138,7 @@ class Registry {
   /// With whether each rotates its addresses.
   std::vector<std::pair<const TypeInfo*, bool>> fed_types_;
   std::vector<Pool*> untidy_pools_;
+  bool may_sort_ = false;
   std::vector<std::unique_ptr<Pool>> pools_;
 };
 
