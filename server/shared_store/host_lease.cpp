@@ -103,7 +103,7 @@ void HostLease::mark_expired_hosts(std::uint64_t now_ms) {
   store_.transact([&] {
     const std::uint64_t expired = database.number(
         "SELECT count(*) FROM hosts WHERE is_expired = 0 AND expires < to_timestamp(? / 1000.0) AND "
-        "pg_postmaster_start_time() < now() - ? * interval '1 ms'",
+        "pg_postmaster_start_time() NOT BETWEEN now() - ? * interval '1 ms' AND now()",
         now_ms, in_milliseconds(lease_));
     if (expired == 0) return;
     // A host that was paused inside a transaction would keep its locks.
