@@ -178,6 +178,21 @@ TEST_F(Border, EntitiesKeepTheirValuesAndRegainTheirOrderWhenManyOthersLeave) {
   EXPECT_EQ(number, 4000);
 }
 
+TEST_F(Border, AStoredEntityThatIsDestroyedAsItArrivesLeavesTheStore) {
+  const Entity doomed = near->world().spawn(Position{10}, Persistent{});
+  const EntityId id = near->world().id_of(doomed);
+  far->server->scene().add_system<Script>([&](World& world) {
+    if (far->owns(id)) world.destroy(world.entity_with(id));
+  });
+  game.rig.run_for(2s);
+  near->world().write<Position>(doomed).x = 790;
+  game.rig.run_for(2s);
+  game.rig.crash(*far);
+  game.rig.run_for(6s);
+  EXPECT_TRUE(near->owns(game.scenery.back()));
+  EXPECT_FALSE(near->owns(id));
+}
+
 TEST_F(Border, AnEntitysHistoryCrossesWithIt) {
   near->server->scene().add_system<HistorySystem<Position>>(*near->server);
   const auto& history = far->server->scene().add_system<HistorySystem<Position>>(*far->server);
