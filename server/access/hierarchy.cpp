@@ -140,9 +140,13 @@ void Hierarchy::set_orphan(std::uint32_t slot, bool is_orphan) {
 
 void Hierarchy::orphan_children(std::uint64_t id) {
   if (!has_remote_parents_) return;
-  // One that shares the parent's lifetime is about to be removed by its own server.
+  const Replica& replica = journal_.replica();
+  const bool is_own = replica.record(replica.entities().at(id)).owner == 0;
   for (const std::uint32_t child : children_of(id)) {
-    if ((links_.at(child).inherited & static_cast<unsigned>(Inherited::Lifetime)) == 0) set_orphan(child, true);
+    // If they share a lifetime and either is a copy, the child's server has yet to remove it.
+    const bool is_settled = is_own && replica.record(child).owner == 0;
+    if (is_settled || (links_.at(child).inherited & static_cast<unsigned>(Inherited::Lifetime)) == 0)
+      set_orphan(child, true);
   }
 }
 

@@ -180,9 +180,6 @@ void WorldHost::finish_removal(Entity entity) {
 
 void WorldHost::remove_family(std::uint64_t entity, RemovalReason reason) {
   remove_children(entity, reason);
-  for (const std::uint32_t child : hierarchy_.children_of(entity)) {
-    if (replica_.record(child).owner == 0) hierarchy_.set_orphan(child, true);
-  }
   hierarchy_.orphan_children(entity);
   for (const PeerId peer : ties_.peers_of(entity)) {
     // Otherwise an Interest that was created and removed within one tick would leave its client unfiltered.
