@@ -150,6 +150,12 @@ void Hierarchy::orphan_children(std::uint64_t id) {
   }
 }
 
+std::map<std::uint32_t, std::uint64_t> Hierarchy::ignored_links() const {
+  std::map<std::uint32_t, std::uint64_t> parents;
+  for (const auto& [slot, link] : ignored_) parents.emplace(slot, link.parent);
+  return parents;
+}
+
 std::string Hierarchy::find_fault(std::uint64_t child, std::uint64_t parent, const PendingParent& pending) const {
   int depth = height_of(child, pending);
   for (std::uint64_t ancestor = parent; ancestor != 0 && depth <= max_parent_depth; ++depth) {

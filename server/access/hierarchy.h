@@ -54,6 +54,8 @@ class Hierarchy {
 
   /// Describes each link that has been ignored since the last call, because it would break the rules above.
   [[nodiscard]] std::map<std::uint32_t, std::string> take_faults() { return std::exchange(faults_, {}); }
+  /// The parent's id for each such link that is still ignored, by the child's slot.
+  [[nodiscard]] std::map<std::uint32_t, std::uint64_t> ignored_links() const;
 
   /// Why `child` cannot have this parent; empty if it can. `child` is 0 for an entity that does not exist yet.
   [[nodiscard]] std::string find_fault(std::uint64_t child, std::uint64_t parent,

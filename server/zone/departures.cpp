@@ -11,6 +11,10 @@ namespace {
 constexpr std::size_t max_families_leaving = 1000;
 /// Long enough for the receiver to have applied the Transfer, even if it has to read it from the store.
 constexpr Duration tombstone_time = std::chrono::seconds{2};
+/// A handover commits the whole tick, so entities that have only just passed the margin wait to share a commit.
+constexpr std::uint64_t ticks_between_crossings = 5;
+/// How far past the margin an entity may be and still wait, as a fraction of a cell.
+constexpr double waiting_zone = 0.25;
 
 }  // namespace
 
@@ -79,7 +83,8 @@ ServerId Departures::destination_of(std::uint32_t root) const {
     // A parent on another server may be about to be copied here.
     return context_.replica.find_in_slot(root, component_id<Parent>) ? 0 : context_.self;
   }
-  const double margin = context_.options.margin * context_.options.size;
+  const bool may_wait = context_.tick() % ticks_between_crossings != 0;
+  const double margin = (context_.options.margin + (may_wait ? waiting_zone : 0)) * context_.options.size;
   if (region && region->overlaps(context_.grid.box_around(position, {margin, margin, margin}))) return 0;
   return map.owner_of(cell.value_or(Cell{}));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parent_races.h"
 #include "room/room.h"
 #include "schema/row_codec.h"
 #include "server/server_access.h"
@@ -106,6 +107,7 @@ void ZoneServer::forward_waiting(bool may_apply) {
 void ZoneServer::begin_frame(TimePoint /*now*/) { directory_.bind_avatars(); }
 
 void ZoneServer::send(TimePoint /*now*/) {
+  clear_invalid_parents(context_);
   for (const std::uint32_t slot : context_.journal.deleted()) {
     if (context_.owns(slot) && context_.entity(slot).is_scenery) log_->note_destroyed_scenery(context_.entity(slot).id);
   }

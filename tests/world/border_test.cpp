@@ -139,6 +139,75 @@ TEST_F(Border, AChildOfAHiddenParentOnAnotherServerIsNeverShown) {
   EXPECT_TRUE(sees(orphan));
 }
 
+TEST_F(Border, ACycleOfParentsThatTwoServersMakeAtOnceLosesOneLink) {
+  game.rig.join(*near, "watcher");
+  for (const bool is_written_by_client : {false, true}) {
+    std::array ids{near->world().id_of(near->world().spawn(Position{10}, Parent{}, Persistent{})),
+                   far->world().id_of(far->world().spawn(Position{790}, Parent{}, Persistent{}))};
+    std::ranges::sort(ids, {}, &EntityId::value);
+    Client& client = game.rig.join(*game.owner_of(ids[1]), is_written_by_client ? "worker" : "watcher2");
+    const Entity own = client.world().entity_with(ids[1]);
+    World& high = game.owner_of(ids[1])->world();
+    Access access;
+    set_writers<Parent>(access, {.any_of = {"worker"}});
+    if (is_written_by_client) high.add(high.entity_with(ids[1]), access);
+    game.rig.tick(5);
+    (is_written_by_client ? client.world().write<Parent>(own) : high.write<Parent>(high.entity_with(ids[1]))).entity =
+        ids[0];
+    if (is_written_by_client) game.rig.tick();
+    World& low = game.owner_of(ids[0])->world();
+    low.write<Parent>(low.entity_with(ids[0])).entity = ids[1];
+    game.rig.tick(40);
+
+    EXPECT_THAT(game.rig.logs(),
+                ::testing::HasSubstr("the Parent of entity " + std::to_string(ids[1].value) + " is cleared"));
+    EXPECT_EQ(game.value_of<Parent>(ids[0]).entity, ids[1]);
+    EXPECT_EQ(game.value_of<Parent>(ids[1]).entity, EntityId{});
+    EXPECT_EQ(client.world().get<Parent>(own).entity, EntityId{});
+    EXPECT_EQ(client.world().has_authority<Parent>(own), is_written_by_client);
+    EXPECT_EQ(game.owner_of(ids[0]), game.owner_of(ids[1]));
+  }
+}
+
+TEST_F(Border, TwoChainsOfParentsThatAreTooLongTogetherAreCut) {
+  const auto spawn_chain = [](World& world, double x) {
+    std::vector ids{world.id_of(world.spawn(Position{x}, Parent{}))};
+    while (ids.size() < 12) ids.push_back(world.id_of(world.spawn(Parent{.entity = ids.back()})));
+    return ids;
+  };
+  std::vector ids = spawn_chain(far->world(), 790);
+  const std::vector lower = spawn_chain(near->world(), 10);
+  near->world().write<Parent>(near->world().entity_with(lower.front())).entity = ids.back();
+  game.rig.tick(40);
+
+  ids.insert(ids.end(), lower.begin(), lower.end());
+  for (const EntityId id : ids) {
+    int ancestors = 0;
+    for (EntityId above = game.value_of<Parent>(id).entity; above != EntityId{}; ++ancestors)
+      above = game.value_of<Parent>(above).entity;
+    EXPECT_LE(ancestors, max_parent_depth);
+  }
+}
+
+TEST_F(Border, EntitiesJustPastTheMarginShareAHandoverAndOneFarPastItLeavesAtOnce) {
+  const auto place = [this](double x) { return near->world().id_of(near->world().spawn(Position{x})); };
+  double border = WorldRig::cell_size;
+  for (EntityId probe = place(border + 50); game.rig.tick(10), near->owns(probe); probe = place(border + 50))
+    border += WorldRig::cell_size;
+  const auto ticks_with_departures = [&](double distance) {
+    int ticks = 0;
+    for (int tick = 0; tick < 30; ++tick) {
+      const std::uint64_t before = near->member->figures().departures;
+      place(border + distance);
+      game.rig.tick();
+      ticks += tick >= 10 && near->member->figures().departures != before ? 1 : 0;
+    }
+    return ticks;
+  };
+  EXPECT_EQ(ticks_with_departures(20), 4);
+  EXPECT_EQ(ticks_with_departures(50), 20);
+}
+
 TEST_F(Border, AChildThatOutlivesItsParentStaysInViewOnEveryServer) {
   Client& near_client = game.rig.join(*near, "watcher1");
   Client& far_client = game.rig.join(*far, "watcher2");
