@@ -127,6 +127,10 @@ void Journal::write(RowRef row, RowChange& change) {
   }
 }
 
+bool Journal::can_write_columns(std::uint32_t table) const {
+  return replica_.table(table).type().blobs.empty() && !tables_[table].watched;
+}
+
 void Journal::write_columns(std::uint32_t table, std::span<const std::uint32_t> places,
                             const Quantiser::Batch<std::int64_t>* columns) {
   Table& rows = replica_.table(table);

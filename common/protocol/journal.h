@@ -85,7 +85,8 @@ class Journal {
 
   /// Moves the blobs out of `change`.
   void write(RowRef row, RowChange& change);
-  /// Overwrites every column of up to 64 rows of a table that is not watched. `columns` has a batch for each column.
+  [[nodiscard]] bool can_write_columns(std::uint32_t table) const;
+  /// Overwrites every column of up to 64 rows of such a table. `columns` has a batch for each column.
   void write_columns(std::uint32_t table, std::span<const std::uint32_t> places,
                      const Quantiser::Batch<std::int64_t>* columns);
   /// Call it only once nothing more can be undone in this tick.

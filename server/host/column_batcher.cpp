@@ -11,7 +11,7 @@ void ColumnBatcher::flush() {
 
 ColumnBatcher::Batch* ColumnBatcher::begin_batch(std::uint32_t table) {
   Table& rows = journal_.replica().table(table);
-  if (!rows.type().blobs.empty() || rows.column_count() == 0 || journal_.table(table).watched) return nullptr;
+  if (!journal_.can_write_columns(table) || rows.column_count() == 0) return nullptr;
   std::unique_ptr<Batch>& batch = batches_[table];
   if (!batch) batch = std::make_unique<Batch>();
   batch->size == 0 ? waiting_tables_.push_back(table) : write_batch(table);

@@ -91,9 +91,8 @@ void EntityCopier::write(const zone::RowChanges& changes, ServerId owner) {
   const ComponentType* type = context_.replica.model().find_component(changes.component());
   if (type == nullptr || changes.steps_size() != changes.entities_size() * std::ssize(type->columns)) return;
   find_rows(changes, owner);
-  const bool is_plain =
-      type->blobs.empty() && !context_.journal.table(type->index).watched && type->index != context_.hierarchy.table();
-  if (!is_plain) return write_rows(*type, changes);
+  if (!context_.journal.can_write_columns(type->index) || type->index == context_.hierarchy.table())
+    return write_rows(*type, changes);
   for (std::size_t first = 0; first < found_.size(); first += RowBatch::capacity)
     write_batch(*type, changes, std::span(found_).subspan(first, std::min(RowBatch::capacity, found_.size() - first)));
 }
