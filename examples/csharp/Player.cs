@@ -1,4 +1,4 @@
-// Plays the arena: it runs at the flag, shoots that way, and snatches it. Usage: ArenaPlayer [URL]
+// Plays the arena: it runs at the flag, shoots that way, and snatches it. Usage: ArenaPlayer [URL [NAME]]
 using System;
 using Arena;
 using Mayfly;
@@ -46,7 +46,8 @@ class Bot
 
     static int Main(string[] arguments)
     {
-        using (var client = new Client(ArenaSchema.Instance, new ClientOptions { JoinText = "csharp" }))
+        string name = arguments.Length > 1 ? arguments[1] : "csharp";
+        using (var client = new Client(ArenaSchema.Instance, new ClientOptions { JoinText = name }))
         {
             World world = client.World;
             var player = new Bot(world);

@@ -1,4 +1,4 @@
-// Plays the arena from Node: it runs at the flag, shoots that way, and snatches it. Usage: player.js [URL]
+// Plays the arena from Node: it runs at the flag, shoots that way, and snatches it. Usage: player.js [URL [NAME]]
 import { Client, EntityAdded, interpolate, localComponent, Position, predict, ReceivedEvents } from '@mayfly/client';
 import { worldPose, Write, type Entity, type Init, type InputStep, type World } from '@mayfly/client';
 import {
@@ -46,7 +46,7 @@ function move(step: InputStep, { run, target, launch }: Readonly<Input>, positio
   step.spawn(Rocket.of({ velocity }), Position.of(position), Mine.of(true));
 }
 
-const client = new Client({ url: process.argv[2], schema, joinPayload: 'typescript' });
+const client = new Client({ url: process.argv[2], schema, joinPayload: process.argv[3] ?? 'typescript' });
 interpolate(client, Position, { teleports: { fartherThan: 3 } });
 predict(client, { input: Input, state: [Position, Weapon], read: steer, step: move, snapDistance: 3 });
 

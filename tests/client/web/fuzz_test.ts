@@ -1,4 +1,4 @@
-// Mutates what real servers have sent, and feeds it to clients. MAYFLY_FUZZ_RUNS sets the number of runs.
+// Mutates what real servers have sent, and feeds it to clients.
 import { CommandRequests, deliverWhenDue, interpolate, Interpolated, MalformedError, Position } from '@mayfly/client';
 import { ReceivedEvents, ReceivedUpdates, Write, type Client } from '@mayfly/client';
 import assert from 'node:assert/strict';
@@ -13,7 +13,7 @@ import { descriptorsOf, root } from './support/paths.js';
 import { forSeeds, type Random } from './support/random.js';
 import { added, framed, Kind, Script, text } from './support/script.js';
 
-const runs = Number(process.env.MAYFLY_FUZZ_RUNS ?? 700);
+const runs = 700;
 
 interface Message {
   readonly kind: number;

@@ -28,10 +28,11 @@ export class Random {
   }
 }
 
-/** Runs `check` for each seed from 1 to `count`, or for MAYFLY_SEED alone. A failure names its seed. */
+/** Runs `check` for each seed from 1 to `count`, or for MAYFLY_SEEDS from MAYFLY_SEED. A failure names its seed. */
 export async function forSeeds(count: number, check: (random: Random) => void | Promise<void>): Promise<void> {
-  const only = Number(process.env.MAYFLY_SEED);
-  for (let seed = only || 1; seed <= (only || count); seed++) {
+  const first = Number(process.env.MAYFLY_SEED ?? 1);
+  const end = first + Number(process.env.MAYFLY_SEEDS ?? (process.env.MAYFLY_SEED ? 1 : count));
+  for (let seed = first; seed < end; seed++) {
     try {
       await check(new Random(seed));
     } catch (cause) {
