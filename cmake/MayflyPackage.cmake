@@ -33,5 +33,8 @@ if(PROJECT_IS_TOP_LEVEL)
     install(DIRECTORY ${folder}/ DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/mayfly/${folder}" USE_SOURCE_PERMISSIONS
       PATTERN generated EXCLUDE)
   endforeach()
+  # The packages that `mayfly new` puts into a C# or TypeScript project, if ./run has made them.
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/share/mayfly/" DESTINATION share/mayfly OPTIONAL
+    FILES_MATCHING PATTERN "Mayfly.${PROJECT_VERSION}.nupkg" PATTERN "mayfly-client-${PROJECT_VERSION}.tgz")
   include(cmake/MayflyArchives.cmake)
 endif()

@@ -122,17 +122,23 @@ function(mayfly_add_folders parent)
   endforeach()
 endfunction()
 
-# Appends to <variable> a C++ statement for each file, which returns its text if `name` is the file's. The text is an
-# array, because MSVC limits the length of a string literal.
+# Sets <variable> to a C++ expression for the file's text, as a std::string_view. The text is an array, because MSVC
+# limits the length of a string literal.
+function(mayfly_embed_text variable file)
+  file(READ "${file}" digits HEX)
+  string(REGEX REPLACE "(................................)" "\\1\n" digits "${digits}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${digits}")
+  string(CONCAT expression "[] {\n    static constexpr unsigned char text[]{  // NOLINT(modernize-avoid-c-arrays)\n${bytes}};\n"
+    "    return std::string_view(reinterpret_cast<const char*>(text), sizeof text);\n  }()")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  set(${variable} "${expression}" PARENT_SCOPE)
+endfunction()
+
+# Appends to <variable> a C++ statement for each file, which returns its text if `name` is the file's.
 function(mayfly_embed_texts variable root)
   foreach(name IN LISTS ARGN)
-    file(READ "${root}/${name}" digits HEX)
-    string(REGEX REPLACE "(................................)" "\\1\n" digits "${digits}")
-    string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${digits}")
-    string(APPEND ${variable} "  if (name == \"${name}\") {\n"
-      "    static constexpr unsigned char text[]{  // NOLINT(modernize-avoid-c-arrays)\n${bytes}};\n"
-      "    return std::string_view(reinterpret_cast<const char*>(text), sizeof text);\n  }\n")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${root}/${name}")
+    mayfly_embed_text(text "${root}/${name}")
+    string(APPEND ${variable} "  if (name == \"${name}\") return ${text};\n")
   endforeach()
   set(${variable} "${${variable}}" PARENT_SCOPE)
 endfunction()

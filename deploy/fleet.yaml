@@ -29,7 +29,7 @@ spec:
             fsGroup: 65534
           containers:
             - name: host
-              image: fleet:1.0.0
+              image: fleet:2.0.0
               command: [fleet-host]
               args:
                 - --listen=tls://0.0.0.0:7777

@@ -1,7 +1,7 @@
 // Generates the standard and wire types, and compiles the package into dist/.
 // PROTOC and PROTOC_GEN_MAYFLY name the two programs, if they are not `protoc` and the one in ../../build/bin.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
@@ -17,6 +17,9 @@ const run = (program, parameters) => execFileSync(program, parameters, { stdio: 
 
 for (const folder of ['src/generated', 'dist']) rmSync(path(folder), { recursive: true, force: true });
 mkdirSync(path('src/generated'));
+// A game's schema imports these.
+for (const file of ['proto/mayfly/options.proto', 'proto/mayfly/standard.proto'])
+  cpSync(path(`../../${file}`), path(`dist/${file}`));
 try {
   run(process.env.PROTOC ?? 'protoc', [
     `--plugin=protoc-gen-mayfly=${plugin}`,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ std::vector<std::string> environment_entries();
 std::optional<std::string> environment_variable(const std::string& name);
 
 std::uint32_t process_id();
+/// The file of the running program, wherever a link to it is.
+std::filesystem::path program_path();
 
 /// Makes the standard streams carry UTF-8, and leave line ends alone. Only programs call this, never the library.
 void use_utf8_streams();

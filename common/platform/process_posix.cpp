@@ -21,6 +21,8 @@ std::optional<std::string> environment_variable(const std::string& name) {
 
 std::uint32_t process_id() { return static_cast<std::uint32_t>(getpid()); }
 
+std::filesystem::path program_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
 // The streams and the timers need nothing here.
 void use_utf8_streams() {}
 Registration request_fine_timers() { return nullptr; }

@@ -48,6 +48,13 @@ std::optional<std::string> environment_variable(const std::string& name) {
 
 std::uint32_t process_id() { return GetCurrentProcessId(); }
 
+std::filesystem::path program_path() {
+  constexpr DWORD longest_path = 32'768;
+  std::wstring path(longest_path, L'\0');
+  path.resize(GetModuleFileNameW(nullptr, path.data(), longest_path));
+  return path;
+}
+
 void use_utf8_streams() {
   for (std::FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
   // The console outlives the program, so its code pages are put back.

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Market LANGUAGES CXX)
 
 if(NOT TARGET mayfly::server)
-  find_package(Mayfly 1 REQUIRED COMPONENTS hosting)
+  find_package(Mayfly 2 REQUIRED COMPONENTS hosting)
 endif()
 find_package(CLI11 REQUIRED)
 find_package(GTest REQUIRED)

@@ -59,7 +59,8 @@ case $1 in
   Deb)
     pack DEB
     dpkg-deb --extract "$scratch"/packed/*.deb "$scratch/root"
-    try_example "$scratch/root/usr/share/doc/mayfly/examples/minimal" "-DCMAKE_PREFIX_PATH=$scratch/root/usr"
+    "$scratch/root/usr/bin/mayfly" new "$scratch/Monster-Hunt"
+    try_example "$scratch/Monster-Hunt" "-DCMAKE_PREFIX_PATH=$scratch/root/usr"
     ;;
   Fetched)
     git init --quiet --initial-branch=main "$scratch/mayfly"

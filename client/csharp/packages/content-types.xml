@@ -2,6 +2,7 @@
 <Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
   <Default Extension="dll" ContentType="application/octet" />
   <Default Extension="nuspec" ContentType="application/octet" />
+  <Default Extension="proto" ContentType="application/octet" />
   <Default Extension="so" ContentType="application/octet" />
   <Default Extension="txt" ContentType="application/octet" />
   <Default Extension="xml" ContentType="application/octet" />

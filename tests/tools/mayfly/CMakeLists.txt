@@ -11,3 +11,12 @@ foreach(case AWorldIsServedAndChanged ExitStatuses SignalsAndClosedPipesEndAWatc
     ADescriptorSetServesToo)
   add_test_on_each_transport(${case} 60 "${CMAKE_CURRENT_SOURCE_DIR}/programs_test.sh" ${case} ${programs})
 endforeach()
+
+set(new_cases BadInputWritesNothing TypeScript)
+if(MAYFLY_BUILD_CSHARP)
+  list(APPEND new_cases CSharp)
+endif()
+foreach(case IN LISTS new_cases)
+  add_end_to_end_test(NewProject/${case} 180 "${CMAKE_CURRENT_SOURCE_DIR}/new_test.sh" ${case} "${PROJECT_BINARY_DIR}")
+endforeach()
+set_tests_properties(EndToEnd.NewProject/TypeScript PROPERTIES FIXTURES_REQUIRED web_package)

@@ -6,6 +6,7 @@
 #include "credential_commands.h"
 #include "flags/flags.h"
 #include "mayfly/version.h"
+#include "new_command.h"
 #include "platform/signals.h"
 #include "room_commands.h"
 #include "schema_commands.h"
@@ -15,11 +16,12 @@ int main(int argc, char** argv) {
   namespace tool = mayfly::tool;
   // Let a write past the file size limit fail with an error, so that the temporary file is removed.
   mayfly::detail::ignore_file_size_signal();
-  CLI::App app{"Looks into any Mayfly game, with none of its code"};
+  CLI::App app{"Starts a Mayfly game, and looks into any with none of its code"};
   app.set_version_flag("--version", MAYFLY_VERSION);
   app.require_subcommand(1);
 
   tool::Chosen chosen;
+  tool::add_new_command(app, chosen);
   tool::add_watching_command(app, chosen, "watch", "Print a line of JSON for all that a client is told", tool::watch);
   tool::add_watching_command(app, chosen, "console", "Watch, and carry out the lines of JSON on standard input",
                              tool::console);

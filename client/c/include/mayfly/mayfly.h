@@ -61,7 +61,7 @@ enum {
 
 /* Why this thread's latest failed call failed. It is never NULL, and is valid until the next failure. */
 MAYFLY_API const char* mayfly_last_error(void);
-/* The library's version, such as "1.0.0". */
+/* The library's version, such as "2.0.0". */
 MAYFLY_API const char* mayfly_version(void);
 
 /* ---- Handles and ids ---- */

@@ -1,0 +1,31 @@
+set(cases "")
+set(minimal "${PROJECT_SOURCE_DIR}/examples/minimal")
+set(templates "${CMAKE_CURRENT_SOURCE_DIR}/templates")
+
+# Adds a file to a language's project, as `path`.
+function(add_template language path source)
+  mayfly_embed_text(text "${source}")
+  string(APPEND cases "  if (language == \"${language}\") files.push_back({\"${path}\", ${text}});\n")
+  set(cases "${cases}" PARENT_SCOPE)
+endfunction()
+
+foreach(language cpp csharp typescript)
+  add_template(${language} game.proto "${minimal}/game.proto")
+  file(GLOB_RECURSE paths RELATIVE "${templates}/${language}" CONFIGURE_DEPENDS "${templates}/${language}/*")
+  foreach(path IN LISTS paths)
+    # Under its own name it would apply to this repository.
+    string(REPLACE gitignore .gitignore name "${path}")
+    add_template(${language} ${name} "${templates}/${language}/${path}")
+  endforeach()
+endforeach()
+foreach(path CMakeLists.txt client.cpp server.cpp test.sh)
+  add_template(cpp ${path} "${minimal}/${path}")
+endforeach()
+foreach(language csharp typescript)
+  add_template(${language} world.json "${templates}/world.json")
+endforeach()
+configure_file(templates.cpp.in templates.cpp @ONLY)
+
+mayfly_add_module(new NO_INSTALL SOURCES new_project.cpp EXPORTS new_project.h PUBLIC base PRIVATE platform)
+target_sources(mayfly_new PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/templates.cpp")
+target_include_directories(mayfly_new PRIVATE .)

@@ -1,0 +1,44 @@
+// Usage: Server [URL]. Prints the URL once clients can play.
+using System;
+using System.Threading;
+using Game;
+using Mayfly;
+
+public static class Rules
+{
+    static void HandleAttacks(World world)
+    {
+        foreach (var attack in world.ReceivedRequests(HealthCommands.Attack))
+        {
+            Health health = world.Get<Health>(attack.Entity);
+            health.Current -= Math.Clamp(attack.Value.Damage, 0, health.Current);
+            if (health.Current == 0)
+            {
+                world.Emit(attack.Entity, new Died());
+                health.Current = 100;
+            }
+            world.Set(attack.Entity, health);
+            attack.Respond(new Nothing());
+        }
+    }
+
+    public static void Serve(string url, Action<string> onReady, CancellationToken stop)
+    {
+        using (var host = new Host(url))
+        using (var worker = new Client(GameSchema.Instance, new ClientOptions { JoinText = "rules worker" }))
+        {
+            worker.Connect(host.Url);
+            for (; !stop.IsCancellationRequested; worker.EndFrame())
+            {
+                worker.Wait(TimeSpan.FromSeconds(1.0 / 60));
+                Frame frame = worker.BeginFrame();
+                if (frame.Disconnected) return;
+                if (frame.Synchronized) onReady(host.Url);
+                HandleAttacks(worker.World);
+            }
+        }
+    }
+
+    static void Main(string[] arguments) =>
+        Serve(arguments.Length > 0 ? arguments[0] : "tcp://127.0.0.1:7777", Console.WriteLine, CancellationToken.None);
+}
