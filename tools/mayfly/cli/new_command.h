@@ -16,7 +16,8 @@ inline void add_new_command(CLI::App& app, Chosen& chosen) {
   command.add_option("--package", given->package, "The NuGet package or npm tarball, in place of the installed one");
   on_choice(command, chosen, [given] {
     if (const Result<> written = write_project(*given); !written) return report(written.error());
-    std::cout << "Wrote " << detail::printable(given->folder) << ". Its README.md says how to build and run it.\n";
+    std::cout << "Wrote the project into " << detail::printable(given->folder)
+              << ", whose README.md says how to build and run it.\n";
     return 0;
   });
 }

@@ -1,5 +1,6 @@
 // Usage: Server [URL]. Prints the URL once clients can play.
 using System;
+using System.Runtime.InteropServices;
 using System.Threading;
 using Game;
 using Mayfly;
@@ -39,6 +40,17 @@ public static class Rules
         }
     }
 
-    static void Main(string[] arguments) =>
-        Serve(arguments.Length > 0 ? arguments[0] : "tcp://127.0.0.1:7777", Console.WriteLine, CancellationToken.None);
+    static void Main(string[] arguments)
+    {
+        var stop = new CancellationTokenSource();
+#if NET
+        // Otherwise mayfly-server would outlive this process.
+        using var onTerminate = PosixSignalRegistration.Create(PosixSignal.SIGTERM, signal =>
+        {
+            signal.Cancel = true;
+            stop.Cancel();
+        });
+#endif
+        Serve(arguments.Length > 0 ? arguments[0] : "tcp://127.0.0.1:7777", Console.WriteLine, stop.Token);
+    }
 }
