@@ -46,7 +46,7 @@ endfunction()
 #
 # Makes the current folder the static library mayfly_<name>, also known as mayfly::<name>. Its include/ folder has the
 # public headers. Modules that link it can also include its EXPORTS, as "<name>/<header>". No include path leads to its
-# other headers, so the compiler enforces the layers.
+# other headers, so the compiler enforces the layers. Its sources are compiled as one batch.
 function(mayfly_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_INSTALL" "PACKAGE" "SOURCES;PLATFORM_SOURCES;EXPORTS;PUBLIC;PRIVATE")
   set(target mayfly_${name})
@@ -57,7 +57,7 @@ function(mayfly_add_module name)
     mayfly_add_platform_sources(${target} ${arg_PLATFORM_SOURCES})
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     mayfly_configure_target(${target})
-    mayfly_compile_in_batches(${target})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     mayfly_use_exports(${target})
   else()
     add_library(${target} INTERFACE)

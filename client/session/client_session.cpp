@@ -134,7 +134,7 @@ Duration ClientSession::measure_round_trip() {
 }
 
 void ClientSession::advance_clock(Seconds dt, const FrameTiming& timing) {
-  const Arrivals arrivals = replica_ ? replica_->take_arrivals() : Arrivals{.newest = last_tick_};
+  const ArrivedTicks arrivals = replica_ ? replica_->take_arrivals() : ArrivedTicks{.newest = last_tick_};
   if (!is_clock_started_) return;
   if (timing.was_interrupted) estimator_.resynchronize();
   estimator_.begin_frame(dt, arrivals, tick_duration_, timing.round_trip);

@@ -38,7 +38,7 @@ void RoundTrip::add(Duration sample) {
   value_ += (median_of(oldest, middle, newest) - value_) / 4;
 }
 
-void ClockEstimator::begin_frame(Seconds dt, const Arrivals& arrivals, Seconds tick_duration, Seconds round_trip) {
+void ClockEstimator::begin_frame(Seconds dt, const ArrivedTicks& arrivals, Seconds tick_duration, Seconds round_trip) {
   tick_ = tick_duration.count();
   round_trip_ = round_trip;
   has_jumped_ = arrivals.is_seek;
@@ -69,7 +69,7 @@ double ClockEstimator::present_tick() const {
 
 Seconds ClockEstimator::delay() const { return Seconds{lead_count_ == 0 ? 0 : local_ + arrival_offset_ - view_after_}; }
 
-void ClockEstimator::note(const Arrivals& arrivals, double dt) {
+void ClockEstimator::note(const ArrivedTicks& arrivals, double dt) {
   const double known_before = std::exchange(newest_, time_of(arrivals.newest));
   const bool is_lost = view_before_ > newest_ + max_ahead || view_after_ < newest_ - max_behind - 2 * tick_;
   const bool started_from_backlog = local_ < settling_until_ && newest_ - local_ > arrival_offset_ + tick_;

@@ -28,7 +28,7 @@ class RoundTrip {
 /// number times the tick duration.
 class ClockEstimator final : public ServerClock {
  public:
-  void begin_frame(Seconds dt, const Arrivals& arrivals, Seconds tick_duration, Seconds round_trip);
+  void begin_frame(Seconds dt, const ArrivedTicks& arrivals, Seconds tick_duration, Seconds round_trip);
   void draw(double alpha);
   /// Call it after local time has been paused. The estimate restarts from the next tick.
   void resynchronize() { must_resynchronize_ = true; }
@@ -44,7 +44,7 @@ class ClockEstimator final : public ServerClock {
 
  private:
   [[nodiscard]] double time_of(std::uint64_t tick) const { return static_cast<double>(tick) * tick_; }
-  void note(const Arrivals& arrivals, double dt);
+  void note(const ArrivedTicks& arrivals, double dt);
   [[nodiscard]] double safe_offset() const;
 
   double tick_ = 0.02;

@@ -14,4 +14,12 @@ inline std::string lower_case(std::string_view text) {
   return lowered;
 }
 
+inline std::string upper_case(std::string_view text) {
+  std::string raised(text);
+  for (char& letter : raised) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return raised;
+}
+
 }  // namespace mayfly::detail

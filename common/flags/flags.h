@@ -71,11 +71,11 @@ inline std::string not_empty(const std::string& text) { return text.empty() ? "e
 /// `Unit` is the flag's unit as a ratio of a second, such as std::milli.
 template <class Unit = std::ratio<1>>
 CLI::Option* add_duration(CLI::App& app, const std::string& flag, Duration& duration, const std::string& help,
-                          const std::string& least = "0") {
+                          const std::string& least = "0",
+                          const std::string& most = std::to_string(86'400 * Unit::den)) {
   using Units = std::chrono::duration<double, Unit>;
   const auto set = [&duration](double count) { duration = std::chrono::round<Duration>(Units(count)); };
-  CLI::Option* option =
-      app.add_option_function<double>(flag, set, help)->check(number_from(least, std::to_string(86'400 * Unit::den)));
+  CLI::Option* option = app.add_option_function<double>(flag, set, help)->check(number_from(least, most));
   return duration == Duration::zero() ? option : option->default_str(CLI::detail::to_string(Units(duration).count()));
 }
 

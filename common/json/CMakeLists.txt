@@ -14,5 +14,4 @@ mayfly_add_module(json
   PRIVATE standard)
 target_sources(mayfly_json PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/builtin_protos.cpp")
 target_include_directories(mayfly_json PRIVATE .)
-set_target_properties(mayfly_json PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(mayfly_json PUBLIC protobuf::libprotobuf "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")

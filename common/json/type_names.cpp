@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 
+#include "base/letter_case.h"
 #include "base/printable.h"
 
 namespace mayfly::detail {
@@ -21,8 +22,7 @@ std::string without_service(std::string_view name) {
 }
 
 bool are_similar(std::string_view left, std::string_view right) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return std::ranges::equal(last_part(left), last_part(right), {}, lower, lower);
+  return lower_case(last_part(left)) == lower_case(last_part(right));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/letter_case.h"
 #include "base/printable.h"
 #include "keys.h"
 #include "openssl.h"
@@ -20,7 +21,7 @@ namespace {
 Result<std::string> normalise_fingerprint(std::string text) {
   text.erase(0, text.rfind('=') + 1);
   std::erase(text, ':');
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  text = lower_case(text);
   if (text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string::npos) return text;
   return Error{ErrorCode::InvalidArgument, "a fingerprint is a SHA-256: 64 hexadecimal digits, with or without colons"};
 }

@@ -38,7 +38,7 @@ ClientReplica::ClientReplica(std::shared_ptr<const SchemaModel> model, PendingRe
   budget_.set_limit(options.max_world_bytes);
 }
 
-Arrivals ClientReplica::take_arrivals() {
+ArrivedTicks ClientReplica::take_arrivals() {
   arrivals_.newest = newest_tick_;
   return std::exchange(arrivals_, {});
 }

@@ -20,7 +20,7 @@
 namespace mayfly::detail {
 
 /// The ticks that have arrived since the client's last frame. Input to the clock estimator.
-struct Arrivals {
+struct ArrivedTicks {
   /// The first new tick; 0 if there was none.
   std::uint64_t first = 0;
   /// The newest tick so far, including earlier frames.
@@ -58,7 +58,7 @@ class ClientReplica {
   [[nodiscard]] bool synchronized() const { return synchronized_; }
   /// The last applied Tick message. A live replica may have freed its contents.
   [[nodiscard]] const wire::Tick& message() const { return parser_.tick(); }
-  Arrivals take_arrivals();
+  ArrivedTicks take_arrivals();
   /// As in LatestLane.
   [[nodiscard]] bool take_need_for_whole_rows() { return lane_.take_need_for_whole_rows(); }
 
@@ -97,7 +97,7 @@ class ClientReplica {
   std::uint64_t tick_ = 0;
   std::uint64_t newest_tick_ = 0;
   bool synchronized_ = false;
-  Arrivals arrivals_{.is_new_connection = true};
+  ArrivedTicks arrivals_{.is_new_connection = true};
   /// The raw bytes of the tick being applied. Unset if part of the tick was dropped.
   std::optional<std::string_view> unedited_;
 };

@@ -44,10 +44,9 @@ class FloatConverter {
 
   bool convert_inner(const FieldType& field, const WireField& wire, double precision, int depth) {
     if (wire.type != WireType::Delimited) return copy(wire);
-    const MessageType entry =
-        field.shape == Shape::Map
-            ? MessageType{{}, {{.number = map_value_number, .name = {}, .type = field.type, .message = field.message}}}
-            : MessageType{};
+    MessageType entry;
+    if (field.shape == Shape::Map)
+      entry.fields.push_back({.number = map_value_number, .name = {}, .type = field.type, .message = field.message});
     DelimitedField inner(out_, wire.number);
     if (!convert_message(field.shape == Shape::Map ? entry : *field.message, wire.payload, precision, false, depth + 1))
       return false;

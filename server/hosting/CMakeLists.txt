@@ -4,5 +4,4 @@ mayfly_add_module(hosting PACKAGE Hosting
   EXPORTS dev_mode.h key_set_fetcher.h metrics.h operations.h seeding.h shared_world.h
   PUBLIC settings
   PRIVATE flags http json room zone)
-set_target_properties(mayfly_hosting PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(mayfly_hosting PRIVATE httplib::httplib mayfly_prometheus)

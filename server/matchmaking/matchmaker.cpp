@@ -1,10 +1,11 @@
-// The part of Matchmaker that keeps inquiries and rooms going.
+// The part of Matchmaker that retries and answers inquiries, and tracks each room's state.
 #include "matchmaker.h"
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
+#include "base/letter_case.h"
 #include "protocol/protocol.h"
 #include "protocol/room_messages.h"
 
@@ -21,8 +22,7 @@ void Matchmaker::ask(Inquiry inquiry, OnAnswer on_answer) {
                 [](char letter) { return std::isspace(static_cast<unsigned char>(letter)) != 0; });
   if (has_code && inquiry.request.code.empty())
     return on_answer(Disconnected{DisconnectReason::NoSuchRoom, "no room has that code"});
-  for (char& letter : inquiry.request.code)
-    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  inquiry.request.code = upper_case(inquiry.request.code);
   const TimePoint now = clock_.now();
   // The client should get a reason before its own handshake times out.
   const Duration patience = server_.limits.max_handshake_time * (inquiry.scope == Inquiry::Scope::Cluster ? 8 : 7) / 10;

@@ -18,7 +18,6 @@ class PublicTable {
  public:
   static constexpr std::uint32_t none = ~0U;
 
-  [[nodiscard]] bool has_server_places() const { return has_server_places_; }
   /// Also finds a row that was public until this tick.
   [[nodiscard]] std::uint32_t find(std::uint32_t server_place) const {
     if (has_server_places_) return server_place;

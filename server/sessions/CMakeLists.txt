@@ -5,5 +5,3 @@ mayfly_add_module(sessions
   EXPORTS acceptor.h authenticator.h handshake_queue.h incoming_link.h key_set.h token_key.h
   PUBLIC log options peers)
 target_link_libraries(mayfly_sessions PRIVATE OpenSSL::Crypto "$<BUILD_INTERFACE:cpp-jwt::cpp-jwt>")
-# The JSON headers are slow to compile, so only these read them.
-set_source_files_properties(key_set.cpp token_key.cpp tokens.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

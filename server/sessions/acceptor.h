@@ -45,7 +45,6 @@ class Acceptor {
     last_id_ = std::uint64_t{server} << server_id_shift;
     is_elsewhere_ = std::move(is_elsewhere);
   }
-  void admit_new_clients() { refusal_.reset(); }
   void set_monitor(Monitor* monitor) { handshakes_.set_monitor(monitor); }
 
   /// As HandshakeQueue::pump().

@@ -163,8 +163,7 @@ void add_cluster(CLI::App& app, HostingOptions& options) {
       ->group(group);
   add_number("--cell-margin", cells.margin, "How far past a border an entity is handed over, as a fraction of a cell",
              "0.5");
-  flags::add_duration(app, "--cell-lease", cells.lease, "Seconds that a silent server keeps its cells", "1")
-      ->check(flags::number_from("1", "3600"))
+  flags::add_duration(app, "--cell-lease", cells.lease, "Seconds that a silent server keeps its cells", "1", "3600")
       ->group(group);
 }
 
@@ -178,12 +177,11 @@ void add_server_settings(CLI::App& app, HostingOptions& options) {
   flags::add_limit_flags(app, options.server);
 }
 
-void add_later_settings(CLI::App& app, HostingOptions& options) {
+void add_replaceable_settings(CLI::App& app, HostingOptions& options) {
   const std::string store = "Store and capture";
   flags::add_key(app, "--store-password", options.store.password, "PostgreSQL's password", store);
   flags::add_duration(app, "--lease", options.store.lease,
-                      "Seconds that a silent process keeps its entities in PostgreSQL", "1")
-      ->check(flags::number_from("1", "3600"))
+                      "Seconds that a silent process keeps its entities in PostgreSQL", "1", "3600")
       ->group(store);
   const auto add_text = [&app](const char* flag, std::string& text, const char* help) {
     app.add_option(flag, text, help)->capture_default_str()->group("Security");

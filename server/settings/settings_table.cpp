@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <ranges>
 
+#include "base/letter_case.h"
 #include "base/paths.h"
 #include "base/printable.h"
 #include "flags/exit_status.h"
@@ -24,15 +25,11 @@ struct BadSetting : std::runtime_error {
 };
 
 std::string key_of(std::string name) {
-  for (char& letter : name)
-    letter = letter == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return name;
+  std::ranges::replace(name, '-', '_');
+  return lower_case(name);
 }
 
-std::string variable_of(std::string key) {
-  for (char& letter : key) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return std::string(variable_prefix) + key;
-}
+std::string variable_of(const std::string& key) { return std::string(variable_prefix) + upper_case(key); }
 
 SettingType type_of(const CLI::Option& option) {
   const std::string name = option.get_type_name();
@@ -63,15 +60,15 @@ SettingsTable::SettingsTable(HostingOptions& options) : app_(std::make_unique<CL
   app_->footer("A flag such as --tick-rate is also tick_rate in the file, and MAYFLY_TICK_RATE in the environment.");
   add_server_settings(*app_, options);
   const auto first_count = std::ssize(app_->get_options());
-  add_later_settings(*app_, options);
-  later_settings_ = app_->get_options();
-  later_settings_.erase(later_settings_.begin(), later_settings_.begin() + first_count);
+  add_replaceable_settings(*app_, options);
+  replaceable_settings_ = app_->get_options();
+  replaceable_settings_.erase(replaceable_settings_.begin(), replaceable_settings_.begin() + first_count);
 }
 
 void SettingsTable::make_way_for(const std::string& flags) {
   for (const std::string& flag : CLI::detail::split_names(flags)) {
     CLI::Option* option = app_->get_option_no_throw(flag);
-    if (std::erase(later_settings_, option) != 0) app_->remove_option(option);
+    if (std::erase(replaceable_settings_, option) != 0) app_->remove_option(option);
   }
 }
 

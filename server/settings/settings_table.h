@@ -32,7 +32,7 @@ class SettingsTable {
   void note_list(const CLI::Option& option, std::vector<std::string>& values) { lists_[&option] = &values; }
 
   void add_room_settings(HostingOptions& options);
-  /// Removes a standard setting of this name that release 1.0 did not have, so that a game can keep its own.
+  /// Removes a replaceable setting of this name, so that a game can have its own.
   void make_way_for(const std::string& flags);
 
   /// As Hosting::parse(). `environment` has NAME=VALUE for each variable.
@@ -52,7 +52,7 @@ class SettingsTable {
   std::unique_ptr<CLI::App> app_;
   /// Options such as --help, which exist only as flags.
   std::vector<CLI::Option*> commands_;
-  std::vector<CLI::Option*> later_settings_;
+  std::vector<CLI::Option*> replaceable_settings_;
   CLI::Option* config_ = nullptr;
   bool wants_printing_ = false;
   std::function<void()> read_other_sources_;
@@ -61,9 +61,9 @@ class SettingsTable {
   std::map<const CLI::Option*, std::vector<std::string>*> lists_;
 };
 
-/// Adds the standard server settings of release 1.0.
+/// Adds the settings whose names a game cannot use.
 void add_server_settings(CLI::App& app, HostingOptions& options);
-/// Adds those that came after it.
-void add_later_settings(CLI::App& app, HostingOptions& options);
+/// Adds those that a game's own may replace. A new setting goes here, since some game may have its name already.
+void add_replaceable_settings(CLI::App& app, HostingOptions& options);
 
 }  // namespace mayfly::detail

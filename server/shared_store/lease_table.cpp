@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mayfly/capture.pb.h"
+#include "mayfly/zone.pb.h"
 #include "sessions/token_key.h"
 
 namespace mayfly::detail {
@@ -52,21 +52,21 @@ void LeaseTable::send(std::uint64_t host, const RoomLease::Demand& demand) {
   if (registry_.redirect(demand)) return;
   // A notification has under 8000 bytes. Without the name, the entity is unloaded and its client stays.
   constexpr std::size_t max_name_bytes = 4096;
-  capture::StoreReply message;
-  message.set_route(demand.epoch);
-  message.set_gives_up(demand.entity);
-  message.set_releases(!demand.yields);
-  if (demand.name.size() <= max_name_bytes) message.set_wanted_by(demand.name);
+  zone::Demand message;
+  message.set_epoch(demand.epoch);
+  message.set_entity(demand.entity);
+  message.set_insists(!demand.yields);
+  if (demand.name.size() <= max_name_bytes) message.set_name(demand.name);
   database_.run("SELECT pg_notify('mayfly_' || ?, encode(?, 'escape'))", host,
                 to_base64url(message.SerializeAsString()));
 }
 
 std::optional<RoomLease::Demand> parse_demand(const std::string& payload) {
-  capture::StoreReply message;
+  zone::Demand message;
   if (payload.find_first_not_of(base64url_letters) != std::string::npos ||
       !message.ParseFromString(from_base64url(payload)))
     return std::nullopt;
-  return RoomLease::Demand{message.route(), message.gives_up(), message.wanted_by(), !message.releases()};
+  return RoomLease::Demand{message.epoch(), message.entity(), message.name(), !message.insists()};
 }
 
 IdRange LeaseTable::take_ids(std::uint64_t count, std::uint64_t floor) {

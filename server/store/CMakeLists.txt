@@ -8,7 +8,6 @@ mayfly_add_module(store PACKAGE Hosting
     store_tables.h store_tools.h whole_file.h
   PUBLIC server
   PRIVATE json platform room)
-set_target_properties(mayfly_store PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(mayfly_store PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
 if(MAYFLY_WITH_POSTGRESQL)
   target_sources(mayfly_store PRIVATE postgres_database.cpp postgres_url.cpp)

@@ -25,7 +25,7 @@ using LocalEntities = FlatMap<std::uint64_t, LocalEntity>;
 class BatchWriter {
  public:
   /// `carrying` is keyed by component id.
-  BatchWriter(const SchemaModel& model, KeptDetail kept, std::map<std::uint32_t, Carrying> carrying)
+  BatchWriter(const SchemaModel& model, KeptDetail kept, std::map<std::uint32_t, ContainedUnknownFields> carrying)
       : model_(model), kept_(std::move(kept)), carrying_(std::move(carrying)) {}
 
   /// For a shared store: the room and the holder of each entity that is written.
@@ -55,7 +55,7 @@ class BatchWriter {
 
   const SchemaModel& model_;
   KeptDetail kept_;
-  std::map<std::uint32_t, Carrying> carrying_;
+  std::map<std::uint32_t, ContainedUnknownFields> carrying_;
   FinerValues finer_values_;
   Placement placement_;
   LocalEntities local_entities_;

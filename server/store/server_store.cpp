@@ -37,7 +37,7 @@ void ServerStore::restore(std::uint64_t id, EntityTemplate values) {
 
 BatchWriter ServerStore::make_writer(KeptDetail kept) const {
   const SchemaModel& model = processor_.replica().model();
-  std::map<std::uint32_t, Carrying> components;
+  std::map<std::uint32_t, ContainedUnknownFields> components;
   for (const ComponentType& type : model.components()) {
     const ComponentChannel* channel = WorldAccess::replicator(server_.world()).channels().component(type.id);
     const MessageTable* table = channel != nullptr ? &channel->table() : nullptr;

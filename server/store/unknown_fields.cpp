@@ -60,12 +60,12 @@ Payloads pair_up(const MessageType& identity, Payloads old, const Payloads& fres
   return partners;
 }
 
-void append_merged(const FieldType& field, const Payloads& old, const Payloads& fresh, Carrying carrying,
+void append_merged(const FieldType& field, const Payloads& old, const Payloads& fresh, ContainedUnknownFields carrying,
                    std::string& out) {
   const FieldTable* member =
       field.flattens() && carrying.table != nullptr ? find_field(carrying.table->fields, field.number) : nullptr;
   const MessageTable* table = member != nullptr ? &member->message() : nullptr;
-  const Carrying inner{carrying.in_blobs, table, table != nullptr && table->unknown_fields != nullptr};
+  const ContainedUnknownFields inner{carrying.in_blobs, table, table != nullptr && table->unknown_fields != nullptr};
   const auto append = [&](const MessageType& type, std::string_view old_one, std::string_view fresh_one) {
     DelimitedField delimited(out, field.number);
     out += keep_unknown_fields(type, old_one, fresh_one, inner);
@@ -115,7 +115,7 @@ bool has_unknown_fields(const MessageType& type, std::string_view bytes) {
 }
 
 std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh,
-                                Carrying carrying) {
+                                ContainedUnknownFields carrying) {
   if (!has_unknown_fields(type, old)) return std::string(fresh);
   const bool has_own = carrying.at_this_level ||
                        !each_field(fresh, [&type](const WireField& wire) { return type.find(wire.number) != nullptr; });

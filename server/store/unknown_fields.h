@@ -19,7 +19,7 @@ namespace mayfly::detail {
 [[nodiscard]] bool carries_unknown_fields(const MessageType& type, const MessageTable& table);
 
 /// Which unknown fields a new value already contains, so that they need not be copied from the stored value.
-struct Carrying {
+struct ContainedUnknownFields {
   /// True if the value contains those inside blobs. Otherwise they are copied from the matching stored element: in a
   /// map by key, and in a list by equal value, or else by position if the length is unchanged.
   bool in_blobs = false;
@@ -30,6 +30,6 @@ struct Carrying {
 
 /// Returns `fresh` plus the unknown fields of `old`, except those that `carrying` says it already has.
 [[nodiscard]] std::string keep_unknown_fields(const MessageType& type, std::string_view old, std::string_view fresh,
-                                              Carrying carrying = {});
+                                              ContainedUnknownFields carrying = {});
 
 }  // namespace mayfly::detail

@@ -18,7 +18,7 @@
 
 namespace mayfly {
 
-using namespace detail;  // NOLINT(google-build-using-namespace): this file is the seam between the two
+using namespace detail;  // NOLINT(google-build-using-namespace): it implements the public class with detail's
 
 /// A Listener and one Room on a Network.
 class Server::Impl {

@@ -41,28 +41,28 @@ Result<WorldMember*> join_world(Server& server, const CellOptions& options,
                          [inbox](std::string packet) { inbox->add_packet(std::move(packet)); });
   if (!bus) return bus.error();
 
-  std::optional<Admittance> admittance;
+  std::optional<JoinResult> joined_as;
   WorldState state;
   const std::string settings = settings_of(server, options);
   const auto join = [&](StoreTables& tables) {
     WorldTables world(tables, store);
-    admittance = world.join(processor.model(), {.seed = seed}, settings, attempts);
-    if (admittance) state = world.beat({{admittance->id, admittance->start.lease->epoch()}}, *services.clock);
+    joined_as = world.join(processor.model(), {.seed = seed}, settings, attempts);
+    if (joined_as) state = world.beat({{joined_as->id, joined_as->start.lease->epoch()}}, *services.clock);
   };
   const auto outcome = std::make_shared<std::promise<Result<>>>();
   store.submit(join, [outcome](Result<> joined) { outcome->set_value(std::move(joined)); });
   if (const Result<> joined = outcome->get_future().get(); !joined) return joined.error();
-  if (!admittance) return nullptr;
+  if (!joined_as) return nullptr;
 
-  const std::shared_ptr<RoomLease> lease = admittance->start.lease;
+  const std::shared_ptr<RoomLease> lease = joined_as->start.lease;
   lease->is_committed = true;
-  auto& attached = static_cast<LeasedStore&>(attach_store(server, services.store, std::move(admittance->start)));
+  auto& attached = static_cast<LeasedStore&>(attach_store(server, services.store, std::move(joined_as->start)));
   auto zone =
       std::make_unique<ZoneServer>(server, options,
                                    ZoneServer::Start{std::move(services), std::move(*bus), inbox, lease, attached,
-                                                     admittance->id, admittance->starts_world, std::move(state)});
+                                                     joined_as->id, joined_as->starts_world, std::move(state)});
   WorldMember* member = zone.get();
-  processor.attach(std::move(zone), admittance->starts_world);
+  processor.attach(std::move(zone), joined_as->starts_world);
   return member;
 }
 

@@ -71,7 +71,7 @@ void WorldTables::create() {
   for (const char* statement : creation) database_.run(statement);
 }
 
-std::optional<Admittance> WorldTables::join(const SchemaModel& model, const RoomClaim& claim,
+std::optional<JoinResult> WorldTables::join(const SchemaModel& model, const RoomClaim& claim,
                                             const std::string& settings, JoinAttempts& attempts) {
   lock();
   create();
@@ -85,7 +85,7 @@ std::optional<Admittance> WorldTables::join(const SchemaModel& model, const Room
   if (!has_renewed_lease(attempts) || database_.number("SELECT is_set_up FROM world") == 0) return std::nullopt;
   RoomStart start = lease_part(settings);
   add_member(state.last_server + 1, start.lease->epoch());
-  return Admittance{state.last_server + 1, /*starts_world=*/false, std::move(start)};
+  return JoinResult{state.last_server + 1, /*starts_world=*/false, std::move(start)};
 }
 
 // Servers that have all died keep their leases until a live host ends them.
@@ -97,7 +97,7 @@ bool WorldTables::has_renewed_lease(JoinAttempts& attempts) {
   return !before.empty() && before != expiry;
 }
 
-Admittance WorldTables::start_world(RoomStart start, const std::string& settings, std::uint64_t now_us) {
+JoinResult WorldTables::start_world(RoomStart start, const std::string& settings, std::uint64_t now_us) {
   constexpr ServerId first = 1;
   const std::uint64_t epoch = start.lease->epoch();
   database_.run("UPDATE leases SET room = ? WHERE epoch = ?", Database::Text{lease_name(epoch)}, epoch);

@@ -66,7 +66,7 @@ struct WorldState {
 };
 
 /// A server's place in the world.
-struct Admittance {
+struct JoinResult {
   ServerId id;
   bool starts_world;
   RoomStart start;
@@ -84,7 +84,7 @@ class WorldTables {
   /// Starts the world if no server is running it. Returns nothing while another server is setting it up or has the
   /// store to itself, and until one has shown that it is alive. `settings` are those that all servers must share, one
   /// on each line.
-  std::optional<Admittance> join(const SchemaModel& model, const RoomClaim& claim, const std::string& settings,
+  std::optional<JoinResult> join(const SchemaModel& model, const RoomClaim& claim, const std::string& settings,
                                  JoinAttempts& attempts);
   /// Also removes dead servers and moves cells, if that is due. The caller is not among the members if it was removed.
   WorldState beat(const Report& report, const Clock& clock);
@@ -93,7 +93,7 @@ class WorldTables {
 
  private:
   void create();
-  Admittance start_world(RoomStart start, const std::string& settings, std::uint64_t now_us);
+  JoinResult start_world(RoomStart start, const std::string& settings, std::uint64_t now_us);
   [[nodiscard]] bool has_renewed_lease(JoinAttempts& attempts);
   RoomStart lease_part(const std::string& settings);
   void add_member(ServerId id, std::uint64_t epoch);

@@ -2,8 +2,8 @@
 // whether a good upgrade comes first. What a link does must not depend on how its input is split.
 
 #include "net/websocket.h"
-#include "base/byte_link.h"
 #include "fuzz/fuzz.h"
+#include "support/byte_link.h"
 #include "websocket/raw_peer.h"
 
 namespace mayfly::fuzz {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "base/byte_link.h"
 #include "net/websocket.h"
+#include "support/byte_link.h"
 #include "websocket/raw_peer.h"
 
 namespace mayfly::websocket {

@@ -74,17 +74,6 @@ void RoomRig::tick(int count) {
   }
 }
 
-void RoomRig::run_for(Duration duration) {
-  for (const TimePoint end = now() + duration; now() < end;) tick();
-}
-
-bool RoomRig::run_until(const std::function<bool()>& done, Duration limit) {
-  for (const TimePoint end = now() + limit; !done(); tick()) {
-    if (now() >= end) return false;
-  }
-  return true;
-}
-
 void RoomRig::advance(Duration duration) {
   for (const TimePoint end = now() + duration; now() < end;) parts_->step_host();
 }

@@ -104,17 +104,6 @@ void Rig::tick(int count) {
   }
 }
 
-void Rig::run_for(Duration duration) {
-  for (const TimePoint end = now() + duration; now() < end;) tick();
-}
-
-bool Rig::run_until(const std::function<bool()>& done, Duration limit) {
-  for (const TimePoint end = now() + limit; !done(); tick()) {
-    if (now() >= end) return false;
-  }
-  return true;
-}
-
 void Rig::advance(Duration duration) { server().wait(duration); }
 
 void Rig::frame(Peer& peer, const std::function<void(World&)>& body) {

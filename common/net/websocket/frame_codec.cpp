@@ -29,8 +29,7 @@ struct FrameCodec::Callbacks {
   }
 
   static int make_mask(std::uint8_t* mask, std::size_t size, void* /*codec*/) {
-    RAND_bytes(mask, static_cast<int>(size));
-    return 0;
+    return RAND_bytes(mask, static_cast<int>(size)) == 1 ? 0 : -1;
   }
 };
 

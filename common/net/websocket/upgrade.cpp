@@ -6,6 +6,7 @@
 #include <openssl/sha.h>
 
 #include <array>
+#include <stdexcept>
 
 #include "base/printable.h"
 #include "http_head.h"
@@ -63,7 +64,7 @@ std::string quote_field(std::string_view text) { return "'" + printable(text.sub
 
 ClientUpgrade::ClientUpgrade(Url url) : url_(std::move(url)) {
   std::array<unsigned char, key_bytes> key{};
-  RAND_bytes(key.data(), key.size());
+  if (RAND_bytes(key.data(), key.size()) != 1) throw std::runtime_error("no random bytes for a WebSocket key");
   key_ = to_base64(key);
 }
 

@@ -2,6 +2,7 @@
 add_executable(bare_client bare_client.cpp)
 mayfly_use_exports(bare_client)
 mayfly_skip_optimisation(bare_client)
+target_include_directories(bare_client PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(bare_client PRIVATE mayfly::session)
 set_target_properties(bare_client PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin"

@@ -2,9 +2,9 @@
 // from the server, which it answers with its own. It keeps the number of entities that it sees in the first column of
 // the row that it is given.
 
-#include "base/byte_link.h"
 #include "packets.h"
 #include "session/client_session.h"
+#include "support/byte_link.h"
 
 using namespace mayfly;          // NOLINT(google-build-using-namespace)
 using namespace mayfly::detail;  // NOLINT(google-build-using-namespace)

@@ -6,12 +6,12 @@
 
 #include <bit>
 
-#include "base/byte_link.h"
 #include "game.mayfly.h"
 #include "mayfly/latency/interpolator.h"
 #include "packets.h"
 #include "room/room.h"
 #include "session/client_session.h"
+#include "support/byte_link.h"
 #include "support/log.h"
 
 namespace mayfly::detail {

@@ -154,6 +154,16 @@ TEST_F(ServerSettings, AGameAddsItsOwn) {
   EXPECT_THAT(mods, ::testing::IsEmpty());
 }
 
+TEST_F(ServerSettings, AGamesOwnSettingReplacesANewerStandardOne) {
+  Hosting hosting;
+  std::string lease;
+  hosting.settings().add("--lease", lease, "");
+  const std::array arguments{"game", "--lease", "monthly"};
+  ASSERT_EQ(hosting.parse(arguments.size(), arguments.data()), std::nullopt);
+  EXPECT_EQ(lease, "monthly");
+  EXPECT_EQ(hosting.options().store.lease, StoreOptions().lease);
+}
+
 TEST_F(ServerSettings, DevCanStillBeSwitchedOffAfterParsing) {
   Hosting hosting;
   const std::array arguments{"server", "--dev"};

@@ -30,7 +30,7 @@ inline void add_token_command(CLI::App& app, Chosen& chosen) {
   CLI::App& command = *app.add_subcommand("token", "Print a JSON Web Token for a client");
   command.add_option("NAME", options.claims.identity.name, "The client's name; {n} is the token's number")->required();
   command.add_option("--audience", options.claims.audience, "As the server has it")->required();
-  flags::add_key(command, "--token-key", options.key, "an HS256 secret, or an ES256 private key");
+  flags::add_key(command, "--token-key", options.key, "an HS256 secret, or a private key for ES256, RS256 or EdDSA");
   add_list(command, "--attribute", options.claims.identity.attributes, "An attribute that it grants, such as worker");
   const auto set_lifetime = [&options](std::int64_t seconds) {
     options.claims.lifetime = std::chrono::seconds{seconds};

@@ -17,8 +17,6 @@
 namespace mayfly::generator::csharp {
 namespace {
 
-using fmt::format;
-
 /// Indented C#.
 class Code {
  public:
@@ -68,10 +66,10 @@ void Code::summary(std::string_view comment) {
                                                                                               {"<", "&lt;"},
                                                                                               {">", "&gt;"}});
   std::string text(comment);
-  for (const auto& [from, to] : replacements) text = format("{}", fmt::join(split(text, from), to));
+  for (const auto& [from, to] : replacements) text = fmt::format("{}", fmt::join(split(text, from), to));
   Lines words = split(text, " ");
   std::erase(words, "");
-  if (!words.empty()) line(format("/// <summary>{}</summary>", fmt::join(words, " ")));
+  if (!words.empty()) line(fmt::format("/// <summary>{}</summary>", fmt::join(words, " ")));
 }
 
 std::string namespace_header(const FileDescriptor& file) {
@@ -98,7 +96,7 @@ class TypeWriter {
     code_.block("public enum " + name_of(enumeration), [&] {
       for (int index = 0; index < enumeration.value_count(); ++index) {
         code_.comment(*enumeration.value(index));
-        code_.line(format("{} = {},", name_of(*enumeration.value(index)), enumeration.value(index)->number()));
+        code_.line(fmt::format("{} = {},", name_of(*enumeration.value(index)), enumeration.value(index)->number()));
       }
     });
     code_.line();
@@ -113,8 +111,8 @@ class TypeWriter {
                        : detail::event_option(message)   ? "IEvent"
                                                          : "IMessage";
     code_.comment(message);
-    code_.block(format("public partial struct {} : global::Mayfly.{}, global::System.IEquatable<{}>", name_of(message),
-                       role, full_name(message)),
+    code_.block(fmt::format("public partial struct {} : global::Mayfly.{}, global::System.IEquatable<{}>",
+                            name_of(message), role, full_name(message)),
                 [&] {
                   write_members(message, fields);
                   write_nested_types(message);
@@ -138,15 +136,15 @@ class TypeWriter {
       const OneofDescriptor& oneof = *message.oneof_decl(index);
       std::string cases;
       for (int member = 0; member < oneof.field_count(); ++member)
-        cases += format("mayfly_{0} != null ? {0} : ", oneof.field(member)->number());
+        cases += fmt::format("mayfly_{0} != null ? {0} : ", oneof.field(member)->number());
       code_.summary("The field number of the case that is set, or 0.");
-      code_.line(format("public int {} {{ get {{ return {}0; }} }}", name_of(oneof), cases));
+      code_.line(fmt::format("public int {} {{ get {{ return {}0; }} }}", name_of(oneof), cases));
     }
     if (fields.empty()) return;
     code_.line();
     code_.block("public static class " + fields_class(message), [&] {
       for (const FieldWriter& field : fields)
-        code_.line(format("public const int {} = {};", name_of(field.descriptor()), field.descriptor().number()));
+        code_.line(fmt::format("public const int {} = {};", name_of(field.descriptor()), field.descriptor().number()));
     });
     code_.line();
   }
@@ -166,28 +164,30 @@ class TypeWriter {
   void write_equality(const Descriptor& message, const std::vector<FieldWriter>& fields) {
     const std::string type = full_name(message);
     const auto comparer = [](const FieldWriter& field) {
-      return format("global::System.Collections.Generic.EqualityComparer<{}>.Default", field.member_type());
+      return fmt::format("global::System.Collections.Generic.EqualityComparer<{}>.Default", field.member_type());
     };
-    code_.block(format("public bool Equals({} other)", type), [&] {
+    code_.block(fmt::format("public bool Equals({} other)", type), [&] {
       for (const FieldWriter& field : fields) {
         const std::string name = name_of(field.descriptor());
-        code_.line(format("if (!{}.Equals(this.{}, other.{})) return false;", comparer(field), name, name));
+        code_.line(fmt::format("if (!{}.Equals(this.{}, other.{})) return false;", comparer(field), name, name));
         if (is_optional_list(field.descriptor()))
-          code_.line(format("if (this.{0}.IsSet != other.{0}.IsSet) return false;", name));
+          code_.line(fmt::format("if (this.{0}.IsSet != other.{0}.IsSet) return false;", name));
       }
       code_.line("return true;");
     });
     code_.block("public override int GetHashCode()", [&] {
       code_.line("int hash = 0;");
       for (const FieldWriter& field : fields)
-        code_.line(format("hash = unchecked(hash * 31 + {}.GetHashCode(this.{}));", comparer(field),
-                          name_of(field.descriptor())));
+        code_.line(fmt::format("hash = unchecked(hash * 31 + {}.GetHashCode(this.{}));", comparer(field),
+                               name_of(field.descriptor())));
       code_.line("return hash;");
     });
     code_.lines(
-        {format("public override bool Equals(object other) {{ return other is {0} && Equals(({0})other); }}", type),
-         format("public static bool operator ==({0} left, {0} right) {{ return left.Equals(right); }}", type),
-         format("public static bool operator !=({0} left, {0} right) {{ return !left.Equals(right); }}", type), ""});
+        {fmt::format("public override bool Equals(object other) {{ return other is {0} && Equals(({0})other); }}",
+                     type),
+         fmt::format("public static bool operator ==({0} left, {0} right) {{ return left.Equals(right); }}", type),
+         fmt::format("public static bool operator !=({0} left, {0} right) {{ return !left.Equals(right); }}", type),
+         ""});
   }
 
   void write_codec(const Descriptor& message, const std::vector<FieldWriter>& fields) {
@@ -213,11 +213,11 @@ class TypeWriter {
   void write_component(const Descriptor& message, const detail::ComponentType& type) {
     const detail::ScalarLayout layout(type);
     std::string numbers;
-    for (const detail::FieldType& field : type.message->fields) numbers += format("{}, ", field.number);
+    for (const detail::FieldType& field : type.message->fields) numbers += fmt::format("{}, ", field.number);
     code_.line(
-        format("global::Mayfly.Internal.ComponentType global::Mayfly.IComponent.Describe() {{ return new "
-               "global::Mayfly.Internal.ComponentType(\"{}\", {}, {}, {}, new int[] {{ {}}}); }}",
-               type.name, type.id, layout.size, !type.blobs.empty(), numbers));
+        fmt::format("global::Mayfly.Internal.ComponentType global::Mayfly.IComponent.Describe() {{ return new "
+                    "global::Mayfly.Internal.ComponentType(\"{}\", {}, {}, {}, new int[] {{ {}}}); }}",
+                    type.name, type.id, layout.size, !type.blobs.empty(), numbers));
     Lines reads;
     Lines writes;
     for (std::size_t index = 0; index < type.columns.size(); ++index) {
@@ -230,9 +230,9 @@ class TypeWriter {
       const bool is_enum = field->enum_type() != nullptr;
       std::string method = is_enum ? "int" : value_type_of(*field);
       method.front() = static_cast<char>(std::toupper(method.front()));
-      reads.push_back(format("{} = {}scalars.Get{}({});", member, is_enum ? "(" + value_type_of(*field) + ")" : "",
-                             method, layout.offsets[index]));
-      writes.push_back(format("scalars.Set({}, {}{});", layout.offsets[index], is_enum ? "(int)" : "", member));
+      reads.push_back(fmt::format("{} = {}scalars.Get{}({});", member, is_enum ? "(" + value_type_of(*field) + ")" : "",
+                                  method, layout.offsets[index]));
+      writes.push_back(fmt::format("scalars.Set({}, {}{});", layout.offsets[index], is_enum ? "(int)" : "", member));
     }
     code_.block("void global::Mayfly.IComponent.ReadScalars(global::Mayfly.Internal.Scalars scalars)",
                 [&] { code_.lines(reads); });
@@ -245,9 +245,9 @@ class TypeWriter {
       const auto event = std::ranges::find(component.events, message.full_name(), &detail::EventType::name);
       if (event == component.events.end()) continue;
       code_.line(
-          format("global::Mayfly.Internal.EventType global::Mayfly.IEvent.Describe() {{ return new "
-                 "global::Mayfly.Internal.EventType(\"{}\", {}, {}); }}",
-                 event->name, component.id, event->id));
+          fmt::format("global::Mayfly.Internal.EventType global::Mayfly.IEvent.Describe() {{ return new "
+                      "global::Mayfly.Internal.EventType(\"{}\", {}, {}); }}",
+                      event->name, component.id, event->id));
     }
   }
 
@@ -269,11 +269,11 @@ class TypeWriter {
                      std::span<const detail::CommandType> commands) {
     const auto command = std::ranges::find(commands, method.full_name(), &detail::CommandType::name);
     if (command == commands.end()) return;
-    const std::string type = format("global::Mayfly.{}Command<{}, {}>", component == 0 ? "Server" : "Entity",
-                                    full_name(*method.input_type()), full_name(*method.output_type()));
+    const std::string type = fmt::format("global::Mayfly.{}Command<{}, {}>", component == 0 ? "Server" : "Entity",
+                                         full_name(*method.input_type()), full_name(*method.output_type()));
     code_.comment(method);
-    code_.line(format("public static readonly {0} {1} = new {0}({2}{3});", type, name_of(method),
-                      component != 0 ? format("{}, ", component) : "", command->id));
+    code_.line(fmt::format("public static readonly {0} {1} = new {0}({2}{3});", type, name_of(method),
+                           component != 0 ? fmt::format("{}, ", component) : "", command->id));
   }
 
   const detail::SchemaModel& model_;
@@ -301,9 +301,9 @@ std::string write_schema(const detail::SchemaModel& model, const FileDescriptor&
     code.block("public static class " + name, [&] {
       code.line("public static readonly global::Mayfly.Schema Instance = new global::Mayfly.Schema(new byte[] {");
       for (std::size_t start = 0; start < descriptors.size(); start += bytes_per_line)
-        code.line(
-            format("    {},",
-                   fmt::join(descriptors.subspan(start, std::min(bytes_per_line, descriptors.size() - start)), ", ")));
+        code.line(fmt::format(
+            "    {},",
+            fmt::join(descriptors.subspan(start, std::min(bytes_per_line, descriptors.size() - start)), ", ")));
       code.line("});");
     });
   });

@@ -1,6 +1,6 @@
 import { ConnectionError, MalformedError, type Disconnection } from '../errors.js';
 import * as wire from '../generated/mayfly/wire.mayfly.js';
-import type { Arrivals } from '../latency/server_clock.js';
+import type { ArrivedTicks } from '../latency/server_clock.js';
 import { serialise } from '../replica/messages.js';
 import { Replica } from '../replica/replica.js';
 import { worldTooLarge } from '../schema/decode.js';
@@ -68,7 +68,7 @@ export class Replication {
     if (fault) this.#stream.close(fault.reason, fault.message);
   }
 
-  takeArrivals(): Arrivals {
+  takeArrivals(): ArrivedTicks {
     const arrivals = { first: this.#firstNewTick, newest: this.replica.tick, isNewConnection: this.#isNew };
     this.#firstNewTick = 0;
     this.#isNew = false;

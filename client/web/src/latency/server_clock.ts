@@ -16,7 +16,7 @@ export interface ServerClock {
 }
 
 /** The ticks that have arrived since the last frame. */
-export interface Arrivals {
+export interface ArrivedTicks {
   /** The first new tick, or 0 if there was none. */
   readonly first: number;
   readonly newest: number;
@@ -98,7 +98,7 @@ export class ClockEstimator implements ServerClock {
     this.roundTrip += (median - this.roundTrip) / 4;
   }
 
-  beginFrame(dt: number, arrivals: Arrivals): void {
+  beginFrame(dt: number, arrivals: ArrivedTicks): void {
     this.newestTick = arrivals.newest;
     this.#local += dt;
     if (arrivals.isNewConnection) this.#leadCount = 0;
@@ -122,7 +122,7 @@ export class ClockEstimator implements ServerClock {
     this.#drawn = Math.max(view, this.#floor);
   }
 
-  #note({ first, newest }: Arrivals, dt: number): void {
+  #note({ first, newest }: ArrivedTicks, dt: number): void {
     const tick = this.tickDuration;
     const knownBefore = this.#newest;
     this.#newest = newest * tick;

@@ -32,7 +32,7 @@ export interface Row {
 }
 
 /** What the current tick has done to a table. */
-export class TableChanges {
+class TableChanges {
   /** The updated rows. Each mask is the union of the `columnBits` or `blobBits` of the leaves that changed. */
   count = 0;
   places = new Int32Array(0);

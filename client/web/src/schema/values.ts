@@ -9,7 +9,7 @@ export type Carrier = { [unknownFields]?: Uint8Array };
 /** Far more than can be sent. It stops a value that contains itself. */
 const maxCopiedNesting = 200;
 
-export function defaultItem(field: Field): unknown {
+function defaultItem(field: Field): unknown {
   if (field.message) return defaultMessage(field.message);
   if (field.type === 'string') return '';
   if (field.type === 'bytes') return noBytes;
@@ -17,7 +17,7 @@ export function defaultItem(field: Field): unknown {
   return is64Bit(field) ? 0n : 0;
 }
 
-export function defaultField(field: Field): unknown {
+function defaultField(field: Field): unknown {
   if (field.shape === 'plain') return defaultItem(field);
   if (field.shape === 'map') return new Map();
   return field.shape === 'repeated' && !field.emptyFilter ? [] : undefined;
@@ -90,7 +90,7 @@ export function copyField(type: Structure, field: Field, value: unknown, depth =
   return { case: chosen.case, value: copyItem(owner, option, chosen.value, depth) };
 }
 
-export function findCase(type: Structure, oneof: Field, name: string | undefined): Field | undefined {
+function findCase(type: Structure, oneof: Field, name: string | undefined): Field | undefined {
   return type.fields.find((field) => field.property === oneof.property && field.caseName === name);
 }
 

@@ -12,7 +12,7 @@ const costOf = ({ columns, blobs }: Row): number =>
   blobs.reduce((cost, { length }) => cost + length / 4, 13 + columns.length);
 
 /** Spreads an endless round of checks over frames. Each step of `round` yields its cost. */
-class Rota {
+class IncrementalScan {
   #steps: Iterator<number> | undefined;
   #credit = 0;
 
@@ -40,8 +40,8 @@ export class StrayWrites {
   /** The components with which it has happened. Those of their values that this client writes are always compared. */
   readonly #polled = new Set<Binding>();
   readonly #reported = new Set<Binding>();
-  readonly #held = new Rota(heldBudget, () => this.#checkHeldRows());
-  readonly #remote = new Rota(remoteBudget, () => this.#checkRemoteRows());
+  readonly #held = new IncrementalScan(heldBudget, () => this.#checkHeldRows());
+  readonly #remote = new IncrementalScan(remoteBudget, () => this.#checkRemoteRows());
   #frames = 0;
 
   constructor(core: Core, projection: Projection) {

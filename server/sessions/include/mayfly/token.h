@@ -17,7 +17,7 @@ struct TokenClaims {
   std::chrono::seconds lifetime{std::chrono::minutes{10}};
 };
 
-/// Creates a standard JSON Web Token. `key` is an HS256 secret, or an ES256 private key in PEM.
+/// Creates a standard JSON Web Token. `key` is an HS256 secret, or a private key in PEM for ES256, RS256 or EdDSA.
 Result<std::string> mint_token(const KeySource& key, const TokenClaims& claims);
 
 }  // namespace mayfly

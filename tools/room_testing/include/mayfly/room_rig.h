@@ -13,7 +13,7 @@
 namespace mayfly::testing {
 
 /// A room host and its clients in one thread, on virtual time. Its functions are those of Rig.
-class RoomRig {
+class RoomRig : public detail::RigCalls<RoomRig> {
  public:
   /// The host starts listening at once, on a virtual port. Throws UsageError if it cannot.
   RoomRig(const Schema& schema, std::vector<RoomType> types, HostingOptions options = {});
@@ -36,8 +36,6 @@ class RoomRig {
 
   /// For each tick, advances time by one of the host's frames, and steps the rooms and then every client.
   void tick(int count = 1);
-  void run_for(Duration duration);
-  [[nodiscard]] bool run_until(const std::function<bool()>& done, Duration limit = std::chrono::seconds{30});
   /// Runs the host without stepping any client, as while they load. Their connections and reservations are kept alive.
   void advance(Duration duration);
 
@@ -49,26 +47,7 @@ class RoomRig {
     return pending.result();
   }
 
-  template <ServerCommand C>
-  CommandResponse<C> ask(Peer& peer, detail::Payload<C> payload) {
-    return await<C>(peer, peer.world().request<C>(std::move(payload)));
-  }
-
-  template <Command C>
-    requires(!ServerCommand<C>)
-  CommandResponse<C> ask(Peer& peer, EntityId target, detail::Payload<C> payload) {
-    return await<C>(peer, peer.world().request<C>(target, std::move(payload)));
-  }
-
  private:
-  template <Command C>
-  CommandResponse<C> await(Peer& peer, RequestId id) {
-    detail::ResponseWatch<C> watch(peer.scene(), id);
-    if (!run_until([&] { return watch.response.has_value(); }))
-      detail::misuse({"no response came, not even a timeout: the peer is paused, or not this rig's"});
-    return std::move(*watch.response);
-  }
-
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

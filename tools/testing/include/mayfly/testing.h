@@ -10,6 +10,7 @@
 
 #include "mayfly/client.h"
 #include "mayfly/server.h"
+#include "mayfly/testing/rig_calls.h"
 
 namespace mayfly {
 namespace testing {
@@ -59,7 +60,7 @@ class Link {
 
 /// A server and its clients in one process, on virtual time. They run the same code as over real sockets, and are
 /// deterministic. Peers without a logger log only warnings and errors.
-class Rig {
+class Rig : public detail::RigCalls<Rig> {
  public:
   /// The server starts listening at once, on a virtual port.
   explicit Rig(const Schema& schema, ServerOptions options = {});
@@ -86,24 +87,8 @@ class Rig {
 
   /// For each tick, advances time by one server frame, and steps the server and then every client.
   void tick(int count = 1);
-  void run_for(Duration duration);
-  /// Ticks until `done` returns true. Returns false if `limit` passes first.
-  [[nodiscard]] bool run_until(const std::function<bool()>& done, Duration limit = std::chrono::seconds{30});
   /// Advances time without stepping any peer. Connections are still kept alive.
   void advance(Duration duration);
-
-  /// Sends a request from a peer, and ticks until the response arrives. Use it instead of Client::ask(), which does not
-  /// step the server.
-  template <ServerCommand C>
-  CommandResponse<C> ask(Peer& peer, detail::Payload<C> payload) {
-    return await<C>(peer, peer.world().request<C>(std::move(payload)));
-  }
-
-  template <Command C>
-    requires(!ServerCommand<C>)
-  CommandResponse<C> ask(Peer& peer, EntityId target, detail::Payload<C> payload) {
-    return await<C>(peer, peer.world().request<C>(target, std::move(payload)));
-  }
 
   /// Runs `body` between the peer's begin_frame() and end_frame(), so only systems with `runs_in_engine_loop` also run.
   /// No time passes.
@@ -115,14 +100,6 @@ class Rig {
 
  private:
   friend std::unique_ptr<detail::Network> detail::add_machine(Rig& rig, const std::string& address);
-
-  template <Command C>
-  CommandResponse<C> await(Peer& peer, RequestId id) {
-    detail::ResponseWatch<C> watch(peer.scene(), id);
-    if (!run_until([&] { return watch.response.has_value(); }))
-      detail::misuse({"no response came, not even a timeout: the peer is paused, replaying or not this rig's"});
-    return std::move(*watch.response);
-  }
 
   struct Parts;
   std::unique_ptr<Parts> parts_;

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "link.h"
+#include "base/link.h"
 
 namespace mayfly::detail {
 
