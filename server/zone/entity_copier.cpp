@@ -71,8 +71,11 @@ void EntityCopier::write_row(std::uint32_t slot, const zone::RowState& state) {
   for (std::uint32_t blob = 0; blob < type.blobs.size(); ++blob) {
     if (!row || replica.view(*row).blobs[blob] != change_.values.blobs[blob]) change_.blobs.push_back(blob);
   }
-  row ? apply(*row, context_.journal.touched_by(slot))
-      : context_.host.add_rows(replica.record(slot).id, {{&type, change_}});
+  if (row) {
+    apply(*row, context_.journal.touched_by(slot));
+  } else {
+    context_.host.add_rows(replica.record(slot).id, {{&type, change_}});
+  }
   row = replica.find_in_slot(slot, type.id);
 
   const PeerId writer{state.writer()};
