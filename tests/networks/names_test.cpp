@@ -84,7 +84,7 @@ RUN_ON_EACH_SCHEME(Names);
 
 TEST(Unloading, ALibraryStaysMappedUntilItsAbandonedLookUpEnds) {
   static const Stall stall;
-  SharedLibrary(STALLED_PLUGIN).function<void(void (*)())>("abandon_look_up")([] { stall.wait(); });
+  SharedLibrary(STALLED_PLUGIN).function<void(void (*)())>("abandon_look_up")([] { Stall(stall).wait(); });
   EXPECT_TRUE(SharedLibrary::is_loaded(STALLED_PLUGIN));
   stall.release();
   EXPECT_TRUE(eventually([] { return !SharedLibrary::is_loaded(STALLED_PLUGIN); }));

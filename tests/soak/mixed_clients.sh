@@ -32,23 +32,26 @@ for scheme in "${schemes[@]}"; do
   [[ $scheme != ws* ]] || play typescript "$scheme" node "$root/tests/client/web/dist/examples/typescript/player.js" "$url"
 done
 
+is_over() { grep -q '^state ' "$scratch/server.out"; }
+
 sample() {
   local name descriptors
   for name in "${!processes[@]}"; do
     descriptors=(/proc/"${processes[$name]}"/fd/*)
     awk -v start="$name $SECONDS ${#descriptors[@]}" '$1 == "VmRSS:" { print start, $2; found = 1 } END { exit !found }' \
-      "/proc/${processes[$name]}/status" || fail "$name has ended early: $(tail "$scratch/$name.log" "$scratch/server.log")"
+      "/proc/${processes[$name]}/status" 2>/dev/null || is_over ||
+      fail "$name has ended early: $(tail "$scratch/$name.log" "$scratch/server.log")"
   done
 }
 
-visits=0 SECONDS=0
+visits=0
 signals=(KILL INT)
-while ((SECONDS + 3 < seconds)); do
+until is_over; do
   sample >>"$scratch/samples"
   status=0
   timeout --foreground --signal "${signals[visits % 2]}" 2 \
     "$bin/arena-client" "${urls[${schemes[visits % 5]}]}" --name "visitor-$((visits % 7))" &>"$scratch/visitor.log" || status=$?
-  ((status == 124 || status == 137)) || fail "A visitor has ended early: $(cat "$scratch/visitor.log")"
+  ((status == 124 || status == 137)) || is_over || fail "A visitor has ended early: $(cat "$scratch/visitor.log")"
   visits=$((visits + 1))
 done
 
