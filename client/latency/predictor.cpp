@@ -93,7 +93,10 @@ bool Predictor::Update::reconcile() {
     part.expected = servers;
     return false;
   });
-  predictor_.corrections_ += is_misprediction ? 1 : 0;
+  if (is_misprediction) {
+    ++predictor_.corrections_;
+    ++state_.corrections_since_sending;
+  }
   return differs;
 }
 
@@ -124,7 +127,7 @@ std::optional<Predictor::Task> Predictor::Update::take_input() {
   if (!may_lead && state_.since_sending < reminder_period) return std::nullopt;
 
   state_.since_sending = {};
-  new_input_ = {++predictor_.last_input_, {}};
+  new_input_ = {++predictor_.last_input_, {}, std::exchange(state_.corrections_since_sending, 0)};
   return Task{may_lead ? Task::Kind::SendInput : Task::Kind::SendEmptyInput, &new_input_};
 }
 

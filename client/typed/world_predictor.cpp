@@ -35,8 +35,10 @@ class WorldPredictor::Game final : public Predictor::Game, public StepContext {
     task_ = update_->next();
     if (!task_) return std::nullopt;
     const Predictor::Input& input = *task_->input;
-    if (task_->kind == SendInput || task_->kind == SendEmptyInput)
-      return Task{std::nullopt, entity_, {}, {input.number, owner_.clock_.view_tick()}, task_->kind == SendEmptyInput};
+    if (task_->kind == SendInput || task_->kind == SendEmptyInput) {
+      const InputStamp stamp{input.number, owner_.clock_.view_tick(), input.corrections};
+      return Task{std::nullopt, entity_, {}, stamp, task_->kind == SendEmptyInput};
+    }
     origin_ = {owner_.types_.controls->id, input.number};
     follow_parent(entity_, owner_.types_.state);
     return Task{task_->kind == Replay ? InputStep::Run::Replayed : InputStep::Run::Predicted, entity_, input.bytes};

@@ -120,7 +120,9 @@ export class ServerEnd {
       return message.echo !== 0n && say('Echo', message.echo);
     }
     if (kind !== 'PeerFrame' || !link.session) return this.#fault(link, `a ${kind} is out of place`);
-    link.session.noteFrame(message, (link.position += size));
+    for (const { corrections } of link.session.noteFrame(message, (link.position += size))) {
+      if (corrections !== 0) this.#report.push([link.number, `input with corrections ${corrections}`]);
+    }
     for (const request of message.requests) this.#checkDeadline(link, request);
     return say(kind, showPeerFrame(message));
   }

@@ -22,13 +22,15 @@ export class Session {
     this.serverClock = serverClock;
   }
 
+  /** Returns the stamps of the frame's inputs, unless the frame has been sent before. */
   noteFrame(peerFrame, end) {
-    if (end <= this.frameEnds.at(-1)) return;
+    if (end <= this.frameEnds.at(-1)) return [];
     this.frameEnds.push(end);
-    for (const { event } of peerFrame.emissions) {
-      if (event.component === nudge.component && event.event === nudge.event)
-        this.#inputStamps.push(decode('suite.Nudge', event.payload).stamp.tick);
-    }
+    const stamps = peerFrame.emissions
+      .filter(({ event }) => event.component === nudge.component && event.event === nudge.event)
+      .map(({ event }) => decode('suite.Nudge', event.payload).stamp);
+    this.#inputStamps.push(...stamps.map(({ tick }) => tick));
+    return stamps;
   }
 
   /** These three change a message, and return whether they have. */

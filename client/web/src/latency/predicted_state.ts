@@ -93,6 +93,8 @@ export class Controlled {
   // In seconds.
   withoutAuthority = 0;
   sinceSending = 0;
+  /** Since the last input. */
+  corrections = 0;
   /** The server has begun to step without inputs. */
   isServerIdle = false;
   isActive = true;

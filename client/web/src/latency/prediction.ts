@@ -77,9 +77,10 @@ class WorldPredictor implements PredictionSystem {
     this.#types = this.#findTypes();
     const rules = { smoothing: smoothingMs / 1000, snapDistance, maxLead: maxLeadMs / 1000 };
     this.#predictor = new Predictor(clock, rules, {
-      send: ({ entity }, tick, isEmpty) => {
+      send: ({ entity, corrections }, tick, isEmpty) => {
         const { type } = this.#types!.input;
-        const input = { ...(isEmpty ? {} : (read(world, entity) as Value)), stamp: { tick, viewTick: clock.viewTick } };
+        const stamp = { tick, viewTick: clock.viewTick, corrections };
+        const input = { ...(isEmpty ? {} : (read(world, entity) as Value)), stamp };
         world.emit(entity, type, input, { audience: ['mayfly:server'] });
         return world.core.outbox.asReceived(type, input);
       },

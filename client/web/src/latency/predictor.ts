@@ -83,7 +83,10 @@ export class Predictor {
       part.expected = servers;
       return true;
     });
-    if (isMisprediction) this.corrections++;
+    if (isMisprediction) {
+      this.corrections++;
+      controlled.corrections++;
+    }
     return differs;
   }
 
@@ -113,6 +116,7 @@ export class Predictor {
     controlled.sinceSending = 0;
     const number = ++this.#lastInput;
     const input: SentInput = { number, value: this.game.send(controlled, number, !mayLead), results: [] };
+    controlled.corrections = 0;
     if (!mayLead) return;
     controlled.lastInput = number;
     unacknowledged.push(input);

@@ -54,6 +54,8 @@ class Predictor {
   struct Input {
     std::uint64_t number;
     std::string bytes;
+    /// As in InputStamp.
+    std::uint32_t corrections = 0;
     std::vector<std::pair<Key, Row>> results{};
   };
 
@@ -68,6 +70,7 @@ class Predictor {
     std::uint64_t last_input = 0;
     Seconds without_authority{};
     Seconds since_sending{};
+    std::uint32_t corrections_since_sending = 0;
     /// As InputsApplied::idle.
     bool is_server_idle = false;
   };
