@@ -290,7 +290,9 @@ class Client::Impl final : public FrameHooks {
     } catch (const CaptureError& failure) {
       return failure.error();
     }
-    if (!next_replayer_->warning().empty()) logger_->warn("{}", next_replayer_->warning());
+    for (const std::string& warning : next_replayer_->warnings()) {
+      if (!warning.empty()) logger_->warn("{}", warning);
+    }
     next_destination_.reset();
     return {};
   }

@@ -21,7 +21,8 @@ class Replayer final : public Replay, public FramePacer {
   /// Leaves the world alone until start(). Throws CaptureError.
   Replayer(const std::string& path, std::string_view client, ClientWorld& client_world);
 
-  [[nodiscard]] const std::string& warning() const { return playback_.file().warning(); }
+  /// Some may be empty.
+  [[nodiscard]] std::vector<std::string> warnings() { return {playback_.file().warning(), client_playback_.warning()}; }
 
   void start();
   void begin_frame(Frame& frame);

@@ -1,9 +1,9 @@
 #include "client_playback.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
-#include <functional>
 #include "view_encoder.h"
 
 namespace mayfly::detail {
@@ -52,12 +52,24 @@ std::unique_ptr<RecordedClient> ClientPlayback::state() {
     keyframe.set_synchronized(true);
   } else if (const RecordedServer::Client* client = recorded->find(connection_->client())) {
     *keyframe.add_connections() = as_spectator(client->joined);
-    keyframe.set_world(encode_view(recorded->replica()->rows(), *client));
+    keyframe.set_world(encode_view(recorded->replica()->rows(), client->view));
     keyframe.set_synchronized(client->synchronized);
   }
   auto state = std::make_unique<RecordedClient>(playback_.model());
   if (!state->load(keyframe)) playback_.file().refuse("a client's state is not sound");
   return state;
+}
+
+std::string ClientPlayback::warning() {
+  if (server() == nullptr || connection_ == nullptr) return {};
+  if (!playback_.header().lists_outdated_rows()) return playback_.file().name() + ' ' + std::string(lacks_sent_values);
+  const RecordedServer::Client* client = server()->find(connection_->client());
+  if (client == nullptr) return {};
+  const auto count =
+      std::ranges::count_if(client->view.outdated(), [](const auto& row) { return row.second->is_substitute; });
+  if (count == 0) return {};
+  return "the client was last sent " + std::to_string(count) + " of its components before " + playback_.file().name() +
+         " began, so they have the capture's first values until they are sent again";
 }
 
 bool ClientPlayback::at_end() {

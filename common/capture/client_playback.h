@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "playback.h"
@@ -10,6 +11,11 @@
 #include "recorded_server.h"
 
 namespace mayfly::detail {
+
+/// Follows the name of a server's capture of format 1.
+inline constexpr std::string_view lacks_sent_values =
+    "has format 1, which did not record the values that each client was sent: a client's view shows the server's "
+    "values, even where a budget, a rate cap or a slow link delayed them";
 
 /// Reads any capture as a client's records. A client's capture is passed through. A server's is converted to what a
 /// spectator with no authority would have received: either the whole world, or one recorded client's view.
@@ -41,6 +47,9 @@ class ClientPlayback {
 
   /// The client's state at this position. All of the current tick's records must have been read with next().
   [[nodiscard]] std::unique_ptr<RecordedClient> state();
+
+  /// Says how the state at this position may differ from what the client was sent. Empty if it cannot.
+  [[nodiscard]] std::string warning();
 
   [[nodiscard]] bool at_end();
   /// Returns null at the end. The result is valid until the next call.

@@ -72,14 +72,17 @@ const capture::Record* Playback::next(const ChangeHandler& handle) {
   return &record_;
 }
 
-const capture::Record* Playback::next_up_to(std::uint64_t tick, const ChangeHandler& handle) {
+const capture::Record* Playback::peek_up_to(std::uint64_t tick) {
   try {
-    if (peek() == nullptr || record_.has_left() || is_after(record_, tick)) return nullptr;
+    return peek() == nullptr || record_.has_left() || is_after(record_, tick) ? nullptr : &record_;
   } catch (const CaptureError& /*damage*/) {
     if (moment_.tick() < tick) throw;
     return nullptr;
   }
-  return next(handle);
+}
+
+const capture::Record* Playback::next_up_to(std::uint64_t tick, const ChangeHandler& handle) {
+  return peek_up_to(tick) != nullptr ? next(handle) : nullptr;
 }
 
 template <class IsBefore>

@@ -53,8 +53,9 @@ class Playback {
   /// The record that next() will apply: never a keyframe, and null at the end. It is valid until a later one is read.
   const capture::Record* peek();
   const capture::Record* next(const ChangeHandler& handle = nullptr);
-  /// Like next(), but returns null at a tick after `tick`, at the end of a client's connection, and at damage past
+  /// Like peek(), but returns null at a tick after `tick`, at the end of a client's connection, and at damage past
   /// `tick`.
+  const capture::Record* peek_up_to(std::uint64_t tick);
   const capture::Record* next_up_to(std::uint64_t tick, const ChangeHandler& handle = nullptr);
 
   // Each seek is clamped to the capture.

@@ -10,17 +10,14 @@
 
 namespace mayfly::detail {
 
-bool RecordedServer::Client::has(std::uint64_t entity, std::uint32_t component) const {
-  if (sees_all) return true;
-  const auto found = view.find(entity);
-  return found != view.end() && std::ranges::find(found->second, component) != found->second.end();
-}
-
 bool RecordedServer::load(const capture::Keyframe& keyframe) {
   for (const capture::Joined& joined : keyframe.connections()) clients_[joined.client()].joined = joined;
   for (const capture::Call& call : keyframe.calls()) calls_[{call.client(), call.id()}] = call;
-  return replica_.load(keyframe.world(), /*synchronized=*/true) &&
-         std::ranges::all_of(keyframe.views(), std::bind_front(&RecordedServer::follow_view, this)) &&
+  PastValues values;
+  return replica_.load(keyframe.world(), /*synchronized=*/true) && values.load(keyframe, replica_.rows()) &&
+         follow_owners(keyframe.owners()) &&
+         std::ranges::all_of(keyframe.views(),
+                             std::bind_front(&RecordedServer::follow_view, this, std::cref(values))) &&
          std::ranges::all_of(keyframe.writers(), std::bind_front(&RecordedServer::follow_authority, this));
 }
 
@@ -31,13 +28,15 @@ bool RecordedServer::apply(const capture::Record& record, const ChangeHandler& h
   const auto has_reason = [](const capture::Left& left) { return is_wire_reason(left.reason()); };
   if (!std::ranges::all_of(tick.answers(), is_known) || !std::ranges::all_of(tick.left(), has_reason)) return false;
 
+  PastValues values;
+  if (!values.copy_rows(tick, replica_.rows())) return false;
   follow_connections(tick);
   follow_commands(tick);
   // In the handler, since the tick may change the writer of an entity that it also removes.
   const auto follow = [&](const ChangeSet& changes) -> Result<> {
     if (changes.tick != tick.number() || changes.events().size() != tick.event_senders_size() ||
-        (handle && !handle(changes)) ||
-        !std::ranges::all_of(tick.clients(), std::bind_front(&RecordedServer::follow_view, this)) ||
+        (handle && !handle(changes)) || !follow_owners(tick.owners()) ||
+        !std::ranges::all_of(tick.clients(), std::bind_front(&RecordedServer::follow_view, this, std::cref(values))) ||
         !std::ranges::all_of(tick.authority_changes(), std::bind_front(&RecordedServer::follow_authority, this)))
       return malformed_tick();
     return {};
@@ -50,24 +49,19 @@ void RecordedServer::save(capture::Keyframe& keyframe) {
   keyframe.set_world(encode_world(replica));
   for (const auto& [key, call] : calls_) *keyframe.add_calls() = call;
   add_writers(replica, keyframe);
+  add_owners(replica, keyframe);
 
+  PastValues values;
   for (const auto& [number, client] : clients_) {
     *keyframe.add_connections() = client.joined;
     capture::ClientTick& view = *keyframe.add_views();
     view.set_client(number);
-    view.set_sees_all(client.sees_all);
     view.set_is_owed(client.is_owed);
     view.set_synchronized(client.synchronized);
     if (!client.interest.queries().empty()) *view.add_interest() = client.interest;
-    for (const auto& [entity, components] : client.view) {
-      view.add_entered(entity);
-      for (const std::uint32_t component : components) add_pair(*view.mutable_shown(), entity, component);
-    }
-    for (const auto& [row, tick] : client.outdated) {
-      add_pair(*view.mutable_outdated(), row.first, row.second);
-      view.add_outdated(tick);
-    }
+    client.view.save(view, values);
   }
+  values.save(keyframe);
 }
 
 const RecordedServer::Client* RecordedServer::find(std::uint64_t client) const {
@@ -92,15 +86,7 @@ void RecordedServer::follow_connections(const capture::ServerTick& tick) {
   }
   for (const capture::ClientTick& news : tick.clients()) {
     const auto found = clients_.find(news.client());
-    if (found == clients_.end() || std::exchange(found->second.sees_all, news.sees_all()) == news.sees_all()) continue;
-    found->second.view = {};
-    if (news.sees_all()) continue;
-    // The client had the whole world until now, and later view changes are relative to that.
-    Replica& replica = replica_.rows();
-    for (const auto& [entity, slot] : replica.entities().items()) {
-      std::u32string& components = found->second.view[entity];
-      for (const RowRef row : replica.record(slot).rows) components.push_back(replica.type(row).id);
-    }
+    if (found != clients_.end()) found->second.view.set_sees_all(news.sees_all(), replica_.rows());
   }
 }
 
@@ -113,45 +99,26 @@ void RecordedServer::follow_commands(const capture::ServerTick& tick) {
   }
 }
 
-bool RecordedServer::follow_view(const capture::ClientTick& news) {
+bool RecordedServer::follow_view(const PastValues& values, const capture::ClientTick& news) {
   const auto found = clients_.find(news.client());
   if (found == clients_.end()) return just_left_.contains(news.client());
   Client& client = found->second;
-  client.sees_all = news.sees_all();
   client.is_owed = news.is_owed();
   client.synchronized = news.synchronized();
   for (const wire::Identity& identity : news.identity()) *client.joined.mutable_identity() = identity;
   for (const capture::GivenInterest& interest : news.interest()) client.interest = interest;
-
-  for (const std::uint64_t entity : news.entered()) client.view.try_emplace(entity);
-  const bool is_consistent = each_pair(news.hidden(),
-                                       [&](std::uint64_t entity, std::uint32_t component) {
-                                         return std::erase(client.view[entity], component) == 1;
-                                       }) &&
-                             each_pair(news.shown(), [&](std::uint64_t entity, std::uint32_t component) {
-                               const auto known = client.view.find(entity);
-                               if (known != client.view.end()) known.value().push_back(component);
-                               return known != client.view.end();
-                             });
-  for (const std::uint64_t entity : news.departed()) client.view.erase(entity);
-  for (const std::uint64_t entity : news.deleted()) client.view.erase(entity);
-  return is_consistent && follow_outdated(news, client);
+  return client.view.follow(news, values);
 }
 
-bool RecordedServer::follow_outdated(const capture::ClientTick& news, Client& client) {
-  auto& outdated = client.outdated;
-  const auto forget_row = [&](std::uint64_t entity, std::uint32_t component) {
-    outdated.erase({entity, component});
+bool RecordedServer::follow_owners(const Pairs& owners) {
+  Replica& replica = replica_.rows();
+  const bool is_whole = each_pair(owners, [&replica](std::uint64_t entity, ServerId owner) {
+    // An entity that came and went within the tick is in no record.
+    if (const std::optional<std::uint32_t> slot = replica.slot_of(entity)) replica.set_owner(*slot, owner);
     return true;
-  };
-  if (!each_pair(news.hidden(), forget_row) || !each_pair(news.caught_up(), forget_row)) return false;
-  for (const auto* entities : {&news.departed(), &news.deleted()}) {
-    for (const std::uint64_t entity : *entities)
-      outdated.erase(outdated.lower_bound({entity, 0}), outdated.upper_bound({entity, UINT32_MAX}));
-  }
-  for (int index = 0; index + 2 < news.outdated_size(); index += 3)
-    outdated[{news.outdated(index), static_cast<std::uint32_t>(news.outdated(index + 1))}] = news.outdated(index + 2);
-  return news.outdated_size() % 3 == 0;
+  });
+  replica.take_slots_with_new_owner();
+  return is_whole;
 }
 
 bool RecordedServer::follow_authority(const capture::AuthorityChange& change) {
@@ -178,6 +145,13 @@ void add_writers(Replica& replica, capture::Keyframe& keyframe) {
       grant.set_component(table.type().id);
       grant.set_state(static_cast<std::uint32_t>(Authority::Authoritative));
     }
+  }
+}
+
+void add_owners(const Replica& replica, capture::Keyframe& keyframe) {
+  for (std::uint32_t slot = 0; slot < replica.slot_count(); ++slot) {
+    const EntityRecord& record = replica.record(slot);
+    if (record.owner != 0) add_pair(*keyframe.mutable_owners(), record.id, record.owner);
   }
 }
 

@@ -3,31 +3,23 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "base/flat_map.h"
 #include "recorded.h"
+#include "recorded_view.h"
+#include "records.h"
 
 namespace mayfly::detail {
 
 class RecordedServer final : public Recorded {
  public:
   struct Client {
-    [[nodiscard]] bool has(std::uint64_t entity, std::uint32_t component) const;
-    [[nodiscard]] bool sees(std::uint64_t entity) const { return sees_all || view.contains(entity); }
-
     capture::Joined joined;
     capture::GivenInterest interest;
-    bool sees_all = false;
     bool is_owed = false;
     bool synchronized = false;
-    /// The component ids that the client has of each entity, unless `sees_all`. A u32string holds the usual few ids
-    /// without allocating.
-    FlatMap<std::uint64_t, std::u32string> view;
-    /// By entity and component id: the tick as of which the client has a value that has since changed.
-    std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint64_t> outdated;
+    RecordedView view;
   };
 
   /// The payload of the call is left out.
@@ -55,8 +47,8 @@ class RecordedServer final : public Recorded {
  private:
   void follow_connections(const capture::ServerTick& tick);
   void follow_commands(const capture::ServerTick& tick);
-  [[nodiscard]] bool follow_view(const capture::ClientTick& news);
-  [[nodiscard]] static bool follow_outdated(const capture::ClientTick& news, Client& client);
+  [[nodiscard]] bool follow_view(const PastValues& values, const capture::ClientTick& news);
+  [[nodiscard]] bool follow_owners(const Pairs& owners);
   [[nodiscard]] bool follow_authority(const capture::AuthorityChange& change);
 
   /// The world ticks of a server's capture hold no responses.
@@ -74,5 +66,7 @@ const capture::ClientTick* client_tick_of(const capture::ServerTick& tick, std::
 
 /// Adds to a server's keyframe the rows that clients write.
 void add_writers(Replica& replica, capture::Keyframe& keyframe);
+/// Adds to a server's keyframe the entities that are copies of another server's.
+void add_owners(const Replica& replica, capture::Keyframe& keyframe);
 
 }  // namespace mayfly::detail

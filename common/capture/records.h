@@ -68,6 +68,23 @@ bool each_pair(const Pairs& pairs, Visit visit) {
   return pairs.size() % 2 == 0;
 }
 
+/// Pairs, each followed by a number.
+using Triples = google::protobuf::RepeatedField<std::uint64_t>;
+
+inline void add_triple(Triples& triples, std::uint64_t entity, std::uint32_t component, std::uint64_t number) {
+  add_pair(triples, entity, component);
+  triples.Add(number);
+}
+
+/// Returns false if `visit` does, or if the list ends inside a triple.
+template <class Visit>
+bool each_triple(const Triples& triples, Visit visit) {
+  for (int index = 0; index + 2 < triples.size(); index += 3) {
+    if (!visit(triples[index], static_cast<std::uint32_t>(triples[index + 1]), triples[index + 2])) return false;
+  }
+  return triples.size() % 3 == 0;
+}
+
 /// Moves `moment` past a record.
 void advance(capture::Moment& moment, const capture::Record& record);
 

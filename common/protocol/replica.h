@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <mayfly/schema/row.h>
@@ -173,7 +174,11 @@ class Replica {
   /// False if there is no such entity, it has the component already, or the place is taken.
   [[nodiscard]] bool add_row(std::uint64_t entity, RowRef row);
 
-  void set_owner(std::uint32_t slot, ServerId owner) { records_[slot].owner = owner; }
+  void set_owner(std::uint32_t slot, ServerId owner) {
+    if (std::exchange(records_[slot].owner, owner) != owner) slots_with_new_owner_.push_back(slot);
+  }
+  /// Lists the slots whose owner has changed since the last call. Some may be listed twice, or be vacant by now.
+  std::vector<std::uint32_t> take_slots_with_new_owner() { return std::exchange(slots_with_new_owner_, {}); }
   /// The new id must be unused. The caller must update each row's RowInfo.
   void change_id(std::uint32_t slot, std::uint64_t entity);
 
@@ -192,6 +197,7 @@ class Replica {
   IdMap entities_;
   BulkVector<EntityRecord> records_;
   std::vector<std::uint32_t> free_slots_;
+  std::vector<std::uint32_t> slots_with_new_owner_;
   /// The slot of the entity that last gained a row.
   std::uint32_t last_slot_ = 0;
 };

@@ -32,6 +32,10 @@ void TickEncoder::ViewChanges::clear() {
   shown.clear();
   outdated.clear();
   caught_up.clear();
+  unconfirmed.clear();
+  confirmed.clear();
+  intervals.clear();
+  longest_steps.clear();
 }
 
 std::size_t TickEncoder::add_entity(std::uint64_t entity) {
@@ -53,12 +57,12 @@ void TickEncoder::depart_entity(std::uint64_t entity) {
   departed_entities_.varint(entity);
 }
 
-std::size_t TickEncoder::add_row(RowRef row, std::uint32_t place) {
+std::size_t TickEncoder::add_row(RowRef row, std::uint32_t place, RowView values) {
   if (log_ != nullptr) log_->shown.push_back(row);
   RowsDraft& rows = draft(row.table).added;
   const std::size_t size_before = rows.size();
   write_difference(replica_.info(row).entity, rows.last_entity, rows.entities);
-  write_row(rows, row, place, /*with_blobs=*/true);
+  write_row(rows, row, place, values, /*with_blobs=*/true);
   if (const RowInterval interval = replica_.info(row).interval; interval != RowInterval{})
     set_interval(row.table, place, interval);
   return rows.size() - size_before;
@@ -67,7 +71,7 @@ std::size_t TickEncoder::add_row(RowRef row, std::uint32_t place) {
 std::size_t TickEncoder::refresh_row(RowRef row, std::uint32_t place, bool with_blobs) {
   RowsDraft& rows = draft(row.table).refreshed;
   const std::size_t size_before = rows.size();
-  write_row(rows, row, place, with_blobs);
+  write_row(rows, row, place, replica_.view(row), with_blobs);
   return rows.size() - size_before;
 }
 
@@ -156,16 +160,16 @@ TickEncoder::TableDraft& TickEncoder::open(std::uint32_t table) {
   return *drafts_[table];
 }
 
-void TickEncoder::write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bool with_blobs) {
+void TickEncoder::write_row(RowsDraft& rows, RowRef row, std::uint32_t place, RowView values, bool with_blobs) {
   Table& table = replica_.table(row.table);
   write_difference(place, rows.last_place, rows.places);
-  for (const std::int64_t column : table.columns(row.place)) rows.columns.varint(zigzag(column));
+  for (const std::int64_t column : values.columns) rows.columns.varint(zigzag(column));
   for (const std::int64_t step : table.steps(row.place)) {
     rows.steps.varint(zigzag(step));
     rows.has_steps = rows.has_steps || step != 0;
   }
   const Blob* type = table.type().blobs.data();
-  for (const std::string& blob : table.blobs(row.place)) {
+  for (const std::string& blob : values.blobs) {
     const std::string_view bytes = with_blobs ? to_wire(*type++, blob, buffer_) : std::string_view();
     rows.blob_sizes.varint(with_blobs ? bytes.size() + 1 : 0);
     rows.blobs.bytes(bytes);

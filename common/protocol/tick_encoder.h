@@ -26,14 +26,20 @@ class TickEncoder {
     std::vector<std::uint64_t> deleted;
     std::vector<RowRef> hidden;
     std::vector<RowRef> shown;
-    /// Rows whose newest change the client has not been sent. It has each as of `tick`.
-    struct OutdatedRow {
+    struct RowNumber {
       RowRef row;
-      std::uint64_t tick;
+      std::uint64_t number;
     };
-    std::vector<OutdatedRow> outdated;
+    /// Rows whose newest change the client has not been sent, with the tick as of which it has each.
+    std::vector<RowNumber> outdated;
     /// Rows that were outdated in an earlier tick, and have been sent.
     std::vector<RowRef> caught_up;
+    // As in DatagramRowState.
+    std::vector<RowRef> unconfirmed;
+    std::vector<RowRef> confirmed;
+    // As in wire::ComponentChanges.
+    std::vector<RowNumber> intervals;
+    std::vector<RowNumber> longest_steps;
 
     void clear();
   };
@@ -54,7 +60,9 @@ class TickEncoder {
   std::size_t add_entity(std::uint64_t entity);
   void delete_entity(std::uint64_t entity, RemovalReason reason);
   void depart_entity(std::uint64_t entity);
-  std::size_t add_row(RowRef row, std::uint32_t place);
+  std::size_t add_row(RowRef row, std::uint32_t place) { return add_row(row, place, replica_.view(row)); }
+  /// With other values than the row's own.
+  std::size_t add_row(RowRef row, std::uint32_t place, RowView values);
   std::size_t refresh_row(RowRef row, std::uint32_t place, bool with_blobs);
   void remove_row(RowRef row, std::uint32_t place);
   /// add_row() has sent the interval of the row's writer.
@@ -120,7 +128,7 @@ class TickEncoder {
     return drafts_[table] && drafts_[table]->is_open ? *drafts_[table] : open(table);
   }
   TableDraft& open(std::uint32_t table);
-  void write_row(RowsDraft& rows, RowRef row, std::uint32_t place, bool with_blobs);
+  void write_row(RowsDraft& rows, RowRef row, std::uint32_t place, RowView values, bool with_blobs);
   void write_blob_changes(const TableChanges& changes, BlockRow row, ByteWriter& out);
   std::string_view finish_chain(std::uint32_t table);
   /// Returns the table's encoded size.

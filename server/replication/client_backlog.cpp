@@ -203,7 +203,10 @@ std::size_t ClientReplicationState::send_update(RowRef row, RowIndexMap& row_map
   }
   row_map.deferral(client_place).authors = 0;
   if (uses_datagrams(row.table)) {
-    if (datagram_rows_->confirm(own)) return encoder.refresh_row(row, client_place, /*with_blobs=*/true);
+    if (datagram_rows_->confirm(own)) {
+      if (encoder.log() != nullptr) encoder.log()->confirmed.push_back(row);
+      return encoder.refresh_row(row, client_place, /*with_blobs=*/true);
+    }
     if (is_on_chain) datagram_rows_->fence(own);
   }
   if (!is_on_chain) return encoder.refresh_row(row, client_place, sent_row.missed_blobs);

@@ -1,5 +1,6 @@
 // The part of ClientReplicationState that tells a client how often its rows are updated, so that it need not guess.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -31,6 +32,7 @@ void ClientReplicationState::tell_interval(RowIndexMap& row_map, std::uint32_t c
   const RowInterval told = std::exchange(deferral.interval, interval);
   if (told == interval && !is_retimed) return;
   encoder.set_interval(row.table, client_place, interval);
+  if (encoder.log() != nullptr) encoder.log()->intervals.push_back({row, interval.to_wire()});
   longest_interval_ = std::max(longest_interval_, interval.ticks);
   const std::uint64_t has_tick = sent_row.missed != 0 ? deferral.outdated_at : context_.tick - (is_new ? 0 : 1);
   if (told.is_merged != interval.is_merged && (interval.is_merged || sent_row.missed == 0))
@@ -54,6 +56,10 @@ float ClientReplicationState::time_update(RowIndexMap& row_map, std::uint32_t cl
   const float assumed = std::exchange(deferral.total_distance, 0) / ticks;
   const float told = longest <= 2.5F * assumed && assumed <= 1.5F * longest ? 0 : longest;
   if (told != 0) encoder.set_longest_step(row_map.table(), client_place, told);
+  if (told != 0 && encoder.log() != nullptr) {
+    const RowRef row{row_map.table(), row_map.sent_rows()[client_place].place};
+    encoder.log()->longest_steps.push_back({row, std::bit_cast<std::uint32_t>(told)});
+  }
   note_sent(deferral, {context_.tick, deferral.interval, told});
   return told;
 }

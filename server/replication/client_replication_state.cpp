@@ -52,11 +52,21 @@ TickEncoder::ViewChanges ClientReplicationState::contents() const {
       const SentRow sent_row = row_map.sent_rows()[client_place];
       if (sent_row.is_vacant) continue;
       const RowRef row = contents.shown.emplace_back(RowRef{row_map.table(), sent_row.place});
-      if (client_place < row_map.deferrals().size() && row_map.deferrals()[client_place].outdated_at != 0)
-        contents.outdated.push_back({row, row_map.deferrals()[client_place].outdated_at});
+      if (datagram_rows_ && datagram_rows_->is_unconfirmed({row.table, client_place}))
+        contents.unconfirmed.push_back(row);
+      if (client_place >= row_map.deferrals().size()) continue;
+      const RowIndexMap::Deferral& deferral = row_map.deferrals()[client_place];
+      if (deferral.outdated_at != 0) contents.outdated.push_back({row, deferral.outdated_at});
+      if (deferral.interval != RowInterval{}) contents.intervals.push_back({row, deferral.interval.to_wire()});
     }
   }
   return contents;
+}
+
+bool ClientReplicationState::has_outdated_rows() const {
+  return std::ranges::any_of(row_maps_, [](const RowIndexMap& row_map) {
+    return std::ranges::any_of(row_map.deferrals(), &RowIndexMap::Deferral::outdated_at);
+  });
 }
 
 void ClientReplicationState::begin_tick(LaneStatus lane, DatagramRowState::Outbox& outbox, bool has_budget) {
@@ -165,17 +175,27 @@ void ClientReplicationState::end_tick(TickEncoder& encoder) {
     if (entries_.at(slot).sent) flush_entity(slot, encoder);
     drop(slot, /*departed=*/false, encoder);
   }
-  for (const auto [table, client_place] : encoder.log() != nullptr ? std::span(newly_outdated_) : std::span<RowRef>()) {
-    RowIndexMap& sent_rows = row_map(table);
-    if (const std::uint64_t tick = sent_rows.deferral(client_place).outdated_at; tick != 0)
-      encoder.log()->outdated.push_back({{table, sent_rows.sent_rows()[client_place].place}, tick});
-  }
+  if (encoder.log() != nullptr) log_row_states(*encoder.log());
   if (std::exchange(has_released_rows_, false)) {
     for (RowIndexMap& sent_rows : row_maps_) sent_rows.end_tick();
   }
   removed_rows_.clear();
   deleted_slots_.clear();
   newly_outdated_.clear();
+}
+
+void ClientReplicationState::log_row_states(TickEncoder::ViewChanges& log) {
+  for (const auto [table, client_place] : newly_outdated_) {
+    RowIndexMap& sent_rows = row_map(table);
+    if (const std::uint64_t tick = sent_rows.deferral(client_place).outdated_at; tick != 0)
+      log.outdated.push_back({{table, sent_rows.sent_rows()[client_place].place}, tick});
+  }
+  if (!datagram_rows_) return;
+  for (const auto [table, client_place] : datagram_rows_->take_newly_unconfirmed()) {
+    const std::span<const SentRow> sent_rows = row_map(table).sent_rows();
+    if (client_place < sent_rows.size() && !sent_rows[client_place].is_vacant)
+      log.unconfirmed.push_back({table, sent_rows[client_place].place});
+  }
 }
 
 }  // namespace mayfly::detail

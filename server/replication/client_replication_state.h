@@ -60,6 +60,8 @@ class ClientReplicationState {
   void list_known(std::vector<std::uint32_t>& slots) const;
   /// Everything that the client has been sent, listed as if it had all just entered view.
   [[nodiscard]] TickEncoder::ViewChanges contents() const;
+  /// Whether the client lacks a change to any row that it has.
+  [[nodiscard]] bool has_outdated_rows() const;
   [[nodiscard]] bool has_no_backlog() const {
     return backlog_.empty() && (!datagram_rows_ || !datagram_rows_->has_unconfirmed_rows());
   }
@@ -159,6 +161,8 @@ class ClientReplicationState {
     return datagram_rows_ && replica_.table(table).type().is_latest;
   }
   void resend_rows_at_rest();
+  /// Logs the rows that have become outdated or unconfirmed in this tick, and still are.
+  void log_row_states(TickEncoder::ViewChanges& log);
   void rank_backlog();
   void miss(RowIndexMap& row_map, BlockRow row);
   /// Call it when the client is sent the row's current value.

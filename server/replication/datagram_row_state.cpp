@@ -33,10 +33,30 @@ std::optional<std::size_t> DatagramRowState::try_send(RowRef own, RowRef row) {
   return size;
 }
 
+bool DatagramRowState::is_unconfirmed(RowRef own) const {
+  const auto found = tables_.find(own.table);
+  return found != tables_.end() && own.place < found->second.states.size() &&
+         found->second.states[own.place].is_unconfirmed;
+}
+
 bool DatagramRowState::confirm(RowRef own) {
-  RowState& state = state_of(own);
-  state.must_confirm = false;
-  return std::exchange(state.is_unconfirmed, false);
+  TableState& rows = table(own.table, own.place + 1);
+  if (own.place < rows.is_recorded.size()) rows.is_recorded[own.place] = false;
+  rows.states[own.place].must_confirm = false;
+  return std::exchange(rows.states[own.place].is_unconfirmed, false);
+}
+
+std::vector<RowRef> DatagramRowState::take_newly_unconfirmed() {
+  std::vector<RowRef> rows;
+  for (auto& [index, table] : tables_) {
+    table.is_recorded.resize(table.states.size());
+    for (const std::uint32_t place : table.unconfirmed) {
+      if (!table.states[place].is_unconfirmed || table.is_recorded[place]) continue;
+      table.is_recorded[place] = true;
+      rows.push_back({index, place});
+    }
+  }
+  return rows;
 }
 
 bool DatagramRowState::has_unconfirmed_rows() const {

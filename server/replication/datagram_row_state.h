@@ -57,6 +57,8 @@ class DatagramRowState {
     std::vector<RowState> states;
     /// May include rows that have since been confirmed.
     std::vector<std::uint32_t> unconfirmed;
+    /// By the client's row index: a capture has been told that the row is unconfirmed. Empty until a capture runs.
+    std::vector<bool> is_recorded;
   };
 
   /// A tick's datagram rows. One thread uses it for one client after another.
@@ -94,7 +96,7 @@ class DatagramRowState {
   [[nodiscard]] bool accepts(RowRef own, RowRef row);
   /// Queues the whole row for a datagram, and returns its approximate size. Empty if the row must go on the stream.
   std::optional<std::size_t> try_send(RowRef own, RowRef row);
-  [[nodiscard]] bool is_unconfirmed(RowRef own) { return state_of(own).is_unconfirmed; }
+  [[nodiscard]] bool is_unconfirmed(RowRef own) const;
   /// Marks the row as confirmed, and returns whether it was unconfirmed.
   bool confirm(RowRef own);
 
@@ -124,6 +126,9 @@ class DatagramRowState {
       }
     }
   }
+
+  /// For a capture: the rows that have become unconfirmed since the last call.
+  std::vector<RowRef> take_newly_unconfirmed();
 
   [[nodiscard]] bool has_unconfirmed_rows() const;
   /// An estimate for the rows of try_send().

@@ -94,6 +94,8 @@ class RemotePeer final : public RoomPeer {
     bool stepped = false;
     bool has_new_interest = false;
     LinkStats link_stats{};
+    /// The latest probe's, until it is recorded.
+    std::optional<Duration> round_trip{};
   } recorded;
 
  private:

@@ -37,6 +37,7 @@ class View {
   [[nodiscard]] bool is_synchronized() const { return is_synchronized_; }
   /// Whether any additions or updates have been deferred.
   [[nodiscard]] bool is_owed() const { return replication_ && !replication_->has_no_backlog(); }
+  [[nodiscard]] bool has_outdated_rows() const { return replication_ && replication_->has_outdated_rows(); }
   /// Everything that the client has. Call between ticks. Empty if the client has the whole world.
   [[nodiscard]] std::optional<TickEncoder::ViewChanges> contents() const {
     return replication_ ? std::optional(replication_->contents()) : std::nullopt;

@@ -113,6 +113,15 @@ void ServerRecorder::sent_all(std::initializer_list<std::string_view> world, con
     tick_.add_component_bytes(replica.table(table).type().id);
     tick_.add_component_bytes(bytes.bytes_of(table));
   }
+  note_owners();
+}
+
+void ServerRecorder::note_owners() {
+  Replica& replica = sources_.journal.replica();
+  for (const std::uint32_t slot : replica.take_slots_with_new_owner()) {
+    const EntityRecord& record = replica.record(slot);
+    if (record.id != 0) add_pair(*tick_.mutable_owners(), record.id, record.owner);
+  }
 }
 
 void ServerRecorder::end_tick() {
@@ -122,12 +131,19 @@ void ServerRecorder::end_tick() {
       append_field(encoded_tick_, capture::ServerTick::kClientsFieldNumber, client_tick);
     if (tap_ && parse(encoded_tick_, tick_)) tap_(tick_);
     add(capture::Record::kServerTick, encoded_tick_);
+  } else {
+    // A later capture gets them from its first keyframe.
+    sources_.journal.replica().take_slots_with_new_owner();
   }
   const std::int64_t time = tick_.received_at();
   if (tick_.number() != 0) forget_tick();
   is_in_tick_ = false;
   end_frame();
-  if (is_keyframe_due(time)) is_keyframe_quick() ? supply_keyframe(time) : skip_keyframe(time);
+  if (!is_keyframe_due(time)) return;
+  // Only the writer thread has the earlier values that outdated rows stand for.
+  const auto has_outdated_rows = [](const auto& client) { return client->view().has_outdated_rows(); };
+  const bool can_supply = is_keyframe_quick() && std::ranges::none_of(sources_.clients, has_outdated_rows);
+  can_supply ? supply_keyframe(time) : skip_keyframe(time);
 }
 
 // True if a keyframe takes a few milliseconds at most. A larger one would delay a tick, so the writer thread makes it.
@@ -174,6 +190,7 @@ void ServerRecorder::describe(capture::Keyframe& keyframe) {
   Replica& replica = sources_.journal.replica();
   keyframe.set_world(encode_world(replica));
   add_writers(replica, keyframe);
+  add_owners(replica, keyframe);
   sources_.router.each_pending(
       [&](PeerId caller, const wire::Request& request) { describe(caller, request, *keyframe.add_calls()); });
   for (const auto& client : sources_.clients) {
@@ -216,16 +233,20 @@ void ServerRecorder::describe(const TickEncoder::ViewChanges& view, capture::Cli
   client_tick.mutable_entered()->Add(view.entered.begin(), view.entered.end());
   client_tick.mutable_departed()->Add(view.departed.begin(), view.departed.end());
   client_tick.mutable_deleted()->Add(view.deleted.begin(), view.deleted.end());
-  for (const RowRef row : view.hidden)
-    add_pair(*client_tick.mutable_hidden(), replica.info(row).entity, replica.type(row).id);
-  for (const RowRef row : view.shown)
-    add_pair(*client_tick.mutable_shown(), replica.info(row).entity, replica.type(row).id);
-  for (const auto& [row, tick] : view.outdated) {
-    add_pair(*client_tick.mutable_outdated(), replica.info(row).entity, replica.type(row).id);
-    client_tick.add_outdated(tick);
-  }
-  for (const RowRef row : view.caught_up)
-    add_pair(*client_tick.mutable_caught_up(), replica.info(row).entity, replica.type(row).id);
+  const auto add_rows = [&replica](std::span<const RowRef> rows, Pairs& pairs) {
+    for (const RowRef row : rows) add_pair(pairs, replica.info(row).entity, replica.type(row).id);
+  };
+  add_rows(view.hidden, *client_tick.mutable_hidden());
+  add_rows(view.shown, *client_tick.mutable_shown());
+  add_rows(view.caught_up, *client_tick.mutable_caught_up());
+  add_rows(view.unconfirmed, *client_tick.mutable_unconfirmed());
+  add_rows(view.confirmed, *client_tick.mutable_confirmed());
+  const auto add_numbers = [&replica](std::span<const TickEncoder::ViewChanges::RowNumber> rows, Triples& triples) {
+    for (const auto& [row, number] : rows) add_triple(triples, replica.info(row).entity, replica.type(row).id, number);
+  };
+  add_numbers(view.outdated, *client_tick.mutable_outdated());
+  add_numbers(view.intervals, *client_tick.mutable_intervals());
+  add_numbers(view.longest_steps, *client_tick.mutable_longest_steps());
 }
 
 void ServerRecorder::describe_interest(const RemotePeer& client, capture::ClientTick& client_tick) const {
@@ -263,6 +284,8 @@ void ServerRecorder::finish_client_tick(RemotePeer& client, capture::ClientTick&
     link.set_jitter(std::chrono::nanoseconds(stats.jitter).count());
     link.set_loss(stats.loss);
   }
+  if (const std::optional<Duration> round_trip = std::exchange(recorded.round_trip, std::nullopt))
+    client_tick.set_round_trip(to_nanoseconds(*round_trip));
   std::ignore = client_tick.AppendToString(recorded.client_tick);
   client_tick.Clear();
 }

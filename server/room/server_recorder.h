@@ -47,6 +47,7 @@ class ServerRecorder final : public Recorder, public Router::Observer {
   [[nodiscard]] capture::StoreAnswers* store_answers() {
     return has_store_ && is_active() ? tick_.mutable_store() : nullptr;
   }
+  using Recorder::is_recording;
   /// If false, the calls below record nothing.
   [[nodiscard]] bool is_active() const { return is_recording() || tap_; }
 
@@ -92,6 +93,7 @@ class ServerRecorder final : public Recorder, public Router::Observer {
   static void describe(PeerId caller, const wire::Request& request, capture::Call& call);
   /// Completes `client_tick` and moves it to the client's part of the tick.
   static void finish_client_tick(RemotePeer& client, capture::ClientTick& client_tick);
+  void note_owners();
   void forget_tick();
   [[nodiscard]] bool is_keyframe_quick() const;
 

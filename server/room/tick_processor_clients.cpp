@@ -137,9 +137,10 @@ void TickProcessor::receive_frames(RemotePeer& client, TimePoint now) {
 }
 
 void TickProcessor::probe_link(RemotePeer& client, TimePoint now) {
-  if (!measures_links_ && monitor_ == nullptr) return;
-  const Duration period = measures_links_ ? std::chrono::milliseconds{250} : std::chrono::seconds{2};
+  if (!measures_links_ && !recorder_.is_recording() && monitor_ == nullptr) return;
+  const std::chrono::milliseconds period{measures_links_ ? 250 : recorder_.is_recording() ? 500 : 2000};
   const std::optional<Duration> round_trip = client.stream().measure_round_trip(now, period);
+  if (recorder_.is_recording()) client.recorded.round_trip = round_trip;
   if (round_trip && monitor_ != nullptr) monitor_->round_trip(*round_trip);
   if (round_trip && measures_links_) client.link_meter.add(*round_trip, client.stream().count_packets());
 }

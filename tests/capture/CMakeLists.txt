@@ -1,5 +1,6 @@
 mayfly_add_test(capture_tests
   SOURCES
+    client_view_test.cpp
     controls_test.cpp
     damage_test.cpp
     recording_test.cpp

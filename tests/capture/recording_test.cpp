@@ -74,11 +74,11 @@ TEST_F(Recording, ItSaysWhichTickOfEachRowAClientHad) {
   int outdated_count = 0;
   for (const auto& [tick, rows] : std::views::reverse(had)) {
     playback.seek_tick(tick);
-    const auto& outdated = static_cast<detail::RecordedServer&>(playback.state()).find(1)->outdated;
+    const auto& outdated = static_cast<detail::RecordedServer&>(playback.state()).find(1)->view.outdated();
     outdated_count += static_cast<int>(outdated.size());
     for (const auto& [entity, value_tick] : rows) {
       const auto found = outdated.find({entity, component_id<Health>});
-      ASSERT_EQ(found != outdated.end() ? found->second : tick, value_tick)
+      ASSERT_EQ(found != outdated.end() ? found->second->tick : tick, value_tick)
           << "entity " << entity << " in tick " << tick;
     }
   }

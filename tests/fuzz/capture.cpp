@@ -79,7 +79,8 @@ std::vector<std::string> examples() {
     testing::Rig rig(game::schema(), options);
     Client& client = rig.join({.join_payload = "ann", .capture = capturing("client")});
     for (int frame = 0; frame < 8; ++frame) {
-      if (frame == 3) rig.server().set_interest(rig.connection_of(client), {{.constraint = {.sphere = Sphere{5}}}});
+      if (frame == 1) rig.server().set_interest(rig.connection_of(client), {{.max_rate = 5}});
+      if (frame == 6) rig.server().set_interest(rig.connection_of(client), {{.constraint = {.sphere = Sphere{5}}}});
       direct(rig.server().world(), rig.connection_of(client), frame);
       play(client.world());
       client.capture().mark("here");

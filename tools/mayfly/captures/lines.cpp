@@ -26,6 +26,7 @@ class CapturePrinter {
     const bool has_one_range = !goes_through_all || playback_.index().connections_size() == 1;
     require_overlap(excerpt_, has_one_range ? client_playback.ticks() : ticks_of_all_connections());
     if (!goes_through_all) client_playback.seek_tick(excerpt_.from.value_or(1) - 1);
+    warn_of_unknown_values(client_playback, terminal_);
     print_start();
     while (is_read_ && !(has_one_range && is_past_the_end())) {
       const capture::Record* record = client_playback.next();

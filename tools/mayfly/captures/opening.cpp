@@ -10,6 +10,10 @@ std::unique_ptr<detail::Playback> open_capture(const std::string& file, const Te
   return playback;
 }
 
+void warn_of_unknown_values(detail::ClientPlayback& client_playback, const Terminal& terminal) {
+  if (const std::string warning = client_playback.warning(); !warning.empty()) terminal.warn(warning);
+}
+
 bool overlaps(const Excerpt& excerpt, detail::TickRange ticks) {
   return excerpt.from.value_or(ticks.first) <= ticks.last && excerpt.to.value_or(ticks.last) >= ticks.first;
 }

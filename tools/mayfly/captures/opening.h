@@ -11,6 +11,9 @@ namespace mayfly::tool {
 /// Warns if the file is truncated or corrupt.
 std::unique_ptr<detail::Playback> open_capture(const std::string& file, const Terminal& terminal);
 
+/// Warns if the capture lacks some of the values that the chosen client has at this position.
+void warn_of_unknown_values(detail::ClientPlayback& client_playback, const Terminal& terminal);
+
 /// Whether the excerpt overlaps `ticks`.
 [[nodiscard]] bool overlaps(const Excerpt& excerpt, detail::TickRange ticks);
 /// Throws CaptureError unless the excerpt overlaps `ticks`.

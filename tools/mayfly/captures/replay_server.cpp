@@ -23,6 +23,7 @@ ReplayServer::ReplayServer(detail::Network& network, ServerOptions options, Exce
   detail::ClientPlayback client_playback(*playback, excerpt_.client, excerpt_.from.value_or(0));
   require_overlap(excerpt_, client_playback.ticks());
   client_playback.seek_tick(excerpt_.from.value_or(1) - 1);
+  warn_of_unknown_values(client_playback, terminal);
   capture::Joined joined;
   if (const auto state = client_playback.state(); state->connection() != nullptr) joined = state->connection()->joined;
   while (!joined.has_identity() && !client_playback.at_end()) joined = client_playback.next()->joined();

@@ -27,6 +27,14 @@ Json describe_entity(const detail::JsonCodec& codec, const detail::Replica& repl
   return {{"id", entity}, {"components", detail::object_of(std::move(components))}};
 }
 
+void warn_of_datagrams(detail::ClientPlayback& client_playback, const Terminal& terminal) {
+  if (client_playback.server() == nullptr || client_playback.connection() == nullptr) return;
+  const detail::RecordedView& view = client_playback.server()->find(client_playback.connection()->client())->view;
+  if (view.unconfirmed().empty()) return;
+  terminal.warn("the client was last sent " + std::to_string(view.unconfirmed().size()) +
+                " of its components in datagrams; only its own capture says which of those arrived");
+}
+
 }  // namespace
 
 void print_state(const Excerpt& excerpt, const Terminal& terminal) {
@@ -45,6 +53,8 @@ void print_state(const Excerpt& excerpt, const Terminal& terminal) {
     throw detail::CaptureError(ErrorCode::InvalidArgument,
                                "that client was not connected after tick " + std::to_string(tick));
   }
+  warn_of_unknown_values(client_playback, terminal);
+  warn_of_datagrams(client_playback, terminal);
 
   const detail::JsonCodec codec(state->connection()->model);
   const detail::Replica& replica = state->replica()->rows();
