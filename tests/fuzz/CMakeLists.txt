@@ -1,7 +1,7 @@
 add_custom_target(fuzzers)
 # Without libFuzzer they are only compiled, so that they are linted and never rot.
-foreach(name blob block c_api capture client_input format_1 matchmaker server_input server_link service_url
-    token_key websocket)
+foreach(name blob block c_api capture client_input format_1 matchmaker search server_input server_link
+    service_url token_key websocket)
   if(MAYFLY_LIBFUZZER)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -24,3 +24,5 @@ target_sources(fuzz_server_link PRIVATE "${PROJECT_SOURCE_DIR}/server/zone/relia
 target_link_libraries(fuzz_server_link PRIVATE mayfly::room)
 target_sources(fuzz_service_url PRIVATE "${PROJECT_SOURCE_DIR}/server/store/postgres_url.cpp")
 target_link_libraries(fuzz_service_url PRIVATE PostgreSQL::PostgreSQL)
+target_sources(fuzz_search PRIVATE "${PROJECT_SOURCE_DIR}/tools/mayfly/inspector/search_query.cpp")
+target_link_libraries(fuzz_search PRIVATE mayfly_utf8proc)

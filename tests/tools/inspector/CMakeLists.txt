@@ -1,4 +1,16 @@
-mayfly_add_test(inspector_tests SOURCES file_test.cpp live_test.cpp property_test.cpp LIBRARIES mayfly::captures mayfly::inspector mayfly::lines test_support)
+mayfly_add_schema(sample_schema FILES sample.proto)
+add_library(inspector_sample STATIC sample.cpp)
+target_link_libraries(inspector_sample PUBLIC sample_schema mayfly::testing)
+add_executable(inspector-sample write_sample.cpp)
+target_link_libraries(inspector-sample PRIVATE inspector_sample)
+set_target_properties(inspector-sample PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+foreach(target sample_schema inspector_sample inspector-sample)
+  mayfly_skip_optimisation(${target})
+endforeach()
+
+mayfly_add_test(inspector_tests SOURCES file_test.cpp live_test.cpp property_test.cpp search_test.cpp views_test.cpp
+  LIBRARIES inspector_sample mayfly::captures mayfly::inspector mayfly::lines mayfly::zone test_support)
+target_compile_definitions(inspector_tests PRIVATE MAYFLY_TEST_DATA="${Mayfly_SOURCE_DIR}/tests/data")
 
 function(add_page_test name case)
   add_test(NAME Inspector.${name} COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/page_test.js" ${case}

@@ -40,7 +40,7 @@ class Answer {
 /// Asks what the page would.
 class Asker {
  public:
-  using Parameters = tool::Inspection::Parameters;
+  using Parameters = tool::Parameters;
 
   explicit Asker(const std::string& file, const std::string& client = "")
       : inspection(detail::CaptureReader(file), client, /*is_live=*/false) {
@@ -65,11 +65,19 @@ class Asker {
     return (*this)(question, parameters);
   }
 
-  Answer history(std::uint64_t tick, const std::string& entity, const std::string& component, const std::string& path) {
-    const Parameters field{{"entity", entity}, {"component", component}, {"path", path}};
+  Answer history(std::uint64_t tick, const std::string& entity, const std::string& component, const std::string& path,
+                 const std::string& client = "") {
+    const Parameters field{{"entity", entity}, {"component", component}, {"path", path}, {"client", client}};
     at(tick, "history", field);
     catch_up();
     return at(tick, "history", field);
+  }
+
+  Answer search(const std::string& text, const std::string& client = "") {
+    const Parameters parameters{{"search", text}, {"client", client}};
+    (*this)("search", parameters);
+    catch_up();
+    return (*this)("search", parameters);
   }
 
   std::vector<std::string> notices() {

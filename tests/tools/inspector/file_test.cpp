@@ -44,8 +44,8 @@ TEST_F(InspectedFile, CommandsArePairedWithTheirResponses) {
   Asker ask("server.mayfly");
   const Answer rows = ask.at(21, "feed")["rows"];
   EXPECT_EQ(rows[0].json(),
-            R"({"kind": "CommandRequests", "peer": "ann", "type": "game.Commands.Ping", "value": {"value": 21}, )"
-            R"("status": "Success", "pairedTick": 21, "milliseconds": 0.0})");
+            R"({"kind": "CommandRequests", "peer": "ann", "type": "game.Commands.Ping", "status": "Success", )"
+            R"("pairedTick": 21, "milliseconds": 0.0, "value": {"value": 21}, "key": "CommandRequests-1-1"})");
   EXPECT_EQ(rows[1]["status"].text(), "Timeout");
   EXPECT_EQ(rows[1]["milliseconds"].text(), "180.0") << "it had waited for a tick";
   EXPECT_EQ(rows[2]["value"].json(), R"({"value": 42})");
@@ -57,7 +57,7 @@ TEST_F(InspectedFile, CommandsArePairedWithTheirResponses) {
   EXPECT_EQ(failure["pairedTick"].number(), 21U);
   EXPECT_EQ(ask("markers")["failures"].json(), R"([{"tick": 30, "count": 1}])");
   EXPECT_EQ(ask("markers", {{"parts", "1"}})["connections"][0]["count"].number(), 3U);
-  EXPECT_EQ(ask.at(20, "feed")["rows"][0].json(), R"({"kind": "Mark", "text": "calling"})");
+  EXPECT_EQ(ask.at(20, "feed")["rows"][0].json(), R"({"kind": "Mark", "text": "calling", "key": "Mark-0"})");
 }
 
 TEST_F(InspectedFile, AClientsOwnCallsArePairedToo) {
@@ -68,6 +68,54 @@ TEST_F(InspectedFile, AClientsOwnCallsArePairedToo) {
   EXPECT_EQ(response["milliseconds"].text(), "20.0");
   EXPECT_EQ(ask.at(response["pairedTick"].number(), "feed", {{"hide", "Connected"}})["rows"][0]["status"].text(),
             "Success");
+}
+
+TEST_F(InspectedFile, AClientsFeedHasTheCommandsThatItHandles) {
+  record_calls();
+  Asker ask("server.mayfly");
+  for (const std::uint64_t tick : {21, 30}) {
+    const Answer bobs = ask.at(tick, "feed", {{"client", "2"}});
+    EXPECT_EQ(bobs["total"].number(), 1U);
+    EXPECT_EQ(bobs["rows"][0]["type"].text(), "game.Commands.Heal");
+    EXPECT_EQ(ask.at(tick, "feed", {{"client", "3"}})["total"].number(), 0U);
+  }
+}
+
+TEST_F(InspectedFile, PairingManyCommandsKeepsFewInMemory) {
+  {
+    Rig rig(game::schema(), {.capture = {.file = "busy.mayfly", .keyframe_period = 200ms}});
+    const Subscription answering = answer_with_double<Ping>(rig.server());
+    World& world = rig.server().world();
+    const Entity hero = world.spawn(Health{});
+    Client& ann = rig.join();
+    world.assign_authority<Health>(hero, rig.connection_of(ann));
+    rig.tick(10 - static_cast<int>(rig.server().server_tick()));
+    world.request<Heal>(hero, {1}, {.timeout = 15s});
+    for (int tick = 0; tick < 1000; ++tick, rig.tick()) {
+      for (int count = 0; count < 5; ++count) ann.world().request<Ping>({tick});
+    }
+  }
+  const tool::Recording recording(detail::CaptureReader("busy.mayfly"), "");
+  tool::ExchangeFinder finder(recording);
+  tool::ItemReader reader(recording, {});
+  std::size_t found = 0;
+  double longest = 0;
+  while (reader.next()) {
+    for (const tool::DatedItem& dated : reader.items()) {
+      if (!dated.item.is_command()) continue;
+      const std::optional<tool::Exchange> exchange = finder.find(dated.item, dated.tick);
+      ASSERT_TRUE(exchange && exchange->milliseconds()) << dated.item.key() << " in tick " << dated.tick;
+      longest = std::max(longest, *exchange->milliseconds());
+      ASSERT_LT(finder.size(), 700U);
+      ++found;
+    }
+  }
+  EXPECT_GT(found, 9900U);
+  EXPECT_NEAR(longest, 15'000, 40);
+
+  Asker ask("busy.mayfly");
+  EXPECT_EQ(ask.search("ping")["total"].number(), 1000U);
+  EXPECT_EQ(ask.search("ping")["found"].number(), found / 2 - 1);
 }
 
 TEST_F(InspectedFile, InterestThatTheServerGaveIsDrawnAlsoAfterAKeyframe) {
@@ -179,6 +227,9 @@ TEST_F(InspectedFile, DamageCostsOnlyItsOwnTicks) {
   EXPECT_THAT([&] { counted_at(ask, last_sound + 2); }, ThrowsMessage<std::runtime_error>(HasSubstr("is damaged")));
   EXPECT_EQ(counted_at(ask, 90), "90");
   EXPECT_EQ(ask("status")["gaps"][0]["first"].number(), last_sound + 1);
+  const Answer hits = ask.search("current>0")["rows"];
+  EXPECT_EQ(hits[0]["lastTick"].number(), last_sound);
+  EXPECT_EQ(hits[1]["tick"].number(), ask("status")["gaps"][0]["last"].number());
   for (const std::uint64_t start : {std::uint64_t{5}, last_sound + 2, std::uint64_t{90}}) {
     Asker afresh("damaged.mayfly");
     const Answer history = afresh.history(start, "1", "game.Health", R"(["current"])");

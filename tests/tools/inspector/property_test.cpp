@@ -109,6 +109,61 @@ TEST(InspectorProperties, TheFeedHasTheLinesOfReplay) {
   });
 }
 
+TEST(InspectorProperties, AClientsFeedHasTheChangesThatReplayGivesForIt) {
+  for_each_seed(3, [](std::uint32_t seed) {
+    const RandomSession session(seed);
+    const auto add = [](std::multiset<std::string>& lines, std::uint64_t tick, const Answer& line) {
+      const std::string kind = line["kind"].text();
+      if (kind == "ReceivedUpdates" || kind.ends_with("Added") || kind.ends_with("Removed") ||
+          kind == "AuthorityChanges")
+        lines.insert(std::to_string(tick) + " " + kind + " " + line["entity"].text() + " " + line["type"].text());
+    };
+    Transcript said;
+    tool::print_lines({"server.mayfly", "2"}, {}, said);
+    std::multiset<std::string> expected;
+    for (const std::string& text : said.lines) {
+      const Answer line(detail::parse_json(text).root);
+      add(expected, line["tick"].number(), line);
+    }
+    Asker ask("server.mayfly");
+    std::multiset<std::string> shown;
+    const detail::Playback playback("server.mayfly");
+    for (std::uint64_t tick = 1; tick <= 250; ++tick) {
+      if (tick >= playback.connection("2").last_tick() && tick != 250) break;
+      for (const Answer& row : ask.at(tick, "feed", {{"client", "2"}})["rows"].items()) add(shown, tick, row);
+    }
+    EXPECT_EQ(shown, expected);
+  });
+}
+
+TEST(InspectorProperties, AWholeSearchFindsWhatSearchingEachTickDoes) {
+  std::size_t hit_count = 0;
+  for_each_capture([&](Asker& ask, const tool::Excerpt& source, Dice& dice) {
+    const detail::TickRange ticks = ticks_in(ask);
+    const std::string client = source.client.empty() && dice.one_in(2) ? "2" : "";
+    std::vector<std::string> searches{"x>0 health", "open=true", "slow", "x<5 bag"};
+    const std::string search = dice.pick(searches);
+    std::set<std::pair<std::uint64_t, std::string>> expected;
+    std::set<std::pair<std::uint64_t, std::string>> removals;
+    for (std::uint64_t tick = ticks.first; tick <= ticks.last; ++tick) {
+      for (const Answer& row : ask.at(tick, "entities", {{"search", search}, {"client", client}})["rows"].items())
+        expected.emplace(tick, row["id"].text());
+      for (const Answer& row : ask.at(tick, "feed", {{"client", client}})["rows"].items()) {
+        if (row["kind"].text() == "EntityRemoved") removals.emplace(tick, row["entity"].text());
+      }
+    }
+    std::set<std::pair<std::uint64_t, std::string>> found;
+    for (const Answer& hit : ask.search(search, client)["rows"].items()) {
+      for (std::uint64_t tick = hit["tick"].number(); tick <= hit["lastTick"].number(); ++tick) {
+        if (!removals.contains({tick, hit["entity"].text()})) found.emplace(tick, hit["entity"].text());
+      }
+    }
+    EXPECT_EQ(found, expected) << search << " as '" << client << "'";
+    hit_count += found.size();
+  });
+  EXPECT_GT(hit_count, 0U);
+}
+
 TEST(InspectorProperties, AHistoryHasEveryChangeAndNoOther) {
   std::size_t change_count = 0;
   for_each_capture([&](Asker& ask, const tool::Excerpt& /*source*/, Dice& dice) {

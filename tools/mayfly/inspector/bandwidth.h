@@ -1,44 +1,32 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <string>
-#include <vector>
 
 #include "json/json.h"
-#include "mayfly/core/connection.h"
+#include "time_buckets.h"
 
 namespace mayfly::tool {
 
-/// Bytes over time, per client or per component. Buckets widen as the capture grows, which bounds the memory.
-class Bandwidth {
- public:
-  Bandwidth(std::uint64_t first_tick, std::uint64_t ticks_per_bucket)
-      : first_tick_(first_tick), ticks_per_bucket_(ticks_per_bucket) {}
+struct TrafficSum {
+  TrafficSum& operator+=(const TrafficSum& other) {
+    bytes_sent += other.bytes_sent;
+    bytes_received += other.bytes_received;
+    return *this;
+  }
 
-  void add(std::uint64_t key, std::uint64_t tick, Traffic traffic);
+  std::uint64_t bytes_sent = 0;
+  std::uint64_t bytes_received = 0;
+};
+
+/// Bytes over time, per client or per component.
+class Bandwidth : public TimeBuckets<TrafficSum> {
+ public:
+  using TimeBuckets::TimeBuckets;
 
   /// Lists the series from largest to smallest, and merges all after the first 100 into one.
   [[nodiscard]] detail::Json describe(const std::function<std::string(std::uint64_t key)>& name_of) const;
-
- private:
-  struct Series {
-    void add(std::size_t bucket, Traffic traffic);
-    [[nodiscard]] detail::Json describe(const std::string& name) const;
-
-    /// The bucket number of `buckets[0]`.
-    std::size_t first = 0;
-    std::vector<Traffic> buckets;
-    std::uint64_t total = 0;
-  };
-
-  void widen_buckets();
-
-  std::uint64_t first_tick_;
-  std::uint64_t ticks_per_bucket_;
-  std::map<std::uint64_t, Series> series_;
 };
 
 }  // namespace mayfly::tool

@@ -4,48 +4,53 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "item_json.h"
 #include "schema/row_codec.h"
 
 namespace mayfly::tool {
 
-void Cursor::go_to(std::uint64_t tick) {
-  if (tick_ == tick) return;
+void Cursor::go_to(std::uint64_t tick, std::uint64_t client) {
+  const std::uint64_t earlier_client = playhead_.client();
+  playhead_.set_client(client);
+  if (tick_ == tick && playhead_.client() == earlier_client) return;
   tick_.reset();
   summaries_.reset();
   items_.clear();
   playhead_.seek(std::max<std::uint64_t>(tick, 1) - 1);
-  tables_before_.assign(replica().tables().begin(), replica().tables().end());
+  tables_before_.assign(shown().tables().begin(), shown().tables().end());
   detail::Playback& playback = playhead_.playback();
   const detail::ChangeHandler list = [this](const detail::ChangeSet& changes) {
     add_changes(changes);
     return Result<>();
   };
   while (const capture::Record* record = playhead_.play_up_to(tick, list)) {
-    if (playhead_.tick() == tick && !add_items(*record, playback.state().replica()->message(), items_))
+    if (playhead_.tick() == tick &&
+        !add_items(recording_, playhead_.client(), *record, playback.state().replica()->message(), items_))
       playback.file().refuse("a record is malformed");
   }
   tick_ = tick;
 }
 
 const EntitySummaries& Cursor::summaries() {
-  if (!summaries_) summaries_.emplace(replica());
+  if (!summaries_) summaries_.emplace(world());
   return *summaries_;
 }
 
-const detail::RecordedServer::Client* Cursor::client(std::uint64_t number) {
-  if (recording_.is_clients()) return nullptr;
-  return static_cast<detail::RecordedServer&>(playhead_.playback().state()).find(number);
-}
-
-const detail::RecordedServer::Client* Cursor::viewer(std::uint64_t number) {
-  static const detail::RecordedServer::Client absent;
-  if (number == 0 || recording_.is_clients()) return nullptr;
-  return client(number) != nullptr ? client(number) : &absent;
-}
-
 void Cursor::describe(detail::RowRef row, detail::Json& object) {
-  const detail::ComponentType& type = replica().type(row);
-  const std::string bytes = encode_row(type, replica().view(row));
+  describe(row, encode_row(shown().type(row), shown().view(row)), object);
+}
+
+void Cursor::describe(const Item& update, detail::Json& object) {
+  const detail::RowRef row{recording_.model().find_component(update.component)->index, update.id};
+  if (shown().table(row.table).occupied(row.place)) return describe(row, object);
+  const auto removal = std::ranges::find_if(items_, [&update](const Item& item) {
+    return item.kind == Item::Kind::ComponentRemoved && item.component == update.component && item.id == update.id;
+  });
+  if (removal != items_.end()) describe(row, removal->bytes, object);
+}
+
+void Cursor::describe(detail::RowRef row, const std::string& bytes, detail::Json& object) {
+  const detail::ComponentType& type = shown().type(row);
   add_value(object, "value", recording_.codec().write(type, bytes));
   const detail::Table& before = tables_before_[row.table];
   if (!before.occupied(row.place)) return;
@@ -71,15 +76,11 @@ void Cursor::add_changes(const detail::ChangeSet& changes) {
 }
 
 Item& Cursor::add_item(Item::Kind kind, detail::RowRef row) {
-  return items_.emplace_back(Item{kind, replica().info(row).entity, replica().type(row).id, row.place});
+  return items_.emplace_back(Item{kind, shown().info(row).entity, shown().type(row).id, row.place});
 }
 
 void Cursor::add_item_with_value(Item::Kind kind, detail::RowRef row) {
-  add_item(kind, row).bytes = encode_row(replica().type(row), replica().view(row));
-}
-
-void add_value(detail::Json& object, std::string_view key, Result<detail::Json> value) {
-  object[value ? key : "error"] = value ? std::move(*value) : detail::Json(value.error().message);
+  add_item(kind, row).bytes = encode_row(shown().type(row), shown().view(row));
 }
 
 }  // namespace mayfly::tool

@@ -1,7 +1,6 @@
 #include "entity_summaries.h"
 
 #include <algorithm>
-#include <map>
 
 #include "mayfly/reactive/standard.h"
 #include "schema/message_type.h"
@@ -10,34 +9,28 @@
 namespace mayfly::tool {
 namespace {
 
-/// Reads the singular string field with a given name, in any component that has one.
-class TextField {
- public:
-  TextField(const detail::SchemaModel& model, std::string_view name) : blobs_(model.components().size()) {
-    for (const detail::ComponentType& type : model.components()) {
-      for (std::size_t index = 0; index < type.blobs.size(); ++index) {
-        const detail::FieldType& field = *type.blobs[index].parent->find(type.blobs[index].numbers.front());
-        const bool is_text = field.type == detail::ValueType::String && field.shape == detail::Shape::Plain;
-        if (is_text && field.name == name && type.blobs[index].parent_path.empty()) blobs_[type.index] = index;
-      }
+std::vector<std::optional<std::size_t>> find_text_field(const detail::SchemaModel& model, std::string_view name) {
+  std::vector<std::optional<std::size_t>> blobs(model.components().size());
+  for (const detail::ComponentType& type : model.components()) {
+    for (std::size_t index = 0; index < type.blobs.size(); ++index) {
+      const detail::FieldType& field = *type.blobs[index].parent->find(type.blobs[index].numbers.front());
+      const bool is_text = field.type == detail::ValueType::String && field.shape == detail::Shape::Plain;
+      if (is_text && field.name == name && type.blobs[index].parent_path.empty()) blobs[type.index] = index;
     }
   }
+  return blobs;
+}
 
-  /// Empty if the row has no such field.
-  [[nodiscard]] std::string_view of(const detail::Replica& replica, detail::RowRef row) const {
-    std::string_view text;
-    if (!blobs_[row.table]) return text;
-    detail::each_field(replica.view(row).blobs[*blobs_[row.table]], [&text](const detail::WireField& field) {
-      text = field.payload;
-      return true;
-    });
-    return text;
-  }
-
- private:
-  /// The field's blob index, by table.
-  std::vector<std::optional<std::size_t>> blobs_;
-};
+/// Empty if the row has no such field.
+std::string_view text_of(detail::RowView row, std::optional<std::size_t> blob) {
+  std::string_view text;
+  if (!blob) return text;
+  detail::each_field(row.blobs[*blob], [&text](const detail::WireField& field) {
+    text = field.payload;
+    return true;
+  });
+  return text;
+}
 
 std::string join_names(const detail::SchemaModel& model, const std::vector<std::uint32_t>& tables) {
   std::string names;
@@ -48,69 +41,63 @@ std::string join_names(const detail::SchemaModel& model, const std::vector<std::
   return names.empty() ? "Entity" : names;
 }
 
-/// Assigns an index to each entity type.
-class TypeIndex {
- public:
-  TypeIndex(const detail::SchemaModel& model, std::vector<std::string>& names) : model_(model), names_(names) {}
-
-  std::uint32_t by_name(std::string_view name) {
-    if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
-    return by_name_[names_.emplace_back(name)] = static_cast<std::uint32_t>(by_name_.size());
-  }
-
-  std::uint32_t by_tables(const std::vector<std::uint32_t>& tables) {
-    const auto [entry, is_new] = by_tables_.try_emplace(tables);
-    if (is_new) entry->second = by_name(join_names(model_, tables));
-    return entry->second;
-  }
-
- private:
-  const detail::SchemaModel& model_;
-  std::vector<std::string>& names_;
-  std::map<std::string, std::uint32_t, std::less<>> by_name_;
-  std::map<std::vector<std::uint32_t>, std::uint32_t> by_tables_;
-};
-
-void note_writer(EntitySummaries::Entry& entry, detail::PeerId writer) {
-  std::uint64_t& first = detail::is_other_server(writer) ? entry.server : entry.writer;
-  if (first == 0) first = static_cast<std::uint64_t>(writer);
-}
-
 }  // namespace
 
-EntitySummaries::EntitySummaries(detail::Replica& replica) {
-  const TextField name_field(replica.model(), "name");
-  const TextField type_field(replica.model(), "type");
-  TypeIndex book(replica.model(), types);
-  std::vector<detail::RowRef> rows;
-  std::vector<std::uint32_t> game_tables;
-  entries.reserve(replica.entities().size());
-  for (std::uint32_t slot = 0; slot < replica.slot_count(); ++slot) {
-    if (replica.record(slot).id == 0) continue;
-    Entry& entry = entries.emplace_back(Entry{replica.record(slot).id, slot});
-    std::string_view type;
-    game_tables.clear();
-    // Sort by component id, so that Position and Metadata come first.
-    rows.assign(replica.record(slot).rows.begin(), replica.record(slot).rows.end());
-    std::ranges::sort(rows);
-    for (const detail::RowRef row : rows) {
-      const std::uint32_t component = replica.type(row).id;
-      // The schema comes from the file, so this id may not be the real Position.
-      if (component == component_id<Position> && replica.type(row).columns.size() == 3)
-        entry.position_place = row.place;
-      if (component == component_id<Metadata>) type = type_field.of(replica, row);
-      if (component >= detail::first_game_component_id) game_tables.push_back(row.table);
-      if (entry.name.empty()) entry.name = name_field.of(replica, row);
-      note_writer(entry, replica.info(row).writer);
-    }
-    if (entry.writer == 0) entry.writer = entry.server;
-    entry.type = type.empty() ? book.by_tables(game_tables) : book.by_name(type);
+Summarizer::Summarizer(const detail::SchemaModel& model)
+    : model_(model), name_field_(find_text_field(model, "name")), type_field_(find_text_field(model, "type")) {}
+
+EntitySummary Summarizer::summarize(detail::Replica& replica, std::uint32_t slot) {
+  const detail::EntityRecord& record = replica.record(slot);
+  EntitySummary summary{record.id, slot};
+  if (record.owner != 0) summary.server = static_cast<std::uint64_t>(detail::peer_of_server(record.owner));
+  std::string_view type;
+  game_tables_.clear();
+  // Sort by component id, so that Position and Metadata come first.
+  rows_.assign(record.rows.begin(), record.rows.end());
+  std::ranges::sort(rows_);
+  for (const detail::RowRef row : rows_) {
+    const std::uint32_t component = replica.type(row).id;
+    const detail::RowView values = replica.view(row);
+    // The schema comes from the file, so these ids may not be the real Position and Parent.
+    if (component == component_id<Position> && values.columns.size() == 3) summary.position_place = row.place;
+    if (component == component_id<Parent> && !values.columns.empty())
+      summary.parent = static_cast<std::uint64_t>(values.columns.front());
+    if (component == component_id<Metadata>) type = text_of(values, type_field_[row.table]);
+    if (component >= detail::first_game_component_id) game_tables_.push_back(row.table);
+    if (summary.name.empty()) summary.name = text_of(values, name_field_[row.table]);
+    if (const detail::PeerId writer = replica.info(row).writer; summary.writer == 0 && !detail::is_server(writer))
+      summary.writer = static_cast<std::uint64_t>(writer);
   }
-  std::ranges::sort(entries, {}, &Entry::id);
+  if (summary.writer == 0) summary.writer = summary.server;
+  summary.type = type.empty() ? type_by_tables() : type_by_name(type);
+  return summary;
 }
 
-const EntitySummaries::Entry* EntitySummaries::find(std::uint64_t entity) const {
-  const auto found = std::ranges::lower_bound(entries, entity, {}, &Entry::id);
+std::uint32_t Summarizer::type_by_name(std::string_view name) {
+  if (const auto found = types_by_name_.find(name); found != types_by_name_.end()) return found->second;
+  const auto index = static_cast<std::uint32_t>(types_.size());
+  types_by_name_[types_.emplace_back(name)] = index;
+  return index;
+}
+
+std::uint32_t Summarizer::type_by_tables() {
+  const auto [entry, is_new] = types_by_tables_.try_emplace(game_tables_);
+  if (is_new) entry->second = type_by_name(join_names(model_, game_tables_));
+  return entry->second;
+}
+
+EntitySummaries::EntitySummaries(detail::Replica& replica) {
+  Summarizer summarizer(replica.model());
+  entries.reserve(replica.entities().size());
+  for (std::uint32_t slot = 0; slot < replica.slot_count(); ++slot) {
+    if (replica.record(slot).id != 0) entries.push_back(summarizer.summarize(replica, slot));
+  }
+  std::ranges::sort(entries, {}, &EntitySummary::id);
+  types = summarizer.types();
+}
+
+const EntitySummary* EntitySummaries::find(std::uint64_t entity) const {
+  const auto found = std::ranges::lower_bound(entries, entity, {}, &EntitySummary::id);
   return found != entries.end() && found->id == entity ? &*found : nullptr;
 }
 

@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <utility>
 
-#include "base/parse_number.h"
+#include "entity_matcher.h"
+#include "entity_tree.h"
 #include "mayfly/reactive/standard.h"
+#include "schema/row_codec.h"
 #include "views.h"
 
 namespace mayfly::tool {
@@ -13,75 +14,99 @@ using detail::Json;
 
 namespace {
 
-/// One word of a search. Matching ignores ASCII case.
-class SearchWord {
- public:
-  SearchWord(std::string word, Cursor& cursor)
-      : word_(std::move(word)), id_(detail::parse_number<std::uint64_t>(word_).value_or(0)), cursor_(&cursor) {
-    for (const std::string& type : cursor.summaries().types) is_in_type_.push_back(is_in(type));
-    for (const detail::Table& table : cursor.replica().tables()) is_in_table_.push_back(is_in(table.type().name));
+Json summarize(Cursor& cursor, const EntitySummary& entity) {
+  return {{"id", entity_id(entity.id)},
+          {"name", entity.name},
+          {"type", cursor.summaries().types[entity.type]},
+          {"writer", cursor.recording().name_of(entity.writer)},
+          {"server", cursor.recording().name_of(entity.server)}};
+}
+
+/// Lists first the entity whose id the search is, and then those whose names match.
+std::vector<TreeRow> find_matches(Cursor& cursor, const std::vector<const EntitySummary*>& entities,
+                                  const SearchQuery& search) {
+  EntityMatcher matcher(cursor.recording(), search);
+  std::vector<TreeRow> rows;
+  for (const EntitySummary* entity : entities) {
+    if (matcher.matches(cursor.shown(), cursor.world(), entity->id)) rows.push_back({entity});
   }
+  std::ranges::stable_partition(rows, [&](TreeRow row) { return search.match_text(row.entity->name) != 0; });
+  std::ranges::stable_partition(rows, [&](TreeRow row) { return search.match_id(row.entity->id) == search.all(); });
+  return rows;
+}
 
-  [[nodiscard]] bool matches(const EntitySummaries::Entry& entry) const {
-    const auto is_named = [this](detail::RowRef row) {
-      const auto writer = static_cast<std::uint64_t>(cursor_->replica().info(row).writer);
-      return is_in_table_[row.table] || (writer != 0 && is_in(cursor_->recording().name_of(writer)));
-    };
-    return entry.id == id_ || is_in_type_[entry.type] || is_in(entry.name) ||
-           std::ranges::any_of(cursor_->replica().record(entry.slot).rows, is_named) ||
-           is_in(cursor_->recording().name_of(entry.writer));
+void add_family(Cursor& cursor, const EntitySummary& entity, Json& description) {
+  constexpr std::size_t max_listed_children = 20;
+  if (const EntitySummary* parent = cursor.summaries().find(entity.parent))
+    description["parent"] = summarize(cursor, *parent);
+  Json children = Json::array();
+  std::size_t count = 0;
+  for (const EntitySummary& other : cursor.summaries().entries) {
+    if (other.parent == entity.id && count++ < max_listed_children) children.push_back(summarize(cursor, other));
   }
-  [[nodiscard]] std::uint64_t id() const { return id_; }
+  description["children"] = std::move(children);
+  description["childCount"] = count;
+}
 
- private:
-  [[nodiscard]] bool is_in(std::string_view text) const {
-    const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
-    return !std::ranges::search(text, word_, {}, lower, lower).empty();
+/// Says how a client's row may differ from the server's.
+void add_delivery(Cursor& cursor, detail::RowRef row, Json& component) {
+  const detail::RecordedServer::Client* client = cursor.find_client(cursor.client());
+  if (client == nullptr) return;
+  const detail::ComponentType& type = cursor.world().type(row);
+  const detail::RecordedView::Key key{cursor.world().info(row).entity, type.id};
+  if (client->view.unconfirmed().contains(key)) component["unconfirmed"] = true;
+  const auto past = client->view.outdated().find(key);
+  if (past == client->view.outdated().end()) return;
+  component["asOf"] = past->second->tick;
+  if (past->second->is_substitute) component["substitute"] = true;
+  if (Result<Json> servers = cursor.recording().codec().write(type, encode_row(type, cursor.world().view(row))))
+    component["servers"] = std::move(*servers);
+}
+
+Json describe_component(Cursor& cursor, detail::RowRef row) {
+  const Recording& recording = cursor.recording();
+  detail::Replica& world = cursor.world();
+  const detail::ComponentType& type = world.type(row);
+  const std::optional<detail::RowRef> shown = cursor.shown().find(world.info(row).entity, type.id);
+  Json component{{"type", type.name},
+                 {"writer", recording.name_of(static_cast<std::uint64_t>(world.info(row).writer))},
+                 {"unseen", !shown}};
+  if (shown) {
+    cursor.describe(*shown, component);
+    add_delivery(cursor, row, component);
+  } else {
+    add_value(component, "value", recording.codec().write(type, encode_row(type, world.view(row))));
   }
-
-  std::string word_;
-  std::uint64_t id_;
-  Cursor* cursor_;
-  std::vector<bool> is_in_type_;
-  std::vector<bool> is_in_table_;
-};
-
-Json summarize(Cursor& cursor, const EntitySummaries::Entry& entry) {
-  return {{"id", entity_id(entry.id)},
-          {"name", entry.name},
-          {"type", cursor.summaries().types[entry.type]},
-          {"writer", cursor.recording().name_of(entry.writer)},
-          {"server", cursor.recording().name_of(entry.server)}};
+  return component;
 }
 
 }  // namespace
 
-Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& search, Window window) {
-  constexpr std::size_t max_words = 8;
-  std::vector<SearchWord> words;
-  std::istringstream text(search);
-  for (std::string word; words.size() < max_words && text >> word;) words.emplace_back(word, cursor);
-  const detail::RecordedServer::Client* viewer = cursor.viewer(client);
-
-  std::vector<const EntitySummaries::Entry*> found;
-  for (const EntitySummaries::Entry& entry : cursor.summaries().entries) {
-    const auto matches = [&entry](const SearchWord& word) { return word.matches(entry); };
-    if ((viewer == nullptr || viewer->sees(entry.id)) && std::ranges::all_of(words, matches)) found.push_back(&entry);
+Json list_entities(Cursor& cursor, const SearchQuery& search, const std::set<std::uint64_t>& collapsed, Window window) {
+  std::vector<const EntitySummary*> seen;
+  for (const EntitySummary& entity : cursor.summaries().entries) {
+    if (cursor.client() == 0 || cursor.shown().entities().contains(entity.id)) seen.push_back(&entity);
   }
-  // List an exact id match before entities whose names contain the digits.
-  const auto exact = std::ranges::find(found, words.size() == 1 ? words[0].id() : 0, &EntitySummaries::Entry::id);
-  if (exact != found.end()) std::rotate(found.begin(), exact, exact + 1);
+  const std::vector<TreeRow> found =
+      search.empty() ? arrange_as_tree(seen, collapsed) : find_matches(cursor, seen, search);
 
   Json rows = Json::array();
-  for (std::size_t index = window.first; index < found.size() && window.contains(index); ++index)
-    rows.push_back(summarize(cursor, *found[index]));
-  return {{"all", cursor.summaries().entries.size()}, {"total", found.size()}, {"rows", std::move(rows)}};
+  for (std::size_t index = window.first; index < found.size() && window.contains(index); ++index) {
+    Json row = summarize(cursor, *found[index].entity);
+    if (found[index].depth != 0) row["depth"] = found[index].depth;
+    if (found[index].child_count != 0) row["childCount"] = found[index].child_count;
+    rows.push_back(std::move(row));
+  }
+  return {{"all", cursor.summaries().entries.size()},
+          {"total", found.size()},
+          {"hasFamilies", std::ranges::any_of(found, &TreeRow::child_count)},
+          {"rows", std::move(rows)}};
 }
 
-Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity) {
-  const Recording& recording = cursor.recording();
-  const EntitySummaries::Entry* entry = cursor.summaries().find(entity);
-  Json description = entry != nullptr ? summarize(cursor, *entry) : Json{{"id", entity_id(entity)}};
+Json describe_entity(Cursor& cursor, std::uint64_t entity) {
+  const EntitySummary* summary = cursor.summaries().find(entity);
+  Json description = summary != nullptr ? summarize(cursor, *summary) : Json{{"id", entity_id(entity)}};
+  if (summary != nullptr) add_family(cursor, *summary, description);
   Json components = Json::array();
   std::set<std::uint32_t> added;
   for (const Item& item : cursor.items()) {
@@ -90,28 +115,23 @@ Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity)
     if (item.kind == Item::Kind::EntityRemoved)
       description["removed"] = to_string(static_cast<RemovalReason>(item.code));
     if (item.kind != Item::Kind::ComponentRemoved) continue;
-    const detail::ComponentType& type = *recording.model().find_component(item.component);
-    Json component{{"type", type.name}, {"change", "removed"}};
-    add_value(component, "value", recording.codec().write(type, item.bytes));
+    Json component = describe_item(cursor.recording(), item, std::nullopt);
+    component["change"] = "removed";
     components.push_back(std::move(component));
   }
 
-  detail::Replica& replica = cursor.replica();
+  detail::Replica& world = cursor.world();
   std::vector<detail::RowRef> rows =
-      entry != nullptr ? replica.record(entry->slot).rows.to_vector() : std::vector<detail::RowRef>{};
+      summary != nullptr ? world.record(summary->slot).rows.to_vector() : std::vector<detail::RowRef>{};
   // List Access, Interest and similar components last, since they are long and rarely of interest.
-  std::ranges::sort(rows, {}, [&replica](detail::RowRef row) {
-    const std::uint32_t id = replica.type(row).id;
-    return std::pair(id > component_id<Metadata> && id < detail::first_game_component_id, id);
+  std::ranges::sort(rows, {}, [&world](detail::RowRef row) {
+    const std::uint32_t id = world.type(row).id;
+    const bool is_pose = id == component_id<Rotation> || id == component_id<Parent>;
+    return std::pair(id > component_id<Metadata> && id < detail::first_game_component_id && !is_pose, id);
   });
-  const detail::RecordedServer::Client* viewer = cursor.viewer(client);
   for (const detail::RowRef row : rows) {
-    const detail::ComponentType& type = replica.type(row);
-    Json component{{"type", type.name},
-                   {"writer", recording.name_of(static_cast<std::uint64_t>(replica.info(row).writer))},
-                   {"unseen", viewer != nullptr && !viewer->has(entity, type.id)}};
-    if (added.contains(type.id)) component["change"] = "added";
-    cursor.describe(row, component);
+    Json component = describe_component(cursor, row);
+    if (added.contains(world.type(row).id)) component["change"] = "added";
     components.push_back(std::move(component));
   }
   description["components"] = std::move(components);

@@ -1,8 +1,6 @@
 #include "field_history.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -31,20 +29,28 @@ bool is_integer(const std::string& text) {
 }
 
 /// Also parses strings, since 64-bit integers are printed in quotes.
-std::optional<double> to_plotted(const Json& value) {
-  if (value.is_boolean()) return value.get<bool>() ? 1 : 0;
+std::optional<ExactNumber> to_plotted(const Json& value) {
+  if (value.is_boolean()) return ExactNumber{value.get<bool>() ? 1.0 : 0.0};
   const std::string text = detail::scalar_text(value);
-  if (value.is_string() && !is_integer(text)) return std::nullopt;
-  const std::optional<double> number = detail::parse_number<double>(text);
-  return number && std::isfinite(*number) ? number : std::nullopt;
+  return value.is_string() && !is_integer(text) ? std::nullopt : ExactNumber::parse(text);
 }
 
 }  // namespace
 
+Json FieldHistory::Sample::digits() const {
+  if (!number) return {};
+  if (text == "true" || text == "false") return text == "true" ? "1" : "0";
+  return text.starts_with('"') ? text.substr(1, text.size() - 2) : text;
+}
+
+Json FieldHistory::Sample::describe() const {
+  return {{"number", digits()}, {"hash", std::to_string(hash)}, {"text", text}};
+}
+
 FieldHistory::FieldHistory(const Recording& recording, Field field, std::uint64_t start)
     : recording_(recording),
       field_(std::move(field)),
-      playhead_(recording),
+      playhead_(recording, field_.client),
       known_{start, start},
       segment_({start, start, start}) {}
 
@@ -65,7 +71,8 @@ bool FieldHistory::read_on() {
   known_.first = std::min(known_.first, segment.first);
   // The old first sample is redundant if the sample before it has the same value.
   const auto boundary = samples_.lower_bound(segment.last);
-  if (boundary != samples_.begin() && boundary != samples_.end() && std::prev(boundary)->second == boundary->second)
+  if (boundary != samples_.begin() && boundary != samples_.end() && std::prev(boundary)->second == boundary->second &&
+      !last_values_.contains(boundary->first))
     samples_.erase(boundary);
   segment_.reset();
   return true;
@@ -90,24 +97,51 @@ bool FieldHistory::plan_segment() {
 }
 
 void FieldHistory::play(Segment& segment) {
-  if (!segment.has_sought || !playhead_.is_valid()) playhead_.seek(segment.next);
+  const std::uint64_t tick = segment.next;
+  if (!segment.has_sought || !playhead_.is_valid()) seek_before(tick);
   segment.has_sought = true;
-  while (playhead_.play_up_to(segment.next) != nullptr) {
+  const detail::ChangeHandler watch = [this, tick](const detail::ChangeSet& changes) {
+    note_removal(changes, tick);
+    return Result<>();
+  };
+  while (playhead_.play_up_to(tick, watch) != nullptr) {
   }
-  note(segment.next, sample());
+  note(tick, sample_of(playhead_.shown(), playhead_.shown().find(field_.entity, field_.component)));
   // Skip ahead, since the server sends a client no empty ticks.
-  segment.next = std::max(segment.next + 1, playhead_.playback().upcoming_tick());
+  segment.next = std::max(tick + 1, playhead_.playback().upcoming_tick());
+}
+
+void FieldHistory::seek_before(std::uint64_t tick) {
+  try {
+    playhead_.seek(std::max<std::uint64_t>(tick, 1) - 1);
+  } catch (const detail::CaptureError& /*damage*/) {
+    // The tick may be that of the keyframe which follows the damage.
+    playhead_.seek(tick);
+  }
+}
+
+void FieldHistory::note_removal(const detail::ChangeSet& changes, std::uint64_t tick) {
+  detail::Replica& replica = *changes.replica;
+  const auto note_row = [&](detail::RowRef row) {
+    if (replica.type(row).id != field_.component || replica.info(row).entity != field_.entity) return;
+    if (const Sample& last = sample_of(replica, row); !last.text.empty()) last_values_[tick] = last;
+  };
+  for (const detail::ChangeSet::TableDelta* delta : changes.tables) {
+    for (const std::uint32_t place : delta->removed) note_row({delta->table, place});
+  }
+  for (const auto& entity : changes.removed_entities) {
+    if (entity.id == field_.entity) std::ranges::for_each(changes.rows_of(entity), note_row);
+  }
 }
 
 void FieldHistory::note(std::uint64_t tick, const Sample& sample) {
   samples_.erase(tick);
   const auto later = samples_.upper_bound(tick);
-  if (later == samples_.begin() || std::prev(later)->second != sample) samples_.emplace_hint(later, tick, sample);
+  if (later == samples_.begin() || std::prev(later)->second != sample || last_values_.contains(tick))
+    samples_.emplace_hint(later, tick, sample);
 }
 
-const FieldHistory::Sample& FieldHistory::sample() {
-  detail::Replica& replica = playhead_.replica();
-  const std::optional<detail::RowRef> row = replica.find(field_.entity, field_.component);
+const FieldHistory::Sample& FieldHistory::sample_of(const detail::Replica& replica, std::optional<detail::RowRef> row) {
   std::optional<std::string> bytes;
   if (row) bytes = encode_row(replica.type(*row), replica.view(*row));
   if (std::exchange(last_row_, bytes) == bytes) return last_sample_;
@@ -147,19 +181,25 @@ Json FieldHistory::plot(detail::TickRange range, std::uint64_t parts) const {
   while (range.first <= range.last && is_within()) {
     const std::uint64_t tick = std::max(next->first, range.first);
     const Sample* last = &next->second;
-    double low = NAN;
-    double high = NAN;
+    const Sample* removed = nullptr;
+    const Sample* low = last;
+    const Sample* high = last;
+    const auto include = [&](const Sample& sample) {
+      if (sample.number && (!low->number || sample.number < low->number)) low = &sample;
+      if (sample.number > high->number) high = &sample;
+    };
     for (; is_within() && std::max(next->first, tick) - tick < range.part_width(parts); ++next) {
       last = &next->second;
-      low = std::fmin(low, last->number.value_or(NAN));
-      high = std::fmax(high, last->number.value_or(NAN));
+      include(*last);
+      const auto found = last_values_.find(next->first);
+      if (found == last_values_.end() || next->first < range.first) continue;
+      removed = &found->second;
+      include(*removed);
     }
-    points.push_back({{"tick", tick},
-                      {"low", low},
-                      {"high", high},
-                      {"number", last->number.value_or(NAN)},
-                      {"hash", std::to_string(last->hash)},
-                      {"text", last->text}});
+    Json point{{"tick", tick}, {"low", low->digits()}, {"high", high->digits()}};
+    point.update(last->describe());
+    if (removed != nullptr) point["removed"] = removed->describe();
+    points.push_back(std::move(point));
   }
   return points;
 }

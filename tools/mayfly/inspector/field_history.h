@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "recording.h"
+#include "exact_number.h"
+#include "playhead.h"
 
 namespace mayfly::tool {
 
@@ -20,6 +21,8 @@ class FieldHistory {
     std::uint32_t component = 0;
     /// The keys and indexes that lead to the field in the component's JSON.
     std::vector<std::string> path;
+    /// As for Playhead.
+    std::uint64_t client = 0;
 
     bool operator==(const Field&) const = default;
   };
@@ -39,8 +42,11 @@ class FieldHistory {
     std::string text;
     /// The hash of the field's whole JSON.
     std::size_t hash = 0;
-    std::optional<double> number;
+    std::optional<ExactNumber> number;
 
+    /// As text, since JavaScript would round a 64-bit integer. Null unless the sample is a number.
+    [[nodiscard]] detail::Json digits() const;
+    [[nodiscard]] detail::Json describe() const;
     bool operator==(const Sample& other) const { return hash == other.hash && text == other.text; }
   };
   /// The range of ticks being replayed.
@@ -53,8 +59,10 @@ class FieldHistory {
 
   [[nodiscard]] bool plan_segment();
   void play(Segment& segment);
+  void seek_before(std::uint64_t tick);
+  void note_removal(const detail::ChangeSet& changes, std::uint64_t tick);
   void note(std::uint64_t tick, const Sample& sample);
-  [[nodiscard]] const Sample& sample();
+  [[nodiscard]] const Sample& sample_of(const detail::Replica& replica, std::optional<detail::RowRef> row);
   [[nodiscard]] detail::Json plot(detail::TickRange range, std::uint64_t parts) const;
 
   const Recording& recording_;
@@ -66,6 +74,8 @@ class FieldHistory {
   bool went_back_ = false;
   /// The value at the earliest tick replayed, then each change.
   std::map<std::uint64_t, Sample> samples_;
+  /// The value with which the component was removed, by tick. Each of these ticks is also in `samples_`.
+  std::map<std::uint64_t, Sample> last_values_;
   /// Cached, since converting to JSON is slow and most ticks do not change the row.
   std::optional<std::string> last_row_;
   Sample last_sample_;

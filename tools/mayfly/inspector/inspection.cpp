@@ -1,11 +1,12 @@
 #include "inspection.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <tuple>
 #include <utility>
 
-#include "base/parse_number.h"
 #include "base/printable.h"
-#include "json/json_document.h"
+#include "capture/client_playback.h"
 #include "views.h"
 
 namespace mayfly::tool {
@@ -14,68 +15,12 @@ using detail::Json;
 
 namespace {
 
-constexpr std::size_t max_rows = 500;
-constexpr std::uint64_t max_parts = 4096;
 constexpr std::size_t max_histories = 4;
+constexpr std::size_t max_searches = 2;
 /// A file that has not grown for this long is treated as truncated.
 constexpr Duration longest_pause = std::chrono::seconds{2};
 
-[[noreturn]] void refuse_request(const std::string& cause) {
-  throw detail::CaptureError(ErrorCode::InvalidArgument, cause);
-}
-
 }  // namespace
-
-class Inspection::Query {
- public:
-  Query(const Parameters& parameters, detail::TickRange ticks) : parameters_(parameters), ticks_(ticks) {}
-
-  [[nodiscard]] std::vector<std::string> all(const std::string& name) const {
-    std::vector<std::string> values;
-    for (auto [next, end] = parameters_.equal_range(name); next != end; ++next) values.push_back(next->second);
-    return values;
-  }
-
-  [[nodiscard]] std::string text(const std::string& name) const {
-    const auto found = parameters_.find(name);
-    return found != parameters_.end() ? found->second : "";
-  }
-
-  [[nodiscard]] std::uint64_t number(const std::string& name, std::uint64_t otherwise = 0) const {
-    if (text(name).empty()) return otherwise;
-    const std::optional<std::uint64_t> number = detail::parse_number<std::uint64_t>(text(name));
-    if (!number) refuse_request(name + " must be a whole number, and is '" + detail::printable(text(name)) + "'");
-    return *number;
-  }
-
-  [[nodiscard]] std::uint64_t tick() const {
-    return std::clamp(number("tick", ticks_.last), ticks_.first, ticks_.last);
-  }
-  [[nodiscard]] detail::TickRange range() const {
-    const std::uint64_t first = number("from", ticks_.first);
-    return {first, std::max(first, number("to", ticks_.last))};
-  }
-  [[nodiscard]] std::uint64_t parts() const {
-    return std::clamp<std::uint64_t>(number("parts", max_parts), 1, max_parts);
-  }
-  [[nodiscard]] Window window() const { return {number("first"), std::min(number("count", max_rows), max_rows)}; }
-
-  /// A JSON list of strings, since a repeated URL parameter may lose its order or its duplicates.
-  [[nodiscard]] std::vector<std::string> path() const {
-    std::vector<std::string> steps;
-    try {
-      const Json list = detail::parse_json(text("path")).root;
-      for (const Json& step : detail::expect_list(list)) steps.push_back(detail::expect_string(step));
-    } catch (const detail::JsonError& error) {
-      refuse_request("path: " + error.explain());
-    }
-    return steps;
-  }
-
- private:
-  const Parameters& parameters_;
-  detail::TickRange ticks_;
-};
 
 Inspection::Inspection(detail::CaptureReader file, std::string_view client, bool is_live)
     : recording_(std::move(file), client), is_live_(is_live) {}
@@ -85,27 +30,36 @@ bool Inspection::work(TimePoint now) {
   if (recording_.grow() || (is_live_ && !grown_at_)) grown_at_ = now;
   const bool is_history_wanted = !histories_.empty() && now - history_wanted_at_ < longest_pause;
   const bool has_more_history = is_history_wanted && histories_.front().read_on();
-  return recording_index_.read_on() || has_more_history;
+  const bool is_search_wanted = !searches_.empty() && now - search_wanted_at_ < longest_pause;
+  const bool has_more_search = is_search_wanted && searches_.front().second.read_on();
+  return recording_index_.read_on() || has_more_history || has_more_search;
+}
+
+std::string Inspection::room() const {
+  wire::RoomInfo room;
+  return detail::parse(recording_.file().header().room(), room) ? room.name() : "";
 }
 
 Reply Inspection::answer(std::string_view route, const Parameters& parameters) {
   const Query query(parameters, recording_.ticks());
   try {
     if (route == "map") return {200, "application/octet-stream", encode_map(cursor_for(query), query.number("client"))};
-    if (const std::optional<Json> json = answer_in_json(route, query))
-      return {200, "application/json", detail::to_text(*json)};
-    return {404, "text/plain", "there is no such question"};
+    const std::optional<Json> json = answer_in_json(route, query);
+    return json ? Reply::json(*json) : Reply::refusal(404, "there is no such question");
   } catch (const detail::CaptureError& failure) {
-    return {failure.error().code == ErrorCode::InvalidArgument ? 400 : 422, "text/plain", failure.what()};
+    return Reply::refusal(failure);
   }
 }
 
 std::optional<Json> Inspection::answer_in_json(std::string_view route, const Query& query) {
   if (route == "status") return status();
   if (route == "entities")
-    return list_entities(cursor_for(query), query.number("client"), query.text("search"), query.window());
-  if (route == "entity") return describe_entity(cursor_for(query), query.number("client"), query.number("entity"));
+    return list_entities(cursor_for(query), query.search(), query.numbers("collapsed"), query.window());
+  if (route == "entity") return describe_entity(cursor_for(query), query.number("entity"));
   if (route == "feed") return feed(query);
+  if (route == "item") return Feed(cursor_for(query), recording_index_, exchanges_).open(query.text("key"));
+  if (route == "search") return search(query);
+  if (route == "links") return recording_index_.links().describe(recording_, query.number("client"));
   if (route == "markers") return recording_index_.markers().describe(query.range(), query.parts());
   if (route == "history") return history(query);
   if (route == "bandwidth") return bandwidth(query);
@@ -126,6 +80,7 @@ Json Inspection::status() const {
                       " in the capture; --client picks another");
   }
 
+  const bool lacks_sent_values = !recording_.is_clients() && !file.header().lists_outdated_rows();
   Json gaps = Json::array();
   for (const auto [first, last] : recording_index_.gaps()) gaps.push_back({{"first", first}, {"last", last}});
   return {{"stalled", is_growing && !has_grown},
@@ -133,6 +88,8 @@ Json Inspection::status() const {
           {"source", file.name()},
           {"recorder", recording_.is_clients() ? "client" : "server"},
           {"server", file.header().server()},
+          {"room", room()},
+          {"viewNotice", lacks_sent_values ? file.name() + ' ' + std::string(detail::lacks_sent_values) : ""},
           {"build", file.header().build_id()},
           {"growing", is_growing},
           {"notices", notices},
@@ -143,25 +100,25 @@ Json Inspection::status() const {
 }
 
 Cursor& Inspection::cursor_for(const Query& query) {
-  cursor_.go_to(query.tick());
+  cursor_.go_to(query.tick(), query.number("client"));
   return cursor_;
 }
 
 Json Inspection::feed(const Query& query) {
-  FeedFilter filter{.entity = query.number("entity")};
+  Feed::Filter filter{.entity = query.number("entity")};
   for (const std::string& name : query.all("hide")) {
     const auto* found = std::ranges::find(Item::kind_names, name);
     if (found == Item::kind_names.end()) refuse_request("there is no kind '" + detail::printable(name) + "'");
     filter.hidden_kinds.insert(static_cast<Item::Kind>(found - Item::kind_names.begin()));
   }
-  return list_feed(cursor_for(query), recording_index_, filter, query.window());
+  return Feed(cursor_for(query), recording_index_, exchanges_).list(filter, query.window());
 }
 
 Json Inspection::history(const Query& query) {
   const Result<detail::NamedType> type =
       recording_.codec().names().find(query.text("component"), detail::TypeKind::Component);
   if (!type) refuse_request(type.error().message);
-  FieldHistory::Field field{query.number("entity"), type->component_id, query.path()};
+  FieldHistory::Field field{query.number("entity"), type->component_id, query.path(), query.number("client")};
   const auto known = std::ranges::find(histories_, field, &FieldHistory::field);
   if (known != histories_.end()) {
     histories_.splice(histories_.begin(), histories_, known);
@@ -171,6 +128,20 @@ Json Inspection::history(const Query& query) {
   }
   history_wanted_at_ = now_;
   return histories_.front().describe(query.range(), query.parts(), query.tick());
+}
+
+Json Inspection::search(const Query& query) {
+  const std::pair key(query.text("search"), query.number("client"));
+  const auto known = std::ranges::find(searches_, key, [](const auto& entry) { return entry.first; });
+  if (known != searches_.end()) {
+    searches_.splice(searches_.begin(), searches_, known);
+  } else {
+    searches_.emplace_front(std::piecewise_construct, std::tie(key),
+                            std::forward_as_tuple(recording_, query.search(), key.second));
+    if (searches_.size() > max_searches) searches_.pop_back();
+  }
+  search_wanted_at_ = now_;
+  return searches_.front().second.describe(query.window());
 }
 
 Json Inspection::bandwidth(const Query& query) const {

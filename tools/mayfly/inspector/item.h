@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mayfly/capture.pb.h"
+#include "recording.h"
 
 namespace mayfly::tool {
 
@@ -19,6 +20,7 @@ struct Item {
     Mark,
     CommandRequests,
     CommandResponses,
+    Corrections,
     AuthorityChanges,
     ReceivedEvents,
     EntityAdded,
@@ -28,8 +30,14 @@ struct Item {
     ReceivedUpdates,
   };
   static constexpr auto kind_names = std::to_array<std::string_view>(
-      {"Connected", "Disconnected", "Mark", "CommandRequests", "CommandResponses", "AuthorityChanges", "ReceivedEvents",
-       "EntityAdded", "EntityRemoved", "ComponentAdded", "ComponentRemoved", "ReceivedUpdates"});
+      {"Connected", "Disconnected", "Mark", "CommandRequests", "CommandResponses", "Corrections", "AuthorityChanges",
+       "ReceivedEvents", "EntityAdded", "EntityRemoved", "ComponentAdded", "ComponentRemoved", "ReceivedUpdates"});
+
+  [[nodiscard]] bool is_command() const { return kind == Kind::CommandRequests || kind == Kind::CommandResponses; }
+  [[nodiscard]] std::string_view kind_name() const { return kind_names.at(static_cast<std::size_t>(kind)); }
+  /// Tells the item from the others of its tick. `ordinal` counts the earlier ones of its kind, and a command needs
+  /// none.
+  [[nodiscard]] std::string key(std::size_t ordinal = 0) const;
 
   Kind kind{};
   std::uint64_t entity = 0;
@@ -39,7 +47,7 @@ struct Item {
   /// The client, the caller or the sender.
   std::uint64_t peer = 0;
   std::uint64_t request = 0;
-  /// A reason, a status or an authority state.
+  /// A reason, a status, an authority state or a count of corrections.
   std::uint32_t code = 0;
   /// A payload, a message or a removed component's last value.
   std::string bytes{};
@@ -48,8 +56,10 @@ struct Item {
 };
 
 /// Adds a record's items, except marks and world changes. `tick` is the record's parsed tick. If a server's tick is not
-/// supplied, its events are omitted. Returns false if the record is malformed.
-[[nodiscard]] bool add_items(const capture::Record& record, const wire::Tick& tick, std::vector<Item>& items);
+/// supplied, its events are omitted. With a `client` of a server's capture, it adds only that client's items, and
+/// every command. Returns false if the record is malformed.
+[[nodiscard]] bool add_items(const Recording& recording, std::uint64_t client, const capture::Record& record,
+                             const wire::Tick& tick, std::vector<Item>& items);
 
 Item request_of(const capture::Call& call, std::uint64_t caller);
 

@@ -66,6 +66,7 @@ void LiveCapture::step() {
     }
   }
   if (end_ || !stream.end()) return;
+  has_no_such_room_ = stream.end()->reason == DisconnectReason::NoSuchRoom;
   end_ =
       (has_begun() ? "the server at " + url_ + " has gone: " : "cannot inspect " + url_ + ": ") + stream.end()->message;
 }

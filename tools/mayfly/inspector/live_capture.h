@@ -34,6 +34,8 @@ class LiveCapture {
   [[nodiscard]] detail::CaptureReader open() const;
   /// Why the stream ended, as a message for the user.
   [[nodiscard]] const std::optional<std::string>& end() const { return end_; }
+  /// Whether the host has no room to match the options, which a host of rooms also says if they name none.
+  [[nodiscard]] bool has_no_such_room() const { return has_no_such_room_; }
 
  private:
   /// Appends `bytes` to the file. Returns an error message on failure.
@@ -46,6 +48,7 @@ class LiveCapture {
   std::uint64_t size_ = 0;
   std::uint64_t frame_count_ = 0;
   std::optional<std::string> end_;
+  bool has_no_such_room_ = false;
 };
 
 }  // namespace mayfly::tool

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <utility>
 
 #include "interest/locator.h"
@@ -74,9 +75,24 @@ Json list_clients(Cursor& cursor) {
   if (recording.is_clients()) return Json::array({named_peer(recording, recording_client)});
   Json clients = Json::array();
   for (const capture::Index::Connection& connection : recording.file().index().connections()) {
-    if (cursor.client(connection.client()) != nullptr) clients.push_back(named_peer(recording, connection.client()));
+    if (cursor.find_client(connection.client()) != nullptr)
+      clients.push_back(named_peer(recording, connection.client()));
   }
   return clients;
+}
+
+/// The index of each child on the map, and its parent's id.
+using Families = std::vector<std::pair<std::size_t, std::uint64_t>>;
+
+/// For each of the sorted `ids`, the index of its parent, or else its own.
+std::vector<std::uint32_t> parents_of(const std::vector<std::uint64_t>& ids, const Families& families) {
+  std::vector<std::uint32_t> parents(ids.size());
+  std::iota(parents.begin(), parents.end(), 0U);
+  for (const auto& [child, parent] : families) {
+    const auto found = std::ranges::lower_bound(ids, parent);
+    if (found != ids.end() && *found == parent) parents[child] = static_cast<std::uint32_t>(found - ids.begin());
+  }
+  return parents;
 }
 
 template <class Number>
@@ -89,11 +105,14 @@ void append_array(std::string& bytes, const std::vector<Number>& numbers) {
 // The format is a line of JSON padded to a multiple of eight bytes, then one array per property in native byte order.
 std::string encode_map(Cursor& cursor, std::uint64_t client) {
   const EntitySummaries& summaries = cursor.summaries();
-  const detail::RecordedServer::Client* viewer = cursor.viewer(client);
   const bool has_places =
       std::ranges::any_of(summaries.entries, [](const auto& entry) { return entry.position_place.has_value(); });
   std::optional<detail::Locator> locator;
-  if (has_places) locator.emplace(cursor.replica());
+  std::optional<detail::Locator> shown_locator;
+  if (has_places) {
+    locator.emplace(cursor.world());
+    shown_locator.emplace(cursor.shown());
+  }
 
   std::vector<std::uint64_t> ids;
   std::vector<Point> points;
@@ -101,6 +120,7 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
   std::vector<std::uint32_t> writers;
   std::vector<std::uint32_t> servers;
   std::vector<std::uint8_t> seen;
+  Families families;
   std::map<std::uint64_t, std::uint32_t> peer_indexes;
   Json peer_names = Json::array();
   const auto index_of = [&](std::uint64_t peer) {
@@ -110,15 +130,17 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
   };
   detail::JsonMembers labels;
   constexpr std::size_t max_labels = 300;
-  for (const EntitySummaries::Entry& entry : summaries.entries) {
+  for (const EntitySummary& entry : summaries.entries) {
     if (!entry.position_place) continue;
     if (!entry.name.empty() && labels.size() <= max_labels) labels.emplace_back(std::to_string(ids.size()), entry.name);
     ids.push_back(entry.id);
-    points.push_back(locator->at_place(*entry.position_place));
+    const bool is_seen = cursor.shown().table(locator->table()).occupied(*entry.position_place);
+    points.push_back((is_seen ? shown_locator : locator)->at_place(*entry.position_place));
+    if (entry.parent != 0) families.emplace_back(ids.size() - 1, entry.parent);
     types.push_back(entry.type);
     writers.push_back(index_of(entry.writer));
     servers.push_back(index_of(entry.server));
-    seen.push_back(viewer == nullptr || viewer->sees(entry.id) ? 1 : 0);
+    seen.push_back(is_seen ? 1 : 0);
   }
 
   std::string bytes = detail::to_text(
@@ -127,7 +149,8 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
            {"peers", std::move(peer_names)},
            {"labels", labels.size() <= max_labels ? detail::object_of(std::move(labels)) : Json::object()},
            {"clients", list_clients(cursor)},
-           {"areas", client != 0 && has_places ? Areas(cursor.replica(), client, viewer).shapes : Json::array()}});
+           {"areas", client != 0 && has_places ? Areas(cursor.world(), client, cursor.find_client(client)).shapes
+                                               : Json::array()}});
   bytes.append(7 - bytes.size() % 8, ' ').push_back('\n');
   static_assert(sizeof(Point) == 3 * sizeof(double));
   append_array(bytes, ids);
@@ -135,6 +158,7 @@ std::string encode_map(Cursor& cursor, std::uint64_t client) {
   append_array(bytes, types);
   append_array(bytes, writers);
   append_array(bytes, servers);
+  append_array(bytes, parents_of(ids, families));
   append_array(bytes, seen);
   return bytes;
 }

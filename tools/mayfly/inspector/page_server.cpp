@@ -81,7 +81,7 @@ void PageServer::serve(const httplib::Request& request, httplib::Response& respo
   } else if (is_from_another_site(request)) {
     detail::say(response, 403, "only the inspector's own page may ask");
   } else {
-    send_reply(ask(Task([&](Inspection& inspection) { return inspection.answer(name, request.params); })), response);
+    send_reply(ask(Task([&](const Answer& answer) { return answer(name, request.params); })), response);
   }
 }
 
@@ -103,12 +103,12 @@ Result<std::string> PageServer::listen(const std::string& address) {
   return origin ? *origin + '/' + token_ : origin;
 }
 
-void PageServer::answer_requests(Inspection& inspection, Duration timeout) {
+void PageServer::answer_requests(const Answer& answer, Duration timeout) {
   std::unique_lock lock(mutex_);
   if (timeout > Duration::zero()) has_tasks_.wait_for(lock, timeout, [this] { return !tasks_.empty(); });
   std::deque<Task> tasks = std::exchange(tasks_, {});
   lock.unlock();
-  for (Task& task : tasks) task(inspection);
+  for (Task& task : tasks) task(answer);
 }
 
 Reply PageServer::ask(Task task) {

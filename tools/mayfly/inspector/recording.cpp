@@ -23,6 +23,7 @@ Recording::Recording(detail::CaptureReader file, std::string_view client) : file
     throw detail::CaptureError(ErrorCode::InvalidArgument,
                                "--client is for a client's own capture; pick a server's client in the page");
   }
+  input_types_ = InputTypes(model());
   ticks_per_second_ = claimed_rate > 0 ? std::clamp(claimed_rate, 1e-3, 1e4) : 1;
   names_[0] = is_clients() ? "another peer" : "server";
   if (const std::uint32_t server = file_.header().server(); server != 0) names_[0] += " " + std::to_string(server);
@@ -33,6 +34,14 @@ bool Recording::grow() {
   if (!file_.grow()) return false;
   read_index();
   return true;
+}
+
+const capture::Index::Entry& Recording::keyframe_before(std::uint64_t tick) const {
+  const auto& keyframes = file_.index().keyframes();
+  const auto is_before = [&](const capture::Index::Entry& keyframe) {
+    return std::pair(keyframe.moment().connection(), keyframe.moment().tick()) < std::pair(connection_, tick);
+  };
+  return *(std::partition_point(keyframes.begin() + 1, keyframes.end(), is_before) - 1);
 }
 
 std::uint64_t Recording::keyframe_after(std::uint64_t tick) const {
@@ -65,23 +74,6 @@ void Recording::read_index() {
       names_[recording_client] = connection.name();
     }
   }
-}
-
-void Playhead::seek(std::uint64_t tick) {
-  const bool was_valid = std::exchange(is_valid_, false);
-  if (!was_valid) playback_.emplace(recording_.file());
-  // In a client's capture, a seek to the current tick would restart from a keyframe.
-  if (!was_valid || this->tick() != tick) playback_->seek_tick(tick, recording_.connection());
-  if (playback_->state().replica() == nullptr) playback_->file().refuse("a connection of the index is not there");
-  while (play_up_to(tick) != nullptr) {
-  }
-}
-
-const capture::Record* Playhead::play_up_to(std::uint64_t tick, const detail::ChangeHandler& handle) {
-  is_valid_ = false;
-  const capture::Record* record = playback_->next_up_to(tick, handle);
-  is_valid_ = true;
-  return record;
 }
 
 }  // namespace mayfly::tool

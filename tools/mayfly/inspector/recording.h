@@ -2,12 +2,12 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "capture/playback.h"
+#include "input_types.h"
 #include "json/json_codec.h"
 #include "protocol/held_rows.h"
 
@@ -33,7 +33,10 @@ class Recording {
   [[nodiscard]] double ticks_per_second() const { return ticks_per_second_; }
   [[nodiscard]] const detail::JsonCodec& codec() const { return *codec_; }
   [[nodiscard]] const detail::SchemaModel& model() const { return codec_->model(); }
+  [[nodiscard]] const InputTypes& input_types() const { return input_types_; }
 
+  /// The last keyframe that comes before all of `tick`, or else the first.
+  [[nodiscard]] const capture::Index::Entry& keyframe_before(std::uint64_t tick) const;
   /// The tick of the first keyframe after `tick`, or UINT64_MAX if there is none.
   [[nodiscard]] std::uint64_t keyframe_after(std::uint64_t tick) const;
 
@@ -50,31 +53,8 @@ class Recording {
   detail::TickRange ticks_;
   double ticks_per_second_ = 0;
   std::optional<detail::JsonCodec> codec_;
+  InputTypes input_types_;
   std::map<std::uint64_t, std::string> names_;
-};
-
-/// A Playback that is limited to a recording's ticks, and can be reused after a read error.
-class Playhead {
- public:
-  explicit Playhead(const Recording& recording) : recording_(recording) {}
-
-  /// Plays through `tick`, and stops just before the next tick.
-  void seek(std::uint64_t tick);
-  /// As Playback::next_up_to().
-  const capture::Record* play_up_to(std::uint64_t tick, const detail::ChangeHandler& handle = nullptr);
-
-  /// Whether playback can continue without a seek.
-  [[nodiscard]] bool is_valid() const { return is_valid_; }
-
-  // Valid only after a seek.
-  [[nodiscard]] detail::Playback& playback() { return *playback_; }
-  [[nodiscard]] std::uint64_t tick() const { return playback_->moment().tick(); }
-  [[nodiscard]] detail::Replica& replica() { return playback_->state().replica()->rows(); }
-
- private:
-  const Recording& recording_;
-  std::optional<detail::Playback> playback_;
-  bool is_valid_ = false;
 };
 
 }  // namespace mayfly::tool

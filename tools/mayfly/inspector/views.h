@@ -1,38 +1,54 @@
 #pragma once
 
-#include <cstddef>
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "cursor.h"
+#include "exchange_finder.h"
+#include "item_json.h"
 #include "recording_index.h"
+#include "search_query.h"
+#include "window.h"
 
-// The page's views of the cursor's tick. page/api.js declares the types. Entity ids are strings, since JavaScript's
-// numbers have 53 bits. `client` selects a client's view, or is 0 for the whole world.
+// The page's views of the cursor's tick and client. page/api.js declares the types.
 namespace mayfly::tool {
 
-/// The visible rows of a long list.
-struct Window {
-  std::size_t first = 0;
-  std::size_t count = 0;
-
-  [[nodiscard]] bool contains(std::size_t index) const { return index >= first && index - first < count; }
-};
-
-struct FeedFilter {
-  std::set<Item::Kind> hidden_kinds{};
-  /// 0 means all entities.
-  std::uint64_t entity = 0;
-};
-
-inline std::string entity_id(std::uint64_t id) { return std::to_string(id); }
-
-/// Mostly binary arrays, since JSON would be too slow for a large world.
+/// Mostly binary arrays, since JSON would be too slow for a large world. It has the interest of `client`, also in that
+/// client's own capture.
 std::string encode_map(Cursor& cursor, std::uint64_t client);
-/// Each word of `search` must equal an entity's id, or occur in its name, its type, a component name or a writer name.
-detail::Json list_entities(Cursor& cursor, std::uint64_t client, const std::string& search, Window window);
-detail::Json describe_entity(Cursor& cursor, std::uint64_t client, std::uint64_t entity);
-detail::Json list_feed(Cursor& cursor, const RecordingIndex& recording_index, const FeedFilter& filter, Window window);
+/// The entities that match. With an empty search they form a tree, without the descendants of those in `collapsed`.
+detail::Json list_entities(Cursor& cursor, const SearchQuery& search, const std::set<std::uint64_t>& collapsed,
+                           Window window);
+detail::Json describe_entity(Cursor& cursor, std::uint64_t entity);
+
+/// The items of the cursor's tick.
+class Feed {
+ public:
+  struct Filter {
+    std::set<Item::Kind> hidden_kinds{};
+    /// 0 means all entities.
+    std::uint64_t entity = 0;
+  };
+
+  Feed(Cursor& cursor, const RecordingIndex& recording_index, ExchangeFinder& exchanges);
+
+  [[nodiscard]] detail::Json list(const Filter& filter, Window window);
+  /// The item with that key in full. For a command, that is its request and its response.
+  [[nodiscard]] detail::Json open(const std::string& key);
+
+ private:
+  [[nodiscard]] std::optional<Exchange> exchange_of(const Item& item);
+  [[nodiscard]] bool concerns_client(const Item& command);
+  [[nodiscard]] detail::Json describe(const Item& item, std::size_t ordinal);
+
+  Cursor& cursor_;
+  ExchangeFinder& exchanges_;
+  std::vector<Item> out_of_band_;
+  std::array<std::vector<const Item*>, Item::kind_names.size()> by_kind_;
+};
 
 }  // namespace mayfly::tool

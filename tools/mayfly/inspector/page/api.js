@@ -1,19 +1,28 @@
 // The inspector's routes and their response types. Entity ids are strings, since a number has only 53 bits.
 
 /**
- * @typedef {{stalled: boolean, gaps: {first: number, last: number}[],
- *   source: string, recorder: string, server: number, build: string, growing: boolean, notices: string[], first: number,
- *   last: number, read: number, ticksPerSecond: number}} Status
- * @typedef {{id: string, name: string, type: string, writer: string, server: string}} EntityRow
- * @typedef {{value?: unknown, before?: unknown, error?: string}} Valued
- * @typedef {Valued & {type: string, writer?: string, unseen?: boolean, change?: string}} Component
- * @typedef {Partial<EntityRow> & {id: string, removed?: string, components: Component[]}} Entity
- * @typedef {Valued & {kind: string, entity?: string, type?: string, peer?: string, text?: string, status?: string,
- *   pairedTick?: number, milliseconds?: number}} FeedRow
- * @typedef {{tick: number, low: number | null, high: number | null, number: number | null, text: string,
- *   hash: string}} HistoryPoint
+ * @typedef {{stalled: boolean, gaps: {first: number, last: number}[], source: string, recorder: string,
+ *   server: number, room: string, build: string, growing: boolean, notices: string[], viewNotice: string,
+ *   first: number, last: number, read: number, ticksPerSecond: number}} Status
+ * @typedef {{id: string, name: string, type: string, writer: string, server: string, depth?: number,
+ *   childCount?: number}} EntityRow
+ * @typedef {{value?: unknown, before?: unknown, servers?: unknown, error?: string}} Valued
+ * @typedef {Valued & {type: string, writer?: string, unseen?: boolean, change?: string, asOf?: number,
+ *   substitute?: boolean, unconfirmed?: boolean}} Component
+ * @typedef {Partial<EntityRow> & {id: string, removed?: string, parent?: EntityRow, children?: EntityRow[],
+ *   components: Component[]}} Entity
+ * @typedef {Valued & {kind: string, key: string, entity?: string, type?: string, peer?: string, text?: string,
+ *   status?: string, pairedTick?: number, milliseconds?: number}} FeedRow
+ * @typedef {FeedRow & {tick: number, lastTick?: number, name?: string}} Hit
+ * @typedef {{number: string | null, text: string, hash: string}} Sample
+ * @typedef {Sample & {tick: number, low: string | null, high: string | null, removed?: Sample}} HistoryPoint
  * @typedef {{from: number, to: number, complete: boolean, previous: number | null, next: number | null,
  *   points: HistoryPoint[]}} History
+ * @typedef {{client: number, name: string, firstBucket: number, roundTrips: (number | null)[],
+ *   corrections: number[]}} Link
+ * @typedef {{firstTick: number, ticksPerBucket: number, hasRoundTrips: boolean, hasCorrections: boolean,
+ *   total: number, series: Link[]}} Links
+ * @typedef {{name: string, type: string, properties: string, seats: number, taken: number}} Room
  * @typedef {{name: string, firstBucket: number, sent: number[], received: number[]}} Series
  * @typedef {{firstTick: number, ticksPerBucket: number, series: Series[]}} Bandwidth
  * @typedef {Record<string, {tick: number, count: number}[]>} Markers
@@ -21,15 +30,30 @@
  * @typedef {{count: number, types: string[], peers: string[], labels: Record<string, string>,
  *   clients: {number: number, name: string}[], areas: Area[]}} MapHeader
  * @typedef {MapHeader & {ids: BigUint64Array, points: Float64Array, typeOf: Uint32Array, writerOf: Uint32Array,
- *   serverOf: Uint32Array, seen: Uint8Array}} World
- * @typedef {{status: Status, map: World, entities: {all: number, total: number, rows: EntityRow[]}, entity: Entity,
- *   feed: {total: number, counts: Record<string, number>, rows: FeedRow[]}, markers: Markers, history: History,
- *   bandwidth: Bandwidth}} Answers
+ *   serverOf: Uint32Array, parentOf: Uint32Array, seen: Uint8Array}} World
+ * @typedef {{status: Status, map: World, entity: Entity,
+ *   entities: {all: number, total: number, hasFamilies: boolean, rows: EntityRow[]},
+ *   feed: {total: number, counts: Record<string, number>, rows: FeedRow[]},
+ *   item: {item?: FeedRow, counterpart?: FeedRow}, search: {read: number, found: number, total: number, rows: Hit[]},
+ *   markers: Markers, history: History, bandwidth: Bandwidth, links: Links, host: {hasRooms: boolean, room: string},
+ *   rooms: {isListed: boolean, error?: string, total: number, rows: Room[]}, open: {}}} Answers
  * @typedef {Record<string, string | number | string[]>} Parameters
  */
 
 /** An error response from the inspector. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** @param {string} message @param {number} status */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** The inspector did not answer. */
+export class NoAnswer extends Error {}
+
+/** Empty unless the address names one of a host's rooms. */
+const room = new URLSearchParams(location.search).get('room') ?? '';
 
 /** @param {ArrayBuffer} bytes @returns {World} */
 function decodeWorld(bytes) {
@@ -44,7 +68,8 @@ function decodeWorld(bytes) {
     typeOf: new Uint32Array(bytes, start + 32 * count, count),
     writerOf: new Uint32Array(bytes, start + 36 * count, count),
     serverOf: new Uint32Array(bytes, start + 40 * count, count),
-    seen: new Uint8Array(bytes, start + 44 * count, count),
+    parentOf: new Uint32Array(bytes, start + 44 * count, count),
+    seen: new Uint8Array(bytes, start + 48 * count, count),
   };
 }
 
@@ -55,11 +80,13 @@ function decodeWorld(bytes) {
  * @returns {Promise<Answers[Name]>}
  */
 export async function ask(name, parameters = {}) {
-  const pairs = Object.entries(parameters).flatMap(([key, values]) =>
+  const pairs = Object.entries({ room, ...parameters }).flatMap(([key, values]) =>
     [values].flat().map((value) => `${key}=${encodeURIComponent(value)}`),
   );
-  const response = await fetch(`api/${name}?${pairs.join('&')}`);
-  if (!response.ok) throw new Refusal(await response.text());
+  const response = await fetch(`api/${name}?${pairs.join('&')}`).catch(() => {
+    throw new NoAnswer('mayfly inspect has stopped');
+  });
+  if (!response.ok) throw new Refusal(await response.text(), response.status);
   return name === 'map' ? /** @type {Answers[Name]} */ (decodeWorld(await response.arrayBuffer())) : response.json();
 }
 

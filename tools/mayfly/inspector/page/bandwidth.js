@@ -1,5 +1,5 @@
 import { asker } from './api.js';
-import { colourAssigner, colourOfPeer, theme } from './colours.js';
+import { colourAssigner, colourOfPeer } from './colours.js';
 import { button, byId, clipped, element, fill, swatch } from './dom.js';
 import { formatBytes, roundStep } from './format.js';
 import { TimeChart } from './time_chart.js';
@@ -68,10 +68,8 @@ export function bandwidth(session) {
       Object.assign(pen, { fillStyle: colour }).fill();
     }
     for (let rate = step; rate < highest; rate += step) {
-      const text = `${formatBytes(rate)}/s`;
       chart.box('#dbe4ee30', 0, yOf(rate), chart.width, 1);
-      chart.box('#0e1319d0', 0, yOf(rate) + 1, pen.measureText(text).width + 10, 15);
-      chart.label(theme('text'), text, 5, yOf(rate) + 9);
+      chart.tag(`${formatBytes(rate)}/s`, yOf(rate));
     }
     chart.shade(session.status.read, session.status.last);
     chart.drawPlayhead();
@@ -98,9 +96,7 @@ export function bandwidth(session) {
   return {
     async refresh() {
       if (byId('bandwidth').hidden) return;
-      const { read, last, growing, ticksPerSecond } = session.status;
-      const version = growing || read < last ? Math.floor((4 * read) / ticksPerSecond) : 'all';
-      data = (await ask({ by: grouping.value }, version)) ?? data;
+      data = (await ask({ by: grouping.value }, session.readVersion)) ?? data;
       const layers = data.series
         .map(layerOf)
         .filter(({ total }) => total > 0)

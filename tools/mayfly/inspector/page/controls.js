@@ -2,9 +2,15 @@ import { byId } from './dom.js';
 
 /** @typedef {import('./session.js').Session} Session */
 
+/** Each is also the id of its control. */
+const settingNames = /** @type {const} */ (['colouring', 'plane', 'speed', 'search']);
+
+/** @param {string} name */
+const controlOf = (name) => /** @type {HTMLInputElement | HTMLSelectElement} */ (byId(name));
+
 /** @param {Session} session */
 export function bindTabs(session) {
-  const tabs = ['feed', 'bandwidth'];
+  const tabs = ['feed', 'bandwidth', 'links'];
   for (const chosen of tabs) {
     byId(`show-${chosen}`).onclick = () => {
       for (const tab of tabs) {
@@ -17,36 +23,22 @@ export function bindTabs(session) {
 }
 
 /** @param {Session} session */
-export function bindKeys(session) {
-  /** @type {Record<string, (event: KeyboardEvent) => void>} */
-  const actions = {
-    ' ': () => session.togglePlay(),
-    ArrowLeft: (event) => session.step(-1, event.shiftKey),
-    ArrowRight: (event) => session.step(1, event.shiftKey),
-    Home: () => session.seek(session.status.first),
-    End: () => session.goToEnd(),
-    Escape: () => session.set({ entity: '', field: null }),
-    '[': () => session.field && byId('previous-change').click(),
-    ']': () => session.field && byId('next-change').click(),
-    '/': () => byId('search').focus(),
-    f: () => byId('fit').click(),
-  };
-  // After a mouse click, a menu or an input would keep the focus and take the arrow keys.
-  let isMouseInUse = false;
-  window.onpointerdown = () => (isMouseInUse = true);
-  window.onchange = ({ target }) => {
-    if (isMouseInUse && target instanceof HTMLSelectElement) target.blur();
-  };
-  window.onkeydown = (event) => {
-    const { target, key } = event;
-    if (key === 'Tab') isMouseInUse = false;
-    if (target instanceof HTMLInputElement && target.type !== 'checkbox') {
-      if (key === 'Enter' || key === 'Escape') target.blur();
-      return;
-    }
-    const isTargets = target instanceof HTMLSelectElement || (key === ' ' && !isMouseInUse && target !== document.body);
-    if (isTargets || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, key)) return;
-    event.preventDefault();
-    actions[event.key](event);
-  };
+export function bindSettings(session) {
+  for (const name of settingNames) {
+    controlOf(name).addEventListener('input', () => {
+      session.settings[name] = controlOf(name).value;
+      session.onChange();
+    });
+  }
+}
+
+/** Makes the controls show what is in force, and disables them while nothing else can be shown. @param {Session} session */
+export function showSettings({ settings, client, stoppage }) {
+  for (const [name, value] of Object.entries({ ...settings, plane: settings.plane || 'xz', viewer: String(client) })) {
+    if (controlOf(name).value !== value) controlOf(name).value = value;
+  }
+  if (document.body.classList.contains('stopped') === Boolean(stoppage)) return;
+  document.body.classList.toggle('stopped');
+  for (const control of document.querySelectorAll(':is(header, .bar) :is(button, input, select):not(#fit, dialog *)'))
+    control.toggleAttribute('disabled', Boolean(stoppage));
 }

@@ -1,26 +1,43 @@
 import { asker } from './api.js';
 import { colourOfPeer } from './colours.js';
-import { button, byId, clipped, element, fill, swatch } from './dom.js';
+import { button, byId, clipped, element, fill, oneLine, swatch } from './dom.js';
 import { fieldsOf } from './fields.js';
 import { formatCount } from './format.js';
 
 const fieldsAtOnce = 200;
+
+/** How a client's value may differ from the server's. @param {import('./api.js').Component} component */
+function deliveryNotesOf({ asOf, substitute, unconfirmed }) {
+  return [
+    asOf === undefined ? '' : `As of tick ${asOf}. Later changes were held back.`,
+    substitute ? "That is before the capture began, so this is the capture's first value instead." : '',
+    unconfirmed ? 'Sent in a datagram, which may have been lost.' : '',
+  ].filter(Boolean);
+}
 
 /** @param {import('./session.js').Session} session @returns {import('./session.js').View} */
 export function detail(session) {
   const pane = byId('detail');
   const ask = asker('entity');
   let fieldLimit = fieldsAtOnce;
+  let isFieldNew = false;
+
+  /** @param {import('./session.js').ChosenField} field */
+  function openHistory(field) {
+    session.set({ field });
+    isFieldNew = true;
+  }
 
   /** @param {string} component @param {import('./fields.js').Field} field */
-  function rowOf(component, { path, label, text, before, changed }) {
+  function rowOf(component, { path, label, text, before, servers, changed }) {
     const row = button(
       `row field ${changed ? 'changed' : ''}`,
-      () => session.set({ field: { component, path, label } }),
+      () => openHistory({ component, path, label }),
       clipped('path', label),
       clipped('before', before ?? ''),
       element('span', 'dim', before === undefined ? '' : ' →'),
       element('span', 'value', text ?? 'unset'),
+      servers === undefined ? '' : clipped('servers', `server has ${servers}`),
     );
     row.ariaCurrent = String(session.field?.component === component && session.field.label === label);
     return row;
@@ -33,20 +50,21 @@ export function detail(session) {
     if (change) heading.append(element('span', `pill ${change === 'added' ? 'good' : 'bad'}`, change));
     if (unseen) heading.append(element('span', 'pill', 'not in view'));
     if (writer !== undefined) {
-      const name = element('span', 'pill clip end writer', swatch(colourOfPeer(writer)), ' ', writer);
+      const name = element('span', 'pill clip end writer', swatch(colourOfPeer(writer)), ' ', oneLine(writer));
       heading.append(Object.assign(name, { title: `Written by ${writer}` }));
     }
     const fields = fieldsOf(component);
     const shown = fields.slice(0, fieldLimit).concat(
       fields
         .slice(fieldLimit)
-        .filter((field) => field.changed)
+        .filter((field) => field.changed || field.servers !== undefined)
         .slice(0, fieldLimit),
     );
     const article = element(
       'article',
       `${change ?? ''} ${unseen ? 'unseen' : ''}`,
       heading,
+      ...deliveryNotesOf(component).map((note) => element('div', 'note', note)),
       ...shown.map((field) => rowOf(type, field)),
     );
     if (error) article.append(element('div', 'foot bad', error));
@@ -66,9 +84,30 @@ export function detail(session) {
     return element(
       'div',
       'title',
-      element('h2', 'clip', name || `Entity ${id}`),
-      element('div', 'dim clip', type === undefined ? fate : name ? `Entity ${id} · ${type}` : type),
+      element('h2', 'clip', oneLine(name || `Entity ${id}`)),
+      element('div', 'dim clip', type === undefined ? fate : oneLine(name ? `Entity ${id} · ${type}` : type)),
+      removed && type !== undefined ? element('div', 'dim clip', fate) : '',
     );
+  }
+
+  /** @param {import('./api.js').Entity} entity */
+  function familyOf({ parent, children = [], childCount = 0 }) {
+    /** @param {string} role @param {import('./api.js').EntityRow} relative */
+    const relativeOf = (role, { id, name, type }) =>
+      button(
+        'row relative',
+        () => session.go({ entity: id }),
+        element('span', 'dim', role),
+        element('span', 'link id', id),
+        clipped('', name || type),
+      );
+    const rows = [
+      ...(parent ? [relativeOf('Parent', parent)] : []),
+      ...children.map((child) => relativeOf('Child', child)),
+    ];
+    if (childCount > children.length)
+      rows.push(element('div', 'row dim', `${formatCount(childCount - children.length)} more in the list`));
+    return element('nav', '', ...rows);
   }
 
   return {
@@ -79,9 +118,12 @@ export function detail(session) {
       fill(
         pane,
         entity
-          ? [titleOf(found), ...found.components.map(articleOf)]
+          ? [titleOf(found), familyOf(found), ...found.components.map(articleOf)]
           : [element('p', 'empty', 'Select an entity on the map or in the list.')],
       );
+      // The history takes the lower part of the pane, where the field may have been.
+      if (isFieldNew) pane.querySelector('.field[aria-current="true"]')?.scrollIntoView({ block: 'nearest' });
+      isFieldNew = false;
     },
     clear: () => pane.replaceChildren(),
   };

@@ -20,14 +20,17 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+/** Replaces the line breaks and tabs that would make text take more than its row. @param {string} text */
+export const oneLine = (text) => text.replace(/[\n\r]/g, '↵').replaceAll('\t', '⇥');
+
 /** One truncated line, with the full text as a tooltip. @param {string} className @param {string} text */
 export function clipped(className, text) {
   const longest = 2000;
   const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
-  return Object.assign(element('span', `clip ${className}`, shown), { title: shown });
+  return Object.assign(element('span', `clip ${className}`, oneLine(shown)), { title: shown });
 }
 
-/** @param {string} className @param {() => void} act @param {(Node | string)[]} children */
+/** @param {string} className @param {() => void} act @param {(Node | string)[]} children @returns {HTMLElement} */
 export function button(className, act, ...children) {
   return Object.assign(element('button', className, ...children), { onclick: act });
 }
@@ -57,7 +60,15 @@ export function fill(parent, children) {
 
 /** @param {HTMLElement} kept @param {HTMLElement} model */
 function copyElement(kept, model) {
-  for (const key of /** @type {const} */ (['className', 'title', 'ariaCurrent', 'ariaPressed', 'onclick'])) {
+  for (const key of /** @type {const} */ ([
+    'className',
+    'title',
+    'ariaCurrent',
+    'ariaExpanded',
+    'ariaLabel',
+    'ariaPressed',
+    'onclick',
+  ])) {
     if (kept[key] !== model[key]) Object.assign(kept, { [key]: model[key] });
   }
   kept.style.cssText = model.style.cssText;

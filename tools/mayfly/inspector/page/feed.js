@@ -1,22 +1,32 @@
 import { asker } from './api.js';
-import { theme } from './colours.js';
 import { button, byId, clipped, element, fill } from './dom.js';
 import { summarize } from './fields.js';
 import { formatCount } from './format.js';
+import { coloured, outcomeOf, shortName } from './items.js';
 import { LongList } from './long_list.js';
 
-/** @param {string} kind */
-function colourOf(kind) {
-  if (kind.startsWith('Command')) return '#b9a0ff';
-  if (kind.endsWith('Added') || kind === 'Connected') return theme('good');
-  if (kind.endsWith('Removed') || kind === 'Disconnected') return theme('bad');
-  return theme(kind === 'AuthorityChanges' ? 'changed' : kind === 'ReceivedUpdates' ? 'dim' : 'accent');
-}
+/** For a narrow feed. @type {Record<string, string>} */
+const shortKinds = {
+  Connected: 'joined',
+  Disconnected: 'left',
+  Mark: 'mark',
+  CommandRequests: 'request',
+  CommandResponses: 'response',
+  Corrections: 'corrected',
+  AuthorityChanges: 'authority',
+  ReceivedEvents: 'event',
+  EntityAdded: 'added',
+  EntityRemoved: 'removed',
+  ComponentAdded: 'added',
+  ComponentRemoved: 'removed',
+  ReceivedUpdates: 'update',
+};
 
-/** @param {string} kind @param {HTMLElement} shown */
-function coloured(kind, shown) {
-  shown.style.color = colourOf(kind);
-  return shown;
+/** @param {string} type */
+function typeOf(type) {
+  const name = shortName(type);
+  const prefix = element('span', 'package', type.slice(0, -name.length));
+  return Object.assign(element('span', 'clip type', prefix, name), { title: type });
 }
 
 /** @param {import('./session.js').Session} session @returns {import('./session.js').View} */
@@ -29,30 +39,33 @@ export function feed(session) {
   onlySelected.onchange = session.onChange;
 
   /** @param {import('./api.js').FeedRow} row */
-  function outcomeOf({ kind, status, milliseconds, pairedTick }) {
-    if (!kind.startsWith('Command')) return [];
-    if (!status)
-      return [element('span', 'dim', session.status.read < session.status.last ? 'reading…' : 'no response')];
-    const latency = milliseconds === undefined ? '' : ` in ${milliseconds.toFixed(1)} ms`;
-    const outcome = element('span', status === 'Success' ? 'good' : 'bad', status + latency);
-    if (pairedTick === undefined || pairedTick === session.tick) return [outcome];
+  function pairedLinkOf({ kind, pairedTick }) {
+    if (pairedTick === undefined || pairedTick === session.tick) return '';
     const text = kind === 'CommandRequests' ? `answered at ${pairedTick}` : `asked at ${pairedTick}`;
-    return [outcome, button('link', () => session.seek(pairedTick), text)];
+    return button('link paired', () => session.go({ tick: pairedTick }), text);
   }
 
-  /** @param {import('./api.js').FeedRow} row */
-  function rowOf(row) {
-    const { kind, entity, type, peer, text } = row;
-    return element(
+  /** @param {import('./api.js').FeedRow} row @param {number} tick */
+  function rowOf(row, tick) {
+    const { kind, key, entity, type, peer, text } = row;
+    const names = [element('span', 'long', kind), element('span', 'short', shortKinds[kind])];
+    const made = element(
       'div',
       'row',
-      coloured(kind, element('span', 'kind', kind)),
-      entity ? button('link id', () => session.set({ entity }), entity) : element('span', 'id'),
-      type ? clipped('type', type) : '',
-      peer === undefined ? '' : clipped('pill peer', peer),
-      clipped('what dim', text ?? summarize(row)),
-      ...outcomeOf(row),
+      coloured(kind, element('span', 'kind', ...names)),
+      entity ? button('link id', () => session.go({ entity }), entity) : element('span', 'id'),
+      button(
+        'open',
+        () => session.go({ tick, item: key === session.item ? '' : key }),
+        type ? typeOf(type) : '',
+        peer === undefined ? '' : clipped('pill peer', peer),
+        clipped('what dim', text ?? summarize(row)),
+        kind.startsWith('Command') ? outcomeOf(row) : '',
+      ),
+      pairedLinkOf(row),
     );
+    made.ariaCurrent = String(key === session.item);
+    return made;
   }
 
   /** @param {[string, number]} kindAndCount */
@@ -70,11 +83,16 @@ export function feed(session) {
     async refresh() {
       if (byId('feed').hidden) return;
       const entity = onlySelected.checked ? session.entity : '';
-      const found = await ask({ tick: session.tick, entity, hide: [...hidden], ...list.window }, session.status.read);
+      const { tick, client, item, status } = session;
+      const found = await ask({ tick, client, entity, hide: [...hidden], ...list.window }, [status.read, item]);
       if (!found) return;
       const kinds = Object.entries(found.counts).filter(([kind, count]) => count > 0 || hidden.has(kind));
       fill(byId('feed-kinds'), kinds.map(switchOf));
-      list.show(found.total, found.rows.map(rowOf), 'Nothing to show in this tick.');
+      list.show(
+        found.total,
+        found.rows.map((row) => rowOf(row, tick)),
+        'Nothing to show in this tick.',
+      );
     },
     clear() {
       byId('feed-kinds').replaceChildren();

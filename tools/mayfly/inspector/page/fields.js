@@ -1,7 +1,7 @@
 /**
  * A scalar, or an empty list or message. `text` is the field's JSON, and is absent if this tick removed the field.
- * `before` is present if this tick changed the field.
- * @typedef {{path: string[], label: string, text?: string, before?: string, changed: boolean}} Field
+ * `before` is present if this tick changed the field, and `servers` if the server has another value than the client.
+ * @typedef {{path: string[], label: string, text?: string, before?: string, servers?: string, changed: boolean}} Field
  */
 
 /** @param {unknown} value @param {string[]} path @param {string} label @returns {Generator<Field>} */
@@ -20,19 +20,34 @@ function* leavesOf(value, path, label) {
   }
 }
 
+/**
+ * Marks each field whose text differs in `other`, and adds the fields that only `other` has.
+ * @param {Field[]} fields @param {unknown} other @param {(text: string | undefined) => Partial<Field>} markOf
+ */
+function compare(fields, other, markOf) {
+  const others = new Map([...leavesOf(other, [], '')].map((field) => [field.label, field]));
+  for (const field of fields) {
+    const text = others.get(field.label)?.text;
+    others.delete(field.label);
+    if (text !== field.text) Object.assign(field, markOf(text));
+  }
+  for (const { path, label, text } of others.values()) {
+    if (text !== '{}' && text !== '[]') fields.push({ path, label, changed: false, ...markOf(text) });
+  }
+}
+
 /** @param {import('./api.js').Valued} valued @returns {Field[]} */
-export function fieldsOf({ value, before }) {
+export function fieldsOf({ value, before, servers }) {
   if (value === undefined) return [];
   const fields = [...leavesOf(value, [], '')];
-  if (before === undefined) return fields;
-  const old = new Map([...leavesOf(before, [], '')].map((field) => [field.label, field]));
-  for (const field of fields) {
-    const oldText = old.get(field.label)?.text;
-    old.delete(field.label);
-    if (oldText !== field.text) Object.assign(field, { before: oldText, changed: true });
-  }
-  const gone = [...old.values()].filter(({ text }) => text !== '{}' && text !== '[]');
-  return [...fields, ...gone.map(({ path, label, text }) => ({ path, label, before: text, changed: true }))];
+  if (before !== undefined) compare(fields, before, (text) => ({ before: text, changed: true }));
+  if (servers !== undefined) compare(fields, servers, (text) => ({ servers: text ?? 'unset' }));
+  return fields;
+}
+
+/** @param {Field} field */
+export function describeField({ label, before, text }) {
+  return `${label} ${before === undefined ? '' : `${before} → `}${text ?? 'unset'}`;
 }
 
 /** One line with the whole value, or only its changed fields. @param {import('./api.js').Valued} valued */
@@ -40,7 +55,5 @@ export function summarize(valued) {
   const fields = fieldsOf(valued)
     .filter((field) => field.changed || valued.before === undefined)
     .slice(0, 100);
-  const describe = (/** @type {Field} */ { label, before, text }) =>
-    `${label} ${before === undefined ? '' : `${before} → `}${text ?? 'unset'}`;
-  return valued.error ?? fields.map(describe).join(', ');
+  return valued.error ?? fields.map(describeField).join(', ');
 }

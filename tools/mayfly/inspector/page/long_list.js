@@ -1,6 +1,5 @@
 import { element, fill } from './dom.js';
 
-const rowHeight = 24;
 /** Browsers limit an element's height, so a taller list is scaled down to this many pixels. */
 const tallest = 8_000_000;
 
@@ -10,9 +9,10 @@ export class LongList {
   #rows = element('div', 'window');
   #spacer = element('div', '', this.#rows);
 
-  /** @param {HTMLElement} box @param {() => void} onMove */
-  constructor(box, onMove) {
+  /** @param {HTMLElement} box @param {() => void} onMove @param {number} [rowHeight] As in the style sheet. */
+  constructor(box, onMove, rowHeight = 24) {
     this.box = box;
+    this.rowHeight = rowHeight;
     box.append(this.#spacer);
     box.addEventListener('scroll', onMove);
     new ResizeObserver(onMove).observe(box);
@@ -21,7 +21,7 @@ export class LongList {
   /** The rows to request. */
   get window() {
     const { scrollTop, scrollHeight, clientHeight } = this.box;
-    const count = Math.max(Math.floor(clientHeight / rowHeight), 1);
+    const count = Math.max(Math.floor(clientHeight / this.rowHeight), 1);
     const share = scrollTop / Math.max(scrollHeight - clientHeight, 1);
     return { first: Math.round(share * Math.max(this.#total - count, 0)), count };
   }
@@ -29,7 +29,7 @@ export class LongList {
   /** @param {number} total @param {Node[]} rows @param {string} ifEmpty */
   show(total, rows, ifEmpty) {
     this.#total = total;
-    this.#spacer.style.height = `${Math.min(total * rowHeight, tallest)}px`;
+    this.#spacer.style.height = `${Math.min(total * this.rowHeight, tallest)}px`;
     fill(this.#rows, total === 0 && ifEmpty ? [element('p', 'empty', ifEmpty)] : rows);
   }
 }

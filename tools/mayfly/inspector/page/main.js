@@ -1,83 +1,95 @@
-import { readAddress, writeAddress } from './address.js';
-import { ask, Refusal } from './api.js';
+import { Address } from './address.js';
+import { ask, NoAnswer, Refusal } from './api.js';
 import { bandwidth } from './bandwidth.js';
-import { bindKeys, bindTabs } from './controls.js';
+import { bindSettings, bindTabs, showSettings } from './controls.js';
 import { detail } from './detail.js';
-import { byId, element } from './dom.js';
 import { entityList } from './entity_list.js';
 import { feed } from './feed.js';
 import { fieldHistory } from './history.js';
+import { hitList } from './hit_list.js';
+import { itemView } from './item_view.js';
+import { bindKeys } from './keys.js';
+import { links } from './links.js';
 import { map } from './map.js';
+import { enterRoom } from './rooms.js';
 import { Session } from './session.js';
+import { showStatus } from './status.js';
 import { timeline } from './timeline.js';
-
-const stopped = 'mayfly inspect has stopped. What you see is the last that it sent.';
 
 /** Why the last refresh failed. @type {string[]} */
 let failures = [];
 let isStale = false;
 let isRefreshing = false;
 
-const session = new Session(await ask('status'), () => {
+const host = await ask('host');
+const session = new Session(await (host.hasRooms ? enterRoom(host.room) : ask('status')), () => {
   isStale = true;
-  writeAddress(session);
+  address.write();
   queueMicrotask(refresh);
 });
-const views = [timeline, map, entityList, detail, fieldHistory, feed, bandwidth].map((make) => make(session));
+const address = new Address(session);
+const views = [timeline, map, entityList, hitList, detail, fieldHistory, feed, itemView, bandwidth, links].map((make) =>
+  make(session),
+);
+let shownPlace = session.place;
 
 /** Runs one round of requests at a time, all for the same tick. Changes during a round trigger one more round. */
 async function refresh() {
   if (isRefreshing) return;
   isRefreshing = true;
   document.body.ariaBusy = 'true';
-  while (isStale) {
+  while (isStale && !session.stoppage) {
     isStale = false;
-    const { tick } = session;
+    const { place } = session;
+    showSettings(session);
     const outcomes = await Promise.allSettled(views.map((view) => view.refresh()));
-    failures = outcomes.flatMap((outcome, index) => {
-      if (outcome.status === 'fulfilled') return [];
-      if (outcome.reason instanceof Refusal) views[index].clear?.();
-      return [`Tick ${tick} cannot be shown: ${outcome.reason.message}`];
+    const reasons = outcomes.map((outcome) => (outcome.status === 'rejected' ? outcome.reason : null));
+    const loss = reasons.find(isLoss);
+    if (loss) {
+      await stop(loss);
+      break;
+    }
+    failures = reasons.flatMap((reason, index) => {
+      if (reason instanceof Refusal) views[index].clear?.();
+      return reason ? [`Tick ${place.tick} cannot be shown: ${reason.message}`] : [];
     });
-    document.body.dataset.tick = String(tick);
-    showStatus();
+    shownPlace = place;
+    document.body.dataset.tick = String(place.tick);
+    showStatus(session, failures);
     if (isStale) await new Promise(requestAnimationFrame);
   }
   document.body.ariaBusy = 'false';
   isRefreshing = false;
 }
 
-function showStatus() {
-  const { source, recorder, build, growing, stalled, notices, ticksPerSecond } = session.status;
-  const isLive = growing && !session.isDisconnected;
-  document.title = `${source} · Mayfly`;
-  byId('source').textContent = source;
-  Object.assign(byId('condition'), {
-    textContent: isLive ? (stalled ? 'waiting for the server' : 'live') : `a ${recorder}'s capture`,
-    className: `pill ${isLive && !stalled ? 'good' : ''}`,
-  });
-  byId('about').textContent = [build, `${Number(ticksPerSecond.toFixed(2))} ticks a second`]
-    .filter(Boolean)
-    .join(' · ');
-  const texts = [...new Set([...notices, ...(session.isDisconnected ? [stopped] : failures)])];
-  // Skip unchanged notices, or a screen reader would announce them again.
-  if (texts.join('') !== byId('notices').textContent)
-    byId('notices').replaceChildren(...texts.map((text) => element('p', '', text)));
+/** Whether the inspector has stopped, or has left this room. @param {unknown} reason */
+function isLoss(reason) {
+  return reason instanceof NoAnswer || (reason instanceof Refusal && reason.status === 410);
+}
+
+/** @param {Error} reason */
+async function stop(reason) {
+  session.stop(`${reason.message}. What you see is the last that it sent.`, shownPlace);
+  address.write();
+  showSettings(session);
+  showStatus(session, []);
+  // The timeline draws before it asks, so it may show a tick that never came.
+  await Promise.allSettled([views[0].refresh()]);
 }
 
 async function watchStatus() {
   try {
     const status = await ask('status');
-    if (session.isDisconnected) session.onChange();
-    session.isDisconnected = false;
+    if (session.stoppage) {
+      session.stoppage = '';
+      session.onChange();
+    }
     session.hear(status);
-  } catch {
-    session.isDisconnected = true;
-    if (session.motion !== 'paused') session.set({ motion: 'paused' });
-    showStatus();
+  } catch (reason) {
+    if (!session.stoppage) await stop(/** @type {Error} */ (reason));
   }
   const { growing, read, last } = session.status;
-  const isChanging = !session.isDisconnected && !document.hidden && (growing || read < last);
+  const isChanging = !session.stoppage && !document.hidden && (growing || read < last);
   setTimeout(watchStatus, !isChanging ? 500 : session.motion === 'following' ? 40 : 200);
 }
 
@@ -91,8 +103,9 @@ function keepTime(before) {
 }
 
 bindTabs(session);
+bindSettings(session);
 bindKeys(session);
-readAddress(session);
-window.onhashchange = () => readAddress(session);
+address.start();
+window.onpageshow = session.onChange;
 keepTime(performance.now());
 await watchStatus();

@@ -1,7 +1,7 @@
 import { asker } from './api.js';
 import { Camera, spanOf } from './camera.js';
 import { colourOfPeer, colourOfType } from './colours.js';
-import { byId, clipped, element, swatch } from './dom.js';
+import { byId, clipped, element, oneLine, swatch } from './dom.js';
 import { formatCount } from './format.js';
 import { paintMap } from './map_painter.js';
 import { longestClick, Surface } from './surface.js';
@@ -30,12 +30,14 @@ function showLegend(names, colours, groupOf) {
 export function map(session) {
   const surface = new Surface(byId('map-canvas', HTMLCanvasElement), redraw);
   const camera = new Camera(surface);
-  const [colouring, viewer, plane] = ['colouring', 'viewer', 'plane'].map((id) => byId(id, HTMLSelectElement));
+  const viewer = byId('viewer', HTMLSelectElement);
+  const { settings } = session;
   const ask = asker('map');
   /** @type {World | null} */
   let world = null;
-  /** The camera and the plane fit the whole world automatically, until the user changes them. */
-  let [isCameraAutomatic, isPlaneAutomatic] = [true, true];
+  /** The camera fits the whole world automatically, until the user moves it. */
+  let isCameraAutomatic = true;
+  let fittedPlane = '';
   let frame = 0;
   let [shownEntity, listedClients] = ['', ''];
 
@@ -49,9 +51,9 @@ export function map(session) {
       return;
     }
     const [names, groupOf, colourOf] =
-      session.colouring === 'type'
+      settings.colouring === 'type'
         ? [world.types, world.typeOf, colourOfType]
-        : [world.peers, session.colouring === 'server' ? world.serverOf : world.writerOf, colourOfPeer];
+        : [world.peers, settings.colouring === 'server' ? world.serverOf : world.writerOf, colourOfPeer];
     const colours = names.map(colourOf);
     paintMap(camera, world, { groupOf, colours, selected: indexOfSelected() });
     showLegend(names, colours, groupOf);
@@ -63,7 +65,8 @@ export function map(session) {
   }
 
   function fit() {
-    camera.axes = [...plane.value].map((letter) => 'xyz'.indexOf(letter));
+    fittedPlane = settings.plane;
+    camera.axes = [...(settings.plane || 'xz')].map((letter) => 'xyz'.indexOf(letter));
     if (world) camera.fit(world);
     redraw();
   }
@@ -72,9 +75,10 @@ export function map(session) {
   function keepInSight(shown) {
     const spans = [0, 1, 2].map((axis) => spanOf(shown, axis));
     const [, height, depth] = spans.map(([low, high]) => high - low);
-    const isTurned = isPlaneAutomatic && height + depth > 0;
-    if (isTurned) plane.value = depth === 0 ? 'xy' : 'xz';
-    isPlaneAutomatic &&= !isTurned;
+    if (!settings.plane && height + depth > 0) {
+      settings.plane = depth === 0 ? 'xy' : 'xz';
+      session.onChange();
+    }
     const isOutside = [0, 1].some(
       (corner) =>
         !isOnScreen(
@@ -84,7 +88,7 @@ export function map(session) {
           ),
         ),
     );
-    if (isTurned || isOutside) fit();
+    if (isOutside) fit();
   }
 
   /** @param {number[]} pixel */
@@ -108,18 +112,15 @@ export function map(session) {
     const choices = [{ number: 0, name: 'whole world' }, ...clients];
     if (!choices.some(({ number }) => number === session.client))
       choices.push({ number: session.client, name: 'not connected now' });
+    // A menu collapses runs of ordinary spaces.
+    const labelOf = (/** @type {string} */ name) => oneLine(name).replace(/^ | (?= |$)/g, '\u00a0');
     viewer.replaceChildren(
-      ...choices.map(({ number, name }) => new Option(name, String(number), false, number === session.client)),
+      ...choices.map(({ number, name }) => new Option(labelOf(name), String(number), false, number === session.client)),
     );
   }
 
   byId('by-server').hidden = session.status.server === 0;
-  colouring.onchange = () => session.set({ colouring: /** @type {typeof session.colouring} */ (colouring.value) });
-  viewer.onchange = () => session.set({ client: Number(viewer.value) });
-  plane.onchange = () => {
-    isPlaneAutomatic = false;
-    fit();
-  };
+  viewer.oninput = () => session.go({ client: Number(viewer.value) });
   byId('fit').onclick = () => {
     isCameraAutomatic = true;
     fit();
@@ -131,7 +132,7 @@ export function map(session) {
     },
     clicked(x, y) {
       const index = world ? camera.pick(world, x, y) : -1;
-      session.set({ entity: world && index >= 0 ? String(world.ids[index]) : '' });
+      session.go({ entity: world && index >= 0 ? String(world.ids[index]) : '' });
     },
   });
 
@@ -140,6 +141,7 @@ export function map(session) {
       world = (await ask({ tick: session.tick, client: session.client })) ?? world;
       if (!world) return;
       if (isCameraAutomatic) keepInSight(world);
+      if (fittedPlane !== settings.plane) fit();
       revealSelected(world);
       listClients(world);
       redraw();

@@ -98,6 +98,19 @@ function drawCircles({ surface }, { seen, labels }, { groupOf, colours, selected
   pen.globalAlpha = 1;
 }
 
+/** Joins each child to its parent. @param {Camera} camera @param {World} world @param {Visible} visible */
+function drawFamilies(camera, { points, parentOf }, { indexes, xs, ys, length }) {
+  const { pen } = camera.surface;
+  pen.beginPath();
+  for (let at = 0; at < length; ++at) {
+    if (parentOf[indexes[at]] === indexes[at]) continue;
+    const [x, y] = camera.pixelOf(points, parentOf[indexes[at]]);
+    pen.moveTo(xs[at], ys[at]);
+    pen.lineTo(x, y);
+  }
+  Object.assign(pen, { strokeStyle: theme('dim'), lineWidth: 1 }).stroke();
+}
+
 const layer = document.createElement('canvas');
 
 /** @param {Camera} camera @param {World} world @param {Colouring} colouring @param {Visible} visible */
@@ -129,6 +142,7 @@ export function paintMap(camera, world, colouring) {
   drawGrid(camera);
   for (const area of world.areas) drawArea(camera, area);
   const visible = findVisible(camera, world);
+  if (visible.length <= mostCircles) drawFamilies(camera, world, visible);
   (visible.length > mostCircles ? drawPixels : drawCircles)(camera, world, colouring, visible);
   if (selected < 0) return;
   const [x, y] = camera.pixelOf(world.points, selected);

@@ -17,14 +17,18 @@ export class TimeChart extends Surface {
     this.session = session;
     /** The position of the press, until a drag starts. @type {number | null} */
     let pressedAt = null;
+    /** One drag is one move. @type {PointerEvent | undefined} */
+    let press;
     canvas.onpointerdown = (event) => {
+      press = event;
       pressedAt = event.offsetX;
       canvas.setPointerCapture(event.pointerId);
-      session.seek(snap?.(event) ?? this.#tickAt(event.offsetX));
+      session.go({ tick: snap?.(event) ?? this.#tickAt(event.offsetX) }, press);
     };
     canvas.onpointermove = (event) => {
       if (pressedAt !== null && Math.abs(event.offsetX - pressedAt) > longestClick) pressedAt = null;
-      if (pressedAt === null && canvas.hasPointerCapture(event.pointerId)) session.seek(this.#tickAt(event.offsetX));
+      if (pressedAt === null && canvas.hasPointerCapture(event.pointerId))
+        session.go({ tick: this.#tickAt(event.offsetX) }, press);
     };
     canvas.addEventListener(
       'wheel',
@@ -68,6 +72,12 @@ export class TimeChart extends Surface {
   /** Greys out ticks that have yet to be read. @param {number} from @param {number} to */
   shade(from, to) {
     if (from < to) this.box('#8c9bab22', this.xOf(from), 0, this.xOf(to) - this.xOf(from), this.height);
+  }
+
+  /** Labels a level of the y axis, just below it. @param {string} text @param {number} y */
+  tag(text, y) {
+    this.box('#0e1319d0', 0, y + 1, this.pen.measureText(text).width + 10, 15);
+    this.label(theme('text'), text, 5, y + 9);
   }
 
   drawPlayhead() {

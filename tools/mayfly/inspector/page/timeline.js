@@ -1,13 +1,13 @@
 import { asker } from './api.js';
 import { theme } from './colours.js';
-import { byId, element, swatch } from './dom.js';
+import { byId, clipped, element, swatch } from './dom.js';
 import { formatTime } from './format.js';
 import { TimeChart } from './time_chart.js';
 
 const lanes = [
   { key: 'connections', title: 'Connections', colour: theme('good') },
-  { key: 'failures', title: 'Failed commands', colour: theme('bad') },
-  { key: 'authority', title: 'Authority changes', colour: theme('changed') },
+  { key: 'failures', title: 'Failures', colour: theme('bad') },
+  { key: 'authority', title: 'Authority', colour: theme('changed') },
   { key: 'marks', title: 'Marks', colour: theme('accent') },
 ];
 const laneHeight = 13;
@@ -20,7 +20,6 @@ export function timeline(session) {
   const ask = asker('markers');
   const chart = new TimeChart(byId('timeline-canvas', HTMLCanvasElement), session, (event) => markerAt(event)?.tick);
   const tickBox = byId('tick', HTMLInputElement);
-  const speed = byId('speed', HTMLSelectElement);
 
   /** @param {MouseEvent} event @returns {{tick: number, count: number, title: string} | undefined} */
   function markerAt({ offsetX, offsetY }) {
@@ -38,16 +37,15 @@ export function timeline(session) {
   byId('step-on').onclick = step(1);
   byId('play').onclick = () => session.togglePlay();
   byId('follow').onclick = () => session.goToEnd();
-  speed.onchange = () => session.set({ speed: Number(speed.value) });
   tickBox.onchange = () => {
-    session.seek(Number.isNaN(tickBox.valueAsNumber) ? session.tick : tickBox.valueAsNumber);
+    session.go({ tick: Number.isNaN(tickBox.valueAsNumber) ? session.tick : tickBox.valueAsNumber });
     tickBox.value = String(session.tick);
   };
   chart.canvas.onmousemove = (event) => {
     const marker = markerAt(event);
     chart.canvas.title = marker ? `${marker.title}: ${marker.count}, from tick ${marker.tick}` : '';
   };
-  byId('lanes').append(...lanes.map(({ title, colour }) => element('span', '', swatch(colour), title)));
+  byId('lanes').append(...lanes.map(({ title, colour }) => element('span', '', swatch(colour), clipped('', title))));
 
   function draw() {
     const { tick, status, motion } = session;
