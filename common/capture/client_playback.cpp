@@ -65,8 +65,8 @@ std::string ClientPlayback::warning() {
   if (!playback_.header().lists_outdated_rows()) return playback_.file().name() + ' ' + std::string(lacks_sent_values);
   const RecordedServer::Client* client = server()->find(connection_->client());
   if (client == nullptr) return {};
-  const auto count =
-      std::ranges::count_if(client->view.outdated(), [](const auto& row) { return row.second->is_substitute; });
+  const auto count = std::ranges::count_if(
+      client->view.states(), [](const auto& row) { return row.second.outdated && row.second.outdated->is_substitute; });
   if (count == 0) return {};
   return "the client was last sent " + std::to_string(count) + " of its components before " + playback_.file().name() +
          " began, so they have the capture's first values until they are sent again";

@@ -31,8 +31,8 @@ bool PastValues::load(const capture::Keyframe& keyframe, const Replica& replica)
 void PastValues::save(capture::Keyframe& keyframe) const {
   for (const auto& [key, value] : values_) {
     capture::PastValue& saved = *keyframe.add_past_values();
-    saved.set_entity(std::get<0>(key));
-    saved.set_component(std::get<1>(key));
+    saved.set_entity(key.first.first);
+    saved.set_component(key.first.second);
     saved.set_tick(value->tick);
     saved.mutable_columns()->Assign(value->row.columns.begin(), value->row.columns.end());
     saved.mutable_blobs()->Assign(value->row.blobs.begin(), value->row.blobs.end());
@@ -41,17 +41,17 @@ void PastValues::save(capture::Keyframe& keyframe) const {
 }
 
 void PastValues::add(std::uint64_t entity, std::uint32_t component, const std::shared_ptr<const PastValue>& value) {
-  values_.try_emplace({entity, component, value->tick}, value);
+  values_.try_emplace({{entity, component}, value->tick}, value);
 }
 
 const std::shared_ptr<const PastValue>& PastValues::at(std::uint64_t entity, std::uint32_t component,
                                                        std::uint64_t tick) const {
-  return values_.at({entity, component, tick});
+  return values_.at({{entity, component}, tick});
 }
 
 bool PastValues::copy_rows(const capture::ClientTick& news, const Replica& replica, bool are_substitutes) {
   return each_triple(news.outdated(), [&](std::uint64_t entity, std::uint32_t component, std::uint64_t tick) {
-    std::shared_ptr<const PastValue>& kept = values_[{entity, component, tick}];
+    std::shared_ptr<const PastValue>& kept = values_[{{entity, component}, tick}];
     if (kept) return true;
     const std::optional<RowRef> row = replica.find(entity, component);
     if (!row) return false;

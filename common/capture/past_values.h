@@ -1,14 +1,23 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <tuple>
+#include <utility>
 
+#include "base/flat_map.h"
 #include "mayfly/capture.pb.h"
 #include "protocol/replica.h"
 
 namespace mayfly::detail {
+
+/// An entity, and a component id.
+using RowKey = std::pair<std::uint64_t, std::uint32_t>;
+
+struct RowKeyHash {
+  std::size_t operator()(RowKey key) const { return IntegerHash{}(key.first ^ std::uint64_t{key.second} << 32U); }
+  std::size_t operator()(std::pair<RowKey, std::uint64_t> key) const { return (*this)(key.first) + 8 * key.second; }
+};
 
 /// A row as of an earlier tick. The clients that have it share one copy.
 struct PastValue {
@@ -35,8 +44,8 @@ class PastValues {
  private:
   [[nodiscard]] bool copy_rows(const capture::ClientTick& news, const Replica& replica, bool are_substitutes);
 
-  /// By entity, component id and tick.
-  std::map<std::tuple<std::uint64_t, std::uint32_t, std::uint64_t>, std::shared_ptr<const PastValue>> values_;
+  /// By row and tick.
+  tsl::robin_map<std::pair<RowKey, std::uint64_t>, std::shared_ptr<const PastValue>, RowKeyHash> values_;
 };
 
 }  // namespace mayfly::detail

@@ -12,6 +12,12 @@ bool RecordedView::has(std::uint64_t entity, std::uint32_t component) const {
   return found != components_.end() && std::ranges::find(found->second, component) != found->second.end();
 }
 
+const RecordedView::RowState& RecordedView::state_of(RowKey row) const {
+  static const RowState usual;
+  const auto found = states_.find(row);
+  return found != states_.end() ? found->second : usual;
+}
+
 void RecordedView::set_sees_all(bool sees_all, Replica& world) {
   if (sees_all == sees_all_) return;
   *this = {};
@@ -35,18 +41,19 @@ void RecordedView::save(capture::ClientTick& view, PastValues& values) const {
     view.add_entered(entity);
     for (const std::uint32_t component : components) add_pair(*view.mutable_shown(), entity, component);
   }
-  for (const auto& [key, value] : outdated_) {
-    add_triple(*view.mutable_outdated(), key.first, key.second, value->tick);
-    values.add(key.first, key.second, value);
+  for (const auto& [row, state] : states_) {
+    const auto [entity, component] = row;
+    if (state.is_unconfirmed) add_pair(*view.mutable_unconfirmed(), entity, component);
+    if (state.interval) add_triple(*view.mutable_intervals(), entity, component, state.interval->to_wire());
+    if (!state.outdated) continue;
+    add_triple(*view.mutable_outdated(), entity, component, state.outdated->tick);
+    values.add(entity, component, state.outdated);
   }
-  for (const auto& [entity, component] : unconfirmed_) add_pair(*view.mutable_unconfirmed(), entity, component);
-  for (const auto& [key, interval] : intervals_)
-    add_triple(*view.mutable_intervals(), key.first, key.second, interval.to_wire());
 }
 
 bool RecordedView::follow_contents(const capture::ClientTick& news) {
   const auto hide = [this](std::uint64_t entity, std::uint32_t component) {
-    forget({entity, component}, {entity, component});
+    states_.erase({entity, component});
     return std::erase(components_[entity], component) == 1;
   };
   const auto show = [this](std::uint64_t entity, std::uint32_t component) {
@@ -58,44 +65,37 @@ bool RecordedView::follow_contents(const capture::ClientTick& news) {
   if (!each_pair(news.hidden(), hide) || !each_pair(news.shown(), show)) return false;
   for (const auto* entities : {&news.departed(), &news.deleted()}) {
     for (const std::uint64_t entity : *entities) {
+      for (const std::uint32_t component : components_[entity]) states_.erase({entity, component});
       components_.erase(entity);
-      forget({entity, 0}, {entity, UINT32_MAX});
     }
   }
   return true;
 }
 
 bool RecordedView::follow_row_states(const capture::ClientTick& news, const PastValues& values) {
-  const auto erase_from = [](auto& rows) {
-    return [&rows](std::uint64_t entity, std::uint32_t component) {
-      rows.erase({entity, component});
+  const auto clear = [this](auto member) {
+    return [this, member](std::uint64_t entity, std::uint32_t component) {
+      if (auto found = states_.find({entity, component}); found != states_.end()) found.value().*member = {};
       return true;
     };
   };
-  const auto add_outdated = [&](std::uint64_t entity, std::uint32_t component, std::uint64_t tick) {
-    outdated_[{entity, component}] = values.at(entity, component, tick);
+  const auto set_outdated = [&](std::uint64_t entity, std::uint32_t component, std::uint64_t tick) {
+    states_[{entity, component}].outdated = values.at(entity, component, tick);
     return true;
   };
-  const auto add_unconfirmed = [this](std::uint64_t entity, std::uint32_t component) {
-    unconfirmed_.emplace(entity, component);
+  const auto set_unconfirmed = [this](std::uint64_t entity, std::uint32_t component) {
+    states_[{entity, component}].is_unconfirmed = true;
     return true;
   };
   // A row may be told its interval in the tick that removes it.
-  const auto add_interval = [this](std::uint64_t entity, std::uint32_t component, std::uint64_t interval) {
+  const auto set_interval = [this](std::uint64_t entity, std::uint32_t component, std::uint64_t interval) {
     if (has(entity, component))
-      intervals_[{entity, component}] = RowInterval::from_wire(static_cast<std::uint32_t>(interval));
+      states_[{entity, component}].interval = RowInterval::from_wire(static_cast<std::uint32_t>(interval));
     return true;
   };
-  return each_pair(news.caught_up(), erase_from(outdated_)) && each_triple(news.outdated(), add_outdated) &&
-         each_pair(news.confirmed(), erase_from(unconfirmed_)) && each_pair(news.unconfirmed(), add_unconfirmed) &&
-         each_triple(news.intervals(), add_interval);
-}
-
-void RecordedView::forget(Key first, Key last) {
-  const auto erase = [&](auto& rows) { rows.erase(rows.lower_bound(first), rows.upper_bound(last)); };
-  erase(outdated_);
-  erase(unconfirmed_);
-  erase(intervals_);
+  return each_pair(news.caught_up(), clear(&RowState::outdated)) && each_triple(news.outdated(), set_outdated) &&
+         each_pair(news.confirmed(), clear(&RowState::is_unconfirmed)) &&
+         each_pair(news.unconfirmed(), set_unconfirmed) && each_triple(news.intervals(), set_interval);
 }
 
 }  // namespace mayfly::detail

@@ -34,7 +34,7 @@ bool ViewEncoder::read_row_states() {
   if (client == nullptr) return false;
   view_ = &client->view;
   departed_.insert(client_tick_.departed().begin(), client_tick_.departed().end());
-  const auto insert_in = [](std::set<Pair>& rows) {
+  const auto insert_in = [](std::set<RowKey>& rows) {
     return [&rows](std::uint64_t entity, std::uint32_t component, auto... /*tick*/) {
       rows.emplace(entity, component);
       return true;
@@ -53,7 +53,7 @@ void ViewEncoder::add_table(const ChangeSet::TableDelta& delta) {
     if (!had(row) || departed_.contains(replica_.info(row).entity)) continue;
     if (!is_held_back(row)) encoder_.refresh_row(row, place, /*with_blobs=*/true);
     encoder_.remove_row(row, place);
-    removed_rows_.insert(pair_of(row));
+    removed_rows_.insert(key_of(row));
   }
   if (!client_tick_.sees_all()) return;
   for (const std::uint32_t place : delta.added) encoder_.add_row({delta.table, place}, place);
@@ -62,8 +62,8 @@ void ViewEncoder::add_table(const ChangeSet::TableDelta& delta) {
 bool ViewEncoder::had(RowRef row) const { return view_->has(replica_.info(row).entity, replica_.type(row).id); }
 
 bool ViewEncoder::is_held_back(RowRef row) const {
-  const Pair pair = pair_of(row);
-  return newly_outdated_.contains(pair) || (view_->outdated().contains(pair) && !caught_up_.contains(pair));
+  const RowKey key = key_of(row);
+  return newly_outdated_.contains(key) || (view_->state_of(key).outdated && !caught_up_.contains(key));
 }
 
 std::optional<RowRef> ViewEncoder::find_remaining(std::uint64_t entity, std::uint32_t component) const {
@@ -98,8 +98,8 @@ bool ViewEncoder::add_view_changes() {
 void ViewEncoder::add_updates() {
   // A row that is caught up may also have changed, and must be sent only once.
   std::erase_if(changed_, [this](RowRef row) {
-    const Pair pair = pair_of(row);
-    return caught_up_.contains(pair) || removed_rows_.contains(pair) || departed_.contains(pair.first);
+    const RowKey key = key_of(row);
+    return caught_up_.contains(key) || removed_rows_.contains(key) || departed_.contains(key.first);
   });
   for (const auto& [entity, component] : caught_up_) {
     if (const std::optional<RowRef> row = find_remaining(entity, component)) changed_.push_back(*row);
@@ -151,12 +151,10 @@ std::string encode_view(Replica& replica, const RecordedView& view) {
     if (record.id == 0 || !view.sees(record.id)) continue;
     encoder.add_entity(record.id);
     for (const RowRef row : record.rows) {
-      const RecordedView::Key key{record.id, replica.type(row).id};
-      if (!view.has(key.first, key.second)) continue;
-      const auto past = view.outdated().find(key);
-      encoder.add_row(row, row.place, past != view.outdated().end() ? past->second->row.view() : replica.view(row));
-      if (const auto told = view.intervals().find(key); told != view.intervals().end())
-        encoder.set_interval(row.table, row.place, told->second);
+      if (!view.has(record.id, replica.type(row).id)) continue;
+      const RecordedView::RowState& state = view.state_of({record.id, replica.type(row).id});
+      encoder.add_row(row, row.place, state.outdated ? state.outdated->row.view() : replica.view(row));
+      if (state.interval) encoder.set_interval(row.table, row.place, *state.interval);
     }
   }
   return encoder.finish();

@@ -25,11 +25,9 @@ class ViewEncoder {
   [[nodiscard]] const std::string& tick() const { return tick_; }
 
  private:
-  using Pair = RecordedView::Key;
-
   [[nodiscard]] bool read_row_states();
   void add_table(const ChangeSet::TableDelta& delta);
-  [[nodiscard]] Pair pair_of(RowRef row) const { return {replica_.info(row).entity, replica_.type(row).id}; }
+  [[nodiscard]] RowKey key_of(RowRef row) const { return {replica_.info(row).entity, replica_.type(row).id}; }
   [[nodiscard]] bool had(RowRef row) const;
   [[nodiscard]] bool is_held_back(RowRef row) const;
   /// Empty if this tick takes the row from the client.
@@ -48,10 +46,10 @@ class ViewEncoder {
   bool was_synchronized_;
   TickEncoder encoder_;
   std::vector<RowRef> changed_;
-  std::set<Pair> removed_rows_;
-  std::set<Pair> shown_rows_;
-  std::set<Pair> newly_outdated_;
-  std::set<Pair> caught_up_;
+  std::set<RowKey> removed_rows_;
+  std::set<RowKey> shown_rows_;
+  std::set<RowKey> newly_outdated_;
+  std::set<RowKey> caught_up_;
   std::set<std::uint64_t> departed_;
   std::string tick_;
 };

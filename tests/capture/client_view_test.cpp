@@ -2,7 +2,6 @@
 
 #include <map>
 #include <ranges>
-#include <set>
 
 #include "capture/client_playback.h"
 #include "capture/random_session.h"
@@ -13,7 +12,7 @@ namespace mayfly {
 namespace {
 
 /// The value and the interval of each row, by entity and component id.
-using Rows = std::map<detail::RecordedView::Key, std::pair<std::string, int>>;
+using Rows = std::map<detail::RowKey, std::pair<std::string, int>>;
 
 Rows rows_of(detail::Replica& replica) {
   Rows rows;
@@ -76,13 +75,13 @@ class ViewComparer {
   void compare(detail::RecordedClient& said, const detail::RecordedView& view) {
     Rows had = rows_of(own_.state().replica()->rows());
     Rows shown = rows_of(said.replica()->rows());
-    std::set<detail::RecordedView::Key> unknown = view.unconfirmed();
-    tally_.unconfirmed += static_cast<int>(unknown.size());
-    for (const auto& [key, value] : view.outdated()) {
-      ++(value->is_substitute ? tally_.substitutes : tally_.outdated);
-      if (value->is_substitute) unknown.insert(key);
+    for (const auto& [key, state] : view.states()) {
+      const bool is_substitute = state.outdated && state.outdated->is_substitute;
+      tally_.unconfirmed += state.is_unconfirmed ? 1 : 0;
+      if (state.outdated) ++(is_substitute ? tally_.substitutes : tally_.outdated);
+      ASSERT_TRUE(had.contains(key) && shown.contains(key));
+      if (state.is_unconfirmed || is_substitute) had[key].first = shown[key].first;
     }
-    for (const auto& key : unknown) had.at(key).first = shown.at(key).first;
     ASSERT_EQ(shown, had);
   }
 

@@ -74,12 +74,11 @@ TEST_F(Recording, ItSaysWhichTickOfEachRowAClientHad) {
   int outdated_count = 0;
   for (const auto& [tick, rows] : std::views::reverse(had)) {
     playback.seek_tick(tick);
-    const auto& outdated = static_cast<detail::RecordedServer&>(playback.state()).find(1)->view.outdated();
-    outdated_count += static_cast<int>(outdated.size());
+    const detail::RecordedView& view = static_cast<detail::RecordedServer&>(playback.state()).find(1)->view;
     for (const auto& [entity, value_tick] : rows) {
-      const auto found = outdated.find({entity, component_id<Health>});
-      ASSERT_EQ(found != outdated.end() ? found->second->tick : tick, value_tick)
-          << "entity " << entity << " in tick " << tick;
+      const auto& outdated = view.state_of({entity, component_id<Health>}).outdated;
+      outdated_count += outdated ? 1 : 0;
+      ASSERT_EQ(outdated ? outdated->tick : tick, value_tick) << "entity " << entity << " in tick " << tick;
     }
   }
   EXPECT_GT(outdated_count, 400);

@@ -18,7 +18,8 @@ function(add_page_test name case)
   set_tests_properties(Inspector.${name} PROPERTIES TIMEOUT 180 LABELS end_to_end FIXTURES_REQUIRED demo_capture ${ARGN})
 endfunction()
 
-foreach(case TheDemosCaptureShowsWhatStateGives EveryViewWorks AFileThatIsCutShortSaysSo OnlyItsOwnPageIsServed)
+foreach(case TheDemosCaptureShowsWhatStateGives EveryViewWorks AFileThatIsCutShortSaysSo OnlyItsOwnPageIsServed
+    TheLastFourRoomsStayOpen)
   add_page_test(${case} ${case})
 endforeach()
 foreach(case ALiveServerShowsWhatStateGives PlayersTextStaysText AHundredThousandEntities BadInputIsRefused)

@@ -249,6 +249,29 @@ const cases = {
       assert.equal(await (await fetch(url, { headers: { Range: `bytes=${range}` } })).text(), whole);
   },
 
+  async TheLastFourRoomsStayOpen() {
+    const host = await stage.serve('mayfly-server', '--dev', '--rooms', '--empty-time', '600', '--schema', arenaSchema);
+    const names = ['a', 'b', 'c', 'd', 'secret'];
+    for (const name of names)
+      stage.run('mayfly', 'rooms', 'create', host.url, '--room', name, ...(name === 'secret' ? ['--private'] : []));
+    const { url } = await stage.inspect(host.url, '--room', 'a');
+    const ask = (route, room) => fetch(`${url}api/${route}?room=${room}`);
+    const statusOf = async (room) => {
+      for (;;) {
+        const response = await ask('status', room);
+        if (response.status !== 503) return response.ok ? (await response.json()).room : response.status;
+      }
+    };
+    assert.equal(await statusOf(''), 'a');
+    for (const name of names.slice(1)) await ask('open', name);
+    assert.deepEqual(await Promise.all(names.map(statusOf)), [410, 'b', 'c', 'd', 'secret']);
+    await ask('open', 'absent');
+    assert.equal(await statusOf('absent'), 422);
+    assert.throws(() => stage.run('mayfly', 'inspect', host.url, '--room', 'absent', '--listen', '127.0.0.1:0'), {
+      status: 1,
+    });
+  },
+
   async BadInputIsRefused() {
     const refused = (status, pattern, ...args) =>
       assert.throws(() => stage.run('mayfly', 'inspect', ...args), { status, stderr: pattern });

@@ -30,8 +30,9 @@ Json describe_entity(const detail::JsonCodec& codec, const detail::Replica& repl
 void warn_of_datagrams(detail::ClientPlayback& client_playback, const Terminal& terminal) {
   if (client_playback.server() == nullptr || client_playback.connection() == nullptr) return;
   const detail::RecordedView& view = client_playback.server()->find(client_playback.connection()->client())->view;
-  if (view.unconfirmed().empty()) return;
-  terminal.warn("the client was last sent " + std::to_string(view.unconfirmed().size()) +
+  const auto count = std::ranges::count_if(view.states(), [](const auto& row) { return row.second.is_unconfirmed; });
+  if (count == 0) return;
+  terminal.warn("the client was last sent " + std::to_string(count) +
                 " of its components in datagrams; only its own capture says which of those arrived");
 }
 

@@ -53,12 +53,11 @@ void add_delivery(Cursor& cursor, detail::RowRef row, Json& component) {
   const detail::RecordedServer::Client* client = cursor.find_client(cursor.client());
   if (client == nullptr) return;
   const detail::ComponentType& type = cursor.world().type(row);
-  const detail::RecordedView::Key key{cursor.world().info(row).entity, type.id};
-  if (client->view.unconfirmed().contains(key)) component["unconfirmed"] = true;
-  const auto past = client->view.outdated().find(key);
-  if (past == client->view.outdated().end()) return;
-  component["asOf"] = past->second->tick;
-  if (past->second->is_substitute) component["substitute"] = true;
+  const detail::RecordedView::RowState& state = client->view.state_of({cursor.world().info(row).entity, type.id});
+  if (state.is_unconfirmed) component["unconfirmed"] = true;
+  if (!state.outdated) return;
+  component["asOf"] = state.outdated->tick;
+  if (state.outdated->is_substitute) component["substitute"] = true;
   if (Result<Json> servers = cursor.recording().codec().write(type, encode_row(type, cursor.world().view(row))))
     component["servers"] = std::move(*servers);
 }

@@ -12,7 +12,8 @@ ItemReader::ItemReader(const Recording& recording, Options options)
   const capture::Index::Entry& keyframe = recording.keyframe_before(options.first_tick);
   file_.go_to(keyframe.offset());
   moment_ = keyframe.moment();
-  if (keyframe.offset() != recording.keyframe_before(0).offset()) start_ = keyframe.moment().tick();
+  const bool is_first = &keyframe == &recording.keyframe_before(0) || moment_.connection() != recording.connection();
+  start_ = is_first ? 0 : moment_.tick();
 }
 
 bool ItemReader::next(const Observer& observe) {

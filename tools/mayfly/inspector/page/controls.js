@@ -39,6 +39,8 @@ export function showSettings({ settings, client, stoppage }) {
   }
   if (document.body.classList.contains('stopped') === Boolean(stoppage)) return;
   document.body.classList.toggle('stopped');
-  for (const control of document.querySelectorAll(':is(header, .bar) :is(button, input, select):not(#fit, dialog *)'))
+  for (const control of document.querySelectorAll(
+    ':is(header, .bar) :is(button, input, select):not(#fit, #choose-room, dialog *)',
+  ))
     control.toggleAttribute('disabled', Boolean(stoppage));
 }
