@@ -11,7 +11,7 @@ FROM debian:bookworm-slim
 RUN apt-get update && apt-get install --yes --no-install-recommends \
       ca-certificates curl libcpp-httplib0.11 libfmt9 libgnutls30 libhwy1 libnats3.4 libngtcp2-9 \
       libngtcp2-crypto-gnutls2 libpq5 libprometheus-cpp-core1.0 libprotobuf32 libspdlog1.10 libsqlite3-0 libssl3 libwslay1 \
-      libstdc++6 libtomlplusplus3 libzstd1 zlib1g \
+      libstdc++6 libtomlplusplus3 libutf8proc2 libzstd1 zlib1g \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /source/build/bin/fleet-* /source/build/bin/mayfly /source/build/bin/mayfly-server /usr/local/bin/
 COPY deploy/make-secrets /usr/local/bin/
