@@ -103,7 +103,9 @@ Result<> Client::Impl::prepare_replay(const std::string& url_text) {
   } catch (const CaptureError& failure) {
     return failure.error();
   }
-  if (!next_replayer_->warning().empty()) logger_->warn("{}", next_replayer_->warning());
+  for (const std::string& warning : next_replayer_->warnings()) {
+    if (!warning.empty()) logger_->warn("{}", warning);
+  }
   next_destination_.reset();
   return {};
 }

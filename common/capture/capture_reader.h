@@ -41,8 +41,6 @@ class CaptureReader {
   [[nodiscard]] const std::string& warning() const { return extent_->warning; }
   /// The error that stopped the rebuild before the end of the file, if any.
   [[nodiscard]] const std::optional<CaptureError>& damage() const { return extent_->damage; }
-  /// The offset of the last chunk read.
-  [[nodiscard]] std::uint64_t chunk_offset() const { return chunk_offset_; }
   /// The first keyframe after that chunk, or null.
   [[nodiscard]] const capture::Index::Entry* next_keyframe() const;
 

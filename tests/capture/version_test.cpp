@@ -8,20 +8,26 @@
 namespace mayfly {
 namespace {
 
-const std::string version_1 = MAYFLY_TEST_DATA "/captures/version-1/";
+std::string folder_of(int format) { return MAYFLY_TEST_DATA "/captures/version-" + std::to_string(format) + "/"; }
+
+struct StoredCaptures : ::testing::TestWithParam<int> {
+  const std::string data = folder_of(GetParam());
+};
+
+INSTANTIATE_TEST_SUITE_P(Formats, StoredCaptures, ::testing::Values(1, 2));
 
 /// The server's checksum after each tick.
-std::map<std::uint64_t, std::uint64_t> recorded_checksums() {
+std::map<std::uint64_t, std::uint64_t> recorded_checksums(const std::string& data) {
   std::map<std::uint64_t, std::uint64_t> checksums;
-  std::ifstream file(version_1 + "checksums.txt");
+  std::ifstream file(data + "checksums.txt");
   for (std::uint64_t tick = 0; file >> tick;) file >> checksums[tick];
   return checksums;
 }
 
-TEST(Version1, TheServersFilePlaysAndSeeks) {
-  const auto checksums = recorded_checksums();
+TEST_P(StoredCaptures, TheServersFilePlaysAndSeeks) {
+  const auto checksums = recorded_checksums(data);
   ASSERT_EQ(checksums.size(), 250U);
-  Viewer viewer(version_1 + "server.mayfly");
+  Viewer viewer(data + "server.mayfly");
   ASSERT_TRUE(viewer.started) << viewer.started.error().message;
   EXPECT_EQ(viewer.log.text(), "");
   for (const auto& [tick, checksum] : checksums) {
@@ -34,9 +40,9 @@ TEST(Version1, TheServersFilePlaysAndSeeks) {
   }
 }
 
-TEST(Version1, TheClientsFileGivesItsFramesAndAgreesWithTheServers) {
-  std::ifstream states(version_1 + "client-states.txt");
-  Viewer viewer(version_1 + "client.mayfly");
+TEST_P(StoredCaptures, TheClientsFileGivesItsFramesAndAgreesWithTheServers) {
+  std::ifstream states(data + "client-states.txt");
+  Viewer viewer(data + "client.mayfly");
   const std::vector<Diary::Page>& pages = viewer.keep_diary();
   viewer.play_to_end();
   std::size_t frame = 0;
@@ -44,21 +50,20 @@ TEST(Version1, TheClientsFileGivesItsFramesAndAgreesWithTheServers) {
     ASSERT_EQ(pages.at(frame).state, state) << "frame " << frame;
   EXPECT_GE(frame, 250U);
   Transcript said;
-  EXPECT_FALSE(tool::print_difference(version_1 + "server.mayfly", version_1 + "client.mayfly", false, said))
-      << said.text();
+  EXPECT_FALSE(tool::print_difference(data + "server.mayfly", data + "client.mayfly", false, said)) << said.text();
 }
 
 // Run it with --gtest_also_run_disabled_tests to make the files of a version that has not been released.
-TEST(Version1, DISABLED_Record) {
+TEST(NewestCaptures, DISABLED_Record) {
+  const std::string data = folder_of(2);
   const test::ScratchFolder folder;
   const RandomSession session(2);
-  std::filesystem::create_directories(version_1);
-  std::filesystem::copy("server.mayfly", version_1 + "server.mayfly",
-                        std::filesystem::copy_options::overwrite_existing);
-  std::filesystem::copy("even.mayfly", version_1 + "client.mayfly", std::filesystem::copy_options::overwrite_existing);
-  std::ofstream checksums(version_1 + "checksums.txt");
+  std::filesystem::create_directories(data);
+  std::filesystem::copy("server.mayfly", data + "server.mayfly", std::filesystem::copy_options::overwrite_existing);
+  std::filesystem::copy("even.mayfly", data + "client.mayfly", std::filesystem::copy_options::overwrite_existing);
+  std::ofstream checksums(data + "checksums.txt");
   for (const auto& [tick, checksum] : session.checksums) checksums << tick << ' ' << checksum << '\n';
-  std::ofstream states(version_1 + "client-states.txt");
+  std::ofstream states(data + "client-states.txt");
   for (const Diary::Page& page : session.diaries.at("even")) states << page.state << '\n';
   EXPECT_TRUE(checksums && states);
 }
