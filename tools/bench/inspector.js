@@ -30,16 +30,28 @@ async function measure(stage, file) {
   await goToTick(page, (first + last) >> 1);
   const step = await medianMilliseconds(() => page.keyboard.press('ArrowRight').then(drawn));
   const search = await medianMilliseconds((sample) => page.fill('#search', `e${sample + 1}`).then(drawn));
+  const wholeSearch = async (text) => {
+    const isDone = (text) =>
+      document.getElementById('search').value === text &&
+      document.body.ariaBusy === 'false' &&
+      /^[\d,]+ found/.test(document.getElementById('hit-count').textContent);
+    await page.fill('#search', text);
+    await page.waitForFunction(isDone, text, { timeout: 600_000 });
+  };
+  const word = await medianMilliseconds(() => wholeSearch('absent'), 1);
+  const comparison = await medianMilliseconds(() => wholeSearch('x<-1e6'), 1);
+  await page.fill('#search', '');
   await page.hover('#map-canvas');
   const zoom = await medianMilliseconds((sample) => page.mouse.wheel(0, sample % 2 ? 50 : -50).then(drawn));
   await selectFromList(page, '1');
+  await page.fill('#search', '');
   const history = await medianMilliseconds(async () => {
     await page.locator('#detail .field').first().click();
     await page.getByText('Previous change:').waitFor({ timeout: 600_000 });
   }, 1);
   await page.close();
   await inspector.stop('SIGTERM');
-  return { open, step, seek, search, zoom, history };
+  return { open, step, seek, search, word, comparison, zoom, history };
 }
 
 const stage = new Stage(process.argv[2]);

@@ -38,7 +38,7 @@ Values shown_by(Asker& ask, std::uint64_t tick, const std::string& client = "") 
 
 detail::TickRange ticks_in(Asker& ask) { return {ask("status")["first"].number(), ask("status")["last"].number()}; }
 
-/// The longest connection of a client's capture.
+/// The number of a capture's longest connection.
 std::string longest_connection(const std::string& file) {
   const detail::CaptureReader reader(file);
   const auto length = [](const auto& connection) { return connection.last_tick() - connection.first_tick(); };
@@ -119,7 +119,8 @@ TEST(InspectorProperties, AClientsFeedHasTheChangesThatReplayGivesForIt) {
         lines.insert(std::to_string(tick) + " " + kind + " " + line["entity"].text() + " " + line["type"].text());
     };
     Transcript said;
-    tool::print_lines({"server.mayfly", "2"}, {}, said);
+    const std::string client = longest_connection("server.mayfly");
+    tool::print_lines({"server.mayfly", client}, {}, said);
     std::multiset<std::string> expected;
     for (const std::string& text : said.lines) {
       const Answer line(detail::parse_json(text).root);
@@ -129,8 +130,8 @@ TEST(InspectorProperties, AClientsFeedHasTheChangesThatReplayGivesForIt) {
     std::multiset<std::string> shown;
     const detail::Playback playback("server.mayfly");
     for (std::uint64_t tick = 1; tick <= 250; ++tick) {
-      if (tick >= playback.connection("2").last_tick() && tick != 250) break;
-      for (const Answer& row : ask.at(tick, "feed", {{"client", "2"}})["rows"].items()) add(shown, tick, row);
+      if (tick >= playback.connection(client).last_tick() && tick != 250) break;
+      for (const Answer& row : ask.at(tick, "feed", {{"client", client}})["rows"].items()) add(shown, tick, row);
     }
     EXPECT_EQ(shown, expected);
   });
@@ -140,7 +141,7 @@ TEST(InspectorProperties, AWholeSearchFindsWhatSearchingEachTickDoes) {
   std::size_t hit_count = 0;
   for_each_capture([&](Asker& ask, const tool::Excerpt& source, Dice& dice) {
     const detail::TickRange ticks = ticks_in(ask);
-    const std::string client = source.client.empty() && dice.one_in(2) ? "2" : "";
+    const std::string client = source.client.empty() && dice.one_in(2) ? longest_connection(source.file) : "";
     std::vector<std::string> searches{"x>0 health", "open=true", "slow", "x<5 bag"};
     const std::string search = dice.pick(searches);
     std::set<std::pair<std::uint64_t, std::string>> expected;

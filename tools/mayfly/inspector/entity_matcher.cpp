@@ -4,24 +4,38 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
+#include "plain_text.h"
 #include "schema/row_codec.h"
 #include "value_matcher.h"
 
 namespace mayfly::tool {
 namespace {
 
-/// The folded path of a column that JSON prints as a number of its own. Empty for any other.
-std::string path_of_number(const detail::ComponentType& type, const detail::Column& column) {
-  if (column.type == detail::ValueType::Bool || column.type == detail::ValueType::Enum) return {};
+/// The folded path of the field that these field numbers lead to. Empty if JSON has a special form for it.
+std::string path_of(const detail::ComponentType& type, const std::vector<std::uint32_t>& numbers) {
   std::string path = type.name;
   const detail::MessageType* message = type.message;
-  for (const std::uint32_t number : column.path) {
+  for (const std::uint32_t number : numbers) {
     if (message->name.starts_with("google.protobuf.")) return {};
     const detail::FieldType& field = *message->find(number);
     path += '.' + field.name;
     message = field.message;
   }
   return fold_case(path);
+}
+
+/// Empty unless JSON prints the column as a number.
+std::string path_of_number(const detail::ComponentType& type, const detail::Column& column) {
+  const bool is_number = column.type != detail::ValueType::Bool && column.type != detail::ValueType::Enum;
+  return is_number ? path_of(type, column.path) : "";
+}
+
+/// Empty unless the blob is a plain string.
+std::string path_of_text(const detail::ComponentType& type, const detail::Blob& blob) {
+  if (!is_plain_text(blob)) return {};
+  std::vector<std::uint32_t> numbers = blob.parent_path;
+  numbers.push_back(blob.numbers.front());
+  return path_of(type, numbers);
 }
 
 ExactNumber number_in(const detail::Column& column, std::int64_t value) {
@@ -75,19 +89,27 @@ auto EntityMatcher::match_numbers(const detail::Replica& replica, detail::RowRef
 }
 
 auto EntityMatcher::match_others(const detail::Replica& replica, detail::RowRef row) -> Mask {
+  Mask matched = match_json(replica, row);
+  for (const auto& [index, terms] : plans_[row.table].texts)
+    matched |= query_.match_text(plain_text_in(replica.view(row).blobs[index]), terms);
+  return matched;
+}
+
+auto EntityMatcher::match_json(const detail::Replica& replica, detail::RowRef row) -> Mask {
   constexpr std::size_t max_known_bytes = std::size_t{16} << 20U;
   constexpr std::size_t bytes_per_entry = 64;
   TablePlan& plan = plans_[row.table];
-  if (!plan.has_others) return 0;
+  if (plan.other_columns.empty() && plan.other_blobs.empty()) return 0;
   const detail::RowView values = replica.view(row);
   std::string key;
   for (const std::uint32_t column : plan.other_columns) key += std::to_string(values.columns[column]) + ' ';
-  for (const std::string& blob : values.blobs) key.append(std::to_string(blob.size())).append(" ").append(blob);
+  for (const std::uint32_t blob : plan.other_blobs)
+    key.append(std::to_string(values.blobs[blob].size())).append(" ").append(values.blobs[blob]);
   if (const auto found = plan.known.find(key); found != plan.known.end()) return found->second;
 
   const detail::ComponentType& type = replica.type(row);
   const Result<detail::Json> value = recording_.codec().write(type, encode_row(type, values));
-  const Mask matched = value ? match_value(query_, *type.message, *value, plan.number_paths) : Mask{0};
+  const Mask matched = value ? match_value(query_, *type.message, *value, plan.plain_paths) : Mask{0};
   if (known_bytes_ < max_known_bytes) {
     known_bytes_ += key.size() + bytes_per_entry;
     plan.known.emplace(std::move(key), matched);
@@ -96,7 +118,8 @@ auto EntityMatcher::match_others(const detail::Replica& replica, detail::RowRef 
 }
 
 bool EntityMatcher::looks_at(std::uint32_t table) const {
-  return plans_[table].has_others || !plans_[table].compared.empty();
+  const TablePlan& plan = plans_[table];
+  return !plan.compared.empty() || !plan.texts.empty() || !plan.other_columns.empty() || !plan.other_blobs.empty();
 }
 
 bool EntityMatcher::changes_others(std::uint32_t table, detail::Leaves leaves) const {
@@ -115,9 +138,17 @@ auto EntityMatcher::plan(const detail::ComponentType& type) const -> TablePlan {
     }
     if (const Mask terms = query_.terms_for(path) & query_.numeric_terms(); terms != 0)
       plan.compared.emplace_back(index, terms);
-    plan.number_paths.insert(std::move(path));
+    plan.plain_paths.insert(std::move(path));
   }
-  plan.has_others = !plan.other_columns.empty() || !type.blobs.empty();
+  for (std::uint32_t index = 0; index < type.blobs.size(); ++index) {
+    std::string path = path_of_text(type, type.blobs[index]);
+    if (path.empty()) {
+      plan.other_blobs.push_back(index);
+      continue;
+    }
+    if (const Mask terms = query_.terms_for(path); terms != 0) plan.texts.emplace_back(index, terms);
+    plan.plain_paths.insert(std::move(path));
+  }
   return plan;
 }
 

@@ -15,7 +15,8 @@ namespace mayfly::tool {
 /// Matches entities against a search. An entity matches if each term is its id, or fits one of its components: by the
 /// component's name, its writer's name or one of its values.
 ///
-/// Numbers in columns change all the time, so they are compared directly. Only the other fields go through JSON.
+/// Most fields are plain numbers and strings, which are compared directly. Only the rest go through JSON, which is
+/// slow.
 class EntityMatcher {
  public:
   using Mask = SearchQuery::Mask;
@@ -40,15 +41,18 @@ class EntityMatcher {
     Mask name = 0;
     /// The columns of numbers that some term applies to, with those terms.
     std::vector<std::pair<std::size_t, Mask>> compared;
-    /// The paths of all the columns of numbers.
-    std::set<std::string> number_paths;
+    /// The same for the blobs that are plain strings.
+    std::vector<std::pair<std::size_t, Mask>> texts;
+    /// The paths of all the plain numbers and strings.
+    std::set<std::string> plain_paths;
     std::vector<std::uint32_t> other_columns;
-    bool has_others = false;
-    /// The results of match_others(), by the bytes that decide them.
+    std::vector<std::uint32_t> other_blobs;
+    /// The results of match_json(), by the bytes that decide them.
     std::unordered_map<std::string, Mask> known;
   };
 
   [[nodiscard]] TablePlan plan(const detail::ComponentType& type) const;
+  [[nodiscard]] Mask match_json(const detail::Replica& replica, detail::RowRef row);
   [[nodiscard]] Mask match_peer(std::uint64_t peer);
 
   const Recording& recording_;

@@ -109,7 +109,9 @@ void EntitySearch::review_changed() {
 }
 
 void EntitySearch::open_hit(std::uint64_t entity) {
-  if (!open_.try_emplace(entity, count_).second || count_++ >= max_hits_) return;
+  if (!open_.try_emplace(entity, count_).second) return;
+  ++count_;
+  if (hits_.size() == max_hits_) return;
   detail::Replica& replica = playhead_.world().entities().contains(entity) ? playhead_.world() : playhead_.shown();
   const EntitySummary summary = summarizer_.summarize(replica, replica.entities().at(entity));
   hits_.push_back({entity, std::string(summary.name), summarizer_.types()[summary.type], tick_});

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "mayfly/reactive/standard.h"
-#include "schema/message_type.h"
-#include "schema/wire.h"
+#include "plain_text.h"
 
 namespace mayfly::tool {
 namespace {
@@ -13,9 +12,9 @@ std::vector<std::optional<std::size_t>> find_text_field(const detail::SchemaMode
   std::vector<std::optional<std::size_t>> blobs(model.components().size());
   for (const detail::ComponentType& type : model.components()) {
     for (std::size_t index = 0; index < type.blobs.size(); ++index) {
-      const detail::FieldType& field = *type.blobs[index].parent->find(type.blobs[index].numbers.front());
-      const bool is_text = field.type == detail::ValueType::String && field.shape == detail::Shape::Plain;
-      if (is_text && field.name == name && type.blobs[index].parent_path.empty()) blobs[type.index] = index;
+      const detail::Blob& blob = type.blobs[index];
+      if (is_plain_text(blob) && blob.parent_path.empty() && blob.parent->find(blob.numbers.front())->name == name)
+        blobs[type.index] = index;
     }
   }
   return blobs;
@@ -23,13 +22,7 @@ std::vector<std::optional<std::size_t>> find_text_field(const detail::SchemaMode
 
 /// Empty if the row has no such field.
 std::string_view text_of(detail::RowView row, std::optional<std::size_t> blob) {
-  std::string_view text;
-  if (!blob) return text;
-  detail::each_field(row.blobs[*blob], [&text](const detail::WireField& field) {
-    text = field.payload;
-    return true;
-  });
-  return text;
+  return blob ? plain_text_in(row.blobs[*blob]) : std::string_view();
 }
 
 std::string join_names(const detail::SchemaModel& model, const std::vector<std::uint32_t>& tables) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -26,12 +27,14 @@ Json summarize(Cursor& cursor, const EntitySummary& entity) {
 std::vector<TreeRow> find_matches(Cursor& cursor, const std::vector<const EntitySummary*>& entities,
                                   const SearchQuery& search) {
   EntityMatcher matcher(cursor.recording(), search);
-  std::vector<TreeRow> rows;
+  std::array<std::vector<TreeRow>, 3> by_rank;
   for (const EntitySummary* entity : entities) {
-    if (matcher.matches(cursor.shown(), cursor.world(), entity->id)) rows.push_back({entity});
+    if (!matcher.matches(cursor.shown(), cursor.world(), entity->id)) continue;
+    const bool is_named = search.match_text(entity->name) != 0;
+    by_rank.at(search.match_id(entity->id) == search.all() ? 0 : is_named ? 1 : 2).push_back({entity});
   }
-  std::ranges::stable_partition(rows, [&](TreeRow row) { return search.match_text(row.entity->name) != 0; });
-  std::ranges::stable_partition(rows, [&](TreeRow row) { return search.match_id(row.entity->id) == search.all(); });
+  std::vector<TreeRow> rows;
+  for (const std::vector<TreeRow>& rank : by_rank) rows.insert(rows.end(), rank.begin(), rank.end());
   return rows;
 }
 
