@@ -229,7 +229,10 @@ try {
   const tab = await browser.openTab();
   await tab.setViewport({ width: Number(width), height: Number(width) > 1000 ? 1080 : 600 });
   const page = new InspectorPage(tab, folder && { folder, prefix: `inspector-${browserName}-${width}` });
+  // These start processes of their own, and tests without a browser cover their routes.
+  const slowJobs = [jobs.pickARoom, jobs.learnThatFormat1LacksIt];
   for (const [name, job] of Object.entries(jobs)) {
+    if (!folder && slowJobs.includes(job)) continue;
     console.log(name);
     await job(page, inspector);
   }

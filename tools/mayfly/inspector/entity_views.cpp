@@ -128,8 +128,8 @@ Json describe_entity(Cursor& cursor, std::uint64_t entity) {
   // List Access, Interest and similar components last, since they are long and rarely of interest.
   std::ranges::sort(rows, {}, [&world](detail::RowRef row) {
     const std::uint32_t id = world.type(row).id;
-    const bool is_pose = id == component_id<Rotation> || id == component_id<Parent>;
-    return std::pair(id > component_id<Metadata> && id < detail::first_game_component_id && !is_pose, id);
+    return std::pair(
+        id > component_id<Metadata> && id < detail::first_game_component_id && id != component_id<Rotation>, id);
   });
   for (const detail::RowRef row : rows) {
     Json component = describe_component(cursor, row);

@@ -31,13 +31,13 @@ export function hitList(session) {
   /** @param {Hit} hit */
   function itemRowOf(hit) {
     const { kind, key, tick, type, peer, text } = hit;
-    const what = kind.startsWith('Command') ? outcomeOf(hit) : clipped('dim', text ?? '');
+    const what = kind.startsWith('Command') ? outcomeOf(hit) : text ? clipped('dim', text) : '';
     return button(
       'row hit',
       // A mark's place among those of its tick is not known here.
       () => session.go({ tick, item: kind === 'Mark' ? '' : key }),
       element('span', '', coloured(kind, clipped('', type ? shortName(type) : kind)), clipped('dim', peer ?? '')),
-      element('span', '', element('span', 'dim when', `${tick} ·`), what),
+      element('span', '', element('span', 'dim when', what ? `${tick} ·` : String(tick)), what),
     );
   }
 
