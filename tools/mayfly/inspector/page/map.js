@@ -28,7 +28,7 @@ function showLegend(names, colours, groupOf) {
 
 /** @param {import('./session.js').Session} session @returns {import('./session.js').View} */
 export function map(session) {
-  const surface = new Surface(byId('map-canvas', HTMLCanvasElement), redraw);
+  const surface = new Surface(byId('map-canvas', HTMLCanvasElement), () => (isCameraAutomatic ? fit() : redraw()));
   const camera = new Camera(surface);
   const viewer = byId('viewer', HTMLSelectElement);
   const { settings } = session;
