@@ -1,5 +1,6 @@
 // Usage: node inspector_test.js BIN_FOLDER SAMPLE_PROGRAM chromium|firefox WIDTH [SCREENSHOT_FOLDER].
-// Does a developer's jobs in the inspector, on the capture that tests/tools/inspector/sample.h describes.
+// Does a developer's jobs in the inspector, on the capture that tests/tools/inspector/sample.h describes. With no
+// folder, it does only a few of them.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
@@ -229,10 +230,9 @@ try {
   const tab = await browser.openTab();
   await tab.setViewport({ width: Number(width), height: Number(width) > 1000 ? 1080 : 600 });
   const page = new InspectorPage(tab, folder && { folder, prefix: `inspector-${browserName}-${width}` });
-  // These start processes of their own, and tests without a browser cover their routes.
-  const slowJobs = [jobs.pickARoom, jobs.learnThatFormat1LacksIt];
+  const quickJobs = [jobs.readAFailedCommand, jobs.searchTheWholeCapture, jobs.seeWhatAClientHad, jobs.goBack];
   for (const [name, job] of Object.entries(jobs)) {
-    if (!folder && slowJobs.includes(job)) continue;
+    if (!folder && !quickJobs.includes(job)) continue;
     console.log(name);
     await job(page, inspector);
   }
