@@ -135,6 +135,8 @@ Result<NatsOptions> make_options(const ClusterOptions& options, const std::vecto
   natsOptions_SetPingInterval(made, 400);
   natsOptions_SetMaxPingsOut(made, 3);
   natsOptions_SetWriteDeadline(made, 1000);
+  // Messages are published from a thread of ours, so the library's own would only add a wait.
+  natsOptions_SetSendAsap(made, true);
   natsOptions_SetErrorHandler(made, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
   natsOptions_SetSecure(made, urls.front().url.scheme == "tls");
   if (!options.authority_file.empty() &&

@@ -23,21 +23,25 @@ public static class Rules
         }
     }
 
-    public static void Serve(string url, Action<string> onReady, CancellationToken stop)
+    static void Work(string url, Action<string> onReady, CancellationToken stop)
     {
-        using (var host = new Host(url))
         using (var worker = new Client(GameSchema.Instance, new ClientOptions { JoinText = "rules worker" }))
         {
-            worker.Connect(host.Url);
+            worker.Connect(url);
             for (; !stop.IsCancellationRequested; worker.EndFrame())
             {
                 worker.Wait(TimeSpan.FromSeconds(1.0 / 60));
                 Frame frame = worker.BeginFrame();
                 if (frame.Disconnected) return;
-                if (frame.Synchronized) onReady(host.Url);
+                if (frame.Synchronized) onReady(url);
                 HandleAttacks(worker.World);
             }
         }
+    }
+
+    public static void Serve(string url, Action<string> onReady, CancellationToken stop)
+    {
+        using (var host = new Host(url)) Work(host.Url, onReady, stop);
     }
 
     static void Main(string[] arguments)
@@ -45,11 +49,12 @@ public static class Rules
         var stop = new CancellationTokenSource();
 #if NET
         // Otherwise mayfly-server would outlive this process.
-        using var onTerminate = PosixSignalRegistration.Create(PosixSignal.SIGTERM, signal =>
+        void OnTerminate(PosixSignalContext signal)
         {
             signal.Cancel = true;
             stop.Cancel();
-        });
+        }
+        using var registration = PosixSignalRegistration.Create(PosixSignal.SIGTERM, OnTerminate);
 #endif
         Serve(arguments.Length > 0 ? arguments[0] : "tcp://127.0.0.1:7777", Console.WriteLine, stop.Token);
     }
