@@ -10,7 +10,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ['**/*.mjs'],
+    files: ['**/*.mjs', 'tools/mayfly/new/templates/**/*.js'],
     languageOptions: { globals: globals.node },
     rules: { 'no-unused-vars': ['error', { args: 'none' }] },
   },

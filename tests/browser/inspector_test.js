@@ -41,6 +41,12 @@ const jobs = {
     await page.type('#search', 'latency>');
     await page.find('#entity-list', 'latency> needs a value');
     assert.equal(await page.text('#notices'), '');
+    const framesWithHits = await page.tab.$eval('#hits', async (hits) => {
+      let count = 0;
+      for (let frame = 0; frame < 20; frame++, await new Promise(requestAnimationFrame)) count += hits.hidden ? 0 : 1;
+      return count;
+    });
+    assert.equal(framesWithHits, 0);
     await page.type('#search', 'status=failed latency>500');
     assert.equal(await page.click('#hit-list .hit', 'ApplicationError'), 130);
     assert.match(await page.text('#item .request pre'), /END OF SPEECH/);

@@ -15,7 +15,7 @@ declare -A urls=() processes=()
 
 listen=$(printf '%s://127.0.0.1:0,' "${schemes[@]}")
 "$bin/arena-server" "${credentials[@]}" --listen "${listen%,}" --players 12 --seconds "$seconds" --send-threads 2 \
-  --link-cut-every 30 --link-datagram-loss 0.02 --link-seed "${MAYFLY_SEED:-1}" --resume-grace 5 --flight-recorder 10 \
+  --link-cut-every $((seconds < 30 ? seconds : 30)) --link-datagram-loss 0.02 --link-seed "${MAYFLY_SEED:-1}" --resume-grace 10 --flight-recorder 10 \
   >"$scratch/server.out" 2>"$scratch/server.log" &
 processes[server]=$!
 for scheme in "${schemes[@]}"; do urls[$scheme]=$(await_text "$scratch/server.log" "\b$scheme://[0-9.:]*" | head -1); done
@@ -49,9 +49,9 @@ signals=(KILL INT)
 until is_over; do
   sample >>"$scratch/samples"
   status=0
-  timeout --foreground --signal "${signals[visits % 2]}" 2 \
+  timeout --foreground --preserve-status --signal "${signals[visits % 2]}" 2 \
     "$bin/arena-client" "${urls[${schemes[visits % 5]}]}" --name "visitor-$((visits % 7))" &>"$scratch/visitor.log" || status=$?
-  ((status == 124 || status == 137)) || is_over || fail "A visitor has ended early: $(cat "$scratch/visitor.log")"
+  ((status == 0 || status == 128 + $(kill -l "${signals[visits % 2]}"))) || is_over || fail "A visitor gave status $status: $(cat "$scratch/visitor.log")"
   visits=$((visits + 1))
 done
 
@@ -62,6 +62,7 @@ state=$(grep '^state ' "$scratch/server.out")
 for name in "${!processes[@]}"; do
   grep -qx "$state" "$scratch/$name.out" || fail "$name does not hold the server's $state."
 done
-echo "All $((${#processes[@]} - 1)) players hold the server's $state, after $visits visitors and" \
-  "$(grep -c ' is back, ' "$scratch/server.log" || true) resumes."
+joins=$(grep -c 'visitor-. joined' "$scratch/server.log") || fail "No visitor has joined."
+resumes=$(grep -c ' is back, ' "$scratch/server.log") || fail "No player has resumed."
+echo "All $((${#processes[@]} - 1)) players hold the server's $state, after $resumes resumes. Of $visits visitors, $joins joined."
 ((seconds < 300)) || jq --raw-input --raw-output --null-input --from-file "$root/tests/soak/growth.jq" "$scratch/samples"

@@ -10,14 +10,17 @@ seed=${MAYFLY_SEED:-$((SRANDOM % 1000000000))}
 mkdir -p "$logs"
 echo "The first seed is $seed, and the logs are in $logs."
 declare -A counts=() durations=()
+# `timeout` gives a job a process group of its own, which Ctrl-C does not reach.
+trap 'jobs -pr | xargs -r kill; wait' EXIT
 
-# Usage: job COUNT UNIT COMMAND... Runs it on the next COUNT seeds, unless its last run took longer than the time left.
+# Usage: job COUNT UNIT COMMAND... Runs it on the next COUNT seeds. Each job runs once, and again while there is time.
 job() {
   local unit=$2 start=$SECONDS log=$logs/$part.log
-  [[ ! -v failure ]] && ((start + ${durations[$unit]:-0} < deadline)) || return 0
+  [[ ! -v failure ]] || return 0
+  [[ ! -v "durations[$unit]" ]] || ((start + ${durations[$unit]} < deadline)) || return 0
   # Twice the part's time, and time for a slow machine, is a hang.
-  if ! MAYFLY_SEED=$seed MAYFLY_SEEDS=$1 timeout --kill-after 20 $((2 * share + 600)) "${@:3}" &>"$log" </dev/null ||
-    compgen -G "$logs/race.*" >/dev/null; then
+  MAYFLY_SEED=$seed MAYFLY_SEEDS=$1 timeout --kill-after 20 $((2 * share + 600)) "${@:3}" &>"$log" </dev/null &
+  if ! wait $! || compgen -G "$logs/race.*" >/dev/null; then
     failure="MAYFLY_SEED=$seed MAYFLY_SEEDS=$1 ${*:3}"
     tail --lines=40 "$log" >&2
     return 0
@@ -60,7 +63,7 @@ clients() {
 }
 
 races() {
-  local -x TSAN_OPTIONS="log_path=$logs/race suppressions=$PWD/tests/races.supp"
+  local -x TSAN_OPTIONS="log_path=$logs/race"
   job 1 "runs of the tests of threads" env -u MAYFLY_SEEDS ctest --preset races
   job 60 "seconds of mixed clients" tests/soak/mixed_clients.sh build build-races/bin 60
   kill_loops build-races

@@ -49,7 +49,7 @@ Result<fs::path> find_package(const NewProjectOptions& options) {
   const fs::path installed =
       detail::program_path().parent_path().parent_path() / "share" / "mayfly" /
       (options.language == "csharp" ? "Mayfly." MAYFLY_VERSION ".nupkg" : "mayfly-client-" MAYFLY_VERSION ".tgz");
-  const fs::path package = options.package.empty() ? installed : detail::to_path(options.package);
+  fs::path package = options.package.empty() ? installed : detail::to_path(options.package);
   if (detail::lower_case(detail::to_utf8(package.extension())) != installed.extension())
     return Error{ErrorCode::InvalidArgument, "--package must be a file such as " + shown(installed.filename())};
   if (fs::is_regular_file(package)) return package;

@@ -34,7 +34,7 @@ export function entityList(session) {
     const colour = colouring === 'type' ? colourOfType(type) : colourOfPeer(colouring === 'server' ? server : writer);
     const row = button(
       'row',
-      () => session.go({ entity: id }),
+      () => session.go({ entity: id, item: '' }),
       swatch(colour),
       element('span', 'id', id),
       name && clipped('name', name),

@@ -15,6 +15,8 @@ export function hitList(session) {
   const list = new LongList(byId('hit-list'), session.onChange, 40);
   const poller = new Poller(session.onChange);
   const ask = asker('search');
+  /** Showing the list to ask again would resize it, and so cause another refresh. */
+  let refused = '';
   byId('search').addEventListener('input', () => (list.box.scrollTop = 0));
 
   /** @param {Hit} hit */
@@ -44,7 +46,7 @@ export function hitList(session) {
   return {
     async refresh() {
       const { client, status, settings } = session;
-      byId('hits').hidden = !settings.search.trim();
+      byId('hits').hidden = !settings.search.trim() || settings.search === refused;
       if (byId('hits').hidden) return;
       let found;
       try {
@@ -52,6 +54,7 @@ export function hitList(session) {
       } catch (reason) {
         // The list of entities says what is wrong with the search.
         if (!(reason instanceof Refusal) || reason.status !== 400) throw reason;
+        refused = settings.search;
         byId('hits').hidden = true;
       }
       if (!found) return;

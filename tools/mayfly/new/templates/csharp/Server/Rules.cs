@@ -32,7 +32,7 @@ public static class Rules
             {
                 worker.Wait(TimeSpan.FromSeconds(1.0 / 60));
                 Frame frame = worker.BeginFrame();
-                if (frame.Disconnected) return;
+                if (frame.Disconnected) throw new InvalidOperationException(frame.DisconnectMessage);
                 if (frame.Synchronized) onReady(url);
                 HandleAttacks(worker.World);
             }

@@ -10,7 +10,8 @@ test('three blows kill the monster', { timeout: 30_000 }, async (context) => {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   context.after(() => server.kill());
-  const [url] = await once(createInterface(server.stdout), 'line');
+  const [url] = await Promise.race([once(createInterface(server.stdout), 'line'), once(server, 'exit')]);
+  assert.equal(server.exitCode, null, 'the server did not start');
 
   const story: string[] = [];
   await fight(url, (line) => story.push(line));

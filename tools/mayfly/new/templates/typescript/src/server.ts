@@ -20,8 +20,9 @@ function handleAttacks(world: World): void {
 function startHost(url: string): Promise<string> {
   const flags = ['--schema', 'game.proto', '--world', 'world.json', '--dev', '--listen', url];
   const host = spawn('mayfly-server', flags, { stdio: ['ignore', 'inherit', 'pipe'] });
+  host.on('error', ({ message }) => console.error(`Is mayfly-server on the PATH? ${message}`));
   host.on('close', (status) => process.exit(status ?? 1));
-  for (const signal of ['exit', 'SIGINT', 'SIGTERM']) process.on(signal, () => host.kill());
+  for (const signal of ['exit', 'SIGHUP', 'SIGINT', 'SIGTERM']) process.on(signal, () => host.kill());
   return new Promise((resolve) => {
     createInterface(host.stderr).on('line', (line) => {
       console.error(line);
