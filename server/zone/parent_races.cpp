@@ -17,13 +17,13 @@ std::uint32_t child_to_detach(const ZoneContext& context, std::uint32_t ignored,
 
 void clear_invalid_parents(ZoneContext& context) {
   for (const auto& [ignored, parent] : context.hierarchy.ignored_links()) {
-    const std::uint64_t id = context.replica.record(ignored).id;
-    if (context.replica.record(ignored).detached || context.hierarchy.find_fault(id, parent).empty()) continue;
+    if (context.replica.record(ignored).detached) continue;
+    const std::string fault = context.hierarchy.find_fault(context.replica.record(ignored).id, parent);
+    if (fault.empty()) continue;
     const std::uint32_t child = child_to_detach(context, ignored, parent);
     const std::optional<RowRef> row = context.replica.find_in_slot(child, component_id<Parent>);
     if (!row || !context.owns(child)) continue;
-    context.logger.error("the Parent of entity {} is cleared, since {}", context.replica.record(child).id,
-                         context.hierarchy.find_fault(id, parent));
+    context.logger.error("the Parent of entity {} is cleared, since {}", context.replica.record(child).id, fault);
     static_cast<Parent*>(context.projection.value_of(*row))->entity = {};
     context.host.commit_value(*row);
     // A new grant resets the client to the server's value.
