@@ -129,7 +129,6 @@ void ClientConnection::follow_redirect(Attempt& attempt, const wire::RoomReply& 
     return;
   }
   wire::Hello hello = attempt.hello;
-  hello.set_rejoins(hello.rejoins() || hello.has_resume());
   hello.clear_resume();
   if (!reply.rooms().empty()) {
     *hello.mutable_room() = request_for(reply.rooms(0).name(), reply.rooms(0).code(), hello.room().spectate());
@@ -171,6 +170,8 @@ void ClientConnection::start_resume() {
   wire::Hello hello = hello_of(options_, credentials_);
   if (admission.room)
     *hello.mutable_room() = request_for(admission.room->name, admission.room->code, hello.room().spectate());
+  // A session without a tick may never have been admitted, so an older login may still be there to replace.
+  hello.set_rejoins(current_.hello.rejoins() || current_.stream->arrived_bytes() != 0);
   wire::Resume& request = *hello.mutable_resume();
   request.set_client(admission.client);
   request.set_attempt(++resume_count_);

@@ -74,7 +74,7 @@ void Acceptor::welcome(PendingConnection& pending, const wire::Hello& hello, Ide
                        RoutedConnection* routed) {
   MessageStream& stream = *pending.stream;
   pending.inspects = hello.inspects();
-  pending.rejoins = hello.rejoins() || hello.has_resume();
+  pending.rejoins = hello.rejoins();
   pending.takes_datagrams = hello.takes_datagrams();
   if (sessions_.has_at_least(options_.limits.max_connections)) {
     stream.close(DisconnectReason::ServerFull, "the server is full");

@@ -30,7 +30,7 @@ struct PendingConnection {
   bool can_resume = false;
   bool inspects = false;
   bool takes_datagrams = false;
-  /// The client is replacing a lost session by itself.
+  /// The client is replacing, by itself, a lost session that had been admitted.
   bool rejoins = false;
 
   bool is_over_quic = false;

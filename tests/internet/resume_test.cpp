@@ -27,6 +27,17 @@ class Resume : public Story {
     rig.tick(4);
   }
 
+  /// The client gets the Welcome to a new session, and the server never gets its Ready.
+  void lose_link_after_welcome(Client& client) {
+    for (const Direction held : {Direction::ToClient, Direction::ToServer}) {
+      rig.link(client).release();
+      rig.link(client).hold(held);
+      rig.tick(4);
+    }
+    rig.link(client).cut();
+    rig.link(client).release();
+  }
+
   bool is_reconnecting(Client& client) { return world.get<Connection>(rig.connection_of(client)).reconnecting; }
 
   const EntityId id = spawn(Health{}, Bag{});
@@ -218,6 +229,26 @@ TEST_F(Resume, AClientThatMissedItsKickOrReplacementDoesNotComeBack) {
   EXPECT_EQ(ends_at_bob.seen[0].reason, DisconnectReason::Replaced);
   EXPECT_EQ(other_bob.state(), ClientState::Connected);
   EXPECT_EQ(world.query<Connection>().count(), 1U);
+}
+
+TEST_F(Resume, ALoginThatLosesItsLinkBeforeItIsAdmittedStillReplacesAnOlderOne) {
+  Client& other_ann = rig.add_client({.join_payload = "ann"});
+  lose_link_after_welcome(other_ann);
+  rig.run_for(5s);
+  EXPECT_EQ(other_ann.state(), ClientState::Connected);
+  ASSERT_EQ(ends_at_ann.seen.size(), 1U);
+  EXPECT_EQ(ends_at_ann.seen[0].reason, DisconnectReason::Replaced);
+}
+
+TEST_F(Resume, AClientYieldsToANewerLoginHoweverManySessionsItLoses) {
+  take_offline(ann);
+  rig.run_for(21s);
+  Client& other_ann = rig.join({.join_payload = "ann"});
+  lose_link_after_welcome(ann);
+  rig.run_for(5s);
+  EXPECT_EQ(other_ann.state(), ClientState::Connected);
+  ASSERT_FALSE(ends_at_ann.seen.empty());
+  EXPECT_EQ(ends_at_ann.seen.back().reason, DisconnectReason::Replaced);
 }
 
 TEST_F(Resume, WhatWasSentDuringAnOutageDoesNotReplaceTheReason) {

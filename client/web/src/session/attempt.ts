@@ -122,9 +122,9 @@ export class Attempt {
   #followRedirect({ url, rooms: [room], ticket }: Received<wire.RoomReply>): void {
     if (url.length !== 0) this.destination = this.destination.redirected(toText(url));
     if (++this.#redirects > maxRedirects) throw new ConnectionError('ConnectFailed', 'the hosts keep redirecting');
-    const { resume, rejoins, ...rest } = this.greeting;
-    const request = room ? { name: room.name, code: room.code, spectate: rest.room?.spectate, ticket } : rest.room;
-    this.greeting = { ...rest, rejoins: rejoins || resume !== undefined, room: request };
+    const asked = this.greeting.room;
+    const request = room ? { name: room.name, code: room.code, spectate: asked?.spectate, ticket } : asked;
+    this.greeting = { ...this.greeting, resume: undefined, room: request };
     this.timeoutMs = this.#host.timeoutMs;
     this.stream.link.close();
     this.#sendHello(0);

@@ -139,10 +139,13 @@ export class Connection {
     const attempt = ++this.#resumeCount;
     const proof = hmacSha256(resumeKey, toBytes(String(attempt)));
     const asked = this.greeting.room;
+    const receivedBytes = this.stream.arrivedBytes();
     const greeting: Greeting = {
       ...this.greeting,
       room: room ? { name: toBytes(room.name), code: toBytes(room.code), spectate: asked?.spectate } : asked,
-      resume: { client, attempt, proof, receivedBytes: this.stream.arrivedBytes() },
+      resume: { client, attempt, proof, receivedBytes },
+      // A session without a tick may never have been admitted, so an older login may still be there to replace.
+      rejoins: this.#current.greeting.rejoins || receivedBytes !== 0,
     };
     let { destination } = this;
     // Another server of the world refuses the client for as long as the first still has its session.
