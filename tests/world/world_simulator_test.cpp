@@ -26,7 +26,8 @@ class WorldSimulation {
     set_conditions(0);
     play(160);
     game_.settle();
-    rig_.run_for(4s);
+    rig_.run_for(3s);
+    wait_for_handovers();
     if (!::testing::Test::HasFailure()) check_end();
     if (::testing::Test::HasFailure()) ADD_FAILURE() << story_ << "\n" << rig_.logs();
   }
@@ -101,6 +102,18 @@ class WorldSimulation {
     std::erase_if(draining_, [this](const Node* node) {
       return std::ranges::none_of(rig_.nodes, [node](const Node& each) { return &each == node; });
     });
+  }
+
+  // An uneven load can move cells at any time, and an entity in transit has no owner.
+  void wait_for_handovers() {
+    std::uint64_t before = 0;
+    int quiet_ticks = 0;
+    EXPECT_TRUE(rig_.run_until([&] {
+      std::uint64_t departures = 0;
+      for (const Node& node : rig_.nodes) departures += node.member->figures().departures;
+      quiet_ticks = departures == std::exchange(before, departures) ? quiet_ticks + 1 : 0;
+      return quiet_ticks == WorldRig::tick_rate;
+    })) << "entities at rest are still being handed over";
   }
 
   void check_single_owners() {
