@@ -93,7 +93,7 @@ TEST(WebSocketUpgrade, ABadRequestGetsItsStatusAndEndsTheLink) {
 TEST(WebSocketUpgrade, OnlyPagesOfLoopbackAndOfTheListGetIn) {
   const auto admits = [](const std::vector<std::string>& list, const std::string& origin) {
     const std::string answer = server_end({.origins = list}).feed(upgrade_request("Origin: " + origin + "\r\n"));
-    EXPECT_THAT(answer, ::testing::ContainsRegex("^HTTP/1.1 (101|403)"));
+    EXPECT_THAT(answer, ::testing::AnyOf(StartsWith("HTTP/1.1 101"), StartsWith("HTTP/1.1 403")));
     return answer.starts_with("HTTP/1.1 101");
   };
   const std::vector<std::string> list{"HTTPS://Play.Example:443/", "https://*.games.example", "app://shell"};
