@@ -108,12 +108,13 @@ class WorldSimulation {
   void wait_for_handovers() {
     std::uint64_t before = 0;
     int quiet_ticks = 0;
-    EXPECT_TRUE(rig_.run_until([&] {
+    const auto is_quiet = [&] {
       std::uint64_t departures = 0;
       for (const Node& node : rig_.nodes) departures += node.member->figures().departures;
       quiet_ticks = departures == std::exchange(before, departures) ? quiet_ticks + 1 : 0;
       return quiet_ticks == WorldRig::tick_rate;
-    })) << "entities at rest are still being handed over";
+    };
+    EXPECT_TRUE(rig_.run_until(is_quiet, 5s)) << "entities at rest are still being handed over";
   }
 
   void check_single_owners() {
