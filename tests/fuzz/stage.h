@@ -27,9 +27,11 @@ inline void direct(World& world, Entity client, int frame) {
                                   game::Bag{.label = "bag", .slots = {1, 2}, .items = {{"gem", 1}}});
   if (frame % 3 == 0) world.assign_authority<game::Health, game::Bag>(made, client);
   const Entity older = world.entity_with({world.id_of(made).value - 2});
+  // Its id may have gone to an input step's spawn, and a worker may have removed its components.
+  const bool is_whole = world.alive(older) && world.has<game::Health>(older) && world.has<game::Bag>(older);
   if (world.alive(older) && frame % 3 == 0) world.destroy(older);
-  if (world.alive(older) && frame % 3 == 1) world.remove<game::Bag>(older);
-  if (world.alive(older) && frame % 3 == 2) world.assign_authority<game::Health>(older, world.connection());
+  if (is_whole && frame % 3 == 1) world.remove<game::Bag>(older);
+  if (is_whole && frame % 3 == 2) world.assign_authority<game::Health>(older, world.connection());
   world.request<game::Heal>(made, {2});
   play(world);
 }
